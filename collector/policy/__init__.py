@@ -1,0 +1,1 @@
+"""Rules, their evaluation, redaction and the settings.json compiler. No I/O."""
