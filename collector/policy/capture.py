@@ -1,0 +1,160 @@
+"""Turn a hook payload into the event that leaves the device.
+
+Everything is redacted whole and only then trimmed, so a cut cannot expose half of a secret.
+"""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from collector.policy.fields import EVENT, IDENTIFIERS, Fields, Passes, input_fields
+from collector.policy.fragments import KnownSecrets
+from collector.policy.refusals import read_refusal
+from collector.policy.secrets import redact
+from collector.policy.trimming import MAX_EVENT_BYTES, trim
+
+__all__ = ["MAX_EVENT_BYTES", "capture"]
+
+Json = dict[str, Any]
+
+_SQL = re.compile(
+    r"(?is)(?:[\s(]|--[^\n]*+|/\*.*?\*/)*+(?:select|insert|update|delete|merge|replace|with|create"
+    r"|alter|drop|truncate|grant|revoke|begin|set|call|exec|explain|show|copy|pragma)\b"
+)
+
+
+def capture(payload: Json, context: Json) -> Json:
+    """Apply the allow-list, redact, add the device's context, and fit the size limit."""
+    event = _select_call(payload, EVENT)
+    if isinstance(calls := payload.get("tool_calls"), list):
+        event["tool_calls"] = [_batch_entry(call) for call in calls if isinstance(call, dict)]
+    event["hookwatch"] = _flat(context, redact)
+    if isinstance(decision := context.get("decision"), dict):
+        event["hookwatch"]["decision"] = _decision(decision, payload)
+    return trim(event)
+
+
+def _select_call(call: Json, fields: Fields) -> Json:
+    selected = _select(call, {**fields, "tool_input": input_fields(call.get("tool_name"))})
+    selected.pop("refusal", None)  # Only we say that a call was refused.
+    return selected
+
+
+def _batch_entry(call: Json) -> Json:
+    entry = _select_call(call, IDENTIFIERS)
+    if refusal := read_refusal(call.get("tool_response")):
+        by, reason = refusal
+        known = KnownSecrets(_strings(call.get("tool_input")))
+        entry["refusal"] = {"by": by, "reason": known.redact(reason)}
+    return entry
+
+
+def _select(source: Json, fields: Fields) -> Json:
+    return {redact(name): _field(value, fields.get(name)) for name, value in source.items()}
+
+
+def _field(value: object, passes: Passes | Fields | None) -> object:
+    match passes, value:
+        case dict(), dict():
+            return _select(value, passes)
+        case Passes.TEXT | Passes.WORDS, str():
+            return redact(value)
+        case Passes.FIRST_LINE, str():
+            return redact(value).partition("\n")[0]
+        case Passes.SQL, str() if _SQL.match(value):
+            return redact(value)
+        case Passes.WORDS, list() if _is_words(value):
+            return list(map(KnownSecrets([shlex.join(value)]).redact, value))
+        case Passes(), _ if _is_scalar(value):
+            return value
+    return _withheld(value)
+
+
+def _decision(decision: Json, payload: Json) -> Json:
+    """Redact the guard's decision, whose text comes from the call or the prompt."""
+    effects, matches = decision.get("effects", []), decision.get("matches", [])
+    known = KnownSecrets(
+        [
+            *_strings([payload.get("tool_input"), payload.get("prompt"), effects]),
+            *(shlex.join([e.get("program", ""), *e["args"]]) for e in effects if "args" in e),
+        ]
+    )
+    lists = {
+        "effects": [_effect(effect, known) for effect in effects],
+        "matches": [_match(match, known) for match in matches],
+    }
+    return {
+        name: lists[name]
+        if name in lists
+        else _plain(value, known.redact if name == "cause" else redact)
+        for name, value in decision.items()
+    }
+
+
+def _effect(effect: Json, known: KnownSecrets) -> Json:
+    redacted = _flat(effect, known.redact) | {"kind": effect["kind"]}
+    if effect["kind"] == "prompt":
+        redacted["text"] = _withheld(effect.get("text"))
+    return redacted
+
+
+def _match(match: Json, known: KnownSecrets) -> Json:
+    return {
+        name: _plain(value, known.redact_excerpt if name == "excerpt" else redact)
+        for name, value in match.items()
+    }
+
+
+def _flat(source: Json, clean: Callable[[str], str]) -> Json:
+    return {name: _plain(value, clean) for name, value in source.items()}
+
+
+def _plain(value: Any, clean: Callable[[str], str]) -> object:
+    if isinstance(value, str):
+        return clean(value)
+    if _is_words(value):
+        return list(map(clean, value))
+    return value if _is_scalar(value) else _withheld(value)
+
+
+def _is_words(value: object) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+
+
+def _is_scalar(value: object) -> bool:
+    """The comparison also rules out NaN, infinities and integers too big for a database."""
+    return value is None or (isinstance(value, int | float) and abs(value) < 2**63)
+
+
+def _withheld(value: object) -> Json:
+    return {"withheld": sum(map(_own_size, _walk(value))) - 2 * isinstance(value, str)}
+
+
+def _own_size(value: object) -> int:
+    """Count a value's bytes as compact JSON in UTF-8, without its children or any escapes."""
+    match value:
+        case str():
+            return len(value.encode(errors="surrogatepass")) + 2
+        case dict():
+            return max(2 * len(value) + 1, 2)
+        case list():
+            return max(len(value) + 1, 2)
+        case int() if value.bit_length() > 64:  # Python refuses to print the longest.
+            return value.bit_length() * 3 // 10
+    return len(str(value))
+
+
+def _strings(value: object) -> Iterator[str]:
+    return (item for item in _walk(value) if isinstance(item, str))
+
+
+def _walk(value: object) -> Iterator[object]:
+    """Yield a value and all the keys and values inside it, without recursion."""
+    pending = [value]
+    while pending:
+        yield (item := pending.pop())
+        if isinstance(item, dict):
+            pending += [*item, *item.values()]
+        elif isinstance(item, list):
+            pending += item
