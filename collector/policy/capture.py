@@ -17,6 +17,7 @@ from collector.policy.trimming import MAX_EVENT_BYTES, trim
 __all__ = ["MAX_EVENT_BYTES", "capture"]
 
 Json = dict[str, Any]
+Clean = Callable[[str], object]
 
 _SQL = re.compile(
     r"(?is)(?:[\s(]|--[^\n]*+|/\*.*?\*/)*+(?:select|insert|update|delete|merge|replace|with|create"
@@ -28,7 +29,7 @@ def capture(payload: Json, context: Json) -> Json:
     """Apply the allow-list, redact, add the device's context, and fit the size limit."""
     event = _select_call(payload, EVENT)
     if isinstance(calls := payload.get("tool_calls"), list):
-        event["tool_calls"] = [_batch_entry(call) for call in calls if isinstance(call, dict)]
+        event["tool_calls"] = [_batch_entry(call) for call in calls]
     event["hookwatch"] = _flat(context, redact)
     if isinstance(decision := context.get("decision"), dict):
         event["hookwatch"]["decision"] = _decision(decision, payload)
@@ -41,7 +42,9 @@ def _select_call(call: Json, fields: Fields) -> Json:
     return selected
 
 
-def _batch_entry(call: Json) -> Json:
+def _batch_entry(call: object) -> Json:
+    if not isinstance(call, dict):
+        return _withheld(call)
     entry = _select_call(call, IDENTIFIERS)
     if refusal := read_refusal(call.get("tool_response")):
         by, reason = refusal
@@ -72,45 +75,40 @@ def _field(value: object, passes: Passes | Fields | None) -> object:
 
 
 def _decision(decision: Json, payload: Json) -> Json:
-    """Redact the guard's decision, whose text comes from the call or the prompt."""
+    """Redact the guard's decision, whose text derives from the call or the prompt."""
     effects, matches = decision.get("effects", []), decision.get("matches", [])
+    arguments = payload.get("tool_input")
+    if isinstance(arguments, dict) and not (matches or decision.get("cause")):
+        # Nothing can quote a file's contents, so spare them the search.
+        arguments = [arguments.get(name) for name in input_fields(payload.get("tool_name"))]
     known = KnownSecrets(
         [
-            *_strings([payload.get("tool_input"), payload.get("prompt"), effects]),
-            *(shlex.join([e.get("program", ""), *e["args"]]) for e in effects if "args" in e),
+            *_strings([arguments, payload.get("prompt"), effects]),
+            *(shlex.join([e.get("program") or "", *e["args"]]) for e in effects if e.get("args")),
         ]
     )
-    lists = {
+    derived = {
         "effects": [_effect(effect, known) for effect in effects],
-        "matches": [_match(match, known) for match in matches],
+        "matches": [_flat(match, redact, excerpt=known.redact_excerpt) for match in matches],
+        "cause": _plain(decision.get("cause"), known.redact),
     }
     return {
-        name: lists[name]
-        if name in lists
-        else _plain(value, known.redact if name == "cause" else redact)
+        name: derived[name] if name in derived else _plain(value, redact)
         for name, value in decision.items()
     }
 
 
 def _effect(effect: Json, known: KnownSecrets) -> Json:
-    redacted = _flat(effect, known.redact) | {"kind": effect["kind"]}
-    if effect["kind"] == "prompt":
-        redacted["text"] = _withheld(effect.get("text"))
-    return redacted
+    # A command keeps its own surroundings, and should read as it does in `tool_input`.
+    texts: dict[str, Clean] = {"prompt": _withheld, "command": redact}
+    return _flat(effect, known.redact, kind=redact, text=texts.get(effect["kind"], known.redact))
 
 
-def _match(match: Json, known: KnownSecrets) -> Json:
-    return {
-        name: _plain(value, known.redact_excerpt if name == "excerpt" else redact)
-        for name, value in match.items()
-    }
+def _flat(source: Json, clean: Clean, **by_name: Clean) -> Json:
+    return {name: _plain(value, by_name.get(name, clean)) for name, value in source.items()}
 
 
-def _flat(source: Json, clean: Callable[[str], str]) -> Json:
-    return {name: _plain(value, clean) for name, value in source.items()}
-
-
-def _plain(value: Any, clean: Callable[[str], str]) -> object:
+def _plain(value: Any, clean: Clean) -> object:
     if isinstance(value, str):
         return clean(value)
     if _is_words(value):

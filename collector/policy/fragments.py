@@ -15,15 +15,18 @@ MAX_SECRET_CHARACTERS = 50_000  # Bounds memory. Past it, derived text is redact
 
 class KnownSecrets:
     def __init__(self, originals: Iterable[str]) -> None:
-        self._fragments: dict[str, Span] = {}  # Which part of each fragment is secret.
-        self._secrets: dict[str, str] = {}
+        # A sighting is a secret with a little of the text around it, which catches its last few
+        # characters. Sightings and fragments both map to the part of them that is secret.
+        self._sightings: dict[str, Span] = {}
+        self._fragments: dict[str, Span] = {}
+        self._short: dict[str, str] = {}
         self._room = MAX_SECRET_CHARACTERS
         for text in dict.fromkeys(originals):
             for start, end, kind in find_secrets(text):
-                self._room -= end - start
+                left = max(start - FRAGMENT + 1, 0)
+                self._learn(text[left : end + FRAGMENT - 1], start - left, end - left, kind)
                 if self._room < 0:
                     return
-                self._learn(text, start, end, kind)
                 unquoted = re.sub(r"""\\(.)|['"]""", r"\1", text[start:end])
                 self._learn(unquoted, 0, len(unquoted), kind)
 
@@ -31,26 +34,36 @@ class KnownSecrets:
         if self._room < 0:
             return "[redacted:secret]"
         spans = find_secrets(text)
-        if self._secrets:
-            spans += self._find_fragments(text) + self._find_short_secrets(text)
+        if self._fragments:
+            spans += self._find_fragments(text)
+        if self._short:
+            spans += self._find_short_secrets(text)
         return mask(text, merge(spans))
 
     def redact_excerpt(self, text: str) -> str:
-        """As `redact`, for text that may be no more than a few characters out of a secret."""
-        if 0 < len(text) < FRAGMENT:
-            for secret, kind in self._secrets.items():
-                if text in secret:
+        """As `redact`, for text that may be shorter than a fragment and still part of a secret."""
+        if len(text) < FRAGMENT:
+            for sighting, (start, end, kind) in self._sightings.items():
+                at = sighting.find(text)
+                # A character or two in common is chance.
+                if at >= 0 and min(end, at + len(text)) - max(start, at) > 2:
                     return f"[redacted:{kind}]"
         return self.redact(text)
 
-    def _learn(self, text: str, start: int, end: int, kind: str) -> None:
-        self._secrets.setdefault(text[start:end], kind)
-        # Fragments that straddle an end of the secret catch its last few characters.
-        for at in range(max(start - FRAGMENT + 1, 0), min(end, len(text) - FRAGMENT + 1)):
-            fragment, low, high = text[at : at + FRAGMENT], start - at, end - at
-            known = self._fragments.get(fragment, (low, high, kind))
-            low, high = max(min(low, known[0]), 0), min(max(high, known[1]), FRAGMENT)
-            self._fragments[fragment] = (low, high, known[2])
+    def _learn(self, sighting: str, start: int, end: int, kind: str) -> None:
+        if sighting in self._sightings:
+            return
+        self._room -= len(sighting)
+        if self._room < 0:
+            return
+        self._sightings[sighting] = (start, end, kind)
+        if end - start < FRAGMENT:
+            self._short[sighting[start:end]] = kind
+        for at in range(len(sighting) - FRAGMENT + 1):
+            fragment = sighting[at : at + FRAGMENT]
+            part = (max(start - at, 0), min(end - at, FRAGMENT), kind)
+            low, high, first_kind = self._fragments.get(fragment, part)
+            self._fragments[fragment] = (min(low, part[0]), max(high, part[1]), first_kind)
 
     def _find_fragments(self, text: str) -> list[Span]:
         return [
@@ -65,6 +78,6 @@ class KnownSecrets:
             (start.end(), end, kind)
             for start in re.finditer(r"(?<![^\W_])(?=\S)|(?<=-[a-zA-Z])", text)
             for end in range(start.end() + 1, min(start.end() + FRAGMENT, len(text) + 1))
-            if (kind := self._secrets.get(text[start.end() : end]))
+            if (kind := self._short.get(text[start.end() : end]))
             and not text[end : end + 1].isalnum()
         ]

@@ -3,7 +3,7 @@
 import re
 
 _HOOK_ERROR = r"PreToolUse:\S{1,200} hook error: "
-_OUR_COMMAND = r"\[[^\n]{0,2000}?hookwatch-hook\.py(?:[^\n]*?\]: |[^\n]*)"
+_OUR_COMMAND = r"\[(?:(?!\]: )[^\n]){0,2000}?hookwatch-hook\.py(?:[^\n]*?\]: |[^\n]*)"
 _LINE = r"[^\n]*"
 
 # The first row that matches at the start wins, and its groups make the reason. They stop before

@@ -74,6 +74,7 @@ _PASSWORD = r"pass(?:word|wd|phrase)|(?<=\w)(?<!by)(?<!com)pass|\bpass(?=['\"=])
 _KEY = r"(?:api|access|secret|private|account|signing|encryption|master|license)[_-]?key"
 _NOT_SECRET = "id|name|file|path|dir|url|uri|type|hash|sha|arn|ref|field|header|endpoint"
 _RANDOM = r"""(?=\\?['"]?(?=[\w+/=-]{16})[A-Za-z_+/=-]{0,40}\d)"""
+_SQL_PASSWORD = r"identified (?:with \w{1,40} )?by|password"
 _FLAG = r"(?<![\w-])--?(?!no-|ask-|with-|skip-|prompt-)(?:[a-z]{1,20}-){0,3}"
 
 
@@ -93,11 +94,13 @@ PATTERNS = (
     (
         "private-key",
         "private key",
-        rf"(?<!{_BASE64})(?:({_KEY_LINES}{_KEY_REST}){_KEY_END}|{_KEY_LINES})",
+        rf"(?:(?<!{_BASE64}|\\)|(?<=\\n))(?:({_KEY_LINES}{_KEY_REST}){_KEY_END}|{_KEY_LINES})",
     ),
+    # Claude Code quotes a failing hook's command, and ours carries a per-device value.
+    ("hook-arguments", "hookwatch-hook.py", r"hookwatch-hook\.py (?:([\w ./=-]++)\]: |[\w ./=-]*)"),
     ("webhook", "hooks.slack.com", r"hooks\.slack\.com/[a-z]{1,20}/([\w/]{20,})"),
     ("webhook", "/api/webhooks/", r"/api/webhooks/\d{1,30}/([\w-]{30,})"),
-    ("password", "://", rf"""://[^\s:/?#'"]{{0,200}}:((?:[^\s/'"`;&|<>$]|{_DOLLAR})+)@"""),
+    ("password", "://", rf"""://[^\s:/?#'"]{{0,200}}:(?!\d+[?#])((?:[^\s/'"`<>$]|{_DOLLAR})+)@"""),
     ("token", "://", r"://((?=[A-Za-z_-]{0,40}\d)[\w-]{20,})(?::x-oauth-basic|:)?@"),
     (
         "token",
@@ -105,6 +108,11 @@ PATTERNS = (
         rf"(?i)authorization{_ASSIGNED}\\?['\"]?[a-z]{{3,10}} ({_WORD})"
         rf"|authorization['\"]?: ?+(?:bearer|basic|token|bot|apikey) ({_WORD})"
         rf"|authorization['\"]?[:=] ?{_RANDOM}['\"]?({_WORD})",
+    ),
+    (
+        "token",
+        "token: key:",
+        rf"""(?i)(?:-H|--header)[ ='"]{{1,2}}[\w-]{{0,30}}(?:token|key):({_WORD})""",
     ),
     ("token", "bearer", rf"(?i)\bbearer {_RANDOM}({_WORD})"),
     (
@@ -119,7 +127,7 @@ PATTERNS = (
     (
         "secret",
         "key auth token secret pass",
-        rf"(?i)(?:(?<=[_?&-])(?<!cache.)(?<!public.)(?<!idempotency.)key|auth"
+        rf"(?i)(?:(?<=[_?&-])(?<!cache.)(?<!public.)(?<!idempotency.)(?<!\].)key|auth"
         rf"|(?:token|secret|password|{_KEY})(?:[_-]?(?!{_NOT_SECRET})[a-z0-9]{{1,12}}+){{1,2}}+)"
         rf"{_ASSIGNED}{_RANDOM}{_VALUE}",
     ),
@@ -128,7 +136,7 @@ PATTERNS = (
     ("token", "-token", rf"{_FLAG}token{_ARGUMENT}"),
     ("secret", "-secret key", rf"{_FLAG}(?:secret|{_KEY})(?! id=){_ARGUMENT}"),
     ("password", "pass:", rf"-pass(?:in|out|word)? ['\"]?pass:({_WORD})"),
-    ("password", "identified password", rf"(?i)(?:\bby|\bpassword) (?='|\\?\"\w)(?:{_QUOTED})"),
+    ("password", "identified password", rf"(?i)\b(?:{_SQL_PASSWORD}) (?:{_QUOTED})"),
     (
         "secret",
         "aws_s _auth",
@@ -157,9 +165,11 @@ PROGRAM_FLAGS = (
 # What is left of a simple command after its program's name.
 ARGUMENTS = r"""((?:'[^'\n]*+'|"[^"\n]*+"|\\\n|[^;&|\n])*+)"""
 
+QUOTED_TEXT = r"""(?s)\\.|''|""|'([^']++)'?|"((?:[^"\\]|\\.)++)"?"""
+
 PLACEHOLDER = (
     r"(?is).*\[redacted.*"
-    r"|\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|\d|env:\w+)|%\w+%|%s|[<{].*[>}]|\{\{.*"
+    r"|\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d|env:\w+)|%\w+%|%s|[<{].*[>}]|\{\{.*"
     r"|\W*|(?:[\w.]{0,12}[_-])?(?:x{3,}|\*{3,}|\.{3})|.*example(?:key)?"
     r"|(?:your|my|dummy|fake|example|insert|replace)[_-][a-z_-]+|changeme|placeholder|redacted|todo"
     r"|true|false|yes|no|on|off|null|none|nil|undefined|str|string|required|include|read|write|\d"

@@ -2,7 +2,13 @@
 
 import re
 
-from collector.policy.secret_patterns import ARGUMENTS, PATTERNS, PLACEHOLDER, PROGRAM_FLAGS
+from collector.policy.secret_patterns import (
+    ARGUMENTS,
+    PATTERNS,
+    PLACEHOLDER,
+    PROGRAM_FLAGS,
+    QUOTED_TEXT,
+)
 
 Span = tuple[int, int, str]
 
@@ -11,6 +17,7 @@ _ROWS = [(kind, keywords.split(), "", pattern) for kind, keywords, pattern in PA
     for kind, keywords, program, flag in PROGRAM_FLAGS
 ]
 _KEYWORDS = {keyword for _, keywords, _, _ in _ROWS for keyword in keywords}
+_FIRST_QUOTED, _QUOTED = b"\1", b"\2"
 
 
 def find_secrets(text: str) -> list[Span]:
@@ -25,10 +32,8 @@ def find_secrets(text: str) -> list[Span]:
             continue
         scopes = [m.span(1) for m in re.finditer(program, text)] if program else [(0, len(text))]
         for offset, limit in scopes:
-            for match in re.finditer(pattern, text[offset:limit]):
-                start, end = _secret_in(match)
-                if start < end:
-                    spans.append((offset + start, offset + end, kind))
+            found = _search(re.compile(pattern), text[offset:limit], kind)
+            spans += [(offset + start, offset + end, kind) for start, end in found]
     return merge(spans)
 
 
@@ -57,13 +62,41 @@ def mask(text: str, spans: list[Span]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def _secret_in(match: re.Match[str]) -> tuple[int, int]:
-    """Return where a match's secret lies: an empty range if it has none."""
-    if match.lastindex is None:
-        return 0, 0
-    start, value = match.start(match.lastindex), match[match.lastindex]
-    if re.fullmatch(PLACEHOLDER, value):
-        return 0, 0
-    if match.string[start - 1 : start] not in ("'", '"'):
-        value = value.rstrip(",}]")
-    return (0, 0) if re.fullmatch(PLACEHOLDER, value) else (start, start + len(value))
+def _search(pattern: re.Pattern[str], text: str, kind: str) -> list[tuple[int, int]]:
+    found, position = [], 0
+    quotes = None
+    while match := pattern.search(text, position):
+        position = match.end()
+        if match.lastindex is None:
+            continue
+        start, end = match.span(match.lastindex)
+        # The cookie pattern takes a semicolon only between two cookies.
+        if kind != "cookie" and (operator := re.search("[;&|<>]", text[start:end])):
+            quotes = _quotes(text) if quotes is None else quotes
+            if not _is_data(text, start, end, quotes):
+                end = position = start + operator.start()
+        value = text[start:end]
+        bare = value if text[start - 1 : start] in ("'", '"') else value.rstrip(",}]")
+        if not (re.fullmatch(PLACEHOLDER, value) or re.fullmatch(PLACEHOLDER, bare)):
+            found.append((start, start + len(bare)))
+    return found
+
+
+def _quotes(text: str) -> bytearray:
+    """Mark each character as a shell reads it: unquoted, or the first or a later one in quotes."""
+    marks = bytearray(len(text))
+    for match in re.finditer(QUOTED_TEXT, text):
+        if match.lastindex:
+            start, end = match.span(match.lastindex)
+            marks[start:end] = _FIRST_QUOTED + _QUOTED * (end - start - 1)
+    return marks
+
+
+def _is_data(text: str, start: int, end: int, quotes: bytearray) -> bool:
+    """Say whether a value's operators are quoted, which in `"password="a; rm "b"` they are not.
+
+    Inner quotes may belong to a script, as with `sh -c`, so there a value must be one word.
+    """
+    marks = quotes[start:end]
+    one_word = len(text[start:end].split(maxsplit=1)) == 1
+    return 0 not in marks and (one_word or marks.startswith(_FIRST_QUOTED))
