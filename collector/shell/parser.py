@@ -1,0 +1,218 @@
+"""The grammar of bash: lists, pipelines and compound commands."""
+
+from __future__ import annotations
+
+from collector.shell.simple import SimpleReader, spelling
+from collector.shell.syntax import (
+    Choice,
+    Command,
+    For,
+    Function,
+    Loop,
+    Parameter,
+    Pipeline,
+    Redirected,
+    Sequence,
+    Subshell,
+    Test,
+    Word,
+)
+
+CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
+OPENERS = frozenset(("{", "[[", "if", "while", "until", "for", "select", "case"))
+CASE_ENDS = (";;&", ";;", ";&")
+
+
+def parse(text: str, depth: int = 0) -> Command:
+    """Parse a script that is itself `depth` levels deep. Raises ShellError."""
+    return Parser(text, depth).script()
+
+
+class Parser(SimpleReader):
+    __slots__ = ()
+
+    def script(self) -> Command:
+        body = self._list()
+        if self.peek():
+            raise self.unexpected()
+        return body
+
+    def substitution(self) -> Command:
+        # A line break in here does not start the here-documents of the line around it.
+        outer, self.here_documents = self.here_documents, []
+        self.descend()
+        self.substitutions += 1
+        body = self._list()
+        self.expect(")")
+        self.substitutions -= 1
+        self.depth -= 1
+        outer += self.here_documents
+        self.here_documents = outer
+        return body
+
+    def _list(self) -> Sequence:
+        steps: list[tuple[str, Command]] = []
+        while self.skip_lines() not in ("", ")", ";") and self.keyword() not in CLOSERS:
+            chain = [(";", self._pipeline())]
+            while operator := self.take_any(("&&", "||")):
+                self.skip_lines()
+                chain.append((operator, self._pipeline()))
+            background = self.take("&")
+            steps += [(";", Subshell(Sequence(chain)))] if background else chain
+            if self.peek(2) in CASE_ENDS or not (
+                background or self.take(";") or self.peek() == "\n"
+            ):
+                break
+        return Sequence(steps)
+
+    def _body(self, closer: str = "") -> Command:
+        body = self._list()
+        if not body.steps:
+            raise self.unexpected("a command")
+        if closer:
+            self.expect(closer)
+        return body
+
+    def _pipeline(self) -> Command:
+        while (keyword := self.keyword()) in ("!", "time"):
+            self.take(keyword)
+            if keyword == "time":
+                self.take_keyword("-p")
+                self.take_keyword("--")
+            if self.skip_blanks() in ("", "\n", ";"):
+                return Sequence([])
+        commands = [self._command()]
+        while self.skip_blanks() == "|" and self.peek(2) != "||":
+            self.take_any(("|&", "|"))
+            self.skip_lines()
+            commands.append(self._command())
+        return Pipeline(commands) if len(commands) > 1 else commands[0]
+
+    def _command(self) -> Command:
+        keyword = self.keyword()
+        if keyword in CLOSERS:
+            raise self.unexpected()
+        if self._at_compound():
+            return self._compound()
+        if keyword == "function" and self.take(keyword):
+            return self._function(self.required_word(), needs_parentheses=False)
+        if keyword == "coproc" and self.take(keyword):
+            return Subshell(self._coprocess())
+        command = self.simple()
+        if self.peek() == "(" and len(command.words) == 1 and not command.assignments:
+            return self._function(command.words[0], needs_parentheses=True)
+        return command
+
+    def _at_compound(self) -> bool:
+        return self.skip_blanks() == "(" or self.keyword() in OPENERS
+
+    def _function(self, name: Word, needs_parentheses: bool) -> Command:
+        self.skip_blanks()
+        start = self.at
+        if not (self.take("(") and self.skip_blanks() == ")" and self.take(")")):
+            self.at = start
+            if needs_parentheses:
+                raise self.unexpected()
+        self.skip_lines()
+        if not self._at_compound():
+            raise self.unexpected("the body of a function")
+        return Function(spelling(name), self._compound())
+
+    def _coprocess(self) -> Command:
+        self.skip_blanks()
+        start = self.at
+        if self._at_compound() or (self.take_name() and self._at_compound()):
+            return self._compound()
+        self.at = start
+        return self.simple()
+
+    def _compound(self) -> Command:
+        self.descend()
+        keyword = self.keyword()
+        self.take(keyword)
+        body: Command
+        if keyword == "{":
+            body = self._body("}")
+        elif keyword == "[[":
+            body = self._test()
+        elif keyword == "if":
+            body = self._if()
+        elif keyword == "case":
+            body = self._case()
+        elif keyword in ("while", "until"):
+            body = Loop(self._body("do"), self._body("done"))
+        elif keyword in ("for", "select"):
+            body = self._for()
+        elif arithmetic := self.arithmetic():
+            body = Test([arithmetic])
+        else:
+            self.take("(")
+            body = Subshell(self._body(")"))
+        self.depth -= 1
+
+        start, redirects = self.at, []
+        while self.skip_blanks() and (redirect := self.redirect()):
+            redirects.append(redirect)
+        return (
+            Redirected(body, redirects, self.text[start : self.at].strip()) if redirects else body
+        )
+
+    def _if(self) -> Command:
+        arms = [(self._body("then"), self._body())]
+        while self.take_keyword("elif"):
+            arms.append((self._body("then"), self._body()))
+        if total := self.take_keyword("else"):
+            arms.append((Sequence([]), self._body()))
+        self.expect("fi")
+        return Choice(arms, total)
+
+    def _case(self) -> Command:
+        subject = Test([self.required_word()])
+        self.skip_lines()
+        self.expect("in")
+        arms: list[tuple[Command, Command]] = []
+        while self.skip_lines() and self.keyword() != "esac":
+            self.take("(")
+            patterns = [self.required_word()]
+            while self.skip_blanks() == "|" and self.take("|"):
+                patterns.append(self.required_word())
+            self.expect(")")
+            arms.append((Test(patterns), self._list()))
+            if not self.take_any(CASE_ENDS):
+                break
+        self.expect("esac")
+        return Sequence([(";", subject), (";", Choice(arms, total=False))])
+
+    def _for(self) -> Command:
+        self.skip_blanks()
+        if arithmetic := self.arithmetic():
+            return Loop(Test([arithmetic]), self._loop_body())
+        name = spelling(self.required_word())
+        words: list[Word] = [[Parameter("@", True)]]
+        self.skip_lines()
+        if self.take_keyword("in"):
+            words = []
+            while self.skip_blanks() not in (";", "\n"):
+                words.append(self.required_word())
+        return For(name, words, self._loop_body())
+
+    def _loop_body(self) -> Command:
+        self.skip_blanks()
+        self.take(";")
+        self.skip_lines()
+        if self.take_keyword("{"):
+            return self._body("}")
+        self.expect("do")
+        return self._body("done")
+
+    def _test(self) -> Command:
+        words = []
+        while self.skip_lines() and self.keyword() != "]]":
+            if self.take_keyword("=~"):
+                words.append(self.regex())
+            elif word := self.word():
+                words.append(word)
+            elif not self.take_any(("&&", "||", "(", ")", "<", ">")):
+                break
+        self.expect("]]")
+        return Test(words)

@@ -1,0 +1,184 @@
+"""The tree that the parser builds."""
+
+from __future__ import annotations
+
+
+class Text:
+    """Literal characters, with their quotes and escapes removed."""
+
+    __slots__ = ("quoted", "value")
+
+    def __init__(self, value: str, quoted: bool) -> None:
+        self.value = value
+        self.quoted = quoted
+
+
+class Parameter:
+    """`$name`, or `${name[index]<operator>argument}`. A leading `#` or `!` is part of the name."""
+
+    __slots__ = ("argument", "index", "name", "operator", "quoted")
+
+    def __init__(self, name: str, quoted: bool) -> None:
+        self.name = name
+        self.quoted = quoted
+        self.index: Word = []
+        self.operator = ""
+        self.argument: Word = []
+
+
+class Substitution:
+    """`$(body)` or backticks; with `process`, `<(body)` or `>(body)`."""
+
+    __slots__ = ("body", "process", "quoted")
+
+    def __init__(self, body: Command, quoted: bool, process: bool = False) -> None:
+        self.body = body
+        self.quoted = quoted
+        self.process = process
+
+
+class Computed:
+    """Arithmetic or an extended glob, kept for the expansions inside it."""
+
+    __slots__ = ("parts",)
+
+    def __init__(self, parts: Word) -> None:
+        self.parts = parts
+
+
+class Array:
+    """The `(a b c)` of an array assignment."""
+
+    __slots__ = ("words",)
+
+    def __init__(self, words: list[Word]) -> None:
+        self.words = words
+
+
+Part = Text | Parameter | Substitution | Computed | Array
+Word = list[Part]
+
+
+class Assignment:
+    """`name=value`. It `extends` the variable if it is `name+=value` or `name[index]=value`."""
+
+    __slots__ = ("extends", "index", "name", "value")
+
+    def __init__(self, name: str, index: Word, extends: bool, value: Word) -> None:
+        self.name = name
+        self.index = index
+        self.extends = extends
+        self.value = value
+
+
+class Redirect:
+    """A redirection. The target of a here-document is its body."""
+
+    __slots__ = ("descriptor", "operator", "target")
+
+    def __init__(self, descriptor: str, operator: str, target: Word) -> None:
+        self.descriptor = descriptor
+        self.operator = operator
+        self.target = target
+
+
+class Simple:
+    """One command with its arguments. `declare` and its kin keep `declared` apart from `words`."""
+
+    __slots__ = ("assignments", "declared", "redirects", "source", "words")
+
+    def __init__(self) -> None:
+        self.assignments: list[Assignment] = []
+        self.words: list[Word] = []
+        self.declared: list[Assignment] = []
+        self.redirects: list[Redirect] = []
+        self.source = ""
+
+
+class Sequence:
+    """Commands in order, each with the operator before it: `;`, `&&` or `||`."""
+
+    __slots__ = ("steps",)
+
+    def __init__(self, steps: list[tuple[str, Command]]) -> None:
+        self.steps = steps
+
+
+class Pipeline:
+    __slots__ = ("commands",)
+
+    def __init__(self, commands: list[Command]) -> None:
+        self.commands = commands
+
+
+class Subshell:
+    """`(body)`, `body &` or a coprocess: what it sets is lost afterwards."""
+
+    __slots__ = ("body",)
+
+    def __init__(self, body: Command) -> None:
+        self.body = body
+
+
+class Choice:
+    """`if` or `case`, as pairs of a condition and a body. It is `total` if one body must run."""
+
+    __slots__ = ("arms", "total")
+
+    def __init__(self, arms: list[tuple[Command, Command]], total: bool) -> None:
+        self.arms = arms
+        self.total = total
+
+
+class Loop:
+    """`while`, `until` or an arithmetic `for`."""
+
+    __slots__ = ("body", "condition")
+
+    def __init__(self, condition: Command, body: Command) -> None:
+        self.condition = condition
+        self.body = body
+
+
+class For:
+    """`for` or `select`."""
+
+    __slots__ = ("body", "name", "words")
+
+    def __init__(self, name: str, words: list[Word], body: Command) -> None:
+        self.name = name
+        self.words = words
+        self.body = body
+
+
+class Test:
+    """Words that are expanded but not run: `[[ ]]`, `(( ))`, and the patterns of a `case`."""
+
+    __slots__ = ("words",)
+
+    def __init__(self, words: list[Word]) -> None:
+        self.words = words
+
+
+class Function:
+    __slots__ = ("body", "name")
+
+    def __init__(self, name: str, body: Command) -> None:
+        self.name = name
+        self.body = body
+
+
+class Redirected:
+    """A compound command with redirections, whose text is `source`."""
+
+    __slots__ = ("body", "redirects", "source")
+
+    def __init__(self, body: Command, redirects: list[Redirect], source: str) -> None:
+        self.body = body
+        self.redirects = redirects
+        self.source = source
+
+
+Command = (
+    Simple | Sequence | Pipeline | Subshell | Choice | Loop | For | Test | Function | Redirected
+)
