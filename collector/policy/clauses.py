@@ -1,0 +1,106 @@
+"""Whether one clause of a rule fits one effect."""
+
+from __future__ import annotations
+
+from collector.shell.patterns import matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Json = dict[str, Any]
+
+
+def excerpt(clause: Json, effect: Json) -> str | None:
+    """The part of the call that the clause fits, or None. Both are of the same kind."""
+    kind = effect["kind"]
+    if kind in ("command", "prompt"):
+        return _search(clause, effect["text"])
+    fits = _fits_run if kind == "run" else _fits_push if kind == "push" else _fits_file
+    return str(effect["source"]) if fits(clause, effect) else None
+
+
+def _search(clause: Json, text: str) -> str | None:
+    if "regex" in clause:
+        import re
+
+        found = re.search(clause["regex"], text)
+        return found[0] if found else None
+    wanted = _fold(clause["contains"])
+    start = _fold(text).find(wanted)
+    return text[start : start + len(wanted)] if start >= 0 else None
+
+
+def _fold(text: str) -> str:
+    # The dotted capital I is the one letter whose lower case is longer, which would shift excerpts.
+    return text.replace("\u0130", "i").lower()
+
+
+def _fits_run(clause: Json, effect: Json) -> bool:
+    if effect["program"].lower() not in map(str.lower, clause["program"]):
+        return False
+    given = set(effect["args"])
+    for argument in effect["args"]:
+        given.update(_spelled_apart(argument))
+        if argument.startswith("-"):
+            given.add(argument.partition("=")[0])
+    return all(
+        word in given or given.issuperset(_spelled_apart(word)) for word in clause.get("words", ())
+    )
+
+
+def _spelled_apart(word: str) -> list[str]:
+    """`-rf` as `-r -f`, and `--x=y` as `--x y`."""
+    if word.startswith("-") and word[1:].isalnum():
+        return ["-" + letter for letter in word[1:]]
+    return word.split("=", 1) if word.startswith("-") else [word]
+
+
+def _fits_push(clause: Json, effect: Json) -> bool:
+    if "force" in clause and effect["force"] not in clause["force"]:
+        return False
+    branch = effect["branch"]
+    return "branches" not in clause or any(
+        matches(pattern, branch) or matches(branch, pattern) for pattern in clause["branches"]
+    )
+
+
+def _fits_file(clause: Json, effect: Json) -> bool:
+    if "zones" in clause and effect["zone"] not in clause["zones"]:
+        return False
+    for fact in ("recursive", "new_copy"):
+        if fact in clause and clause[fact] != effect.get(fact, False):
+            return False
+    paths = [path.lower().split("/") for path in (effect["path"], *effect.get("also", ()))]
+    home = effect["home"]
+    if "paths" in clause:
+        paths = _covered(clause["paths"], paths, home)
+    return bool(paths) and len(_covered(clause.get("except", ()), paths, home)) < len(paths)
+
+
+def _covered(patterns: list[str], paths: list[list[str]], home: str) -> list[list[str]]:
+    anchored = [_anchor(pattern, home) for pattern in patterns]
+    return [path for path in paths if any(_covers(pattern, path) for pattern in anchored)]
+
+
+def _anchor(pattern: str, home: str) -> list[str]:
+    if pattern == "~" or pattern.startswith("~/"):
+        pattern = home.rstrip("/") + pattern[1:]
+    elif not pattern.startswith("/"):
+        pattern = "**/" + pattern
+    return pattern.lower().rstrip("/").split("/")
+
+
+def _covers(pattern: list[str], path: list[str]) -> bool:
+    """Match name by name, where `**` stands for any number of names, or none."""
+    if pattern[-1] != "**" and not matches(pattern[-1], path[-1]):
+        return False
+    reached = [0]
+    for wanted in pattern:
+        if wanted == "**":
+            reached = list(range(reached[0], len(path) + 1))
+        else:
+            reached = [at + 1 for at in reached if at < len(path) and matches(wanted, path[at])]
+        if not reached:
+            return False
+    return reached[-1] == len(path)

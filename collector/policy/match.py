@@ -1,0 +1,55 @@
+"""Which rules a call's effects break. Pure, so that stored effects can be replayed."""
+
+from __future__ import annotations
+
+from collector.policy.clauses import excerpt
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Json = dict[str, Any]
+
+ACTIONS = ("flag", "ask", "block")
+SEVERITIES = ("low", "medium", "high", "critical")
+VERDICTS = {"flag": "flagged", "ask": "asked", "block": "blocked"}
+LONGEST_EXCERPT = 200
+
+
+def match(effects: list[Json], policy: Json) -> Json:
+    """The verdict, and one match for each rule that applies, strongest first."""
+    by_kind: dict[str, list[Json]] = {}
+    for effect in effects:
+        by_kind.setdefault(effect["kind"], []).append(effect)
+    matches = [
+        found for rule in policy["rules"] if rule["enabled"] and (found := _match(rule, by_kind))
+    ]
+    matches.sort(key=_strength, reverse=True)
+    return {"verdict": VERDICTS[matches[0]["action"]] if matches else "allowed", "matches": matches}
+
+
+def _match(rule: Json, by_kind: dict[str, list[Json]]) -> Json | None:
+    hits = []
+    for clause in rule["when"]:
+        for effect in by_kind.get(clause["effect"], ()):
+            if (part := excerpt(clause, effect)) is not None:
+                # A clause can soften its rule, but never harden one that was set to flag.
+                action = min(rule["action"], clause.get("at_most", "block"), key=ACTIONS.index)
+                hits.append((action, part))
+                break
+    if not hits:
+        return None
+    action, part = max(hits, key=lambda hit: ACTIONS.index(hit[0]))
+    return {
+        "rule": rule["id"],
+        "title": rule["title"],
+        "reason": rule["reason"],
+        "safer": rule.get("safer", ""),
+        "severity": rule["severity"],
+        "action": action,
+        "excerpt": part[:LONGEST_EXCERPT],
+    }
+
+
+def _strength(found: Json) -> tuple[int, int]:
+    return ACTIONS.index(found["action"]), SEVERITIES.index(found["severity"])

@@ -1,0 +1,159 @@
+"""Read a person's settings.json, and add or remove our entries without touching theirs."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+from collector.policy.compiler import LAUNCHER_NAME
+
+Json = dict[str, Any]
+
+# One invalid entry under these events makes the client ignore the whole file.
+STRICT_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
+REQUIRED_FIELDS = {
+    "command": ("command",),
+    "http": ("url",),
+    "mcp_tool": ("server", "tool"),
+    "prompt": ("prompt",),
+    "agent": ("prompt",),
+}
+FIELD_TYPES: dict[str, tuple[Any, str]] = {
+    "model": (str, "text"),
+    "cleanupPeriodDays": (int | float, "a number"),
+    "permissions": (dict, "an object"),
+    "allow": (list, "a list"),
+    "matcher": (str, "text"),
+    "args": (list, "a list"),
+    "timeout": (int | float, "a number"),
+    "async": (bool, "true or false"),
+}
+
+
+class SettingsError(ValueError):
+    pass
+
+
+def parse(data: bytes) -> Json:
+    """The settings in `data`, if our hooks can be merged into them."""
+    try:
+        text = data.decode("utf-8-sig")
+        settings = json.loads(text, parse_constant=_not_json) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        raise SettingsError(
+            f"it is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}). "
+            "Claude Code ignores such a file, even if the fault is a comment or a trailing comma"
+        ) from None
+    except UnicodeDecodeError:
+        raise SettingsError("it is not saved as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"it is not valid JSON ({error})") from None
+    if not isinstance(settings, dict):
+        raise SettingsError("it does not hold a JSON object")
+    if not isinstance(settings.get("hooks", {}), dict):
+        raise SettingsError('"hooks" is not an object')
+    return settings
+
+
+def _not_json(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not a JSON value")
+
+
+def serialise(settings: Json, like: bytes) -> bytes:
+    """Write `settings` with the indentation and line ends of the file `like`."""
+    indented = re.search(rb'\n([ \t]+)"', like)
+    indent = indented[1].decode() if indented else 2
+    text = json.dumps(settings, indent=indent, ensure_ascii=False) + "\n"
+    if b"\r\n" in like:
+        text = text.replace("\n", "\r\n")
+    return text.encode(errors="backslashreplace")  # A lone surrogate becomes its JSON escape.
+
+
+def is_ours(handler: object) -> bool:
+    """Any home counts: an entry copied from another machine would block every call here."""
+    arguments = handler.get("args") if isinstance(handler, dict) else None
+    return isinstance(arguments, list) and any(
+        str(argument).endswith(f"/{LAUNCHER_NAME}") for argument in arguments
+    )
+
+
+def _handlers(group: object) -> list[Any]:
+    handlers = group.get("hooks") if isinstance(group, dict) else None
+    return handlers if isinstance(handlers, list) else []
+
+
+def our_hooks(settings: Json) -> Json:
+    """Our entries alone, in the shape that the compiler gives."""
+    found: Json = {}
+    for event, groups in settings.get("hooks", {}).items():
+        for group in groups if isinstance(groups, list) else []:
+            if ours := [handler for handler in _handlers(group) if is_ours(handler)]:
+                found.setdefault(event, []).append({**group, "hooks": ours})
+    return found
+
+
+def without_ours(settings: Json) -> Json:
+    """`settings` less our entries, and less the containers that held nothing else."""
+    ours = our_hooks(settings)
+    if not ours:
+        return settings
+    hooks = dict(settings["hooks"])
+    for event in ours:
+        groups = []
+        for group in hooks[event]:
+            theirs = [handler for handler in _handlers(group) if not is_ours(handler)]
+            if len(theirs) == len(_handlers(group)):
+                groups.append(group)
+            elif theirs:
+                groups.append({**group, "hooks": theirs})
+        hooks[event] = groups
+        if not groups:
+            del hooks[event]
+    result = {**settings, "hooks": hooks}
+    if not hooks:
+        del result["hooks"]
+    return result
+
+
+def with_ours(settings: Json, ours: Json) -> Json:
+    hooks = dict(without_ours(settings).get("hooks", {}))
+    for event, groups in ours.items():
+        theirs = hooks.get(event, [])
+        if not isinstance(theirs, list):
+            raise SettingsError(f'"hooks.{event}" is not a list')
+        hooks[event] = [*theirs, *groups]
+    return {**settings, "hooks": hooks}
+
+
+def faults(settings: Json) -> Iterator[str]:
+    """The known faults for which Claude Code silently ignores a whole file, our hooks included."""
+    yield from _wrong_types(settings, "", "model", "cleanupPeriodDays", "permissions")
+    if isinstance(settings.get("permissions"), dict):
+        yield from _wrong_types(settings["permissions"], "permissions.", "allow")
+    for event in STRICT_EVENTS:
+        groups = settings.get("hooks", {}).get(event, [])
+        for index, group in enumerate(groups if isinstance(groups, list) else []):
+            yield from _group_faults(group, f"hooks.{event}[{index}]")
+
+
+def _group_faults(group: object, where: str) -> Iterator[str]:
+    if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
+        yield f'{where} has no "hooks" list'
+        return
+    yield from _wrong_types(group, f"{where}.", "matcher")
+    for index, handler in enumerate(group["hooks"]):
+        place = f"{where}.hooks[{index}]"
+        if not isinstance(handler, dict) or str(handler.get("type")) not in REQUIRED_FIELDS:
+            yield f'{place} has no "type" that Claude Code knows'
+            continue
+        for field in REQUIRED_FIELDS[handler["type"]]:
+            if not isinstance(handler.get(field), str):
+                yield f'{place} has no "{field}"'
+        yield from _wrong_types(handler, f"{place}.", "args", "timeout", "async")
+
+
+def _wrong_types(holder: Json, prefix: str, *fields: str) -> Iterator[str]:
+    for field in fields:
+        expected, words = FIELD_TYPES[field]
+        if field in holder and not isinstance(holder[field], expected):
+            yield f"{prefix}{field} is not {words}"
