@@ -1,0 +1,89 @@
+"""The guard: decide, record the verdict, answer. It never says `allow` and never waits."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from collector.effects.probe import Probe
+from collector.hooks.decision import decide, explain, without_judging
+from collector.hooks.spool import MAX_PAYLOAD_BYTES, read_payload, record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.hooks.decision import Json
+
+DRY_RUN = "--dry-run"  # `hookwatch status` tries the guard without adding to the trail.
+
+
+def main(state: str) -> int:
+    started = time.time_ns()
+    payload, size = read_payload()
+    event, decision = judge(state, payload, size)
+    if decision["verdict"] == "asked" and event != "PreToolUse":
+        decision["verdict"] = "blocked"  # No other event has a way to ask.
+
+    notice = {}
+    if DRY_RUN not in sys.argv:
+        try:
+            record(state, started, payload, size, json.dumps(decision).encode())
+        except OSError as error:
+            notice["systemMessage"] = (
+                f"Hookwatch could not record this action ({error.strerror}). "
+                "The rules still apply. Run `hookwatch status`."
+            )
+    return answer(event, decision, notice)
+
+
+def judge(state: str, payload: bytes, size: int) -> tuple[str, Json]:
+    """The event's name and the decision, whatever the payload or the policy file holds."""
+    event = "PreToolUse"
+    policy: Json = {}
+    try:
+        call, fault = _parse(payload, size)
+        event = call.get("hook_event_name", event)
+        with open(f"{state}/policy.json", "rb") as file:
+            policy = {**json.load(file)}
+        if fault:
+            return event, without_judging("asked", fault, policy)
+        project = os.environ.get("CLAUDE_PROJECT_DIR") or str(call.get("cwd") or os.getcwd())
+        return event, decide(call, policy, Probe(os.path.expanduser("~"), project))
+    except Exception as error:
+        verdict = "flagged" if policy.get("on_failure") == "allow" else "blocked"
+        cause = f"the guard failed with {type(error).__name__}; run `hookwatch status`"
+        return event, without_judging(verdict, cause, policy)
+
+
+def _parse(payload: bytes, size: int) -> tuple[Json, str]:
+    """The call, or what keeps it from being one."""
+    if size > MAX_PAYLOAD_BYTES:
+        return {}, f"it is larger than {MAX_PAYLOAD_BYTES >> 20} MiB"
+    try:
+        call = json.loads(payload.decode(errors="replace"))
+    except (ValueError, RecursionError):
+        return {}, "its description is not valid JSON"
+    if not isinstance(call, dict) or not call.keys() & {"tool_name", "prompt"}:
+        return {}, "it names neither a tool nor a prompt"
+    return call, ""
+
+
+def answer(event: str, decision: Json, reply: Json) -> int:
+    """Speak to the client in the form that `event` obeys, and give the exit status."""
+    verdict = decision["verdict"]
+    if verdict in ("blocked", "asked"):
+        if event == "PreToolUse":
+            reply["hookSpecificOutput"] = {
+                "hookEventName": event,
+                "permissionDecision": "deny" if verdict == "blocked" else "ask",
+                "permissionDecisionReason": explain(decision),
+            }
+        elif event == "UserPromptSubmit":
+            reply |= {"decision": "block", "reason": explain(decision, "this prompt")}
+        else:
+            print(explain(decision), file=sys.stderr, flush=True)
+            return 2
+    if reply:
+        print(json.dumps(reply), flush=True)
+    return 0

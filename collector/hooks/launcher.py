@@ -1,0 +1,31 @@
+"""Hookwatch's stable entry point: `python -I -S hookwatch-hook.py ROLE STATE DEVICE-KEY`.
+
+Enrolment copies this file beside the `current` link and names it in settings.json, so its
+arguments can never change. Python compiles a script on every run; keep it short.
+"""
+
+import _signal  # type: ignore[import-not-found]
+import sys
+
+ROLES = {
+    "collect": "collector.hooks.collect",
+    "guard": "collector.hooks.guard",
+    "send": "collector.delivery.sender",
+}
+
+if __name__ == "__main__":
+    role, state = sys.argv[1:3]
+    if role == "collect":
+        # `claude -p` terminates the async hooks that are still running when it exits.
+        _signal.signal(_signal.SIGTERM, _signal.SIG_IGN)
+    import os
+
+    try:
+        # The link is read once, so that an upgrade never mixes two versions in one process.
+        sys.path.insert(0, os.readlink(os.path.join(os.path.dirname(__file__), "current")))
+        status = __import__(ROLES[role], fromlist=["main"]).main(state)
+    except Exception:
+        if role != "collect":
+            raise
+        status = 0
+    os._exit(status)
