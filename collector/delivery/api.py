@@ -1,0 +1,102 @@
+"""The device's side of the server's API."""
+
+import gzip
+import http.client
+import json
+import urllib.error
+import urllib.request
+from typing import Any
+
+from collector import __version__
+from collector.delivery import DeviceError
+from collector.protocol import Batch, Ranges, encode_batch
+
+Json = dict[str, Any]
+
+TIMEOUT_SECONDS = 20
+MAX_ANSWER_BYTES = 16 * 1024 * 1024
+
+
+class ServerError(DeviceError):
+    def __init__(self, message: str, status: int = 0, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.status = status
+        self.retry_after = retry_after
+
+    @property
+    def is_permanent(self) -> bool:
+        """Trying again will not help until someone enrols the device again."""
+        return self.status in (401, 403)
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """A redirect would carry the token to an address that no one chose."""
+
+    def redirect_request(self, *args: Any, **kwargs: Any) -> None:
+        return None
+
+
+class Server:
+    def __init__(self, url: str, token: str = "") -> None:
+        self.url = url
+        self.token = token
+        # The sender has no environment to take a proxy from, so the command line takes none either.
+        self._opener = urllib.request.build_opener(_NoRedirects, urllib.request.ProxyHandler({}))
+
+    def enroll(self, invitation: str, facts: Json) -> Json:
+        body = json.dumps({"invitation": invitation, **facts}).encode()
+        return self._call("enroll", body, expect=("token", "person", "policy_key"))
+
+    def send(self, epoch: str, batch: Batch) -> Ranges:
+        """Offer events, and learn which counters of their epoch the server has committed."""
+        answer = self._call(f"events/{epoch}", encode_batch(batch), expect=("committed",))
+        committed: Ranges = answer["committed"]
+        return committed
+
+    def policy(self, have: int, wait: int = 0) -> Json | None:
+        """A signed policy newer than `have`, if one is published within `wait` seconds."""
+        answer = self._call(f"policy?have={have}&wait={wait}", expect=("policy",), wait=wait)
+        envelope: Json | None = answer["policy"]
+        return envelope
+
+    def _call(
+        self, path: str, body: bytes | None = None, *, expect: tuple[str, ...], wait: int = 0
+    ) -> Json:
+        request = urllib.request.Request(f"{self.url}/api/v1/{path}")
+        request.add_header("User-Agent", f"hookwatch/{__version__}")
+        if self.token:
+            request.add_header("Authorization", f"Bearer {self.token}")
+        if body is not None:
+            request.data = gzip.compress(body, compresslevel=3)
+            request.add_header("Content-Encoding", "gzip")
+            request.add_header("Content-Type", "application/octet-stream")
+        try:
+            try:
+                with self._opener.open(request, timeout=TIMEOUT_SECONDS + wait) as response:
+                    answer = _json_object(response)
+            except urllib.error.HTTPError as refusal:
+                with refusal:
+                    raise self._refused(refusal) from None
+        except (OSError, http.client.HTTPException) as error:
+            cause = getattr(error, "reason", error)
+            raise ServerError(f"Could not reach {self.url}: {cause}.") from None
+        if not answer.keys() >= set(expect):
+            raise ServerError(f"{self.url} did not answer as a Hookwatch server does.")
+        return answer
+
+    def _refused(self, refusal: urllib.error.HTTPError) -> ServerError:
+        message = _json_object(refusal).get("error")
+        retry_after = refusal.headers.get("Retry-After", "")
+        return ServerError(
+            str(message or f"{self.url} answered {refusal.code} {refusal.reason}."),
+            refusal.code,
+            int(retry_after) if retry_after.isdecimal() else 0,
+        )
+
+
+def _json_object(response: Any) -> Json:
+    try:
+        answer = json.loads(response.read(MAX_ANSWER_BYTES))
+    except ValueError:
+        return {}
+    return answer if isinstance(answer, dict) else {}

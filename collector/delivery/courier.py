@@ -1,0 +1,88 @@
+"""Move events from the inbox to the outbox, and from there to the server."""
+
+import os
+import shutil
+import sqlite3
+from pathlib import Path
+
+from collector.delivery import inbox
+from collector.delivery.api import Server, ServerError
+from collector.delivery.outbox import Outbox
+from collector.delivery.state import State, write_atomically
+from collector.hooks.spool import release_reserve
+from collector.protocol import MAX_BATCH_BYTES, MAX_BATCH_EVENTS, covers
+
+RESERVE_BYTES = 4 * 1024 * 1024
+RECORDS_PER_COMMIT = 200
+
+
+class Courier:
+    def __init__(self, state: State) -> None:
+        enrolment = state.enrolment()
+        self.state = state
+        self.server = Server(enrolment.server, enrolment.token)
+        self.outbox = Outbox(state)
+        self.clients: set[int] = set()  # The Claude Code processes that events came from.
+        self._batch_bytes = MAX_BATCH_BYTES
+
+    def collect(self) -> int:
+        """Redact and number all that the hooks have written, and say how much that was."""
+        with self.state.locked("spool"):
+            inbox.adopt_abandoned(self.state)
+            paths = inbox.waiting(self.state)
+            for start in range(0, len(paths), RECORDS_PER_COMMIT):
+                group = paths[start : start + RECORDS_PER_COMMIT]
+                try:
+                    self._take(group)
+                except (OSError, sqlite3.OperationalError):
+                    release_reserve(str(self.state.root))
+                    self._take(group)
+            keep_reserve(self.state)
+        return len(paths)
+
+    def _take(self, paths: list[Path]) -> None:
+        records = [inbox.read(path, self.state) for path in paths]
+        self.outbox.add((record.name, record.event) for record in records)
+        self.clients |= {record.client_pid for record in records if record.client_pid}
+        _remove(paths)
+
+    def send_batch(self) -> int:
+        """Send the oldest events and say how many the server confirmed: 0 if there were none."""
+        with self.state.locked("spool"):
+            # A process that died in `_take` left records that would outlive their numbers.
+            _remove([path for path in inbox.waiting(self.state) if path.name in self.outbox])
+            epoch, batch = self.outbox.next_batch(MAX_BATCH_EVENTS, self._batch_bytes)
+        if not batch:
+            return 0
+        try:
+            committed = self.server.send(epoch, batch)
+        except ServerError as error:
+            if error.status != 413 or len(batch) == 1:
+                raise
+            self._batch_bytes = sum(len(body) for _, body in batch) // 2
+            return self.send_batch()
+        self.outbox.forget(epoch, committed)
+        confirmed = sum(covers(committed, counter) for counter, _ in batch)
+        if not confirmed:
+            raise ServerError("The server has queued the events but not stored them yet.", 202)
+        return confirmed
+
+
+def _remove(records: list[Path]) -> None:
+    """Durably: a record that came back after a power cut would be stored a second time."""
+    if not records:
+        return
+    for record in records:
+        record.unlink()
+    folder = os.open(records[0].parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def keep_reserve(state: State) -> None:
+    """Set space aside, so that the spool goes on working when something else fills the disk."""
+    reserve = state.spool / "reserve"
+    if not reserve.exists() and shutil.disk_usage(state.spool).free > 2 * RESERVE_BYTES:
+        write_atomically(reserve, os.urandom(RESERVE_BYTES))  # Zeros might be compressed away.

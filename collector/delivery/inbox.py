@@ -1,0 +1,87 @@
+"""Turn the hooks' raw records into events that may leave the device."""
+
+import json
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from collector.delivery.state import State, write_atomically
+from collector.hooks.spool import MAX_PAYLOAD_BYTES, RECORD_VERSION
+from collector.policy.capture import capture
+from collector.policy.secrets import redact
+
+Json = dict[str, Any]
+
+KEPT_UNREADABLE = 100
+ABANDONED_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Record:
+    name: str
+    event: Json
+    client_pid: int = 0
+
+
+def waiting(state: State) -> list[Path]:
+    """The raw records, oldest first."""
+    return sorted((state.spool / "new").iterdir())
+
+
+def read(path: Path, state: State) -> Record:
+    """The redacted event in a record. Whatever is wrong with it, there is one."""
+    started = path.name.partition("-")[0]
+    context: Json = {"time": int(started) // 1_000_000 if started.isdecimal() else 0}
+    data = path.read_bytes()
+    if not data:
+        gap = {"events": 1, "cause": "the device's disk was full, or it lost power"}
+        return Record(path.name, {"hookwatch": {**context, "gap": gap}})
+
+    client = b""
+    try:
+        version, project, client, size, decision, payload = data.split(b"\0", 5)
+        if version != RECORD_VERSION:
+            raise ValueError("the record is in an unknown format")
+        context |= {"project": os.fsdecode(project), "size": int(size)}
+        if decision:
+            context["decision"] = json.loads(decision)
+        event = capture(_parse(payload, context["size"]), context)
+    except Exception as error:  # One bad record must never hold up the others.
+        cause = str(error) if isinstance(error, ValueError) else type(error).__name__
+        context |= {"unreadable": cause, "kept": _keep(path.name, data, state)}
+        event = capture({}, context)
+    return Record(path.name, event, int(client) if client.isdigit() and len(client) < 10 else 0)
+
+
+def _parse(payload: bytes, size: int) -> Json:
+    if size > MAX_PAYLOAD_BYTES:
+        raise ValueError(f"the payload is larger than {MAX_PAYLOAD_BYTES >> 20} MiB")
+    try:
+        parsed = json.loads(payload.decode(errors="replace"))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the payload is not valid JSON: {error}") from None
+    if not isinstance(parsed, dict):
+        raise ValueError("the payload is not a JSON object")
+    return parsed
+
+
+def _keep(name: str, data: bytes, state: State) -> str:
+    """No allow-list can be applied to unreadable text, so it stays here for someone to look at."""
+    folder = state.spool / "unreadable"
+    folder.mkdir(exist_ok=True)
+    for old in sorted(folder.iterdir())[: 1 - KEPT_UNREADABLE]:
+        old.unlink()
+    write_atomically(folder / name, redact(data.decode(errors="replace")).encode())
+    return str(folder / name)
+
+
+def adopt_abandoned(state: State) -> None:
+    """Take in the records whose hooks were killed before they could hand them over."""
+    for draft in (state.spool / "tmp").iterdir():
+        try:
+            if draft.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                draft.rename(state.spool / "new" / draft.name)
+        except FileNotFoundError:
+            continue  # Its hook has just finished.

@@ -1,0 +1,125 @@
+"""Redacted events, durably numbered, kept until the server confirms them."""
+
+import json
+import secrets
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from itertools import count
+from typing import Any
+
+from collector.delivery import DeviceError
+from collector.delivery.state import State
+from collector.protocol import Batch, Ranges
+
+Json = dict[str, Any]
+
+OUTBOX_VERSION = 1
+MAX_SPOOL_BYTES = 1024**3
+
+_SCHEMA = f"""
+    BEGIN IMMEDIATE;
+    CREATE TABLE IF NOT EXISTS event (
+        id INTEGER PRIMARY KEY,
+        record TEXT UNIQUE,
+        epoch TEXT NOT NULL,
+        counter INTEGER NOT NULL,
+        notable INTEGER NOT NULL,
+        body BLOB NOT NULL,
+        UNIQUE (epoch, counter)
+    );
+    PRAGMA user_version = {OUTBOX_VERSION};
+    COMMIT;
+"""
+
+
+class Outbox:
+    def __init__(self, state: State, limit: int = MAX_SPOOL_BYTES) -> None:
+        self.limit = limit
+        # Each process numbers in an epoch of its own. A home folder that is restored or cloned
+        # therefore never reuses a number, which the server would take for a repeat.
+        self._epoch = secrets.token_hex(16)
+        self._counters = count(1)
+        self._db = sqlite3.connect(state.spool / "outbox.sqlite3", timeout=30)
+        version = self._value("PRAGMA user_version")
+        if version > OUTBOX_VERSION:
+            raise DeviceError("A newer Hookwatch wrote this device's spool. Upgrade this one.")
+        if not version:
+            self._db.executescript("PRAGMA auto_vacuum = FULL;" + _SCHEMA)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __len__(self) -> int:
+        return self._value("SELECT count(*) FROM event")
+
+    def __contains__(self, record: str) -> bool:
+        return bool(self._value("SELECT count(*) FROM event WHERE record = ?", record))
+
+    def add(self, events: Iterable[tuple[str, Json]]) -> None:
+        """Number events, each under its record's name, so that a repeated hand-over adds none."""
+        with self._db:
+            for record, event in events:
+                self._insert(record, event)
+            if self._size() > self.limit:
+                self._make_room()
+
+    def next_batch(self, most_events: int, most_bytes: int) -> tuple[str, Batch]:
+        """The oldest events, all from one epoch. The batch is empty when the outbox is."""
+        epoch = ""
+        batch: Batch = []
+        query = """
+            SELECT epoch, counter, body FROM event
+            WHERE epoch = (SELECT epoch FROM event ORDER BY id LIMIT 1) ORDER BY counter LIMIT ?
+        """
+        with closing(self._db.execute(query, (most_events,))) as rows:
+            for epoch, counter, body in rows:  # noqa: B007
+                most_bytes -= len(body) + 20  # The counter, the space and the line's end.
+                if batch and most_bytes < 0:
+                    break
+                batch.append((counter, body))
+        return epoch, batch
+
+    def forget(self, epoch: str, committed: Ranges) -> None:
+        with self._db:
+            self._db.executemany(
+                "DELETE FROM event WHERE epoch = ? AND counter BETWEEN ? AND ?",
+                [(epoch, first, last) for first, last in committed],
+            )
+
+    def _insert(self, record: str | None, event: Json) -> None:
+        context = event["hookwatch"]
+        verdict = context.get("decision", {}).get("verdict", "allowed")
+        notable = 2 if "gap" in context else int(verdict != "allowed")
+        body = json.dumps(event, separators=(",", ":")).encode()
+        self._db.execute(
+            "INSERT OR IGNORE INTO event (record, epoch, counter, notable, body) "
+            "VALUES (?, ?, ?, ?, ?)",
+            (record, self._epoch, next(self._counters), notable, body),
+        )
+
+    def _make_room(self) -> None:
+        """Drop the oldest allowed events, down to nine tenths of the limit, and record the gap."""
+        excess = self._size() - self.limit * 9 // 10
+        dropped, times = [], []
+        query = "SELECT id, body FROM event WHERE notable = ? ORDER BY id"
+        for notable in (0, 1):
+            with closing(self._db.execute(query, (notable,))) as rows:
+                for row, body in rows:
+                    if excess <= 0:
+                        break
+                    excess -= len(body)
+                    dropped.append((row,))
+                    times.append(json.loads(body)["hookwatch"]["time"])
+        if dropped:
+            self._db.executemany("DELETE FROM event WHERE id = ?", dropped)
+            gap = {"events": len(dropped), "cause": "the spool was full", "until": max(times)}
+            self._insert(None, {"hookwatch": {"time": min(times), "gap": gap}})
+
+    def _size(self) -> int:
+        pages = self._value("PRAGMA page_count") - self._value("PRAGMA freelist_count")
+        return pages * self._value("PRAGMA page_size")
+
+    def _value(self, query: str, *parameters: str) -> int:
+        value: int = self._db.execute(query, parameters).fetchone()[0]
+        return value

@@ -1,0 +1,158 @@
+"""The sender: one detached process a device, started by a hook, gone when it has been idle."""
+
+import fcntl
+import logging
+import os
+import random
+import select
+import signal
+import threading
+import time
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+
+from collector.delivery import DeviceError, inbox, updates
+from collector.delivery.api import Server, ServerError
+from collector.delivery.courier import Courier
+from collector.delivery.state import State
+from collector.hooks.spool import SENDER_LOCK_FD, wake_sender
+from collector.protocol import MAX_POLL_SECONDS
+
+log = logging.getLogger(__name__)
+
+LOOK_AROUND_SECONDS = 5
+# How long after the last event the sender stays.
+LINGER_SECONDS = 60
+LINGER_WITH_UNSENT_SECONDS = 3600
+LINGER_WITH_CLIENT_SECONDS = 24 * 3600
+
+
+class Backoff:
+    """Doubling pauses, with jitter so that a fleet does not come back all at once."""
+
+    FIRST, LONGEST, REFUSED = 0.5, 30.0, 300.0
+
+    def __init__(self) -> None:
+        self._pause = self.FIRST
+
+    def reset(self) -> None:
+        self._pause = self.FIRST
+
+    def after(self, error: Exception) -> float:
+        pause = self._pause * random.uniform(0.5, 1)
+        self._pause = min(self._pause * 2, self.LONGEST)
+        if not isinstance(error, ServerError):
+            return pause
+        if error.is_permanent:
+            return self.REFUSED
+        return max(pause, min(error.retry_after, self.REFUSED))
+
+
+def main(root: str) -> int:
+    """Run with the sender's lock held on `SENDER_LOCK_FD`, as a hook hands it over."""
+    state = State(root)
+    os.umask(0o077)
+    with suppress(OSError):  # On a full disk the events matter more.
+        os.write(SENDER_LOCK_FD, b"%d" % os.getpid())
+    handler = RotatingFileHandler(state.sender_log, maxBytes=256 * 1024, backupCount=1, delay=True)
+    logging.basicConfig(handlers=[handler], format="%(asctime)s %(message)s", level=logging.INFO)
+    try:
+        courier = Courier(state)
+        threading.Thread(target=follow_policy, args=(state, courier.server), daemon=True).start()
+        deliver_until_idle(courier)
+    except Exception as error:
+        _report(error)
+        return 1
+    # A hook that wrote its record while we were leaving could not start another sender.
+    os.close(SENDER_LOCK_FD)
+    if state.is_enrolled and inbox.waiting(state):
+        wake_sender(root)
+    return 0
+
+
+def deliver_until_idle(courier: Courier) -> None:
+    # Opened for writing too, so that the pipe does not read as closed between two hooks.
+    with open(courier.state.bell, "r+b", buffering=0) as bell:
+        backoff, resume_at, last_event = Backoff(), 0.0, time.monotonic()
+        while courier.state.is_enrolled:
+            try:
+                if courier.collect():  # Redaction never waits for the server.
+                    last_event = time.monotonic()
+            except Exception as error:  # On a full disk, sending is what makes room.
+                _report(error)
+            try:
+                if time.monotonic() >= resume_at and courier.send_batch():
+                    backoff.reset()
+                    continue
+            except Exception as error:
+                _report(error)
+                resume_at = time.monotonic() + backoff.after(error)
+            if time.monotonic() - last_event > linger(courier):
+                return
+            pause = resume_at - time.monotonic()
+            timeout = pause if 0 < pause < LOOK_AROUND_SECONDS else LOOK_AROUND_SECONDS
+            if select.select([bell], [], [], timeout)[0]:
+                bell.read(65536)
+
+
+def linger(courier: Courier) -> int:
+    courier.clients = {pid for pid in courier.clients if _is_alive(pid)}
+    if courier.clients:
+        return LINGER_WITH_CLIENT_SECONDS
+    return LINGER_WITH_UNSENT_SECONDS if len(courier.outbox) else LINGER_SECONDS
+
+
+def _is_alive(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError:
+        return False
+    return True
+
+
+def follow_policy(state: State, server: Server) -> None:
+    backoff, hooks_are_behind = Backoff(), True
+    while True:
+        try:
+            hooks_are_behind = hooks_are_behind and not _try_installing_hooks(state)
+            started = time.monotonic()
+            if updates.fetch_policy(state, server, wait=MAX_POLL_SECONDS):
+                hooks_are_behind = True
+            else:  # A server that answers early must not turn this loop into a flood.
+                time.sleep(max(0, started + 1 - time.monotonic()))
+            backoff.reset()
+        except Exception as error:
+            _report(error)
+            time.sleep(backoff.after(error))
+
+
+def _try_installing_hooks(state: State) -> bool:
+    try:
+        updates.install_hooks(state)
+    except (DeviceError, OSError) as error:
+        _report(error)
+        return False
+    return True
+
+
+def _report(error: Exception) -> None:
+    log.warning("%s", error, exc_info=not isinstance(error, DeviceError | OSError))
+
+
+def is_running(state: State) -> bool:
+    with open(state.sender_lock, "a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def stop(state: State) -> None:
+    """End the sender. It is safe at any instant, and the next hook starts another."""
+    deadline = time.monotonic() + 10
+    while is_running(state) and time.monotonic() < deadline:
+        # Whoever takes the lock empties the file, so a process id in it is the holder's.
+        with suppress(ValueError, ProcessLookupError):
+            os.kill(int(state.sender_lock.read_text()), signal.SIGTERM)
+        time.sleep(0.02)

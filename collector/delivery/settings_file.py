@@ -1,0 +1,82 @@
+"""Keep our hooks in one settings.json on disk. The file stays the developer's."""
+
+import hashlib
+import os
+import stat
+from pathlib import Path
+from typing import Any
+
+from collector.delivery import DeviceError
+from collector.delivery.state import State, write_atomically
+from collector.policy import settings
+from collector.policy.compiler import EVENTS
+
+Json = dict[str, Any]
+
+
+class SettingsFile:
+    def __init__(self, path: str | Path, state: State) -> None:
+        self.path = Path(path)
+        stem = hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
+        self.original = state.backups / f"{stem}-before-hookwatch.json"
+        self.backup = state.backups / f"{stem}-before-last-change.json"
+
+    def read(self) -> tuple[bytes, Json]:
+        data = self.path.read_bytes() if self.path.exists() else b""
+        try:
+            return data, settings.parse(data)
+        except settings.SettingsError as error:
+            raise self._untouched(str(error)) from None
+
+    def read_loadable(self) -> tuple[bytes, Json]:
+        """As `read`, but only if Claude Code would load our hooks from this file."""
+        data, content = self.read()
+        try:
+            settings.with_ours(content, {event: [] for event in EVENTS})
+        except settings.SettingsError as error:
+            raise self._untouched(str(error)) from None
+        if faults := "; ".join(settings.faults(content)):
+            raise self._untouched(f"Claude Code ignores the whole file, because {faults}")
+        return data, content
+
+    def install(self, hooks: Json) -> bool:
+        """Make our entries equal to `hooks`, and say whether that changed the file."""
+        data, content = self.read_loadable()
+        present = settings.our_hooks(content)
+        if present == hooks:
+            return False
+        if not self.path.exists():
+            self.original.unlink(missing_ok=True)
+        elif not present:
+            write_atomically(self.original, data)
+        self._write(settings.serialise(settings.with_ours(content, hooks), like=data), data)
+        return True
+
+    def uninstall(self) -> None:
+        """Remove our entries. If nothing else has changed, the earlier bytes come back."""
+        data, content = self.read()
+        ours = settings.our_hooks(content)
+        if not ours:
+            return
+        rest = settings.without_ours(content)
+        if self.original.exists():
+            original = self.original.read_bytes()
+            if rest == settings.without_ours(settings.with_ours(settings.parse(original), ours)):
+                self._write(original, data)
+                return
+        elif not rest:
+            self.path.resolve().unlink()
+            return
+        self._write(settings.serialise(rest, like=data), data)
+
+    def _write(self, data: bytes, replaced: bytes) -> None:
+        target = self.path.resolve()  # A link into a dotfiles repository stays a link.
+        mode = 0o600
+        if target.exists():
+            mode = stat.S_IMODE(target.stat().st_mode)
+            write_atomically(self.backup, replaced)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(target, data, mode)
+
+    def _untouched(self, cause: str) -> DeviceError:
+        return DeviceError(f"{self.path} was left untouched: {cause}. Mend it, then try again.")

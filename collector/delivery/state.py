@@ -1,0 +1,95 @@
+"""The device's private folder, and the enrolment that is kept in it."""
+
+import fcntl
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from collector.delivery import DeviceError
+from collector.policy.compiler import Installation
+
+ENROLMENT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    server: str
+    token: str
+    person: str
+    policy_key: str
+    python: str
+    hook_key: str
+    settings_files: list[str]
+
+
+class State:
+    def __init__(self, root: str | Path) -> None:
+        self.root = Path(root)
+        self.enrolment_file = self.root / "device.json"
+        self.policy_file = self.root / "policy.json"
+        self.backups = self.root / "backups"
+        self.sender_lock = self.root / "sender.lock"
+        self.sender_log = self.root / "sender.log"
+        self.spool = self.root / "spool"
+        self.bell = self.spool / "bell"
+
+    def create(self) -> None:
+        self.root.mkdir(exist_ok=True)
+        self.root.chmod(0o700)
+        for folder in (self.spool / "tmp", self.spool / "new", self.backups):
+            folder.mkdir(parents=True, exist_ok=True)
+        if not self.bell.exists():
+            os.mkfifo(self.bell, 0o600)
+
+    @property
+    def is_enrolled(self) -> bool:
+        return self.enrolment_file.exists()
+
+    def enrolment(self) -> Enrolment:
+        cure = "Ask an admin for an invitation and run `hookwatch enroll URL TOKEN`."
+        try:
+            fields = json.loads(self.enrolment_file.read_bytes())
+            if fields.pop("v") != ENROLMENT_VERSION:
+                raise DeviceError("A newer Hookwatch enrolled this device. Upgrade this one.")
+            return Enrolment(**fields)
+        except FileNotFoundError:
+            raise DeviceError(f"This device is not enrolled. {cure}") from None
+        except (ValueError, TypeError, KeyError, AttributeError):
+            raise DeviceError(f"{self.enrolment_file} is damaged. {cure}") from None
+
+    def save_enrolment(self, enrolment: Enrolment) -> None:
+        fields = {"v": ENROLMENT_VERSION, **asdict(enrolment)}
+        write_atomically(self.enrolment_file, json.dumps(fields, indent=2).encode())
+
+    def installation(self) -> Installation:
+        enrolment = self.enrolment()
+        return Installation(enrolment.python, str(self.root), enrolment.hook_key)
+
+    def save_policy(self, policy: dict[str, Any]) -> None:
+        write_atomically(self.policy_file, json.dumps(policy).encode())
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[None]:
+        """Keep the sender and the command line from doing the same job at once."""
+        with open(self.root / f"{name}.lock", "a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+
+def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fchmod(descriptor, mode)
+            os.fsync(descriptor)
+        os.replace(draft, path)
+    except OSError as error:
+        os.unlink(draft)
+        raise OSError(error.errno, error.strerror, str(path)) from None
