@@ -1,0 +1,40 @@
+"""`hookwatch check`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from collector.delivery.state import State
+from collector.delivery.updates import current_policy
+from collector.effects.probe import Probe
+from collector.hooks.decision import decide
+from collector.policy.packs import lite
+
+Json = dict[str, Any]
+
+
+def bash_call(command: str, folder: str) -> Json:
+    return {
+        "hook_event_name": "PreToolUse",
+        "cwd": folder,
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+    }
+
+
+def check(state: State, command: str) -> int:
+    """Judge `command` as if Claude ran it in this folder. Nothing is run or recorded."""
+    policy = current_policy(state) or {"version": 0, "rules": lite()}
+    here = os.getcwd()
+    decision = decide(bash_call(command, here), policy, Probe(str(Path.home()), here))
+    source = f"policy {policy['version']}" if policy["version"] else "the built-in rules"
+    print(f"{decision['verdict']}, under {source}")
+    if "cause" in decision:
+        print(f"  It could not be checked: {decision['cause']}.")
+    for match in decision["matches"]:
+        print(f"  Rule:      {match['title']} ({match['rule']}, {match['severity']})")
+        print(f"  Matched:   {match['excerpt']}")
+        print(f"  Reason:    {match['reason']}")
+        if match["safer"]:
+            print(f"  Safer way: {match['safer']}")
+    return 1 if decision["verdict"] in ("blocked", "asked") else 0

@@ -1,0 +1,142 @@
+"""`hookwatch status`. Each check gives a finding, or raises what is wrong and how to mend it."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+from collector.cli import client, runtime
+from collector.cli.check import bash_call
+from collector.delivery import DeviceError, inbox, sender, updates
+from collector.delivery.api import Server, ServerError
+from collector.delivery.courier import RESERVE_BYTES
+from collector.delivery.outbox import Outbox
+from collector.delivery.settings_file import SettingsFile
+from collector.delivery.state import State
+from collector.effects.probe import Probe
+from collector.hooks.decision import decide
+from collector.hooks.guard import DRY_RUN
+from collector.policy import settings
+from collector.policy.compiler import TIMEOUT_SECONDS, compile_hooks
+
+SYNC = "Run `hookwatch sync`."
+TRIAL_COMMANDS = ("cat .env", "ls")
+VERDICTS = {"deny": "blocked", "ask": "asked"}
+
+
+def status(state: State) -> int:
+    enrolment = state.enrolment()
+    print(f"Enrolled as {enrolment.person} with {enrolment.server}.")
+    checks = {
+        "Hooks": check_hooks,
+        "Guard": check_guard,
+        "Server": check_server,
+        "Spool": check_spool,
+        "Client": check_client,
+    }
+    healthy = True
+    for name, check in checks.items():
+        try:
+            print(f"  ok       {name:7} {check(state)}")
+        except (DeviceError, OSError, sqlite3.Error) as problem:
+            print(f"  PROBLEM  {name:7} {problem}")
+            healthy = False
+    return 0 if healthy else 1
+
+
+def _policy(state: State) -> updates.Json:
+    policy = updates.current_policy(state)
+    if policy is None:
+        raise DeviceError(f"The policy file is missing or damaged, so calls are blocked. {SYNC}")
+    return policy
+
+
+def check_hooks(state: State) -> str:
+    paths = state.enrolment().settings_files
+    if str(client.user_settings_path()) not in paths:
+        raise DeviceError(
+            f"Claude Code reads {client.user_settings_path()} here, which is not enrolled. "
+            "Run the `hookwatch enroll` command again in this shell."
+        )
+    wanted = compile_hooks(_policy(state), state.installation())
+    for path in paths:
+        if settings.our_hooks(SettingsFile(path, state).read_loadable()[1]) != wanted:
+            raise DeviceError(f"Our hooks in {path} are missing or changed. {SYNC}")
+    project = Path(".claude").absolute()
+    for file in (*map(Path, paths), project / "settings.json", project / "settings.local.json"):
+        if SettingsFile(file, state).read()[1].get("disableAllHooks"):
+            raise DeviceError(f'"disableAllHooks" in {file} turns every hook off. Remove it.')
+    return f"{len(wanted)} events, in {', '.join(paths)}."
+
+
+def check_guard(state: State) -> str:
+    """Run the guard as the client would, and compare its answers with the policy's."""
+    policy, home = _policy(state), str(Path.home())
+    findings = []
+    for command in TRIAL_COMMANDS:
+        call = bash_call(command, home)
+        verdict = decide(call, policy, Probe(home, home))["verdict"]
+        expected = verdict if verdict in VERDICTS.values() else "let through"
+        answered = _run_guard(state, call)
+        if answered != expected:
+            raise DeviceError(f"`{command}` is {answered}, but should be {expected}. {SYNC}")
+        findings.append(f"`{command}` is {answered}")
+    if not runtime.is_current(state):
+        raise DeviceError(f"The installed hook code differs from this version's. {SYNC}")
+    return f"It runs: {' and '.join(findings)}."
+
+
+def _run_guard(state: State, call: updates.Json) -> str:
+    handler = state.installation().handler("guard")
+    try:
+        done = subprocess.run(
+            [handler["command"], *handler["args"], DRY_RUN],
+            input=json.dumps(call),
+            env={"HOME": call["cwd"]},
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise DeviceError(f"It cannot be run ({error}). {SYNC}") from None
+    if done.returncode:
+        last_line = done.stderr.strip().rpartition("\n")[2]
+        raise DeviceError(f"It fails with status {done.returncode} ({last_line}). {SYNC}")
+    try:
+        decision = json.loads(done.stdout)["hookSpecificOutput"]["permissionDecision"]
+        return VERDICTS[decision]
+    except (ValueError, KeyError, TypeError):
+        return "let through"  # The client runs the call on any answer that it does not understand.
+
+
+def check_server(state: State) -> str:
+    enrolment = state.enrolment()
+    version = updates.current_version(state)
+    try:
+        newer = Server(enrolment.server, enrolment.token).policy(have=version)
+    except ServerError as error:
+        advice = "" if error.is_permanent else " Check the network, or ask your admin."
+        raise DeviceError(f"{error}{advice} The last policy stays in force.") from None
+    if newer:
+        raise DeviceError(f"A policy newer than {version} is published. {SYNC}")
+    return f"It accepts this device, and policy {version} is the latest."
+
+
+def check_spool(state: State) -> str:
+    if shutil.disk_usage(state.root).free < RESERVE_BYTES:
+        raise DeviceError(f"The disk under {state.root} is full. Free some space. {SYNC}")
+    if not all(path.exists() for path in (state.spool / "tmp", state.spool / "new", state.bell)):
+        raise DeviceError(f"Part of {state.spool} is missing, so events are lost. {SYNC}")
+    with closing(Outbox(state)) as outbox:
+        unsent = len(outbox) + len(inbox.waiting(state))
+    activity = "is running" if sender.is_running(state) else "starts with the next event"
+    return f"Events not yet confirmed: {unsent}. The sender {activity}."
+
+
+def check_client(state: State) -> str:
+    version = client.version()
+    if warning := client.age_warning(version):
+        raise DeviceError(warning)
+    return f"Claude Code {version}." if version else "No `claude` on PATH, so its age is unknown."

@@ -1,0 +1,79 @@
+"""`hookwatch sync`."""
+
+import sys
+import time
+from contextlib import closing
+from dataclasses import replace
+
+from collector.cli import runtime
+from collector.delivery import DeviceError, sender, updates
+from collector.delivery.api import Server, ServerError
+from collector.delivery.courier import Courier
+from collector.delivery.state import State
+
+PATIENCE_SECONDS = 30
+
+
+def sync(state: State) -> int:
+    """Do every step that can be done, and report each one that cannot."""
+    state.enrolment()
+    state.create()
+    failures: list[str] = []
+    for step in (restore_code, fetch_policy, restore_hooks, send_spool):
+        try:
+            step(state)
+        except DeviceError as error:
+            failures.append(str(error))
+    for failure in failures:
+        print(failure, file=sys.stderr)
+    return 1 if failures else 0
+
+
+def restore_code(state: State) -> None:
+    enrolment = state.enrolment()
+    if runtime.is_current(state) and enrolment.python == runtime.base_python():
+        return
+    runtime.install(state)
+    state.save_enrolment(replace(enrolment, python=runtime.base_python()))
+    sender.stop(state)
+    print("Installed this version's hook code.")
+
+
+def fetch_policy(state: State) -> None:
+    enrolment = state.enrolment()
+    server = Server(enrolment.server, enrolment.token)
+    try:
+        # The request after a new policy tells the server that it arrived.
+        if updates.fetch_policy(state, server):
+            updates.fetch_policy(state, server)
+    except ServerError as error:
+        raise DeviceError(f"{error} The last policy stays in force.") from None
+    print(f"Policy {updates.current_version(state)} is the latest.")
+
+
+def restore_hooks(state: State) -> None:
+    for path in updates.install_hooks(state):
+        print(f"Updated our hooks in {path}.")
+
+
+def send_spool(state: State) -> None:
+    """Send everything. A server that is busy is waited for; one that is away is not."""
+    courier = Courier(state)
+    backoff, sent, deadline = sender.Backoff(), 0, time.monotonic() + PATIENCE_SECONDS
+    with closing(courier.outbox):
+        while True:
+            try:
+                confirmed = courier.send_batch() or (courier.collect() and courier.send_batch())
+            except ServerError as error:
+                pause = backoff.after(error)
+                if error.status not in (202, 429, 503) or time.monotonic() + pause > deadline:
+                    courier.collect()
+                    unsent = len(courier.outbox)
+                    raise DeviceError(f"{error} Events kept on this device: {unsent}.") from None
+                time.sleep(pause)
+                continue
+            if not confirmed:
+                break
+            backoff.reset()
+            sent, deadline = sent + confirmed, time.monotonic() + PATIENCE_SECONDS
+    print(f"Every event is confirmed by the server ({sent} sent now).")
