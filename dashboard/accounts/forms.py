@@ -1,0 +1,10 @@
+from django.contrib.auth.forms import UserCreationForm
+
+from dashboard.accounts.models import User
+
+
+class NewUserForm(UserCreationForm):  # type: ignore[type-arg]
+    class Meta:
+        model = User
+        fields = ["username"]
+        help_texts = {"username": "Letters, digits and @ . + - _"}

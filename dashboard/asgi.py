@@ -1,0 +1,32 @@
+"""Pages go through Django. The feed's socket and the devices' API go around its middleware."""
+
+import os
+
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.core.asgi import get_asgi_application
+from django.urls import path, re_path
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "dashboard.settings")
+pages = get_asgi_application()
+
+from channels.security.websocket import WebsocketDenier  # noqa: E402
+from channels.sessions import CookieMiddleware  # noqa: E402
+
+from dashboard.devices.api import enroll  # noqa: E402
+from dashboard.feed.consumer import FeedConsumer  # noqa: E402
+from dashboard.ingest.api import events  # noqa: E402
+from dashboard.rules.api import policy  # noqa: E402
+
+http_routes = [
+    path("api/v1/enroll", enroll),
+    re_path(r"^api/v1/events/(?P<epoch>[0-9a-f]{32})$", events),
+    path("api/v1/policy", policy),
+    re_path("", pages),
+]
+socket_routes = [
+    path("live/", CookieMiddleware(FeedConsumer.as_asgi())),
+    re_path("", WebsocketDenier.as_asgi()),
+]
+application = ProtocolTypeRouter(
+    {"http": URLRouter(http_routes), "websocket": URLRouter(socket_routes)}
+)

@@ -1,0 +1,94 @@
+"""A throw-away home, enrolled like a real machine, whose hooks are fed as by Claude Code."""
+
+import fcntl
+import json
+import os
+import subprocess
+import sys
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+
+from dashboard.demo.script import Json, Step
+
+INPUT_FIELDS = {"Bash": "command", "Grep": "pattern", "Glob": "pattern", "WebFetch": "url"}
+
+
+class Machine:
+    def __init__(self, home: Path, project: str) -> None:
+        self.home = home
+        self.project = home / project
+        self.project.mkdir(parents=True)
+        self.env = {"HOME": str(home), "PATH": os.defpath, "CLAUDE_PROJECT_DIR": str(self.project)}
+        self.turn: Json = {}
+
+    def hookwatch(self, *arguments: str, check: bool = True) -> None:
+        subprocess.run(
+            [sys.executable, "-m", "collector", *arguments],
+            cwd=settings.PACKAGE_DIR.parent,
+            env=self.env,
+            stdout=subprocess.DEVNULL,
+            stderr=None if check else subprocess.DEVNULL,
+            check=check,
+            start_new_session=True,
+        )
+
+    def work(self, prompt: str, steps: list[Step]) -> Iterator[None]:
+        """Play one session, yielding between its calls."""
+        self.turn = {"session_id": str(uuid.uuid4()), "prompt_id": str(uuid.uuid4())}
+        self._fire("SessionStart", source="startup")
+        if not self._fire("UserPromptSubmit", prompt=prompt):
+            for step in steps:
+                self._call(step)
+                yield
+            self._fire("Stop", stop_hook_active=False)
+        self._fire("SessionEnd", reason="other")
+
+    def _call(self, step: Step) -> None:
+        field = INPUT_FIELDS.get(step.tool, "file_path")
+        target = str(self.project / step.target) if field == "file_path" else step.target
+        call = {
+            "tool_name": step.tool,
+            "tool_input": {field: target},
+            "tool_use_id": f"toolu_{uuid.uuid4().hex}",
+        }
+        answer = self._fire("PreToolUse", **call).get("hookSpecificOutput", {})
+        response = step.refusal
+        if answer.get("permissionDecision") == "deny":
+            response = f"PreToolUse:{step.tool} hook error: {answer['permissionDecisionReason']}"
+        elif step.error:
+            self._fire("PostToolUseFailure", **call, error=step.error)
+        elif not step.refusal:
+            self._fire("PostToolUse", **call, tool_response={})
+        self._fire("PostToolBatch", tool_calls=[{**call, "tool_response": response}])
+
+    def _fire(self, event: str, **fields: object) -> Json:
+        hooks = json.loads((self.home / ".claude/settings.json").read_bytes())["hooks"]
+        handler = hooks[event][0]["hooks"][0]
+        payload = {"hook_event_name": event, "cwd": str(self.project), **self.turn, **fields}
+        done = subprocess.run(
+            [handler["command"], *handler["args"]],
+            input=json.dumps({"permission_mode": "default", **payload}).encode(),
+            env=self.env,
+            stdout=subprocess.PIPE,
+            check=True,
+            start_new_session=True,
+        )
+        answer: Json = json.loads(done.stdout or "{}")
+        return answer
+
+    @contextmanager
+    def earlier(self, start: float, seconds: float) -> Iterator[None]:
+        """Spread the block's events over `seconds` from `start`, then send them."""
+        state = self.home / ".hookwatch"
+        with open(state / "sender.lock", "a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # So that no sender takes them first.
+            yield
+            records = sorted((state / "spool/new").iterdir())
+            for index, record in enumerate(records):  # A record's name is its time.
+                at = start + seconds * index / len(records)
+                record.rename(record.with_name(f"{int(at * 1e9)}-0"))
+            self.hookwatch("sync")

@@ -1,0 +1,1 @@
+"""People, their machines, and how a machine proves who it is."""

@@ -1,0 +1,31 @@
+import json
+
+from django.core.handlers.asgi import ASGIRequest
+
+from collector.policy.signing import public_key_text
+from dashboard.database import in_database
+from dashboard.devices.endpoints import Json, Refusal, bearer_token, content, endpoint
+from dashboard.devices.enrolment import BadInvitation, enroll_device
+from dashboard.devices.forms import DeviceFactsForm
+from dashboard.trail.events import text
+from dashboard.trail.keys import policy_key
+
+
+@endpoint("POST")
+async def enroll(request: ASGIRequest) -> Json:
+    try:
+        sent = {**json.loads(content(request))}
+    except (ValueError, TypeError, RecursionError):
+        raise Refusal(400, "The request's body is not a JSON object.") from None
+    form = DeviceFactsForm({name: text(sent, name) for name in DeviceFactsForm.base_fields})
+    if not form.is_valid():
+        faults = (f"The device's {name}: {errors[0]}" for name, errors in form.errors.items())
+        raise Refusal(400, " ".join(faults))
+    try:
+        device, token = await in_database(
+            enroll_device, text(sent, "invitation"), form.cleaned_data, bearer_token(request)
+        )
+    except BadInvitation as error:
+        raise Refusal(403, str(error)) from None
+    person = await in_database(lambda: device.person.email)
+    return {"token": token, "person": person, "policy_key": public_key_text(policy_key())}

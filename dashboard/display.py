@@ -1,0 +1,49 @@
+"""Template tags and filters that every page has."""
+
+import re
+from datetime import UTC, datetime
+
+from django import template
+from django.conf import settings
+from django.templatetags.static import static
+from django.utils.html import format_html
+
+register = template.Library()
+
+# Control, zero-width, bidirectional and tag characters can disguise what a command does.
+_HIDDEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b-\u200f\u2028-\u202e\u2060-\u2069"
+    "\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
+)
+
+
+@register.filter
+def visible(text: object) -> str:
+    """Spell out the characters that would not show. The result is still escaped as usual."""
+    return _HIDDEN.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", str(text))
+
+
+@register.filter
+def one_line(text: str, length: int = 300) -> str:
+    shown = visible(text[:length]).replace("\n", " ⏎ ")
+    return f"{shown}…" if len(text) > length else shown
+
+
+@register.filter
+def moment(when: datetime) -> str:
+    """A time in UTC, which the browser rewrites in the viewer's zone."""
+    when = when.astimezone(UTC)
+    utc = when.strftime("%Y-%m-%d %H:%M:%S UTC")
+    return format_html('<time datetime="{}" title="{}">{}</time>', when.isoformat(), utc, utc)
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
+    )
+
+
+@register.simple_tag
+def is_demo() -> bool:
+    return settings.IS_DEMO

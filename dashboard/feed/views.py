@@ -1,0 +1,52 @@
+import json
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.vary import vary_on_headers
+
+from dashboard.accounts.access import Request
+from dashboard.devices.models import Device, Person
+from dashboard.feed import pages
+from dashboard.trail.events import Event, mappings, text
+from dashboard.trail.models import Action
+
+COMMON_TOOLS = ("Bash", "Read", "Edit", "Write", "Grep", "Glob", "WebFetch", "Agent", "Prompt")
+
+
+@vary_on_headers("HX-Request")
+def index(request: Request) -> HttpResponse:
+    form = pages.FeedForm(request.GET)
+    context = {
+        "form": form,
+        "rows": pages.page(form),
+        "query": request.GET.urlencode(),
+        "page_size": pages.PAGE_SIZE,
+        "people": Person.objects.all(),
+        "tools": COMMON_TOOLS,
+        "has_devices": Device.objects.exists,
+    }
+    return render(request, "feed/index.html#table" if request.htmx else "feed/index.html", context)
+
+
+@vary_on_headers("HX-Request")
+def detail(request: Request, key: str) -> HttpResponse:
+    action = get_object_or_404(Action, key=key)
+    stored = [(entry, Event(entry.read_body())) for entry in action.entries.order_by("seq")]
+    events = [event for _, event in stored]
+    judged = next((event for event in events if event.verdict == action.verdict), events[0])
+    context = {
+        "action": action,
+        "judged": judged,
+        "effects": [
+            (text(effect, "kind"), text(effect, "path") or text(effect, "source"))
+            for effect in mappings(judged.decision, "effects")
+            if "source" in effect
+        ],
+        "stored": [
+            (entry, event, json.dumps(event.body, indent=2, ensure_ascii=False))
+            for entry, event in stored
+        ],
+    }
+    return render(
+        request, "feed/detail.html#panel" if request.htmx else "feed/detail.html", context
+    )

@@ -1,0 +1,1 @@
+"""From a device's batch, through a Redis stream, into the trail."""

@@ -1,0 +1,37 @@
+import time
+
+from django.conf import settings
+from django.core.handlers.asgi import ASGIRequest
+
+from collector.protocol import MAX_BATCH_EVENTS, decode_batch
+from dashboard.database import in_database
+from dashboard.devices.endpoints import Json, Refusal, authenticate, content, endpoint
+from dashboard.ingest import queue
+from dashboard.ingest.digest import committed_ranges
+
+
+@endpoint("POST")
+async def events(request: ASGIRequest, epoch: str) -> Json:
+    """Queue a batch, and answer with the counters that are safely in the trail."""
+    device = await authenticate(request)
+    data = content(request)
+    if data.count(b"\n") + data.count(b"\r") > MAX_BATCH_EVENTS:
+        raise Refusal(413, f"A batch holds at most {MAX_BATCH_EVENTS} events.")
+    try:
+        batch = decode_batch(data)
+    except ValueError as error:
+        raise Refusal(400, str(error)) from None
+
+    backlog, this_minute, trouble = await queue.pressure(device.id, len(batch))
+    if trouble:
+        raise Refusal(503, f"The server cannot store events: {trouble}.", retry_after=10)
+    if backlog >= settings.MAX_BACKLOG:
+        raise Refusal(503, f"The server has {backlog} batches waiting, its limit.", retry_after=10)
+    if this_minute - len(batch) >= settings.DEVICE_EVENTS_PER_MINUTE:
+        limit = f"A device may send {settings.DEVICE_EVENTS_PER_MINUTE} events a minute."
+        raise Refusal(429, limit, retry_after=60 - int(time.time()) % 60)
+
+    committed = await queue.submit(queue.Delivery(device.id, epoch, data))
+    if committed is None:  # The workers are behind, but may have stored an earlier attempt.
+        committed = await in_database(committed_ranges, device, epoch)
+    return {"committed": committed}

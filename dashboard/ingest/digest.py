@@ -1,0 +1,137 @@
+"""Store batches exactly once: the entries and the receipts for them commit together."""
+
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
+from django.utils import timezone
+
+from collector.protocol import Ranges, covers, decode_batch, extend
+from dashboard.devices.models import Device
+from dashboard.ingest.models import Receipt
+from dashboard.ingest.queue import Delivery
+from dashboard.trail import log
+from dashboard.trail.events import Event
+
+logger = logging.getLogger(__name__)
+
+MAX_EVENT_BYTES = 64 * 1024
+MAX_DEPTH = 32
+KEPT_CHARACTERS = 5000  # Of an unreadable event. Escaped, each can take twelve bytes.
+
+
+@dataclass(frozen=True)
+class Arrival:
+    device: Device
+    epoch: str
+    counter: int
+    line: bytes
+
+
+def committed_ranges(device: Device, epoch: str) -> Ranges:
+    receipt = Receipt.objects.filter(device=device, epoch=epoch).first()
+    return receipt.ranges if receipt else []
+
+
+def digest(deliveries: Sequence[Delivery]) -> dict[str, Ranges]:
+    """Append what is new in `deliveries`, and give each one's committed ranges."""
+    with log.writing():
+        devices = Device.objects.select_related("person").in_bulk({d.device_id for d in deliveries})
+        known = Receipt.objects.filter(device__in=devices, epoch__in={d.epoch for d in deliveries})
+        ranges = {(receipt.device_id, receipt.epoch): receipt.ranges for receipt in known}
+        arrivals: list[Arrival] = []
+        for delivery in deliveries:
+            if device := devices.get(delivery.device_id):  # Redis may be older than the database.
+                have = ranges.get((device.id, delivery.epoch), [])
+                new = {n: line for n, line in decode_batch(delivery.data) if not covers(have, n)}
+                arrivals += (Arrival(device, delivery.epoch, *event) for event in new.items())
+                ranges[device.id, delivery.epoch] = extend(have, new)
+
+        _append(arrivals)
+        Receipt.objects.bulk_create(
+            [
+                Receipt(device_id=id, epoch=epoch, ranges=have)
+                for (id, epoch), have in ranges.items()
+            ],
+            update_conflicts=True,
+            unique_fields=["device", "epoch"],
+            update_fields=["ranges"],
+        )
+        Device.objects.filter(id__in=devices).update(seen_at=timezone.now())
+    return {d.id: ranges.get((d.device_id, d.epoch), []) for d in deliveries}
+
+
+def _append(arrivals: list[Arrival]) -> None:
+    """If something in an event defeats us, find it by halving and store it as unreadable."""
+    try:
+        log.append([_record(arrival) for arrival in arrivals])
+    except (OperationalError, InterfaceError):
+        raise  # The database's trouble, not an event's.
+    except Exception as error:
+        if len(arrivals) > 1:
+            _append(arrivals[: len(arrivals) // 2])
+            _append(arrivals[len(arrivals) // 2 :])
+            return
+        logger.exception("An event from %s is stored as unreadable", arrivals[0].device)
+        log.append([_unreadable(arrivals[0], f"storing it failed with {type(error).__name__}")])
+
+
+def _record(arrival: Arrival) -> log.Record:
+    too_large = f"it is larger than {MAX_EVENT_BYTES >> 10} KiB"
+    if len(arrival.line) > MAX_EVENT_BYTES:
+        return _unreadable(arrival, too_large)
+    try:
+        body = json.loads(arrival.line)
+        if not isinstance(body, dict) or _is_too_deep(body):
+            return _unreadable(arrival, f"it is not a JSON object of at most {MAX_DEPTH} levels")
+        record = _attributed(arrival, body)
+        size = len(log.serialise(record.body))
+    except (ValueError, RecursionError) as error:
+        return _unreadable(arrival, f"it is not valid JSON: {error}")
+    return record if size <= MAX_EVENT_BYTES else _unreadable(arrival, too_large)
+
+
+def _is_too_deep(body: dict[str, Any]) -> bool:
+    level: list[Any] = [body]
+    for _ in range(MAX_DEPTH):
+        inside = (item for at in level for item in (at.values() if isinstance(at, dict) else at))
+        if not (level := [item for item in inside if isinstance(item, dict | list)]):
+            return False
+    return True
+
+
+def _unreadable(arrival: Arrival, cause: str) -> log.Record:
+    line = arrival.line.decode(errors="backslashreplace")
+    context = {
+        "unreadable": cause,
+        "text": line[:KEPT_CHARACTERS],
+        "size": len(arrival.line),
+        "trimmed": len(line) > KEPT_CHARACTERS,
+    }
+    return _attributed(arrival, {"hookwatch": context})
+
+
+def _attributed(arrival: Arrival, body: dict[str, Any]) -> log.Record:
+    """Who sent an event is known from the token alone, whatever the event says."""
+    device = arrival.device
+    identity = {
+        "person": device.person.email,
+        "device": device.name,
+        "device_id": device.id.hex,
+        "epoch": arrival.epoch,
+        "counter": arrival.counter,
+    }
+    event = Event({**body, "hookwatch": Event(body).context | identity})
+    return log.Record(
+        kind=event.kind,
+        body=event.body,
+        subject=device.person.id.hex,
+        device=device.id.hex,
+        action=[sighting.key for sighting in event.sightings()],
+        rules=event.rules,
+        severity=event.severity,
+        verdict=event.verdict,
+    )

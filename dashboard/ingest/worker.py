@@ -1,0 +1,54 @@
+"""The worker: take batches from the stream, commit them, and only then confirm them."""
+
+import asyncio
+import logging
+import os
+import socket
+import time
+from contextlib import suppress
+from typing import NoReturn
+
+from django.db import Error as DatabaseError
+from redis import RedisError
+
+from dashboard.database import in_database
+from dashboard.ingest import queue
+from dashboard.ingest.digest import digest
+from dashboard.trail.tree import sign_checkpoint
+
+logger = logging.getLogger(__name__)
+
+BATCHES_PER_READ = 100
+BYTES_PER_COMMIT = 1024 * 1024  # Short transactions let a sign-in or a publication in between.
+CHECKPOINT_SECONDS = 60
+
+
+async def run() -> NoReturn:
+    consumer = f"{socket.gethostname()}-{os.getpid()}"
+    checkpoint_due = 0.0
+    while True:
+        try:
+            await queue.beat()
+            await store(await queue.take(consumer, BATCHES_PER_READ))
+            if time.monotonic() >= checkpoint_due:
+                await in_database(sign_checkpoint)
+                checkpoint_due = time.monotonic() + CHECKPOINT_SECONDS
+        except RedisError as error:
+            logger.warning("Waiting for Redis: %s", error)
+            await asyncio.sleep(0.5)
+        except DatabaseError as error:
+            logger.error("Events cannot be stored, so devices keep them: %s", error)
+            with suppress(RedisError):
+                await queue.report_trouble(str(error).partition("\n")[0])
+            await asyncio.sleep(1)
+
+
+async def store(deliveries: list[queue.Delivery]) -> None:
+    group, size = [], 0
+    for delivery in deliveries:
+        group.append(delivery)
+        size += len(delivery.data)
+        if size >= BYTES_PER_COMMIT or delivery is deliveries[-1]:
+            await queue.confirm(await in_database(digest, group))
+            await queue.beat()
+            group, size = [], 0

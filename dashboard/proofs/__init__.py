@@ -1,0 +1,1 @@
+"""The trail's format and its cryptography. No Django, so that an auditor can run it."""

@@ -1,0 +1,1 @@
+"""The draft rules, and the signed policies that are published from them."""

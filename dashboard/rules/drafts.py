@@ -1,0 +1,141 @@
+"""Changing the draft, and publishing it. Devices see nothing until it is published."""
+
+import json
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import count
+from typing import Any
+
+from django.utils.text import slugify
+
+from collector.policy import signing
+from collector.policy.packs import lite
+from collector.policy.rules import MAX_RULES, PolicyError, validate_policy, validate_rule
+from dashboard.rules.models import Draft, Policy, Rule
+from dashboard.trail import log
+from dashboard.trail.keys import policy_key
+
+Json = dict[str, Any]
+
+PROFILES = {"lite": lite}
+
+
+class Conflict(Exception):
+    """Someone else changed the same thing first."""
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Json | None
+    after: Json | None
+
+
+def revision(content: object) -> str:
+    """Names what an admin was looking at, so that a change to it can be noticed."""
+    return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def draft_policy() -> Json:
+    """The policy that publishing now would give."""
+    latest = Policy.objects.values_list("version", flat=True).first() or 0
+    return {
+        "v": 1,
+        "version": latest + 1,
+        "on_failure": (Draft.objects.first() or Draft()).on_failure,
+        "rules": list(Rule.objects.values_list("definition", flat=True)),
+    }
+
+
+def changes(published: Json, draft: Json) -> dict[str, Change]:
+    before, after = ({rule["id"]: rule for rule in side["rules"]} for side in (published, draft))
+    return {
+        slug: Change(before.get(slug), after.get(slug))
+        for slug in before | after
+        if before.get(slug) != after.get(slug)
+    }
+
+
+def differs(published: Json, draft: Json) -> bool:
+    return bool(changes(published, draft)) or published["on_failure"] != draft["on_failure"]
+
+
+def add_rule(definition: Json, *, actor: str) -> Rule:
+    """Add a rule under an id made from its title."""
+    with log.writing():
+        taken = set(Rule.objects.values_list("slug", flat=True))
+        if len(taken) >= MAX_RULES:
+            raise PolicyError("rules", f"A policy holds at most {MAX_RULES:,} rules. Remove some.")
+        stem = slugify(definition["title"])[:56].strip("-") or "rule"
+        candidates = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+        slug = next(candidate for candidate in candidates if candidate not in taken)
+        definition = {**definition, "id": slug}
+        validate_rule(definition)
+        log.log_change("rule.added", actor=actor, after=definition)
+        return Rule.objects.create(slug=slug, definition=definition)
+
+
+def change_rule(slug: str, definition: Json, *, seen: str, actor: str) -> None:
+    validate_rule(definition)
+    with log.writing():
+        rule = Rule.objects.filter(slug=slug).first()
+        if rule is None or revision(rule.definition) != seen:
+            raise Conflict
+        if rule.definition != definition:
+            log.log_change("rule.changed", actor=actor, before=rule.definition, after=definition)
+            Rule.objects.filter(slug=slug).update(definition=definition)
+
+
+def delete_rule(rule: Rule, *, actor: str) -> None:
+    with log.writing():
+        log.log_change("rule.deleted", actor=actor, before=rule.definition)
+        rule.delete()
+
+
+def replace_draft(policy: Json, *, source: str, actor: str) -> None:
+    validate_policy(policy)
+    with log.writing():
+        Rule.objects.all().delete()
+        Rule.objects.bulk_create(Rule(slug=rule["id"], definition=rule) for rule in policy["rules"])
+        Draft.objects.update_or_create(pk=1, defaults={"on_failure": policy["on_failure"]})
+        log.log_change("draft.replaced", actor=actor, source=source)
+
+
+def publish_draft(*, note: str, actor: str, seen: str | None = None) -> Policy:
+    """`seen` is the revision that the admin reviewed: nothing else may go out under their name."""
+    with log.writing():
+        draft = draft_policy()
+        if seen is not None and seen != revision(draft):
+            raise Conflict
+        validate_policy(draft)
+        earlier = Policy.objects.first()
+        changed = changes(earlier.read() if earlier else {"rules": []}, draft)
+        document = json.dumps(draft, separators=(",", ":"))
+        log.log_change(
+            "policy.published",
+            actor=actor,
+            version=draft["version"],
+            note=note,
+            sha256=sha256(document.encode()).hexdigest(),
+            changes=[vars(change) for change in changed.values()],
+        )
+        return Policy.objects.create(
+            version=draft["version"],
+            document=document,
+            signature=signing.sign(document, policy_key()),
+            author=actor,
+            note=note,
+        )
+
+
+def use_profile(name: str, *, actor: str) -> Policy:
+    """Publish the built-in rules as they are shipped. The admins' own rules stay as published."""
+    with log.writing():
+        shipped = PROFILES[name]()
+        ids = {rule["id"] for rule in shipped}
+        latest = Policy.objects.first()
+        policy = latest.read() if latest else draft_policy()
+        if latest and differs(policy, draft_policy()):
+            raise Conflict
+        own = [rule for rule in policy["rules"] if rule["id"] not in ids]
+        replace_draft({**policy, "rules": shipped + own}, source=f"profile {name}", actor=actor)
+        return publish_draft(note=f"The {name.title()} profile", actor=actor)

@@ -1,0 +1,39 @@
+"""Bring a data folder and its database up to date, whichever command is the first to run."""
+
+import fcntl
+import secrets
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from dashboard.rules.drafts import use_profile
+from dashboard.trail import keys
+from dashboard.trail.models import Head
+
+SERVER = "(server)"  # The actor. No user can have this name.
+
+
+def prepare() -> None:
+    settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with open(settings.DATA_DIR / "prepare.lock", "a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False)
+        start_trail()
+
+
+def start_trail() -> None:
+    is_new = not Head.objects.exists()
+    if not is_new and (missing := keys.missing_signing_keys()):
+        raise CommandError(
+            f"{settings.KEYS_DIR} lacks {' and '.join(missing)}, which signed what this database "
+            "holds. Restore the folder, or point HOOKWATCH_DATA_DIR at the right one."
+        )
+    keys.create_missing()
+    if is_new:
+        with transaction.atomic():
+            Head.objects.create(pk=1, origin=f"hookwatch/{secrets.token_hex(8)}")
+            use_profile("lite", actor=SERVER)

@@ -1,0 +1,29 @@
+"""What the server's commands share."""
+
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from django.db import OperationalError
+from django.forms import BaseForm
+
+from dashboard.server.bootstrap import prepare
+
+
+class ServerCommand(BaseCommand):
+    """A command that works on a fresh data folder, and reports the machine's troubles plainly."""
+
+    requires_system_checks = []
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            prepare()
+            return super().execute(*args, **options)
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {error}") from error
+        except OSError as error:
+            raise CommandError(error) from error
+
+
+def require_valid(form: BaseForm) -> None:
+    if not form.is_valid():
+        raise CommandError(" ".join(str(text) for texts in form.errors.values() for text in texts))

@@ -1,0 +1,56 @@
+import os
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from dashboard.exports.formats import FORMATS
+from dashboard.exports.forms import ExportForm
+from dashboard.exports.selection import begin_export
+from dashboard.server.command import ServerCommand, require_valid
+from dashboard.trail.log import COMMAND_LINE
+from dashboard.trail.models import Outcome, Verdict
+
+
+class Command(ServerCommand):
+    help = "Export the trail, or the entries of the actions that match the feed's filters."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--format", required=True, type=str.lower, choices=FORMATS)
+        parser.add_argument("--output", required=True, metavar="FILE", help="or - for stdout")
+        parser.add_argument("-q", "--q", "--text", dest="q", help="text to search for")
+        parser.add_argument("--verdict", type=str.lower, choices=Verdict.values)
+        parser.add_argument("--outcome", type=str.lower, choices=Outcome.values)
+        parser.add_argument("--person", metavar="EMAIL")
+        parser.add_argument("--tool")
+
+    def handle(self, *args: Any, format: str, output: str, **options: Any) -> None:
+        form = ExportForm({**options, "format": format})
+        require_valid(form)
+        pieces = FORMATS[format].write(begin_export(form, format, actor=COMMAND_LINE))
+        try:
+            if output == "-":
+                sys.stdout.buffer.writelines(pieces)
+            else:
+                write_whole(Path(output), pieces)
+        except OSError as error:
+            raise CommandError(f"{output} was not written: {error.strerror}.") from error
+
+
+def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
+    """A failure leaves no half file that could pass for an export."""
+    if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
+        with path.open("wb") as stream:
+            stream.writelines(pieces)
+        return
+    path = path.resolve()
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".hookwatch-export-") as folder:
+        draft = Path(folder, path.name)
+        with draft.open("wb") as file:
+            file.writelines(pieces)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)

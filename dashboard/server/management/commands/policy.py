@@ -1,0 +1,59 @@
+import json
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from collector.policy.rules import PolicyError
+from dashboard.rules import drafts
+from dashboard.rules.models import Policy
+from dashboard.server.command import ServerCommand
+from dashboard.trail import log
+
+MAX_FILE_BYTES = 1024 * 1024
+
+
+class Command(ServerCommand):
+    help = "Publish a built-in profile, or move the policy to and from a file."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        verbs = parser.add_subparsers(dest="verb", required=True)
+        use = verbs.add_parser("use", help="publish a profile's rules as shipped, beside your own")
+        use.add_argument("profile", type=str.lower, choices=drafts.PROFILES)
+        load = verbs.add_parser("import", help="make a policy file the draft")
+        load.add_argument("file", type=Path)
+        load.add_argument("--publish", action="store_true", help="and publish it")
+        verbs.add_parser("export", help="print the published policy")
+
+    def handle(self, *args: Any, verb: str, **options: Any) -> None:
+        if verb == "export":
+            self.stdout.write(json.dumps(Policy.objects.latest().read(), indent=2))
+        elif verb == "use":
+            self.use(options["profile"])
+        else:
+            self.load(options["file"], publish=options["publish"])
+
+    def use(self, profile: str) -> None:
+        try:
+            policy = drafts.use_profile(profile, actor=log.COMMAND_LINE)
+        except drafts.Conflict:
+            raise CommandError("The draft has changes. Publish or discard them first.") from None
+        self.stdout.write(f"Published {policy}.")
+
+    def load(self, path: Path, *, publish: bool) -> None:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise CommandError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MiB.")
+        actor, result = log.COMMAND_LINE, "It is the draft now. Publish it on the rules page."
+        try:
+            with log.writing():
+                drafts.replace_draft(json.loads(data), source=path.name, actor=actor)
+                if publish:
+                    policy = drafts.publish_draft(note=f"From {path.name}"[:200], actor=actor)
+                    result = f"Published {policy}."
+        except PolicyError as error:
+            raise CommandError(f"{path} is not a Hookwatch policy. {error}") from None
+        except (ValueError, RecursionError) as error:
+            raise CommandError(f"{path} is not valid JSON: {error}") from None
+        self.stdout.write(result)

@@ -1,0 +1,60 @@
+import fcntl
+from contextlib import ExitStack
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError, CommandParser
+from django.db import connection
+
+from dashboard.accounts import users
+from dashboard.server import listening, own_redis
+from dashboard.server.command import ServerCommand
+from dashboard.server.supervisor import Child, StopSignal, server_command
+
+TEND_SECONDS = 0.2
+
+
+class Command(ServerCommand):
+    help = "Migrate, then run Redis, the worker and Daphne until Ctrl-C or SIGTERM."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        listening.add_address_arguments(parser)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        stop = StopSignal()
+        setup_path = users.setup_path() if users.needs_setup() else ""
+        connection.close()
+        with ExitStack() as stack:
+            try:
+                lock = stack.enter_context(open(settings.DATA_DIR / "serve.lock", "a"))
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise CommandError(f"Another server is using {settings.DATA_DIR}.") from None
+            listening.check_free(host, port)
+
+            children = [
+                Child("the worker", server_command("worker")),
+                Child("Daphne", server_command("web", "--host", host, "--port", str(port))),
+            ]
+            if not settings.EXTERNAL_REDIS_URL:
+                socket = stack.enter_context(own_redis.socket_path())
+                children.insert(0, Child("Redis", own_redis.command(socket)))
+            for child in children:
+                stack.callback(child.stop)
+
+            is_ready = False
+            while not stop.received:
+                for child in children:
+                    child.tend()
+                if not is_ready and (is_ready := listening.is_healthy(host, port)):
+                    self.announce(listening.address(host, port), setup_path)
+                stop.wait(TEND_SECONDS)
+
+    def announce(self, address: str, setup_path: str) -> None:
+        self.stdout.write(f"\nHookwatch is ready at {address}/ (data in {settings.DATA_DIR}).")
+        if setup_path:
+            self.stdout.write(
+                f"Create the first admin with this one-time link:\n{address}{setup_path}"
+            )
+        self.stdout.write("Ctrl-C stops it.\n\n")
+        self.stdout.flush()

@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandParser
+from django.utils.module_loading import import_string
+
+from dashboard.server.command import ServerCommand
+from dashboard.server.listening import add_address_arguments
+
+
+class Command(ServerCommand):
+    help = "Run Daphne alone. `serve` does this for you."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_address_arguments(parser)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        from dashboard.server import web  # Importing Daphne installs its event loop.
+
+        web.run(import_string(settings.ASGI_APPLICATION), host, port)

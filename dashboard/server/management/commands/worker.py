@@ -1,0 +1,12 @@
+import asyncio
+from typing import Any
+
+from dashboard.ingest import worker
+from dashboard.server.command import ServerCommand
+
+
+class Command(ServerCommand):
+    help = "Run a worker alone. `serve` does this for you. It is safe to end at any instant."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        asyncio.run(worker.run())

@@ -1,0 +1,72 @@
+"""Daphne, with the two bounds that it lacks: a cap on requests, and back-pressure on responses.
+
+This leans on Daphne's and Twisted's insides. tests/dashboard/server/test_web.py guards it.
+"""
+
+import asyncio
+import json
+import time
+from typing import Any
+
+from daphne import http_protocol
+from daphne.server import Server
+
+from collector.protocol import MAX_BATCH_BYTES
+
+MAX_REQUEST_BYTES = MAX_BATCH_BYTES + 64 * 1024  # gzip makes some data a little longer.
+STALLED_SECONDS = 60
+
+_TOO_LARGE = json.dumps({"error": f"A request holds at most {MAX_BATCH_BYTES >> 20} MiB."}).encode()
+
+
+class CappedRequest(http_protocol.WebRequest):  # type: ignore[misc]
+    """Twisted takes in a whole body before anyone is asked, even from a stranger."""
+
+    received = 0
+    refused = False
+
+    def gotLength(self, length: int | None) -> None:
+        super().gotLength(0 if length and length > MAX_REQUEST_BYTES else length)
+        self._check(length or 0)
+
+    def handleContentChunk(self, data: bytes) -> None:
+        self.received += len(data)
+        self._check(self.received)
+        if not self.refused:
+            super().handleContentChunk(data)
+
+    def process(self) -> None:
+        if not self.refused:
+            super().process()
+
+    def _check(self, size: int) -> None:
+        if size > MAX_REQUEST_BYTES and not self.refused:
+            self.refused = True
+            self.channel.transport.write(
+                b"HTTP/1.1 413 Content Too Large\r\nConnection: close\r\n"
+                b"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
+                % (len(_TOO_LARGE), _TOO_LARGE)
+            )
+            self.channel.loseConnection()
+
+
+class BoundedServer(Server):  # type: ignore[misc]
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        """Hold a streaming response back while the client has not read what it was sent."""
+        await super().handle_reply(protocol, message)
+        deadline = time.monotonic() + STALLED_SECONDS
+        while (
+            message.get("more_body") and protocol.channel and protocol.channel._waitingForTransport
+        ):
+            if time.monotonic() > deadline:
+                protocol.channel.transport.abortConnection()
+                return
+            await asyncio.sleep(0.01)
+
+
+def run(application: object, host: str, port: int) -> None:
+    http_protocol.WebRequest = CappedRequest
+    interface = host.replace(":", r"\:")
+    BoundedServer(
+        application, endpoints=[f"tcp:port={port}:interface={interface}:backlog=1024"]
+    ).run()

@@ -1,0 +1,133 @@
+"""Django's settings. What an operator can change comes from the environment: docs/operations.md."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from csp.constants import NONE, SELF
+from django.utils.functional import SimpleLazyObject
+
+from dashboard import environment
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+# The wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+IS_CHECKOUT = not (PACKAGE_DIR / "templates").is_dir()
+ASSETS_DIR = PACKAGE_DIR.parent if IS_CHECKOUT else PACKAGE_DIR
+
+_default_data_dir = ASSETS_DIR / "data" if IS_CHECKOUT else "~/.local/share/hookwatch"
+DATA_DIR = Path(os.environ.get("HOOKWATCH_DATA_DIR") or _default_data_dir).expanduser().resolve()
+KEYS_DIR = DATA_DIR / "keys"
+IS_DEMO = (DATA_DIR / "DEMO").exists()
+
+PUBLIC_URL = environment.public_url()
+MAX_BACKLOG = environment.count("HOOKWATCH_MAX_BACKLOG", 2000)
+DEVICE_EVENTS_PER_MINUTE = environment.count("HOOKWATCH_DEVICE_EVENTS_PER_MINUTE", 60_000)
+
+DATABASES = {"default": environment.database(DATA_DIR)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+EXTERNAL_REDIS_URL = environment.redis_url()
+RUN_DIR = DATA_DIR / "run"  # A link to a private folder whose path is short enough for a socket.
+REDIS_URL = EXTERNAL_REDIS_URL or f"unix://{RUN_DIR.resolve()}/redis.sock"
+CHANNEL_LAYERS = {
+    "default": {
+        # The core layer's blocking reads outlast redis-py's default timeout and pool.
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [REDIS_URL], "prefix": "hookwatch"},
+    }
+}
+
+INSTALLED_APPS = [
+    "dashboard.trail",
+    "dashboard.accounts",
+    "dashboard.devices",
+    "dashboard.ingest",
+    "dashboard.rules",
+    "dashboard.feed",
+    "dashboard.exports",
+    "dashboard.server",
+    "dashboard.demo",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "template_partials",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "dashboard.accounts.access.SignInRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ASGI_APPLICATION = "dashboard.asgi.application"
+ROOT_URLCONF = "dashboard.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "OPTIONS": {
+            "builtins": ["template_partials.templatetags.partials", "dashboard.display"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+SERVESTATIC_USE_FINDERS = True  # There is no build step, so nothing to collect.
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+# Lazy, because the first command that runs makes the key.
+SECRET_KEY = SimpleLazyObject(lambda: (KEYS_DIR / "session.key").read_text())
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+# Browsers share cookies between ports, and the demo may run beside the real server.
+SESSION_COOKIE_NAME = "hookwatch_demo_session" if IS_DEMO else "hookwatch_session"
+CSRF_COOKIE_NAME = "hookwatch_csrf"
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+        "object-src": [NONE],
+    }
+}
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "feed"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "dashboard": {"level": "INFO"},
+        "django": {"level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+    },
+}

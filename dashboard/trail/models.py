@@ -1,0 +1,161 @@
+import json
+from datetime import UTC, datetime
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+
+from dashboard.proofs.header import Header
+
+
+class Head(models.Model):
+    """The one row that every writer locks."""
+
+    origin = models.CharField(max_length=64)
+    size = models.BigIntegerField(default=0)
+    at = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.origin} at size {self.size}"
+
+
+class Entry(models.Model):
+    """One record. `header` and `body` are the hashed bytes; the other columns are copies."""
+
+    seq = models.BigIntegerField(primary_key=True)
+    at = models.BigIntegerField()
+    kind = models.CharField(max_length=40)
+    header = models.BinaryField()
+    salt = models.BinaryField()
+    body = models.BinaryField()
+
+    class Meta:
+        verbose_name_plural = "entries"
+
+    def __str__(self) -> str:
+        return f"{self.seq}: {self.kind}"
+
+    @property
+    def logged_at(self) -> datetime:
+        return datetime.fromtimestamp(self.at / 1000, UTC)
+
+    def read_header(self) -> Header:
+        return Header.decode(bytes(self.header))
+
+    def read_body(self) -> dict[str, Any]:
+        body: dict[str, Any] = json.loads(bytes(self.body))
+        return body
+
+
+class Tile(models.Model):
+    pk = models.CompositePrimaryKey("level", "index")
+    level = models.SmallIntegerField()
+    index = models.BigIntegerField()
+    hashes = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"tile {self.level}/{self.index}"
+
+
+class Checkpoint(models.Model):
+    size = models.BigIntegerField(primary_key=True)
+    note = models.TextField()
+    signed_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"checkpoint at size {self.size}"
+
+
+class Verdict(models.TextChoices):
+    BLOCKED = "blocked"
+    ASKED = "asked"
+    FLAGGED = "flagged"
+    ALLOWED = "allowed"
+
+
+class Outcome(models.TextChoices):
+    RAN = "ran"
+    FAILED = "failed"
+    REFUSED = "refused"
+    UNKNOWN = "unknown"
+
+
+class Refuser(models.TextChoices):
+    HOOKWATCH = "hookwatch", "by Hookwatch"
+    HOOK = "hook", "by another hook"
+    PERMISSION_RULE = "permission-rule", "by permission rule"
+    PERMISSION_MODE = "permission-mode", "by permission mode"
+    NO_APPROVAL = "no-approval", "without approval"
+    PERSON = "person", "by the person"
+    INVALID = "invalid", "as invalid"
+    OTHER = "other", "before it ran"
+
+
+class Turn(models.Model):
+    """What is known of one prompt's work from events that name no tool call. Derived."""
+
+    key = models.CharField(max_length=32, primary_key=True)
+    ended = models.BooleanField(default=False)
+    dismissed = models.BooleanField(default=False)  # The person closed a permission dialog.
+    dialogs = models.JSONField(default=list)  # Fingerprints of the calls that needed permission.
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Action(models.Model):
+    """One row of the feed. Derived, so it can always be rebuilt from its entries."""
+
+    class Kind(models.TextChoices):
+        TOOL = "tool"
+        PROMPT = "prompt"
+        STOP = "stop"
+        UNREADABLE = "unreadable"
+        GAP = "gap"
+
+    id = models.BigIntegerField(primary_key=True)  # In the order of first arrival.
+    key = models.CharField(max_length=32, unique=True)
+    entries = models.ManyToManyField(Entry, related_name="actions")
+    changed_seq = models.BigIntegerField(db_index=True)
+    turn = models.CharField(max_length=32, db_index=True)
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    happened_at = models.DateTimeField()
+    person = models.CharField(max_length=254)
+    device = models.CharField(max_length=100)
+    project = models.TextField()
+    tool = models.CharField(max_length=200)
+    summary = models.TextField()
+    rewritten = models.TextField()  # What ran, where another hook changed the call.
+    text = models.TextField()  # What the search box looks in, case-folded.
+
+    verdict = models.CharField(max_length=8, choices=Verdict, blank=True)
+    severity = models.CharField(max_length=8, blank=True)
+    rule = models.CharField(max_length=100, blank=True)
+    outcome = models.CharField(max_length=8, choices=Outcome)
+    refused_by = models.CharField(max_length=16, choices=Refuser, blank=True)
+    reason = models.TextField()  # Why it failed or was refused.
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [
+            models.Index(fields=[field, "id"], name=f"action_by_{field}")
+            for field in ("verdict", "person", "tool")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.tool} {self.summary[:60]}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("action", args=[self.key])
+
+    @property
+    def project_name(self) -> str:
+        return PurePosixPath(self.project).name
+
+    @property
+    def short_summary(self) -> str:
+        """A file's path is shown from its project's folder. A command is never shortened so."""
+        is_path = self.tool in ("Read", "Write", "Edit", "NotebookEdit") and self.project
+        return self.summary.removeprefix(f"{self.project}/") if is_path else self.summary

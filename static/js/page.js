@@ -1,0 +1,35 @@
+// What every page does: local times, confirmations, and copy buttons.
+
+const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" };
+const today = new Intl.DateTimeFormat(undefined, clock);
+const thisYear = new Intl.DateTimeFormat(undefined, { ...clock, second: undefined, month: "short", day: "numeric" });
+const longAgo = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+
+/** Rewrite the times under `root` in the viewer's zone. UTC stays in their titles. */
+export function localiseTimes(root) {
+  const now = new Date();
+  for (const time of root.querySelectorAll("time")) {
+    const date = new Date(time.dateTime);
+    const isNear = Math.abs(now - date) < 300 * 24 * 3600 * 1000;
+    const format = date.toDateString() === now.toDateString() ? today : isNear ? thisYear : longAgo;
+    time.textContent = format.format(date);
+  }
+}
+
+localiseTimes(document);
+document.addEventListener("htmx:afterSwap", () => localiseTimes(document));
+setInterval(() => localiseTimes(document), 60_000); // Midnight turns "today" into a date.
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.querySelector(button.dataset.copy);
+  getSelection().selectAllChildren(source);
+  await navigator.clipboard.writeText(source.textContent);
+  button.textContent = "Copied";
+});

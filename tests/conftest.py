@@ -1,0 +1,72 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import settings
+
+from tests.support.browser import Browser
+from tests.support.client import Client
+from tests.support.device import Device
+from tests.support.network import Network
+from tests.support.server import Server
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("HOOKWATCH_TEST_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Nothing may skip here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def network(request):
+    """Tests that run the real client get a network of their own, with only loopback in it."""
+    with Network(private="claude" in request.fixturenames) as network:
+        yield network
+
+
+@pytest.fixture
+def server(tmp_path, network):
+    with Server(tmp_path / "server", network) as server:
+        yield server.start()
+
+
+@pytest.fixture
+def machine(tmp_path, network):
+    """A throw-away home that is not enrolled."""
+    with Device(tmp_path / "home", network) as device:
+        yield device
+
+
+@pytest.fixture
+def device(machine, server):
+    return machine.enroll(server)
+
+
+@pytest.fixture
+def claude(machine, network):
+    with Client(machine, network) as client:
+        yield client
+
+
+@pytest.fixture
+def browser(tmp_path, network):
+    with Browser(tmp_path, network) as browser:
+        yield browser
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A real file system of 64 MiB, which a test can fill."""
+    folder = tmp_path / "disk"
+    folder.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", folder]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("a small file system can only be mounted by root, on Linux")
+    yield folder
+    subprocess.run(["umount", "--lazy", folder], check=True)

@@ -1,0 +1,112 @@
+import io
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.test import Client
+from django.urls import reverse
+
+from dashboard import urls
+from dashboard.accounts import users
+from dashboard.accounts.models import User
+from dashboard.devices.models import Invitation
+from dashboard.trail.models import Action, Entry
+from tests.support.fleet import call
+
+PUBLIC = {"sign-in", "setup", "healthz", "wheel"}
+EVERY_ROLE = {"feed", "action", "export", "devices", "rules", "sign-out"}
+ADMINS = {"invite", "arrival", "revoke", "new-rule", "rule", "delete-rule", "publish", "discard"}
+POSTED = {"export", "sign-out", "invite", "revoke", "delete-rule", "discard"}
+NEW_USER = {
+    "username": "first",
+    "password1": "a long test phrase",
+    "password2": "a long test phrase",
+}
+
+
+@pytest.fixture
+def visit(laptop):
+    laptop.store(call("ls"))
+    arguments = {
+        "action": [Action.objects.get().key],
+        "arrival": [Invitation.objects.get().pk],
+        "revoke": [laptop.device.pk],
+        "rule": ["force-push"],
+        "delete-rule": ["force-push"],
+    }
+
+    def visit(client, name):
+        url = reverse(name, args=arguments.get(name))
+        return client.post(url, {"format": "csv"}) if name in POSTED else client.get(url)
+
+    return visit
+
+
+def test_every_route_is_accounted_for():
+    assert {route.name for route in urls.urlpatterns} == PUBLIC | EVERY_ROLE | ADMINS
+
+
+def test_a_stranger_is_sent_to_sign_in(visit, client):
+    for name in EVERY_ROLE | ADMINS:
+        assert visit(client, name).url.startswith("/sign-in/"), name
+
+
+@pytest.mark.parametrize("role", ["admin", "analyst", "auditor"])
+def test_only_admins_reach_what_changes_things(visit, sign_in, role):
+    statuses = {name: visit(sign_in(role), name).status_code for name in EVERY_ROLE | ADMINS}
+    refused = {name for name, status in statuses.items() if status >= 400}
+    assert refused == (set() if role == "admin" else ADMINS)
+    assert set(statuses.values()) <= {200, 302, 403}
+
+
+def test_a_change_needs_a_csrf_token(trail):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(User.objects.create(username="admin", role="admin"))
+    assert client.post(reverse("invite"), {"email": "a@test.example"}).status_code == 403
+
+
+def test_an_expired_fragment_request_reloads_the_whole_page(trail, client):
+    assert client.get("/", headers={"HX-Request": "true"})["HX-Redirect"] == "/sign-in/"
+
+
+def test_a_new_server_has_no_user_and_says_where_to_start(trail, client):
+    assert not User.objects.exists()
+    assert "one-time link" in client.get("/sign-in/").text
+
+
+def test_the_setup_link_cannot_be_guessed_or_used_twice(trail, client):
+    assert client.post("/setup/guess/", NEW_USER).status_code == 410
+    assert client.post(users.setup_path(), NEW_USER).url == "/"
+    assert client.post(users.setup_path(), {**NEW_USER, "username": "second"}).status_code == 410
+    assert list(User.objects.values_list("username", "role")) == [("first", "admin")]
+
+
+def test_the_setup_link_expires(trail, client, monkeypatch):
+    monkeypatch.setattr(users, "SETUP_LINK_LIFE", -1)
+    assert client.get(users.setup_path()).status_code == 410
+
+
+def add_user(monkeypatch, name, password):
+    monkeypatch.setattr("sys.stdin", io.StringIO(password))
+    call_command("adduser", name, "--role=Auditor", "--password-stdin")
+
+
+def test_adduser_makes_a_user_and_an_entry(trail, client, monkeypatch):
+    add_user(monkeypatch, "sam", "a long test phrase\r\n")
+
+    assert client.login(username="sam", password="a long test phrase")
+    body = Entry.objects.get(kind="user.added").read_body()
+    assert body == {"actor": "(command line)", "user": "sam", "role": "auditor"}
+
+
+@pytest.mark.parametrize(
+    ("name", "password", "message"),
+    [
+        ("SAM", "a long test phrase", "already exists"),
+        ("new", "short", "too short"),
+        ("new", "", "empty"),
+    ],
+)
+def test_adduser_refuses(trail, monkeypatch, name, password, message):
+    User.objects.create(username="sam")
+    with pytest.raises(CommandError, match=message):
+        add_user(monkeypatch, name, password)

@@ -1,0 +1,176 @@
+import json
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from collector.policy.packs import lite
+from dashboard.rules import conditions, drafts
+from dashboard.rules.models import Policy, Rule
+from dashboard.trail.models import Entry
+from tests.support.samples import PROMPT_RULE
+
+TYPED = {
+    "title": "No teardown",
+    "kind": "run",
+    "pattern": "terraform destroy",
+    "action": "block",
+    "severity": "high",
+    "reason": "It is shared.",
+    "enabled": "on",
+}
+
+
+@pytest.fixture
+def admin(sign_in):
+    return sign_in("admin")
+
+
+def form_of(admin, url):
+    form = admin.get(url).context["form"]
+    return {field.name: field.value() or "" for field in form}
+
+
+def published_ids():
+    return [rule["id"] for rule in Policy.objects.latest().read()["rules"]]
+
+
+def test_a_new_server_publishes_the_built_in_rules(trail):
+    assert Policy.objects.get().read()["rules"] == lite()
+
+
+def test_a_rule_reaches_the_policy_only_when_it_is_published(admin):
+    admin.post("/rules/new/", TYPED)
+    assert "no-teardown" not in published_ids()
+    assert "new in draft" in admin.get("/rules/").text
+
+    admin.post("/rules/publish/", {**form_of(admin, "/rules/publish/"), "note": "After the outage"})
+
+    assert published_ids()[-1] == "no-teardown"
+    logged = Entry.objects.filter(kind="policy.published").latest("seq").read_body()
+    assert (logged["actor"], logged["version"], logged["note"]) == ("admin", 2, "After the outage")
+    assert [change["after"]["when"] for change in logged["changes"]] == [
+        [{"effect": "run", "program": ["terraform"], "words": ["destroy"]}]
+    ]
+
+
+def test_the_review_shows_what_changes_in_settings_json(admin):
+    admin.post("/rules/new/", TYPED)
+    assert "It stays as it is" in admin.get("/rules/publish/").text
+
+    admin.post("/rules/new/", {**TYPED, "kind": "prompt-regex"})
+    review = admin.get("/rules/publish/").context
+    assert ("removed", '-            "async": true') in review["settings_diff"]
+    assert (
+        "guard"
+        in json.loads(review["settings_json"])["hooks"]["UserPromptSubmit"][0]["hooks"][0]["args"]
+    )
+    assert list(Rule.objects.values_list("slug", flat=True))[-2:] == [
+        "no-teardown",
+        "no-teardown-2",
+    ]
+
+
+def test_a_built_in_rule_can_be_tuned_but_not_deleted(admin):
+    url = "/rules/edit/force-push/"
+    admin.post(url, form_of(admin, url))
+    assert not admin.get("/rules/").context["has_changes"]
+
+    admin.post(url, {**form_of(admin, url), "action": "ask"})
+    admin.post("/rules/delete/force-push/")
+
+    shipped = next(rule for rule in lite() if rule["id"] == "force-push")
+    assert Rule.objects.get(slug="force-push").definition == {**shipped, "action": "ask"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "field", "message"),
+    [
+        ({"kind": "command-regex", "pattern": "rm ("}, "pattern", "regex is invalid"),
+        ({"kind": "prompt-contains", "action": "ask"}, "action", "cannot be asked about"),
+        ({"pattern": "echo 'open"}, "pattern", "quote is not closed"),
+        ({"pattern": "git push *"}, "pattern", "use a regex"),
+        ({"pattern": " \n "}, "pattern", "required"),
+        ({"title": "a\0b"}, "title", "Null characters"),
+    ],
+)
+def test_a_mistake_is_named_beside_its_field(admin, typed, field, message):
+    errors = admin.post("/rules/new/", TYPED | typed).context["form"].errors
+    assert list(errors) == [field]
+    assert message in errors[field][0]
+    assert Rule.objects.count() == len(lite())
+
+
+@pytest.mark.parametrize("kind", conditions.KINDS)
+def test_what_was_typed_comes_back_in_the_form(kind):
+    clauses = conditions.to_clauses(kind, "\r\n git commit -m 'a b' \r\n\r\nls")
+    assert conditions.from_clauses(clauses) == (kind, "git commit -m 'a b'\nls")
+
+
+def test_two_admins_do_not_overwrite_each_other(admin):
+    url = "/rules/edit/force-push/"
+    opened = form_of(admin, url)
+    admin.post(url, {**opened, "severity": "low"})
+
+    second = admin.post(url, {**opened, "reason": "My own words."})
+
+    assert "Someone changed this rule" in second.text
+    assert "My own words." in second.text
+    assert Rule.objects.get(slug="force-push").definition["severity"] == "low"
+
+
+def test_nothing_is_published_that_the_admin_did_not_see(admin):
+    admin.post("/rules/new/", TYPED)
+    reviewed = form_of(admin, "/rules/publish/")
+    drafts.add_rule(PROMPT_RULE, actor="someone else")
+
+    assert "changed while you read it" in admin.post("/rules/publish/", reviewed, follow=True).text
+    assert Policy.objects.count() == 1
+
+
+def test_a_deletion_shows_in_the_draft_and_can_be_discarded(admin):
+    rule = drafts.add_rule(PROMPT_RULE, actor="test")
+    drafts.publish_draft(note="", actor="test")
+    admin.post(f"/rules/delete/{rule.slug}/")
+    assert "deleted in draft" in admin.get("/rules/").text
+
+    admin.post("/rules/discard/")
+    assert drafts.draft_policy()["rules"] == Policy.objects.latest().read()["rules"]
+
+
+def test_a_profile_resets_built_in_rules_and_keeps_the_admins_own(trail):
+    rules = [{**rule, "enabled": False} for rule in lite()] + [PROMPT_RULE]
+    drafts.replace_draft({**drafts.draft_policy(), "rules": rules}, source="test", actor="test")
+    with pytest.raises(CommandError, match="The draft has changes"):
+        call_command("policy", "use", "lite")
+
+    drafts.publish_draft(note="", actor="test")
+    call_command("policy", "use", "lite")
+    assert Policy.objects.latest().read()["rules"] == [*lite(), PROMPT_RULE]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_policy_file_goes_out_and_comes_back_unchanged(trail, tmp_path, capsys, encoding):
+    call_command("policy", "export")
+    file = tmp_path / "policy.json"
+    file.write_text(capsys.readouterr().out, encoding=encoding, newline="\r\n")
+
+    call_command("policy", "import", str(file), "--publish")
+
+    second, first = (policy.read() for policy in Policy.objects.all())
+    assert second == {**first, "version": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{\n"v": 1,\n}', "not valid JSON.*line 3"),
+        ('{"hooks": {}}', "not a Hookwatch policy"),
+        (" " * 1_100_000, "larger than 1 MiB"),
+    ],
+    ids=["comma", "settings", "large"],
+)
+def test_a_bad_policy_file_changes_nothing(trail, tmp_path, text, message):
+    (tmp_path / "policy.json").write_text(text)
+    with pytest.raises(CommandError, match=message):
+        call_command("policy", "import", str(tmp_path / "policy.json"), "--publish")
+    assert drafts.draft_policy()["rules"] == lite()

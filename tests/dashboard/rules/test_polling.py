@@ -1,0 +1,57 @@
+import asyncio
+from functools import partial
+
+import pytest
+from asgiref.sync import async_to_sync, sync_to_async
+
+from collector.policy.signing import open_envelope, public_key_text
+from dashboard.devices.enrolment import revoke_device
+from dashboard.devices.models import Device
+from dashboard.rules.drafts import publish_draft
+from dashboard.trail.keys import policy_key
+from tests.support.fleet import ask, request
+
+
+def test_a_device_gets_only_a_newer_policy_and_reports_its_own(laptop):
+    _, answer, _ = ask("GET", "/api/v1/policy?have=0", token=laptop.token)
+    assert open_envelope(answer["policy"], public_key_text(policy_key()))["version"] == 1
+
+    assert ask("GET", "/api/v1/policy?have=1", token=laptop.token)[1] == {"policy": None}
+    assert Device.objects.get().policy_version == 1
+
+
+@pytest.mark.parametrize(
+    ("method", "query", "status"),
+    [("GET", "have=x", 400), ("GET", "have=1&wait=-1", 400), ("POST", "have=1", 405)],
+)
+def test_it_refuses_a_bad_request(laptop, method, query, status):
+    assert ask(method, f"/api/v1/policy?{query}", token=laptop.token)[0] == status
+
+
+def test_it_refuses_a_stranger(trail):
+    assert ask("GET", "/api/v1/policy?have=0")[0] == 401
+
+
+@async_to_sync
+async def wait_through(laptop, *happenings):
+    waiting = asyncio.create_task(
+        request("GET", "/api/v1/policy?have=1&wait=45", token=laptop.token)
+    )
+    while not await Device.objects.filter(policy_version=1).aexists():
+        await asyncio.sleep(0.01)
+    assert not waiting.done()
+    for happen in happenings:
+        await sync_to_async(happen)()
+    return await waiting
+
+
+PUBLISH = partial(publish_draft, note="", actor="test")
+
+
+def test_a_waiting_device_hears_of_a_new_policy(laptop):
+    assert '"version":2' in wait_through(laptop, PUBLISH)[1]["policy"]["document"]
+
+
+def test_a_device_that_is_revoked_while_it_waits_gets_nothing(laptop):
+    revoke = partial(revoke_device, laptop.device, actor="test")
+    assert wait_through(laptop, revoke, PUBLISH)[0] == 403

@@ -1,0 +1,110 @@
+import random
+from itertools import permutations
+
+import pytest
+
+from dashboard.trail import actions
+from dashboard.trail.models import Action, Entry, Turn
+from tests.support.fleet import Laptop, call, event
+from tests.support.samples import PAYLOADS, REFUSALS, call_at, expected_outcomes
+
+GUARDED = ("PreToolUse", "PreSkillShellCommand")
+CAPTURED = [event(p, "allowed" if p["hook_event_name"] in GUARDED else None) for p in PAYLOADS]
+
+
+def batch(command, response):
+    reported = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": command}
+    calls = [{**reported, "tool_response": response}]
+    return event({"hook_event_name": "PostToolBatch", "tool_calls": calls})
+
+
+def turn_event(name, **fields):
+    return event({"hook_event_name": name, **fields})
+
+
+def dialog(command):
+    return turn_event("PermissionRequest", tool_name="Bash", tool_input={"command": command})
+
+
+STOP = turn_event("Stop")
+ESCAPE = turn_event("Interrupt", reason="permission_denied")
+OURS = "PreToolUse:Bash hook error: Hookwatch blocked this call."
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_captured_payloads_give_the_same_actions_in_any_order_and_batching(laptop, seed):
+    chance, events = random.Random(seed), list(CAPTURED)
+    chance.shuffle(events)
+    while events:
+        size = chance.choice([1, 3, 40])
+        laptop.store(*events[:size])
+        del events[:size]
+
+    found = {}
+    for action in Action.objects.filter(kind="tool"):
+        entry = action.entries.first()
+        body, place = entry.read_body(), entry.read_header().action.index(action.key)
+        found[body.get("tool_calls", [body])[place]["tool_use_id"]] = action
+    assert {id: action.outcome for id, action in found.items()} == expected_outcomes()
+    assert {line: found[call_at(line)].refused_by for line in REFUSALS} == REFUSALS
+    assert Action.objects.count() == len(found) + 1
+    assert Action.objects.get(kind="stop").refused_by == "hook"
+    changed = Action.objects.exclude(rewritten="").get()
+    assert (changed.summary, changed.rewritten) == ("touch orig", "touch canary")
+    assert found[call_at(172)].verdict == ""  # A deny rule came before the guard.
+
+
+@pytest.mark.parametrize(
+    ("events", "expected"),
+    [
+        ([call("x", verdict="blocked")], ("blocked", "unknown", "")),
+        ([call("x", verdict="blocked"), batch("x", OURS)], ("blocked", "refused", "hookwatch")),
+        ([call("x", verdict="blocked"), call("x", "PostToolUse")], ("blocked", "ran", "")),
+        ([call("x", verdict="asked"), call("x", "PostToolUse")], ("asked", "ran", "")),
+        ([call("x"), call("x", "PostToolUse"), batch("x", OURS)], ("allowed", "ran", "")),
+        ([call("x"), batch("x", "output")], ("allowed", "unknown", "")),
+        ([call("x"), batch("x", "output"), STOP], ("allowed", "refused", "other")),
+        ([call("x"), batch("x", "output"), STOP, call("x", "PostToolUse")], ("allowed", "ran", "")),
+        ([call("x"), STOP], ("allowed", "unknown", "")),
+        ([call("x"), dialog("x"), ESCAPE], ("allowed", "refused", "person")),
+        ([call("x"), dialog("another call"), ESCAPE], ("allowed", "unknown", "")),
+        ([call("x"), call("x", verdict="flagged")], ("flagged", "unknown", "")),
+    ],
+)
+def test_verdict_and_outcome_are_separate_facts_in_every_order(trail, events, expected):
+    for number, order in enumerate(permutations(events)):
+        laptop = Laptop(name=f"laptop-{number}")
+        for one in order:
+            laptop.store(one)
+        action = Action.objects.get(device=f"laptop-{number}")
+        assert (action.verdict, action.outcome, action.refused_by) == expected
+
+
+def test_only_a_prompt_that_matched_a_rule_is_an_action(laptop):
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "private"}
+    laptop.store(event(prompt), event(prompt, "allowed"), event(prompt, "blocked", "codename"))
+
+    action = Action.objects.get()
+    assert (action.tool, action.summary, action.rule) == ("Prompt", "the part", "codename")
+    assert (action.outcome, action.refused_by) == ("refused", "hookwatch")
+
+
+def test_one_device_cannot_change_anothers_action(laptop):
+    laptop.store(call("x", verdict="blocked"))
+    Laptop("other@test.example").store(call("x", "PostToolUse"))
+
+    assert Action.objects.get(person="dev@test.example").outcome == "unknown"
+
+
+def test_actions_can_be_rebuilt_from_the_trail_alone(laptop):
+    for start in range(0, len(CAPTURED), 7):
+        laptop.store(*CAPTURED[start : start + 7])
+
+    def snapshot():
+        return [{**row, "changed_seq": None} for row in Action.objects.values()]
+
+    before = snapshot()
+    Action.objects.all().delete()
+    Turn.objects.all().delete()
+    actions.derive(list(Entry.objects.order_by("seq")))
+    assert snapshot() == before != []

@@ -1,0 +1,1 @@
+"""Real parts for tests: servers, devices, Claude Code and Chromium, each throw-away."""

@@ -1,0 +1,98 @@
+import fcntl
+import json
+import os
+import subprocess
+import sys
+from contextlib import AbstractContextManager, contextmanager
+
+from collector.delivery import sender
+from collector.delivery.state import State
+from tests.support.network import Network
+from tests.support.server import CHECKOUT
+
+
+class Device(AbstractContextManager):
+    """A throw-away home with a project in it."""
+
+    def __init__(self, home, network=None, program=None):
+        self.home = home
+        self.project = home / "project"
+        self.project.mkdir(parents=True)
+        self.network = network or Network()
+        self.program = program or [sys.executable, "-m", "collector"]
+        self.state = State(home / ".hookwatch")
+        self.settings_file = home / ".claude" / "settings.json"
+        # An empty PATH, so that no Claude Code of the machine's own is ever found.
+        self.env = {"HOME": str(home), "PATH": str(home / "bin")}
+        if not program:
+            self.env["PYTHONPATH"] = str(CHECKOUT)
+
+    def __exit__(self, *error):
+        if self.state.root.exists():
+            self.state.enrolment_file.unlink(missing_ok=True)  # No late hook starts another.
+            sender.stop(self.state)
+            if self.state.sender_log.exists():
+                print(self.state.sender_log.read_text())
+
+    def run(self, *arguments, check=True):
+        done = subprocess.run(
+            self.network.wrap(*self.program, *arguments),
+            cwd=self.project,
+            env=self.env,
+            capture_output=True,
+            text=True,
+        )
+        assert not (check and done.returncode), done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    def enroll(self, server, person="dev@test.example"):
+        self.run("enroll", server.url, server.invite(person), "--name", "test-laptop")
+        return self
+
+    @property
+    def settings(self):
+        return json.loads(self.settings_file.read_bytes())
+
+    def write_settings(self, data):
+        self.settings_file.parent.mkdir(exist_ok=True)
+        self.settings_file.write_bytes(
+            data if isinstance(data, bytes) else json.dumps(data).encode()
+        )
+
+    def handler(self, event):
+        return self.settings["hooks"][event][-1]["hooks"][0]
+
+    def fire(self, payload, event=None, **env):
+        """Run the hook that settings.json names, as the client does."""
+        handler = self.handler(event or payload["hook_event_name"])
+        return subprocess.run(
+            self.network.wrap(handler["command"], *handler["args"]),
+            input=payload if isinstance(payload, bytes) else json.dumps(payload).encode(),
+            cwd=self.project,
+            env={"HOME": str(self.home), "CLAUDE_PROJECT_DIR": str(self.project), **env},
+            capture_output=True,
+        )
+
+    def bash(self, command, event="PreToolUse", **fields):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        call |= {"tool_use_id": f"toolu_{os.urandom(8).hex()}", "session_id": "session"}
+        return self.fire({"hook_event_name": event, "cwd": str(self.project), **call, **fields})
+
+    @contextmanager
+    def without_sender(self):
+        sender.stop(self.state)
+        with open(self.state.sender_lock, "a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            lock.truncate(0)
+            yield
+
+
+def decision(done):
+    """What the guard told the client: "deny", "ask", or None."""
+    assert (done.returncode, done.stderr) == (0, b"")
+    return json.loads(done.stdout or "{}").get("hookSpecificOutput", {}).get("permissionDecision")
+
+
+def reason(done):
+    return json.loads(done.stdout)["hookSpecificOutput"]["permissionDecisionReason"]

@@ -1,0 +1,58 @@
+"""Devices as the server sees them, for tests that run inside one process."""
+
+import json
+import secrets
+from itertools import count
+
+from asgiref.sync import async_to_sync
+from channels.testing import HttpCommunicator
+
+from collector.policy.capture import capture
+from collector.protocol import encode_batch
+from dashboard.asgi import application
+from dashboard.devices.enrolment import enroll_device, invite_person
+from dashboard.ingest.digest import digest
+from dashboard.ingest.queue import Delivery
+
+
+class Laptop:
+    def __init__(self, person="dev@test.example", name="laptop"):
+        _, invitation = invite_person(person, actor="test")
+        self.device, self.token = enroll_device(invitation, {"name": name}, "")
+        self.epoch = secrets.token_hex(16)
+        self.counters = count(1)
+
+    def delivery(self, batch):
+        return Delivery(self.device.id, self.epoch, encode_batch(batch))
+
+    def store(self, *events):
+        """Commit events, each a dict or raw bytes, as a worker would."""
+        lines = [e if isinstance(e, bytes) else json.dumps(e).encode() for e in events]
+        digest([self.delivery([(next(self.counters), line) for line in lines])])
+
+
+def event(payload, verdict=None, rule=None, time=1_800_000_000_000):
+    context = {"time": time, "project": "/home/dev/project", "size": 1}
+    if verdict:
+        matches = [{"rule": rule, "severity": "high", "excerpt": "the part"}] if rule else []
+        context["decision"] = {"verdict": verdict, "matches": matches, "effects": [], "policy": 1}
+    return capture({"session_id": "session", "prompt_id": "turn", **payload}, context)
+
+
+def call(command, name="PreToolUse", verdict="allowed", rule=None, id=None, **fields):
+    payload = {"hook_event_name": name, "tool_name": "Bash", "tool_input": {"command": command}}
+    payload |= {"tool_use_id": id or command, **fields}
+    return event(payload, verdict if name == "PreToolUse" else None, rule)
+
+
+async def request(method, path, body=b"", token="", **headers):
+    """The status, JSON and headers with which the whole ASGI application answers."""
+    headers = {"host": "localhost", "authorization": f"Bearer {token}", **headers}
+    pairs = [(name.replace("_", "-").encode(), value.encode()) for name, value in headers.items()]
+    communicator = HttpCommunicator(application, method, path, body, pairs)
+    response = await communicator.get_response(timeout=60)
+    await communicator.wait(60)
+    return response["status"], json.loads(response["body"]), dict(response["headers"])
+
+
+ask = async_to_sync(request)

@@ -1,0 +1,111 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import redis
+
+from tests.support.network import Network, free_port
+from tests.support.waiting import until
+
+CHECKOUT = Path(__file__).parents[2]
+PASSWORD = "a test's own password"
+
+
+class Server(AbstractContextManager):
+    """`hookwatch-server serve`, as an operator runs it."""
+
+    def __init__(self, folder, network=None, program=None, log=None, **env):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self.data = folder / "data"
+        self.log = log or folder / "log"
+        self.network = network or Network()
+        self.program = program or [sys.executable, CHECKOUT / "manage.py"]
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), **env}
+        self.env["HOOKWATCH_DATA_DIR"] = str(self.data)
+        self.process = None
+
+    def start(self, verb="serve", ready="is ready at"):
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                self.network.wrap(*self.program, verb, "--port", self.port),
+                cwd=self.folder,
+                env=self.env,
+                stdout=log,
+                stderr=log,
+            )
+        until(lambda: ready in self.output or self.process.poll() is not None, seconds=120)
+        assert self.process.poll() is None, self.output
+        return self
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.terminate()
+            self.process.wait(60)
+
+    def __exit__(self, *error):
+        self.stop()
+        if self.log.exists():
+            print(self.output)
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def pids(self, name=".+"):
+        """The ids that this server has given its children of that name, oldest first."""
+        return [int(pid) for pid in re.findall(rf"Started {name} \(pid (\d+)\)", self.output)]
+
+    def redis(self):
+        return redis.Redis(unix_socket_path=f"{(self.data / 'run').resolve()}/redis.sock")
+
+    def run(self, *arguments, stdin="", check=True):
+        done = subprocess.run(
+            self.network.wrap(*self.program, *arguments),
+            input=stdin,
+            cwd=self.folder,
+            env=self.env,
+            capture_output=True,
+            text=True,
+        )
+        assert not (check and done.returncode), done.stderr
+        return done
+
+    def invite(self, person="dev@test.example"):
+        return self.run("invite", "--person", person).stdout.strip()
+
+    def add_user(self, role="admin"):
+        self.run("adduser", role, "--role", role, "--password-stdin", stdin=PASSWORD)
+
+    def publish(self, *rules):
+        policy = json.loads(self.run("policy", "export").stdout)
+        file = self.folder / "policy.json"
+        file.write_text(json.dumps({**policy, "rules": [*policy["rules"], *rules]}))
+        self.run("policy", "import", file, "--publish")
+
+    def entries(self, *filters):
+        lines = self.run("export", "--format", "jsonl", "--output", "-", *filters).stdout
+        return [json.loads(line) for line in lines.splitlines()]
+
+    def events(self, *filters):
+        """The entries that came from devices."""
+        return [entry for entry in self.entries(*filters) if "hookwatch" in entry["event"]]
+
+
+def is_alive(pid):
+    """A process that has ended but is not yet reaped does not count."""
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    stat = Path(f"/proc/{pid}/stat")
+    try:
+        return stat.read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return sys.platform != "linux"
