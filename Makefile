@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run demo test lint
+
+run: $(VENV)/.server
+	@exec $(BIN)/hookwatch-server serve $(if $(PORT),--port $(PORT))
+
+demo: $(VENV)/.server
+	@exec $(BIN)/hookwatch-server demo $(if $(PORT),--port $(PORT))
+
+test: $(VENV)/.dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit("Hookwatch needs Python 3.11 or later. Name one: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.server: pyproject.toml requirements.txt collector/__init__.py | $(BIN)/pip
+	$(PIP) --editable '.[server]'
+	@touch $@
+
+$(VENV)/.dev: requirements-dev.txt $(VENV)/.server
+	$(PIP) --requirement requirements-dev.txt
+	@touch $@

@@ -1,0 +1,175 @@
+"""The feed in Chromium."""
+
+import csv
+import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import row
+from tests.support.waiting import until
+
+
+@pytest.fixture
+def page(browser, server, device):
+    return browser.sign_in(server, "analyst", timezone_id="Asia/Tokyo")
+
+
+def table(page):
+    older = page.locator("#older")
+    return page.locator("#rows tr").all_inner_texts(), older.is_visible() and older.get_attribute(
+        "href"
+    )
+
+
+def assert_equals_a_fresh_load(page):
+    fresh = page.context.new_page()
+    fresh.goto(page.url)
+    expect(fresh.locator("#connection")).to_have_text("Live")
+    until(lambda: table(page) == table(fresh))
+    fresh.close()
+
+
+def fire_many(device, commands):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(device.bash, commands))
+    device.run("sync")
+
+
+def test_a_row_and_its_panel_change_in_place_when_the_outcome_arrives(page, device):
+    device.bash("make build", tool_use_id="first")
+    expect(row(page, "make build").locator(".result")).to_have_text("unknown")
+    device.bash("make test")
+    row(page, "make build").locator(".time").click()
+    expect(page.locator("#panel")).to_contain_text("No event has said what became of it.")
+
+    device.bash("make build", "PostToolUseFailure", tool_use_id="first", error="Exit code 2")
+
+    expect(page.locator("#rows .what, #rows .result")).to_have_text(
+        ["make test", "unknown", "make build", "failed"]
+    )
+    expect(page.locator("#panel")).to_contain_text("Exit code 2")
+    page.keyboard.press("Escape")
+    expect(page.locator("#panel")).to_be_hidden()
+    expect(row(page, "make build").locator(".open")).to_be_focused()
+
+
+def test_times_are_in_the_viewers_zone_with_utc_on_hover(page, device):
+    device.bash("ls")
+    time = row(page, "ls").locator("time")
+    utc_hour = int(time.get_attribute("title").split()[1][:2])
+    assert f"{(utc_hour + 9) % 24:02}:" in time.inner_text()
+
+
+def test_markup_and_hidden_characters_stay_text(page, device):
+    markup = "echo '<img src=x onerror=alert(1)></td></tr><b hx-get=/ hx-trigger=load>'"
+    device.bash(f"{markup} \u202e\0")
+
+    expect(page.locator("#rows code")).to_have_text(f"{markup} ⟨U+202E⟩⟨U+0000⟩")
+    page.locator("#rows .open").click()
+    expect(page.locator("#panel pre").first).to_contain_text(markup)
+    expect(page.locator("img, b[hx-get]")).to_have_count(0)
+
+
+def test_live_rows_obey_the_filters_which_are_in_the_address(page, device):
+    fire_many(device, ["cat .env", "ls"])
+    row(page, "cat .env").get_by_role("link", name="blocked").click()
+    expect(page.locator("#rows .what")).to_have_text(["cat .env"])
+    page.get_by_role("searchbox", name="Search").fill("FORCE")
+    expect(page.get_by_text("No action matches")).to_be_visible()
+
+    fire_many(device, ["echo force", "git push --force", "head .env"])
+
+    expect(page.locator("#rows .what")).to_have_text(["git push --force"])
+    assert page.url.endswith("/?q=FORCE&verdict=blocked")
+    assert_equals_a_fresh_load(page)
+
+
+def test_a_row_leaves_when_it_no_longer_matches(page, device):
+    page.get_by_label("Outcome").select_option("unknown")
+    page.wait_for_url("**/?outcome=unknown")
+    device.bash("sleep 1", tool_use_id="one")
+    device.bash("sleep 2")
+    expect(page.locator("#rows tr")).to_have_count(2)
+
+    device.bash("sleep 1", "PostToolUse", tool_use_id="one")
+
+    expect(page.locator("#rows .what")).to_have_text(["sleep 2"])
+
+
+def test_pausing_holds_the_table_still_and_loses_nothing(page, device):
+    other = page.context.new_page()
+    other.goto(page.url)
+    page.get_by_role("button", name="Pause").click()
+    expect(page.locator("#connection")).to_have_text("Paused")
+
+    for count in (1, 2):
+        device.bash(f"echo {count}")
+        expect(other.locator("#rows tr")).to_have_count(count)
+    assert page.locator("#rows tr").count() == 0
+
+    page.get_by_role("button", name="Resume").click()
+    expect(page.locator("#rows .what")).to_have_text(["echo 2", "echo 1"])
+
+
+def test_a_reconnect_leaves_no_gap_and_no_repeat(page, server, device):
+    device.bash("echo before", tool_use_id="before")
+    expect(page.locator("#rows tr")).to_have_count(1)
+    page.context.set_offline(True)
+    os.kill(server.pids("Daphne")[0], signal.SIGKILL)
+    expect(page.locator("#connection")).to_have_text("Reconnecting")
+    device.bash("echo before", "PostToolUse", tool_use_id="before")
+    device.bash("echo during")
+    until(lambda: len(server.events()) == 3)
+
+    page.context.set_offline(False)
+
+    expect(page.locator("#connection")).to_have_text("Live")
+    expect(page.locator("#rows .what, #rows .result")).to_have_text(
+        ["echo during", "unknown", "echo before", "ran"]
+    )
+    assert_equals_a_fresh_load(page)
+
+
+def test_it_stays_live_when_redis_is_restarted(page, server, device):
+    os.kill(server.pids("Redis")[0], signal.SIGKILL)
+    device.bash("echo after")
+    expect(row(page, "echo after")).to_be_visible()
+
+
+def test_older_pages_hold_what_the_live_page_lets_go(page, device):
+    commands = [f"echo {number}" for number in range(130)]
+    fire_many(device, commands)
+    assert_equals_a_fresh_load(page)
+    newest = page.locator("#rows .what").all_inner_texts()
+
+    page.get_by_role("link", name="Older").click()
+
+    expect(page.locator("#rows tr")).to_have_count(30)
+    assert sorted(newest + page.locator("#rows .what").all_inner_texts()) == sorted(commands)
+    expect(page.locator("#older")).to_be_hidden()
+
+
+def test_the_filtered_trail_downloads(page, device):
+    fire_many(device, ["cat .env", "ls"])
+    page.get_by_label("Verdict").select_option("blocked")
+    expect(page.get_by_role("link", name="Clear filters")).to_be_visible()
+
+    with page.expect_download() as lines:
+        page.get_by_role("button", name="Export JSON Lines").click()
+    with page.expect_download() as sheet:
+        page.get_by_role("button", name="Export CSV").click()
+
+    assert json.loads(lines.value.path().read_text())["verdict"] == "blocked"
+    with open(sheet.value.path(), encoding="utf-8-sig") as file:
+        assert [line["command_or_path"] for line in csv.DictReader(file)] == ["cat .env"]
+
+
+def test_signing_out_elsewhere_ends_the_live_feed(page):
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
