@@ -43,5 +43,6 @@ def read_refusal(response: object) -> tuple[str, str] | None:
     if isinstance(response, str):
         for by, pattern in _REFUSALS:
             if match := pattern.match(response):
-                return by, "".join(match.groups("")).strip()
+                # Our excerpt may be a scrap of a secret, too short to know again out of context.
+                return by, "".join(match.groups("")).partition("\nMatched: ")[0].strip()
     return None

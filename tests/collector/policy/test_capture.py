@@ -105,6 +105,15 @@ def test_it_records_a_refusal_and_withholds_the_response():
     assert len(entry["refusal"]["reason"]) <= 500
 
 
+@pytest.mark.parametrize("excerpt", [SECRET[3:10], f"x\nReason: {SECRET[:6]}", TOKEN[:20]])
+def test_it_leaves_the_excerpt_out_of_our_own_refusal(excerpt):
+    opening = 'Hookwatch blocked this call, under the rule "T" (r).'
+    call = bash(f"echo {TOKEN}", tool_response=f"{opening}\nMatched: {excerpt}\nReason: R")
+    event = capture({"tool_calls": [call]}, CONTEXT)
+    assert event["tool_calls"][0]["refusal"] == {"by": "hookwatch", "reason": opening}
+    assert not holds_part_of_the_secret(event)
+
+
 def test_it_passes_a_decision_without_secrets_unchanged():
     context = decided([{"kind": "run", "program": "rm", "args": ["-r", "/"], "sure": True}], ["rm"])
     assert capture(bash("rm -r /"), context)["hookwatch"] == context
