@@ -1,9 +1,9 @@
 """`hookwatch check`."""
 
 import os
-from pathlib import Path
 from typing import Any
 
+from collector.delivery import DeviceError
 from collector.delivery.state import State
 from collector.delivery.updates import current_policy
 from collector.effects.probe import Probe
@@ -22,11 +22,21 @@ def bash_call(command: str, folder: str) -> Json:
     }
 
 
+def enforced_policy(state: State) -> Json:
+    policy = current_policy(state)
+    if policy is None:
+        fate = "go unchecked" if state.fails_open.exists() else "are blocked"
+        raise DeviceError(
+            f"The policy file is missing or damaged, so calls {fate}. Run `hookwatch sync`."
+        )
+    return policy
+
+
 def check(state: State, command: str) -> int:
     """Judge `command` as if Claude ran it in this folder. Nothing is run or recorded."""
-    policy = current_policy(state) or {"version": 0, "rules": lite()}
+    policy = enforced_policy(state) if state.is_enrolled else {"version": 0, "rules": lite()}
     here = os.getcwd()
-    decision = decide(bash_call(command, here), policy, Probe(str(Path.home()), here))
+    decision = decide(bash_call(command, here), policy, Probe(str(state.root.parent), here))
     source = f"policy {policy['version']}" if policy["version"] else "the built-in rules"
     print(f"{decision['verdict']}, under {source}")
     if "cause" in decision:

@@ -1,6 +1,7 @@
 """`hookwatch enroll`."""
 
 import ipaddress
+import os
 import platform
 import secrets
 import sys
@@ -19,10 +20,11 @@ def enroll(state: State, url: str, token: str, name: str | None) -> int:
     url = server_url(url)
     settings_path = client.user_settings_path()
     # All that can fail locally comes first, so that a failure does not spend the invitation.
-    _, content = SettingsFile(settings_path, state).read_loadable()
+    settings_file = SettingsFile(settings_path, state)
+    _, content = settings_file.read_loadable()
+    settings_file.check_writable()
     state.create()
-    if not runtime.is_current(state):
-        runtime.install(state)
+    runtime.ensure(state)
     earlier = _earlier_enrolment(state)
     client_version = client.version()
 
@@ -34,7 +36,9 @@ def enroll(state: State, url: str, token: str, name: str | None) -> int:
     }
     # With its earlier token, the server knows this for the same device and adds no second one.
     earlier_token = earlier.token if earlier and earlier.server == url else ""
-    answer = Server(url, earlier_token).enroll(token.strip(), facts)
+    ca_file = os.environ.get("SSL_CERT_FILE", "")
+    ca_file = os.path.abspath(ca_file) if ca_file else earlier.ca_file if earlier else ""
+    answer = Server(url, earlier_token, ca_file).enroll(token.strip(), facts)
     enrolment = Enrolment(
         server=url,
         token=answer["token"],
@@ -43,10 +47,11 @@ def enroll(state: State, url: str, token: str, name: str | None) -> int:
         python=runtime.base_python(),
         hook_key=earlier.hook_key if earlier else secrets.token_hex(8),
         settings_files=sorted({str(settings_path), *(earlier.settings_files if earlier else ())}),
+        ca_file=ca_file,
     )
     state.save_enrolment(enrolment)
     sender.stop(state)
-    server = Server(url, enrolment.token)
+    server = Server.of(enrolment)
     # Asked for afresh: another server's policy, whatever its number, has no standing here.
     policy = updates.checked_policy(server.policy(have=0) or {}, enrolment.policy_key)
     with state.locked("settings"):

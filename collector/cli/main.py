@@ -1,13 +1,13 @@
 """Parse the command line and run one command."""
 
 import argparse
-import sqlite3
+import io
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from collector import __version__
-from collector.delivery import DeviceError
+from collector.delivery import MENDABLE, in_words
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -49,13 +49,13 @@ def main(argv: list[str] | None = None) -> int:
         "check": check,
         "uninstall": uninstall,
     }
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A command or a path may not be valid text.
+        sys.stdout.reconfigure(errors="backslashreplace")
     state = State(Path.home() / ".hookwatch")
     try:
         return commands[options.pop("verb")](state, **options)
-    except DeviceError as error:
-        print(error, file=sys.stderr)
-    except OSError as error:
-        print(f"{error.filename or state.root}: {error.strerror or error}.", file=sys.stderr)
-    except sqlite3.Error as error:
-        print(f"The spool in {state.spool} cannot be used: {error}.", file=sys.stderr)
-    return 1
+    except MENDABLE as error:
+        print(in_words(error), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

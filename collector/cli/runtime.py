@@ -32,12 +32,22 @@ def is_current(state: State) -> bool:
     pairs = [(source, copy / source.relative_to(PACKAGE)) for source in PACKAGE.rglob("*.py")]
     pairs.append((LAUNCHER, state.root / LAUNCHER_NAME))
     compiled = Path(importlib.util.cache_from_source(str(copy / "__init__.py")))
-    return compiled.exists() and all(
+    needed = [compiled, copy.parent / LIBRARIES[0]]
+    return all(path.exists() for path in needed) and all(
         twin.exists() and twin.read_bytes() == source.read_bytes() for source, twin in pairs
     )
 
 
-def install(state: State) -> None:
+def ensure(state: State) -> bool:
+    """Make the copy current, and say whether that took a new one."""
+    with state.locked("code"):
+        if is_current(state):
+            return False
+        _install(state)
+    return True
+
+
+def _install(state: State) -> None:
     versions = state.root / "versions"
     versions.mkdir(exist_ok=True)
     version = Path(tempfile.mkdtemp(dir=versions, prefix=f"{collector.__version__}-"))

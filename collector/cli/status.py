@@ -1,18 +1,18 @@
 """`hookwatch status`. Each check gives a finding, or raises what is wrong and how to mend it."""
 
 import json
+import os
 import shutil
-import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from collector.cli import client, runtime
-from collector.cli.check import bash_call
-from collector.delivery import DeviceError, inbox, sender, updates
+from collector.cli.check import bash_call, enforced_policy
+from collector.delivery import MENDABLE, DeviceError, in_words, inbox, sender, updates
 from collector.delivery.api import Server, ServerError
 from collector.delivery.courier import RESERVE_BYTES
-from collector.delivery.outbox import Outbox
+from collector.delivery.outbox import Outbox, is_damaged
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State
 from collector.effects.probe import Probe
@@ -22,6 +22,7 @@ from collector.policy import settings
 from collector.policy.compiler import TIMEOUT_SECONDS, compile_hooks
 
 SYNC = "Run `hookwatch sync`."
+OFF_SWITCHES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
 TRIAL_COMMANDS = ("cat .env", "ls")
 VERDICTS = {"deny": "blocked", "ask": "asked"}
 
@@ -40,17 +41,10 @@ def status(state: State) -> int:
     for name, check in checks.items():
         try:
             print(f"  ok       {name:7} {check(state)}")
-        except (DeviceError, OSError, sqlite3.Error) as problem:
-            print(f"  PROBLEM  {name:7} {problem}")
+        except MENDABLE as problem:
+            print(f"  PROBLEM  {name:7} {in_words(problem)}")
             healthy = False
     return 0 if healthy else 1
-
-
-def _policy(state: State) -> updates.Json:
-    policy = updates.current_policy(state)
-    if policy is None:
-        raise DeviceError(f"The policy file is missing or damaged, so calls are blocked. {SYNC}")
-    return policy
 
 
 def check_hooks(state: State) -> str:
@@ -60,20 +54,37 @@ def check_hooks(state: State) -> str:
             f"Claude Code reads {client.user_settings_path()} here, which is not enrolled. "
             "Run the `hookwatch enroll` command again in this shell."
         )
-    wanted = compile_hooks(_policy(state), state.installation())
+    wanted = compile_hooks(enforced_policy(state), state.installation())
     for path in paths:
         if settings.our_hooks(SettingsFile(path, state).read_loadable()[1]) != wanted:
             raise DeviceError(f"Our hooks in {path} are missing or changed. {SYNC}")
-    project = Path(".claude").absolute()
-    for file in (*map(Path, paths), project / "settings.json", project / "settings.local.json"):
-        if SettingsFile(file, state).read()[1].get("disableAllHooks"):
-            raise DeviceError(f'"disableAllHooks" in {file} turns every hook off. Remove it.')
+    _check_off_switches(state)
     return f"{len(wanted)} events, in {', '.join(paths)}."
+
+
+def _check_off_switches(state: State) -> None:
+    for variable in OFF_SWITCHES:
+        if os.environ.get(variable) == "1":
+            raise DeviceError(f"{variable}=1 in this shell turns our hooks off. Unset it.")
+    project = Path(".claude").absolute()
+    # The first file that has a say wins. Claude Code passes over one that it cannot parse.
+    for file in (
+        project / "settings.local.json",
+        project / "settings.json",
+        client.user_settings_path(),
+    ):
+        disabled = None
+        with suppress(DeviceError):
+            disabled = SettingsFile(file, state).read()[1].get("disableAllHooks")
+        if disabled:
+            raise DeviceError(f'"disableAllHooks" in {file} turns every hook off. Remove it.')
+        if disabled is False:
+            return
 
 
 def check_guard(state: State) -> str:
     """Run the guard as the client would, and compare its answers with the policy's."""
-    policy, home = _policy(state), str(Path.home())
+    policy, home = enforced_policy(state), str(Path.home())
     findings = []
     for command in TRIAL_COMMANDS:
         call = bash_call(command, home)
@@ -102,8 +113,7 @@ def _run_guard(state: State, call: updates.Json) -> str:
     except (OSError, subprocess.TimeoutExpired) as error:
         raise DeviceError(f"It cannot be run ({error}). {SYNC}") from None
     if done.returncode:
-        last_line = done.stderr.strip().rpartition("\n")[2]
-        raise DeviceError(f"It fails with status {done.returncode} ({last_line}). {SYNC}")
+        raise DeviceError(f"The installed hook code fails with status {done.returncode}. {SYNC}")
     try:
         decision = json.loads(done.stdout)["hookSpecificOutput"]["permissionDecision"]
         return VERDICTS[decision]
@@ -112,10 +122,9 @@ def _run_guard(state: State, call: updates.Json) -> str:
 
 
 def check_server(state: State) -> str:
-    enrolment = state.enrolment()
     version = updates.current_version(state)
     try:
-        newer = Server(enrolment.server, enrolment.token).policy(have=version)
+        newer = Server.of(state.enrolment()).policy(have=version)
     except ServerError as error:
         advice = "" if error.is_permanent else " Check the network, or ask your admin."
         raise DeviceError(f"{error}{advice} The last policy stays in force.") from None
@@ -129,10 +138,15 @@ def check_spool(state: State) -> str:
         raise DeviceError(f"The disk under {state.root} is full. Free some space. {SYNC}")
     if not all(path.exists() for path in (state.spool / "tmp", state.spool / "new", state.bell)):
         raise DeviceError(f"Part of {state.spool} is missing, so events are lost. {SYNC}")
+    if is_damaged(state):
+        raise DeviceError(f"{state.outbox_file} is damaged, so nothing is sent. {SYNC}")
     with closing(Outbox(state)) as outbox:
         unsent = len(outbox) + len(inbox.waiting(state))
     activity = "is running" if sender.is_running(state) else "starts with the next event"
-    return f"Events not yet confirmed: {unsent}. The sender {activity}."
+    finding = f"Events not yet confirmed: {unsent}. The sender {activity}."
+    if unsent and state.sender_log.exists():
+        finding += f" Its troubles are in {state.sender_log}."
+    return finding
 
 
 def check_client(state: State) -> str:

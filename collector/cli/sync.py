@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from collector.cli import runtime
-from collector.delivery import DeviceError, sender, updates
+from collector.delivery import MENDABLE, DeviceError, in_words, outbox, sender, updates
 from collector.delivery.api import Server, ServerError
 from collector.delivery.courier import Courier
 from collector.delivery.state import State
@@ -19,11 +19,11 @@ def sync(state: State) -> int:
     state.enrolment()
     state.create()
     failures: list[str] = []
-    for step in (restore_code, fetch_policy, restore_hooks, send_spool):
+    for step in (restore_code, fetch_policy, restore_hooks, restore_spool, send_spool):
         try:
             step(state)
-        except DeviceError as error:
-            failures.append(str(error))
+        except MENDABLE as error:
+            failures.append(in_words(error))
     for failure in failures:
         print(failure, file=sys.stderr)
     return 1 if failures else 0
@@ -31,17 +31,15 @@ def sync(state: State) -> int:
 
 def restore_code(state: State) -> None:
     enrolment = state.enrolment()
-    if runtime.is_current(state) and enrolment.python == runtime.base_python():
+    if not runtime.ensure(state) and enrolment.python == runtime.base_python():
         return
-    runtime.install(state)
     state.save_enrolment(replace(enrolment, python=runtime.base_python()))
     sender.stop(state)
     print("Installed this version's hook code.")
 
 
 def fetch_policy(state: State) -> None:
-    enrolment = state.enrolment()
-    server = Server(enrolment.server, enrolment.token)
+    server = Server.of(state.enrolment())
     try:
         # The request after a new policy tells the server that it arrived.
         if updates.fetch_policy(state, server):
@@ -56,6 +54,14 @@ def restore_hooks(state: State) -> None:
         print(f"Updated our hooks in {path}.")
 
 
+def restore_spool(state: State) -> None:
+    with state.locked("spool"):
+        if outbox.is_damaged(state):
+            sender.stop(state)
+            aside = outbox.start_afresh(state)
+            print(f"The spool was damaged and is now {aside}. The trail will show a gap.")
+
+
 def send_spool(state: State) -> None:
     """Send everything. A server that is busy is waited for; one that is away is not."""
     courier = Courier(state)
@@ -63,7 +69,9 @@ def send_spool(state: State) -> None:
     with closing(courier.outbox):
         while True:
             try:
-                confirmed = courier.send_batch() or (courier.collect() and courier.send_batch())
+                if not (confirmed := courier.send_batch()):
+                    courier.collect()  # Even if it finds nothing: the sender may just have.
+                    confirmed = courier.send_batch()
             except ServerError as error:
                 pause = backoff.after(error)
                 if error.status not in (202, 429, 503) or time.monotonic() + pause > deadline:

@@ -1,44 +1,52 @@
 """`hookwatch uninstall`."""
 
 import shutil
-import sqlite3
 import sys
+from contextlib import suppress
 
 from collector.cli import client, runtime
 from collector.cli.sync import send_spool
-from collector.delivery import DeviceError, sender
+from collector.delivery import MENDABLE, DeviceError, in_words, sender
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State
+from collector.policy.settings import our_hooks
 
 
 def uninstall(state: State) -> int:
-    try:
-        paths = state.enrolment().settings_files
-    except DeviceError:  # Without an enrolment there may still be hooks to take out.
-        paths = [str(client.user_settings_path())]
-    state.create()
-    files = [SettingsFile(path, state) for path in paths]
+    paths = {str(client.user_settings_path())}  # It may hold hooks without being enrolled.
+    with suppress(DeviceError):
+        paths.update(state.enrolment().settings_files)
+    # Nothing is removed unless all of it can be.
+    files = [SettingsFile(path, state) for path in sorted(paths)]
+    files = [file for file in files if our_hooks(file.read()[1])]
     for file in files:
-        file.read()  # Nothing is removed unless all of it can be.
+        file.check_writable()
+    if not files and not state.is_enrolled:
+        print("Hookwatch is not installed here.")
+        return 0
 
-    try:
-        send_spool(state)
-        spool_is_empty = True
-    except (DeviceError, OSError, sqlite3.Error) as error:
-        print(error, file=sys.stderr)
-        spool_is_empty = False
-
+    state.create()
     with state.locked("settings"):
         for file in files:
             file.uninstall()
             print(f"Hookwatch's hooks are out of {file.path}.")
         runtime.remove(state)
-        state.enrolment_file.unlink(missing_ok=True)
-        state.policy_file.unlink(missing_ok=True)
-    sender.stop(state)
-    if spool_is_empty:
-        shutil.rmtree(state.spool)
-    else:
-        print(f"Unsent events stay in {state.spool}, and go out if you enrol again.")
+        sender.stop(state)  # Under the lock, or it might put the hooks back.
+    try:
+        if state.is_enrolled:
+            _empty_spool(state)  # Only now can no hook add to it.
+    finally:
+        for path in (state.enrolment_file, state.policy_file, state.fails_open):
+            path.unlink(missing_ok=True)
     print(f"Once Claude Code has been restarted, {state.root} can be deleted.")
     return 0
+
+
+def _empty_spool(state: State) -> None:
+    try:
+        send_spool(state)
+    except MENDABLE as error:
+        print(in_words(error), file=sys.stderr)
+        print(f"Unsent events stay in {state.spool}, and go out if you enrol again.")
+    else:
+        shutil.rmtree(state.spool)

@@ -3,12 +3,15 @@
 import gzip
 import http.client
 import json
+import ssl
 import urllib.error
 import urllib.request
-from typing import Any
+from contextlib import suppress
+from typing import Any, Self
 
 from collector import __version__
 from collector.delivery import DeviceError
+from collector.delivery.state import Enrolment
 from collector.protocol import Batch, Ranges, encode_batch
 
 Json = dict[str, Any]
@@ -37,31 +40,40 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 
 
 class Server:
-    def __init__(self, url: str, token: str = "") -> None:
+    def __init__(self, url: str, token: str = "", ca_file: str = "") -> None:
         self.url = url
         self.token = token
         # The sender has no environment to take a proxy from, so the command line takes none either.
-        self._opener = urllib.request.build_opener(_NoRedirects, urllib.request.ProxyHandler({}))
+        handlers = [_NoRedirects(), urllib.request.ProxyHandler({})]
+        if ca_file:
+            context = ssl.create_default_context()
+            with suppress(OSError):  # If it is gone, the system's authorities may still do.
+                context.load_verify_locations(ca_file)
+            handlers.append(urllib.request.HTTPSHandler(context=context))
+        self._opener = urllib.request.build_opener(*handlers)
+
+    @classmethod
+    def of(cls, enrolment: Enrolment) -> Self:
+        return cls(enrolment.server, enrolment.token, enrolment.ca_file)
 
     def enroll(self, invitation: str, facts: Json) -> Json:
         body = json.dumps({"invitation": invitation, **facts}).encode()
-        return self._call("enroll", body, expect=("token", "person", "policy_key"))
+        return self._call("enroll", body, expect={"token": str, "person": str, "policy_key": str})
 
     def send(self, epoch: str, batch: Batch) -> Ranges:
         """Offer events, and learn which counters of their epoch the server has committed."""
-        answer = self._call(f"events/{epoch}", encode_batch(batch), expect=("committed",))
+        answer = self._call(f"events/{epoch}", encode_batch(batch), expect={"committed": list})
         committed: Ranges = answer["committed"]
         return committed
 
     def policy(self, have: int, wait: int = 0) -> Json | None:
         """A signed policy newer than `have`, if one is published within `wait` seconds."""
-        answer = self._call(f"policy?have={have}&wait={wait}", expect=("policy",), wait=wait)
+        path = f"policy?have={have}&wait={wait}"
+        answer = self._call(path, expect={"policy": dict | None}, wait=wait)
         envelope: Json | None = answer["policy"]
         return envelope
 
-    def _call(
-        self, path: str, body: bytes | None = None, *, expect: tuple[str, ...], wait: int = 0
-    ) -> Json:
+    def _call(self, path: str, body: bytes | None = None, *, expect: Json, wait: int = 0) -> Json:
         request = urllib.request.Request(f"{self.url}/api/v1/{path}")
         request.add_header("User-Agent", f"hookwatch/{__version__}")
         if self.token:
@@ -77,10 +89,10 @@ class Server:
             except urllib.error.HTTPError as refusal:
                 with refusal:
                     raise self._refused(refusal) from None
-        except (OSError, http.client.HTTPException) as error:
+        except (OSError, ValueError, http.client.HTTPException) as error:
             cause = getattr(error, "reason", error)
             raise ServerError(f"Could not reach {self.url}: {cause}.") from None
-        if not answer.keys() >= set(expect):
+        if not all(isinstance(answer.get(name, ...), kind) for name, kind in expect.items()):
             raise ServerError(f"{self.url} did not answer as a Hookwatch server does.")
         return answer
 

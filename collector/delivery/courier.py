@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 
 from collector.delivery import inbox
@@ -18,9 +19,8 @@ RECORDS_PER_COMMIT = 200
 
 class Courier:
     def __init__(self, state: State) -> None:
-        enrolment = state.enrolment()
         self.state = state
-        self.server = Server(enrolment.server, enrolment.token)
+        self.server = Server.of(state.enrolment())
         self.outbox = Outbox(state)
         self.clients: set[int] = set()  # The Claude Code processes that events came from.
         self._batch_bytes = MAX_BATCH_BYTES
@@ -57,7 +57,11 @@ class Courier:
         try:
             committed = self.server.send(epoch, batch)
         except ServerError as error:
-            if error.status != 413 or len(batch) == 1:
+            if error.status != 413:
+                raise
+            if len(batch) == 1:  # A proxy's limit, which someone may yet raise.
+                self.outbox.postpone(epoch, batch[0][0])
+                self._batch_bytes = MAX_BATCH_BYTES
                 raise
             self._batch_bytes = sum(len(body) for _, body in batch) // 2
             return self.send_batch()
@@ -85,4 +89,5 @@ def keep_reserve(state: State) -> None:
     """Set space aside, so that the spool goes on working when something else fills the disk."""
     reserve = state.spool / "reserve"
     if not reserve.exists() and shutil.disk_usage(state.spool).free > 2 * RESERVE_BYTES:
-        write_atomically(reserve, os.urandom(RESERVE_BYTES))  # Zeros might be compressed away.
+        with suppress(OSError):  # A quota can run out before the disk does.
+            write_atomically(reserve, os.urandom(RESERVE_BYTES))  # Zeros might be compressed away.

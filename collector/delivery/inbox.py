@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,10 @@ from collector.policy.secrets import redact
 Json = dict[str, Any]
 
 KEPT_UNREADABLE = 100
+KEPT_UNREADABLE_BYTES = 128 * 1024 * 1024
 ABANDONED_SECONDS = 3600
+
+_RECORD_NAME = re.compile(r"[0-9]+-[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -27,30 +32,33 @@ class Record:
 
 def waiting(state: State) -> list[Path]:
     """The raw records, oldest first."""
-    return sorted((state.spool / "new").iterdir())
+    paths = (state.spool / "new").iterdir()
+    return sorted(path for path in paths if _RECORD_NAME.fullmatch(path.name))
 
 
 def read(path: Path, state: State) -> Record:
     """The redacted event in a record. Whatever is wrong with it, there is one."""
-    started = path.name.partition("-")[0]
-    context: Json = {"time": int(started) // 1_000_000 if started.isdecimal() else 0}
-    data = path.read_bytes()
-    if not data:
-        gap = {"events": 1, "cause": "the device's disk was full, or it lost power"}
-        return Record(path.name, {"hookwatch": {**context, "gap": gap}})
-
-    client = b""
+    context: Json = {"time": int(path.name.partition("-")[0]) // 1_000_000}
+    client = payload = b""
     try:
-        version, project, client, size, decision, payload = data.split(b"\0", 5)
-        if version != RECORD_VERSION:
-            raise ValueError("the record is in an unknown format")
+        payload = path.read_bytes()
+        if not payload:
+            gap = {"events": 1, "cause": "the device's disk was full, or it lost power"}
+            return Record(path.name, {"hookwatch": {**context, "gap": gap}})
+        if not payload.startswith(RECORD_VERSION + b"\0") or payload.count(b"\0") < 5:
+            raise ValueError("the record is cut short, or in an unknown format")
+        _, project, client, size, decision, payload = payload.split(b"\0", 5)
         context |= {"project": os.fsdecode(project), "size": int(size)}
         if decision:
-            context["decision"] = json.loads(decision)
+            context["decision"] = {**json.loads(decision)}
         event = capture(_parse(payload, context["size"]), context)
     except Exception as error:  # One bad record must never hold up the others.
-        cause = str(error) if isinstance(error, ValueError) else type(error).__name__
-        context |= {"unreadable": cause, "kept": _keep(path.name, data, state)}
+        context["unreadable"] = str(error) if type(error) is ValueError else type(error).__name__
+        if "decision" in context:  # Without the payload, its secrets cannot be found in these.
+            context["decision"] |= {"effects": [], "matches": []}
+        if payload:
+            with suppress(OSError):
+                context["kept"] = _keep(path.name, payload, state)
         event = capture({}, context)
     return Record(path.name, event, int(client) if client.isdigit() and len(client) < 10 else 0)
 
@@ -71,8 +79,11 @@ def _keep(name: str, data: bytes, state: State) -> str:
     """No allow-list can be applied to unreadable text, so it stays here for someone to look at."""
     folder = state.spool / "unreadable"
     folder.mkdir(exist_ok=True)
-    for old in sorted(folder.iterdir())[: 1 - KEPT_UNREADABLE]:
-        old.unlink()
+    room = KEPT_UNREADABLE_BYTES - len(data)
+    for count, old in enumerate(sorted(folder.iterdir(), reverse=True), start=1):
+        room -= old.stat().st_size
+        if room < 0 or count >= KEPT_UNREADABLE:
+            old.unlink()
     write_atomically(folder / name, redact(data.decode(errors="replace")).encode())
     return str(folder / name)
 

@@ -3,9 +3,11 @@
 import json
 import secrets
 import sqlite3
+import time
 from collections.abc import Iterable
 from contextlib import closing
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from collector.delivery import DeviceError
@@ -40,7 +42,7 @@ class Outbox:
         # therefore never reuses a number, which the server would take for a repeat.
         self._epoch = secrets.token_hex(16)
         self._counters = count(1)
-        self._db = sqlite3.connect(state.spool / "outbox.sqlite3", timeout=30)
+        self._db = sqlite3.connect(state.outbox_file, timeout=30)
         version = self._value("PRAGMA user_version")
         if version > OUTBOX_VERSION:
             raise DeviceError("A newer Hookwatch wrote this device's spool. Upgrade this one.")
@@ -68,17 +70,24 @@ class Outbox:
         """The oldest events, all from one epoch. The batch is empty when the outbox is."""
         epoch = ""
         batch: Batch = []
-        query = """
-            SELECT epoch, counter, body FROM event
-            WHERE epoch = (SELECT epoch FROM event ORDER BY id LIMIT 1) ORDER BY counter LIMIT ?
-        """
+        query = "SELECT epoch, counter, body FROM event ORDER BY id LIMIT ?"
         with closing(self._db.execute(query, (most_events,))) as rows:
-            for epoch, counter, body in rows:  # noqa: B007
+            for its_epoch, counter, body in rows:
                 most_bytes -= len(body) + 20  # The counter, the space and the line's end.
-                if batch and most_bytes < 0:
+                if batch and (most_bytes < 0 or its_epoch != epoch):
                     break
+                epoch = its_epoch
                 batch.append((counter, body))
         return epoch, batch
+
+    def postpone(self, epoch: str, counter: int) -> None:
+        """Put an event behind all the others. It keeps its number."""
+        with self._db:
+            self._db.execute(
+                "UPDATE event SET id = (SELECT max(id) + 1 FROM event) "
+                "WHERE epoch = ? AND counter = ?",
+                (epoch, counter),
+            )
 
     def forget(self, epoch: str, committed: Ranges) -> None:
         with self._db:
@@ -123,3 +132,23 @@ class Outbox:
     def _value(self, query: str, *parameters: str) -> int:
         value: int = self._db.execute(query, parameters).fetchone()[0]
         return value
+
+
+def is_damaged(state: State) -> bool:
+    with closing(sqlite3.connect(state.outbox_file, timeout=30)) as db:
+        try:
+            return bool(db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",))
+        except sqlite3.OperationalError:  # Locked, or out of space: the file may well be sound.
+            raise
+        except sqlite3.DatabaseError:
+            return True
+
+
+def start_afresh(state: State) -> Path:
+    """Set a damaged outbox aside, record the gap, and say where the old file is."""
+    aside = state.outbox_file.replace(state.outbox_file.with_suffix(".damaged"))
+    now = time.time_ns()
+    gap = {"cause": "the device's spool was damaged"}
+    with closing(Outbox(state)) as outbox:
+        outbox.add([(f"{now}-0", {"hookwatch": {"time": now // 1_000_000, "gap": gap}})])
+    return aside

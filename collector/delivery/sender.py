@@ -57,6 +57,8 @@ def main(root: str) -> int:
     handler = RotatingFileHandler(state.sender_log, maxBytes=256 * 1024, backupCount=1, delay=True)
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(message)s", level=logging.INFO)
     try:
+        state.enrolment()
+        state.create()
         courier = Courier(state)
         threading.Thread(target=follow_policy, args=(state, courier.server), daemon=True).start()
         deliver_until_idle(courier)
@@ -65,7 +67,7 @@ def main(root: str) -> int:
         return 1
     # A hook that wrote its record while we were leaving could not start another sender.
     os.close(SENDER_LOCK_FD)
-    if state.is_enrolled and inbox.waiting(state):
+    if state.is_enrolled and (state.spool / "new").exists() and inbox.waiting(state):
         wake_sender(root)
     return 0
 
@@ -74,7 +76,9 @@ def deliver_until_idle(courier: Courier) -> None:
     # Opened for writing too, so that the pipe does not read as closed between two hooks.
     with open(courier.state.bell, "r+b", buffering=0) as bell:
         backoff, resume_at, last_event = Backoff(), 0.0, time.monotonic()
-        while courier.state.is_enrolled:
+        files = _spool_files(courier.state)
+        # If the spool was deleted or replaced, only a new sender can use what is there now.
+        while courier.state.is_enrolled and files and files == _spool_files(courier.state):
             try:
                 if courier.collect():  # Redaction never waits for the server.
                     last_event = time.monotonic()
@@ -93,6 +97,14 @@ def deliver_until_idle(courier: Courier) -> None:
             timeout = pause if 0 < pause < LOOK_AROUND_SECONDS else LOOK_AROUND_SECONDS
             if select.select([bell], [], [], timeout)[0]:
                 bell.read(65536)
+
+
+def _spool_files(state: State) -> list[int]:
+    folders = (state.spool / "tmp", state.spool / "new")
+    try:
+        return [path.stat().st_ino for path in (*folders, state.bell, state.outbox_file)]
+    except FileNotFoundError:
+        return []
 
 
 def linger(courier: Courier) -> int:

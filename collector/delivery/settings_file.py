@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,13 @@ class SettingsFile:
         self.backup = state.backups / f"{stem}-before-last-change.json"
 
     def read(self) -> tuple[bytes, Json]:
-        data = self.path.read_bytes() if self.path.exists() else b""
         try:
+            data = self.path.read_bytes()
             return data, settings.parse(data)
+        except FileNotFoundError:
+            return b"", {}
+        except OSError as error:
+            raise self._untouched(f"it cannot be read ({error.strerror})") from None
         except settings.SettingsError as error:
             raise self._untouched(str(error)) from None
 
@@ -32,12 +37,19 @@ class SettingsFile:
         """As `read`, but only if Claude Code would load our hooks from this file."""
         data, content = self.read()
         try:
-            settings.with_ours(content, {event: [] for event in EVENTS})
+            # A trial merge, read back: a number such as 1e999 would not be written as JSON.
+            merged = settings.with_ours(content, {event: [] for event in EVENTS})
+            settings.parse(settings.serialise(merged, like=data))
         except settings.SettingsError as error:
             raise self._untouched(str(error)) from None
         if faults := "; ".join(settings.faults(content)):
             raise self._untouched(f"Claude Code ignores the whole file, because {faults}")
         return data, content
+
+    def check_writable(self) -> None:
+        folder = next(parent for parent in self.path.resolve().parents if parent.exists())
+        if not os.access(folder, os.W_OK):
+            raise self._untouched(f"the folder {folder} is read-only")
 
     def install(self, hooks: Json) -> bool:
         """Make our entries equal to `hooks`, and say whether that changed the file."""
@@ -45,6 +57,7 @@ class SettingsFile:
         present = settings.our_hooks(content)
         if present == hooks:
             return False
+        self.check_writable()
         if not self.path.exists():
             self.original.unlink(missing_ok=True)
         elif not present:
@@ -61,11 +74,13 @@ class SettingsFile:
         rest = settings.without_ours(content)
         if self.original.exists():
             original = self.original.read_bytes()
-            if rest == settings.without_ours(settings.with_ours(settings.parse(original), ours)):
-                self._write(original, data)
-                return
-        elif not rest:
-            self.path.resolve().unlink()
+            with suppress(settings.SettingsError):  # A damaged backup is not worth restoring.
+                installed = settings.with_ours(settings.parse(original), ours)
+                if rest == settings.without_ours(installed):
+                    self._write(original, data)
+                    return
+        elif not rest and not self.path.is_symlink():
+            self.path.unlink()
             return
         self._write(settings.serialise(rest, like=data), data)
 

@@ -5,7 +5,7 @@ import json
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ class Enrolment:
     python: str
     hook_key: str
     settings_files: list[str]
+    ca_file: str = ""  # $SSL_CERT_FILE at enrolment. The sender has no environment to find it in.
 
 
 class State:
@@ -32,18 +33,21 @@ class State:
         self.root = Path(root)
         self.enrolment_file = self.root / "device.json"
         self.policy_file = self.root / "policy.json"
+        # The policy's `on_failure` again, for when the policy file or the hook code is damaged.
+        self.fails_open = self.root / "fails-open"
         self.backups = self.root / "backups"
         self.sender_lock = self.root / "sender.lock"
         self.sender_log = self.root / "sender.log"
         self.spool = self.root / "spool"
         self.bell = self.spool / "bell"
+        self.outbox_file = self.spool / "outbox.sqlite3"
 
     def create(self) -> None:
         self.root.mkdir(exist_ok=True)
         self.root.chmod(0o700)
         for folder in (self.spool / "tmp", self.spool / "new", self.backups):
             folder.mkdir(parents=True, exist_ok=True)
-        if not self.bell.exists():
+        with suppress(FileExistsError):
             os.mkfifo(self.bell, 0o600)
 
     @property
@@ -71,7 +75,11 @@ class State:
         return Installation(enrolment.python, str(self.root), enrolment.hook_key)
 
     def save_policy(self, policy: dict[str, Any]) -> None:
+        # In this order, a crash in between leaves the guard failing closed.
+        self.fails_open.unlink(missing_ok=True)
         write_atomically(self.policy_file, json.dumps(policy).encode())
+        if policy["on_failure"] == "allow":
+            self.fails_open.touch()
 
     @contextmanager
     def locked(self, name: str) -> Iterator[None]:

@@ -51,6 +51,8 @@ def fetch_policy(state: State, server: Server, wait: int = 0) -> bool:
             raise DeviceError(
                 f"The server's policy {policy['version']} was refused: it is older than {have}."
             )
+        if policy["version"] == have:
+            return False
         state.save_policy(policy)
     return True
 
@@ -62,5 +64,13 @@ def install_hooks(state: State) -> list[Path]:
         if policy is None:
             raise DeviceError(f"{state.policy_file} is missing or damaged. Run `hookwatch sync`.")
         hooks = compile_hooks(policy, state.installation())
-        files = [SettingsFile(path, state) for path in state.enrolment().settings_files]
-        return [file.path for file in files if file.install(hooks)]
+        changed, failures = [], []
+        for path in state.enrolment().settings_files:
+            try:
+                if SettingsFile(path, state).install(hooks):
+                    changed.append(Path(path))
+            except DeviceError as error:  # One broken file must not leave the others behind.
+                failures.append(str(error))
+    if failures:
+        raise DeviceError("\n".join(failures))
+    return changed

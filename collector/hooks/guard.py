@@ -49,9 +49,10 @@ def judge(state: str, payload: bytes, size: int) -> tuple[str, Json]:
         if fault:
             return event, without_judging("asked", fault, policy)
         project = os.environ.get("CLAUDE_PROJECT_DIR") or str(call.get("cwd") or os.getcwd())
-        return event, decide(call, policy, Probe(os.path.expanduser("~"), project))
+        # Not $HOME, which a project's settings can change to move `~/.aws` out of a rule's way.
+        return event, decide(call, policy, Probe(os.path.dirname(state), project))
     except Exception as error:
-        verdict = "flagged" if policy.get("on_failure") == "allow" else "blocked"
+        verdict = "flagged" if os.path.exists(f"{state}/fails-open") else "blocked"
         cause = f"the guard failed with {type(error).__name__}; run `hookwatch status`"
         return event, without_judging(verdict, cause, policy)
 

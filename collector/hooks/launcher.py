@@ -17,15 +17,20 @@ if __name__ == "__main__":
     role, state = sys.argv[1:3]
     if role == "collect":
         # `claude -p` terminates the async hooks that are still running when it exits.
-        _signal.signal(_signal.SIGTERM, _signal.SIG_IGN)
+        for ending in (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP):
+            _signal.signal(ending, _signal.SIG_IGN)
     import os
 
     try:
         # The link is read once, so that an upgrade never mixes two versions in one process.
         sys.path.insert(0, os.readlink(os.path.join(os.path.dirname(__file__), "current")))
         status = __import__(ROLES[role], fromlist=["main"]).main(state)
-    except Exception:
-        if role != "collect":
-            raise
+    except Exception as error:
         status = 0
+        if role == "guard":
+            # Status 2 blocks in every client, also one that does not know `onFailure`.
+            status = 1 if os.path.exists(f"{state}/fails-open") else 2
+            opening = "Hookwatch blocked this call" if status == 2 else "This call is unchecked"
+            cause = f"the guard failed with {type(error).__name__}; run `hookwatch status`"
+            os.write(2, f"{opening}, because {cause}.\n".encode())
     os._exit(status)

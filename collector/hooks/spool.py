@@ -102,11 +102,11 @@ def _start_sender(state: str) -> None:
 
 
 def _become_sender(state: str, lock: int) -> None:
+    os.dup2(lock, SENDER_LOCK_FD)
+    os.set_inheritable(SENDER_LOCK_FD, True)
     nothing = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 1, 2):
         os.dup2(nothing, standard)
-    os.dup2(lock, SENDER_LOCK_FD)
-    os.set_inheritable(SENDER_LOCK_FD, True)
     os.closerange(SENDER_LOCK_FD + 1, 1024)
     os.chdir("/")
     # The hook's environment holds API keys and the project's variables, so none of it is passed.
