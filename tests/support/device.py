@@ -5,10 +5,20 @@ import subprocess
 import sys
 from contextlib import AbstractContextManager, contextmanager
 
+import pytest
+
 from collector.delivery import sender
 from collector.delivery.state import State
 from tests.support.network import Network
-from tests.support.server import CHECKOUT
+from tests.support.server import CHECKOUT, Server
+
+_SHARED_SERVER = pytest.StashKey()
+_INVITE_MANY = """
+import secrets
+from dashboard.devices.enrolment import invite_person
+for _ in range(100):
+    print(invite_person(f"{secrets.token_hex(4)}@test.example", actor="test")[1])
+"""
 
 
 class Device(AbstractContextManager):
@@ -86,6 +96,44 @@ class Device(AbstractContextManager):
             fcntl.flock(lock, fcntl.LOCK_EX)
             lock.truncate(0)
             yield
+
+
+class SharedServer(Server):
+    """One server for many tests. Each invitation is for a new person, which keeps them apart."""
+
+    _invitations = ()
+
+    def shell(self, code):
+        return self.run("shell", "--verbosity", "0", "--command", code).stdout
+
+    def invite(self, person=None):
+        self._invitations = self._invitations or self.shell(_INVITE_MANY).split()
+        return self._invitations.pop()
+
+    def revoke(self, state):
+        self.shell(
+            "from dashboard.devices.enrolment import find_device, revoke_device\n"
+            f"revoke_device(find_device({state.enrolment().token!r}), actor='test')"
+        )
+
+    def events_of(self, person):
+        events = (entry["event"] for entry in self.events())
+        return [event for event in events if event["hookwatch"]["person"] == person]
+
+
+def shared_server(config, tmp_path_factory):
+    """The run's `SharedServer`. Never stop it, and publish only rules that match nothing else."""
+    if _SHARED_SERVER not in config.stash:
+        server = SharedServer(tmp_path_factory.mktemp("shared-server"))
+        config.add_cleanup(server.stop)
+        config.stash[_SHARED_SERVER] = server.start()
+    return config.stash[_SHARED_SERVER]
+
+
+def fake_secret():
+    """A GitHub token in form only, and the part of it that must never be seen."""
+    secret = os.urandom(18).hex().upper()
+    return f"ghp_{secret}", secret
 
 
 def decision(done):

@@ -1,0 +1,135 @@
+import ipaddress
+import json
+import os
+import ssl
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from collector.cli import sync
+from collector.delivery import DeviceError, sender
+from collector.delivery.api import ServerError
+from collector.delivery.sender import Backoff
+from tests.support.samples import rule
+from tests.support.waiting import until
+
+
+def test_it_doubles_its_pause_up_to_a_limit_and_starts_over_after_a_success():
+    backoff, error = Backoff(), ServerError("away")
+    for longest in (0.5, 1, 2, 4, 8, 16, 30, 30):
+        assert longest / 2 <= backoff.after(error) <= longest
+    backoff.reset()
+    assert backoff.after(error) <= 0.5
+
+
+@pytest.mark.parametrize(
+    ("status", "retry_after", "least", "most"),
+    [
+        (429, "17", 17, 17),
+        (503, "86400", 300, 300),
+        (503, "soon", 0.25, 0.5),
+        (401, "", 300, 300),
+    ],
+)
+def test_it_pauses_as_long_as_the_server_asks_within_reason(
+    state, courier, gateway, status, retry_after, least, most
+):
+    gateway.refuse = lambda path, body: (status, {"error": "No."}, {"Retry-After": retry_after})
+    state.put_commands("ls")
+    courier.collect()
+    with pytest.raises(ServerError, match=r"^No\.$") as refusal:
+        courier.send_batch()
+    assert least <= Backoff().after(refusal.value) <= most
+
+
+def test_sync_waits_for_a_busy_server(state, gateway, stored, monkeypatch):
+    answers = [(503, {}, {"Retry-After": "7"}), (429, {}, {"Retry-After": "3"})]
+    gateway.refuse = lambda path, body: answers and answers.pop()
+    state.put_commands("ls")
+    pauses = []
+    with monkeypatch.context() as patch:
+        patch.setattr(sync.time, "sleep", pauses.append)
+        sync.send_spool(state)
+    assert pauses[:2] == [3, 7]
+    assert stored() == ["ls"]
+
+
+def test_sync_does_not_wait_longer_than_its_patience(state, gateway):
+    gateway.refuse = lambda path, body: (429, {"error": "Slow down."}, {"Retry-After": "60"})
+    state.put_commands("ls")
+    with pytest.raises(DeviceError, match=r"Slow down\. Events kept on this device: 1\."):
+        sync.send_spool(state)
+
+
+def test_it_stays_longer_for_unsent_events_and_longest_for_an_open_client(state, courier):
+    courier.clients = {2**22 + 1}  # Above any process id.
+    assert sender.linger(courier) == sender.LINGER_SECONDS
+    state.put_commands("ls")
+    courier.collect()
+    assert sender.linger(courier) == sender.LINGER_WITH_UNSENT_SECONDS
+    state.put_raw(b"1\0\0%d\0002\0\0{}" % os.getpid())
+    courier.collect()
+    assert sender.linger(courier) == sender.LINGER_WITH_CLIENT_SECONDS
+
+
+def test_it_leaves_once_all_is_sent_and_it_is_idle(state, courier, stored, monkeypatch):
+    monkeypatch.setattr(sender, "LINGER_SECONDS", -1)
+    state.put_commands("ls")
+    sender.deliver_until_idle(courier)
+    assert stored() == ["ls"]
+
+
+def test_it_goes_on_redacting_but_sends_nothing_while_told_to_wait(machine, server, gateway):
+    machine.run("enroll", gateway.url, server.invite())
+    gateway.refuse = lambda path, body: body and (503, {"error": "Busy."}, {"Retry-After": "300"})
+    gateway.bodies.clear()
+    machine.bash("echo first")
+    until(machine.state.sender_log.exists)
+
+    for _ in range(3):
+        machine.bash("echo later")
+        until(lambda: not any((machine.state.spool / "new").iterdir()))
+
+    assert len(list(filter(None, gateway.bodies))) == 1
+    assert "Busy." in machine.state.sender_log.read_text()
+
+
+def test_it_follows_a_published_policy_into_settings_json(server, device):
+    device.bash("ls")
+    phrase = os.urandom(8).hex()
+    server.publish(rule(phrase, {"effect": "prompt", "contains": phrase}))
+
+    until(lambda: phrase in device.state.policy_file.read_text())
+    until(lambda: "guard" in device.handler("UserPromptSubmit")["args"])
+    done = device.fire({"hook_event_name": "UserPromptSubmit", "prompt": phrase})
+    assert json.loads(done.stdout)["decision"] == "block"
+
+
+def self_signed(file):
+    key, now = Ed25519PrivateKey.generate(), datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string("CN=test")
+    address = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
+    day = timedelta(days=1)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    certificate = builder.add_extension(address, critical=False).sign(key, None)
+    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
+    file.write_bytes(certificate.public_bytes(pem) + private)
+    return file
+
+
+def test_it_trusts_the_authority_that_enrolment_trusted(machine, server, gateway, tmp_path):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate := self_signed(tmp_path / "server.pem"))
+    gateway.socket = context.wrap_socket(gateway.socket, server_side=True)
+    enroll = ("enroll", gateway.url.replace("http", "https"), server.invite())
+    assert "certificate verify failed" in machine.run(*enroll, check=False).stderr
+
+    machine.env["SSL_CERT_FILE"] = str(certificate)
+    machine.run(*enroll)
+    machine.bash("ls")
+
+    assert until(lambda: server.events_of(machine.state.enrolment().person))

@@ -1,0 +1,71 @@
+import json
+from dataclasses import replace
+
+import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from collector.delivery import DeviceError, updates
+from collector.delivery.api import Server
+from collector.policy.signing import envelope, public_key_text, sign
+
+KEY = Ed25519PrivateKey.generate()
+POLICY = {"v": 1, "version": 5, "on_failure": "block", "rules": []}
+
+
+def signed(key=KEY, **changes):
+    document = json.dumps(POLICY | changes)
+    return envelope(document, sign(document, key))
+
+
+@pytest.fixture
+def offer(state, gateway):
+    """Answer a device that runs `POLICY` with an envelope of the test's own making."""
+    state.save_enrolment(replace(state.enrolment(), policy_key=public_key_text(KEY)))
+    state.save_policy(POLICY)
+
+    def offer(sealed):
+        gateway.refuse = lambda path, body: (200, {"policy": sealed}, {})
+        return updates.fetch_policy(state, Server.of(state.enrolment()))
+
+    return offer
+
+
+def test_it_swaps_in_a_newer_policy_with_its_way_of_failing(state, offer):
+    assert offer(signed(version=6, on_failure="allow"))
+    assert (updates.current_version(state), state.fails_open.exists()) == (6, True)
+    assert offer(signed(version=7))
+    assert (updates.current_version(state), state.fails_open.exists()) == (7, False)
+
+
+@pytest.mark.parametrize(
+    ("sealed", "cause"),
+    [
+        (signed(Ed25519PrivateKey.generate(), version=6), "not signed by the key"),
+        (signed() | {"document": json.dumps(POLICY | {"version": 6})}, "not signed by the key"),
+        (signed(version=6) | {"signature": None}, "not signed by the key"),
+        (signed(version=4), "older than 5"),
+        (signed(version=6, rules=[{}]), "Rule 1"),
+        (signed(version=6) | {"v": 2}, "format"),
+        ("a policy", "did not answer as a Hookwatch server does"),
+    ],
+    ids=["another key", "altered", "unsigned", "older", "invalid", "newer format", "no envelope"],
+)
+def test_it_refuses_a_bad_policy_and_keeps_the_last(state, offer, sealed, cause):
+    with pytest.raises(DeviceError, match=cause):
+        offer(sealed)
+    assert updates.current_policy(state) == POLICY
+
+
+def test_it_takes_no_second_policy_under_the_same_number(state, offer):
+    assert not offer(signed(on_failure="allow"))
+    assert updates.current_policy(state) == POLICY
+
+
+def test_it_updates_the_other_settings_files_when_one_is_broken(state, tmp_path):
+    broken, sound = tmp_path / "broken.json", tmp_path / "sound.json"
+    broken.write_text("{")
+    state.save_enrolment(replace(state.enrolment(), settings_files=[str(broken), str(sound)]))
+    with pytest.raises(DeviceError, match=r"broken\.json was left untouched"):
+        updates.install_hooks(state)
+    assert broken.read_text() == "{"
+    assert "PreToolUse" in json.loads(sound.read_text())["hooks"]
