@@ -48,7 +48,7 @@ _DOLLAR = r"\$(?![({])"
 _PLAIN = rf"""(?:[^\s'"`;&|<>()$\\]|{_DOLLAR}|\\[^\s'"nr]|\\ )"""
 _WORD = rf"""{_PLAIN}++(?:['"](?=\w){_PLAIN}++['"]{_PLAIN}*+)*+"""
 _QUOTED = (
-    rf"""\$?'(?![\s;&|])((?:'\\''|[^'\n`$]|{_DOLLAR})++)"""
+    rf"""\$?'(?![\s;&|])((?:'\\''|'"'"'|[^'\n`$]|{_DOLLAR})++)"""
     rf"""|"(?![\s;&|])((?:[^"\n`$\\]|{_DOLLAR}|\\.)++)"""
     rf"""|\\"(?![\s;&|])((?:[^"\n`$\\]|{_DOLLAR})++)"""
 )
@@ -164,6 +164,9 @@ PROGRAM_FLAGS = (
 
 # What is left of a simple command after its program's name.
 ARGUMENTS = r"""((?:'[^'\n]*+'|"[^"\n]*+"|\\\n|[^;&|\n])*+)"""
+
+# From a value's closing quote, the rest of its shell word, as in `'first'"second"`.
+JOINED = rf"""['"](?=['"]?\w)(?:{_PLAIN}++|'{_PLAIN}++'|"{_PLAIN}++")++"""
 
 QUOTED_TEXT = r"""(?s)\\.|''|""|'([^']++)'?|"((?:[^"\\]|\\.)++)"?"""
 

@@ -4,6 +4,7 @@ import re
 
 from collector.policy.secret_patterns import (
     ARGUMENTS,
+    JOINED,
     PATTERNS,
     PLACEHOLDER,
     PROGRAM_FLAGS,
@@ -76,9 +77,15 @@ def _search(pattern: re.Pattern[str], text: str, kind: str) -> list[tuple[int, i
             if not _is_data(text, start, end, quotes):
                 end = position = start + operator.start()
         value = text[start:end]
-        bare = value if text[start - 1 : start] in ("'", '"') else value.rstrip(",}]")
-        if not (re.fullmatch(PLACEHOLDER, value) or re.fullmatch(PLACEHOLDER, bare)):
-            found.append((start, start + len(bare)))
+        quoted = text[start - 1 : start] in ("'", '"')
+        bare = value if quoted else value.rstrip(",}]")
+        if re.fullmatch(PLACEHOLDER, value) or re.fullmatch(PLACEHOLDER, bare):
+            continue
+        end = start + len(bare)
+        if quoted and (rest := re.compile(JOINED).match(text, end)):
+            end += len(rest[0].rstrip("'\""))
+            position = max(position, end)
+        found.append((start, end))
     return found
 
 

@@ -204,3 +204,17 @@ def test_it_changes_nothing_the_second_time():
     for _ in range(2000):
         once = redact("".join(rng.choices(pieces, k=rng.randint(1, 6))))
         assert redact(once) == once
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("""mysql -p'Zq7'"Wm2" app""", """mysql -p'[redacted:password]" app"""),
+        ("""tool --password 'Zq7'"'"'Wm 2' x""", "tool --password '[redacted:password]' x"),
+        ('PASSWORD="Zq7"Wm2;reboot', 'PASSWORD="[redacted:password];reboot'),
+        ("""sh -c "x --token 'Zq7'"; id""", """sh -c "x --token '[redacted:token]'"; id"""),
+        ('{"password":"Zq7","user":"a"}', '{"password":"[redacted:password]","user":"a"}'),
+    ],
+)
+def test_it_follows_a_secret_from_one_kind_of_quote_into_another(text, expected):
+    assert redact(text) == expected
