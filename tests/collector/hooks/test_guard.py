@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from collector.hooks.spool import MAX_PAYLOAD_BYTES
-from tests.support.device import Device, decision, reason
+from tests.support.device import Device, decision, fake_secret, reason
 from tests.support.disk import fill
 from tests.support.samples import PROMPT_RULE, rule
 
@@ -50,6 +50,19 @@ def test_it_tells_the_rule_the_reason_and_a_safer_way(hooks, action, answer, ope
         "Safer way: Do something else.",
     ]
     assert verdicts(hooks) == [verdict]
+
+
+def test_it_lets_no_part_of_a_secret_leave_through_its_own_refusal(hooks):
+    token, secret = fake_secret()
+    hooks.use(rule("scrap", {"effect": "command", "regex": "(?<=ghp_...).{7}"}))
+    for command in (f"echo {token}", f"cat .env {'x' * 175} {token}"):  # The second is cut.
+        refusal = reason(hooks.bash(command))
+        assert secret[3:10] in refusal
+        entry = call("Bash", command=command) | {"tool_response": refusal}
+        hooks.fire({"hook_event_name": "PostToolBatch", "tool_calls": [entry]})
+    sent = json.dumps(hooks.recorded())
+    assert sent.count('"by": "hookwatch"') == 2
+    assert not any(secret[at : at + 6] in sent for at in range(30))
 
 
 def test_it_blocks_a_prompt_in_the_form_that_the_client_obeys(hooks):
