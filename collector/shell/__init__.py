@@ -1,7 +1,8 @@
 """A parser for bash. It is pure: it reads text and runs nothing."""
 
 MAX_DEPTH = 64
+TOO_DEEP = f"the command is nested more than {MAX_DEPTH} levels deep"
 
 
 class ShellError(Exception):
-    """The text is not a command that bash would run. The message gives the cause."""
+    """Bash would not run the text, or might read it another way. The message gives the cause."""

@@ -2,68 +2,121 @@
 
 from __future__ import annotations
 
-from collector.shell import MAX_DEPTH, ShellError
-from collector.shell.syntax import Computed, Part, Text, Word
+from collector.shell import MAX_DEPTH, TOO_DEEP, ShellError
+from collector.shell.syntax import Computed, Part, Text, Word, joined
 
 MAX_WORDS = 4096
-MAX_PARTS = 1 << 20
+MAX_CHARACTERS = 1 << 20
+MAX_STEPS = 1 << 20
 LONGEST_RANGE = 32
+TOO_MANY = f"the command has braces that expand to more than {MAX_WORDS:,} words or 1 MiB"
+MAKES_SYNTAX = "the command has braces that put an expansion together"
 
 
 def expand_braces(word: Word) -> list[Word]:
-    if not any(isinstance(part, Text) and not part.quoted and "{" in part.value for part in word):
+    if not any("{" in _plain(part) for part in word):
         return [word]
-    # One entry for each open brace. It holds, for each item so far, the words that it stands for.
-    stack: list[list[list[Word]]] = [[[[]]]]
-    for token in _tokens(word):
-        if token == "{":
-            if len(stack) > MAX_DEPTH:
-                raise ShellError(f"the command is nested more than {MAX_DEPTH} levels deep")
-            stack.append([[[]]])
-        elif token == "," and len(stack) > 1:
-            stack[-1].append([[]])
-        elif token == "}" and len(stack) > 1:
-            _append(stack[-2][-1], _closed(stack.pop()))
-        else:
-            _append(stack[-1][-1], [[Text(token, False) if isinstance(token, str) else token]])
-    while len(stack) > 1:
-        for position, item in enumerate(stack.pop()):
-            _append(stack[-1][-1], [[Text("," if position else "{", False)]])
-            _append(stack[-1][-1], item)
-    return stack[0][0]
+    parts = _split(word)
+    marks = [_plain(part) for part in parts]
+    if not any(mark == "," or ".." in mark for mark in marks):
+        return [word]
+    if marks.count("{") * len(marks) > MAX_STEPS:  # Each may be followed to the end of the word.
+        raise ShellError(TOO_MANY)
+    words = _expand(parts, 0)
+    if "$" in "".join(marks):
+        for expanded in words:
+            _check_dollars(expanded)
+    return [joined(expanded) for expanded in words]
 
 
-def _tokens(word: Word) -> list[Part | str]:
-    tokens: list[Part | str] = []
+def _plain(part: Part) -> str:
+    return part.value if isinstance(part, Text) and not part.quoted else ""
+
+
+def _split(word: Word) -> Word:
+    """Give each unquoted brace and comma a part of its own."""
+    parts: Word = []
     for part in word:
-        if isinstance(part, Text) and not part.quoted:
-            text = part.value
+        if text := _plain(part):
             for character in "{,}":
                 text = text.replace(character, f"\0{character}\0")
-            tokens += filter(None, text.split("\0"))
+            parts += [Text(piece, False) for piece in text.split("\0") if piece]
         else:
-            tokens.append(part)
-    return tokens
+            parts.append(part)
+    return parts
 
 
-def _append(words: list[Word], endings: list[Word]) -> None:
-    if len(endings) == 1:
-        for word in words:
-            word += endings[0]
-    else:
-        words[:] = [word + ending for word in words for ending in endings]
-    if len(words) > MAX_WORDS or len(words) * len(words[0]) > MAX_PARTS:
-        raise ShellError(f"the command has braces that expand to more than {MAX_WORDS:,} words")
+def _expand(parts: Word, depth: int) -> list[Word]:
+    if depth > MAX_DEPTH:
+        raise ShellError(TOO_DEEP)
+    marks = [_plain(part) for part in parts]
+    words: list[Word] = [[]]
+    done = 0
+    for start, mark in enumerate(marks):
+        if mark != "{" or start < done or (start == done and marks[start + 1 : start + 2] == ["}"]):
+            continue
+        if bounds := _bounds(marks, start):
+            words = _product(words, [parts[done:start]])
+            words = _product(words, _alternatives(parts, bounds, depth))
+            done = bounds[-1] + 1
+    return _product(words, [parts[done:]])
 
 
-def _closed(items: list[list[Word]]) -> list[Word]:
-    words = [word for item in items for word in item]
-    if len(items) > 1:
+def _bounds(marks: list[str], start: int) -> list[int]:
+    """Where a group's braces and commas are. As in bash, no `}` counts before a `,` or `..`."""
+    bounds, level, dotted = [start], 0, False
+    for at in range(start + 1, len(marks)):
+        mark = marks[at]
+        if mark == "{" or level:
+            level += (mark == "{") - (mark == "}")
+        elif mark == ",":
+            bounds.append(at)
+        elif mark == "}" and (dotted or len(bounds) > 1):
+            return [*bounds, at]
+        elif ".." in (mark[:-1] if marks[at + 1 : at + 2] == ["}"] else mark):
+            dotted = True
+    return []
+
+
+def _alternatives(parts: Word, bounds: list[int], depth: int) -> list[Word]:
+    inside = parts[bounds[0] + 1 : bounds[-1]]
+    if not any(isinstance(part, Text) and "," in part.value for part in inside):
+        steps = _range(_plain(inside[0])) if len(inside) == 1 else []
+        return steps or [parts[bounds[0] : bounds[-1] + 1]]
+    words: list[Word] = []
+    size = 0
+    for number, end in enumerate(bounds[1:]):
+        more = _expand(parts[bounds[number] + 1 : end], depth + 1)
+        words += more
+        size += _size(more)
+        _check_size(len(words), size)
+    return words
+
+
+def _product(words: list[Word], endings: list[Word]) -> list[Word]:
+    if endings == [[]]:
         return words
-    only = words[0][0] if len(words) == len(words[0]) == 1 else None
-    if isinstance(only, Text) and not only.quoted and (steps := _range(only.value)):
-        return steps
-    return [[Text("{", False), *word, Text("}", False)] for word in words]
+    size = _size(words) * len(endings) + _size(endings) * len(words)
+    _check_size(len(words) * len(endings), size)
+    return [word + ending for word in words for ending in endings]
+
+
+def _size(words: list[Word]) -> int:
+    """A part counts for more than its text, as it costs more to copy."""
+    parts = [part for word in words for part in word]
+    return 8 * len(parts) + sum(len(part.value) for part in parts if isinstance(part, Text))
+
+
+def _check_size(words: int, characters: int) -> None:
+    if words > MAX_WORDS or characters > MAX_CHARACTERS:
+        raise ShellError(TOO_MANY)
+
+
+def _check_dollars(word: Word) -> None:
+    """Braces are expanded first, so `{$,}HOME` names a variable."""
+    for at, part in enumerate(word[1:]):
+        if _plain(word[at]).endswith("$") and _plain(part)[:1] not in ("", ",", "}", "/", "."):
+            raise ShellError(MAKES_SYNTAX)
 
 
 def _range(text: str) -> list[Word]:
@@ -78,13 +131,18 @@ def _range(text: str) -> list[Word]:
     direction = 1 if start <= end else -1
     values = range(start, end + direction, direction * (abs(int(step or 1)) or 1))
     if letters:
+        if ord("`") in values or ord("\\") in values:
+            raise ShellError(MAKES_SYNTAX)
         return [[Text(chr(value), False)] for value in values]
     if len(values) > LONGEST_RANGE:
         return [[Computed([])]]  # One number is as good as another.
-    padded = any(len(bound) > 1 and bound[0] == "0" for bound in (first, last))
+    padded = any(
+        bound.removeprefix("-").startswith("0") and bound not in ("0", "-0")
+        for bound in (first, last)
+    )
     width = max(len(first), len(last)) if padded else 0
     return [[Text(str(value).zfill(width), False)] for value in values]
 
 
 def _is_number(text: str) -> bool:
-    return len(text) < 19 and text.removeprefix("-").isdigit()
+    return len(text) < 19 and (text[1:] if text.startswith(("-", "+")) else text).isdigit()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collector.shell import TOO_DEEP, ShellError
 from collector.shell.simple import SimpleReader, spelling
 from collector.shell.syntax import (
     Choice,
@@ -20,12 +21,18 @@ from collector.shell.syntax import (
 
 CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 OPENERS = frozenset(("{", "[[", "if", "while", "until", "for", "select", "case"))
+NOT_COMMANDS = CLOSERS | {"!", "in", "]]"}
 CASE_ENDS = (";;&", ";;", ";&")
 
 
 def parse(text: str, depth: int = 0) -> Command:
     """Parse a script that is itself `depth` levels deep. Raises ShellError."""
-    return Parser(text, depth).script()
+    if "\0" in text:  # Bash drops it, stops at it or refuses it, by how the text arrives.
+        raise ShellError("the command has a NUL character")
+    try:
+        return Parser(text, depth).script()
+    except RecursionError:  # A level takes up to 14 frames, and the caller's count too.
+        raise ShellError(TOO_DEEP) from None
 
 
 class Parser(SimpleReader):
@@ -37,13 +44,15 @@ class Parser(SimpleReader):
             raise self.unexpected()
         return body
 
-    def substitution(self) -> Command:
+    def substitution(self, closer: str = ")") -> Command:
         # A line break in here does not start the here-documents of the line around it.
         outer, self.here_documents = self.here_documents, []
         self.descend()
         self.substitutions += 1
         body = self._list()
-        self.expect(")")
+        self.skip_blanks()
+        if not self.take(closer):
+            raise self.unexpected(f"`{closer}`")
         self.substitutions -= 1
         self.depth -= 1
         outer += self.here_documents
@@ -52,18 +61,22 @@ class Parser(SimpleReader):
 
     def _list(self) -> Sequence:
         steps: list[tuple[str, Command]] = []
-        while self.skip_lines() not in ("", ")", ";") and self.keyword() not in CLOSERS:
+        while self.skip_lines() not in ("", ")", ";") and not self._at_closer():
             chain = [(";", self._pipeline())]
             while operator := self.take_any(("&&", "||")):
                 self.skip_lines()
                 chain.append((operator, self._pipeline()))
             background = self.take("&")
             steps += [(";", Subshell(Sequence(chain)))] if background else chain
-            if self.peek(2) in CASE_ENDS or not (
+            if self.ahead(2) in CASE_ENDS or not (
                 background or self.take(";") or self.peek() == "\n"
             ):
                 break
         return Sequence(steps)
+
+    def _at_closer(self) -> bool:
+        # The brace that ends `"${ command; }"` need not stand alone.
+        return self.keyword() in CLOSERS or (self.substitutions > 0 and self.peek() == "}")
 
     def _body(self, closer: str = "") -> Command:
         body = self._list()
@@ -82,7 +95,7 @@ class Parser(SimpleReader):
             if self.skip_blanks() in ("", "\n", ";"):
                 return Sequence([])
         commands = [self._command()]
-        while self.skip_blanks() == "|" and self.peek(2) != "||":
+        while self.skip_blanks() == "|" and self.ahead(2) != "||":
             self.take_any(("|&", "|"))
             self.skip_lines()
             commands.append(self._command())
@@ -90,7 +103,7 @@ class Parser(SimpleReader):
 
     def _command(self) -> Command:
         keyword = self.keyword()
-        if keyword in CLOSERS:
+        if keyword in NOT_COMMANDS:
             raise self.unexpected()
         if self._at_compound():
             return self._compound()
@@ -99,7 +112,9 @@ class Parser(SimpleReader):
         if keyword == "coproc" and self.take(keyword):
             return Subshell(self._coprocess())
         command = self.simple()
-        if self.peek() == "(" and len(command.words) == 1 and not command.assignments:
+        if self.peek() == "(" and len(command.words) == 1:
+            if command.assignments or command.declared or command.redirects:
+                raise self.unexpected()
             return self._function(command.words[0], needs_parentheses=True)
         return command
 
@@ -171,6 +186,7 @@ class Parser(SimpleReader):
         self.skip_lines()
         self.expect("in")
         arms: list[tuple[Command, Command]] = []
+        falls_through = False
         while self.skip_lines() and self.keyword() != "esac":
             self.take("(")
             patterns = [self.required_word()]
@@ -178,10 +194,14 @@ class Parser(SimpleReader):
                 patterns.append(self.required_word())
             self.expect(")")
             arms.append((Test(patterns), self._list()))
-            if not self.take_any(CASE_ENDS):
+            if not (end := self.take_any(CASE_ENDS)):
                 break
+            falls_through |= end != ";;"
         self.expect("esac")
-        return Sequence([(";", subject), (";", Choice(arms, total=False))])
+        # After `;&` or `;;&` more than one arm can run, so each is a choice of its own.
+        choices = [[arm] for arm in arms] if falls_through else [arms]
+        steps: list[tuple[str, Command]] = [(";", Choice(some, total=False)) for some in choices]
+        return Sequence([(";", subject), *steps])
 
     def _for(self) -> Command:
         self.skip_blanks()
@@ -207,12 +227,23 @@ class Parser(SimpleReader):
 
     def _test(self) -> Command:
         words = []
-        while self.skip_lines() and self.keyword() != "]]":
-            if self.take_keyword("=~"):
+        operands: list[str] = []  # Of this comparison: anywhere but second, `=~` is a plain word.
+        while self.skip_lines() and (keyword := self.keyword()) != "]]":
+            if len(operands) == 1 and not _is_unary(operands[0]) and self.take_keyword("=~"):
                 words.append(self.regex())
+                operands += ("=~", "")
             elif word := self.word():
                 words.append(word)
-            elif not self.take_any(("&&", "||", "(", ")", "<", ">")):
+                operands += [keyword] if operands or keyword != "!" else []
+            elif operator := self.take_any(("<", ">")):
+                operands.append(operator)
+            elif self.take_any(("&&", "||", "(", ")")):
+                operands = []
+            else:
                 break
         self.expect("]]")
         return Test(words)
+
+
+def _is_unary(word: str) -> bool:
+    return len(word) == 2 and word[0] == "-" and word[1] in "abcdefghknoprstuvwxzGLNORS"

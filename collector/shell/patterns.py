@@ -1,28 +1,51 @@
 """Wildcard matching, without the start-up cost of `fnmatch` and `re`."""
 
-LONGEST_SET = 64
+WILDCARDS = "*?["
+LONGEST_CLASS = len("[.right-square-bracket.]")
+# Each pair of characters is a range.
+CLASSES = {
+    "alnum": "09AZaz",
+    "alpha": "AZaz",
+    "ascii": "\0\x7f",
+    "blank": "\t\t  ",
+    "cntrl": "\0\x1f\x7f\x7f",
+    "digit": "09",
+    "graph": "!~",
+    "lower": "az",
+    "print": " ~",
+    "punct": "!/:@[`{~",
+    "space": "\t\r  ",
+    "upper": "AZ",
+    "word": "09AZ__az",
+    "xdigit": "09AFaf",
+}
+BEYOND_ASCII = "\x80\U0010ffff"
+
+# What one character must be: whether the ranges are negated, and the ranges. None is a star.
+Step = tuple[bool, str] | None
+ANYTHING = (True, "")
 
 
-def matches(pattern: str, name: str, wildcards: str = "*?[") -> bool:
+def matches(pattern: str, name: str, wildcards: str = WILDCARDS) -> bool:
     """Whether the pattern covers the whole name. `wildcards` stand for `*`, `?` and `[`."""
-    star, one, bracket = wildcards
-    if one not in pattern and bracket not in pattern:
-        return _matches_stars(pattern.split(star), name)
+    if wildcards[1] not in pattern and wildcards[2] not in pattern:
+        return _matches_stars(pattern.split(wildcards[0]), name)
+    steps = _steps(pattern, wildcards)
     at = position = 0
     retry = None
     while position < len(name):
-        if pattern.startswith(star, at):
+        if at < len(steps) and steps[at] is None:
             at += 1
             retry = (at, position + 1)
-        elif length := _step(pattern, at, name[position], wildcards):
-            at += length
+        elif at < len(steps) and _fits(steps[at], name[position]):
+            at += 1
             position += 1
         elif retry:
             at, position = retry
             retry = (at, position + 1)
         else:
             return False
-    return not pattern[at:].strip(star)
+    return not any(steps[at:])
 
 
 def _matches_stars(pieces: list[str], name: str) -> bool:
@@ -39,21 +62,54 @@ def _matches_stars(pieces: list[str], name: str) -> bool:
     return True
 
 
-def _step(pattern: str, at: int, character: str, wildcards: str) -> int:
-    """How much of the pattern one character uses up; 0 if it does not fit."""
-    wanted = pattern[at : at + 1]
-    if wanted != wildcards[2]:
-        return wanted in (character, wildcards[1])
-    negated = pattern.startswith(("!", "^"), at + 1)
-    start = at + 1 + negated
-    end = pattern.find("]", start + 1, start + LONGEST_SET)
-    if end < 0:
-        return character == "["
-    members = pattern[start:end]
-    if members.endswith(":") and pattern.startswith("]]", end):
-        return end + 2 - at  # A named class, such as [[:alpha:]], is taken to fit anything.
-    dashes = [i for i in range(1, len(members) - 1) if members[i] == "-"]
-    found = character in members or any(
-        members[i - 1] <= character <= members[i + 1] for i in dashes
-    )
-    return end + 1 - at if found != negated else 0
+def _fits(step: Step, character: str) -> bool:
+    negated, ranges = step or ANYTHING
+    for at in range(0, len(ranges), 2):
+        if ranges[at] <= character <= ranges[at + 1]:
+            return not negated
+    return negated
+
+
+def _steps(pattern: str, wildcards: str) -> list[Step]:
+    # Within a set, a wildcard is only the character that it stands for.
+    written = pattern.translate(str.maketrans(wildcards, WILDCARDS))
+    last_closer = pattern.rfind("]")
+    steps: list[Step] = []
+    at = 0
+    while at < len(pattern):
+        character = pattern[at]
+        at += 1
+        negated = pattern.startswith(("!", "^"), at)
+        step: Step
+        if character == wildcards[0]:
+            step = None
+        elif character == wildcards[1]:
+            step = ANYTHING
+        elif character == wildcards[2] and at + negated < last_closer:
+            step, at = _set(written, at + negated, last_closer, negated)
+        else:
+            step = (False, written[at - 1] * 2)
+        steps.append(step)
+    return steps
+
+
+def _set(pattern: str, start: int, last_closer: int, negated: bool) -> tuple[Step, int]:
+    """Read the members of `[...]`. What depends on the locale is taken to fit."""
+    ranges = []
+    at, known = start, True
+    while at == start or pattern[at] != "]":
+        end = -1
+        if pattern.startswith(("[:", "[=", "[."), at):
+            end = pattern.find(pattern[at + 1] + "]", at + 2, min(at + LONGEST_CLASS, last_closer))
+        if end >= 0:
+            members = CLASSES.get(pattern[at + 2 : end], "") if pattern[at + 1] == ":" else ""
+            ranges.append(members if negated else members + BEYOND_ASCII)
+            known = known and bool(members)
+            at = end + 2
+        elif pattern[at + 1] == "-" and pattern[at + 2] != "]":
+            ranges.append(pattern[at] + pattern[at + 2])
+            at += 3
+        else:
+            ranges.append(pattern[at] * 2)
+            at += 1
+    return (negated, "".join(ranges)) if known else ANYTHING, at + 1

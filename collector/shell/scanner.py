@@ -1,13 +1,19 @@
-"""A position in a script, and the small steps that move it."""
+"""A position in a script, and the small steps that move it.
+
+Bash drops a backslash and newline before it looks for tokens, so one may fall inside any name,
+keyword or operator. Only `peek`, `take_until` and `take_line` see the text as it is written.
+"""
 
 from __future__ import annotations
 
-from collector.shell import MAX_DEPTH, ShellError
+from collector.shell import MAX_DEPTH, TOO_DEEP, ShellError
 
 METACHARACTERS = frozenset(" \t\n;&|()<>")
 DIGITS = frozenset("0123456789")
 NAME_CHARACTERS = DIGITS | frozenset("_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
 LONGEST_KEYWORD = len("function")
+LONGEST_OPERATOR = len("<<<")
+CONTINUATION = "\\\n"
 
 
 class Scanner:
@@ -21,27 +27,52 @@ class Scanner:
     def peek(self, length: int = 1) -> str:
         return self.text[self.at : self.at + length]
 
-    def take(self, token: str) -> bool:
-        found = self.text.startswith(token, self.at)
-        if found:
-            self.at += len(token)
-        return found
+    def ahead(self, length: int) -> str:
+        """The next characters of a token. A backslash is in no token, so it is the last."""
+        seen = self.text[self.at : self.at + length]
+        if "\\" not in seen:
+            return seen
+        seen, at = "", self.at
+        while len(seen) < length and not seen.endswith("\\") and at < len(self.text):
+            at = self._past_continuations(at)
+            seen += self.text[at : at + 1]
+            at += 1
+        return seen
 
-    def take_any(self, tokens: tuple[str, ...]) -> str:
-        """Take the first of the tokens that comes next, so list the longer ones first."""
-        if self.text.startswith(tokens, self.at):
-            for token in tokens:
-                if self.take(token):
-                    return token
+    def _past_continuations(self, at: int) -> int:
+        while self.text.startswith(CONTINUATION, at):
+            at += 2
+        return at
+
+    def take(self, token: str) -> bool:
+        if self.text.startswith(token, self.at):
+            self.at += len(token)
+            return True
+        if self.ahead(len(token)) != token:
+            return False
+        for _ in token:
+            self.at = self._past_continuations(self.at) + 1
+        return True
+
+    def take_any(self, operators: tuple[str, ...]) -> str:
+        """Take the first of the operators that comes next, so list the longer ones first."""
+        ahead = self.ahead(LONGEST_OPERATOR)
+        if ahead.startswith(operators):
+            for operator in operators:
+                if ahead.startswith(operator) and self.take(operator):
+                    return operator
         return ""
 
     def take_while(self, characters: frozenset[str]) -> str:
         text, start = self.text, self.at
         at, end = start, len(text)
-        while at < end and text[at] in characters:
-            at += 1
-        self.at = at
-        return text[start:at]
+        while True:
+            while at < end and text[at] in characters:
+                at += 1
+            if not text.startswith(CONTINUATION, at):
+                self.at = at
+                return text[start:at].replace(CONTINUATION, "")
+            at += 2
 
     def take_until(self, characters: frozenset[str]) -> str:
         text, start = self.text, self.at
@@ -51,8 +82,17 @@ class Scanner:
         self.at = at
         return text[start:at]
 
+    def take_plain(self, stops: frozenset[str]) -> str:
+        """As `take_until`, across continued lines. A backslash must be among the stops."""
+        start = self.at
+        self.take_until(stops)
+        while self.text.startswith(CONTINUATION, self.at):
+            self.at += 2
+            self.take_until(stops)
+        return self.text[start : self.at].replace(CONTINUATION, "")
+
     def take_name(self) -> str:
-        return "" if self.peek() in DIGITS else self.take_while(NAME_CHARACTERS)
+        return "" if self.ahead(1) in DIGITS else self.take_while(NAME_CHARACTERS)
 
     def take_line(self) -> str:
         """Take the rest of the line, and leave its newline."""
@@ -68,22 +108,19 @@ class Scanner:
                 self.at += 1
             elif character == "#":
                 self.take_line()
-            elif character != "\\" or not self.take("\\\n"):
+            elif character == "\\" and self.peek(2) == CONTINUATION:
+                self.at += 2
+            else:
                 return character
 
     def keyword(self) -> str:
         """The next word, if it is short enough to be a reserved one."""
         self.skip_blanks()
-        ahead = self.peek(LONGEST_KEYWORD + 1)
+        ahead = self.ahead(LONGEST_KEYWORD + len("<("))
         for length, character in enumerate(ahead):
-            if character in METACHARACTERS or ahead.startswith("\\\n", length):
-                return ahead[:length] if self._word_ends(self.at + length) else ""
-        return ahead
-
-    def _word_ends(self, at: int) -> bool:
-        while self.text.startswith("\\\n", at):
-            at += 2
-        return at == len(self.text) or self.text[at] in METACHARACTERS
+            if character in METACHARACTERS:
+                return "" if ahead.startswith(("<(", ">("), length) else ahead[:length]
+        return ahead if len(ahead) <= LONGEST_KEYWORD else ""
 
     def take_keyword(self, keyword: str) -> bool:
         return self.keyword() == keyword and self.take(keyword)
@@ -96,7 +133,7 @@ class Scanner:
     def descend(self) -> None:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise ShellError(f"the command is nested more than {MAX_DEPTH} levels deep")
+            raise ShellError(TOO_DEEP)
 
     def unexpected(self, wanted: str = "") -> ShellError:
         if not self.skip_blanks():

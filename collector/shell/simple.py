@@ -2,69 +2,99 @@
 
 from __future__ import annotations
 
-from collector.shell.scanner import DIGITS, NAME_CHARACTERS
-from collector.shell.syntax import Array, Assignment, Redirect, Simple, Text, Word
-from collector.shell.words import WordReader
+from collector.shell import ShellError
+from collector.shell.scanner import CONTINUATION, DIGITS, METACHARACTERS
+from collector.shell.syntax import (
+    Array,
+    Assignment,
+    Parameter,
+    Redirect,
+    Simple,
+    Text,
+    Word,
+    joined,
+)
+from collector.shell.words import NOTHING, PROCESS_SUBSTITUTIONS, WordReader
 
 REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", "<&", "<>", ">>", ">&", ">|", "&>", "<", ">")
 REDIRECTION_STARTS = DIGITS | frozenset("<>&{")
 DECLARATIONS = frozenset(("declare", "export", "local", "readonly", "typeset"))
 ARRAY_TAKERS = frozenset(("alias", "eval", "let"))
-LONGEST_INDEX = 256
+UNCLEAR_END = "the command has a here-document whose end is unclear"
 
 
 class SimpleReader(WordReader):
     __slots__ = ("here_documents", "substitutions")
 
-    def __init__(self, text: str, depth: int) -> None:
-        super().__init__(text, depth)
+    def __init__(self, text: str, depth: int, root: WordReader | None = None) -> None:
+        super().__init__(text, depth, root)
         self.here_documents: list[tuple[Redirect, str, bool]] = []
         self.substitutions = 0
+
+    def arithmetic(self) -> Word | None:
+        due = len(self.here_documents)
+        if not (word := super().arithmetic()):
+            del self.here_documents[due:]  # The second reading finds them again.
+        return word
 
     def simple(self) -> Simple:
         command = Simple()
         start = end = self.at
         program = ""
+        # Where a command may start, bash lets the brackets of `name[...]` hold anything.
+        index_ends = NOTHING
         while character := self.skip_blanks():
             if character in REDIRECTION_STARTS and (redirect := self.redirect()):
                 command.redirects.append(redirect)
-            elif not command.words and (assignment := self._assignment()):
-                command.assignments.append(assignment)
-            elif program in DECLARATIONS and (assignment := self._assignment()):
-                command.declared.append(assignment)
-            elif word := self.word():
-                if program in ARRAY_TAKERS and self.text[self.at - 1] == "=":
-                    word += self._array()
-                program = program if command.words else spelling(word)
-                command.words.append(word)
+                index_ends = METACHARACTERS if command.assignments else index_ends
             else:
-                break
+                may_assign = not command.words or program in DECLARATIONS
+                item = self._assignment_or_word(index_ends) if may_assign else self.word()
+                if isinstance(item, Assignment):
+                    (command.declared if command.words else command.assignments).append(item)
+                elif item:
+                    self._check_descriptor(end)
+                    if program in ARRAY_TAKERS and self.text[self.at - 1] == "=":
+                        item += self._array()
+                    program = program if command.words else spelling(item)
+                    command.words.append(item)
+                    index_ends = METACHARACTERS
+                else:
+                    break
             end = self.at
         if end == start:
             raise self.unexpected("a command")
         command.source = self.text[start:end]
         return command
 
+    def _check_descriptor(self, start: int) -> None:
+        """`{name[index]}>file` is a redirection, and must not pass for the program."""
+        if self.peek() in ("<", ">"):
+            written = self.text[start : self.at].replace(CONTINUATION, "").lstrip()
+            if written.startswith("{") and written.endswith("]}"):
+                raise ShellError("the command keeps a file descriptor in an array")
+
     def redirect(self) -> Redirect | None:
         start = self.at
         descriptor = self.take_while(DIGITS)
         if not descriptor and self.take("{"):
-            descriptor = self.take_while(NAME_CHARACTERS)
+            descriptor = self.take_name()
             if not (descriptor and self.take("}")):
                 self.at = start
                 return None
-        operator = "" if self.peek(2) in ("<(", ">(") else self.take_any(REDIRECTIONS)
+        operator = "" if self.ahead(2) in PROCESS_SUBSTITUTIONS else self.take_any(REDIRECTIONS)
         if not operator or (descriptor and operator[0] == "&"):
             self.at = start
             return None
         self.skip_blanks()
+        if operator in ("<&", ">&") and self.take("-"):  # It needs no blank after it.
+            return Redirect(descriptor, operator, [Text("-", False)])
         start = self.at
         redirect = Redirect(descriptor, operator, self.required_word())
         if operator in ("<<", "<<-"):
-            written = self.text[start : self.at].replace("\\\n", "")
-            unquoted = "".join(character for character in written if character not in "'\"\\")
-            delimiter = spelling(redirect.target) or unquoted
-            self.here_documents.append((redirect, delimiter, written != unquoted))
+            delimiter = _delimiter(redirect.target, self.text[start : self.at])
+            quoted = any(isinstance(part, Text) and part.quoted for part in redirect.target)
+            self.here_documents.append((redirect, delimiter, quoted))
             redirect.target = []
         return redirect
 
@@ -75,7 +105,7 @@ class SimpleReader(WordReader):
             due, self.here_documents = self.here_documents, []
             for redirect, delimiter, quoted in due:
                 body = self._here_document(delimiter, quoted, redirect.operator == "<<-")
-                reader = type(self)(body, self.depth)
+                reader = self.nested(body)
                 redirect.target = [Text(body, True)] if quoted else reader.interpolated("")
         return character
 
@@ -83,10 +113,13 @@ class SimpleReader(WordReader):
         lines = []
         while self.peek():
             line = self.take_line() if quoted else self._continued_line()
-            if indented:
+            if indented and line != delimiter:
                 line = line.lstrip("\t")
-            if self.substitutions and line.startswith(delimiter + ")"):
+            # Within `$(`, bash also ends the body at a line like `EOF)`, and runs the rest of it.
+            if self.substitutions and line.startswith(delimiter) and ")" in line[len(delimiter) :]:
                 self.at -= len(line) - len(delimiter)
+                if not self.text.startswith(line[len(delimiter) :], self.at):
+                    raise ShellError(UNCLEAR_END)
                 break
             self.take("\n")
             if line == delimiter:
@@ -102,36 +135,63 @@ class SimpleReader(WordReader):
             line = self.take_line()
         return "".join(pieces) + line
 
-    def _assignment(self) -> Assignment | None:
+    def _assignment_or_word(self, index_ends: frozenset[str]) -> Assignment | Word:
         start = self.at
-        if name := self.take_name():
-            index = self._index()
-            if operator := self.take_any(("=", "+=")):
-                extends = operator == "+=" or bool(index)
-                return Assignment(name, index, extends, self._array() + self.word())
-        self.at = start
-        return None
+        name = self.take_name()
+        indexed = bool(name) and self.take("[")
+        index = self.inside("[", "]", quoted=False, ends=index_ends) if indexed else []
+        closed = not indexed or self.take("]")
+        if name and closed and (operator := self.take_any(("=", "+="))):
+            extends = operator == "+=" or indexed
+            return Assignment(name, self._evaluated(index), extends, self._array() + self.word())
+        if not indexed:
+            self.at = start
+            return self.word()
+        if not (closed or index_ends):
+            self.close("]")
+        closer = [Text("]", False)] if closed else []
+        return joined([Text(name + "[", False), *index, *closer, *self.word()])
 
-    def _index(self) -> Word:
-        """Read the `[...]` of `name[...]=value`, which may hold blanks. A glob is left alone."""
-        if self.peek() == "[":
-            unclosed = 0
-            for at, character in enumerate(self.peek(LONGEST_INDEX), self.at + 1):
-                unclosed += (character == "[") - (character == "]")
-                if not unclosed:
-                    if self.text.startswith(("=", "+="), at) and self.take("["):
-                        return self.enclosed("[", "]", quoted=True)
-                    break
-        return []
+    def _evaluated(self, index: Word) -> Word:
+        """An index is arithmetic, where quotes do not stop a substitution."""
+        parts: Word = []
+        for part in index:
+            is_text = isinstance(part, Text)
+            parts += self.nested(spelling([part])).interpolated("") if is_text else [part]
+        return parts
 
     def _array(self) -> Word:
         if not self.take("("):
             return []
         words = []
         while self.skip_lines() != ")":
-            words.append(self.required_word())
+            words.append(self._element() if self.take("[") else self.required_word())
         self.at += 1
         return [Array(words)]
+
+    def _element(self) -> Word:
+        """Read the rest of `[index]=value` in an array."""
+        index = self.inside("[", "]", quoted=False)
+        self.close("]")
+        if self.ahead(2).startswith(("=", "+=")):
+            index = self._evaluated(index)
+        return joined([Text("[", False), *index, Text("]", False), *self.word()])
+
+
+def _delimiter(word: Word, written: str) -> str:
+    """Bash removes a delimiter's quotes and expands nothing. A wrong guess would hide commands."""
+    pieces = []
+    for part in word:
+        if isinstance(part, Text):
+            pieces.append(part.value)
+        elif isinstance(part, Parameter) and "{" not in written:
+            pieces.append("$" + part.name)
+        else:
+            raise ShellError(UNCLEAR_END)
+    delimiter = "".join(pieces)
+    if "\x01" in delimiter or "\x7f" in delimiter:  # Bash marks quoting with these.
+        raise ShellError(UNCLEAR_END)
+    return delimiter
 
 
 def spelling(word: Word) -> str:

@@ -59,6 +59,19 @@ Part = Text | Parameter | Substitution | Computed | Array
 Word = list[Part]
 
 
+def joined(word: Word) -> Word:
+    """The same word, with each run of unquoted text as one part."""
+    parts: Word = []
+    run: list[str] = []
+    for part in word:
+        if isinstance(part, Text) and not part.quoted:
+            run.append(part.value)
+        else:
+            parts += [Text("".join(run), False), part] if run else [part]
+            run = []
+    return [*parts, Text("".join(run), False)] if run else parts
+
+
 class Assignment:
     """`name=value`. It `extends` the variable if it is `name+=value` or `name[index]=value`."""
 

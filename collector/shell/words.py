@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collector.shell import ShellError
 from collector.shell.escapes import unescape
-from collector.shell.scanner import DIGITS, METACHARACTERS, NAME_CHARACTERS, Scanner
+from collector.shell.scanner import CONTINUATION, DIGITS, METACHARACTERS, NAME_CHARACTERS, Scanner
 from collector.shell.syntax import Command, Computed, Parameter, Substitution, Text, Word
 
 ACTIVE = frozenset("\\'\"$`")
@@ -12,17 +12,31 @@ ACTIVE_IN_QUOTES = frozenset('\\"$`')
 WORD_STOPS = ACTIVE | METACHARACTERS
 SPECIAL_PARAMETERS = DIGITS | frozenset("@*#?-$!")
 PARAMETER_OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "//", *"-=?+#%/:^,@")
+PROCESS_SUBSTITUTIONS = ("<(", ">(")
+NOTHING: frozenset[str] = frozenset()
 
 
 class WordReader(Scanner):
-    __slots__ = ("not_arithmetic",)
+    __slots__ = ("may_reread", "root")
 
-    def __init__(self, text: str, depth: int) -> None:
+    def __init__(self, text: str, depth: int, root: WordReader | None = None) -> None:
         super().__init__(text, depth)
-        self.not_arithmetic: set[int] = set()
+        self.root: WordReader = root or self
+        self.may_reread = 4 * len(text) + 4096
 
-    def substitution(self) -> Command:
-        """Read the commands after `$(`, and the closing parenthesis."""
+    def _reread(self, length: int) -> None:
+        """Keep the work linear: each level of a `((` that is not arithmetic would double it."""
+        self.root.may_reread -= length
+        if self.root.may_reread < 0:
+            raise ShellError("the command nests too many parts that must be read twice")
+
+    def nested(self, text: str) -> WordReader:
+        """A reader for text that bash reads again later, such as what is between backticks."""
+        self._reread(len(text))
+        return type(self)(text, self.depth, self.root)
+
+    def substitution(self, closer: str = ")") -> Command:
+        """Read the commands after `$(`, and the closer."""
         raise NotImplementedError
 
     def script(self) -> Command:
@@ -33,7 +47,7 @@ class WordReader(Scanner):
         """Read up to the next unquoted metacharacter. The result is empty if that comes first."""
         parts: Word = []
         while True:
-            if plain := self.take_until(WORD_STOPS):
+            if plain := self.take_plain(WORD_STOPS):
                 parts.append(Text(plain, False))
             character = self.peek()
             if character in ACTIVE:
@@ -41,7 +55,7 @@ class WordReader(Scanner):
             elif character == "(" and plain.endswith(("?", "*", "+", "@", "!")):
                 self.at += 1
                 parts[-1:] = [Text(plain[:-1], False), Computed(self.enclosed("(", ")"))]
-            elif self.take_any(("<(", ">(")):
+            elif character in "<>" and self.take_any(PROCESS_SUBSTITUTIONS):
                 parts.append(Substitution(self.substitution(), True, process=True))
             else:
                 return parts
@@ -72,43 +86,68 @@ class WordReader(Scanner):
                 return parts
             if not character:
                 raise ShellError("the command has an unclosed quote")
-            if character in "$`" or self.peek(2) in escapes:
+            if character == "`":
+                self.at += 1
+                parts.append(Substitution(self._backticks(closer), True))
+            elif character == "$" or self.peek(2) in escapes:
                 self._active(parts, quoted=True)
             else:
                 parts.append(Text(character, True))
                 self.at += 1
 
     def enclosed(self, opener: str, closer: str, quoted: bool = False) -> Word:
-        """Read up to the closer that balances an opener which is already taken."""
+        """Read arithmetic or a pattern's group, whose opener is already taken, and its closer."""
+        start = self.at
+        parts = self.inside(opener, closer, quoted, processes=not quoted)
+        # Here bash counts brackets even within an expansion, and may find another end than ours.
+        if len(parts) > 1 or (parts and not isinstance(parts[0], Text)):
+            _check_balance(self.text[start : self.at], opener, closer)
+        self.close(closer)
+        return parts
+
+    def close(self, closer: str) -> None:
+        if not self.take(closer):
+            raise ShellError(f"the command lacks a closing `{closer}`")
+
+    def inside(
+        self,
+        opener: str,
+        closer: str,
+        quoted: bool,
+        processes: bool = True,
+        ends: frozenset[str] = NOTHING,
+    ) -> Word:
+        """Read up to the closer that balances a taken opener, or up to one of `ends`."""
         self.descend()
-        stops = ACTIVE | {opener, closer}
+        stops = ACTIVE | ends | {opener, closer, "<", ">"}
         parts: Word = []
         unclosed = 1
         while True:
-            if plain := self.take_until(stops):
+            if plain := self.take_plain(stops):
                 parts.append(Text(plain, quoted))
             character = self.peek()
-            if not character:
-                raise ShellError(f"the command ends where `{closer}` should follow")
-            if character in ACTIVE:
+            if character == "$" and quoted and self.take("$'"):
+                parts += self.nested(self._c_string()).interpolated("")
+            elif character in ACTIVE:
                 self._active(parts, quoted)
-                continue
-            self.at += 1
-            unclosed += 1 if character == opener else -1
-            if not unclosed:
-                self.depth -= 1
-                return parts
-            parts.append(Text(character, quoted))
+            elif processes and self.take_any(PROCESS_SUBSTITUTIONS):
+                parts.append(Substitution(self.substitution(), True, process=True))
+            else:
+                unclosed += (character == opener) - (character == closer)
+                if not (character and unclosed) or character in ends:
+                    self.depth -= 1
+                    return parts
+                parts.append(Text(character, quoted))
+                self.at += 1
 
     def arithmetic(self) -> Word | None:
         """Read `((...))`, unless it turns out to be one subshell that starts with another."""
         start = self.at
-        if start not in self.not_arithmetic and self.take("(("):
+        if self.take("(("):
             parts = self.enclosed("(", ")", quoted=True)
             if self.take(")"):
                 return [Computed(parts)]
-            # Remembered, or each level of nesting would double the work.
-            self.not_arithmetic.add(start)
+            self._reread(self.at - start)
             self.at = start
         return None
 
@@ -120,33 +159,35 @@ class WordReader(Scanner):
         elif character == '"':
             parts += self.interpolated('"')
         elif character == "`":
-            parts.append(Substitution(self._backticks(quoted), quoted))
+            parts.append(Substitution(self._backticks(None if quoted else ""), quoted))
         elif character == "'":
             parts += self._single_quotes(quoted)
-        elif not self.take("\n"):
-            parts.append(Text(self.peek() or "\\", True))
-            self.at += len(self.peek())
+        else:
+            escaped = self.peek()
+            self.at += len(escaped)
+            if escaped != "\n":
+                parts.append(Text(escaped or "\\", True))
 
     def _single_quotes(self, quoted: bool) -> Word:
-        start, end = self.at, self.text.find("'", self.at)
+        start, end = self.at - 1, self.text.find("'", self.at)
         if end < 0:
             raise ShellError("the command has an unclosed quote")
         self.at = end + 1
-        inside = self.text[start:end]
-        # In "${x:-'$(a)'}" and $(('$(a)')) they hide a closer, but not a substitution.
-        if quoted and ("$(" in inside or inside.count("`") > 1):
-            return type(self)(inside, self.depth).interpolated("")
-        return [Text(inside, True)]
+        if quoted:  # In "${x:-'$(a)'}" and $(('$(a)')) they hide a closer, and nothing else.
+            return self.nested(self.text[start : self.at]).interpolated("")
+        return [Text(self.text[start + 1 : end], True)]
+
+    def _c_string(self) -> str:
+        return unescape(self._escaped_until("'")).partition("\0")[0]
 
     def _dollar(self, quoted: bool) -> Word:
-        while self.take("\\\n"):
-            pass
-        character = self.peek()
-        if character in SPECIAL_PARAMETERS:
-            self.at += 1
+        character = self.ahead(1)
+        if character in SPECIAL_PARAMETERS and self.take(character):
             return [Parameter(character, quoted)]
         if character in NAME_CHARACTERS:
             return [Parameter(self.take_name(), quoted)]
+        if self.take_any(("{ ", "{\t", "{\n", "{|")):  # Bash 5.3 runs `${ command; }`.
+            return [Substitution(self.substitution("}"), quoted)]
         if self.take("{"):
             return [self._parameter(quoted)]
         if self.take("["):
@@ -154,27 +195,36 @@ class WordReader(Scanner):
         if character == "(":
             if arithmetic := self.arithmetic():
                 return arithmetic
-            self.at += 1
+            self.take("(")
             return [Substitution(self.substitution(), quoted)]
         if not quoted and self.take("'"):
-            return [Text(unescape(self._escaped_until("'")).partition("\0")[0], True)]
+            return [Text(self._c_string(), True)]
         return [] if character == '"' and not quoted else [Text("$", quoted)]
 
     def _parameter(self, quoted: bool) -> Parameter:
-        name = self.take_any(("#", "!")) + self.take_while(NAME_CHARACTERS)
-        parameter = Parameter(name or self.take_any(("@", "*", "?", "-")), quoted)
+        prefix = self.take_any(("#", "!"))
+        name = self.take_while(NAME_CHARACTERS)
+        if not name and self.ahead(2) in ("$}", "$:", "@}", "*}", "@:", "*:"):
+            name = self.take_any(("$", "@", "*"))
+        parameter = Parameter(prefix + name or self.take_any(("@", "*", "?", "-")), quoted)
         if self.take("["):
-            parameter.index = self.enclosed("[", "]", quoted=True)
-        parameter.operator = self.take_any(PARAMETER_OPERATORS)
-        is_pattern = parameter.operator.startswith(("#", "%", "/"))
-        parameter.argument = self.enclosed("", "}", quoted and not is_pattern)
+            parameter.index = self.inside("[", "]", quoted=True, ends=frozenset("}"))
+            self.close("]")
+        operator = parameter.operator = self.take_any(PARAMETER_OPERATORS)
+        is_pattern = operator.startswith(("#", "%", "/", "^", ","))
+        parameter.argument = self.inside("", "}", operator == ":" or (quoted and not is_pattern))
+        self.close("}")
         return parameter
 
-    def _backticks(self, quoted: bool) -> Command:
+    def _backticks(self, quote: str | None) -> Command:
+        """`quote` is the double quote right around them, if any. None means one further out."""
         pieces = self._escaped_until("`").split("\\\\")
-        for character in '$`"' if quoted else "$`":
+        if quote is None and any('\\"' in piece for piece in pieces):
+            raise ShellError("the command has a quote in backticks that can be read in two ways")
+        pieces = [piece.replace(CONTINUATION, "") for piece in pieces]
+        for character in "$`" + (quote or ""):
             pieces = [piece.replace("\\" + character, character) for piece in pieces]
-        inner = type(self)("\\".join(pieces), self.depth)
+        inner = self.nested("\\".join(pieces))
         inner.descend()
         return inner.script()
 
@@ -182,8 +232,26 @@ class WordReader(Scanner):
         start, stops = self.at, frozenset(("\\", closer))
         while True:
             self.take_until(stops)
-            if self.take(closer):
+            if self.peek() == closer:
+                self.at += 1
                 return self.text[start : self.at - 1]
             if not self.peek():
                 raise ShellError("the command has an unclosed quote")
             self.at += 2
+
+
+def _check_balance(source: str, opener: str, closer: str) -> None:
+    if opener not in source and closer not in source:
+        return
+    unclosed, quote, escaped = 0, "", False
+    for at, character in enumerate(source):
+        if escaped or (character == "\\" and quote != "'"):
+            escaped = not escaped
+        elif quote:
+            quote = "" if character == quote[-1] else quote
+        elif character in "'\"":
+            quote = "$" + character if source[at - 1 : at] == "$" else character
+        elif (unclosed := unclosed + (character == opener) - (character == closer)) < 0:
+            break
+    if unclosed:
+        raise ShellError(f"the command has a `{opener}{closer}` that can be read in two ways")
