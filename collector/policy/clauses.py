@@ -10,6 +10,9 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
+# A longer word in a rule, such as `-delete`, is the name of one option.
+LONGEST_CLUSTER = len("-xzvf")
+
 
 def excerpt(clause: Json, effect: Json) -> str | None:
     """The part of the call that the clause fits, or None. Both are of the same kind."""
@@ -33,7 +36,8 @@ def _search(clause: Json, text: str) -> str | None:
 
 def _fold(text: str) -> str:
     # The dotted capital I is the one letter whose lower case is longer, which would shift excerpts.
-    return text.replace("\u0130", "i").lower()
+    # Sigma is the one whose lower case depends on what follows it.
+    return text.replace("\u0130", "i").lower().replace("\u03c2", "\u03c3")
 
 
 def _fits_run(clause: Json, effect: Json) -> bool:
@@ -44,8 +48,16 @@ def _fits_run(clause: Json, effect: Json) -> bool:
         given.update(_spelled_apart(argument))
         if argument.startswith("-"):
             given.add(argument.partition("=")[0])
+    words = clause.get("words", [])
+    for at, option in enumerate(words[:-1]):
+        if len(option) == 2 and option[0] == "-" and option + words[at + 1] in given:
+            given.update((option, words[at + 1]))  # `-X POST`, written as `-XPOST`
     return all(
-        word in given or given.issuperset(_spelled_apart(word)) for word in clause.get("words", ())
+        word in given
+        or (
+            (len(word) <= LONGEST_CLUSTER or "=" in word) and given.issuperset(_spelled_apart(word))
+        )
+        for word in words
     )
 
 
@@ -71,7 +83,7 @@ def _fits_file(clause: Json, effect: Json) -> bool:
     for fact in ("recursive", "new_copy"):
         if fact in clause and clause[fact] != effect.get(fact, False):
             return False
-    paths = [path.lower().split("/") for path in (effect["path"], *effect.get("also", ()))]
+    paths = [_names(path) for path in (effect["path"], *effect.get("also", ()))]
     home = effect["home"]
     if "paths" in clause:
         paths = _covered(clause["paths"], paths, home)
@@ -85,10 +97,15 @@ def _covered(patterns: list[str], paths: list[list[str]], home: str) -> list[lis
 
 def _anchor(pattern: str, home: str) -> list[str]:
     if pattern == "~" or pattern.startswith("~/"):
-        pattern = home.rstrip("/") + pattern[1:]
-    elif not pattern.startswith("/"):
-        pattern = "**/" + pattern
-    return pattern.lower().rstrip("/").split("/")
+        literal = home.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]")
+        return _names(literal + pattern[1:])
+    return _names(pattern if pattern.startswith("/") else "**/" + pattern)
+
+
+def _names(path: str) -> list[str]:
+    """The names along a path. The root is the empty name."""
+    first, *rest = path.lower().split("/")
+    return [first, *[name for name in rest if name not in ("", ".")]]
 
 
 def _covers(pattern: list[str], path: list[str]) -> bool:
