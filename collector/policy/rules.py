@@ -62,6 +62,7 @@ def describe(clause: dict[str, Any]) -> str:
             line += f" to {_either(clause['branches'])}"
     else:
         line = _describe_file(clause)
+    line = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
     return f"{line} (at most: {clause['at_most']})" if "at_most" in clause else line
 
 
@@ -140,8 +141,20 @@ def _list_of(check_item: Check, may_be_empty: bool = False) -> Check:
     return check
 
 
+def _text(be: str, holds: Callable[[str], object]) -> Check:
+    check_text = _must(be, lambda value: isinstance(value, str) and holds(value))
+
+    def check(field: str, value: Any) -> None:
+        check_text(field, value)
+        # PostgreSQL stores neither, and a lone surrogate cannot be signed as UTF-8.
+        if re.search(r"[\x00\ud800-\udfff]", value):
+            raise PolicyError(field, f'"{field}" holds a NUL or half a character. Remove it.')
+
+    return check
+
+
 def _shaped(be: str, regex: str) -> Check:
-    return _must(be, lambda value: isinstance(value, str) and re.fullmatch(regex, value))
+    return _text(be, lambda value: re.fullmatch(regex, value))
 
 
 def _check_regex(field: str, value: Any) -> None:
@@ -183,7 +196,7 @@ def _check_rules(field: str, rules: Any) -> None:
         seen.add(rule["id"])
 
 
-TEXT = _must("text that is not blank", lambda value: isinstance(value, str) and value.strip())
+TEXT = _text("text that is not blank", str.strip)
 BOOLEAN = _must("true or false", lambda value: isinstance(value, bool))
 TEXT_CLAUSE = {"regex": _check_regex, "contains": TEXT}
 FILE_CLAUSE = {
@@ -209,7 +222,7 @@ RULE: dict[str, Check] = {
     "id": _shaped("at most 64 small letters, digits, - and _", r"[a-z0-9][a-z0-9_-]{0,63}"),
     "title": TEXT,
     "reason": TEXT,
-    "safer": _must("text", lambda value: isinstance(value, str)),
+    "safer": _text("text", lambda value: True),
     "severity": _one_of(SEVERITIES),
     "action": _one_of(ACTIONS),
     "enabled": BOOLEAN,
