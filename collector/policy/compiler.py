@@ -6,6 +6,8 @@ from typing import Any
 Json = dict[str, Any]
 
 LAUNCHER_NAME = "hookwatch-hook.py"
+PYTHON_OPTIONS = ("-I", "-S")
+ROLES = ("guard", "collect")
 # The oldest client that is known to honour all that is generated here. 2.1.278 ignores onFailure.
 OLDEST_CLIENT = (2, 1, 358)
 
@@ -66,7 +68,7 @@ class Installation:
 
     def handler(self, role: str) -> Json:
         # With `args` no shell is involved, so a project's shell prefix cannot neutralise it.
-        arguments = ["-I", "-S", self.launcher, role, self.state, self.key]
+        arguments = [*PYTHON_OPTIONS, self.launcher, role, self.state, self.key]
         return {"type": "command", "command": self.python, "args": arguments}
 
 

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-from collector.policy.compiler import LAUNCHER_NAME
+from collector.policy.compiler import LAUNCHER_NAME, PYTHON_OPTIONS, ROLES
 
 Json = dict[str, Any]
 
@@ -18,15 +19,18 @@ REQUIRED_FIELDS = {
     "prompt": ("prompt",),
     "agent": ("prompt",),
 }
-FIELD_TYPES: dict[str, tuple[Any, str]] = {
-    "model": (str, "text"),
-    "cleanupPeriodDays": (int | float, "a number"),
-    "permissions": (dict, "an object"),
-    "allow": (list, "a list"),
-    "matcher": (str, "text"),
-    "args": (list, "a list"),
-    "timeout": (int | float, "a number"),
-    "async": (bool, "true or false"),
+FIELD_TYPES: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "model": (lambda value: isinstance(value, str), "text"),
+    "cleanupPeriodDays": (lambda value: type(value) in (int, float), "a number"),
+    "permissions": (lambda value: isinstance(value, dict), "an object"),
+    "allow": (lambda value: isinstance(value, list), "a list"),
+    "matcher": (lambda value: isinstance(value, str), "text"),
+    "args": (
+        lambda value: isinstance(value, list) and all(isinstance(item, str) for item in value),
+        "a list of text",
+    ),
+    "timeout": (lambda value: type(value) in (int, float) and value > 0, "a number above 0"),
+    "async": (lambda value: isinstance(value, bool), "true or false"),
 }
 
 
@@ -52,6 +56,10 @@ def parse(data: bytes) -> Json:
         raise SettingsError("it does not hold a JSON object")
     if not isinstance(settings.get("hooks", {}), dict):
         raise SettingsError('"hooks" is not an object')
+    try:  # 1e999 is JSON, but would be written back as Infinity, which is not.
+        serialise(settings, like=b"")
+    except (ValueError, RecursionError):
+        raise SettingsError("it holds a value that is too large to write back") from None
     return settings
 
 
@@ -60,20 +68,28 @@ def _not_json(constant: str) -> NoReturn:
 
 
 def serialise(settings: Json, like: bytes) -> bytes:
-    """Write `settings` with the indentation and line ends of the file `like`."""
+    """Write `settings` with the indentation, line ends and byte order mark of the file `like`."""
     indented = re.search(rb'\n([ \t]+)"', like)
     indent = indented[1].decode() if indented else 2
-    text = json.dumps(settings, indent=indent, ensure_ascii=False) + "\n"
+    text = json.dumps(settings, indent=indent, ensure_ascii=False, allow_nan=False) + "\n"
     if b"\r\n" in like:
         text = text.replace("\n", "\r\n")
-    return text.encode(errors="backslashreplace")  # A lone surrogate becomes its JSON escape.
+    data = text.encode(errors="backslashreplace")  # A lone surrogate becomes its JSON escape.
+    return BOM_UTF8 + data if like.startswith(BOM_UTF8) else data
 
 
 def is_ours(handler: object) -> bool:
     """Any home counts: an entry copied from another machine would block every call here."""
     arguments = handler.get("args") if isinstance(handler, dict) else None
-    return isinstance(arguments, list) and any(
-        str(argument).endswith(f"/{LAUNCHER_NAME}") for argument in arguments
+    if not isinstance(arguments, list):
+        return False
+    # Naming the launcher is not enough: a hook of theirs may copy it, or take its checksum.
+    return any(
+        str(argument).endswith(f"/{LAUNCHER_NAME}")
+        and (tuple(arguments[:at]) == PYTHON_OPTIONS or following in ROLES)
+        for at, (argument, following) in enumerate(
+            zip(arguments, [*arguments[1:], ""], strict=False)
+        )
     )
 
 
@@ -132,7 +148,10 @@ def faults(settings: Json) -> Iterator[str]:
         yield from _wrong_types(settings["permissions"], "permissions.", "allow")
     for event in STRICT_EVENTS:
         groups = settings.get("hooks", {}).get(event, [])
-        for index, group in enumerate(groups if isinstance(groups, list) else []):
+        if not isinstance(groups, list):
+            yield f"hooks.{event} is not a list"
+            continue
+        for index, group in enumerate(groups):
             yield from _group_faults(group, f"hooks.{event}[{index}]")
 
 
@@ -154,6 +173,6 @@ def _group_faults(group: object, where: str) -> Iterator[str]:
 
 def _wrong_types(holder: Json, prefix: str, *fields: str) -> Iterator[str]:
     for field in fields:
-        expected, words = FIELD_TYPES[field]
-        if field in holder and not isinstance(holder[field], expected):
+        holds, words = FIELD_TYPES[field]
+        if field in holder and not holds(holder[field]):
             yield f"{prefix}{field} is not {words}"
