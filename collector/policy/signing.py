@@ -28,14 +28,17 @@ def envelope(document: str, signature: str) -> dict[str, Any]:
     return {"v": ENVELOPE_VERSION, "document": document, "signature": signature}
 
 
-def open_envelope(received: dict[str, Any], public_key: str) -> Any:
+def open_envelope(received: object, public_key: str) -> Any:
     """The policy inside, if `public_key` signed it."""
-    if received.get("v") != ENVELOPE_VERSION:
+    if not isinstance(received, dict) or received.get("v") != ENVELOPE_VERSION:
         raise BadEnvelope("it is in a format that this version of Hookwatch does not know")
     try:
         document = received["document"].encode()
         key = Ed25519PublicKey.from_public_bytes(b64decode(public_key))
-        key.verify(b64decode(received["signature"]), _PURPOSE + document)
+        key.verify(b64decode(received["signature"], validate=True), _PURPOSE + document)
     except (InvalidSignature, AttributeError, KeyError, TypeError, ValueError):
         raise BadEnvelope("it is not signed by the key that was pinned at enrolment") from None
-    return json.loads(document)
+    try:
+        return json.loads(document)
+    except (ValueError, RecursionError):
+        raise BadEnvelope("it is signed, but it is not JSON") from None
