@@ -37,9 +37,7 @@ class SettingsFile:
         """As `read`, but only if Claude Code would load our hooks from this file."""
         data, content = self.read()
         try:
-            # A trial merge, read back: a number such as 1e999 would not be written as JSON.
-            merged = settings.with_ours(content, {event: [] for event in EVENTS})
-            settings.parse(settings.serialise(merged, like=data))
+            settings.with_ours(content, {event: [] for event in EVENTS})
         except settings.SettingsError as error:
             raise self._untouched(str(error)) from None
         if faults := "; ".join(settings.faults(content)):

@@ -113,7 +113,7 @@ def test_it_leaves_a_link_a_link_to_a_file(file, tmp_path, data):
         (b"[]", "not hold a JSON object"),
         (b'{"hooks": {"Stop": {}}}', '"hooks.Stop" is not a list'),
         (b'{"hooks": {"PreToolUse": [{}]}}', "ignores the whole file"),
-        (b'{"cleanupPeriodDays": 1e999}', "not valid JSON"),
+        (b'{"cleanupPeriodDays": 1e999}', "too large"),
     ],
 )
 def test_it_leaves_a_file_that_it_cannot_use_untouched(file, data, cause):
