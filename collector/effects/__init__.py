@@ -1,0 +1,8 @@
+"""What a tool call would do, worked out without doing it. `calls.effects` is the way in."""
+
+ENGINE = 1  # Stored with every decision. Raise it when the same call gives other effects.
+MAX_COMMAND_LENGTH = 1 << 20
+
+
+class Undecidable(Exception):
+    """The call cannot be judged. The message gives the cause, as a clause."""

@@ -1,0 +1,139 @@
+"""From a word as it is written to the values that a program is given. Globs stay patterns."""
+
+from __future__ import annotations
+
+import os
+
+from collector.effects import MAX_COMMAND_LENGTH, Undecidable
+from collector.effects.marks import MARKS, SOME, UNKNOWN, as_pattern, has
+from collector.effects.scope import Scope
+from collector.shell.braces import expand_braces
+from collector.shell.patterns import matches
+from collector.shell.syntax import Array, Command, Computed, Parameter, Part, Text, Word
+
+NUMBERS = frozenset(("$", "!", "?", "RANDOM", "PPID", "BASHPID", "UID", "EUID", "SECONDS"))
+LONGEST_TRIMMED = 4096
+
+
+class Expander:
+    __slots__ = ()
+
+    def substitute(self, body: Command, scope: Scope) -> str:
+        """Follow the commands of a `$(...)`, and give what they print."""
+        raise NotImplementedError
+
+    def fields(self, words: list[Word], scope: Scope) -> list[str]:
+        """Expand words as the arguments of a command, which are split at blanks."""
+        return [
+            field
+            for written in words
+            for word in expand_braces(written)
+            for field in self._split(_with_tilde(word, scope), scope)
+        ]
+
+    def text(self, word: Word, scope: Scope) -> str:
+        """Expand a word as the value of an assignment, which stays whole."""
+        parts = _with_tilde(word, scope)
+        return _joined([" ".join(self._values(part, scope)) for part in parts])
+
+    def _split(self, word: Word, scope: Scope) -> list[str]:
+        fields: list[list[str]] = [[]]
+        for part in word:
+            values = self._values(part, scope)
+            if not (isinstance(part, Computed | Array) or part.quoted):
+                text = as_pattern(" ".join(values))
+                # The ends keep an empty value where a blank parts them from their neighbours.
+                values = [text] if isinstance(part, Text) else _words_and_edges(text)
+                pieces = [[value] if value else [] for value in values]
+            else:
+                pieces = [[value] for value in values]
+            if pieces:
+                fields[-1] += pieces[0]
+                fields += pieces[1:]
+        return [_joined(pieces) for pieces in fields if pieces]
+
+    def _values(self, part: Part, scope: Scope) -> list[str]:
+        if isinstance(part, Text):
+            return [part.value]
+        if isinstance(part, Parameter):
+            return self._parameter(part, scope)
+        if isinstance(part, Array):
+            return self.fields(part.words, scope)
+        if isinstance(part, Computed):
+            self.text(part.parts, scope)
+            return [SOME]
+        output = self.substitute(part.body, scope)
+        return [f"/dev/fd/{SOME}" if part.process else output.rstrip("\n")]
+
+    def _parameter(self, parameter: Parameter, scope: Scope) -> list[str]:
+        values = _look_up(parameter.name, self.text(parameter.index, scope), scope)
+        operator, value = parameter.operator, " ".join(values)
+        argument = self.text(parameter.argument, scope)
+        if not operator:
+            return values
+        if operator in ("-", ":-", "=", ":="):
+            # A script that gives a default mostly runs with it.
+            if value == UNKNOWN or not (value if operator[0] == ":" else values):
+                values = [argument]
+                if operator[-1] == "=":
+                    scope.assign(parameter.name, argument)
+            return values
+        if operator in ("?", ":?"):
+            return values if value else [UNKNOWN]
+        if operator in ("+", ":+"):
+            return [argument if value else ""]
+        if operator[0] in "#%":
+            return [_trim(value, operator, argument) for value in values]
+        return [UNKNOWN]
+
+
+def _look_up(name: str, index: str, scope: Scope) -> list[str]:
+    if name in NUMBERS or name.startswith("#"):
+        return [SOME]
+    if name.isdigit() and name != "0":
+        name, index = "@", str(int(name[:9]) - 1)
+    items = scope.items("@" if name == "*" else name)
+    if index in ("@", "*") or (name in ("@", "*") and not index) or items == [UNKNOWN]:
+        return items
+    if index and not (index.isascii() and index.isdigit()):
+        return [UNKNOWN]
+    position = int(index[:9] or 0)
+    return items[position : position + 1] or [""]
+
+
+def _trim(value: str, operator: str, pattern: str) -> str:
+    """`${value#pattern}` and its three kin."""
+    if value == UNKNOWN or has(pattern, MARKS) or len(value) > LONGEST_TRIMMED:
+        return UNKNOWN
+    lengths = range(len(value) + 1)
+    for length in reversed(lengths) if len(operator) == 2 else lengths:
+        cut = length if operator[0] == "#" else len(value) - length
+        head, tail = value[:cut], value[cut:]
+        if matches(pattern, head if operator[0] == "#" else tail):
+            return tail if operator[0] == "#" else head
+    return value
+
+
+def _with_tilde(word: Word, scope: Scope) -> Word:
+    first = word[0] if word else None
+    if not isinstance(first, Text) or first.quoted or "~" not in first.value:
+        return word
+    before, _, after = first.value.partition("~")
+    user, slash, rest = after.partition("/")
+    is_assignment = before.endswith("=") and before[:-1].isidentifier()  # As in `dd of=~/x`.
+    if (before and not is_assignment) or (len(word) > 1 and not slash):
+        return word
+    home = scope.get({"+": "PWD", "-": "OLDPWD"}.get(user, "HOME"))
+    if user not in ("", "+", "-"):
+        home = os.path.join(os.path.dirname(home), user)
+    return [Text(before + home, True), Text(slash + rest, False), *word[1:]]
+
+
+def _words_and_edges(text: str) -> list[str]:
+    return [""] * text[:1].isspace() + text.split() + [""] * text[-1:].isspace()
+
+
+def _joined(pieces: list[str]) -> str:
+    if sum(map(len, pieces)) > MAX_COMMAND_LENGTH:
+        raise Undecidable(f"it builds a value of more than {MAX_COMMAND_LENGTH >> 20} MiB")
+    return "".join(pieces)

@@ -1,0 +1,47 @@
+"""Programs that pack files."""
+
+from __future__ import annotations
+
+from collector.effects.options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.run import Run, Table
+
+TAR_VALUES = "-f --file -C --directory -X --exclude-from -T --files-from --exclude --transform"
+
+
+def tar(run: Run) -> None:
+    args = run.args
+    if args and not args[0].startswith("-"):
+        args = [f"-{args[0]}", *args[1:]]  # The old form, as in `tar czf`.
+    options = Options(args, TAR_VALUES)
+    if not options.has("-c --create -r --append -u --update"):
+        run.files("read", options.values("-f --file"))
+        return
+    run.files("write", options.values("-f --file"))
+    for folder in options.values("-C --directory"):
+        run.move_to(folder)
+    run.files("read", options.operands, recursive=True)
+    if options.has("--remove-files"):
+        run.files("delete", options.operands, recursive=True)
+
+
+def zip_(run: Run) -> None:
+    # All that follows `-x` is left out.
+    end = next((at for at, word in enumerate(run.args) if word in ("-x", "--exclude")), None)
+    options = Options(run.args[:end], "-P --password")
+    run.files("write", options.operands[:1])
+    run.files("read", options.operands[1:], recursive=options.has("-r --recurse-paths"))
+
+
+def compress(run: Run) -> None:
+    run.files("read", Options(run.args).operands)
+
+
+PROGRAMS: Table = {
+    "tar": tar,
+    "bsdtar": tar,
+    "zip": zip_,
+    **dict.fromkeys(("gzip", "bzip2", "xz", "zstd"), compress),
+}

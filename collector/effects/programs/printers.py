@@ -1,0 +1,83 @@
+"""Programs whose output is known, so that a path can be followed through them."""
+
+from __future__ import annotations
+
+import os
+
+from collector.effects.marks import SOME, UNKNOWN
+from collector.effects.options import Options
+from collector.shell.escapes import unescape
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.run import Run, Table
+
+
+def echo(run: Run) -> str:
+    flags = run.args[0] if run.args and run.args[0] in ("-n", "-e", "-E", "-ne", "-en") else ""
+    text = " ".join(run.args[bool(flags) :])
+    return (unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
+
+
+def printf(run: Run) -> str:
+    options = Options(run.args, "-v", in_order=True)
+    layout, *values = options.operands or [""]
+    first, *pieces = unescape(layout).split("%s")
+    if "%" in first + "".join(pieces):
+        text = UNKNOWN
+    elif pieces and values:  # The layout is used again until the values run out.
+        values += [""] * (-len(values) % len(pieces))
+        text = "".join(
+            (first if at % len(pieces) == 0 else "") + value + pieces[at % len(pieces)]
+            for at, value in enumerate(values)
+        )
+    else:
+        text = first + "".join(pieces)
+    for name in options.values("-v"):
+        run.scope.assign(name, text)
+    return "" if options.has("-v") else text
+
+
+def mktemp(run: Run) -> str:
+    options = Options(run.args, "-p --suffix")
+    template = "".join(options.operands[:1])
+    folder = "".join(options.values("-p --tmpdir")[-1:])
+    if not template or options.has("-t -p --tmpdir"):
+        template = f"{folder or run.scope.get('TMPDIR')}/{template}"
+    return f"{template.rstrip('X')}{SOME}\n"
+
+
+def dirname(run: Run) -> str:
+    path = "".join(Options(run.args).operands[:1])
+    if path.rstrip("/").endswith(UNKNOWN):
+        return path
+    return os.path.dirname(path.rstrip("/")) or ("/" if path.startswith("/") else ".")
+
+
+def basename(run: Run) -> str:
+    path, suffix, *_ = [*Options(run.args).operands, "", ""]
+    return os.path.basename(path.rstrip("/")).removesuffix(suffix).replace(UNKNOWN, SOME)
+
+
+def realpath(run: Run) -> str | None:
+    options = Options(run.args)
+    if run.program == "readlink" and not options.has("-f -e -m --canonicalize"):
+        return None
+    paths = map(run.path, options.operands)
+    return "\n".join(path if UNKNOWN in path else run.probe.resolve(path) for path in paths)
+
+
+PROGRAMS: Table = {
+    "echo": echo,
+    "printf": printf,
+    "mktemp": mktemp,
+    "dirname": dirname,
+    "basename": basename,
+    "realpath": realpath,
+    "readlink": realpath,
+    "pwd": lambda run: run.scope.folder + "\n",
+    "whoami": lambda run: run.scope.get("USER") + "\n",
+    "which": lambda run: "".join(f"/usr/bin/{name}\n" for name in Options(run.args).operands),
+    **dict.fromkeys(("date", "hostname", "id", "seq", "uname", "uuidgen"), lambda run: SOME + "\n"),
+    **dict.fromkeys(("true", "false", ":", "mkdir", "sleep"), lambda run: ""),
+}

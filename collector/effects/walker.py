@@ -1,0 +1,182 @@
+"""Follow a script from start to end without running it. Every branch is taken."""
+
+from __future__ import annotations
+
+from collector.effects import Undecidable
+from collector.effects.expansion import Expander
+from collector.effects.findings import Findings
+from collector.effects.marks import SOME, UNKNOWN, shown
+from collector.effects.places import absolute
+from collector.effects.programs import PROGRAMS
+from collector.effects.run import Input, Run
+from collector.effects.scope import Scope
+from collector.shell import MAX_DEPTH, syntax
+from collector.shell.parser import parse
+
+
+class Walker(Expander):
+    """Each step takes what a command would find on its input, and gives what it would print."""
+
+    __slots__ = ("calling", "depth", "findings", "tested", "traps")
+
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.depth = 0
+        self.calling: set[str] = set()
+        self.traps: list[tuple[str, Scope]] = []
+        self.tested: set[str] = set()  # Paths of which the script asked whether they exist.
+
+    def start(self, text: str, scope: Scope) -> None:
+        self.script(text, scope, Input(""))
+        for handler, its_scope in self.traps:  # A handler that sets a trap lengthens the list.
+            self.script(handler, its_scope, Input(""))
+
+    def script(self, text: str, scope: Scope, stdin: Input) -> str:
+        return self._walk(parse(text, self.depth), scope, stdin)
+
+    def substitute(self, body: syntax.Command, scope: Scope) -> str:
+        return self._walk(body, Scope(scope), Input(UNKNOWN))
+
+    def run(self, words: list[str], scope: Scope, stdin: Input, source: str) -> str:
+        """Follow a program, which is found by its name alone, wherever it lives."""
+        program = words[0].rpartition("/")[2]
+        arguments = [shown(word) for word in words[1:]]
+        self.findings.add("run", source, program=shown(program), args=arguments)
+        if not (describe := PROGRAMS.get(program.lower())):
+            return UNKNOWN
+        self._descend()
+        output = describe(Run(self, program.lower(), words[1:], scope, stdin, source))
+        self.depth -= 1
+        return UNKNOWN if output is None else output
+
+    def _descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise Undecidable(f"the command is nested more than {MAX_DEPTH} levels deep")
+
+    def _walk(self, command: syntax.Command, scope: Scope, stdin: Input) -> str:
+        match command:
+            case syntax.Simple():
+                return self._simple(command, scope, stdin)
+            case syntax.Sequence():
+                return "".join([self._step(*step, scope, stdin) for step in command.steps])
+            case syntax.Pipeline():
+                for stage in command.commands:
+                    stdin = Input(self._walk(stage, Scope(scope), stdin))
+                return stdin.rest()
+            case syntax.Subshell():
+                return self._walk(command.body, Scope(scope), stdin)
+            case syntax.Redirected():
+                stdin = self._redirect(command.redirects, scope, stdin, command.source)
+                return self._walk(command.body, scope, stdin)
+            case syntax.Choice():
+                return self._choice(command, scope, stdin)
+            case syntax.Loop():
+                return self._loop(command, scope, stdin)
+            case syntax.For():
+                return self._for(command, scope, stdin)
+            case syntax.Test():
+                words = [self.text(word, scope) for word in command.words]
+                self.tested.update(absolute(word, scope.folder) for word in words)
+            case syntax.Function():
+                scope.functions[command.name] = command.body
+        return ""
+
+    def _step(self, operator: str, command: syntax.Command, scope: Scope, stdin: Input) -> str:
+        if operator != "||":
+            return self._walk(command, scope, stdin)
+        self._walk(command, fallback := Scope(scope), stdin)
+        scope.merge([fallback, Scope(scope)])
+        return ""
+
+    def _choice(self, choice: syntax.Choice, scope: Scope, stdin: Input) -> str:
+        branches, outputs = [], []
+        for condition, body in choice.arms:
+            self._walk(condition, scope, stdin)
+            branches.append(Scope(scope))
+            outputs.append(self._walk(body, branches[-1], stdin))
+        scope.merge(branches if choice.total else [*branches, Scope(scope)])
+        return "".join(outputs)
+
+    def _loop(self, loop: syntax.Loop, scope: Scope, stdin: Input) -> str:
+        """Go round once, or once for each line that the loop reads."""
+        outputs = []
+        while True:
+            unread = len(stdin.lines)
+            self._walk(loop.condition, scope, stdin)
+            outputs.append(self._walk(loop.body, scope, stdin))
+            if not 0 < len(stdin.lines) < unread:
+                return "".join(outputs)
+
+    def _for(self, loop: syntax.For, scope: Scope, stdin: Input) -> str:
+        outputs = []
+        values = self.fields(loop.words, scope) or [UNKNOWN]
+        # One number is as good as another, and nested counting loops stay cheap.
+        for value in dict.fromkeys(SOME if value.isdigit() else value for value in values):
+            scope.assign(loop.name, value)
+            outputs.append(self._walk(loop.body, scope, stdin))
+        return "".join(outputs)
+
+    def _simple(self, command: syntax.Simple, scope: Scope, stdin: Input) -> str:
+        words = self.fields(command.words, scope)
+        stdin = self._redirect(command.redirects, scope, stdin, command.source)
+        for assignment in command.declared:
+            self._assign(assignment, scope, export=words[0] == "export")
+        if words and command.assignments:
+            scope = Scope(scope)
+        for assignment in command.assignments:
+            self._assign(assignment, scope, export=bool(words))
+        if not words:
+            return ""
+        if words[0] in scope.functions and words[0] not in self.calling:
+            return self._call(words[0], words[1:], scope, stdin)
+        return self.run(words, scope, stdin, command.source)
+
+    def _call(self, name: str, arguments: list[str], scope: Scope, stdin: Input) -> str:
+        outer = scope.items("@")
+        scope.assign("@", *arguments)
+        self._descend()
+        self.calling.add(name)
+        output = self._walk(scope.functions[name], scope, stdin)
+        self.calling.remove(name)
+        self.depth -= 1
+        scope.assign("@", *outer)
+        return output
+
+    def _assign(self, assignment: syntax.Assignment, scope: Scope, export: bool) -> None:
+        name, word = assignment.name, assignment.value
+        self.text(assignment.index, scope)
+        if word and isinstance(word[0], syntax.Array):
+            earlier = scope.items(name) if assignment.extends else []
+            scope.assign(name, *earlier, *self.fields(word[0].words, scope))
+        elif assignment.index:
+            scope.assign(name, *scope.items(name), self.text(word, scope))
+        else:
+            prefix: syntax.Word = [syntax.Parameter(name, True)] if assignment.extends else []
+            scope.assign(name, self.text(prefix + word, scope))
+        if export:
+            scope.exported.add(name)
+
+    def _redirect(
+        self, redirects: list[syntax.Redirect], scope: Scope, stdin: Input, source: str
+    ) -> Input:
+        """Note the files that are opened, and give the input that the command then has."""
+        for redirect in redirects:
+            operator = redirect.operator
+            if operator.startswith("<<"):
+                stdin = Input(self.text(redirect.target, scope))
+                continue
+            match redirect.target:
+                case [syntax.Substitution(process=True, body=body)] if operator == "<":
+                    stdin = Input(self.substitute(body, scope))
+                    continue
+            for target in self.fields([redirect.target], scope):
+                if operator.endswith("&") and (target.rstrip("-").isdigit() or target == "-"):
+                    continue  # It names a descriptor.
+                path = absolute(target, scope.folder)
+                if "<" in operator:
+                    self.findings.file("read", source, path)
+                    stdin = Input(UNKNOWN)
+                if ">" in operator:
+                    self.findings.file("write", source, path)
+        return stdin
