@@ -6,8 +6,8 @@ import os
 
 from collector.effects import MAX_COMMAND_LENGTH, Undecidable
 from collector.effects.findings import Findings
-from collector.effects.marks import BELOW, as_pattern, unmarked
-from collector.effects.places import absolute
+from collector.effects.marks import unmarked
+from collector.effects.places import absolute, searched
 from collector.effects.probe import Probe
 from collector.effects.scope import Scope
 from collector.shell import ShellError
@@ -31,6 +31,15 @@ def effects(call: Json, probe: Probe) -> list[Json]:
     """What the call would do. Raises Undecidable when that cannot be worked out."""
     if "tool_name" not in call:
         return [{"kind": "prompt", "text": _text(call, "prompt")}]
+    try:
+        return _of_tool(call, probe)
+    except ShellError as error:
+        raise Undecidable(str(error)) from None
+    except RecursionError:
+        raise Undecidable("the command is nested too deeply") from None
+
+
+def _of_tool(call: Json, probe: Probe) -> list[Json]:
     tool, given = _text(call, "tool_name"), call.get("tool_input")
     if not isinstance(given, dict):
         raise Undecidable("its input is not a JSON object")
@@ -52,11 +61,11 @@ def effects(call: Json, probe: Probe) -> list[Json]:
         findings.file(kind, f"{tool} {path(name)}", path(name))
     elif tool in SEARCH_TOOLS:
         kind, name = SEARCH_TOOLS[tool]
-        names = as_pattern(unmarked(_text(given, name)))
+        names = unmarked(_text(given, name))
         source = f"{tool} {path('path')} {names}".rstrip()
         findings.file(kind, source, path("path"), recursive=True)
-        if names and not names.startswith("!"):
-            findings.file(kind, source, absolute(names, f"{path('path')}/{BELOW}"))
+        for pattern in searched(path("path"), names):
+            findings.file(kind, source, pattern)
     return list(findings.effects.values())
 
 
@@ -72,16 +81,9 @@ def _follow(command: str, folder: str, findings: Findings) -> None:
 
     if len(command) > MAX_COMMAND_LENGTH:
         raise Undecidable(f"the command is longer than {MAX_COMMAND_LENGTH >> 20} MiB")
-    if "\0" in command:
-        raise Undecidable("the command holds a NUL character")
     home = findings.probe.home
     scope = Scope()
     scope.enter(folder)
     for name, value in (("HOME", home), ("USER", os.path.basename(home)), ("TMPDIR", "/tmp")):
         scope.export(name, value)
-    try:
-        Walker(findings).start(unmarked(command), scope)
-    except ShellError as error:
-        raise Undecidable(str(error)) from None
-    except RecursionError:
-        raise Undecidable("the command is nested too deeply") from None
+    Walker(findings).start(unmarked(command), scope)

@@ -11,6 +11,10 @@ from collector.shell.braces import expand_braces
 from collector.shell.patterns import matches
 from collector.shell.syntax import Array, Command, Computed, Parameter, Part, Text, Word
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 NUMBERS = frozenset(("$", "!", "?", "RANDOM", "PPID", "BASHPID", "UID", "EUID", "SECONDS"))
 LONGEST_TRIMMED = 4096
 
@@ -24,19 +28,22 @@ class Expander:
 
     def fields(self, words: list[Word], scope: Scope) -> list[str]:
         """Expand words as the arguments of a command, which are split at blanks."""
-        return [
+        return bounded(
             field
             for written in words
             for word in expand_braces(written)
             for field in self._split(_with_tilde(word, scope), scope)
-        ]
+        )
 
     def text(self, word: Word, scope: Scope) -> str:
         """Expand a word as the value of an assignment, which stays whole."""
         parts = _with_tilde(word, scope)
-        return _joined([" ".join(self._values(part, scope)) for part in parts])
+        return joined(" ".join(self._values(part, scope)) for part in parts)
 
     def _split(self, word: Word, scope: Scope) -> list[str]:
+        if any(isinstance(part, Parameter) and part.quoted for part in word):
+            # Quotes make an empty word, but not those around "$@" when it holds nothing.
+            word = [part for part in word if not isinstance(part, Text) or part.value]
         fields: list[list[str]] = [[]]
         for part in word:
             values = self._values(part, scope)
@@ -50,7 +57,7 @@ class Expander:
             if pieces:
                 fields[-1] += pieces[0]
                 fields += pieces[1:]
-        return [_joined(pieces) for pieces in fields if pieces]
+        return bounded(joined(pieces) for pieces in fields if pieces)
 
     def _values(self, part: Part, scope: Scope) -> list[str]:
         if isinstance(part, Text):
@@ -133,7 +140,16 @@ def _words_and_edges(text: str) -> list[str]:
     return [""] * text[:1].isspace() + text.split() + [""] * text[-1:].isspace()
 
 
-def _joined(pieces: list[str]) -> str:
-    if sum(map(len, pieces)) > MAX_COMMAND_LENGTH:
-        raise Undecidable(f"it builds a value of more than {MAX_COMMAND_LENGTH >> 20} MiB")
-    return "".join(pieces)
+def bounded(values: Iterable[str]) -> list[str]:
+    """A short script can double a value again and again, so what it builds has a limit too."""
+    taken, length = [], 0
+    for value in values:
+        taken.append(value)
+        length += len(value) or 1
+        if length > MAX_COMMAND_LENGTH:
+            raise Undecidable(f"it builds a value of more than {MAX_COMMAND_LENGTH >> 20} MiB")
+    return taken
+
+
+def joined(pieces: Iterable[str]) -> str:
+    return "".join(bounded(pieces))

@@ -23,7 +23,7 @@ def has(value: str, marks: str) -> bool:
 
 
 def as_pattern(text: str) -> str:
-    return text.translate(_ACTIVE)
+    return text if text == "[" else text.translate(_ACTIVE)  # Alone, it is the program `test`.
 
 
 def shown(value: str) -> str:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.marks import BELOW, SOME, STAR, UNKNOWN, WILDCARDS, has, shown
+from collector.effects.marks import BELOW, SOME, STAR, UNKNOWN, WILDCARDS, as_pattern, has, shown
 from collector.effects.probe import Probe
+from collector.shell.braces import expand_braces
+from collector.shell.syntax import Text
 
 TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/folders")
 
@@ -14,12 +16,20 @@ def absolute(path: str, folder: str) -> str:
     return path if path.startswith(("/", UNKNOWN)) else f"{folder}/{path}"
 
 
+def searched(folder: str, globs: str) -> list[str]:
+    """What a search of `folder` reads when it is limited to names such as `*.{js,ts} !*.min.js`."""
+    words = [word for glob in globs.split() for word in expand_braces([Text(glob, False)])]
+    names = ["".join(part.value for part in word if isinstance(part, Text)) for word in words]
+    names = [name for listed in names for name in listed.split(",") if name[:1] not in "!"]
+    return [absolute(as_pattern(name), f"{folder}/{BELOW}") for name in names]
+
+
 def locate(path: str, probe: Probe, follow: bool) -> dict[str, list[str]]:
     """Every spelling of what an absolute `path` names, by zone.
 
     Without `follow`, a link at the end of the path is the link itself, as it is for `rm`.
     """
-    if path.startswith(UNKNOWN):
+    if path.startswith(UNKNOWN) or "/../" in f"{path.partition(UNKNOWN)[2]}/":
         return {"unknown": [shown(path)]}
     is_glob = has(path, WILDCARDS) and not has(path, UNKNOWN + SOME + BELOW)
     found: dict[str, list[str]] = {}

@@ -41,8 +41,8 @@ class Run:
         self.walker = walker
         self.probe = walker.findings.probe
         self.program = program
-        self.args = args
-        self.scope = scope
+        self.args: list[str] = args
+        self.scope: Scope = scope
         self.stdin = stdin
         self.source = source
 

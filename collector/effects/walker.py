@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collector.effects import Undecidable
-from collector.effects.expansion import Expander
+from collector.effects.expansion import Expander, joined
 from collector.effects.findings import Findings
 from collector.effects.marks import SOME, UNKNOWN, shown
 from collector.effects.places import absolute
@@ -59,7 +59,7 @@ class Walker(Expander):
             case syntax.Simple():
                 return self._simple(command, scope, stdin)
             case syntax.Sequence():
-                return "".join([self._step(*step, scope, stdin) for step in command.steps])
+                return joined([self._step(*step, scope, stdin) for step in command.steps])
             case syntax.Pipeline():
                 for stage in command.commands:
                     stdin = Input(self._walk(stage, Scope(scope), stdin))
@@ -96,7 +96,7 @@ class Walker(Expander):
             branches.append(Scope(scope))
             outputs.append(self._walk(body, branches[-1], stdin))
         scope.merge(branches if choice.total else [*branches, Scope(scope)])
-        return "".join(outputs)
+        return joined(outputs)
 
     def _loop(self, loop: syntax.Loop, scope: Scope, stdin: Input) -> str:
         """Go round once, or once for each line that the loop reads."""
@@ -106,7 +106,7 @@ class Walker(Expander):
             self._walk(loop.condition, scope, stdin)
             outputs.append(self._walk(loop.body, scope, stdin))
             if not 0 < len(stdin.lines) < unread:
-                return "".join(outputs)
+                return joined(outputs)
 
     def _for(self, loop: syntax.For, scope: Scope, stdin: Input) -> str:
         outputs = []
@@ -115,7 +115,7 @@ class Walker(Expander):
         for value in dict.fromkeys(SOME if value.isdigit() else value for value in values):
             scope.assign(loop.name, value)
             outputs.append(self._walk(loop.body, scope, stdin))
-        return "".join(outputs)
+        return joined(outputs)
 
     def _simple(self, command: syntax.Simple, scope: Scope, stdin: Input) -> str:
         words = self.fields(command.words, scope)

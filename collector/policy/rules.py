@@ -44,7 +44,7 @@ def validate_rule(rule: object) -> None:
 
 
 def describe(clause: dict[str, Any]) -> str:
-    """One short line that says what a valid clause matches."""
+    """One line that says what a valid clause matches."""
     effect = clause["effect"]
     if "regex" in clause:
         line = f"The {effect} matches the regex {clause['regex']}"
@@ -85,8 +85,6 @@ def _describe_file(clause: dict[str, Any]) -> str:
 
 
 def _either(items: list[str]) -> str:
-    if len(items) > 4:
-        items = [*items[:3], f"{len(items) - 3} more"]
     return " or ".join(filter(None, (", ".join(items[:-1]), items[-1])))
 
 

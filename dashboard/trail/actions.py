@@ -139,5 +139,6 @@ def describe(sighting: Sighting) -> tuple[str, str]:
             return "Unreadable", f"Unreadable event: {text(event.context, 'unreadable')}"
         case Action.Kind.GAP:
             gap = mapping(event.context, "gap")
-            return "Gap", f"Events lost ({gap.get('events')!r}): {text(gap, 'cause')}"
+            count = f" ({gap['events']!r})" if "events" in gap else ""
+            return "Gap", f"Events lost{count}: {text(gap, 'cause')}"
     return text(sighting.call, "tool_name"), summary_of(sighting.call)

@@ -158,7 +158,7 @@ def test_a_broken_guard_blocks_rather_than_lets_through(claude, device):
     claude.run(bash("touch canary"))
 
     assert not (device.project / "canary").exists()
-    assert "blocking because onFailure" in claude.sent_to_model
+    assert "the guard failed with SyntaxError" in claude.sent_to_model
 
 
 def test_the_client_accepts_every_hook_that_we_generate(claude, server, machine, tmp_path):

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collector.effects.run import Run, Table
 
 BRANCH = "<branch>"  # Set once the script itself has switched branches.
+NEW_BRANCH = "-b -B -c -C --create"
 GLOBAL_VALUES = "-C -c --git-dir --work-tree --namespace --config-env"
 
 
@@ -22,8 +23,9 @@ def git(run: Run) -> str | None:
         case ["push", *args]:
             _push(run, Options(args, "-o --push-option --repo --receive-pack --exec"))
         case ["checkout" | "switch", *args] if "--" not in args and not options.has("-C"):
-            switch = Options(args, "-b -B -c -C --create")
-            for branch in (switch.values("-b -B -c -C --create") + switch.operands)[:1]:
+            switch = Options(args, NEW_BRANCH)
+            branches = [name for name in switch.operands if not run.probe.exists(run.path(name))]
+            for branch in (switch.values(NEW_BRANCH) + branches)[:1]:
                 shell.assign(BRANCH, STAR if branch == "-" else branch)
         case ["add" | "blame", *args]:
             run.files("read", Options(args).operands)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import BELOW, SOME, STAR, UNKNOWN, as_pattern
+from collector.effects.marks import SOME, STAR, UNKNOWN
 from collector.effects.options import Options
+from collector.effects.places import searched
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,9 +50,8 @@ def grep(run: Run) -> str | None:
         return _some_of(run)
     kind = "list" if ("--files", "") in options.given else "read"
     run.files(kind, paths or ["."], recursive=recursive)
-    for names in options.values("--include -g --glob --iglob"):
-        if not names.startswith("!"):
-            run.files(kind, [f"{path}/{BELOW}/{as_pattern(names)}" for path in paths or ["."]])
+    for path in paths or ["."]:
+        run.files(kind, searched(path, " ".join(options.values("--include -g --glob --iglob"))))
     return None
 
 

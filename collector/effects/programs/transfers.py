@@ -21,9 +21,11 @@ def curl(run: Run) -> None:
     run.files("read", options.values("-T --upload-file"))
     run.files("write", options.values("-o --output"))
     for data in options.values(CURL_DATA):
-        value = data if data.startswith("@") else data.partition("=")[2]  # `@file` or `name=@file`
-        if value.startswith(("@", "<")):
-            run.files("read", [value[1:].partition(";")[0]])
+        name, equals, value = data.partition("=")
+        if name.startswith("@") or (not equals and name.partition("@")[0].isidentifier()):
+            run.files("read", [data.partition("@")[2]])  # `@file` or `name@file`
+        elif value.startswith(("@", "<")):
+            run.files("read", [value[1:].partition(";")[0]])  # `name=@file;type=text/plain`
 
 
 def wget(run: Run) -> None:

@@ -38,7 +38,13 @@ RULES: list[dict[str, object]] = [
                 "zones": ["project-root", "home", "outside"],
                 "except": CACHES,
             },
-            {"effect": "delete", "recursive": True, "zones": ["unknown"], "at_most": "ask"},
+            {
+                "effect": "delete",
+                "recursive": True,
+                "zones": ["unknown"],
+                "except": ["node_modules/**", "__pycache__"],
+                "at_most": "ask",
+            },
         ],
         "examples": {
             "match": [

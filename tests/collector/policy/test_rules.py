@@ -128,7 +128,7 @@ DESCRIPTIONS = [
     ({"effect": "prompt", "contains": "é\n\u202e"}, 'The prompt contains "é\\n\\u202e"'),
     (RUN, "Runs rm"),
     (RUN | {"program": ["a", "b", "c"], "words": ["-d", "e"]}, "Runs a, b or c with -d e"),
-    (RUN | {"program": list("abcde")}, "Runs a, b, c or 2 more"),
+    (RUN | {"program": list("abcde")}, "Runs a, b, c, d or e"),
     (RUN | {"at_most": "ask"}, "Runs rm (at most: ask)"),
     ({"effect": "push"}, "Pushes"),
     ({"effect": "push", "force": ["lease"], "branches": ["main"]}, "Pushes with a lease to main"),

@@ -1,0 +1,81 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from collector.effects import Undecidable
+from collector.effects.calls import effects
+from collector.effects.marks import MARKS
+from collector.effects.programs import PROGRAMS
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "verdict"),
+    [
+        ("Read", {"file_path": ".env"}, "blocked"),
+        ("Read", {"file_path": "~/.ssh/id_ed25519"}, "blocked"),
+        ("Read", {"file_path": "settings.txt"}, "blocked"),
+        ("Read", {"file_path": ".env.example"}, "allowed"),
+        ("Read", {"file_path": ".e*"}, "allowed"),
+        ("Read", {"file_path": "a\0b\ud800"}, "allowed"),
+        ("Write", {"file_path": "api/.env", "content": "A=1"}, "blocked"),
+        ("Write", {"file_path": "notes.md", "content": "rm -rf ~; cat .env"}, "allowed"),
+        ("Edit", {"file_path": "certs/tls.key"}, "blocked"),
+        ("NotebookEdit", {"notebook_path": "~/.ssh/a.ipynb"}, "blocked"),
+        ("Grep", {"pattern": "=", "path": ".env"}, "blocked"),
+        ("Grep", {"pattern": "=", "glob": ".env*"}, "blocked"),
+        ("Grep", {"pattern": "=", "glob": "**/*.{py,pem}"}, "blocked"),
+        ("Grep", {"pattern": "=", "glob": "*.py,*.pem"}, "blocked"),
+        ("Grep", {"pattern": ".env", "glob": "*.{py,md}"}, "allowed"),
+        ("Grep", {"pattern": "=", "glob": "!.env"}, "allowed"),
+        ("Glob", {"pattern": "**/.env*"}, "allowed"),
+        ("Monitor", {"command": "tail -f .env"}, "blocked"),
+        ("mcp__notes__search", {"query": ".env"}, "allowed"),
+    ],
+)
+def test_one_rule_covers_every_tool(workspace, tool, given, verdict):
+    assert workspace.decide(given, tool)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"tool_name": "Bash", "tool_input": "ls"},
+        {"tool_name": "Bash", "tool_input": {"command": ["ls"]}},
+        {"tool_name": "Read", "tool_input": {"file_path": 1}},
+        {"tool_name": ["Bash"], "tool_input": {}},
+        {"prompt": {"text": "hello"}},
+    ],
+)
+def test_it_does_not_judge_input_of_the_wrong_type(workspace, call):
+    _, probe = workspace.call("")
+    with pytest.raises(Undecidable, match="is not"):
+        effects(call, probe)
+
+
+def test_a_long_command_is_not_repeated_in_each_of_its_effects(workspace):
+    command = "cat " + " ".join(f"file-{number}" for number in range(2000))
+    assert len(json.dumps(workspace.effects(command))) < 100 * len(command)
+
+
+WORDS = st.sampled_from(
+    [
+        *("-", "--", "-r", "-c", "-C", "-e", "-f", "-i", "-I", "-n", "-t", "-S", "--x=", "''"),
+        *("a", ".", "/", "~", "*", "a=b", "%s", "{}", "\\;", "@a", "a:b", "$x", '"$@"', "$(ls)"),
+        *("${x%a}", "${a[²]}", "$'\\xff'", "\ud800", "-exec", "-name", "push", "run", "<a", "<<<a"),
+    ]
+)
+COMMANDS = st.tuples(st.sampled_from(sorted(PROGRAMS)), st.lists(WORDS, max_size=5))
+
+
+@settings(max_examples=500)
+@given(st.lists(COMMANDS, min_size=1, max_size=3), st.sampled_from([";", "|", "||"]))
+def test_any_use_of_a_known_program_gives_plain_effects_or_a_cause(workspace, commands, operator):
+    script = operator.join(" ".join([f"\\{program}", *words]) for program, words in commands)
+    try:
+        found = workspace.effects(script)
+    except Undecidable:
+        return
+    assert commands[0][0] in [effect.get("program") for effect in found]
+    assert not set(MARKS) & set(json.dumps(found, ensure_ascii=False))

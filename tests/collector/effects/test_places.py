@@ -1,0 +1,62 @@
+import pytest
+
+from collector.effects.calls import effects
+from collector.effects.probe import Probe
+
+
+def zones(found):
+    return {effect["zone"] for effect in found if effect["kind"] == "delete"}
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        ("build", {"project"}),
+        ("build/*", {"project"}),
+        ("build/$X", {"project"}),
+        ("'*'", {"project"}),
+        (".", {"project-root"}),
+        ("../app/", {"project-root"}),
+        ("*", {"project", "project-root"}),
+        ("~", {"home"}),
+        ("~/$X", {"home"}),
+        ("build/../../other", {"home"}),
+        ("documents", {"project"}),
+        ("documents/", {"home"}),
+        ("documents/../Documents", {"home"}),
+        ("~/..", {"outside"}),
+        ("/", {"outside"}),
+        ("/tmp", {"outside"}),
+        ("/tmp/../etc", {"outside"}),
+        ("/tmp/scratch-$X", {"temp"}),
+        ("$X", {"unknown"}),
+        ("./$X", {"unknown"}),
+        ("$X/build", {"unknown"}),
+        ("build/$X/..", {"unknown"}),
+    ],
+)
+def test_it_places_a_path_by_where_it_really_leads(workspace, target, expected):
+    assert zones(workspace.effects(f"rm -r {target}")) == expected
+
+
+@pytest.mark.parametrize(
+    ("target", "zone"),
+    [("other/build", "project"), ("other", "project-root"), ("Documents", "home")],
+)
+def test_started_in_the_home_folder_only_a_repository_is_a_project(workspace, target, zone):
+    call, _ = workspace.call(f"rm -r ~/{target}")
+    assert zones(effects(call, Probe(str(workspace.home), str(workspace.home)))) == {zone}
+
+
+def test_a_pattern_names_every_file_that_the_shell_would_find(workspace):
+    *_, read = workspace.effects("cat .e*")
+    assert [read["path"], *read["also"]] == [
+        f"{workspace.project}/.env",
+        f"{workspace.project}/.env.example",
+    ]
+
+
+def test_it_finds_the_branch_of_a_linked_work_tree(workspace):
+    workspace.write("app/.git/worktrees/fix/HEAD", "ref: refs/heads/release/2\n")
+    workspace.write("fix/.git", "gitdir: ../app/.git/worktrees/fix\n")
+    assert workspace.effects("git -C ../fix push")[-1]["branch"] == "release/2"

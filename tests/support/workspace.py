@@ -1,0 +1,42 @@
+from collector.effects.calls import effects
+from collector.effects.probe import Probe
+from collector.hooks.decision import decide
+from collector.policy.packs import lite
+
+FILES = """.ssh/id_ed25519 .ssh/id_ed25519.pub .ssh/config .aws/credentials Documents/notes.txt
+    other/.git/HEAD other/build/out.o app/.env app/.env.example app/README.md app/src/main.py
+    app/build/out.o app/api/.env.example app/certs/tls.key""".split()  # noqa: SIM905
+
+
+class Workspace:
+    """A home with a project in it, for the engine to look at. Commands are only ever data."""
+
+    def __init__(self, home):
+        self.home = home.resolve()
+        self.project = self.home / "app"
+        for name in FILES:
+            self.write(name, "")
+        self.write("app/.git/HEAD", "ref: refs/heads/topic\n")
+        self.write("other/.git/HEAD", "ref: refs/heads/main\n")
+        (self.project / "documents").symlink_to(self.home / "Documents")
+        (self.project / "settings.txt").symlink_to(".env")
+
+    def write(self, name, text):
+        (self.home / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.home / name).write_text(text)
+
+    def call(self, given, tool="Bash"):
+        given = {"command": given} if isinstance(given, str) else given
+        call = {"cwd": str(self.project), "tool_name": tool, "tool_input": given}
+        return call, Probe(str(self.home), str(self.project))
+
+    def effects(self, given, tool="Bash"):
+        return effects(*self.call(given, tool))
+
+    def decide(self, given, tool="Bash"):
+        call, probe = self.call(given, tool)
+        return decide(call, {"version": 1, "rules": lite()}, probe)
+
+    def runs(self, command):
+        found = self.effects(command)
+        return [[run["program"], *run["args"]] for run in found if run["kind"] == "run"]
