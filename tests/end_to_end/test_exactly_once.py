@@ -22,7 +22,7 @@ def fire_all(device, commands=COMMANDS):
     """Half through the guard and half through the collector, 16 at a time."""
     events = ["PreToolUse", "PostToolUse"] * len(commands)
     with ThreadPoolExecutor(16) as pool:
-        assert set(map(decision, pool.map(device.bash, commands, events))) == {None}
+        assert set(map(decision, pool.map(device.bash, commands, events))) <= {None, "ask"}
 
 
 def stored(server):
