@@ -30,6 +30,13 @@ def one_line(text: str, length: int = 300) -> str:
 
 
 @register.filter
+def address(email: str) -> str:
+    """An email address whose domain a narrow table can leave out."""
+    name, at, domain = email.partition("@")
+    return format_html('{}<span class="domain">{}{}</span>', name, at, domain)
+
+
+@register.filter
 def moment(when: datetime) -> str:
     """A time in UTC, which the browser rewrites in the viewer's zone."""
     when = when.astimezone(UTC)

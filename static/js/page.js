@@ -13,6 +13,7 @@ export function localiseTimes(root) {
     const isNear = Math.abs(now - date) < 300 * 24 * 3600 * 1000;
     const format = date.toDateString() === now.toDateString() ? today : isNear ? thisYear : longAgo;
     time.textContent = format.format(date);
+    time.classList.toggle("today", format === today);
   }
 }
 
