@@ -4,7 +4,10 @@ import ipaddress
 import os
 import platform
 import secrets
+import shlex
+import shutil
 import sys
+import sysconfig
 from urllib.parse import urlsplit
 
 from collector import __version__
@@ -62,6 +65,9 @@ def enroll(state: State, url: str, token: str, name: str | None) -> int:
 
     print(f"Enrolled as {enrolment.person} with {url}.")
     print(f"Policy {policy['version']} now guards Claude Code, through {settings_path}.")
+    if not shutil.which("hookwatch"):  # Every remedy that we print names it.
+        program = shlex.quote(f"{sysconfig.get_path('scripts')}/hookwatch")
+        print(f"To run `hookwatch` by name, link it into your PATH: ln -s {program} ~/.local/bin/")
     if warning := client.age_warning(client_version):
         print(f"Warning: {warning}", file=sys.stderr)
     if content.get("disableAllHooks"):
