@@ -160,6 +160,16 @@ def test_a_policy_file_goes_out_and_comes_back_unchanged(trail, tmp_path, capsys
     assert second == {**first, "version": 2}
 
 
+def test_a_policy_file_may_spell_its_choices_in_any_case(trail, tmp_path):
+    policy = Policy.objects.latest().read()
+    text = json.dumps(policy).replace('"block"', '" Block"').replace('"home"', '"HOME"')
+    (tmp_path / "policy.json").write_text(text)
+
+    call_command("policy", "import", str(tmp_path / "policy.json"))
+
+    assert drafts.draft_policy() == {**policy, "version": 2}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

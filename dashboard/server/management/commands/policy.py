@@ -11,6 +11,7 @@ from dashboard.server.command import ServerCommand
 from dashboard.trail import log
 
 MAX_FILE_BYTES = 1024 * 1024
+CHOICES = ("on_failure", "severity", "action", "effect", "at_most", "zones", "force")
 
 
 class Command(ServerCommand):
@@ -48,7 +49,8 @@ class Command(ServerCommand):
         actor, result = log.COMMAND_LINE, "It is the draft now. Publish it on the rules page."
         try:
             with log.writing():
-                drafts.replace_draft(json.loads(data), source=path.name, actor=actor)
+                typed = json.loads(data, object_hook=with_plain_choices)
+                drafts.replace_draft(typed, source=path.name, actor=actor)
                 if publish:
                     policy = drafts.publish_draft(note=f"From {path.name}"[:200], actor=actor)
                     result = f"Published {policy}."
@@ -57,3 +59,14 @@ class Command(ServerCommand):
         except (ValueError, RecursionError) as error:
             raise CommandError(f"{path} is not valid JSON: {error}") from None
         self.stdout.write(result)
+
+
+def with_plain_choices(typed: dict[str, Any]) -> dict[str, Any]:
+    """A file that was written by hand may say "Block" for "block"."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, list):
+            return [plain(item) for item in value]
+        return value.strip().lower() if isinstance(value, str) else value
+
+    return {key: plain(value) if key in CHOICES else value for key, value in typed.items()}
