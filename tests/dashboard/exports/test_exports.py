@@ -53,7 +53,7 @@ def test_a_whole_export_can_be_checked_against_its_checkpoint(export):
         del line["outcomes"]
         rebuilt.append_entry(rfc8785.dumps(line))
     head = checkpoint.verify(Checkpoint.objects.get().note, tree.verifier_key())
-    assert (head.size, head.root) == (len(lines), rebuilt.get_state())
+    assert (head.size, head.root) == (len(lines), rebuilt.get_root())
     assert lines[-1]["kind"] == "export.started"
 
 

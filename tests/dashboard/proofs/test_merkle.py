@@ -14,7 +14,7 @@ def test_roots_agree_with_an_independent_implementation():
     for number in range(70):
         theirs.append_entry(b"%d" % number)
         ours.append(merkle.leaf_hash(b"%d" % number))
-        assert merkle.root(ours) == theirs.get_state()
+        assert merkle.root(ours) == theirs.get_root()
 
 
 @pytest.mark.parametrize(

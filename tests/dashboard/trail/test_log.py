@@ -24,7 +24,7 @@ def independent_root():
     theirs = pymerkle.InmemoryTree(algorithm="sha256")
     for entry in Entry.objects.order_by("seq"):
         theirs.append_entry(bytes(entry.header))
-    return theirs.get_state()
+    return theirs.get_root()
 
 
 def test_a_header_is_canonical_pseudonymous_and_commits_to_its_body(laptop):
