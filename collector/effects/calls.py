@@ -58,14 +58,13 @@ def _of_tool(call: Json, probe: Probe) -> list[Json]:
         return [{"kind": "command", "text": command}, *findings.effects.values()]
     if tool in FILE_TOOLS:
         kind, name = FILE_TOOLS[tool]
-        findings.file(kind, f"{tool} {path(name)}", path(name))
+        findings.files(kind, f"{tool} {path(name)}", [path(name)])
     elif tool in SEARCH_TOOLS:
         kind, name = SEARCH_TOOLS[tool]
         names = unmarked(_text(given, name))
         source = f"{tool} {path('path')} {names}".rstrip()
-        findings.file(kind, source, path("path"), recursive=True)
-        for pattern in searched(path("path"), names):
-            findings.file(kind, source, pattern)
+        findings.files(kind, source, [path("path")], recursive=True)
+        findings.files(kind, source, searched(path("path"), names))
     return list(findings.effects.values())
 
 
@@ -84,6 +83,7 @@ def _follow(command: str, folder: str, findings: Findings) -> None:
     home = findings.probe.home
     scope = Scope()
     scope.enter(folder)
-    for name, value in (("HOME", home), ("USER", os.path.basename(home)), ("TMPDIR", "/tmp")):
+    # On macOS, TMPDIR ends with a slash, and scripts rely on that.
+    for name, value in (("HOME", home), ("USER", os.path.basename(home)), ("TMPDIR", "/tmp/")):
         scope.export(name, value)
     Walker(findings).start(unmarked(command), scope)

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import os
 
-from collector.effects import MAX_COMMAND_LENGTH, Undecidable
+from collector.effects.limits import bounded, joined
 from collector.effects.marks import MARKS, SOME, UNKNOWN, as_pattern, has
 from collector.effects.scope import Scope
 from collector.shell.braces import expand_braces
 from collector.shell.patterns import matches
 from collector.shell.syntax import Array, Command, Computed, Parameter, Part, Text, Word
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 NUMBERS = frozenset(("$", "!", "?", "RANDOM", "PPID", "BASHPID", "UID", "EUID", "SECONDS"))
 LONGEST_TRIMMED = 4096
@@ -138,18 +134,3 @@ def _with_tilde(word: Word, scope: Scope) -> Word:
 
 def _words_and_edges(text: str) -> list[str]:
     return [""] * text[:1].isspace() + text.split() + [""] * text[-1:].isspace()
-
-
-def bounded(values: Iterable[str]) -> list[str]:
-    """A short script can double a value again and again, so what it builds has a limit too."""
-    taken, length = [], 0
-    for value in values:
-        taken.append(value)
-        length += len(value) or 1
-        if length > MAX_COMMAND_LENGTH:
-            raise Undecidable(f"it builds a value of more than {MAX_COMMAND_LENGTH >> 20} MiB")
-    return taken
-
-
-def joined(pieces: Iterable[str]) -> str:
-    return "".join(bounded(pieces))

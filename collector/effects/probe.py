@@ -1,11 +1,8 @@
-"""The only place where the engine looks at the machine. It reads names, and `.git/HEAD`."""
+"""The only place where the engine looks at the machine. It reads names, and Git's pointers."""
 
 from __future__ import annotations
 
 import os
-
-from collector.effects.marks import WILDCARDS, has
-from collector.shell.patterns import matches
 
 
 class Probe:
@@ -28,15 +25,14 @@ class Probe:
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(path)
 
-    def expand(self, pattern: str) -> list[str]:
-        """The paths that exist for an absolute pattern, as the shell would find them."""
-        found = [""]
-        for part in pattern.split("/")[1:]:
-            if has(part, WILDCARDS):
-                found = [f"{folder}/{name}" for folder in found for name in _names(folder, part)]
-            else:
-                found = [f"{folder}/{part}" for folder in found]
-        return [path for path in found if self.exists(path)]
+    def is_link(self, path: str) -> bool:
+        return os.path.islink(path)
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            return sorted(os.listdir(folder or "/"))
+        except (OSError, ValueError):
+            return []
 
     def repository(self, path: str) -> str:
         """The top of the work tree that holds `path`, or the empty string."""
@@ -46,20 +42,25 @@ class Probe:
 
     def branch(self, folder: str) -> str:
         """The branch that is checked out at `folder`, or the empty string."""
-        top = self.repository(folder)
-        git = f"{top}/.git"
-        if link := _first_line(git):  # In a linked work tree, `.git` is a file.
-            git = os.path.join(top, link.removeprefix("gitdir: "))
+        git = _git_folder(self.repository(folder))
         return _first_line(f"{git}/HEAD").partition("ref: refs/heads/")[2]
 
+    def work_trees(self, top: str) -> list[str]:
+        """The other work trees of the repository that is checked out at `top`."""
+        git = self.resolve(_git_folder(top))
+        if os.path.basename(os.path.dirname(git)) == "worktrees":
+            git = os.path.dirname(os.path.dirname(git))
+        links = [git]
+        for name in self.names(f"{git}/worktrees"):
+            entry = f"{git}/worktrees/{name}"
+            links.append(os.path.join(entry, _first_line(f"{entry}/gitdir")))
+        links = [link for link in links if link.endswith("/.git") and self.exists(link)]
+        return [tree for link in links if (tree := self.resolve(os.path.dirname(link))) != top]
 
-def _names(folder: str, pattern: str) -> list[str]:
-    try:
-        names = sorted(os.listdir(folder or "/"))
-    except (OSError, ValueError):
-        return []
-    visible = names if pattern.startswith(".") else [name for name in names if name[0] != "."]
-    return [name for name in visible if matches(pattern, name, WILDCARDS)]
+
+def _git_folder(top: str) -> str:
+    link = _first_line(f"{top}/.git")  # In a linked work tree, `.git` is a file.
+    return os.path.join(top, link.removeprefix("gitdir: ")) if link else f"{top}/.git"
 
 
 def _first_line(path: str) -> str:

@@ -55,9 +55,8 @@ class Run:
         self.scope.enter(self.path(folder))
 
     def files(self, kind: str, paths: Iterable[str], **facts: bool) -> None:
-        for path in paths:
-            if path not in ("", "-"):
-                self.walker.findings.file(kind, self.source, self.path(path), **facts)
+        named = [self.path(path) for path in paths if path not in ("", "-")]
+        self.walker.findings.files(kind, self.source, named, **facts)
 
     def report(self, kind: str, **facts: object) -> None:
         self.walker.findings.add(kind, self.source, **facts)

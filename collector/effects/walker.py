@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collector.effects import Undecidable
-from collector.effects.expansion import Expander, joined
+from collector.effects.expansion import Expander
 from collector.effects.findings import Findings
+from collector.effects.limits import joined
 from collector.effects.marks import SOME, UNKNOWN, shown
 from collector.effects.places import absolute
 from collector.effects.programs import PROGRAMS
@@ -175,8 +176,8 @@ class Walker(Expander):
                     continue  # It names a descriptor.
                 path = absolute(target, scope.folder)
                 if "<" in operator:
-                    self.findings.file("read", source, path)
+                    self.findings.files("read", source, [path])
                     stdin = Input(UNKNOWN)
                 if ">" in operator:
-                    self.findings.file("write", source, path)
+                    self.findings.files("write", source, [path])
         return stdin

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from collector.effects.limits import joined
 from collector.effects.marks import SOME, UNKNOWN
 from collector.effects.options import Options
 from collector.shell.escapes import unescape
@@ -27,7 +28,7 @@ def printf(run: Run) -> str:
         text = UNKNOWN
     elif pieces and values:  # The layout is used again until the values run out.
         values += [""] * (-len(values) % len(pieces))
-        text = "".join(
+        text = joined(
             (first if at % len(pieces) == 0 else "") + value + pieces[at % len(pieces)]
             for at, value in enumerate(values)
         )
@@ -43,7 +44,7 @@ def mktemp(run: Run) -> str:
     template = "".join(options.operands[:1])
     folder = "".join(options.values("-p --tmpdir")[-1:])
     if not template or options.has("-t -p --tmpdir"):
-        template = f"{folder or run.scope.get('TMPDIR')}/{template}"
+        template = os.path.join(folder or run.scope.get("TMPDIR"), template)
     return f"{template.rstrip('X')}{SOME}\n"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collector.effects.limits import bounded, replaced
 from collector.effects.marks import UNKNOWN
 from collector.effects.options import Options
 from collector.effects.scope import Scope
@@ -78,7 +79,7 @@ def xargs(run: Run) -> None:
     lines = [line for line in text.splitlines() if line] or [UNKNOWN]
     if placeholders := options.values("-I -J -i --replace"):
         for line in lines:
-            run.start([word.replace(placeholders[0] or "{}", line) for word in words])
+            run.start(bounded(replaced(word, placeholders[0] or "{}", line) for word in words))
     elif options.has("-0 --null -d --delimiter"):
         run.start(words + lines)
     else:

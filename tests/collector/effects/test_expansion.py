@@ -122,6 +122,9 @@ def test_it_does_not_take_a_mention_for_a_start(workspace, script):
         ("x='eval $x'; eval $x", "64 levels"),
         ("x=aaaa;" + "x=$x$x;" * 40, "more than 1 MiB"),
         ("x=(" + "a" * 999 + ");" + 'x=("${x[@]}" "${x[@]}");' * 40, "more than 1 MiB"),
+        ("printf " + "a" * 2000 + "%s" + " b" * 2000, "more than 1 MiB"),
+        ("xargs -I% echo " + "%" * 2000 + " <<<" + "a" * 2000, "more than 1 MiB"),
+        ("x=aaaa;" + "x=$x$x;" * 17 + "for y in {a..z}{a..c}; do z $x$y; done", "to describe"),
     ],
     ids=lambda value: value[:20],
 )

@@ -27,6 +27,8 @@ def zones(found):
         ("~/..", {"outside"}),
         ("/", {"outside"}),
         ("/tmp", {"outside"}),
+        ("/tmp/nothing-*", {"temp"}),
+        ("${TMPDIR}scratch", {"temp"}),
         ("/tmp/../etc", {"outside"}),
         ("/tmp/scratch-$X", {"temp"}),
         ("$X", {"unknown"}),
@@ -54,6 +56,29 @@ def test_a_pattern_names_every_file_that_the_shell_would_find(workspace):
         f"{workspace.project}/.env",
         f"{workspace.project}/.env.example",
     ]
+
+
+@pytest.mark.parametrize(
+    ("start", "target", "expected"),
+    [
+        ("app", "fix/dist", {"project"}),
+        ("app", "fix", {"project-root"}),
+        ("app", "other/build", {"home"}),
+        ("fix", "app/build", {"project"}),
+        ("app/api", "app/src", {"home"}),
+    ],
+)
+def test_other_work_trees_count_as_the_project(workspace, start, target, expected):
+    workspace.write("app/.git/worktrees/fix/gitdir", f"{workspace.home}/fix/.git\n")
+    workspace.write("fix/.git", "gitdir: ../app/.git/worktrees/fix\n")
+    call, _ = workspace.call(f"rm -r ~/{target}")
+    assert zones(effects(call, Probe(str(workspace.home), str(workspace.home / start)))) == expected
+
+
+def test_many_arguments_share_one_effect_and_none_is_lost(workspace):
+    command = "cat " + " ".join(f"file-{number}" for number in range(100)) + " .env"
+    assert [effect["kind"] for effect in workspace.effects(command)] == ["command", "run", "read"]
+    assert workspace.decide(command)["verdict"] == "blocked"
 
 
 def test_it_finds_the_branch_of_a_linked_work_tree(workspace):
