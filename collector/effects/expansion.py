@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.limits import bounded, joined
-from collector.effects.marks import MARKS, SOME, UNKNOWN, as_pattern, has
+from collector.effects.limits import bounded, joined, replaced
+from collector.effects.marks import MARKS, SOME, UNKNOWN, as_pattern, has, stem
 from collector.effects.scope import Scope
 from collector.shell.braces import expand_braces
 from collector.shell.patterns import matches
@@ -86,17 +86,17 @@ class Expander:
         if operator in ("+", ":+"):
             return [argument if value else ""]
         if operator[0] in "#%":
-            return [_trim(value, operator, argument) for value in values]
-        return [UNKNOWN]
+            return [stem(value, _trim(value, operator, argument)) for value in values]
+        return bounded(_edit(value, operator, argument) for value in values)
 
 
 def _look_up(name: str, index: str, scope: Scope) -> list[str]:
-    if name in NUMBERS or name.startswith("#"):
+    if name in NUMBERS or name.startswith("#") or (name.startswith("!") and index == "@"):
         return [SOME]
     if name.isdigit() and name != "0":
         name, index = "@", str(int(name[:9]) - 1)
     items = scope.items("@" if name == "*" else name)
-    if index in ("@", "*") or (name in ("@", "*") and not index) or items == [UNKNOWN]:
+    if index in ("@", "*", SOME) or (name in ("@", "*") and not index) or items == [UNKNOWN]:
         return items
     if index and not (index.isascii() and index.isdigit()):
         return [UNKNOWN]
@@ -115,6 +115,21 @@ def _trim(value: str, operator: str, pattern: str) -> str:
         if matches(pattern, head if operator[0] == "#" else tail):
             return tail if operator[0] == "#" else head
     return value
+
+
+def _edit(value: str, operator: str, argument: str) -> str:
+    """`${value/old/new}`, `${value:start:length}` and changes of case, in their plain forms."""
+    if operator + argument in (",,", "^^"):
+        return value.lower() if operator == "," else value.upper()
+    if has(argument, MARKS) or UNKNOWN in value:
+        return UNKNOWN
+    old, _, new = argument.partition("/")
+    if operator in ("/", "//") and old and not set(old) & set("*?[#%"):
+        return value.replace(old, new, 1) if operator == "/" else replaced(value, old, new)
+    start, _, length = argument.partition(":")
+    if operator == ":" and start.isdecimal() and (start + length).isdecimal():
+        return value[int(start[:9]) :][: int(length[:9]) if length else None]
+    return UNKNOWN
 
 
 def _with_tilde(word: Word, scope: Scope) -> Word:

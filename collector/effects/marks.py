@@ -26,6 +26,12 @@ def as_pattern(text: str) -> str:
     return text if text == "[" else text.translate(_ACTIVE)  # Alone, it is the program `test`.
 
 
+def stem(name: str, trimmed: str) -> str:
+    """`*.zip` without its ending names some files, where a bare star would name them all."""
+    is_bare = trimmed != name and trimmed.rpartition("/")[2] == STAR != name.rpartition("/")[2]
+    return trimmed[:-1] + SOME if is_bare else trimmed
+
+
 def shown(value: str) -> str:
     return value if value.isascii() else value.translate(_SHOWN)
 

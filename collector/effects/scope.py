@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import UNKNOWN
+import os
+
+from collector.effects.marks import SOME, UNKNOWN, WILDCARDS, has
 from collector.shell.syntax import Command
 
-# The folder is kept under a name that no script can assign, unlike PWD.
+# The shell's own state is kept under names that no script can assign, unlike PWD.
 FOLDER = "<folder>"
+STAYED = "<stayed>"  # Where the shell still is, if the last `cd` found no folder.
+LEFT = "<left>"  # The `exit`, `return` or `continue` that this branch has reached.
+STRICT = "<set -e>"
 
 
 class Scope:
@@ -38,6 +43,10 @@ class Scope:
     def assign(self, name: str, *items: str) -> None:
         self.variables[name] = list(items)
 
+    def take(self, name: str) -> str:
+        """Remove and give a value that was set in this very scope."""
+        return "".join(self.variables.pop(name, ()))
+
     def export(self, name: str, value: str) -> None:
         self.assign(name, value)
         self.exported.add(name)
@@ -52,13 +61,39 @@ class Scope:
         self.assign("PWD", folder)
 
     def merge(self, branches: list[Scope]) -> None:
-        """Take over from the children of which one ran. Where they differ, nothing is known."""
-        outcomes: dict[str, list[list[str]]] = {}
+        """Take over from the children of which one ran, and keep what they have in common."""
         for branch in branches:
+            branch.take(STAYED)
+        branches = [branch for branch in branches if LEFT not in branch.variables] or branches
+        outcomes: dict[str, list[list[str]]] = {}
+        inherited = self.functions
+        for branch in branches:
+            if branch.functions is not inherited:
+                self.functions = self.functions | branch.functions
             for name, items in branch.variables.items():
                 outcomes.setdefault(name, []).append(items)
         for name, values in outcomes.items():
             if len(values) < len(branches):
                 values.append(self.items(name))
-            agreed = all(items == values[0] for items in values)
-            self.variables[name] = values[0] if agreed else [UNKNOWN]
+            if all(items == values[0] for items in values):
+                self.variables[name] = values[0]
+            elif all(len(items) == 1 for items in values):
+                self.assign(name, _either([items[0] for items in values], self.get("HOME")))
+            else:
+                self.assign(name, UNKNOWN)
+
+
+def _either(paths: list[str], home: str) -> str:
+    """A path that stands for any of these: something in the folder that holds them all."""
+    if any(not path or ".." in path or has(path, WILDCARDS) for path in paths):
+        return UNKNOWN
+    paths = [os.path.normpath(path) for path in paths]
+    if not any(path.startswith(("/", UNKNOWN)) or path == "." for path in paths):
+        return SOME
+    if not all(path.startswith("/") for path in paths):
+        return UNKNOWN
+    folder = os.path.commonpath(paths)
+    if home.startswith(folder):
+        return UNKNOWN
+    is_below = all(path[len(folder) :].strip("/" + UNKNOWN) for path in paths)
+    return f"{folder}/{SOME if is_below else UNKNOWN}"

@@ -8,24 +8,27 @@ from collector.effects.findings import Findings
 from collector.effects.limits import joined
 from collector.effects.marks import SOME, UNKNOWN, shown
 from collector.effects.places import absolute
-from collector.effects.programs import PROGRAMS
+from collector.effects.programs import MAKE_NO_FOLDER, PROGRAMS
 from collector.effects.run import Input, Run
-from collector.effects.scope import Scope
-from collector.shell import MAX_DEPTH, syntax
+from collector.effects.scope import LEFT, STAYED, STRICT, Scope
+from collector.shell import MAX_DEPTH, TOO_DEEP, syntax
 from collector.shell.parser import parse
 
 
 class Walker(Expander):
     """Each step takes what a command would find on its input, and gives what it would print."""
 
-    __slots__ = ("calling", "depth", "findings", "tested", "traps")
+    __slots__ = ("branches", "calls", "depth", "findings", "made_folders", "tested", "traps")
 
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
         self.depth = 0
-        self.calling: set[str] = set()
+        # The functions that are running, each with the values that its `local` variables hide.
+        self.calls: dict[str, dict[str, list[str]]] = {}
         self.traps: list[tuple[str, Scope]] = []
         self.tested: set[str] = set()  # Paths of which the script asked whether they exist.
+        self.made_folders = False  # Whether a folder that is not on the disk may exist by now.
+        self.branches: dict[str, list[str]] = {}  # What each work tree has been switched to.
 
     def start(self, text: str, scope: Scope) -> None:
         self.script(text, scope, Input(""))
@@ -43,6 +46,7 @@ class Walker(Expander):
         program = words[0].rpartition("/")[2]
         arguments = [shown(word) for word in words[1:]]
         self.findings.add("run", source, program=shown(program), args=arguments)
+        self.made_folders |= program not in MAKE_NO_FOLDER
         if not (describe := PROGRAMS.get(program.lower())):
             return UNKNOWN
         self._descend()
@@ -53,7 +57,7 @@ class Walker(Expander):
     def _descend(self) -> None:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise Undecidable(f"the command is nested more than {MAX_DEPTH} levels deep")
+            raise Undecidable(TOO_DEEP)
 
     def _walk(self, command: syntax.Command, scope: Scope, stdin: Input) -> str:
         match command:
@@ -80,20 +84,34 @@ class Walker(Expander):
                 words = [self.text(word, scope) for word in command.words]
                 self.tested.update(absolute(word, scope.folder) for word in words)
             case syntax.Function():
-                scope.functions[command.name] = command.body
+                scope.functions = scope.functions | {command.name: command.body}
         return ""
 
     def _step(self, operator: str, command: syntax.Command, scope: Scope, stdin: Input) -> str:
-        if operator != "||":
-            return self._walk(command, scope, stdin)
-        self._walk(command, fallback := Scope(scope), stdin)
-        scope.merge([fallback, Scope(scope)])
-        return ""
+        """A command is taken to succeed, except a `cd` to a folder that cannot be there."""
+        stayed = scope.take(STAYED)
+        if operator == ";":
+            scope.take(LEFT)  # More follows, so the way out was only taken on a condition.
+        if operator == "||":
+            fallback = Scope(scope)
+            if stayed:
+                fallback.enter(stayed)
+            self._walk(command, fallback, stdin)
+            is_only_way = stayed and LEFT not in fallback.variables
+            scope.merge([fallback] if is_only_way else [fallback, Scope(scope)])
+            return ""
+        if stayed and operator == ";" and scope.get(STRICT) != "on":
+            scope.enter(stayed)
+        output = self._walk(command, scope, stdin)
+        if stayed and operator == "&&":
+            scope.assign(STAYED, stayed)
+        return output
 
     def _choice(self, choice: syntax.Choice, scope: Scope, stdin: Input) -> str:
         branches, outputs = [], []
         for condition, body in choice.arms:
             self._walk(condition, scope, stdin)
+            scope.take(STAYED)
             branches.append(Scope(scope))
             outputs.append(self._walk(body, branches[-1], stdin))
         scope.merge(branches if choice.total else [*branches, Scope(scope)])
@@ -105,7 +123,7 @@ class Walker(Expander):
         while True:
             unread = len(stdin.lines)
             self._walk(loop.condition, scope, stdin)
-            outputs.append(self._walk(loop.body, scope, stdin))
+            outputs.append(self._body(loop.body, scope, stdin))
             if not 0 < len(stdin.lines) < unread:
                 return joined(outputs)
 
@@ -115,34 +133,54 @@ class Walker(Expander):
         # One number is as good as another, and nested counting loops stay cheap.
         for value in dict.fromkeys(SOME if value.isdigit() else value for value in values):
             scope.assign(loop.name, value)
-            outputs.append(self._walk(loop.body, scope, stdin))
+            outputs.append(self._body(loop.body, scope, stdin))
         return joined(outputs)
+
+    def _body(self, body: syntax.Command, scope: Scope, stdin: Input) -> str:
+        """Follow the body of a loop or a function. Only an `exit` reaches beyond it."""
+        output = self._walk(body, scope, stdin)
+        if scope.take(LEFT) == "exit":
+            scope.assign(LEFT, "exit")
+        return output
 
     def _simple(self, command: syntax.Simple, scope: Scope, stdin: Input) -> str:
         words = self.fields(command.words, scope)
         stdin = self._redirect(command.redirects, scope, stdin, command.source)
+        if words[:1] == ["local"] and self.calls:
+            self._hide([assignment.name for assignment in command.declared] + words[1:], scope)
         for assignment in command.declared:
             self._assign(assignment, scope, export=words[0] == "export")
-        if words and command.assignments:
-            scope = Scope(scope)
+        earlier = {item.name: scope.variables.get(item.name) for item in command.assignments}
         for assignment in command.assignments:
             self._assign(assignment, scope, export=bool(words))
         if not words:
             return ""
-        if words[0] in scope.functions and words[0] not in self.calling:
-            return self._call(words[0], words[1:], scope, stdin)
-        return self.run(words, scope, stdin, command.source)
+        if words[0] in scope.functions and words[0] not in self.calls:
+            output = self._call(words[0], words[1:], scope, stdin)
+        else:
+            output = self.run(words, scope, stdin, command.source)
+        for name, items in earlier.items():  # As in `IFS= read line`, where only `line` lasts.
+            scope.take(name)
+            if items is not None:
+                scope.assign(name, *items)
+        return output
 
     def _call(self, name: str, arguments: list[str], scope: Scope, stdin: Input) -> str:
         outer = scope.items("@")
         scope.assign("@", *arguments)
         self._descend()
-        self.calling.add(name)
-        output = self._walk(scope.functions[name], scope, stdin)
-        self.calling.remove(name)
+        self.calls[name] = {}
+        output = self._body(scope.functions[name], scope, stdin)
+        scope.variables.update(self.calls.pop(name))
         self.depth -= 1
         scope.assign("@", *outer)
         return output
+
+    def _hide(self, names: list[str], scope: Scope) -> None:
+        hidden = next(reversed(self.calls.values()))
+        for name in names:
+            if scope.holder(name):  # Otherwise it keeps its value, which a trap may need.
+                hidden.setdefault(name, scope.items(name))
 
     def _assign(self, assignment: syntax.Assignment, scope: Scope, export: bool) -> None:
         name, word = assignment.name, assignment.value

@@ -17,3 +17,6 @@ PROGRAMS = {
     for subject in (archives, builtins, files, git, printers, readers, search, transfers, wrappers)
     for name, describe in subject.PROGRAMS.items()
 }
+MAKE_NO_FOLDER = {*builtins.PROGRAMS, *printers.PROGRAMS, *readers.PROGRAMS, "ls", "rm"} - {
+    *("mkdir", "source", ".", "perl", "ruby")
+}

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.marks import UNKNOWN
+from collector.effects.marks import MARKS, UNKNOWN, has
 from collector.effects.options import Options
 from collector.effects.run import Input
+from collector.effects.scope import LEFT, STAYED, STRICT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,11 @@ def cd(run: Run) -> str:
     if run.program == "pushd":
         run.scope.assign(PUSHED, run.scope.folder, *run.scope.items(PUSHED)[:64])
     path = run.scope.get("OLDPWD") if target == "-" else run.path(target)
-    run.scope.enter(path if path.startswith(UNKNOWN) else os.path.normpath(path))
+    if not path.startswith(UNKNOWN):
+        path = os.path.normpath(path)
+    if not (run.walker.made_folders or has(path, MARKS) or run.probe.is_folder(path)):
+        run.scope.assign(STAYED, run.scope.folder)
+    run.scope.enter(path)
     return ""
 
 
@@ -36,6 +41,17 @@ def export(run: Run) -> str:
     return ""
 
 
+def local(run: Run) -> str:
+    for name in Options(run.args).operands:  # Those with a value are not among the arguments.
+        run.scope.assign(name)
+    return ""
+
+
+def leave(run: Run) -> str:
+    run.scope.assign(LEFT, run.program)
+    return ""
+
+
 def unset(run: Run) -> str:
     for name in Options(run.args).operands:
         run.scope.assign(name)
@@ -43,6 +59,11 @@ def unset(run: Run) -> str:
 
 
 def set_(run: Run) -> str:
+    options = Options(run.args, "-o", in_order=True)
+    if options.has("-e") or "errexit" in options.values("-o"):
+        run.scope.assign(STRICT, "on")
+    elif "+e" in run.args:
+        run.scope.assign(STRICT, "off")
     if "--" in run.args:
         run.scope.assign("@", *run.args[run.args.index("--") + 1 :])
     return ""
@@ -59,8 +80,13 @@ def read(run: Run) -> str:
     options = Options(run.args, "-a -d -i -n -N -p -t -u")
     names = options.operands + options.values("-a") or ["REPLY"]
     line = run.stdin.line()
-    for name in names:
-        run.scope.assign(name, line if len(names) == 1 else UNKNOWN)
+    separator = run.scope.get("IFS") if run.scope.holder("IFS") else " "
+    values = [line]
+    if len(names) > 1:
+        is_plain = len(separator) == 1 and UNKNOWN not in line + separator
+        values = line.split(separator.strip(" ") or None, len(names) - 1) if is_plain else []
+    for at, name in enumerate(names):
+        run.scope.assign(name, values[at] if at < len(values) else UNKNOWN)
     return ""
 
 
@@ -97,6 +123,8 @@ PROGRAMS: Table = {
     "pushd": cd,
     "popd": popd,
     "export": export,
+    "local": local,
+    **dict.fromkeys(("exit", "return", "continue"), leave),
     "unset": unset,
     "set": set_,
     "shift": shift,

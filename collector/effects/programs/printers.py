@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from collector.effects.limits import joined
-from collector.effects.marks import SOME, UNKNOWN
+from collector.effects.marks import SOME, UNKNOWN, stem
 from collector.effects.options import Options
 from collector.shell.escapes import unescape
 
@@ -57,7 +57,8 @@ def dirname(run: Run) -> str:
 
 def basename(run: Run) -> str:
     path, suffix, *_ = [*Options(run.args).operands, "", ""]
-    return os.path.basename(path.rstrip("/")).removesuffix(suffix).replace(UNKNOWN, SOME)
+    name = os.path.basename(path.rstrip("/"))
+    return stem(name, name.removesuffix(suffix)).replace(UNKNOWN, SOME)
 
 
 def realpath(run: Run) -> str | None:

@@ -31,6 +31,13 @@ AS_BASH = [
     'read -r x <<< a; y=$(cat <<EOF\n$x b\nEOF\n); show "$y"',
     'x=show; eval "$x a; $x b"',
     "trap 'show $x' EXIT; x=late",
+    'x=a; f() { local x; show "$x"; x=b; }; g() { local x=c; f; show $x; }; g; show $x',
+    "f() { show a; }; (f() { show b; }); f",
+    "x=a-b-C; show ${x//-/_} ${x/-} ${x:2:1} ${x:2} ${x,,} ${x^^}",
+    'x=old; IFS= read -r x <<< new; IFS=: read -r y z <<< a:b:c; show "$x" "$y" "$z"',
+    'read -r x y <<< "a  b c"; show "$x" "$y"',
+    'cd missing 2>/dev/null; show "$PWD"',
+    'cd missing 2>/dev/null && true || cd src; show "$PWD"',
 ]
 
 

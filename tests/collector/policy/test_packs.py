@@ -30,6 +30,14 @@ BLOCKED = {
         env -C /etc rm -r nginx
         npx rimraf ../other
         rm -rf "$TMPDIR"/*
+        cd missing; rm -rf *
+        cd missing && make; rm -rf *
+        cd missing || echo failed; rm -rf *
+        cd missing || (exit 1); rm -rf *
+        cd missing; cd ..; rm -rf other
+        d=~; f() { local d=build; }; f; rm -rf $d
+        f() { local d; rm -rf "$d"/*; }; f
+        echo ~ | while IFS= read -r d; do rm -rf "$d"; done
     """,
     "secret-files": r"""
         cat .ENV
@@ -84,6 +92,9 @@ ASKED = r"""
     cat list.txt | xargs rm -rf
     if a; then d=build; else d=~; fi; rm -rf $d
     echo "unclosed
+    if a; then cd build; fi; rm -rf *
+    if a; then d=build; else d=.; fi; rm -rf $d
+    d=build; if a; then d=~; b && exit; c; fi; rm -rf $d
 """
 ALLOWED = r"""
     rm -rf build documents src/*.pyc
@@ -123,6 +134,21 @@ ALLOWED = r"""
     git checkout README.md && git push --force-with-lease
     git push -o ci.skip origin fix-f
     git fetch --force
+    cd missing && { make; rm -rf *; }
+    die() { exit 1; }; cd missing || die; rm -rf *
+    (cd missing || exit; rm -rf *)
+    set -eu; cd missing; rm -rf *
+    if ! cd missing; then exit 1; fi; rm -rf *
+    mkdir -p out; cd out; rm -rf *
+    tar xf lib.tgz; cd lib-1; make; cd ..; rm -rf lib-1
+    if a; then cd api; fi; rm -rf dist
+    cd api || cd src; rm -rf dist
+    if a; then out=dist; else out=build/debug; fi; rm -rf "$out"
+    if a; then out=/tmp/out; else out=~; exit 1; fi; rm -rf "$out"
+    f() { local t=$(mktemp -d); trap 'rm -rf "$t"' RETURN; }; f
+    dirs=(build dist); for i in "${!dirs[@]}"; do rm -rf "${dirs[$i]}"; done
+    for f in *.zip; do rm -rf "${f%.zip}" "$(basename "$f" .zip)"; done
+    find . -name '*.orig' -print0 | while IFS= read -r -d '' f; do rm -rf "$f"; done
 """
 
 
