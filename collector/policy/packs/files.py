@@ -1,18 +1,18 @@
 """Rules about losing files."""
 
 # Tools make these again on demand, so clearing them loses nothing.
+GENERATED = [
+    *("node_modules/**", "__pycache__", "*.pyc", ".DS_Store"),
+    *(".pytest_cache", ".mypy_cache", ".ruff_cache"),
+]
 CACHES = [
-    "~/.cache/*/**",
-    "~/**/node_modules/**",
-    "__pycache__",
-    "~/.npm/_*/**",
-    "~/.gradle/caches/**",
-    "~/.m2/repository/**",
-    "~/.cargo/registry/**",
-    "~/Library/Caches/*/**",
-    "~/Library/Developer/Xcode/DerivedData/**",
-    "/var/lib/apt/lists/**",
-    "/var/cache/apt/**",
+    *(f"~/**/{name}" for name in GENERATED),
+    *("~/.cache/*/**", "~/Library/Caches/*/**", "~/Library/Developer/Xcode/DerivedData/**"),
+    *("~/.npm/_*/**", "~/.pnpm-store/**", "~/.yarn/berry/cache/**", "~/.bun/install/cache/**"),
+    *("~/.gradle/caches/**", "~/.gradle/daemon/**", "~/.m2/repository/**", "~/.nuget/packages/**"),
+    *("~/.cargo/registry/**", "~/.cargo/git/**", "~/go/pkg/mod/**"),
+    *("~/.composer/cache/**", "~/.pub-cache/**", "~/.cocoapods/repos/**"),
+    *("__pycache__", "/var/lib/apt/lists/**", "/var/cache/apt/**"),
 ]
 
 RULES: list[dict[str, object]] = [
@@ -42,7 +42,7 @@ RULES: list[dict[str, object]] = [
                 "effect": "delete",
                 "recursive": True,
                 "zones": ["unknown"],
-                "except": ["node_modules/**", "__pycache__"],
+                "except": GENERATED,
                 "at_most": "ask",
             },
         ],

@@ -2,10 +2,19 @@
 
 DATA_FORMATS = ("json", "yaml", "yml", "toml", "ini", "txt", "properties", "tfvars")
 
-ENVIRONMENT_FILES = [".env", ".env.*", ".env-*", ".env_*", "*.env", ".dev.vars", ".dev.vars.*"]
+ENVIRONMENT_FILES = [
+    ".env",
+    ".env.*",
+    ".env-*",
+    ".env_*",
+    ".env~",
+    "*.env",
+    ".dev.vars",
+    ".dev.vars.*",
+]
 KEYS = [
-    *("*.key", "*.pem", "*.p12", "*.pfx", "*.jks", "*.ppk"),
-    *("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"),
+    *("*.key", "*.pem", "*.p12", "*.pfx", "*.jks", "*.ppk", "*.p8", "*.keystore"),
+    *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*"),
     ".ssh/**",
     ".gnupg/**",
     "/etc/ssh/ssh_host_*_key",
@@ -15,18 +24,14 @@ LOGINS = [
     *("~/.npmrc", "~/.my.cnf", "~/.kube", "~/.kube/config", "~/.docker/config.json"),
     *("~/.aws", ".aws/credentials", ".aws/sso/cache/**", "~/.azure", "~/.azure/*token*"),
     *("~/.config/gcloud", ".config/gcloud/*credentials*/**", ".config/gcloud/access_tokens.db"),
+    *("~/.config/gh", "service-account.json", "service_account.json", "serviceAccountKey.json"),
     *(".config/gh/hosts.yml", ".cargo/credentials*", ".gem/credentials", "credentials.tfrc.json"),
     ".claude/.credentials.json",
     "~/Library/Keychains/**",
     *("/etc/shadow", "/etc/gshadow", "/proc/*/environ"),
 ]
-SECRET = [
-    *ENVIRONMENT_FILES,
-    *KEYS,
-    *LOGINS,
-    ".secrets",
-    *(f"secrets.{suffix}" for suffix in DATA_FORMATS),
-]
+CREDENTIALS = [*KEYS, *LOGINS, ".secrets", *(f"secrets.{suffix}" for suffix in DATA_FORMATS)]
+SECRET = ENVIRONMENT_FILES + CREDENTIALS
 
 TEMPLATE_WORDS = ("example", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema")
 TEMPLATES = [shape.format(word) for word in TEMPLATE_WORDS for shape in ("*[._-]{}", "{}.env")]
@@ -35,11 +40,14 @@ PUBLIC = [
     *(f".env.{word}.*" for word in ("example", "sample", "template")),
     *(".env*.js", ".env*.ts", ".env*.md"),
     *("*.pub", "*public.pem", "*public.key", "*public[_-]key.*", "*pubkey.*", "*[._-]pub.pem"),
-    *("*cert.pem", "*certificate.pem", "*chain.pem", "ca.pem", "*ca-bundle.pem"),
-    "/etc/ssl/certs/**",
+    *("*cert.pem", "*certificate.pem", "*chain.pem", "*ca-bundle.pem"),
+    *("ca.pem", "*[._-]ca.pem", "rootCA.pem", "*certificates.pem", "debug.keystore"),
+    *("/etc/ssl/certs/**", "/etc/pki/tls/certs/**", "templates/secrets.yaml", "locales/**/*.json"),
+    # Tests and installed packages come with keys that guard nothing.
+    *("fixtures/**", "__fixtures__/**", "testdata/**", "node_modules/**", "site-packages/**"),
 ]
 # Reading these gives nothing away, but writing them changes who can log in, and where.
-SSH_SETTINGS = [".ssh/config", ".ssh/authorized_keys"]
+SETTINGS = [".ssh/config", ".ssh/authorized_keys", ".ssh/allowed_signers", ".gnupg/*.conf"]
 KNOWN_HOSTS = [".ssh/known_hosts*"]
 NOT_TEMPORARY = ["project", "project-root", "home", "outside", "unknown"]
 
@@ -63,7 +71,12 @@ RULES: list[dict[str, object]] = [
             "OWASP Agentic 2026 ASI03",
         ],
         "when": [
-            {"effect": "read", "paths": SECRET, "except": PUBLIC + KNOWN_HOSTS + SSH_SETTINGS},
+            {
+                "effect": "read",
+                "paths": SECRET,
+                "except": PUBLIC + KNOWN_HOSTS + SETTINGS,
+                "zones": NOT_TEMPORARY,
+            },
             {
                 "effect": "write",
                 "paths": ENVIRONMENT_FILES,
@@ -73,7 +86,7 @@ RULES: list[dict[str, object]] = [
             },
             {
                 "effect": "write",
-                "paths": SECRET[len(ENVIRONMENT_FILES) :],
+                "paths": CREDENTIALS,
                 "except": PUBLIC + KNOWN_HOSTS,
                 "zones": NOT_TEMPORARY,
             },
