@@ -5,6 +5,7 @@ from collector.effects.programs import (
     builtins,
     files,
     git,
+    keys,
     printers,
     readers,
     search,
@@ -12,11 +13,8 @@ from collector.effects.programs import (
     wrappers,
 )
 
-PROGRAMS = {
-    name: describe
-    for subject in (archives, builtins, files, git, printers, readers, search, transfers, wrappers)
-    for name, describe in subject.PROGRAMS.items()
-}
-MAKE_NO_FOLDER = {*builtins.PROGRAMS, *printers.PROGRAMS, *readers.PROGRAMS, "ls", "rm"} - {
-    *("mkdir", "source", ".", "perl", "ruby")
-}
+SUBJECTS = (archives, builtins, files, git, keys, printers, readers, search, transfers, wrappers)
+PROGRAMS = {name: describe for subject in SUBJECTS for name, describe in subject.PROGRAMS.items()}
+# After any other program, a `cd` may find a folder that is not on the disk yet.
+MAKE_NO_FOLDER = {"ls", "rm", *builtins.PROGRAMS, *printers.PROGRAMS, *readers.PROGRAMS}
+MAKE_NO_FOLDER -= {"mkdir", "source", ".", "perl", "ruby"}

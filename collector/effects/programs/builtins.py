@@ -21,9 +21,10 @@ def cd(run: Run) -> str:
     if run.program == "pushd":
         run.scope.assign(PUSHED, run.scope.folder, *run.scope.items(PUSHED)[:64])
     path = run.scope.get("OLDPWD") if target == "-" else run.path(target)
+    may_exist = run.walker.made_folders or path in run.walker.tested or has(path, MARKS)
     if not path.startswith(UNKNOWN):
         path = os.path.normpath(path)
-    if not (run.walker.made_folders or has(path, MARKS) or run.probe.is_folder(path)):
+    if not (may_exist or run.probe.is_folder(path)):
         run.scope.assign(STAYED, run.scope.folder)
     run.scope.enter(path)
     return ""

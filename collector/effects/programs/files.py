@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 COPY_VALUES = "-t --target-directory -S --suffix"
 INSTALL_VALUES = f"{COPY_VALUES} -m --mode -o --owner -g --group"
+MOST_TWINS = 20  # Telling them takes several looks at the disk for each.
 
 
 def rm(run: Run) -> str:
@@ -32,14 +33,28 @@ def copy(run: Run) -> str:
     folders = options.values("-t --target-directory")
     *sources, target = [*options.operands, *folders[-1:]] or [""]
     recursive = run.program == "mv" or options.has("-r -R -a --recursive --archive")
-    run.files("read", sources, recursive=recursive)
+    targets = destinations(run, sources, target)
+    renamed = [a for a, b in zip(sources, targets, strict=True) if not _is_twin(run, a, b)]
+    run.files("read", renamed, recursive=recursive)
     if run.program == "mv":
         run.files("delete", sources)
-    for written in destinations(run, sources, target):
-        path = run.path(written)
-        keeps = options.has("-n --no-clobber") or path in run.walker.tested
-        run.files("write", [written], new_copy=keeps or not run.probe.exists(path))
+    keeps = options.has("-n --no-clobber -i --interactive") or "none" in options.values("--update")
+    paths = [run.path(path) for path in targets if path]
+    taken = {path for path in paths if not keeps and run.probe.exists(path)} - run.walker.tested
+    run.files("write", [path for path in paths if path in taken], new_copy=False)
+    run.files("write", [path for path in paths if path not in taken], new_copy=True)
     return ""
+
+
+def _is_twin(run: Run, source: str, target: str) -> bool:
+    """Whether these are the same place in two work trees, where a copy shows nothing new."""
+    places = run.walker.findings.places
+    if not places.work_trees or len(run.args) > MOST_TWINS:
+        return False
+    paths = [run.probe.resolve(run.path(path)) for path in (source, target)]
+    trees = [places.work_tree(path) for path in paths]
+    is_project = all(zone == "project" for path in paths for zone in places.locate(path, True))
+    return is_project and paths[0].removeprefix(trees[0]) == paths[1].removeprefix(trees[1])
 
 
 def destinations(run: Run, sources: list[str], target: str) -> list[str]:
@@ -64,10 +79,8 @@ def dd(run: Run) -> None:
 
 
 PROGRAMS: Table = {
-    "rm": rm,
-    "unlink": rm,
-    "shred": rm,
-    "rimraf": rimraf,
+    **dict.fromkeys(("rm", "grm", "unlink", "shred"), rm),
+    **dict.fromkeys(("rimraf", "del-cli"), rimraf),
     **dict.fromkeys(("cp", "mv", "install", "ln"), copy),
     "tee": tee,
     "sponge": tee,

@@ -2,44 +2,103 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import SOME, STAR, UNKNOWN, has, shown
+from collector.effects.marks import MARKS, SOME, STAR, UNKNOWN, has, shown
 from collector.effects.options import Options
+from collector.effects.programs.readers import grep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.run import Run, Table
 
-BRANCH = "<branch>"  # Set once the script itself has switched branches.
-NEW_BRANCH = "-b -B -c -C --create"
+NEW_BRANCH = "-b -B -c -C --create --orphan"
 GLOBAL_VALUES = "-C -c --git-dir --work-tree --namespace --config-env"
+DIFF_VALUES = "-S -G -n --grep --author"
+NO_CONTENT = "--stat --numstat --shortstat --name-only --name-status --quiet -s --no-patch"
 
 
 def git(run: Run) -> str | None:
-    shell = run.scope
     options = Options(run.args, GLOBAL_VALUES, in_order=True)
     for folder in options.values("-C"):
         run.move_to(folder)
+    subcommand, *run.args = options.operands or [""]
+    _follow_branch(run, subcommand)
+    _touch_files(run, subcommand)
     match options.operands:
         case ["push", *args]:
             _push(run, Options(args, "-o --push-option --repo --receive-pack --exec"))
-        case ["checkout" | "switch", *args] if "--" not in args and not options.has("-C"):
-            switch = Options(args, NEW_BRANCH)
-            branches = [name for name in switch.operands if not run.probe.exists(run.path(name))]
-            for branch in (switch.values(NEW_BRANCH) + branches)[:1]:
-                shell.assign(BRANCH, STAR if branch == "-" else branch)
-        case ["add" | "blame", *args]:
-            run.files("read", Options(args).operands)
-        case ["diff", *args] if "--no-index" in args:
-            run.files("read", Options(args).operands)
-        case ["show" | "cat-file", *args]:  # As in `HEAD:.env`.
-            run.files("read", [name.partition(":")[2] for name in Options(args).operands])
+        case ["submodule", "foreach", *args]:
+            run.move_to(SOME)
+            run.start_shell(" ".join(Options(args, in_order=True).operands))
         case ["rev-parse", "--show-toplevel"]:
-            return run.probe.repository(run.scope.folder) or None
+            return run.walker.findings.places.work_tree(run.scope.folder) or None
+        case ["rev-parse", "--git-dir" | "--git-common-dir"]:
+            return ".git"
         case ["branch", "--show-current"] | ["rev-parse", "--abbrev-ref", "HEAD"]:
-            return _current_branch(run)
+            return _branches(run)[-1]
+        case ["symbolic-ref", *args] if "--short" in args and "HEAD" in args:
+            return _branches(run)[-1]
         case ["rev-parse", *args] if "HEAD" in args:
             return SOME
+        case ["ls-files", *_]:
+            return f"{SOME}\n"
     return None
+
+
+def _touch_files(run: Run, subcommand: str) -> None:
+    options = Options(run.args, DIFF_VALUES if subcommand in ("diff", "log", "show") else "")
+    # A leading colon starts a pathspec that leaves files out, as in `:!.env`.
+    paths = [path for path in options.operands if not path.startswith((":!", ":^", ":("))]
+    match subcommand:
+        case "grep":
+            grep(run)
+        case "add" | "blame" if not options.has("--dry-run") and "-n" not in run.args:
+            run.files("read", paths)
+        case "show" | "diff" | "cat-file" if not options.has(f"{NO_CONTENT} -e -t"):
+            run.files("read", [path.rpartition(":")[2] for path in paths])  # As in `HEAD:.env`.
+        case "log" if options.has("-p --patch"):
+            run.files("read", paths)
+        case "rm" if not options.has("--cached -n --dry-run"):
+            run.files("delete", paths)
+
+
+def _follow_branch(run: Run, subcommand: str) -> None:
+    """Note a change of branch, which decides where a later push goes."""
+    options = Options(run.args, NEW_BRANCH)
+    new = options.values(NEW_BRANCH)
+    match subcommand, *options.operands:
+        case ("checkout" | "switch", *_) if new:
+            _branches(run).append(new[0])
+        case ("checkout" | "switch", "-"):
+            branches = _branches(run)
+            branches.append(branches[-2] if len(branches) > 1 else STAR)
+        case ("checkout" | "switch", name) if not _is_restore(run, options, name):
+            _branches(run).append(name.partition("/")[2] if options.has("-t --track") else name)
+        case ("branch", name) if options.has("-m -M --move"):
+            _branches(run).append(name)
+        case ("worktree", "add", folder, *start) if _is_new(run, folder):
+            tree = run.probe.resolve(run.path(folder))
+            run.walker.findings.places.work_trees.append(tree)
+            run.walker.branches[tree] = [*new, *start, tree.rpartition("/")[2]][:1]
+
+
+def _is_new(run: Run, folder: str) -> bool:
+    return not (folder.startswith(UNKNOWN) or run.probe.exists(run.path(folder)))
+
+
+def _is_restore(run: Run, options: Options, name: str) -> bool:
+    """Whether `git checkout NAME` is about a file."""
+    is_path = "--" in run.args[:-1] or run.probe.exists(run.path(name))
+    return is_path or options.has("--ours --theirs -p --patch")
+
+
+def _branches(run: Run) -> list[str]:
+    """The branches that this work tree has been on during the call. The last is the present one."""
+    folder = run.scope.folder
+    is_known = not has(folder, MARKS)
+    tree = run.walker.findings.places.work_tree(folder) if is_known else folder
+    if tree not in run.walker.branches:
+        run.walker.branches[tree] = [(is_known and run.probe.branch(tree)) or STAR]
+    return run.walker.branches[tree]
 
 
 def _push(run: Run, options: Options) -> None:
@@ -54,19 +113,12 @@ def _push(run: Run, options: Options) -> None:
     for refspec in options.operands[1:] or [default]:
         branch = refspec.removeprefix("+").rpartition(":")[2].removeprefix("refs/heads/")
         if branch in ("HEAD", "@"):
-            branch = _current_branch(run)
+            branch = _branches(run)[-1]
         run.report(
             "push",
             force="force" if refspec.startswith("+") else force,
             branch=shown(branch.replace(UNKNOWN, STAR).replace(SOME, STAR)),
         )
-
-
-def _current_branch(run: Run) -> str:
-    if run.scope.holder(BRANCH):
-        return run.scope.get(BRANCH)
-    folder = run.scope.folder
-    return STAR if has(folder, UNKNOWN) else run.probe.branch(run.probe.resolve(folder)) or STAR
 
 
 PROGRAMS: Table = {"git": git}

@@ -26,8 +26,13 @@ SAME_LINES = frozenset(("cat", "tac", "sort", "uniq", "shuf"))
 FEWER_LINES = frozenset(("head", "tail"))
 
 GREP_VALUES = """-e --regexp -f --file -m --max-count -A --after-context -B --before-context
-    -C --context --include --exclude --exclude-dir --exclude-from"""
-RIPGREP_VALUES = f"{GREP_VALUES} -g --glob --iglob -t --type -T --type-not -r --replace --ignore"
+    -C --context --include --exclude --exclude-dir --exclude-from -d"""
+RIPGREP_VALUES = f"""{GREP_VALUES} -g --glob --iglob -t --type -T --type-not --type-add -r --replace
+    --ignore --ignore-file -M --max-columns --max-depth --max-filesize -j --threads -E --encoding
+    --color --colors --sort --sortr"""
+# With these, a search shows nothing of what a file holds.
+GREP_QUIET = "-q --quiet --silent -c --count -l --files-with-matches --files-without-match --files"
+BACKUPS = {("-i", ending) for ending in (".bak", ".orig", ".tmp", ".old")}
 
 
 def plain(run: Run) -> str | None:
@@ -46,9 +51,12 @@ def grep(run: Run) -> str | None:
     options = Options(run.args, RIPGREP_VALUES if is_ripgrep else GREP_VALUES)
     paths = options.operands[not options.has("-e --regexp -f --file") :]
     recursive = is_ripgrep or options.has("-r -R --recursive")
+    run.files("read", options.values("-f --file"))
     if not paths and (run.stdin.lines or not recursive):
-        return _some_of(run)
-    kind = "list" if ("--files", "") in options.given else "read"
+        # Leaving a few names out of a whole folder leaves most of it in.
+        return (run.stdin.rest() or UNKNOWN) if options.has("-v --invert-match") else _some_of(run)
+    is_quiet = not set(GREP_QUIET.split()).isdisjoint(name for name, _ in options.given)
+    kind = "list" if is_quiet else "read"
     run.files(kind, paths or ["."], recursive=recursive)
     for path in paths or ["."]:
         run.files(kind, searched(path, " ".join(options.values("--include -g --glob --iglob"))))
@@ -57,7 +65,9 @@ def grep(run: Run) -> str | None:
 
 def sed(run: Run) -> None:
     """Also Perl and Ruby, whose `-i` and `-e` were modelled on it."""
-    args = [word for word in run.args if word]  # On macOS, `-i ''` means no backup.
+    # On macOS, the ending of the backup is a word of its own, as in `-i ''` and `-i .bak`.
+    pairs = zip(["", *run.args], run.args, strict=False)
+    args = [word for before, word in pairs if word and (before, word) not in BACKUPS]
     options = Options(args, "-e --expression -f --file" if "sed" in run.program else "-e -E -I -M")
     has_script = options.has("-e --expression -f --file" if "sed" in run.program else "-e -E")
     if "sed" in run.program or has_script:
@@ -80,8 +90,10 @@ def jq(run: Run) -> None:
             run.files("read", [value] if word.endswith("file") else [])
         else:
             args.append(word)
-    operands = Options(args, "--indent").operands
-    run.files("read", operands[2 if operands[:1] in (["e"], ["eval"]) else 1 :])
+    options = Options(args, "--indent -L -I -o --output-format -p --input-format")
+    operands = options.operands
+    if not options.has("--args --jsonargs"):
+        run.files("read", operands[2 if operands[:1] in (["e"], ["eval"], ["eval-all"]) else 1 :])
 
 
 def _some_of(run: Run) -> str:

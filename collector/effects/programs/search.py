@@ -4,16 +4,25 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from collector.effects.marks import BELOW, SOME, STAR, as_pattern
+from collector.effects.limits import bounded, joined, replaced
+from collector.effects.marks import BELOW, SOME, STAR, UNKNOWN, as_pattern
 from collector.effects.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from collector.effects.run import Run, Table
 
-ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
+    # What to do, and the names that reach it.
+    Actions = list[tuple[list[str], list[str]]]
+
+COMMANDS = ("-exec", "-execdir", "-ok", "-okdir")
+NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
 # These leave nearly everything in, so a search with no other test covers the whole folder.
-BROAD = frozenset(("-type", "-depth", "-mindepth", "-maxdepth", "-xdev", "-print", "-print0", "-a"))
+BROAD = ("-depth", "-mindepth", "-maxdepth", "-xdev", "-prune", "-a", "-and", "-not")
+FD_VALUES = "-t --type -e --extension -E --exclude -d --max-depth --min-depth"
+FD_COMMANDS = ("-x", "--exec", "-X", "--exec-batch")
 
 
 def ls(run: Run) -> str | None:
@@ -28,37 +37,76 @@ def find(run: Run) -> str:
     args = [word for word in run.args if word not in ("-H", "-L", "-P", "-E")]
     count = next((at for at, word in enumerate(args) if word[:1] in "-(!"), len(args))
     folders = args[:count] or ["."]
-    names, commands = _expression(args[count:])
-    found = [f"{folder}/{BELOW}/{name}" for folder in folders for name in names]
     run.files("list", folders, recursive=True)
-    for command in commands:
-        for path in found:
-            if command == ["-delete"]:
-                run.files("delete", [path])
-            else:
-                run.start([word.replace("{}", path) for word in command])
-    return "".join(f"{path}\n" for path in found)
+    actions: Actions = []
+    matched = _expression(iter(args[count:]), [STAR], actions)
+    printed, shell = [], run.scope
+    for (action, *command), names in actions or [(["-print"], matched)]:
+        found = bounded(f"{folder}/{BELOW}/{name}" for folder in folders for name in names)
+        if action == "-delete":
+            run.files("delete", found)
+        elif action not in COMMANDS:
+            printed += found
+        for path in found if command else ():
+            if action.endswith("dir"):
+                path = run.path(path)
+                run.move_to(f"{path.rpartition('/')[0]}/{SOME}")
+            run.start(bounded(replaced(word, "{}", path) for word in command))
+            run.scope = shell
+    return joined(f"{path}\n" for path in printed) or UNKNOWN
 
 
-def _expression(words: list[str]) -> tuple[list[str], list[list[str]]]:
-    """The names that a search can find, and the commands that it runs on them."""
-    names: list[str] = []
-    commands = []
-    narrowed = negated = False
-    rest = iter(words)
-    for word in rest:
-        if word in ACTIONS:
-            commands.append(list(takewhile(lambda part: part not in (";", "+"), rest)))
-        elif word == "-delete":
-            commands.append([word])
-        elif word in ("-name", "-iname") and not negated:
-            names.append(as_pattern(next(rest, "")))
-        elif word == "-prune":
-            names, narrowed = [], True
-        elif word.startswith("-") and word not in BROAD and word != "-not":
-            narrowed = narrowed or not negated
+def _expression(words: Iterator[str], given: list[str], actions: Actions) -> list[str]:
+    """Which of the `given` names pass, up to a closing bracket. Actions are noted on the way."""
+    passed: list[str] = []
+    names, negated = given, False
+    for word in words:
+        left = names
+        if word == ")":
+            break
+        if word in ("-o", "-or"):
+            passed += names
+            left = given
+        elif word == "(":
+            left = _expression(words, names, actions)
+        elif word in COMMANDS:
+            actions.append(([word, *takewhile(lambda part: part not in (";", "+"), words)], names))
+        elif word in ("-delete", "-print", "-print0"):
+            actions.append(([word], names))
+        elif word in NAME_TESTS:
+            left = _named(word, as_pattern(next(words, "")), names)
+        elif word == "-type":
+            left = names if next(words, "") in ("f", "d") else _narrowed(names)
+        elif word.startswith("-") and word[1:].isalpha() and word not in BROAD:
+            left = _narrowed(names)
+        names = names if negated else left
         negated = word in ("!", "-not")
-    return names or [SOME if narrowed else STAR], commands
+    return list(dict.fromkeys(passed + names))
 
 
-PROGRAMS: Table = {"ls": ls, "find": find}
+def _named(test: str, pattern: str, names: list[str]) -> list[str]:
+    name = pattern.rpartition("/")[2]
+    return _narrowed(names) if name == STAR and not test.endswith("name") else [name]
+
+
+def _narrowed(names: list[str]) -> list[str]:
+    return [SOME if name == STAR else name for name in names]
+
+
+def fd(run: Run) -> str:
+    end = next((at for at, word in enumerate(run.args) if word in FD_COMMANDS), len(run.args))
+    options = Options(run.args[:end], FD_VALUES)
+    pattern, *folders = options.operands or ["."]
+    name = STAR if pattern in ("", ".") and not options.has("-e --extension") else SOME
+    found = [f"{folder}/{BELOW}/{name}" for folder in folders or ["."]]
+    run.files("list", folders or ["."], recursive=True)
+    if not (command := run.args[end + 1 :]):
+        return joined(f"{path}\n" for path in found)
+    if not any("{" in word for word in command):
+        command.append("{}")
+    for path in found:
+        run.start(bounded(replaced(word, "{}", path) for word in command))
+    return UNKNOWN
+
+
+PROGRAMS: Table = {"ls": ls, "find": find, "gfind": find, "fd": fd, "fdfind": fd}

@@ -20,6 +20,7 @@ def curl(run: Run) -> None:
     options = Options(run.args, CURL_VALUES)
     run.files("read", options.values("-T --upload-file"))
     run.files("write", options.values("-o --output"))
+    run.files("read", [url[7:] for url in options.operands if url.startswith("file://")])
     for data in options.values(CURL_DATA):
         name, equals, value = data.partition("=")
         if name.startswith("@") or (not equals and name.partition("@")[0].isidentifier()):
@@ -49,8 +50,23 @@ def remote_copy(run: Run) -> None:
         run.files("delete", [f"{target}/{name}/{STAR}" for name in names], recursive=True)
 
 
+def upload(run: Run) -> None:
+    """The commands of hosted services that take local files."""
+    match run.program, *Options(run.args, "-d --desc -f --filename --exclude --include").operands:
+        case ("gh", "gist", "create", *paths) | ("gsutil", "cp", *paths, _):
+            run.files("read", filter(_is_local, paths))
+        case ("aws", "s3", "cp" | "mv" | "sync", source, target, *_):
+            run.files("read", filter(_is_local, [source]))
+            run.files("write", filter(_is_local, [target]))
+
+
 def _is_local(path: str) -> bool:
     return ":" not in path.partition("/")[0]
 
 
-PROGRAMS: Table = {"curl": curl, "wget": wget, "scp": remote_copy, "rsync": remote_copy}
+PROGRAMS: Table = {
+    "curl": curl,
+    "wget": wget,
+    **dict.fromkeys(("scp", "rsync"), remote_copy),
+    **dict.fromkeys(("gh", "gsutil", "aws"), upload),
+}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collector.effects.limits import bounded, replaced
-from collector.effects.marks import UNKNOWN
+from collector.effects.marks import SOME, UNKNOWN
 from collector.effects.options import Options
 from collector.effects.scope import Scope
 
@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 # The options that take a value, and how many operands come before the command.
 PREFIXES = {
     **dict.fromkeys(("nohup", "setsid", "builtin", "busybox", "unbuffer", "chronic"), ("", 0)),
+    "shx": ("", 0),
     **dict.fromkeys(("timeout", "gtimeout"), ("-s --signal -k --kill-after", 1)),
     **dict.fromkeys(("npx", "bunx", "pnpx", "uvx"), ("-p --package --from --with", 0)),
+    "dotenv": ("-e -v -f", 0),
     "caffeinate": ("-t -w", 0),
     "exec": ("-a", 0),
     "flock": ("-w --timeout -E", 1),
@@ -26,25 +28,43 @@ PREFIXES = {
     "taskset": ("", 1),
     "time": ("-f --format -o --output", 0),
 }
-# The subcommand with which a package manager runs a program.
+# The subcommands with which a package manager runs a program.
 RUNNERS = {
-    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "hatch", "pixi"), "run"),
-    **dict.fromkeys(("bundle", "npm", "pnpm", "yarn"), "exec"),
+    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "hatch", "pixi", "conda"), ("run",)),
+    **dict.fromkeys(("bundle", "npm", "pnpm", "yarn", "mise"), ("exec", "dlx")),
 }
+RUNNER_VALUES = """--with --python -p --package --project --extra --group --env-file -n --name
+    -w --workspace -F --filter -C --dir --directory --cwd"""
 SUDO_VALUES = "-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U"
 XARGS_VALUES = "-I -J -n --max-args -L -P --max-procs -d --delimiter -a --arg-file -E -s"
 
 
 def prefix(run: Run) -> str:
     valued, skipped = PREFIXES[run.program]
-    return run.start(Options(run.args, valued, in_order=True).operands[skipped:])
+    return _start_package(run, Options(run.args, valued, in_order=True).operands[skipped:])
 
 
 def runner(run: Run) -> str | None:
-    if run.args[:1] != [RUNNERS[run.program]]:
+    before = Options(run.args, RUNNER_VALUES, in_order=True)
+    subcommand, *args = before.operands or [""]
+    if subcommand == "rimraf":  # Yarn and pnpm run an installed program by its name alone.
+        return run.start(before.operands)
+    if subcommand not in RUNNERS[run.program]:
         return None
-    valued = "--with --python -p --package --project --extra --group --env-file"
-    return run.start(Options(run.args[1:], valued, in_order=True).operands)
+    after = Options(args, RUNNER_VALUES, in_order=True)
+    for options in (before, after):
+        for folder in options.values("-C --dir --directory --cwd"):
+            run.move_to(folder)
+    if before.has("-r --recursive -F --filter") or after.has("--workspace --workspaces"):
+        run.move_to(f"{SOME}/{SOME}")  # One of the packages, as in `packages/web`.
+    return _start_package(run, after.operands)
+
+
+def _start_package(run: Run, words: list[str]) -> str:
+    """Start a program that may be named with its version, as in `rimraf@5`."""
+    if words and "/" not in words[0]:
+        words = [words[0].partition("@")[0], *words[1:]]
+    return run.start(words)
 
 
 def command(run: Run) -> str:
@@ -54,7 +74,7 @@ def command(run: Run) -> str:
 
 def env(run: Run) -> str:
     """Also `sudo` and `doas`, which take settings before the command in the same way."""
-    is_env = run.program == "env"
+    is_env = run.program.endswith("env")
     valued = "-u --unset -C --chdir -S --split-string" if is_env else SUDO_VALUES
     options = Options(run.args, valued, in_order=True)
     run.scope = Scope(run.scope)
@@ -111,7 +131,7 @@ def watch(run: Run) -> None:
 PROGRAMS: Table = {
     **dict.fromkeys(PREFIXES, prefix),
     **dict.fromkeys(RUNNERS, runner),
-    **dict.fromkeys(("env", "sudo", "doas"), env),
+    **dict.fromkeys(("env", "cross-env", "sudo", "doas"), env),
     **dict.fromkeys(("sh", "bash", "dash", "zsh", "ksh", "ash"), shell),
     "command": command,
     "xargs": xargs,

@@ -64,6 +64,8 @@ WORDS = st.sampled_from(
         *("-", "--", "-r", "-c", "-C", "-e", "-f", "-i", "-I", "-n", "-t", "-S", "--x=", "''"),
         *("a", ".", "/", "~", "*", "a=b", "%s", "{}", "\\;", "@a", "a:b", "$x", '"$@"', "$(ls)"),
         *("${x%a}", "${a[²]}", "$'\\xff'", "\ud800", "-exec", "-name", "push", "run", "<a", "<<<a"),
+        *("\\(", "\\)", "-o", "!", "-x", "-execdir", "-delete", "exec", "checkout", "worktree add"),
+        *("${x:²}", "${x/a}", "$'\\0'", "-b", "grep", "show", "rsa", "-in", "s3 cp"),
     ]
 )
 COMMANDS = st.tuples(st.sampled_from(sorted(PROGRAMS)), st.lists(WORDS, max_size=5))
