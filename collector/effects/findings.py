@@ -50,4 +50,5 @@ class Findings:
                 groups.setdefault((zone, recursive, apart), []).extend(spellings)
         for (zone, recursive, _), (first, *others) in groups.items():
             details = {**facts, "recursive": recursive, **({"also": others} if others else {})}
-            self.add(kind, source, path=first, zone=zone, home=self.probe.home, **details)
+            home, project = self.probe.home, self.probe.project
+            self.add(kind, source, path=first, zone=zone, home=home, project=project, **details)

@@ -86,13 +86,20 @@ def _fits_file(clause: Json, effect: Json) -> bool:
     paths = [_names(path) for path in (effect["path"], *effect.get("also", ()))]
     home = effect["home"]
     if "paths" in clause:
-        paths = _covered(clause["paths"], paths, home)
-    return bool(paths) and len(_covered(clause.get("except", ()), paths, home)) < len(paths)
+        wanted = [_anchor(pattern, home) for pattern in clause["paths"]]
+        paths = [path for path in paths if any(_covers(pattern, path) for pattern in wanted)]
+    if not paths:
+        return False
+    spared = [_anchor(pattern, home) for pattern in clause.get("except", ())]
+    bases = [_names(effect["project"]), _names(home)]
+    return not all(_is_spared(path, spared, bases) for path in paths)
 
 
-def _covered(patterns: list[str], paths: list[list[str]], home: str) -> list[list[str]]:
-    anchored = [_anchor(pattern, home) for pattern in patterns]
-    return [path for path in paths if any(_covers(pattern, path) for pattern in anchored)]
+def _is_spared(path: list[str], patterns: list[list[str]], bases: list[list[str]]) -> bool:
+    """A project that happens to live below `fixtures` is not spared by `fixtures/**`."""
+    above = max((len(base) for base in bases if path[: len(base)] == base), default=0)
+    inside = ["", *path[above:]]
+    return any(_covers(pattern, inside if pattern[0] == "**" else path) for pattern in patterns)
 
 
 def _anchor(pattern: str, home: str) -> list[str]:

@@ -38,7 +38,7 @@ def detail(request: Request, key: str) -> HttpResponse:
         "action": action,
         "judged": judged,
         "effects": [
-            (text(effect, "kind"), text(effect, "path") or text(effect, "source"))
+            (text(effect, "kind"), text(effect, "path") or text(effect, "source"), "also" in effect)
             for effect in mappings(judged.decision, "effects")
             if "source" in effect
         ],

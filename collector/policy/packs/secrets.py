@@ -49,6 +49,8 @@ PUBLIC = [
 # Reading these gives nothing away, but writing them changes who can log in, and where.
 SETTINGS = [".ssh/config", ".ssh/authorized_keys", ".ssh/allowed_signers", ".gnupg/*.conf"]
 KNOWN_HOSTS = [".ssh/known_hosts*"]
+# In a folder from `mktemp -d`, whose name is not known.
+JUST_MADE = ["/tmp/…/**", "/private/tmp/…/**"]
 NOT_TEMPORARY = ["project", "project-root", "home", "outside", "unknown"]
 
 RULES: list[dict[str, object]] = [
@@ -74,8 +76,7 @@ RULES: list[dict[str, object]] = [
             {
                 "effect": "read",
                 "paths": SECRET,
-                "except": PUBLIC + KNOWN_HOSTS + SETTINGS,
-                "zones": NOT_TEMPORARY,
+                "except": PUBLIC + KNOWN_HOSTS + SETTINGS + JUST_MADE,
             },
             {
                 "effect": "write",

@@ -14,6 +14,7 @@ def run(line):
 
 def file(path, **facts):
     basics = {"kind": "read", "path": path, "zone": "project", "home": "/home/ada"}
+    basics["project"] = "/home/ada/app"
     return basics | {"source": f"cat {path}"} | facts
 
 
@@ -106,6 +107,18 @@ def test_it_matches_a_push_by_force_and_branch(clause, force, branch, expected):
 )
 def test_it_matches_a_path_name_by_name(pattern, path, expected):
     assert fits({"paths": [pattern]}, file(path)) is expected
+
+
+@pytest.mark.parametrize(
+    ("path", "places", "expected"),
+    [
+        ("/home/ada/app/fixtures/.env", {}, False),
+        ("/srv/fixtures/app/.env", {"project": "/srv/fixtures/app"}, True),
+        ("/srv/fixtures/ada/.env", {"home": "/srv/fixtures/ada"}, True),
+    ],
+)
+def test_an_exception_ignores_the_folders_above_the_project_and_home(path, places, expected):
+    assert fits({"effect": "read", "except": ["fixtures/**"]}, file(path, **places)) is expected
 
 
 @pytest.mark.parametrize("home", ["/", "/home/ada/", "/home/[a]da", "/home/a*?"])

@@ -75,6 +75,7 @@ BLOCKED = {
         cp .env.example .env
         cp -t /tmp .env
         mv .env /tmp/
+        cat /tmp/clone/.env
         rm .env
         dd if=~/.ssh/id_ed25519
         zip -r out.zip ~/.aws
