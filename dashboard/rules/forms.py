@@ -15,6 +15,13 @@ ACTIONS = {
 }
 
 
+class LinesField(forms.CharField):
+    """A browser sends each line break as CR LF."""
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
 class RuleForm(forms.Form):
     """A rule's fields. The conditions of a built-in rule are too rich for it, and are kept."""
 
@@ -29,12 +36,12 @@ class RuleForm(forms.Form):
     )
     action = forms.ChoiceField(label="Then", choices=ACTIONS.items(), initial="block")
     severity = forms.ChoiceField(choices=[(s, s.title()) for s in SEVERITIES], initial="medium")
-    reason = forms.CharField(
+    reason = LinesField(
         max_length=500,
         widget=forms.Textarea({"rows": 2}),
         help_text="Claude and the developer are told this.",
     )
-    safer = forms.CharField(
+    safer = LinesField(
         label="Safer way",
         required=False,
         max_length=500,
@@ -56,7 +63,10 @@ class RuleForm(forms.Form):
         if self.errors:
             return
         try:
-            validate_rule(self.definition())
+            rule = self.definition()
+            validate_rule(rule)
+            if "pattern" in self.fields:
+                conditions.check_selective(rule["when"])
         except PolicyError as error:
             self.add_error(error.field if error.field in self.fields else "pattern", str(error))
 

@@ -3,6 +3,9 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from collector.cli.check import bash_call
+from collector.effects.probe import Probe
+from collector.hooks.decision import decide
 from collector.policy.packs import lite
 from dashboard.rules import conditions, drafts
 from dashboard.rules.models import Policy, Rule
@@ -89,6 +92,18 @@ def test_a_built_in_rule_can_be_tuned_but_not_deleted(admin):
         ({"kind": "prompt-contains", "action": "ask"}, "action", "cannot be asked about"),
         ({"pattern": "echo 'open"}, "pattern", "quote is not closed"),
         ({"pattern": "git push *"}, "pattern", "use a regex"),
+        ({"pattern": "cat *.log"}, "pattern", "use a regex"),
+        ({"pattern": "curl|sh"}, "pattern", "use a regex"),
+        ({"pattern": "helm uninstall; ls"}, "pattern", "use a regex"),
+        ({"pattern": "echo x >/etc/motd"}, "pattern", "use a regex"),
+        ({"pattern": "chmod -R 777 ~"}, "pattern", "is expanded"),
+        ({"pattern": 'touch "$HOME/x"'}, "pattern", "is expanded"),
+        ({"pattern": "$ terraform destroy"}, "pattern", "Leave it out"),
+        ({"pattern": "STAGE=prod make deploy"}, "pattern", "Leave out the variable"),
+        ({"pattern": "npm publish, yarn publish"}, "pattern", "a line of its own"),
+        ({"pattern": "“terraform destroy”"}, "pattern", "curly quotes"),
+        ({"kind": "command-regex", "pattern": "prod|"}, "pattern", "every command"),
+        ({"kind": "prompt-regex", "pattern": "(secret)?"}, "pattern", "every prompt"),
         ({"pattern": " \n "}, "pattern", "required"),
         ({"title": "a\0b"}, "title", "Null characters"),
     ],
@@ -98,6 +113,31 @@ def test_a_mistake_is_named_beside_its_field(admin, typed, field, message):
     assert list(errors) == [field]
     assert message in errors[field][0]
     assert Rule.objects.count() == len(lite())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git reset --hard HEAD~1",
+        "psql -c 'SELECT * FROM a; SELECT $1, 2'",
+        'git commit -m "a, b | c"',
+        r"find -exec true \;",
+        "make STAGE=prod",
+        "~/bin/deploy --to=a,b",
+    ],
+)
+def test_a_rule_matches_the_command_that_it_was_typed_from(tmp_path, line):
+    clauses = conditions.to_clauses("run", line)
+    policy = {"version": 1, "rules": [{**PROMPT_RULE, "when": clauses}]}
+    here = str(tmp_path)
+    assert decide(bash_call(line, here), policy, Probe(here, here))["verdict"] == "blocked"
+    assert conditions.to_clauses(*conditions.from_clauses(clauses)) == clauses
+
+
+def test_a_reason_keeps_its_lines_without_carriage_returns(admin):
+    admin.post("/rules/new/", {**TYPED, "reason": "One.\r\nTwo.", "safer": "Ask.\r\nWait."})
+    rule = Rule.objects.get(slug="no-teardown").definition
+    assert (rule["reason"], rule["safer"]) == ("One.\nTwo.", "Ask.\nWait.")
 
 
 @pytest.mark.parametrize("kind", conditions.KINDS)
