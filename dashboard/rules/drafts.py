@@ -65,6 +65,8 @@ def add_rule(definition: Json, *, actor: str) -> Rule:
         taken = set(Rule.objects.values_list("slug", flat=True))
         if len(taken) >= MAX_RULES:
             raise PolicyError("rules", f"A policy holds at most {MAX_RULES:,} rules. Remove some.")
+        # A profile replaces the rules that have its ids, even if the draft now lacks them.
+        taken |= {rule["id"] for shipped in PROFILES.values() for rule in shipped()}
         stem = slugify(definition["title"])[:56].strip("-") or "rule"
         candidates = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
         slug = next(candidate for candidate in candidates if candidate not in taken)
@@ -100,6 +102,13 @@ def replace_draft(policy: Json, *, source: str, actor: str) -> None:
         log.log_change("draft.replaced", actor=actor, source=source)
 
 
+def discard_draft(*, actor: str) -> Policy:
+    with log.writing():
+        latest = Policy.objects.latest()
+        replace_draft(latest.read(), source=str(latest), actor=actor)
+        return latest
+
+
 def publish_draft(*, note: str, actor: str, seen: str | None = None) -> Policy:
     """`seen` is the revision that the admin reviewed: nothing else may go out under their name."""
     with log.writing():
@@ -115,6 +124,7 @@ def publish_draft(*, note: str, actor: str, seen: str | None = None) -> Policy:
             actor=actor,
             version=draft["version"],
             note=note,
+            on_failure=draft["on_failure"],
             sha256=sha256(document.encode()).hexdigest(),
             changes=[vars(change) for change in changed.values()],
         )

@@ -79,8 +79,7 @@ def delete(request: Request, slug: str) -> HttpResponse:
 @require_POST
 @admin_only
 def discard(request: Request) -> HttpResponse:
-    latest = Policy.objects.latest()
-    drafts.replace_draft(latest.read(), source=str(latest), actor=request.user.username)
+    latest = drafts.discard_draft(actor=request.user.username)
     messages.success(request, f"The draft is back to {latest}.")
     return redirect("rules")
 

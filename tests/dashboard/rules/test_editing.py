@@ -188,6 +188,18 @@ def test_a_profile_resets_built_in_rules_and_keeps_the_admins_own(trail):
     assert Policy.objects.latest().read()["rules"] == [*lite(), PROMPT_RULE]
 
 
+def test_an_admins_rule_never_takes_a_built_in_rules_id(trail):
+    drafts.replace_draft({**drafts.draft_policy(), "rules": []}, source="test", actor="test")
+    rule = drafts.add_rule({**PROMPT_RULE, "title": "Force push"}, actor="test")
+    assert rule.slug == "force-push-2"
+
+
+def test_the_trail_shows_a_policy_that_fails_open(trail):
+    drafts.replace_draft({**drafts.draft_policy(), "on_failure": "allow"}, source="", actor="test")
+    drafts.publish_draft(note="", actor="test")
+    assert Entry.objects.latest("seq").read_body()["on_failure"] == "allow"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_policy_file_goes_out_and_comes_back_unchanged(trail, tmp_path, capsys, encoding):
     call_command("policy", "export")
