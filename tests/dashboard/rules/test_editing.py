@@ -172,6 +172,7 @@ def test_a_deletion_shows_in_the_draft_and_can_be_discarded(admin):
     drafts.publish_draft(note="", actor="test")
     admin.post(f"/rules/delete/{rule.slug}/")
     assert "deleted in draft" in admin.get("/rules/").text
+    assert f"<h3>{PROMPT_RULE['title']} " in admin.get("/rules/publish/").text
 
     admin.post("/rules/discard/")
     assert drafts.draft_policy()["rules"] == Policy.objects.latest().read()["rules"]
