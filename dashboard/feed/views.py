@@ -31,6 +31,8 @@ def index(request: Request) -> HttpResponse:
 @vary_on_headers("HX-Request")
 def detail(request: Request, key: str) -> HttpResponse:
     action = get_object_or_404(Action, key=key)
+    if request.GET.get("seen") == str(action.changed_seq):
+        return HttpResponse(status=204)  # htmx leaves the panel as its reader has it.
     stored = [(entry, Event(entry.read_body())) for entry in action.entries.order_by("seq")]
     events = [event for _, event in stored]
     judged = next((event for event in events if event.verdict == action.verdict), events[0])

@@ -8,6 +8,7 @@ const element = (id) => document.getElementById(id);
 const idOf = (row) => Number(row.dataset.id);
 let isPaused = false;
 let isConnected = false;
+let isFilterUnanswered = false;
 
 const socket = new Socket("/live/", {
   open() {
@@ -35,6 +36,7 @@ const socket = new Socket("/live/", {
 });
 
 function ask() {
+  if (isFilterUnanswered) element("filters").requestSubmit();
   if (isPaused) return;
   const { dataset, children } = element("rows");
   socket.ask({ query: dataset.query, since: Number(dataset.size), shown: [...children].map(idOf) });
@@ -95,6 +97,18 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
 // Empty fields stay out of the address.
 element("filters").addEventListener("htmx:configRequest", ({ detail: { formData } }) => {
   for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+  isFilterUnanswered = false;
+});
+
+// A filter that was chosen while the server was away applies once it is back.
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  element("filters").addEventListener(failure, () => (isFilterUnanswered = true));
+}
+
+// Back undoes a choice or a click, but not each letter that was typed.
+document.addEventListener("htmx:beforeHistoryUpdate", ({ detail: { history, requestConfig } }) => {
+  const isTyping = requestConfig.triggeringEvent.target.matches("input");
+  if (!isTyping && history.path !== location.pathname + location.search) history.type = "push";
 });
 
 // A value in a row joins the current filters. Its plain link still works in a new tab.

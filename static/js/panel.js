@@ -2,18 +2,15 @@
 
 const panel = document.getElementById("panel");
 const openRow = () => document.getElementById(panel.firstElementChild?.dataset.row);
-let isRefresh = false;
 
 export function markOpenRow() {
   document.querySelector("tr.selected")?.classList.remove("selected");
   openRow()?.classList.add("selected");
 }
 
-/** Keep the panel true when the row that it shows has changed. */
+/** The panel also looks for itself, because its row may have left the table. */
 export function refreshIfOpen(row) {
-  if (row !== openRow()) return;
-  isRefresh = true;
-  htmx.ajax("GET", row.querySelector(".open").href, panel);
+  if (row === openRow()) htmx.trigger(panel.firstElementChild, "refresh");
 }
 
 function close() {
@@ -22,10 +19,11 @@ function close() {
   markOpenRow();
 }
 
-panel.addEventListener("htmx:afterSwap", () => {
+panel.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target !== panel) return;
   markOpenRow();
-  if (!isRefresh) panel.focus();
-  isRefresh = false;
+  openRow()?.scrollIntoView({ block: "nearest" }); // The table has just become narrower and taller.
+  panel.focus();
 });
 
 document.addEventListener("click", ({ target }) => {

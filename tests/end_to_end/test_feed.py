@@ -93,11 +93,36 @@ def test_a_row_leaves_when_it_no_longer_matches(page, device):
     page.wait_for_url("**/?outcome=unknown")
     device.bash("sleep 1", tool_use_id="one")
     device.bash("sleep 2")
-    expect(page.locator("#rows tr")).to_have_count(2)
+    row(page, "sleep 1").locator(".open").click()
+    expect(page.locator("#panel .outcome")).to_have_text("unknown")
 
     device.bash("sleep 1", "PostToolUse", tool_use_id="one")
 
     expect(page.locator("#rows .what")).to_have_text(["sleep 2"])
+    expect(page.locator("#panel .outcome")).to_have_text("ran")
+
+
+def test_back_undoes_a_filter(page, device):
+    fire_many(device, ["cat .env", "ls"])
+    row(page, "cat .env").get_by_role("link", name="blocked").click()
+    page.wait_for_url("**/?verdict=blocked")
+
+    page.evaluate("history.back()")
+
+    expect(page.locator("#rows tr")).to_have_count(2)
+    expect(page.get_by_label("Verdict")).to_have_value("")
+
+
+def test_a_filter_chosen_during_an_outage_applies_after_it(page, server, device):
+    fire_many(device, ["cat .env", "ls"])
+    server.stop()
+    with page.expect_event("requestfailed", lambda request: "blocked" in request.url):
+        page.get_by_label("Verdict").select_option("blocked")
+
+    server.start()
+
+    page.wait_for_url("**/?verdict=blocked")
+    expect(page.locator("#rows .what")).to_have_text(["cat .env"])
 
 
 def test_pausing_holds_the_table_still_and_loses_nothing(page, device):
