@@ -100,7 +100,7 @@ if PUBLIC_URL:
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 # Browsers share cookies between ports, and the demo may run beside the real server.
 SESSION_COOKIE_NAME = "hookwatch_demo_session" if IS_DEMO else "hookwatch_session"
-CSRF_COOKIE_NAME = "hookwatch_csrf"
+CSRF_COOKIE_NAME = "hookwatch_demo_csrf" if IS_DEMO else "hookwatch_csrf"
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
@@ -129,5 +129,7 @@ LOGGING = {
         "dashboard": {"level": "INFO"},
         "django": {"level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        # Its traceback names a setting that operators do not have. 400.html names theirs.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
     },
 }

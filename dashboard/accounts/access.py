@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, cast
 from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -32,6 +33,8 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
     def handle_no_permission(self, request: Any, view_func: Any) -> Any:
         if request.htmx:  # htmx would follow a redirect and put the sign-in page in a fragment.
             return HttpResponseClientRedirect(reverse("sign-in"))
+        if request.method == "POST":  # Signing in leads to a GET, so go back to the form's page.
+            return redirect_to_login(request.headers.get("Referer", reverse("feed")))
         return super().handle_no_permission(request, view_func)
 
 

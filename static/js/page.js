@@ -34,3 +34,7 @@ document.addEventListener("click", async (event) => {
   await navigator.clipboard.writeText(source.textContent);
   button.textContent = "Copied";
 });
+
+// The answer to a POST takes its page's address, so that Reload and Back do not post again.
+const canonical = document.querySelector("link[rel=canonical]");
+if (canonical) history.replaceState(null, "", canonical.href);

@@ -198,3 +198,17 @@ def test_signing_out_elsewhere_ends_the_live_feed(page):
     other.goto(page.url)
     other.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
+def test_reloading_the_enrolment_commands_invites_no_one_again(browser, server):
+    page = browser.sign_in(server)
+    page.get_by_role("link", name="Enrol a device").click()
+    page.get_by_label("email address").fill("dev@test.example")
+    page.get_by_role("button", name="Show the commands").click()
+    expect(page.locator("#commands")).to_be_visible()
+    page.wait_for_url("**/devices/")
+
+    page.reload()
+
+    expect(page.get_by_label("email address")).to_be_visible()
+    assert [entry["kind"] for entry in server.entries()].count("person.invited") == 1

@@ -61,7 +61,20 @@ def test_only_admins_reach_what_changes_things(visit, sign_in, role):
 def test_a_change_needs_a_csrf_token(trail):
     client = Client(enforce_csrf_checks=True)
     client.force_login(User.objects.create(username="admin", role="admin"))
-    assert client.post(reverse("invite"), {"email": "a@test.example"}).status_code == 403
+    refused = client.post(reverse("invite"), {"email": "a@test.example"})
+    assert refused.status_code == 403
+    assert "Nothing was changed" in refused.text
+
+
+def test_an_address_that_is_not_the_servers_names_the_setting(trail, client):
+    refused = client.get("/", headers={"Host": "elsewhere.example"})
+    assert refused.status_code == 400
+    assert "HOOKWATCH_URL" in refused.text
+
+
+def test_signing_in_after_an_expired_post_leads_back_to_its_page(trail, client):
+    assert client.post("/export/", headers={"Referer": "/rules/"}).url == "/sign-in/?next=/rules/"
+    assert client.post("/sign-out/").url == "/sign-in/?next=/"
 
 
 def test_an_expired_fragment_request_reloads_the_whole_page(trail, client):
