@@ -1,9 +1,9 @@
 """Read settings from the environment. A bad value stops start-up, with a hint."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -26,13 +26,13 @@ def count(name: str, default: int) -> int:
 
 
 def public_url() -> str:
-    url = os.environ.get("HOOKWATCH_URL", "").rstrip("/")
-    parts = urlsplit(url)
-    if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path):
+    """Spelled as a browser spells an origin, because forms and sockets are checked against it."""
+    url = os.environ.get("HOOKWATCH_URL", "").strip().rstrip("/").lower()
+    if url and not re.fullmatch(r"https?://([a-z0-9.-]+|\[[0-9a-f]*:[0-9a-f:]+\])(:\d{1,5})?", url):
         raise ImproperlyConfigured(
             "HOOKWATCH_URL must be an address without a path, such as https://hookwatch.example."
         )
-    return url
+    return url.removesuffix(":443" if url.startswith("https:") else ":80")
 
 
 def redis_url() -> str:

@@ -57,7 +57,7 @@ def invite(request: Request) -> HttpResponse:
         InviteForm(),
         invitation=invitation,
         commands=" &&\n".join(commands),
-        is_local_only=not settings.PUBLIC_URL,
+        is_plain_http=server.startswith("http:"),
     )
 
 
