@@ -20,6 +20,13 @@ def add_user(user: User, role: str, *, actor: str) -> User:
     return user
 
 
+def change_password(user: User, *, actor: str) -> None:
+    """Store the password that has been set on `user`, which ends their sessions."""
+    with log.writing():
+        user.save(update_fields=["password"])
+        log.log_change("user.password_changed", actor=actor, user=user.username)
+
+
 def needs_setup() -> bool:
     return not User.objects.filter(role=Role.ADMIN).exists()
 

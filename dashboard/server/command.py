@@ -1,5 +1,7 @@
 """What the server's commands share."""
 
+import sys
+from getpass import getpass
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
@@ -27,3 +29,14 @@ class ServerCommand(BaseCommand):
 def require_valid(form: BaseForm) -> None:
     if not form.is_valid():
         raise CommandError(" ".join(str(text) for texts in form.errors.values() for text in texts))
+
+
+def read_password(*, from_stdin: bool) -> tuple[str, str]:
+    """A new password, and its confirmation."""
+    try:
+        password = sys.stdin.readline().rstrip("\r\n") if from_stdin else getpass()
+        if not password:
+            raise CommandError("The password is empty.")
+        return password, password if from_stdin else getpass("Password again: ")
+    except EOFError:
+        raise CommandError("No password was typed. In a script, use --password-stdin.") from None

@@ -123,3 +123,15 @@ def test_adduser_refuses(trail, monkeypatch, name, password, message):
     User.objects.create(username="sam")
     with pytest.raises(CommandError, match=message):
         add_user(monkeypatch, name, password)
+
+
+def test_a_new_password_is_an_entry_and_ends_the_users_sessions(sign_in, monkeypatch):
+    client = sign_in("analyst")
+    monkeypatch.setattr("sys.stdin", io.StringIO("a long test phrase\n"))
+
+    call_command("changepassword", "analyst", "--password-stdin")
+
+    assert client.get("/").status_code == 302
+    assert client.login(username="analyst", password="a long test phrase")
+    body = Entry.objects.get(kind="user.password_changed").read_body()
+    assert body == {"actor": "(command line)", "user": "analyst"}

@@ -1,13 +1,11 @@
-import sys
-from getpass import getpass
 from typing import Any
 
-from django.core.management import CommandError, CommandParser
+from django.core.management import CommandParser
 
 from dashboard.accounts.forms import NewUserForm
 from dashboard.accounts.models import Role
 from dashboard.accounts.users import add_user
-from dashboard.server.command import ServerCommand, require_valid
+from dashboard.server.command import ServerCommand, read_password, require_valid
 from dashboard.trail.log import COMMAND_LINE
 
 
@@ -22,12 +20,7 @@ class Command(ServerCommand):
     def handle(
         self, *args: Any, name: str, role: str, password_stdin: bool, **options: Any
     ) -> None:
-        if password_stdin:
-            password = again = sys.stdin.readline().rstrip("\r\n")
-        else:
-            password, again = getpass(), getpass("Password again: ")
-        if not password:
-            raise CommandError("The password is empty.")
+        password, again = read_password(from_stdin=password_stdin)
         form = NewUserForm({"username": name, "password1": password, "password2": again})
         require_valid(form)
         user = add_user(form.save(commit=False), role, actor=COMMAND_LINE)
