@@ -118,3 +118,9 @@ def test_a_failed_export_leaves_the_earlier_file_and_no_half_one(export, tmp_pat
 def test_the_page_refuses_a_bad_filter_rather_than_exporting_everything(sign_in):
     response = sign_in("auditor").post("/export/", {"format": "csv", "verdict": "maybe"})
     assert response.status_code == 400
+
+
+@pytest.mark.parametrize("option", ["--q", "--person", "--tool"])
+def test_the_command_refuses_a_blank_filter_rather_than_exporting_everything(export, option):
+    with pytest.raises(CommandError, match=f"{option} is blank"):
+        export("csv", option, " ")

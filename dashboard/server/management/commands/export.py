@@ -13,6 +13,7 @@ from dashboard.exports.selection import begin_export
 from dashboard.server.command import ServerCommand, require_valid
 from dashboard.trail.log import COMMAND_LINE
 from dashboard.trail.models import Outcome, Verdict
+from dashboard.trail.search import FilterForm
 
 
 class Command(ServerCommand):
@@ -30,6 +31,9 @@ class Command(ServerCommand):
     def handle(self, *args: Any, format: str, output: str, **options: Any) -> None:
         form = ExportForm({**options, "format": format})
         require_valid(form)
+        for name in FilterForm.base_fields:  # An unset variable must not export everything.
+            if options[name] is not None and name not in form.chosen:
+                raise CommandError(f"--{name} is blank. Give it a value, or leave it out.")
         pieces = FORMATS[format].write(begin_export(form, format, actor=COMMAND_LINE))
         try:
             if output == "-":
