@@ -4,8 +4,13 @@ import os
 import sys
 from importlib.util import find_spec
 
+from collector import __version__
+
 
 def main() -> None:
+    if sys.argv[1:] in (["--version"], ["version"]):  # Django would give its own.
+        print(f"hookwatch-server {__version__}")
+        return
     if find_spec("django") is None:
         sys.exit("The server needs the `server` extra: install Hookwatch as 'PATH[server]'.")
     from django.conf import settings

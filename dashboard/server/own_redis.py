@@ -29,6 +29,8 @@ def command(socket: Path) -> list[str]:
 @contextmanager
 def socket_path() -> Iterator[Path]:
     """A private place for the socket, which other processes find through the `run` link."""
+    if (left := settings.RUN_DIR.resolve()).parent == settings.DATA_DIR:
+        shutil.rmtree(left, ignore_errors=True)  # By a server that was killed.
     fits = len(bytes(settings.DATA_DIR / "run-12345678/redis.sock")) <= LONGEST_SOCKET_PATH
     folder = Path(tempfile.mkdtemp(prefix="run-", dir=settings.DATA_DIR if fits else "/tmp"))
     settings.RUN_DIR.unlink(missing_ok=True)

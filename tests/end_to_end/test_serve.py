@@ -2,10 +2,12 @@ import os
 import re
 import signal
 import socket
+import sys
 
 import pytest
 from playwright.sync_api import expect
 
+from collector import __version__
 from collector.delivery import sender
 from collector.delivery.state import State
 from dashboard.server.listening import is_healthy
@@ -40,6 +42,21 @@ def test_a_signal_stops_everything(server, number):
     assert not any(map(is_alive, children))
     assert "Traceback" not in server.output
     assert "WARNING" not in server.output
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends children with their parent")
+def test_a_killed_server_leaves_nothing_behind_its_restart(server):
+    server.process.kill()
+    server.process.wait()
+    until(lambda: not any(map(is_alive, server.pids())))
+
+    server.start().stop()
+
+    assert list(server.data.glob("run*")) == []
+
+
+def test_it_gives_its_own_version(tmp_path):
+    assert Server(tmp_path).run("--version").stdout == f"hookwatch-server {__version__}\n"
 
 
 def test_it_restarts_each_child_that_dies(server, device):
