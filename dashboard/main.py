@@ -23,6 +23,22 @@ def main() -> None:
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     argv = ["hookwatch-server", *sys.argv[1:]]
-    if argv[1:] and not argv[1].startswith("-"):
+    if argv[1:] in ([], ["help"], ["-h"], ["--help"]):
+        print(usage())
+        return
+    if not argv[1].startswith("-"):
         argv[1] = argv[1].replace("-", "_")  # A command is a module: public-key is public_key.
     execute_from_command_line(argv)
+
+
+def usage() -> str:
+    """Our own commands. Django's would invite an operator to `flush` the trail."""
+    import django
+    from django.core.management import get_commands, load_command_class
+
+    django.setup()
+    lines = ["usage: hookwatch-server COMMAND [--help]\n"]
+    for name, app in sorted(get_commands().items()):
+        if app.startswith("dashboard."):
+            lines.append(f"  {name.replace('_', '-'):16}{load_command_class(app, name).help}")
+    return "\n".join(lines)

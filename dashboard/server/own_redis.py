@@ -29,7 +29,7 @@ def command(socket: Path) -> list[str]:
 @contextmanager
 def socket_path() -> Iterator[Path]:
     """A private place for the socket, which other processes find through the `run` link."""
-    if (left := settings.RUN_DIR.resolve()).parent == settings.DATA_DIR:
+    for left in settings.DATA_DIR.glob("run-????????"):
         shutil.rmtree(left, ignore_errors=True)  # By a server that was killed.
     fits = len(bytes(settings.DATA_DIR / "run-12345678/redis.sock")) <= LONGEST_SOCKET_PATH
     folder = Path(tempfile.mkdtemp(prefix="run-", dir=settings.DATA_DIR if fits else "/tmp"))

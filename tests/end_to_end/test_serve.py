@@ -143,3 +143,9 @@ def test_the_demo_leaves_a_folder_that_is_not_its_own(tmp_path):
 
     assert "left alone" in server.run("demo", "--port", server.port, check=False).stderr
     assert (tmp_path / "data-demo/precious").exists()
+
+
+def test_its_help_lists_our_commands_and_not_djangos(tmp_path):
+    usage = Server(tmp_path).run().stdout
+    assert "public-key" in usage
+    assert "flush" not in usage
