@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collector.effects.limits import bounded, replaced
 from collector.effects.marks import UNKNOWN
 from collector.effects.places import absolute
 from collector.effects.scope import Scope
@@ -63,6 +64,10 @@ class Run:
 
     def start(self, words: list[str]) -> str:
         return self.walker.run(words, self.scope, self.stdin, self.source) if words else UNKNOWN
+
+    def start_filled(self, words: list[str], placeholder: str, value: str) -> None:
+        """Start a command with `value` in place of each `placeholder`, as `find -exec` does."""
+        self.start(bounded(replaced(word, placeholder, value) for word in words))
 
     def start_shell(self, script: str, arguments: Iterable[str] = ()) -> str:
         scope = Scope(self.scope, is_new_shell=True)

@@ -12,9 +12,7 @@ from collector.policy.fields import EVENT, IDENTIFIERS, Fields, Passes, input_fi
 from collector.policy.fragments import KnownSecrets
 from collector.policy.refusals import read_refusal
 from collector.policy.secrets import redact
-from collector.policy.trimming import MAX_EVENT_BYTES, trim
-
-__all__ = ["MAX_EVENT_BYTES", "capture"]
+from collector.policy.trimming import trim
 
 Json = dict[str, Any]
 Clean = Callable[[str], object]

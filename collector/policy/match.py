@@ -28,14 +28,18 @@ def match(effects: list[Json], policy: Json) -> Json:
     return {"verdict": VERDICTS[matches[0]["action"]] if matches else "allowed", "matches": matches}
 
 
+def action_of(clause: Json, rule: Json) -> str:
+    """A clause can soften its rule, but never harden one that was set to flag."""
+    action: str = min(rule["action"], clause.get("at_most", "block"), key=ACTIONS.index)
+    return action
+
+
 def _match(rule: Json, by_kind: dict[str, list[Json]]) -> Json | None:
     hits = []
     for clause in rule["when"]:
         for effect in by_kind.get(clause["effect"], ()):
             if (part := excerpt(clause, effect)) is not None:
-                # A clause can soften its rule, but never harden one that was set to flag.
-                action = min(rule["action"], clause.get("at_most", "block"), key=ACTIONS.index)
-                hits.append((action, part))
+                hits.append((action_of(clause, rule), part))
                 break
     if not hits:
         return None

@@ -32,12 +32,6 @@ _REFUSALS = [
 ]
 
 
-def refused_by(response: object) -> str | None:
-    """Say who refused the call that got this `tool_response`, if anyone did."""
-    refusal = read_refusal(response)
-    return refusal[0] if refusal else None
-
-
 def read_refusal(response: object) -> tuple[str, str] | None:
     """Return who refused, and the part of the text that may leave the device once redacted."""
     if isinstance(response, str):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from typing import Any
 
-from collector.policy.match import ACTIONS, SEVERITIES
+from collector.policy.match import ACTIONS, SEVERITIES, action_of
 
 __all__ = ["ACTIONS", "SEVERITIES", "PolicyError", "describe", "validate_policy", "validate_rule"]
 
@@ -38,7 +38,7 @@ def validate_policy(policy: object) -> None:
 def validate_rule(rule: object) -> None:
     checked = _check_object("rule", rule, RULE, optional=("safer", "tags", "examples"))
     for clause in checked["when"]:
-        action = min(checked["action"], clause.get("at_most", "block"), key=ACTIONS.index)
+        action = action_of(clause, checked)
         if clause["effect"] == "prompt" and "ask" in (action, checked["action"]):
             raise PolicyError("action", 'A prompt cannot be asked about. Use "block" or "flag".')
 

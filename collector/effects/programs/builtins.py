@@ -42,18 +42,13 @@ def export(run: Run) -> str:
     return ""
 
 
-def local(run: Run) -> str:
-    for name in Options(run.args).operands:  # Those with a value are not among the arguments.
-        run.scope.assign(name)
-    return ""
-
-
 def leave(run: Run) -> str:
     run.scope.assign(LEFT, run.program)
     return ""
 
 
 def unset(run: Run) -> str:
+    """Also `local`, whose names with a value are not among the arguments."""
     for name in Options(run.args).operands:
         run.scope.assign(name)
     return ""
@@ -124,9 +119,9 @@ PROGRAMS: Table = {
     "pushd": cd,
     "popd": popd,
     "export": export,
-    "local": local,
     **dict.fromkeys(("exit", "return", "continue"), leave),
     "unset": unset,
+    "local": unset,
     "set": set_,
     "shift": shift,
     "read": read,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from collector.effects.limits import bounded, joined, replaced
+from collector.effects.limits import bounded, joined
 from collector.effects.marks import BELOW, SOME, STAR, UNKNOWN, as_pattern
 from collector.effects.options import Options
 
@@ -51,7 +51,7 @@ def find(run: Run) -> str:
             if action.endswith("dir"):
                 path = run.path(path)
                 run.move_to(f"{path.rpartition('/')[0]}/{SOME}")
-            run.start(bounded(replaced(word, "{}", path) for word in command))
+            run.start_filled(command, "{}", path)
             run.scope = shell
     return joined(f"{path}\n" for path in printed) or UNKNOWN
 
@@ -105,7 +105,7 @@ def fd(run: Run) -> str:
     if not any("{" in word for word in command):
         command.append("{}")
     for path in found:
-        run.start(bounded(replaced(word, "{}", path) for word in command))
+        run.start_filled(command, "{}", path)
     return UNKNOWN
 
 

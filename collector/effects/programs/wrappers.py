@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collector.effects.limits import bounded, replaced
 from collector.effects.marks import SOME, UNKNOWN
 from collector.effects.options import Options
 from collector.effects.scope import Scope
@@ -99,7 +98,7 @@ def xargs(run: Run) -> None:
     lines = [line for line in text.splitlines() if line] or [UNKNOWN]
     if placeholders := options.values("-I -J -i --replace"):
         for line in lines:
-            run.start(bounded(replaced(word, placeholders[0] or "{}", line) for word in words))
+            run.start_filled(words, placeholders[0] or "{}", line)
     elif options.has("-0 --null -d --delimiter"):
         run.start(words + lines)
     else:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from collector.policy.capture import MAX_EVENT_BYTES, capture
+from collector.policy.capture import capture
 from collector.policy.fields import EVENT, TOOL_INPUT
+from collector.policy.trimming import MAX_EVENT_BYTES
 
 PAYLOADS = Path(__file__).parents[2] / "data" / "payloads.jsonl"
 CONTEXT = {"time": 1, "project": "/home/dev/project", "size": 2}

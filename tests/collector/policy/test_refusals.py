@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from collector.policy.refusals import read_refusal, refused_by
+from collector.policy.refusals import read_refusal
 
 PAYLOADS = Path(__file__).parents[2] / "data" / "payloads.jsonl"
 HOOK = "PreToolUse:Bash hook error: "
@@ -16,7 +16,8 @@ def test_it_recognises_the_real_clients_refusals_and_nothing_else():
     found = {}
     for number, line in enumerate(PAYLOADS.read_text().splitlines(), start=1):
         for call in json.loads(line).get("tool_calls", []):
-            if by := refused_by(call["tool_response"]):
+            if refusal := read_refusal(call["tool_response"]):
+                by, _ = refusal
                 found.setdefault(by, []).append(number)
     assert found == {
         "hook": [141, 148, 159, 198, 258, 267, 285, 344],
@@ -67,4 +68,4 @@ def test_it_says_who_refused_and_quotes_nothing_private(response, by, reason):
     ],
 )
 def test_it_takes_ordinary_output_for_no_refusal(response):
-    assert refused_by(response) is None
+    assert read_refusal(response) is None
