@@ -1,4 +1,4 @@
-"""Find and redact secrets. This runs in the hook, so it imports little and compiles lazily."""
+"""Find and redact secrets. A pattern is compiled only once its keyword has been seen."""
 
 import re
 
