@@ -1,8 +1,15 @@
 """A parser for bash. It is pure: it reads text and runs nothing."""
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.shell.syntax import Command
+
 MAX_DEPTH = 64
 TOO_DEEP = f"the command is nested more than {MAX_DEPTH} levels deep"
 
 
 class ShellError(Exception):
     """Bash would not run the text, or might read it another way. The message gives the cause."""
+
+    # Bash reads a line at a time, so it runs the complete lines that come before the fault.
+    before: "Command | None" = None

@@ -22,7 +22,10 @@ def expand_braces(word: Word) -> list[Word]:
         return [word]
     if marks.count("{") * len(marks) > MAX_STEPS:  # Each may be followed to the end of the word.
         raise ShellError(TOO_MANY)
-    words = _expand(parts, 0)
+    try:
+        words = _expand(parts, 0, LONGEST_RANGE)
+    except ShellError:  # Short ranges multiply, as in `{1..20}/{1..20}/{1..20}`.
+        words = _expand(parts, 0, longest_range=1)
     if "$" in "".join(marks):
         for expanded in words:
             _check_dollars(expanded)
@@ -46,7 +49,7 @@ def _split(word: Word) -> Word:
     return parts
 
 
-def _expand(parts: Word, depth: int) -> list[Word]:
+def _expand(parts: Word, depth: int, longest_range: int) -> list[Word]:
     if depth > MAX_DEPTH:
         raise ShellError(TOO_DEEP)
     marks = [_plain(part) for part in parts]
@@ -57,7 +60,7 @@ def _expand(parts: Word, depth: int) -> list[Word]:
             continue
         if bounds := _bounds(marks, start):
             words = _product(words, [parts[done:start]])
-            words = _product(words, _alternatives(parts, bounds, depth))
+            words = _product(words, _alternatives(parts, bounds, depth, longest_range))
             done = bounds[-1] + 1
     return _product(words, [parts[done:]])
 
@@ -78,15 +81,15 @@ def _bounds(marks: list[str], start: int) -> list[int]:
     return []
 
 
-def _alternatives(parts: Word, bounds: list[int], depth: int) -> list[Word]:
+def _alternatives(parts: Word, bounds: list[int], depth: int, longest_range: int) -> list[Word]:
     inside = parts[bounds[0] + 1 : bounds[-1]]
     if not any(isinstance(part, Text) and "," in part.value for part in inside):
-        steps = _range(_plain(inside[0])) if len(inside) == 1 else []
+        steps = _range(_plain(inside[0]), longest_range) if len(inside) == 1 else []
         return steps or [parts[bounds[0] : bounds[-1] + 1]]
     words: list[Word] = []
     size = 0
     for number, end in enumerate(bounds[1:]):
-        more = _expand(parts[bounds[number] + 1 : end], depth + 1)
+        more = _expand(parts[bounds[number] + 1 : end], depth + 1, longest_range)
         words += more
         size += _size(more)
         _check_size(len(words), size)
@@ -119,7 +122,7 @@ def _check_dollars(word: Word) -> None:
             raise ShellError(MAKES_SYNTAX)
 
 
-def _range(text: str) -> list[Word]:
+def _range(text: str, longest: int) -> list[Word]:
     first, _, rest = text.partition("..")
     last, _, step = rest.partition("..")
     if not text.isascii() or (step and not _is_number(step)):
@@ -134,7 +137,7 @@ def _range(text: str) -> list[Word]:
         if ord("`") in values or ord("\\") in values:
             raise ShellError(MAKES_SYNTAX)
         return [[Text(chr(value), False)] for value in values]
-    if len(values) > LONGEST_RANGE:
+    if len(values) > longest:
         return [[Computed([])]]  # One number is as good as another.
     padded = any(
         bound.removeprefix("-").startswith("0") and bound not in ("0", "-0")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collector.shell import TOO_DEEP, ShellError
+from collector.shell.conditions import read_condition
 from collector.shell.simple import SimpleReader, spelling
 from collector.shell.syntax import (
     Choice,
@@ -14,9 +15,11 @@ from collector.shell.syntax import (
     Pipeline,
     Redirected,
     Sequence,
+    Step,
     Subshell,
     Test,
     Word,
+    is_lone_star,
 )
 
 CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
@@ -29,14 +32,30 @@ def parse(text: str, depth: int = 0) -> Command:
     """Parse a script that is itself `depth` levels deep. Raises ShellError."""
     if "\0" in text:  # Bash drops it, stops at it or refuses it, by how the text arrives.
         raise ShellError("the command has a NUL character")
+    parser = Parser(text, depth)
+    steps: list[Step] = []
     try:
-        return Parser(text, depth).script()
+        while parser.skip_lines():
+            steps += parser.line()
+    except ShellError as error:
+        fault = error
     except RecursionError:  # A level takes up to 14 frames, and the caller's count too.
-        raise ShellError(TOO_DEEP) from None
+        fault = ShellError(TOO_DEEP)
+    else:
+        return Sequence(steps)
+    fault.before = Sequence(steps) if steps else None
+    raise fault
 
 
 class Parser(SimpleReader):
     __slots__ = ()
+
+    def line(self) -> list[Step]:
+        """Read as much as bash does before it runs any of it."""
+        steps = self._list(one_line=True).steps
+        if self.skip_blanks() not in ("", "\n"):
+            raise self.unexpected()
+        return steps
 
     def script(self) -> Command:
         body = self._list()
@@ -59,9 +78,10 @@ class Parser(SimpleReader):
         self.here_documents = outer
         return body
 
-    def _list(self) -> Sequence:
-        steps: list[tuple[str, Command]] = []
-        while self.skip_lines() not in ("", ")", ";") and not self._at_closer():
+    def _list(self, one_line: bool = False) -> Sequence:
+        steps: list[Step] = []
+        skip = self.skip_blanks if one_line else self.skip_lines
+        while skip() not in ("", "\n", ")", ";") and not self._at_closer():
             chain = [(";", self._pipeline())]
             while operator := self.take_any(("&&", "||")):
                 self.skip_lines()
@@ -105,7 +125,7 @@ class Parser(SimpleReader):
         keyword = self.keyword()
         if keyword in NOT_COMMANDS:
             raise self.unexpected()
-        if self._at_compound():
+        if keyword in OPENERS or self.peek() == "(":
             return self._compound()
         if keyword == "function" and self.take(keyword):
             return self._function(self.required_word(), needs_parentheses=False)
@@ -149,7 +169,7 @@ class Parser(SimpleReader):
         if keyword == "{":
             body = self._body("}")
         elif keyword == "[[":
-            body = self._test()
+            body = read_condition(self)
         elif keyword == "if":
             body = self._if()
         elif keyword == "case":
@@ -186,22 +206,22 @@ class Parser(SimpleReader):
         self.skip_lines()
         self.expect("in")
         arms: list[tuple[Command, Command]] = []
-        falls_through = False
+        falls_through = total = False
         while self.skip_lines() and self.keyword() != "esac":
             self.take("(")
             patterns = [self.required_word()]
             while self.skip_blanks() == "|" and self.take("|"):
                 patterns.append(self.required_word())
             self.expect(")")
+            total |= any(map(is_lone_star, patterns))
             arms.append((Test(patterns), self._list()))
             if not (end := self.take_any(CASE_ENDS)):
                 break
             falls_through |= end != ";;"
         self.expect("esac")
         # After `;&` or `;;&` more than one arm can run, so each is a choice of its own.
-        choices = [[arm] for arm in arms] if falls_through else [arms]
-        steps: list[tuple[str, Command]] = [(";", Choice(some, total=False)) for some in choices]
-        return Sequence([(";", subject), *steps])
+        choices = [Choice([arm], False) for arm in arms] if falls_through else [Choice(arms, total)]
+        return Sequence([(";", subject), *((";", choice) for choice in choices)])
 
     def _for(self) -> Command:
         self.skip_blanks()
@@ -224,26 +244,3 @@ class Parser(SimpleReader):
             return self._body("}")
         self.expect("do")
         return self._body("done")
-
-    def _test(self) -> Command:
-        words = []
-        operands: list[str] = []  # Of this comparison: anywhere but second, `=~` is a plain word.
-        while self.skip_lines() and (keyword := self.keyword()) != "]]":
-            if len(operands) == 1 and not _is_unary(operands[0]) and self.take_keyword("=~"):
-                words.append(self.regex())
-                operands += ("=~", "")
-            elif word := self.word():
-                words.append(word)
-                operands += [keyword] if operands or keyword != "!" else []
-            elif operator := self.take_any(("<", ">")):
-                operands.append(operator)
-            elif self.take_any(("&&", "||", "(", ")")):
-                operands = []
-            else:
-                break
-        self.expect("]]")
-        return Test(words)
-
-
-def _is_unary(word: str) -> bool:
-    return len(word) == 2 and word[0] == "-" and word[1] in "abcdefghknoprstuvwxzGLNORS"

@@ -17,12 +17,15 @@ CONTINUATION = "\\\n"
 
 
 class Scanner:
-    __slots__ = ("at", "depth", "text")
+    __slots__ = ("at", "depth", "has_continuations", "last_keyword", "masks", "text")
 
     def __init__(self, text: str, depth: int) -> None:
         self.text = text
         self.at = 0
         self.depth = depth
+        self.has_continuations = CONTINUATION in text
+        self.last_keyword = (-1, "")
+        self.masks: dict[frozenset[str], bytes] = {}
 
     def peek(self, length: int = 1) -> str:
         return self.text[self.at : self.at + length]
@@ -48,7 +51,7 @@ class Scanner:
         if self.text.startswith(token, self.at):
             self.at += len(token)
             return True
-        if self.ahead(len(token)) != token:
+        if not self.has_continuations or self.ahead(len(token)) != token:
             return False
         for _ in token:
             self.at = self._past_continuations(self.at) + 1
@@ -74,22 +77,27 @@ class Scanner:
                 return text[start:at].replace(CONTINUATION, "")
             at += 2
 
-    def take_until(self, characters: frozenset[str]) -> str:
-        text, start = self.text, self.at
-        at, end = start, len(text)
-        while at < end and text[at] not in characters:
-            at += 1
-        self.at = at
-        return text[start:at]
+    def take_until(self, stops: frozenset[str]) -> str:
+        start = self.at
+        self.at = (self.masks.get(stops) or self._mask(stops)).find(0, start)
+        return self.text[start : self.at]
+
+    def _mask(self, stops: frozenset[str]) -> bytes:
+        """A byte for each character, zero at each stop and at the end. `find` outruns a loop."""
+        codes = "".join(stops).encode()
+        table = bytes.maketrans(codes, bytes(len(codes)))
+        mask = self.masks[stops] = self.text.encode("ascii", "replace").translate(table) + b"\0"
+        return mask
 
     def take_plain(self, stops: frozenset[str]) -> str:
         """As `take_until`, across continued lines. A backslash must be among the stops."""
-        start = self.at
-        self.take_until(stops)
+        if not self.has_continuations:
+            return self.take_until(stops)
+        pieces = [self.take_until(stops)]
         while self.text.startswith(CONTINUATION, self.at):
             self.at += 2
-            self.take_until(stops)
-        return self.text[start : self.at].replace(CONTINUATION, "")
+            pieces.append(self.take_until(stops))
+        return "".join(pieces)
 
     def take_name(self) -> str:
         return "" if self.ahead(1) in DIGITS else self.take_while(NAME_CHARACTERS)
@@ -115,7 +123,12 @@ class Scanner:
 
     def keyword(self) -> str:
         """The next word, if it is short enough to be a reserved one."""
-        self.skip_blanks()
+        if self.last_keyword[0] != self.at:  # Each level of the grammar asks in turn.
+            self.skip_blanks()
+            self.last_keyword = (self.at, self._short_word())
+        return self.last_keyword[1]
+
+    def _short_word(self) -> str:
         ahead = self.ahead(LONGEST_KEYWORD + len("<("))
         for length, character in enumerate(ahead):
             if character in METACHARACTERS:

@@ -18,6 +18,7 @@ from collector.shell.words import NOTHING, PROCESS_SUBSTITUTIONS, WordReader
 
 REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", "<&", "<>", ">>", ">&", ">|", "&>", "<", ">")
 REDIRECTION_STARTS = DIGITS | frozenset("<>&{")
+COMMAND_ENDS = frozenset(("", "\n", ";", "|", ")"))  # An `&` may start a redirection.
 DECLARATIONS = frozenset(("declare", "export", "local", "readonly", "typeset"))
 ARRAY_TAKERS = frozenset(("alias", "eval", "let"))
 UNCLEAR_END = "the command has a here-document whose end is unclear"
@@ -43,7 +44,7 @@ class SimpleReader(WordReader):
         program = ""
         # Where a command may start, bash lets the brackets of `name[...]` hold anything.
         index_ends = NOTHING
-        while character := self.skip_blanks():
+        while (character := self.skip_blanks()) not in COMMAND_ENDS:
             if character in REDIRECTION_STARTS and (redirect := self.redirect()):
                 command.redirects.append(redirect)
                 index_ends = METACHARACTERS if command.assignments else index_ends
@@ -53,7 +54,8 @@ class SimpleReader(WordReader):
                 if isinstance(item, Assignment):
                     (command.declared if command.words else command.assignments).append(item)
                 elif item:
-                    self._check_descriptor(end)
+                    if character == "{":
+                        self._check_descriptor(end)
                     if program in ARRAY_TAKERS and self.text[self.at - 1] == "=":
                         item += self._array()
                     program = program if command.words else spelling(item)
@@ -69,10 +71,9 @@ class SimpleReader(WordReader):
 
     def _check_descriptor(self, start: int) -> None:
         """`{name[index]}>file` is a redirection, and must not pass for the program."""
-        if self.peek() in ("<", ">"):
-            written = self.text[start : self.at].replace(CONTINUATION, "").lstrip()
-            if written.startswith("{") and written.endswith("]}"):
-                raise ShellError("the command keeps a file descriptor in an array")
+        written = self.text[start : self.at].replace(CONTINUATION, "")
+        if written.endswith("]}") and self.peek() in ("<", ">"):
+            raise ShellError("the command keeps a file descriptor in an array")
 
     def redirect(self) -> Redirect | None:
         start = self.at
@@ -196,5 +197,7 @@ def _delimiter(word: Word, written: str) -> str:
 
 def spelling(word: Word) -> str:
     """The text of a word that has no expansions, else the empty string."""
+    if len(word) == 1 and isinstance(word[0], Text):
+        return word[0].value
     texts = [part.value for part in word if isinstance(part, Text)]
     return "".join(texts) if len(texts) == len(word) else ""

@@ -72,6 +72,10 @@ def joined(word: Word) -> Word:
     return [*parts, Text("".join(run), False)] if run else parts
 
 
+def is_lone_star(word: Word) -> bool:
+    return all(isinstance(part, Text) and part.value == "*" and not part.quoted for part in word)
+
+
 class Assignment:
     """`name=value`. It `extends` the variable if it is `name+=value` or `name[index]=value`."""
 
@@ -113,7 +117,7 @@ class Sequence:
 
     __slots__ = ("steps",)
 
-    def __init__(self, steps: list[tuple[str, Command]]) -> None:
+    def __init__(self, steps: list[Step]) -> None:
         self.steps = steps
 
 
@@ -195,3 +199,4 @@ class Redirected:
 Command = (
     Simple | Sequence | Pipeline | Subshell | Choice | Loop | For | Test | Function | Redirected
 )
+Step = tuple[str, Command]

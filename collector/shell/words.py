@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collector.shell import ShellError
+from collector.shell.brackets import check_balance
 from collector.shell.escapes import unescape
 from collector.shell.scanner import CONTINUATION, DIGITS, METACHARACTERS, NAME_CHARACTERS, Scanner
 from collector.shell.syntax import Command, Computed, Parameter, Substitution, Text, Word
 
 ACTIVE = frozenset("\\'\"$`")
-ACTIVE_IN_QUOTES = frozenset('\\"$`')
+ACTIVE_IN_DOCUMENTS = frozenset("\\$`")
+ACTIVE_IN_QUOTES = ACTIVE_IN_DOCUMENTS | {'"'}
+ESCAPES_IN_DOCUMENTS = ("\\$", "\\`", "\\\\", CONTINUATION)
+ESCAPES_IN_QUOTES = (*ESCAPES_IN_DOCUMENTS, '\\"')
 WORD_STOPS = ACTIVE | METACHARACTERS
+WORD_ENDS = METACHARACTERS - frozenset("(<>") | {""}  # Those three may start a part.
 SPECIAL_PARAMETERS = DIGITS | frozenset("@*#?-$!")
 PARAMETER_OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "//", *"-=?+#%/:^,@")
 PROCESS_SUBSTITUTIONS = ("<(", ">(")
@@ -49,7 +54,9 @@ class WordReader(Scanner):
         while True:
             if plain := self.take_plain(WORD_STOPS):
                 parts.append(Text(plain, False))
-            character = self.peek()
+            character = self.text[self.at : self.at + 1]
+            if character in WORD_ENDS:
+                return parts
             if character in ACTIVE:
                 self._active(parts, quoted=False)
             elif character == "(" and plain.endswith(("?", "*", "+", "@", "!")):
@@ -66,20 +73,13 @@ class WordReader(Scanner):
             return word
         raise self.unexpected("a word")
 
-    def regex(self) -> Word:
-        """Read what follows `=~`, where parentheses and bars are part of the word."""
-        self.skip_blanks()
-        parts = self.word()
-        while opener := self.take_any(("(", "|")):
-            parts += (self.enclosed("(", ")") if opener == "(" else []) + self.word()
-        return parts
-
     def interpolated(self, closer: str) -> Word:
         """Read the inside of double quotes; with no closer, the body of a here-document."""
-        escapes = ["\\" + character for character in "$`\\\n" + closer]
+        escapes = ESCAPES_IN_QUOTES if closer else ESCAPES_IN_DOCUMENTS
+        stops = ACTIVE_IN_QUOTES if closer else ACTIVE_IN_DOCUMENTS
         parts: Word = []
         while True:
-            parts.append(Text(self.take_until(ACTIVE_IN_QUOTES), True))
+            parts.append(Text(self.take_until(stops), True))
             character = self.peek()
             if character == closer:
                 self.at += len(closer)
@@ -101,7 +101,7 @@ class WordReader(Scanner):
         parts = self.inside(opener, closer, quoted, processes=not quoted)
         # Here bash counts brackets even within an expansion, and may find another end than ours.
         if len(parts) > 1 or (parts and not isinstance(parts[0], Text)):
-            _check_balance(self.text[start : self.at], opener, closer)
+            check_balance(self.text[start : self.at], opener, closer)
         self.close(closer)
         return parts
 
@@ -237,21 +237,4 @@ class WordReader(Scanner):
                 return self.text[start : self.at - 1]
             if not self.peek():
                 raise ShellError("the command has an unclosed quote")
-            self.at += 2
-
-
-def _check_balance(source: str, opener: str, closer: str) -> None:
-    if opener not in source and closer not in source:
-        return
-    unclosed, quote, escaped = 0, "", False
-    for at, character in enumerate(source):
-        if escaped or (character == "\\" and quote != "'"):
-            escaped = not escaped
-        elif quote:
-            quote = "" if character == quote[-1] else quote
-        elif character in "'\"":
-            quote = "$" + character if source[at - 1 : at] == "$" else character
-        elif (unclosed := unclosed + (character == opener) - (character == closer)) < 0:
-            break
-    if unclosed:
-        raise ShellError(f"the command has a `{opener}{closer}` that can be read in two ways")
+            self.at += len(self.peek(2))

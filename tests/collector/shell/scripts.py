@@ -1,8 +1,21 @@
-"""Generated scripts, and what other parsers make of them. They are parsed and never run."""
+"""Scripts to try the parser on, generated or installed. They are parsed and never run."""
 
-import json
+import os
 import random
-import subprocess
+import re
+import stat
+from pathlib import Path
+
+INSTALLED = (
+    "/etc",
+    "/usr/bin",
+    "/usr/lib",
+    "/usr/libexec",
+    "/usr/sbin",
+    "/usr/share",
+    "/var/lib/dpkg",
+)
+SHEBANG = re.compile(rb"#! *\S*/(env +)?(ba|da)?sh\s")
 
 # In a shape, S is a list, C a simple command, W a word and Q the inside of double quotes.
 SHAPES = {
@@ -62,25 +75,27 @@ def damaged(seed):
     return " ".join(words)
 
 
-def bash_accepts(source):
-    command = ["bash", "--norc", "-O", "extglob", "-n"]
-    result = subprocess.run(command, input=source.encode(), capture_output=True)
-    # A fault within `[[ ]]` is reported, but leaves the status at 0.
-    complaints = [line for line in result.stderr.splitlines() if b"warning:" not in line]
-    return result.returncode == 0 and not complaints
+def installed():
+    """The paths of the system's shell scripts."""
+    walks = (step for root in INSTALLED for step in os.walk(root))
+    paths = (f"{folder}/{name}" for folder, _, names in walks for name in names)
+    return sorted(map(Path, filter(_is_script, paths)))
 
 
-def shfmt_commands(source):
-    """Each simple command's program (empty if it is not plain text) and its number of words."""
-    command = ["shfmt", "--language-dialect", "bash", "--to-json"]
-    result = subprocess.run(command, input=source.encode(), capture_output=True, check=True)
-    found = []
+def _is_script(path):
+    try:
+        mode = os.lstat(path).st_mode
+        if not (stat.S_ISREG(mode) and mode & stat.S_IROTH):
+            return False
+        if path.endswith((".sh", ".bash")) or "/bash-completion/completions/" in path:
+            return True
+        if not mode & stat.S_IXUSR:
+            return False
+        with open(path, "rb") as file:
+            return bool(SHEBANG.match(file.read(64)))
+    except OSError:
+        return False
 
-    def note(node):
-        if node.get("Type") == "CallExpr" and (words := node.get("Args")):
-            parts = words[0]["Parts"]
-            found.append((parts[0].get("Value", "") if len(parts) == 1 else "", len(words)))
-        return node
 
-    json.loads(result.stdout, object_hook=note)
-    return sorted(found)
+def read(path):
+    return path.read_bytes().decode(errors="replace")

@@ -1,12 +1,13 @@
+import random
 import shutil
-from itertools import filterfalse
 
 import pytest
 
 from collector.shell import ShellError
 from collector.shell.parser import parse
-from tests.collector.shell.scripts import bash_accepts, damaged, script, shfmt_commands
-from tests.collector.shell.trees import outline, simple_commands, text
+from tests.collector.shell.peers import Outcome, bash_accepts, compare, is_checked_alike
+from tests.collector.shell.scripts import damaged, installed, read, script
+from tests.collector.shell.trees import outline
 
 needs_bash = pytest.mark.skipif(
     not (shutil.which("bash") and bash_accepts("a |& b") and not bash_accepts("a $(fi)")),
@@ -23,44 +24,32 @@ def accepts(source):
     return True
 
 
-def is_ambiguous(source):
-    """Such as a `case` within arithmetic, whose lone bracket bash miscounts. We refuse those."""
-    try:
-        parse(source)
-    except ShellError as error:
-        return "two ways" in str(error)
-    return False
-
-
-@pytest.fixture(scope="module")
-def scripts():
-    sources = list(filterfalse(is_ambiguous, map(script, range(300))))
-    assert len(sources) > 290
-    return sources
+@needs_bash
+@needs_shfmt
+def test_it_agrees_with_bash_and_shfmt_on_generated_scripts():
+    outcomes = {source: compare(source) for source in map(script, range(300))}
+    others = {source: each for source, each in outcomes.items() if each is not Outcome.SAME}
+    # Such as a `case` within arithmetic, whose lone bracket bash miscounts.
+    assert set(others.values()) <= {Outcome.AMBIGUOUS}, others
+    assert len(others) < 10
 
 
 @needs_bash
-def test_it_accepts_the_scripts_that_bash_accepts(scripts):
-    for source in scripts:
-        assert (accepts(source), bash_accepts(source)) == (True, True), source
+@needs_shfmt
+def test_it_agrees_with_bash_and_shfmt_on_installed_scripts():
+    paths = installed()
+    sample = random.Random(0).sample(paths, min(len(paths), 200))
+    outcomes = {path: compare(read(path)) for path in sample}
+    assert {path: each for path, each in outcomes.items() if each.is_fault} == {}
+    assert list(outcomes.values()).count(Outcome.SAME) > 0.8 * len(sample)
 
 
 @needs_bash
 def test_it_rejects_the_damaged_scripts_that_bash_rejects():
-    # Bash puts off reading backticks and here-documents, and we do not check tests or arithmetic.
-    unchecked = ("`", "<<end", "<<-", "[[", "for ((")
-    sources = [each for each in map(damaged, range(900)) if not any(map(each.count, unchecked))]
+    sources = list(filter(is_checked_alike, map(damaged, range(900))))
     verdicts = {source: bash_accepts(source) for source in sources}
     assert [source for source in sources if accepts(source) != verdicts[source]] == []
     assert 50 < sum(verdicts.values()) < len(verdicts) - 50
-
-
-@needs_shfmt
-def test_it_finds_the_simple_commands_that_shfmt_finds(scripts):
-    for source in scripts:
-        commands = [command.words for command in simple_commands(source) if command.words]
-        found = sorted((text(words[0]), len(words)) for words in commands)
-        assert found == shfmt_commands(source), source
 
 
 def test_it_reads_the_same_wherever_a_line_is_continued():

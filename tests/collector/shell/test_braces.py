@@ -58,10 +58,16 @@ def test_it_stands_one_unknown_number_in_for_a_long_range():
     assert [text(word) for word in expanded("a{1..999999999999}")] == ["a<compute >"]
 
 
+def test_it_does_the_same_for_short_ranges_that_multiply():
+    words = expanded("{1..30}/{1..30}/{1..30}{a,b}")
+    assert [text(word) for word in words] == [f"{'<compute >/' * 2}<compute >{end}" for end in "ab"]
+
+
 @pytest.mark.parametrize(
     ("written", "cause"),
     [
         pytest.param("{a,b}" * 13, "more than 4,096 words", id="many words"),
+        pytest.param("{a..z}" * 3, "more than 4,096 words", id="many letters"),
         pytest.param("{a,b}" * 8 + "c" * 9000, "1 MiB", id="long words"),
         pytest.param("{a}" * 5000 + ",", "more than", id="many braces"),
         pytest.param("{a," * 70 + "}" * 70, "levels deep", id="deep"),

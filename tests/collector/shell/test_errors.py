@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from collector.shell import MAX_DEPTH, ShellError
 from collector.shell.parser import parse
-from tests.collector.shell.trees import programs
+from tests.collector.shell.trees import outline, programs
 
 
 @pytest.mark.parametrize(
@@ -60,6 +60,28 @@ def test_it_refuses_what_could_hide_a_command(script, cause):
         parse(script)
 
 
+@pytest.mark.parametrize(
+    ("script", "before"),
+    [
+        ("a; fi", None),
+        ("# a\n\nfi", None),
+        ("a\nb; c\nd; fi\ne", "a ; b ; c"),
+        ("a; # b\nc &\n'", "a ; subshell(c)"),
+        ("a\nb &&\nfi", "a"),
+        ("a\nb; \\\nfi", "a"),
+        ("a\n{ b\nc\n)", "a"),
+        ("a\nb `c\nfi`", "a"),
+        ("a <<E\nb\nE\nfi", "a (<< b\n)"),
+        ("a; b <<E\n$(fi)\nE", "a ; b (<< )"),
+        pytest.param("a\n" + "( " * 5000, "a", id="too deep"),
+    ],
+)
+def test_it_keeps_the_lines_that_bash_runs_before_a_fault(script, before):
+    with pytest.raises(ShellError) as caught:
+        parse(script)
+    assert (caught.value.before and outline(caught.value.before)) == before
+
+
 NESTINGS = [
     ("( ", " )"),
     ("{ ", "; }"),
@@ -94,10 +116,11 @@ def test_it_does_not_count_neighbours_as_depth():
 
 def test_it_refuses_rather_than_overflow_a_stack_that_is_already_deep():
     def descend(frames):
-        return descend(frames - 1) if frames else parse('a >"$(' * 64 + ')"' * 64)
+        return descend(frames - 1) if frames else parse("b\n" + 'a >"$(' * 64 + ')"' * 64)
 
-    with pytest.raises(ShellError, match="levels deep"):
+    with pytest.raises(ShellError, match="levels deep") as caught:
         descend(600)
+    assert outline(caught.value.before) == "b"
 
 
 @pytest.mark.parametrize(
