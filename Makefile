@@ -3,7 +3,9 @@ VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run demo test lint
+SAFETY_NET_VERSION := 2.4.5
+
+.PHONY: run demo test lint benchmark
 
 run: $(VENV)/.server
 	@exec $(BIN)/hookwatch-server serve $(if $(PORT),--port $(PORT))
@@ -18,7 +20,13 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --cache-dir .mypy_cache/benchmarks --follow-imports silent --untyped-calls-exclude tests benchmarks
 	$(BIN)/lint-imports
+
+# Both run, even if the first misses a target.
+benchmark: $(VENV)/.dev
+	npm install --prefix .tools --silent --no-audit --no-fund --ignore-scripts --save-exact cc-safety-net@$(SAFETY_NET_VERSION)
+	$(BIN)/python -m benchmarks.hooks; missed=$$?; $(BIN)/python -m benchmarks.scaling && exit $$missed
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("Hookwatch needs Python 3.11 or later. Name one: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
