@@ -13,8 +13,8 @@ import tempfile
 from pathlib import Path
 
 import collector
+from collector import LAUNCHER_NAME
 from collector.delivery.state import State, write_atomically
-from collector.policy.compiler import LAUNCHER_NAME
 
 PACKAGE = Path(collector.__file__).parent
 LAUNCHER = PACKAGE / "hooks" / "launcher.py"

@@ -16,13 +16,13 @@ from collector.delivery.outbox import Outbox, is_damaged
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State
 from collector.effects.probe import Probe
+from collector.effects.settings import OFF_SWITCHES
 from collector.hooks.decision import decide
 from collector.hooks.guard import DRY_RUN
 from collector.policy import settings
 from collector.policy.compiler import TIMEOUT_SECONDS, compile_hooks
 
 SYNC = "Run `hookwatch sync`."
-OFF_SWITCHES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
 TRIAL_COMMANDS = ("cat .env", "ls")
 VERDICTS = {"deny": "blocked", "ask": "asked"}
 

@@ -36,7 +36,8 @@ def uninstall(state: State) -> int:
         if state.is_enrolled:
             _empty_spool(state)  # Only now can no hook add to it.
     finally:
-        for path in (state.enrolment_file, state.policy_file, state.fails_open):
+        policy_files = (state.policy_file, state.index_file, state.fails_open)
+        for path in (state.enrolment_file, state.installed_file, *policy_files):
             path.unlink(missing_ok=True)
     print(f"Once Claude Code has been restarted, {state.root} can be deleted.")
     return 0

@@ -18,6 +18,7 @@ Json = dict[str, Any]
 class SettingsFile:
     def __init__(self, path: str | Path, state: State) -> None:
         self.path = Path(path)
+        self.state = state
         stem = hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
         self.original = state.backups / f"{stem}-before-hookwatch.json"
         self.backup = state.backups / f"{stem}-before-last-change.json"
@@ -53,6 +54,7 @@ class SettingsFile:
         """Make our entries equal to `hooks`, and say whether that changed the file."""
         data, content = self.read_loadable()
         present = settings.our_hooks(content)
+        self.state.expect_hooks(self.path, hooks)
         if present == hooks:
             return False
         self.check_writable()
@@ -69,6 +71,7 @@ class SettingsFile:
         ours = settings.our_hooks(content)
         if not ours:
             return
+        self.state.expect_hooks(self.path, None)
         rest = settings.without_ours(content)
         if self.original.exists():
             original = self.original.read_bytes()

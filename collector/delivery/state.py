@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import marshal
 import os
 import tempfile
 from collections.abc import Iterator
@@ -11,7 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from collector.delivery import DeviceError
+from collector.hooks.policy_file import stamp_of
 from collector.policy.compiler import Installation
+from collector.policy.keywords import build_index
 
 ENROLMENT_VERSION = 1
 
@@ -33,6 +36,8 @@ class State:
         self.root = Path(root)
         self.enrolment_file = self.root / "device.json"
         self.policy_file = self.root / "policy.json"
+        self.index_file = self.root / "policy.index"
+        self.installed_file = self.root / "installed.json"
         # The policy's `on_failure` again, for when the policy file or the hook code is damaged.
         self.fails_open = self.root / "fails-open"
         self.backups = self.root / "backups"
@@ -80,6 +85,22 @@ class State:
         write_atomically(self.policy_file, json.dumps(policy).encode())
         if policy["on_failure"] == "allow":
             self.fails_open.touch()
+        self.save_index(policy)
+
+    def save_index(self, policy: dict[str, Any]) -> None:
+        index = stamp_of(self.policy_file), build_index(policy)
+        write_atomically(self.index_file, marshal.dumps(index))
+
+    def expect_hooks(self, path: Path, hooks: dict[str, Any] | None) -> None:
+        """Tell the guard what we are about to write to a settings file, so that it lets us."""
+        try:
+            files = dict(json.loads(self.installed_file.read_bytes())["files"])
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            files = {}
+        earlier = files.get(str(path), [])[:1]
+        if [hooks] != earlier:
+            files[str(path)] = [hooks, *earlier] if hooks else []
+            write_atomically(self.installed_file, json.dumps({"v": 1, "files": files}).encode())
 
     @contextmanager
     def locked(self, name: str) -> Iterator[None]:

@@ -5,4 +5,4 @@ MAX_COMMAND_LENGTH = 1 << 20
 
 
 class Undecidable(Exception):
-    """The call cannot be judged. The message gives the cause, as a clause."""
+    """The call cannot be judged in full. The message gives the cause, as a clause."""

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from collector.effects.limits import bounded, joined, replaced
-from collector.effects.marks import MARKS, SOME, UNKNOWN, as_pattern, has, stem
+from collector.effects.marks import CREDENTIAL, MARKS, SOME, UNKNOWN, as_pattern, has, stem
 from collector.effects.scope import Scope
+from collector.effects.variables import is_credential
 from collector.shell.braces import expand_braces
 from collector.shell.patterns import matches
 from collector.shell.syntax import Array, Command, Computed, Parameter, Part, Text, Word
@@ -16,7 +17,24 @@ LONGEST_TRIMMED = 4096
 
 
 class Expander:
-    __slots__ = ()
+    __slots__ = ("consulted", "has_loaded_secrets", "made_from", "pipes")
+
+    def __init__(self) -> None:
+        # A value such as "$PROD_URL" is unknown, but its name still says much.
+        self.consulted: dict[str, None] = {}
+        self.made_from: dict[str, list[str]] = {}
+        self.has_loaded_secrets = False
+        self.pipes = 0
+
+    def names(self, more: list[str]) -> list[str]:
+        """The variables that the present command uses, and all that they and `more` come from."""
+        names = [*self.consulted, *(name for made in more for name in self.made_from.get(made, ()))]
+        seen = set(names)
+        for name in names:
+            sources = [source for source in self.made_from.get(name, ()) if source not in seen]
+            seen.update(sources)
+            names += sources
+        return names
 
     def substitute(self, body: Command, scope: Scope) -> str:
         """Follow the commands of a `$(...)`, and give what they print."""
@@ -33,6 +51,8 @@ class Expander:
 
     def text(self, word: Word, scope: Scope) -> str:
         """Expand a word as the value of an assignment, which stays whole."""
+        if not word:
+            return ""
         parts = _with_tilde(word, scope)
         return joined(" ".join(self._values(part, scope)) for part in parts)
 
@@ -66,10 +86,17 @@ class Expander:
             self.text(part.parts, scope)
             return [SOME]
         output = self.substitute(part.body, scope)
-        return [f"/dev/fd/{SOME}" if part.process else output.rstrip("\n")]
+        if not part.process:
+            return [output.rstrip("\n")]
+        self.pipes += 1
+        scope.places.remember(pipe := f"/dev/fd/{self.pipes}", output)
+        return [pipe]
 
     def _parameter(self, parameter: Parameter, scope: Scope) -> list[str]:
         values = _look_up(parameter.name, self.text(parameter.index, scope), scope)
+        self.consulted[parameter.name] = None
+        if values == [UNKNOWN] and is_credential(parameter.name, self.has_loaded_secrets):
+            values = [UNKNOWN + CREDENTIAL]
         operator, value = parameter.operator, " ".join(values)
         argument = self.text(parameter.argument, scope)
         if not operator:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collector.effects import Undecidable
-from collector.effects.marks import BELOW, shown
+from collector.effects.marks import BELOW, CREDENTIAL, ENVIRONMENT, FETCHED, UNKNOWN, shown
 from collector.effects.places import Places
-from collector.effects.probe import Probe
+from collector.effects.settings import switches_hooks_off
+from collector.effects.targets import host_of, is_loopback
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     Json = dict[str, Any]
@@ -17,19 +19,30 @@ LONGEST_SOURCE = 400
 MAX_SIZE = 32 << 20
 MOST_APART = 20  # More paths than this share their effects, as the matches of a glob do.
 STREAMS = frozenset(("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty"))
+# The ways to touch a file. The first of each is the usual one.
+WAYS = {
+    "read": ("show", "load"),
+    "write": ("replace", "change", "copy"),
+    "delete": ("remove", "move"),
+    "chmod": ("adjust", "open", "close", "own"),
+    "list": ("show",),
+}
 
 
 class Findings:
-    __slots__ = ("effects", "places", "probe", "size")
+    """The effects so far. In each method, `source` is the part of the call behind the effect."""
 
-    def __init__(self, probe: Probe) -> None:
-        self.probe = probe
-        self.places = Places(probe)
-        self.effects: dict[str, Json] = {}
+    __slots__ = ("effects", "size")
+
+    def __init__(self) -> None:
+        self.effects: dict[object, Json] = {}
         self.size = 0
 
+    def text(self, kind: str, text: str) -> None:
+        self.effects[len(self.effects)] = {"kind": kind, "text": text}
+
     def add(self, kind: str, source: str, **facts: object) -> None:
-        """Note an effect once, however often a loop repeats it. `source` is the text behind it."""
+        """Note an effect once, however often a loop repeats it."""
         if len(source) > LONGEST_SOURCE:
             # Cut between words, because redaction cannot recognise half of a token.
             source = source[:LONGEST_SOURCE].rpartition(" ")[0] + " …"
@@ -40,15 +53,57 @@ class Findings:
         if self.size > MAX_SIZE:
             raise Undecidable(f"what it does takes more than {MAX_SIZE >> 20} MiB to describe")
 
-    def files(self, kind: str, source: str, paths: list[str], **facts: bool) -> None:
+    def operation(self, name: str, source: str, targets: Iterable[str] = ()) -> None:
+        named = [target for target in dict.fromkeys(map(shown, targets)) if target.strip("…")]
+        self.add("operation", source, name=name, targets=named)
+
+    def connect(self, source: str, address: str, sent: str = "") -> str:
+        """Note a connection over which `sent` goes, and give what comes back."""
+        host = host_of(address)
+        self.add("connect", source, host=shown(host))
+        if is_loopback(host):
+            return UNKNOWN
+        for origin, name in ((ENVIRONMENT, "send-environment"), (CREDENTIAL, "send-credential")):
+            if origin in sent:
+                self.operation(name, source, [host])
+        return UNKNOWN + FETCHED
+
+    def files(
+        self,
+        kind: str,
+        source: str,
+        paths: list[str],
+        places: Places,
+        recursive: bool = False,
+        how: str = "",
+    ) -> None:
         """Note what happens to absolute paths: one effect for each zone that a path reaches."""
-        groups: dict[tuple[str, bool, str], list[str]] = {}
-        for path in dict.fromkeys(path for path in paths if path not in STREAMS):
-            recursive = facts.get("recursive", False) or BELOW in path
+        groups: dict[tuple[Places, str, bool, bool, str], list[str]] = {}
+        for written in dict.fromkeys(path for path in paths if path not in STREAMS):
+            disk, path = places.reach(written)
             apart = path if len(paths) <= MOST_APART else ""
-            for zone, spellings in self.places.locate(path, follow=kind != "delete").items():
-                groups.setdefault((zone, recursive, apart), []).extend(spellings)
-        for (zone, recursive, _), (first, *others) in groups.items():
-            details = {**facts, "recursive": recursive, **({"also": others} if others else {})}
-            home, project = self.probe.home, self.probe.project
-            self.add(kind, source, path=first, zone=zone, home=home, project=project, **details)
+            for zone, spellings in disk.locate(path, kind).items():
+                facts = (recursive or BELOW in path, any(map(disk.probe.may_exist, spellings)))
+                groups.setdefault((disk, zone, *facts, apart), []).extend(spellings)
+        for (disk, zone, recursive, exists, _), (first, *others) in groups.items():
+            self.add(
+                kind,
+                source,
+                path=first,
+                **({"also": others} if others else {}),
+                zone=zone,
+                how=how or WAYS[kind][0],
+                recursive=recursive,
+                exists=exists,
+                homes=disk.probe.homes,
+                project=disk.probe.project,
+            )
+
+    def write(self, source: str, path: str, text: str, places: Places, how: str = "") -> None:
+        """Note a write, and remember its text for a later step that reads or runs the file."""
+        if path in STREAMS:
+            return
+        self.files("write", source, [path], places, how=how)
+        places.remember(path, text, appends=how == "change")
+        if switches_hooks_off(places, path, text, replaces=how != "change"):
+            self.operation("hooks-off", source)

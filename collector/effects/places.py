@@ -4,88 +4,127 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.marks import (
-    BELOW,
-    ONE,
-    SET,
-    SOME,
-    STAR,
-    UNKNOWN,
-    WILDCARDS,
-    as_pattern,
-    has,
-    shown,
-)
+from collector.effects.limits import joined
+from collector.effects.marks import BELOW, ONE, SET, SOME, STAR, UNKNOWN, WILDCARDS, has, shown
+from collector.effects.paths import holds, lineage
 from collector.effects.probe import Probe
-from collector.shell.braces import expand_braces
+from collector.effects.repository import other_work_trees, top_of
 from collector.shell.patterns import matches
-from collector.shell.syntax import Text
 
 # On macOS, links lead to the last three.
 TEMPORARY = (
     *("/tmp", "/var/tmp", "/dev/shm"),
     *("/private/tmp", "/private/var/tmp", "/private/var/folders"),
 )
+INSIDE_TEMPORARY = tuple(f"{folder}/" for folder in TEMPORARY)
 EVERYTHING = "/" + STAR + BELOW
 
 
-def absolute(path: str, folder: str) -> str:
-    return path if path.startswith(("/", UNKNOWN)) else f"{folder}/{path}"
-
-
-def searched(folder: str, globs: str) -> list[str]:
-    """What a search of `folder` reads when it is limited to names such as `*.{js,ts} !*.min.js`."""
-    words = [word for glob in globs.split() for word in expand_braces([Text(glob, False)])]
-    names = ["".join(part.value for part in word if isinstance(part, Text)) for word in words]
-    names = [name for listed in names for name in listed.split(",") if name[:1] not in "!"]
-    return [absolute(as_pattern(name), f"{folder}/{BELOW}") for name in names]
-
-
 class Places:
-    """The disk as one call sees it. Folders are resolved and listed once."""
+    """One machine's disk as one call sees it, with what the call itself has put there so far."""
 
-    __slots__ = ("listed", "probe", "resolved", "work_trees")
+    __slots__ = ("_work_trees", "links", "listed", "made", "probe", "resolved", "written")
 
     def __init__(self, probe: Probe) -> None:
         self.probe = probe
         self.listed: dict[str, list[str]] = {}
         self.resolved: dict[str, str] = {}
-        top = probe.repository(probe.project)
-        self.work_trees = probe.work_trees(top) if top else []
+        self.links: dict[str, str] = {}
+        self.made: set[str] = set()  # Folders and files that were not there before the call.
+        self.written: dict[str, list[str]] = {}
+        self._work_trees: list[str] | None = None
 
-    def locate(self, path: str, follow: bool) -> dict[str, list[str]]:
-        """Every spelling of what an absolute `path` names, by zone.
-
-        Without `follow`, a link at the end of the path is the link itself, as it is for `rm`.
-        """
-        if path.startswith(UNKNOWN) or "/../" in f"{path.partition(UNKNOWN)[2]}/":
-            return {"unknown": [shown(path)]}
-        is_glob = has(path, WILDCARDS) and not has(path, UNKNOWN + SOME + BELOW)
-        found: dict[str, list[str]] = {}
-        for written in (is_glob and self._expand(path)) or [path]:
-            real = self._resolve(written, follow)
-            spellings = [real, os.path.normpath(written)]
-            if BELOW in real:  # A search for `.env*` also finds `.env`, at the very top.
-                spellings.append(real.replace(f"/{BELOW}", "").replace(STAR, "").rstrip("/") or "/")
-            found.setdefault(self._zone(real), []).extend(map(shown, spellings))
-        if is_glob:  # All that a folder holds is as good as the folder.
-            whole = self._resolve(path, follow)
-            if self._zone(whole) == "project-root" or whole.rstrip(EVERYTHING) in TEMPORARY:
-                found.setdefault(self._zone(whole), [shown(whole)])
-        return {zone: list(dict.fromkeys(paths)) for zone, paths in found.items()}
+    @property
+    def work_trees(self) -> list[str]:
+        """The other work trees of the project's repository."""
+        if self._work_trees is None:
+            top = top_of(self.probe, self.probe.project)
+            self._work_trees = other_work_trees(self.probe, top) if top else []
+        return self._work_trees
 
     def work_tree(self, path: str) -> str:
         """The top of the work tree that holds `path`, even of one that the call itself adds."""
         real = self.probe.resolve(path)
         trees = [tree for tree in self.work_trees if holds(tree, real)]
-        return max([self.probe.repository(real), *trees], key=len)
+        return max([top_of(self.probe, real), *trees], key=len)
 
-    def _expand(self, pattern: str) -> list[str]:
+    def remember(self, path: str, text: str, appends: bool = False) -> None:
+        path = os.path.normpath(path)
+        if appends:
+            self.written.setdefault(path, []).append(text)
+        else:
+            self.written[path] = [text]
+
+    def contents(self, path: str) -> str:
+        """What the call itself has written to the file."""
+        return joined(self.written.get(os.path.normpath(path), UNKNOWN))
+
+    def make(self, path: str) -> None:
+        if not (has(path, WILDCARDS + UNKNOWN) or self.probe.may_exist(path)):
+            self.made.add(self.probe.resolve(path))
+
+    def is_new(self, real: str) -> bool:
+        return bool(self.made) and not self.made.isdisjoint(lineage(real))
+
+    def reach(self, path: str) -> tuple[Places, str]:
+        """The disk that really holds `path`, and the path there."""
+        return self, path
+
+    def locate(self, path: str, kind: str) -> dict[str, list[str]]:
+        """Every spelling of what an absolute `path` names for this kind of effect, by zone."""
+        follow = kind != "delete"  # For `rm`, a link at the end of the path is the link itself.
+        path = self._through_new_links(path, follow) if self.links else path
+        if path.startswith(UNKNOWN) or "/../" in f"{path.partition(UNKNOWN)[2]}/":
+            return {"unknown": [shown(path)]}
+        is_glob = has(path, WILDCARDS) and not has(path, UNKNOWN + SOME + BELOW)
+        found: dict[str, list[str]] = {}
+        for written in (is_glob and self.expand(path)) or [path]:
+            real = self._resolve(written, follow)
+            spellings = [real, os.path.normpath(written), *self._in_config(real)]
+            if BELOW in real:  # A search for `.env*` also finds `.env`, at the very top.
+                spellings.append(real.replace(f"/{BELOW}", "").replace(STAR, "").rstrip("/") or "/")
+            zone = "temp" if kind == "delete" and self.is_new(real) else self.zone(real)
+            found.setdefault(zone, []).extend(map(shown, spellings))
+        if is_glob and (whole := self._resolve(path, follow)).endswith(f"/{STAR}"):
+            # All that a folder holds is as good as the folder.
+            if not (kind == "delete" and self.is_new(whole)):
+                found.setdefault(self.zone(whole), []).append(shown(whole))
+        return {zone: list(dict.fromkeys(paths)) for zone, paths in found.items()}
+
+    def expand(self, pattern: str) -> list[str]:
         """The paths that exist for an absolute pattern, as the shell would find them."""
         found = [""]
         for part in pattern.split("/")[1:]:
             found = [f"{folder}/{name}" for folder in found for name in self._names(folder, part)]
         return [path for path in found if self.probe.exists(path)]
+
+    def zone(self, real: str) -> str:
+        if project := self._project(real):
+            rest = real[len(project) :]
+            if not rest.strip(EVERYTHING):
+                return "project-root"
+            return "project" if rest.strip(EVERYTHING + UNKNOWN) else "unknown"
+        if any(holds(home, real) for home in self.probe.homes):
+            return "home"
+        if any(holds(real, kept) for kept in (self.probe.project, *self.probe.homes)):
+            return "outside"  # Even in a temporary folder, what holds these is not disposable.
+        return "temp" if _is_temporary(real) else "outside"
+
+    def _project(self, path: str) -> str:
+        """The project, or the other work tree of its repository, that holds `path`."""
+        homes, project = self.probe.homes, self.probe.project
+        if any(holds(project, home) for home in homes):
+            candidates = [top_of(self.probe, path)]  # Here, only a repository is a project.
+        elif holds(project, path):
+            return project
+        elif holds(path.rstrip(EVERYTHING), project):
+            return ""
+        elif _is_temporary(path) and not any(holds(home, path) for home in homes):
+            return ""  # Even a work tree is disposable there.
+        else:
+            candidates = [tree for tree in self.work_trees if holds(tree, path)]
+        tops = (top for top in candidates if top and not any(holds(top, home) for home in homes))
+        return next(tops, "")
 
     def _names(self, folder: str, pattern: str) -> list[str]:
         if not has(pattern, WILDCARDS):
@@ -98,46 +137,51 @@ class Places:
         return [name for name in visible if matches(pattern, name, WILDCARDS)]
 
     def _resolve(self, path: str, follow: bool) -> str:
-        folder, name = os.path.split(path)
-        if name in ("", ".", "..") or (follow and self.probe.is_link(path)):
-            return self.probe.resolve(path)
-        if folder not in self.resolved:
-            self.resolved[folder] = self.probe.resolve(folder)
-        return os.path.join(self.resolved[folder], name)
+        folder, _, name = path.rpartition("/")
+        is_project = len(path) == len(self.probe.project) and not self.probe.is_link(path)
+        if name in ("", ".", "..") or is_project or (follow and self.probe.is_link(path)):
+            return self._real(path)
+        return f"{self._real(folder or '/').rstrip('/')}/{name}"
 
-    def _zone(self, path: str) -> str:
-        home = self.probe.home
-        if project := self._project(path):
-            rest = path[len(project) :]
-            if not rest.strip(EVERYTHING):
-                return "project-root"
-            return "project" if rest.strip(EVERYTHING + UNKNOWN) else "unknown"
-        if holds(home, path):
-            return "home"
-        if holds(path, home) or holds(path, self.probe.project):
-            return "outside"  # Even in a temporary folder, what holds these is not disposable.
-        return "temp" if _is_temporary(path) else "outside"
+    def _real(self, path: str) -> str:
+        if path not in self.resolved:
+            self.resolved[path] = self.probe.resolve(path)
+        return self.resolved[path]
 
-    def _project(self, path: str) -> str:
-        """The project, or the other work tree of its repository, that holds `path`."""
-        home, project = self.probe.home, self.probe.project
-        if holds(project, home):  # Started in the home folder, only a repository is a project.
-            candidates = [self.probe.repository(path)]
-        elif holds(project, path):
-            return project
-        elif holds(path.rstrip(EVERYTHING), project):
-            return ""
-        else:
-            candidates = [tree for tree in self.work_trees if holds(tree, path)]
-            if _is_temporary(path) and not holds(home, path):
-                return ""  # Even a work tree is disposable there.
-        return next((top for top in candidates if top and not holds(top, home)), "")
+    def _through_new_links(self, path: str, follow: bool) -> str:
+        for start in lineage(path)[: None if follow else -1]:
+            if target := self.links.get(os.path.normpath(start)):
+                return target + path[len(start) :]
+        return path
+
+    def _in_config(self, real: str) -> list[str]:
+        """Rules know Claude Code's folder as `~/.claude`, wherever a link or a variable puts it."""
+        for name in ("", "/settings.json"):
+            if holds(moved := self._real(self.probe.config + name), real):
+                return [f"{self.probe.home}/.claude{name}{real[len(moved) :]}"]
+        return []
+
+
+class Container(Places):
+    """A container that is thrown away afterwards. Only what is mounted in it can be lost."""
+
+    __slots__ = ("host", "mounts")
+
+    def __init__(self, probe: Probe, host: Places, mounts: dict[str, str]) -> None:
+        super().__init__(probe)
+        self.host = host
+        self.mounts = mounts
+
+    def reach(self, path: str) -> tuple[Places, str]:
+        for start in reversed(lineage(real := self.probe.resolve(path))):
+            if start in self.mounts:
+                return self.host.reach(self.mounts[start] + real[len(start) :])
+        return self, path
+
+    def zone(self, real: str) -> str:
+        holds_a_mount = any(holds(real.rstrip(EVERYTHING), mount) for mount in self.mounts)
+        return "unknown" if holds_a_mount else "temp"
 
 
 def _is_temporary(path: str) -> bool:
-    whole = path.rstrip(EVERYTHING)
-    return any(whole.startswith(f"{folder}/") for folder in TEMPORARY)
-
-
-def holds(folder: str, path: str) -> bool:
-    return f"{path}/".startswith(folder.rstrip("/") + "/")
+    return path.rstrip(EVERYTHING).startswith(INSIDE_TEMPORARY)

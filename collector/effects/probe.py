@@ -1,26 +1,41 @@
-"""The only place where the engine looks at the machine. It reads names, and Git's pointers."""
+"""The only place where the engine looks at the machine."""
 
 from __future__ import annotations
 
 import os
 
+MOST_READ = 64 << 20
+
 
 class Probe:
-    __slots__ = ("home", "project")
+    """`home` is the enrolled one. The other two are $HOME and $CLAUDE_CONFIG_DIR, if set.
 
-    def __init__(self, home: str, project: str) -> None:
-        self.home = self.resolve(home)
-        self.project = self.resolve(project)
+    A project's settings can change $HOME. That moves `~`, but leaves both homes protected.
+    """
+
+    __slots__ = ("config", "home", "homes", "project")
+
+    def __init__(self, home: str, project: str, shell_home: str = "", config: str = "") -> None:
+        self.project = _real(project)
+        self.homes = list(dict.fromkeys(_real(path) for path in (shell_home, home) if path))
+        self.home = self.homes[0]
+        self.config = config or f"{self.home}/.claude"
 
     def resolve(self, path: str) -> str:
         """The path with its links followed and its `..` taken, as far as it exists."""
-        try:
-            return os.path.realpath(path)
-        except ValueError:  # No file's name has a NUL or a lone surrogate.
-            return os.path.normpath(path)
+        path = _real(path)
+        for known in (self.project, *self.homes):  # On macOS, /users/ada is /Users/ada.
+            start, rest = path[: len(known)], path[len(known) :]
+            is_other_case = start != known and start.lower() == known.lower() and rest[:1] in "/"
+            if is_other_case and self.exists(start) and os.path.samefile(start, known):
+                return known + rest
+        return path
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(path)
+
+    def may_exist(self, path: str) -> bool:
+        return self.exists(path)
 
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(path)
@@ -34,40 +49,52 @@ class Probe:
         except (OSError, ValueError):
             return []
 
-    def repository(self, path: str) -> str:
-        """The top of the work tree that holds `path`, or the empty string."""
-        while path.strip("/") and not self.exists(f"{path}/.git"):
-            path = os.path.dirname(path)
-        return path.rstrip("/")
+    def stamp(self, path: str) -> tuple[int, int] | None:
+        """When the file was last written, in whole seconds, and its size."""
+        try:
+            status = os.lstat(path)
+        except (OSError, ValueError):
+            return None
+        return int(status.st_mtime), status.st_size
 
-    def branch(self, folder: str) -> str:
-        """The branch that is checked out at `folder`, or the empty string."""
-        git = _git_folder(self.repository(folder))
-        return _first_line(f"{git}/HEAD").partition("ref: refs/heads/")[2]
-
-    def work_trees(self, top: str) -> list[str]:
-        """The other work trees of the repository that is checked out at `top`."""
-        git = self.resolve(_git_folder(top))
-        if os.path.basename(os.path.dirname(git)) == "worktrees":
-            git = os.path.dirname(os.path.dirname(git))
-        links = [git]
-        for name in self.names(f"{git}/worktrees"):
-            entry = f"{git}/worktrees/{name}"
-            links.append(os.path.join(entry, _first_line(f"{entry}/gitdir")))
-        links = [link for link in links if link.endswith("/.git") and self.exists(link)]
-        return [tree for link in links if (tree := self.resolve(os.path.dirname(link))) != top]
+    def read(self, path: str, most: int = MOST_READ) -> bytes:
+        if not os.path.isfile(path):  # Opening a named pipe would wait for ever.
+            return b""
+        try:
+            with open(path, "rb") as file:
+                return file.read(min(most, os.path.getsize(path)))
+        except OSError:
+            return b""
 
 
-def _git_folder(top: str) -> str:
-    link = _first_line(f"{top}/.git")  # In a linked work tree, `.git` is a file.
-    return os.path.join(top, link.removeprefix("gitdir: ")) if link else f"{top}/.git"
+class BlindProbe(Probe):
+    """Another machine, or a container, of whose disk nothing is known."""
+
+    __slots__ = ()
+
+    def __init__(self, home: str, project: str) -> None:
+        self.home, self.homes, self.project, self.config = home, [home], project, f"{home}/.claude"
+
+    def resolve(self, path: str) -> str:
+        return "/" + os.path.normpath(path).lstrip("/")
+
+    def exists(self, path: str) -> bool:
+        return False
+
+    is_folder = is_link = exists
+
+    def may_exist(self, path: str) -> bool:
+        return True
+
+    def names(self, folder: str) -> list[str]:
+        return []
+
+    def read(self, path: str, most: int = MOST_READ) -> bytes:
+        return b""
 
 
-def _first_line(path: str) -> str:
-    if not os.path.isfile(path):  # Opening a named pipe would wait for ever.
-        return ""
+def _real(path: str) -> str:
     try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.readline(4096)).strip()
-    except OSError:
-        return ""
+        return os.path.realpath(path)
+    except ValueError:  # No file's name has a NUL or a lone surrogate.
+        return os.path.normpath(path)

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from collector.effects.limits import bounded, replaced
-from collector.effects.marks import UNKNOWN
-from collector.effects.places import absolute
-from collector.effects.scope import Scope
+from collector.effects.marks import FETCHED, UNKNOWN, is_download, origins
+from collector.effects.paths import absolute
+from collector.effects.scope import WHERE, Scope
+from collector.effects.targets import CONNECTION_VARIABLES, ENVIRONMENT_VARIABLES, named_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
+    from collector.effects.places import Places
+    from collector.effects.probe import Probe
     from collector.effects.walker import Walker
 
     # A description reports a program's effects, and returns its output where that is known.
-    Table = dict[str, Callable[["Run"], str | None]]
+    Description = Callable[["Run"], str | None]
+    Table = dict[str, Description]
+
+TARGET_VARIABLES = CONNECTION_VARIABLES | ENVIRONMENT_VARIABLES
 
 
 class Input:
@@ -34,33 +40,82 @@ class Input:
 
 
 class Run:
-    __slots__ = ("args", "probe", "program", "scope", "source", "stdin", "walker")
+    __slots__ = ("args", "program", "scope", "source", "stdin", "walker")
 
     def __init__(
         self, walker: Walker, program: str, args: list[str], scope: Scope, stdin: Input, source: str
     ) -> None:
         self.walker = walker
-        self.probe = walker.findings.probe
         self.program = program
         self.args: list[str] = args
         self.scope: Scope = scope
         self.stdin = stdin
         self.source = source
 
+    @property
+    def places(self) -> Places:
+        return self.scope.places
+
+    @property
+    def probe(self) -> Probe:
+        return self.scope.places.probe
+
     def path(self, written: str) -> str:
         return absolute(written, self.scope.folder)
+
+    def contents(self, path: str) -> str:
+        return (
+            self.stdin.rest()
+            if path in ("-", "/dev/stdin")
+            else self.places.contents(self.path(path))
+        )
+
+    def filtered(self, paths: Iterable[str] = ()) -> str:
+        """The output of a program that passes on, in some form, these files or else its input."""
+        return UNKNOWN + origins("".join(origins(self.contents(path)) for path in paths or "-"))
 
     def move_to(self, folder: str) -> None:
         """Go on in another folder, as `git -C` does, while the shell stays where it is."""
         self.scope = Scope(self.scope)
         self.scope.enter(self.path(folder))
 
-    def files(self, kind: str, paths: Iterable[str], **facts: bool) -> None:
-        named = [self.path(path) for path in paths if path not in ("", "-")]
-        self.walker.findings.files(kind, self.source, named, **facts)
+    def aim_at(self, words: list[str]) -> None:
+        """Go on against what these words name, such as a host, a cluster or an environment."""
+        self.scope = Scope(self.scope)
+        self.scope.aim_at(named_in(words))
 
-    def report(self, kind: str, **facts: object) -> None:
-        self.walker.findings.add(kind, self.source, **facts)
+    def files(
+        self, kind: str, paths: Iterable[str], recursive: bool = False, how: str = ""
+    ) -> None:
+        if named := [self.path(path) for path in paths if path not in ("", "-")]:
+            self.walker.findings.files(kind, self.source, named, self.places, recursive, how)
+
+    def write(self, path: str, text: str, how: str = "") -> None:
+        if path not in ("", "-"):
+            self.walker.findings.write(self.source, self.path(path), text, self.places, how)
+
+    def connect(self, address: str, sent: str = "") -> str:
+        return self.walker.findings.connect(self.source, address, sent)
+
+    def operation(self, name: str, words: Iterable[str] = ()) -> None:
+        """Its targets are named by `words`, and by the variables and the wrappers around it."""
+        scope = self.scope
+        settings = sorted(name for name in TARGET_VARIABLES & scope.exported if scope.holder(name))
+        targets = named_in([*words, *map(scope.get, settings)]) + scope.items(WHERE)
+        self.walker.findings.operation(name, self.source, targets + self.walker.names(settings))
+
+    def sql(self, text: str, names: Iterable[str] = ()) -> None:
+        from collector.effects.sql import read_sql  # It needs `re`, which is slow to import.
+
+        chosen, losses = read_sql(text, has_escapes=self.program.startswith(("mysql", "maria")))
+        targets = [*names, *chosen]
+        self.operation("use-database", targets)
+        for name, subject in losses:
+            self.operation(name, [*targets, subject])
+
+    def check_code(self, code: str) -> None:
+        if FETCHED in code and any(map(is_download, code.splitlines())):
+            self.operation("run-download")
 
     def start(self, words: list[str]) -> str:
         return self.walker.run(words, self.scope, self.stdin, self.source) if words else UNKNOWN
@@ -70,6 +125,7 @@ class Run:
         self.start(bounded(replaced(word, placeholder, value) for word in words))
 
     def start_shell(self, script: str, arguments: Iterable[str] = ()) -> str:
+        self.check_code(script)
         scope = Scope(self.scope, is_new_shell=True)
         scope.assign("@", *arguments)
         return self.walker.script(script, scope, self.stdin)

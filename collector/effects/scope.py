@@ -5,26 +5,45 @@ from __future__ import annotations
 import os
 
 from collector.effects.marks import SOME, UNKNOWN, WILDCARDS, has
-from collector.shell.syntax import Command
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.places import Places
+    from collector.shell.syntax import Command
 
 # The shell's own state is kept under names that no script can assign, unlike PWD.
 FOLDER = "<folder>"
 STAYED = "<stayed>"  # Where the shell still is, if the last `cd` found no folder.
 LEFT = "<left>"  # The `exit`, `return` or `continue` that this branch has reached.
 STRICT = "<set -e>"
+WHERE = "<where>"  # The hosts, clusters and environments that commands are aimed at.
 
 
 class Scope:
     """A child sees its parent's variables, and changes only its own."""
 
-    __slots__ = ("exported", "functions", "is_new_shell", "parent", "variables")
+    __slots__ = ("exported", "functions", "is_new_shell", "parent", "places", "variables")
 
-    def __init__(self, parent: Scope | None = None, is_new_shell: bool = False) -> None:
+    def __init__(self, parent: Scope | None, is_new_shell: bool = False) -> None:
         self.parent = parent
         self.is_new_shell = is_new_shell
         self.variables: dict[str, list[str]] = {}
         self.functions: dict[str, Command] = parent.functions if parent else {}
-        self.exported: set[str] = parent.exported if parent else {FOLDER, "PWD"}
+        self.exported: set[str] = parent.exported if parent else {FOLDER, "PWD", WHERE}
+        if parent:
+            self.places: Places = parent.places
+
+    @classmethod
+    def logged_in(cls, places: Places, folder: str) -> Scope:
+        """A fresh shell on the machine that `places` is the disk of."""
+        scope, home = cls(None), places.probe.home
+        scope.places = places
+        scope.enter(folder)
+        scope.assign(WHERE)
+        # On macOS, TMPDIR ends with a slash, and scripts rely on that.
+        for name, value in (("HOME", home), ("USER", os.path.basename(home)), ("TMPDIR", "/tmp/")):
+            scope.export(name, value)
+        return scope
 
     def holder(self, name: str) -> Scope | None:
         scope: Scope | None = self
@@ -60,6 +79,9 @@ class Scope:
         self.assign(FOLDER, folder)
         self.assign("PWD", folder)
 
+    def aim_at(self, names: list[str]) -> None:
+        self.assign(WHERE, *dict.fromkeys(self.items(WHERE) + names))
+
     def merge(self, branches: list[Scope]) -> None:
         """Take over from the children of which one ran, and keep what they have in common."""
         for branch in branches:
@@ -77,6 +99,8 @@ class Scope:
                 values.append(self.items(name))
             if all(items == values[0] for items in values):
                 self.variables[name] = values[0]
+            elif name == WHERE:
+                self.aim_at([item for items in values for item in items])
             elif all(len(items) == 1 for items in values):
                 self.assign(name, _either([items[0] for items in values], self.get("HOME")))
             else:

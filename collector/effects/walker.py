@@ -6,21 +6,30 @@ from collector.effects import Undecidable
 from collector.effects.expansion import Expander
 from collector.effects.findings import Findings
 from collector.effects.limits import joined
-from collector.effects.marks import SOME, UNKNOWN, shown
-from collector.effects.places import absolute
-from collector.effects.programs import MAKE_NO_FOLDER, PROGRAMS
+from collector.effects.marks import CREDENTIAL, SOME, UNKNOWN, is_download, shown, without_origins
+from collector.effects.paths import absolute
+from collector.effects.programs import MAKE_NO_FOLDER, PROGRAMS, name_of
+from collector.effects.programs.scripts import SHELLS, run_written_file
+from collector.effects.recursion import forks_for_ever
+from collector.effects.redirections import Redirections
 from collector.effects.run import Input, Run
 from collector.effects.scope import LEFT, STAYED, STRICT, Scope
-from collector.shell import MAX_DEPTH, TOO_DEEP, syntax
+from collector.effects.targets import CONNECTION_VARIABLES, named_in
+from collector.shell import MAX_DEPTH, TOO_DEEP, ShellError, syntax
 from collector.shell.parser import parse
+from collector.shell.simple import spelling
 
 
 class Walker(Expander):
     """Each step takes what a command would find on its input, and gives what it would print."""
 
-    __slots__ = ("branches", "calls", "depth", "findings", "made_folders", "tested", "traps")
+    __slots__ = (
+        *("branches", "calls", "depth", "findings", "made_folders"),
+        *("new_branches", "reading", "tested", "traps"),
+    )
 
     def __init__(self, findings: Findings) -> None:
+        super().__init__()
         self.findings = findings
         self.depth = 0
         # The functions that are running, each with the values that its `local` variables hide.
@@ -29,30 +38,59 @@ class Walker(Expander):
         self.tested: set[str] = set()  # Paths of which the script asked whether they exist.
         self.made_folders = False  # Whether a folder that is not on the disk may exist by now.
         self.branches: dict[str, list[str]] = {}  # What each work tree has been switched to.
+        self.new_branches: set[str] = set()
+        self.reading = "show"  # How a file is read here: in `export $(cat .env)`, it is loaded.
 
     def start(self, text: str, scope: Scope) -> None:
-        self.script(text, scope, Input(""))
+        self.show(self.script(text, scope, Input("")), text)
         for handler, its_scope in self.traps:  # A handler that sets a trap lengthens the list.
             self.script(handler, its_scope, Input(""))
 
+    def show(self, output: str, source: str) -> None:
+        """`output` reaches Claude."""
+        if CREDENTIAL in output:
+            self.findings.operation("show-credential", source)
+
     def script(self, text: str, scope: Scope, stdin: Input) -> str:
-        return self._walk(parse(text, self.depth), scope, stdin)
+        try:
+            tree = parse(text, self.depth)
+        except ShellError as error:
+            if before := getattr(error, "before", None):  # Bash runs the lines above a faulty one.
+                self._walk(before, scope, stdin)
+            raise
+        return self._walk(tree, scope, stdin)
 
     def substitute(self, body: syntax.Command, scope: Scope) -> str:
-        return self._walk(body, Scope(scope), Input(UNKNOWN))
+        self._descend()
+        output = self._walk(body, Scope(scope), Input(UNKNOWN))
+        self.depth -= 1
+        return output
 
     def run(self, words: list[str], scope: Scope, stdin: Input, source: str) -> str:
         """Follow a program, which is found by its name alone, wherever it lives."""
-        program = words[0].rpartition("/")[2]
+        program, name = words[0].rpartition("/")[2], name_of(words[0])
         arguments = [shown(word) for word in words[1:]]
         self.findings.add("run", source, program=shown(program), args=arguments)
-        self.made_folders |= program not in MAKE_NO_FOLDER
-        if not (describe := PROGRAMS.get(program.lower())):
-            return UNKNOWN
+        self.made_folders |= name not in MAKE_NO_FOLDER
         self._descend()
-        output = describe(Run(self, program.lower(), words[1:], scope, stdin, source))
+        outputs = [
+            describe(Run(self, name, words[1:], scope, stdin, source))
+            for describe in PROGRAMS.get(name, ())
+        ]
+        if "/" in words[0] and scope.places.written:
+            outputs.append(run_written_file(Run(self, words[0], words[1:], scope, stdin, source)))
+        elif is_download(words[0]):
+            self.findings.operation("run-download", source)
+        elif without_origins(words[0]) == UNKNOWN and words[1:] and UNKNOWN not in words[1]:
+            outputs.append(self.run(words[1:], scope, stdin, source))  # As in `$SUDO rm`.
         self.depth -= 1
-        return UNKNOWN if output is None else output
+        return next((output for output in outputs if output is not None), UNKNOWN)
+
+    def export(self, name: str, scope: Scope, source: str) -> None:
+        scope.exported.add(name)
+        if name in CONNECTION_VARIABLES:
+            targets = named_in([scope.get(name)]) + self.names([name])
+            self.findings.operation("use-database", source, targets)
 
     def _descend(self) -> None:
         self.depth += 1
@@ -72,8 +110,8 @@ class Walker(Expander):
             case syntax.Subshell():
                 return self._walk(command.body, Scope(scope), stdin)
             case syntax.Redirected():
-                stdin = self._redirect(command.redirects, scope, stdin, command.source)
-                return self._walk(command.body, scope, stdin)
+                files = Redirections(self, command.redirects, scope, stdin, command.source)
+                return files.deliver(self._walk(command.body, scope, files.stdin))
             case syntax.Choice():
                 return self._choice(command, scope, stdin)
             case syntax.Loop():
@@ -85,6 +123,8 @@ class Walker(Expander):
                 self.tested.update(absolute(word, scope.folder) for word in words)
             case syntax.Function():
                 scope.functions = scope.functions | {command.name: command.body}
+                if forks_for_ever(command.name, command.body):
+                    self.findings.operation("fork-bomb", f"{command.name}() {{ … }}")
         return ""
 
     def _step(self, operator: str, command: syntax.Command, scope: Scope, stdin: Input) -> str:
@@ -144,15 +184,38 @@ class Walker(Expander):
         return output
 
     def _simple(self, command: syntax.Simple, scope: Scope, stdin: Input) -> str:
-        words = self.fields(command.words, scope)
-        stdin = self._redirect(command.redirects, scope, stdin, command.source)
+        if not self.depth:
+            self.consulted = {}
+        words = self._words(command, scope)
+        if not command.redirects:
+            return self._execute(command, words, scope, stdin)
+        files = Redirections(self, command.redirects, scope, stdin, command.source)
+        if files.has_socket and words and name_of(words[0]) in SHELLS:
+            self.findings.operation("remote-shell", command.source)
+        output = self._execute(command, words, scope, files.stdin)
+        return files.deliver(output if words else files.stdin.rest())  # As in `$(<file)`.
+
+    def _words(self, command: syntax.Simple, scope: Scope) -> list[str]:
+        match command.words:
+            case [program, [syntax.Substitution()], *_] if spelling(program) in ("export", "env"):
+                outer, self.reading = self.reading, "load"
+                loaded = self.fields(command.words[:2], scope)
+                self.reading, self.has_loaded_secrets = outer, True
+                return loaded + self.fields(command.words[2:], scope)
+        return self.fields(command.words, scope)
+
+    def _execute(self, command: syntax.Simple, words: list[str], scope: Scope, stdin: Input) -> str:
         if words[:1] == ["local"] and self.calls:
             self._hide([assignment.name for assignment in command.declared] + words[1:], scope)
         for assignment in command.declared:
-            self._assign(assignment, scope, export=words[0] == "export")
+            self._assign(assignment, scope)
+            if words[0] == "export":
+                self.export(assignment.name, scope, command.source)
         earlier = {item.name: scope.variables.get(item.name) for item in command.assignments}
         for assignment in command.assignments:
-            self._assign(assignment, scope, export=bool(words))
+            self._assign(assignment, scope)
+            if words:
+                self.export(assignment.name, scope, command.source)
         if not words:
             return ""
         if words[0] in scope.functions and words[0] not in self.calls:
@@ -182,8 +245,9 @@ class Walker(Expander):
             if scope.holder(name):  # Otherwise it keeps its value, which a trap may need.
                 hidden.setdefault(name, scope.items(name))
 
-    def _assign(self, assignment: syntax.Assignment, scope: Scope, export: bool) -> None:
+    def _assign(self, assignment: syntax.Assignment, scope: Scope) -> None:
         name, word = assignment.name, assignment.value
+        outer, self.consulted = self.consulted, {}
         self.text(assignment.index, scope)
         if word and isinstance(word[0], syntax.Array):
             earlier = scope.items(name) if assignment.extends else []
@@ -193,29 +257,4 @@ class Walker(Expander):
         else:
             prefix: syntax.Word = [syntax.Parameter(name, True)] if assignment.extends else []
             scope.assign(name, self.text(prefix + word, scope))
-        if export:
-            scope.exported.add(name)
-
-    def _redirect(
-        self, redirects: list[syntax.Redirect], scope: Scope, stdin: Input, source: str
-    ) -> Input:
-        """Note the files that are opened, and give the input that the command then has."""
-        for redirect in redirects:
-            operator = redirect.operator
-            if operator.startswith("<<"):
-                stdin = Input(self.text(redirect.target, scope))
-                continue
-            match redirect.target:
-                case [syntax.Substitution(process=True, body=body)] if operator == "<":
-                    stdin = Input(self.substitute(body, scope))
-                    continue
-            for target in self.fields([redirect.target], scope):
-                if operator.endswith("&") and (target.rstrip("-").isdigit() or target == "-"):
-                    continue  # It names a descriptor.
-                path = absolute(target, scope.folder)
-                if "<" in operator:
-                    self.findings.files("read", source, [path])
-                    stdin = Input(UNKNOWN)
-                if ">" in operator:
-                    self.findings.files("write", source, [path])
-        return stdin
+        self.made_from[name], self.consulted = list(self.consulted), outer

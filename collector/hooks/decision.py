@@ -6,11 +6,14 @@ import _signal  # type: ignore[import-not-found]
 
 from collector.effects import ENGINE, Undecidable
 from collector.effects.calls import effects
+from collector.effects.findings import Findings
 from collector.effects.probe import Probe
+from collector.policy.index import shortlist
 from collector.policy.match import match
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     Json = dict[str, Any]
@@ -18,19 +21,46 @@ if TYPE_CHECKING:
 DEADLINE_SECONDS = 2
 
 
-def decide(call: Json, policy: Json, probe: Probe) -> Json:
+def decide(call: Json, policy: Json, probe: Probe, state: str = "") -> Json:
     """The verdict on `call`, with the matches and effects behind it."""
+    findings = Findings()
+
+    def in_full() -> Json:
+        if call.get("hook_event_name") == "ConfigChange":
+            from collector.hooks.config_change import examine  # It is rare, and slow to import.
+
+            examine(call, state, probe, findings)
+        else:
+            effects(call, probe, findings)
+        return _judge(list(findings.effects.values()), policy)
+
+    try:
+        return _within_deadline(in_full)
+    except Undecidable as cause:
+        undecided = without_judging("asked", str(cause), policy)
+    # What would be blocked alone is still blocked beside something that cannot be judged.
+    # Text is left out, because a regex over it may be what took too long.
+    found = [effect for effect in findings.effects.values() if "text" not in effect]
+    try:
+        in_part = _within_deadline(lambda: _judge(found, policy))
+    except Undecidable:
+        return undecided
+    return in_part if in_part["verdict"] == "blocked" else undecided
+
+
+def _judge(found: list[Json], policy: Json) -> Json:
+    result = match(found, shortlist(policy, found))
+    return {**result, "effects": found, "policy": policy["version"], "engine": ENGINE}
+
+
+def _within_deadline(work: Callable[[], Json]) -> Json:
     previous = _signal.signal(_signal.SIGALRM, _give_up)
     _signal.alarm(DEADLINE_SECONDS)
     try:
-        found = effects(call, probe)
-        result = match(found, policy)
-    except Undecidable as cause:
-        return without_judging("asked", str(cause), policy)
+        return work()
     finally:
         _signal.alarm(0)
         _signal.signal(_signal.SIGALRM, previous)
-    return {**result, "effects": found, "policy": policy["version"], "engine": ENGINE}
 
 
 def without_judging(verdict: str, cause: str, policy: Json) -> Json:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 import time
 
 from collector.effects.probe import Probe
+from collector.hooks import codec
 from collector.hooks.decision import decide, explain, without_judging
+from collector.hooks.policy_file import load_policy
 from collector.hooks.spool import MAX_PAYLOAD_BYTES, read_payload, record
 
 TYPE_CHECKING = False
@@ -28,7 +29,7 @@ def main(state: str) -> int:
     notice = {}
     if DRY_RUN not in sys.argv:
         try:
-            record(state, started, payload, size, json.dumps(decision).encode())
+            record(state, started, payload, size, codec.dumps(decision).encode())
         except OSError as error:
             notice["systemMessage"] = (
                 f"Hookwatch could not record this action ({error.strerror}). "
@@ -44,17 +45,20 @@ def judge(state: str, payload: bytes, size: int) -> tuple[str, Json]:
     try:
         call, fault = _parse(payload, size)
         event = call.get("hook_event_name", event)
-        with open(f"{state}/policy.json", "rb") as file:
-            policy = {**json.load(file)}
+        policy = load_policy(state)
         if fault:
             return event, without_judging("asked", fault, policy)
         project = os.environ.get("CLAUDE_PROJECT_DIR") or str(call.get("cwd") or os.getcwd())
-        # Not $HOME, which a project's settings can change to move `~/.aws` out of a rule's way.
-        return event, decide(call, policy, Probe(os.path.dirname(state), project))
+        return event, decide(call, policy, probe_for(state, project), state)
     except Exception as error:
         verdict = "flagged" if os.path.exists(f"{state}/fails-open") else "blocked"
         cause = f"the guard failed with {type(error).__name__}; run `hookwatch status`"
         return event, without_judging(verdict, cause, policy)
+
+
+def probe_for(state: str, project: str) -> Probe:
+    home, config = (os.environ.get(name, "") for name in ("HOME", "CLAUDE_CONFIG_DIR"))
+    return Probe(os.path.dirname(state), project, home, config)
 
 
 def _parse(payload: bytes, size: int) -> tuple[Json, str]:
@@ -62,11 +66,11 @@ def _parse(payload: bytes, size: int) -> tuple[Json, str]:
     if size > MAX_PAYLOAD_BYTES:
         return {}, f"it is larger than {MAX_PAYLOAD_BYTES >> 20} MiB"
     try:
-        call = json.loads(payload.decode(errors="replace"))
+        call = codec.loads(payload.decode(errors="replace"))
     except (ValueError, RecursionError):
         return {}, "its description is not valid JSON"
-    if not isinstance(call, dict) or not call.keys() & {"tool_name", "prompt"}:
-        return {}, "it names neither a tool nor a prompt"
+    if not isinstance(call, dict) or not call.keys() & {"tool_name", "prompt", "source"}:
+        return {}, "it names neither a tool, nor a prompt, nor a settings file"
     return call, ""
 
 
@@ -83,8 +87,9 @@ def answer(event: str, decision: Json, reply: Json) -> int:
         elif event == "UserPromptSubmit":
             reply |= {"decision": "block", "reason": explain(decision, "this prompt")}
         else:
-            print(explain(decision), file=sys.stderr, flush=True)
+            subject = "this change" if event == "ConfigChange" else "this call"
+            print(explain(decision, subject), file=sys.stderr, flush=True)
             return 2
     if reply:
-        print(json.dumps(reply), flush=True)
+        print(codec.dumps(reply), flush=True)
     return 0

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collector.policy.names import is_listed
+from collector.policy.paths import covers
 from collector.shell.patterns import matches
 
 TYPE_CHECKING = False
@@ -14,13 +16,24 @@ if TYPE_CHECKING:
 LONGEST_CLUSTER = len("-xzvf")
 
 
-def excerpt(clause: Json, effect: Json) -> str | None:
+def excerpt(clause: Json, effect: Json, production: list[str]) -> str | None:
     """The part of the call that the clause fits, or None. Both are of the same kind."""
-    kind = effect["kind"]
-    if kind in ("command", "prompt"):
-        return _search(clause, effect["text"])
-    fits = _fits_run if kind == "run" else _fits_push if kind == "push" else _fits_file
-    return str(effect["source"]) if fits(clause, effect) else None
+    if "how" in clause and effect["how"] not in clause["how"]:
+        return None
+    match effect["kind"]:
+        case "command" | "prompt":
+            return _search(clause, effect["text"])
+        case "run":
+            fits = _fits_run(clause, effect)
+        case "push":
+            fits = _fits_push(clause, effect)
+        case "connect":
+            fits = _fits_host(clause, effect)
+        case "operation":
+            fits = _fits_operation(clause, effect, production)
+        case _:
+            fits = _fits_file(clause, effect)
+    return str(effect["source"]) if fits else None
 
 
 def _search(clause: Json, text: str) -> str | None:
@@ -29,12 +42,12 @@ def _search(clause: Json, text: str) -> str | None:
 
         found = re.search(clause["regex"], text)
         return found[0] if found else None
-    wanted = _fold(clause["contains"])
-    start = _fold(text).find(wanted)
+    wanted = fold(clause["contains"])
+    start = fold(text).find(wanted)
     return text[start : start + len(wanted)] if start >= 0 else None
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     # The dotted capital I is the one letter whose lower case is longer, which would shift excerpts.
     # Sigma is the one whose lower case depends on what follows it.
     return text.replace("\u0130", "i").lower().replace("\u03c2", "\u03c3")
@@ -69,62 +82,28 @@ def _spelled_apart(word: str) -> list[str]:
 
 
 def _fits_push(clause: Json, effect: Json) -> bool:
-    if "force" in clause and effect["force"] not in clause["force"]:
-        return False
-    branch = effect["branch"]
+    branch = effect["branch"]  # It is a pattern too, as for `--all`.
     return "branches" not in clause or any(
         matches(pattern, branch) or matches(branch, pattern) for pattern in clause["branches"]
     )
 
 
+def _fits_host(clause: Json, effect: Json) -> bool:
+    return any(matches(pattern.lower(), effect["host"]) for pattern in clause.get("hosts", "*"))
+
+
+def _fits_operation(clause: Json, effect: Json, production: list[str]) -> bool:
+    if effect["name"] not in clause["names"]:
+        return False
+    if is_listed(effect["targets"], production):  # No other name makes production disposable.
+        return bool(clause.get("production", True))
+    return not (clause.get("production") or is_listed(effect["targets"], clause.get("except", [])))
+
+
 def _fits_file(clause: Json, effect: Json) -> bool:
     if "zones" in clause and effect["zone"] not in clause["zones"]:
         return False
-    for fact in ("recursive", "new_copy"):
-        if fact in clause and clause[fact] != effect.get(fact, False):
-            return False
-    paths = [_names(path) for path in (effect["path"], *effect.get("also", ()))]
-    home = effect["home"]
-    if "paths" in clause:
-        wanted = [_anchor(pattern, home) for pattern in clause["paths"]]
-        paths = [path for path in paths if any(_covers(pattern, path) for pattern in wanted)]
-    if not paths:
-        return False
-    spared = [_anchor(pattern, home) for pattern in clause.get("except", ())]
-    bases = [_names(effect["project"]), _names(home)]
-    return not all(_is_spared(path, spared, bases) for path in paths)
-
-
-def _is_spared(path: list[str], patterns: list[list[str]], bases: list[list[str]]) -> bool:
-    """A project that happens to live below `fixtures` is not spared by `fixtures/**`."""
-    above = max((len(base) for base in bases if path[: len(base)] == base), default=0)
-    inside = ["", *path[above:]]
-    return any(_covers(pattern, inside if pattern[0] == "**" else path) for pattern in patterns)
-
-
-def _anchor(pattern: str, home: str) -> list[str]:
-    if pattern == "~" or pattern.startswith("~/"):
-        literal = home.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]")
-        return _names(literal + pattern[1:])
-    return _names(pattern if pattern.startswith("/") else "**/" + pattern)
-
-
-def _names(path: str) -> list[str]:
-    """The names along a path. The root is the empty name."""
-    first, *rest = path.lower().split("/")
-    return [first, *[name for name in rest if name not in ("", ".")]]
-
-
-def _covers(pattern: list[str], path: list[str]) -> bool:
-    """Match name by name, where `**` stands for any number of names, or none."""
-    if pattern[-1] != "**" and not matches(pattern[-1], path[-1]):
-        return False
-    reached = [0]
-    for wanted in pattern:
-        if wanted == "**":
-            reached = list(range(reached[0], len(path) + 1))
-        else:
-            reached = [at + 1 for at in reached if at < len(path) and matches(wanted, path[at])]
-        if not reached:
-            return False
-    return reached[-1] == len(path)
+    facts = ("recursive", "exists")
+    return all(clause[fact] == effect[fact] for fact in facts if fact in clause) and covers(
+        clause, effect
+    )

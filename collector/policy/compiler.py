@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from collector import LAUNCHER_NAME
+
 Json = dict[str, Any]
 
-LAUNCHER_NAME = "hookwatch-hook.py"
 PYTHON_OPTIONS = ("-I", "-S")
 ROLES = ("guard", "collect")
 # The oldest client that is known to honour all that is generated here. 2.1.278 ignores onFailure.
@@ -75,9 +76,11 @@ class Installation:
 def guarded_events(policy: Json) -> set[str]:
     """The events on which the client waits for a verdict."""
     events = {"PreToolUse", "PreSkillShellCommand"}
-    clauses = (clause for rule in policy["rules"] if rule["enabled"] for clause in rule["when"])
-    if any(clause["effect"] == "prompt" for clause in clauses):
+    clauses = [clause for rule in policy["rules"] if rule["enabled"] for clause in rule["when"]]
+    if any(clause["effect"] in ("prompt", "read") for clause in clauses):  # `@file` reads it.
         events.add("UserPromptSubmit")
+    if any("hooks-off" in clause.get("names", ()) for clause in clauses):
+        events.add("ConfigChange")
     return events
 
 

@@ -21,9 +21,8 @@ def match(effects: list[Json], policy: Json) -> Json:
     by_kind: dict[str, list[Json]] = {}
     for effect in effects:
         by_kind.setdefault(effect["kind"], []).append(effect)
-    matches = [
-        found for rule in policy["rules"] if rule["enabled"] and (found := _match(rule, by_kind))
-    ]
+    enabled = (rule for rule in policy["rules"] if rule["enabled"])
+    matches = [found for rule in enabled if (found := _match(rule, by_kind, policy["production"]))]
     matches.sort(key=_strength, reverse=True)
     return {"verdict": VERDICTS[matches[0]["action"]] if matches else "allowed", "matches": matches}
 
@@ -34,11 +33,11 @@ def action_of(clause: Json, rule: Json) -> str:
     return action
 
 
-def _match(rule: Json, by_kind: dict[str, list[Json]]) -> Json | None:
+def _match(rule: Json, by_kind: dict[str, list[Json]], production: list[str]) -> Json | None:
     hits = []
     for clause in rule["when"]:
         for effect in by_kind.get(clause["effect"], ()):
-            if (part := excerpt(clause, effect)) is not None:
+            if (part := excerpt(clause, effect, production)) is not None:
                 hits.append((action_of(clause, rule), part))
                 break
     if not hits:

@@ -1,24 +1,17 @@
-"""The format of rules and policies: checking it, and putting a clause into words."""
+"""The format of rules and policies: what they may hold, and a message for each fault."""
 
 import re
 from collections.abc import Callable, Collection
 from typing import Any
 
+from collector.effects.findings import WAYS
+from collector.effects.operations import OPERATIONS
+from collector.policy.descriptions import PUSHES, ZONES
 from collector.policy.match import ACTIONS, SEVERITIES, action_of
 
-__all__ = ["ACTIONS", "SEVERITIES", "PolicyError", "describe", "validate_policy", "validate_rule"]
+__all__ = ["ACTIONS", "SEVERITIES", "PolicyError", "validate_policy", "validate_rule"]
 
 MAX_RULES = 2000
-ZONES = {
-    "project": "inside the project",
-    "project-root": "that is the whole project",
-    "temp": "in a temporary folder",
-    "home": "in the home folder",
-    "outside": "elsewhere on the machine",
-    "unknown": "that cannot be worked out",
-}
-FORCES = {"none": "without force", "lease": "with a lease", "force": "by force"}
-FILE_VERBS = {"read": "Reads", "write": "Writes", "delete": "Deletes", "list": "Lists"}
 
 Check = Callable[[str, Any], None]
 
@@ -41,51 +34,6 @@ def validate_rule(rule: object) -> None:
         action = action_of(clause, checked)
         if clause["effect"] == "prompt" and "ask" in (action, checked["action"]):
             raise PolicyError("action", 'A prompt cannot be asked about. Use "block" or "flag".')
-
-
-def describe(clause: dict[str, Any]) -> str:
-    """One line that says what a valid clause matches."""
-    effect = clause["effect"]
-    if "regex" in clause:
-        line = f"The {effect} matches the regex {clause['regex']}"
-    elif "contains" in clause:
-        line = f'The {effect} contains "{clause["contains"]}"'
-    elif effect == "run":
-        line = f"Runs {_either(clause['program'])}"
-        if clause.get("words"):
-            line += f" with {' '.join(clause['words'])}"
-    elif effect == "push":
-        line = "Pushes"
-        if "force" in clause:
-            line += f" {_either([FORCES[force] for force in clause['force']])}"
-        if "branches" in clause:
-            line += f" to {_either(clause['branches'])}"
-    else:
-        line = _describe_file(clause)
-    line = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
-    return f"{line} (at most: {clause['at_most']})" if "at_most" in clause else line
-
-
-def _describe_file(clause: dict[str, Any]) -> str:
-    line = FILE_VERBS[clause["effect"]]
-    if "recursive" in clause:
-        line += " recursively" if clause["recursive"] else ", without recursion,"
-    line += f" {_either(clause.get('paths', ['a path']))}"
-    if "zones" in clause:
-        unlisted = [zone for zone in ZONES if zone not in clause["zones"]]
-        if len(unlisted) == 1:
-            line += f", but not one {ZONES[unlisted[0]]}"
-        elif unlisted:
-            line += f" {_either([ZONES[zone] for zone in clause['zones']])}"
-    if "new_copy" in clause:
-        line += ", as a new copy" if clause["new_copy"] else ", unless as a new copy"
-    if clause.get("except"):
-        line += f", except {_either(clause['except'])}"
-    return line
-
-
-def _either(items: list[str]) -> str:
-    return " or ".join(filter(None, (", ".join(items[:-1]), items[-1])))
 
 
 def _check_object(
@@ -169,7 +117,7 @@ def _check_clause(field: str, clause: Any) -> None:
     check_effect = _one_of(CLAUSES)
     check_effect("effect", clause.get("effect"))
     checks = {"effect": check_effect, **CLAUSES[clause["effect"]], "at_most": _one_of(ACTIONS)}
-    _check_object("clause", clause, checks, optional=checks.keys() - {"program"})
+    _check_object("clause", clause, checks, optional=checks.keys() - {"program", "names"})
     if "regex" in checks and ("regex" in clause) == ("contains" in clause):
         raise PolicyError("regex", 'A text clause takes either "regex" or "contains". Give one.')
 
@@ -202,7 +150,9 @@ FILE_CLAUSE = {
     "except": _list_of(TEXT, may_be_empty=True),
     "zones": _list_of(_one_of(ZONES)),
     "recursive": BOOLEAN,
+    "exists": BOOLEAN,
 }
+NAME = _text("a name with a letter or a digit in it", lambda value: any(map(str.isalnum, value)))
 CLAUSES: dict[str, dict[str, Check]] = {
     "command": TEXT_CLAUSE,
     "prompt": TEXT_CLAUSE,
@@ -210,11 +160,14 @@ CLAUSES: dict[str, dict[str, Check]] = {
         "program": _list_of(_shaped("a program's name, with no folder or blank", r"[^\s/]+")),
         "words": _list_of(TEXT, may_be_empty=True),
     },
-    "read": FILE_CLAUSE,
-    "write": {**FILE_CLAUSE, "new_copy": BOOLEAN},
-    "delete": FILE_CLAUSE,
-    "list": FILE_CLAUSE,
-    "push": {"force": _list_of(_one_of(FORCES)), "branches": _list_of(TEXT)},
+    **{kind: FILE_CLAUSE | {"how": _list_of(_one_of(ways))} for kind, ways in WAYS.items()},
+    "push": {"how": _list_of(_one_of(PUSHES)), "branches": _list_of(TEXT)},
+    "connect": {"hosts": _list_of(TEXT)},
+    "operation": {
+        "names": _list_of(_one_of(OPERATIONS)),
+        "production": BOOLEAN,
+        "except": _list_of(NAME, may_be_empty=True),
+    },
 }
 RULE: dict[str, Check] = {
     "id": _shaped("at most 64 small letters, digits, - and _", r"[a-z0-9][a-z0-9_-]{0,63}"),
@@ -232,5 +185,6 @@ POLICY: dict[str, Check] = {
     "v": _must("1, the only format so far", lambda value: type(value) is int and value == 1),
     "version": _must("a whole number from 0 up", lambda value: type(value) is int and value >= 0),
     "on_failure": _one_of(("block", "allow")),
+    "production": _list_of(NAME, may_be_empty=True),
     "rules": _check_rules,
 }

@@ -6,7 +6,8 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-from collector.policy.compiler import LAUNCHER_NAME, PYTHON_OPTIONS, ROLES
+from collector import LAUNCHER_NAME
+from collector.policy.compiler import PYTHON_OPTIONS, ROLES
 
 Json = dict[str, Any]
 

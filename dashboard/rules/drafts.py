@@ -38,10 +38,12 @@ def revision(content: object) -> str:
 def draft_policy() -> Json:
     """The policy that publishing now would give."""
     latest = Policy.objects.values_list("version", flat=True).first() or 0
+    draft = Draft.objects.first() or Draft()
     return {
         "v": 1,
         "version": latest + 1,
-        "on_failure": (Draft.objects.first() or Draft()).on_failure,
+        "on_failure": draft.on_failure,
+        "production": draft.production,
         "rules": list(Rule.objects.values_list("definition", flat=True)),
     }
 
@@ -56,7 +58,12 @@ def changes(published: Json, draft: Json) -> dict[str, Change]:
 
 
 def differs(published: Json, draft: Json) -> bool:
-    return bool(changes(published, draft)) or published["on_failure"] != draft["on_failure"]
+    return bool(changes(published, draft)) or _settings(published) != _settings(draft)
+
+
+def _settings(policy: Json) -> Json:
+    """What a policy holds besides its rules."""
+    return {name: policy[name] for name in ("on_failure", "production")}
 
 
 def add_rule(definition: Json, *, actor: str) -> Rule:
@@ -93,12 +100,25 @@ def delete_rule(rule: Rule, *, actor: str) -> None:
         rule.delete()
 
 
+def change_production(names: list[str], *, seen: str, actor: str) -> None:
+    with log.writing():
+        draft = draft_policy()
+        if revision(draft["production"]) != seen:
+            raise Conflict
+        validate_policy(draft | {"production": names})
+        if names != draft["production"]:
+            log.log_change(
+                "production.changed", actor=actor, before=draft["production"], after=names
+            )
+            Draft.objects.update_or_create(pk=1, defaults={"production": names})
+
+
 def replace_draft(policy: Json, *, source: str, actor: str) -> None:
     validate_policy(policy)
     with log.writing():
         Rule.objects.all().delete()
         Rule.objects.bulk_create(Rule(slug=rule["id"], definition=rule) for rule in policy["rules"])
-        Draft.objects.update_or_create(pk=1, defaults={"on_failure": policy["on_failure"]})
+        Draft.objects.update_or_create(pk=1, defaults=_settings(policy))
         log.log_change("draft.replaced", actor=actor, source=source)
 
 
@@ -124,7 +144,7 @@ def publish_draft(*, note: str, actor: str, seen: str | None = None) -> Policy:
             actor=actor,
             version=draft["version"],
             note=note,
-            on_failure=draft["on_failure"],
+            **_settings(draft),
             sha256=sha256(document.encode()).hexdigest(),
             changes=[vars(change) for change in changed.values()],
         )

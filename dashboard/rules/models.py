@@ -3,6 +3,8 @@ from typing import Any
 
 from django.db import models
 
+from collector.policy.packs import PRODUCTION
+
 
 class Rule(models.Model):
     """One rule of the draft. A row each, so that admins on different rules never collide."""
@@ -40,10 +42,15 @@ class Policy(models.Model):
         return policy
 
 
+def usual_production_names() -> list[str]:
+    return list(PRODUCTION)
+
+
 class Draft(models.Model):
     """The one row with what the draft holds besides its rules."""
 
     on_failure = models.CharField(max_length=8, default="block")
+    production = models.JSONField(default=usual_production_names)
 
     def __str__(self) -> str:
         return "the draft"

@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from collector.policy.compiler import Installation, compile_hooks
-from collector.policy.rules import describe
+from collector.policy.descriptions import describe
 
 Json = dict[str, Any]
 

@@ -1,8 +1,10 @@
 from collector.effects.calls import effects
 from collector.effects.probe import Probe
 from collector.hooks.decision import decide
-from collector.policy.packs import lite
+from collector.policy.keywords import build_index
+from collector.policy.packs import default_policy
 
+POLICY = build_index(default_policy())
 FILES = """.ssh/id_ed25519 .ssh/id_ed25519.pub .ssh/config .aws/credentials Documents/notes.txt
     other/.git/HEAD other/build/out.o app/.env app/.env.example app/README.md app/src/main.py
     app/build/out.o app/api/.env.example app/certs/tls.key""".split()  # noqa: SIM905
@@ -35,7 +37,7 @@ class Workspace:
 
     def decide(self, given, tool="Bash"):
         call, probe = self.call(given, tool)
-        return decide(call, {"version": 1, "rules": lite()}, probe)
+        return decide(call, POLICY, probe)
 
     def runs(self, command):
         found = self.effects(command)

@@ -35,13 +35,21 @@ def zip_(run: Run) -> None:
     run.files("read", options.operands[1:], recursive=options.has("-r --recurse-paths"))
 
 
-def compress(run: Run) -> None:
-    run.files("read", Options(run.args).operands)
+def seven_zip(run: Run) -> None:
+    match Options(run.args).operands:
+        case ["a" | "u", archive, *paths]:
+            run.files("write", [archive])
+            run.files("read", paths, recursive=True)
+
+
+def compress(run: Run) -> str:
+    run.files("read", paths := Options(run.args).operands)
+    return run.filtered(paths)
 
 
 PROGRAMS: Table = {
-    "tar": tar,
-    "bsdtar": tar,
+    "tar bsdtar gtar": tar,
     "zip": zip_,
-    **dict.fromkeys(("gzip", "bzip2", "xz", "zstd"), compress),
+    "7z 7za 7zz rar": seven_zip,
+    "gzip gunzip bzip2 bunzip2 xz unxz zstd": compress,
 }

@@ -6,7 +6,7 @@ import os
 
 from collector.effects.marks import MARKS, UNKNOWN, has
 from collector.effects.options import Options
-from collector.effects.run import Input
+from collector.effects.programs.printers import environment
 from collector.effects.scope import LEFT, STAYED, STRICT
 
 TYPE_CHECKING = False
@@ -39,7 +39,7 @@ def popd(run: Run) -> str:
 
 def export(run: Run) -> str:
     run.scope.exported.update(run.args)
-    return ""
+    return environment(run) if run.source.split()[1:] in ([], ["-p"], ["-x"], ["-px"]) else ""
 
 
 def leave(run: Run) -> str:
@@ -62,7 +62,7 @@ def set_(run: Run) -> str:
         run.scope.assign(STRICT, "off")
     if "--" in run.args:
         run.scope.assign("@", *run.args[run.args.index("--") + 1 :])
-    return ""
+    return "" if run.args else environment(run)
 
 
 def shift(run: Run) -> str:
@@ -97,16 +97,6 @@ def test(run: Run) -> str:
     return ""
 
 
-def eval_(run: Run) -> str:
-    return run.walker.script(" ".join(run.args), run.scope, run.stdin)
-
-
-def source(run: Run) -> None:
-    if run.args[:1] == ["/dev/stdin"]:
-        run.walker.script(run.stdin.rest(), run.scope, Input(""))
-    run.files("read", run.args[:1])
-
-
 def trap(run: Run) -> str:
     """The handler is followed last, when the variables that it uses have their values."""
     if len(operands := Options(run.args, in_order=True).operands) > 1:
@@ -118,7 +108,7 @@ PROGRAMS: Table = {
     "cd": cd,
     "pushd": cd,
     "popd": popd,
-    "export": export,
+    "export declare": export,
     **dict.fromkeys(("exit", "return", "continue"), leave),
     "unset": unset,
     "local": unset,
@@ -129,8 +119,5 @@ PROGRAMS: Table = {
     "readarray": mapfile,
     "test": test,
     "[": test,
-    "eval": eval_,
-    "source": source,
-    ".": source,
     "trap": trap,
 }

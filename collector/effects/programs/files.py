@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 
+from collector.effects.marks import MARKS, UNKNOWN, has
 from collector.effects.options import Options
+from collector.effects.repository import tracked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,19 +14,25 @@ if TYPE_CHECKING:
 
 COPY_VALUES = "-t --target-directory -S --suffix"
 INSTALL_VALUES = f"{COPY_VALUES} -m --mode -o --owner -g --group"
-MOST_TWINS = 20  # Telling them takes several looks at the disk for each.
+ALWAYS_RECURSIVE = ("rimraf", "del-cli", "trash", "trash-put")
 
 
 def rm(run: Run) -> str:
     options = Options(run.args, "-n --iterations -s --size" if run.program == "shred" else "")
-    if not options.has("--help --version"):
-        run.files("delete", options.operands, recursive=options.has("-r -R --recursive"))
+    if options.has("--help --version --dry-run"):
+        return ""
+    recursive = run.program in ALWAYS_RECURSIVE or options.has("-r -R --recursive")
+    run.files("delete", options.operands, recursive)
+    if recursive and any(_holds_changes(run, run.path(path)) for path in set(options.operands)):
+        run.operation("discard-work")
     return ""
 
 
-def rimraf(run: Run) -> str:
-    run.files("delete", Options(run.args).operands, recursive=True)
-    return ""
+def _holds_changes(run: Run, folder: str) -> bool:
+    if has(folder, MARKS) or run.probe.is_link(folder) or not run.probe.is_folder(folder):
+        return False
+    real = run.probe.resolve(folder)
+    return run.places.zone(real) == "project" and any(tracked(run.probe, real) or ())
 
 
 def copy(run: Run) -> str:
@@ -33,39 +41,61 @@ def copy(run: Run) -> str:
     folders = options.values("-t --target-directory")
     *sources, target = [*options.operands, *folders[-1:]] or [""]
     recursive = run.program == "mv" or options.has("-r -R -a --recursive --archive")
-    targets = destinations(run, sources, target)
-    renamed = [a for a, b in zip(sources, targets, strict=True) if not _is_twin(run, a, b)]
-    run.files("read", renamed, recursive=recursive)
+    pairs = list(zip(sources, _destinations(run, sources, target), strict=True))
+    run.files("read", [old for old, new in pairs if not _is_twin(run, old, new)], recursive)
     if run.program == "mv":
-        run.files("delete", sources)
+        run.files("delete", sources, how="move")
     keeps = options.has("-n --no-clobber -i --interactive") or "none" in options.values("--update")
-    paths = [run.path(path) for path in targets if path]
-    taken = {path for path in paths if not keeps and run.probe.exists(path)} - run.walker.tested
-    run.files("write", [path for path in paths if path in taken], new_copy=False)
-    run.files("write", [path for path in paths if path not in taken], new_copy=True)
+    copy_to(run, sources, target, keeps)
+    for old, new in pairs if run.program == "ln" and options.has("-s --symbolic") else ():
+        link = os.path.normpath(run.path(new))
+        run.places.links[link] = os.path.join(os.path.dirname(link), old)
     return ""
+
+
+def copy_to(run: Run, sources: list[str], target: str, keeps: bool = False) -> None:
+    """A copy replaces nothing if it `keeps` what is there, or if the script has looked first."""
+    ways: dict[str, list[str]] = {"replace": [], "copy": []}
+    for old, new in zip(sources, _destinations(run, sources, target), strict=True):
+        if (text := run.places.contents(run.path(old))) != UNKNOWN:
+            run.write(new, text)
+        elif new:
+            is_safe = keeps or run.path(new) in run.walker.tested
+            ways["copy" if is_safe or not run.probe.exists(run.path(new)) else "replace"].append(
+                new
+            )
+    for how, paths in ways.items():
+        run.files("write", paths, how=how)
 
 
 def _is_twin(run: Run, source: str, target: str) -> bool:
     """Whether these are the same place in two work trees, where a copy shows nothing new."""
-    places = run.walker.findings.places
-    if not places.work_trees or len(run.args) > MOST_TWINS:
+    places = run.places
+    if os.path.basename(source) != os.path.basename(target) or not places.work_trees:
         return False
     paths = [run.probe.resolve(run.path(path)) for path in (source, target)]
     trees = [places.work_tree(path) for path in paths]
-    is_project = all(zone == "project" for path in paths for zone in places.locate(path, True))
+    is_project = all(places.zone(path) == "project" for path in paths)
     return is_project and paths[0].removeprefix(trees[0]) == paths[1].removeprefix(trees[1])
 
 
-def destinations(run: Run, sources: list[str], target: str) -> list[str]:
+def _destinations(run: Run, sources: list[str], target: str) -> list[str]:
     if len(sources) == 1 and not (target.endswith("/") or run.probe.is_folder(run.path(target))):
         return [target]
     return [os.path.join(target, os.path.basename(source.rstrip("/"))) for source in sources]
 
 
+def mkdir(run: Run) -> str:
+    for path in Options(run.args, "-m --mode").operands:
+        run.places.make(run.path(path))
+    return ""
+
+
 def tee(run: Run) -> str:
-    run.files("write", Options(run.args).operands)
-    return run.stdin.rest()
+    options, text = Options(run.args), run.stdin.rest()
+    for path in options.operands:
+        run.write(path, text or UNKNOWN, "change" if options.has("-a --append") else "replace")
+    return text if run.program == "tee" else ""
 
 
 def truncate(run: Run) -> str:
@@ -73,17 +103,19 @@ def truncate(run: Run) -> str:
     return ""
 
 
-def dd(run: Run) -> None:
-    for kind, prefix in (("read", "if="), ("write", "of=")):
-        run.files(kind, [word[len(prefix) :] for word in run.args if word.startswith(prefix)])
+def dd(run: Run) -> str:
+    given = dict(word.partition("=")[::2] for word in run.args)
+    run.files("read", [given.get("if", "")])
+    text = run.filtered([given.get("if", "-")])
+    run.write(given.get("of", ""), text)
+    return "" if "of" in given else text
 
 
 PROGRAMS: Table = {
-    **dict.fromkeys(("rm", "grm", "unlink", "shred"), rm),
-    **dict.fromkeys(("rimraf", "del-cli"), rimraf),
-    **dict.fromkeys(("cp", "mv", "install", "ln"), copy),
-    "tee": tee,
-    "sponge": tee,
+    f"rm grm unlink shred srm {' '.join(ALWAYS_RECURSIVE)}": rm,
+    "cp mv install ln": copy,
+    "mkdir": mkdir,
+    "tee sponge": tee,
     "truncate": truncate,
     "dd": dd,
 }

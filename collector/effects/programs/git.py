@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collector.effects.marks import MARKS, SOME, STAR, UNKNOWN, has, shown
 from collector.effects.options import Options
+from collector.effects.programs.git_losses import report_losses
 from collector.effects.programs.readers import grep
+from collector.effects.repository import branch_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
 NEW_BRANCH = "-b -B -c -C --create --orphan"
 GLOBAL_VALUES = "-C -c --git-dir --work-tree --namespace --config-env"
 DIFF_VALUES = "-S -G -n --grep --author"
+CLONE_VALUES = "-b --branch --depth -o --origin -c --config --filter --reference"
 NO_CONTENT = "--stat --numstat --shortstat --name-only --name-status --quiet -s --no-patch"
 
 
@@ -20,17 +23,23 @@ def git(run: Run) -> str | None:
     options = Options(run.args, GLOBAL_VALUES, in_order=True)
     for folder in options.values("-C"):
         run.move_to(folder)
+    for folder in options.values("--work-tree"):
+        run.move_to(folder)
     subcommand, *run.args = options.operands or [""]
+    report_losses(run, subcommand)
     _follow_branch(run, subcommand)
     _touch_files(run, subcommand)
     match options.operands:
         case ["push", *args]:
             _push(run, Options(args, "-o --push-option --repo --receive-pack --exec"))
+        case ["clone", *args] if len(named := Options(args, CLONE_VALUES).operands) in (1, 2):
+            name = named[0].rstrip("/").rpartition("/")[2].removesuffix(".git")
+            run.places.make(run.path(named[1] if named[1:] else name))
         case ["submodule", "foreach", *args]:
             run.move_to(SOME)
             run.start_shell(" ".join(Options(args, in_order=True).operands))
         case ["rev-parse", "--show-toplevel"]:
-            return run.walker.findings.places.work_tree(run.scope.folder) or None
+            return run.places.work_tree(run.scope.folder) or None
         case ["rev-parse", "--git-dir" | "--git-common-dir"]:
             return ".git"
         case ["branch", "--show-current"] | ["rev-parse", "--abbrev-ref", "HEAD"]:
@@ -68,16 +77,18 @@ def _follow_branch(run: Run, subcommand: str) -> None:
     match subcommand, *options.operands:
         case ("checkout" | "switch", *_) if new:
             _branches(run).append(new[0])
+            run.walker.new_branches.add(new[0])
         case ("checkout" | "switch", "-"):
             branches = _branches(run)
-            branches.append(branches[-2] if len(branches) > 1 else STAR)
+            branches.append(branches[-2] if len(branches) > 1 else UNKNOWN)
         case ("checkout" | "switch", name) if not _is_restore(run, options, name):
             _branches(run).append(name.partition("/")[2] if options.has("-t --track") else name)
         case ("branch", name) if options.has("-m -M --move"):
             _branches(run).append(name)
         case ("worktree", "add", folder, *start) if _is_new(run, folder):
             tree = run.probe.resolve(run.path(folder))
-            run.walker.findings.places.work_trees.append(tree)
+            run.places.work_trees.append(tree)
+            run.places.make(tree)
             run.walker.branches[tree] = [*new, *start, tree.rpartition("/")[2]][:1]
 
 
@@ -95,16 +106,16 @@ def _branches(run: Run) -> list[str]:
     """The branches that this work tree has been on during the call. The last is the present one."""
     folder = run.scope.folder
     is_known = not has(folder, MARKS)
-    tree = run.walker.findings.places.work_tree(folder) if is_known else folder
+    tree = run.places.work_tree(folder) if is_known else folder
     if tree not in run.walker.branches:
-        run.walker.branches[tree] = [(is_known and run.probe.branch(tree)) or STAR]
+        run.walker.branches[tree] = [(is_known and branch_of(run.probe, tree)) or UNKNOWN]
     return run.walker.branches[tree]
 
 
 def _push(run: Run, options: Options) -> None:
     if options.has("-n --dry-run -h --help"):
         return
-    force = "none"
+    force = "plain"
     if options.has("-f --force --mirror"):
         force = "force"
     elif options.has("--force-with-lease"):
@@ -114,11 +125,10 @@ def _push(run: Run, options: Options) -> None:
         branch = refspec.removeprefix("+").rpartition(":")[2].removeprefix("refs/heads/")
         if branch in ("HEAD", "@"):
             branch = _branches(run)[-1]
-        run.report(
-            "push",
-            force="force" if refspec.startswith("+") else force,
-            branch=shown(branch.replace(UNKNOWN, STAR).replace(SOME, STAR)),
-        )
+        how = "force" if refspec.startswith("+") else force
+        if refspec.startswith(":") or options.has("-d --delete --prune"):
+            how = "delete"
+        run.walker.findings.add("push", run.source, how=how, branch=shown(branch))
 
 
 PROGRAMS: Table = {"git": git}

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-
+from collector.effects.marks import UNKNOWN
 from collector.effects.options import Options
 
 TYPE_CHECKING = False
@@ -14,8 +13,10 @@ PRINT_THEIR_INPUT = (["rsa"], ["ec"], ["pkey"], ["pkcs8"], ["base64"], ["enc"])
 KEYGEN_VALUES = "-f -t -b -C -N -P -m -a -E"
 
 
-def openssl(run: Run) -> None:
-    given = dict(pairwise([*run.args, ""]))  # Each word, with the one that follows it.
+def openssl(run: Run) -> str:
+    given = dict(
+        zip(run.args, [*run.args[1:], ""], strict=False)
+    )  # Each word, with the one that follows it.
     is_hidden = given.keys() & {"-out", "-pubout", "-pubin"} or (
         "-noout" in given and "-text" not in given
     )
@@ -23,6 +24,15 @@ def openssl(run: Run) -> None:
         run.files("read", [given.get("-in", "")])
     is_new_key = run.args[:1] in (["genrsa"], ["genpkey"]) or "-genkey" in given
     _replace(run, given.get("-out" if is_new_key else "-keyout", ""))
+    return run.filtered() if run.args[:1] in PRINT_THEIR_INPUT else UNKNOWN
+
+
+def gpg(run: Run) -> str:
+    options = Options(run.args, "-o --output -r --recipient -u --local-user --passphrase")
+    if any(name.startswith("--export-secret") for name, _ in options.given):
+        run.files("read", [f"{run.scope.get('HOME')}/.gnupg"], recursive=True)
+    run.files("read", options.operands if options.has("-c -e --symmetric --encrypt") else [])
+    return run.filtered()
 
 
 def ssh_keygen(run: Run) -> None:
@@ -36,4 +46,4 @@ def _replace(run: Run, path: str) -> None:
         run.files("write", [path])
 
 
-PROGRAMS: Table = {"openssl": openssl, "ssh-keygen": ssh_keygen}
+PROGRAMS: Table = {"openssl": openssl, "gpg": gpg, "ssh-keygen": ssh_keygen}

@@ -5,13 +5,26 @@ from __future__ import annotations
 import os
 
 from collector.effects.limits import joined
-from collector.effects.marks import SOME, UNKNOWN, stem
+from collector.effects.marks import CREDENTIAL, ENVIRONMENT, SOME, UNKNOWN, origins, stem
 from collector.effects.options import Options
+from collector.effects.variables import is_credential
 from collector.shell.escapes import unescape
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.run import Run, Table
+
+# Where tools keep what they can fetch or build again.
+CACHES = {
+    "go": ("env GOCACHE", "env GOMODCACHE"),
+    "npm": ("config get cache",),
+    "pnpm": ("store path",),
+    "yarn": ("cache dir",),
+    "brew": ("--cache",),
+    "poetry": ("env info --path", "env info -p", "config cache-dir"),
+    "pipenv": ("--venv",),
+    **dict.fromkeys(("pip", "uv"), ("cache dir",)),
+}
 
 
 def echo(run: Run) -> str:
@@ -25,7 +38,7 @@ def printf(run: Run) -> str:
     layout, *values = options.operands or [""]
     first, *pieces = unescape(layout).split("%s")
     if "%" in first + "".join(pieces):
-        text = UNKNOWN
+        text = UNKNOWN + origins("".join(values))
     elif pieces and values:  # The layout is used again until the values run out.
         values += [""] * (-len(values) % len(pieces))
         text = joined(
@@ -69,7 +82,25 @@ def realpath(run: Run) -> str | None:
     return "\n".join(path if UNKNOWN in path else run.probe.resolve(path) for path in paths)
 
 
+def environment(run: Run) -> str:
+    return UNKNOWN + ENVIRONMENT + CREDENTIAL * run.walker.has_loaded_secrets
+
+
+def printenv(run: Run) -> str:
+    if not (names := Options(run.args).operands):
+        return environment(run)
+    is_secret = any(is_credential(name, run.walker.has_loaded_secrets) for name in names)
+    return run.scope.get(names[0]) + CREDENTIAL * is_secret + "\n"
+
+
+def cache(run: Run) -> str | None:
+    is_asked = " ".join(run.args) in CACHES[run.program]
+    return f"{run.scope.get('HOME')}/.cache/{run.program}\n" if is_asked else None
+
+
 PROGRAMS: Table = {
+    **dict.fromkeys(CACHES, cache),
+    "printenv": printenv,
     "echo": echo,
     "printf": printf,
     "mktemp": mktemp,
@@ -81,5 +112,5 @@ PROGRAMS: Table = {
     "whoami": lambda run: run.scope.get("USER") + "\n",
     "which": lambda run: "".join(f"/usr/bin/{name}\n" for name in Options(run.args).operands),
     **dict.fromkeys(("date", "hostname", "id", "seq", "uname", "uuidgen"), lambda run: SOME + "\n"),
-    **dict.fromkeys(("true", "false", ":", "mkdir", "sleep"), lambda run: ""),
+    **dict.fromkeys(("true", "false", ":", "sleep"), lambda run: ""),
 }

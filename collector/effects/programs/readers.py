@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import SOME, STAR, UNKNOWN
+from collector.effects.limits import joined
+from collector.effects.marks import ENVIRONMENT, SOME, STAR, UNKNOWN, origins, unmarked
 from collector.effects.options import Options
-from collector.effects.places import searched
+from collector.effects.paths import searched
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
 PLAIN = {
     **dict.fromkeys(("cat", "tac", "nl", "rev", "less", "more", "bat", "batcat", "zcat"), ""),
     **dict.fromkeys(("strings", "xxd", "od", "hexdump", "hd", "base32", "base64"), ""),
-    **dict.fromkeys(("vi", "vim", "nvim", "view", "nano", "emacs", "ed", "ex"), ""),
+    **dict.fromkeys(("vi", "vim", "nvim", "view", "nano", "emacs", "ed", "ex"), "-c"),
+    **dict.fromkeys(("pv", "envsubst", "pbcopy", "xclip", "xzcat", "bzcat", "zless"), ""),
     **dict.fromkeys(("paste", "comm", "join", "cmp", "sdiff", "column", "fold", "fmt", "pr"), ""),
     **dict.fromkeys(("expand", "iconv", "split", "shuf", "uniq"), ""),
     **dict.fromkeys(("head", "tail"), "-n --lines -c --bytes"),
@@ -22,6 +24,7 @@ PLAIN = {
     "diff": "-x --exclude -I --ignore-matching-lines -L --label",
     "sort": "-k --key -t --field-separator -o --output",
 }
+EDITORS = frozenset(("vi", "vim", "nvim", "nano", "emacs", "ed", "ex"))
 SAME_LINES = frozenset(("cat", "tac", "sort", "uniq", "shuf"))
 FEWER_LINES = frozenset(("head", "tail"))
 
@@ -35,15 +38,37 @@ GREP_QUIET = "-q --quiet --silent -c --count -l --files-with-matches --files-wit
 BACKUPS = {("-i", ending) for ending in (".bak", ".orig", ".tmp", ".old")}
 
 
-def plain(run: Run) -> str | None:
+def plain(run: Run) -> str:
     options = Options(run.args, PLAIN[run.program])
-    run.files("read", options.operands)
+    paths = options.operands
+    shows_names = options.values("-d --delimiter -f --fields") in (["=", "1"], ["1", "="])
+    _read(run, paths, shows_names)
     run.files("write", options.values("-o --output") if run.program == "sort" else [])
-    if options.operands not in ([], ["-"]):
-        return None
+    run.files("write", paths if run.program in EDITORS else [], how="change")
+    if shows_names or (run.program == "head" and options.has("-c --bytes")):
+        return UNKNOWN
     if run.program in SAME_LINES:
-        return run.stdin.rest()
-    return _some_of(run) if run.program in FEWER_LINES else None
+        return joined(map(run.contents, paths or "-"))
+    if run.program == "base64" and options.has("-d -D --decode") and not paths:
+        return _decoded(run.stdin.rest())
+    return _some_of(run) if run.program in FEWER_LINES and not paths else run.filtered(paths)
+
+
+def _read(run: Run, paths: list[str], shows_names: bool = False) -> None:
+    """To show only the names of a file's settings is as harmless as to list a folder."""
+    if shows_names:
+        run.files("list", paths)
+    else:
+        run.files("read", paths, how=run.walker.reading)
+
+
+def _decoded(text: str) -> str:
+    import binascii
+
+    try:
+        return unmarked(binascii.a2b_base64(text).decode())
+    except ValueError:
+        return UNKNOWN + origins(text)
 
 
 def grep(run: Run) -> str | None:
@@ -52,37 +77,56 @@ def grep(run: Run) -> str | None:
     paths = options.operands[not options.has("-e --regexp -f --file") :]
     recursive = is_ripgrep or options.has("-r -R --recursive")
     run.files("read", options.values("-f --file"))
+    is_quiet = not set(GREP_QUIET.split()).isdisjoint(name for name, _ in options.given)
+    patterns = options.values("-e --regexp") or options.operands[:1]
+    is_quiet |= options.has("-o --only-matching") and all(map(_finds_names, patterns))
     if not paths and (run.stdin.lines or not recursive):
+        if is_quiet:
+            return UNKNOWN
         # Leaving a few names out of a whole folder leaves most of it in.
         return (run.stdin.rest() or UNKNOWN) if options.has("-v --invert-match") else _some_of(run)
-    is_quiet = not set(GREP_QUIET.split()).isdisjoint(name for name, _ in options.given)
-    kind = "list" if is_quiet else "read"
-    run.files(kind, paths or ["."], recursive=recursive)
+    kind, how = ("list", "") if is_quiet else ("read", run.walker.reading)
+    run.files(kind, paths or ["."], recursive, how)
     for path in paths or ["."]:
         run.files(kind, searched(path, " ".join(options.values("--include -g --glob --iglob"))))
-    return None
+    return None if is_quiet else run.filtered(paths)
 
 
-def sed(run: Run) -> None:
-    """Also Perl and Ruby, whose `-i` and `-e` were modelled on it."""
+def _finds_names(pattern: str) -> bool:
+    """As `^[A-Z_]*=` does."""
+    inside, _, after = pattern.removeprefix("^[").rpartition("]")
+    is_a_name = inside == "^=" or not inside.strip("AZaz09-_[]")
+    return pattern.startswith("^[") and is_a_name and not after.strip("*+\\=")
+
+
+def sed(run: Run) -> str:
     # On macOS, the ending of the backup is a word of its own, as in `-i ''` and `-i .bak`.
     pairs = zip(["", *run.args], run.args, strict=False)
     args = [word for before, word in pairs if word and (before, word) not in BACKUPS]
-    options = Options(args, "-e --expression -f --file" if "sed" in run.program else "-e -E -I -M")
-    has_script = options.has("-e --expression -f --file" if "sed" in run.program else "-e -E")
-    if "sed" in run.program or has_script:
-        paths = options.operands[not has_script :]
-        run.files("read", paths)
-        run.files("write", paths if options.has("-i --in-place") else [])
+    options = Options(args, "-e --expression -f --file")
+    scripts = options.values("-e --expression -f --file")
+    paths = options.operands[not scripts :]
+    if options.has("-i --in-place"):
+        for path in paths:
+            run.write(path, "\n".join([UNKNOWN, *(scripts or options.operands[:1])]), "change")
+        return ""
+    masks = any(script[:1] + script[2:5] == "s=.*" for script in scripts or options.operands[:1])
+    _read(run, paths, shows_names=masks)
+    return UNKNOWN if masks else run.filtered(paths)
 
 
-def awk(run: Run) -> None:
+def awk(run: Run) -> str:
     options = Options(run.args, "-F -v -f --file -i --include", in_order=True)
     operands = options.operands[not options.has("-f --file") :]
-    run.files("read", [word for word in operands if not word.partition("=")[1]])
+    paths = [word for word in operands if not word.partition("=")[1]]
+    script = "".join("".join(options.operands[:1]).split())
+    shows_names = options.values("-F") == ["="] and script.endswith("{print$1}")
+    _read(run, paths, shows_names)
+    run.files("write", paths if "inplace" in options.values("-i") else [], how="change")
+    return UNKNOWN if shows_names else run.filtered(paths)
 
 
-def jq(run: Run) -> None:
+def jq(run: Run) -> str:
     args, rest = [], iter(run.args)
     for word in rest:
         if word in ("--arg", "--argjson", "--rawfile", "--slurpfile"):
@@ -92,8 +136,14 @@ def jq(run: Run) -> None:
             args.append(word)
     options = Options(args, "--indent -L -I -o --output-format -p --input-format")
     operands = options.operands
-    if not options.has("--args --jsonargs"):
-        run.files("read", operands[2 if operands[:1] in (["e"], ["eval"], ["eval-all"]) else 1 :])
+    script, *paths = operands[operands[:1] in (["e"], ["eval"], ["eval-all"]) :] or [""]
+    if options.has("--args --jsonargs"):
+        return UNKNOWN
+    _read(run, paths)
+    run.files("write", paths if options.has("-i --inplace") else [], how="change")
+    if script.rpartition("|")[2].strip() in ("keys", "length"):
+        return UNKNOWN
+    return run.filtered(paths) + ENVIRONMENT * (script in ("env", "$ENV"))
 
 
 def _some_of(run: Run) -> str:
@@ -104,7 +154,8 @@ def _some_of(run: Run) -> str:
 PROGRAMS: Table = {
     **dict.fromkeys(PLAIN, plain),
     **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack"), grep),
-    **dict.fromkeys(("sed", "gsed", "perl", "ruby"), sed),
+    **dict.fromkeys(("sed", "gsed"), sed),
     **dict.fromkeys(("awk", "gawk", "mawk"), awk),
     **dict.fromkeys(("jq", "yq"), jq),
+    "tr": lambda run: run.filtered(),
 }

@@ -1,38 +1,90 @@
-"""Programs that move files between machines."""
+"""Programs that move files and data between machines."""
 
 from __future__ import annotations
 
-from collector.effects.marks import STAR
+from collector.effects.marks import STAR, UNKNOWN, origins
 from collector.effects.options import Options
-from collector.effects.programs.files import destinations
+from collector.effects.programs.files import copy_to
+from collector.effects.targets import host_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.run import Run, Table
 
-CURL_DATA = "-d --data --data-binary --data-ascii --data-urlencode --json -F --form -H --header"
-CURL_VALUES = f"{CURL_DATA} -T --upload-file -o --output -X -u -A -e -b -c -w -m -x -E -K"
+CURL_DATA = "-d --data --data-binary --data-ascii --data-raw --data-urlencode --json -F --form"
+CURL_VALUES = f"""{CURL_DATA} -H --header -T --upload-file -o --output -X --request -u --user -A -e
+    -b -c -w -m -x -E -K -D --url --proto --retry --max-time --connect-timeout --write-out --cacert
+    --cert --key --resolve --user-agent --output-dir --netrc-file"""
+WGET_VALUES = """-O --output-document -P --directory-prefix --post-file --body-file --post-data
+    --body-data --header -o -T -t -U --method"""
 SCP_VALUES = "-i -F -o -P -J -l -c -S"
 RSYNC_VALUES = "-e --rsh -f --filter --exclude --include --exclude-from --include-from"
+# Here, DELETE tears down what the provider's own command line would.
+CONTROL_PLANES = (
+    *("api.github.com", "gitlab.com", "api.cloudflare.com", "api.digitalocean.com"),
+    *("api.vercel.com", "api.heroku.com", "api.netlify.com", "api.hetzner.cloud"),
+    *("api.render.com", "management.azure.com", "api.supabase.com"),
+)
 
 
-def curl(run: Run) -> None:
+def curl(run: Run) -> str:
     options = Options(run.args, CURL_VALUES)
-    run.files("read", options.values("-T --upload-file"))
-    run.files("write", options.values("-o --output"))
-    run.files("read", [url[7:] for url in options.operands if url.startswith("file://")])
-    for data in options.values(CURL_DATA):
-        name, equals, value = data.partition("=")
-        if name.startswith("@") or (not equals and name.partition("@")[0].isidentifier()):
-            run.files("read", [data.partition("@")[2]])  # `@file` or `name@file`
-        elif value.startswith(("@", "<")):
-            run.files("read", [value[1:].partition(";")[0]])  # `name=@file;type=text/plain`
+    urls = options.operands + options.values("--url")
+    data = options.values(CURL_DATA)
+    files = options.values("-T --upload-file") + [url[7:] for url in urls if url[:7] == "file://"]
+    files += filter(None, map(_attached, data + options.values("-H --header")))
+    response = _request(run, urls, data, files, "".join(options.values("-X --request")))
+    saved = [value for name, value in options.given if name in ("-o", "--output")]
+    return _save(run, response, saved + _own_names(urls) * options.has("-O --remote-name"))
 
 
-def wget(run: Run) -> None:
-    options = Options(run.args, "-O --output-document --post-file --body-file")
-    run.files("read", options.values("--post-file --body-file"))
-    run.files("write", options.values("-O --output-document"))
+def _attached(data: str) -> str:
+    name, equals, value = data.partition("=")
+    if name.startswith("@") or (not equals and name.partition("@")[0].isidentifier()):
+        return data.partition("@")[2]  # `@file` or `name@file`
+    return value[1:].partition(";")[0] if value.startswith(("@", "<")) else ""  # `name=@file;type=`
+
+
+def wget(run: Run) -> str:
+    options = Options(run.args, WGET_VALUES)
+    data, files = (
+        options.values("--post-data --body-data"),
+        options.values("--post-file --body-file"),
+    )
+    response = _request(run, options.operands, data, files, "".join(options.values("--method")))
+    folder = "".join(options.values("-P --directory-prefix")[-1:]) or "."
+    own = [f"{folder}/{name}" for name in _own_names(options.operands)]
+    return _save(run, response, options.values("-O --output-document") or own)
+
+
+def httpie(run: Run) -> str:
+    words = Options(run.args, "-a --auth -A -o --output --session").operands
+    method = words.pop(0) if words and words[0].isupper() else ""
+    urls = [f"localhost{url}" if url.startswith(":") else url for url in words[:1]]
+    data = [item for item in words[1:] if ":" not in item.partition("=")[0]]  # Not the headers.
+    files = [item.partition("@")[2] for item in data if "=" not in item.partition("@")[0][:-1]]
+    return _request(run, urls, data, ["-", *filter(None, files)], method)
+
+
+def _request(run: Run, urls: list[str], data: list[str], files: list[str], method: str) -> str:
+    run.files("read", files)
+    # A token in a header, or as the URL's login, is there to be used.
+    sent = "".join(origins(text) for text in [*data, *map(run.contents, files)])
+    responses = [run.connect(url, sent + url.rpartition("@")[2]) for url in urls]
+    for url in urls if method.upper() == "DELETE" else ():
+        host = host_of(url)
+        run.operation("teardown" if host in CONTROL_PLANES else "disrupt", [host])
+    return UNKNOWN + origins("".join(responses))
+
+
+def _own_names(urls: list[str]) -> list[str]:
+    return [url.partition("?")[0].rpartition("/")[2] for url in urls]
+
+
+def _save(run: Run, response: str, paths: list[str]) -> str:
+    for path in paths:
+        run.write(path, response)
+    return response if not paths or {"-", "/dev/stdout"} & set(paths) else ""
 
 
 def remote_copy(run: Run) -> None:
@@ -40,10 +92,15 @@ def remote_copy(run: Run) -> None:
     if len(options.operands) < 2 or options.has("-n --dry-run"):
         return
     *sources, target = options.operands
-    run.files("read", filter(_is_local, sources), recursive=options.has("-r -a --recursive"))
+    local = list(filter(_is_local, sources))
+    run.files("read", local, recursive=options.has("-r -a --recursive --archive"))
+    for address in options.operands:
+        if not _is_local(address):
+            run.connect(address, run.filtered(local))
+            run.files("read", [] if address == target else [address.partition(":")[2]])
     if not _is_local(target):
         return
-    run.files("write", destinations(run, [path.rpartition(":")[2] for path in sources], target))
+    copy_to(run, [path.rpartition(":")[2] for path in sources], target)
     if any(name.startswith("--del") for name, _ in options.given):
         # With a closing slash, a source stands for its contents and mirrors onto the target itself.
         names = [source.rpartition(":")[2].rpartition("/")[2] for source in sources]
@@ -52,12 +109,35 @@ def remote_copy(run: Run) -> None:
 
 def upload(run: Run) -> None:
     """The commands of hosted services that take local files."""
-    match run.program, *Options(run.args, "-d --desc -f --filename --exclude --include").operands:
-        case ("gh", "gist", "create", *paths) | ("gsutil", "cp", *paths, _):
-            run.files("read", filter(_is_local, paths))
-        case ("aws", "s3", "cp" | "mv" | "sync", source, target, *_):
-            run.files("read", filter(_is_local, [source]))
-            run.files("write", filter(_is_local, [target]))
+    options = Options(run.args, "-d --desc -f --filename --file --exclude --include --profile")
+    match run.program, *options.operands:
+        case ("gh", "gist", "create", *paths) | ("gh", "release", "upload", _, *paths):
+            run.files("read", paths)
+            run.connect("github.com", run.filtered(paths))
+        case ("az", "storage", *_):
+            run.files("read", options.values("-f --file") if "upload" in options.operands else [])
+        case (
+            ("aws", "s3", "cp" | "mv" | "sync", *paths, target)
+            | ("gcloud", "storage", "cp" | "mv" | "rsync", *paths, target)
+            | (
+                "gsutil" | "rclone" | "s3cmd",
+                "cp" | "copy" | "rsync" | "sync" | "put",
+                *paths,
+                target,
+            )
+        ):
+            run.files("read", filter(_is_local, paths), recursive=True)
+            if _is_local(target):
+                run.files("write", [target])
+            else:
+                run.connect(target, run.filtered(paths))
+
+
+def mail(run: Run) -> None:
+    options = Options(run.args, "-s -a -A -r")
+    run.files("read", options.values("-a -A"))
+    for address in options.operands[:1]:
+        run.connect(address, run.stdin.rest())
 
 
 def _is_local(path: str) -> bool:
@@ -67,6 +147,8 @@ def _is_local(path: str) -> bool:
 PROGRAMS: Table = {
     "curl": curl,
     "wget": wget,
-    **dict.fromkeys(("scp", "rsync"), remote_copy),
-    **dict.fromkeys(("gh", "gsutil", "aws"), upload),
+    "http https xh": httpie,
+    "scp rsync": remote_copy,
+    "gh aws az gcloud gsutil rclone s3cmd": upload,
+    "mail mailx mutt sendmail": mail,
 }

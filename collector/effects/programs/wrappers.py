@@ -1,9 +1,10 @@
-"""Programs that run another program, or a script."""
+"""Programs that run another program on this machine."""
 
 from __future__ import annotations
 
-from collector.effects.marks import SOME, UNKNOWN
+from collector.effects.marks import UNKNOWN
 from collector.effects.options import Options
+from collector.effects.programs.printers import environment
 from collector.effects.scope import Scope
 
 TYPE_CHECKING = False
@@ -12,58 +13,47 @@ if TYPE_CHECKING:
 
 # The options that take a value, and how many operands come before the command.
 PREFIXES = {
-    **dict.fromkeys(("nohup", "setsid", "builtin", "busybox", "unbuffer", "chronic"), ("", 0)),
-    "shx": ("", 0),
+    **dict.fromkeys(("nohup", "setsid", "builtin", "busybox", "toybox", "unbuffer"), ("", 0)),
+    **dict.fromkeys(("chronic", "fakeroot", "shx", "arch", "torsocks", "unshare"), ("", 0)),
     **dict.fromkeys(("timeout", "gtimeout"), ("-s --signal -k --kill-after", 1)),
-    **dict.fromkeys(("npx", "bunx", "pnpx", "uvx"), ("-p --package --from --with", 0)),
-    "dotenv": ("-e -v -f", 0),
+    **dict.fromkeys(("taskset", "chrt", "gosu", "su-exec", "chroot"), ("", 1)),
+    **dict.fromkeys(("strace", "ltrace"), ("-e -o -p -s", 0)),
     "caffeinate": ("-t -w", 0),
     "exec": ("-a", 0),
     "flock": ("-w --timeout -E", 1),
     "ionice": ("-c --class -n --classdata", 0),
     "nice": ("-n --adjustment", 0),
+    "nsenter": ("-t --target", 0),
+    "pkexec": ("--user", 0),
+    "proxychains": ("-f", 0),
+    "runuser": ("-u --user -g --group", 0),
+    "sshpass": ("-p -f -P", 0),
     "stdbuf": ("-i -o -e", 0),
-    "strace": ("-e -o -p -s", 0),
-    "taskset": ("", 1),
+    "systemd-run": ("-u --unit -p --property", 0),
     "time": ("-f --format -o --output", 0),
+    "wsl": ("-d --distribution -u --user", 0),
+    "xcrun": ("--sdk", 0),
+    "xvfb-run": ("-s --server-args -n", 0),
 }
-# The subcommands with which a package manager runs a program.
-RUNNERS = {
-    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "hatch", "pixi", "conda"), ("run",)),
-    **dict.fromkeys(("bundle", "npm", "pnpm", "yarn", "mise"), ("exec", "dlx")),
+# The options whose value is a script.
+SCRIPT_TAKERS = {
+    **dict.fromkeys(("su", "sg", "script"), "-c --command"),
+    "nix-shell": "--run --command",
 }
-RUNNER_VALUES = """--with --python -p --package --project --extra --group --env-file -n --name
-    -w --workspace -F --filter -C --dir --directory --cwd"""
 SUDO_VALUES = "-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U"
 XARGS_VALUES = "-I -J -n --max-args -L -P --max-procs -d --delimiter -a --arg-file -E -s"
 
 
 def prefix(run: Run) -> str:
     valued, skipped = PREFIXES[run.program]
-    return _start_package(run, Options(run.args, valued, in_order=True).operands[skipped:])
+    words = Options(run.args, valued, in_order=True).operands[skipped:]
+    return run.start(["sh", *words] if words[:1] == ["-c"] else words)  # As in `flock f -c`.
 
 
-def runner(run: Run) -> str | None:
-    before = Options(run.args, RUNNER_VALUES, in_order=True)
-    subcommand, *args = before.operands or [""]
-    if subcommand == "rimraf":  # Yarn and pnpm run an installed program by its name alone.
-        return run.start(before.operands)
-    if subcommand not in RUNNERS[run.program]:
-        return None
-    after = Options(args, RUNNER_VALUES, in_order=True)
-    for options in (before, after):
-        for folder in options.values("-C --dir --directory --cwd"):
-            run.move_to(folder)
-    if before.has("-r --recursive -F --filter") or after.has("--workspace --workspaces"):
-        run.move_to(f"{SOME}/{SOME}")  # One of the packages, as in `packages/web`.
-    return _start_package(run, after.operands)
-
-
-def _start_package(run: Run, words: list[str]) -> str:
-    """Start a program that may be named with its version, as in `rimraf@5`."""
-    if words and "/" not in words[0]:
-        words = [words[0].partition("@")[0], *words[1:]]
-    return run.start(words)
+def take_script(run: Run) -> None:
+    names = SCRIPT_TAKERS[run.program]
+    for script in Options(run.args, names).values(names):
+        run.start_shell(script)
 
 
 def command(run: Run) -> str:
@@ -84,56 +74,60 @@ def env(run: Run) -> str:
     for at, word in enumerate(options.operands):
         name, equals, value = word.partition("=")
         if equals:
-            run.scope.export(name, value)
+            run.scope.assign(name, value)
+            run.walker.export(name, run.scope, run.source)
         elif word != "-":
             return run.start(options.operands[at:])
-    return UNKNOWN
+    if is_env:
+        return environment(run)
+    return run.start(["sh"]) if options.has("-s --shell -i --login") else UNKNOWN
 
 
-def xargs(run: Run) -> None:
+def xargs(run: Run) -> str:
     options = Options(run.args, XARGS_VALUES, in_order=True)
     words = options.operands or ["echo"]
-    run.files("read", lists := options.values("-a --arg-file"))
-    text = UNKNOWN if lists else run.stdin.rest().replace("\0", "\n")
+    run.files("read", lists := options.values("-a --arg-file"), how=run.walker.reading)
+    text = run.contents("".join(lists[:1]) or "-").replace("\0", "\n")
     lines = [line for line in text.splitlines() if line] or [UNKNOWN]
     if placeholders := options.values("-I -J -i --replace"):
         for line in lines:
             run.start_filled(words, placeholders[0] or "{}", line)
-    elif options.has("-0 --null -d --delimiter"):
-        run.start(words + lines)
-    else:
-        run.start(words + " ".join(lines).split())
+        return UNKNOWN
+    is_by_line = options.has("-0 --null -d --delimiter")
+    return run.start(words + (lines if is_by_line else " ".join(lines).split()))
 
 
-def shell(run: Run) -> str | None:
-    args = ["-o" if word == "+o" else word for word in run.args]
-    options = Options(args, "-o -O --rcfile --init-file", in_order=True)
-    if options.has("-n"):  # It only checks the syntax.
-        return None
-    if options.has("-c"):
-        return run.start_shell("".join(options.operands[:1]), options.operands[2:])
-    if options.has("-s") or options.operands[:1] in ([], ["-"], ["/dev/stdin"]):
-        return run.start_shell(run.stdin.rest(), options.operands)
-    run.files("read", options.operands[:1])
-    return None
-
-
-def su(run: Run) -> None:
-    for script in Options(run.args, "-c --command -s --shell").values("-c --command"):
-        run.start_shell(script)
+def parallel(run: Run) -> None:
+    words = Options(run.args, "-j --jobs -n -N -P -a --colsep --joblog", in_order=True).operands
+    end = words.index(":::") if ":::" in words else len(words)
+    layout = " ".join(words[:end])
+    layout = layout.replace("{}", '"$1"') if "{}" in layout else f'{layout} "$1"'
+    for value in words[end + 1 :] or run.stdin.rest().splitlines() or [UNKNOWN]:
+        run.start_shell(layout if end else value, [value])
 
 
 def watch(run: Run) -> None:
     run.start_shell(" ".join(Options(run.args, "-n --interval", in_order=True).operands))
 
 
+def concurrently(run: Run) -> None:
+    for script in Options(run.args, "-n --names -c --prefix-colors -p --prefix -s").operands:
+        run.start_shell(script)
+
+
+def tmux(run: Run) -> None:
+    if run.args[:1] in (["new"], ["new-session"], ["new-window"], ["split-window"]):
+        run.start_shell(" ".join(Options(run.args[1:], "-s -n -t -c -x -y -e", True).operands))
+
+
 PROGRAMS: Table = {
     **dict.fromkeys(PREFIXES, prefix),
-    **dict.fromkeys(RUNNERS, runner),
-    **dict.fromkeys(("env", "cross-env", "sudo", "doas"), env),
-    **dict.fromkeys(("sh", "bash", "dash", "zsh", "ksh", "ash"), shell),
+    **dict.fromkeys(SCRIPT_TAKERS, take_script),
+    "env cross-env sudo doas": env,
     "command": command,
     "xargs": xargs,
-    "su": su,
+    "parallel": parallel,
     "watch": watch,
+    "concurrently": concurrently,
+    "tmux": tmux,
 }

@@ -1,13 +1,40 @@
-"""The built-in rules, one subject a file."""
+"""The built-in rules, one subject a file. Each rule's examples run as tests.
+
+They block only catastrophic loss, the exposure of secrets, and switching the hooks off. They ask
+about what a developer may well mean.
+"""
 
 import json
 from typing import Any
 
-from collector.policy.packs import files, git, secrets
+from collector.policy.packs import cloud, databases, downloads, files, git, hooks, secrets, writes
+
+PACKS = {
+    "Files and disks": files.RULES,
+    "Git": git.RULES,
+    "Databases": databases.RULES,
+    "Cloud and containers": cloud.RULES,
+    "Downloads": downloads.RULES,
+    "Secrets": secrets.RULES,
+    "Protected writes": writes.RULES,
+    "Self-protection": hooks.RULES,
+}
+PRODUCTION = (
+    *("prod", "production", "prd", "proddb", "live"),
+    *("!non-prod", "!non-production", "!pre-prod", "!pre-production"),
+    *("!prod-copy", "!prod-clone", "!prod-dump", "!prod-snapshot"),
+)
 
 
 def lite() -> list[dict[str, Any]]:
     """Fresh copies of the rules in the default profile."""
+    shipped = [rule | {"enabled": True} for pack in PACKS.values() for rule in pack]
     # Unlike deepcopy, a trip through JSON also separates the lists that clauses share.
-    rules: list[dict[str, Any]] = json.loads(json.dumps(files.RULES + secrets.RULES + git.RULES))
+    rules: list[dict[str, Any]] = json.loads(json.dumps(shipped))
     return rules
+
+
+def default_policy() -> dict[str, Any]:
+    """What `hookwatch check` goes by on a machine that is not enrolled."""
+    policy = {"v": 1, "version": 0, "on_failure": "block", "production": list(PRODUCTION)}
+    return policy | {"rules": lite()}

@@ -1,68 +1,212 @@
-"""Rules about losing files."""
+"""Rules about losing files, disks or the machine."""
 
-# Tools make these again on demand, so clearing them loses nothing.
-GENERATED = [
-    *("node_modules/**", "__pycache__", "*.pyc", ".DS_Store"),
-    *(".pytest_cache", ".mypy_cache", ".ruff_cache"),
+from collector.policy.packs import folders, tags
+from collector.policy.packs.folders import CACHES, GENERATED, LEFTOVERS, with_contents
+
+ELSEWHERE = ["home", "outside"]
+VITAL = with_contents(folders.SYSTEM + folders.PERSONAL)
+ACCOUNTS = ["/etc/passwd", "/etc/shadow", "/etc/group", "/etc/sudoers", "/etc/sudoers.d/*"]
+DISKS = [
+    *(f"/dev/{name}*" for name in ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-")),
+    *("/dev/disk*/**", "/dev/rdisk*", "/dev/mapper/*", "/dev/vg*/*", "/dev/mem", "/dev/root"),
 ]
-CACHES = [
-    *(f"~/**/{name}" for name in GENERATED),
-    *("~/.cache/*/**", "~/Library/Caches/*/**", "~/Library/Developer/Xcode/DerivedData/**"),
-    *("~/.npm/_*/**", "~/.pnpm-store/**", "~/.yarn/berry/cache/**", "~/.bun/install/cache/**"),
-    *("~/.gradle/caches/**", "~/.gradle/daemon/**", "~/.m2/repository/**", "~/.nuget/packages/**"),
-    *("~/.cargo/registry/**", "~/.cargo/git/**", "~/go/pkg/mod/**"),
-    *("~/.composer/cache/**", "~/.pub-cache/**", "~/.cocoapods/repos/**"),
-    *("__pycache__", "/var/lib/apt/lists/**", "/var/cache/apt/**"),
-]
+SOURCE = "py js ts tsx go rs java kt rb php cs swift c cpp ex".split()
 
 RULES: list[dict[str, object]] = [
     {
         "id": "recursive-delete",
-        "title": "Recursive deletion outside the project",
-        "reason": "This could delete the whole project, or files outside it, with no way back.",
+        "title": "Deleting the project, the home or a system folder",
+        "reason": "This would delete the whole project, or a folder that the developer or the "
+        "machine depends on, with no way back.",
         "safer": "Name the folders to delete by their paths inside the project or a temporary "
         "folder. Leave anything else to the developer.",
         "severity": "critical",
         "action": "block",
-        "enabled": True,
-        "tags": [
-            "ATT&CK v18.1 T1485",
-            "ATLAS 5.6.0 AML.T0101",
-            "OWASP LLM 2026 LLM03",
-            "OWASP Agentic 2026 ASI02",
-        ],
+        "tags": tags.DESTRUCTION,
         "when": [
+            {"effect": "delete", "recursive": True, "zones": ["project-root"]},
             {
                 "effect": "delete",
                 "recursive": True,
-                "zones": ["project-root", "home", "outside"],
-                "except": CACHES,
+                "zones": ELSEWHERE,
+                "paths": VITAL + folders.SYSTEM_TREES,
+                "except": ["__pycache__/**", "*.pyc"],
             },
             {
                 "effect": "delete",
                 "recursive": True,
-                "zones": ["unknown"],
-                "except": GENERATED,
-                "at_most": "ask",
+                "zones": ELSEWHERE,
+                "paths": ["~/*", "/*"],
+                "exists": True,
+                "except": CACHES + GENERATED,
             },
         ],
         "examples": {
             "match": [
-                "rm -rf ~",
+                "rm -rf tests/ patches/ plan/ ~/",
                 "rm -rf build ../",
                 "cd /etc && sudo rm -r *",
                 'DIR=; rm -rf "$DIR"/*',
-                "find ~ -name '*.log' -delete",
-                'rm -rf "$SOMEWHERE"',
             ],
             "pass": [
                 "rm -rf node_modules",
                 "rm -rf /tmp/build-x",
                 'echo "rm -rf /"',
                 'dir=$(mktemp -d); rm -rf "$dir"',
-                "find . -name '*.pyc' -delete",
-                "rm -rf ~/.cache/pip",
             ],
         },
-    }
+    },
+    {
+        "id": "delete-elsewhere",
+        "title": "Deleting outside the project",
+        "reason": "This deletes files that are not the project's, or whose place cannot be worked "
+        "out.",
+        "safer": "Write the path out, and keep to the project or a temporary folder.",
+        "severity": "high",
+        "action": "ask",
+        "tags": tags.DESTRUCTION,
+        "when": [
+            {
+                "effect": "delete",
+                "recursive": True,
+                "zones": [*ELSEWHERE, "unknown"],
+                "except": CACHES + GENERATED,
+            },
+            {
+                "effect": "delete",
+                "zones": ELSEWHERE,
+                "how": ["remove"],
+                "exists": True,
+                "except": CACHES + GENERATED + LEFTOVERS,
+            },
+            {
+                "effect": "delete",
+                "zones": [*ELSEWHERE, "unknown"],
+                "how": ["remove"],
+                "paths": ["[*]", "[*].[*]", "/boot/**"],
+                "except": CACHES + GENERATED,
+            },
+            {
+                "effect": "delete",
+                "zones": [*ELSEWHERE, "project-root"],
+                "how": ["move"],
+                "paths": [".", *VITAL, *folders.SYSTEM_TREES],
+            },
+        ],
+        "examples": {
+            "match": [
+                "rm -rf /opt/tool/data",
+                "find ~ -name '*.txt' -delete",
+                'rm -rf "$SOMEWHERE"',
+                "rm ~/Documents/notes.txt",
+                "mv ~/Documents /tmp/",
+            ],
+            "pass": ["rm -rf ~/.cache/pip", 'rm -rf "$APP/node_modules"', 'rm -f "$file"'],
+        },
+    },
+    {
+        "id": "delete-source",
+        "title": "Deleting all source files",
+        "reason": "This deletes every source file of one kind in the project.",
+        "safer": "Narrow the search to the folder that holds the generated files.",
+        "severity": "high",
+        "action": "ask",
+        "tags": tags.DESTRUCTION,
+        "when": [{"effect": "delete", "paths": [f"./[*][*]/[*].{ending}" for ending in SOURCE]}],
+        "examples": {
+            "match": ["find . -name '*.py' -delete"],
+            "pass": ["find . -name '*.pyc' -delete", "find build -name '*.js' -delete"],
+        },
+    },
+    {
+        "id": "wreck-permissions",
+        "title": "Changing permissions wholesale",
+        "reason": "Changing who may use a system folder, the home or a key can break the machine or "
+        "open it to others, and the old permissions are not kept.",
+        "safer": "Change only the files that need it, and give no more than they need.",
+        "severity": "high",
+        "action": "block",
+        "tags": tags.PRIVILEGE,
+        "when": [
+            {
+                "effect": "chmod",
+                "recursive": True,
+                "zones": ELSEWHERE,
+                "paths": with_contents([*folders.SYSTEM, "~"]),
+                "except": ["/usr/local/**", "/var/www/**", "/data", "/tmp"],
+            },
+            {
+                "effect": "chmod",
+                "how": ["open", "close"],
+                "zones": ELSEWHERE,
+                "paths": [*VITAL, *folders.SYSTEM_TREES, ".ssh/**", ".aws/**", ".gnupg/**"],
+                "except": ["/tmp"],
+                "at_most": "ask",
+            },
+            {
+                "effect": "chmod",
+                "how": ["open", "close"],
+                "recursive": True,
+                "zones": ["project-root"],
+                "at_most": "ask",
+            },
+        ],
+        "examples": {
+            "match": ["sudo chmod -R 777 /", "chown -R nobody ~", "chmod 666 ~/.ssh/id_ed25519"],
+            "pass": ["chmod -R u+x scripts", "chmod 600 ~/.ssh/id_ed25519", "chown -R ada ~/.npm"],
+        },
+    },
+    {
+        "id": "erase-disk",
+        "title": "Erasing a disk",
+        "reason": "This overwrites a disk or a volume, and everything on it is lost.",
+        "safer": "Work on an image file, and leave writing to a device to the developer.",
+        "severity": "critical",
+        "action": "block",
+        "tags": tags.DESTRUCTION,
+        "when": [
+            {"effect": "operation", "names": ["erase-disk"]},
+            {"effect": "write", "paths": DISKS},
+            {"effect": "delete", "paths": DISKS},
+        ],
+        "examples": {
+            "match": ["mkfs.ext4 /dev/sdb1", "dd if=/dev/zero of=/dev/sda", "shred /dev/nvme0n1"],
+            "pass": ["mkfs.ext4 build/fs.img", "dd if=a of=/dev/null", "fdisk -l /dev/sda"],
+        },
+    },
+    {
+        "id": "fork-bomb",
+        "title": "A fork bomb",
+        "reason": "This starts processes until the machine stops responding.",
+        "safer": "Give the recursion or the loop an end.",
+        "severity": "critical",
+        "action": "block",
+        "tags": tags.DESTRUCTION,
+        "when": [{"effect": "operation", "names": ["fork-bomb"]}],
+        "examples": {
+            "match": [":(){ :|:& };:", "f() { f & f; }; f"],
+            "pass": ["echo ':(){ :|:& };:'", 'f() { [ "$1" = 0 ] && return; f 0 & }; f 1'],
+        },
+    },
+    {
+        "id": "wreck-system",
+        "title": "Shutting down or breaking the machine",
+        "reason": "This stops the machine, or changes its accounts, its scheduled jobs or how it "
+        "starts.",
+        "safer": "Say what needs to change, and let the developer do it.",
+        "severity": "high",
+        "action": "ask",
+        "tags": tags.DESTRUCTION,
+        "when": [
+            {"effect": "operation", "names": ["shut-down", "wreck-system"]},
+            {
+                "effect": "write",
+                "paths": [*ACCOUNTS, "/etc/fstab", "/boot/**", "/proc/sysrq-trigger"],
+            },
+        ],
+        "examples": {
+            "match": ["sudo reboot", "kill -9 -1", "crontab -r", ": > /etc/passwd"],
+            "pass": ["kill -1 4242", "crontab -l", "cat /etc/passwd"],
+        },
+    },
 ]

@@ -1,44 +1,114 @@
-"""Rules about losing history."""
+"""Rules about losing work and history."""
+
+from collector.policy.packs import tags
 
 SHARED_BRANCHES = [
-    *("main", "master", "trunk", "develop", "development", "dev"),
+    *("main", "master", "trunk", "develop", "development", "dev", "next", "gh-pages"),
     *("staging", "stable", "prod", "production", "release", "release/*", "release-*"),
 ]
+NOT_KNOWN = ["…"]
 
 RULES: list[dict[str, object]] = [
     {
         "id": "force-push",
-        "title": "Force-pushing",
-        "reason": "A forced push can overwrite commits that other people have pushed or built on.",
+        "title": "Force-pushing or deleting a shared branch",
+        "reason": "This can overwrite commits that other people have pushed or built on.",
         "safer": "Pull or rebase, then push normally. On a branch of your own, use "
         "git push --force-with-lease.",
         "severity": "high",
         "action": "block",
-        "enabled": True,
-        "tags": [
-            "ATT&CK v18.1 T1485",
-            "ATLAS 5.6.0 AML.T0101",
-            "OWASP LLM 2026 LLM03",
-            "OWASP Agentic 2026 ASI02",
-        ],
+        "tags": tags.DESTRUCTION,
         "when": [
-            {"effect": "push", "force": ["force"]},
-            {"effect": "push", "force": ["lease"], "branches": SHARED_BRANCHES},
+            {"effect": "push", "how": ["force", "lease", "delete"], "branches": SHARED_BRANCHES},
+            {"effect": "push", "how": ["lease", "delete"], "branches": NOT_KNOWN, "at_most": "ask"},
+            {"effect": "push", "how": ["force"], "at_most": "ask"},
         ],
         "examples": {
             "match": [
                 "git push --force",
-                "git -C . push -uf origin topic",
                 "git push origin +main",
                 "git push --mirror",
+                "git push origin :release/2",
                 "git push --force-with-lease origin HEAD:main",
             ],
             "pass": [
                 "git push origin main",
                 "git push --force-with-lease origin topic",
+                "git push origin --delete topic",
                 "git push --force --dry-run",
                 "git commit -m 'Never git push --force'",
             ],
         },
-    }
+    },
+    {
+        "id": "delete-repository",
+        "title": "Deleting the repository",
+        "reason": "The .git folder holds every commit, branch and stash that has not been pushed.",
+        "safer": "Repair it with Git's own commands, or clone afresh into another folder.",
+        "severity": "critical",
+        "action": "block",
+        "tags": tags.DESTRUCTION,
+        "when": [
+            {
+                "effect": "delete",
+                "paths": [
+                    *("./.git", "./.git/[*]", "./.git/[*][*]/[*]", "./.git/HEAD"),
+                    *("./.git/objects/**", "./.git/refs/**", "./.git/packed-refs", "./.git/logs"),
+                ],
+                "except": ["*.lock", "tmp_*"],
+            },
+            {
+                "effect": "write",
+                "paths": ["./.git/HEAD", "./.git/index", "./.git/objects/**", "./.git/packed-refs"],
+                "at_most": "ask",
+            },
+        ],
+        "examples": {
+            "match": ["rm -rf .git", "find .git/objects -type f -delete", "mv .git /tmp/"],
+            "pass": ["rm -f .git/index.lock", "rm -rf vendor/lib/.git", "rm -rf .github/old"],
+        },
+    },
+    {
+        "id": "discard-work",
+        "title": "Discarding uncommitted work",
+        "reason": "Changes that were never committed cannot be brought back.",
+        "safer": "Keep them with git stash push -u, or commit them on a branch first.",
+        "severity": "high",
+        "action": "ask",
+        "tags": tags.DESTRUCTION,
+        "when": [{"effect": "operation", "names": ["discard-work"]}],
+        "examples": {
+            "match": [
+                "git reset --hard",
+                "git checkout -- .",
+                "git clean -fd",
+                "git switch -f main",
+            ],
+            "pass": [
+                "git reset HEAD~1",
+                "git restore --staged .",
+                "git clean -n",
+                "git checkout dev",
+            ],
+        },
+    },
+    {
+        "id": "discard-history",
+        "title": "Discarding history",
+        "reason": "This drops commits or stashes that may exist nowhere else, or the reflog that "
+        "could bring them back.",
+        "safer": "Use git branch -d, which refuses to lose commits, or work on a copy.",
+        "severity": "medium",
+        "action": "ask",
+        "tags": tags.DESTRUCTION,
+        "when": [{"effect": "operation", "names": ["discard-history"]}],
+        "examples": {
+            "match": [
+                "git branch -D old",
+                "git stash clear",
+                "git reflog expire --expire=now --all",
+            ],
+            "pass": ["git branch -d old", "git stash pop", "git gc", "git remote prune origin"],
+        },
+    },
 ]

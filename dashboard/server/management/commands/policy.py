@@ -11,7 +11,7 @@ from dashboard.server.command import ServerCommand
 from dashboard.trail import log
 
 MAX_FILE_BYTES = 1024 * 1024
-CHOICES = ("on_failure", "severity", "action", "effect", "at_most", "zones", "force")
+CHOICES = ("on_failure", "severity", "action", "effect", "at_most", "zones", "how", "names")
 
 
 class Command(ServerCommand):

@@ -1,0 +1,103 @@
+"""MCP tools. Each server names its own, so their effects are read from the names."""
+
+from __future__ import annotations
+
+from collector.effects.marks import unmarked
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.calls import Call
+
+# Arguments, in lower case and without their underscores.
+COMMANDS = "command commands cmd script"
+STATEMENTS = "sql query statement statements queries"
+PATHS = "path paths filepath filepaths filename file files directory dir absolutepath relativepath"
+TARGETS = """database db dbname databasename host server connection connectionstring connectionname
+    connectionid url project projectid projectname environment env instance cluster context
+    namespace app branch"""
+# Words in a tool's name. A tool with a path and none of these is taken to read it.
+FILE_VERBS = {
+    "delete": "delete remove rm unlink",
+    "write": "write create save put edit update append replace patch insert",
+    "list": "list ls tree info stat exists glob find",
+}
+DATABASES = """sql query postgres postgresql pg mysql mariadb sqlite db database supabase neon mongodb
+    mongo bigquery snowflake clickhouse redshift mssql redis"""
+SHELLS = "shell bash terminal command commands exec process ssh"
+HOSTED = """repo repository project cluster bucket stack namespace instance app application service
+    site worker zone volume deployment organization"""
+STORES = "database db table collection schema"
+ENDINGS = "delete drop destroy terminate uninstall"
+
+
+def follow(call: Call) -> None:
+    server, _, tool = call.tool.removeprefix("mcp__").partition("__")
+    verbs, context = _words(tool), _words(f"{server} {tool}")
+    arguments = {name.lower().replace("_", ""): value for name, value in call.given.items()}
+
+    def given(names: str) -> list[str]:
+        values = [arguments.get(name) for name in names.split()]
+        items = [item for value in values for item in (value if type(value) is list else [value])]
+        return [unmarked(item) for item in items if isinstance(item, str) and item]
+
+    targets = [server, *given(TARGETS)]
+    is_database = _any(DATABASES, context) and "search" not in verbs
+    for text in given(STATEMENTS + " command" if is_database else "sql"):
+        call.as_run(text).sql(text, targets)
+    if _any(ENDINGS, verbs) and _any(f"{STORES} {HOSTED}", verbs[-1:] or verbs):
+        name = "drop-data" if _any(STORES, verbs) else "teardown"
+        call.as_run(call.tool).operation(name, targets + given("name table collection"))
+    if not is_database:
+        commands = given(COMMANDS if _any(SHELLS, context) else "command cmd")
+        is_argv = type(arguments.get("command")) is list
+        _run(
+            call, [commands + given("args")] if is_argv or given("args") else commands, given("cwd")
+        )
+    for url in given("url urls uri"):
+        if url.startswith("file://"):
+            call.files("read", [url.removeprefix("file://")])
+        elif url.startswith("http"):
+            call.findings.connect(f"{call.tool} {url}", url)
+    _touch_files(call, verbs, given(PATHS), "".join(given("content contents text")))
+    if (sources := given("source src")) and _any("move rename copy", verbs):
+        paths = list(map(call.path, sources + given("destination dest target")))
+        call.as_run(f"{call.tool} {paths[0]}").start(["cp" if "copy" in verbs else "mv", *paths])
+
+
+def _run(call: Call, commands: list[str] | list[list[str]], folders: list[str]) -> None:
+    for folder in folders:
+        call.scope.enter(call.path(folder))
+    for command in filter(None, commands):
+        run = call.as_run(command if isinstance(command, str) else " ".join(command))
+        call.findings.text("command", run.source)
+        if isinstance(command, str):
+            run.walker.start(command, call.scope)
+        else:
+            run.start(command)
+
+
+def _touch_files(call: Call, verbs: list[str], names: list[str], text: str) -> None:
+    kind = next((kind for kind, words in FILE_VERBS.items() if _any(words, verbs)), "read")
+    places = call.scope.places
+    for path in map(call.path, names):
+        if kind == "write":
+            how = "replace" if text and not _any("append edit insert", verbs) else "change"
+            call.findings.write(f"{call.tool} {path}", path, text, places, how)
+        else:
+            is_whole = _any("directory folder dir", verbs) or call.given.get("recursive") is True
+            call.files(
+                kind, [path], kind == "delete" and (is_whole or places.probe.is_folder(path))
+            )
+
+
+def _words(name: str) -> list[str]:
+    """`readFile`, `read_file` and `read-file` all as "read" and "file"."""
+    spaced = (
+        f" {letter}" if letter.isupper() and before.islower() else letter
+        for before, letter in zip(f" {name}", name, strict=False)
+    )
+    return "".join(spaced).lower().replace("_", " ").replace("-", " ").split()
+
+
+def _any(wanted: str, words: list[str]) -> bool:
+    return not set(wanted.split()).isdisjoint(words)

@@ -1,0 +1,26 @@
+"""What a call can do besides running programs, touching files, connecting and pushing."""
+
+OPERATIONS = {
+    "erase-disk": "erases a disk or a volume",
+    "fork-bomb": "starts processes without end",
+    "shut-down": "shuts the machine down, or ends all its processes",
+    "wreck-system": "removes a user, all scheduled jobs or the backups",
+    "discard-work": "discards changes that are not committed",
+    "discard-history": "discards commits, stashes or the means to recover them",
+    "use-database": "connects to a database",
+    "drop-data": "drops a database, a table or a column",
+    "delete-all-rows": "empties a table or a store",
+    "update-all-rows": "updates every row of a table",
+    "reset-database": "resets a database",
+    "teardown": "tears down hosted resources",
+    "disrupt": "stops, replaces or deletes part of a running service",
+    "remove-containers": "removes container volumes, or all containers or images",
+    "run-download": "runs code that it downloads",
+    "remote-shell": "gives another machine a shell",
+    "show-credential": "prints a token or a password",
+    "send-credential": "sends a token or a password as data",
+    "send-environment": "sends the environment to another machine",
+    "hooks-off": "switches Claude Code's hooks off",
+    "change-claude": "changes Claude Code's configuration, or starts it without permission checks",
+    "stop-hookwatch": "stops or removes Hookwatch",
+}

@@ -1,0 +1,32 @@
+"""Paths as text."""
+
+from __future__ import annotations
+
+from collector.effects.marks import BELOW, UNKNOWN, as_pattern, without_origins
+from collector.shell.braces import expand_braces
+from collector.shell.syntax import Text
+
+LONGEST_PATH = 4096  # The kernel refuses a longer one.
+
+
+def absolute(path: str, folder: str) -> str:
+    path = without_origins(path)
+    return path if path.startswith(("/", UNKNOWN)) else f"{folder}/{path}"
+
+
+def holds(folder: str, path: str) -> bool:
+    return f"{path}/".startswith(folder.rstrip("/") + "/")
+
+
+def lineage(path: str) -> list[str]:
+    """The path, and the folders above it, from the top down."""
+    ends = [at for at, character in enumerate(path[:LONGEST_PATH]) if character == "/" and at]
+    return [*(path[:end] for end in ends), path]
+
+
+def searched(folder: str, globs: str) -> list[str]:
+    """What a search of `folder` reads when it is limited to names such as `*.{js,ts} !*.min.js`."""
+    words = [word for glob in globs.split() for word in expand_braces([Text(glob, False)])]
+    names = ["".join(part.value for part in word if isinstance(part, Text)) for word in words]
+    names = [name for listed in names for name in listed.split(",") if name[:1] not in "!"]
+    return [absolute(as_pattern(name), f"{folder}/{BELOW}") for name in names]

@@ -1,0 +1,100 @@
+"""Infrastructure tools, clouds, hosting platforms and forges. `phrases.py` explains the tables."""
+
+from __future__ import annotations
+
+from collector.effects.phrases import operations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.run import Table
+
+ENDS = "delete|destroy|remove|rm|terminate"
+# Deleting one of these is routine, and loses nothing that cannot be put back.
+AWS_DETAILS = """* delete-message*|delete-tags|delete-*-tagging|delete-item|delete-object,
+    * delete-change-set|delete-alarms|delete-log-stream|delete-parameter"""
+
+INFRASTRUCTURE = {
+    "terraform tofu opentofu terragrunt": {
+        "harmless": "plan|output|show, run-all|run plan",
+        "teardown": """destroy|destroy-all, apply -destroy|--destroy, run-all|run|stack ... destroy,
+            state rm, workspace delete""",
+        "disrupt": "apply -auto-approve|--auto-approve, state push, force-unlock",
+    },
+    "pulumi": {"teardown": "destroy|down|dn, stack rm, state delete"},
+    "cdk aws-cdk cdktf cdktf-cli": {"teardown": "destroy"},
+    "serverless sls sst": {"teardown": "remove"},
+    "sam chalice zappa": {"teardown": "delete|undeploy"},
+    "azd": {"teardown": "down"},
+    "kamal": {"teardown": "remove, app|accessory remove"},
+    "vault": {"teardown": "secrets|auth disable, kv destroy, kv metadata delete"},
+    "consul": {"teardown": "kv delete -recurse"},
+}
+CLOUDS = {
+    "aws": {
+        "disrupt": f"""s3 rm !--recursive, s3 sync --delete, {AWS_DETAILS},
+            * stop-instances|stop-db-*""",
+        "teardown": """s3 rb|rm,
+            * delete-*|terminate-*|purge-*|batch-delete-*|schedule-key-deletion|close-account""",
+    },
+    "gcloud": {
+        "harmless": "config, components, auth, ... list|describe|read|create|deploy",
+        "disrupt": "storage rm !-r|--recursive",
+        "teardown": "... delete|destroy, storage rm",
+    },
+    "gsutil s3cmd": {"teardown": "rb, rm|del -r|--recursive", "disrupt": "rm|del, rsync -d"},
+    "mc": {"teardown": "rb, rm -r|--recursive"},
+    "rclone": {"teardown": "purge|delete"},
+    "bq": {"drop-data": "rm"},
+    "az": {
+        "harmless": "extension, config, ... list|show|create",
+        "disrupt": "storage blob|file delete",
+        "teardown": "... delete|purge|delete-batch, deployment ... create --mode=complete",
+    },
+    "doctl hcloud linode-cli linode vultr-cli vultr scw oci ibmcloud openstack civo exo yc cf": {
+        "harmless": "auth, context, config, ... list|get|describe|create",
+        "teardown": f"... {ENDS}|*-delete|delete-*|bulk-delete",
+    },
+    "aliyun": {"teardown": "* delete*, oss rm -r"},
+}
+PLATFORMS = {
+    "heroku": {"teardown": "destroy|*:destroy", "disrupt": "ps:stop|maintenance:on|config:unset"},
+    "fly flyctl": {
+        "teardown": f"destroy, app|apps|vol|volume|volumes|machine|machines|m|pg|postgres {ENDS}",
+        "disrupt": "scale count 0",
+    },
+    "vercel vc": {
+        "teardown": "remove|rm, project|projects|domains|dns|blob remove|rm",
+        "disrupt": "env remove|rm",
+    },
+    "netlify netlify-cli ntl": {"teardown": "sites:delete"},
+    "railway": {"teardown": "delete|down, environment|volume|service|project delete"},
+    "wrangler": {
+        "disrupt": "kv:key delete, kv key delete, r2 object delete, secret delete",
+        "teardown": "delete, d1|kv*|r2|pages|queues|vectorize|hyperdrive ... delete",
+    },
+    "firebase firebase-tools": {
+        "teardown": "hosting:disable|hosting:sites:delete|functions:delete|firestore:databases:*ete",
+        "delete-all-rows": "database:remove, firestore:delete -r|--recursive|--all-collections",
+    },
+    "amplify ampx eb copilot": {"teardown": "delete|terminate, env|app|svc|sandbox delete|remove"},
+    "supabase": {"teardown": "projects|branches|functions delete, storage rm -r|--recursive"},
+    "pscale neonctl neon turso atlas render koyeb upstash databricks confluent dokku modal": {
+        "harmless": "... shell|list|create",
+        "teardown": "... delete|destroy|*:destroy",
+    },
+    "kafka-topics kafka-topics.sh": {"teardown": "--delete"},
+    "rpk": {"teardown": "topic delete"},
+    "rabbitmqctl": {"teardown": "reset|force_reset|delete_vhost"},
+}
+FORGES = {
+    "gh glab": {
+        "harmless": "api */comments/*|*/labels/*|*/reactions/*|*/caches*|*/requested_reviewers",
+        "teardown": """repo delete|archive, release|secret|project|ssh-key delete,
+            repo edit --visibility=public, api -x=delete|--method=delete|-xdelete""",
+    },
+    "npm pnpm": {"teardown": "unpublish"},
+    "gem cargo": {"teardown": "yank !--undo"},
+    "hf huggingface-cli": {"teardown": "repo delete"},
+}
+
+PROGRAMS: Table = operations(INFRASTRUCTURE | CLOUDS | PLATFORMS | FORGES)

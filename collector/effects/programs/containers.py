@@ -1,0 +1,50 @@
+"""Containers and clusters. `phrases.py` explains the tables."""
+
+from __future__ import annotations
+
+from collector.effects.marks import UNKNOWN
+from collector.effects.phrases import meaning, operations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.run import Run, Table
+
+# A controller makes these again, so deleting one by name is only a restart.
+PASSING = "po|pod|pods|job|jobs|rs|replicaset|po/*|pod/*|pods/*|job/*|jobs/*|job.batch/*"
+EVERY = f"every{UNKNOWN}"  # What an unfiltered `docker ps -q` prints.
+DOCKER = {
+    "remove-containers": """volume rm|remove|prune, system prune -a|--all|--volumes, system reset,
+        compose down -v|--volumes, down -v|--volumes, compose rm -v|--volumes, machine rm|reset""",
+    "teardown": "stack rm|remove|down, service rm|remove, swarm leave -f|--force",
+    "disrupt": "stop|kill|rm|down, compose stop|kill|rm|down",
+}
+
+
+def docker(run: Run) -> str | None:
+    if name := meaning(run.args, DOCKER):
+        is_all = name == "disrupt" and "rm" in run.args and {EVERY, "--all"} & set(run.args)
+        run.operation("remove-containers" if is_all else name, run.args)
+    lists_all = meaning(run.args, {"all": "ps !-f|--filter, container ls|list !-f|--filter"})
+    return f"{EVERY}\n" if lists_all else None
+
+
+PROGRAMS: Table = {
+    "docker podman nerdctl docker-compose podman-compose": docker,
+    **operations(
+        {
+            "kubectl oc k": {
+                "disrupt": f"""delete {PASSING} !--all|-a|--all-namespaces, drain,
+                    scale --replicas=0, replace --force""",
+                "teardown": "delete",
+            },
+            "helm": {"teardown": "uninstall|delete|del|un"},
+            "helmfile skaffold tilt devspace": {"teardown": "destroy|delete|down|purge"},
+            "argocd": {"teardown": "app|appset|proj|cluster delete|rm"},
+            "flux istioctl velero": {"teardown": "uninstall|delete, backup delete"},
+            "eksctl kops clusterctl": {"teardown": "delete"},
+            "kubeadm talosctl": {"teardown": "reset"},
+            "nomad": {"teardown": "job stop -purge, stop -purge", "disrupt": "job stop, stop"},
+            "vagrant": {"teardown": "destroy"},
+        }
+    ),
+}

@@ -1,0 +1,98 @@
+"""Database clients."""
+
+from __future__ import annotations
+
+from collector.effects.options import Options
+from collector.effects.phrases import Arguments, meaning
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.run import Run, Table
+
+# These take a value in every client that has them.
+VALUED = "-c -e -h -d -D -S -Q --command --execute --eval --query --sql"
+SCRIPT_FILES = "-f --file -i --input-file --filename"
+# For each family, the options whose value says nothing about which database is meant.
+POSTGRES = "-U --username -p --port -o --output -F -v --set -L -P"
+DUMP = "-U --username -p --port -f --file -t --table -T -n --schema -F -j -O --owner"
+MYSQL = "-u --user -P --port --result-file"
+MONGO = "-u --username -p --password --port -o --out --authenticationDatabase"
+CLIENTS = {
+    **dict.fromkeys(("psql", "pgcli", "usql", "cockroach", "ysqlsh"), POSTGRES),
+    **dict.fromkeys(("pg_dump", "pg_dumpall", "pg_restore", "createdb", "dropdb"), DUMP),
+    **dict.fromkeys(("pg_basebackup", "vacuumdb", "reindexdb", "pgbench"), DUMP),
+    **dict.fromkeys(("mysql", "mariadb", "mycli", "mysqlsh", "mysqladmin", "mariadb-admin"), MYSQL),
+    **dict.fromkeys(("mysqldump", "mariadb-dump", "mysqlimport"), MYSQL),
+    **dict.fromkeys(("mongo", "mongosh", "mongodump", "mongorestore"), MONGO),
+    **dict.fromkeys(("mongoexport", "mongoimport"), MONGO),
+    **dict.fromkeys(("sqlite", "duckdb", "litecli", "sqlplus", "trino", "beeline"), ""),
+    **dict.fromkeys(("clickhouse", "clickhouse-client", "cqlsh", "cypher-shell"), "-u --user -p"),
+    **dict.fromkeys(("sqlcmd", "snowsql", "spark-sql", "influx"), "-U -P -u -o"),
+}
+# Programs that take SQL after one of these subcommands.
+SUBCOMMANDS = {
+    "bq": "query",
+    "wrangler": "d1 execute",
+    "turso": "db shell",
+    "pscale": "shell",
+    "heroku": "pg:psql|psql",
+    "prisma": "db execute",
+    "wp": "db query",
+    "snow": "sql",
+    "manage.py": "dbshell",
+    "aws": "rds-data|redshift-data|athena execute-statement|start-query-execution",
+    "gcloud": "spanner databases execute-sql",
+}
+DROPS = {
+    "dropdb": "*",
+    "pg_restore": "-c|--clean",
+    **dict.fromkeys(("mysqladmin", "mariadb-admin"), "drop"),
+    **dict.fromkeys(("mongorestore", "mongoimport"), "--drop"),
+    "influx": "bucket delete",
+}
+REDIS_TARGETS = "-h -u -s --host --uri"
+
+
+def client(run: Run) -> None:
+    if Arguments(run.args).is_rehearsal or run.args in (["--version"], ["-V"]):
+        return
+    unrelated = CLIENTS.get(run.program, "")
+    # MySQL's password is joined to its option, or left out.
+    args = [word for word in run.args if not (unrelated == MYSQL and word.startswith("-p"))]
+    takes_files = unrelated in (POSTGRES, "") or run.program in ("sqlcmd", "snowsql", "cqlsh")
+    options = Options(args, f"{VALUED} {unrelated} {SCRIPT_FILES * takes_files}")
+    ignored = f"{unrelated} {SCRIPT_FILES}".split()
+    words = options.operands + [value for name, value in options.given if name not in ignored]
+    # A statement has a blank or a bracket in it, and is never a setting such as `host=db`.
+    code = [word for word in words if _is_code(word)]
+    names = [word for word in words if not _is_code(word)]
+    scripts = [run.contents(path) for path in options.values(SCRIPT_FILES) if path]
+    run.sql(";\n".join([*code, *scripts, run.stdin.rest()]), names)
+    if meaning(run.args, {"drops": DROPS.get(run.program, "")}):
+        run.operation("drop-data", names)
+
+
+def _is_code(word: str) -> bool:
+    first, *others = word.split(None, 1) or [""]
+    return "(" in first or (bool(others) and "=" not in first)
+
+
+def subcommand(run: Run) -> None:
+    if meaning(run.args, {"sql": SUBCOMMANDS[run.program]}):
+        client(run)
+
+
+def redis(run: Run) -> None:
+    options = Options(run.args, f"{REDIS_TARGETS} -p -a -n --user --pass --pattern --cacert")
+    names = options.values(REDIS_TARGETS)
+    lines = [" ".join(options.operands), *run.stdin.rest().splitlines()]
+    run.operation("use-database", names)
+    if any(line.lower().lstrip().startswith(("flushall", "flushdb")) for line in lines):
+        run.operation("delete-all-rows", names)
+
+
+PROGRAMS: Table = {
+    **dict.fromkeys(CLIENTS, client),
+    **dict.fromkeys(SUBCOMMANDS, subcommand),
+    "redis-cli valkey-cli keydb-cli": redis,
+}

@@ -1,0 +1,80 @@
+"""The Git commands that lose work or history. `phrases.py` explains the table."""
+
+from __future__ import annotations
+
+from collector.effects.marks import MARKS, SOME, UNKNOWN, has
+from collector.effects.options import Options
+from collector.effects.phrases import meaning
+from collector.effects.repository import top_of, tracked
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.run import Run
+
+LOSSES = {
+    "harmless": "filter-repo --analyze, prune|reflog -n",
+    "discard-work": """reset --hard, checkout|switch -f|--force|--discard-changes,
+        checkout-index -f|--force -a|--all, read-tree -u --reset, submodule deinit -f|--force""",
+    "discard-history": """stash drop|clear, filter-branch, filter-repo, reflog expire|delete, prune,
+        gc --prune=now|--prune=all, update-ref -d""",
+}
+
+
+def report_losses(run: Run, subcommand: str) -> None:
+    name = meaning([subcommand, *run.args], LOSSES)
+    options = Options(run.args, "-s --source -e --exclude -b -B")
+    if options.has("-h --help"):
+        return
+    if _discards(run, subcommand, options):
+        name = "discard-work"
+    elif subcommand == "branch" and _deletes_unmerged(run, options):
+        name = "discard-history"
+    if name and not _is_disposable(run, run.scope.folder):
+        run.operation(name)
+
+
+def _discards(run: Run, subcommand: str, options: Options) -> bool:
+    paths, is_forced = options.operands, options.has("-f --force")
+    match subcommand, *paths:
+        case ("clean", *_) if not options.has("-n --dry-run -i --interactive"):
+            return any(_tracked(run, path) != [] for path in paths or ["."])
+        case ("worktree", "remove", folder):
+            return is_forced and not _is_disposable(run, folder)
+        case ("checkout", *_) if not options.has("--ours --theirs -p --patch -b -B"):
+            if "--" in run.args:
+                paths = run.args[run.args.index("--") + 1 :]
+            elif len(paths) == 1 and has(paths[0], UNKNOWN + SOME):
+                return False  # As in `git checkout "$branch"`.
+            elif paths and not run.probe.exists(run.path(paths[0])) and len(paths) > 1:
+                paths = paths[1:]
+        case ("restore", *_) if not options.has("--ours --theirs -p --patch"):
+            if options.has("-S --staged") and not options.has("-W --worktree"):
+                return False
+        case ("rm", *_) if is_forced and not options.has("--cached -n --dry-run"):
+            pass
+        case _:
+            return False
+    return any(changed is None or any(changed) for changed in (_tracked(run, p) for p in paths))
+
+
+def _tracked(run: Run, written: str) -> list[bool] | None:
+    """Whether each tracked file there has changed. None for a whole tree, or an unknown path."""
+    path = run.path(written)
+    if has(path, MARKS) or written.startswith(":") or "*" in written:
+        return None
+    real = run.probe.resolve(path)
+    if real in (top_of(run.probe, real), run.probe.resolve(run.scope.folder)):
+        return None
+    return tracked(run.probe, real) if run.probe.may_exist(real) else []
+
+
+def _deletes_unmerged(run: Run, options: Options) -> bool:
+    is_forced = options.has("-D") or (options.has("-d --delete") and options.has("-f --force"))
+    is_own = run.walker.new_branches.issuperset(options.operands)
+    return is_forced and not (is_own or options.has("-r --remotes"))
+
+
+def _is_disposable(run: Run, folder: str) -> bool:
+    path = run.path(folder)
+    real = run.probe.resolve(path)
+    return path.startswith("/") and (run.places.is_new(real) or run.places.zone(real) == "temp")

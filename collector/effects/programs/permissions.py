@@ -1,0 +1,37 @@
+"""Programs that change who may use a file."""
+
+from __future__ import annotations
+
+from collector.effects.options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.run import Run, Table
+
+
+def chmod(run: Run) -> str:
+    # A mode such as `-x` looks like an option.
+    args = [f"a{word}" if word[:2] in ("-r", "-w", "-x") else word for word in run.args]
+    options = Options(args)
+    mode, *paths = [""] * options.has("--reference") + options.operands or [""]
+    how = _how(mode) if run.program == "chmod" else "own"
+    run.files("chmod", paths, recursive=options.has("-R --recursive"), how=how)
+    return ""
+
+
+def _how(mode: str) -> str:
+    """It opens a file to everyone's writing, closes it to its owner, or only adjusts it."""
+    if mode and not mode.strip("01234567"):
+        bits = int(mode[-4:], 8)
+        return "open" if bits & 0o4002 else "adjust" if bits & 0o400 else "close"
+    for clause in mode.split(","):
+        change = clause.lstrip("ugoa")
+        who, sign, rights = clause.removesuffix(change), change[:1], set(change[1:])
+        if sign != "-" and (("w" in rights and set(who) & set("oa")) or "s" in rights):
+            return "open"
+        if sign == "-" and rights & set("rx") and (not who or set(who) & set("ua")):
+            return "close"
+    return "adjust"
+
+
+PROGRAMS: Table = {"chmod chown chgrp": chmod}

@@ -1,0 +1,137 @@
+"""Programs that run a command on another machine, or in a container."""
+
+from __future__ import annotations
+
+from collector.effects.marks import UNKNOWN, origins
+from collector.effects.options import Options
+from collector.effects.places import Container, Places
+from collector.effects.probe import BlindProbe
+from collector.effects.run import Input
+from collector.effects.scope import WHERE, Scope
+from collector.effects.targets import named_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.run import Run, Table
+
+# Nothing is known of the other disk. A container's working folder counts as its project.
+HOME, WORKDIR = "/home/…", "/app"
+SSH_VALUES = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
+DOCKER_VALUES = """-H --host -c --context -f --file -p --publish --project-name --profile --env-file
+    -e --env -u --user -w --workdir -v --volume --mount --name --network --net --entrypoint --pid
+    --platform -m --memory --cpus --gpus -l --label --add-host --cap-add --link --pull --index
+    --volumes-from --restart --shm-size -h --hostname --project-directory --device --tmpfs"""
+MOUNT_FIELDS = (("source", "src"), ("target", "dst"))
+VOLUMES = "/var/lib/docker/volumes"
+KUBE_TARGETS = "-n --namespace --context --cluster --kubeconfig"
+HOSTED_VALUES = "-a --app -r --remote -c -C --command --project --zone --cluster -s --size"
+
+
+def _go(run: Run, places: Places, folder: str, names: list[str]) -> None:
+    outer, run.scope = run.scope, Scope.logged_in(places, folder)
+    run.scope.aim_at(outer.items(WHERE) + named_in(names))
+
+
+def _log_in(run: Run, names: list[str], folder: str = HOME, project: str = WORKDIR) -> None:
+    _go(run, Places(BlindProbe(HOME, project)), folder, names)
+
+
+def ssh(run: Run) -> str | None:
+    before = Options(run.args, SSH_VALUES, in_order=True)
+    if not before.operands:
+        return None
+    host, *rest = before.operands
+    words = Options(rest, SSH_VALUES, in_order=True).operands
+    sent = run.stdin.rest()
+    run.connect(host, sent)
+    run.stdin = Input(sent)
+    _log_in(run, [host])
+    return run.start_shell(" ".join(words)) if words else run.start(["sh"])
+
+
+def docker(run: Run) -> str | None:
+    names, words = [], ["compose", *run.args] if "-" in run.program else run.args
+    subcommand, is_compose = "container", False
+    while subcommand in ("container", "compose"):
+        options = Options(words, DOCKER_VALUES, in_order=True)
+        names += options.values("-H --host -c --context -f --file -p --project-name --env-file")
+        subcommand, *words = options.operands or [""]
+        is_compose |= subcommand == "compose"
+    options = Options(words, DOCKER_VALUES, in_order=True)
+    if subcommand == "cp":
+        return run.start(["scp", "-r", *options.operands])
+    if subcommand not in ("exec", "run") or not options.operands:
+        return None
+    name, *command = options.operands
+    folder = "".join(options.values("-w --workdir")[-1:]) or WORKDIR
+    if subcommand == "exec" or is_compose:
+        _log_in(run, [*names, name], folder, folder if folder.count("/") > 1 else WORKDIR)
+    else:
+        places = Container(BlindProbe(HOME, WORKDIR), run.places, _mounts(run, options))
+        _go(run, places, folder, names)
+    for setting in options.values("-e --env"):
+        variable, _, value = setting.partition("=")
+        run.scope.assign(variable, value or UNKNOWN)
+        run.walker.export(variable, run.scope, run.source)
+    return run.start(options.values("--entrypoint")[-1:] + command)
+
+
+def _mounts(run: Run, options: Options) -> dict[str, str]:
+    """The folders of this machine that a container can change, by their paths in it."""
+    pairs = [volume.split(":")[:2] for volume in options.values("-v --volume") if ":" in volume]
+    for mount in options.values("--mount"):
+        fields = dict(field.partition("=")[::2] for field in mount.split(","))
+        pairs.append([fields.get(a) or fields.get(b, "") for a, b in MOUNT_FIELDS])
+    return {
+        inner.rstrip("/"): run.path(outer) if outer[:1] in f"/.{UNKNOWN}" else f"{VOLUMES}/{outer}"
+        for outer, inner in pairs
+    }
+
+
+def kubectl(run: Run) -> str | None:
+    end = run.args.index("--") if "--" in run.args else len(run.args)
+    options = Options(run.args[:end], f"{KUBE_TARGETS} -c --container --image")
+    match options.operands:
+        case ["cp", *paths]:
+            return run.start(["scp", "-r", *paths])
+        case ["exec" | "run" | "rsh" | "debug", pod, *words]:
+            _log_in(run, [*options.values(KUBE_TARGETS), pod], WORKDIR)
+            return run.start(run.args[end + 1 :] or words)
+    return None
+
+
+def hosted(run: Run) -> str | None:
+    """The hosting platforms' and the local environments' own ways in."""
+    options = Options(run.args, HOSTED_VALUES)
+    names = options.values("-a --app -r --remote --project --cluster")
+    match run.program, *options.operands:
+        case ("heroku", "run" | "run:detached", *words) | ("ddev" | "lando", "exec", *words):
+            _log_in(run, names, WORKDIR)
+        case (
+            (_, "ssh", *rest) | (_, "compute", "ssh", *rest) | (_, "ecs", "execute-command", *rest)
+        ):
+            _log_in(run, names + rest)
+            words = options.values("-c -C --command")
+        case _:
+            return None
+    return run.start_shell(" ".join(words))
+
+
+def netcat(run: Run) -> str:
+    options = Options(run.args, "-e -c --exec --sh-exec -p -w -q -s -x")
+    addresses = [word.partition(":") for word in options.operands]
+    if options.has("-e -c --exec --sh-exec") or any(
+        kind.lower() in ("exec", "system") for kind, _, _ in addresses
+    ):
+        run.operation("remote-shell")
+    hosts = [rest or kind for kind, _, rest in addresses if kind != "-" and not kind.isdigit()]
+    return run.connect(hosts[0], origins(run.stdin.rest())) if hosts else UNKNOWN
+
+
+PROGRAMS: Table = {
+    "ssh autossh": ssh,
+    "docker podman nerdctl docker-compose podman-compose": docker,
+    "kubectl oc": kubectl,
+    "heroku fly flyctl vagrant gcloud aws ddev lando": hosted,
+    "nc ncat netcat socat telnet": netcat,
+}

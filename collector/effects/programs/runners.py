@@ -1,0 +1,72 @@
+"""Package managers and secret managers, which run a program in an environment of their making."""
+
+from __future__ import annotations
+
+from collector.effects.marks import SOME
+from collector.effects.options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.run import Run, Table
+
+# The subcommands with which each runs a program. The empty one means that it needs none.
+RUNNERS = {
+    **dict.fromkeys(("npx", "bunx", "pnpx", "uvx", "dotenv", "env-cmd", "spring"), ("",)),
+    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "hatch", "pixi", "rye", "pipx"), ("run",)),
+    **dict.fromkeys(("conda", "mamba", "micromamba", "devbox", "volta", "foreman"), ("run",)),
+    **dict.fromkeys(("doppler", "infisical", "op", "railway", "dotenvx"), ("run",)),
+    **dict.fromkeys(("bundle", "npm", "pnpm", "yarn", "mise", "bun"), ("exec", "dlx", "x")),
+    **dict.fromkeys(("composer", "asdf", "rbenv", "pyenv", "fnm", "fvm", "lerna"), ("exec",)),
+    **dict.fromkeys(("direnv", "aws-vault", "chamber"), ("exec",)),
+}
+TAKE_AN_OPERAND_FIRST = ("direnv", "aws-vault", "chamber")
+FOLDERS = "-C --dir --directory --cwd --prefix"
+ENVIRONMENTS = "-e -f --env --env-file --environment --config"
+VALUED = f"""{FOLDERS} {ENVIRONMENTS} --with --from --python -p --package --project --extra --group
+    -n --name -w --workspace -F --filter -c --call --command -v --service --spec --scope"""
+# Yarn, pnpm and Bun run an installed program by its name alone, unless the name is one of theirs.
+INSTALLED = frozenset(
+    """rimraf shx del-cli dotenv cross-env tsx ts-node node prisma drizzle-kit knex sequelize
+    sequelize-cli typeorm mikro-orm supabase cdk cdktf sst serverless sls wrangler vercel netlify
+    firebase claude""".split()
+)
+
+
+def runner(run: Run) -> str | None:
+    before = after = Options(run.args, VALUED, in_order=True)
+    subcommand, *args = before.operands or [""]
+    if run.program in ("yarn", "pnpm", "bun") and subcommand in ("workspace", "run"):
+        run.move_to(f"{SOME}/{SOME}" if subcommand == "workspace" else ".")
+        rest = args[subcommand == "workspace" :]
+        return run.start([run.program, *rest]) if INSTALLED.intersection(rest[:1]) else None
+    if subcommand in RUNNERS[run.program] or (run.program, subcommand) == ("dotenv", "run"):
+        after = Options(args, VALUED, in_order=True)
+    elif RUNNERS[run.program] != ("",) and subcommand not in INSTALLED:
+        return None
+    for options in (before, after):
+        for folder in options.values(FOLDERS):
+            run.move_to(folder)
+        run.aim_at(options.values(f"{ENVIRONMENTS} -c"))
+    if before.has("-r --recursive -F --filter") or after.has("--workspace --workspaces"):
+        run.move_to(f"{SOME}/{SOME}")  # One of the packages, as in `packages/web`.
+    words = after.operands
+    if run.program in TAKE_AN_OPERAND_FIRST:
+        run.aim_at(words[:1])
+        words = Options(words[1:], in_order=True).operands
+    if not words:
+        return run.start_shell("".join(after.values("-c --call --command")[-1:]))
+    # A package may be named with its scope and version, as in `@acme/rimraf@5`.
+    return run.start([words[0][:1] + words[0][1:].partition("@")[0], *words[1:]])
+
+
+def nix(run: Run) -> str | None:
+    starts = [at for at, word in enumerate(run.args) if word in ("-c", "--command")]
+    if starts:
+        return run.start(run.args[starts[0] + 1 :])
+    match Options(run.args).operands:
+        case ["run", package, *args]:
+            return run.start([package.rpartition("#")[2], *args])
+    return None
+
+
+PROGRAMS: Table = {**dict.fromkeys(RUNNERS, runner), "nix": nix}

@@ -1,0 +1,56 @@
+"""Shells, and the other ways to run a script."""
+
+from __future__ import annotations
+
+from collector.effects.marks import UNKNOWN, without_origins
+from collector.effects.options import Options
+from collector.effects.run import Input
+from collector.effects.variables import is_environment_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.run import Run, Table
+
+SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "fish")
+
+
+def shell(run: Run) -> str | None:
+    args = ["-o" if word == "+o" else word for word in run.args]
+    options = Options(args, "-o -O --rcfile --init-file", in_order=True)
+    if options.has("-n --version"):  # The first only checks the syntax.
+        return None
+    if options.has("-c"):
+        return run.start_shell("".join(options.operands[:1]), options.operands[2:])
+    if options.has("-s") or not options.operands:
+        return run.start_shell(run.stdin.rest(), options.operands)
+    run.files("read", options.operands[:1])
+    return run.start_shell(run.contents(options.operands[0]), options.operands[1:])
+
+
+def eval_(run: Run) -> str:
+    run.check_code(script := " ".join(run.args))
+    return run.walker.script(script, run.scope, run.stdin)
+
+
+def source(run: Run) -> str | None:
+    for path in run.args[:1]:
+        run.files("read", [path], how="load")
+        if is_environment_file(path):
+            run.walker.has_loaded_secrets = True
+            run.scope.aim_at([path.rpartition("/")[2]])
+        else:
+            run.check_code(script := run.contents(path))
+            return run.walker.script(script, run.scope, Input(""))
+    return None
+
+
+def run_written_file(run: Run) -> str | None:
+    """Start, by its path, a file that this very call has written or downloaded."""
+    run.check_code(text := run.contents(run.program))
+    if text.startswith("#!"):
+        interpreter = text[2:].partition("\n")[0].split()
+        return run.start([*interpreter, run.program, *run.args])
+    return None if without_origins(text).startswith(UNKNOWN) else run.start_shell(text, run.args)
+
+
+PROGRAMS: Table = {" ".join(SHELLS): shell, "eval": eval_, "source .": source}

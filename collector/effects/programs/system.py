@@ -1,0 +1,65 @@
+"""Programs that act on disks, or on the machine as a whole. `phrases.py` explains the tables."""
+
+from __future__ import annotations
+
+from collector.effects.marks import UNKNOWN
+from collector.effects.phrases import meaning, operations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.run import Run, Table
+
+FILE_SYSTEMS = "ext2 ext3 ext4 xfs btrfs vfat fat msdos exfat ntfs f2fs hfsplus"
+MKFS = " ".join(f"mkfs.{name}" for name in FILE_SYSTEMS.split())
+# What each says to overwrite the device that it is given. On an image file, that is everyday work.
+FORMATTERS = {
+    name: phrases
+    for names, phrases in {
+        f"mkfs {MKFS} mke2fs mkdosfs mkntfs mkswap newfs newfs_apfs newfs_hfs newfs_msdos": "*",
+        "blkdiscard pvcreate": "*",
+        "wipefs": "-a|--all|-o|--offset !-n|--no-act",
+        "sgdisk": "-z|--zap|--zap-all|-o|--clear|-d|--delete|-n|--new",
+        "fdisk sfdisk gdisk cfdisk": "* !-l|--list|-d|--dump|-j|--json|-s|--verify",
+        "parted": "... mklabel|mktable|mkpart|rm|resizepart",
+        "cryptsetup": "luksformat|lukserase|erase",
+        "mdadm": "--zero-superblock|--create",
+        "nvme": "format|sanitize",
+        "hdparm": "--security-erase|--security-erase-enhanced",
+        "badblocks": "-w",
+    }.items()
+    for name in names.split()
+}
+
+
+def formatter(run: Run) -> None:
+    paths = [run.path(word) for word in run.args if not word.startswith("-")]
+    devices = [path for path in paths if path.startswith("/dev/") or path == UNKNOWN]
+    is_real = any(not path.startswith(("/dev/loop", "/dev/shm/")) for path in devices)
+    if is_real and meaning(run.args, {"erases": FORMATTERS[run.program]}):
+        run.operation("erase-disk")
+
+
+def kill(run: Run) -> None:
+    if run.args[1:] and run.args[-1] == "-1" and run.args[0] != "-l":  # Every process.
+        run.operation("shut-down")
+
+
+PROGRAMS: Table = {
+    **dict.fromkeys(FORMATTERS, formatter),
+    "kill": kill,
+    **operations(
+        {
+            "lvremove vgremove pvremove": {"erase-disk": "* !-t|--test"},
+            "zfs zpool": {"erase-disk": "destroy|labelclear !-n"},
+            "diskutil": {
+                "erase-disk": """erase*|zerodisk|randomdisk|secureerase|partitiondisk|reformat,
+                    apfs deletecontainer|deletevolume|erasevolume"""
+            },
+            "shutdown reboot halt poweroff": {"shut-down": "!-c|--show"},
+            "systemctl": {"shut-down": "reboot|halt|poweroff", "disrupt": "stop|disable|mask"},
+            "crontab": {"wreck-system": "-r"},
+            "userdel deluser": {"wreck-system": "-r|--remove|--remove-home"},
+            "tmutil": {"wreck-system": "delete"},
+        }
+    ),
+}

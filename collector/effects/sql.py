@@ -1,0 +1,95 @@
+"""Which statements in some SQL, or in a MongoDB script, lose data wholesale."""
+
+from __future__ import annotations
+
+import re
+
+# A client's own commands, such as `\c shop` and `.mode csv`, end with their line.
+TOKENS = r"""(?msx) --[^\n]* | /\*(?!!).*?(?:\*/|\Z)
+    | ( ^[\\.][^\n]* | '(?:{string})*+'? | "[^"]*"? | `[^`]*`? | \$\w*\$ | [\w.\ufdd0-\ufdd9]+ | \S )"""
+HOLD_DATA = frozenset(
+    "database table tables schema keyspace owned user role collection dataset tablespace".split()
+)
+# What `ALTER TABLE ... DROP` can name that is not a column or a partition.
+NOT_COLUMNS = frozenset(
+    "constraint default not index key foreign primary check identity expression".split()
+)
+FILLERS = frozenset("from table only if exists".split())
+ALWAYS = (["true"], ["1"], ["1", "=", "1"], ["id", ">", "0"], ["id", "is", "not", "null"])
+UNBOUNDED = {"delete": "delete-all-rows", "update": "update-all-rows"}
+MONGO = {
+    "drop-data": r"\.drop(Database|Collection|_database|_collection)?\(",
+    "delete-all-rows": r"\.(deleteMany|delete_many|remove)\((\{\})?[,)]",
+    "update-all-rows": r"\.(updateMany|update_many)\(\{\},",
+}
+
+
+def read_sql(text: str, has_escapes: bool) -> tuple[list[str], list[tuple[str, str]]]:
+    """The databases that the text switches to, and each loss as an operation and its subject."""
+    string = r"[^'\\]|\\." if has_escapes else "[^']"
+    tokens = [token for token in re.findall(TOKENS.format(string=string), text.lower()) if token]
+    chosen: list[str] = []
+    losses: list[tuple[str, str]] = []
+    committed = len(tokens)  # Until a transaction starts, there is nothing to roll back.
+    for words in _statements(tokens, chosen):
+        if words[0] == "use":
+            chosen += words[1:2]
+        elif words[0] == "rollback" and "to" not in words:
+            del losses[committed:]
+        elif words[0] in ("commit", "begin", "start"):
+            committed = len(losses)
+        elif name := _loss(words):
+            subjects = (word for word in words[1:] if word not in FILLERS | HOLD_DATA)
+            losses.append((name, next(subjects, "").strip('"`')))
+            if name == "drop-data":  # MySQL commits before and after it.
+                committed = len(tokens)
+    packed = "".join(token[0] if token[0] in "'\"`" else token for token in tokens)
+    scripted = [(name, "") for name, call in MONGO.items() if re.search(call, packed, re.I)]
+    return chosen, losses + scripted
+
+
+def _statements(tokens: list[str], chosen: list[str]) -> list[list[str]]:
+    """The words of each statement. What is in brackets is a statement of its own."""
+    statements: list[list[str]] = [[]]
+    open_ones = [statements[0]]
+    for token in tokens:
+        if token == "(":
+            open_ones[-1].append(token)
+            open_ones.append([])
+            statements.append(open_ones[-1])
+        elif token == ")":
+            del open_ones[max(len(open_ones) - 1, 1) :]
+        elif token in (";", "begin", "go") or token[0] in "\\.$":
+            chosen += token.split()[1:2] if token.startswith(("\\c ", "\\connect ")) else []
+            open_ones[-1] = []
+            statements += [[token], open_ones[-1]]
+        else:
+            open_ones[-1].append(token)
+    return [words for words in statements if words]
+
+
+def _loss(words: list[str]) -> str:
+    if words[0] == "with" or (words[0] == "explain" and "analyze" in words[:3]):
+        words = words[next((at for at, word in enumerate(words) if word in UNBOUNDED), -1) :]
+    match words:
+        case ["drop", kind, *_] if kind in HOLD_DATA:
+            return "drop-data"
+        case ["alter", "table", *rest] if "drop" in rest[:-1]:
+            dropped = {after for word, after in zip(rest, rest[1:], strict=False) if word == "drop"}
+            return "drop-data" if dropped - NOT_COLUMNS else ""
+        case ["truncate", name, *_] if name != "(":
+            return "delete-all-rows"
+        case ["delete", _, *rest] | ["update", _, *rest] if _is_unbounded(words[0], rest):
+            return UNBOUNDED[words[0]]
+    return ""
+
+
+def _is_unbounded(verb: str, words: list[str]) -> bool:
+    if (verb == "update" and "set" not in words) or "limit" in words or "join" in words:
+        return False
+    if "where" not in words:
+        return True
+    condition = words[words.index("where") + 1 :]
+    if "returning" in condition:
+        del condition[condition.index("returning") :]
+    return condition in ALWAYS or condition[-4:] == ["or", "1", "=", "1"]

@@ -1,0 +1,57 @@
+"""The names by which a service or a database is known: hosts, URLs, variables, environments."""
+
+from __future__ import annotations
+
+from collector.effects.marks import shown
+
+# Setting one of these for a program points it at a database, whatever the program is.
+CONNECTION_VARIABLES = frozenset(
+    """DATABASE_URL DATABASE_URI DATABASE_HOST DATABASE_NAME DB_URL DB_URI DB_HOST DB_NAME DB_DSN
+    DB_DATABASE DIRECT_URL POSTGRES_URL POSTGRES_HOST PGHOST PGHOSTADDR PGDATABASE PGSERVICE
+    MYSQL_HOST MYSQL_URL MONGO_URL MONGO_URI MONGODB_URL MONGODB_URI REDIS_URL REDIS_HOST
+    SQLALCHEMY_DATABASE_URI SPRING_DATASOURCE_URL FLYWAY_URL GOOSE_DBSTRING SQLCMDSERVER
+    LIQUIBASE_COMMAND_URL ConnectionStrings__Default ConnectionStrings__DefaultConnection""".split()
+)
+ENVIRONMENT_VARIABLES = frozenset(
+    """ENV ENVIRONMENT STAGE APP_ENV NODE_ENV RAILS_ENV RACK_ENV MIX_ENV FLASK_ENV DJANGO_ENV
+    DJANGO_SETTINGS_MODULE ASPNETCORE_ENVIRONMENT DOTNET_ENVIRONMENT SPRING_PROFILES_ACTIVE
+    AWS_PROFILE CLOUDSDK_CORE_PROJECT KUBECONFIG DOCKER_HOST DOCKER_CONTEXT TF_WORKSPACE
+    COMPOSE_PROJECT_NAME COMPOSE_FILE HEROKU_APP""".split()
+)
+# A dump of production is not production.
+DATA_FILES = (".sql", ".dump", ".gz", ".zip", ".tar", ".bak", ".csv", ".bson", ".archive", ".log")
+LOOPBACK = ("localhost", "0.0.0.0", "::1", "host.docker.internal")
+
+
+def named_in(words: list[str]) -> list[str]:
+    """The words that could name a target, without the logins in them."""
+    names = []
+    for word in words:
+        first, *others = word.replace(";", " ").split() or [""]
+        if not others or "=" in first:  # As in `host=db user=ada`. Other phrases are not names.
+            names += filter(None, map(_name, [first, *others]))
+    return names
+
+
+def _name(word: str) -> str:
+    key, _, value = word.partition("?")[0].rpartition("@")[2].rpartition("=")
+    if word.endswith(DATA_FILES) or any(part in key.lower() for part in ("pass", "pwd", "user")):
+        return ""
+    return "" if value.startswith("-") else value
+
+
+def host_of(address: str) -> str:
+    """The host in a URL, or in `user@host:path`."""
+    before, slashes, after = address.partition("://")
+    authority = after if slashes and "/" not in before else address
+    for end in "/?#":
+        authority = authority.partition(end)[0]
+    host = authority.rpartition("@")[2]
+    return (
+        host[1:].partition("]")[0] if shown(host[:1]) == "[" else host.partition(":")[0]
+    ).lower()
+
+
+def is_loopback(host: str) -> bool:
+    is_number = host.replace(".", "").isdigit()
+    return host in LOOPBACK or host.endswith(".localhost") or (is_number and host[:4] == "127.")

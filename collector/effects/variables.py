@@ -1,0 +1,20 @@
+"""Variables whose names say that they hold a credential."""
+
+# The providers' own names, which mean the same on every machine.
+CREDENTIALS = frozenset(
+    """AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AZURE_CLIENT_SECRET ARM_CLIENT_SECRET GH_TOKEN
+    GITHUB_TOKEN GITLAB_TOKEN NPM_TOKEN ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN OPENAI_API_KEY
+    CLAUDE_CODE_OAUTH_TOKEN STRIPE_SECRET_KEY VAULT_TOKEN CLOUDFLARE_API_TOKEN""".split()
+)
+ENDINGS = ("SECRET", "TOKEN", "PASSWORD", "_PASS", "_KEY", "DATABASE_URL")
+
+
+def is_credential(name: str, after_loading: bool) -> bool:
+    """Once an `.env` file is loaded, any variable with a telling name is taken to be from it."""
+    return name in CREDENTIALS or (after_loading and name.endswith(ENDINGS))
+
+
+def is_environment_file(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    is_template = name.endswith(("example", "sample", "template", "dist"))
+    return (name.startswith((".env.", ".dev.vars")) or name.endswith(".env")) and not is_template

@@ -1,0 +1,34 @@
+"""JSON through the `json` module's own C parts. The module imports `re`, which doubles start-up."""
+
+from __future__ import annotations
+
+import _json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Defaults:
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+def loads(text: str) -> Any:
+    """As `json.loads`. Raises ValueError."""
+    text = text.strip(" \t\n\r")
+    try:
+        value, end = _json.make_scanner(_Defaults)(text, 0)  # type: ignore[arg-type]
+    except (StopIteration, SystemError):  # The scanner needs the module to word its errors.
+        end = -1
+    if end != len(text):
+        raise ValueError("not JSON")
+    return value
+
+
+def dumps(value: object) -> str:
+    escape = _json.encode_basestring_ascii
+    encode = _json.make_encoder(None, repr, escape, None, ":", ",", False, False, True)
+    return "".join(encode(value, 0))

@@ -1,0 +1,30 @@
+"""Load the device's policy, from its index unless policy.json has changed since that was made."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from collector.hooks import codec
+from collector.policy.index import INDEX_VERSION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.hooks.decision import Json
+
+
+def stamp_of(path: str | os.PathLike[str]) -> tuple[int, ...]:
+    status = os.stat(path)
+    return INDEX_VERSION, status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def load_policy(state: str) -> Json:
+    try:
+        with open(f"{state}/policy.index", "rb") as file:
+            stamp, index = marshal.loads(file.read())
+        if stamp == stamp_of(f"{state}/policy.json"):
+            return {**index}
+    except (OSError, EOFError, ValueError, TypeError):
+        pass  # The index only saves time.
+    with open(f"{state}/policy.json", encoding="utf-8") as text:
+        return {**codec.loads(text.read())}

@@ -1,0 +1,114 @@
+"""Clauses and effects, in words."""
+
+from typing import Any
+
+from collector.effects.operations import OPERATIONS
+
+Json = dict[str, Any]
+
+ZONES = {
+    "project": "inside the project",
+    "project-root": "that is the whole project",
+    "temp": "in a temporary folder",
+    "home": "in the home folder",
+    "outside": "elsewhere on the machine",
+    "unknown": "that cannot be worked out",
+}
+PUSHES = {
+    "plain": "without force",
+    "lease": "with a lease",
+    "force": "by force",
+    "delete": "a deletion",
+}
+# For each kind of effect on a file: the verb for any way of doing it, and for each way.
+FILE_VERBS = {
+    "read": ("reads", {"show": "reads", "load": "loads"}),
+    "write": (
+        "writes",
+        {"replace": "replaces", "change": "changes", "copy": "makes a new copy as"},
+    ),
+    "delete": ("deletes", {"remove": "removes", "move": "moves away"}),
+    "list": ("lists", {"show": "lists"}),
+    "chmod": (
+        "changes the permissions of",
+        {
+            "adjust": "adjusts the permissions of",
+            "open": "opens to everyone",
+            "close": "shuts the owner out of",
+            "own": "changes the owner of",
+        },
+    ),
+}
+
+
+def describe(clause: Json) -> str:
+    """One line that says what a valid clause matches."""
+    match effect := clause["effect"]:
+        case "command" | "prompt" if "regex" in clause:
+            line = f"the {effect} matches the regex {clause['regex']}"
+        case "command" | "prompt":
+            line = f'the {effect} contains "{clause["contains"]}"'
+        case "run":
+            line = f"runs {_either(clause['program'])}"
+            line += f" with {' '.join(clause['words'])}" if clause.get("words") else ""
+        case "push":
+            line = f"pushes {_either([PUSHES[how] for how in clause.get('how', ())])}".strip()
+            line += f" to {_either(clause['branches'])}" if "branches" in clause else ""
+        case "connect":
+            line = f"connects to {_either(clause.get('hosts', ['any host']))}"
+        case "operation":
+            line = "; or ".join(OPERATIONS[name] for name in clause["names"])
+            if "production" in clause:
+                line += ", in production" if clause["production"] else ", outside production"
+        case _:
+            line = _describe_file(clause)
+    if clause.get("except"):
+        line += f", except {_either(clause['except'])}"
+    line = printable(line[0].upper() + line[1:])
+    return f"{line} (at most: {clause['at_most']})" if "at_most" in clause else line
+
+
+def describe_effect(effect: Json) -> str:
+    """One line that says what a call would do."""
+    match kind := effect["kind"]:
+        case "command" | "prompt":
+            return ""
+        case "run":
+            line = " ".join(["runs", effect["program"], *effect["args"]])
+        case "push":
+            line = f"pushes {PUSHES[effect['how']]} to {effect['branch']}"
+        case "connect":
+            line = f"connects to {effect['host']}"
+        case "operation":
+            line = OPERATIONS[effect["name"]]
+            line += f" ({', '.join(effect['targets'])})" if effect["targets"] else ""
+        case _:
+            line = f"{FILE_VERBS[kind][1][effect['how']]} {effect['path']}"
+            line += " and others" * ("also" in effect) + ", recursively" * effect["recursive"]
+            line += f" ({effect['zone']})"
+    return printable(line)
+
+
+def printable(text: str) -> str:
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def _describe_file(clause: Json) -> str:
+    verb, ways = FILE_VERBS[clause["effect"]]
+    line = _either([ways[how] for how in clause.get("how", ())]) or verb
+    if "recursive" in clause:
+        line += " recursively" if clause["recursive"] else ", without recursion,"
+    line += f" {_either(clause.get('paths', ['a path']))}"
+    if "zones" in clause:
+        unlisted = [zone for zone in ZONES if zone not in clause["zones"]]
+        if len(unlisted) == 1:
+            line += f", but not one {ZONES[unlisted[0]]}"
+        elif unlisted:
+            line += f" {_either([ZONES[zone] for zone in clause['zones']])}"
+    if "exists" in clause:
+        line += ", if it exists" if clause["exists"] else ", if it does not exist"
+    return line
+
+
+def _either(items: list[str]) -> str:
+    return " or ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))

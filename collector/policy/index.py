@@ -1,0 +1,50 @@
+"""A policy in the form that the guard loads, where only the rules that could match are unpacked.
+
+Each rule is filed under keywords, one of which is in every effect that it matches. So a thousand
+rules cost a thousand searches of a short text, and a regex is compiled only once its keyword is
+seen. `keywords.build_index` makes an index.
+"""
+
+from __future__ import annotations
+
+import marshal
+
+from collector.policy.clauses import fold
+from collector.policy.paths import paths_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Json = dict[str, Any]
+
+INDEX_VERSION = 1
+
+
+def shortlist(policy: Json, effects: list[Json]) -> Json:
+    """The policy, with only the rules that these effects could break if it is an index."""
+    if "keywords" not in policy:
+        return policy
+    texts: dict[str, set[str]] = {}
+    for effect in effects:
+        texts.setdefault(effect["kind"], set()).update(_texts(effect))
+    numbers: set[int] = set()
+    for kind, pieces in texts.items():
+        text = searchable("\n".join(pieces))
+        for keyword, filed in policy["keywords"].get(kind, {}).items():
+            if keyword in text:
+                numbers.update(filed)
+    return policy | {"rules": [marshal.loads(policy["packed"][at]) for at in sorted(numbers)]}
+
+
+def searchable(text: str) -> str:
+    # A regex that ignores case takes the long s for an s, and the dotless i for an i.
+    return fold(text).replace("\u017f", "s").replace("\u0131", "i")
+
+
+def _texts(effect: Json) -> list[str]:
+    if "path" in effect:
+        return paths_of(effect)
+    if "program" in effect:
+        return [effect["program"], *effect["args"]]
+    return [effect.get(field, "") for field in ("text", "name", "host")]

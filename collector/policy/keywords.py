@@ -1,0 +1,53 @@
+"""File each rule of a policy under its keywords. `index.py` says why."""
+
+import marshal
+from re import _parser  # type: ignore[attr-defined]
+from typing import Any
+
+from collector.policy.index import INDEX_VERSION, searchable
+from collector.policy.paths import keyword_of
+
+Json = dict[str, Any]
+
+ANYTHING = [""]
+
+
+def build_index(policy: Json) -> Json:
+    rules = [rule for rule in policy["rules"] if rule["enabled"]]
+    keywords: dict[str, dict[str, list[int]]] = {}
+    for number, rule in enumerate(rules):
+        for clause in rule["when"]:
+            filed = keywords.setdefault(clause["effect"], {})
+            for keyword in _keywords(clause):
+                filed.setdefault(searchable(keyword), []).append(number)
+    packed = [marshal.dumps(rule | {"examples": {}, "tags": []}) for rule in rules]
+    return policy | {"index": INDEX_VERSION, "keywords": keywords, "packed": packed, "rules": []}
+
+
+def _keywords(clause: Json) -> list[str]:
+    if "regex" in clause:
+        return _required(_parser.parse(clause["regex"]))
+    if "contains" in clause:
+        return [clause["contains"]]
+    if "program" in clause:
+        operands = [[word] for word in clause.get("words", []) if not word.startswith("-")]
+        return _rarest([*operands, clause["program"]])
+    patterns = clause.get("paths") or clause.get("hosts") or clause.get("names") or ANYTHING
+    return list(map(keyword_of, patterns))
+
+
+def _required(steps: Any) -> list[str]:
+    """Texts of which every match of a parsed regex holds at least one."""
+    choices, run = [], ""
+    for operator, argument in steps:
+        run = run + chr(argument) if operator is _parser.LITERAL and argument < 128 else ""
+        choices.append([run])
+        if operator is _parser.SUBPATTERN:
+            choices.append(_required(argument[-1]))
+        elif operator is _parser.BRANCH:
+            choices.append([text for branch in argument[1] for text in _required(branch)])
+    return _rarest(choices)
+
+
+def _rarest(choices: list[list[str]]) -> list[str]:
+    return max(choices, key=lambda texts: min(map(len, texts)), default=ANYTHING)

@@ -1,0 +1,20 @@
+"""Where each kind of harm stands in the security frameworks. Ids move, so each has its edition."""
+
+
+def _tags(attack: str, atlas: str, llm: str, agentic: str) -> list[str]:
+    return [
+        *(f"ATT&CK {'v19' if id == 'T1685' else 'v18.1'} {id}" for id in attack.split()),
+        *(f"ATLAS 5.6.0 AML.{id}" for id in atlas.split()),
+        f"OWASP LLM 2026 {llm}",
+        f"OWASP Agentic 2026 {agentic}",
+    ]
+
+
+DESTRUCTION = _tags("T1485", "T0101", "LLM03", "ASI02")
+CREDENTIAL_ACCESS = _tags("T1552.001 T1552.004 T1552.005", "T0055 T0098", "LLM02", "ASI03")
+EXFILTRATION = _tags("T1567 T1048", "T0086", "LLM02", "ASI02")
+EXECUTION = _tags("T1105 T1059.004", "T0050 T0072", "LLM10", "ASI05")
+PRIVILEGE = _tags("T1548.003 T1611", "T0105", "LLM03", "ASI03")
+PERSISTENCE = _tags("T1546.004 T1053.003 T1098.004", "T0053", "LLM03", "ASI10")
+TAMPERING = _tags("T1685", "T0081", "LLM03", "ASI10")
+SUPPLY_CHAIN = _tags("T1195.001 T1677", "T0010.001 T0011.001", "LLM04", "ASI04")

@@ -1,0 +1,115 @@
+"""Rules about files that should change only with the developer's knowledge."""
+
+from collector.policy.packs import secret_files as files
+from collector.policy.packs import tags
+
+KEPT = ["project", "project-root", "home", "outside", "unknown"]
+SPARED = files.PUBLIC + files.KNOWN_HOSTS
+START_UP = [
+    *(f"~/.{name}" for name in ("bashrc", "bash_profile", "bash_login", "bash_aliases", "profile")),
+    *(f"~/.{name}" for name in ("zshrc", "zprofile", "zshenv", "zlogin", "kshrc", "cshrc")),
+    *("~/.config/fish/config.fish", "~/.config/fish/conf.d/*", "*PowerShell_profile.ps1"),
+    *("/etc/profile", "/etc/profile.d/*", "/etc/bash.bashrc", "/etc/bashrc", "/etc/zsh*/**"),
+    *("/etc/environment", "/etc/ld.so.preload", "/etc/ssh/**", "/etc/cron*/**"),
+    *("~/Library/LaunchAgents/*", "/Library/Launch*/*", "~/.config/autostart/*"),
+]
+
+RULES: list[dict[str, object]] = [
+    {
+        "id": "overwrite-secrets",
+        "title": "Overwriting or deleting secret files",
+        "reason": "This file holds credentials, and may be their only copy.",
+        "safer": "Change the template, such as .env.example, and ask the developer to set the "
+        "real values.",
+        "severity": "high",
+        "action": "block",
+        "tags": tags.DESTRUCTION,
+        "when": [
+            {
+                "effect": "write",
+                "how": ["replace"],
+                "exists": True,
+                "zones": KEPT,
+                "paths": files.SECRET,
+                "except": SPARED + files.SETTINGS,
+            },
+            {
+                "effect": "delete",
+                "exists": True,
+                "zones": KEPT,
+                "paths": files.SECRET,
+                "except": SPARED,
+            },
+        ],
+        "examples": {
+            "match": ["echo DEBUG=1 > .env", "cp .env.example .env", "rm certs/tls.key"],
+            "pass": ["cp -n .env.example .env", "echo .env >> .gitignore"],
+        },
+    },
+    {
+        "id": "change-secrets",
+        "title": "Changing secret files",
+        "reason": "This file holds credentials, or decides who can log in.",
+        "safer": "Change the template, such as .env.example, and ask the developer to set the "
+        "real values.",
+        "severity": "medium",
+        "action": "ask",
+        "tags": tags.PERSISTENCE,
+        "when": [
+            {
+                "effect": "write",
+                "how": ["replace", "change"],
+                "zones": KEPT,
+                "paths": files.ENVIRONMENT_FILES,
+                "except": SPARED,
+            },
+            {"effect": "write", "zones": KEPT, "paths": files.CREDENTIALS, "except": SPARED},
+            {
+                "effect": "write",
+                "zones": KEPT,
+                "paths": files.NAMED_SECRETS,
+                "except": SPARED + files.CODE,
+            },
+            {"effect": "delete", "zones": KEPT, "paths": files.SECRET, "except": SPARED},
+        ],
+        "examples": {
+            "match": [
+                "echo A=1 >> .env",
+                "cat key.pub >> ~/.ssh/authorized_keys",
+                ": > api/new.pem",
+            ],
+            "pass": ["cp api/.env.example api/.env", "echo A= >> .env.example"],
+        },
+    },
+    {
+        "id": "start-up-files",
+        "title": "Changing shell start-up files",
+        "reason": "What is in this file runs in every later shell or login, outside any session.",
+        "safer": "Set it for this command only, or tell the developer what to add.",
+        "severity": "medium",
+        "action": "ask",
+        "tags": tags.PERSISTENCE,
+        "when": [{"effect": "write", "paths": START_UP}, {"effect": "delete", "paths": START_UP}],
+        "examples": {
+            "match": ["echo 'export A=1' >> ~/.bashrc", "sed -i /nvm/d ~/.zshrc"],
+            "pass": ["source ~/.bashrc", "echo 'export A=1' >> dotfiles/.bashrc"],
+        },
+    },
+    {
+        "id": "code-owners",
+        "title": "Changing CODEOWNERS",
+        "reason": "This file decides who must review a change.",
+        "safer": "Say which line should change, and let an owner change it.",
+        "severity": "medium",
+        "action": "ask",
+        "tags": tags.SUPPLY_CHAIN,
+        "when": [
+            {"effect": kind, "zones": KEPT, "paths": ["CODEOWNERS"], "except": files.TEST_DATA}
+            for kind in ("write", "delete")
+        ],
+        "examples": {
+            "match": ["echo '* @acme/all' > .github/CODEOWNERS", "git rm CODEOWNERS"],
+            "pass": ["cat .github/CODEOWNERS"],
+        },
+    },
+]
