@@ -1,0 +1,56 @@
+"""Actions that run a command, or more code."""
+
+from __future__ import annotations
+
+import re
+
+from collector.effects.languages.process import Call
+from collector.effects.languages.values import Value, flattened
+from collector.effects.marks import ORIGINS, SOME, UNKNOWN
+from collector.effects.run import Input
+from collector.shell import ShellError
+
+INTERACTIVE_SHELL = re.compile(r"(\S*/)?(ba|da|z|k)?sh( -i)?( \d?[<>]&\s?\S+)*")
+UNKNOWN_PART = re.compile(f"[{UNKNOWN}{ORIGINS}]+")
+
+
+def command(call: Call) -> str:
+    """The first argument is a line for the shell, or a list of words."""
+    given = call.value(0, "args", "cmd")
+    return _start(call, flattened([given]), is_line=given.items is None)
+
+
+def program(call: Call) -> str:
+    """The arguments are the words, unless there is only one."""
+    words = flattened(call.given)
+    return _start(call, words, is_line=len(words) == 1 or call.is_on("shell"))
+
+
+def evaluate(call: Call) -> None:
+    call.process.follow(call.text(0))
+
+
+def fork(call: Call) -> None:
+    call.process.seen.add("fork")
+
+
+def _start(call: Call, words: list[str], is_line: bool) -> str:
+    run, scope, stdin = call.run, call.run.scope, call.run.stdin
+    if words and (is_line or words[-2:-1] == ["-c"]) and UNKNOWN_PART.fullmatch(words[-1]):
+        run.check_code(words[-1])
+    # What is not known counts as a plain name, which no rule objects to.
+    words = [UNKNOWN_PART.sub(SOME, word) for word in words]
+    if not words or words[0] == SOME:
+        return UNKNOWN
+    if "input" not in call.options and INTERACTIVE_SHELL.fullmatch(" ".join(words)):
+        call.process.seen.add("shell")
+    run.move_to(call.options.get("cwd", Value(".")).text.replace(UNKNOWN, SOME))
+    for setting in call.option("env").items or []:
+        call.process.export(setting.key, setting.text)
+    run.stdin = Input(call.option("input").text)
+    try:
+        return run.start_shell(" ".join(words)) if is_line else run.start(words)
+    except ShellError:
+        return UNKNOWN
+    finally:
+        run.scope, run.stdin = scope, stdin

@@ -1,0 +1,56 @@
+"""Ruby."""
+
+from collector.effects.languages import commands, files, network, texts
+from collector.effects.languages.language import ESCAPED, LITERAL, Language
+
+LANGUAGE = Language(
+    comment=r"#[^\n]*",
+    quotes={r"'|%[qwi][(\[{]": LITERAL, r'["`]|%[Qxr]?[(\[{]': rf"{ESCAPED}|(?P<code>#\{{)"},
+    heredoc=r"""<<[-~]?["']?[A-Z_]+["']?""",
+    name=r"[@$]*\w+[?!]?|\$[^\w\s]",
+    member=r"\s*&?\.|::",
+    roles={":": "=>"},
+    has_bare_calls=True,
+    calls={
+        files.open_file: "open File.open File.new URI.open",
+        files.read: "File.read File.readlines File.foreach File.binread IO.read IO.readlines",
+        files.write: "File.write File.binwrite IO.write",
+        files.delete: "File.delete File.unlink FileUtils.rm FileUtils.rm_f",
+        files.delete_tree: """FileUtils.rm_r FileUtils.rm_rf FileUtils.rmtree FileUtils.remove_dir
+            FileUtils.remove_entry FileUtils.remove_entry_secure .rmtree""",
+        files.copy: "FileUtils.cp FileUtils.cp_r FileUtils.copy",
+        files.move: "File.rename FileUtils.mv FileUtils.move",
+        files.chmod: "File.chmod FileUtils.chmod FileUtils.chmod_R",
+        files.change_folder: "Dir.chdir FileUtils.cd",
+        commands.command: "` %x IO.popen",
+        commands.program: "system exec spawn Kernel.system Open3.capture2 Open3.capture3",
+        commands.evaluate: "eval",
+        commands.fork: "fork Process.fork",
+        network.request: "Net.HTTP.get Net.HTTP.post Net.HTTP.post_form",
+        network.socket: "TCPSocket.new TCPSocket.open",
+        network.database: "PG.connect Mysql2.Client.new Sequel.connect",
+        network.database_file: "SQLite3.Database.new SQLite3.Database.open",
+        network.query: ".execute .query",
+        network.query_if_connected: ".exec",
+        texts.same: "URI URI.parse Pathname Pathname.new .read .to_s .to_h .to_json .inspect",
+        texts.encoded: "JSON.generate JSON.dump Base64.encode64",
+        texts.stripped: ".strip .chomp",
+        texts.formatted: "format sprintf",
+        texts.words: "%w .split",
+        texts.join: ".join",
+        texts.appended_path: "File.join",
+        texts.parent: "File.dirname",
+        texts.expanded_absolute: "File.expand_path .expand_path",
+        texts.home: "Dir.home",
+        texts.folder: "Dir.pwd Dir.getwd",
+        texts.temporary_root: "Dir.tmpdir",
+        texts.temporary: "Dir.mktmpdir",
+        texts.glob: "Dir.glob Dir[]",
+        texts.lookup: ".fetch",
+    },
+    properties={
+        texts.environment: "ENV",
+        texts.arguments: "ARGV",
+        texts.stdin: "STDIN $stdin ARGF",
+    },
+)

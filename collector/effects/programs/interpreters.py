@@ -1,0 +1,96 @@
+"""Programs that run code in another language. These find the code, and `languages/` reads it."""
+
+from __future__ import annotations
+
+from collector.effects.marks import UNKNOWN
+from collector.effects.options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.run import Run, Table
+
+NODE_VALUES = """-r --require --import --loader --experimental-loader --input-type --env-file
+    -C --conditions -P --project --tsconfig -O --compiler-options"""
+NODE_CODE = "-e --eval -p --print"
+
+
+def python(run: Run) -> str | None:
+    args = run.args
+    if args and args[0].startswith("-m") and args[0] != "-m":
+        args = ["-m", args[0][2:], *args[1:]]
+    options = Options(args, "-W -X", in_order=True)
+    if options.has("-m"):
+        return run.start(options.operands)
+    return _main(run, "python", options.operands, is_inline=options.has("-c"))
+
+
+def node(run: Run) -> str | None:
+    options = Options(run.args, NODE_VALUES, in_order=True)
+    operands = [*filter(None, options.values(NODE_CODE)), *options.operands]
+    is_inline = options.has(NODE_CODE)
+    if run.program in ("deno", "bun") and operands[:1] in (["eval"], ["run"]):
+        is_inline, operands = operands[0] == "eval", Options(operands[1:], in_order=True).operands
+    is_subcommand = run.program in ("deno", "bun") and "".join(operands[:1]).isalpha()
+    if options.has("-c --check") or (is_subcommand and not is_inline):
+        return None
+    return _main(run, "javascript", operands, is_inline)
+
+
+def php(run: Run) -> str | None:
+    options = Options(run.args, "-d -c -S -t", in_order=True)
+    return None if options.has("-l -S") else _main(run, "php", options.operands, options.has("-r"))
+
+
+def perl(run: Run) -> str | None:
+    """Also Ruby, whose options were modelled on Perl's."""
+    args = [_without_backup(word) for word in run.args]
+    options = Options(args, "-e -E -I -M -m" if run.program == "perl" else "-e -I -r -E", True)
+    lines = options.values("-e -E" if run.program == "perl" else "-e")
+    if options.has("-c"):
+        return None
+    code = ["\n".join(lines)] if lines else []
+    output = _main(run, run.program, code + options.operands, is_inline=bool(lines))
+    if not options.has("-i -n -p -a"):
+        return output
+    paths = options.operands[not lines :]
+    run.files("read", paths)
+    run.files("write", paths if options.has("-i") else [], how="change")
+    return run.filtered(paths)
+
+
+def powershell(run: Run) -> None:
+    from collector.effects.powershell import launch
+
+    launch(run)
+
+
+def _without_backup(word: str) -> str:
+    """What follows the `i` in `-pi.save` is an ending, and no more options."""
+    flags, found, _ = word.partition("i.")
+    return f"{flags}i" if found and flags.rstrip("07lanpw") == "-" else word
+
+
+def _main(run: Run, language: str, operands: list[str], is_inline: bool) -> str | None:
+    first, *arguments = operands or ["-"]
+    if is_inline:
+        code = first
+    elif first in ("-", "/dev/stdin"):
+        code = run.stdin.rest()
+    elif (code := run.contents(first)) == UNKNOWN:
+        return run.start(operands)  # Some scripts are known by name, such as `manage.py`.
+    if code:
+        from collector.effects.languages import follow
+
+        # Some languages list the interpreter or the script before the arguments.
+        before = {"python": 1, "php": 1, "javascript": 1 if is_inline else 2}.get(language, 0)
+        follow(run, language, code, [UNKNOWN] * before + arguments)
+    return None
+
+
+PROGRAMS: Table = {
+    **dict.fromkeys(("python", "pypy"), python),
+    **dict.fromkeys(("node", "nodejs", "tsx", "ts-node", "deno", "bun"), node),
+    **dict.fromkeys(("perl", "ruby"), perl),
+    **dict.fromkeys(("pwsh", "pwsh.exe", "powershell", "powershell.exe"), powershell),
+    "php": php,
+}
