@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from collector.effects import MAX_COMMAND_LENGTH, Undecidable
+from collector.policy.index import shortlist
 from collector.policy.match import match
-from collector.policy.packs import lite
-from tests.support.workspace import Workspace
+from tests.support.workspace import POLICY, Workspace
 
 LENGTHS = [MAX_COMMAND_LENGTH >> halvings for halvings in reversed(range(10))]
 SHOWN = LENGTHS[1::2]
@@ -105,12 +105,12 @@ def is_linear(name: str, workspace: Workspace) -> bool:
 
 def fastest(command: str, workspace: Workspace) -> float:
     """The processor time of the best of up to five runs. A slow run is steady enough alone."""
-    policy = {"version": 1, "rules": lite()}
     runs: list[float] = []
     while len(runs) < 5 and sum(runs) < 0.2:
         gc.collect()
         started = time.process_time()
-        match(workspace.effects(command), policy)
+        found = workspace.effects(command)
+        match(found, shortlist(POLICY, found))
         runs.append(time.process_time() - started)
     return min(runs)
 
