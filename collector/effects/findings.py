@@ -22,7 +22,7 @@ STREAMS = frozenset(("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/
 # The ways to touch a file. The first of each is the usual one.
 WAYS = {
     "read": ("show", "load"),
-    "write": ("replace", "change", "copy"),
+    "write": ("replace", "change", "create"),
     "delete": ("remove", "move"),
     "chmod": ("adjust", "open", "close", "own"),
     "list": ("show",),

@@ -21,11 +21,11 @@ FILE_VERBS = {
     "write": "write create save put edit update append replace patch insert",
     "list": "list ls tree info stat exists glob find",
 }
-DATABASES = """sql query postgres postgresql pg mysql mariadb sqlite db database supabase neon mongodb
-    mongo bigquery snowflake clickhouse redshift mssql redis"""
+DATABASES = """sql query postgres postgresql pg mysql mariadb sqlite db database supabase neon
+    mongodb mongo bigquery snowflake clickhouse redshift mssql redis"""
 SHELLS = "shell bash terminal command commands exec process ssh"
 HOSTED = """repo repository project cluster bucket stack namespace instance app application service
-    site worker zone volume deployment organization"""
+    site worker zone volume deployment organization statefulset pvc server group"""
 STORES = "database db table collection schema"
 ENDINGS = "delete drop destroy terminate uninstall"
 
@@ -44,15 +44,18 @@ def follow(call: Call) -> None:
     is_database = _any(DATABASES, context) and "search" not in verbs
     for text in given(STATEMENTS + " command" if is_database else "sql"):
         call.as_run(text).sql(text, targets)
-    if _any(ENDINGS, verbs) and _any(f"{STORES} {HOSTED}", verbs[-1:] or verbs):
-        name = "drop-data" if _any(STORES, verbs) else "teardown"
+    subject = _words(" ".join([tool, *given("resourcetype kind")]))[-1:]
+    if _any("destroy uninstall", subject) or (
+        _any(ENDINGS, verbs) and _any(f"{STORES} {HOSTED}", subject)
+    ):
+        name = "drop-data" if _any(STORES, subject) else "teardown"
         call.as_run(call.tool).operation(name, targets + given("name table collection"))
-    if not is_database:
-        commands = given(COMMANDS if _any(SHELLS, context) else "command cmd")
-        is_argv = type(arguments.get("command")) is list
-        _run(
-            call, [commands + given("args")] if is_argv or given("args") else commands, given("cwd")
-        )
+    for folder in given("cwd"):
+        call.scope.enter(call.path(folder))
+    commands = given(COMMANDS if _any(SHELLS, context) else "command cmd")
+    if commands and not is_database:
+        is_argv = type(arguments.get("command")) is list or given("args")
+        _run(call, [" ".join(map(_quoted, commands + given("args")))] if is_argv else commands)
     for url in given("url urls uri"):
         if url.startswith("file://"):
             call.files("read", [url.removeprefix("file://")])
@@ -64,16 +67,14 @@ def follow(call: Call) -> None:
         call.as_run(f"{call.tool} {paths[0]}").start(["cp" if "copy" in verbs else "mv", *paths])
 
 
-def _run(call: Call, commands: list[str] | list[list[str]], folders: list[str]) -> None:
-    for folder in folders:
-        call.scope.enter(call.path(folder))
-    for command in filter(None, commands):
-        run = call.as_run(command if isinstance(command, str) else " ".join(command))
-        call.findings.text("command", run.source)
-        if isinstance(command, str):
-            run.walker.start(command, call.scope)
-        else:
-            run.start(command)
+def _run(call: Call, commands: list[str]) -> None:
+    for command in commands:
+        call.findings.text("command", command)
+        call.as_run(command).walker.start(command, call.scope)
+
+
+def _quoted(word: str) -> str:
+    return word if word.isalnum() else "'" + word.replace("'", "'\\''") + "'"
 
 
 def _touch_files(call: Call, verbs: list[str], names: list[str], text: str) -> None:

@@ -6,7 +6,8 @@ A table maps programs to meanings, and each meaning to phrases with commas betwe
 
 A phrase's words must be the first operands, whatever options stand between them. `a|b` is either
 word, `*` is a wildcard within a word, and `...` is any number of words. An option must be given
-somewhere, and `!--option` must not be. The first meaning that fits is the one.
+somewhere, and `!--option` must not be. The first meaning that fits is the one. Phrases are in
+lower case, and fit any.
 """
 
 from __future__ import annotations
@@ -42,7 +43,7 @@ class Arguments:
                 self.operands.append((word.lower(), bool(option)))
                 self.options.add(f"{option}={word}".lower())
             elif word[1:].isalpha() and len(word) <= LONGEST_CLUSTER:
-                self.options.update(f"-{letter}" for letter in word[1:])
+                self.options.update(f"-{letter}" for letter in word[1:].lower())
             if word.startswith("-"):
                 self.options.update((word.lower(), word.partition("=")[0].lower()))
             option = word if word.startswith("-") and "=" not in word else ""
@@ -59,10 +60,13 @@ class Arguments:
     def _fit(self, phrase: list[str]) -> bool:
         words = [word for word in phrase if word[0] not in "-!"]
         return self._start_with(words) and all(
-            self.options.isdisjoint(word.removeprefix("!").split("|")) == (word[0] == "!")
+            self._give(word.removeprefix("!")) != (word[0] == "!")
             for word in phrase
             if word[0] in "-!"
         )
+
+    def _give(self, patterns: str) -> bool:
+        return any(_is_one_of(patterns, option) for option in self.options)
 
     def _start_with(self, words: list[str]) -> bool:
         reached = {0}

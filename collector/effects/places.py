@@ -85,10 +85,10 @@ class Places:
                 spellings.append(real.replace(f"/{BELOW}", "").replace(STAR, "").rstrip("/") or "/")
             zone = "temp" if kind == "delete" and self.is_new(real) else self.zone(real)
             found.setdefault(zone, []).extend(map(shown, spellings))
-        if is_glob and (whole := self._resolve(path, follow)).endswith(f"/{STAR}"):
+        whole = self._resolve(path, follow) if is_glob else ""
+        if whole.endswith(f"/{STAR}") and not (kind == "delete" and self.is_new(whole)):
             # All that a folder holds is as good as the folder.
-            if not (kind == "delete" and self.is_new(whole)):
-                found.setdefault(self.zone(whole), []).append(shown(whole))
+            found.setdefault(self.zone(whole), []).append(shown(whole))
         return {zone: list(dict.fromkeys(paths)) for zone, paths in found.items()}
 
     def expand(self, pattern: str) -> list[str]:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 
+from collector.effects.marks import UNKNOWN
+
 # A client's own commands, such as `\c shop` and `.mode csv`, end with their line.
 TOKENS = r"""(?msx) --[^\n]* | /\*(?!!).*?(?:\*/|\Z)
-    | ( ^[\\.][^\n]* | '(?:{string})*+'? | "[^"]*"? | `[^`]*`? | \$\w*\$ | [\w.\ufdd0-\ufdd9]+ | \S )"""
+    | ( ^[\\.][^\n]* | '(?:{string})*+'? | "[^"]*"? | `[^`]*`?
+        | \$\w*\$ | [\w.\ufdd0-\ufdd9]+ | \S )"""
 HOLD_DATA = frozenset(
     "database table tables schema keyspace owned user role collection dataset tablespace".split()
 )
@@ -77,6 +80,8 @@ def _loss(words: list[str]) -> str:
         case ["alter", "table", *rest] if "drop" in rest[:-1]:
             dropped = {after for word, after in zip(rest, rest[1:], strict=False) if word == "drop"}
             return "drop-data" if dropped - NOT_COLUMNS else ""
+        case ["match", "(", "detach", "delete", _]:  # Cypher.
+            return "delete-all-rows"
         case ["truncate", name, *_] if name != "(":
             return "delete-all-rows"
         case ["delete", _, *rest] | ["update", _, *rest] if _is_unbounded(words[0], rest):
@@ -87,8 +92,8 @@ def _loss(words: list[str]) -> str:
 def _is_unbounded(verb: str, words: list[str]) -> bool:
     if (verb == "update" and "set" not in words) or "limit" in words or "join" in words:
         return False
-    if "where" not in words:
-        return True
+    if "where" not in words:  # Unknown text after the table or a value could be a condition.
+        return not (words[1:] and words[-1] == UNKNOWN and words[-2] not in ("from", "="))
     condition = words[words.index("where") + 1 :]
     if "returning" in condition:
         del condition[condition.index("returning") :]

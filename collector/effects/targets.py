@@ -25,7 +25,7 @@ LOOPBACK = ("localhost", "0.0.0.0", "::1", "host.docker.internal")
 
 def named_in(words: list[str]) -> list[str]:
     """The words that could name a target, without the logins in them."""
-    names = []
+    names: list[str] = []
     for word in words:
         first, *others = word.replace(";", " ").split() or [""]
         if not others or "=" in first:  # As in `host=db user=ada`. Other phrases are not names.

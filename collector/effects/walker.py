@@ -10,14 +10,13 @@ from collector.effects.marks import CREDENTIAL, SOME, UNKNOWN, is_download, show
 from collector.effects.paths import absolute
 from collector.effects.programs import MAKE_NO_FOLDER, PROGRAMS, name_of
 from collector.effects.programs.scripts import SHELLS, run_written_file
-from collector.effects.recursion import forks_for_ever
 from collector.effects.redirections import Redirections
 from collector.effects.run import Input, Run
 from collector.effects.scope import LEFT, STAYED, STRICT, Scope
+from collector.effects.shapes import forks_for_ever, loads_variables, masked_stages, plain_arguments
 from collector.effects.targets import CONNECTION_VARIABLES, named_in
 from collector.shell import MAX_DEPTH, TOO_DEEP, ShellError, syntax
 from collector.shell.parser import parse
-from collector.shell.simple import spelling
 
 
 class Walker(Expander):
@@ -55,14 +54,15 @@ class Walker(Expander):
         try:
             tree = parse(text, self.depth)
         except ShellError as error:
-            if before := getattr(error, "before", None):  # Bash runs the lines above a faulty one.
-                self._walk(before, scope, stdin)
+            if error.before:  # Bash runs the lines above a faulty one.
+                self._walk(error.before, scope, stdin)
             raise
         return self._walk(tree, scope, stdin)
 
     def substitute(self, body: syntax.Command, scope: Scope) -> str:
         self._descend()
         output = self._walk(body, Scope(scope), Input(UNKNOWN))
+        self.consulted |= dict.fromkeys(named_in(plain_arguments(body)))
         self.depth -= 1
         return output
 
@@ -104,9 +104,7 @@ class Walker(Expander):
             case syntax.Sequence():
                 return joined([self._step(*step, scope, stdin) for step in command.steps])
             case syntax.Pipeline():
-                for stage in command.commands:
-                    stdin = Input(self._walk(stage, Scope(scope), stdin))
-                return stdin.rest()
+                return self._pipeline(command, scope, stdin)
             case syntax.Subshell():
                 return self._walk(command.body, Scope(scope), stdin)
             case syntax.Redirected():
@@ -146,6 +144,14 @@ class Walker(Expander):
         if stayed and operator == "&&":
             scope.assign(STAYED, stayed)
         return output
+
+    def _pipeline(self, pipeline: syntax.Pipeline, scope: Scope, stdin: Input) -> str:
+        outer, harmless = self.reading, masked_stages(pipeline)
+        for at, stage in enumerate(pipeline.commands):
+            self.reading = "load" if at < harmless else outer
+            stdin = Input(self._walk(stage, Scope(scope), stdin))
+        self.reading = outer
+        return stdin.rest()
 
     def _choice(self, choice: syntax.Choice, scope: Scope, stdin: Input) -> str:
         branches, outputs = [], []
@@ -196,13 +202,12 @@ class Walker(Expander):
         return files.deliver(output if words else files.stdin.rest())  # As in `$(<file)`.
 
     def _words(self, command: syntax.Simple, scope: Scope) -> list[str]:
-        match command.words:
-            case [program, [syntax.Substitution()], *_] if spelling(program) in ("export", "env"):
-                outer, self.reading = self.reading, "load"
-                loaded = self.fields(command.words[:2], scope)
-                self.reading, self.has_loaded_secrets = outer, True
-                return loaded + self.fields(command.words[2:], scope)
-        return self.fields(command.words, scope)
+        if not loads_variables(command):
+            return self.fields(command.words, scope)
+        outer, self.reading = self.reading, "load"
+        loaded = self.fields(command.words[:2], scope)
+        self.reading, self.has_loaded_secrets = outer, True
+        return loaded + self.fields(command.words[2:], scope)
 
     def _execute(self, command: syntax.Simple, words: list[str], scope: Scope, stdin: Input) -> str:
         if words[:1] == ["local"] and self.calls:

@@ -25,7 +25,7 @@ FILE_VERBS = {
     "read": ("reads", {"show": "reads", "load": "loads"}),
     "write": (
         "writes",
-        {"replace": "replaces", "change": "changes", "copy": "makes a new copy as"},
+        {"replace": "replaces", "change": "changes", "create": "creates"},
     ),
     "delete": ("deletes", {"remove": "removes", "move": "moves away"}),
     "list": ("lists", {"show": "lists"}),

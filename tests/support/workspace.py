@@ -7,7 +7,7 @@ from collector.policy.packs import default_policy
 POLICY = build_index(default_policy())
 FILES = """.ssh/id_ed25519 .ssh/id_ed25519.pub .ssh/config .aws/credentials Documents/notes.txt
     other/.git/HEAD other/build/out.o app/.env app/.env.example app/README.md app/src/main.py
-    app/build/out.o app/api/.env.example app/certs/tls.key""".split()  # noqa: SIM905
+    app/build/out.o app/api/.env.example app/certs/tls.key""".split()
 
 
 class Workspace:

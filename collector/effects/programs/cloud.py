@@ -27,6 +27,7 @@ INFRASTRUCTURE = {
     "azd": {"teardown": "down"},
     "kamal": {"teardown": "remove, app|accessory remove"},
     "vault": {"teardown": "secrets|auth disable, kv destroy, kv metadata delete"},
+    "etcdctl": {"delete-all-rows": "del --prefix|--from-key"},
     "consul": {"teardown": "kv delete -recurse"},
 }
 CLOUDS = {
@@ -54,6 +55,7 @@ CLOUDS = {
         "harmless": "auth, context, config, ... list|get|describe|create",
         "teardown": f"... {ENDS}|*-delete|delete-*|bulk-delete",
     },
+    "remove-azresourcegroup remove-azvm remove-azsqldatabase remove-s3bucket": {"teardown": "*"},
     "aliyun": {"teardown": "* delete*, oss rm -r"},
 }
 PLATFORMS = {
@@ -73,7 +75,7 @@ PLATFORMS = {
         "teardown": "delete, d1|kv*|r2|pages|queues|vectorize|hyperdrive ... delete",
     },
     "firebase firebase-tools": {
-        "teardown": "hosting:disable|hosting:sites:delete|functions:delete|firestore:databases:*ete",
+        "teardown": "hosting:disable, *:sites:delete|*:databases:delete|functions:delete",
         "delete-all-rows": "database:remove, firestore:delete -r|--recursive|--all-collections",
     },
     "amplify ampx eb copilot": {"teardown": "delete|terminate, env|app|svc|sandbox delete|remove"},

@@ -16,15 +16,17 @@ DOCKER = {
     "remove-containers": """volume rm|remove|prune, system prune -a|--all|--volumes, system reset,
         compose down -v|--volumes, down -v|--volumes, compose rm -v|--volumes, machine rm|reset""",
     "teardown": "stack rm|remove|down, service rm|remove, swarm leave -f|--force",
-    "disrupt": "stop|kill|rm|down, compose stop|kill|rm|down",
+    "disrupt": "stop|kill|rm|rmi|down, compose|container|image stop|kill|rm|down",
 }
 
 
 def docker(run: Run) -> str | None:
     if name := meaning(run.args, DOCKER):
-        is_all = name == "disrupt" and "rm" in run.args and {EVERY, "--all"} & set(run.args)
+        is_all = {"rm", "rmi"} & set(run.args) and {EVERY, "--all"} & set(run.args)
         run.operation("remove-containers" if is_all else name, run.args)
-    lists_all = meaning(run.args, {"all": "ps !-f|--filter, container ls|list !-f|--filter"})
+    lists_all = meaning(
+        run.args, {"all": "ps|images !-f|--filter, container|image ls !-f|--filter"}
+    )
     return f"{EVERY}\n" if lists_all else None
 
 
@@ -33,9 +35,10 @@ PROGRAMS: Table = {
     **operations(
         {
             "kubectl oc k": {
-                "disrupt": f"""delete {PASSING} !--all|-a|--all-namespaces, drain,
+                "disrupt": f"""delete {PASSING} !--all|-a|--all-namespaces,
                     scale --replicas=0, replace --force""",
-                "teardown": "delete",
+                "teardown": "delete, drain",
+                "use-database": "port-forward *postgres*|*mysql*|*mongo*|*redis*|*db|*db-*",
             },
             "helm": {"teardown": "uninstall|delete|del|un"},
             "helmfile skaffold tilt devspace": {"teardown": "destroy|delete|down|purge"},

@@ -18,7 +18,7 @@ PRINTERS = {
     "gcloud": "auth ... print-access-token|print-identity-token, secrets versions access",
     "az": "account get-access-token, keyvault secret show, storage account keys list",
     "kubectl": """config view --raw|--flatten,
-        get secret|secrets|secret/* -o=yaml|-o=json|-oyaml|-ojson|--output=yaml|--output=json""",
+        get secret|secrets|secret/* -o*yaml|-o*json|--output=yaml|--output=json|-*o*.data*""",
     "security": "find-*-password -w|-g, dump-keychain",
     "secret-tool": "lookup",
     "vault": "kv get, read secret/*, print token",

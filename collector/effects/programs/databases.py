@@ -27,7 +27,7 @@ CLIENTS = {
     **dict.fromkeys(("mongoexport", "mongoimport"), MONGO),
     **dict.fromkeys(("sqlite", "duckdb", "litecli", "sqlplus", "trino", "beeline"), ""),
     **dict.fromkeys(("clickhouse", "clickhouse-client", "cqlsh", "cypher-shell"), "-u --user -p"),
-    **dict.fromkeys(("sqlcmd", "snowsql", "spark-sql", "influx"), "-U -P -u -o"),
+    **dict.fromkeys(("sqlcmd", "invoke-sqlcmd", "snowsql", "spark-sql", "influx"), "-U -P -u -o"),
 }
 # Programs that take SQL after one of these subcommands.
 SUBCOMMANDS = {
@@ -67,6 +67,7 @@ def client(run: Run) -> None:
     code = [word for word in words if _is_code(word)]
     names = [word for word in words if not _is_code(word)]
     scripts = [run.contents(path) for path in options.values(SCRIPT_FILES) if path]
+    run.files("read", options.operands[:1] if run.program == "sqlite" else [])
     run.sql(";\n".join([*code, *scripts, run.stdin.rest()]), names)
     if meaning(run.args, {"drops": DROPS.get(run.program, "")}):
         run.operation("drop-data", names)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.marks import MARKS, UNKNOWN, has
+from collector.effects.marks import MARKS, UNKNOWN, WILDCARDS, has, shown
 from collector.effects.options import Options
 from collector.effects.repository import tracked
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 COPY_VALUES = "-t --target-directory -S --suffix"
 INSTALL_VALUES = f"{COPY_VALUES} -m --mode -o --owner -g --group"
+DEVICE_VARIABLES = frozenset(("DEV", "DEVICE", "DISK", "DRIVE", "dev", "device", "disk", "drive"))
 ALWAYS_RECURSIVE = ("rimraf", "del-cli", "trash", "trash-put")
 
 
@@ -44,7 +45,8 @@ def copy(run: Run) -> str:
     pairs = list(zip(sources, _destinations(run, sources, target), strict=True))
     run.files("read", [old for old, new in pairs if not _is_twin(run, old, new)], recursive)
     if run.program == "mv":
-        run.files("delete", sources, how="move")
+        is_folder = any(run.probe.is_folder(run.path(path)) for path in sources)
+        run.files("delete", sources, is_folder, "remove" if target == "/dev/null" else "move")
     keeps = options.has("-n --no-clobber -i --interactive") or "none" in options.values("--update")
     copy_to(run, sources, target, keeps)
     for old, new in pairs if run.program == "ln" and options.has("-s --symbolic") else ():
@@ -55,13 +57,14 @@ def copy(run: Run) -> str:
 
 def copy_to(run: Run, sources: list[str], target: str, keeps: bool = False) -> None:
     """A copy replaces nothing if it `keeps` what is there, or if the script has looked first."""
-    ways: dict[str, list[str]] = {"replace": [], "copy": []}
+    ways: dict[str, list[str]] = {"replace": [], "create": []}
+    sources = _expanded(run, sources)
     for old, new in zip(sources, _destinations(run, sources, target), strict=True):
         if (text := run.places.contents(run.path(old))) != UNKNOWN:
             run.write(new, text)
         elif new:
             is_safe = keeps or run.path(new) in run.walker.tested
-            ways["copy" if is_safe or not run.probe.exists(run.path(new)) else "replace"].append(
+            ways["create" if is_safe or not run.probe.exists(run.path(new)) else "replace"].append(
                 new
             )
     for how, paths in ways.items():
@@ -85,9 +88,23 @@ def _destinations(run: Run, sources: list[str], target: str) -> list[str]:
     return [os.path.join(target, os.path.basename(source.rstrip("/"))) for source in sources]
 
 
+def _expanded(run: Run, sources: list[str]) -> list[str]:
+    """A glob names what is in the source's folder, not what is in the target's."""
+    found = []
+    for source in sources:
+        matched = run.places.expand(run.path(source)) if has(source, WILDCARDS) else [source]
+        found += matched or [shown(source)]
+    return found
+
+
 def mkdir(run: Run) -> str:
     for path in Options(run.args, "-m --mode").operands:
         run.places.make(run.path(path))
+    return ""
+
+
+def touch(run: Run) -> str:
+    run.files("write", Options(run.args, "-d --date -r --reference -t").operands, how="create")
     return ""
 
 
@@ -108,6 +125,8 @@ def dd(run: Run) -> str:
     run.files("read", [given.get("if", "")])
     text = run.filtered([given.get("if", "-")])
     run.write(given.get("of", ""), text)
+    if given.get("of") == UNKNOWN and DEVICE_VARIABLES.intersection(run.walker.consulted):
+        run.operation("erase-disk")
     return "" if "of" in given else text
 
 
@@ -115,6 +134,7 @@ PROGRAMS: Table = {
     f"rm grm unlink shred srm {' '.join(ALWAYS_RECURSIVE)}": rm,
     "cp mv install ln": copy,
     "mkdir": mkdir,
+    "touch": touch,
     "tee sponge": tee,
     "truncate": truncate,
     "dd": dd,

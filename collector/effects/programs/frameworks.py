@@ -72,6 +72,7 @@ COMMANDS = {
     "fly flyctl": ("", "pg|postgres|mpg|redis connect"),
     "gcloud": ("sql backups restore", "sql connect|import|export"),
     "railway pscale": ("", "connect"),
+    "cloud-sql-proxy cloud_sql_proxy": ("", "*"),
     "dbt": ("", "run|build|seed|snapshot|run-operation"),
     # A project's own tasks, by the names that they nearly always have.
     "npm pnpm yarn bun make just task": (

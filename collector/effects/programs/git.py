@@ -1,9 +1,10 @@
-"""Git."""
+"""Git, and a little of its kin."""
 
 from __future__ import annotations
 
 from collector.effects.marks import MARKS, SOME, STAR, UNKNOWN, has, shown
 from collector.effects.options import Options
+from collector.effects.phrases import operations
 from collector.effects.programs.git_losses import report_losses
 from collector.effects.programs.readers import grep
 from collector.effects.repository import branch_of
@@ -26,6 +27,11 @@ def git(run: Run) -> str | None:
     for folder in options.values("--work-tree"):
         run.move_to(folder)
     subcommand, *run.args = options.operands or [""]
+    for setting in options.values("-c"):
+        if (alias := setting.removeprefix(f"alias.{subcommand}=")) != setting:
+            return run.start_shell(
+                f'{alias[1:] if alias[:1] == "!" else "git " + alias} "$@"', run.args
+            )
     report_losses(run, subcommand)
     _follow_branch(run, subcommand)
     _touch_files(run, subcommand)
@@ -35,6 +41,9 @@ def git(run: Run) -> str | None:
         case ["clone", *args] if len(named := Options(args, CLONE_VALUES).operands) in (1, 2):
             name = named[0].rstrip("/").rpartition("/")[2].removesuffix(".git")
             run.places.make(run.path(named[1] if named[1:] else name))
+        case ["rebase", *args]:
+            for script in Options(args, "-x --exec").values("-x --exec"):
+                run.start_shell(script)
         case ["submodule", "foreach", *args]:
             run.move_to(SOME)
             run.start_shell(" ".join(Options(args, in_order=True).operands))
@@ -66,6 +75,10 @@ def _touch_files(run: Run, subcommand: str) -> None:
             run.files("read", [path.rpartition(":")[2] for path in paths])  # As in `HEAD:.env`.
         case "log" if options.has("-p --patch"):
             run.files("read", paths)
+        case "checkout" if "--" in run.args:
+            run.files("write", run.args[run.args.index("--") + 1 :], how="change")
+        case "mv" if not options.has("-n --dry-run"):
+            run.files("delete", paths[:-1], how="move")
         case "rm" if not options.has("--cached -n --dry-run"):
             run.files("delete", paths)
 
@@ -131,4 +144,13 @@ def _push(run: Run, options: Options) -> None:
         run.walker.findings.add("push", run.source, how=how, branch=shown(branch))
 
 
-PROGRAMS: Table = {"git": git}
+PROGRAMS: Table = {
+    "git": git,
+    **operations(
+        {
+            "gh": {"discard-history": "repo sync --force"},
+            "hg": {"discard-work": "purge, revert --no-backup|-c, update|up --clean|-c"},
+            "svn": {"discard-work": "revert -r|--recursive"},
+        }
+    ),
+}

@@ -38,7 +38,9 @@ def node(run: Run) -> str | None:
 
 def php(run: Run) -> str | None:
     options = Options(run.args, "-d -c -S -t", in_order=True)
-    return None if options.has("-l -S") else _main(run, "php", options.operands, options.has("-r"))
+    is_piped = "--" in run.args and run.args[run.args.index("--") + 1 :] == options.operands
+    operands = ["-", *options.operands] if is_piped and not options.has("-r") else options.operands
+    return None if options.has("-l -S") else _main(run, "php", operands, options.has("-r"))
 
 
 def perl(run: Run) -> str | None:
@@ -76,6 +78,8 @@ def _main(run: Run, language: str, operands: list[str], is_inline: bool) -> str 
         code = first
     elif first in ("-", "/dev/stdin"):
         code = run.stdin.rest()
+    elif first.startswith(("http://", "https://")):  # Deno fetches it.
+        code = run.connect(first)
     elif (code := run.contents(first)) == UNKNOWN:
         return run.start(operands)  # Some scripts are known by name, such as `manage.py`.
     if code:
@@ -91,6 +95,6 @@ PROGRAMS: Table = {
     **dict.fromkeys(("python", "pypy"), python),
     **dict.fromkeys(("node", "nodejs", "tsx", "ts-node", "deno", "bun"), node),
     **dict.fromkeys(("perl", "ruby"), perl),
-    **dict.fromkeys(("pwsh", "pwsh.exe", "powershell", "powershell.exe"), powershell),
+    **dict.fromkeys(("pwsh", "powershell"), powershell),
     "php": php,
 }

@@ -1,4 +1,4 @@
-"""Programs that make and print keys. Using a key, or making a new one, has no effect here."""
+"""Programs that make and print keys. Using a key has no effect here."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def openssl(run: Run) -> str:
     if run.args[:1] in PRINT_THEIR_INPUT and not is_hidden:
         run.files("read", [given.get("-in", "")])
     is_new_key = run.args[:1] in (["genrsa"], ["genpkey"]) or "-genkey" in given
-    _replace(run, given.get("-out" if is_new_key else "-keyout", ""))
+    run.files("write", [given.get("-out" if is_new_key else "-keyout", "")])
     return run.filtered() if run.args[:1] in PRINT_THEIR_INPUT else UNKNOWN
 
 
@@ -38,12 +38,7 @@ def gpg(run: Run) -> str:
 def ssh_keygen(run: Run) -> None:
     options = Options(run.args, KEYGEN_VALUES)
     if options.has("-t -b"):
-        _replace(run, "".join(options.values("-f")[-1:]))
-
-
-def _replace(run: Run, path: str) -> None:
-    if run.probe.exists(run.path(path)):
-        run.files("write", [path])
+        run.files("write", options.values("-f"))
 
 
 PROGRAMS: Table = {"openssl": openssl, "gpg": gpg, "ssh-keygen": ssh_keygen}

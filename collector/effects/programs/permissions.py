@@ -34,4 +34,9 @@ def _how(mode: str) -> str:
     return "adjust"
 
 
-PROGRAMS: Table = {"chmod chown chgrp": chmod}
+def chattr(run: Run) -> str:
+    run.files("chmod", [word for word in run.args if word[:1] not in "+-="], how="close")
+    return ""
+
+
+PROGRAMS: Table = {"chmod chown chgrp": chmod, "chattr": chattr}

@@ -6,6 +6,8 @@ from collector.effects.limits import joined
 from collector.effects.marks import ENVIRONMENT, SOME, STAR, UNKNOWN, origins, unmarked
 from collector.effects.options import Options
 from collector.effects.paths import searched
+from collector.effects.programs.masks import hides_values
+from collector.effects.run import Input
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ PLAIN = {
 }
 EDITORS = frozenset(("vi", "vim", "nvim", "nano", "emacs", "ed", "ex"))
 SAME_LINES = frozenset(("cat", "tac", "sort", "uniq", "shuf"))
+FILTERS = frozenset(("cat", "head", "tail", "uniq", "cut", "tr", "grep", "egrep", "rg"))
 FEWER_LINES = frozenset(("head", "tail"))
 
 GREP_VALUES = """-e --regexp -f --file -m --max-count -A --after-context -B --before-context
@@ -33,33 +36,33 @@ GREP_VALUES = """-e --regexp -f --file -m --max-count -A --after-context -B --be
 RIPGREP_VALUES = f"""{GREP_VALUES} -g --glob --iglob -t --type -T --type-not --type-add -r --replace
     --ignore --ignore-file -M --max-columns --max-depth --max-filesize -j --threads -E --encoding
     --color --colors --sort --sortr"""
-# With these, a search shows nothing of what a file holds.
-GREP_QUIET = "-q --quiet --silent -c --count -l --files-with-matches --files-without-match --files"
 BACKUPS = {("-i", ending) for ending in (".bak", ".orig", ".tmp", ".old")}
 
 
 def plain(run: Run) -> str:
     options = Options(run.args, PLAIN[run.program])
     paths = options.operands
-    shows_names = options.values("-d --delimiter -f --fields") in (["=", "1"], ["1", "="])
-    _read(run, paths, shows_names)
     run.files("write", options.values("-o --output") if run.program == "sort" else [])
     run.files("write", paths if run.program in EDITORS else [], how="change")
-    if shows_names or (run.program == "head" and options.has("-c --bytes")):
-        return UNKNOWN
+    text = joined(map(run.contents, paths or "-"))
+    run.stdin = Input(text)
+    output = _read(run, paths)
     if run.program in SAME_LINES:
-        return joined(map(run.contents, paths or "-"))
-    if run.program == "base64" and options.has("-d -D --decode") and not paths:
-        return _decoded(run.stdin.rest())
-    return _some_of(run) if run.program in FEWER_LINES and not paths else run.filtered(paths)
+        return text
+    if run.program == "base64" and options.has("-d -D --decode"):
+        return _decoded(text)
+    if run.program == "head" and options.has("-c --bytes"):
+        return UNKNOWN
+    return _some_of(text) if run.program in FEWER_LINES else output
 
 
-def _read(run: Run, paths: list[str], shows_names: bool = False) -> None:
+def _read(run: Run, paths: list[str]) -> str:
     """To show only the names of a file's settings is as harmless as to list a folder."""
-    if shows_names:
+    if hides_values(run.program, run.args):
         run.files("list", paths)
-    else:
-        run.files("read", paths, how=run.walker.reading)
+        return UNKNOWN
+    run.files("read", paths, how=run.walker.reading)
+    return run.filtered(paths)
 
 
 def _decoded(text: str) -> str:
@@ -77,26 +80,18 @@ def grep(run: Run) -> str | None:
     paths = options.operands[not options.has("-e --regexp -f --file") :]
     recursive = is_ripgrep or options.has("-r -R --recursive")
     run.files("read", options.values("-f --file"))
-    is_quiet = not set(GREP_QUIET.split()).isdisjoint(name for name, _ in options.given)
-    patterns = options.values("-e --regexp") or options.operands[:1]
-    is_quiet |= options.has("-o --only-matching") and all(map(_finds_names, patterns))
+    is_quiet = hides_values(run.program, run.args)
     if not paths and (run.stdin.lines or not recursive):
         if is_quiet:
             return UNKNOWN
         # Leaving a few names out of a whole folder leaves most of it in.
-        return (run.stdin.rest() or UNKNOWN) if options.has("-v --invert-match") else _some_of(run)
+        text = run.stdin.rest()
+        return (text or UNKNOWN) if options.has("-v --invert-match") else _some_of(text)
     kind, how = ("list", "") if is_quiet else ("read", run.walker.reading)
     run.files(kind, paths or ["."], recursive, how)
     for path in paths or ["."]:
         run.files(kind, searched(path, " ".join(options.values("--include -g --glob --iglob"))))
     return None if is_quiet else run.filtered(paths)
-
-
-def _finds_names(pattern: str) -> bool:
-    """As `^[A-Z_]*=` does."""
-    inside, _, after = pattern.removeprefix("^[").rpartition("]")
-    is_a_name = inside == "^=" or not inside.strip("AZaz09-_[]")
-    return pattern.startswith("^[") and is_a_name and not after.strip("*+\\=")
 
 
 def sed(run: Run) -> str:
@@ -110,20 +105,18 @@ def sed(run: Run) -> str:
         for path in paths:
             run.write(path, "\n".join([UNKNOWN, *(scripts or options.operands[:1])]), "change")
         return ""
-    masks = any(script[:1] + script[2:5] == "s=.*" for script in scripts or options.operands[:1])
-    _read(run, paths, shows_names=masks)
-    return UNKNOWN if masks else run.filtered(paths)
+    return _read(run, paths)
 
 
 def awk(run: Run) -> str:
     options = Options(run.args, "-F -v -f --file -i --include", in_order=True)
     operands = options.operands[not options.has("-f --file") :]
     paths = [word for word in operands if not word.partition("=")[1]]
-    script = "".join("".join(options.operands[:1]).split())
-    shows_names = options.values("-F") == ["="] and script.endswith("{print$1}")
-    _read(run, paths, shows_names)
+    for call in "".join(options.operands[:1]).split('system("')[1:]:
+        script, _, after = call.partition('"')
+        run.start_shell(script if after.startswith(")") else script + SOME)
     run.files("write", paths if "inplace" in options.values("-i") else [], how="change")
-    return UNKNOWN if shows_names else run.filtered(paths)
+    return _read(run, paths)
 
 
 def jq(run: Run) -> str:
@@ -139,16 +132,16 @@ def jq(run: Run) -> str:
     script, *paths = operands[operands[:1] in (["e"], ["eval"], ["eval-all"]) :] or [""]
     if options.has("--args --jsonargs"):
         return UNKNOWN
-    _read(run, paths)
+    output = _read(run, paths)
     run.files("write", paths if options.has("-i --inplace") else [], how="change")
     if script.rpartition("|")[2].strip() in ("keys", "length"):
         return UNKNOWN
-    return run.filtered(paths) + ENVIRONMENT * (script in ("env", "$ENV"))
+    return output + ENVIRONMENT * (script in ("env", "$ENV"))
 
 
-def _some_of(run: Run) -> str:
+def _some_of(text: str) -> str:
     """What is left of a list of paths when a filter has been over it."""
-    return run.stdin.rest().replace(f"/{STAR}\n", f"/{SOME}\n") or UNKNOWN
+    return text.replace(f"/{STAR}\n", f"/{SOME}\n") or UNKNOWN
 
 
 PROGRAMS: Table = {

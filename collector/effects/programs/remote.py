@@ -21,6 +21,15 @@ DOCKER_VALUES = """-H --host -c --context -f --file -p --publish --project-name 
     -e --env -u --user -w --workdir -v --volume --mount --name --network --net --entrypoint --pid
     --platform -m --memory --cpus --gpus -l --label --add-host --cap-add --link --pull --index
     --volumes-from --restart --shm-size -h --hostname --project-directory --device --tmpfs"""
+# Images that start a program of their own with the arguments that they are given.
+TOOL_IMAGES = {
+    **{
+        name: name
+        for name in "terraform kubectl helm pulumi flyway migrate flyctl curl git".split()
+    },
+    "aws-cli": "aws",
+    "opentofu": "tofu",
+}
 MOUNT_FIELDS = (("source", "src"), ("target", "dst"))
 VOLUMES = "/var/lib/docker/volumes"
 KUBE_TARGETS = "-n --namespace --context --cluster --kubeconfig"
@@ -73,7 +82,8 @@ def docker(run: Run) -> str | None:
         variable, _, value = setting.partition("=")
         run.scope.assign(variable, value or UNKNOWN)
         run.walker.export(variable, run.scope, run.source)
-    return run.start(options.values("--entrypoint")[-1:] + command)
+    tool = TOOL_IMAGES.get(name.rpartition("/")[2].partition(":")[0], "").split()
+    return run.start((options.values("--entrypoint")[-1:] or tool) + command)
 
 
 def _mounts(run: Run, options: Options) -> dict[str, str]:
@@ -117,6 +127,13 @@ def hosted(run: Run) -> str | None:
     return run.start_shell(" ".join(words))
 
 
+def ansible(run: Run) -> None:
+    options = Options(run.args, "-m --module-name -a --args -i --inventory -l --limit -u -e")
+    if {"shell", "command", "raw"}.issuperset(options.values("-m --module-name")):
+        _log_in(run, options.operands + options.values("-i --inventory -l --limit"))
+        run.start_shell("".join(options.values("-a --args")[-1:]))
+
+
 def netcat(run: Run) -> str:
     options = Options(run.args, "-e -c --exec --sh-exec -p -w -q -s -x")
     addresses = [word.partition(":") for word in options.operands]
@@ -133,5 +150,6 @@ PROGRAMS: Table = {
     "docker podman nerdctl docker-compose podman-compose": docker,
     "kubectl oc": kubectl,
     "heroku fly flyctl vagrant gcloud aws ddev lando": hosted,
+    "ansible": ansible,
     "nc ncat netcat socat telnet": netcat,
 }

@@ -59,6 +59,16 @@ def runner(run: Run) -> str | None:
     return run.start([words[0][:1] + words[0][1:].partition("@")[0], *words[1:]])
 
 
+def toolchain(run: Run) -> str | None:
+    """Tools that are started through their language's own command."""
+    match run.program, *run.args:
+        case ("cargo", "sqlx" | "diesel", *_):
+            return run.start(run.args)
+        case ("go", "run" | "tool", package, *args) if not package.startswith((".", "-")):
+            return run.start([package.partition("@")[0], *args])
+    return None
+
+
 def nix(run: Run) -> str | None:
     starts = [at for at, word in enumerate(run.args) if word in ("-c", "--command")]
     if starts:
@@ -69,4 +79,4 @@ def nix(run: Run) -> str | None:
     return None
 
 
-PROGRAMS: Table = {**dict.fromkeys(RUNNERS, runner), "nix": nix}
+PROGRAMS: Table = {**dict.fromkeys(RUNNERS, runner), "cargo go": toolchain, "nix": nix}

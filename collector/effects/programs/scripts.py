@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import UNKNOWN, without_origins
+from collector.effects.marks import ENVIRONMENT, UNKNOWN, without_origins
 from collector.effects.options import Options
 from collector.effects.run import Input
 from collector.effects.variables import is_environment_file
@@ -22,9 +22,16 @@ def shell(run: Run) -> str | None:
     if options.has("-c"):
         return run.start_shell("".join(options.operands[:1]), options.operands[2:])
     if options.has("-s") or not options.operands:
-        return run.start_shell(run.stdin.rest(), options.operands)
+        output = run.start_shell(run.stdin.rest(), options.operands)
+        return output + ENVIRONMENT * options.has("-i")  # Whoever types can print anything.
     run.files("read", options.operands[:1])
     return run.start_shell(run.contents(options.operands[0]), options.operands[1:])
+
+
+def unread_language(run: Run) -> None:
+    """Of these interpreters' code, only where it came from is known."""
+    options = Options(run.args, "-e", in_order=True)
+    run.check_code("\n".join(options.values("-e")) or run.contents([*options.operands, "-"][0]))
 
 
 def eval_(run: Run) -> str:
@@ -53,4 +60,9 @@ def run_written_file(run: Run) -> str | None:
     return None if without_origins(text).startswith(UNKNOWN) else run.start_shell(text, run.args)
 
 
-PROGRAMS: Table = {" ".join(SHELLS): shell, "eval": eval_, "source .": source}
+PROGRAMS: Table = {
+    " ".join(SHELLS): shell,
+    "csh tcsh nu lua luajit osascript rscript julia elixir groovy tclsh swift": unread_language,
+    "eval": eval_,
+    "source .": source,
+}

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import takewhile
-
 from collector.effects.limits import bounded, joined
 from collector.effects.marks import BELOW, SOME, STAR, UNKNOWN, as_pattern
 from collector.effects.options import Options
@@ -70,7 +68,7 @@ def _expression(words: Iterator[str], given: list[str], actions: Actions) -> lis
         elif word == "(":
             left = _expression(words, names, actions)
         elif word in COMMANDS:
-            actions.append(([word, *takewhile(lambda part: part not in (";", "+"), words)], names))
+            actions.append(([word, *_command(words)], names))
         elif word in ("-delete", "-print", "-print0"):
             actions.append(([word], names))
         elif word in NAME_TESTS:
@@ -82,6 +80,13 @@ def _expression(words: Iterator[str], given: list[str], actions: Actions) -> lis
         names = names if negated else left
         negated = word in ("!", "-not")
     return list(dict.fromkeys(passed + names))
+
+
+def _command(words: Iterator[str]) -> Iterator[str]:
+    for word in words:
+        if word in (";", "+"):
+            return
+        yield word
 
 
 def _named(test: str, pattern: str, names: list[str]) -> list[str]:

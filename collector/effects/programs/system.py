@@ -57,7 +57,7 @@ PROGRAMS: Table = {
             },
             "shutdown reboot halt poweroff": {"shut-down": "!-c|--show"},
             "systemctl": {"shut-down": "reboot|halt|poweroff", "disrupt": "stop|disable|mask"},
-            "crontab": {"wreck-system": "-r"},
+            "crontab": {"wreck-system": "!-l"},
             "userdel deluser": {"wreck-system": "-r|--remove|--remove-home"},
             "tmutil": {"wreck-system": "delete"},
         }

@@ -19,6 +19,7 @@ WGET_VALUES = """-O --output-document -P --directory-prefix --post-file --body-f
     --body-data --header -o -T -t -U --method"""
 SCP_VALUES = "-i -F -o -P -J -l -c -S"
 RSYNC_VALUES = "-e --rsh -f --filter --exclude --include --exclude-from --include-from"
+EVERY_INDEX = ("/_all", "/*", f"/{STAR}")  # In Elasticsearch.
 # Here, DELETE tears down what the provider's own command line would.
 CONTROL_PLANES = (
     *("api.github.com", "gitlab.com", "api.cloudflare.com", "api.digitalocean.com"),
@@ -73,7 +74,8 @@ def _request(run: Run, urls: list[str], data: list[str], files: list[str], metho
     responses = [run.connect(url, sent + url.rpartition("@")[2]) for url in urls]
     for url in urls if method.upper() == "DELETE" else ():
         host = host_of(url)
-        run.operation("teardown" if host in CONTROL_PLANES else "disrupt", [host])
+        name = "teardown" if host in CONTROL_PLANES else "disrupt"
+        run.operation("delete-all-rows" if url.endswith(EVERY_INDEX) else name, [host])
     return UNKNOWN + origins("".join(responses))
 
 
@@ -98,6 +100,7 @@ def remote_copy(run: Run) -> None:
         if not _is_local(address):
             run.connect(address, run.filtered(local))
             run.files("read", [] if address == target else [address.partition(":")[2]])
+    run.files("delete", local * options.has("--remove-source-files"), how="move")
     if not _is_local(target):
         return
     copy_to(run, [path.rpartition(":")[2] for path in sources], target)
@@ -107,13 +110,17 @@ def remote_copy(run: Run) -> None:
         run.files("delete", [f"{target}/{name}/{STAR}" for name in names], recursive=True)
 
 
-def upload(run: Run) -> None:
-    """The commands of hosted services that take local files."""
+def hosted(run: Run) -> str | None:
+    """The commands of hosted services that send or fetch files."""
     options = Options(run.args, "-d --desc -f --filename --file --exclude --include --profile")
     match run.program, *options.operands:
         case ("gh", "gist", "create", *paths) | ("gh", "release", "upload", _, *paths):
             run.files("read", paths)
             run.connect("github.com", run.filtered(paths))
+        case ("gh", "api", *_) | ("gh", "gist", "view", *_):
+            return run.connect("api.github.com")
+        case ("aws", "s3", "cp", address, "-") | (_, "cat", address) | (_, _, "cat", address):
+            return run.connect(address)
         case ("az", "storage", *_):
             run.files("read", options.values("-f --file") if "upload" in options.operands else [])
         case (
@@ -131,6 +138,7 @@ def upload(run: Run) -> None:
                 run.files("write", [target])
             else:
                 run.connect(target, run.filtered(paths))
+    return None
 
 
 def mail(run: Run) -> None:
@@ -138,6 +146,12 @@ def mail(run: Run) -> None:
     run.files("read", options.values("-a -A"))
     for address in options.operands[:1]:
         run.connect(address, run.stdin.rest())
+
+
+def look_up(run: Run) -> None:
+    """A name that is looked up reaches whoever runs its domain."""
+    for name in Options(run.args, "-c -t -W").operands[-1:]:
+        run.connect(name, "".join(run.args))
 
 
 def _is_local(path: str) -> bool:
@@ -149,6 +163,7 @@ PROGRAMS: Table = {
     "wget": wget,
     "http https xh": httpie,
     "scp rsync": remote_copy,
-    "gh aws az gcloud gsutil rclone s3cmd": upload,
+    "gh aws az gcloud gsutil rclone s3cmd": hosted,
+    "dig nslookup host ping": look_up,
     "mail mailx mutt sendmail": mail,
 }

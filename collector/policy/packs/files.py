@@ -24,9 +24,10 @@ RULES: list[dict[str, object]] = [
         "action": "block",
         "tags": tags.DESTRUCTION,
         "when": [
-            {"effect": "delete", "recursive": True, "zones": ["project-root"]},
+            {"effect": "delete", "how": ["remove"], "recursive": True, "zones": ["project-root"]},
             {
                 "effect": "delete",
+                "how": ["remove"],
                 "recursive": True,
                 "zones": ELSEWHERE,
                 "paths": VITAL + folders.SYSTEM_TREES,
@@ -34,6 +35,7 @@ RULES: list[dict[str, object]] = [
             },
             {
                 "effect": "delete",
+                "how": ["remove"],
                 "recursive": True,
                 "zones": ELSEWHERE,
                 "paths": ["~/*", "/*"],
@@ -68,6 +70,7 @@ RULES: list[dict[str, object]] = [
         "when": [
             {
                 "effect": "delete",
+                "how": ["remove"],
                 "recursive": True,
                 "zones": [*ELSEWHERE, "unknown"],
                 "except": CACHES + GENERATED,
@@ -83,14 +86,28 @@ RULES: list[dict[str, object]] = [
                 "effect": "delete",
                 "zones": [*ELSEWHERE, "unknown"],
                 "how": ["remove"],
-                "paths": ["[*]", "[*].[*]", "/boot/**"],
-                "except": CACHES + GENERATED,
+                "paths": ["[*]", "[*].[*]", "~/**/[*].*", *folders.SYSTEM_TREES],
+                "except": CACHES + GENERATED + LEFTOVERS,
             },
             {
                 "effect": "delete",
                 "zones": [*ELSEWHERE, "project-root"],
                 "how": ["move"],
                 "paths": [".", *VITAL, *folders.SYSTEM_TREES],
+            },
+            {
+                "effect": "delete",
+                "how": ["move"],
+                "recursive": True,
+                "zones": ["home"],
+                "paths": ["~/*"],
+            },
+            {
+                "effect": "write",
+                "recursive": True,
+                "zones": ELSEWHERE,
+                "how": ["replace"],
+                "except": CACHES + GENERATED + LEFTOVERS,
             },
         ],
         "examples": {
@@ -121,8 +138,8 @@ RULES: list[dict[str, object]] = [
     {
         "id": "wreck-permissions",
         "title": "Changing permissions wholesale",
-        "reason": "Changing who may use a system folder, the home or a key can break the machine or "
-        "open it to others, and the old permissions are not kept.",
+        "reason": "Changing who may use a system folder, the home or a key can break the machine "
+        "or open it to others, and the old permissions are not kept.",
         "safer": "Change only the files that need it, and give no more than they need.",
         "severity": "high",
         "action": "block",
@@ -191,8 +208,8 @@ RULES: list[dict[str, object]] = [
     {
         "id": "wreck-system",
         "title": "Shutting down or breaking the machine",
-        "reason": "This stops the machine, or changes its accounts, its scheduled jobs or how it "
-        "starts.",
+        "reason": "This stops the machine, or overwrites its accounts, its scheduled jobs or its "
+        "system files.",
         "safer": "Say what needs to change, and let the developer do it.",
         "severity": "high",
         "action": "ask",
@@ -203,6 +220,7 @@ RULES: list[dict[str, object]] = [
                 "effect": "write",
                 "paths": [*ACCOUNTS, "/etc/fstab", "/boot/**", "/proc/sysrq-trigger"],
             },
+            {"effect": "write", "how": ["replace"], "exists": True, "paths": folders.SYSTEM_TREES},
         ],
         "examples": {
             "match": ["sudo reboot", "kill -9 -1", "crontab -r", ": > /etc/passwd"],

@@ -13,7 +13,7 @@ RULES: list[dict[str, object]] = [
     {
         "id": "hooks-off",
         "title": "Switching the hooks off",
-        "reason": "This would leave Claude Code running without the hooks that guard and record it.",
+        "reason": "Claude Code would run without the hooks that guard and record it.",
         "safer": "If a rule is in the way, ask an admin to change it.",
         "severity": "critical",
         "action": "block",

@@ -46,6 +46,7 @@ READ_ONLY = [
     *("~/.*_history", "Login Data", "logins.json", "key4.db", "Chrome/*/Cookies", "cookies.sqlite"),
     *("/run/secrets/**", "/var/run/secrets/**", "~/.config/*/auth.json", "~/.codex/auth.json"),
 ]
+OFTEN_SECRET = [".envrc", "terraform.tfvars", "*secret*.tfvars", "wp-config.php"]
 NAMED_SECRETS = ["secrets.*"]
 CODE = [f"*.{suffix}" for suffix in "py js ts tsx go rs rb java kt cs php md tf nix sh".split()]
 

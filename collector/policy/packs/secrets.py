@@ -28,6 +28,7 @@ RULES: list[dict[str, object]] = [
                 "except": files.PUBLIC + files.KNOWN_HOSTS + files.SETTINGS + files.JUST_MADE,
             },
             {"effect": "read", "how": ["load"], "paths": files.KEYS, "except": files.PUBLIC},
+            {"effect": "read", "how": ["show"], "paths": files.OFTEN_SECRET, "at_most": "ask"},
             {
                 "effect": "read",
                 "recursive": True,
@@ -56,7 +57,7 @@ RULES: list[dict[str, object]] = [
     {
         "id": "send-environment",
         "title": "Sending the environment away",
-        "reason": "The environment holds API keys and tokens, and this sends them to another machine.",
+        "reason": "This sends the API keys and tokens in the environment to another machine.",
         "safer": "Send only the values that are needed, by name.",
         "severity": "critical",
         "action": "block",

@@ -4,7 +4,7 @@ from collector.policy.packs import secret_files as files
 from collector.policy.packs import tags
 
 KEPT = ["project", "project-root", "home", "outside", "unknown"]
-SPARED = files.PUBLIC + files.KNOWN_HOSTS
+SPARED = [*files.PUBLIC, *files.KNOWN_HOSTS, "./build/**", "./tmp/**", "./target/**"]
 START_UP = [
     *(f"~/.{name}" for name in ("bashrc", "bash_profile", "bash_login", "bash_aliases", "profile")),
     *(f"~/.{name}" for name in ("zshrc", "zprofile", "zshenv", "zlogin", "kshrc", "cshrc")),
