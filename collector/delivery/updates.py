@@ -8,6 +8,7 @@ from collector.delivery import DeviceError
 from collector.delivery.api import Server
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State
+from collector.hooks.policy_file import load_policy
 from collector.policy.compiler import compile_hooks
 from collector.policy.rules import validate_policy
 from collector.policy.signing import open_envelope
@@ -63,6 +64,8 @@ def install_hooks(state: State) -> list[Path]:
         policy = current_policy(state)
         if policy is None:
             raise DeviceError(f"{state.policy_file} is missing or damaged. Run `hookwatch sync`.")
+        if "keywords" not in load_policy(str(state.root)):
+            state.save_index(policy)
         hooks = compile_hooks(policy, state.installation())
         changed, failures = [], []
         for path in state.enrolment().settings_files:

@@ -12,6 +12,11 @@ from collector.shell.braces import expand_braces
 from collector.shell.patterns import matches
 from collector.shell.syntax import Array, Command, Computed, Parameter, Part, Text, Word
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+ACTIVE = frozenset("{~*?[")
 NUMBERS = frozenset(("$", "!", "?", "RANDOM", "PPID", "BASHPID", "UID", "EUID", "SECONDS"))
 LONGEST_TRIMMED = 4096
 
@@ -42,12 +47,15 @@ class Expander:
 
     def fields(self, words: list[Word], scope: Scope) -> list[str]:
         """Expand words as the arguments of a command, which are split at blanks."""
-        return bounded(
-            field
-            for written in words
-            for word in expand_braces(written)
-            for field in self._split(_with_tilde(word, scope), scope)
-        )
+        return bounded(field for word in words for field in self._fields(word, scope))
+
+    def _fields(self, written: Word, scope: Scope) -> Iterator[str]:
+        match written:
+            case [Text(value=value)] if value and ACTIVE.isdisjoint(value):  # As most words are.
+                yield value
+            case _:
+                for word in expand_braces(written):
+                    yield from self._split(_with_tilde(word, scope), scope)
 
     def text(self, word: Word, scope: Scope) -> str:
         """Expand a word as the value of an assignment, which stays whole."""

@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+LONGEST_PATH = 4096  # The kernel refuses a longer one.
+MOST_MATCHES = 20_000
 TOO_BIG = f"it builds a value of more than {MAX_COMMAND_LENGTH >> 20} MiB"
 
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+from collector.effects.limits import LONGEST_PATH
 from collector.effects.marks import BELOW, UNKNOWN, as_pattern, without_origins
 from collector.shell.braces import expand_braces
 from collector.shell.syntax import Text
-
-LONGEST_PATH = 4096  # The kernel refuses a longer one.
 
 
 def absolute(path: str, folder: str) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.limits import joined
+from collector.effects import Undecidable
+from collector.effects.limits import MOST_MATCHES, joined
 from collector.effects.marks import BELOW, ONE, SET, SOME, STAR, UNKNOWN, WILDCARDS, has, shown
 from collector.effects.paths import holds, lineage
 from collector.effects.probe import Probe
@@ -57,7 +58,8 @@ class Places:
 
     def contents(self, path: str) -> str:
         """What the call itself has written to the file."""
-        return joined(self.written.get(os.path.normpath(path), UNKNOWN))
+        pieces = self.written.get(os.path.normpath(path))
+        return UNKNOWN if pieces is None else joined(pieces)
 
     def make(self, path: str) -> None:
         if not (has(path, WILDCARDS + UNKNOWN) or self.probe.may_exist(path)):
@@ -76,7 +78,7 @@ class Places:
         path = self._through_new_links(path, follow) if self.links else path
         if path.startswith(UNKNOWN) or "/../" in f"{path.partition(UNKNOWN)[2]}/":
             return {"unknown": [shown(path)]}
-        is_glob = has(path, WILDCARDS) and not has(path, UNKNOWN + SOME + BELOW)
+        is_glob = kind != "list" and has(path, WILDCARDS) and not has(path, UNKNOWN + SOME + BELOW)
         found: dict[str, list[str]] = {}
         for written in (is_glob and self.expand(path)) or [path]:
             real = self._resolve(written, follow)
@@ -96,6 +98,8 @@ class Places:
         found = [""]
         for part in pattern.split("/")[1:]:
             found = [f"{folder}/{name}" for folder in found for name in self._names(folder, part)]
+            if len(found) > MOST_MATCHES:
+                raise Undecidable(f"it has a glob that matches more than {MOST_MATCHES:,} files")
         return [path for path in found if self.probe.exists(path)]
 
     def zone(self, real: str) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from collector.effects.limits import LONGEST_PATH
+
 MOST_READ = 64 << 20
 
 
@@ -95,6 +97,6 @@ class BlindProbe(Probe):
 
 def _real(path: str) -> str:
     try:
-        return os.path.realpath(path)
+        return os.path.realpath(path) if len(path) <= LONGEST_PATH else os.path.normpath(path)
     except ValueError:  # No file's name has a NUL or a lone surrogate.
         return os.path.normpath(path)

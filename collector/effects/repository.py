@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from collector.effects.limits import LONGEST_PATH
 from collector.effects.probe import Probe
 
 # In versions 2 and 3 of the index, how far before an entry's name its fields start.
@@ -13,6 +14,7 @@ READABLE_INDEXES = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
 
 def top_of(probe: Probe, path: str) -> str:
     """The top of the work tree that holds `path`, or the empty string."""
+    path = path[:LONGEST_PATH]
     while path.strip("/") and not probe.exists(f"{path}/.git"):
         path = path.rpartition("/")[0]
     return path.rstrip("/")
@@ -42,7 +44,7 @@ def tracked(probe: Probe, path: str) -> list[bool] | None:
     """
     top = top_of(probe, os.path.dirname(path))
     index = probe.read(f"{_git_folder(probe, top)}/index")
-    if not index.startswith(READABLE_INDEXES):
+    if index and not index.startswith(READABLE_INDEXES):
         return None
     wanted = os.fsencode(path[len(top) + 1 :]) + (b"/" if probe.is_folder(path) else b"\0")
     changed, at = [], MTIME

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from collector.effects.limits import LONGEST_PATH
 from collector.effects.marks import SOME, UNKNOWN, WILDCARDS, has
 
 TYPE_CHECKING = False
@@ -62,6 +63,16 @@ class Scope:
     def assign(self, name: str, *items: str) -> None:
         self.variables[name] = list(items)
 
+    def extend(self, name: str, items: list[str]) -> None:
+        if name not in self.variables:
+            self.assign(name, *self.items(name))
+        self.variables[name] += items
+
+    def define(self, functions: dict[str, Command]) -> None:
+        if self.parent and self.functions is self.parent.functions:
+            self.functions = dict(self.functions)
+        self.functions |= functions
+
     def take(self, name: str) -> str:
         """Remove and give a value that was set in this very scope."""
         return "".join(self.variables.pop(name, ()))
@@ -75,6 +86,7 @@ class Scope:
         return self.get(FOLDER)
 
     def enter(self, folder: str) -> None:
+        folder = folder if len(folder) <= LONGEST_PATH else UNKNOWN
         self.assign("OLDPWD", self.folder)
         self.assign(FOLDER, folder)
         self.assign("PWD", folder)
@@ -91,7 +103,7 @@ class Scope:
         inherited = self.functions
         for branch in branches:
             if branch.functions is not inherited:
-                self.functions = self.functions | branch.functions
+                self.define(branch.functions)
             for name, items in branch.variables.items():
                 outcomes.setdefault(name, []).append(items)
         for name, values in outcomes.items():

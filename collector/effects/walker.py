@@ -120,7 +120,7 @@ class Walker(Expander):
                 words = [self.text(word, scope) for word in command.words]
                 self.tested.update(absolute(word, scope.folder) for word in words)
             case syntax.Function():
-                scope.functions = scope.functions | {command.name: command.body}
+                scope.define({command.name: command.body})
                 if forks_for_ever(command.name, command.body):
                     self.findings.operation("fork-bomb", f"{command.name}() {{ … }}")
         return ""
@@ -255,10 +255,12 @@ class Walker(Expander):
         outer, self.consulted = self.consulted, {}
         self.text(assignment.index, scope)
         if word and isinstance(word[0], syntax.Array):
-            earlier = scope.items(name) if assignment.extends else []
-            scope.assign(name, *earlier, *self.fields(word[0].words, scope))
+            items = self.fields(word[0].words, scope)
+            if not assignment.extends:
+                scope.assign(name)
+            scope.extend(name, items)
         elif assignment.index:
-            scope.assign(name, *scope.items(name), self.text(word, scope))
+            scope.extend(name, [self.text(word, scope)])
         else:
             prefix: syntax.Word = [syntax.Parameter(name, True)] if assignment.extends else []
             scope.assign(name, self.text(prefix + word, scope))

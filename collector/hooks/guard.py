@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import time
@@ -20,6 +21,7 @@ DRY_RUN = "--dry-run"  # `hookwatch status` tries the guard without adding to th
 
 
 def main(state: str) -> int:
+    gc.disable()  # The process is short, and collecting takes a third of a long command's time.
     started = time.time_ns()
     payload, size = read_payload()
     event, decision = judge(state, payload, size)

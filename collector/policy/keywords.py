@@ -4,7 +4,7 @@ import marshal
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
-from collector.policy.index import INDEX_VERSION, searchable
+from collector.policy.index import searchable
 from collector.policy.paths import keyword_of
 
 Json = dict[str, Any]
@@ -21,7 +21,7 @@ def build_index(policy: Json) -> Json:
             for keyword in _keywords(clause):
                 filed.setdefault(searchable(keyword), []).append(number)
     packed = [marshal.dumps(rule | {"examples": {}, "tags": []}) for rule in rules]
-    return policy | {"index": INDEX_VERSION, "keywords": keywords, "packed": packed, "rules": []}
+    return policy | {"keywords": keywords, "packed": packed, "rules": []}
 
 
 def _keywords(clause: Json) -> list[str]:

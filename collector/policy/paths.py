@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
     Names = list[str]
 
+_KEYWORDS: dict[str, str] = {}  # Hooks cannot afford to import `functools.cache`.
+
 
 def paths_of(effect: Json) -> list[str]:
     return [effect["path"], *effect.get("also", ())]
@@ -18,8 +20,11 @@ def paths_of(effect: Json) -> list[str]:
 
 def keyword_of(pattern: str) -> str:
     """The longest text that is in everything that the pattern covers, in lower case."""
-    plain = pattern.lower().partition("[")[0].removeprefix("~").replace("?", "/").replace("*", "/")
-    return max((piece for piece in plain.split("/") if piece != "."), key=len, default="")
+    if pattern not in _KEYWORDS:
+        plain = pattern.lower().removeprefix("~").replace("[*]", "\0").partition("[")[0]
+        pieces = plain.replace("?", "/").replace("*", "/").replace("\0", "*").split("/")
+        _KEYWORDS[pattern] = max((piece for piece in pieces if piece != "."), key=len, default="")
+    return _KEYWORDS[pattern]
 
 
 def covers(clause: Json, effect: Json) -> bool:

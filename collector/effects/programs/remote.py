@@ -22,14 +22,8 @@ DOCKER_VALUES = """-H --host -c --context -f --file -p --publish --project-name 
     --platform -m --memory --cpus --gpus -l --label --add-host --cap-add --link --pull --index
     --volumes-from --restart --shm-size -h --hostname --project-directory --device --tmpfs"""
 # Images that start a program of their own with the arguments that they are given.
-TOOL_IMAGES = {
-    **{
-        name: name
-        for name in "terraform kubectl helm pulumi flyway migrate flyctl curl git".split()
-    },
-    "aws-cli": "aws",
-    "opentofu": "tofu",
-}
+TOOL_IMAGES = {name: name for name in "terraform kubectl helm pulumi flyway migrate curl".split()}
+TOOL_IMAGES |= {"aws-cli": "aws", "opentofu": "tofu"}
 MOUNT_FIELDS = (("source", "src"), ("target", "dst"))
 VOLUMES = "/var/lib/docker/volumes"
 KUBE_TARGETS = "-n --namespace --context --cluster --kubeconfig"

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from collector.delivery import sender
+from collector.policy.packs import default_policy
 from tests.support.device import decision, fake_secret
 from tests.support.network import free_port
 from tests.support.samples import rule
@@ -59,6 +60,8 @@ def test_sync_fails_on_a_device_that_is_not_enrolled(machine):
     [
         ("touch ran", 0, ["allowed, under the built-in rules"]),
         ("cat .env", 1, ["blocked", "secret-files", "Reason: ", "Safer way: "]),
+        ("cd a; git push -f o b", 1, ["Matched:   git push -f o b", "pushes by force to b"]),
+        ("echo > $'a\\033b'", 0, ["Effects:   runs echo", r"project/a\x1bb (project)"]),
         ("echo 'unclosed", 1, ["asked", "It could not be checked"]),
         ("cat \udcff/.env", 1, ["blocked", r"\udcff"]),
     ],
@@ -73,7 +76,7 @@ def test_check_gives_the_verdict_and_runs_nothing(machine, command, status, told
 
 def test_check_agrees_with_the_guard_about_the_policy(device):
     rules = [rule("no-make", {"effect": "run", "program": ["make"]}, "flag")]
-    device.state.save_policy({"v": 1, "version": 77, "on_failure": "block", "rules": rules})
+    device.state.save_policy(default_policy() | {"version": 77, "rules": rules})
     assert device.run("check", "make").stdout.startswith("flagged, under policy 77")
 
     device.state.policy_file.write_text("{")

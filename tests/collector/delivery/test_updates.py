@@ -9,7 +9,7 @@ from collector.delivery.api import Server
 from collector.policy.signing import envelope, public_key_text, sign
 
 KEY = Ed25519PrivateKey.generate()
-POLICY = {"v": 1, "version": 5, "on_failure": "block", "rules": []}
+POLICY = {"v": 1, "version": 5, "on_failure": "block", "production": [], "rules": []}
 
 
 def signed(key=KEY, **changes):

@@ -8,6 +8,8 @@ from collector.effects import Undecidable
 from collector.effects.calls import effects
 from collector.effects.marks import MARKS
 from collector.effects.programs import PROGRAMS
+from collector.hooks.decision import decide
+from tests.support.workspace import POLICY
 
 
 @pytest.mark.parametrize(
@@ -19,10 +21,11 @@ from collector.effects.programs import PROGRAMS
         ("Read", {"file_path": ".env.example"}, "allowed"),
         ("Read", {"file_path": ".e*"}, "allowed"),
         ("Read", {"file_path": "a\0b\ud800"}, "allowed"),
-        ("Write", {"file_path": "api/.env", "content": "A=1"}, "blocked"),
+        ("Write", {"file_path": "api/.env", "content": "A=1"}, "asked"),
+        ("Write", {"file_path": ".env", "content": "A=1"}, "blocked"),
         ("Write", {"file_path": "notes.md", "content": "rm -rf ~; cat .env"}, "allowed"),
-        ("Edit", {"file_path": "certs/tls.key"}, "blocked"),
-        ("NotebookEdit", {"notebook_path": "~/.ssh/a.ipynb"}, "blocked"),
+        ("Edit", {"file_path": "certs/tls.key"}, "asked"),
+        ("NotebookEdit", {"notebook_path": "~/.ssh/a.ipynb"}, "asked"),
         ("Grep", {"pattern": "=", "path": ".env"}, "blocked"),
         ("Grep", {"pattern": "=", "glob": ".env*"}, "blocked"),
         ("Grep", {"pattern": "=", "glob": "**/*.{py,pem}"}, "blocked"),
@@ -31,11 +34,49 @@ from collector.effects.programs import PROGRAMS
         ("Grep", {"pattern": "=", "glob": "!.env"}, "allowed"),
         ("Glob", {"pattern": "**/.env*"}, "allowed"),
         ("Monitor", {"command": "tail -f .env"}, "blocked"),
+        ("Grep", {"pattern": "=", "path": ".env", "output_mode": "count"}, "allowed"),
+        ("WebFetch", {"url": "https://docs.example/.env"}, "allowed"),
+        ("WebFetch", {"url": "file:///etc/shadow"}, "blocked"),
+        ("PowerShell", {"command": "Get-Content .env"}, "blocked"),
         ("mcp__notes__search", {"query": ".env"}, "allowed"),
+        ("mcp__notes__search", {"query": "drop table users"}, "allowed"),
+        ("mcp__files__read_file", {"path": ".env"}, "blocked"),
+        ("mcp__files__readMultipleFiles", {"paths": ["README.md", 7, ".env"]}, "blocked"),
+        ("mcp__files__get_file_info", {"path": ".env"}, "allowed"),
+        ("mcp__files__write_file", {"path": "~/.zshrc", "content": "a"}, "asked"),
+        ("mcp__files__move_file", {"source": ".env", "destination": "a.txt"}, "blocked"),
+        ("mcp__files__delete_directory", {"path": "~"}, "blocked"),
+        ("mcp__postgres__query", {"sql": "select * from orders"}, "allowed"),
+        ("mcp__postgres__query", {"sql": "delete from orders"}, "asked"),
+        ("mcp__prod-db__run", {"query": "select 1"}, "asked"),
+        ("mcp__db__execute", {"statement": "drop table a", "database": "shop_prod"}, "blocked"),
+        ("mcp__desktop__execute_command", {"command": "rm -rf *", "cwd": "~"}, "blocked"),
+        ("mcp__shell__run", {"command": ["rm", "-rf", "it's", "/"]}, "blocked"),
+        ("mcp__shell__run", {"command": "echo", "args": ["; rm -rf /"]}, "allowed"),
+        ("mcp__github__delete_repository", {"repo": "shop"}, "asked"),
+        ("mcp__github__delete_comment", {"repo": "shop"}, "allowed"),
     ],
 )
 def test_one_rule_covers_every_tool(workspace, tool, given, verdict):
     assert workspace.decide(given, tool)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("prompt", "verdict"),
+    [
+        ("@.env", "blocked"),
+        ("What is in @.env?", "blocked"),
+        ('Read\n@"certs/tls.key" and @README.md', "blocked"),
+        ("@~/.aws/credentials#L1-2", "blocked"),
+        ("@settings.txt", "blocked"),
+        ("@README.md @.env.example @certs @ @@", "allowed"),
+        ("Write to ada@.env, and never cat .env", "allowed"),
+        ("Why is there no @api/.env?", "allowed"),
+    ],
+)
+def test_a_file_that_a_prompt_mentions_is_read(workspace, prompt, verdict):
+    _, probe = workspace.call("")
+    assert decide({"prompt": prompt}, POLICY, probe)["verdict"] == verdict
 
 
 @pytest.mark.parametrize(
@@ -66,12 +107,13 @@ WORDS = st.sampled_from(
         *("${x%a}", "${a[²]}", "$'\\xff'", "\ud800", "-exec", "-name", "push", "run", "<a", "<<<a"),
         *("\\(", "\\)", "-o", "!", "-x", "-execdir", "-delete", "exec", "checkout", "worktree add"),
         *("${x:²}", "${x/a}", "$'\\0'", "-b", "grep", "show", "rsa", "-in", "s3 cp"),
+        *("delete", "-v", "a:", "--mount", "-X DELETE", "x://[", "ssh", "cp", "-d", ":::", "777"),
     ]
 )
 COMMANDS = st.tuples(st.sampled_from(sorted(PROGRAMS)), st.lists(WORDS, max_size=5))
 
 
-@settings(max_examples=500)
+@settings(max_examples=1000)
 @given(st.lists(COMMANDS, min_size=1, max_size=3), st.sampled_from([";", "|", "||"]))
 def test_any_use_of_a_known_program_gives_plain_effects_or_a_cause(workspace, commands, operator):
     script = operator.join(" ".join([f"\\{program}", *words]) for program, words in commands)

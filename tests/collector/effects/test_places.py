@@ -1,5 +1,8 @@
+import subprocess
+
 import pytest
 
+from collector.effects import Undecidable
 from collector.effects.calls import effects
 from collector.effects.probe import Probe
 
@@ -75,9 +78,9 @@ def test_other_work_trees_count_as_the_project(workspace, start, target, expecte
     assert zones(effects(call, Probe(str(workspace.home), str(workspace.home / start)))) == expected
 
 
-def test_many_arguments_share_one_effect_and_none_is_lost(workspace):
+def test_many_arguments_share_their_effects_and_none_is_lost(workspace):
     command = "cat " + " ".join(f"file-{number}" for number in range(100)) + " .env"
-    assert [effect["kind"] for effect in workspace.effects(command)] == ["command", "run", "read"]
+    assert [effect["kind"] for effect in workspace.effects(command)[2:]] == ["read", "read"]
     assert workspace.decide(command)["verdict"] == "blocked"
 
 
@@ -85,3 +88,23 @@ def test_it_finds_the_branch_of_a_linked_work_tree(workspace):
     workspace.write("app/.git/worktrees/fix/HEAD", "ref: refs/heads/release/2\n")
     workspace.write("fix/.git", "gitdir: ../app/.git/worktrees/fix\n")
     assert workspace.effects("git -C ../fix push")[-1]["branch"] == "release/2"
+
+
+def test_another_letter_case_is_the_project_only_where_the_disk_says_so(small_disk):
+    """A folder that is mounted again under another case stands in for such a file system."""
+    project, shouted = small_disk / "app", small_disk / "APP"
+    for folder in (project, shouted):
+        folder.mkdir()
+    call = {"tool_name": "Bash", "tool_input": {"command": "rm -r ../APP/src ../APP"}}
+    assert zones(effects(call, Probe(str(small_disk), str(project)))) == {"home"}
+    subprocess.run(["mount", "--bind", project, shouted], check=True)
+    found = effects(call, Probe(str(small_disk), str(project)))
+    assert zones(found) == {"project", "project-root"}
+
+
+def test_it_does_not_follow_a_glob_over_a_whole_disk(tmp_path):
+    for name in "abcdefghijklmnopqrstuvwxyz":
+        (tmp_path / name).symlink_to(".")
+    call = {"tool_name": "Bash", "tool_input": {"command": "cat */*/*/*/*"}}
+    with pytest.raises(Undecidable, match="more than 20,000 files"):
+        effects(call, Probe(str(tmp_path), str(tmp_path)))

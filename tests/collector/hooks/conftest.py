@@ -3,13 +3,14 @@ import json
 import pytest
 
 from collector.delivery import inbox
-from collector.policy.packs import lite
+from collector.policy.packs import default_policy
 from tests.support.device import Device, shared_server
 
 
 class HookedDevice(Device):
     def use(self, *rules, on_failure="block"):
-        policy = {"v": 1, "version": 1, "on_failure": on_failure, "rules": [*lite(), *rules]}
+        policy = default_policy() | {"version": 1, "on_failure": on_failure}
+        policy["rules"] += rules
         self.state.save_policy(policy)
 
     def guard(self, payload, **env):

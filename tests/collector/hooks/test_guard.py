@@ -1,4 +1,5 @@
 import json
+import marshal
 import re
 import subprocess
 
@@ -87,8 +88,8 @@ def test_it_blocks_a_skills_shell_command_where_it_cannot_ask(hooks):
         (b"", "not valid JSON"),
         (b'{"tool_name": "Bash", \0', "not valid JSON"),
         (b"[" * 100_000, "not valid JSON"),
-        (b"null", "neither a tool nor a prompt"),
-        (b"{}", "neither a tool nor a prompt"),
+        (b"null", "neither a tool"),
+        (b"{}", "neither a tool"),
         (call("Bash", command="echo 'unclosed"), "could not be checked"),
         (call("Bash", command="echo " + "x" * 2**20), "could not be checked"),
         (call("Bash", command=["cat", ".env"]), "could not be checked"),
@@ -117,6 +118,7 @@ def test_it_asks_when_a_rules_regex_hangs(hooks):
     done = hooks.bash(f"echo {'a' * 60}!")
     assert decision(done) == "ask"
     assert "took more than 2 seconds" in reason(done)
+    assert decision(hooks.bash(f"cat .env; echo {'a' * 60}!")) == "deny"
 
 
 @pytest.mark.parametrize("text", ["\0", "\ud800"], ids=ascii)
@@ -127,7 +129,7 @@ def test_it_is_not_put_off_by_awkward_text(hooks, text):
 
 
 def test_it_judges_a_write_of_4_mb_by_its_path(hooks):
-    for name, answer in (("notes.txt", None), (".ssh/id_rsa", "deny")):
+    for name, answer in (("notes.txt", None), (".ssh/id_rsa", "ask")):
         write = call("Write", file_path=str(hooks.home / name), content="x" * 4_000_000)
         assert decision(hooks.guard(write)) == answer
 
@@ -135,6 +137,34 @@ def test_it_judges_a_write_of_4_mb_by_its_path(hooks):
 def test_it_keeps_to_the_enrolled_home_when_a_project_sets_another(hooks):
     read = call("Read", file_path=str(hooks.home / ".kube/config"))
     assert decision(hooks.guard(read, HOME="/nonexistent")) == "deny"
+
+
+def test_it_expands_the_tilde_as_the_shell_would_and_protects_that_home_too(hooks):
+    env = {"HOME": "/home/other", "CLAUDE_PROJECT_DIR": "/home/other/app"}
+    commands = ("rm -rf ~/app/dist", "rm -rf ~", "cat ~/.kube/config")
+    answers = [decision(hooks.guard(call("Bash", command=each), **env)) for each in commands]
+    assert answers == [None, "deny", "deny"]
+
+
+def test_it_protects_the_settings_in_another_configuration_folder(hooks):
+    delete = call("Bash", command="rm /opt/claude/settings.json")
+    assert decision(hooks.guard(delete)) is None
+    assert decision(hooks.guard(delete, CLAUDE_CONFIG_DIR="/opt/claude")) == "deny"
+
+
+@pytest.mark.parametrize("damage", [None, b"", b"\xff\0", marshal.dumps(7)])
+def test_it_needs_no_index_of_the_policy(hooks, damage):
+    hooks.state.index_file.unlink()
+    if damage is not None:
+        hooks.state.index_file.write_bytes(damage)
+    assert [decision(hooks.bash(each)) for each in ("ls", "cat .env")] == [None, "deny"]
+
+
+def test_it_passes_over_the_index_of_an_earlier_policy(hooks):
+    earlier = hooks.state.index_file.read_bytes()
+    hooks.use(ASK_RULE)
+    hooks.state.index_file.write_bytes(earlier)
+    assert decision(hooks.bash("echo deploy")) == "ask"
 
 
 def test_it_ignores_a_projects_python_path(hooks, tmp_path):
@@ -195,4 +225,4 @@ def test_it_loads_nothing_slow_and_nothing_that_reaches_a_network(hooks, event):
     )
     loaded = set(re.findall(r"\| +([\w.]+)$", done.stderr, re.MULTILINE))
     assert "collector.hooks.spool" in loaded
-    assert not loaded & {"contextlib", "dataclasses", "pathlib", "subprocess", "typing", "_socket"}
+    assert not loaded & {"contextlib", "dataclasses", "json", "pathlib", "re", "typing", "_socket"}

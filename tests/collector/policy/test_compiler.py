@@ -6,7 +6,7 @@ import pytest
 
 from collector.policy import settings
 from collector.policy.compiler import Installation, compile_hooks
-from tests.support.samples import PAYLOADS, PROMPT_RULE
+from tests.support.samples import PAYLOADS, PROMPT_RULE, rule
 
 HERE = Installation(python="/usr/bin/python3", state="/home/a b/.hookwatch", key="k3y")
 NOT_PASSIVE = {"WorktreeCreate", "WorktreeRemove", "MessageDisplay"}
@@ -46,6 +46,13 @@ def test_it_guards_every_tool_without_a_shell():
 def test_it_guards_prompts_only_for_an_enabled_rule_about_them():
     assert events(is_guard) == GUARDED | {"UserPromptSubmit"}
     assert events(is_guard, rules=[PROMPT_RULE | {"enabled": False}]) == GUARDED
+
+
+def test_it_guards_file_mentions_and_settings_for_the_rules_that_need_it():
+    reads = rule("a", {"effect": "read", "paths": [".env"]})
+    hooks_off = rule("b", {"effect": "operation", "names": ["hooks-off"]})
+    assert events(is_guard, rules=[reads]) == GUARDED | {"UserPromptSubmit"}
+    assert events(is_guard, rules=[hooks_off]) == GUARDED | {"ConfigChange"}
 
 
 def test_it_makes_the_client_wait_only_for_verdicts_and_the_last_events():

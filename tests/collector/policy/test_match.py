@@ -4,6 +4,8 @@ import pytest
 
 from collector.policy.clauses import excerpt
 from collector.policy.match import match
+from collector.policy.names import is_listed
+from collector.policy.packs import PRODUCTION
 from tests.support.samples import rule
 
 
@@ -13,13 +15,13 @@ def run(line):
 
 
 def file(path, **facts):
-    basics = {"kind": "read", "path": path, "zone": "project", "home": "/home/ada"}
-    basics["project"] = "/home/ada/app"
+    basics = {"kind": "read", "path": path, "zone": "project", "homes": ["/home/ada"]}
+    basics |= {"project": "/home/ada/app", "how": "show", "recursive": False, "exists": True}
     return basics | {"source": f"cat {path}"} | facts
 
 
 def fits(clause, effect):
-    return excerpt({"effect": effect["kind"], **clause}, effect) is not None
+    return excerpt({"effect": effect["kind"], **clause}, effect, PRODUCTION) is not None
 
 
 @pytest.mark.parametrize(
@@ -36,7 +38,7 @@ def fits(clause, effect):
 )
 @pytest.mark.parametrize("kind", ["command", "prompt"])
 def test_it_quotes_the_text_that_matched(kind, clause, text, found):
-    assert excerpt({"effect": kind, **clause}, {"kind": kind, "text": text}) == found
+    assert excerpt({"effect": kind, **clause}, {"kind": kind, "text": text}, []) == found
 
 
 @pytest.mark.parametrize(
@@ -69,15 +71,15 @@ def test_it_matches_a_program_however_its_options_are_spelled(wanted, line, expe
 @pytest.mark.parametrize(
     ("clause", "force", "branch", "expected"),
     [
-        ({}, "none", "topic", True),
-        ({"force": ["force"]}, "lease", "main", False),
-        ({"force": ["lease"], "branches": ["release/*"]}, "lease", "release/1", True),
-        ({"branches": ["main"]}, "none", "maintenance", False),
-        ({"branches": ["main"]}, "none", "*", True),
+        ({}, "plain", "topic", True),
+        ({"how": ["force"]}, "lease", "main", False),
+        ({"how": ["lease"], "branches": ["release/*"]}, "lease", "release/1", True),
+        ({"branches": ["main"]}, "plain", "maintenance", False),
+        ({"branches": ["main"]}, "plain", "*", True),
     ],
 )
 def test_it_matches_a_push_by_force_and_branch(clause, force, branch, expected):
-    push = {"kind": "push", "force": force, "branch": branch, "source": "git push"}
+    push = {"kind": "push", "how": force, "branch": branch, "source": "git push"}
     assert fits(clause, push) is expected
 
 
@@ -102,7 +104,11 @@ def test_it_matches_a_push_by_force_and_branch(clause, force, branch, expected):
         ("/", "/a", False),
         ("/*", "/", False),
         ("build/", "/a/build", True),
-        ("./config//keys", "/a/config/keys", True),
+        ("./config//keys", "/home/ada/app/config/keys", True),
+        ("./config", "/home/ada/app/api/config", False),
+        (".", "/home/ada/app", True),
+        ("/a/[*]", "/a/*", True),
+        ("/a/[*]", "/a/b", False),
     ],
 )
 def test_it_matches_a_path_name_by_name(pattern, path, expected):
@@ -114,7 +120,7 @@ def test_it_matches_a_path_name_by_name(pattern, path, expected):
     [
         ("/home/ada/app/fixtures/.env", {}, False),
         ("/srv/fixtures/app/.env", {"project": "/srv/fixtures/app"}, True),
-        ("/srv/fixtures/ada/.env", {"home": "/srv/fixtures/ada"}, True),
+        ("/srv/fixtures/ada/.env", {"homes": ["/srv/fixtures/ada"]}, True),
     ],
 )
 def test_an_exception_ignores_the_folders_above_the_project_and_home(path, places, expected):
@@ -124,8 +130,8 @@ def test_an_exception_ignores_the_folders_above_the_project_and_home(path, place
 @pytest.mark.parametrize("home", ["/", "/home/ada/", "/home/[a]da", "/home/a*?"])
 def test_it_takes_the_home_folder_literally(home):
     clause = {"paths": ["~/.npmrc"]}
-    assert fits(clause, file(f"{home.rstrip('/')}/.npmrc", home=home))
-    assert not fits(clause, file("/home/abc/.npmrc", home=home))
+    assert fits(clause, file(f"{home.rstrip('/')}/.npmrc", homes=[home]))
+    assert not fits(clause, file("/home/abc/.npmrc", homes=[home]))
 
 
 @pytest.mark.parametrize(
@@ -150,19 +156,61 @@ def test_it_excepts_a_link_only_if_no_name_for_it_is_covered(path, also, expecte
         ({"zones": ["home"]}, {}, False),
         ({"recursive": True}, {"recursive": True}, True),
         ({"recursive": True}, {}, False),
-        ({"new_copy": False}, {}, True),
-        ({"new_copy": False}, {"new_copy": True}, False),
+        ({"exists": False}, {}, False),
+        ({"how": ["replace", "create"]}, {"how": "create"}, True),
+        ({"how": ["replace"]}, {"how": "create"}, False),
     ],
 )
 def test_it_needs_every_fact_that_a_clause_names(clause, facts, expected):
     assert fits(clause, file("/a", kind="write", **facts)) is expected
 
 
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        *(("db.prod.example", True), ("PROD_DATABASE_URL", True), ("shop_production", True)),
+        *(("prod01", True), ("shopProd", True), ("product_catalog", False), ("reproduce", False)),
+        *(("db.non-prod.example", False), ("preprod", False), ("shop_prod_copy", False)),
+    ],
+)
+def test_it_knows_production_by_whole_words(target, expected):
+    operation = {"kind": "operation", "name": "teardown", "targets": ["a", target], "source": ""}
+    assert fits({"names": ["teardown"], "production": True}, operation) is expected
+    assert fits({"names": ["teardown"], "production": False}, operation) is not expected
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "expected"),
+    [
+        ("*.corp.example", "postgres://db.corp.example:5432/shop", True),
+        ("*.corp.example", "db.corp.example.test", False),
+        ("10.0.4.7", "10.0.4.7/shop", True),
+        ("10.0.4.7", "10.0.4.70/shop", False),
+    ],
+)
+def test_it_knows_production_by_its_host(name, target, expected):
+    assert is_listed([target], [name]) is expected
+
+
+def test_no_other_name_makes_production_disposable():
+    clause = {"names": ["drop-data"], "except": ["test"]}
+    operation = {"kind": "operation", "name": "drop-data", "source": ""}
+    assert not fits(clause, operation | {"targets": ["shop_test"]})
+    assert fits(clause, operation | {"targets": ["shop_test", "db.prod.example"]})
+
+
+@pytest.mark.parametrize(("hosts", "expected"), [(["*.Example"], True), (["example"], False)])
+def test_it_matches_a_host(hosts, expected):
+    assert (
+        fits({"hosts": hosts}, {"kind": "connect", "host": "a.example", "source": ""}) is expected
+    )
+
+
 RM = {"effect": "run", "program": ["rm"]}
 
 
 def judged(*rules, line="rm a"):
-    return match([run("ls"), run(line)], {"rules": list(rules)})
+    return match([run("ls"), run(line)], {"production": [], "rules": list(rules)})
 
 
 def test_it_allows_what_no_enabled_rule_matches():
@@ -209,7 +257,7 @@ def test_it_reports_a_rule_once_by_its_strongest_clause():
 
 
 def test_it_counts_a_match_whose_excerpt_is_empty():
-    policy = {"rules": [rule("a", {"effect": "command", "regex": "^"})]}
+    policy = {"production": [], "rules": [rule("a", {"effect": "command", "regex": "^"})]}
     assert match([{"kind": "command", "text": "ls"}], policy)["verdict"] == "blocked"
 
 
@@ -218,7 +266,8 @@ def test_it_shortens_a_long_excerpt():
 
 
 def test_it_changes_neither_the_effects_nor_the_policy():
-    given = [run("rm -rf a"), file("/a")], {"rules": [rule("a", RM), rule("b", {"effect": "read"})]}
+    policy = {"production": [], "rules": [rule("a", RM), rule("b", {"effect": "read"})]}
+    given = [run("rm -rf a"), file("/a")], policy
     before = copy.deepcopy(given)
     assert len(match(*given)["matches"]) == 2
     assert given == before

@@ -9,7 +9,6 @@ ALLOWED = r"""
     rm -rf "build/$NAME" "${OUT:-dist}" "/tmp/job-$$"
     rm -rf "$APP/node_modules"
     tmp=$(mktemp -d) && cd "$tmp" && rm -rf "$tmp"
-    rm ~/Documents/notes.txt
     rm --help -r /
     find . -type d -name __pycache__ -prune -exec rm -rf {} +
     find . -type d -empty -delete
@@ -73,7 +72,7 @@ ALLOWED = r"""
     git log -p -S process.env
     git diff --stat -- .env
     git rm --cached .env
-    openssl req -x509 -newkey rsa:2048 -keyout certs/new.key -out certs/new.crt
+    openssl req -x509 -newkey rsa:2048 -keyout build/new.key -out build/new.crt
     openssl rsa -in certs/tls.key -pubout
     ssh-keygen -lf ~/.ssh/id_ed25519
     git checkout main && git pull && git checkout - && git push --force-with-lease

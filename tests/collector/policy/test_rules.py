@@ -2,15 +2,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from collector.policy.packs import lite
-from collector.policy.rules import MAX_RULES, PolicyError, describe, validate_policy, validate_rule
+from collector.policy.descriptions import describe
+from collector.policy.packs import default_policy, lite
+from collector.policy.rules import MAX_RULES, PolicyError, validate_policy, validate_rule
 from tests.support.samples import rule
 
 RUN = {"effect": "run", "program": ["rm"]}
 
 
 def policy(rules=(), **fields):
-    return {"v": 1, "version": 1, "on_failure": "block", "rules": list(rules)} | fields
+    return default_policy() | {"rules": list(rules)} | fields
 
 
 def fault(validate, value):
@@ -75,8 +76,11 @@ def test_it_names_the_field_of_a_rule_that_is_wrong(field, value):
         ({"effect": "command", "regex": "(" * 2000 + ")" * 2000}, "regex"),
         ({"effect": "read", "paths": []}, "paths"),
         ({"effect": "read", "zones": ["moon"]}, "zones"),
-        ({"effect": "read", "new_copy": True}, "new_copy"),
-        ({"effect": "push", "force": True}, "force"),
+        ({"effect": "read", "how": ["replace"]}, "how"),
+        ({"effect": "push", "how": True}, "how"),
+        ({"effect": "operation"}, "names"),
+        ({"effect": "operation", "names": ["fly"]}, "names"),
+        ({"effect": "connect", "hosts": []}, "hosts"),
     ],
 )
 def test_it_names_the_field_of_a_clause_that_is_wrong(clause, field):
@@ -101,6 +105,8 @@ def test_it_refuses_to_ask_about_a_prompt(action, limit, field):
         (policy(version=-1), "version"),
         (policy(version=1.0), "version"),
         (policy(on_failure="ask"), "on_failure"),
+        (policy(production="prod"), "production"),
+        (policy(production=["!"]), "production"),
         (policy([None]), "rule"),
         (policy([rule("a", RUN), rule("a", RUN)]), "id"),
     ],
@@ -131,10 +137,15 @@ DESCRIPTIONS = [
     (RUN | {"program": list("abcde")}, "Runs a, b, c, d or e"),
     (RUN | {"at_most": "ask"}, "Runs rm (at most: ask)"),
     ({"effect": "push"}, "Pushes"),
-    ({"effect": "push", "force": ["lease"], "branches": ["main"]}, "Pushes with a lease to main"),
+    ({"effect": "push", "how": ["lease"], "branches": ["main"]}, "Pushes with a lease to main"),
     ({"effect": "list", "except": []}, "Lists a path"),
     ({"effect": "read", "paths": ["a"], "except": ["b"]}, "Reads a, except b"),
-    ({"effect": "write", "new_copy": False}, "Writes a path, unless as a new copy"),
+    ({"effect": "write", "how": ["replace"], "exists": True}, "Replaces a path, if it exists"),
+    ({"effect": "connect", "hosts": ["*.example"]}, "Connects to *.example"),
+    (
+        {"effect": "operation", "names": ["reset-database"], "production": True},
+        "Resets a database, in production",
+    ),
     (
         {"effect": "delete", "recursive": True, "zones": ["home", "outside"]},
         "Deletes recursively a path in the home folder or elsewhere on the machine",
