@@ -142,10 +142,9 @@ class Places:
 
     def _resolve(self, path: str, follow: bool) -> str:
         folder, _, name = path.rpartition("/")
-        is_project = len(path) == len(self.probe.project) and not self.probe.is_link(path)
-        if name in ("", ".", "..") or is_project or (follow and self.probe.is_link(path)):
+        if name in ("", ".", "..") or (follow and self.probe.is_link(path)):
             return self._real(path)
-        return f"{self._real(folder or '/').rstrip('/')}/{name}"
+        return self.probe.respelled(f"{self._real(folder or '/').rstrip('/')}/{name}")
 
     def _real(self, path: str) -> str:
         if path not in self.resolved:

@@ -25,13 +25,20 @@ class Probe:
 
     def resolve(self, path: str) -> str:
         """The path with its links followed and its `..` taken, as far as it exists."""
-        path = _real(path)
-        for known in (self.project, *self.homes):  # On macOS, /users/ada is /Users/ada.
+        return self.respelled(_real(path))
+
+    def respelled(self, path: str) -> str:
+        """Where the disk ignores letter case, as on macOS, /users/ada is /Users/ada."""
+        for known in (self.project, *self.homes):
             start, rest = path[: len(known)], path[len(known) :]
             is_other_case = start != known and start.lower() == known.lower() and rest[:1] in "/"
-            if is_other_case and self.exists(start) and os.path.samefile(start, known):
+            if is_other_case and self._is_same(start, known):
                 return known + rest
         return path
+
+    def _is_same(self, path: str, other: str) -> bool:
+        is_there = self.is_folder(path) and self.is_folder(other) and not self.is_link(path)
+        return is_there and os.path.samefile(path, other)
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(path)
