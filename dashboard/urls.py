@@ -19,6 +19,7 @@ urlpatterns = [
     path("install/<str:ticket>/<str:filename>", devices.wheel, name="wheel"),
     path("rules/", rules.index, name="rules"),
     path("rules/new/", rules.edit, name="new-rule"),
+    path("rules/production/", rules.production, name="production"),
     path("rules/publish/", rules.publish, name="publish"),
     path("rules/discard/", rules.discard, name="discard"),
     path("rules/edit/<slug:slug>/", rules.edit, name="rule"),

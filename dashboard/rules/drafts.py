@@ -66,17 +66,21 @@ def _settings(policy: Json) -> Json:
     return {name: policy[name] for name in ("on_failure", "production")}
 
 
+def free_id(wanted: str, taken: set[str]) -> str:
+    """An id like `wanted`. Those of the built-in rules are taken, even if the draft lacks them."""
+    taken = taken | {rule["id"] for shipped in PROFILES.values() for rule in shipped()}
+    stem = wanted[:56].strip("-") or "rule"
+    candidates = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
 def add_rule(definition: Json, *, actor: str) -> Rule:
     """Add a rule under an id made from its title."""
     with log.writing():
         taken = set(Rule.objects.values_list("slug", flat=True))
         if len(taken) >= MAX_RULES:
             raise PolicyError("rules", f"A policy holds at most {MAX_RULES:,} rules. Remove some.")
-        # A profile replaces the rules that have its ids, even if the draft now lacks them.
-        taken |= {rule["id"] for shipped in PROFILES.values() for rule in shipped()}
-        stem = slugify(definition["title"])[:56].strip("-") or "rule"
-        candidates = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
-        slug = next(candidate for candidate in candidates if candidate not in taken)
+        slug = free_id(slugify(definition["title"]), taken)
         definition = {**definition, "id": slug}
         validate_rule(definition)
         log.log_change("rule.added", actor=actor, after=definition)
@@ -155,17 +159,3 @@ def publish_draft(*, note: str, actor: str, seen: str | None = None) -> Policy:
             author=actor,
             note=note,
         )
-
-
-def use_profile(name: str, *, actor: str) -> Policy:
-    """Publish the built-in rules as they are shipped. The admins' own rules stay as published."""
-    with log.writing():
-        shipped = PROFILES[name]()
-        ids = {rule["id"] for rule in shipped}
-        latest = Policy.objects.first()
-        policy = latest.read() if latest else draft_policy()
-        if latest and differs(policy, draft_policy()):
-            raise Conflict
-        own = [rule for rule in policy["rules"] if rule["id"] not in ids]
-        replace_draft({**policy, "rules": shipped + own}, source=f"profile {name}", actor=actor)
-        return publish_draft(note=f"The {name.title()} profile", actor=actor)

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from collector.policy.rules import SEVERITIES, PolicyError, validate_rule
-from dashboard.rules import conditions
+from dashboard.rules import conditions, production
 from dashboard.rules.drafts import revision
 
 Json = dict[str, Any]
@@ -77,6 +77,27 @@ class RuleForm(forms.Form):
         if "kind" in data:
             rule["when"] = conditions.to_clauses(data["kind"], data["pattern"])
         return rule
+
+
+class ProductionForm(forms.Form):
+    names = forms.CharField(
+        required=False,
+        strip=False,  # An error gives the number of its line.
+        max_length=20_000,
+        widget=forms.Textarea({"rows": 15, "class": "mono", "spellcheck": "false"}),
+        help_text="One a line, or with commas between them. Of a URL, only the host is kept.",
+    )
+    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, data: Any = None, *, names: list[str]) -> None:
+        initial = {"names": "\n".join(names), "seen": revision(names)}
+        super().__init__(data, initial=initial, label_suffix="")
+
+    def clean_names(self) -> list[str]:
+        try:
+            return production.read_names(self.cleaned_data["names"])
+        except PolicyError as error:
+            raise forms.ValidationError(str(error)) from None
 
 
 class PublishForm(forms.Form):

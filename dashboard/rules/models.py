@@ -39,6 +39,7 @@ class Policy(models.Model):
 
     def read(self) -> dict[str, Any]:
         policy: dict[str, Any] = json.loads(self.document)
+        policy.setdefault("production", usual_production_names())  # Older policies have none.
         return policy
 
 
@@ -51,6 +52,7 @@ class Draft(models.Model):
 
     on_failure = models.CharField(max_length=8, default="block")
     production = models.JSONField(default=usual_production_names)
+    built_in = models.JSONField(default=list)  # The ids of the rules that a profile put there.
 
     def __str__(self) -> str:
         return "the draft"

@@ -32,7 +32,11 @@ def rule_text(rule: Json | None) -> str:
     return "\n".join(lines)
 
 
-def diff(before: str, after: str) -> list[tuple[str, str]]:
+def production_diff(before: Json, after: Json) -> list[tuple[str, str]]:
+    return diff("\n".join(before["production"]), "\n".join(after["production"]), context=2)
+
+
+def diff(before: str, after: str, context: int = 12) -> list[tuple[str, str]]:
     """Lines, each with what happened to it. Empty if nothing did."""
-    lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=12))[3:]
+    lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=context))[3:]
     return [(_MARKS.get(line[0], ""), "…" if line[0] == "@" else line) for line in lines]

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from dashboard.rules.drafts import use_profile
+from dashboard.rules.profiles import use_profile
 from dashboard.trail import keys
 from dashboard.trail.models import Head
 

@@ -14,7 +14,8 @@ from tests.support.fleet import call
 
 PUBLIC = {"sign-in", "setup", "healthz", "wheel"}
 EVERY_ROLE = {"feed", "action", "export", "devices", "rules", "sign-out"}
-ADMINS = {"invite", "arrival", "revoke", "new-rule", "rule", "delete-rule", "publish", "discard"}
+ADMINS = {"invite", "arrival", "revoke"}
+ADMINS |= {"new-rule", "rule", "delete-rule", "production", "publish", "discard"}
 POSTED = {"export", "sign-out", "invite", "revoke", "delete-rule", "discard"}
 NEW_USER = {
     "username": "first",

@@ -23,16 +23,6 @@ TYPED = {
 }
 
 
-@pytest.fixture
-def admin(sign_in):
-    return sign_in("admin")
-
-
-def form_of(admin, url):
-    form = admin.get(url).context["form"]
-    return {field.name: field.value() or "" for field in form}
-
-
 def published_ids():
     return [rule["id"] for rule in Policy.objects.latest().read()["rules"]]
 
@@ -41,12 +31,12 @@ def test_a_new_server_publishes_the_built_in_rules(trail):
     assert Policy.objects.get().read()["rules"] == lite()
 
 
-def test_a_rule_reaches_the_policy_only_when_it_is_published(admin):
+def test_a_rule_reaches_the_policy_only_when_it_is_published(admin, form_at):
     admin.post("/rules/new/", TYPED)
     assert "no-teardown" not in published_ids()
     assert "new in draft" in admin.get("/rules/").text
 
-    admin.post("/rules/publish/", {**form_of(admin, "/rules/publish/"), "note": "After the outage"})
+    admin.post("/rules/publish/", {**form_at("/rules/publish/"), "note": "After the outage"})
 
     assert published_ids()[-1] == "no-teardown"
     logged = Entry.objects.filter(kind="policy.published").latest("seq").read_body()
@@ -56,16 +46,17 @@ def test_a_rule_reaches_the_policy_only_when_it_is_published(admin):
     ]
 
 
-def test_the_review_shows_what_changes_in_settings_json(admin):
+def test_the_review_shows_what_changes_in_settings_json(admin, form_at):
     admin.post("/rules/new/", TYPED)
     assert "It stays as it is" in admin.get("/rules/publish/").text
 
-    admin.post("/rules/new/", {**TYPED, "kind": "prompt-regex"})
+    admin.post("/rules/new/", TYPED)
+    admin.post("/rules/edit/hooks-off/", {**form_at("/rules/edit/hooks-off/"), "enabled": ""})
     review = admin.get("/rules/publish/").context
-    assert ("removed", '-            "async": true') in review["settings_diff"]
+    assert ("added", '+            "async": true') in review["settings_diff"]
     assert (
-        "guard"
-        in json.loads(review["settings_json"])["hooks"]["UserPromptSubmit"][0]["hooks"][0]["args"]
+        "collect"
+        in json.loads(review["settings_json"])["hooks"]["ConfigChange"][0]["hooks"][0]["args"]
     )
     assert list(Rule.objects.values_list("slug", flat=True))[-2:] == [
         "no-teardown",
@@ -73,12 +64,12 @@ def test_the_review_shows_what_changes_in_settings_json(admin):
     ]
 
 
-def test_a_built_in_rule_can_be_tuned_but_not_deleted(admin):
+def test_a_built_in_rule_can_be_tuned_but_not_deleted(admin, form_at):
     url = "/rules/edit/force-push/"
-    admin.post(url, form_of(admin, url))
+    admin.post(url, form_at(url))
     assert not admin.get("/rules/").context["has_changes"]
 
-    admin.post(url, {**form_of(admin, url), "action": "ask"})
+    admin.post(url, {**form_at(url), "action": "ask"})
     admin.post("/rules/delete/force-push/")
 
     shipped = next(rule for rule in lite() if rule["id"] == "force-push")
@@ -128,7 +119,7 @@ def test_a_mistake_is_named_beside_its_field(admin, typed, field, message):
 )
 def test_a_rule_matches_the_command_that_it_was_typed_from(tmp_path, line):
     clauses = conditions.to_clauses("run", line)
-    policy = {"version": 1, "rules": [{**PROMPT_RULE, "when": clauses}]}
+    policy = {"version": 1, "production": [], "rules": [{**PROMPT_RULE, "when": clauses}]}
     here = str(tmp_path)
     assert decide(bash_call(line, here), policy, Probe(here, here))["verdict"] == "blocked"
     assert conditions.to_clauses(*conditions.from_clauses(clauses)) == clauses
@@ -146,9 +137,9 @@ def test_what_was_typed_comes_back_in_the_form(kind):
     assert conditions.from_clauses(clauses) == (kind, "git commit -m 'a b'\nls")
 
 
-def test_two_admins_do_not_overwrite_each_other(admin):
+def test_two_admins_do_not_overwrite_each_other(admin, form_at):
     url = "/rules/edit/force-push/"
-    opened = form_of(admin, url)
+    opened = form_at(url)
     admin.post(url, {**opened, "severity": "low"})
 
     second = admin.post(url, {**opened, "reason": "My own words."})
@@ -158,12 +149,20 @@ def test_two_admins_do_not_overwrite_each_other(admin):
     assert Rule.objects.get(slug="force-push").definition["severity"] == "low"
 
 
-def test_nothing_is_published_that_the_admin_did_not_see(admin):
+def test_nothing_is_published_that_the_admin_did_not_see(admin, form_at):
     admin.post("/rules/new/", TYPED)
-    reviewed = form_of(admin, "/rules/publish/")
+    reviewed = form_at("/rules/publish/")
     drafts.add_rule(PROMPT_RULE, actor="someone else")
 
     assert "changed while you read it" in admin.post("/rules/publish/", reviewed, follow=True).text
+    assert Policy.objects.count() == 1
+
+
+def test_a_draft_that_is_no_longer_valid_is_not_published(admin, form_at):
+    rule = PROMPT_RULE | {"when": [{"effect": "push", "force": ["lease"]}]}
+    Rule.objects.create(slug=rule["id"], definition=rule)
+
+    assert "unknown key" in admin.post("/rules/publish/", form_at("/rules/publish/")).text
     assert Policy.objects.count() == 1
 
 
@@ -176,23 +175,6 @@ def test_a_deletion_shows_in_the_draft_and_can_be_discarded(admin):
 
     admin.post("/rules/discard/")
     assert drafts.draft_policy()["rules"] == Policy.objects.latest().read()["rules"]
-
-
-def test_a_profile_resets_built_in_rules_and_keeps_the_admins_own(trail):
-    rules = [{**rule, "enabled": False} for rule in lite()] + [PROMPT_RULE]
-    drafts.replace_draft({**drafts.draft_policy(), "rules": rules}, source="test", actor="test")
-    with pytest.raises(CommandError, match="The draft has changes"):
-        call_command("policy", "use", "lite")
-
-    drafts.publish_draft(note="", actor="test")
-    call_command("policy", "use", "lite")
-    assert Policy.objects.latest().read()["rules"] == [*lite(), PROMPT_RULE]
-
-
-def test_an_admins_rule_never_takes_a_built_in_rules_id(trail):
-    drafts.replace_draft({**drafts.draft_policy(), "rules": []}, source="test", actor="test")
-    rule = drafts.add_rule({**PROMPT_RULE, "title": "Force push"}, actor="test")
-    assert rule.slug == "force-push-2"
 
 
 def test_the_trail_shows_a_policy_that_fails_open(trail):
@@ -216,7 +198,8 @@ def test_a_policy_file_goes_out_and_comes_back_unchanged(trail, tmp_path, capsys
 def test_a_policy_file_may_spell_its_choices_in_any_case(trail, tmp_path):
     policy = Policy.objects.latest().read()
     text = json.dumps(policy).replace('"block"', '" Block"').replace('"home"', '"HOME"')
-    (tmp_path / "policy.json").write_text(text)
+    text = text.replace('["fork-bomb"]', '["Fork-Bomb"]').replace('"chmod"', '"CHMOD"')
+    (tmp_path / "policy.json").write_text(text.replace('["close"]', '["Close"]'))
 
     call_command("policy", "import", str(tmp_path / "policy.json"))
 
@@ -228,9 +211,10 @@ def test_a_policy_file_may_spell_its_choices_in_any_case(trail, tmp_path):
     [
         ('{\n"v": 1,\n}', "not valid JSON.*line 3"),
         ('{"hooks": {}}', "not a Hookwatch policy"),
+        ("[]", "must be a JSON object"),
         (" " * 1_100_000, "larger than 1 MiB"),
     ],
-    ids=["comma", "settings", "large"],
+    ids=["comma", "settings", "list", "large"],
 )
 def test_a_bad_policy_file_changes_nothing(trail, tmp_path, text, message):
     (tmp_path / "policy.json").write_text(text)

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from collector.policy.rules import PolicyError
-from dashboard.rules import drafts
+from collector.policy.rules import PolicyError, validate_policy
+from dashboard.rules import drafts, production, profiles
 from dashboard.rules.models import Policy
 from dashboard.server.command import ServerCommand
 from dashboard.trail import log
@@ -36,10 +36,14 @@ class Command(ServerCommand):
 
     def use(self, profile: str) -> None:
         try:
-            policy = drafts.use_profile(profile, actor=log.COMMAND_LINE)
+            adoption = profiles.use_profile(profile, actor=log.COMMAND_LINE)
         except drafts.Conflict:
             raise CommandError("The draft has changes. Publish or discard them first.") from None
-        self.stdout.write(f"Published {policy}.")
+        if adoption.reset:
+            self.stdout.write(f"Now as shipped: {', '.join(adoption.reset)}.")
+        for old, new in adoption.renamed.items():
+            self.stdout.write(f"Your own rule {old} is now {new}: a built-in rule has its id.")
+        self.stdout.write(f"Published {adoption.policy}.")
 
     def load(self, path: Path, *, publish: bool) -> None:
         with path.open("rb") as file:
@@ -50,7 +54,7 @@ class Command(ServerCommand):
         try:
             with log.writing():
                 typed = json.loads(data, object_hook=with_plain_choices)
-                drafts.replace_draft(typed, source=path.name, actor=actor)
+                drafts.replace_draft(completed(typed), source=path.name, actor=actor)
                 if publish:
                     policy = drafts.publish_draft(note=f"From {path.name}"[:200], actor=actor)
                     result = f"Published {policy}."
@@ -58,7 +62,17 @@ class Command(ServerCommand):
             raise CommandError(f"{path} is not a Hookwatch policy. {error}") from None
         except (ValueError, RecursionError) as error:
             raise CommandError(f"{path} is not valid JSON: {error}") from None
+        if "production" not in typed:
+            self.stdout.write(f'{path} has no "production", so that list stays as it was.')
         self.stdout.write(result)
+
+
+def completed(typed: Any) -> dict[str, Any]:
+    """The policy that a file means. Its production list is read as the form's is."""
+    if isinstance(typed, dict):
+        typed = {"production": drafts.draft_policy()["production"]} | typed
+    validate_policy(typed)
+    return {**typed, "production": production.read_names("\n".join(typed["production"]))}
 
 
 def with_plain_choices(typed: dict[str, Any]) -> dict[str, Any]:
