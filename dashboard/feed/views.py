@@ -6,11 +6,14 @@ from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request
 from dashboard.devices.models import Device, Person
-from dashboard.feed import pages
-from dashboard.trail.events import Event, mappings, text
+from dashboard.feed import effects, pages
+from dashboard.trail.events import Event
 from dashboard.trail.models import Action
 
-COMMON_TOOLS = ("Bash", "Read", "Edit", "Write", "Grep", "Glob", "WebFetch", "Agent", "Prompt")
+COMMON_TOOLS = (
+    *("Bash", "Read", "Edit", "Write", "Grep", "Glob", "WebFetch", "Agent"),
+    *("Prompt", "Settings"),
+)
 
 
 @vary_on_headers("HX-Request")
@@ -39,11 +42,7 @@ def detail(request: Request, key: str) -> HttpResponse:
     context = {
         "action": action,
         "judged": judged,
-        "effects": [
-            (text(effect, "kind"), text(effect, "path") or text(effect, "source"), "also" in effect)
-            for effect in mappings(judged.decision, "effects")
-            if "source" in effect
-        ],
+        "effects": effects.in_words(judged.effects),
         "stored": [
             (entry, event, json.dumps(event.body, indent=2, ensure_ascii=False))
             for entry, event in stored

@@ -14,7 +14,7 @@ from dashboard.trail.events import (
     summary_of,
     text,
 )
-from dashboard.trail.models import Action, Entry, Outcome, Turn, Verdict
+from dashboard.trail.models import CHANGE, MENTION, Action, Entry, Outcome, Turn, Verdict
 from dashboard.trail.outcomes import fate
 
 Link = Action.entries.through
@@ -132,7 +132,9 @@ def describe(sighting: Sighting) -> tuple[str, str]:
     event = sighting.event
     match sighting.kind:
         case Action.Kind.PROMPT:
-            return "Prompt", text(next(iter(event.matches), {}), "excerpt")
+            return "Prompt", _matched_part(event)
+        case Action.Kind.SETTINGS:
+            return "Settings", CHANGE + (text(event.body, "file_path") or "a settings file")
         case Action.Kind.STOP:
             return event.name, "A hook sent Claude back to work"
         case Action.Kind.UNREADABLE:
@@ -142,3 +144,12 @@ def describe(sighting: Sighting) -> tuple[str, str]:
             count = f" ({gap['events']!r})" if "events" in gap else ""
             return "Gap", f"Events lost{count}: {text(gap, 'cause')}"
     return text(sighting.call, "tool_name"), summary_of(sighting.call)
+
+
+def _matched_part(prompt: Event) -> str:
+    """The words that a rule matched, or the file that the prompt would attach."""
+    excerpt = text(next(iter(prompt.matches), {}), "excerpt")
+    for effect in prompt.effects:
+        if text(effect, "source") == excerpt and (path := text(effect, "path")):
+            return MENTION + path
+    return excerpt

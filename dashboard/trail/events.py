@@ -18,6 +18,8 @@ _TELLING_FIELDS = (
     *("command", "file_path", "notebook_path", "url", "sql", "query", "pattern", "path"),
     *("skill", "subagent_type"),
 )
+# The guard sees every one of these, and most are of no interest.
+_ACTIONS_IF_NOTICED = {"UserPromptSubmit": Action.Kind.PROMPT, "ConfigChange": Action.Kind.SETTINGS}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL refuses these in text columns.
 _RULE_ID = re.compile(r"[A-Za-z0-9_.-]{1,100}")
 _YEAR_3000 = 32_503_680_000_000
@@ -28,6 +30,11 @@ def text(holder: Json, name: str) -> str:
     if not isinstance(value, str):
         return ""
     return _UNSTORABLE.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", value)
+
+
+def texts(holder: Json, name: str) -> list[str]:
+    value = holder.get(name)
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
 def mapping(holder: Json, name: str) -> Json:
@@ -61,6 +68,7 @@ class Event:
         self.context = mapping(body, "hookwatch")
         self.decision = mapping(self.context, "decision")
         self.matches = mappings(self.decision, "matches")
+        self.effects = mappings(self.decision, "effects")
 
     @property
     def kind(self) -> str:
@@ -94,6 +102,12 @@ class Event:
         return None
 
     @property
+    def size(self) -> int:
+        """In bytes, before any trimming."""
+        size = self.context.get("size")
+        return size if isinstance(size, int) and 0 < size < 2**63 else 0
+
+    @property
     def turn(self) -> str:
         return self._key("turn", text(self.body, "prompt_id"))
 
@@ -107,8 +121,8 @@ class Event:
         if by_key:
             return [Sighting(key, Action.Kind.TOOL, self, call) for key, call in by_key.items()]
 
-        if self.name == "UserPromptSubmit":
-            kind = Action.Kind.PROMPT if self.verdict not in ("", Verdict.ALLOWED) else None
+        if self.name in _ACTIONS_IF_NOTICED:
+            kind = None if self.verdict in ("", Verdict.ALLOWED) else _ACTIONS_IF_NOTICED[self.name]
         elif self.name in ("Stop", "SubagentStop"):
             # Nothing reports a refused stop but this flag on the next one.
             kind = Action.Kind.STOP if self.body.get("stop_hook_active") is True else None

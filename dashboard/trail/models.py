@@ -8,6 +8,14 @@ from django.urls import reverse
 
 from dashboard.proofs.header import Header
 
+MENTION, CHANGE = "@", "Change to "
+# The tools whose summary ends in a path.
+_BEFORE_PATH = {
+    **dict.fromkeys(("Read", "Write", "Edit", "NotebookEdit"), ""),
+    "Prompt": MENTION,
+    "Settings": CHANGE,
+}
+
 
 class Head(models.Model):
     """The one row that every writer locks."""
@@ -110,6 +118,7 @@ class Action(models.Model):
     class Kind(models.TextChoices):
         TOOL = "tool"
         PROMPT = "prompt"
+        SETTINGS = "settings"
         STOP = "stop"
         UNREADABLE = "unreadable"
         GAP = "gap"
@@ -157,5 +166,8 @@ class Action(models.Model):
     @property
     def short_summary(self) -> str:
         """A file's path is shown from its project's folder. A command is never shortened so."""
-        is_path = self.tool in ("Read", "Write", "Edit", "NotebookEdit") and self.project
-        return self.summary.removeprefix(f"{self.project}/") if is_path else self.summary
+        lead = _BEFORE_PATH.get(self.tool)
+        start = f"{lead}{self.project}/"
+        if lead is None or not self.project or not self.summary.startswith(start):
+            return self.summary
+        return lead + self.summary.removeprefix(start)

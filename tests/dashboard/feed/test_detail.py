@@ -1,0 +1,104 @@
+"""How the guard's real decisions read, in a row and in its panel."""
+
+import pytest
+
+from collector.effects.probe import Probe
+from collector.hooks.decision import decide
+from collector.policy.capture import capture
+from collector.policy.packs import default_policy
+from dashboard.feed.effects import in_words
+from dashboard.trail.models import Action
+
+COMMAND = "chmod 777 a; curl https://a.example; psql -h db.prod -c 'DROP TABLE a'; git push -f o b"
+ODD_VALUES = [None, True, -1, 10**12, 10**400, "", "new", "<b>\u202e", [], [1, None], {"a": 1}]
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "project/.claude").mkdir(parents=True)
+    return tmp_path / "project"
+
+
+@pytest.fixture
+def judged(project):
+    def judged(name, **fields):
+        payload = {"hook_event_name": name, "cwd": str(project), **fields}
+        probe = Probe(str(project.parent), str(project))
+        decision = decide(payload, default_policy(), probe, str(project.parent))
+        return capture(payload, {"project": str(project), "decision": decision})
+
+    return judged
+
+
+@pytest.fixture
+def command(judged):
+    return judged("PreToolUse", tool_name="Bash", tool_input={"command": COMMAND})
+
+
+@pytest.fixture
+def panel(sign_in):
+    return lambda action: sign_in("auditor").get(action.get_absolute_url()).text
+
+
+def test_only_a_refused_change_of_settings_is_an_action(laptop, project, judged, panel):
+    file = project / ".claude/settings.json"
+    for content in ('{"model": "opus"}', '{"disableAllHooks": true}'):
+        file.write_text(content)
+        laptop.store(judged("ConfigChange", source="project_settings", file_path=str(file)))
+
+    action = Action.objects.get()
+    assert (action.tool, action.short_summary) == ("Settings", "Change to .claude/settings.json")
+    assert (action.rule, action.outcome, action.refused_by) == ("hooks-off", "refused", "hookwatch")
+    assert "A refusal does not undo the edit" in panel(action)
+
+
+def test_a_blocked_mention_shows_the_file_and_not_the_prompt(laptop, project, judged, panel):
+    for name in ("README.md", ".env"):
+        (project / name).touch()
+        laptop.store(judged("UserPromptSubmit", prompt=f"Private words about @{name}"))
+
+    action = Action.objects.get()
+    assert (action.tool, action.short_summary, action.rule) == ("Prompt", "@.env", "secret-files")
+    assert f"Reads {project}/.env" in panel(action)
+    assert "Private words" not in panel(action)
+
+
+def test_effects_are_put_in_words(laptop, project, command, panel):
+    laptop.store(command)
+
+    page = panel(Action.objects.get())
+    assert f"Opens to everyone {project}/a" in page
+    assert "Connects to a.example" in page
+    assert "Drops a database, a table or a column (db.prod" in page
+    assert "Pushes by force to b" in page
+
+
+def test_an_effect_that_we_have_no_words_for_is_still_shown():
+    effect = {"kind": "operation", "name": "from-the-future", "source": "warp 9"}
+    assert in_words([effect, effect, {}]) == ["operation: from-the-future: warp 9"]
+
+
+def test_an_effect_with_a_missing_or_odd_field_gives_one_short_line(command):
+    effects = command["hookwatch"]["decision"]["effects"]
+    for effect in (effect for effect in effects if "source" in effect):
+        for name in effect:
+            rest = {key: value for key, value in effect.items() if key != name}
+            for broken in (rest, *(rest | {name: value} for value in ODD_VALUES)):
+                [line] = in_words([broken])
+                assert len(line) < 400
+
+
+@pytest.mark.parametrize("name", ["PreToolUse", "UserPromptSubmit", "ConfigChange"])
+def test_a_panel_opens_whatever_its_event_holds(laptop, panel, name):
+    for odd in ODD_VALUES:
+        part = dict.fromkeys(("kind", "source", "path", "excerpt", "title", "severity"), odd)
+        for parts in (odd, [odd, part]):
+            decision = {"verdict": "blocked", "effects": parts, "matches": parts, "cause": odd}
+            context = {"decision": decision, "trimmed": True, "size": odd, "project": odd}
+            laptop.store({"hook_event_name": name, "file_path": odd, "hookwatch": context})
+
+    actions = Action.objects.filter(verdict="blocked")
+    assert len(actions) == 2 * len(ODD_VALUES)
+    for page in map(panel, actions):
+        assert "Stored events" in page
+        assert "<b>\u202e" not in page
