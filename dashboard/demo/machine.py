@@ -7,12 +7,12 @@ import subprocess
 import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
 
-from dashboard.demo.script import Json, Step
+from dashboard.demo.script import SETTINGS_CHANGE, Json, Step
 
 INPUT_FIELDS = {"Bash": "command", "Grep": "pattern", "Glob": "pattern", "WebFetch": "url"}
 
@@ -22,6 +22,7 @@ class Machine:
         self.home = home
         self.project = home / project
         self.project.mkdir(parents=True)
+        (self.project / ".env").touch()  # A prompt attaches only a file that exists.
         self.env = {"HOME": str(home), "PATH": os.defpath, "CLAUDE_PROJECT_DIR": str(self.project)}
         self.turn: Json = {}
 
@@ -42,7 +43,10 @@ class Machine:
         self._fire("SessionStart", source="startup")
         if not self._fire("UserPromptSubmit", prompt=prompt):
             for step in steps:
-                self._call(step)
+                if step.tool == SETTINGS_CHANGE:
+                    self._switch_hooks_off(self.project / step.target)
+                else:
+                    self._call(step)
                 yield
             self._fire("Stop", stop_hook_active=False)
         self._fire("SessionEnd", reason="other")
@@ -65,6 +69,13 @@ class Machine:
             self._fire("PostToolUse", **call, tool_response={})
         self._fire("PostToolBatch", tool_calls=[{**call, "tool_response": response}])
 
+    def _switch_hooks_off(self, file: Path) -> None:
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(json.dumps({"disableAllHooks": True}))
+        with suppress(subprocess.CalledProcessError):  # The guard refuses by its exit status.
+            self._fire("ConfigChange", source="local_settings", file_path=str(file))
+        file.unlink()
+
     def _fire(self, event: str, **fields: object) -> Json:
         hooks = json.loads((self.home / ".claude/settings.json").read_bytes())["hooks"]
         handler = hooks[event][0]["hooks"][0]
@@ -73,7 +84,7 @@ class Machine:
             [handler["command"], *handler["args"]],
             input=json.dumps({"permission_mode": "default", **payload}).encode(),
             env=self.env,
-            stdout=subprocess.PIPE,
+            capture_output=True,
             check=True,
             start_new_session=True,
         )

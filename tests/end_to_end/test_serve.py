@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from collector import __version__
 from collector.delivery import sender
 from collector.delivery.state import State
+from dashboard.demo import script
 from dashboard.server.listening import is_healthy
 from tests.support.browser import row
 from tests.support.server import PASSWORD, Server, is_alive
@@ -122,6 +123,9 @@ def test_the_demo_plays_a_day_in_a_folder_of_its_own(tmp_path, browser):
         expect(row(page, "rm -rf target/ index/ ~/").last).to_contain_text("blocked")
         verdicts = set(page.locator("#rows .verdict").all_inner_texts())
         assert verdicts == {"allowed", "asked", "blocked", "flagged"}
+        rules = set(page.locator("#rows .rule").all_inner_texts())
+        assert rules >= {"production-data-loss", "hooks-off", *(r["id"] for r in script.RULES)}
+        expect(row(page, "@.env").last).to_contain_text("secret-files")
         times = page.locator("#rows time").evaluate_all(
             "all => all.map(t => Date.parse(t.dateTime))"
         )
