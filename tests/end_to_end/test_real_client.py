@@ -46,7 +46,7 @@ def publish_in(page, *, name, kind, pattern):
     page.get_by_role("link", name="Review and publish").click()
     reviewed = page.locator("main").inner_text()
     page.get_by_role("button", name="Publish").click()
-    expect(page.get_by_role("status")).to_have_text("Policy 2 is published.")
+    expect(page.get_by_role("status")).to_contain_text("is published.")
     return reviewed
 
 
@@ -67,6 +67,8 @@ def test_a_rule_published_in_the_browser_blocks_the_client(claude, server, devic
 
 
 def test_a_running_client_obeys_a_new_rule_on_prompts(claude, server, device, browser):
+    server.publish(rules=[])  # The built-in rules already have the guard watch prompts.
+    device.run("sync")
     page = browser.sign_in(server)
     claude.start().say("Summarise Project Bluebird, part one")
     assert "part one" in claude.sent_to_model

@@ -49,11 +49,11 @@ class Client(AbstractContextManager):
             process.kill()
             process.communicate()
 
-    def start(self, allowed_tools="Bash,Read,Write"):
+    def start(self, *options, allowed_tools="Bash,Read,Write"):
         formats = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
         permissions = ["--permission-mode", "manual", "--allowedTools", allowed_tools]
         self.process = subprocess.Popen(
-            self.network.wrap(self.binary, "-p", *formats, *permissions),
+            self.network.wrap(self.binary, "-p", *formats, *permissions, *options),
             cwd=self.device.project,
             env=self.env,
             stdin=subprocess.PIPE,

@@ -83,10 +83,10 @@ class Server(AbstractContextManager):
     def add_user(self, role="admin"):
         self.run("adduser", role, "--role", role, "--password-stdin", stdin=PASSWORD)
 
-    def publish(self, *rules):
-        policy = json.loads(self.run("policy", "export").stdout)
+    def publish(self, *added, **settings):
+        policy = json.loads(self.run("policy", "export").stdout) | settings
         file = self.folder / "policy.json"
-        file.write_text(json.dumps({**policy, "rules": [*policy["rules"], *rules]}))
+        file.write_text(json.dumps({**policy, "rules": [*policy["rules"], *added]}))
         self.run("policy", "import", file, "--publish")
 
     def entries(self, *filters):
