@@ -8,6 +8,7 @@ from collector import LAUNCHER_NAME
 from collector.effects import MAX_COMMAND_LENGTH, Undecidable
 from collector.effects.findings import Findings
 from collector.effects.marks import unmarked
+from collector.effects.mentions import mentioned
 from collector.effects.paths import absolute, searched
 from collector.effects.places import Places
 from collector.effects.probe import Probe
@@ -133,15 +134,10 @@ def _mcp(call: Call) -> None:
 def _prompt(call: Call) -> None:
     """Claude Code attaches each file that is mentioned as `@path`, with no tool call."""
     call.findings.text("prompt", _text(call.given, "prompt"))
-    before, *mentions = f" {call.text('prompt')}".split("@")
-    for mention in mentions:
-        if before[-1:].isspace() and mention[:1].strip():
-            name = mention[1:].partition('"')[0] if mention[0] == '"' else mention.split(None, 1)[0]
-            path = call.path(name.partition("#")[0].rstrip(".,;:!?)]}'\"`"))
-            probe = call.scope.places.probe
-            if probe.exists(path):
-                call.files("list" if probe.is_folder(path) else "read", [path])
-        before = mention
+    probe = call.scope.places.probe
+    for name in mentioned(call.text("prompt")):
+        if probe.exists(path := os.path.normpath(call.path(name))):
+            call.files("list" if probe.is_folder(path) else "read", [path])
 
 
 ROUTES: dict[str, Callable[[Call], None]] = {

@@ -24,6 +24,10 @@ MENTIONS = [
     "(see\n@./{})",
     "@~/project/{}",
     "/explain @{}",
+    "\u306f\u3044\u3002@{}\u3092\u8aad\u3093\u3067",
+    "Read\ufeff@{}/*\u2026",
+    'Read @" {} "',
+    "@missing/../{}",
 ]
 
 
