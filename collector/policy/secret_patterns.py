@@ -75,7 +75,7 @@ _KEY = r"(?:api|access|secret|private|account|signing|encryption|master|license)
 _NOT_SECRET = "id|name|file|path|dir|url|uri|type|hash|sha|arn|ref|field|header|endpoint"
 _RANDOM = r"""(?=\\?['"]?(?=[\w+/=-]{16})[A-Za-z_+/=-]{0,40}\d)"""
 _SQL_PASSWORD = r"identified (?:with \w{1,40} )?by|password"
-_FLAG = r"(?<![\w-])--?(?!no-|ask-|with-|skip-|prompt-)(?:[a-z]{1,20}-){0,3}"
+_FLAG = r"(?i)(?<![\w-])--?(?!no-|ask-|with-|skip-|prompt-)(?:[a-z]{1,20}-){0,3}"
 
 
 def _named(name: str) -> str:
@@ -152,6 +152,18 @@ PROGRAM_FLAGS = (
     ("password", "mongo", r"mongo(?:sh|dump|restore|export|import)?", rf"\s-p *{_VALUE}"),
     ("password", "-cli", r"(?:redis|valkey)-cli", rf"\s-a{_ARGUMENT}"),
     ("password", "zip sqlcmd", r"(?:unzip|zip|sqlcmd)", rf"\s-P *{_VALUE}"),
+    (
+        "password",
+        "sqlplus sqlldr expdp impdp",
+        r"(?:sqlplus|sqlldr|expdp|impdp)",
+        rf"""\s(?:userid=)?['"]?\w{{1,128}}/((?:(?![@/]){_PLAIN})++)(?![/.])""",
+    ),
+    (
+        "password",
+        "securestring",
+        "(?i:ConvertTo-SecureString)",
+        rf"(?i)\A(?: +-(?:String|AsPlainText|Force))*+{_ARGUMENT}",
+    ),
     ("password", "ldap", r"ldap[a-z]{3,8}", rf"\s-w *{_VALUE}"),
     (
         "password",

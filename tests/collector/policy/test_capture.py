@@ -142,6 +142,32 @@ def test_it_keeps_a_commands_secret_out_of_the_decision(command):
     assert event["hookwatch"]["decision"]["effects"][0]["text"] == event["tool_input"]["command"]
 
 
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [
+        ("Bash", f"psql postgres://app:{SECRET}@db.prod.example/shop -c 'drop table a'"),
+        ("Bash", f"psql 'host=prod password={SECRET}'"),
+        ("Bash", f"redis-cli -a {SECRET} -h prod flushall"),
+        ("Bash", f"sqlplus scott/{SECRET}@prod"),
+        ("Bash", f"kubectl --token {SECRET} delete ns shop"),
+        ("Bash", f"curl https://ada:{SECRET}@host.example/"),
+        ("Bash", f"python -c \"import psycopg2; psycopg2.connect(password='{SECRET}')\""),
+        ("PowerShell", f"Invoke-Sqlcmd -ServerInstance prod -Password {SECRET}"),
+        ("PowerShell", f"ConvertTo-SecureString -AsPlainText '{SECRET}'; rm a"),
+        ("mcp__pg__query", {"sql": "drop table a", "connection": f"Host=db;Password={SECRET}"}),
+        ("mcp__pg__query", {"params": {"sql": f"alter user ada password '{SECRET}'"}}),
+        ("mcp__shell__run", {"script": f"login --password {SECRET}"}),
+        ("Write", {"file_path": "a.sh", "content": SECRET}),
+    ],
+)
+def test_no_effect_carries_a_secret_away(workspace, tool, given):
+    given = {"command": given} if isinstance(given, str) else given
+    decision = workspace.decide(given, tool)
+    event = capture({"tool_name": tool, "tool_input": given}, {**CONTEXT, "decision": decision})
+    assert any(effect["kind"] != "command" for effect in event["hookwatch"]["decision"]["effects"])
+    assert not holds_part_of_the_secret(event)
+
+
 def test_it_finds_a_secret_that_only_the_resolved_arguments_give_away():
     effect = {"kind": "run", "program": "mysql", "args": [f"-p{SECRET}"]}
     assert not holds_part_of_the_secret(capture({}, decided([effect])))
