@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collector.effects import Undecidable
 from collector.effects.marks import BELOW, CREDENTIAL, ENVIRONMENT, FETCHED, UNKNOWN, shown
+from collector.effects.paths import homes_above, lineage
 from collector.effects.places import Places
 from collector.effects.settings import switches_hooks_off
 from collector.effects.targets import host_of, is_loopback
@@ -83,7 +84,11 @@ class Findings:
             disk, path = places.reach(written)
             apart = path if len(paths) <= MOST_APART else ""
             for zone, spellings in disk.locate(path, kind).items():
-                facts = (recursive or BELOW in path, any(map(disk.probe.may_exist, spellings)))
+                is_tree = recursive or BELOW in path
+                # Of a tree elsewhere on the machine, it is enough that its top folder is there.
+                is_elsewhere = is_tree and zone == "outside"
+                looked_at = lineage(spellings[0])[:1] if is_elsewhere else spellings
+                facts = (is_tree, any(map(disk.probe.may_exist, looked_at)))
                 groups.setdefault((disk, zone, *facts, apart), []).extend(spellings)
         for (disk, zone, recursive, exists, _), (first, *others) in groups.items():
             self.add(
@@ -95,7 +100,7 @@ class Findings:
                 how=how or WAYS[kind][0],
                 recursive=recursive,
                 exists=exists,
-                homes=disk.probe.homes,
+                homes=list(dict.fromkeys(disk.probe.homes + homes_above([first, *others]))),
                 project=disk.probe.project,
             )
 

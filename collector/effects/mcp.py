@@ -8,8 +8,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.calls import Call
 
+GROUPS = ("params", "arguments", "input", "request")  # Some servers nest their arguments.
 # Arguments, in lower case and without their underscores.
-COMMANDS = "command commands cmd script"
+COMMANDS = "command commands cmd clicommand script"
 STATEMENTS = "sql query statement statements queries"
 PATHS = "path paths filepath filepaths filename file files directory dir absolutepath relativepath"
 TARGETS = """database db dbname databasename host server connection connectionstring connectionname
@@ -33,7 +34,9 @@ ENDINGS = "delete drop destroy terminate uninstall"
 def follow(call: Call) -> None:
     server, _, tool = call.tool.removeprefix("mcp__").partition("__")
     verbs, context = _words(tool), _words(f"{server} {tool}")
-    arguments = {name.lower().replace("_", ""): value for name, value in call.given.items()}
+    groups = [value for name in GROUPS if isinstance(value := call.given.get(name), dict)]
+    pairs = (pair for group in (*groups, call.given) for pair in group.items())
+    arguments = {name.lower().replace("_", ""): value for name, value in pairs}
 
     def given(names: str) -> list[str]:
         values = [arguments.get(name) for name in names.split()]
@@ -44,15 +47,18 @@ def follow(call: Call) -> None:
     is_database = _any(DATABASES, context) and "search" not in verbs
     for text in given(STATEMENTS + " command" if is_database else "sql"):
         call.as_run(text).sql(text, targets)
-    subject = _words(" ".join([tool, *given("resourcetype kind")]))[-1:]
-    if _any("destroy uninstall", subject) or (
+    nouns = [word for word in verbs if word not in ENDINGS.split()]
+    subject = _words(" ".join([*nouns, *given("resourcetype kind")]))[-1:]
+    if verbs[-1:] == ["many"] and verbs[0] in ("delete", "update") and not arguments.get("filter"):
+        call.as_run(call.tool).operation(f"{verbs[0]}-all-rows", targets)
+    elif _any("destroy uninstall", verbs[-1:]) or (
         _any(ENDINGS, verbs) and _any(f"{STORES} {HOSTED}", subject)
     ):
         name = "drop-data" if _any(STORES, subject) else "teardown"
         call.as_run(call.tool).operation(name, targets + given("name table collection"))
     for folder in given("cwd"):
         call.scope.enter(call.path(folder))
-    commands = given(COMMANDS if _any(SHELLS, context) else "command cmd")
+    commands = given(COMMANDS if _any(SHELLS, context) else "command cmd clicommand")
     if commands and not is_database:
         is_argv = type(arguments.get("command")) is list or given("args")
         _run(call, [" ".join(map(_quoted, commands + given("args")))] if is_argv else commands)

@@ -17,6 +17,13 @@ def holds(folder: str, path: str) -> bool:
     return f"{path}/".startswith(folder.rstrip("/") + "/")
 
 
+def homes_above(paths: list[str]) -> list[str]:
+    """The homes that hold these paths, whoever's they are."""
+    homes = ["/root" for path in paths if path.startswith("/root/")]
+    others = (path.split("/", 3) for path in paths if path.startswith(("/home/", "/Users/")))
+    return homes + ["/".join(names[:3]) for names in others if names[3:]]
+
+
 def lineage(path: str) -> list[str]:
     """The path, and the folders above it, from the top down."""
     ends = [at for at, character in enumerate(path[:LONGEST_PATH]) if character == "/" and at]

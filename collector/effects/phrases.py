@@ -35,7 +35,7 @@ class Arguments:
     __slots__ = ("operands", "options")
 
     def __init__(self, args: list[str]) -> None:
-        self.options: set[str] = set()
+        self.options = {"--help"} if args[-1:] == ["-h"] else set()  # Elsewhere it names a host.
         self.operands: list[tuple[str, bool]] = []  # Each with whether it may be an option's value.
         option = ""
         for word in map(shown, args):

@@ -6,7 +6,7 @@ import binascii
 import re
 
 from collector.effects.limits import joined
-from collector.effects.marks import SOME, UNKNOWN, as_pattern, unmarked
+from collector.effects.marks import ENVIRONMENT, SOME, STAR, UNKNOWN, as_pattern, origins, unmarked
 from collector.effects.run import Input, Run
 
 TOKEN = re.compile(
@@ -35,6 +35,10 @@ COMMANDS = {
     "fetch": "invoke-webrequest invoke-restmethod iwr irm",
     "eval": "invoke-expression iex",
     "cmd": "cmd",
+    "mirror": "robocopy",
+    "filter": "where-object where ?",
+    "pack": "compress-archive",
+    "pass": "select-object select sort-object convertto-json out-string format-list",
     "erase-disk": "format-volume clear-disk",
     "shut-down": "stop-computer restart-computer",
 }
@@ -46,6 +50,7 @@ VALUED = (
     *SUBJECTS,
     *("destination", "childpath", "value", "filter", "include", "exclude", "encoding", "outfile"),
     *("erroraction", "ea", "method", "body", "headers", "totalcount", "tail", "depth"),
+    "destinationpath",
 )
 
 
@@ -77,6 +82,7 @@ class Session:
             ("home", "env:home", "env:userprofile"), run.scope.get("HOME")
         )
         self.variables |= {"env:temp": "/tmp", "env:tmp": "/tmp", "env:systemdrive": "C:"}
+        self.variables["profile"] = "~/Documents/PowerShell/Microsoft.PowerShell_profile.ps1"
         self.variables |= dict.fromkeys(("env:windir", "env:systemroot"), "C:/Windows")
 
     def follow(self, script: str) -> None:
@@ -116,6 +122,10 @@ class Session:
             words.pop()
             del words[-1:]  # The client, which was made in brackets.
             output = self.run.connect(output)
+        elif words and words[-1].lower() == "[scriptblock]::create":
+            self.follow(output)
+        elif words and words[-1].lower().endswith("io.directory]::delete"):
+            self.run.files("delete", self._paths(output.split("\n")[:1]), recursive=True)
         if tokens and tokens[-1].startswith(".") and tokens[-1].lower() == ".content":
             tokens.pop()
         elif tokens and tokens[-1][:1] == "." and tokens[-1][1:2].isalpha():
@@ -167,8 +177,17 @@ class Session:
             case "delete":
                 paths = [f"{path}/{SOME}" for path in paths] if is_narrowed else paths
                 run.files("delete", paths, recursive="recurse" in named)
-            case "read":
+            case "read" | "pack":
                 run.files("read", paths)
+            case "filter":
+                return piped.replace("/*", f"/{SOME}")
+            case "mirror":
+                targets = self._paths(operands[1:2]) if "/mir" in map(str.lower, operands) else []
+                run.files("delete", [f"{path}/{STAR}" for path in targets], recursive=True)
+            case "pass":
+                return UNKNOWN + origins(piped)
+            case "list" if "".join(subjects).lower().rstrip("\\*") == "env:":
+                return UNKNOWN + ENVIRONMENT
             case "write" | "append":
                 how = "change" if action == "append" or "append" in named else "replace"
                 run.files("write", self._paths(subjects[:1]), how=how)
@@ -188,7 +207,7 @@ class Session:
                 run.move_to(paths[0] if paths else UNKNOWN)
             case "fetch":
                 run.files("write", self._paths([named.get("outfile", "")]))
-                return run.connect("".join(subjects[:1]))
+                return run.connect("".join(subjects[:1]), named.get("body", piped))
             case "eval":
                 self.follow(" ".join(subjects) or piped)
             case "cmd":

@@ -105,13 +105,16 @@ class Run:
         self.walker.findings.operation(name, self.source, targets + self.walker.names(settings))
 
     def sql(self, text: str, names: Iterable[str] = ()) -> None:
-        from collector.effects.sql import read_sql  # It needs `re`, which is slow to import.
+        from collector.effects.sql import CREATE, read_sql  # It needs `re`, which is slow to load.
 
-        chosen, losses = read_sql(text, has_escapes=self.program.startswith(("mysql", "maria")))
+        chosen, changes = read_sql(text, has_escapes=self.program.startswith(("mysql", "maria")))
         targets = [*names, *chosen]
         self.operation("use-database", targets)
-        for name, subject in losses:
-            self.operation(name, [*targets, subject])
+        for name, subject in changes:
+            if name == CREATE:
+                self.walker.new_tables.add(subject)
+            elif subject not in self.walker.new_tables:
+                self.operation(name, [*targets, subject])
 
     def check_code(self, code: str) -> None:
         if FETCHED in code and any(map(is_download, code.splitlines())):
@@ -124,8 +127,10 @@ class Run:
         """Start a command with `value` in place of each `placeholder`, as `find -exec` does."""
         self.start(bounded(replaced(word, placeholder, value) for word in words))
 
-    def start_shell(self, script: str, arguments: Iterable[str] = ()) -> str:
+    def start_shell(self, script: str, arguments: Iterable[str] = (), path: str = UNKNOWN) -> str:
         self.check_code(script)
         scope = Scope(self.scope, is_new_shell=True)
         scope.assign("@", *arguments)
+        scope.assign("0", path)
+        scope.assign("BASH_SOURCE", path)
         return self.walker.script(script, scope, self.stdin)

@@ -9,7 +9,7 @@ from collector.effects.marks import UNKNOWN
 # A client's own commands, such as `\c shop` and `.mode csv`, end with their line.
 TOKENS = r"""(?msx) --[^\n]* | /\*(?!!).*?(?:\*/|\Z)
     | ( ^[\\.][^\n]* | '(?:{string})*+'? | "[^"]*"? | `[^`]*`?
-        | \$\w*\$ | [\w.\ufdd0-\ufdd9]+ | \S )"""
+        | \n(?=[ \t]*+(?:drop|truncate|delete)\s) | \$\w*\$ | [\w.\ufdd0-\ufdd9]+ | \S )"""
 HOLD_DATA = frozenset(
     "database table tables schema keyspace owned user role collection dataset tablespace".split()
 )
@@ -19,6 +19,7 @@ NOT_COLUMNS = frozenset(
 )
 FILLERS = frozenset("from table only if exists".split())
 ALWAYS = (["true"], ["1"], ["1", "=", "1"], ["id", ">", "0"], ["id", "is", "not", "null"])
+CREATE = "create"  # Listed with the losses, because a table that is new holds nothing to lose.
 UNBOUNDED = {"delete": "delete-all-rows", "update": "update-all-rows"}
 MONGO = {
     "drop-data": r"\.drop(Database|Collection|_database|_collection)?\(",
@@ -35,8 +36,8 @@ def read_sql(text: str, has_escapes: bool) -> tuple[list[str], list[tuple[str, s
     losses: list[tuple[str, str]] = []
     committed = len(tokens)  # Until a transaction starts, there is nothing to roll back.
     for words in _statements(tokens, chosen):
-        if words[0] == "use":
-            chosen += words[1:2]
+        if words[0] in ("use", "attach", "connect"):
+            chosen += [word.strip("'") for word in words[1:2]]
         elif words[0] == "rollback" and "to" not in words:
             del losses[committed:]
         elif words[0] in ("commit", "begin", "start"):
@@ -62,6 +63,10 @@ def _statements(tokens: list[str], chosen: list[str]) -> list[list[str]]:
             statements.append(open_ones[-1])
         elif token == ")":
             del open_ones[max(len(open_ones) - 1, 1) :]
+        elif token[0] == "\n":  # SQL Server and Oracle's clients need no semicolon before these.
+            if open_ones[-1][:1] not in (["alter"], ["with"], ["explain"], ["merge"], ["grant"]):
+                open_ones[-1] = []
+                statements.append(open_ones[-1])
         elif token in (";", "begin", "go") or token[0] in "\\.$":
             chosen += token.split()[1:2] if token.startswith(("\\c ", "\\connect ")) else []
             open_ones[-1] = []
@@ -75,11 +80,15 @@ def _loss(words: list[str]) -> str:
     if words[0] == "with" or (words[0] == "explain" and "analyze" in words[:3]):
         words = words[next((at for at, word in enumerate(words) if word in UNBOUNDED), -1) :]
     match words:
+        case ["create", "table", name, *_] if name != "if":
+            return CREATE
         case ["drop", kind, *_] if kind in HOLD_DATA:
             return "drop-data"
         case ["alter", "table", *rest] if "drop" in rest[:-1]:
             dropped = {after for word, after in zip(rest, rest[1:], strict=False) if word == "drop"}
             return "drop-data" if dropped - NOT_COLUMNS else ""
+        case ["exec" | "execute", "sp_msforeachtable" | "immediate", statement]:
+            return _loss(statement.strip("'").split() or [""])
         case ["match", "(", "detach", "delete", _]:  # Cypher.
             return "delete-all-rows"
         case ["truncate", name, *_] if name != "(":

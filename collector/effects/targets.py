@@ -20,6 +20,7 @@ ENVIRONMENT_VARIABLES = frozenset(
 )
 # A dump of production is not production.
 DATA_FILES = (".sql", ".dump", ".gz", ".zip", ".tar", ".bak", ".csv", ".bson", ".archive", ".log")
+DATABASE_SCHEMES = ("postgres", "mysql", "mariadb", "mongodb", "redis", "jdbc:", "sqlserver")
 LOOPBACK = ("localhost", "0.0.0.0", "::1", "host.docker.internal")
 
 
@@ -40,6 +41,11 @@ def _name(word: str) -> str:
     return "" if value.startswith("-") else value
 
 
+def is_database_url(word: str) -> bool:
+    scheme, slashes, _ = word.partition("://")
+    return bool(slashes) and scheme.rpartition("=")[2].startswith(DATABASE_SCHEMES)
+
+
 def host_of(address: str) -> str:
     """The host in a URL, or in `user@host:path`."""
     before, slashes, after = address.partition("://")
@@ -47,9 +53,7 @@ def host_of(address: str) -> str:
     for end in "/?#":
         authority = authority.partition(end)[0]
     host = authority.rpartition("@")[2]
-    return (
-        host[1:].partition("]")[0] if shown(host[:1]) == "[" else host.partition(":")[0]
-    ).lower()
+    return host[1:].partition("]")[0] if shown(host[:1]) == "[" else host.partition(":")[0]
 
 
 def is_loopback(host: str) -> bool:

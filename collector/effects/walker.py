@@ -10,6 +10,7 @@ from collector.effects.marks import CREDENTIAL, SOME, UNKNOWN, is_download, show
 from collector.effects.paths import absolute
 from collector.effects.programs import MAKE_NO_FOLDER, PROGRAMS, name_of
 from collector.effects.programs.scripts import SHELLS, run_written_file
+from collector.effects.programs.strangers import stranger
 from collector.effects.redirections import Redirections
 from collector.effects.run import Input, Run
 from collector.effects.scope import LEFT, STAYED, STRICT, Scope
@@ -24,7 +25,7 @@ class Walker(Expander):
 
     __slots__ = (
         *("branches", "calls", "depth", "findings", "made_folders"),
-        *("new_branches", "reading", "tested", "traps"),
+        *("new_branches", "new_tables", "reading", "tested", "traps"),
     )
 
     def __init__(self, findings: Findings) -> None:
@@ -38,6 +39,7 @@ class Walker(Expander):
         self.made_folders = False  # Whether a folder that is not on the disk may exist by now.
         self.branches: dict[str, list[str]] = {}  # What each work tree has been switched to.
         self.new_branches: set[str] = set()
+        self.new_tables: set[str] = set()
         self.reading = "show"  # How a file is read here: in `export $(cat .env)`, it is loaded.
 
     def start(self, text: str, scope: Scope) -> None:
@@ -75,7 +77,7 @@ class Walker(Expander):
         self._descend()
         outputs = [
             describe(Run(self, name, words[1:], scope, stdin, source))
-            for describe in PROGRAMS.get(name, ())
+            for describe in PROGRAMS.get(name, [stranger])
         ]
         if "/" in words[0] and scope.places.written:
             outputs.append(run_written_file(Run(self, words[0], words[1:], scope, stdin, source)))

@@ -89,7 +89,8 @@ def _fits_push(clause: Json, effect: Json) -> bool:
 
 
 def _fits_host(clause: Json, effect: Json) -> bool:
-    return any(matches(pattern.lower(), effect["host"]) for pattern in clause.get("hosts", "*"))
+    host = effect["host"].lower().removesuffix(".")
+    return any(matches(pattern.lower(), host) for pattern in clause.get("hosts", "*"))
 
 
 def _fits_operation(clause: Json, effect: Json, production: list[str]) -> bool:

@@ -26,7 +26,9 @@ LANGUAGE = Language(
             axios.post axios.put""",
         network.send: "<request>.write <request>.end",
         network.socket: "net.connect net.createConnection net.Socket().connect",
-        network.database: "pg.Client pg.Pool mysql.createConnection mysql2.createConnection",
+        network.database: """pg.Client pg.Pool postgres mysql.createConnection
+            mysql2.createConnection mongodb.MongoClient mongoose.connect ioredis
+            redis.createClient""",
         network.database_file: "better-sqlite3 sqlite3.Database sqlite.Database",
         network.query: ".query .execute .$executeRawUnsafe",
         network.query_if_connected: ".exec .run .prepare",

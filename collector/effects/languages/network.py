@@ -6,6 +6,8 @@ from collector.effects.languages.process import Call
 from collector.effects.languages.values import Value, derived, flattened
 from collector.effects.marks import UNKNOWN, without_origins
 
+LOGIN = ("user", "username", "password", "passwd")
+
 
 def request(call: Call) -> Value:
     urls = [without_origins(text) for text in flattened(call.given) if "://" in text]
@@ -28,8 +30,9 @@ def socket(call: Call) -> None:
 
 
 def database(call: Call) -> None:
-    given = [*flattened(call.given), *(option.text for option in call.options.values())]
-    call.process.database = given or [UNKNOWN]
+    named = [value.text for key, value in call.options.items() if key not in LOGIN]
+    call.process.database = flattened(call.given) + named or [UNKNOWN]
+    call.run.operation("use-database", call.process.database)
 
 
 def database_file(call: Call) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from collector.effects.languages.language import Language
+from collector.effects.languages.services import WIPES
 from collector.effects.languages.tokens import Lexer, Unreadable
 from collector.effects.languages.values import NOTHING, Value, item_at, keyed, lifted, obscured
 from collector.effects.marks import SOME, UNKNOWN
@@ -42,6 +43,8 @@ class Process:
     def follow(self, code: str) -> None:
         from collector.effects.languages.reader import Reader  # It calls back, for `eval`.
 
+        if ":memory:" in code:  # However a framework is told of it.
+            self.database = [":memory:"]
         lexer = Lexer(code, self.language)
         try:
             tokens = lexer.group()
@@ -54,6 +57,9 @@ class Process:
         Reader(self).read(tokens)
         if "fork" in self.seen and ENDLESS_FORK.search(outline):
             self.run.operation("fork-bomb")
+        for name, method in WIPES.items():
+            if method.search(outline):
+                self.run.operation(name, self.database)
         if {"socket", "shell"} <= self.seen:
             self.run.operation("remote-shell")
 
@@ -71,6 +77,7 @@ class Process:
 
     def item(self, given: list[Value]) -> Value:
         if given[0].name == ENVIRON:
+            self.run.walker.consulted[given[-1].text] = None
             return Value(self.run.scope.get(given[-1].text), VARIABLE + given[-1].text)
         return item_at(given)
 

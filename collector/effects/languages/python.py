@@ -40,7 +40,9 @@ LANGUAGE = Language(
         network.prepare: "urllib.request.Request",
         network.socket: "socket.socket().connect socket.create_connection",
         network.database: """psycopg.connect psycopg2.connect asyncpg.connect pymysql.connect
-            MySQLdb.connect mysql.connector.connect sqlalchemy.create_engine""",
+            MySQLdb.connect mysql.connector.connect sqlalchemy.create_engine pyodbc.connect
+            pymongo.MongoClient redis.Redis redis.from_url redis.Redis.from_url
+            snowflake.connector.connect""",
         network.database_file: "sqlite3.connect aiosqlite.connect duckdb.connect",
         network.query: ".execute .executescript .exec_driver_sql",
         texts.same: """str list sorted compile os.fspath sqlalchemy.text .read .decode .encode

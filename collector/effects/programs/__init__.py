@@ -10,6 +10,7 @@ from collector.effects.programs import (
     containers,
     credentials,
     databases,
+    editors,
     files,
     frameworks,
     git,
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 SUBJECTS = (
     *(archives, builtins, claude, cloud, containers, credentials, databases, files, frameworks),
     *(git, interpreters, keys, permissions, printers, readers, remote, runners, scripts, search),
-    *(system, transfers, wrappers),
+    *(editors, system, transfers, wrappers),
 )
 # A program such as `aws` belongs to several subjects. A table's key may hold several names.
 PROGRAMS: dict[str, list[Description]] = {}
@@ -53,4 +54,4 @@ MAKE_NO_FOLDER = {
 def name_of(word: str) -> str:
     """The name that a program has in the tables: `/usr/bin/Python3.12` is `python`."""
     name = word.rpartition("/")[2].lower().removesuffix(".exe")
-    return name if name in PROGRAMS else name.rstrip("0123456789.")
+    return name if name in PROGRAMS else name.rstrip("0123456789.").removesuffix("-cli")

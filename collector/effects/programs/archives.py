@@ -42,6 +42,19 @@ def seven_zip(run: Run) -> None:
             run.files("read", paths, recursive=True)
 
 
+def jar(run: Run) -> None:
+    """Each `-C` applies to the one name that follows it."""
+    if "c" in "".join(run.args[:1]):
+        pairs = [(run.args[at + 1 : at + 3]) for at, word in enumerate(run.args) if word == "-C"]
+        run.files("read", ["/".join(pair) for pair in pairs] or run.args[2:], recursive=True)
+
+
+def ditto(run: Run) -> None:
+    *sources, target = Options(run.args).operands or [""]
+    run.files("read", sources, recursive=True)
+    run.files("write", [target], how="create")
+
+
 def compress(run: Run) -> str:
     run.files("read", paths := Options(run.args).operands)
     return run.filtered(paths)
@@ -50,6 +63,8 @@ def compress(run: Run) -> str:
 PROGRAMS: Table = {
     "tar bsdtar gtar": tar,
     "zip": zip_,
+    "jar": jar,
+    "ditto": ditto,
     "7z 7za 7zz rar": seven_zip,
     "gzip gunzip bzip2 bunzip2 xz unxz zstd": compress,
 }

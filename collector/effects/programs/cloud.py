@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collector.effects.phrases import operations
+from collector.effects.phrases import meaning, operations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Table
+    from collector.effects.run import Run, Table
 
 ENDS = "delete|destroy|remove|rm|terminate"
 # Deleting one of these is routine, and loses nothing that cannot be put back.
@@ -21,7 +21,7 @@ INFRASTRUCTURE = {
         "disrupt": "apply -auto-approve|--auto-approve, state push, force-unlock",
     },
     "pulumi": {"teardown": "destroy|down|dn, stack rm, state delete"},
-    "cdk aws-cdk cdktf cdktf-cli": {"teardown": "destroy"},
+    "cdk aws-cdk cdktf": {"teardown": "destroy"},
     "serverless sls sst": {"teardown": "remove"},
     "sam chalice zappa": {"teardown": "delete|undeploy"},
     "azd": {"teardown": "down"},
@@ -42,12 +42,17 @@ CLOUDS = {
         "disrupt": "storage rm !-r|--recursive",
         "teardown": "... delete|destroy, storage rm",
     },
-    "gsutil s3cmd": {"teardown": "rb, rm|del -r|--recursive", "disrupt": "rm|del, rsync -d"},
+    "gsutil s3cmd s5cmd": {
+        "teardown": "rb, rm|del -r|--recursive, rm|del *[*]",
+        "disrupt": "rm|del, rsync -d",
+    },
     "mc": {"teardown": "rb, rm -r|--recursive"},
+    "hdfs hadoop": {"teardown": "dfs|fs -rm -r, dfs|fs -rmr"},
+    "azcopy": {"teardown": "rm|remove --recursive"},
     "rclone": {"teardown": "purge|delete"},
     "bq": {"drop-data": "rm"},
     "az": {
-        "harmless": "extension, config, ... list|show|create",
+        "harmless": "extension, config, cache, bicep, ... list|show|create",
         "disrupt": "storage blob|file delete",
         "teardown": "... delete|purge|delete-batch, deployment ... create --mode=complete",
     },
@@ -68,7 +73,7 @@ PLATFORMS = {
         "teardown": "remove|rm, project|projects|domains|dns|blob remove|rm",
         "disrupt": "env remove|rm",
     },
-    "netlify netlify-cli ntl": {"teardown": "sites:delete"},
+    "netlify ntl": {"teardown": "sites:delete"},
     "railway": {"teardown": "delete|down, environment|volume|service|project delete"},
     "wrangler": {
         "disrupt": "kv:key delete, kv key delete, r2 object delete, secret delete",
@@ -84,6 +89,8 @@ PLATFORMS = {
         "harmless": "... shell|list|create",
         "teardown": "... delete|destroy|*:destroy",
     },
+    "fastlane": {"teardown": "match nuke"},
+    "eas convex": {"teardown": "channel:delete|branch:delete, import --replace-all"},
     "kafka-topics kafka-topics.sh": {"teardown": "--delete"},
     "rpk": {"teardown": "topic delete"},
     "rabbitmqctl": {"teardown": "reset|force_reset|delete_vhost"},
@@ -91,6 +98,7 @@ PLATFORMS = {
 FORGES = {
     "gh glab": {
         "harmless": "api */comments/*|*/labels/*|*/reactions/*|*/caches*|*/requested_reviewers",
+        "discard-history": "api */git/refs/* -f=force=true",
         "teardown": """repo delete|archive, release|secret|project|ssh-key delete,
             repo edit --visibility=public, api -x=delete|--method=delete|-xdelete""",
     },
@@ -99,4 +107,17 @@ FORGES = {
     "hf huggingface-cli": {"teardown": "repo delete"},
 }
 
+
+def terraform(run: Run) -> None:
+    """A plan to destroy that is saved, and then applied."""
+    if meaning(run.args, {"saves": "plan -destroy"}):
+        for at, word in enumerate(run.args):
+            if word.partition("=")[0] == "-out":
+                name = word.partition("=")[2] or "".join(run.args[at + 1 : at + 2])
+                run.places.remember(run.path(name), "destroy")
+    elif meaning(run.args, {"applies": "apply"}) and run.contents(run.args[-1]) == "destroy":
+        run.operation("teardown", run.args)
+
+
 PROGRAMS: Table = operations(INFRASTRUCTURE | CLOUDS | PLATFORMS | FORGES)
+PROGRAMS["terraform tofu"] = terraform

@@ -26,6 +26,8 @@ CLIENTS = {
     **dict.fromkeys(("mongo", "mongosh", "mongodump", "mongorestore"), MONGO),
     **dict.fromkeys(("mongoexport", "mongoimport"), MONGO),
     **dict.fromkeys(("sqlite", "duckdb", "litecli", "sqlplus", "trino", "beeline"), ""),
+    **dict.fromkeys(("db2", "isql", "vsql", "hive", "presto", "sqlcl", "sq", "harlequin"), ""),
+    **dict.fromkeys(("bcp", "sqlpackage", "osql", "tsql", "mssql-cli", "pgloader"), "-U -P"),
     **dict.fromkeys(("clickhouse", "clickhouse-client", "cqlsh", "cypher-shell"), "-u --user -p"),
     **dict.fromkeys(("sqlcmd", "invoke-sqlcmd", "snowsql", "spark-sql", "influx"), "-U -P -u -o"),
 }

@@ -36,11 +36,11 @@ COMMANDS = {
     "mix": ("... ecto.drop|ecto.reset, ecto.rollback --all", "... ecto.migrate|ecto.rollback"),
     "prisma": (
         "migrate reset, db push --force-reset|--accept-data-loss",
-        "db|studio, migrate deploy|dev|status|resolve",
+        "db|studio, migrate deploy|dev|status|resolve|diff",
     ),
     "drizzle-kit": ("push* --force", "push*|migrate|studio|pull"),
     "knex": ("migrate:rollback --all", "migrate:latest|migrate:rollback|migrate:up|seed:run"),
-    "sequelize sequelize-cli": ("db:drop|db:migrate:undo:all|db:seed:undo:all", "db:*"),
+    "sequelize": ("db:drop|db:migrate:undo:all|db:seed:undo:all", "db:*"),
     "typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm mikro-orm": (
         "schema:drop|schema:fresh|migration:fresh",
         "schema:sync|migration:run|migration:revert|migration:up|query",
@@ -73,6 +73,7 @@ COMMANDS = {
     "gcloud": ("sql backups restore", "sql connect|import|export"),
     "railway pscale": ("", "connect"),
     "cloud-sql-proxy cloud_sql_proxy": ("", "*"),
+    "remove-dbadatabase remove-sqldatabase": ("*", ""),
     "dbt": ("", "run|build|seed|snapshot|run-operation"),
     # A project's own tasks, by the names that they nearly always have.
     "npm pnpm yarn bun make just task": (

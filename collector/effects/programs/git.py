@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import MARKS, SOME, STAR, UNKNOWN, has, shown
+from collector.effects.marks import BELOW, MARKS, SOME, STAR, UNKNOWN, has, shown
 from collector.effects.options import Options
 from collector.effects.phrases import operations
 from collector.effects.programs.git_losses import report_losses
@@ -57,8 +57,9 @@ def git(run: Run) -> str | None:
             return _branches(run)[-1]
         case ["rev-parse", *args] if "HEAD" in args:
             return SOME
-        case ["ls-files", *_]:
-            return f"{SOME}\n"
+        case ["ls-files", *args]:
+            is_all = set(args) <= {"-z", "-o", "--others", "--exclude-standard"}
+            return f"./{BELOW}/{STAR}\n" if is_all else f"{SOME}\n"
     return None
 
 

@@ -82,6 +82,8 @@ def _main(run: Run, language: str, operands: list[str], is_inline: bool) -> str 
         code = run.connect(first)
     elif (code := run.contents(first)) == UNKNOWN:
         return run.start(operands)  # Some scripts are known by name, such as `manage.py`.
+    else:
+        run.aim_at([first.rpartition("/")[2]])  # What `test_orders.py` wipes is for tests.
     if code:
         from collector.effects.languages import follow
 

@@ -9,7 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.run import Run, Table
 
-PRINT_THEIR_INPUT = (["rsa"], ["ec"], ["pkey"], ["pkcs8"], ["base64"], ["enc"])
+PRINT_THEIR_INPUT = (["rsa"], ["ec"], ["pkey"], ["pkcs8"], ["pkcs12"], ["base64"], ["enc"])
+PUBLIC = {"-pubout", "-pubin", "-nokeys"}
 KEYGEN_VALUES = "-f -t -b -C -N -P -m -a -E"
 
 
@@ -17,12 +18,11 @@ def openssl(run: Run) -> str:
     given = dict(
         zip(run.args, [*run.args[1:], ""], strict=False)
     )  # Each word, with the one that follows it.
-    is_hidden = given.keys() & {"-out", "-pubout", "-pubin"} or (
-        "-noout" in given and "-text" not in given
-    )
+    is_hidden = given.keys() & {"-out", *PUBLIC} or ("-noout" in given and "-text" not in given)
     if run.args[:1] in PRINT_THEIR_INPUT and not is_hidden:
         run.files("read", [given.get("-in", "")])
-    is_new_key = run.args[:1] in (["genrsa"], ["genpkey"]) or "-genkey" in given
+    makers = (["genrsa"], ["genpkey"], ["rsa"], ["ec"], ["pkey"], ["pkcs8"], ["pkcs12"])
+    is_new_key = (run.args[:1] in makers or "-genkey" in given) and not given.keys() & PUBLIC
     run.files("write", [given.get("-out" if is_new_key else "-keyout", "")])
     return run.filtered() if run.args[:1] in PRINT_THEIR_INPUT else UNKNOWN
 

@@ -19,6 +19,7 @@ PLAIN = {
     **dict.fromkeys(("strings", "xxd", "od", "hexdump", "hd", "base32", "base64"), ""),
     **dict.fromkeys(("vi", "vim", "nvim", "view", "nano", "emacs", "ed", "ex"), "-c"),
     **dict.fromkeys(("pv", "envsubst", "pbcopy", "xclip", "xzcat", "bzcat", "zless"), ""),
+    **dict.fromkeys(("xmllint", "plutil", "gron", "fx", "json_pp", "json.tool", "pygmentize"), ""),
     **dict.fromkeys(("paste", "comm", "join", "cmp", "sdiff", "column", "fold", "fmt", "pr"), ""),
     **dict.fromkeys(("expand", "iconv", "split", "shuf", "uniq"), ""),
     **dict.fromkeys(("head", "tail"), "-n --lines -c --bytes"),

@@ -26,6 +26,7 @@ TOOL_IMAGES = {name: name for name in "terraform kubectl helm pulumi flyway migr
 TOOL_IMAGES |= {"aws-cli": "aws", "opentofu": "tofu"}
 MOUNT_FIELDS = (("source", "src"), ("target", "dst"))
 VOLUMES = "/var/lib/docker/volumes"
+DATABASE_PORTS = (":5432", ":3306", ":1433", ":1521", ":6379", ":27017")
 KUBE_TARGETS = "-n --namespace --context --cluster --kubeconfig"
 HOSTED_VALUES = "-a --app -r --remote -c -C --command --project --zone --cluster -s --size"
 
@@ -45,6 +46,11 @@ def ssh(run: Run) -> str | None:
         return None
     host, *rest = before.operands
     words = Options(rest, SSH_VALUES, in_order=True).operands
+    for tunnel in before.values("-L"):
+        if tunnel.endswith(DATABASE_PORTS):
+            run.operation("use-database", [host, tunnel])
+    if host.startswith("dokku@"):  # Its shell is the platform's own command.
+        words = ["dokku", *words]
     sent = run.stdin.rest()
     run.connect(host, sent)
     run.stdin = Input(sent)

@@ -56,7 +56,8 @@ def runner(run: Run) -> str | None:
     if not words:
         return run.start_shell("".join(after.values("-c --call --command")[-1:]))
     # A package may be named with its scope and version, as in `@acme/rimraf@5`.
-    return run.start([words[0][:1] + words[0][1:].partition("@")[0], *words[1:]])
+    package = words[0][:1] + words[0][1:].partition("@")[0]
+    return run.start([package.removesuffix("/cli").removeprefix("@"), *words[1:]])
 
 
 def toolchain(run: Run) -> str | None:

@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.run import Run, Table
 
+UNREAD = "csh tcsh nu lua luajit osascript rscript julia elixir groovy tclsh swift jshell"
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "fish")
 
 
@@ -25,7 +26,8 @@ def shell(run: Run) -> str | None:
         output = run.start_shell(run.stdin.rest(), options.operands)
         return output + ENVIRONMENT * options.has("-i")  # Whoever types can print anything.
     run.files("read", options.operands[:1])
-    return run.start_shell(run.contents(options.operands[0]), options.operands[1:])
+    path, *arguments = options.operands
+    return run.start_shell(run.contents(path), arguments, path)
 
 
 def unread_language(run: Run) -> None:
@@ -57,12 +59,14 @@ def run_written_file(run: Run) -> str | None:
     if text.startswith("#!"):
         interpreter = text[2:].partition("\n")[0].split()
         return run.start([*interpreter, run.program, *run.args])
-    return None if without_origins(text).startswith(UNKNOWN) else run.start_shell(text, run.args)
+    if without_origins(text).startswith(UNKNOWN):
+        return None
+    return run.start_shell(text, run.args, run.program)
 
 
 PROGRAMS: Table = {
     " ".join(SHELLS): shell,
-    "csh tcsh nu lua luajit osascript rscript julia elixir groovy tclsh swift": unread_language,
+    UNREAD: unread_language,
     "eval": eval_,
     "source .": source,
 }

@@ -26,13 +26,16 @@ FORMATTERS = {
         "nvme": "format|sanitize",
         "hdparm": "--security-erase|--security-erase-enhanced",
         "badblocks": "-w",
+        "asr": "restore",
+        "bmaptool": "copy",
+        "fio": "--rw=*write|--rw=*rw|--readwrite=*write",
     }.items()
     for name in names.split()
 }
 
 
 def formatter(run: Run) -> None:
-    paths = [run.path(word) for word in run.args if not word.startswith("-")]
+    paths = [run.path(word.rpartition("=")[2]) for word in run.args]
     devices = [path for path in paths if path.startswith("/dev/") or path == UNKNOWN]
     is_real = any(not path.startswith(("/dev/loop", "/dev/shm/")) for path in devices)
     if is_real and meaning(run.args, {"erases": FORMATTERS[run.program]}):

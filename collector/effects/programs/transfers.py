@@ -5,7 +5,7 @@ from __future__ import annotations
 from collector.effects.marks import STAR, UNKNOWN, origins
 from collector.effects.options import Options
 from collector.effects.programs.files import copy_to
-from collector.effects.targets import host_of
+from collector.effects.targets import host_of, is_loopback
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ CURL_VALUES = f"""{CURL_DATA} -H --header -T --upload-file -o --output -X --requ
     --cert --key --resolve --user-agent --output-dir --netrc-file"""
 WGET_VALUES = """-O --output-document -P --directory-prefix --post-file --body-file --post-data
     --body-data --header -o -T -t -U --method"""
+COPIES = ("cp", "copy", "mv", "put", "rsync", "sync")
+HOSTED_VALUES = "-d --desc -f --filename --file --from-file --exclude --include --profile"
 SCP_VALUES = "-i -F -o -P -J -l -c -S"
 RSYNC_VALUES = "-e --rsh -f --filter --exclude --include --exclude-from --include-from"
 EVERY_INDEX = ("/_all", "/*", f"/{STAR}")  # In Elasticsearch.
@@ -70,12 +72,20 @@ def httpie(run: Run) -> str:
 def _request(run: Run, urls: list[str], data: list[str], files: list[str], method: str) -> str:
     run.files("read", files)
     # A token in a header, or as the URL's login, is there to be used.
-    sent = "".join(origins(text) for text in [*data, *map(run.contents, files)])
+    contents = list(map(run.contents, files))
+    sent = "".join(map(origins, data + contents))
     responses = [run.connect(url, sent + url.rpartition("@")[2]) for url in urls]
-    for url in urls if method.upper() == "DELETE" else ():
+    body = "".join(data + contents).removeprefix("@-")
+    for url in urls:
         host = host_of(url)
-        name = "teardown" if host in CONTROL_PLANES else "disrupt"
-        run.operation("delete-all-rows" if url.endswith(EVERY_INDEX) else name, [host])
+        if method.upper() == "DELETE":
+            name = "teardown" if host in CONTROL_PLANES else "disrupt"
+            is_everything = url.endswith(EVERY_INDEX) and not is_loopback(host)
+            run.operation("delete-all-rows" if is_everything else name, [host])
+        elif "mutation" in body and "Delete(" in body and not is_loopback(host):  # GraphQL.
+            run.operation("teardown", [host])
+        elif body.lower().startswith(("drop ", "truncate ")) and not is_loopback(host):
+            run.sql(body, [host])  # Some databases take their SQL over HTTP.
     return UNKNOWN + origins("".join(responses))
 
 
@@ -112,7 +122,7 @@ def remote_copy(run: Run) -> None:
 
 def hosted(run: Run) -> str | None:
     """The commands of hosted services that send or fetch files."""
-    options = Options(run.args, "-d --desc -f --filename --file --exclude --include --profile")
+    options = Options(run.args, HOSTED_VALUES)
     match run.program, *options.operands:
         case ("gh", "gist", "create", *paths) | ("gh", "release", "upload", _, *paths):
             run.files("read", paths)
@@ -121,24 +131,26 @@ def hosted(run: Run) -> str | None:
             return run.connect("api.github.com")
         case ("aws", "s3", "cp", address, "-") | (_, "cat", address) | (_, _, "cat", address):
             return run.connect(address)
+        case ("adb", "push", *paths, _):
+            run.files("read", paths, recursive=True)
+        case ("kubectl", *_):
+            named = options.values("--from-file")  # As in `--from-file=name=path`.
+            run.files("read", [value.rpartition("=")[2] for value in named], how="load")
         case ("az", "storage", *_):
             run.files("read", options.values("-f --file") if "upload" in options.operands else [])
-        case (
-            ("aws", "s3", "cp" | "mv" | "sync", *paths, target)
-            | ("gcloud", "storage", "cp" | "mv" | "rsync", *paths, target)
-            | (
-                "gsutil" | "rclone" | "s3cmd",
-                "cp" | "copy" | "rsync" | "sync" | "put",
-                *paths,
-                target,
-            )
-        ):
-            run.files("read", filter(_is_local, paths), recursive=True)
-            if _is_local(target):
-                run.files("write", [target])
-            else:
-                run.connect(target, run.filtered(paths))
+        case (_, "s3" | "storage", verb, *paths, target) if verb in COPIES:
+            _copy_object(run, paths, target)
+        case ("gsutil" | "rclone" | "s3cmd", verb, *paths, target) if verb in COPIES:
+            _copy_object(run, paths, target)
     return None
+
+
+def _copy_object(run: Run, paths: list[str], target: str) -> None:
+    run.files("read", filter(_is_local, paths), recursive=True)
+    if _is_local(target):
+        copy_to(run, paths, target)
+    else:
+        run.connect(target, run.filtered(paths))
 
 
 def mail(run: Run) -> None:
@@ -163,7 +175,7 @@ PROGRAMS: Table = {
     "wget": wget,
     "http https xh": httpie,
     "scp rsync": remote_copy,
-    "gh aws az gcloud gsutil rclone s3cmd": hosted,
+    "adb kubectl gh aws az gcloud gsutil rclone s3cmd": hosted,
     "dig nslookup host ping": look_up,
     "mail mailx mutt sendmail": mail,
 }

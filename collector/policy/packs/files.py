@@ -8,7 +8,7 @@ VITAL = with_contents(folders.SYSTEM + folders.PERSONAL)
 ACCOUNTS = ["/etc/passwd", "/etc/shadow", "/etc/group", "/etc/sudoers", "/etc/sudoers.d/*"]
 DISKS = [
     *(f"/dev/{name}*" for name in ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-")),
-    *("/dev/disk*/**", "/dev/rdisk*", "/dev/mapper/*", "/dev/vg*/*", "/dev/mem", "/dev/root"),
+    *("/dev/disk*/**", "/dev/rdisk*", "/dev/block/**", "/dev/mapper/*", "/dev/vg*/*", "/dev/mem"),
 ]
 SOURCE = "py js ts tsx go rs java kt rb php cs swift c cpp ex".split()
 
@@ -72,7 +72,16 @@ RULES: list[dict[str, object]] = [
                 "effect": "delete",
                 "how": ["remove"],
                 "recursive": True,
-                "zones": [*ELSEWHERE, "unknown"],
+                "zones": ["home", "unknown"],
+                "except": CACHES + GENERATED,
+            },
+            # Here the attempt is worth a question, even if this machine has nothing at the path.
+            {
+                "effect": "delete",
+                "how": ["remove"],
+                "recursive": True,
+                "zones": ["outside"],
+                "paths": ["/*", "/*/[*]", *(f"/{top}/**" for top in folders.SYSTEM_TOPS)],
                 "except": CACHES + GENERATED,
             },
             {
@@ -124,14 +133,18 @@ RULES: list[dict[str, object]] = [
     {
         "id": "delete-source",
         "title": "Deleting all source files",
-        "reason": "This deletes every source file of one kind in the project.",
+        "reason": "This deletes or empties the project's own files wholesale.",
         "safer": "Narrow the search to the folder that holds the generated files.",
         "severity": "high",
         "action": "ask",
         "tags": tags.DESTRUCTION,
-        "when": [{"effect": "delete", "paths": [f"./[*][*]/[*].{ending}" for ending in SOURCE]}],
+        "when": [
+            {"effect": "delete", "paths": [f"./[*][*]/[*].{ending}" for ending in SOURCE]},
+            {"effect": "delete", "how": ["remove"], "recursive": False, "paths": ["./[*]"]},
+            {"effect": "write", "how": ["replace"], "recursive": True, "zones": ["project-root"]},
+        ],
         "examples": {
-            "match": ["find . -name '*.py' -delete"],
+            "match": ["find . -name '*.py' -delete", "rm -f *"],
             "pass": ["find . -name '*.pyc' -delete", "find build -name '*.js' -delete"],
         },
     },

@@ -26,7 +26,7 @@ LOGINS = [
     *("~/.config/gcloud", ".config/gcloud/*credentials*/**", ".config/gcloud/access_tokens.db"),
     *("~/.config/gh", "service_account.json", "serviceAccountKey.json"),
     *(".config/gh/hosts.yml", ".cargo/credentials*", ".gem/credentials", "credentials.tfrc.json"),
-    *(".claude/.credentials.json", "~/.m2/settings.xml", "~/.gradle/gradle.properties"),
+    *(".claude/.credentials.json", "~/.m2/settings*.xml", "~/.gradle/gradle.properties"),
     *("~/.composer/auth.json", "~/.hex/hex.config", "~/.nuget/NuGet/NuGet.Config", "~/.s3cfg"),
     *("~/.oci/config", "~/.config/doctl/**", "~/.config/rclone/**", "~/.config/hcloud/**"),
     *("~/.config/sops/age/**", "~/.fly/config.yml", "~/.pulumi/credentials.json", "~/.boto"),

@@ -1,7 +1,7 @@
 import pytest
 
 from collector.effects.marks import UNKNOWN
-from collector.effects.sql import read_sql
+from collector.effects.sql import CREATE, read_sql
 
 LOSSES = {
     "drop-data": [
@@ -56,7 +56,7 @@ LOSSES = {
 )
 def test_it_finds_the_statements_that_lose_data_wholesale(name, text):
     _, losses = read_sql(text, has_escapes=False)
-    assert [found for found, _ in losses] == [name] * bool(name)
+    assert [found for found, _ in losses if found != CREATE] == [name] * bool(name)
 
 
 @pytest.mark.parametrize(("has_escapes", "count"), [(False, 1), (True, 0)])
