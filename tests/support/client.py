@@ -24,10 +24,12 @@ class Client(AbstractContextManager):
             pytest.skip("needs the real Claude Code in .tools, which .ci/run installs")
         self.device, self.network, self.process = device, network, None
         self._turns, self._requests = device.home / "turns.jsonl", device.home / "requests.jsonl"
+        self._rulings = device.home / "rulings.jsonl"
         self._turns.touch()
+        self._rulings.touch()
         script = Path(__file__).with_name("model.py")
         self._model = subprocess.Popen(
-            network.wrap(sys.executable, script, self._turns, self._requests),
+            network.wrap(sys.executable, script, self._turns, self._rulings, self._requests),
             stdout=subprocess.PIPE,
         )
         (device.home / "tmp").mkdir()
@@ -61,6 +63,11 @@ class Client(AbstractContextManager):
             text=True,
         )
         return self
+
+    def refuse(self, reason, **more):
+        """Have the next prompt or agent hook answer no."""
+        with self._rulings.open("a") as rulings:
+            print(json.dumps({"ok": False, "reason": reason, **more}), file=rulings)
 
     def say(self, prompt, *answers):
         """Play one turn in the running client, and give everything that it printed."""
