@@ -1,4 +1,4 @@
-"""The effects of one call, as flat JSON. `docs/guard.md` lists their fields."""
+"""The effects of one call, as flat JSON. `docs/effects.md` lists their fields."""
 
 from __future__ import annotations
 
