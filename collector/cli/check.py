@@ -44,6 +44,8 @@ def check(state: State, command: str) -> int:
         print(f"  It could not be checked: {decision['cause']}.")
     for match in decision["matches"]:
         print(f"  Rule:      {match['title']} ({match['rule']}, {match['severity']})")
+        if "would" in match:
+            print(f"  Monitored: enforced, it would {match['would']}")
         print(f"  Matched:   {printable(match['excerpt'])}")
         print(f"  Reason:    {match['reason']}")
         if match["safer"]:

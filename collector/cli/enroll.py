@@ -13,13 +13,13 @@ from urllib.parse import urlsplit
 from collector import __version__
 from collector.cli import client, runtime
 from collector.delivery import DeviceError, sender, updates
-from collector.delivery.api import Server
+from collector.delivery.api import Offer, Server
 from collector.delivery.courier import keep_reserve
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import Enrolment, State
 
 
-def enroll(state: State, url: str, token: str, name: str | None) -> int:
+def enroll(state: State, url: str, token: str, name: str | None, allow_commands: bool) -> int:
     url = server_url(url)
     settings_path = client.user_settings_path()
     # All that can fail locally comes first, so that a failure does not spend the invitation.
@@ -51,20 +51,27 @@ def enroll(state: State, url: str, token: str, name: str | None) -> int:
         hook_key=earlier.hook_key if earlier else secrets.token_hex(8),
         settings_files=sorted({str(settings_path), *(earlier.settings_files if earlier else ())}),
         ca_file=ca_file,
+        allows_commands=allow_commands,
+        local_files=earlier.local_files if earlier else [],
+        managed_files=earlier.managed_files if earlier else [],
     )
     state.save_enrolment(enrolment)
     sender.stop(state)
     server = Server.of(enrolment)
     # Asked for afresh: another server's policy, whatever its number, has no standing here.
-    policy = updates.checked_policy(server.policy(have=0) or {}, enrolment.policy_key)
+    policy = updates.accepted(server.policy(have=0) or Offer({}, ""), enrolment)
     with state.locked("settings"):
         state.save_policy(policy)
     updates.install_hooks(state)
     keep_reserve(state)
-    server.policy(have=policy["version"])  # Tells the server what we run.
+    updates.report(state, server)
 
     print(f"Enrolled as {enrolment.person} with {url}.")
     print(f"Policy {policy['version']} now guards Claude Code, through {settings_path}.")
+    if allow_commands:
+        print("Its admins can run commands on this machine, and be sent whole events.")
+    for title in policy["device"]["skipped"]:
+        print(f"Skipped, as it runs code or sends whole events: {title}. See --allow-commands.")
     if not shutil.which("hookwatch"):  # Every remedy that we print names it.
         program = shlex.quote(f"{sysconfig.get_path('scripts')}/hookwatch")
         print(f"To run `hookwatch` by name, link it into your PATH: ln -s {program} ~/.local/bin/")

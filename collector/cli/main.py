@@ -8,6 +8,7 @@ from pathlib import Path
 
 from collector import __version__
 from collector.delivery import MENDABLE, in_words
+from collector.policy.scopes import SCOPES
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -21,12 +22,23 @@ def build_parser() -> argparse.ArgumentParser:
     enroll.add_argument("url", help="the server's address")
     enroll.add_argument("token", help="the one-time token from an admin's invitation")
     enroll.add_argument("--name", help="what to call this device (default: its host name)")
+    enroll.add_argument(
+        "--allow-commands",
+        action="store_true",
+        help="let the server's admins run commands, agents and http or MCP hooks on this machine",
+    )
 
     commands.add_parser("status", help="try the guard, and say what is wrong and how to mend it")
     commands.add_parser("sync", help="restore our hooks, send the spool and fetch the policy now")
     check = commands.add_parser("check", help="give the verdict on a command, without running it")
     check.add_argument("command", help="a shell command, quoted as one argument")
-    commands.add_parser("uninstall", help="remove our hooks and stop the sender")
+    install = commands.add_parser("install", help="add our entries to another settings file")
+    uninstall = commands.add_parser("uninstall", help="remove our hooks and stop the sender")
+    for command, does in ((install, "the file to write"), (uninstall, "only from this file")):
+        command.add_argument(
+            "--scope", type=str.lower, choices=SCOPES, required=command is install, help=does
+        )
+        command.add_argument("--folder", type=Path, help="the project's, or that of the settings")
     return parser
 
 
@@ -37,6 +49,7 @@ def main(argv: list[str] | None = None) -> int:
     # These need modules that Windows does not have.
     from collector.cli.check import check
     from collector.cli.enroll import enroll
+    from collector.cli.install import install
     from collector.cli.status import status
     from collector.cli.sync import sync
     from collector.cli.uninstall import uninstall
@@ -47,6 +60,7 @@ def main(argv: list[str] | None = None) -> int:
         "status": status,
         "sync": sync,
         "check": check,
+        "install": install,
         "uninstall": uninstall,
     }
     if isinstance(sys.stdout, io.TextIOWrapper):  # A command or a path may not be valid text.

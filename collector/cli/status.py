@@ -9,6 +9,7 @@ from pathlib import Path
 
 from collector.cli import client, runtime
 from collector.cli.check import bash_call, enforced_policy
+from collector.cli.install import managed_bytes
 from collector.delivery import MENDABLE, DeviceError, in_words, inbox, sender, updates
 from collector.delivery.api import Server, ServerError
 from collector.delivery.courier import RESERVE_BYTES
@@ -19,8 +20,8 @@ from collector.effects.probe import Probe
 from collector.effects.settings import OFF_SWITCHES
 from collector.hooks.decision import decide
 from collector.hooks.guard import DRY_RUN
-from collector.policy import settings
-from collector.policy.compiler import TIMEOUT_SECONDS, compile_hooks
+from collector.policy import merging
+from collector.policy.compiler import TIMEOUT_SECONDS
 
 SYNC = "Run `hookwatch sync`."
 TRIAL_COMMANDS = ("cat .env", "ls")
@@ -54,12 +55,20 @@ def check_hooks(state: State) -> str:
             f"Claude Code reads {client.user_settings_path()} here, which is not enrolled. "
             "Run the `hookwatch enroll` command again in this shell."
         )
-    wanted = compile_hooks(enforced_policy(state), state.installation())
-    for path in paths:
-        if settings.our_hooks(SettingsFile(path, state).read_loadable()[1]) != wanted:
+    policy = enforced_policy(state)
+    wanted = updates.wanted_entries(state, policy)
+    for path, entries in wanted.items():
+        if not merging.holds_ours(SettingsFile(path, state).read_loadable()[1], *entries):
             raise DeviceError(f"Our hooks in {path} are missing or changed. {SYNC}")
+    for managed in map(Path, state.enrolment().managed_files):
+        if not managed.exists() or managed.read_bytes() != managed_bytes(state):
+            cure = "Run `hookwatch install --scope managed`."
+            raise DeviceError(f"{managed} is missing, or behind the policy. {cure}")
     _check_off_switches(state)
-    return f"{len(wanted)} events, in {', '.join(paths)}."
+    finding = f"{len(wanted[paths[0]].hooks)} events, in {', '.join(wanted)}."
+    if skipped := policy.get("device", {}).get("skipped"):
+        finding += f" Skipped without --allow-commands: {'; '.join(skipped)}."
+    return finding
 
 
 def _check_off_switches(state: State) -> None:
@@ -122,14 +131,16 @@ def _run_guard(state: State, call: updates.Json) -> str:
 
 
 def check_server(state: State) -> str:
-    version = updates.current_version(state)
+    version, team = updates.standing(state)
     try:
-        newer = Server.of(state.enrolment()).policy(have=version)
+        newer = Server.of(state.enrolment()).policy(version, team)
     except ServerError as error:
         advice = "" if error.is_permanent else " Check the network, or ask your admin."
         raise DeviceError(f"{error}{advice} The last policy stays in force.") from None
     if newer:
-        raise DeviceError(f"A policy newer than {version} is published. {SYNC}")
+        raise DeviceError(
+            f"A policy newer than {version} is published, or your team changed. {SYNC}"
+        )
     return f"It accepts this device, and policy {version} is the latest."
 
 

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from collector.cli import runtime
@@ -19,7 +19,12 @@ def sync(state: State) -> int:
     state.enrolment()
     state.create()
     failures: list[str] = []
-    for step in (restore_code, fetch_policy, restore_hooks, restore_spool, send_spool):
+
+    def report(state: State) -> None:
+        with suppress(ServerError):  # The step before has said so.
+            updates.report(state, Server.of(state.enrolment()), "\n".join(failures))
+
+    for step in (restore_code, fetch_policy, restore_hooks, report, restore_spool, send_spool):
         try:
             step(state)
         except MENDABLE as error:
@@ -41,9 +46,7 @@ def restore_code(state: State) -> None:
 def fetch_policy(state: State) -> None:
     server = Server.of(state.enrolment())
     try:
-        # The request after a new policy tells the server that it arrived.
-        if updates.fetch_policy(state, server):
-            updates.fetch_policy(state, server)
+        updates.fetch_policy(state, server)
     except ServerError as error:
         raise DeviceError(f"{error} The last policy stays in force.") from None
     print(f"Policy {updates.current_version(state)} is the latest.")

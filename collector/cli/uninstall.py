@@ -1,30 +1,41 @@
 """`hookwatch uninstall`."""
 
+import shlex
 import shutil
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from collector.cli import client, runtime
+from collector.cli.install import path_of, remember
 from collector.cli.sync import send_spool
 from collector.delivery import MENDABLE, DeviceError, in_words, sender
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State
-from collector.policy.settings import our_hooks
 
 
-def uninstall(state: State) -> int:
+def uninstall(state: State, scope: str | None = None, folder: Path | None = None) -> int:
+    if scope:
+        return _uninstall_one(state, scope, path_of(scope, folder))
+    if folder:
+        raise DeviceError("--folder goes with --scope. Give both, or neither.")
     paths = {str(client.user_settings_path())}  # It may hold hooks without being enrolled.
+    managed: list[str] = []
     with suppress(DeviceError):
-        paths.update(state.enrolment().settings_files)
+        enrolment = state.enrolment()
+        paths.update(enrolment.settings_files, enrolment.local_files)
+        managed = enrolment.managed_files
     # Nothing is removed unless all of it can be.
     files = [SettingsFile(path, state) for path in sorted(paths)]
-    files = [file for file in files if our_hooks(file.read()[1])]
+    files = [file for file in files if file.has_ours()]
     for file in files:
         file.check_writable()
     if not files and not state.is_enrolled:
         print("Hookwatch is not installed here.")
         return 0
 
+    for file_name in managed:  # First, because it would block every call once the code is gone.
+        _remove_managed(Path(file_name))
     state.create()
     with state.locked("settings"):
         for file in files:
@@ -41,6 +52,32 @@ def uninstall(state: State) -> int:
             path.unlink(missing_ok=True)
     print(f"Once Claude Code has been restarted, {state.root} can be deleted.")
     return 0
+
+
+def _uninstall_one(state: State, scope: str, path: Path) -> int:
+    """Take our entries out of one file. The device stays enrolled."""
+    state.enrolment()
+    if scope == "managed":
+        _remove_managed(path)
+        remember(state, scope, path, is_kept=False)
+    else:
+        file = SettingsFile(path, state, is_shared=scope == "project")
+        if file.has_ours():
+            file.check_writable()
+        remember(state, scope, path, is_kept=False)
+        file.uninstall()
+    print(f"Hookwatch's entries are out of {path}.")
+    return 0
+
+
+def _remove_managed(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except PermissionError:
+        command = shlex.join(["sudo", "rm", str(path)])
+        raise DeviceError(
+            f"Only root can remove {path}. Run `{command}`, then this again."
+        ) from None
 
 
 def _empty_spool(state: State) -> None:

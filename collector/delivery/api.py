@@ -7,7 +7,8 @@ import ssl
 import urllib.error
 import urllib.request
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
+from urllib.parse import urlencode
 
 from collector import __version__
 from collector.delivery import DeviceError
@@ -30,6 +31,11 @@ class ServerError(DeviceError):
     def is_permanent(self) -> bool:
         """Trying again will not help until someone enrols the device again."""
         return self.status in (401, 403)
+
+
+class Offer(NamedTuple):
+    envelope: Json
+    team: str
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -66,12 +72,16 @@ class Server:
         committed: Ranges = answer["committed"]
         return committed
 
-    def policy(self, have: int, wait: int = 0) -> Json | None:
-        """A signed policy newer than `have`, if one is published within `wait` seconds."""
-        path = f"policy?have={have}&wait={wait}"
+    def policy(self, have: int, team: str = "", wait: int = 0) -> Offer | None:
+        """The signed policy, if within `wait` seconds it is newer, or the team has changed."""
+        path = f"policy?{urlencode({'have': have, 'team': team, 'wait': wait})}"
         answer = self._call(path, expect={"policy": dict | None}, wait=wait)
-        envelope: Json | None = answer["policy"]
-        return envelope
+        if answer["policy"] is None:
+            return None
+        return Offer(answer["policy"], str(answer.get("team", "")))
+
+    def report(self, facts: Json) -> None:
+        self._call("report", json.dumps(facts).encode(), expect={})
 
     def _call(self, path: str, body: bytes | None = None, *, expect: Json, wait: int = 0) -> Json:
         request = urllib.request.Request(f"{self.url}/api/v1/{path}")

@@ -10,6 +10,7 @@ from collector.delivery import inbox
 from collector.delivery.api import Server, ServerError
 from collector.delivery.outbox import Outbox
 from collector.delivery.state import State, write_atomically
+from collector.delivery.transcripts import Transcripts
 from collector.hooks.spool import release_reserve
 from collector.protocol import MAX_BATCH_BYTES, MAX_BATCH_EVENTS, covers
 
@@ -22,6 +23,7 @@ class Courier:
         self.state = state
         self.server = Server.of(state.enrolment())
         self.outbox = Outbox(state)
+        self.transcripts = Transcripts(state, self.outbox)
         self.clients: set[int] = set()  # The Claude Code processes that events came from.
         self._batch_bytes = MAX_BATCH_BYTES
 
@@ -37,11 +39,13 @@ class Courier:
                 except (OSError, sqlite3.OperationalError):
                     release_reserve(str(self.state.root))
                     self._take(group)
+            refusals = self.transcripts.read()
             keep_reserve(self.state)
-        return len(paths)
+        return len(paths) + refusals
 
     def _take(self, paths: list[Path]) -> None:
         records = [inbox.read(path, self.state) for path in paths]
+        self.transcripts.note([record.event for record in records])
         self.outbox.add((record.name, record.event) for record in records)
         self.clients |= {record.client_pid for record in records if record.client_pid}
         _remove(paths)

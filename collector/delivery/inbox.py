@@ -88,6 +88,13 @@ def _keep(name: str, data: bytes, state: State) -> str:
     return str(folder / name)
 
 
+def forget_old_turns(state: State) -> None:
+    for tally in state.root.glob("turns/*"):
+        with suppress(FileNotFoundError):
+            if tally.stat().st_mtime < time.time() - 24 * 3600:
+                tally.unlink()
+
+
 def adopt_abandoned(state: State) -> None:
     """Take in the records whose hooks were killed before they could hand them over."""
     for draft in (state.spool / "tmp").iterdir():

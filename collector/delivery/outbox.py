@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from collector.delivery import DeviceError
 from collector.delivery.state import State
@@ -18,6 +18,7 @@ Json = dict[str, Any]
 
 OUTBOX_VERSION = 1
 MAX_SPOOL_BYTES = 1024**3
+BOOKMARK_SECONDS = 7 * 24 * 3600
 
 _SCHEMA = f"""
     BEGIN IMMEDIATE;
@@ -30,9 +31,25 @@ _SCHEMA = f"""
         body BLOB NOT NULL,
         UNIQUE (epoch, counter)
     );
+    CREATE TABLE IF NOT EXISTS bookmark (
+        path TEXT PRIMARY KEY,
+        project TEXT NOT NULL,
+        since INTEGER NOT NULL,
+        at INTEGER NOT NULL,
+        noted REAL NOT NULL
+    );
     PRAGMA user_version = {OUTBOX_VERSION};
     COMMIT;
 """
+
+
+class Bookmark(NamedTuple):
+    """How far a transcript has been read. Lines from before `since` are passed over."""
+
+    path: str
+    project: str
+    since: int
+    at: int = 0
 
 
 class Outbox:
@@ -58,13 +75,32 @@ class Outbox:
     def __contains__(self, record: str) -> bool:
         return bool(self._value("SELECT count(*) FROM event WHERE record = ?", record))
 
-    def add(self, events: Iterable[tuple[str, Json]]) -> None:
+    def add(self, events: Iterable[tuple[str, Json]], read_to: Bookmark | None = None) -> None:
         """Number events, each under its record's name, so that a repeated hand-over adds none."""
         with self._db:
             for record, event in events:
                 self._insert(record, event)
+            if read_to:
+                query = "UPDATE bookmark SET at = ? WHERE path = ?"
+                self._db.execute(query, (read_to.at, read_to.path))
             if self._size() > self.limit:
                 self._make_room()
+
+    def follow(self, bookmarks: list[Bookmark]) -> None:
+        """A transcript that is already known keeps its place."""
+        now = time.time()
+        with self._db:
+            self._db.execute("DELETE FROM bookmark WHERE noted < ?", (now - BOOKMARK_SECONDS,))
+            self._db.executemany(
+                "INSERT INTO bookmark VALUES (?, ?, ?, ?, ?) "
+                "ON CONFLICT (path) DO UPDATE SET noted = excluded.noted",
+                [(*bookmark, now) for bookmark in bookmarks],
+            )
+
+    def followed(self, seconds: float) -> list[Bookmark]:
+        """The transcripts that an event has named in the last `seconds`."""
+        query = "SELECT path, project, since, at FROM bookmark WHERE noted > ?"
+        return [Bookmark(*row) for row in self._db.execute(query, (time.time() - seconds,))]
 
     def next_batch(self, most_events: int, most_bytes: int) -> tuple[str, Batch]:
         """The oldest events, all from one epoch. The batch is empty when the outbox is."""
@@ -99,7 +135,7 @@ class Outbox:
     def _insert(self, record: str | None, event: Json) -> None:
         context = event["hookwatch"]
         verdict = context.get("decision", {}).get("verdict", "allowed")
-        notable = 2 if "gap" in context else int(verdict != "allowed")
+        notable = 2 if "gap" in context else int(verdict != "allowed" or "ruling" in context)
         body = json.dumps(event, separators=(",", ":")).encode()
         self._db.execute(
             "INSERT OR IGNORE INTO event (record, epoch, counter, notable, body) "

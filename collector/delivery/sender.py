@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
-from collector.delivery import DeviceError, inbox, updates
+from collector.delivery import DeviceError, in_words, inbox, updates
 from collector.delivery.api import Server, ServerError
 from collector.delivery.courier import Courier
 from collector.delivery.state import State
@@ -21,6 +21,7 @@ from collector.protocol import MAX_POLL_SECONDS
 log = logging.getLogger(__name__)
 
 LOOK_AROUND_SECONDS = 5
+GLANCE_SECONDS = 0.5  # No bell rings when a transcript grows.
 # How long after the last event the sender stays.
 LINGER_SECONDS = 60
 LINGER_WITH_UNSENT_SECONDS = 3600
@@ -59,6 +60,7 @@ def main(root: str) -> int:
     try:
         state.enrolment()
         state.create()
+        inbox.forget_old_turns(state)
         courier = Courier(state)
         threading.Thread(target=follow_policy, args=(state, courier.server), daemon=True).start()
         deliver_until_idle(courier)
@@ -94,8 +96,8 @@ def deliver_until_idle(courier: Courier) -> None:
             if time.monotonic() - last_event > linger(courier):
                 return
             pause = resume_at - time.monotonic()
-            timeout = pause if 0 < pause < LOOK_AROUND_SECONDS else LOOK_AROUND_SECONDS
-            if select.select([bell], [], [], timeout)[0]:
+            longest = GLANCE_SECONDS if courier.transcripts.is_expecting else LOOK_AROUND_SECONDS
+            if select.select([bell], [], [], pause if 0 < pause < longest else longest)[0]:
                 bell.read(65536)
 
 
@@ -124,27 +126,38 @@ def _is_alive(pid: int) -> bool:
 
 def follow_policy(state: State, server: Server) -> None:
     backoff, hooks_are_behind = Backoff(), True
+    refusal, trouble, reported = "", "", None
     while True:
         try:
-            hooks_are_behind = hooks_are_behind and not _try_installing_hooks(state)
+            if hooks_are_behind:
+                trouble = _try_installing_hooks(state)
+                hooks_are_behind = bool(trouble)
+            if (news := (updates.current_version(state), refusal or trouble)) != reported:
+                with suppress(ServerError):  # The policy matters more. The next round tries again.
+                    updates.report(state, server, refusal or trouble)
+                    reported = news
             started = time.monotonic()
             if updates.fetch_policy(state, server, wait=MAX_POLL_SECONDS):
                 hooks_are_behind = True
             else:  # A server that answers early must not turn this loop into a flood.
                 time.sleep(max(0, started + 1 - time.monotonic()))
+            refusal = ""
             backoff.reset()
         except Exception as error:
             _report(error)
+            if not isinstance(error, ServerError):
+                refusal = in_words(error)
             time.sleep(backoff.after(error))
 
 
-def _try_installing_hooks(state: State) -> bool:
+def _try_installing_hooks(state: State) -> str:
+    """What went wrong, if anything did."""
     try:
         updates.install_hooks(state)
     except (DeviceError, OSError) as error:
         _report(error)
-        return False
-    return True
+        return in_words(error)
+    return ""
 
 
 def _report(error: Exception) -> None:

@@ -3,20 +3,23 @@
 import hashlib
 import os
 import stat
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from collector.delivery import DeviceError
 from collector.delivery.state import State, write_atomically
-from collector.policy import settings
-from collector.policy.compiler import EVENTS
+from collector.policy import merging, settings
+from collector.policy.events import RECORDED
 
 Json = dict[str, Any]
 
 
 class SettingsFile:
-    def __init__(self, path: str | Path, state: State) -> None:
+    def __init__(self, path: str | Path, state: State, is_shared: bool = False) -> None:
+        """A shared file is committed, so git may change it under us, and others read it."""
+        self.is_shared = is_shared
         self.path = Path(path)
         self.state = state
         stem = hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
@@ -38,7 +41,7 @@ class SettingsFile:
         """As `read`, but only if Claude Code would load our hooks from this file."""
         data, content = self.read()
         try:
-            settings.with_ours(content, {event: [] for event in EVENTS})
+            merging.with_ours(content, {event: [] for event in RECORDED})
         except settings.SettingsError as error:
             raise self._untouched(str(error)) from None
         if faults := "; ".join(settings.faults(content)):
@@ -50,34 +53,41 @@ class SettingsFile:
         if not os.access(folder, os.W_OK):
             raise self._untouched(f"the folder {folder} is read-only")
 
-    def install(self, hooks: Json) -> bool:
-        """Make our entries equal to `hooks`, and say whether that changed the file."""
+    def install(self, hooks: Json, deny: Sequence[str] = ()) -> bool:
+        """Make our entries equal to these, and say whether that changed the file."""
         data, content = self.read_loadable()
-        present = settings.our_hooks(content)
-        self.state.expect_hooks(self.path, hooks)
-        if present == hooks:
+        try:
+            merged = merging.with_ours(content, hooks, deny)
+        except settings.SettingsError as error:
+            raise self._untouched(str(error)) from None
+        if not self.is_shared:
+            self.state.expect_hooks(self.path, hooks)
+        if merging.holds_ours(content, hooks, deny):
             return False
         self.check_writable()
         if not self.path.exists():
             self.original.unlink(missing_ok=True)
-        elif not present:
+        elif merging.without_ours(content) == content:
             write_atomically(self.original, data)
-        self._write(settings.serialise(settings.with_ours(content, hooks), like=data), data)
+        self._write(settings.serialise(merged, like=data), data)
         return True
+
+    def has_ours(self) -> bool:
+        content = self.read()[1]
+        return merging.without_ours(content) != content
 
     def uninstall(self) -> None:
         """Remove our entries. If nothing else has changed, the earlier bytes come back."""
         data, content = self.read()
-        ours = settings.our_hooks(content)
-        if not ours:
+        rest = merging.without_ours(content)
+        if rest == content:
             return
         self.state.expect_hooks(self.path, None)
-        rest = settings.without_ours(content)
         if self.original.exists():
             original = self.original.read_bytes()
             with suppress(settings.SettingsError):  # A damaged backup is not worth restoring.
-                installed = settings.with_ours(settings.parse(original), ours)
-                if rest == settings.without_ours(installed):
+                installed = merging.as_installed(settings.parse(original), content)
+                if rest == merging.without_ours(installed):
                     self._write(original, data)
                     return
         elif not rest and not self.path.is_symlink():
@@ -87,7 +97,7 @@ class SettingsFile:
 
     def _write(self, data: bytes, replaced: bytes) -> None:
         target = self.path.resolve()  # A link into a dotfiles repository stays a link.
-        mode = 0o600
+        mode = 0o644 if self.is_shared else 0o600
         if target.exists():
             mode = stat.S_IMODE(target.stat().st_mode)
             write_atomically(self.backup, replaced)

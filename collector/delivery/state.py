@@ -7,7 +7,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,9 @@ class Enrolment:
     hook_key: str
     settings_files: list[str]
     ca_file: str = ""  # $SSL_CERT_FILE at enrolment. The sender has no environment to find it in.
+    allows_commands: bool = False
+    local_files: list[str] = field(default_factory=list)
+    managed_files: list[str] = field(default_factory=list)
 
 
 class State:

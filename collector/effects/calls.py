@@ -34,6 +34,7 @@ def effects(call: Json, probe: Probe, findings: Findings | None = None) -> list[
             given = call.get("tool_input")
             if not isinstance(given, dict):
                 raise Undecidable("its input is not a JSON object")
+            findings.add("tool", tool, name=tool)
         else:
             tool, route, given = "Prompt", _prompt, call
         if route:
@@ -104,7 +105,7 @@ def _write(call: Call) -> None:
 def _edit(call: Call) -> None:
     path = call.path(call.text("notebook_path" if call.tool == "NotebookEdit" else "file_path"))
     source, places = f"{call.tool} {path}", call.scope.places
-    old, new = call.text("old_string"), call.text("new_string")
+    old, new = call.text("old_string"), call.text("new_string") or call.text("new_source")
     call.findings.write(source, path, new, places, "change")
     if old.count(LAUNCHER_NAME) > new.count(LAUNCHER_NAME) and is_settings_file(places, path):
         call.findings.operation("hooks-off", source)

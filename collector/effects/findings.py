@@ -44,10 +44,7 @@ class Findings:
 
     def add(self, kind: str, source: str, **facts: object) -> None:
         """Note an effect once, however often a loop repeats it."""
-        if len(source) > LONGEST_SOURCE:
-            # Cut between words, because redaction cannot recognise half of a token.
-            source = source[:LONGEST_SOURCE].rpartition(" ")[0] + " …"
-        effect = {"kind": kind, **facts, "source": shown(source)}
+        effect = {"kind": kind, **facts, "source": _shortened(source)}
         if (key := repr(effect)) not in self.effects:
             self.effects[key] = effect
             self.size += len(key)
@@ -109,6 +106,17 @@ class Findings:
         if path in STREAMS:
             return
         self.files("write", source, [path], places, how=how)
+        if text.strip(UNKNOWN) and (key := (path, text)) not in self.effects:
+            where = {"homes": places.probe.homes, "project": places.probe.project}
+            facts = {"text": shown(text), "path": shown(path), "source": _shortened(source)}
+            self.effects[key] = {"kind": "content", **facts, **where}
         places.remember(path, text, appends=how == "change")
         if switches_hooks_off(places, path, text, replaces=how != "change"):
             self.operation("hooks-off", source)
+
+
+def _shortened(source: str) -> str:
+    if len(source) > LONGEST_SOURCE:
+        # Cut between words, because redaction cannot recognise half of a token.
+        source = source[:LONGEST_SOURCE].rpartition(" ")[0] + " …"
+    return shown(source)

@@ -25,10 +25,27 @@ def branch_of(probe: Probe, top: str) -> str:
     return _first_line(probe, f"{_git_folder(probe, top)}/HEAD").partition("ref: refs/heads/")[2]
 
 
+def names_of(probe: Probe, *folders: str) -> list[str]:
+    """What the repositories that hold these folders are called: their remotes, and their tops."""
+    names: list[str] = []
+    for top in dict.fromkeys(top_of(probe, folder) or folder for folder in dict.fromkeys(folders)):
+        config = os.fsdecode(probe.read(f"{_common_folder(probe, top)}/config", 1 << 16))
+        pairs = (line.partition("=") for line in config.splitlines())
+        names += (plain_name(url) for key, _, url in pairs if key.strip() == "url")
+        names.append(os.path.basename(top))
+    return list(filter(None, dict.fromkeys(names)))
+
+
+def plain_name(url: str) -> str:
+    """`git@github.com:acme/shop.git` and its https form, without any login, as one name."""
+    before, slashes, after = url.strip(' \t"').partition("://")
+    host, slash, path = (after or before).partition("?")[0].partition("/" if slashes else ":")
+    name = host.rpartition("@")[2].partition(":")[0] + ("/" + path.lstrip("/")) * bool(slash)
+    return name.strip("/").removesuffix(".git")
+
+
 def other_work_trees(probe: Probe, top: str) -> list[str]:
-    git = probe.resolve(_git_folder(probe, top))
-    if os.path.basename(os.path.dirname(git)) == "worktrees":
-        git = os.path.dirname(os.path.dirname(git))
+    git = _common_folder(probe, top)
     links = [git]
     for name in probe.names(f"{git}/worktrees"):
         entry = f"{git}/worktrees/{name}"
@@ -58,6 +75,13 @@ def tracked(probe: Probe, path: str) -> list[bool] | None:
 
 def _number(data: bytes, at: int, length: int) -> int:
     return int.from_bytes(data[at : at + length])
+
+
+def _common_folder(probe: Probe, top: str) -> str:
+    """The Git folder that all the work trees of a repository share."""
+    git = probe.resolve(_git_folder(probe, top))
+    is_linked = os.path.basename(os.path.dirname(git)) == "worktrees"
+    return os.path.dirname(os.path.dirname(git)) if is_linked else git
 
 
 def _git_folder(probe: Probe, top: str) -> str:

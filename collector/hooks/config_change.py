@@ -6,7 +6,7 @@ import os
 from collector.effects.findings import Findings
 from collector.effects.probe import Probe
 from collector.effects.settings import says_hooks_off
-from collector.policy import settings
+from collector.policy import merging, settings
 
 # Claude Code does not let a hook refuse the others: managed settings, and skills.
 SOURCES = ("user_settings", "project_settings", "local_settings")
@@ -32,7 +32,7 @@ def _drops_ours(data: bytes, installed: list[settings.Json]) -> bool:
         content = settings.parse(data)
     except settings.SettingsError:
         return bool(installed)
-    is_whole = settings.our_hooks(content) in installed and not any(settings.faults(content))
+    is_whole = merging.our_hooks(content) in installed and not any(settings.faults(content))
     return bool(installed) and not is_whole
 
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
+import time
 
 from collector.effects import ENGINE, Undecidable
 from collector.effects.calls import effects
 from collector.effects.findings import Findings
 from collector.effects.probe import Probe
+from collector.effects.repository import names_of
 from collector.policy.index import shortlist
 from collector.policy.match import match
+from collector.policy.scope import in_force
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,15 +27,20 @@ DEADLINE_SECONDS = 2
 def decide(call: Json, policy: Json, probe: Probe, state: str = "") -> Json:
     """The verdict on `call`, with the matches and effects behind it."""
     findings = Findings()
+    repository = repository_of(call, probe)
 
     def in_full() -> Json:
         if call.get("hook_event_name") == "ConfigChange":
             from collector.hooks.config_change import examine  # It is rare, and slow to import.
 
             examine(call, state, probe, findings)
+        elif call.get("hook_event_name") == "PostToolBatch":
+            from collector.hooks import loops
+
+            loops.examine(call, state, findings)
         else:
             effects(call, probe, findings)
-        return _judge(list(findings.effects.values()), policy)
+        return _judge(list(findings.effects.values()), policy, repository)
 
     try:
         return _within_deadline(in_full)
@@ -42,15 +50,23 @@ def decide(call: Json, policy: Json, probe: Probe, state: str = "") -> Json:
     # Text is left out, because a regex over it may be what took too long.
     found = [effect for effect in findings.effects.values() if "text" not in effect]
     try:
-        in_part = _within_deadline(lambda: _judge(found, policy))
+        in_part = _within_deadline(lambda: _judge(found, policy, repository))
     except Undecidable:
         return undecided
     return in_part if in_part["verdict"] == "blocked" else undecided
 
 
-def _judge(found: list[Json], policy: Json) -> Json:
-    result = match(found, shortlist(policy, found))
-    return {**result, "effects": found, "policy": policy["version"], "engine": ENGINE}
+def repository_of(call: Json, probe: Probe) -> list[str]:
+    folder = call.get("cwd")
+    return names_of(probe, probe.project, folder if isinstance(folder, str) else probe.project)
+
+
+def _judge(found: list[Json], policy: Json, repository: list[str]) -> Json:
+    result = match(found, in_force(shortlist(policy, found), repository, time.time()))
+    # The event itself names the tool, and what is written to a file stays on the device.
+    kept = [effect for effect in found if effect["kind"] not in ("tool", "content")]
+    facts = {"effects": kept, "repository": repository}
+    return {**result, **facts, "policy": policy["version"], "engine": ENGINE}
 
 
 def _within_deadline(work: Callable[[], Json]) -> Json:

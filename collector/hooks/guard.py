@@ -17,6 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.hooks.decision import Json
 
+SUBJECTS = {"tool_name", "tool_calls", "prompt", "source"}
 DRY_RUN = "--dry-run"  # `hookwatch status` tries the guard without adding to the trail.
 
 
@@ -71,7 +72,7 @@ def _parse(payload: bytes, size: int) -> tuple[Json, str]:
         call = codec.loads(payload.decode(errors="replace"))
     except (ValueError, RecursionError):
         return {}, "its description is not valid JSON"
-    if not isinstance(call, dict) or not call.keys() & {"tool_name", "prompt", "source"}:
+    if not isinstance(call, dict) or not call.keys() & SUBJECTS:
         return {}, "it names neither a tool, nor a prompt, nor a settings file"
     return call, ""
 
@@ -89,8 +90,8 @@ def answer(event: str, decision: Json, reply: Json) -> int:
         elif event == "UserPromptSubmit":
             reply |= {"decision": "block", "reason": explain(decision, "this prompt")}
         else:
-            subject = "this change" if event == "ConfigChange" else "this call"
-            print(explain(decision, subject), file=sys.stderr, flush=True)
+            subject = {"ConfigChange": "this change", "PostToolBatch": "the rest of this turn"}
+            print(explain(decision, subject.get(event, "this call")), file=sys.stderr, flush=True)
             return 2
     if reply:
         print(codec.dumps(reply), flush=True)

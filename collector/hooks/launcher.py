@@ -8,6 +8,7 @@ import _signal  # type: ignore[import-not-found]
 import sys
 
 ROLES = {
+    "brief": "collector.hooks.brief",
     "collect": "collector.hooks.collect",
     "guard": "collector.hooks.guard",
     "send": "collector.delivery.sender",

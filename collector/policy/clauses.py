@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collector.effects.targets import host_of
 from collector.policy.names import is_listed
 from collector.policy.paths import covers
 from collector.shell.patterns import matches
@@ -23,6 +24,12 @@ def excerpt(clause: Json, effect: Json, production: list[str]) -> str | None:
     match effect["kind"]:
         case "command" | "prompt":
             return _search(clause, effect["text"])
+        case "content":
+            return _search(clause, effect["text"]) if covers(clause, effect) else None
+        case "loop":
+            fits = effect["times"] >= clause["times"]
+        case "tool":
+            fits = any(matches(name.lower(), effect["name"].lower()) for name in clause["names"])
         case "run":
             fits = _fits_run(clause, effect)
         case "push":
@@ -34,6 +41,33 @@ def excerpt(clause: Json, effect: Json, production: list[str]) -> str | None:
         case _:
             fits = _fits_file(clause, effect)
     return str(effect["source"]) if fits else None
+
+
+def without_exceptions(by_kind: dict[str, list[Json]], unless: Json) -> dict[str, list[Json]]:
+    """The effects that a rule's `unless` does not spare. Its paths are spared one by one."""
+    runs, hosts = unless.get("runs", ()), unless.get("hosts", [])
+    commands = {
+        run["source"]
+        for run in by_kind.get("run", ())
+        # A source that was cut short may stand for another command too.
+        if not run["source"].endswith(" …") and any(_fits_run(clause, run) for clause in runs)
+    }
+
+    def is_spared(effect: Json) -> bool:
+        match effect["kind"]:
+            case _ if effect.get("source") in commands:
+                return True
+            case "connect":
+                return _fits_host({"hosts": hosts}, effect)
+            case "operation":
+                return is_listed(effect["targets"], hosts)
+            case "push":
+                return any(matches(name, effect["branch"]) for name in unless.get("branches", ()))
+        return False
+
+    return {
+        kind: [each for each in found if not is_spared(each)] for kind, found in by_kind.items()
+    }
 
 
 def _search(clause: Json, text: str) -> str | None:
@@ -95,6 +129,9 @@ def _fits_host(clause: Json, effect: Json) -> bool:
 
 def _fits_operation(clause: Json, effect: Json, production: list[str]) -> bool:
     if effect["name"] not in clause["names"]:
+        return False
+    hosts = ({"host": host_of(target)} for target in effect["targets"])
+    if "hosts" in clause and not any(_fits_host(clause, host) for host in hosts):
         return False
     if is_listed(effect["targets"], production):  # No other name makes production disposable.
         return bool(clause.get("production", True))

@@ -20,6 +20,7 @@ PUSHES = {
     "force": "by force",
     "delete": "a deletion",
 }
+LOOPS = {"failing": "the same call fails", "blocked": "Hookwatch blocks a call"}
 # For each kind of effect on a file: the verb for any way of doing it, and for each way.
 FILE_VERBS = {
     "read": ("reads", {"show": "reads", "load": "loads"}),
@@ -44,10 +45,18 @@ FILE_VERBS = {
 def describe(clause: Json) -> str:
     """One line that says what a valid clause matches."""
     match effect := clause["effect"]:
-        case "command" | "prompt" if "regex" in clause:
-            line = f"the {effect} matches the regex {clause['regex']}"
-        case "command" | "prompt":
-            line = f'the {effect} contains "{clause["contains"]}"'
+        case "command" | "prompt" | "content":
+            line = f"the {effect}" if effect != "content" else "what is written"
+            line += f" to {_either(clause['paths'])}" if "paths" in clause else ""
+            if "regex" in clause:
+                line += f" matches the regex {clause['regex']}"
+            else:
+                line += f' contains "{clause["contains"]}"'
+        case "loop":
+            line = _either([LOOPS[how] for how in clause.get("how", LOOPS)])
+            line += f" {clause['times']} times in one turn"
+        case "tool":
+            line = f"calls the tool {_either(clause['names'])}"
         case "run":
             line = f"runs {_either(clause['program'])}"
             line += f" with {' '.join(clause['words'])}" if clause.get("words") else ""
@@ -58,6 +67,7 @@ def describe(clause: Json) -> str:
             line = f"connects to {_either(clause.get('hosts', ['any host']))}"
         case "operation":
             line = "; or ".join(OPERATIONS[name] for name in clause["names"])
+            line += f" at {_either(clause['hosts'])}" if "hosts" in clause else ""
             if "production" in clause:
                 line += ", in production" if clause["production"] else ", outside production"
         case _:
@@ -71,10 +81,12 @@ def describe(clause: Json) -> str:
 def describe_effect(effect: Json) -> str:
     """One line that says what a call would do."""
     match kind := effect["kind"]:
-        case "command" | "prompt":
+        case "command" | "prompt" | "content" | "tool":
             return ""
         case "run":
             line = " ".join(["runs", effect["program"], *effect["args"]])
+        case "loop":
+            line = f"{LOOPS[effect['how']]} {effect['times']} times in this turn"
         case "push":
             line = f"pushes {PUSHES[effect['how']]} to {effect['branch']}"
         case "connect":

@@ -27,11 +27,12 @@ def shortlist(policy: Json, effects: list[Json]) -> Json:
         return policy
     texts: dict[str, set[str]] = {}
     for effect in effects:
-        texts.setdefault(effect["kind"], set()).update(_texts(effect))
+        if effect["kind"] in policy["keywords"]:
+            texts.setdefault(effect["kind"], set()).update(_texts(effect))
     numbers: set[int] = set()
     for kind, pieces in texts.items():
         text = searchable("\n".join(pieces))
-        for keyword, filed in policy["keywords"].get(kind, {}).items():
+        for keyword, filed in policy["keywords"][kind].items():
             if keyword in text:
                 numbers.update(filed)
     return policy | {"rules": [marshal.loads(policy["packed"][at]) for at in sorted(numbers)]}
@@ -43,7 +44,7 @@ def searchable(text: str) -> str:
 
 
 def _texts(effect: Json) -> list[str]:
-    if "path" in effect:
+    if "path" in effect and "text" not in effect:
         return paths_of(effect)
     if "program" in effect:
         return [effect["program"], *effect["args"]]

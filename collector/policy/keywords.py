@@ -13,10 +13,10 @@ ANYTHING = [""]
 
 
 def build_index(policy: Json) -> Json:
-    rules = [rule for rule in policy["rules"] if rule["enabled"]]
+    rules = [rule for rule in policy["rules"] if rule["enabled"] and "hook" not in rule]
     keywords: dict[str, dict[str, list[int]]] = {}
     for number, rule in enumerate(rules):
-        for clause in rule["when"]:
+        for clause in rule.get("when", [{"effect": "context"}]):
             filed = keywords.setdefault(clause["effect"], {})
             for keyword in _keywords(clause):
                 filed.setdefault(searchable(keyword), []).append(number)
@@ -32,7 +32,7 @@ def _keywords(clause: Json) -> list[str]:
     if "program" in clause:
         operands = [[word] for word in clause.get("words", []) if not word.startswith("-")]
         return _rarest([*operands, clause["program"]])
-    patterns = clause.get("paths") or clause.get("hosts") or clause.get("names") or ANYTHING
+    patterns = clause.get("paths") or clause.get("names") or clause.get("hosts") or ANYTHING
     return list(map(keyword_of, patterns))
 
 

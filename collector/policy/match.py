@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collector.policy.clauses import excerpt
+from collector.effects.findings import WAYS
+from collector.policy.clauses import excerpt, without_exceptions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ def match(effects: list[Json], policy: Json) -> Json:
     by_kind: dict[str, list[Json]] = {}
     for effect in effects:
         by_kind.setdefault(effect["kind"], []).append(effect)
-    enabled = (rule for rule in policy["rules"] if rule["enabled"])
+    enabled = (rule for rule in policy["rules"] if rule["enabled"] and "when" in rule)
     matches = [found for rule in enabled if (found := _match(rule, by_kind, policy["production"]))]
     matches.sort(key=_strength, reverse=True)
     return {"verdict": VERDICTS[matches[0]["action"]] if matches else "allowed", "matches": matches}
@@ -35,7 +36,12 @@ def action_of(clause: Json, rule: Json) -> str:
 
 def _match(rule: Json, by_kind: dict[str, list[Json]], production: list[str]) -> Json | None:
     hits = []
+    unless = rule.get("unless", {})
+    if unless:
+        by_kind = without_exceptions(by_kind, unless)
     for clause in rule["when"]:
+        if "paths" in unless and clause["effect"] in (*WAYS, "content"):
+            clause = clause | {"except": [*clause.get("except", ()), *unless["paths"]]}
         for effect in by_kind.get(clause["effect"], ()):
             if (part := excerpt(clause, effect, production)) is not None:
                 hits.append((action_of(clause, rule), part))
@@ -43,13 +49,14 @@ def _match(rule: Json, by_kind: dict[str, list[Json]], production: list[str]) ->
     if not hits:
         return None
     action, part = max(hits, key=lambda hit: ACTIONS.index(hit[0]))
+    outcome = {"action": "flag", "would": action} if rule.get("monitor") else {"action": action}
     return {
         "rule": rule["id"],
         "title": rule["title"],
         "reason": rule["reason"],
         "safer": rule.get("safer", ""),
         "severity": rule["severity"],
-        "action": action,
+        **outcome,
         "excerpt": part[:LONGEST_EXCERPT],
     }
 

@@ -1,106 +1,92 @@
-"""The format of rules and policies: what they may hold, and a message for each fault."""
+"""The format of rules and policies. docs/policy.md says it in prose."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from collector.effects.findings import WAYS
 from collector.effects.operations import OPERATIONS
-from collector.policy.descriptions import PUSHES, ZONES
+from collector.policy.checks import (
+    ANY_TEXT,
+    BOOLEAN,
+    TEXT,
+    TEXTS,
+    Check,
+    PolicyError,
+    check_object,
+    list_of,
+    must,
+    object_of,
+    one_of,
+    shaped,
+    text,
+)
+from collector.policy.descriptions import LOOPS, PUSHES, ZONES
+from collector.policy.handlers import check_hook
+from collector.policy.hook_faults import hook_faults
 from collector.policy.match import ACTIONS, SEVERITIES, action_of
+from collector.policy.permissions import deny_faults
+from collector.policy.scope import MOMENT
 
 __all__ = ["ACTIONS", "SEVERITIES", "PolicyError", "validate_policy", "validate_rule"]
 
+Json = dict[str, Any]
+
 MAX_RULES = 2000
+MAX_CONTEXT = 10_000  # Claude Code puts a longer text in a file, and shows Claude only its start.
 
-Check = Callable[[str, Any], None]
-
-
-class PolicyError(ValueError):
-    """A rule or policy that cannot be used. `field` is the key at fault, such as "regex"."""
-
-    def __init__(self, field: str, message: str) -> None:
-        super().__init__(message)
-        self.field = field
+# A rule has one of these keys, and may have those that go with it.
+KINDS = {
+    "when": ("unless", "examples", "monitor", "deny", "from", "until"),
+    "hook": (),
+    "context": ("from", "until"),
+}
+_NOT_FOR_HOOKS = {
+    "monitor": "Claude Code runs this hook itself, and keeps no record of what it lets through. "
+    "Try it on one team instead.",
+    **dict.fromkeys(("from", "until"), "settings.json has no clock. Switch the rule off by hand."),
+}
 
 
 def validate_policy(policy: object) -> None:
-    _check_object("policy", policy, POLICY, optional=())
+    check_object("policy", policy, POLICY, optional=["approval"])
 
 
 def validate_rule(rule: object) -> None:
-    checked = _check_object("rule", rule, RULE, optional=("safer", "tags", "examples"))
-    for clause in checked["when"]:
-        action = action_of(clause, checked)
-        if clause["effect"] == "prompt" and "ask" in (action, checked["action"]):
-            raise PolicyError("action", 'A prompt cannot be asked about. Use "block" or "flag".')
+    for fault in faults(rule):
+        raise fault
 
 
-def _check_object(
-    name: str, value: object, checks: dict[str, Check], optional: Collection[str]
-) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise PolicyError(name, f'"{name}" must be a JSON object. Write it in braces.')
-    for field, check in checks.items():
-        if field in value:
-            check(field, value[field])
-        elif field not in optional:
-            raise PolicyError(field, f'"{field}" is missing from the {name}. Add it.')
-    for field in value:
-        if field not in checks:
-            known = ", ".join(checks)
-            message = f"The {name} has the unknown key {field!r:.60}. Use only these: {known}."
-            raise PolicyError(str(field), message)
-    return value
+def faults(rule: object) -> Iterator[PolicyError]:
+    """All that is wrong with a rule of the right shape, or the first fault in its shape."""
+    try:
+        checked = check_object("rule", rule, RULE, optional=RULE.keys() - REQUIRED)
+        _check_kind(checked)
+    except PolicyError as fault:
+        yield fault
+        return
+    if checked.get("from", "") >= checked.get("until", "never"):
+        yield PolicyError("until", "The rule ends before it starts. Make it end later.")
+    for clause in checked.get("when", ()):
+        kind = clause["effect"]
+        if kind in ("prompt", "loop") and "ask" in (action_of(clause, checked), checked["action"]):
+            yield PolicyError("action", f'A {kind} cannot be asked about. Use "block" or "flag".')
+    if checked.get("deny"):
+        yield from deny_faults(checked)
+    if "hook" in checked and checked["enabled"]:  # An import keeps a faulty hook, switched off.
+        yield from hook_faults(checked)
 
 
-def _must(be: str, holds: Callable[[Any], object]) -> Check:
-    def check(field: str, value: Any) -> None:
-        if not holds(value):
-            raise PolicyError(field, f'"{field}" cannot be {_shown(value)}. Make it {be}.')
-
-    return check
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, list | dict):
-        return (
-            f"{'this' if value else 'an empty'} {'list' if isinstance(value, list) else 'object'}"
-        )
-    return f"{value!r:.60}"
-
-
-def _one_of(choices: Collection[str]) -> Check:
-    listed = ", ".join(f'"{choice}"' for choice in choices)
-    return _must(f"one of {listed}", lambda value: isinstance(value, str) and value in choices)
-
-
-def _list_of(check_item: Check, may_be_empty: bool = False) -> Check:
-    be = "a list" if may_be_empty else "a list of at least one item"
-    check_list = _must(be, lambda value: isinstance(value, list) and (value or may_be_empty))
-
-    def check(field: str, value: Any) -> None:
-        check_list(field, value)
-        for item in value:
-            check_item(field, item)
-
-    return check
-
-
-def _text(be: str, holds: Callable[[str], object]) -> Check:
-    check_text = _must(be, lambda value: isinstance(value, str) and holds(value))
-
-    def check(field: str, value: Any) -> None:
-        check_text(field, value)
-        # PostgreSQL stores neither, and a lone surrogate cannot be signed as UTF-8.
-        if re.search(r"[\x00\ud800-\udfff]", value):
-            raise PolicyError(field, f'"{field}" holds a NUL or half a character. Remove it.')
-
-    return check
-
-
-def _shaped(be: str, regex: str) -> Check:
-    return _text(be, lambda value: re.fullmatch(regex, value))
+def _check_kind(rule: Json) -> None:
+    kinds = [kind for kind in KINDS if kind in rule]
+    if len(kinds) != 1:
+        raise PolicyError("when", 'A rule takes one of "when", "hook" and "context". Give one.')
+    for field in KINDS["when"]:
+        if rule.get(field) and field not in KINDS[kinds[0]]:
+            why = _NOT_FOR_HOOKS.get(field, "") if "hook" in rule else ""
+            message = f'A "{kinds[0]}" rule cannot have "{field}". {why or "Remove it."}'
+            raise PolicyError(field, message)
 
 
 def _check_regex(field: str, value: Any) -> None:
@@ -113,22 +99,17 @@ def _check_regex(field: str, value: Any) -> None:
 
 
 def _check_clause(field: str, clause: Any) -> None:
-    _must("a list of JSON objects", lambda value: isinstance(value, dict))(field, clause)
-    check_effect = _one_of(CLAUSES)
+    must("a list of JSON objects", lambda value: isinstance(value, dict))(field, clause)
+    check_effect = one_of(CLAUSES)
     check_effect("effect", clause.get("effect"))
-    checks = {"effect": check_effect, **CLAUSES[clause["effect"]], "at_most": _one_of(ACTIONS)}
-    _check_object("clause", clause, checks, optional=checks.keys() - {"program", "names"})
+    checks = {"effect": check_effect, **CLAUSES[clause["effect"]], "at_most": one_of(ACTIONS)}
+    check_object("clause", clause, checks, optional=checks.keys() - {"program", "names", "times"})
     if "regex" in checks and ("regex" in clause) == ("contains" in clause):
         raise PolicyError("regex", 'A text clause takes either "regex" or "contains". Give one.')
 
 
-def _check_examples(field: str, examples: Any) -> None:
-    checks = dict.fromkeys(("match", "pass"), _list_of(TEXT, may_be_empty=True))
-    _check_object(field, examples, checks, optional=checks)
-
-
 def _check_rules(field: str, rules: Any) -> None:
-    _must("a list", lambda value: isinstance(value, list))(field, rules)
+    must("a list", lambda value: isinstance(value, list))(field, rules)
     if len(rules) > MAX_RULES:
         raise PolicyError(field, f"A policy holds at most {MAX_RULES:,} rules. Remove some.")
     seen = set()
@@ -142,49 +123,76 @@ def _check_rules(field: str, rules: Any) -> None:
         seen.add(rule["id"])
 
 
-TEXT = _text("text that is not blank", str.strip)
-BOOLEAN = _must("true or false", lambda value: isinstance(value, bool))
+def _is_moment(value: str) -> bool:
+    try:
+        return datetime.fromisoformat(value).strftime(MOMENT) == value
+    except ValueError:
+        return False
+
+
+NAME = text("a name with a letter or a digit in it", lambda value: any(map(str.isalnum, value)))
+TIME = text("a time in UTC, written like 2027-01-31T18:00:00Z", _is_moment)
 TEXT_CLAUSE = {"regex": _check_regex, "contains": TEXT}
-FILE_CLAUSE = {
-    "paths": _list_of(TEXT),
-    "except": _list_of(TEXT, may_be_empty=True),
-    "zones": _list_of(_one_of(ZONES)),
-    "recursive": BOOLEAN,
-    "exists": BOOLEAN,
+PATHS = {"paths": list_of(TEXT), "except": TEXTS}
+FILE_CLAUSE = PATHS | {"zones": list_of(one_of(ZONES)), "recursive": BOOLEAN, "exists": BOOLEAN}
+RUN_CLAUSE = {
+    "program": list_of(shaped("a program's name, with no folder or blank", r"[^\s/]+")),
+    "words": TEXTS,
 }
-NAME = _text("a name with a letter or a digit in it", lambda value: any(map(str.isalnum, value)))
 CLAUSES: dict[str, dict[str, Check]] = {
     "command": TEXT_CLAUSE,
     "prompt": TEXT_CLAUSE,
-    "run": {
-        "program": _list_of(_shaped("a program's name, with no folder or blank", r"[^\s/]+")),
-        "words": _list_of(TEXT, may_be_empty=True),
-    },
-    **{kind: FILE_CLAUSE | {"how": _list_of(_one_of(ways))} for kind, ways in WAYS.items()},
-    "push": {"how": _list_of(_one_of(PUSHES)), "branches": _list_of(TEXT)},
-    "connect": {"hosts": _list_of(TEXT)},
+    "content": TEXT_CLAUSE | PATHS,
+    "run": RUN_CLAUSE,
+    **{kind: FILE_CLAUSE | {"how": list_of(one_of(ways))} for kind, ways in WAYS.items()},
+    "push": {"how": list_of(one_of(PUSHES)), "branches": list_of(TEXT)},
+    "connect": {"hosts": list_of(TEXT)},
+    "tool": {"names": list_of(shaped("a tool's name, which may have a *", r"[\w.*-]+"))},
     "operation": {
-        "names": _list_of(_one_of(OPERATIONS)),
+        "names": list_of(one_of(OPERATIONS)),
+        "hosts": list_of(TEXT),
         "production": BOOLEAN,
-        "except": _list_of(NAME, may_be_empty=True),
+        "except": list_of(NAME, may_be_empty=True),
+    },
+    "loop": {
+        "how": list_of(one_of(LOOPS)),
+        "times": must("a whole number from 2 up", lambda value: type(value) is int and value > 1),
     },
 }
+UNLESS = dict.fromkeys(("paths", "hosts", "branches"), TEXTS) | {
+    "runs": list_of(object_of(RUN_CLAUSE, required=["program"]), may_be_empty=True)
+}
+REQUIRED = {"id", "title", "reason", "severity", "action", "enabled"}
 RULE: dict[str, Check] = {
-    "id": _shaped("at most 64 small letters, digits, - and _", r"[a-z0-9][a-z0-9_-]{0,63}"),
+    "id": shaped("at most 64 small letters, digits, - and _", r"[a-z0-9][a-z0-9_-]{0,63}"),
     "title": TEXT,
     "reason": TEXT,
-    "safer": _text("text", lambda value: True),
-    "severity": _one_of(SEVERITIES),
-    "action": _one_of(ACTIONS),
+    "safer": ANY_TEXT,
+    "severity": one_of(SEVERITIES),
+    "action": one_of(ACTIONS),
     "enabled": BOOLEAN,
-    "tags": _list_of(TEXT, may_be_empty=True),
-    "when": _list_of(_check_clause),
-    "examples": _check_examples,
+    "monitor": BOOLEAN,
+    "tags": TEXTS,
+    "when": list_of(_check_clause),
+    "unless": object_of(UNLESS),
+    "hook": check_hook,
+    "context": text(
+        f"text of at most {MAX_CONTEXT:,} characters",
+        lambda value: value.strip() and len(value) <= MAX_CONTEXT,
+    ),
+    "teams": list_of(NAME, may_be_empty=True),
+    "repositories": list_of(NAME, may_be_empty=True),
+    "from": TIME,
+    "until": TIME,
+    "deny": lambda field, value: (BOOLEAN if isinstance(value, bool) else TEXTS)(field, value),
+    "examples": object_of({"match": TEXTS, "pass": TEXTS}),
+    "tuned": TEXTS,
 }
 POLICY: dict[str, Check] = {
-    "v": _must("1, the only format so far", lambda value: type(value) is int and value == 1),
-    "version": _must("a whole number from 0 up", lambda value: type(value) is int and value >= 0),
-    "on_failure": _one_of(("block", "allow")),
-    "production": _list_of(NAME, may_be_empty=True),
+    "v": must("1, the only format so far", lambda value: type(value) is int and value == 1),
+    "version": must("a whole number from 0 up", lambda value: type(value) is int and value >= 0),
+    "on_failure": one_of(("block", "allow")),
+    "approval": BOOLEAN,
+    "production": list_of(NAME, may_be_empty=True),
     "rules": _check_rules,
 }

@@ -1,13 +1,10 @@
-"""Read a person's settings.json, and add or remove our entries without touching theirs."""
+"""Read and write a person's settings.json, and tell when Claude Code would ignore it."""
 
 import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
-
-from collector import LAUNCHER_NAME
-from collector.policy.compiler import PYTHON_OPTIONS, ROLES
 
 Json = dict[str, Any]
 
@@ -46,7 +43,7 @@ def parse(data: bytes) -> Json:
         settings = json.loads(text, parse_constant=_not_json) if text.strip() else {}
     except json.JSONDecodeError as error:
         raise SettingsError(
-            f"it is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}). "
+            f"it is not valid JSON at {fault_in(error)}. "
             "Claude Code ignores such a file, even if the fault is a comment or a trailing comma"
         ) from None
     except UnicodeDecodeError:
@@ -64,6 +61,16 @@ def parse(data: bytes) -> Json:
     return settings
 
 
+def fault_in(error: json.JSONDecodeError) -> str:
+    """Where the fault is, and what. Python points past a trailing comma, and knows no comments."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if rest.startswith(("//", "/*", "#")):
+        error = json.JSONDecodeError("a comment", error.doc, error.pos)
+    elif rest.startswith(("}", "]")) and before.endswith(","):
+        error = json.JSONDecodeError("a trailing comma", error.doc, len(before) - 1)
+    return f"line {error.lineno}, column {error.colno} ({error.msg})"
+
+
 def _not_json(constant: str) -> NoReturn:
     raise ValueError(f"{constant} is not a JSON value")
 
@@ -77,69 +84,6 @@ def serialise(settings: Json, like: bytes) -> bytes:
         text = text.replace("\n", "\r\n")
     data = text.encode(errors="backslashreplace")  # A lone surrogate becomes its JSON escape.
     return BOM_UTF8 + data if like.startswith(BOM_UTF8) else data
-
-
-def is_ours(handler: object) -> bool:
-    """Any home counts: an entry copied from another machine would block every call here."""
-    arguments = handler.get("args") if isinstance(handler, dict) else None
-    if not isinstance(arguments, list):
-        return False
-    # Naming the launcher is not enough: a hook of theirs may copy it, or take its checksum.
-    return any(
-        str(argument).endswith(f"/{LAUNCHER_NAME}")
-        and (tuple(arguments[:at]) == PYTHON_OPTIONS or following in ROLES)
-        for at, (argument, following) in enumerate(
-            zip(arguments, [*arguments[1:], ""], strict=False)
-        )
-    )
-
-
-def _handlers(group: object) -> list[Any]:
-    handlers = group.get("hooks") if isinstance(group, dict) else None
-    return handlers if isinstance(handlers, list) else []
-
-
-def our_hooks(settings: Json) -> Json:
-    """Our entries alone, in the shape that the compiler gives."""
-    found: Json = {}
-    for event, groups in settings.get("hooks", {}).items():
-        for group in groups if isinstance(groups, list) else []:
-            if ours := [handler for handler in _handlers(group) if is_ours(handler)]:
-                found.setdefault(event, []).append({**group, "hooks": ours})
-    return found
-
-
-def without_ours(settings: Json) -> Json:
-    """`settings` less our entries, and less the containers that held nothing else."""
-    ours = our_hooks(settings)
-    if not ours:
-        return settings
-    hooks = dict(settings["hooks"])
-    for event in ours:
-        groups = []
-        for group in hooks[event]:
-            theirs = [handler for handler in _handlers(group) if not is_ours(handler)]
-            if len(theirs) == len(_handlers(group)):
-                groups.append(group)
-            elif theirs:
-                groups.append({**group, "hooks": theirs})
-        hooks[event] = groups
-        if not groups:
-            del hooks[event]
-    result = {**settings, "hooks": hooks}
-    if not hooks:
-        del result["hooks"]
-    return result
-
-
-def with_ours(settings: Json, ours: Json) -> Json:
-    hooks = dict(without_ours(settings).get("hooks", {}))
-    for event, groups in ours.items():
-        theirs = hooks.get(event, [])
-        if not isinstance(theirs, list):
-            raise SettingsError(f'"hooks.{event}" is not a list')
-        hooks[event] = [*theirs, *groups]
-    return {**settings, "hooks": hooks}
 
 
 def faults(settings: Json) -> Iterator[str]:

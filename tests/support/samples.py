@@ -70,3 +70,10 @@ def expected_outcomes():
     for outcome, lines in {"refused": REFUSALS, "failed": FAILED, "unknown": UNKNOWN}.items():
         outcomes |= dict.fromkeys(map(call_at, lines), outcome)
     return outcomes
+
+
+def hook_rule(id="hook", action="block", **hook):
+    hook = {"event": "PreToolUse", "type": "command", "timeout": 10, **hook}
+    hook = {name: value for name, value in hook.items() if value is not None}
+    without_conditions = {name: value for name, value in rule(id, {}).items() if name != "when"}
+    return without_conditions | {"action": action, "hook": hook}

@@ -28,7 +28,7 @@ PRODUCTION = (
 
 def lite() -> list[dict[str, Any]]:
     """Fresh copies of the rules in the default profile."""
-    shipped = [rule | {"enabled": True} for pack in PACKS.values() for rule in pack]
+    shipped = [rule | {"enabled": True, "tuned": []} for pack in PACKS.values() for rule in pack]
     # Unlike deepcopy, a trip through JSON also separates the lists that clauses share.
     rules: list[dict[str, Any]] = json.loads(json.dumps(shipped))
     return rules

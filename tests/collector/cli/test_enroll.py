@@ -7,7 +7,7 @@ import pytest
 from collector.cli.enroll import server_url
 from collector.cli.main import main
 from collector.delivery import DeviceError
-from collector.policy.settings import our_hooks, without_ours
+from collector.policy.merging import our_hooks, without_ours
 from tests.support.device import decision
 from tests.support.network import free_port
 
@@ -94,7 +94,7 @@ def test_it_spends_no_invitation_on_unparsable_settings(machine, server):
 
     assert done.returncode == 1
     assert f"{machine.settings_file} was left untouched" in done.stderr
-    assert "line 3, column 1" in done.stderr
+    assert "(a trailing comma)" in done.stderr
     assert machine.settings_file.read_bytes() == broken
     assert not machine.state.root.exists()
     machine.write_settings({})

@@ -98,7 +98,7 @@ def test_it_finds_a_corrupt_outbox_that_sync_turns_into_a_gap(healthy, server):
 def test_it_finds_a_newer_policy_that_sync_fetches(device, server):
     word = os.urandom(8).hex()
     server.publish(rule(word, {"effect": "command", "contains": word}))
-    assert problems(device)["Server"].endswith(f"is published. {SYNC}")
+    assert problems(device)["Server"].endswith(f"is published, or your team changed. {SYNC}")
     device.run("sync")
     assert decision(device.bash(f"echo {word}")) == "deny"
 

@@ -93,7 +93,7 @@ def test_it_goes_on_redacting_but_sends_nothing_while_told_to_wait(machine, serv
         machine.bash("echo later")
         until(lambda: not any((machine.state.spool / "new").iterdir()))
 
-    assert len(list(filter(None, gateway.bodies))) == 1
+    assert sum(b"echo" in body for body in gateway.bodies) == 1
     assert "Busy." in machine.state.sender_log.read_text()
 
 

@@ -7,7 +7,7 @@ from collector.delivery import DeviceError
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State
 from collector.policy.compiler import Installation, compile_hooks
-from collector.policy.settings import our_hooks
+from collector.policy.merging import our_hooks
 from tests.support.disk import fill
 
 POLICY = {"on_failure": "block", "rules": []}
@@ -107,7 +107,7 @@ def test_it_leaves_a_link_a_link_to_a_file(file, tmp_path, data):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b'{"model": "opus",\n}', "line 2, column 1"),
+        (b'{"model": "opus",\n}', "line 1, column 17"),
         (b"// mine\n{}", "line 1, column 1"),
         ("{}".encode("utf-16"), "not saved as UTF-8"),
         (b"[]", "not hold a JSON object"),

@@ -80,7 +80,7 @@ def test_other_work_trees_count_as_the_project(workspace, start, target, expecte
 
 def test_many_arguments_share_their_effects_and_none_is_lost(workspace):
     command = "cat " + " ".join(f"file-{number}" for number in range(100)) + " .env"
-    assert [effect["kind"] for effect in workspace.effects(command)[2:]] == ["read", "read"]
+    assert [effect["kind"] for effect in workspace.effects(command)[3:]] == ["read", "read"]
     assert workspace.decide(command)["verdict"] == "blocked"
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from collector.policy import settings
+from collector.policy import merging, settings
 from collector.policy.compiler import Installation, compile_hooks
 from tests.support.samples import PAYLOADS, PROMPT_RULE, rule
 
@@ -67,7 +67,7 @@ def test_it_blocks_on_failure_only_in_the_guard_and_only_if_the_policy_says_so()
 
 
 def test_it_generates_only_entries_that_it_knows_as_its_own_and_finds_no_fault_in():
-    assert settings.our_hooks({"hooks": compiled()}) == compiled()
+    assert merging.our_hooks({"hooks": compiled()}) == compiled()
     assert list(settings.faults({"hooks": compiled()})) == []
 
 

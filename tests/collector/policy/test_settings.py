@@ -6,16 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from collector.policy.compiler import Installation, compile_hooks
-from collector.policy.settings import (
-    SettingsError,
-    faults,
-    is_ours,
-    our_hooks,
-    parse,
-    serialise,
-    with_ours,
-    without_ours,
-)
+from collector.policy.merging import is_ours, our_hooks, with_ours, without_ours
+from collector.policy.settings import SettingsError, faults, parse, serialise
 from tests.support.samples import other_peoples_settings
 
 POLICY = {"rules": [], "on_failure": "block"}

@@ -1,0 +1,98 @@
+"""`hookwatch install`: put the policy's entries in another of Claude Code's settings files."""
+
+import os
+import shlex
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from collector.cli import client
+from collector.cli.check import enforced_policy
+from collector.delivery import DeviceError, updates
+from collector.delivery.settings_file import SettingsFile
+from collector.delivery.state import State, write_atomically
+from collector.policy import compiler, merging, settings
+from collector.policy.scopes import SCOPES
+
+MANAGED_FOLDER = (
+    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
+)
+
+
+def path_of(scope: str, folder: Path | None) -> Path:
+    if scope == "user":
+        return folder.absolute() / "settings.json" if folder else client.user_settings_path()
+    if scope == "managed":
+        return Path(folder or MANAGED_FOLDER).absolute() / SCOPES[scope].file
+    project = (folder or Path()).resolve()
+    if not project.is_dir():
+        raise DeviceError(f"{project} is not a folder. Name the project's, or run this in it.")
+    if project / ".claude" in (Path.home().resolve() / ".claude", path_of("user", None).parent):
+        raise DeviceError(f"{project} holds your user settings. Run this in a project's folder.")
+    return project / SCOPES[scope].file
+
+
+def install(state: State, scope: str, folder: Path | None) -> int:
+    state.enrolment()
+    path, policy = path_of(scope, folder), enforced_policy(state)
+    if scope == "managed":
+        return _install_managed(state, path)
+    file = SettingsFile(path, state, is_shared=scope == "project")
+    if scope == "project":
+        entries = compiler.compile_shared(policy, updates.repository_at(path.parent.parent))
+        changed = file.install(*entries)
+        print(f"{path} {'now has' if changed else 'already has'} all that can be shared.")
+        for rule in policy["rules"]:
+            if rule["enabled"] and (why := compiler.why_not_shared(rule)):
+                print(f"Left out: {rule['title']}, because {why}.")
+        print("Commit it. It does not follow the policy: run this again after a change.")
+    else:
+        file.read_loadable()
+        file.check_writable()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        remember(state, scope, path, is_kept=True)
+        updates.install_hooks(state)
+        print(f"{path} now follows the policy. It names this machine's paths: keep it out of git.")
+    for title in policy.get("device", {}).get("skipped", ()):
+        print(f"Left out: {title}, because this device was enrolled without --allow-commands.")
+    return 0
+
+
+def remember(state: State, scope: str, path: Path, *, is_kept: bool) -> None:
+    """Add a file to those that the device looks after, or take it off the list."""
+    with state.locked("settings"):
+        enrolment = state.enrolment()
+
+        def listed(paths: list[str], of_scope: str) -> list[str]:
+            others = set(paths) - {str(path)}
+            return sorted(others | {str(path)} if is_kept and scope == of_scope else others)
+
+        state.save_enrolment(
+            replace(
+                enrolment,
+                settings_files=listed(enrolment.settings_files, "user"),
+                local_files=listed(enrolment.local_files, "local"),
+                managed_files=listed(enrolment.managed_files, "managed"),
+            )
+        )
+
+
+def managed_bytes(state: State) -> bytes:
+    entries = compiler.compile_entries(enforced_policy(state), state.installation())
+    return settings.serialise(merging.with_ours({}, *entries), like=b"")
+
+
+def _install_managed(state: State, path: Path) -> int:
+    """The file is all ours. Root writes it, so that nothing in ~/.hookwatch comes to be root's."""
+    remember(state, "managed", path, is_kept=True)
+    print("It names this user's hooks, so it would block any other user of this machine.")
+    if os.access(next(folder for folder in path.parents if folder.exists()), os.W_OK):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, managed_bytes(state), 0o644)
+        print(f"Wrote {path}. It does not follow the policy: run this again after a change.")
+        return 0
+    write_atomically(staged := state.root / "managed-settings.json", managed_bytes(state))
+    print("Only root can write there. To finish, run:")
+    print(f"  {shlex.join(['sudo', 'mkdir', '-p', str(path.parent)])}")
+    print(f"  {shlex.join(['sudo', 'install', '-m', '644', str(staged), str(path)])}")
+    return 1

@@ -1,0 +1,77 @@
+"""Claude Code's own permission rules, which a guard rule can use as a second line."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from collector.policy.checks import PolicyError
+
+Json = dict[str, Any]
+
+TOOLS = """Bash Monitor PowerShell Read Grep Glob Write Edit MultiEdit NotebookEdit WebFetch
+    WebSearch Agent Skill""".split()
+_ENTRY = re.compile(r"([A-Z]\w*)(?:\(([^()\n]*[^()\s\\])\))?|mcp__[\w-]+(?:__\*)?")
+# An entry must never refuse more than its rule does, and it has no way to say these.
+_NARROWING = {"except", "zones", "how", "recursive", "exists", "at_most"}
+
+
+def entry_fault(entry: str) -> str:
+    """What is wrong with an entry for `permissions.deny` or `if`, if anything."""
+    if re.search(r"\)\s*[|,]", entry):
+        return f"{entry} is several entries, which together match nothing. Give one."
+    if not (parts := _ENTRY.fullmatch(entry)):
+        return f"{entry} is not a permission rule. Write it like Bash(git push *) or Edit(*.py)."
+    if parts[1] == "WebFetch" and parts[2] and not parts[2].startswith("domain:"):
+        return f"{entry} matches nothing. Write it like WebFetch(domain:host.example)."
+    return ""
+
+
+def deny_entries(rule: Json) -> list[str]:
+    """They pre-empt the guard, so a rule that is only being watched has none."""
+    if not rule.get("deny") or rule.get("monitor"):
+        return []
+    return list(rule["deny"]) if isinstance(rule["deny"], list) else derived_entries(rule)
+
+
+def derived_entries(rule: Json) -> list[str]:
+    plain = (clause for clause in rule["when"] if _NARROWING.isdisjoint(clause))
+    entries = (entry for clause in plain for entry in _entries(clause))
+    return [entry for entry in dict.fromkeys(entries) if not entry_fault(entry)]
+
+
+def _entries(clause: Json) -> list[str]:
+    match clause["effect"]:
+        case "run":
+            lines = ([name, *clause.get("words", ())] for name in clause["program"])
+            plain = (line for line in lines if re.fullmatch(r"[\w./:=@+-]+", "".join(line)))
+            return [f"Bash({' '.join(line)} *)" for line in plain]
+        case "read" | "write" as kind:
+            tool = "Read" if kind == "read" else "Edit"
+            return [f"{tool}({_as_gitignore(path)})" for path in clause.get("paths", ())]
+        case "connect":
+            return [f"WebFetch(domain:{host})" for host in clause.get("hosts", ())]
+        case "tool":
+            return [name.removesuffix("__*") for name in clause["names"]]
+    return []
+
+
+def _as_gitignore(path: str) -> str:
+    """The client writes the root as `//`, and reads any other path from the working directory."""
+    if path.startswith("/"):
+        return f"/{path}"
+    return path if path.startswith(("~/", "./", "**/")) else f"**/{path}"
+
+
+def deny_faults(rule: Json) -> Iterator[PolicyError]:
+    lead = "A permission rule refuses before the guard is asked"
+    if rule["action"] != "block":
+        yield PolicyError("deny", f"{lead}, so it cannot ask or flag. Block, or do without it.")
+    if any(rule.get("unless", {}).values()):
+        yield PolicyError("deny", f"{lead}, so it takes no exception. Drop one or the other.")
+    if rule.get("from") or rule.get("until"):
+        yield PolicyError("deny", f"{lead}, and has no clock. Drop it, or the time window.")
+    if isinstance(rule["deny"], list):
+        yield from (PolicyError("deny", fault) for fault in map(entry_fault, rule["deny"]) if fault)
+    elif not derived_entries(rule):
+        cure = "Write the entries yourself, such as Read(./.env)."
+        yield PolicyError("deny", f"No permission rule says what these conditions do. {cure}")

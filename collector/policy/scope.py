@@ -1,0 +1,51 @@
+"""For whom, where and when a rule is in force."""
+
+from __future__ import annotations
+
+import time
+
+from collector.shell.patterns import matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Json = dict[str, Any]
+
+MOMENT = "%Y-%m-%dT%H:%M:%SZ"  # Times in this form can be compared as text.
+
+
+def in_force(policy: Json, repository: list[str], now: float | None) -> Json:
+    """The policy's rules for a repository, known by these names. Without `now`, at any time."""
+    moment = "" if now is None else time.strftime(MOMENT, time.gmtime(now))
+    rules = [rule for rule in policy["rules"] if is_in_repository(rule, repository)]
+    if moment:
+        rules = [rule for rule in rules if rule.get("from", "") <= moment < rule.get("until", "z")]
+    return policy | {"rules": rules}
+
+
+def is_in_repository(rule: Json, repository: list[str]) -> bool:
+    """`shop`, `acme/shop` and `acme/*` all name `github.com/acme/shop`."""
+    if not rule.get("repositories"):
+        return True
+    parts = [name.lower().split("/") for name in repository]
+    endings = ["/".join(names[at:]) for names in parts for at in range(len(names))]
+    return any(matches(wanted.lower(), end) for wanted in rule["repositories"] for end in endings)
+
+
+def is_for_team(rule: Json, team: str) -> bool:
+    return not rule.get("teams") or team.casefold() in map(str.casefold, rule["teams"])
+
+
+def needs_consent(rule: Json) -> bool:
+    """Whether it runs code, or sends unredacted data, on a device. See `--allow-commands`."""
+    return "hook" in rule and rule["hook"]["type"] != "prompt"
+
+
+def for_device(policy: Json, team: str, allows_commands: bool) -> Json:
+    """The policy as one device keeps it, with the names of the rules that it has not agreed to."""
+    rules = [rule for rule in policy["rules"] if is_for_team(rule, team)]
+    kept = [rule for rule in rules if allows_commands or not needs_consent(rule)]
+    refused = [] if allows_commands else filter(needs_consent, rules)
+    skipped = [rule["title"] for rule in refused if rule["enabled"]]
+    return policy | {"rules": kept, "device": {"team": team, "skipped": skipped}}

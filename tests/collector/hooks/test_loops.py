@@ -1,0 +1,37 @@
+import pytest
+
+from tests.support.samples import rule
+
+LOOP = rule("loop", {"effect": "loop", "times": 3})
+FAILS = "Bash", "make", "Exit code 2"
+REFUSED = "PreToolUse:Bash hook error: Hookwatch blocked this call"
+
+
+def ends(hooks, *calls, turn="turn"):
+    """For each call, as a batch of its own, whether the guard ended the turn."""
+    statuses = []
+    for tool, command, response in calls:
+        call = {"tool_name": tool, "tool_input": {"command": command}, "tool_response": response}
+        batch = {"hook_event_name": "PostToolBatch", "prompt_id": turn, "tool_calls": [call]}
+        statuses.append(hooks.guard(batch | {"session_id": repr(calls)}).returncode)
+    return [status == 2 for status in statuses]
+
+
+@pytest.mark.parametrize(
+    ("calls", "is_loop"),
+    [
+        ([FAILS, FAILS, ("Read", "", "text"), FAILS], True),
+        ([FAILS, FAILS, ("Edit", "", "Done"), FAILS], False),
+        ([("Bash", f"make {n}", "Exit code 2") for n in range(3)], False),
+        ([("Bash", "a", REFUSED), ("Bash", "ls", ""), *[("Bash", n, REFUSED) for n in "bc"]], True),
+    ],
+    ids=["the same failure", "with a change between", "different failures", "blocks"],
+)
+def test_it_ends_only_a_turn_that_goes_nowhere(hooks, calls, is_loop):
+    hooks.use(LOOP)
+    assert ends(hooks, *calls) == [False] * (len(calls) - 1) + [is_loop]
+
+
+def test_each_turn_is_counted_afresh(hooks):
+    hooks.use(LOOP)
+    assert ends(hooks, FAILS, FAILS) + ends(hooks, FAILS, FAILS, turn="next") == [False] * 4
