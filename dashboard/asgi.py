@@ -12,7 +12,7 @@ pages = get_asgi_application()
 from channels.security.websocket import WebsocketDenier  # noqa: E402
 from channels.sessions import CookieMiddleware  # noqa: E402
 
-from dashboard.devices.api import enroll  # noqa: E402
+from dashboard.devices.api import enroll, report  # noqa: E402
 from dashboard.feed.consumer import FeedConsumer  # noqa: E402
 from dashboard.ingest.api import events  # noqa: E402
 from dashboard.rules.api import policy  # noqa: E402
@@ -20,6 +20,7 @@ from dashboard.rules.api import policy  # noqa: E402
 http_routes = [
     path("api/v1/enroll", enroll),
     re_path(r"^api/v1/events/(?P<epoch>[0-9a-f]{32})$", events),
+    path("api/v1/report", report),
     path("api/v1/policy", policy),
     re_path("", pages),
 ]

@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 
 from django import template
 from django.conf import settings
+from django.forms import BaseForm
+from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils.html import format_html
 
@@ -27,6 +29,26 @@ def visible(text: object) -> str:
 def one_line(text: str, length: int = 300) -> str:
     shown = visible(text[:length]).replace("\n", " ⏎ ")
     return f"{shown}…" if len(text) > length else shown
+
+
+@register.filter
+def marked(text: str, part: str) -> str:
+    """The text, with the first place that has `part` highlighted."""
+    before, found, after = text.partition(part) if part else (text, "", "")
+    pieces = map(visible, (before, found, after))
+    return format_html("{}<mark>{}</mark>{}", *pieces) if found else visible(text)
+
+
+@register.filter
+def thousands(number: int) -> str:
+    return f"{number:,}"
+
+
+@register.simple_tag
+def fields(form: BaseForm, names: str) -> str:
+    """Those of the named fields that the form has, each with its label, errors and help."""
+    shown = [form[name] for name in names.split() if name in form.fields]
+    return render_to_string("forms/fields.html#shown", {"shown": shown})
 
 
 @register.filter

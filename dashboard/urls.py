@@ -5,7 +5,7 @@ from dashboard.accounts import views as accounts
 from dashboard.devices import views as devices
 from dashboard.exports import views as exports
 from dashboard.feed import views as feed
-from dashboard.rules import views as rules
+from dashboard.rules.views import editing, files, overview, publishing
 from dashboard.server import health
 
 urlpatterns = [
@@ -17,13 +17,27 @@ urlpatterns = [
     path("devices/invitations/<int:pk>/", devices.arrival, name="arrival"),
     path("devices/<uuid:pk>/revoke/", devices.revoke, name="revoke"),
     path("install/<str:ticket>/<str:filename>", devices.wheel, name="wheel"),
-    path("rules/", rules.index, name="rules"),
-    path("rules/new/", rules.edit, name="new-rule"),
-    path("rules/production/", rules.production, name="production"),
-    path("rules/publish/", rules.publish, name="publish"),
-    path("rules/discard/", rules.discard, name="discard"),
-    path("rules/edit/<slug:slug>/", rules.edit, name="rule"),
-    path("rules/delete/<slug:slug>/", rules.delete, name="delete-rule"),
+    path("devices/people/<uuid:pk>/", devices.person, name="person"),
+    path("rules/", overview.index, name="rules"),
+    path("rules/production/", overview.production, name="production"),
+    path("rules/safeguards/", overview.safeguards, name="safeguards"),
+    path("rules/rollout/", overview.rollout, name="rollout"),
+    path("rules/discard/", overview.discard, name="discard"),
+    path("rules/upgrade/", overview.upgrade, name="upgrade"),
+    path("rules/new/", editing.new, name="new-rule"),
+    path("rules/edit/<slug:slug>/", editing.edit, name="rule"),
+    path("rules/delete/<slug:slug>/", editing.delete, name="delete-rule"),
+    path("rules/reset/<slug:slug>/", editing.reset, name="reset-rule"),
+    path("rules/publish/", publishing.publish, name="publish"),
+    path("rules/proposals/<int:pk>/", publishing.proposal, name="proposal"),
+    path("rules/back-tests/", publishing.start_backtest, name="start-backtest"),
+    path("rules/back-tests/<int:pk>/", publishing.advance_backtest, name="advance-backtest"),
+    path("rules/policies/", overview.history, name="policies"),
+    path("rules/policies/<int:version>/", publishing.policy, name="policy"),
+    path("rules/policies/<int:version>/roll-back/", publishing.roll_back, name="roll-back"),
+    path("rules/policies/<int:version>/export/", files.export, name="export-policy"),
+    path("rules/settings-json/", files.settings_json, name="settings-json"),
+    path("rules/import/", files.upload, name="import"),
     path("sign-in/", accounts.sign_in, name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("setup/<str:token>/", accounts.setup, name="setup"),

@@ -24,16 +24,35 @@ def find_device(token: str) -> Device | None:
     return Device.objects.select_related("person").filter(token_hash=token_hash(token)).first()
 
 
-def invite_person(email: str, *, actor: str) -> tuple[Invitation, str]:
+def invite_person(email: str, *, actor: str, team: str = "") -> tuple[Invitation, str]:
     """An invitation, and its token, which is never shown again."""
     token = f"hwi_{secrets.token_urlsafe(32)}"
     with log.writing():
         person, _ = Person.objects.get_or_create(email=email.lower())
+        if team:
+            set_team(person, team, actor=actor)
         invitation = person.invitations.create(
             token_hash=token_hash(token), expires_at=timezone.now() + INVITATION_LIFE
         )
         log.log_change("person.invited", actor=actor, subject=person.id.hex, person=person.email)
     return invitation, token
+
+
+def teams() -> list[str]:
+    named = Person.objects.exclude(team="").order_by("team")
+    return list(named.values_list("team", flat=True).distinct())
+
+
+def set_team(person: Person, team: str, *, actor: str) -> None:
+    """A team that exists keeps its spelling."""
+    with log.writing():
+        team = " ".join(team.split())
+        team = next((known for known in teams() if known.casefold() == team.casefold()), team)
+        if team != person.team:
+            facts = {"person": person.email, "before": person.team, "after": team}
+            log.log_change("person.moved", actor=actor, subject=person.id.hex, **facts)
+            person.team = team
+            person.save(update_fields=["team"])
 
 
 def enroll_device(invited: str, facts: dict[str, str], earlier_token: str) -> tuple[Device, str]:
@@ -61,6 +80,20 @@ def enroll_device(invited: str, facts: dict[str, str], earlier_token: str) -> tu
         invitation.save()
         _log("device.enrolled", invitation.device, invitation.person.email, **facts)
         return invitation.device, token
+
+
+def note_report(
+    device: Device, *, policy: int, allows_commands: bool, problem: str, **installation: str
+) -> None:
+    devices = Device.objects.filter(pk=device.pk)
+    devices.update(
+        seen_at=timezone.now(), policy_version=policy, problem=problem, installation=installation
+    )
+    if allows_commands != device.allows_commands:
+        with log.writing():
+            devices.update(allows_commands=allows_commands)
+            kind = "device.commands_allowed" if allows_commands else "device.commands_refused"
+            _log(kind, device, device.person.email, name=device.name)
 
 
 def revoke_device(device: Device, *, actor: str) -> None:

@@ -8,6 +8,7 @@ class Person(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     email = models.EmailField(unique=True)
+    team = models.CharField(max_length=100, blank=True)
 
     class Meta:
         ordering = ["email"]
@@ -27,9 +28,12 @@ class Device(models.Model):
     client_version = models.CharField(max_length=40, blank=True)
     enrolled_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True)
+    allows_commands = models.BooleanField(default=False)
     # Reported by the device as it goes, so not entries in the trail.
     seen_at = models.DateTimeField(auto_now_add=True)
     policy_version = models.PositiveIntegerField(default=0)
+    problem = models.TextField(blank=True)  # What keeps it from enforcing the latest policy.
+    installation = models.JSONField(default=dict)  # The paths and the key in its hook commands.
 
     class Meta:
         ordering = ["-enrolled_at"]

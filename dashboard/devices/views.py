@@ -14,9 +14,15 @@ from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.devices import wheel as our_wheel
-from dashboard.devices.enrolment import INVITATION_LIFE, invite_person, revoke_device
-from dashboard.devices.forms import InviteForm
-from dashboard.devices.models import Device, Invitation
+from dashboard.devices.enrolment import (
+    INVITATION_LIFE,
+    invite_person,
+    revoke_device,
+    set_team,
+    teams,
+)
+from dashboard.devices.forms import InviteForm, TeamForm
+from dashboard.devices.models import Device, Invitation, Person
 
 _TICKET_SALT = "hookwatch.wheel"
 _VENV = "~/.hookwatch/venv"
@@ -25,7 +31,7 @@ _VENV = "~/.hookwatch/venv"
 def _page(request: Request, form: InviteForm, **context: object) -> HttpResponse:
     template = "devices/index.html#devices" if request.htmx else "devices/index.html"
     devices = Device.objects.select_related("person")
-    return render(request, template, {"form": form, "devices": devices, **context})
+    return render(request, template, {"form": form, "devices": devices, "teams": teams, **context})
 
 
 @vary_on_headers("HX-Request")
@@ -40,7 +46,7 @@ def invite(request: Request) -> HttpResponse:
     form = InviteForm(request.POST)
     if not form.is_valid():
         return _page(request, form)
-    invitation, token = invite_person(form.cleaned_data["email"], actor=request.user.username)
+    invitation, token = invite_person(**form.cleaned_data, actor=request.user.username)
 
     server = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
     source = str(settings.ASSETS_DIR)
@@ -65,6 +71,16 @@ def invite(request: Request) -> HttpResponse:
 def arrival(request: Request, pk: int) -> HttpResponse:
     invitation = get_object_or_404(Invitation, pk=pk)
     return render(request, "devices/index.html#arrival", {"invitation": invitation})
+
+
+@admin_only
+def person(request: Request, pk: UUID) -> HttpResponse:
+    person = get_object_or_404(Person, pk=pk)
+    form = TeamForm(request.POST or None, initial={"team": person.team}, label_suffix="")
+    if form.is_valid():
+        set_team(person, form.cleaned_data["team"], actor=request.user.username)
+        return redirect("devices")
+    return render(request, "devices/person.html", {"form": form, "person": person, "teams": teams})
 
 
 @require_POST

@@ -13,6 +13,7 @@ def _line(stored: Json) -> str:
     facts = {
         "args": texts(stored, "args"),
         "targets": texts(stored, "targets"),
+        "times": stored.get("times"),
         "recursive": stored.get("recursive") is True,
     }
     try:

@@ -12,7 +12,7 @@ from dashboard.trail.models import Action
 
 COMMON_TOOLS = (
     *("Bash", "Read", "Edit", "Write", "Grep", "Glob", "WebFetch", "Agent"),
-    *("Prompt", "Settings"),
+    *("Prompt", "Settings", "Stop", "Loop"),
 )
 
 
@@ -38,10 +38,12 @@ def detail(request: Request, key: str) -> HttpResponse:
         return HttpResponse(status=204)  # htmx leaves the panel as its reader has it.
     stored = [(entry, Event(entry.read_body())) for entry in action.entries.order_by("seq")]
     events = [event for _, event in stored]
-    judged = next((event for event in events if event.verdict == action.verdict), events[0])
+    judged = next((event for entry, event in stored if entry.seq == action.judged_seq), None)
+    judged = judged or Event({**events[0].body, "hookwatch": events[0].context | {"decision": {}}})
     context = {
         "action": action,
         "judged": judged,
+        "rulings": [event.ruling for event in events if "title" in event.ruling],
         "effects": effects.in_words(judged.effects),
         "stored": [
             (entry, event, json.dumps(event.body, indent=2, ensure_ascii=False))

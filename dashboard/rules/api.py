@@ -32,15 +32,17 @@ async def policy(request: ASGIRequest) -> Json:
     deadline = time.monotonic() + min(form.cleaned_data["wait"] or 0, MAX_POLL_SECONDS)
     await in_database(_note_contact, device, have)
 
-    if await in_database(_latest_version) <= have:
+    # A device keeps only its own team's rules, so for another team it needs the policy again.
+    has_moved = request.GET.get("team", device.person.team) != device.person.team
+    if not has_moved and await in_database(_latest_version) <= have:
         # However many devices wait, this process asks the database only twice a second.
         while (cache.get("latest-policy") or await in_database(_latest_version)) <= have:
             if time.monotonic() >= deadline:
                 return {"policy": None}
             await asyncio.sleep(LOOK_SECONDS)
-        await authenticate(request)  # It may have been revoked while it waited.
+        device = await authenticate(request)  # It may have been revoked while it waited.
     latest = await in_database(Policy.objects.latest)
-    return {"policy": envelope(latest.document, latest.signature)}
+    return {"policy": envelope(latest.document, latest.signature), "team": device.person.team}
 
 
 def _latest_version() -> int:

@@ -1,19 +1,15 @@
-"""Changing the draft, and publishing it. Devices see nothing until it is published."""
+"""Changing the draft. Devices see nothing until it is published."""
 
-import json
-from dataclasses import dataclass
-from hashlib import sha256
 from itertools import count
 from typing import Any
 
 from django.utils.text import slugify
 
-from collector.policy import signing
 from collector.policy.packs import lite
 from collector.policy.rules import MAX_RULES, PolicyError, validate_policy, validate_rule
+from dashboard.rules.differences import SETTINGS, by_id, merge, revision, settings_of
 from dashboard.rules.models import Draft, Policy, Rule
 from dashboard.trail import log
-from dashboard.trail.keys import policy_key
 
 Json = dict[str, Any]
 
@@ -24,15 +20,11 @@ class Conflict(Exception):
     """Someone else changed the same thing first."""
 
 
-@dataclass(frozen=True)
-class Change:
-    before: Json | None
-    after: Json | None
+class Clash(Conflict):
+    """Two admins changed one field. `merged` has the changes of both, and there the later one's."""
 
-
-def revision(content: object) -> str:
-    """Names what an admin was looking at, so that a change to it can be noticed."""
-    return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+    def __init__(self, theirs: Json, merged: Json) -> None:
+        self.theirs, self.merged = theirs, merged
 
 
 def draft_policy() -> Json:
@@ -42,36 +34,24 @@ def draft_policy() -> Json:
     return {
         "v": 1,
         "version": latest + 1,
-        "on_failure": draft.on_failure,
-        "production": draft.production,
+        **{name: getattr(draft, name) for name in SETTINGS},
         "rules": list(Rule.objects.values_list("definition", flat=True)),
     }
 
 
-def changes(published: Json, draft: Json) -> dict[str, Change]:
-    before, after = ({rule["id"]: rule for rule in side["rules"]} for side in (published, draft))
-    return {
-        slug: Change(before.get(slug), after.get(slug))
-        for slug in before | after
-        if before.get(slug) != after.get(slug)
-    }
+def shipped_rules() -> dict[str, Json]:
+    return {rule["id"]: rule for profile in PROFILES.values() for rule in profile()}
 
 
-def differs(published: Json, draft: Json) -> bool:
-    return bool(changes(published, draft)) or _settings(published) != _settings(draft)
-
-
-def _settings(policy: Json) -> Json:
-    """What a policy holds besides its rules."""
-    return {name: policy[name] for name in ("on_failure", "production")}
-
-
-def free_id(wanted: str, taken: set[str]) -> str:
-    """An id like `wanted`. Those of the built-in rules are taken, even if the draft lacks them."""
-    taken = taken | {rule["id"] for shipped in PROFILES.values() for rule in shipped()}
-    stem = wanted[:56].strip("-") or "rule"
-    candidates = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
-    return next(candidate for candidate in candidates if candidate not in taken)
+def free_ids(wanted: list[str], taken: set[str]) -> list[str]:
+    """Ids like those wanted. The built-in rules' are taken, even if the draft lacks them."""
+    taken, ids = taken | shipped_rules().keys(), []
+    for name in wanted:
+        stem = slugify(name)[:56].strip("-_") or "rule"
+        candidates = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+        ids.append(next(candidate for candidate in candidates if candidate not in taken))
+        taken.add(ids[-1])
+    return ids
 
 
 def add_rule(definition: Json, *, actor: str) -> Rule:
@@ -80,82 +60,80 @@ def add_rule(definition: Json, *, actor: str) -> Rule:
         taken = set(Rule.objects.values_list("slug", flat=True))
         if len(taken) >= MAX_RULES:
             raise PolicyError("rules", f"A policy holds at most {MAX_RULES:,} rules. Remove some.")
-        slug = free_id(slugify(definition["title"]), taken)
+        [slug] = free_ids([definition["title"]], taken)
         definition = {**definition, "id": slug}
         validate_rule(definition)
         log.log_change("rule.added", actor=actor, after=definition)
-        return Rule.objects.create(slug=slug, definition=definition)
+        return Rule.objects.create(slug=slug, definition=definition, edited_by=actor)
 
 
-def change_rule(slug: str, definition: Json, *, seen: str, actor: str) -> None:
-    validate_rule(definition)
+def change_rule(slug: str, definition: Json, *, base: Json, actor: str) -> None:
+    """`base` is the rule as the admin opened it. What others have changed since then is kept."""
     with log.writing():
         rule = Rule.objects.filter(slug=slug).first()
-        if rule is None or revision(rule.definition) != seen:
-            raise Conflict
-        if rule.definition != definition:
-            log.log_change("rule.changed", actor=actor, before=rule.definition, after=definition)
-            Rule.objects.filter(slug=slug).update(definition=definition)
+        theirs = rule.definition if rule else base  # If it was deleted meanwhile, it comes back.
+        merged, clashes = merge(base, definition, theirs)
+        if clashes:
+            raise Clash(theirs, merged)
+        validate_rule(merged)
+        if rule is None or merged != theirs:
+            before = rule.definition if rule else None
+            log.log_change("rule.changed", actor=actor, before=before, after=merged)
+            Rule.objects.update_or_create(
+                slug=slug, defaults={"definition": merged, "edited_by": actor}
+            )
 
 
-def delete_rule(rule: Rule, *, actor: str) -> None:
+def delete_rule(slug: str, *, base: Json, actor: str) -> None:
     with log.writing():
-        log.log_change("rule.deleted", actor=actor, before=rule.definition)
-        rule.delete()
+        if rule := Rule.objects.filter(slug=slug).first():
+            if rule.definition != base:
+                raise Conflict
+            log.log_change("rule.deleted", actor=actor, before=rule.definition)
+            rule.delete()
 
 
-def change_production(names: list[str], *, seen: str, actor: str) -> None:
+def change_settings(values: Json, *, base: Json, actor: str) -> None:
+    """Change some of what the draft holds besides its rules."""
     with log.writing():
         draft = draft_policy()
-        if revision(draft["production"]) != seen:
-            raise Conflict
-        validate_policy(draft | {"production": names})
-        if names != draft["production"]:
-            log.log_change(
-                "production.changed", actor=actor, before=draft["production"], after=names
-            )
-            Draft.objects.update_or_create(pk=1, defaults={"production": names})
+        theirs = {name: draft[name] for name in values}
+        merged, clashes = merge(base, values, theirs)
+        if clashes:
+            raise Clash(theirs, merged)
+        validate_policy(draft | merged | {"rules": []})
+        if merged != theirs:
+            log.log_change("draft.changed", actor=actor, before=theirs, after=merged)
+            Draft.objects.update_or_create(pk=1, defaults=merged)
+
+
+def store(policy: Json, published: Json) -> None:
+    """Make `policy` the draft. The caller holds the trail's lock, and writes the entry."""
+    editors = {rule.slug: rule for rule in Rule.objects.exclude(edited_by="")}
+    released = by_id(published)
+
+    def editor(rule: Json) -> str:
+        is_pending = rule["id"] in editors and rule != released.get(rule["id"])
+        return editors[rule["id"]].edited_by if is_pending else ""
+
+    Rule.objects.all().delete()
+    Rule.objects.bulk_create(
+        Rule(slug=rule["id"], definition=rule, edited_by=editor(rule)) for rule in policy["rules"]
+    )
+    Draft.objects.update_or_create(pk=1, defaults=settings_of(policy))
 
 
 def replace_draft(policy: Json, *, source: str, actor: str) -> None:
     validate_policy(policy)
     with log.writing():
-        Rule.objects.all().delete()
-        Rule.objects.bulk_create(Rule(slug=rule["id"], definition=rule) for rule in policy["rules"])
-        Draft.objects.update_or_create(pk=1, defaults=_settings(policy))
+        store(policy, Policy.objects.latest().read())
         log.log_change("draft.replaced", actor=actor, source=source)
 
 
-def discard_draft(*, actor: str) -> Policy:
+def discard_draft(*, seen: str, actor: str) -> Policy:
     with log.writing():
+        if seen != revision(draft_policy()):
+            raise Conflict
         latest = Policy.objects.latest()
         replace_draft(latest.read(), source=str(latest), actor=actor)
         return latest
-
-
-def publish_draft(*, note: str, actor: str, seen: str | None = None) -> Policy:
-    """`seen` is the revision that the admin reviewed: nothing else may go out under their name."""
-    with log.writing():
-        draft = draft_policy()
-        if seen is not None and seen != revision(draft):
-            raise Conflict
-        validate_policy(draft)
-        earlier = Policy.objects.first()
-        changed = changes(earlier.read() if earlier else {"rules": []}, draft)
-        document = json.dumps(draft, separators=(",", ":"))
-        log.log_change(
-            "policy.published",
-            actor=actor,
-            version=draft["version"],
-            note=note,
-            **_settings(draft),
-            sha256=sha256(document.encode()).hexdigest(),
-            changes=[vars(change) for change in changed.values()],
-        )
-        return Policy.objects.create(
-            version=draft["version"],
-            document=document,
-            signature=signing.sign(document, policy_key()),
-            author=actor,
-            note=note,
-        )

@@ -2,6 +2,7 @@ import json
 from typing import Any
 
 from django.db import models
+from django.urls import reverse
 
 from collector.policy.packs import PRODUCTION
 
@@ -11,36 +12,13 @@ class Rule(models.Model):
 
     slug = models.SlugField(max_length=64, unique=True)
     definition = models.JSONField()
+    edited_by = models.CharField(max_length=150, blank=True)  # In the editor, since publication.
 
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
         return self.slug
-
-
-class Policy(models.Model):
-    """A published set of rules. `document` is the signed text, and never changes."""
-
-    version = models.PositiveIntegerField(primary_key=True)
-    document = models.TextField()
-    signature = models.CharField(max_length=88)
-    author = models.CharField(max_length=150)
-    note = models.CharField(max_length=200, blank=True)
-    published_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        get_latest_by = "version"
-        ordering = ["-version"]
-        verbose_name_plural = "policies"
-
-    def __str__(self) -> str:
-        return f"policy {self.version}"
-
-    def read(self) -> dict[str, Any]:
-        policy: dict[str, Any] = json.loads(self.document)
-        policy.setdefault("production", usual_production_names())  # Older policies have none.
-        return policy
 
 
 def usual_production_names() -> list[str]:
@@ -51,8 +29,75 @@ class Draft(models.Model):
     """The one row with what the draft holds besides its rules."""
 
     on_failure = models.CharField(max_length=8, default="block")
+    approval = models.BooleanField(default=False)
     production = models.JSONField(default=usual_production_names)
-    built_in = models.JSONField(default=list)  # The ids of the rules that a profile put there.
+    offered = models.CharField(max_length=16, blank=True)  # The built-in rules that it last got.
 
     def __str__(self) -> str:
         return "the draft"
+
+
+class Document(models.Model):
+    document = models.TextField()
+    author = models.CharField(max_length=150)
+    note = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def read(self) -> dict[str, Any]:
+        policy: dict[str, Any] = json.loads(self.document)
+        return policy
+
+
+class Policy(Document):
+    """A published set of rules. `document` is the signed text, and never changes."""
+
+    version = models.PositiveIntegerField(primary_key=True)
+    signature = models.CharField(max_length=88)
+    approver = models.CharField(max_length=150, blank=True)
+    published_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        get_latest_by = "version"
+        ordering = ["-version"]
+        verbose_name_plural = "policies"
+
+    def __str__(self) -> str:
+        return f"policy {self.version}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("policy", args=[self.version])
+
+
+class Proposal(Document):
+    """A policy that waits for a second admin. There is at most one, and it never changes."""
+
+    proposed_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"the proposal by {self.author}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("proposal", args=[self.pk])
+
+
+class Backtest(models.Model):
+    """A replay of stored actions under a policy, which goes on a slice at a time."""
+
+    revision = models.CharField(max_length=16, db_index=True)  # Of the policy that is tried.
+    document = models.TextField()
+    against = models.ForeignKey(Policy, models.CASCADE, related_name="+")
+    since = models.DateTimeField()
+    total = models.PositiveIntegerField()
+    done = models.PositiveIntegerField(default=0)
+    below = models.BigIntegerField()  # The actions with a lower id are still to do.
+    tally = models.JSONField(default=dict)
+    started_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"back-test {self.pk}"
+
+    @property
+    def is_finished(self) -> bool:
+        return not self.below

@@ -25,7 +25,7 @@ def read_names(typed: str) -> list[str]:
 def _name(part: str, number: int) -> str:
     name = part.removeprefix("!").strip()
     if "://" in name or "@" in name:
-        name = host_of(name)
+        name = host_of(name).lower()
     name = re.sub(r"^([^:]+):\d+$", r"\1", name)  # A command may leave the port out.
     if not _NAME.fullmatch(name) or not any(map(str.isalnum, name)):
         raise PolicyError(  # It is not quoted, as it may be a password.

@@ -1,47 +1,96 @@
-"""The built-in rules: telling them from the admins' own, and publishing them as shipped."""
+"""The built-in rules. Each lists, as `tuned`, the fields in which an admin's word beats ours."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from collector.policy.packs import PACKS
-from dashboard.rules import drafts
-from dashboard.rules.models import Draft, Policy
+from dashboard.rules import drafts, publishing
+from dashboard.rules.differences import by_id, changes, differs, revision
+from dashboard.rules.models import Draft, Policy, Proposal
 from dashboard.trail import log
 
 Json = dict[str, Any]
 
+PACK_OF = {str(rule["id"]): pack for pack, rules in PACKS.items() for rule in rules}
+
 
 @dataclass(frozen=True)
 class Adoption:
-    policy: Policy
+    policy: Policy | Proposal
     reset: list[str]  # The ids of the built-in rules that were not as shipped.
     renamed: dict[str, str]  # The admins' own rules that made way, by their former ids.
 
 
-def built_in() -> dict[str, str]:
-    """Each built-in rule's pack, by id. An id that an admin used before it shipped is theirs."""
-    adopted = Draft.objects.values_list("built_in", flat=True).first() or []
-    packs = {str(rule["id"]): pack for pack, rules in PACKS.items() for rule in rules}
-    return {slug: pack for slug, pack in packs.items() if slug in adopted}
+def pack_of(rule: Json) -> str:
+    """Empty for an admin's own rule, even if a built-in one with its id has since been shipped."""
+    return PACK_OF.get(rule["id"], "") if "tuned" in rule else ""
+
+
+def tuned(rule: Json, before: Json, shipped: Json) -> Json:
+    """A built-in rule that was edited from `before`, with its list of tuned fields up to date."""
+    edited = {name for name in rule | before if rule.get(name) != before.get(name)}
+    fields = {*before["tuned"], *rule.get("tuned", ()), *edited} - {"tuned", "id"}
+    return rule | {"tuned": sorted(name for name in fields if rule.get(name) != shipped.get(name))}
+
+
+def upgraded(policy: Json, shipped: dict[str, Json]) -> tuple[Json, dict[str, str]]:
+    """The policy with this version's built-in rules and the admins' edits, and who made way."""
+    present = by_id(policy)
+    built_in = []
+    for slug, rule in shipped.items():
+        edits = present.get(slug, {})
+        fields = edits.get("tuned", [])
+        rule = {name: value for name, value in rule.items() if name not in fields}
+        built_in.append(rule | {name: edits[name] for name in fields if name in edits})
+        built_in[-1]["tuned"] = fields
+
+    own = [rule for rule in policy["rules"] if "tuned" not in rule]
+    # A rule that we no longer ship goes, unless an admin has made something of it.
+    retired = (rule for rule in policy["rules"] if rule.get("tuned") and rule["id"] not in shipped)
+    own += ({name: rule[name] for name in rule if name != "tuned"} for rule in retired)
+    namesakes = [rule["id"] for rule in own if rule["id"] in shipped]
+    renamed = dict(zip(namesakes, drafts.free_ids(namesakes, {*present, *shipped}), strict=True))
+    own = [rule | {"id": renamed.get(rule["id"], rule["id"])} for rule in own]
+    return policy | {"rules": built_in + own}, renamed
+
+
+def is_behind(policy: Json) -> bool:
+    return bool(changes(policy, upgraded(policy, drafts.shipped_rules())[0]))
+
+
+def upgrade_draft(*, actor: str) -> None:
+    with log.writing():
+        draft, shipped = drafts.draft_policy(), drafts.shipped_rules()
+        policy, _ = upgraded(draft, shipped)
+        if changed := changes(draft, policy):
+            drafts.store(policy, Policy.objects.latest().read())
+            log.log_change("draft.upgraded", actor=actor, rules=list(changed))
+        Draft.objects.update(offered=revision(shipped))
+
+
+def offer_upgrade(*, actor: str) -> None:
+    """Once for each version of the built-in rules, so that an admin can discard it."""
+    if Draft.objects.get().offered != revision(drafts.shipped_rules()):
+        upgrade_draft(actor=actor)
+
+
+def start(*, actor: str) -> None:
+    """Publish a new server's first policy."""
+    policy = drafts.draft_policy() | {"rules": drafts.PROFILES["lite"]()}
+    publishing.publish(policy, note="The Lite profile", author=actor)
+    Draft.objects.update(offered=revision(drafts.shipped_rules()))
 
 
 def use_profile(name: str, *, actor: str) -> Adoption:
     """Publish the built-in rules as they are shipped. All else stays as published."""
-    with log.writing():
-        latest = Policy.objects.first()
-        policy = latest.read() if latest else drafts.draft_policy()
-        if latest and drafts.differs(policy, drafts.draft_policy()):
-            raise drafts.Conflict
-        shipped = {rule["id"]: rule for rule in drafts.PROFILES[name]()}
-        others = {rule["id"]: rule for rule in policy["rules"] if rule != shipped.get(rule["id"])}
-        reset = [slug for slug in built_in() if slug in shipped and others.pop(slug, None)]
-        renamed: dict[str, str] = {}
-        for slug in filter(shipped.__contains__, others):
-            renamed[slug] = drafts.free_id(slug, {*others, *renamed.values()})
-        own = [rule | {"id": renamed.get(slug, slug)} for slug, rule in others.items()]
-
-        rules = [*shipped.values(), *own]
-        drafts.replace_draft(policy | {"rules": rules}, source=f"profile {name}", actor=actor)
-        Draft.objects.update(built_in=list(shipped))
-        published = drafts.publish_draft(note=f"The {name.title()} profile", actor=actor)
-        return Adoption(published, reset, renamed)
+    published, draft = Policy.objects.latest().read(), drafts.draft_policy()
+    if differs(published, draft) and differs(upgraded(published, drafts.shipped_rules())[0], draft):
+        raise drafts.Conflict
+    shipped = by_id({"rules": drafts.PROFILES[name]()})
+    reset = [
+        rule["id"] for rule in published["rules"] if rule.get("tuned") and rule["id"] in shipped
+    ]
+    kept = [rule for rule in published["rules"] if rule["id"] not in reset]
+    policy, renamed = upgraded(published | {"rules": kept, "version": draft["version"]}, shipped)
+    note = f"The {name.title()} profile"
+    return Adoption(publishing.release(policy, note=note, actor=actor), reset, renamed)

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from dashboard.rules.profiles import use_profile
+from dashboard.rules import profiles
 from dashboard.trail import keys
 from dashboard.trail.models import Head
 
@@ -23,6 +23,7 @@ def prepare() -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False)
         start_trail()
+        profiles.offer_upgrade(actor=SERVER)
 
 
 def start_trail() -> None:
@@ -36,4 +37,4 @@ def start_trail() -> None:
     if is_new:
         with transaction.atomic():
             Head.objects.create(pk=1, origin=f"hookwatch/{secrets.token_hex(8)}")
-            use_profile("lite", actor=SERVER)
+            profiles.start(actor=SERVER)

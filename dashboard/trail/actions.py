@@ -94,13 +94,18 @@ def _earlier_stories(ids: dict[str, int]) -> dict[str, Story]:
     return stories
 
 
-def _rank(sighting: Sighting) -> tuple[int, bool]:
-    """The guard's own record describes an action best, and a batch's copy of it worst."""
-    return _STRENGTH.index(sighting.event.verdict), sighting.event.name != "PostToolBatch"
+def _rank(sighting: Sighting) -> tuple[int, int]:
+    """The guard's own record describes an action best, a batch's copy worse, and a ruling worst."""
+    detail = {"Ruling": 0, "PostToolBatch": 1}.get(sighting.event.name, 2)
+    return _STRENGTH.index(sighting.judged.verdict), detail
 
 
 def _action(chief: Sighting, story: Story, turn: Turn) -> Action:
-    event = chief.event
+    event, judged = chief.event, chief.judged
+    rulings = [sighting.event for _, sighting in story if sighting.event.ruling]
+    # The row names the rule that stopped the call.
+    deciders = [judged, *rulings] if judged.verdict == Verdict.BLOCKED else [*rulings, judged]
+    rules = list(dict.fromkeys(rule for decider in deciders for rule in decider.rules))
     seen = {sighting.event.name: sighting for _, sighting in story}
     tool, summary = describe(chief)
     ran = seen.get("PostToolUse") or seen.get("PostToolUseFailure")
@@ -117,13 +122,16 @@ def _action(chief: Sighting, story: Story, turn: Turn) -> Action:
         tool=tool[:200],
         summary=summary,
         rewritten="" if trimmed or ran_as == summary else ran_as,
-        verdict=event.verdict,
-        severity=event.severity,
-        rule=next(iter(event.rules), ""),
+        judged_seq=next((e.seq for e, each in story if each is chief and judged.verdict), None),
+        verdict=judged.verdict,
+        severity=next(filter(None, (decider.severity for decider in deciders)), ""),
+        rule=next(iter(rules), ""),
+        would=judged.would,
+        ruling=text(rulings[0].ruling, "reason") if rulings else "",
         **fate(chief, seen, turn)._asdict(),
     )
     searched = (summary, action.rewritten, tool, action.project, action.person, action.device)
-    action.text = "\n".join((*searched, *event.rules)).casefold()
+    action.text = "\n".join((*searched, *rules)).casefold()
     return action
 
 
@@ -131,12 +139,17 @@ def describe(sighting: Sighting) -> tuple[str, str]:
     """What the feed shows as the tool, and as the command or path."""
     event = sighting.event
     match sighting.kind:
+        case Action.Kind.PROMPT | Action.Kind.LOOP if event.ruling:
+            return sighting.kind.title(), text(event.ruling, "reason")
+        case Action.Kind.LOOP:
+            return "Loop", text(next(iter(event.matches), {}), "excerpt")
         case Action.Kind.PROMPT:
             return "Prompt", _matched_part(event)
         case Action.Kind.SETTINGS:
             return "Settings", CHANGE + (text(event.body, "file_path") or "a settings file")
         case Action.Kind.STOP:
-            return event.name, "A hook sent Claude back to work"
+            reason = text(event.ruling, "reason") or "A hook sent Claude back to work"
+            return text(event.ruling, "event") or event.name, reason
         case Action.Kind.UNREADABLE:
             return "Unreadable", f"Unreadable event: {text(event.context, 'unreadable')}"
         case Action.Kind.GAP:

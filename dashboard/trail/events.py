@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 
-from collector.policy.rules import SEVERITIES
+from collector.policy.rules import ACTIONS, SEVERITIES
 from dashboard.trail.models import Action, Verdict
 
 Json = dict[str, Any]
 
-DEVICE_KINDS = ("event", "unreadable", "gap")  # The kinds of entry whose body is an event.
+DEVICE_KINDS = ("event", "unreadable", "gap", "ruling")  # The entries whose body is an event.
 
 # The first of these that a tool's input has says what the call is about.
 _TELLING_FIELDS = (
@@ -19,7 +19,12 @@ _TELLING_FIELDS = (
     *("skill", "subagent_type"),
 )
 # The guard sees every one of these, and most are of no interest.
-_ACTIONS_IF_NOTICED = {"UserPromptSubmit": Action.Kind.PROMPT, "ConfigChange": Action.Kind.SETTINGS}
+_ACTIONS_IF_NOTICED = {
+    "UserPromptSubmit": Action.Kind.PROMPT,
+    "ConfigChange": Action.Kind.SETTINGS,
+    "PostToolBatch": Action.Kind.LOOP,
+}
+_RULED = {**_ACTIONS_IF_NOTICED, "UserPromptExpansion": Action.Kind.PROMPT}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL refuses these in text columns.
 _RULE_ID = re.compile(r"[A-Za-z0-9_.-]{1,100}")
 _YEAR_3000 = 32_503_680_000_000
@@ -64,15 +69,17 @@ def fingerprint(call: Json) -> str:
 class Event:
     def __init__(self, body: Json) -> None:
         self.body = body
-        self.name = text(body, "hook_event_name")
         self.context = mapping(body, "hookwatch")
+        # What one of the policy's own hooks refused, as the sender read it in the transcript.
+        self.ruling = mapping(self.context, "ruling")
+        self.name = "Ruling" if self.ruling else text(body, "hook_event_name")
         self.decision = mapping(self.context, "decision")
         self.matches = mappings(self.decision, "matches")
         self.effects = mappings(self.decision, "effects")
 
     @property
     def kind(self) -> str:
-        return next((kind for kind in ("unreadable", "gap") if kind in self.context), "event")
+        return next((kind for kind in DEVICE_KINDS[1:] if kind in self.context), "event")
 
     @property
     def verdict(self) -> str:
@@ -81,13 +88,19 @@ class Event:
 
     @property
     def rules(self) -> list[str]:
-        ids = (text(match, "rule") for match in self.matches)
+        ids = (text(match, "rule") for match in (*self.matches, self.ruling))
         return [rule for rule in ids if _RULE_ID.fullmatch(rule)]
 
     @property
     def severity(self) -> str:
-        found = {text(match, "severity") for match in self.matches}
+        found = {text(match, "severity") for match in (*self.matches, self.ruling)}
         return next((severity for severity in reversed(SEVERITIES) if severity in found), "")
+
+    @property
+    def would(self) -> str:
+        """The strongest thing that a rule in monitor mode would have done."""
+        found = {text(match, "would") for match in self.matches}
+        return next((action for action in reversed(ACTIONS) if action in found), "")
 
     @property
     def project(self) -> str:
@@ -114,21 +127,25 @@ class Event:
     def sightings(self) -> list["Sighting"]:
         """The actions that this event is part of: none, one, or all of a PostToolBatch's."""
         own_key = self._key(self.context.get("epoch"), self.context.get("counter"))
-        if self.kind != "event":
+        if self.kind in ("unreadable", "gap"):
             return [Sighting(own_key, self.kind, self, self.body)]
         calls = mappings(self.body, "tool_calls") if self.name == "PostToolBatch" else [self.body]
         by_key = {self._key(id): call for call in calls if (id := text(call, "tool_use_id"))}
-        if by_key:
-            return [Sighting(key, Action.Kind.TOOL, self, call) for key, call in by_key.items()]
+        found = [Sighting(key, Action.Kind.TOOL, self, call) for key, call in by_key.items()]
 
+        kind: str | None = None
         if self.name in _ACTIONS_IF_NOTICED:
             kind = None if self.verdict in ("", Verdict.ALLOWED) else _ACTIONS_IF_NOTICED[self.name]
+        elif self.ruling and not found:
+            own_key = self._key("ruling", text(self.ruling, "id"))
+            kind = _RULED.get(text(self.ruling, "event"), Action.Kind.STOP)
         elif self.name in ("Stop", "SubagentStop"):
-            # Nothing reports a refused stop but this flag on the next one.
-            kind = Action.Kind.STOP if self.body.get("stop_hook_active") is True else None
-        else:
-            kind = Action.Kind.TOOL if self.verdict else None
-        return [Sighting(own_key, kind, self, self.body)] if kind else []
+            # Unless the sender follows the transcript, only this flag tells of a refused stop.
+            if self.body.get("stop_hook_active") is True and not self.context.get("followed"):
+                kind = Action.Kind.STOP
+        elif self.verdict and not found:
+            kind = Action.Kind.TOOL
+        return [*found, Sighting(own_key, kind, self, self.body)] if kind else found
 
     def _key(self, *parts: object) -> str:
         # With the device in it, no machine can add to or alter another's actions.
@@ -143,3 +160,9 @@ class Sighting:
     kind: str
     event: Event
     call: Json
+
+    @property
+    def judged(self) -> Event:
+        """The event, for its decision. One on a batch is about the turn, not its calls."""
+        is_in_batch = self.event.name == "PostToolBatch" and self.kind == Action.Kind.TOOL
+        return Event({}) if is_in_batch else self.event

@@ -91,6 +91,8 @@ class Outcome(models.TextChoices):
 
 class Refuser(models.TextChoices):
     HOOKWATCH = "hookwatch", "by Hookwatch"
+    JUDGEMENT = "judgement", "by judgement rule"
+    EXTERNAL = "external", "by external hook"
     HOOK = "hook", "by another hook"
     PERMISSION_RULE = "permission-rule", "by permission rule"
     PERMISSION_MODE = "permission-mode", "by permission mode"
@@ -120,12 +122,14 @@ class Action(models.Model):
         PROMPT = "prompt"
         SETTINGS = "settings"
         STOP = "stop"
+        LOOP = "loop"
         UNREADABLE = "unreadable"
         GAP = "gap"
 
     id = models.BigIntegerField(primary_key=True)  # In the order of first arrival.
     key = models.CharField(max_length=32, unique=True)
     entries = models.ManyToManyField(Entry, related_name="actions")
+    judged_seq = models.BigIntegerField(null=True)  # The entry with the guard's verdict.
     changed_seq = models.BigIntegerField(db_index=True)
     turn = models.CharField(max_length=32, db_index=True)
 
@@ -142,6 +146,8 @@ class Action(models.Model):
     verdict = models.CharField(max_length=8, choices=Verdict, blank=True)
     severity = models.CharField(max_length=8, blank=True)
     rule = models.CharField(max_length=100, blank=True)
+    would = models.CharField(max_length=8, blank=True)  # What a rule in monitor mode would do.
+    ruling = models.TextField(default="")  # The reason that one of the policy's own hooks gave.
     outcome = models.CharField(max_length=8, choices=Outcome)
     refused_by = models.CharField(max_length=16, choices=Refuser, blank=True)
     reason = models.TextField()  # Why it failed or was refused.

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from collector.policy.events import JUDGES
 from dashboard.trail.events import Sighting, fingerprint, mapping, text
 from dashboard.trail.models import Action, Outcome, Refuser, Turn, Verdict
 
@@ -12,29 +13,39 @@ class Fate(NamedTuple):
     reason: str = ""
 
 
-def fate(judged: Sighting, seen: dict[str, Sighting], turn: Turn) -> Fate:
-    """`seen` has the action's sightings by their event's name; `judged` is the chief of them."""
+def fate(chief: Sighting, seen: dict[str, Sighting], turn: Turn) -> Fate:
+    """`seen` has the action's sightings by their event's name; `chief` describes it best."""
+    if (ruled := seen.get("Ruling")) and (refused := _by_ruling(ruled.event.ruling)):
+        return refused
     if failure := seen.get("PostToolUseFailure"):
         return Fate(Outcome.FAILED, reason=text(failure.call, "error"))
     if "PostToolUse" in seen:  # Outranks a refusal's text, which any command could print.
         return Fate(Outcome.RAN)
     if denial := seen.get("PermissionDenied"):
         return Fate(Outcome.REFUSED, Refuser.PERMISSION_MODE, text(denial.call, "reason"))
-    if judged.kind == Action.Kind.STOP:
+    if chief.kind == Action.Kind.STOP:
         return Fate(Outcome.REFUSED, Refuser.HOOK)
 
-    verdict = judged.event.verdict
-    if batch := seen.get("PostToolBatch"):
+    verdict = chief.judged.verdict
+    if chief.kind == Action.Kind.TOOL and (batch := seen.get("PostToolBatch")):
         if refusal := mapping(batch.call, "refusal"):
             return Fate(Outcome.REFUSED, _refuser(refusal, verdict), text(refusal, "reason"))
         # A call that ran has a PostToolUse, but that can be overtaken until the turn has ended.
         return Fate(Outcome.REFUSED, Refuser.OTHER) if turn.ended else Fate(Outcome.UNKNOWN)
 
-    if verdict == Verdict.BLOCKED and judged.event.name != "PreToolUse":
+    if verdict == Verdict.BLOCKED and chief.event.name != "PreToolUse":
         return Fate(Outcome.REFUSED, Refuser.HOOKWATCH)  # No later event reports on these.
-    if turn.dismissed and fingerprint(judged.call) in turn.dialogs:
+    if turn.dismissed and fingerprint(chief.call) in turn.dialogs:
         return Fate(Outcome.REFUSED, Refuser.PERSON)
     return Fate(Outcome.UNKNOWN)
+
+
+def _by_ruling(ruling: dict[str, object]) -> Fate | None:
+    if text(ruling, "event") in ("PostToolUse", "PostToolUseFailure"):
+        return None  # The call had run. Claude was only told what is wrong with it.
+    kind = text(ruling, "type")
+    by = Refuser.JUDGEMENT if kind in JUDGES else Refuser.EXTERNAL if kind else Refuser.HOOK
+    return Fate(Outcome.REFUSED, by, text(ruling, "reason"))
 
 
 def _refuser(refusal: dict[str, object], verdict: str) -> str:

@@ -22,7 +22,7 @@ document.addEventListener("htmx:afterSwap", () => localiseTimes(document));
 setInterval(() => localiseTimes(document), 60_000); // Midnight turns "today" into a date.
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 

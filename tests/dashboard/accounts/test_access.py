@@ -9,14 +9,19 @@ from dashboard import urls
 from dashboard.accounts import users
 from dashboard.accounts.models import User
 from dashboard.devices.models import Invitation
+from dashboard.rules import backtests, drafts
 from dashboard.trail.models import Action, Entry
 from tests.support.fleet import call
 
 PUBLIC = {"sign-in", "setup", "healthz", "wheel"}
 EVERY_ROLE = {"feed", "action", "export", "devices", "rules", "sign-out"}
-ADMINS = {"invite", "arrival", "revoke"}
+EVERY_ROLE |= {"policies", "policy", "export-policy", "rollout"}
+ADMINS = {"invite", "arrival", "revoke", "person"}
 ADMINS |= {"new-rule", "rule", "delete-rule", "production", "publish", "discard"}
-POSTED = {"export", "sign-out", "invite", "revoke", "delete-rule", "discard"}
+ADMINS |= {"safeguards", "upgrade", "reset-rule", "proposal", "roll-back", "settings-json"}
+ADMINS |= {"import", "start-backtest", "advance-backtest"}
+POSTED = {"export", "sign-out", "invite", "revoke", "delete-rule", "discard", "upgrade"}
+POSTED |= {"reset-rule", "roll-back", "start-backtest", "advance-backtest"}
 NEW_USER = {
     "username": "first",
     "password1": "a long test phrase",
@@ -31,8 +36,10 @@ def visit(laptop):
         "action": [Action.objects.get().key],
         "arrival": [Invitation.objects.get().pk],
         "revoke": [laptop.device.pk],
-        "rule": ["force-push"],
-        "delete-rule": ["force-push"],
+        "person": [laptop.device.person_id],
+        "advance-backtest": [backtests.start(drafts.draft_policy(), days=1).pk],
+        **{name: ["force-push"] for name in ("rule", "delete-rule", "reset-rule")},
+        **{name: [1] for name in ("policy", "export-policy", "roll-back", "proposal")},
     }
 
     def visit(client, name):

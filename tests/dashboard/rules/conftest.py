@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.forms import fields_of
+
 
 @pytest.fixture
 def admin(sign_in):
@@ -9,4 +11,4 @@ def admin(sign_in):
 @pytest.fixture
 def form_at(admin):
     """What a browser would post from the page at a URL, untouched."""
-    return lambda url: {field.name: field.value() or "" for field in admin.get(url).context["form"]}
+    return lambda url: fields_of(admin.get(url))

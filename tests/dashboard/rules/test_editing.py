@@ -1,15 +1,13 @@
-import json
-
 import pytest
-from django.core.management import CommandError, call_command
 
 from collector.cli.check import bash_call
 from collector.effects.probe import Probe
 from collector.hooks.decision import decide
 from collector.policy.packs import lite
-from dashboard.rules import conditions, drafts
+from dashboard.rules import conditions, drafts, publishing
 from dashboard.rules.models import Policy, Rule
 from dashboard.trail.models import Entry
+from tests.support.forms import fields_of
 from tests.support.samples import PROMPT_RULE
 
 TYPED = {
@@ -21,6 +19,10 @@ TYPED = {
     "reason": "It is shared.",
     "enabled": "on",
 }
+
+
+def stored(slug="force-push"):
+    return Rule.objects.get(slug=slug).definition
 
 
 def published_ids():
@@ -53,27 +55,11 @@ def test_the_review_shows_what_changes_in_settings_json(admin, form_at):
     admin.post("/rules/new/", TYPED)
     admin.post("/rules/edit/hooks-off/", {**form_at("/rules/edit/hooks-off/"), "enabled": ""})
     review = admin.get("/rules/publish/").context
-    assert ("added", '+            "async": true') in review["settings_diff"]
-    assert (
-        "collect"
-        in json.loads(review["settings_json"])["hooks"]["ConfigChange"][0]["hooks"][0]["args"]
-    )
+    assert ("added", '+            "async": true') in review["comparison"].settings_json
     assert list(Rule.objects.values_list("slug", flat=True))[-2:] == [
         "no-teardown",
         "no-teardown-2",
     ]
-
-
-def test_a_built_in_rule_can_be_tuned_but_not_deleted(admin, form_at):
-    url = "/rules/edit/force-push/"
-    admin.post(url, form_at(url))
-    assert not admin.get("/rules/").context["has_changes"]
-
-    admin.post(url, {**form_at(url), "action": "ask"})
-    admin.post("/rules/delete/force-push/")
-
-    shipped = next(rule for rule in lite() if rule["id"] == "force-push")
-    assert Rule.objects.get(slug="force-push").definition == {**shipped, "action": "ask"}
 
 
 @pytest.mark.parametrize(
@@ -95,6 +81,19 @@ def test_a_built_in_rule_can_be_tuned_but_not_deleted(admin, form_at):
         ({"pattern": "“terraform destroy”"}, "pattern", "curly quotes"),
         ({"kind": "command-regex", "pattern": "prod|"}, "pattern", "every command"),
         ({"kind": "prompt-regex", "pattern": "(secret)?"}, "pattern", "every prompt"),
+        ({"kind": "command-regex", "pattern": "(a+)+$"}, "pattern", "too slow"),
+        ({"kind": "path", "pattern": "*.{js,ts}", "access": ["read"]}, "pattern", "never match"),
+        ({"kind": "path"}, "access", "required"),
+        ({"kind": "tool", "pattern": "Bash(ls)"}, "pattern", "name, which may have"),
+        ({"kind": "loop", "loops": ["failing"]}, "times", "required"),
+        ({"unless_runs": "a | b"}, "unless_runs", "use a regex"),
+        ({"deny": "on", "action": "ask"}, "deny", "cannot ask or flag"),
+        ({"deny": "on", "unless_paths": "a"}, "deny", "takes no exception"),
+        ({"deny": "on", "kind": "command-contains"}, "deny", "Write the entries yourself"),
+        ({"deny": "on", "deny_entries": "rm -rf"}, "deny", "not a permission rule"),
+        ({"starts": "2027-02-01", "until": "2027-01-01"}, "until", "ends before it starts"),
+        ({"until": "2027-03-28T02:30", "zone": "Europe/Berlin"}, "until", "may not exist"),
+        ({"zone": "Mars"}, "zone", "Europe/Berlin"),
         ({"pattern": " \n "}, "pattern", "required"),
         ({"title": "a\0b"}, "title", "Null characters"),
     ],
@@ -118,11 +117,11 @@ def test_a_mistake_is_named_beside_its_field(admin, typed, field, message):
     ],
 )
 def test_a_rule_matches_the_command_that_it_was_typed_from(tmp_path, line):
-    clauses = conditions.to_clauses("run", line)
+    clauses = conditions.to_clauses({"kind": "run", "pattern": line})
     policy = {"version": 1, "production": [], "rules": [{**PROMPT_RULE, "when": clauses}]}
     here = str(tmp_path)
     assert decide(bash_call(line, here), policy, Probe(here, here))["verdict"] == "blocked"
-    assert conditions.to_clauses(*conditions.from_clauses(clauses)) == clauses
+    assert conditions.to_clauses(conditions.from_clauses(clauses)) == clauses
 
 
 def test_a_reason_keeps_its_lines_without_carriage_returns(admin):
@@ -131,93 +130,128 @@ def test_a_reason_keeps_its_lines_without_carriage_returns(admin):
     assert (rule["reason"], rule["safer"]) == ("One.\nTwo.", "Ask.\nWait.")
 
 
-@pytest.mark.parametrize("kind", conditions.KINDS)
-def test_what_was_typed_comes_back_in_the_form(kind):
-    clauses = conditions.to_clauses(kind, "\r\n git commit -m 'a b' \r\n\r\nls")
-    assert conditions.from_clauses(clauses) == (kind, "git commit -m 'a b'\nls")
+@pytest.mark.parametrize(
+    ("typed", "stopped", "passes"),
+    [
+        ({"kind": "path", "pattern": "db/", "access": ["write"]}, "tee db/a/b.sql", "cat db/a"),
+        ({"kind": "path", "pattern": '"$HOME/a b"', "access": ["read"]}, "Read: ~/a b", "cat a"),
+        ({"kind": "host", "pattern": "https://A.example/x"}, "curl a.example", "curl b.example"),
+        ({"kind": "host", "pattern": "b.example, *.corp"}, "psql -h db.corp", "psql corp"),
+        ({"kind": "tool", "pattern": "websearch"}, "WebSearch: cats", "echo WebSearch"),
+        ({"kind": "server", "pattern": "git.hub"}, "mcp__git_hub__merge", "mcp__git_hubs__merge"),
+        ({"kind": "operation", "operations": ["teardown"]}, "pulumi destroy", "pulumi up"),
+        ({"kind": "content-regex", "pattern": r"eval\("}, "echo 'eval(' > a", "echo 'eval('"),
+        (
+            {"kind": "content-contains", "pattern": "todo", "in_files": "*.py"},
+            "Edit: a.py # TODO",
+            "Write: a.md TODO",
+        ),
+        ({"kind": "prompt-contains", "pattern": "bluebird"}, "Bluebird", "Bash: echo bluebird"),
+        ({"unless_runs": "terraform -target"}, "terraform destroy", "terraform destroy -target a"),
+    ],
+)
+def test_each_kind_of_condition_matches_and_comes_back_in_the_form(
+    admin, form_at, typed, stopped, passes
+):
+    admin.post("/rules/new/", TYPED | typed | {"must_match": stopped, "must_pass": passes})
+    assert admin.get("/rules/publish/").context["findings"] == []
+
+    url, saved = "/rules/edit/no-teardown/", stored("no-teardown")
+    assert saved["examples"] == {"match": [stopped], "pass": [passes]}
+    assert form_at(url)["kind"] == (TYPED | typed)["kind"]
+    assert admin.post(url, form_at(url)).url == "/rules/"
+    assert stored("no-teardown") == saved
 
 
-def test_two_admins_do_not_overwrite_each_other(admin, form_at):
+def test_a_time_window_is_typed_in_any_zone_and_stored_in_utc(admin):
+    window = {"starts": "2027-07-01T09:00", "until": "2027-07-02 18:30", "zone": "europe/berlin"}
+    admin.post("/rules/new/", TYPED | window | {"repositories": "git@host.example:acme/shop.git"})
+    rule = stored("no-teardown")
+    assert (rule["from"], rule["until"]) == ("2027-07-01T07:00:00Z", "2027-07-02T16:30:00Z")
+    assert rule["repositories"] == ["host.example/acme/shop"]
+
+
+def tried(admin, typed):
+    return admin.post("/rules/new/?goal=call", typed, headers={"HX-Request": "true"}).text
+
+
+def test_the_test_box_gives_the_verdict_and_the_part_that_matched(admin):
+    unnamed = TYPED | {"title": "", "reason": "", "must_pass": "terraform -chdir=a destroy"}
+    answer = tried(admin, unnamed | {"trial": "echo '<b>' && terraform destroy"})
+    assert "&lt;b&gt;&#x27; &amp;&amp; <mark>terraform destroy</mark>" in answer
+    assert "blocked" in answer
+    assert "Tearing down hosted resources" in answer
+    assert "must pass, and matches" in answer
+    assert Rule.objects.count() == len(lite())
+
+
+def test_the_test_box_never_looks_at_the_servers_disk(admin, tmp_path):
+    (tmp_path / "only-on-the-server").touch()
+    answer = tried(admin, TYPED | {"trial": f"cat {tmp_path}/*"})
+    assert "Reads" in answer
+    assert "only-on-the" not in answer
+
+
+@pytest.mark.parametrize("trial", ["echo 'open", "mcp__db__query: not json", "Read:", "Agent"])
+def test_the_test_box_takes_any_text(admin, trial):
+    assert 'class="badge' in tried(admin, TYPED | {"trial": trial})
+
+
+def test_a_failing_example_is_saved_but_stops_publication(admin, form_at):
+    admin.post("/rules/new/", TYPED | {"must_match": "tofu destroy"})
+    refused = admin.post("/rules/publish/", form_at("/rules/publish/"))
+    assert "“tofu destroy” must match, and does not" in refused.text
+    assert Policy.objects.count() == 1
+
+
+def test_two_admins_changes_to_different_fields_are_both_kept(admin, form_at):
     url = "/rules/edit/force-push/"
     opened = form_at(url)
     admin.post(url, {**opened, "severity": "low"})
-
-    second = admin.post(url, {**opened, "reason": "My own words."})
-
-    assert "Someone changed this rule" in second.text
-    assert "My own words." in second.text
-    assert Rule.objects.get(slug="force-push").definition["severity"] == "low"
+    admin.post(url, {**opened, "reason": "My own words."})
+    assert (stored()["severity"], stored()["reason"]) == ("low", "My own words.")
+    assert stored()["tuned"] == ["reason", "severity"]
 
 
-def test_nothing_is_published_that_the_admin_did_not_see(admin, form_at):
+def test_a_clash_shows_both_sides_and_saves_only_when_asked_again(admin, form_at):
+    url = "/rules/edit/force-push/"
+    opened = form_at(url)
+    admin.post(url, {**opened, "severity": "low", "reason": "Theirs."})
+
+    clash = admin.post(url, {**opened, "reason": "Mine."})
+    assert ("added", "+Reason: Theirs.") in clash.context["theirs"]
+    assert stored()["reason"] == "Theirs."
+
+    admin.post(url, fields_of(clash))
+    assert (stored()["severity"], stored()["reason"]) == ("low", "Mine.")
+
+
+def test_an_edit_outlives_a_deletion_whichever_comes_first(admin, form_at):
     admin.post("/rules/new/", TYPED)
-    reviewed = form_at("/rules/publish/")
+    opened = form_at("/rules/edit/no-teardown/")
+    admin.post("/rules/delete/no-teardown/", opened)
+    assert not Rule.objects.filter(slug="no-teardown").exists()
+
+    admin.post("/rules/edit/no-teardown/", opened | {"reason": "Mine."})
+    admin.post("/rules/delete/no-teardown/", opened)
+    assert stored("no-teardown")["reason"] == "Mine."
+
+
+def test_discarding_spares_a_change_that_the_admin_has_not_seen(admin):
+    admin.post("/rules/new/", TYPED)
+    seen = admin.get("/rules/").context["seen"]
     drafts.add_rule(PROMPT_RULE, actor="someone else")
-
-    assert "changed while you read it" in admin.post("/rules/publish/", reviewed, follow=True).text
-    assert Policy.objects.count() == 1
-
-
-def test_a_draft_that_is_no_longer_valid_is_not_published(admin, form_at):
-    rule = PROMPT_RULE | {"when": [{"effect": "push", "force": ["lease"]}]}
-    Rule.objects.create(slug=rule["id"], definition=rule)
-
-    assert "unknown key" in admin.post("/rules/publish/", form_at("/rules/publish/")).text
-    assert Policy.objects.count() == 1
+    admin.post("/rules/discard/", {"seen": seen})
+    assert Rule.objects.count() == len(lite()) + 2
 
 
 def test_a_deletion_shows_in_the_draft_and_can_be_discarded(admin):
     rule = drafts.add_rule(PROMPT_RULE, actor="test")
-    drafts.publish_draft(note="", actor="test")
+    publishing.publish_draft(note="", actor="test")
     admin.post(f"/rules/delete/{rule.slug}/")
-    assert "deleted in draft" in admin.get("/rules/").text
+    listed = admin.get("/rules/")
+    assert "deleted in draft" in listed.text
     assert f"<h3>{PROMPT_RULE['title']} " in admin.get("/rules/publish/").text
 
-    admin.post("/rules/discard/")
+    admin.post("/rules/discard/", {"seen": listed.context["seen"]})
     assert drafts.draft_policy()["rules"] == Policy.objects.latest().read()["rules"]
-
-
-def test_the_trail_shows_a_policy_that_fails_open(trail):
-    drafts.replace_draft({**drafts.draft_policy(), "on_failure": "allow"}, source="", actor="test")
-    drafts.publish_draft(note="", actor="test")
-    assert Entry.objects.latest("seq").read_body()["on_failure"] == "allow"
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_policy_file_goes_out_and_comes_back_unchanged(trail, tmp_path, capsys, encoding):
-    call_command("policy", "export")
-    file = tmp_path / "policy.json"
-    file.write_text(capsys.readouterr().out, encoding=encoding, newline="\r\n")
-
-    call_command("policy", "import", str(file), "--publish")
-
-    second, first = (policy.read() for policy in Policy.objects.all())
-    assert second == {**first, "version": 2}
-
-
-def test_a_policy_file_may_spell_its_choices_in_any_case(trail, tmp_path):
-    policy = Policy.objects.latest().read()
-    text = json.dumps(policy).replace('"block"', '" Block"').replace('"home"', '"HOME"')
-    text = text.replace('["fork-bomb"]', '["Fork-Bomb"]').replace('"chmod"', '"CHMOD"')
-    (tmp_path / "policy.json").write_text(text.replace('["close"]', '["Close"]'))
-
-    call_command("policy", "import", str(tmp_path / "policy.json"))
-
-    assert drafts.draft_policy() == {**policy, "version": 2}
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ('{\n"v": 1,\n}', "not valid JSON.*line 3"),
-        ('{"hooks": {}}', "not a Hookwatch policy"),
-        ("[]", "must be a JSON object"),
-        (" " * 1_100_000, "larger than 1 MiB"),
-    ],
-    ids=["comma", "settings", "list", "large"],
-)
-def test_a_bad_policy_file_changes_nothing(trail, tmp_path, text, message):
-    (tmp_path / "policy.json").write_text(text)
-    with pytest.raises(CommandError, match=message):
-        call_command("policy", "import", str(tmp_path / "policy.json"), "--publish")
-    assert drafts.draft_policy()["rules"] == lite()

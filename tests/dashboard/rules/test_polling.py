@@ -1,15 +1,17 @@
 import asyncio
+import json
 from functools import partial
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 
 from collector.policy.signing import open_envelope, public_key_text
-from dashboard.devices.enrolment import revoke_device
+from dashboard.devices.enrolment import revoke_device, set_team
 from dashboard.devices.models import Device
-from dashboard.rules.drafts import publish_draft
+from dashboard.rules.publishing import publish_draft
 from dashboard.trail.keys import policy_key
-from tests.support.fleet import ask, request
+from dashboard.trail.models import Entry
+from tests.support.fleet import Laptop, ask, request
 
 
 def test_a_device_gets_only_a_newer_policy_and_reports_its_own(laptop):
@@ -55,3 +57,43 @@ def test_a_waiting_device_hears_of_a_new_policy(laptop):
 def test_a_device_that_is_revoked_while_it_waits_gets_nothing(laptop):
     revoke = partial(revoke_device, laptop.device, actor="test")
     assert wait_through(laptop, revoke, PUBLISH)[0] == 403
+
+
+def test_a_device_whose_team_has_changed_gets_the_policy_again(laptop):
+    set_team(laptop.device.person, " Data  Science", actor="test")
+    answer = ask("GET", "/api/v1/policy?have=1&team=", token=laptop.token)[1]
+    assert (answer["team"], bool(answer["policy"])) == ("Data Science", True)
+    assert not ask("GET", "/api/v1/policy?have=1&team=Data+Science", token=laptop.token)[1][
+        "policy"
+    ]
+
+
+def report(laptop, **facts):
+    where = {"python": "/usr/bin/python3", "state": "/home/dev/.hookwatch", "key": "k"}
+    body = json.dumps({"policy": 1, "installation": where, **facts}).encode()
+    return ask("POST", "/api/v1/report", body, token=laptop.token)[0]
+
+
+def test_the_page_names_each_device_that_is_behind_and_why(laptop, admin):
+    broken, _ = Laptop(name="broken"), Laptop(name="asleep")
+    revoke_device(Laptop(name="gone").device, actor="test")
+    report(laptop)
+    report(broken, problem="settings.json was <left> untouched")
+
+    page = admin.get("/rules/rollout/")
+
+    assert "Policy 1 is enforced on 1 of 3 devices" in page.text
+    assert [device.name for device in page.context["coverage"].behind] == ["asleep", "broken"]
+    assert "settings.json was &lt;left&gt; untouched" in page.text
+
+
+def test_agreeing_to_commands_is_in_the_trail_once(laptop):
+    for allows in (False, True, True, False):
+        assert report(laptop, allows_commands=allows) == 200
+    kinds = Entry.objects.filter(kind__startswith="device.commands").order_by("seq")
+    assert [entry.kind for entry in kinds] == ["device.commands_allowed", "device.commands_refused"]
+
+
+@pytest.mark.parametrize("facts", [{"policy": "x"}, {"policy": [1]}, {"installation": 3}])
+def test_a_report_that_cannot_be_read_is_refused(laptop, facts):
+    assert report(laptop, **facts) == 400

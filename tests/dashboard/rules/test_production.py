@@ -5,7 +5,7 @@ from django.core.management import CommandError, call_command
 
 from collector.policy.packs import PRODUCTION
 from collector.policy.rules import PolicyError
-from dashboard.rules import drafts
+from dashboard.rules import drafts, publishing
 from dashboard.rules.models import Policy
 from dashboard.rules.production import read_names
 from dashboard.trail.models import Entry
@@ -16,7 +16,7 @@ PASSWORD = "hunter" + "two"
 
 @pytest.fixture
 def save(admin, form_at):
-    return lambda typed: admin.post(URL, {**form_at(URL), "names": typed})
+    return lambda typed: admin.post(URL, {**form_at(URL), "production": typed})
 
 
 @pytest.fixture
@@ -85,18 +85,18 @@ def test_the_list_is_drafted_reviewed_and_published(admin, save, form_at):
     save(f"prod\r\npostgres://ada:{PASSWORD}@db.example/shop, !prod-copy")
     names = ["prod", "db.example", "!prod-copy"]
 
-    assert Entry.objects.get(kind="production.changed").read_body() == {
+    assert Entry.objects.get(kind="draft.changed").read_body() == {
         "actor": "admin",
-        "before": list(PRODUCTION),
-        "after": names,
+        "before": {"production": list(PRODUCTION)},
+        "after": {"production": names},
     }
     page = admin.get("/rules/").text
     assert "db.example" in page
     assert "changed in draft" in page
     assert Policy.objects.latest().read()["production"] == list(PRODUCTION)
     review = admin.get("/rules/publish/").text
-    assert '"added">+db.example<' in review
-    assert '"removed">-live<' in review
+    assert '"added">+Production: db.example<' in review
+    assert '"removed">-Production: live<' in review
 
     admin.post("/rules/publish/", form_at("/rules/publish/"))
 
@@ -107,7 +107,7 @@ def test_the_list_is_drafted_reviewed_and_published(admin, save, form_at):
 def test_saving_it_untouched_changes_nothing(admin, form_at):
     assert admin.post(URL, form_at(URL)).url == "/rules/"
     assert not admin.get("/rules/").context["has_changes"]
-    assert not Entry.objects.filter(kind="production.changed").exists()
+    assert not Entry.objects.filter(kind="draft.changed").exists()
 
 
 def test_a_mistake_is_shown_and_nothing_is_saved(save):
@@ -119,7 +119,7 @@ def test_an_empty_list_is_explained_and_can_be_discarded(admin, save):
     save("")
     assert "Nothing is listed" in admin.get("/rules/").text
 
-    admin.post("/rules/discard/")
+    admin.post("/rules/discard/", {"seen": admin.get("/rules/").context["seen"]})
     assert drafted() == list(PRODUCTION)
 
 
@@ -127,9 +127,9 @@ def test_two_admins_do_not_overwrite_each_others_list(admin, save, form_at):
     opened = form_at(URL)
     save("first")
 
-    second = admin.post(URL, {**opened, "names": "my-own-list"})
+    second = admin.post(URL, {**opened, "production": "my-own-list"})
 
-    assert "Someone changed this list" in second.text
+    assert "Someone changed the same thing" in second.text
     assert "my-own-list" in second.text
     assert drafted() == ["first"]
 
@@ -137,7 +137,7 @@ def test_two_admins_do_not_overwrite_each_others_list(admin, save, form_at):
 @pytest.mark.parametrize("role", ["analyst", "auditor"])
 def test_other_roles_see_the_list_but_cannot_change_it(sign_in, role):
     client = sign_in(role)
-    posted = client.post(URL, {"names": "mine", "seen": drafts.revision(drafted())})
+    posted = client.post(URL, {"production": "mine", "base": "{}"})
 
     assert posted.status_code == 403
     assert drafted() == list(PRODUCTION)
@@ -148,7 +148,7 @@ def test_other_roles_see_the_list_but_cannot_change_it(sign_in, role):
 
 def test_the_list_survives_a_profile_and_a_trip_through_a_file(save, load, capsys):
     save("Shop-Main, !shop-main-copy")
-    drafts.publish_draft(note="", actor="test")
+    publishing.publish_draft(note="", actor="test")
     call_command("policy", "use", "lite")
     save("something-else")
     capsys.readouterr()
@@ -164,7 +164,7 @@ def test_a_file_without_a_list_keeps_the_admins_and_says_so(save, load, capsys):
     load({"v": 1, "version": 0, "on_failure": "block", "rules": []})
 
     assert drafted() == ["shop-main"]
-    assert "that list stays as it was" in capsys.readouterr().out
+    assert "that stays as it was" in capsys.readouterr().out
 
 
 def test_a_files_list_is_read_like_the_forms(load):

@@ -4,9 +4,11 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils.html import escape
 
-from collector.policy.packs import PACKS, PRODUCTION, lite
-from dashboard.rules import drafts, preview
-from dashboard.rules.models import Draft, Policy, Rule
+from collector.policy.packs import PACKS, lite
+from dashboard.rules import drafts, importing, preview, profiles, publishing, sandbox
+from dashboard.rules.differences import by_id
+from dashboard.rules.models import Policy, Rule
+from dashboard.rules.sandbox import trials
 from tests.support.samples import PROMPT_RULE
 
 
@@ -25,8 +27,7 @@ def namesake(trail):
     earlier = [rule for rule in lite() if rule["id"] != "teardown"]
     own = PROMPT_RULE | {"id": "teardown"}
     draft_rules([*earlier, own])
-    Draft.objects.update(built_in=[rule["id"] for rule in earlier])
-    drafts.publish_draft(note="", actor="test")
+    publishing.publish_draft(note="", actor="test")
     return own
 
 
@@ -42,13 +43,13 @@ def test_rules_are_grouped_by_pack_after_the_admins_own(admin):
 def test_each_built_in_rules_page_has_its_tags_and_examples(admin):
     for rule in lite():
         page = admin.get(f"/rules/edit/{rule['id']}/").text
-        matching, _, passing = page.partition("Must pass")
+        matching, _, passing = page.partition('name="must_pass"')
         assert all(escape(example) in matching for example in rule["examples"]["match"])
         assert all(escape(example) in passing for example in rule["examples"]["pass"])
         assert all(escape(tag) in page for tag in rule["tags"])
 
 
-def test_the_review_cuts_long_conditions_unless_they_changed(admin):
+def test_the_review_leaves_out_long_conditions_unless_they_changed(admin):
     rule = Rule.objects.get(slug="secret-files").definition
     longest = max(preview.conditions(rule), key=len)
     draft_rules([rule | {"action": "ask"}, *(other for other in lite() if other != rule)])
@@ -60,11 +61,11 @@ def test_the_review_cuts_long_conditions_unless_they_changed(admin):
 
 def test_a_profile_resets_built_in_rules_and_keeps_the_admins_own(trail, capsys):
     first, *others = lite()
-    draft_rules([PROMPT_RULE, first | {"enabled": False}, *others[1:]])
+    draft_rules([PROMPT_RULE, first | {"enabled": False, "tuned": ["enabled"]}, *others[1:]])
     with pytest.raises(CommandError, match="The draft has changes"):
         call_command("policy", "use", "lite")
 
-    drafts.publish_draft(note="", actor="test")
+    publishing.publish_draft(note="", actor="test")
     call_command("policy", "use", "lite")
 
     assert Policy.objects.latest().read()["rules"] == [*lite(), PROMPT_RULE]
@@ -92,12 +93,78 @@ def test_an_admins_rule_never_takes_a_built_in_rules_id(trail):
     assert rule.slug == "force-push-2"
 
 
-def test_a_profile_brings_a_policy_from_before_the_production_list_up_to_date(admin):
-    older = Policy.objects.get().read()
-    del older["production"]
-    Policy.objects.update(document=json.dumps(older))
-    assert not admin.get("/rules/").context["has_changes"]
+def test_saving_any_built_in_rule_untouched_changes_nothing(admin, form_at):
+    for rule in lite():
+        url = f"/rules/edit/{rule['id']}/"
+        assert admin.post(url, form_at(url)).url == "/rules/"
+    assert drafts.draft_policy()["rules"] == lite()
 
-    call_command("policy", "use", "lite")
 
-    assert json.loads(Policy.objects.latest().document)["production"] == list(PRODUCTION)
+def test_every_shipped_example_holds_in_the_test_box():
+    results = sandbox.run(trials.try_examples, lite(), [])
+    assert [str(each) for examples in results for each in examples if not each.holds] == []
+
+
+def test_a_built_in_rule_can_be_tuned_and_reset_but_not_deleted(admin, form_at):
+    url = "/rules/edit/force-push/"
+    admin.post(url, {**form_at(url), "action": "ask", "unless_branches": "next, dev"})
+    admin.post("/rules/delete/force-push/")
+    edits = {
+        "action": "ask",
+        "unless": {"branches": ["next", "dev"]},
+        "tuned": ["action", "unless"],
+    }
+    shipped = drafts.shipped_rules()["force-push"]
+    assert Rule.objects.get(slug="force-push").definition == shipped | edits
+
+    admin.post("/rules/reset/force-push/", form_at(url))
+    assert drafts.draft_policy()["rules"] == lite()
+
+
+@pytest.fixture
+def upgrade(monkeypatch):
+    """Start the server as a later version, which changes, adds and retires rules."""
+
+    def later():
+        rules = {rule["id"]: rule for rule in lite()}
+        rules["force-push"] |= {"action": "ask", "reason": "Newer words.", "severity": "low"}
+        del rules["fork-bomb"], rules["code-owners"]
+        return [*rules.values(), PROMPT_RULE | {"tuned": []}]
+
+    def start():
+        monkeypatch.setitem(drafts.PROFILES, "lite", later)
+        profiles.offer_upgrade(actor="test")
+        return by_id(drafts.draft_policy())
+
+    return start
+
+
+def test_an_upgrade_arrives_as_a_draft_and_keeps_the_admins_edits(admin, form_at, upgrade):
+    for slug, typed in {"force-push": {"reason": "Ours."}, "fork-bomb": {"monitor": "on"}}.items():
+        admin.post(f"/rules/edit/{slug}/", form_at(f"/rules/edit/{slug}/") | typed)
+    published = publishing.publish_draft(note="", actor="test")
+
+    rules = upgrade()
+
+    assert (rules["force-push"]["reason"], rules["force-push"]["action"]) == ("Ours.", "ask")
+    assert PROMPT_RULE["id"] in rules
+    assert "code-owners" not in rules
+    assert (rules["fork-bomb"]["monitor"], "tuned" in rules["fork-bomb"]) == (True, False)
+    assert Policy.objects.latest() == published
+
+
+def test_a_discarded_upgrade_is_offered_but_not_forced_again(admin, upgrade):
+    upgrade()
+    admin.post("/rules/discard/", {"seen": admin.get("/rules/").context["seen"]})
+    assert list(upgrade().values()) == lite()
+    assert admin.get("/rules/").context["is_behind"]
+
+    admin.post("/rules/upgrade/")
+    assert not admin.get("/rules/").context["is_behind"]
+
+
+def test_an_edit_made_in_a_file_survives_an_upgrade_too(trail, upgrade):
+    policy = Policy.objects.get().read()
+    by_id(policy)["force-push"]["severity"] = "critical"
+    importing.import_file(json.dumps(policy).encode(), "a.json", publish=True, actor="test")
+    assert upgrade()["force-push"]["severity"] == "critical"

@@ -108,3 +108,30 @@ def test_actions_can_be_rebuilt_from_the_trail_alone(laptop):
     Turn.objects.all().delete()
     actions.derive(list(Entry.objects.order_by("seq")))
     assert snapshot() == before != []
+
+
+def ruling(on, tool_use_id=None, **facts):
+    found = {"event": on, "type": "prompt", "rule": "judge", "reason": "Why.", "id": on, **facts}
+    call = {"tool_use_id": tool_use_id} if tool_use_id else {}
+    return {"session_id": "session", **call, "hookwatch": {"ruling": found}}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("on", "others", "fate"),
+    [
+        ("PreToolUse", [call("ls")], ("refused", "judgement")),
+        ("PostToolUse", [call("ls"), call("ls", "PostToolUse")], ("ran", "")),
+    ],
+)
+def test_a_ruling_joins_its_call_whenever_it_arrives(laptop, on, others, fate, order):
+    for each in [*others, ruling(on, "ls")][::order]:
+        laptop.store(each)
+    action = Action.objects.get()
+    assert (action.summary, action.verdict, action.rule) == ("ls", "allowed", "judge")
+    assert (action.ruling, action.outcome, action.refused_by) == ("Why.", *fate)
+
+
+def test_a_ruling_of_any_shape_is_stored(laptop):
+    laptop.store(ruling("Stop", rule=[1], reason=None, type={}), ruling(None))
+    assert [action.outcome for action in Action.objects.all()] == ["refused", "refused"]

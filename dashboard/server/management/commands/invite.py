@@ -13,9 +13,10 @@ class Command(ServerCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--person", required=True, metavar="EMAIL")
+        parser.add_argument("--team", default="", help="put the person in this team")
 
-    def handle(self, *args: Any, person: str, **options: Any) -> None:
-        form = InviteForm({"email": person})
+    def handle(self, *args: Any, person: str, team: str, **options: Any) -> None:
+        form = InviteForm({"email": person, "team": team})
         require_valid(form)
-        _, token = invite_person(form.cleaned_data["email"], actor=COMMAND_LINE)
+        _, token = invite_person(**form.cleaned_data, actor=COMMAND_LINE)
         self.stdout.write(token)

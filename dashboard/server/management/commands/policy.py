@@ -1,86 +1,97 @@
-import json
 from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from collector.policy.rules import PolicyError, validate_policy
-from dashboard.rules import drafts, production, profiles
-from dashboard.rules.models import Policy
+from collector.policy.descriptions import printable
+from collector.policy.rules import PolicyError
+from dashboard.rules import backtests, drafts, importing, policy_file, profiles, publishing, sandbox
+from dashboard.rules.coverage import consents
+from dashboard.rules.models import Policy, Proposal
 from dashboard.server.command import ServerCommand
-from dashboard.trail import log
-
-MAX_FILE_BYTES = 1024 * 1024
-CHOICES = ("on_failure", "severity", "action", "effect", "at_most", "zones", "how", "names")
+from dashboard.trail.log import COMMAND_LINE
 
 
 class Command(ServerCommand):
-    help = "Publish a built-in profile, or move the policy to and from a file."
+    help = "Publish a built-in profile, back-test the draft, or move rules to and from a file."
 
     def add_arguments(self, parser: CommandParser) -> None:
         verbs = parser.add_subparsers(dest="verb", required=True)
         use = verbs.add_parser("use", help="publish a profile's rules as shipped, beside your own")
         use.add_argument("profile", type=str.lower, choices=drafts.PROFILES)
-        load = verbs.add_parser("import", help="make a policy file the draft")
+        load = verbs.add_parser(
+            "import", help="read a policy file or a settings.json into the draft"
+        )
         load.add_argument("file", type=Path)
         load.add_argument("--publish", action="store_true", help="and publish it")
         verbs.add_parser("export", help="print the published policy")
+        replay = verbs.add_parser("backtest", help="say what the draft would have changed")
+        replay.add_argument("--days", type=int, default=30, help="how far back (default: 30)")
 
     def handle(self, *args: Any, verb: str, **options: Any) -> None:
-        if verb == "export":
-            self.stdout.write(json.dumps(Policy.objects.latest().read(), indent=2))
-        elif verb == "use":
-            self.use(options["profile"])
-        else:
-            self.load(options["file"], publish=options["publish"])
+        try:
+            if verb == "export":
+                self.stdout.write(policy_file.write(Policy.objects.latest().read()))
+            elif verb == "use":
+                self.use(options["profile"])
+            elif verb == "backtest":
+                self.backtest(options["days"])
+            else:
+                self.load(options["file"], publish=options["publish"])
+        except (importing.BadFile, PolicyError, publishing.Refused, sandbox.TooSlow) as error:
+            raise CommandError(printable(str(error))) from None
+
+    def say(self, line: str) -> None:
+        self.stdout.write(printable(line))
 
     def use(self, profile: str) -> None:
         try:
-            adoption = profiles.use_profile(profile, actor=log.COMMAND_LINE)
+            adoption = profiles.use_profile(profile, actor=COMMAND_LINE)
         except drafts.Conflict:
             raise CommandError("The draft has changes. Publish or discard them first.") from None
         if adoption.reset:
-            self.stdout.write(f"Now as shipped: {', '.join(adoption.reset)}.")
+            self.say(f"Now as shipped: {', '.join(adoption.reset)}.")
         for old, new in adoption.renamed.items():
-            self.stdout.write(f"Your own rule {old} is now {new}: a built-in rule has its id.")
-        self.stdout.write(f"Published {adoption.policy}.")
+            self.say(f"Your own rule {old} is now {new}: a built-in rule has its id.")
+        self.announce(adoption.policy)
 
     def load(self, path: Path, *, publish: bool) -> None:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise CommandError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MiB.")
-        actor, result = log.COMMAND_LINE, "It is the draft now. Publish it on the rules page."
-        try:
-            with log.writing():
-                typed = json.loads(data, object_hook=with_plain_choices)
-                drafts.replace_draft(completed(typed), source=path.name, actor=actor)
-                if publish:
-                    policy = drafts.publish_draft(note=f"From {path.name}"[:200], actor=actor)
-                    result = f"Published {policy}."
-        except PolicyError as error:
-            raise CommandError(f"{path} is not a Hookwatch policy. {error}") from None
-        except (ValueError, RecursionError) as error:
-            raise CommandError(f"{path} is not valid JSON: {error}") from None
-        if "production" not in typed:
-            self.stdout.write(f'{path} has no "production", so that list stays as it was.')
-        self.stdout.write(result)
+            data = file.read(policy_file.MAX_BYTES + 1)
+        result = importing.import_file(data, path.name, publish=publish, actor=COMMAND_LINE)
+        for found in result.hooks:
+            state = "" if found.rule and found.rule["enabled"] else ", switched off"
+            self.say(f"{found.place}: {found.rule['id'] + state if found.rule else 'left out'}")
+            for finding in (*found.faults, *found.mended):
+                self.say(f"  {finding}")
+        for note in result.notes:
+            self.say(note)
+        if result.released:
+            self.announce(result.released)
+        elif not publish:
+            self.say("It is in the draft now. Publish it on the rules page.")
 
+    def announce(self, released: Policy | Proposal) -> None:
+        policy = released.read()
+        for consent in consents(Policy.objects.get(pk=policy["version"] - 1).read(), policy):
+            skipping = ", ".join(device.name for device in consent.skipping) or "none"
+            self.say(f"{consent.rule['title']} runs code or sends unredacted data.")
+            self.say(f"  Devices without --allow-commands, which skip it: {skipping}.")
+        if isinstance(released, Proposal):
+            self.say("Proposed. It is published once an admin approves it on the rules page.")
+        else:
+            self.say(f"Published {released}.")
 
-def completed(typed: Any) -> dict[str, Any]:
-    """The policy that a file means. Its production list is read as the form's is."""
-    if isinstance(typed, dict):
-        typed = {"production": drafts.draft_policy()["production"]} | typed
-    validate_policy(typed)
-    return {**typed, "production": production.read_names("\n".join(typed["production"]))}
-
-
-def with_plain_choices(typed: dict[str, Any]) -> dict[str, Any]:
-    """A file that was written by hand may say "Block" for "block"."""
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, list):
-            return [plain(item) for item in value]
-        return value.strip().lower() if isinstance(value, str) else value
-
-    return {key: plain(value) if key in CHOICES else value for key, value in typed.items()}
+    def backtest(self, days: int) -> None:
+        if not 0 < days <= 36_500:
+            raise CommandError("--days is a number from 1 to 36500.")
+        backtest = backtests.start(drafts.draft_policy(), days)
+        while not backtest.is_finished:
+            backtests.advance(backtest)
+        self.say(f"Replayed {backtest.done:,} actions.")
+        for group in backtests.groups(backtest):
+            self.say(f"{group.title}, {group.before} before: {group.count:,}")
+            for name, count in (*group.rules, *group.people):
+                self.say(f"  {count:>9,}  {name}")
+        for count, cause in backtests.unjudged(backtest):
+            self.say(f"Not judged: {count:,} that {cause}.")

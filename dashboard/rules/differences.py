@@ -1,0 +1,72 @@
+"""Comparing and merging rules and policies. Pure."""
+
+import json
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+Json = dict[str, Any]
+
+SETTINGS = ("on_failure", "approval", "production")  # What a policy holds besides its rules.
+_ABSENT = object()
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Json | None
+    after: Json | None
+
+    @property
+    def rule(self) -> Json:
+        return self.after or self.before or {}
+
+
+def revision(content: object) -> str:
+    """Names what an admin was looking at, so that a change to it can be noticed."""
+    return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def by_id(policy: Json) -> dict[str, Json]:
+    return {rule["id"]: rule for rule in policy["rules"]}
+
+
+def settings_of(policy: Json) -> Json:
+    return {name: policy[name] for name in SETTINGS}
+
+
+def changes(earlier: Json, later: Json) -> dict[str, Change]:
+    before, after = by_id(earlier), by_id(later)
+    return {
+        slug: Change(before.get(slug), after.get(slug))
+        for slug in before | after
+        if before.get(slug) != after.get(slug)
+    }
+
+
+def differs(earlier: Json, later: Json) -> bool:
+    return bool(changes(earlier, later)) or settings_of(earlier) != settings_of(later)
+
+
+def merge(base: Json, mine: Json, theirs: Json) -> tuple[Json, list[str]]:
+    """Both sides' changes to `base`, and the keys that both changed. There, mine win."""
+    merged, clashes = {}, []
+    for key in theirs | mine:
+        was, ours, other = (side.get(key, _ABSENT) for side in (base, mine, theirs))
+        value = other if ours == was else ours
+        if key == "tuned" and isinstance(ours, list) and isinstance(other, list):
+            value = sorted({*ours, *other}) if was not in (ours, other) else value
+        elif isinstance(was, dict) and isinstance(ours, dict) and isinstance(other, dict):
+            value, inner = merge(was, ours, other)
+            clashes += inner
+        elif ours != was and other not in (was, ours):
+            clashes.append(key)
+        if value is not _ABSENT:
+            merged[key] = value
+    return merged, clashes
+
+
+def rebased(draft: Json, published: Json, successor: Json) -> Json:
+    """The draft's own changes, made again on top of the policy that follows `published`."""
+    rules, _ = merge(by_id(published), by_id(draft), by_id(successor))
+    settings, _ = merge(*map(settings_of, (published, draft, successor)))
+    return successor | settings | {"rules": list(rules.values())}

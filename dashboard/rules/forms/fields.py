@@ -1,0 +1,40 @@
+from typing import Any
+
+from django import forms
+
+from dashboard.rules.conditions import lines
+
+
+class ProseField(forms.CharField):
+    """A browser sends each line break as CR LF."""
+
+    def __init__(self, *, rows: int = 2, max_length: int = 2000, **options: Any) -> None:
+        super().__init__(widget=forms.Textarea({"rows": rows}), max_length=max_length, **options)
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class CodeField(ProseField):
+    def __init__(self, *, placeholder: str = "", required: bool = False, **options: Any) -> None:
+        super().__init__(required=required, **{"max_length": 20_000, **options})
+        self.widget.attrs |= {"class": "mono", "spellcheck": "false", "placeholder": placeholder}
+
+
+class WordField(forms.CharField):
+    def __init__(self, *, placeholder: str = "", required: bool = False, **options: Any) -> None:
+        attrs = {"class": "mono", "spellcheck": "false", "placeholder": placeholder}
+        widget = forms.TextInput(attrs)
+        super().__init__(widget=widget, required=required, max_length=2000, **options)
+
+
+class TicksField(forms.MultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def __init__(self, choices: dict[str, str], **options: Any) -> None:
+        super().__init__(choices=list(choices.items()), required=False, **options)
+
+
+def names(typed: str) -> list[str]:
+    """One a line, or with commas between them."""
+    return lines(typed.replace(",", "\n"))

@@ -1,0 +1,112 @@
+"""The forms around the rules: the policy's settings, publishing, back-tests and files."""
+
+import json
+from typing import Any
+
+from django import forms
+
+from collector.policy.rules import PolicyError
+from collector.policy.scopes import SCOPES
+from dashboard.devices.models import Device
+from dashboard.rules import production
+from dashboard.rules.forms.fields import CodeField, WordField
+
+Json = dict[str, Any]
+
+
+class SettingsForm(forms.Form):
+    """Some of what a policy holds besides its rules. `base` is what the admin started from."""
+
+    base = forms.JSONField(widget=forms.HiddenInput)
+
+    def __init__(self, data: Any = None, *, values: Json, base: Json | None = None) -> None:
+        super().__init__(data, label_suffix="")
+        mine = {name: values[name] for name in self.fields if name != "base"}
+        self.initial = {**mine, "base": base or mine}
+        if "production" in mine:
+            self.initial["production"] = "\n".join(mine["production"])
+
+    def clean_base(self) -> Json:
+        base = self.cleaned_data["base"]
+        if not isinstance(base, dict):
+            raise forms.ValidationError(f"Reload the page: {json.dumps(base):.20} is not ours.")
+        return base
+
+
+class ProductionForm(SettingsForm):
+    production = CodeField(
+        label="Names",
+        rows=15,
+        strip=False,  # An error gives the number of its line.
+        help_text="One a line, or with commas between them. Of a URL, only the host is kept.",
+    )
+
+    def clean_production(self) -> list[str]:
+        try:
+            return production.read_names(self.cleaned_data["production"])
+        except PolicyError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+class SafeguardsForm(SettingsForm):
+    on_failure = forms.ChoiceField(
+        label="If the guard itself fails on a device",
+        choices=[("block", "Block the call"), ("allow", "Let the call run, and flag it")],
+    )
+    approval = forms.BooleanField(
+        label="Publishing needs a second admin's approval",
+        required=False,
+        help_text="So do rolling back, publishing from the command line, and switching this off.",
+    )
+
+
+class NoteForm(forms.Form):
+    note = forms.CharField(label="Why, if you decline", max_length=200, required=False)
+
+
+class PublishForm(forms.Form):
+    note = forms.CharField(label="What changed, and why", max_length=200, required=False)
+    seen = forms.CharField(widget=forms.HiddenInput)
+    aware = forms.BooleanField(
+        label="I know that this runs code on developers' machines, or sends their data unredacted"
+    )
+
+    def __init__(self, data: Any = None, *, seen: str, runs_code: bool) -> None:
+        super().__init__(data, initial={"seen": seen}, label_suffix="")
+        if not runs_code:
+            del self.fields["aware"]
+
+
+class BacktestForm(forms.Form):
+    days = forms.TypedChoiceField(
+        label="Period",
+        coerce=int,
+        initial=30,
+        choices=[
+            (1, "The last day"),
+            *((days, f"The last {days} days") for days in (7, 30, 90)),
+            (36_500, "All that is stored"),
+        ],
+    )
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label="A policy file, or a settings.json", label_suffix="")
+
+
+class DeviceField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, obj: Any) -> str:
+        return f"{obj.name}, {obj.person}"
+
+
+class ScopeForm(forms.Form):
+    scope = forms.ChoiceField(choices=[(name, name.title()) for name in SCOPES], required=False)
+    policy = forms.ChoiceField(
+        choices=[("", "As published"), ("draft", "The draft")], required=False
+    )
+    device = DeviceField(
+        Device.objects.filter(revoked_at=None).exclude(installation={}).select_related("person"),
+        empty_label="Any device",
+        required=False,
+    )
+    repository = WordField(placeholder="acme/shop")

@@ -1,0 +1,113 @@
+"""From a draft to a signed policy: by one admin, or with the approval of a second."""
+
+import json
+from hashlib import sha256
+from typing import Any
+
+from collector.policy import signing
+from collector.policy.rules import PolicyError, validate_policy
+from dashboard.rules import drafts
+from dashboard.rules.differences import changes, rebased, revision, settings_of
+from dashboard.rules.findings import findings
+from dashboard.rules.models import Policy, Proposal
+from dashboard.trail import log
+from dashboard.trail.keys import policy_key
+
+Json = dict[str, Any]
+
+
+class Refused(Exception):
+    """It cannot be done now. The message says why."""
+
+
+def publish_draft(*, note: str, actor: str, seen: str | None = None) -> Policy | Proposal:
+    """`seen` is the revision that the admin reviewed: nothing else may go out under their name."""
+    draft = drafts.draft_policy()
+    if seen not in (None, revision(draft)):
+        raise drafts.Conflict
+    return release(draft, note=note, actor=actor)
+
+
+def release(policy: Json, *, note: str, actor: str) -> Policy | Proposal:
+    """Check a policy, which is numbered to follow the latest, and publish or propose it."""
+    published = Policy.objects.get(version=policy["version"] - 1).read()
+    for finding in findings(policy, published):  # Slow, so before the trail is locked.
+        raise PolicyError(finding.field, str(finding))
+    return _release(policy, note=note, actor=actor)
+
+
+def roll_back(target: Policy, *, actor: str) -> Policy | Proposal:
+    """Publish an earlier policy's rules under a new number. Whether approval is needed stays."""
+    with log.writing():
+        latest = Policy.objects.latest().read()
+        policy = target.read() | {"version": latest["version"] + 1, "approval": latest["approval"]}
+        return _release(policy, note=f"Back to {target}", actor=actor)
+
+
+def _release(policy: Json, *, note: str, actor: str) -> Policy | Proposal:
+    validate_policy(policy)
+    with log.writing():
+        latest = Policy.objects.latest().read()
+        if policy["version"] != latest["version"] + 1:
+            raise drafts.Conflict
+        # The setting is part of the policy, so switching it off takes two admins as well.
+        if not latest["approval"]:
+            return publish(policy, note=note, author=actor)
+        if waiting := Proposal.objects.first():
+            raise Refused(f"A proposal by {waiting.author} is waiting. Settle that first.")
+        document = _document(policy)
+        log.log_change("policy.proposed", actor=actor, note=note, **_facts(policy, latest))
+        return Proposal.objects.create(document=document, author=actor, note=note)
+
+
+def approve(proposal: Proposal, *, actor: str) -> Policy:
+    if actor == proposal.author:
+        raise Refused("You proposed this, so another admin must approve it.")
+    with log.writing():
+        _settle(proposal)
+        return publish(proposal.read(), note=proposal.note, author=proposal.author, approver=actor)
+
+
+def decline(proposal: Proposal, *, note: str, actor: str) -> None:
+    """The draft keeps what was proposed, to be mended or discarded."""
+    with log.writing():
+        _settle(proposal)
+        kind = "policy.withdrawn" if actor == proposal.author else "policy.declined"
+        log.log_change(kind, actor=actor, author=proposal.author, note=note)
+
+
+def _settle(proposal: Proposal) -> None:
+    if not Proposal.objects.filter(pk=proposal.pk).delete()[0]:
+        raise Refused("Someone else has just settled this proposal.")
+
+
+def publish(policy: Json, *, note: str, author: str, approver: str = "") -> Policy:
+    """Sign and store a policy. Changes in the draft that are not in it stay in the draft."""
+    with log.writing():
+        earlier, draft = Policy.objects.first(), drafts.draft_policy()
+        published = earlier.read() if earlier else draft
+        drafts.store(rebased(draft, published, policy), policy)
+        facts = {"note": note, "approver": approver, **_facts(policy, published)}
+        log.log_change("policy.published", actor=author, **facts)
+        document = _document(policy)
+        return Policy.objects.create(
+            version=policy["version"],
+            document=document,
+            signature=signing.sign(document, policy_key()),
+            author=author,
+            approver=approver,
+            note=note,
+        )
+
+
+def _document(policy: Json) -> str:
+    return json.dumps(policy, separators=(",", ":"))
+
+
+def _facts(policy: Json, earlier: Json) -> Json:
+    return {
+        "version": policy["version"],
+        **settings_of(policy),
+        "sha256": sha256(_document(policy).encode()).hexdigest(),
+        "changes": [vars(change) for change in changes(earlier, policy).values()],
+    }

@@ -1,0 +1,135 @@
+"""Match stored effects against two policies, and count where they disagree."""
+
+import json
+import time
+from typing import Any, NamedTuple
+
+from collector.policy.index import shortlist
+from collector.policy.keywords import build_index
+from collector.policy.match import VERDICTS, match
+from collector.policy.scope import in_force, is_for_team
+from collector.policy.trimming import CUT
+from dashboard.rules.differences import changes
+from dashboard.rules.sandbox import TooSlow, deadline
+
+Json = dict[str, Any]
+
+SLICE_SECONDS = 2
+ACTION_SECONDS = 2
+MOST_SAMPLES = 5
+_MATTERS = ("when", "unless", "action", "enabled", "monitor", "teams", "repositories")
+
+
+class Stored(NamedTuple):
+    id: int
+    person: str
+    team: str
+    body: bytes | None  # The entry with the guard's verdict, if it gave one.
+
+
+class Unjudged(Exception):
+    pass
+
+
+class Side:
+    """One policy: all its rules, and those of them that the other does not have."""
+
+    def __init__(self, policy: Json, changed: set[str]) -> None:
+        own = [rule for rule in policy["rules"] if rule["id"] in changed and rule["enabled"]]
+        self.kinds = {clause["effect"] for rule in own for clause in rule.get("when", ())}
+        self.changed, self.whole = build_index(policy | {"rules": own}), build_index(policy)
+
+
+def changed_rules(before: Json, after: Json) -> set[str]:
+    """The guard rules that could now decide otherwise."""
+    found = set()
+    for slug, change in changes(before, after).items():
+        old, new = change.before or {}, change.after or {}
+        if "when" in change.rule and any(old.get(key) != new.get(key) for key in _MATTERS):
+            found.add(slug)
+    if before["production"] != after["production"]:
+        clauses = ((rule, each) for rule in after["rules"] for each in rule.get("when", ()))
+        found |= {rule["id"] for rule, clause in clauses if clause["effect"] == "operation"}
+    return found
+
+
+def replay(actions: list[Stored], before: Json, after: Json, tally: Json) -> tuple[int, Json]:
+    """How many of the actions there was time for, and the tally with them in it."""
+    changed = changed_rules(before, after)
+    sides = Side(before, changed), Side(after, changed)
+    unjudged, groups = tally.setdefault("unjudged", {}), tally.setdefault("groups", {})
+    stop_at, done = time.monotonic() + SLICE_SECONDS, 0
+    for action in actions:
+        try:
+            with deadline(ACTION_SECONDS):
+                shift = _compare(action, sides, changed)
+            if shift:
+                _count(groups, action, *shift)
+        except Unjudged as cause:
+            unjudged[str(cause)] = unjudged.get(str(cause), 0) + 1
+        except TooSlow:
+            unjudged["slow"] = unjudged.get("slow", 0) + 1
+        except (AttributeError, LookupError, TypeError, ValueError):  # A device can send anything.
+            unjudged["unchecked"] = unjudged.get("unchecked", 0) + 1
+        done += 1
+        if time.monotonic() > stop_at:
+            break
+    return done, tally
+
+
+def _compare(action: Stored, sides: tuple[Side, Side], changed: set[str]) -> tuple[str, ...]:
+    """The verdicts before and after, and the rule behind the change. Nothing, if there is none."""
+    if action.body is None:
+        raise Unjudged("unchecked")
+    event = json.loads(action.body)
+    context = event["hookwatch"]
+    if "cause" in (decision := context["decision"]):
+        raise Unjudged("unchecked")
+    kinds = sides[0].kinds | sides[1].kinds
+    effects = [effect for effect in decision["effects"] if effect["kind"] != "prompt"]
+    is_withheld = "prompt" in kinds and "prompt" in event
+    is_withheld |= "content" in kinds and any(effect["kind"] == "write" for effect in effects)
+    if tool := event.get("tool_name"):
+        effects.append({"kind": "tool", "name": tool, "source": tool})
+
+    def matches(policy: Json) -> list[Json]:
+        policy = in_force(shortlist(policy, effects), decision.get("repository", []), now=None)
+        rules = [rule for rule in policy["rules"] if is_for_team(rule, action.team)]
+        found: list[Json] = match(effects, policy | {"rules": rules})["matches"] if rules else []
+        return found
+
+    if hits := [*matches(sides[1].changed), *matches(sides[0].changed)]:
+        old, new = (_verdict(matches(side.whole)) for side in sides)
+        if old != new:
+            return old, new, hits[0]["rule"]
+    if is_withheld:
+        raise Unjudged("withheld")
+    # A rule that found nothing may have been kept from it by what the device left out.
+    if changed and not hits:
+        if context.get("trimmed"):
+            raise Unjudged("trimmed")
+        if b"[redacted:" in action.body or CUT.encode() in action.body:
+            seen = json.dumps([effect for effect in effects if effect["kind"] in kinds])
+            if "[redacted:" in seen or CUT in seen:
+                raise Unjudged("redacted")
+    return ()
+
+
+def _verdict(matches: list[Json]) -> str:
+    if not matches:
+        return "allowed"
+    verdict, would = VERDICTS[matches[0]["action"]], {each.get("would") for each in matches}
+    strongest = next((action for action in ("block", "ask") if action in would), "")
+    return f"would {strongest}" if verdict == "flagged" and strongest else verdict
+
+
+def _count(groups: Json, action: Stored, *shift: str) -> None:
+    old, new, rule = shift
+    group = groups.setdefault(f"{old}>{new}", {"people": {}, "rules": {}, "samples": []})
+    group["people"][action.person] = group["people"].get(action.person, 0) + 1
+    group["rules"][rule] = group["rules"].get(rule, 0) + 1
+    # The first of each rule's is shown too, so that a rare one is not drowned.
+    if len(group["samples"]) < MOST_SAMPLES or (
+        group["rules"][rule] == 1 and len(group["samples"]) < 4 * MOST_SAMPLES
+    ):
+        group["samples"].append(action.id)

@@ -1,0 +1,164 @@
+"""Writing one rule."""
+
+import json
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from collector.policy.events import EVENTS
+from collector.policy.handlers import group_of
+from collector.policy.permissions import deny_entries
+from collector.policy.rules import PolicyError, faults
+from dashboard.accounts.access import Request, admin_only
+from dashboard.rules import drafts, goals, preview, profiles, sandbox
+from dashboard.rules.forms.base import ContextForm, RuleForm
+from dashboard.rules.forms.guard import GuardForm
+from dashboard.rules.forms.hooks import HOOK_FORMS
+from dashboard.rules.models import Rule
+from dashboard.rules.sandbox import trials
+from dashboard.rules.suggestions import suggestion
+from dashboard.rules.views.overview import SAVED
+from dashboard.trail.models import Action
+
+Json = dict[str, Any]
+
+FORMS: dict[str, type[RuleForm]] = {"guard": GuardForm, "context": ContextForm, **HOOK_FORMS}
+
+
+@admin_only
+def new(request: Request) -> HttpResponse:
+    if request.method == "GET" and not request.GET:
+        choices = {"goals": goals.GOALS, "templates": goals.TEMPLATES, "ways": goals.WAYS}
+        return render(request, "rules/new.html", choices)
+    name, way, start = _starting_point(request)
+    form = FORMS[way](request.POST or None, start=start)
+    if request.htmx:
+        return _tried(request, form)
+    if form.is_valid():
+        try:
+            drafts.add_rule(form.definition, actor=request.user.username)
+        except PolicyError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, SAVED)
+            return redirect("rules")
+    goal = goals.GOALS[name]
+    ways = {each: goals.WAYS[each] for each in goal.ways}
+    return _page(request, form, way, heading=goal.title, goal=name, ways=ways)
+
+
+def _starting_point(request: Request) -> tuple[str, str, Json]:
+    """The goal, the way, and what the form starts with."""
+    asked = request.GET
+    template = goals.TEMPLATES.get(asked.get("template", ""))
+    name, way, typed = template or (asked.get("goal", "call"), asked.get("way", ""), {})
+    goal = goals.GOALS.get(name)
+    if not goal or way not in ("", *goal.ways):
+        raise Http404
+    if "action" in asked:
+        typed = suggestion(get_object_or_404(Action, key=asked["action"]))
+    way = way or goal.ways[0]
+    return name, way, goals.start_of(goal, way) | typed
+
+
+@admin_only
+def edit(request: Request, slug: str) -> HttpResponse:
+    rule = _as_opened(request, slug)
+    way = rule["hook"]["type"] if "hook" in rule else "guard" if "when" in rule else "context"
+    form, theirs = FORMS[way](request.POST or None, rule=rule), None
+    if request.htmx:
+        return _tried(request, form)
+    if form.is_valid():
+        definition = form.definition
+        if profiles.pack_of(rule):
+            definition = profiles.tuned(definition, rule, drafts.shipped_rules()[slug])
+        try:
+            drafts.change_rule(slug, definition, base=rule, actor=request.user.username)
+        except PolicyError as error:
+            form.add_error(None, f"Together with another admin's change: {error}")
+        except drafts.Clash as clash:
+            theirs = preview.rule_diff(rule, clash.theirs)
+            form = FORMS[way](rule=clash.merged)
+            form.initial["base"] = json.dumps(clash.theirs)
+        else:
+            messages.success(request, SAVED)
+            return redirect("rules")
+    about = {"conditions": preview.conditions(rule), "pack": profiles.pack_of(rule)}
+    return _page(request, form, way, heading=rule["title"], rule=rule, theirs=theirs, **about)
+
+
+def _as_opened(request: Request, slug: str) -> Json:
+    """The rule as this admin's page had it. Someone else may have changed or deleted it since."""
+    try:
+        rule: Json = json.loads(request.POST.get("base", ""))
+        if rule["id"] == slug and not any(faults(rule)):
+            return rule
+    except (ValueError, TypeError, KeyError, RecursionError):
+        pass
+    return dict(get_object_or_404(Rule, slug=slug).definition)
+
+
+def _page(request: Request, form: RuleForm, way: str, **context: object) -> HttpResponse:
+    page = f"rules/edit/{way if way in ('guard', 'context') else 'hook'}.html"
+    return render(request, page, {"form": form, "way": way, **context})
+
+
+def _tried(request: Request, form: RuleForm) -> HttpResponse:
+    """What the form would do as it stands, while the admin types."""
+    form.only_trying()
+    context: Json = {"form": form}
+    if form.is_valid() and "hook" in (rule := form.definition):
+        event = rule["hook"]["event"]
+        if rule["id"] == "new":
+            rule["id"] = drafts.free_ids([rule["title"]], set())[0]
+        context["entry"] = json.dumps({event: [group_of(rule)]}, indent=2, ensure_ascii=False)
+        context |= {
+            "rule": rule,
+            "event": EVENTS[event],
+            "faults": faults(rule | {"enabled": True}),
+        }
+    elif form.is_valid() and "when" in rule:
+        typed, draft = form.cleaned_data["trial"], drafts.draft_policy()
+        try:
+            context["trials"], context["examples"] = sandbox.run(
+                trials.try_rule, rule, draft, typed
+            )
+        except sandbox.TooSlow as error:
+            form.add_error(None, str(error))
+        context["holding"] = sum(example.holds for example in context.get("examples", ()))
+        context["deny"] = deny_entries(rule)
+    return render(request, "rules/edit/tried.html", context)
+
+
+@require_POST
+@admin_only
+def delete(request: Request, slug: str) -> HttpResponse:
+    rule = _as_opened(request, slug)
+    if profiles.pack_of(rule):
+        messages.error(request, "A built-in rule can be switched off, but not deleted.")
+        return redirect("rules")
+    try:
+        drafts.delete_rule(slug, base=rule, actor=request.user.username)
+    except drafts.Conflict:
+        messages.error(request, "Someone changed this rule meanwhile, so it was not deleted.")
+        return redirect("rule", slug)
+    return redirect("rules")
+
+
+@require_POST
+@admin_only
+def reset(request: Request, slug: str) -> HttpResponse:
+    rule = _as_opened(request, slug)
+    if not profiles.pack_of(rule):
+        raise Http404
+    try:
+        shipped = drafts.shipped_rules()[slug]
+        drafts.change_rule(slug, shipped, base=rule, actor=request.user.username)
+    except drafts.Conflict:
+        messages.error(request, "Someone changed this rule meanwhile, so it was not reset.")
+        return redirect("rule", slug)
+    messages.success(request, SAVED)
+    return redirect("rules")
