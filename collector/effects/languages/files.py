@@ -6,6 +6,7 @@ from collector.effects.languages import network, texts
 from collector.effects.languages.process import Call
 from collector.effects.languages.values import flattened
 from collector.effects.marks import SOME, UNKNOWN
+from collector.effects.programs.files import check_changes
 
 STDIN = frozenset(("0", "/dev/stdin", "php://stdin"))
 
@@ -51,7 +52,9 @@ def delete_tree(call: Call) -> None:
     paths = flattened([call.value(0, "path")])
     # A known start is enough to tell where a tree is.
     paths = [path.replace(UNKNOWN, SOME) for path in paths if not path.startswith(UNKNOWN)]
-    call.run.files("delete", [path for path in paths if _is_known(call, path)], recursive=True)
+    known = [path for path in paths if _is_known(call, path)]
+    call.run.files("delete", known, recursive=True)
+    check_changes(call.run, known, recursive=True)
 
 
 def copy(call: Call) -> None:

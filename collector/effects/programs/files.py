@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.marks import MARKS, UNKNOWN, WILDCARDS, has, shown
+from collector.effects.marks import BELOW, MARKS, STAR, UNKNOWN, WILDCARDS, has, shown
 from collector.effects.options import Options
 from collector.effects.repository import tracked
 
@@ -24,9 +24,17 @@ def rm(run: Run) -> str:
         return ""
     recursive = run.program in ALWAYS_RECURSIVE or options.has("-r -R --recursive")
     run.files("delete", options.operands, recursive)
-    if recursive and any(_holds_changes(run, run.path(path)) for path in set(options.operands)):
-        run.operation("discard-work")
+    check_changes(run, options.operands, recursive)
     return ""
+
+
+def check_changes(run: Run, deleted: list[str], recursive: bool) -> None:
+    """Deleting a folder, or all that it holds, loses the changes that are not committed."""
+    for path in map(run.path, set(deleted)):
+        folder = path.removesuffix(f"/{BELOW}/{STAR}")
+        if (recursive or folder != path) and _holds_changes(run, folder.removesuffix(f"/{STAR}")):
+            run.operation("discard-work")
+            return
 
 
 def _holds_changes(run: Run, folder: str) -> bool:

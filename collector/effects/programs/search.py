@@ -5,6 +5,7 @@ from __future__ import annotations
 from collector.effects.limits import bounded, joined
 from collector.effects.marks import BELOW, SOME, STAR, UNKNOWN, as_pattern
 from collector.effects.options import Options
+from collector.effects.programs.files import check_changes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ def find(run: Run) -> str:
         found = bounded(f"{folder}/{BELOW}/{name}" for folder in folders for name in names)
         if action == "-delete":
             run.files("delete", found)
+            check_changes(run, found, recursive=False)
         elif action not in COMMANDS:
             printed += found
         for path in found if command else ():
