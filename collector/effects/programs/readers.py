@@ -142,7 +142,10 @@ def jq(run: Run) -> str:
 
 def _some_of(text: str) -> str:
     """What is left of a list of paths when a filter has been over it."""
-    return text.replace(f"/{STAR}\n", f"/{SOME}\n") or UNKNOWN
+    lines = f"\n{text}"
+    for before, after in (("/", "\n"), ("/", "/\n"), ("\n", "\n"), ("\n", "/\n")):
+        lines = lines.replace(f"{before}{STAR}{after}", f"{before}{SOME}{after}")
+    return lines[1:] or UNKNOWN
 
 
 PROGRAMS: Table = {
