@@ -63,6 +63,7 @@ PUBLIC = [
     *("*cert.pem", "*certificate.pem", "*chain.pem", "*ca-bundle.pem"),
     *("ca.pem", "*[._-]ca.pem", "rootCA.pem", "*certificates.pem", "debug.keystore"),
     *("/etc/ssl/certs/**", "/etc/pki/tls/certs/**", "templates/secrets.yaml", "locales/**/*.json"),
+    ".github/workflows/secrets.y*ml",  # A workflow that scans for them.
 ]
 # Reading these gives nothing away, but writing them changes who can log in, and where.
 SETTINGS = [".ssh/config", ".ssh/authorized_keys", ".ssh/allowed_signers", ".gnupg/*.conf"]
