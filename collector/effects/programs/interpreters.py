@@ -12,6 +12,12 @@ if TYPE_CHECKING:
 NODE_VALUES = """-r --require --import --loader --experimental-loader --input-type --env-file
     -C --conditions -P --project --tsconfig -O --compiler-options"""
 NODE_CODE = "-e --eval -p --print"
+# Frameworks that run code beside the application: the language, the subcommand, and its option.
+CONSOLES = {
+    **dict.fromkeys(("manage.py", "django-admin"), ("python", "shell shell_plus", "-c --command")),
+    "rails": ("ruby", "runner r console c", ""),
+    "artisan": ("php", "tinker", "--execute"),
+}
 
 
 def python(run: Run) -> str | None:
@@ -60,6 +66,16 @@ def perl(run: Run) -> str | None:
     return run.filtered(paths)
 
 
+def console(run: Run) -> None:
+    language, subcommands, inline = CONSOLES[run.program]
+    options = Options(run.args, f"{inline} -e --environment --env --settings")
+    subcommand, *operands = options.operands or [""]
+    if subcommand in subcommands.split():
+        run.aim_at(options.values("-e --environment --env --settings"))
+        code = options.values(inline) or [word for word in operands if word != "-"]
+        _main(run, language, code[:1], is_inline=bool(code))
+
+
 def powershell(run: Run) -> None:
     from collector.effects.powershell import launch
 
@@ -98,5 +114,6 @@ PROGRAMS: Table = {
     **dict.fromkeys(("node", "nodejs", "tsx", "ts-node", "deno", "bun"), node),
     **dict.fromkeys(("perl", "ruby"), perl),
     **dict.fromkeys(("pwsh", "powershell"), powershell),
+    **dict.fromkeys(CONSOLES, console),
     "php": php,
 }
