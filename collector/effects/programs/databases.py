@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collector.effects.marks import shown
 from collector.effects.options import Options
 from collector.effects.phrases import Arguments, meaning
+from collector.effects.programs.containers import EVERY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,6 +55,7 @@ DROPS = {
     "influx": "bucket delete",
 }
 REDIS_TARGETS = "-h -u -s --host --uri"
+REDIS_WIPES = ("flushall", "flushdb", f"del {EVERY}", f"unlink {EVERY}")
 
 
 def client(run: Run) -> None:
@@ -85,13 +88,15 @@ def subcommand(run: Run) -> None:
         client(run)
 
 
-def redis(run: Run) -> None:
+def redis(run: Run) -> str | None:
     options = Options(run.args, f"{REDIS_TARGETS} -p -a -n --user --pass --pattern --cacert")
     names = options.values(REDIS_TARGETS)
     lines = [" ".join(options.operands), *run.stdin.rest().splitlines()]
     run.operation("use-database", names)
-    if any(line.lower().lstrip().startswith(("flushall", "flushdb")) for line in lines):
+    if any(line.lower().lstrip().startswith(REDIS_WIPES) for line in lines):
         run.operation("delete-all-rows", names)
+    is_scan = options.has("--scan") and set(map(shown, options.values("--pattern"))) <= {"*"}
+    return f"{EVERY}\n" if is_scan or shown(lines[0]).lower() == "keys *" else None
 
 
 PROGRAMS: Table = {
