@@ -23,7 +23,10 @@ DOCKER = {
 def docker(run: Run) -> str | None:
     if name := meaning(run.args, DOCKER):
         is_all = {"rm", "rmi"} & set(run.args) and {EVERY, "--all"} & set(run.args)
-        run.operation("remove-containers" if is_all else name, run.args)
+        if is_all:
+            run.operation("remove-containers", run.args)
+        elif not meaning(run.args, {"image": "rmi, image rm"}):  # No service stops for that.
+            run.operation(name, run.args)
     lists_all = meaning(
         run.args, {"all": "ps|images !-f|--filter, container|image ls !-f|--filter"}
     )
