@@ -172,14 +172,15 @@ def _with_tilde(word: Word, scope: Scope) -> Word:
     if not isinstance(first, Text) or first.quoted or "~" not in first.value:
         return word
     before, _, after = first.value.partition("~")
-    user, slash, rest = after.partition("/")
+    user = after.partition("/")[0].partition(":")[0]  # A colon ends it too, as in `-v ~:/home`.
+    rest = after[len(user) :]
     is_assignment = before.endswith("=") and before[:-1].isidentifier()  # As in `dd of=~/x`.
-    if (before and not is_assignment) or (len(word) > 1 and not slash):
+    if (before and not is_assignment) or (len(word) > 1 and "/" not in rest):
         return word
     home = scope.get({"+": "PWD", "-": "OLDPWD"}.get(user, "HOME"))
     if user not in ("", "+", "-"):
         home = os.path.join(os.path.dirname(home), user)
-    return [Text(before + home, True), Text(slash + rest, False), *word[1:]]
+    return [Text(before + home, True), Text(rest, False), *word[1:]]
 
 
 def _words_and_edges(text: str) -> list[str]:

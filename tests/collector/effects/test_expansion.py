@@ -22,6 +22,7 @@ AS_BASH = [
     "show $(echo a b) \"$(printf '%s-%s,' a b c)\" `echo d`",
     "show $(dirname /a/b/) $(dirname a) $(basename /a/b.c .c)",
     "show ~ ~/a '~' a~ of=~/b \"$HOME\"",
+    'show ~:/h ~:"$HOME" ~/a:/h',
     'cd src; cd ..; cd build; show "$PWD" $(pwd); cd - >/dev/null; show "$PWD"',
     'pushd src >/dev/null; popd >/dev/null; show "$PWD"',
     'x=a; (x=b); echo | x=c; x=d true; show "$x"',
