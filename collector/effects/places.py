@@ -24,7 +24,7 @@ EVERYTHING = "/" + STAR + BELOW
 class Places:
     """One machine's disk as one call sees it, with what the call itself has put there so far."""
 
-    __slots__ = ("_work_trees", "links", "listed", "made", "probe", "resolved", "written")
+    __slots__ = ("_work_trees", "links", "listed", "made", "probe", "resolved", "whole", "written")
 
     def __init__(self, probe: Probe) -> None:
         self.probe = probe
@@ -33,6 +33,7 @@ class Places:
         self.links: dict[str, str] = {}
         self.made: set[str] = set()  # Folders and files that were not there before the call.
         self.written: dict[str, list[str]] = {}
+        self.whole: set[str] = set()  # The written files that hold nothing from before.
         self._work_trees: list[str] | None = None
 
     @property
@@ -55,6 +56,7 @@ class Places:
             self.written.setdefault(path, []).append(text)
         else:
             self.written[path] = [text]
+            self.whole.add(path)
 
     def contents(self, path: str) -> str:
         """What the call itself has written to the file."""

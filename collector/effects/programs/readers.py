@@ -2,8 +2,20 @@
 
 from __future__ import annotations
 
+import os
+
 from collector.effects.limits import joined
-from collector.effects.marks import ENVIRONMENT, SOME, STAR, UNKNOWN, origins, unmarked
+from collector.effects.marks import (
+    BELOW,
+    ENVIRONMENT,
+    SOME,
+    STAR,
+    UNKNOWN,
+    WILDCARDS,
+    has,
+    origins,
+    unmarked,
+)
 from collector.effects.options import Options
 from collector.effects.paths import searched
 from collector.effects.programs.masks import hides_values
@@ -62,8 +74,19 @@ def _read(run: Run, paths: list[str]) -> str:
     if hides_values(run.program, run.args):
         run.files("list", paths)
         return UNKNOWN
-    run.files("read", paths, how=run.walker.reading)
+    run.files("read", [path for path in paths if not is_own(run, path)], how=run.walker.reading)
     return run.filtered(paths)
+
+
+def is_own(run: Run, written: str) -> bool:
+    """Whether the call itself has spelled out all that the file holds."""
+    path = os.path.normpath(run.path(written))
+    if path not in run.places.whole or has(path, UNKNOWN + WILDCARDS + BELOW):
+        return False
+    # The write may be in a branch that is not taken, so what is there now must not matter.
+    is_scratch = run.places.zone(run.probe.resolve(path)) == "temp"
+    is_empty = not run.probe.may_exist(path) or (is_scratch and path not in run.walker.tested)
+    return is_empty and UNKNOWN not in run.places.contents(path)
 
 
 def _decoded(text: str) -> str:
@@ -89,7 +112,7 @@ def grep(run: Run) -> str | None:
         text = run.stdin.rest()
         return (text or UNKNOWN) if options.has("-v --invert-match") else _some_of(text)
     kind, how = ("list", "") if is_quiet else ("read", run.walker.reading)
-    run.files(kind, paths or ["."], recursive, how)
+    run.files(kind, [path for path in paths or ["."] if not is_own(run, path)], recursive, how)
     for path in paths or ["."]:
         run.files(kind, searched(path, " ".join(options.values("--include -g --glob --iglob"))))
     return None if is_quiet else run.filtered(paths)
