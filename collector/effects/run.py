@@ -123,6 +123,14 @@ class Run:
     def start(self, words: list[str]) -> str:
         return self.walker.run(words, self.scope, self.stdin, self.source) if words else UNKNOWN
 
+    def with_secrets(self, are_loaded: bool, step: Callable[[], str | None]) -> str | None:
+        """Take a step for which alone secrets may be loaded, as by `dotenv --`."""
+        outer = self.walker.has_loaded_secrets
+        self.walker.has_loaded_secrets |= are_loaded
+        output = step()
+        self.walker.has_loaded_secrets = outer
+        return output
+
     def start_filled(self, words: list[str], placeholder: str, value: str) -> None:
         """Start a command with `value` in place of each `placeholder`, as `find -exec` does."""
         self.start(bounded(replaced(word, placeholder, value) for word in words))

@@ -7,6 +7,7 @@ CREDENTIALS = frozenset(
     CLAUDE_CODE_OAUTH_TOKEN STRIPE_SECRET_KEY VAULT_TOKEN CLOUDFLARE_API_TOKEN""".split()
 )
 ENDINGS = ("SECRET", "TOKEN", "PASSWORD", "_PASS", "_KEY", "DATABASE_URL")
+LOADING_MODULES = ("dotenv/config", "dotenv/load")  # To require one of these loads `.env`.
 
 
 def is_credential(name: str, after_loading: bool) -> bool:

@@ -1,6 +1,6 @@
 """JavaScript and TypeScript, as Node, Deno and Bun run them."""
 
-from collector.effects.languages import commands, files, network, texts
+from collector.effects.languages import commands, files, network, secrets, texts
 from collector.effects.languages.language import ESCAPED, Language
 
 LANGUAGE = Language(
@@ -32,6 +32,10 @@ LANGUAGE = Language(
         network.database_file: "better-sqlite3 sqlite3.Database sqlite.Database",
         network.query: ".query .execute .$executeRawUnsafe",
         network.query_if_connected: ".exec .run .prepare",
+        secrets.load: "process.loadEnvFile",
+        secrets.config: "dotenv.config",
+        secrets.show: """console.log console.info console.error console.warn console.dir
+            console.table process.stdout.write""",
         texts.same: "String util.promisify .toString",
         texts.encoded: "JSON.stringify Buffer.from btoa URLSearchParams Object.entries",
         texts.stripped: ".trim",
@@ -50,7 +54,7 @@ LANGUAGE = Language(
         texts.module: "require",
     },
     properties={
-        texts.environment: "process.env Bun.env",
+        texts.environment: "process.env Bun.env <dotenv>.parsed",
         texts.arguments: "process.argv",
         texts.interpreter: "process.execPath",
         texts.stdin: "process.stdin",

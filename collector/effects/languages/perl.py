@@ -1,6 +1,6 @@
 """Perl."""
 
-from collector.effects.languages import commands, files, network, texts
+from collector.effects.languages import commands, files, network, secrets, texts
 from collector.effects.languages.language import ESCAPED, LITERAL, Language
 
 HOLES = rf"{ESCAPED}|(?P<variable>\$ENV\{{\w+\}}|\$\w+(?:\[\d+\])?)"
@@ -32,6 +32,7 @@ LANGUAGE = Language(
         network.socket: "connect IO.Socket.INET IO.Socket.INET.new",
         network.database: "DBI.connect",
         network.query_if_connected: ".do .prepare",
+        secrets.show: "print say",
         texts.formatted: "sprintf",
         texts.words: "qw",
         texts.join: "join",

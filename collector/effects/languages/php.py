@@ -1,6 +1,6 @@
 """PHP."""
 
-from collector.effects.languages import commands, files, network, texts
+from collector.effects.languages import commands, files, network, secrets, texts
 from collector.effects.languages.language import ESCAPED, LITERAL, Language
 
 LANGUAGE = Language(
@@ -26,6 +26,7 @@ LANGUAGE = Language(
         network.database: "PDO mysqli mysqli_connect pg_connect",
         network.database_file: "SQLite3",
         network.query_if_connected: ".query .exec",
+        secrets.show: "print_r var_dump",
         texts.same: "stream_get_contents",
         texts.stripped: "trim",
         texts.quoted: "escapeshellarg",

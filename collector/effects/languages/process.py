@@ -8,7 +8,8 @@ from collector.effects.languages.language import Language
 from collector.effects.languages.services import WIPES
 from collector.effects.languages.tokens import Lexer, Unreadable
 from collector.effects.languages.values import NOTHING, Value, item_at, keyed, lifted, obscured
-from collector.effects.marks import SOME, UNKNOWN
+from collector.effects.marks import CREDENTIAL, SOME, UNKNOWN
+from collector.effects.variables import is_credential
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,8 +40,10 @@ class Process:
         self.seen: set[str] = set()  # Steps that only matter together.
         self.database: list[str] = []
         self.url = UNKNOWN  # Of the latest request.
+        self.has_loaded_secrets = run.walker.has_loaded_secrets
 
-    def follow(self, code: str) -> None:
+    def follow(self, code: str) -> Value:
+        """Give the value of the last expression."""
         from collector.effects.languages.reader import Reader  # It calls back, for `eval`.
 
         if ":memory:" in code:  # However a framework is told of it.
@@ -54,7 +57,7 @@ class Process:
         self.run.check_code(outline)  # A download inside a string is only data.
         if not CHOICES.isdisjoint(lexer.outline):
             self.seen.add("choice")
-        Reader(self).read(tokens)
+        results = Reader(self).read(tokens)
         if "fork" in self.seen and ENDLESS_FORK.search(outline):
             self.run.operation("fork-bomb")
         for name, method in WIPES.items():
@@ -62,6 +65,11 @@ class Process:
                 self.run.operation(name, self.database)
         if {"socket", "shell"} <= self.seen:
             self.run.operation("remote-shell")
+        return results[-1] if results else NOTHING
+
+    def show(self, values: list[Value]) -> None:
+        if any(CREDENTIAL in value.text for value in values):
+            self.seen.add("credential")
 
     def call(self, name: str, arguments: list[Value]) -> Value:
         def once(given: list[Value]) -> Value:
@@ -77,8 +85,11 @@ class Process:
 
     def item(self, given: list[Value]) -> Value:
         if given[0].name == ENVIRON:
-            self.run.walker.consulted[given[-1].text] = None
-            return Value(self.run.scope.get(given[-1].text), VARIABLE + given[-1].text)
+            name = given[-1].text
+            self.run.walker.consulted[name] = None
+            text = self.run.scope.get(name)
+            is_secret = text == UNKNOWN and is_credential(name, self.has_loaded_secrets)
+            return Value(text + CREDENTIAL * is_secret, VARIABLE + name)
         return item_at(given)
 
     def export(self, name: str, value: str) -> None:

@@ -1,6 +1,6 @@
 """Python."""
 
-from collector.effects.languages import commands, files, network, texts
+from collector.effects.languages import commands, files, network, secrets, texts
 from collector.effects.languages.language import ESCAPED, Language
 
 QUOTE = "(?:\"\"\"|'''|\"|')"
@@ -45,9 +45,13 @@ LANGUAGE = Language(
             snowflake.connector.connect""",
         network.database_file: "sqlite3.connect aiosqlite.connect duckdb.connect",
         network.query: ".execute .executescript .exec_driver_sql",
-        texts.same: """str list sorted compile os.fspath sqlalchemy.text .read .decode .encode
-            .copy""",
-        texts.encoded: "dict repr json.dumps base64.b64encode urllib.parse.urlencode .items",
+        secrets.load: "dotenv.load_dotenv",
+        secrets.settings: "dotenv.dotenv_values",
+        secrets.show: "print pprint.pprint pprint.pp sys.stdout.write sys.stderr.write",
+        texts.same: "str compile os.fspath sqlalchemy.text .read .decode .encode .copy",
+        texts.members: "list sorted",
+        texts.encoded: """dict repr json.dumps base64.b64encode urllib.parse.urlencode .items
+            .values""",
         texts.stripped: ".strip",
         texts.quoted: "shlex.quote",
         texts.formatted: ".format",

@@ -14,6 +14,7 @@ STARTS = frozenset((NAME, STRING, TEXT, "def", "for", "import", "from", *CLOSERS
 ASSIGNMENTS = frozenset(("=", *(f"{operator}=" for operator in OPERATORS)))
 # These methods hand their object, or each of its items, to a function.
 VISITORS = frozenset((".each", ".forEach", ".map", ".then", ".on"))
+TESTS = ("is", "not", "and", "&&", "eq", "ne")  # What comes before these is only tested.
 IMPORTED = (NAME, MEMBER, "as", ",", "*", "(", "{")
 
 
@@ -27,11 +28,14 @@ class Reader:
 
     def read(self, tokens: list[Token]) -> list[Value]:
         rest, found = [END, END, *reversed(tokens)], []
+        is_tested = False  # As after `if`, `not`, `typeof` and `!`.
         while len(rest) > 2:
             if rest[-1].kind in BOUNDARIES:
-                rest.pop()
+                is_tested = rest.pop().kind == "if"
             else:
-                found.append(self._item(rest))
+                value = self._item(rest)
+                found.append(values.concealed(value) if is_tested else value)
+                is_tested = True
         return found
 
     def _group(self, group: Token) -> list[Value]:
@@ -68,7 +72,7 @@ class Reader:
                 self.process.export(value.name.removeprefix(VARIABLE), self._expression(rest).text)
             else:
                 value = lifted(OPERATORS.get(sign, values.derived), [value, self._operand(rest)])
-        return value
+        return values.concealed(value) if rest[-1].text in TESTS else value
 
     def _operand(self, rest: list[Token]) -> Value:
         if rest[-1].kind in BOUNDARIES:

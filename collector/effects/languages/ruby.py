@@ -1,6 +1,6 @@
 """Ruby."""
 
-from collector.effects.languages import commands, files, network, texts
+from collector.effects.languages import commands, files, network, secrets, texts
 from collector.effects.languages.language import ESCAPED, LITERAL, Language
 
 LANGUAGE = Language(
@@ -32,6 +32,9 @@ LANGUAGE = Language(
         network.database_file: "SQLite3.Database.new SQLite3.Database.open",
         network.query: ".execute .query",
         network.query_if_connected: ".exec",
+        secrets.load: "Dotenv.load",
+        secrets.settings: "Dotenv.parse",
+        secrets.show: "puts print p pp",
         texts.same: "URI URI.parse Pathname Pathname.new .read .to_s .to_h .to_json .inspect",
         texts.encoded: "JSON.generate JSON.dump Base64.encode64",
         texts.stripped: ".strip .chomp",

@@ -8,7 +8,8 @@ from collector.effects.languages import values
 from collector.effects.languages.process import ENVIRON, Call
 from collector.effects.languages.values import Value, flattened, listed
 from collector.effects.limits import joined
-from collector.effects.marks import BELOW, ENVIRONMENT, SOME, STAR, UNKNOWN, as_pattern
+from collector.effects.marks import BELOW, CREDENTIAL, ENVIRONMENT, SOME, STAR, UNKNOWN, as_pattern
+from collector.effects.variables import LOADING_MODULES
 
 
 def same(call: Call) -> Value:
@@ -17,7 +18,12 @@ def same(call: Call) -> Value:
 
 def encoded(call: Call) -> Value:
     """All of a value, in another form."""
-    return values.derived(call.given)
+    return values.whole(call.given)
+
+
+def members(call: Call) -> Value:
+    """A list as it is, or the names in the environment."""
+    return values.concealed(call.value(0)) if call.value(0).name == ENVIRON else call.value(0)
 
 
 def stripped(call: Call) -> str:
@@ -123,7 +129,7 @@ def _found(call: Call, pattern: str) -> Value:
 
 
 def environment(call: Call) -> Value:
-    return Value(UNKNOWN + ENVIRONMENT, ENVIRON)
+    return Value(UNKNOWN + ENVIRONMENT + CREDENTIAL * call.process.has_loaded_secrets, ENVIRON)
 
 
 def variable(call: Call) -> Value:
@@ -152,4 +158,5 @@ def stdin(call: Call) -> str:
 
 
 def module(call: Call) -> Value:
+    call.process.has_loaded_secrets |= call.text(0) in LOADING_MODULES
     return Value(name=call.process.language.plain(call.text(0)))

@@ -6,7 +6,7 @@ import os
 import re
 
 from collector.effects.limits import joined
-from collector.effects.marks import ENVIRONMENT, FETCHED, UNKNOWN
+from collector.effects.marks import CREDENTIAL, ENVIRONMENT, FETCHED, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,14 +42,14 @@ def lifted(function: Callable[[list[Value]], Value], values: list[Value]) -> Val
 def either(cases: list[Value]) -> Value:
     if len(cases) == 1:
         return cases[0]
-    value = derived(cases)
+    value = whole(cases)
     value.cases = [case.cases[0] if case.cases else case for case in cases]
     return value
 
 
 def each(value: Value) -> Value:
     if value.items is None:
-        return value
+        return concealed(value)  # Of the environment, these are the names.
     return either([Value(item.key) if item.key else item for item in value.items])
 
 
@@ -64,8 +64,20 @@ def obscured(values: list[Value], name: str) -> Value:
     return Value(derived(values).text.replace(ENVIRONMENT, ""), name)
 
 
+def whole(values: list[Value]) -> Value:
+    """All of `values` in another form. Unlike a test or a part of it, that shows a credential."""
+    return Value(derived(values).text + CREDENTIAL * any(CREDENTIAL in v.text for v in values))
+
+
+def concealed(value: Value) -> Value:
+    """The value where it is only tested or counted, which shows no credential."""
+    if CREDENTIAL not in value.text:
+        return value
+    return lifted(lambda one: Value(one[0].text.replace(CREDENTIAL, ""), one[0].name), [value])
+
+
 def listed(values: list[Value]) -> Value:
-    return Value(derived(values).text, items=values)
+    return Value(whole(values).text, items=values)
 
 
 def keyed(key: str, value: Value) -> Value:

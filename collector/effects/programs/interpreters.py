@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collector.effects.marks import UNKNOWN
 from collector.effects.options import Options
+from collector.effects.variables import LOADING_MODULES, is_environment_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +40,10 @@ def node(run: Run) -> str | None:
     is_subcommand = run.program in ("deno", "bun") and "".join(operands[:1]).isalpha()
     if options.has("-c --check") or (is_subcommand and not is_inline):
         return None
-    return _main(run, "javascript", operands, is_inline)
+    loads = any(map(is_environment_file, options.values("--env-file --env-file-if-exists")))
+    loads |= any(name in LOADING_MODULES for name in options.values("-r --require --import"))
+    prints = options.has("-p --print")
+    return run.with_secrets(loads, lambda: _main(run, "javascript", operands, is_inline, prints))
 
 
 def php(run: Run) -> str | None:
@@ -66,14 +70,15 @@ def perl(run: Run) -> str | None:
     return run.filtered(paths)
 
 
-def console(run: Run) -> None:
+def console(run: Run) -> str | None:
     language, subcommands, inline = CONSOLES[run.program]
     options = Options(run.args, f"{inline} -e --environment --env --settings")
     subcommand, *operands = options.operands or [""]
     if subcommand in subcommands.split():
         run.aim_at(options.values("-e --environment --env --settings"))
         code = options.values(inline) or [word for word in operands if word != "-"]
-        _main(run, language, code[:1], is_inline=bool(code))
+        return _main(run, language, code[:1], is_inline=bool(code))
+    return None
 
 
 def powershell(run: Run) -> None:
@@ -88,7 +93,9 @@ def _without_backup(word: str) -> str:
     return f"{flags}i" if found and flags.rstrip("07lanpw") == "-" else word
 
 
-def _main(run: Run, language: str, operands: list[str], is_inline: bool) -> str | None:
+def _main(
+    run: Run, language: str, operands: list[str], is_inline: bool, prints: bool = False
+) -> str | None:
     first, *arguments = operands or ["-"]
     if is_inline:
         code = first
@@ -105,7 +112,7 @@ def _main(run: Run, language: str, operands: list[str], is_inline: bool) -> str 
 
         # Some languages list the interpreter or the script before the arguments.
         before = {"python": 1, "php": 1, "javascript": 1 if is_inline else 2}.get(language, 0)
-        follow(run, language, code, [UNKNOWN] * before + arguments)
+        return follow(run, language, code, [UNKNOWN] * before + arguments, prints)
     return None
 
 

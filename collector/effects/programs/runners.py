@@ -20,6 +20,7 @@ RUNNERS = {
     **dict.fromkeys(("direnv", "aws-vault", "chamber"), ("exec",)),
 }
 TAKE_AN_OPERAND_FIRST = ("direnv", "aws-vault", "chamber")
+LOAD_SECRETS = "dotenv dotenvx env-cmd doppler infisical railway aws-vault chamber".split()
 FOLDERS = "-C --dir --directory --cwd --prefix"
 ENVIRONMENTS = "-e -f --env --env-file --environment --config"
 VALUED = f"""{FOLDERS} {ENVIRONMENTS} --with --from --python -p --package --project --extra --group
@@ -57,7 +58,8 @@ def runner(run: Run) -> str | None:
         return run.start_shell("".join(after.values("-c --call --command")[-1:]))
     # A package may be named with its scope and version, as in `@acme/rimraf@5`.
     package = words[0][:1] + words[0][1:].partition("@")[0]
-    return run.start([package.removesuffix("/cli").removeprefix("@"), *words[1:]])
+    words = [package.removesuffix("/cli").removeprefix("@"), *words[1:]]
+    return run.with_secrets(run.program in LOAD_SECRETS, lambda: run.start(words))
 
 
 def toolchain(run: Run) -> str | None:
