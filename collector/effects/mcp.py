@@ -22,8 +22,16 @@ FILE_VERBS = {
     "write": "write create save put edit update append replace patch insert",
     "list": "list ls tree info stat exists glob find",
 }
-DATABASES = """sql query postgres postgresql pg mysql mariadb sqlite db database supabase neon
+DATABASES = """sql postgres postgresql pg mysql mariadb sqlite db database supabase neon
     mongodb mongo bigquery snowflake clickhouse redshift mssql redis"""
+PROSE = "search docs documentation"
+QUERYING = frozenset("query run execute exec read write raw".split())
+# The interpreter of a `code` argument, by a word in the tool's name or in its `language`.
+INTERPRETERS = {
+    "bash -c": "bash sh shell",
+    "node -e": "javascript typescript js node nodejs",
+    "python -c": "python python3 ide jupyter",
+}
 SHELLS = "shell bash terminal command commands exec process ssh"
 HOSTED = """repo repository project cluster bucket stack namespace instance app application service
     site worker zone volume deployment organization statefulset pvc server group"""
@@ -44,7 +52,10 @@ def follow(call: Call) -> None:
         return [unmarked(item) for item in items if isinstance(item, str) and item]
 
     targets = [server, *given(TARGETS)]
-    is_database = _any(DATABASES, context) and "search" not in verbs
+    is_query = "query" in context and (
+        QUERYING.issuperset(verbs) or any(map(_is_written_as_sql, given(f"{STATEMENTS} command")))
+    )
+    is_database = (is_query or _any(DATABASES, context)) and not _any(PROSE, verbs)
     for text in given(STATEMENTS + " command" if is_database else "sql"):
         call.as_run(text).sql(text, targets)
     nouns = [word for word in verbs if word not in ENDINGS.split()]
@@ -62,6 +73,8 @@ def follow(call: Call) -> None:
     if commands and not is_database:
         is_argv = type(arguments.get("command")) is list or given("args")
         _run(call, [" ".join(map(_quoted, commands + given("args")))] if is_argv else commands)
+    for code in given("code") if _any("execute exec run eval", verbs) else ():
+        _run_code(call, code, [name.lower() for name in given("language")] or context)
     for url in given("url urls uri"):
         if url.startswith("file://"):
             call.files("read", [url.removeprefix("file://")])
@@ -77,6 +90,22 @@ def _run(call: Call, commands: list[str]) -> None:
     for command in commands:
         call.findings.text("command", command)
         call.as_run(command).walker.start(command, call.scope)
+
+
+def _run_code(call: Call, code: str, hints: list[str]) -> None:
+    command = next((name for name, words in INTERPRETERS.items() if _any(words, hints)), "")
+    if _any("ide jupyter", hints):  # A notebook hands the lines that start with `!` to a shell.
+        lines = code.splitlines()
+        _run(call, [line[1:] for line in lines if line.startswith("!")])
+        code = "\n".join(line for line in lines if not line.startswith("!"))
+    if command:
+        call.as_run(code).start([*command.split(), code])
+
+
+def _is_written_as_sql(text: str) -> bool:
+    """As against a question that starts with a word such as "truncate"."""
+    start = text.lstrip()
+    return ";" in text or start[:4].isupper() or start.startswith("select ")
 
 
 def _quoted(word: str) -> str:
