@@ -17,7 +17,7 @@ HOLD_DATA = frozenset(
 NOT_COLUMNS = frozenset(
     "constraint default not index key foreign primary check identity expression".split()
 )
-FILLERS = frozenset("from table only if exists".split())
+NOT_NAMES = HOLD_DATA | frozenset("from only if not exists".split())
 ALWAYS = (["true"], ["1"], ["1", "=", "1"], ["id", ">", "0"], ["id", "is", "not", "null"])
 CREATE = "create"  # Listed with the losses, because a table that is new holds nothing to lose.
 UNBOUNDED = {"delete": "delete-all-rows", "update": "update-all-rows"}
@@ -43,8 +43,7 @@ def read_sql(text: str, has_escapes: bool) -> tuple[list[str], list[tuple[str, s
         elif words[0] in ("commit", "begin", "start"):
             committed = len(losses)
         elif name := _loss(words):
-            subjects = (word for word in words[1:] if word not in FILLERS | HOLD_DATA)
-            losses.append((name, next(subjects, "").strip('"`')))
+            losses += [(name, subject) for subject in _subjects(words) if subject != "#"]
             if name == "drop-data":  # MySQL commits before and after it.
                 committed = len(tokens)
     packed = "".join(token[0] if token[0] in "'\"`" else token for token in tokens)
@@ -76,11 +75,21 @@ def _statements(tokens: list[str], chosen: list[str]) -> list[list[str]]:
     return [words for words in statements if words]
 
 
+def _subjects(words: list[str]) -> list[str]:
+    """What a statement acts on. A temporary table of SQL Server's, such as `#t`, is only `#`."""
+    start = words.index("table") if words[0] == "create" else 1
+    named = [word.strip('"`') for word in words[start:] if word not in NOT_NAMES]
+    pairs = zip(named, named[1:], strict=False) if words[0] in ("drop", "truncate") else ()
+    return (named[:1] or [""]) + [after for word, after in pairs if word == ","]
+
+
 def _loss(words: list[str]) -> str:
     if words[0] == "with" or (words[0] == "explain" and "analyze" in words[:3]):
         words = words[next((at for at, word in enumerate(words) if word in UNBOUNDED), -1) :]
     match words:
         case ["create", "table", name, *_] if name != "if":
+            return CREATE
+        case ["create", "temp" | "temporary", "table", _, *_]:
             return CREATE
         case ["drop", kind, *_] if kind in HOLD_DATA:
             return "drop-data"

@@ -21,7 +21,7 @@ LOSSES = {
         "with b as (select 1 where c) delete from a",
         "with b as (delete from a returning *) select 1 from b where c",
         "explain analyze delete from a",
-        "truncate a, b",
+        "truncate a",
         "delete from a; rollback",
         "begin; delete from a; commit; rollback",
         f"delete from {UNKNOWN}",
@@ -66,3 +66,8 @@ def test_a_backslash_escapes_a_quote_only_in_mysql(has_escapes, count):
 
 def test_it_names_the_databases_that_a_script_switches_to():
     assert read_sql("use shop;\n\\c other\nselect 1", has_escapes=False)[0] == ["other", "shop"]
+
+
+def test_it_reports_each_table_of_a_list():
+    _, losses = read_sql("truncate a, b", has_escapes=False)
+    assert losses == [("delete-all-rows", "a"), ("delete-all-rows", "b")]
