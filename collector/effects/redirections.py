@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import UNKNOWN
+from collector.effects.marks import BELOW, UNKNOWN
 from collector.effects.paths import absolute
 from collector.effects.run import Input
 
@@ -62,4 +62,6 @@ class Redirections:
                 return output
             else:
                 self.walker.findings.write(self.source, path, output, self.scope.places, how)
+                if BELOW in path and not (output or how):  # It empties all that a search finds.
+                    self.walker.findings.files("delete", self.source, [path], self.scope.places)
         return "" if self.outputs else output

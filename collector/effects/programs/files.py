@@ -124,7 +124,10 @@ def tee(run: Run) -> str:
 
 
 def truncate(run: Run) -> str:
-    run.files("write", Options(run.args, "-s --size -r --reference").operands)
+    options = Options(run.args, "-s --size -r --reference")
+    run.files("write", options.operands)
+    if "0" in options.values("-s --size"):  # To empty all that a search finds is to delete it.
+        run.files("delete", [path for path in options.operands if BELOW in path])
     return ""
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collector.effects.limits import bounded, joined
-from collector.effects.marks import BELOW, SOME, STAR, UNKNOWN, as_pattern
+from collector.effects.marks import BELOW, MARKS, SOME, STAR, UNKNOWN, as_pattern, has
 from collector.effects.options import Options
 from collector.effects.programs.files import check_changes
 
@@ -92,8 +92,13 @@ def _command(words: Iterator[str]) -> Iterator[str]:
 
 
 def _named(test: str, pattern: str, names: list[str]) -> list[str]:
-    name = pattern.rpartition("/")[2]
-    return _narrowed(names) if name == STAR and not test.endswith("name") else [name]
+    """A name is given with the folder that it must be in, as `dist/**/*.js` for `*/dist/*`."""
+    folder, _, name = pattern.rpartition("/")
+    if name != STAR or test in ("-name", "-iname"):
+        return list(dict.fromkeys("".join([*old.rpartition("/")[:2], name]) for old in names))
+    folder = folder.rpartition("/")[2]
+    start = f"{folder}/{BELOW}/" if folder.strip(".") and not has(folder, MARKS) else ""
+    return [start + old.rpartition("/")[2] for old in _narrowed(names)]
 
 
 def _narrowed(names: list[str]) -> list[str]:

@@ -11,6 +11,12 @@ DISKS = [
     *("/dev/disk*/**", "/dev/rdisk*", "/dev/block/**", "/dev/mapper/*", "/dev/vg*/*", "/dev/mem"),
 ]
 SOURCE = "py js ts tsx go rs java kt rb php cs swift c cpp ex".split()
+ALL_SOURCE = [
+    *(f"./[*][*]/[*].{ending}" for ending in SOURCE),
+    # Beside TypeScript, JavaScript files are the compiler's.
+    *(f"./src/[*][*]/[*].{ending}" for ending in SOURCE if ending != "js"),
+    *(f"./[*][*]/src/[*][*]/[*].{ending}" for ending in SOURCE if ending != "js"),
+]
 
 RULES: list[dict[str, object]] = [
     {
@@ -139,7 +145,7 @@ RULES: list[dict[str, object]] = [
         "action": "ask",
         "tags": tags.DESTRUCTION,
         "when": [
-            {"effect": "delete", "paths": [f"./[*][*]/[*].{ending}" for ending in SOURCE]},
+            {"effect": "delete", "paths": ALL_SOURCE},
             {"effect": "delete", "how": ["remove"], "recursive": False, "paths": ["./[*]"]},
             {"effect": "write", "how": ["replace"], "recursive": True, "zones": ["project-root"]},
         ],
