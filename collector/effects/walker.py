@@ -24,8 +24,8 @@ class Walker(Expander):
     """Each step takes what a command would find on its input, and gives what it would print."""
 
     __slots__ = (
-        *("branches", "calls", "depth", "findings", "made_folders"),
-        *("new_branches", "new_tables", "reading", "tested", "traps"),
+        *("branches", "calls", "copied", "depth", "findings", "made_folders"),
+        *("new_branches", "new_tables", "overwritten", "reading", "tested", "traps"),
     )
 
     def __init__(self, findings: Findings) -> None:
@@ -40,6 +40,8 @@ class Walker(Expander):
         self.branches: dict[str, list[str]] = {}  # What each work tree has been switched to.
         self.new_branches: set[str] = set()
         self.new_tables: set[str] = set()
+        self.copied: set[str] = set()  # Files of which the script has kept a copy.
+        self.overwritten: list[str] = []  # The files that the present command's output replaces.
         self.reading = "show"  # How a file is read here: in `export $(cat .env)`, it is loaded.
 
     def start(self, text: str, scope: Scope) -> None:
@@ -200,7 +202,9 @@ class Walker(Expander):
         files = Redirections(self, command.redirects, scope, stdin, command.source)
         if files.has_socket and words and name_of(words[0]) in SHELLS:
             self.findings.operation("remote-shell", command.source)
+        outer, self.overwritten = self.overwritten, [path for path, how in files.outputs if not how]
         output = self._execute(command, words, scope, files.stdin)
+        self.overwritten = outer
         return files.deliver(output if words else files.stdin.rest())  # As in `$(<file)`.
 
     def _words(self, command: syntax.Simple, scope: Scope) -> list[str]:

@@ -57,6 +57,8 @@ def copy(run: Run) -> str:
         run.files("delete", sources, is_folder, "remove" if target == "/dev/null" else "move")
     keeps = options.has("-n --no-clobber -i --interactive") or "none" in options.values("--update")
     copy_to(run, sources, target, keeps)
+    if run.program == "cp" and target != "/dev/null":
+        run.walker.copied.update(os.path.normpath(run.path(path)) for path in sources)
     for old, new in pairs if run.program == "ln" and options.has("-s --symbolic") else ():
         link = os.path.normpath(run.path(new))
         run.places.links[link] = os.path.join(os.path.dirname(link), old)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from collector.effects.marks import MARKS, SOME, UNKNOWN, has
 from collector.effects.options import Options
 from collector.effects.phrases import meaning
@@ -52,8 +54,14 @@ def _discards(run: Run, subcommand: str, options: Options) -> bool:
                 return False
         case ("rm", *_) if is_forced and not options.has("--cached -n --dry-run"):
             pass
+        case ("show" | "cat-file", *_, version) if version.find(":") > 0:
+            # As in `git show HEAD:a.py > a.py`. One that starts with a colon settles a conflict.
+            name = os.path.basename(version.partition(":")[2])
+            paths = [path for path in run.walker.overwritten if os.path.basename(path) == name]
+            paths = [path for path in paths if not has(path, MARKS)]
         case _:
             return False
+    paths = [path for path in paths if os.path.normpath(run.path(path)) not in run.walker.copied]
     return any(changed is None or any(changed) for changed in (_tracked(run, p) for p in paths))
 
 
