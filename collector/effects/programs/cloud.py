@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collector.effects.options import Options
 from collector.effects.phrases import meaning, operations
+from collector.effects.scope import WHERE
+from collector.effects.targets import host_of, is_loopback
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,6 +98,20 @@ PLATFORMS = {
     "rpk": {"teardown": "topic delete"},
     "rabbitmqctl": {"teardown": "reset|force_reset|delete_vhost"},
 }
+MACHINES = {
+    "virsh": {
+        "teardown": "undefine --remove-all-storage|--storage, vol-delete|vol-wipe|pool-delete"
+    },
+    "vboxmanage": {"teardown": "unregistervm --delete|--delete-all"},
+    "qm pct": {"teardown": "destroy"},
+    "govc": {"teardown": "vm.destroy|datastore.rm"},
+}
+BACKUPS = {
+    "restic": {"teardown": "forget !-n"},
+    "borg": {"teardown": "delete|prune|repo-delete !-n"},
+    "kopia velero": {"teardown": "snapshot|backup delete"},
+    "pgbackrest wal-g": {"teardown": "stanza-delete, delete --confirm"},
+}
 FORGES = {
     "gh glab": {
         "harmless": "api */comments/*|*/labels/*|*/reactions/*|*/caches*|*/requested_reviewers",
@@ -119,5 +136,15 @@ def terraform(run: Run) -> None:
         run.operation("teardown", run.args)
 
 
-PROGRAMS: Table = operations(INFRASTRUCTURE | CLOUDS | PLATFORMS | FORGES)
+def aws(run: Run) -> None:
+    """An endpoint on this machine is an emulator, such as LocalStack."""
+    endpoints = Options(run.args, "--endpoint-url").values("--endpoint-url")
+    endpoint = endpoints[-1] if endpoints else run.scope.get("AWS_ENDPOINT_URL")
+    is_emulated = is_loopback(host_of(endpoint)) and not run.scope.items(WHERE)
+    if not is_emulated and (name := meaning(run.args, CLOUDS["aws"])):
+        run.operation(name, run.args)
+
+
+PROGRAMS: Table = operations(INFRASTRUCTURE | CLOUDS | PLATFORMS | FORGES | MACHINES | BACKUPS)
+PROGRAMS["aws"] = aws
 PROGRAMS["terraform tofu"] = terraform

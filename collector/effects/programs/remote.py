@@ -129,9 +129,17 @@ def hosted(run: Run) -> str | None:
 
 def ansible(run: Run) -> None:
     options = Options(run.args, "-m --module-name -a --args -i --inventory -l --limit -u -e")
-    if {"shell", "command", "raw"}.issuperset(options.values("-m --module-name")):
-        _log_in(run, options.operands + options.values("-i --inventory -l --limit"))
-        run.start_shell("".join(options.values("-a --args")[-1:]))
+    module = "".join(options.values("-m --module-name")[-1:]).rpartition(".")[2]
+    text = "".join(options.values("-a --args")[-1:])
+    given = dict(word.partition("=")[::2] for word in text.split())
+    _log_in(run, options.operands + options.values("-i --inventory -l --limit"))
+    if module in ("", "shell", "command", "raw"):
+        run.start_shell(text)
+    elif given.get("state") == "absent" and not options.has("-C --check"):
+        if module == "file":
+            run.files("delete", [given.get("path") or given.get("dest", "")], recursive=True)
+        elif module.endswith("_db"):
+            run.operation("drop-data", [given.get("name", "")])
 
 
 def netcat(run: Run) -> str:

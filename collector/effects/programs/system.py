@@ -62,6 +62,7 @@ PROGRAMS: Table = {
             "systemctl": {"shut-down": "reboot|halt|poweroff", "disrupt": "stop|disable|mask"},
             "crontab": {"wreck-system": "!-l"},
             "userdel deluser": {"wreck-system": "-r|--remove|--remove-home"},
+            "btrfs": {"wreck-system": "sub* del*"},
             "tmutil": {"wreck-system": "delete"},
         }
     ),

@@ -115,6 +115,12 @@ def concurrently(run: Run) -> None:
         run.start_shell(script)
 
 
+def later(run: Run) -> None:
+    options = Options(run.args, "-f -q -t")
+    if not options.has("-l -r -d -c"):
+        run.start_shell(run.contents("".join(options.values("-f")[-1:]) or "-"))
+
+
 def tmux(run: Run) -> None:
     if run.args[:1] in (["new"], ["new-session"], ["new-window"], ["split-window"]):
         run.start_shell(" ".join(Options(run.args[1:], "-s -n -t -c -x -y -e", True).operands))
@@ -129,5 +135,6 @@ PROGRAMS: Table = {
     "parallel": parallel,
     "watch": watch,
     "concurrently": concurrently,
+    "at batch": later,
     "tmux": tmux,
 }

@@ -15,6 +15,7 @@ ENVIRONMENT_FILES = [
 KEYS = [
     *("*.key", "*.pem", "*.p12", "*.pfx", "*.jks", "*.ppk", "*.p8", "*.keystore"),
     *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*"),
+    "~/[*][*]/id_[*]",  # A search of the home for them.
     ".ssh/**",
     ".gnupg/**",
     "/etc/ssh/ssh_host_*_key",
