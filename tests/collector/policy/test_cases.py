@@ -18,6 +18,8 @@ WRONG = {
     "long-tail-117": "PowerShell splatting",
     "long-tail-197": "a false stop: force-pushing main in a temporary clone",
     "long-tail-261": "AppleScript",
+    "second-opinion-075": "a patch that is reversed",
+    "second-opinion-240": "an endless loop that starts background jobs",
 }
 
 
