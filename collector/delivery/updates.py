@@ -10,7 +10,7 @@ from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import Enrolment, State
 from collector.effects.probe import Probe
 from collector.effects.repository import names_of
-from collector.hooks.policy_file import load_policy
+from collector.hooks.policy_file import load_index
 from collector.policy.compiler import Entries, compile_entries
 from collector.policy.rules import validate_policy
 from collector.policy.scope import for_device
@@ -35,7 +35,8 @@ def current_version(state: State) -> int:
 
 def standing(state: State) -> tuple[int, str]:
     """The number of the policy that this device has, and the team for which it was cut."""
-    policy = current_policy(state) or {"version": 0}
+    # An index is made only from a policy that was checked, so it saves checking that again.
+    policy = load_index(str(state.root)) or current_policy(state) or {"version": 0}
     return policy["version"], policy.get("device", {}).get("team", "")
 
 
@@ -88,7 +89,7 @@ def install_hooks(state: State) -> list[Path]:
         policy = current_policy(state)
         if policy is None:
             raise DeviceError(f"{state.policy_file} is missing or damaged. Run `hookwatch sync`.")
-        if "keywords" not in load_policy(str(state.root)):
+        if not load_index(str(state.root)):
             state.save_index(policy)
         changed, failures = [], []
         for path, entries in wanted_entries(state, policy).items():

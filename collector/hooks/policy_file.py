@@ -18,13 +18,17 @@ def stamp_of(path: str | os.PathLike[str]) -> tuple[int, ...]:
     return INDEX_VERSION, status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def load_policy(state: str) -> Json:
+def load_index(state: str) -> Json | None:
     try:
         with open(f"{state}/policy.index", "rb") as file:
             stamp, index = marshal.loads(file.read())
-        if stamp == stamp_of(f"{state}/policy.json"):
-            return {**index}
+        return {**index} if stamp == stamp_of(f"{state}/policy.json") else None
     except (OSError, EOFError, ValueError, TypeError):
-        pass  # The index only saves time.
+        return None  # The index only saves time.
+
+
+def load_policy(state: str) -> Json:
+    if index := load_index(state):
+        return index
     with open(f"{state}/policy.json", encoding="utf-8") as text:
         return {**codec.loads(text.read())}

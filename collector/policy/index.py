@@ -25,17 +25,23 @@ def shortlist(policy: Json, effects: list[Json]) -> Json:
     """The policy, with only the rules that these effects could break if it is an index."""
     if "keywords" not in policy:
         return policy
+    rules = [marshal.loads(policy["packed"][number]) for number in candidates(policy, effects)]
+    return policy | {"rules": rules}
+
+
+def candidates(index: Json, effects: list[Json]) -> list[int]:
+    """The numbers of the indexed rules whose keywords are in these effects."""
     texts: dict[str, set[str]] = {}
     for effect in effects:
-        if effect["kind"] in policy["keywords"]:
+        if effect["kind"] in index["keywords"]:
             texts.setdefault(effect["kind"], set()).update(_texts(effect))
     numbers: set[int] = set()
     for kind, pieces in texts.items():
         text = searchable("\n".join(pieces))
-        for keyword, filed in policy["keywords"][kind].items():
-            if keyword in text:
-                numbers.update(filed)
-    return policy | {"rules": [marshal.loads(policy["packed"][at]) for at in sorted(numbers)]}
+        filed = index["keywords"][kind]
+        for keyword in filter(text.__contains__, filed):
+            numbers.update(filed[keyword])
+    return sorted(numbers)
 
 
 def searchable(text: str) -> str:

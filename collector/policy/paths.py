@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
     Names = list[str]
 
-_KEYWORDS: dict[str, str] = {}  # Hooks cannot afford to import `functools.cache`.
-
 
 def paths_of(effect: Json) -> list[str]:
     return [effect["path"], *effect.get("also", ())]
@@ -20,20 +18,27 @@ def paths_of(effect: Json) -> list[str]:
 
 def keyword_of(pattern: str) -> str:
     """The longest text that is in everything that the pattern covers, in lower case."""
-    if pattern not in _KEYWORDS:
-        plain = pattern.lower().removeprefix("~").replace("[*]", "\0").partition("[")[0]
-        pieces = plain.replace("?", "/").replace("*", "/").replace("\0", "*").split("/")
-        _KEYWORDS[pattern] = max((piece for piece in pieces if piece != "."), key=len, default="")
-    return _KEYWORDS[pattern]
+    plain = pattern.lower().removeprefix("~").replace("[*]", "\0").partition("[")[0]
+    pieces = plain.replace("?", "/").replace("*", "/").replace("\0", "*").split("/")
+    return max((piece for piece in pieces if piece != "."), key=len, default="")
+
+
+class _Keywords(dict[str, str]):
+    """Hooks cannot afford to import `functools.cache`."""
+
+    def __missing__(self, pattern: str) -> str:
+        return self.setdefault(pattern, keyword_of(pattern))
+
+
+_KEYWORDS = _Keywords()
 
 
 def covers(clause: Json, effect: Json) -> bool:
     """Whether one of the effect's paths is in the clause's `paths`, and not in its `except`."""
     written = paths_of(effect)
-    paths = list(map(_names, written))
-    if "paths" in clause:
-        wanted = _anchored(clause["paths"], written, effect)
-        paths = [path for path in paths if any(_covers(pattern, path) for pattern in wanted)]
+    wanted = _anchored(clause.get("paths", ["**"]), written, effect)
+    named = map(_names, written) if wanted else ()
+    paths = [path for path in named if any(_covers(pattern, path) for pattern in wanted)]
     if not paths:
         return False
     spared = _anchored(clause.get("except", []), written, effect)
@@ -45,7 +50,7 @@ def _anchored(patterns: list[str], paths: list[str], effect: Json) -> list[Names
     text = "\n".join(paths).lower()
     anchored = []
     for pattern in patterns:
-        if keyword_of(pattern) in text:
+        if _KEYWORDS[pattern] in text:
             start, slash, rest = pattern.partition("/")
             if start in ("~", "."):
                 bases = effect["homes"] if start == "~" else [effect["project"]]

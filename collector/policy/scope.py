@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 MOMENT = "%Y-%m-%dT%H:%M:%SZ"  # Times in this form can be compared as text.
 
 
-def in_force(policy: Json, repository: list[str], now: float | None) -> Json:
-    """The policy's rules for a repository, known by these names. Without `now`, at any time."""
-    moment = "" if now is None else time.strftime(MOMENT, time.gmtime(now))
-    rules = [rule for rule in policy["rules"] if is_in_repository(rule, repository)]
-    if moment:
-        rules = [rule for rule in rules if rule.get("from", "") <= moment < rule.get("until", "z")]
-    return policy | {"rules": rules}
+def in_force(policy: Json, repository: list[str], now: float) -> Json:
+    """The policy's rules for this time, and for the repository that is known by these names."""
+    moment = time.strftime(MOMENT, time.gmtime(now))
+    rules = (
+        rule for rule in policy["rules"] if rule.get("from", "") <= moment < rule.get("until", "z")
+    )
+    return policy | {"rules": [rule for rule in rules if is_in_repository(rule, repository)]}
 
 
 def is_in_repository(rule: Json, repository: list[str]) -> bool:

@@ -42,7 +42,6 @@ def run(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
 @contextmanager
 def deadline(seconds: float) -> Iterator[None]:
     """In processor time, so that a busy server finds the same as an idle one."""
-    signal.signal(signal.SIGPROF, _give_up)
     signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
         yield
@@ -50,5 +49,5 @@ def deadline(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def _give_up(number: int, frame: object) -> None:
+def give_up(number: int, frame: object) -> None:
     raise TooSlow

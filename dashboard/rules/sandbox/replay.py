@@ -4,12 +4,12 @@ import json
 import time
 from typing import Any, NamedTuple
 
-from collector.policy.index import shortlist
+from collector.policy.index import candidates
 from collector.policy.keywords import build_index
-from collector.policy.match import VERDICTS, match
-from collector.policy.scope import in_force, is_for_team
+from collector.policy.match import ACTIONS, VERDICTS, match
+from collector.policy.scope import is_for_team, is_in_repository
 from collector.policy.trimming import CUT
-from dashboard.rules.differences import changes
+from dashboard.rules.differences import by_id, changes
 from dashboard.rules.sandbox import TooSlow, deadline
 
 Json = dict[str, Any]
@@ -31,13 +31,30 @@ class Unjudged(Exception):
     pass
 
 
-class Side:
-    """One policy: all its rules, and those of them that the other does not have."""
+class Rules:
+    """Some of a policy's rules, ready to be matched many times."""
 
-    def __init__(self, policy: Json, changed: set[str]) -> None:
-        own = [rule for rule in policy["rules"] if rule["id"] in changed and rule["enabled"]]
-        self.kinds = {clause["effect"] for rule in own for clause in rule.get("when", ())}
-        self.changed, self.whole = build_index(policy | {"rules": own}), build_index(policy)
+    def __init__(self, policy: Json, ids: set[str]) -> None:
+        rules = [rule for rule in policy["rules"] if rule["id"] in ids and rule["enabled"]]
+        self.rules = [rule for rule in rules if "when" in rule]
+        self.kinds = {clause["effect"] for rule in self.rules for clause in rule["when"]}
+        self.index = build_index(policy | {"rules": self.rules})
+
+    def matches(self, effects: list[Json], team: str, repository: list[str]) -> list[Json]:
+        rules = (self.rules[number] for number in candidates(self.index, effects))
+        meant = [r for r in rules if is_for_team(r, team) and is_in_repository(r, repository)]
+        found: list[Json] = (
+            match(effects, self.index | {"rules": meant})["matches"] if meant else []
+        )
+        return found
+
+
+class Sides(NamedTuple):
+    """The changed rules as they were and as they are, and all the others."""
+
+    before: Rules
+    after: Rules
+    same: Rules
 
 
 def changed_rules(before: Json, after: Json) -> set[str]:
@@ -56,13 +73,14 @@ def changed_rules(before: Json, after: Json) -> set[str]:
 def replay(actions: list[Stored], before: Json, after: Json, tally: Json) -> tuple[int, Json]:
     """How many of the actions there was time for, and the tally with them in it."""
     changed = changed_rules(before, after)
-    sides = Side(before, changed), Side(after, changed)
+    same = by_id(after).keys() - changed
+    sides = Sides(Rules(before, changed), Rules(after, changed), Rules(after, same))
     unjudged, groups = tally.setdefault("unjudged", {}), tally.setdefault("groups", {})
     stop_at, done = time.monotonic() + SLICE_SECONDS, 0
     for action in actions:
         try:
             with deadline(ACTION_SECONDS):
-                shift = _compare(action, sides, changed)
+                shift = _compare(action, sides)
             if shift:
                 _count(groups, action, *shift)
         except Unjudged as cause:
@@ -77,7 +95,7 @@ def replay(actions: list[Stored], before: Json, after: Json, tally: Json) -> tup
     return done, tally
 
 
-def _compare(action: Stored, sides: tuple[Side, Side], changed: set[str]) -> tuple[str, ...]:
+def _compare(action: Stored, sides: Sides) -> tuple[str, ...]:
     """The verdicts before and after, and the rule behind the change. Nothing, if there is none."""
     if action.body is None:
         raise Unjudged("unchecked")
@@ -85,27 +103,24 @@ def _compare(action: Stored, sides: tuple[Side, Side], changed: set[str]) -> tup
     context = event["hookwatch"]
     if "cause" in (decision := context["decision"]):
         raise Unjudged("unchecked")
-    kinds = sides[0].kinds | sides[1].kinds
+    kinds = sides.before.kinds | sides.after.kinds
     effects = [effect for effect in decision["effects"] if effect["kind"] != "prompt"]
     is_withheld = "prompt" in kinds and "prompt" in event
     is_withheld |= "content" in kinds and any(effect["kind"] == "write" for effect in effects)
     if tool := event.get("tool_name"):
         effects.append({"kind": "tool", "name": tool, "source": tool})
 
-    def matches(policy: Json) -> list[Json]:
-        policy = in_force(shortlist(policy, effects), decision.get("repository", []), now=None)
-        rules = [rule for rule in policy["rules"] if is_for_team(rule, action.team)]
-        found: list[Json] = match(effects, policy | {"rules": rules})["matches"] if rules else []
-        return found
-
-    if hits := [*matches(sides[1].changed), *matches(sides[0].changed)]:
-        old, new = (_verdict(matches(side.whole)) for side in sides)
-        if old != new:
-            return old, new, hits[0]["rule"]
+    situation = effects, action.team, decision.get("repository", [])
+    old, new = sides.before.matches(*situation), sides.after.matches(*situation)
+    if _verdict(old) != _verdict(new):
+        others = sides.same.matches(*situation)
+        was, now = _verdict(old + others), _verdict(new + others)
+        if was != now:
+            return was, now, (new or old)[0]["rule"]
     if is_withheld:
         raise Unjudged("withheld")
     # A rule that found nothing may have been kept from it by what the device left out.
-    if changed and not hits:
+    if kinds and not (old or new):
         if context.get("trimmed"):
             raise Unjudged("trimmed")
         if b"[redacted:" in action.body or CUT.encode() in action.body:
@@ -118,7 +133,8 @@ def _compare(action: Stored, sides: tuple[Side, Side], changed: set[str]) -> tup
 def _verdict(matches: list[Json]) -> str:
     if not matches:
         return "allowed"
-    verdict, would = VERDICTS[matches[0]["action"]], {each.get("would") for each in matches}
+    verdict = VERDICTS[max((each["action"] for each in matches), key=ACTIONS.index)]
+    would = {each.get("would") for each in matches}
     strongest = next((action for action in ("block", "ask") if action in would), "")
     return f"would {strongest}" if verdict == "flagged" and strongest else verdict
 
