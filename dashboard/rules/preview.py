@@ -38,7 +38,7 @@ def compare(before: Json, after: Json) -> Comparison:
     return Comparison(
         [(each, rule_diff(each.before, each.after)) for each in changes(before, after).values()],
         settings_diff(before, after),
-        diff(settings_json(before), settings_json(after), context=4),
+        settings_json_diff(before, after),
     )
 
 
@@ -49,6 +49,24 @@ def as_json(entries: Entries) -> str:
 def settings_json(policy: Json) -> str:
     """The user's settings on a device that gets every team's rules, and allows commands."""
     return as_json(compile_entries(policy, EXAMPLE))
+
+
+def settings_json_diff(before: Json, after: Json) -> Diff:
+    """Each event's entries look alike, so each change comes under the name of its own."""
+    old, new = (_by_place(compile_entries(policy, EXAMPLE)) for policy in (before, after))
+    lines: Diff = []
+    for place in old | new:
+        if changed := diff(old.get(place, ""), new.get(place, ""), context=3):
+            lines += [("place", place), *changed]
+    return lines
+
+
+def _by_place(entries: Entries) -> dict[str, str]:
+    places = {f"hooks.{event}": groups for event, groups in entries.hooks.items()}
+    return {
+        place: "\n".join(json.dumps(item, indent=2, ensure_ascii=False) for item in items)
+        for place, items in {**places, "permissions.deny": entries.deny}.items()
+    }
 
 
 def conditions(rule: Json) -> list[str]:

@@ -1,4 +1,4 @@
-// A rule's form: keeping a tried call as an example, and the admin's own time zone.
+// A rule's form: what its page does without asking the server.
 
 const { elements } = document.querySelector("#rule");
 
@@ -16,6 +16,16 @@ document.addEventListener("click", (event) => {
 if (elements.zone && !elements.starts.value && !elements.until.value) {
   elements.zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
+
+// A field that the chosen event does not take is offered only while it has something to remove.
+function offerFields() {
+  for (const input of document.querySelectorAll("[data-events]")) {
+    const isTaken = input.dataset.events.split(" ").includes(elements.event.value);
+    input.closest(".field").hidden = !isTaken && !input.value;
+  }
+}
+elements.event?.addEventListener("change", offerFields);
+offerFields();
 
 // A mistake may be inside a section that is folded away.
 const mistake = document.querySelector("#rule .errorlist");

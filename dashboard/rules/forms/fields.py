@@ -15,16 +15,19 @@ class ProseField(forms.CharField):
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
+def _as_code(example: str) -> dict[str, str]:
+    return {"class": "mono", "spellcheck": "false", "placeholder": example and f"e.g. {example}"}
+
+
 class CodeField(ProseField):
     def __init__(self, *, placeholder: str = "", required: bool = False, **options: Any) -> None:
         super().__init__(required=required, **{"max_length": 20_000, **options})
-        self.widget.attrs |= {"class": "mono", "spellcheck": "false", "placeholder": placeholder}
+        self.widget.attrs |= _as_code(placeholder)
 
 
 class WordField(forms.CharField):
     def __init__(self, *, placeholder: str = "", required: bool = False, **options: Any) -> None:
-        attrs = {"class": "mono", "spellcheck": "false", "placeholder": placeholder}
-        widget = forms.TextInput(attrs)
+        widget = forms.TextInput(_as_code(placeholder))
         super().__init__(widget=widget, required=required, max_length=2000, **options)
 
 

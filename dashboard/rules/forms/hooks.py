@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from django import forms
 
-from collector.policy.events import EVENTS, REPLACING
+from collector.policy.events import EVENTS, FILTERED, REPLACING
 from collector.policy.handlers import COMMON, FIELDS
 from collector.policy.rules import PolicyError
 from dashboard.rules.conditions import lines
@@ -48,10 +48,13 @@ class HookForm(RuleForm):
         events = dict.fromkeys([*offered, *filter(None, [self.initial.get("event")])])
         choices = [(name, f"{EVENTS[name].when} ({name})") for name in events]
         self.fields["event"].choices = choices  # type: ignore[attr-defined]
+        matched = (name for name in events if EVENTS[name].subject)
+        self.fields["matcher"].widget.attrs["data-events"] = " ".join(matched)
+        self.fields["if"].widget.attrs["data-events"] = " ".join(FILTERED)
         self.fields["reason"].help_text = "Why this rule exists, for other admins and auditors."
         self.fields["repositories"].help_text = (
             "One a line. If you name any, the hook goes only into those repositories' project "
-            "and local settings, which `hookwatch install` writes."
+            "and local settings, which “hookwatch install” writes."
         )
 
     def typed(self, rule: Json) -> Json:

@@ -55,7 +55,9 @@ def test_the_review_shows_what_changes_in_settings_json(admin, form_at):
     admin.post("/rules/new/", TYPED)
     admin.post("/rules/edit/hooks-off/", {**form_at("/rules/edit/hooks-off/"), "enabled": ""})
     review = admin.get("/rules/publish/").context
-    assert ("added", '+            "async": true') in review["comparison"].settings_json
+    place, *lines = review["comparison"].settings_json
+    assert place == ("place", "hooks.ConfigChange")
+    assert ("added", '+      "async": true') in lines
     assert list(Rule.objects.values_list("slug", flat=True))[-2:] == [
         "no-teardown",
         "no-teardown-2",

@@ -53,7 +53,8 @@ class Command(BaseCommand):
             machines = {}
             for name, (device, project) in script.TEAM.items():
                 machine = machines[name] = Machine(folder / name, project)
-                token = self.server("invite", "--person", f"{name}@demo.example").strip()
+                who = "--person", f"{name}@demo.example", "--team", project.title()
+                token = self.server("invite", *who).strip()
                 stack.callback(machine.hookwatch, "uninstall", check=False)  # Stops its sender.
                 machine.hookwatch("enroll", url, token, "--name", device)
             self.play_the_day(machines)
