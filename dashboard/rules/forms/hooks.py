@@ -58,7 +58,7 @@ class HookForm(RuleForm):
         )
 
     def typed(self, rule: Json) -> Json:
-        return super().typed(rule) | rule["hook"]
+        return {**super().typed(rule), **rule["hook"]}
 
     def makers(self) -> Makers:
         fields = tuple(name for name in (*COMMON, *FIELDS[self.type]) if name in self.fields)
