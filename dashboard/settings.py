@@ -22,6 +22,7 @@ IS_DEMO = (DATA_DIR / "DEMO").exists()
 PUBLIC_URL = environment.public_url()
 MAX_BACKLOG = environment.count("HOOKWATCH_MAX_BACKLOG", 2000)
 DEVICE_EVENTS_PER_MINUTE = environment.count("HOOKWATCH_DEVICE_EVENTS_PER_MINUTE", 60_000)
+PRIVATE_DESTINATIONS = environment.networks("HOOKWATCH_PRIVATE_DESTINATIONS")
 
 DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -43,6 +44,7 @@ INSTALLED_APPS = [
     "dashboard.devices",
     "dashboard.ingest",
     "dashboard.rules",
+    "dashboard.alerts",
     "dashboard.feed",
     "dashboard.exports",
     "dashboard.server",
@@ -80,6 +82,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "dashboard.rules.views.freeze.banner",
             ],
         },
     }
@@ -128,6 +131,8 @@ LOGGING = {
     "loggers": {
         "dashboard": {"level": "INFO"},
         "django": {"level": "WARNING"},
+        # It logs addresses and answers, which hold secrets. Delivery says what went wrong.
+        "apprise": {"propagate": False},
         "django.request": {"level": "ERROR"},
         # Its traceback names a setting that operators do not have. 400.html names theirs.
         "django.security.DisallowedHost": {"level": "CRITICAL"},

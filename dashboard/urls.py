@@ -2,10 +2,11 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from dashboard.accounts import views as accounts
+from dashboard.alerts.views import destinations
 from dashboard.devices import views as devices
 from dashboard.exports import views as exports
 from dashboard.feed import views as feed
-from dashboard.rules.views import editing, files, overview, publishing
+from dashboard.rules.views import editing, files, freeze, overview, publishing
 from dashboard.server import health
 
 urlpatterns = [
@@ -21,6 +22,8 @@ urlpatterns = [
     path("rules/", overview.index, name="rules"),
     path("rules/production/", overview.production, name="production"),
     path("rules/safeguards/", overview.safeguards, name="safeguards"),
+    path("rules/profile/", overview.profile, name="profile"),
+    path("rules/freeze/", freeze.switch, name="freeze"),
     path("rules/rollout/", overview.rollout, name="rollout"),
     path("rules/discard/", overview.discard, name="discard"),
     path("rules/upgrade/", overview.upgrade, name="upgrade"),
@@ -38,6 +41,11 @@ urlpatterns = [
     path("rules/policies/<int:version>/export/", files.export, name="export-policy"),
     path("rules/settings-json/", files.settings_json, name="settings-json"),
     path("rules/import/", files.upload, name="import"),
+    path("destinations/", destinations.index, name="destinations"),
+    path("destinations/new/<slug:kind>/", destinations.new, name="new-destination"),
+    path("destinations/<int:pk>/", destinations.edit, name="destination"),
+    path("destinations/<int:pk>/test/", destinations.test, name="test-destination"),
+    path("destinations/<int:pk>/remove/", destinations.remove, name="remove-destination"),
     path("sign-in/", accounts.sign_in, name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("setup/<str:token>/", accounts.setup, name="setup"),

@@ -50,7 +50,8 @@ def read(path: Path, state: State) -> Record:
         _, project, client, size, decision, payload = payload.split(b"\0", 5)
         context |= {"project": os.fsdecode(project), "size": int(size)}
         if decision:
-            context["decision"] = {**json.loads(decision)}
+            said = {**json.loads(decision)}
+            context |= {"decision": said} if "verdict" in said else said
         event = capture(_parse(payload, context["size"]), context)
     except Exception as error:  # One bad record must never hold up the others.
         context["unreadable"] = str(error) if type(error) is ValueError else type(error).__name__

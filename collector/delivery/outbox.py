@@ -135,7 +135,11 @@ class Outbox:
     def _insert(self, record: str | None, event: Json) -> None:
         context = event["hookwatch"]
         verdict = context.get("decision", {}).get("verdict", "allowed")
-        notable = 2 if "gap" in context else int(verdict != "allowed" or "ruling" in context)
+        notable = (
+            2
+            if "gap" in context
+            else int(verdict != "allowed" or bool(context.keys() & {"ruling", "report"}))
+        )
         body = json.dumps(event, separators=(",", ":")).encode()
         self._db.execute(
             "INSERT OR IGNORE INTO event (record, epoch, counter, notable, body) "

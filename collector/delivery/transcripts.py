@@ -91,6 +91,8 @@ class Transcripts:
         when = int(datetime.fromisoformat(line["timestamp"]).timestamp() * 1000)
         if when < bookmark.since or not (refusal := rulings.refusal_in(line)):
             return
+        if refusal.text.startswith("Hookwatch ran `"):
+            return  # The gate reports for itself.
         ruling = rulings.ruling_on(
             refusal, self.rules, lambda kind: self._is_shared(kind, refusal.event, bookmark.project)
         )

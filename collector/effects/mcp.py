@@ -36,6 +36,11 @@ SHELLS = "shell bash terminal command commands exec process ssh"
 HOSTED = """repo repository project cluster bucket stack namespace instance app application service
     site worker zone volume deployment organization statefulset pvc server group"""
 STORES = "database db table collection schema"
+RELEASES = {
+    "deploy": "deploy, merge request, push files, create release",
+    "migrate": "apply migration, run migration, run migrations",
+}
+CHANGES = "insert update delete create set"
 ENDINGS = "delete drop destroy terminate uninstall"
 
 
@@ -67,6 +72,11 @@ def follow(call: Call) -> None:
     ):
         name = "drop-data" if _any(STORES, subject) else "teardown"
         call.as_run(call.tool).operation(name, targets + given("name table collection"))
+    for name, words in RELEASES.items():
+        if any(set(phrase.split()) <= set(verbs) for phrase in words.split(",")):
+            call.as_run(call.tool).operation(name, targets)
+    if is_database and _any(CHANGES, verbs[:1]):
+        call.as_run(call.tool).operation("write-data", targets)
     for folder in given("cwd"):
         call.scope.enter(call.path(folder))
     commands = given(COMMANDS if _any(SHELLS, context) else "command cmd clicommand")

@@ -105,11 +105,13 @@ class Run:
         self.walker.findings.operation(name, self.source, targets + self.walker.names(settings))
 
     def sql(self, text: str, names: Iterable[str] = ()) -> None:
-        from collector.effects.sql import CREATE, read_sql  # It needs `re`, which is slow to load.
+        from collector.effects.sql import CREATE, may_write, read_sql  # It needs the slow `re`.
 
         chosen, changes = read_sql(text, has_escapes=self.program.startswith(("mysql", "maria")))
         targets = [*names, *chosen]
         self.operation("use-database", targets)
+        if may_write(text):
+            self.operation("write-data", targets)
         for name, subject in changes:
             if name == CREATE:
                 self.walker.new_tables.add(subject)

@@ -21,6 +21,10 @@ NOT_NAMES = HOLD_DATA | frozenset("from only if not exists".split())
 ALWAYS = (["true"], ["1"], ["1", "=", "1"], ["id", ">", "0"], ["id", "is", "not", "null"])
 CREATE = "create"  # Listed with the losses, because a table that is new holds nothing to lose.
 UNBOUNDED = {"delete": "delete-all-rows", "update": "update-all-rows"}
+WRITING = r"""(?ix) (?:^|[;()]) \s*+ (?: \ufdd3 | \\i | source\s
+    | (?:insert|update|delete|merge|create|alter|drop|truncate|grant|revoke|call|do|replace)\s
+    | \\?copy\s [^;]{0,500}? \sfrom\s(?![^;]{0,500}\sto\s) )
+    | \.(?:insert|update|delete|replace|findOneAnd|bulk|create|drop)\w{0,20}\( """
 MONGO = {
     "drop-data": r"\.drop(Database|Collection|_database|_collection)?\(",
     "delete-all-rows": r"\.(deleteMany|delete_many|remove)\((\{\})?[,)]",
@@ -49,6 +53,12 @@ def read_sql(text: str, has_escapes: bool) -> tuple[list[str], list[tuple[str, s
     packed = "".join(token[0] if token[0] in "'\"`" else token for token in tokens)
     scripted = [(name, "") for name, call in MONGO.items() if re.search(call, packed, re.I)]
     return chosen, losses + scripted
+
+
+def may_write(text: str) -> bool:
+    """A statement that is not known, as from a file, may too."""
+    code = re.sub(r"(?s)--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'?", " ", text)
+    return bool(re.search(WRITING, code))
 
 
 def _statements(tokens: list[str], chosen: list[str]) -> list[list[str]]:

@@ -40,7 +40,13 @@ def decide(call: Json, policy: Json, probe: Probe, state: str = "") -> Json:
             loops.examine(call, state, findings)
         else:
             effects(call, probe, findings)
-        return _judge(list(findings.effects.values()), policy, repository)
+        found = list(findings.effects.values())
+        if any(effect["kind"] in ("content", "prompt", "commit") for effect in found):
+            from collector.hooks import leaks
+
+            wanting = in_force(shortlist(policy, [{"kind": "secret"}]), repository, time.time())
+            found += leaks.examine(found, wanting["rules"], probe)
+        return _judge(found, policy, repository)
 
     try:
         return _within_deadline(in_full)

@@ -25,7 +25,8 @@ def main(state: str) -> int:
     gc.disable()  # The process is short, and collecting takes a third of a long command's time.
     started = time.time_ns()
     payload, size = read_payload()
-    event, decision = judge(state, payload, size)
+    call, policy, decision = judge(state, payload, size)
+    event = call.get("hook_event_name", "PreToolUse")
     if decision["verdict"] == "asked" and event != "PreToolUse":
         decision["verdict"] = "blocked"  # No other event has a way to ask.
 
@@ -38,25 +39,32 @@ def main(state: str) -> int:
                 f"Hookwatch could not record this action ({error.strerror}). "
                 "The rules still apply. Run `hookwatch status`."
             )
+    if event == "UserPromptSubmit" and decision["verdict"] != "blocked" and _has_tasks(policy):
+        from collector.hooks.work import perform  # One process an event, so the guard does these.
+
+        notice |= perform(state, call, policy)
     return answer(event, decision, notice)
 
 
-def judge(state: str, payload: bytes, size: int) -> tuple[str, Json]:
-    """The event's name and the decision, whatever the payload or the policy file holds."""
-    event = "PreToolUse"
+def _has_tasks(policy: Json) -> bool:
+    return bool(policy) and "UserPromptSubmit" in policy.get("keywords", ["UserPromptSubmit"])
+
+
+def judge(state: str, payload: bytes, size: int) -> tuple[Json, Json, Json]:
+    """The call, the policy and the decision, whatever the payload or the policy file holds."""
+    call: Json = {}
     policy: Json = {}
     try:
         call, fault = _parse(payload, size)
-        event = call.get("hook_event_name", event)
         policy = load_policy(state)
         if fault:
-            return event, without_judging("asked", fault, policy)
+            return call, policy, without_judging("asked", fault, policy)
         project = os.environ.get("CLAUDE_PROJECT_DIR") or str(call.get("cwd") or os.getcwd())
-        return event, decide(call, policy, probe_for(state, project), state)
+        return call, policy, decide(call, policy, probe_for(state, project), state)
     except Exception as error:
         verdict = "flagged" if os.path.exists(f"{state}/fails-open") else "blocked"
         cause = f"the guard failed with {type(error).__name__}; run `hookwatch status`"
-        return event, without_judging(verdict, cause, policy)
+        return call, policy, without_judging(verdict, cause, policy)
 
 
 def probe_for(state: str, project: str) -> Probe:

@@ -8,9 +8,9 @@ import _signal  # type: ignore[import-not-found]
 import sys
 
 ROLES = {
-    "brief": "collector.hooks.brief",
     "collect": "collector.hooks.collect",
     "guard": "collector.hooks.guard",
+    "work": "collector.hooks.work",
     "send": "collector.delivery.sender",
 }
 

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import marshal
-import os
 import zlib
+
+from collector.workflow.notes import Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.findings import Findings, Json
 
-TALLY_VERSION = 1
 # A batch has only the text that Claude was given, with no flag for an error.
 FAILURES = ("Exit code ", "<tool_use_error>", "Error: ", "File does not exist", "MCP error ")
 LOOKS = ("Read", "Grep", "Glob")
 
 
 def examine(batch: Json, state: str, findings: Findings) -> None:
-    who = f"{batch.get('session_id')} {batch.get('agent_id')}"
-    path, turn = f"{state}/turns/{_digest(who)}", [TALLY_VERSION, who, str(batch.get("prompt_id"))]
-    counts = _load(path, turn)
+    note, turn = Note.of_agent(state, "loops", batch), str(batch.get("prompt_id"))
+    counts = note.read().get(turn, {})
     calls = batch.get("tool_calls")
     for call in calls if isinstance(calls, list) else ():
         tool, given = str(call.get("tool_name")), call.get("tool_input")
@@ -35,22 +33,8 @@ def examine(batch: Json, state: str, findings: Findings) -> None:
             continue
         counts[key] = counts.get(key, 0) + 1
         findings.add("loop", f"{tool} {subject or ''}".strip(), how=how, times=counts[key])
-    try:
-        os.makedirs(f"{state}/turns", exist_ok=True)
-        with open(path, "wb") as file:
-            marshal.dump((turn, counts), file)
-    except OSError:
-        pass  # A full disk must not end the turn.
+    note.write({turn: counts})
 
 
 def _digest(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
-
-
-def _load(path: str, turn: list[object]) -> dict[str, int]:
-    try:
-        with open(path, "rb") as file:
-            its_turn, counts = marshal.load(file)
-    except (OSError, EOFError, ValueError, TypeError):
-        return {}
-    return {**counts} if its_turn == turn else {}

@@ -2,7 +2,8 @@
 
 A record is a file named `NANOSECONDS-PID`, written in `spool/tmp` and renamed into `spool/new`.
 It holds six fields with a NUL between them: the format's version, the project's folder, the
-client's process id, the payload's size, the guard's decision as JSON, and the payload.
+client's process id, the payload's size, the guard's decision or a task's report as JSON, and the
+payload.
 """
 
 import os

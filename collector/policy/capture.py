@@ -31,8 +31,8 @@ def capture(payload: Json, context: Json) -> Json:
     event["hookwatch"] = _flat(context, redact)
     if isinstance(decision := context.get("decision"), dict):
         event["hookwatch"]["decision"] = _decision(decision, payload)
-    if "ruling" in context:
-        event["hookwatch"]["ruling"] = _flat(context["ruling"], redact)
+    for name in context.keys() & {"ruling", "report"}:
+        event["hookwatch"][name] = _flat(context[name], redact)
     return trim(event)
 
 

@@ -26,6 +26,8 @@ def excerpt(clause: Json, effect: Json, production: list[str]) -> str | None:
             return _search(clause, effect["text"])
         case "content":
             return _search(clause, effect["text"]) if covers(clause, effect) else None
+        case "secret":
+            fits = "path" not in effect or covers(clause, effect)
         case "loop":
             fits = effect["times"] >= clause["times"]
         case "tool":

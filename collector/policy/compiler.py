@@ -10,11 +10,12 @@ from collector.policy.events import RECORDED
 from collector.policy.handlers import group_of
 from collector.policy.permissions import deny_entries
 from collector.policy.scope import is_in_repository
+from collector.policy.tasks import STOPS, TASKS, events_of
 
 Json = dict[str, Any]
 
 PYTHON_OPTIONS = ("-I", "-S")
-ROLES = ("guard", "brief", "collect")
+ROLES = ("guard", "work", "collect")
 # The oldest client that is known to honour all that is generated here. 2.1.278 ignores onFailure.
 OLDEST_CLIENT = (2, 1, 358)
 
@@ -54,33 +55,50 @@ def guarded_events(policy: Json) -> set[str]:
     events = {"PreToolUse", "PreSkillShellCommand"}
     enabled = (rule for rule in policy["rules"] if rule["enabled"])
     clauses = [clause for rule in enabled for clause in rule.get("when", ())]
-    if any(clause["effect"] in ("prompt", "read") for clause in clauses):  # `@file` reads it.
+    kinds = {clause["effect"] for clause in clauses}
+    kinds |= {how for clause in clauses if clause["effect"] == "secret" for how in clause["how"]}
+    if kinds & {"prompt", "read"}:  # `@file` reads it.
         events.add("UserPromptSubmit")
     if any("hooks-off" in clause.get("names", ()) for clause in clauses):
         events.add("ConfigChange")
-    if any(clause["effect"] == "loop" for clause in clauses):
+    if "loop" in kinds:
         events.add("PostToolBatch")
     return events
 
 
 def compile_hooks(policy: Json, installation: Installation) -> Json:
     """One process an event, which the client waits for only where a rule needs its answer."""
-    roles = dict.fromkeys(guarded_events(policy), "guard")
-    if any("context" in rule and rule["enabled"] for rule in policy["rules"]):
-        roles["SessionStart"] = "brief"
-    hooks = {}
+    guarded, hooks = guarded_events(policy), {}
     for event in RECORDED:
-        handler = installation.handler(roles.get(event, "collect"))
-        if event in roles or event in CLOSING_EVENTS:
-            handler["timeout"] = TIMEOUT_SECONDS
+        busy = [rule for rule in policy["rules"] if rule["enabled"] and event in events_of(rule)]
+        handler = installation.handler(
+            "guard" if event in guarded else "work" if busy else "collect"
+        )
+        # Nothing depends on the answer to a Notification.
+        if event in guarded or event in CLOSING_EVENTS or (busy and event != "Notification"):
+            handler["timeout"] = TIMEOUT_SECONDS + sum(_patience(rule, event) for rule in busy)
         else:
             handler["async"] = True
         # After a batch there is nothing left to prevent, so a failure need not end the turn.
-        prevents = roles.get(event) == "guard" and event != "PostToolBatch"
-        if prevents and policy["on_failure"] == "block":
+        if event in guarded - {"PostToolBatch"} and policy["on_failure"] == "block":
             handler["onFailure"] = "block"
         hooks[event] = [{"hooks": [handler]}]
+        if event == "PostToolUse" and busy:
+            tools = dict.fromkeys(
+                tool for rule in busy for tool in TASKS[rule["task"]["name"]].tools
+            )
+            names, collector = f"(?:{'|'.join(tools)})$", installation.handler("collect")
+            hooks[event] = [
+                {"matcher": f"^{names}", "hooks": [handler]},
+                {"matcher": f"^(?!{names})", "hooks": [collector | {"async": True}]},
+            ]
     return hooks
+
+
+def _patience(rule: Json, event: str) -> int:
+    """How long a task may take. The gate may also wait for another agent's run."""
+    seconds: int = rule.get("task", {}).get("timeout", 0)
+    return 2 * seconds + 20 if event in STOPS and seconds else seconds * (event == "PostToolUse")
 
 
 def compile_entries(

@@ -20,6 +20,13 @@ PUSHES = {
     "force": "by force",
     "delete": "a deletion",
 }
+LEAKS = {
+    "prompt": "has a secret in the prompt",
+    "write": "writes a secret to a file that git does not ignore",
+    "loose": "writes a secret to a file outside any repository",
+    "commit": "commits a secret",
+    "unchecked": "makes a commit that could not be checked",
+}
 LOOPS = {"failing": "the same call fails", "blocked": "Hookwatch blocks a call"}
 # For each kind of effect on a file: the verb for any way of doing it, and for each way.
 FILE_VERBS = {
@@ -55,6 +62,8 @@ def describe(clause: Json) -> str:
         case "loop":
             line = _either([LOOPS[how] for how in clause.get("how", LOOPS)])
             line += f" {clause['times']} times in one turn"
+        case "secret":
+            line = _either([LEAKS[how] for how in clause["how"]])
         case "tool":
             line = f"calls the tool {_either(clause['names'])}"
         case "run":
@@ -87,6 +96,10 @@ def describe_effect(effect: Json) -> str:
             line = " ".join(["runs", effect["program"], *effect["args"]])
         case "loop":
             line = f"{LOOPS[effect['how']]} {effect['times']} times in this turn"
+        case "secret":
+            line = f"{LEAKS[effect['how']]} ({effect['source']})"
+        case "stage" | "commit":
+            line = f"{kind}s changes in {effect['folder']}"
         case "push":
             line = f"pushes {PUSHES[effect['how']]} to {effect['branch']}"
         case "connect":

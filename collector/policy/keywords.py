@@ -6,6 +6,7 @@ from typing import Any
 
 from collector.policy.index import searchable
 from collector.policy.paths import keyword_of
+from collector.policy.tasks import TASKS, events_of
 
 Json = dict[str, Any]
 
@@ -16,12 +17,20 @@ def build_index(policy: Json) -> Json:
     rules = [rule for rule in policy["rules"] if rule["enabled"] and "hook" not in rule]
     keywords: dict[str, dict[str, list[int]]] = {}
     for number, rule in enumerate(rules):
-        for clause in rule.get("when", [{"effect": "context"}]):
-            filed = keywords.setdefault(clause["effect"], {})
-            for keyword in _keywords(clause):
+        filings = [(clause["effect"], _keywords(clause)) for clause in rule.get("when", ())]
+        for kind, words in filings + [(event, _tools(rule, event)) for event in events_of(rule)]:
+            filed = keywords.setdefault(kind, {})
+            for keyword in words:
                 filed.setdefault(searchable(keyword), []).append(number)
     packed = [marshal.dumps(rule | {"examples": {}, "tags": []}) for rule in rules]
     return policy | {"keywords": keywords, "packed": packed, "rules": []}
+
+
+def _tools(rule: Json, event: str) -> list[str]:
+    """The runner writes a tool's name as `<Name>`."""
+    if event != "PostToolUse":
+        return ANYTHING
+    return [f"<{tool}>".removesuffix(".*>") for tool in TASKS[rule["task"]["name"]].tools]
 
 
 def _keywords(clause: Json) -> list[str]:

@@ -40,7 +40,7 @@ def _match(rule: Json, by_kind: dict[str, list[Json]], production: list[str]) ->
     if unless:
         by_kind = without_exceptions(by_kind, unless)
     for clause in rule["when"]:
-        if "paths" in unless and clause["effect"] in (*WAYS, "content"):
+        if "paths" in unless and clause["effect"] in (*WAYS, "content", "secret"):
             clause = clause | {"except": [*clause.get("except", ()), *unless["paths"]]}
         for effect in by_kind.get(clause["effect"], ()):
             if (part := excerpt(clause, effect, production)) is not None:

@@ -22,12 +22,13 @@ from collector.policy.checks import (
     shaped,
     text,
 )
-from collector.policy.descriptions import LOOPS, PUSHES, ZONES
+from collector.policy.descriptions import LEAKS, LOOPS, PUSHES, ZONES
 from collector.policy.handlers import check_hook
 from collector.policy.hook_faults import hook_faults
 from collector.policy.match import ACTIONS, SEVERITIES, action_of
 from collector.policy.permissions import deny_faults
 from collector.policy.scope import MOMENT
+from collector.policy.tasks import check_task, task_faults
 
 __all__ = ["ACTIONS", "SEVERITIES", "PolicyError", "validate_policy", "validate_rule"]
 
@@ -41,6 +42,7 @@ KINDS = {
     "when": ("unless", "examples", "monitor", "deny", "from", "until"),
     "hook": (),
     "context": ("from", "until"),
+    "task": ("from", "until"),
 }
 _NOT_FOR_HOOKS = {
     "monitor": "Claude Code runs this hook itself, and keeps no record of what it lets through. "
@@ -50,7 +52,7 @@ _NOT_FOR_HOOKS = {
 
 
 def validate_policy(policy: object) -> None:
-    check_object("policy", policy, POLICY, optional=["approval"])
+    check_object("policy", policy, POLICY, optional=["approval", "profile"])
 
 
 def validate_rule(rule: object) -> None:
@@ -72,6 +74,8 @@ def faults(rule: object) -> Iterator[PolicyError]:
         kind = clause["effect"]
         if kind in ("prompt", "loop") and "ask" in (action_of(clause, checked), checked["action"]):
             yield PolicyError("action", f'A {kind} cannot be asked about. Use "block" or "flag".')
+    if "task" in checked:
+        yield from task_faults(checked)
     if checked.get("deny"):
         yield from deny_faults(checked)
     if "hook" in checked and checked["enabled"]:  # An import keeps a faulty hook, switched off.
@@ -81,7 +85,7 @@ def faults(rule: object) -> Iterator[PolicyError]:
 def _check_kind(rule: Json) -> None:
     kinds = [kind for kind in KINDS if kind in rule]
     if len(kinds) != 1:
-        raise PolicyError("when", 'A rule takes one of "when", "hook" and "context". Give one.')
+        raise PolicyError("when", 'A rule takes one of "when", "hook", "context" and "task".')
     for field in KINDS["when"]:
         if rule.get(field) and field not in KINDS[kinds[0]]:
             why = _NOT_FOR_HOOKS.get(field, "") if "hook" in rule else ""
@@ -103,7 +107,8 @@ def _check_clause(field: str, clause: Any) -> None:
     check_effect = one_of(CLAUSES)
     check_effect("effect", clause.get("effect"))
     checks = {"effect": check_effect, **CLAUSES[clause["effect"]], "at_most": one_of(ACTIONS)}
-    check_object("clause", clause, checks, optional=checks.keys() - {"program", "names", "times"})
+    needed = {"how"} if clause["effect"] == "secret" else {"program", "names", "times"}
+    check_object("clause", clause, checks, optional=checks.keys() - needed)
     if "regex" in checks and ("regex" in clause) == ("contains" in clause):
         raise PolicyError("regex", 'A text clause takes either "regex" or "contains". Give one.')
 
@@ -154,6 +159,7 @@ CLAUSES: dict[str, dict[str, Check]] = {
         "production": BOOLEAN,
         "except": list_of(NAME, may_be_empty=True),
     },
+    "secret": {"how": list_of(one_of(LEAKS)), **PATHS},
     "loop": {
         "how": list_of(one_of(LOOPS)),
         "times": must("a whole number from 2 up", lambda value: type(value) is int and value > 1),
@@ -176,6 +182,7 @@ RULE: dict[str, Check] = {
     "when": list_of(_check_clause),
     "unless": object_of(UNLESS),
     "hook": check_hook,
+    "task": check_task,
     "context": text(
         f"text of at most {MAX_CONTEXT:,} characters",
         lambda value: value.strip() and len(value) <= MAX_CONTEXT,
@@ -193,6 +200,7 @@ POLICY: dict[str, Check] = {
     "version": must("a whole number from 0 up", lambda value: type(value) is int and value >= 0),
     "on_failure": one_of(("block", "allow")),
     "approval": BOOLEAN,
+    "profile": one_of(("lite", "full")),
     "production": list_of(NAME, may_be_empty=True),
     "rules": _check_rules,
 }

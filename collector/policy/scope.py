@@ -39,13 +39,20 @@ def is_for_team(rule: Json, team: str) -> bool:
 
 def needs_consent(rule: Json) -> bool:
     """Whether it runs code, or sends unredacted data, on a device. See `--allow-commands`."""
+    if "task" in rule:
+        return bool(rule["task"].get("commands"))
     return "hook" in rule and rule["hook"]["type"] != "prompt"
 
 
 def for_device(policy: Json, team: str, allows_commands: bool) -> Json:
     """The policy as one device keeps it, with the names of the rules that it has not agreed to."""
-    rules = [rule for rule in policy["rules"] if is_for_team(rule, team)]
-    kept = [rule for rule in rules if allows_commands or not needs_consent(rule)]
-    refused = [] if allows_commands else filter(needs_consent, rules)
-    skipped = [rule["title"] for rule in refused if rule["enabled"]]
+    kept, skipped = [], []
+    for rule in (rule for rule in policy["rules"] if is_for_team(rule, team)):
+        if allows_commands or not needs_consent(rule):
+            kept.append(rule)
+        elif rule["enabled"]:
+            # The project's own formatters and linters need no admin's word.
+            if is_partly_kept := rule.get("task", {}).get("name") in ("format", "lint"):
+                kept.append(rule | {"task": rule["task"] | {"commands": []}})
+            skipped.append(rule["title"] + ", with an admin's tools" * is_partly_kept)
     return policy | {"rules": kept, "device": {"team": team, "skipped": skipped}}

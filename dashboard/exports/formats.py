@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from dashboard.display import visible
-from dashboard.trail.actions import describe
 from dashboard.trail.events import DEVICE_KINDS, Event, summary_of, text
 from dashboard.trail.models import Entry
+from dashboard.trail.rows import describe
 
 Chunks = Iterable[list[Entry]]
 

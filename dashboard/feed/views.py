@@ -12,7 +12,7 @@ from dashboard.trail.models import Action
 
 COMMON_TOOLS = (
     *("Bash", "Read", "Edit", "Write", "Grep", "Glob", "WebFetch", "Agent"),
-    *("Prompt", "Settings", "Stop", "Loop"),
+    *("Prompt", "Settings", "Stop", "Loop", "Gate", "Context", "Notice", "Session"),
 )
 
 
@@ -44,6 +44,7 @@ def detail(request: Request, key: str) -> HttpResponse:
         "action": action,
         "judged": judged,
         "rulings": [event.ruling for event in events if "title" in event.ruling],
+        "reports": [event.report for event in events if event.report],
         "effects": effects.in_words(judged.effects),
         "stored": [
             (entry, event, json.dumps(event.body, indent=2, ensure_ascii=False))

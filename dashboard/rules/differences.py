@@ -7,7 +7,8 @@ from typing import Any
 
 Json = dict[str, Any]
 
-SETTINGS = ("on_failure", "approval", "production")  # What a policy holds besides its rules.
+SETTINGS = ("on_failure", "approval", "profile", "production")  # All but a policy's rules.
+FREEZE = "code-freeze"
 _ABSENT = object()
 
 
@@ -28,6 +29,10 @@ def revision(content: object) -> str:
 
 def by_id(policy: Json) -> dict[str, Json]:
     return {rule["id"]: rule for rule in policy["rules"]}
+
+
+def with_rule(policy: Json, rule: Json) -> Json:
+    return policy | {"rules": list((by_id(policy) | {rule["id"]: rule}).values())}
 
 
 def settings_of(policy: Json) -> Json:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.text import slugify
 
-from collector.policy.packs import lite
+from collector.policy.packs import full, lite
 from collector.policy.rules import MAX_RULES, PolicyError, validate_policy, validate_rule
 from dashboard.rules.differences import SETTINGS, by_id, merge, revision, settings_of
 from dashboard.rules.models import Draft, Policy, Rule
@@ -13,7 +13,7 @@ from dashboard.trail import log
 
 Json = dict[str, Any]
 
-PROFILES = {"lite": lite}
+PROFILES = {"lite": lite, "full": full}
 
 
 class Conflict(Exception):
@@ -39,8 +39,9 @@ def draft_policy() -> Json:
     }
 
 
-def shipped_rules() -> dict[str, Json]:
-    return {rule["id"]: rule for profile in PROFILES.values() for rule in profile()}
+def shipped_rules(profile: str = "lite") -> dict[str, Json]:
+    """Every profile has all the built-in rules, and says which of them are switched on."""
+    return {rule["id"]: rule for rule in PROFILES[profile]()}
 
 
 def free_ids(wanted: list[str], taken: set[str]) -> list[str]:

@@ -24,7 +24,7 @@ class Finding:
 
 
 def findings(policy: Json, published: Json) -> Iterator[Finding]:
-    earlier, shipped = by_id(published), drafts.shipped_rules()
+    earlier, shipped = by_id(published), drafts.shipped_rules(policy["profile"])
     is_same_list = policy["production"] == published["production"]
     to_try = []
     for rule in policy["rules"]:

@@ -24,6 +24,7 @@ class Goal(NamedTuple):
     event: str
     ways: tuple[str, ...]  # The first is the one that we pick.
     typed: Json = {}  # What a pattern's form starts with.
+    built_in: tuple[str, ...] = ()  # The rules that may do the job already.
 
 
 GOALS = {
@@ -39,24 +40,28 @@ GOALS = {
         "UserPromptSubmit",
         ("guard", *JUDGES, *EXTERNAL),
         {"kind": "prompt-contains"},
+        built_in=("secret-in-prompt", "prompt-injection"),
     ),
     "after": Goal(
         "Check afterwards",
         "Look at what a call did, and tell Claude what to mend.",
         "PostToolUse",
         (*JUDGES, *EXTERNAL),
+        built_in=("format", "lint", "secret-in-file", "secret-in-output"),
     ),
     "context": Goal(
         "Add context at the start",
         "Tell Claude the team's rules when a session opens.",
         "SessionStart",
         ("context", "command", "mcp_tool"),
+        built_in=("repository-state", "team-rules"),
     ),
     "end": Goal(
         "Hold the end of a turn",
         "Send Claude back to work until something is true.",
         "Stop",
         (*JUDGES, *EXTERNAL),
+        built_in=("test-gate",),
     ),
     "loop": Goal(
         "Stop a runaway loop",
@@ -64,6 +69,7 @@ GOALS = {
         "PostToolBatch",
         ("guard", *EXTERNAL),
         {"kind": "loop", "reason": "This is not getting anywhere. Ask the developer."},
+        built_in=("runaway-loop",),
     ),
     "other": Goal(
         "Something else", "Run a hook of your own, on any event.", "Notification", EXTERNAL

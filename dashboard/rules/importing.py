@@ -70,7 +70,7 @@ def _read_policy(data: bytes, name: str, start: Json, result: Import) -> Json:
     except (ValueError, RecursionError) as error:
         raise BadFile(f"{name} is not valid JSON: {error}") from None
     if isinstance(typed, dict):
-        for setting in ("production", "approval"):
+        for setting in ("production", "approval", "profile"):
             if setting not in typed:
                 typed[setting] = start[setting]
                 result.notes.append(f'{name} has no "{setting}", so that stays as it was.')
@@ -78,13 +78,13 @@ def _read_policy(data: bytes, name: str, start: Json, result: Import) -> Json:
     for finding in slow_regexes([rule for rule in typed["rules"] if rule not in start["rules"]]):
         raise PolicyError(finding.field, str(finding))
     names = production.read_names("\n".join(typed["production"]))
-    rules = _with_tuning(typed["rules"])
+    rules = _with_tuning(typed["rules"], typed["profile"])
     return {**typed, "version": start["version"], "production": names, "rules": rules}
 
 
-def _with_tuning(rules: list[Json]) -> list[Json]:
+def _with_tuning(rules: list[Json], profile: str) -> list[Json]:
     """An edit of a built-in rule in a file survives an upgrade, like one in the editor."""
-    shipped, published = drafts.shipped_rules(), by_id(Policy.objects.latest().read())
+    shipped, published = drafts.shipped_rules(profile), by_id(Policy.objects.latest().read())
     marked = []
     for rule in rules:
         before = published.get(rule["id"]) or shipped.get(rule["id"], {})

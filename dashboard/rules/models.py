@@ -30,6 +30,7 @@ class Draft(models.Model):
 
     on_failure = models.CharField(max_length=8, default="block")
     approval = models.BooleanField(default=False)
+    profile = models.CharField(max_length=8, default="lite")
     production = models.JSONField(default=usual_production_names)
     offered = models.CharField(max_length=16, blank=True)  # The built-in rules that it last got.
 
@@ -47,6 +48,7 @@ class Document(models.Model):
 
     def read(self) -> dict[str, Any]:
         policy: dict[str, Any] = json.loads(self.document)
+        policy.setdefault("profile", "lite")
         return policy
 
 

@@ -10,6 +10,7 @@ from collector.policy.compiler import Entries, Installation, compile_entries
 from collector.policy.descriptions import describe
 from collector.policy.events import EVENTS
 from collector.policy.permissions import deny_entries
+from collector.policy.tasks import TASKS
 from dashboard.rules.differences import Change, changes
 
 Json = dict[str, Any]
@@ -72,6 +73,8 @@ def _by_place(entries: Entries) -> dict[str, str]:
 def conditions(rule: Json) -> list[str]:
     if "context" in rule:
         return ["When a session starts, Claude is given a text"]
+    if "task" in rule:
+        return [TASKS[rule["task"]["name"]].does]
     if hook := rule.get("hook"):
         only = hook.get("if") or hook.get("matcher")
         return [f"{EVENTS[hook['event']].when}{f' ({only})' if only else ''}, {DOES[hook['type']]}"]
@@ -101,6 +104,11 @@ def _rule_text(rule: Json | None) -> str:
         lines += [f"Except for {kind}: {each}" for each in words]
     for name, value in rule.get("hook", {}).items():
         lines.append(f"{name}: {value if isinstance(value, str) else json.dumps(value)}")
+    for name, value in rule.get("task", {}).items():
+        if name == "commands":
+            lines += [f"For {c.get('files') or c['repository']}: {c['run']}" for c in value]
+        elif name != "name":
+            lines.append(f"{name}: {json.dumps(value)}")
     lines += [f"Text: {rule['context']}"] if "context" in rule else [f"Then: {rule['action']}"]
     lines += ["Mode: monitor only"] * bool(rule.get("monitor")) + limits(rule)
     lines += [f"Permission rule: {entry}" for entry in deny_entries(rule)]
@@ -117,6 +125,8 @@ def settings_diff(before: Json, after: Json) -> Diff:
 
 def _settings_text(settings: Json) -> str:
     lines = [f"Production: {name}" for name in settings.get("production", ())]
+    if "profile" in settings:
+        lines.append(f"Profile: {settings['profile'].title()}")
     if "on_failure" in settings:
         fate = "are blocked" if settings["on_failure"] == "block" else "run"
         lines.append(f"If the guard itself fails, calls {fate}")

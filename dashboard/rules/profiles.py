@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from collector.policy.packs import PACKS
+from collector.policy.packs import NEED_SETTING_UP, PACKS
 from dashboard.rules import drafts, publishing
 from dashboard.rules.differences import by_id, changes, differs, revision
 from dashboard.rules.models import Draft, Policy, Proposal
@@ -55,17 +55,25 @@ def upgraded(policy: Json, shipped: dict[str, Json]) -> tuple[Json, dict[str, st
 
 
 def is_behind(policy: Json) -> bool:
-    return bool(changes(policy, upgraded(policy, drafts.shipped_rules())[0]))
+    return bool(changes(policy, upgraded(policy, drafts.shipped_rules(policy["profile"]))[0]))
 
 
 def upgrade_draft(*, actor: str) -> None:
     with log.writing():
-        draft, shipped = drafts.draft_policy(), drafts.shipped_rules()
-        policy, _ = upgraded(draft, shipped)
+        draft = drafts.draft_policy()
+        policy, _ = upgraded(draft, drafts.shipped_rules(draft["profile"]))
         if changed := changes(draft, policy):
             drafts.store(policy, Policy.objects.latest().read())
             log.log_change("draft.upgraded", actor=actor, rules=list(changed))
-        Draft.objects.update(offered=revision(shipped))
+        Draft.objects.update(offered=revision(drafts.shipped_rules()))
+
+
+def choose_profile(name: str, *, actor: str) -> None:
+    """Change the draft's profile. A rule that an admin switched on or off stays so."""
+    with log.writing():
+        base = {"profile": drafts.draft_policy()["profile"]}
+        drafts.change_settings({"profile": name}, base=base, actor=actor)
+        upgrade_draft(actor=actor)
 
 
 def offer_upgrade(*, actor: str) -> None:
@@ -82,15 +90,16 @@ def start(*, actor: str) -> None:
 
 
 def use_profile(name: str, *, actor: str) -> Adoption:
-    """Publish the built-in rules as they are shipped. All else stays as published."""
+    """Publish the built-in rules as shipped. All else, and what had to be set up, stays."""
     published, draft = Policy.objects.latest().read(), drafts.draft_policy()
-    if differs(published, draft) and differs(upgraded(published, drafts.shipped_rules())[0], draft):
+    offered, _ = upgraded(published, drafts.shipped_rules(published["profile"]))
+    if differs(published, draft) and differs(offered, draft):
         raise drafts.Conflict
-    shipped = by_id({"rules": drafts.PROFILES[name]()})
-    reset = [
-        rule["id"] for rule in published["rules"] if rule.get("tuned") and rule["id"] in shipped
-    ]
+    shipped = drafts.shipped_rules(name)
+    ready_made = shipped.keys() - NEED_SETTING_UP
+    reset = [r["id"] for r in published["rules"] if r.get("tuned") and r["id"] in ready_made]
     kept = [rule for rule in published["rules"] if rule["id"] not in reset]
-    policy, renamed = upgraded(published | {"rules": kept, "version": draft["version"]}, shipped)
+    start = published | {"rules": kept, "profile": name, "version": draft["version"]}
+    policy, renamed = upgraded(start, shipped)
     note = f"The {name.title()} profile"
     return Adoption(publishing.release(policy, note=note, actor=actor), reset, renamed)

@@ -7,7 +7,15 @@ from typing import Any
 from collector.policy import signing
 from collector.policy.rules import PolicyError, validate_policy
 from dashboard.rules import drafts
-from dashboard.rules.differences import changes, rebased, revision, settings_of
+from dashboard.rules.differences import (
+    FREEZE,
+    by_id,
+    changes,
+    rebased,
+    revision,
+    settings_of,
+    with_rule,
+)
 from dashboard.rules.findings import findings
 from dashboard.rules.models import Policy, Proposal
 from dashboard.trail import log
@@ -37,11 +45,16 @@ def release(policy: Json, *, note: str, actor: str) -> Policy | Proposal:
 
 
 def roll_back(target: Policy, *, actor: str) -> Policy | Proposal:
-    """Publish an earlier policy's rules under a new number. Whether approval is needed stays."""
     with log.writing():
-        latest = Policy.objects.latest().read()
-        policy = target.read() | {"version": latest["version"] + 1, "approval": latest["approval"]}
+        policy = restored(target.read(), Policy.objects.latest().read())
         return _release(policy, note=f"Back to {target}", actor=actor)
+
+
+def restored(earlier: Json, latest: Json) -> Json:
+    """An earlier policy under a new number. The need for approval, and any freeze, stay."""
+    if freeze := by_id(latest).get(FREEZE):
+        earlier = with_rule(earlier, freeze)
+    return earlier | {"version": latest["version"] + 1, "approval": latest["approval"]}
 
 
 def _release(policy: Json, *, note: str, actor: str) -> Policy | Proposal:

@@ -25,7 +25,7 @@ def suggestion(action: Action) -> Json:
     if typed := _for_program(action, event) or _for_file(action, event) or _for_host(event):
         return typed
     if action.kind == Action.Kind.PROMPT:
-        return {"kind": "prompt-contains", "pattern": "" if action.ruling else action.summary}
+        return {"kind": "prompt-contains", "pattern": "" if action.remark else action.summary}
     if action.kind == Action.Kind.TOOL:
         return {"title": f"No {action.tool}", "kind": "tool", "pattern": action.tool}
     return {}

@@ -11,7 +11,7 @@ from dashboard.trail.models import Action, Verdict
 
 Json = dict[str, Any]
 
-DEVICE_KINDS = ("event", "unreadable", "gap", "ruling")  # The entries whose body is an event.
+DEVICE_KINDS = ("event", "unreadable", "gap", "ruling", "report")  # Their bodies are events.
 
 # The first of these that a tool's input has says what the call is about.
 _TELLING_FIELDS = (
@@ -25,6 +25,7 @@ _ACTIONS_IF_NOTICED = {
     "PostToolBatch": Action.Kind.LOOP,
 }
 _RULED = {**_ACTIONS_IF_NOTICED, "UserPromptExpansion": Action.Kind.PROMPT}
+_REPORTED = {"held": Verdict.BLOCKED, "found": Verdict.FLAGGED}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL refuses these in text columns.
 _RULE_ID = re.compile(r"[A-Za-z0-9_.-]{1,100}")
 _YEAR_3000 = 32_503_680_000_000
@@ -72,7 +73,10 @@ class Event:
         self.context = mapping(body, "hookwatch")
         # What one of the policy's own hooks refused, as the sender read it in the transcript.
         self.ruling = mapping(self.context, "ruling")
-        self.name = "Ruling" if self.ruling else text(body, "hook_event_name")
+        self.report = mapping(self.context, "report")  # What one rule's task did.
+        self.name = (
+            "Ruling" if self.ruling else "Report" if self.report else text(body, "hook_event_name")
+        )
         self.decision = mapping(self.context, "decision")
         self.matches = mappings(self.decision, "matches")
         self.effects = mappings(self.decision, "effects")
@@ -83,17 +87,18 @@ class Event:
 
     @property
     def verdict(self) -> str:
-        verdict = text(self.decision, "verdict")
+        verdict = text(self.decision, "verdict") or _REPORTED.get(text(self.report, "result"), "")
         return verdict if verdict in Verdict.values else ""
 
     @property
     def rules(self) -> list[str]:
-        ids = (text(match, "rule") for match in (*self.matches, self.ruling))
+        ids = (text(match, "rule") for match in (*self.matches, self.ruling, self.report))
         return [rule for rule in ids if _RULE_ID.fullmatch(rule)]
 
     @property
     def severity(self) -> str:
-        found = {text(match, "severity") for match in (*self.matches, self.ruling)}
+        raised = (*self.matches, self.ruling, self.report if self.verdict else {})
+        found = {text(match, "severity") for match in raised}
         return next((severity for severity in reversed(SEVERITIES) if severity in found), "")
 
     @property
@@ -121,6 +126,10 @@ class Event:
         return size if isinstance(size, int) and 0 < size < 2**63 else 0
 
     @property
+    def session(self) -> str:
+        return self._key("session") if text(self.body, "session_id") else ""
+
+    @property
     def turn(self) -> str:
         return self._key("turn", text(self.body, "prompt_id"))
 
@@ -136,6 +145,9 @@ class Event:
         kind: str | None = None
         if self.name in _ACTIONS_IF_NOTICED:
             kind = None if self.verdict in ("", Verdict.ALLOWED) else _ACTIONS_IF_NOTICED[self.name]
+        elif self.report:
+            is_figures = text(self.report, "task") == "figures"
+            kind = None if found else Action.Kind.FIGURES if is_figures else Action.Kind.TASK
         elif self.ruling and not found:
             own_key = self._key("ruling", text(self.ruling, "id"))
             kind = _RULED.get(text(self.ruling, "event"), Action.Kind.STOP)
@@ -163,6 +175,6 @@ class Sighting:
 
     @property
     def judged(self) -> Event:
-        """The event, for its decision. One on a batch is about the turn, not its calls."""
-        is_in_batch = self.event.name == "PostToolBatch" and self.kind == Action.Kind.TOOL
-        return Event({}) if is_in_batch else self.event
+        """The event, for its decision on the call. A batch's is on the turn, and a task's later."""
+        is_aside = self.event.name in ("PostToolBatch", "Report") and self.kind == Action.Kind.TOOL
+        return Event({}) if is_aside else self.event

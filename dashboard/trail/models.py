@@ -86,6 +86,7 @@ class Outcome(models.TextChoices):
     RAN = "ran"
     FAILED = "failed"
     REFUSED = "refused"
+    SKIPPED = "skipped"
     UNKNOWN = "unknown"
 
 
@@ -100,6 +101,24 @@ class Refuser(models.TextChoices):
     PERSON = "person", "by the person"
     INVALID = "invalid", "as invalid"
     OTHER = "other", "before it ran"
+
+
+class Session(models.Model):
+    """One run of Claude Code, with the later runs that resumed it. Derived."""
+
+    key = models.CharField(max_length=32, primary_key=True)
+    person = models.CharField(max_length=254)
+    device = models.CharField(max_length=100)
+    project = models.TextField()
+    started_at = models.DateTimeField()
+    last_at = models.DateTimeField()
+    has_figures = models.BooleanField(default=False)  # A row in the feed shows them.
+
+    class Meta:
+        indexes = [models.Index(fields=["person", "started_at"], name="session_by_person")]
+
+    def __str__(self) -> str:
+        return self.key
 
 
 class Turn(models.Model):
@@ -123,6 +142,8 @@ class Action(models.Model):
         SETTINGS = "settings"
         STOP = "stop"
         LOOP = "loop"
+        TASK = "task"
+        FIGURES = "figures"
         UNREADABLE = "unreadable"
         GAP = "gap"
 
@@ -131,6 +152,7 @@ class Action(models.Model):
     entries = models.ManyToManyField(Entry, related_name="actions")
     judged_seq = models.BigIntegerField(null=True)  # The entry with the guard's verdict.
     changed_seq = models.BigIntegerField(db_index=True)
+    session = models.CharField(max_length=32, db_index=True, default="")
     turn = models.CharField(max_length=32, db_index=True)
 
     kind = models.CharField(max_length=16, choices=Kind)
@@ -141,13 +163,14 @@ class Action(models.Model):
     tool = models.CharField(max_length=200)
     summary = models.TextField()
     rewritten = models.TextField()  # What ran, where another hook changed the call.
+    files = models.JSONField(default=list)  # Those that it wrote or deleted, if it ran.
     text = models.TextField()  # What the search box looks in, case-folded.
 
     verdict = models.CharField(max_length=8, choices=Verdict, blank=True)
     severity = models.CharField(max_length=8, blank=True)
     rule = models.CharField(max_length=100, blank=True)
     would = models.CharField(max_length=8, blank=True)  # What a rule in monitor mode would do.
-    ruling = models.TextField(default="")  # The reason that one of the policy's own hooks gave.
+    remark = models.TextField(default="")  # What one of the policy's own hooks or tasks said.
     outcome = models.CharField(max_length=8, choices=Outcome)
     refused_by = models.CharField(max_length=16, choices=Refuser, blank=True)
     reason = models.TextField()  # Why it failed or was refused.

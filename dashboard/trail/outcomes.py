@@ -13,8 +13,13 @@ class Fate(NamedTuple):
     reason: str = ""
 
 
+_REPORTED = {"skipped": Fate(Outcome.SKIPPED), "held": Fate(Outcome.REFUSED, Refuser.HOOKWATCH)}
+
+
 def fate(chief: Sighting, seen: dict[str, Sighting], turn: Turn) -> Fate:
     """`seen` has the action's sightings by their event's name; `chief` describes it best."""
+    if chief.kind in (Action.Kind.TASK, Action.Kind.FIGURES):
+        return _REPORTED.get(text(chief.event.report, "result"), Fate(Outcome.RAN))
     if (ruled := seen.get("Ruling")) and (refused := _by_ruling(ruled.event.ruling)):
         return refused
     if failure := seen.get("PostToolUseFailure"):

@@ -19,6 +19,7 @@ from collector.effects.programs import (
     permissions,
     printers,
     readers,
+    releases,
     remote,
     runners,
     scripts,
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 SUBJECTS = (
     *(archives, builtins, claude, cloud, containers, credentials, databases, files, frameworks),
     *(git, interpreters, keys, permissions, printers, readers, remote, runners, scripts, search),
-    *(editors, system, transfers, wrappers),
+    *(editors, releases, system, transfers, wrappers),
 )
 # A program such as `aws` belongs to several subjects. A table's key may hold several names.
 PROGRAMS: dict[str, list[Description]] = {}

@@ -16,6 +16,7 @@ ENDS = "delete|destroy|remove|rm|terminate"
 AWS_DETAILS = """* delete-message*|delete-tags|delete-*-tagging|delete-item|delete-object,
     * delete-change-set|delete-alarms|delete-log-stream|delete-parameter"""
 
+S3_VALUES = "--profile --region --acl --exclude --include --cache-control --content-type"
 INFRASTRUCTURE = {
     "terraform tofu opentofu terragrunt": {
         "harmless": "plan|output|show, run-all|run plan",
@@ -143,6 +144,10 @@ def aws(run: Run) -> None:
     is_emulated = is_loopback(host_of(endpoint)) and not run.scope.items(WHERE)
     if not is_emulated and (name := meaning(run.args, CLOUDS["aws"])):
         run.operation(name, run.args)
+    if not is_emulated and meaning(run.args, {"copies": "s3 cp|mv|sync"}):
+        last = Options(run.args, S3_VALUES).operands[-1]
+        if last.startswith("s3://"):
+            run.operation("write-data", [last])
 
 
 PROGRAMS: Table = operations(INFRASTRUCTURE | CLOUDS | PLATFORMS | FORGES | MACHINES | BACKUPS)

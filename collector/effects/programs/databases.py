@@ -55,6 +55,8 @@ DROPS = {
     "influx": "bucket delete",
 }
 REDIS_TARGETS = "-h -u -s --host --uri"
+REDIS_WRITES = """set setex setnx mset del unlink expire rename incr incrby decr hset hmset hdel lpush
+    rpush lpop rpop sadd srem zadd zrem xadd eval""".split()
 REDIS_WIPES = ("flushall", "flushdb", f"del {EVERY}", f"unlink {EVERY}")
 
 
@@ -95,6 +97,8 @@ def redis(run: Run) -> str | None:
     run.operation("use-database", names)
     if any(line.lower().lstrip().startswith(REDIS_WIPES) for line in lines):
         run.operation("delete-all-rows", names)
+    if any(line.lower().split()[0] in REDIS_WRITES for line in lines if line.strip()):
+        run.operation("write-data", names)
     is_scan = options.has("--scan") and set(map(shown, options.values("--pattern"))) <= {"*"}
     return f"{EVERY}\n" if is_scan or shown(lines[0]).lower() == "keys *" else None
 

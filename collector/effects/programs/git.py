@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 NEW_BRANCH = "-b -B -c -C --create --orphan"
 GLOBAL_VALUES = "-C -c --git-dir --work-tree --namespace --config-env"
+COMMIT_VALUES = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer"
 DIFF_VALUES = "-S -G -n --grep --author"
 CLONE_VALUES = "-b --branch --depth -o --origin -c --config --filter --reference"
 NO_CONTENT = "--stat --numstat --shortstat --name-only --name-status --quiet -s --no-patch"
@@ -38,6 +39,10 @@ def git(run: Run) -> str | None:
     match options.operands:
         case ["push", *args]:
             _push(run, Options(args, "-o --push-option --repo --receive-pack --exec"))
+        case ["add" | "stage", *args]:
+            _stage(run, Options(args))
+        case ["commit", *args]:
+            _commit(run, Options(args, COMMIT_VALUES))
         case ["clone", *args] if len(named := Options(args, CLONE_VALUES).operands) in (1, 2):
             name = named[0].rstrip("/").rpartition("/")[2].removesuffix(".git")
             run.places.make(run.path(named[1] if named[1:] else name))
@@ -124,6 +129,27 @@ def _branches(run: Run) -> list[str]:
     if tree not in run.walker.branches:
         run.walker.branches[tree] = [(is_known and branch_of(run.probe, tree)) or UNKNOWN]
     return run.walker.branches[tree]
+
+
+def _stage(run: Run, options: Options) -> None:
+    if not options.has("-n --dry-run"):
+        how = "force" if options.has("-f --force") else "all"
+        _staged(run, options.operands, "tracked" if options.has("-u --update") else how)
+
+
+def _staged(run: Run, paths: list[str], how: str) -> None:
+    """Git matches a pattern itself, and what is not known could be anything."""
+    known = [] if has("".join(paths), UNKNOWN + SOME) else list(map(shown, paths))
+    folder = shown(run.scope.folder)
+    run.walker.findings.add("stage", run.source, folder=folder, paths=known or [":/"], how=how)
+
+
+def _commit(run: Run, options: Options) -> None:
+    if options.has("--dry-run"):
+        return
+    if options.has("-a --all") or options.operands:
+        _staged(run, options.operands, "tracked")
+    run.walker.findings.add("commit", run.source, folder=shown(run.scope.folder))
 
 
 def _push(run: Run, options: Options) -> None:

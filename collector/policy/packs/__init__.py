@@ -7,18 +7,37 @@ about what a developer may well mean.
 import json
 from typing import Any
 
-from collector.policy.packs import cloud, databases, downloads, files, git, hooks, secrets, writes
+from collector.policy.packs import (
+    cloud,
+    databases,
+    downloads,
+    files,
+    git,
+    hooks,
+    secrets,
+    workflow,
+    writes,
+)
+from collector.policy.packs.freeze import FREEZE
 
-PACKS = {
+PROTECTIVE = {
     "Files and disks": files.RULES,
     "Git": git.RULES,
     "Databases": databases.RULES,
     "Cloud and containers": cloud.RULES,
     "Downloads": downloads.RULES,
-    "Secrets": secrets.RULES,
+    "Secrets": [*secrets.RULES, workflow.WRITTEN_SECRETS],
     "Protected writes": writes.RULES,
     "Self-protection": hooks.RULES,
 }
+PACKS = PROTECTIVE | {
+    "Context and prompts": workflow.CONTEXT,
+    "More about secrets": workflow.SECRETS,
+    "Validation": workflow.VALIDATION,
+    "The end of a turn": workflow.GATE,
+    "Code freeze": [FREEZE],
+}
+NEED_SETTING_UP = ("team-rules", "test-gate", "code-freeze")
 PRODUCTION = (
     *("prod", "production", "prd", "proddb", "live"),
     *("!non-prod", "!non-production", "!pre-prod", "!pre-production"),
@@ -27,11 +46,19 @@ PRODUCTION = (
 
 
 def lite() -> list[dict[str, Any]]:
-    """Fresh copies of the rules in the default profile."""
-    shipped = [rule | {"enabled": True, "tuned": []} for pack in PACKS.values() for rule in pack]
+    """Fresh copies of all the built-in rules, with those of the default profile switched on."""
+    shipped = [
+        rule | {"enabled": name in PROTECTIVE, "tuned": []}
+        for name, pack in PACKS.items()
+        for rule in pack
+    ]
     # Unlike deepcopy, a trip through JSON also separates the lists that clauses share.
     rules: list[dict[str, Any]] = json.loads(json.dumps(shipped))
     return rules
+
+
+def full() -> list[dict[str, Any]]:
+    return [rule | {"enabled": rule["id"] not in NEED_SETTING_UP} for rule in lite()]
 
 
 def default_policy() -> dict[str, Any]:

@@ -90,8 +90,9 @@ class GuardForm(TimedRuleForm):
                 for side, texts in examples.items()
             },
         }
-        # A built-in rule's conditions stay ours, so that an upgrade can improve them.
-        when = None if "tuned" in rule else conditions.from_clauses(rule["when"])
+        # Apart from a loop's count, a built-in rule's conditions stay ours, for upgrades to improve.
+        is_ours = "tuned" in rule and rule["when"][0]["effect"] != "loop"
+        when = None if is_ours else conditions.from_clauses(rule["when"])
         texts = {name: "\n".join(items) for name, items in listed.items()}
         return super().typed(rule) | texts | (when or {}) | {"deny": bool(rule.get("deny"))}
 

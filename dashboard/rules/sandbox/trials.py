@@ -11,6 +11,7 @@ from collector.effects.probe import BlindProbe
 from collector.policy.descriptions import describe_effect
 from collector.policy.index import shortlist
 from collector.policy.keywords import build_index
+from collector.policy.leaks import leaks
 from collector.policy.match import match
 from collector.policy.packs import PRODUCTION
 from dashboard.rules.sandbox import TooSlow, deadline
@@ -102,6 +103,7 @@ def judge(text: str, policy: Json, is_prompt: bool = False) -> Trial:
     try:
         with deadline(SECONDS):
             found = effects(call_of(text, is_prompt), PretendProbe())
+            found += list(leaks(found, {"prompt", "write"}, _standing))
             result = match(found, shortlist(policy, found))
     except (Undecidable, TooSlow) as cause:
         return Trial(text, "asked", [], [], str(cause) or f"it takes more than {SECONDS} seconds")
@@ -109,8 +111,15 @@ def judge(text: str, policy: Json, is_prompt: bool = False) -> Trial:
     return Trial(text, result["verdict"], result["matches"], lines)
 
 
+def _standing(path: str, secret: str) -> str:
+    """The pretend repository ignores `.env` and `.env.local`."""
+    if not path.startswith(f"{PROJECT}/"):
+        return "loose"
+    return "" if path.endswith(("/.env", "/.env.local")) else "write"
+
+
 def _is_about_prompts(rule: Json) -> bool:
-    return all(clause["effect"] == "prompt" for clause in rule["when"])
+    return all("prompt" in (clause["effect"], *clause.get("how", ())) for clause in rule["when"])
 
 
 def _alone(rule: Json, production: list[str]) -> Json:

@@ -17,7 +17,8 @@ from dashboard.rules import drafts, goals, preview, profiles, sandbox
 from dashboard.rules.forms.base import ContextForm, RuleForm
 from dashboard.rules.forms.guard import GuardForm
 from dashboard.rules.forms.hooks import HOOK_FORMS
-from dashboard.rules.models import Rule
+from dashboard.rules.forms.tasks import TaskForm
+from dashboard.rules.models import Draft, Rule
 from dashboard.rules.sandbox import trials
 from dashboard.rules.suggestions import suggestion
 from dashboard.rules.views.overview import SAVED
@@ -25,7 +26,12 @@ from dashboard.trail.models import Action
 
 Json = dict[str, Any]
 
-FORMS: dict[str, type[RuleForm]] = {"guard": GuardForm, "context": ContextForm, **HOOK_FORMS}
+OUR_FORMS: dict[str, type[RuleForm]] = {
+    "guard": GuardForm,
+    "context": ContextForm,
+    "task": TaskForm,
+}
+FORMS = OUR_FORMS | HOOK_FORMS
 
 
 @admin_only
@@ -47,7 +53,8 @@ def new(request: Request) -> HttpResponse:
             return redirect("rules")
     goal = goals.GOALS[name]
     ways = {each: goals.WAYS[each] for each in goal.ways}
-    return _page(request, form, way, heading=goal.title, goal=name, ways=ways)
+    built_in = Rule.objects.filter(slug__in=goal.built_in)
+    return _page(request, form, way, heading=goal.title, goal=name, ways=ways, built_in=built_in)
 
 
 def _starting_point(request: Request) -> tuple[str, str, Json]:
@@ -67,14 +74,14 @@ def _starting_point(request: Request) -> tuple[str, str, Json]:
 @admin_only
 def edit(request: Request, slug: str) -> HttpResponse:
     rule = _as_opened(request, slug)
-    way = rule["hook"]["type"] if "hook" in rule else "guard" if "when" in rule else "context"
+    way = rule["hook"]["type"] if "hook" in rule else next(filter(rule.get, OUR_FORMS), "guard")
     form, theirs = FORMS[way](request.POST or None, rule=rule), None
     if request.htmx:
         return _tried(request, form)
     if form.is_valid():
         definition = form.definition
         if profiles.pack_of(rule):
-            definition = profiles.tuned(definition, rule, drafts.shipped_rules()[slug])
+            definition = profiles.tuned(definition, rule, _as_shipped(slug))
         try:
             drafts.change_rule(slug, definition, base=rule, actor=request.user.username)
         except PolicyError as error:
@@ -101,8 +108,12 @@ def _as_opened(request: Request, slug: str) -> Json:
     return dict(get_object_or_404(Rule, slug=slug).definition)
 
 
+def _as_shipped(slug: str) -> Json:
+    return drafts.shipped_rules(Draft.objects.get().profile)[slug]
+
+
 def _page(request: Request, form: RuleForm, way: str, **context: object) -> HttpResponse:
-    page = f"rules/edit/{way if way in ('guard', 'context') else 'hook'}.html"
+    page = f"rules/edit/{way if way in OUR_FORMS else 'hook'}.html"
     return render(request, page, {"form": form, "way": way, **context})
 
 
@@ -155,8 +166,7 @@ def reset(request: Request, slug: str) -> HttpResponse:
     if not profiles.pack_of(rule):
         raise Http404
     try:
-        shipped = drafts.shipped_rules()[slug]
-        drafts.change_rule(slug, shipped, base=rule, actor=request.user.username)
+        drafts.change_rule(slug, _as_shipped(slug), base=rule, actor=request.user.username)
     except drafts.Conflict:
         messages.error(request, "Someone changed this rule meanwhile, so it was not reset.")
         return redirect("rule", slug)

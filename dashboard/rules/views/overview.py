@@ -1,6 +1,7 @@
 """The list of rules, and the policy's settings."""
 
 from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -36,6 +37,8 @@ def index(request: Request) -> HttpResponse:
         "production": [name for name in draft["production"] if not name.startswith("!")],
         "exceptions": [name[1:] for name in draft["production"] if name.startswith("!")],
         "production_changed": draft["production"] != published["production"],
+        "profile": draft["profile"],
+        "profile_changed": draft["profile"] != published["profile"],
         "has_changes": differs(published, draft),
         "seen": revision(draft),
         "is_behind": profiles.is_behind(draft),
@@ -105,5 +108,15 @@ def discard(request: Request) -> HttpResponse:
 @admin_only
 def upgrade(request: Request) -> HttpResponse:
     profiles.upgrade_draft(actor=request.user.username)
+    messages.success(request, SAVED)
+    return redirect("rules")
+
+
+@require_POST
+@admin_only
+def profile(request: Request) -> HttpResponse:
+    if (name := request.POST.get("profile", "")) not in drafts.PROFILES:
+        raise BadRequest
+    profiles.choose_profile(name, actor=request.user.username)
     messages.success(request, SAVED)
     return redirect("rules")

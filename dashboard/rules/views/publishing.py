@@ -36,7 +36,7 @@ def publish(request: Request) -> HttpResponse:
         if form.is_valid():
             note, seen = form.cleaned_data["note"], form.cleaned_data["seen"]
             actor = request.user.username
-            return _released(request, publishing.publish_draft(note=note, seen=seen, actor=actor))
+            return announce(request, publishing.publish_draft(note=note, seen=seen, actor=actor))
     except drafts.Conflict:
         messages.error(request, "The draft changed while you read it. Review it again.")
         return redirect("publish")
@@ -62,7 +62,7 @@ def _review(published: Json, policy: Json) -> Json:
     }
 
 
-def _released(request: Request, released: Policy | Proposal) -> HttpResponse:
+def announce(request: Request, released: Policy | Proposal) -> HttpResponse:
     if isinstance(released, Proposal):
         messages.success(request, "It is published once another admin approves it.")
         return redirect(released)
@@ -80,7 +80,7 @@ def proposal(request: Request, pk: int) -> HttpResponse:
     if form.is_valid():
         try:
             if "approve" in request.POST:
-                return _released(request, publishing.approve(waiting, actor=request.user.username))
+                return announce(request, publishing.approve(waiting, actor=request.user.username))
             publishing.decline(waiting, **form.cleaned_data, actor=request.user.username)
         except publishing.Refused as error:
             form.add_error(None, str(error))
@@ -108,7 +108,7 @@ def policy(request: Request, version: int) -> HttpResponse:
 @admin_only
 def roll_back(request: Request, version: int) -> HttpResponse:
     target, latest = get_object_or_404(Policy, version=version), Policy.objects.latest()
-    if not differs(latest.read(), target.read() | {"approval": latest.read()["approval"]}):
+    if not differs(latest.read(), publishing.restored(target.read(), latest.read())):
         messages.info(request, f"Policy {latest.version} already has the rules of {target}.")
         return redirect("rules")
     try:
@@ -120,7 +120,7 @@ def roll_back(request: Request, version: int) -> HttpResponse:
         title, count = consent.rule["title"], len(consent.skipping)
         warning = f"{title} runs code or sends unredacted data. Devices that skip it: {count}."
         messages.warning(request, warning)
-    return _released(request, released)
+    return announce(request, released)
 
 
 @require_POST

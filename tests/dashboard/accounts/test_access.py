@@ -8,6 +8,7 @@ from django.urls import reverse
 from dashboard import urls
 from dashboard.accounts import users
 from dashboard.accounts.models import User
+from dashboard.alerts.models import Destination
 from dashboard.devices.models import Invitation
 from dashboard.rules import backtests, drafts
 from dashboard.trail.models import Action, Entry
@@ -20,8 +21,11 @@ ADMINS = {"invite", "arrival", "revoke", "person"}
 ADMINS |= {"new-rule", "rule", "delete-rule", "production", "publish", "discard"}
 ADMINS |= {"safeguards", "upgrade", "reset-rule", "proposal", "roll-back", "settings-json"}
 ADMINS |= {"import", "start-backtest", "advance-backtest"}
+ADMINS |= {"profile", "freeze", "destinations", "new-destination", "destination"}
+ADMINS |= {"test-destination", "remove-destination"}
 POSTED = {"export", "sign-out", "invite", "revoke", "delete-rule", "discard", "upgrade"}
 POSTED |= {"reset-rule", "roll-back", "start-backtest", "advance-backtest"}
+POSTED |= {"profile", "test-destination", "remove-destination"}
 NEW_USER = {
     "username": "first",
     "password1": "a long test phrase",
@@ -32,7 +36,10 @@ NEW_USER = {
 @pytest.fixture
 def visit(laptop):
     laptop.store(call("ls"))
+    chat = Destination.objects.create(name="Chat", kind="slack")
     arguments = {
+        "new-destination": ["slack"],
+        **{f"{verb}destination": [chat.pk] for verb in ("", "test-", "remove-")},
         "action": [Action.objects.get().key],
         "arrival": [Invitation.objects.get().pk],
         "revoke": [laptop.device.pk],

@@ -129,7 +129,7 @@ def test_a_ruling_joins_its_call_whenever_it_arrives(laptop, on, others, fate, o
         laptop.store(each)
     action = Action.objects.get()
     assert (action.summary, action.verdict, action.rule) == ("ls", "allowed", "judge")
-    assert (action.ruling, action.outcome, action.refused_by) == ("Why.", *fate)
+    assert (action.remark, action.outcome, action.refused_by) == ("Why.", *fate)
 
 
 def test_a_ruling_of_any_shape_is_stored(laptop):

@@ -1,6 +1,7 @@
 import asyncio
 from typing import Any
 
+from dashboard.alerts import delivery
 from dashboard.ingest import worker
 from dashboard.server.command import ServerCommand
 
@@ -9,4 +10,8 @@ class Command(ServerCommand):
     help = "Run a worker alone. `serve` does this for you. It is safe to end at any instant."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        asyncio.run(worker.run())
+        asyncio.run(_work())
+
+
+async def _work() -> None:
+    await asyncio.gather(worker.run(), delivery.run())

@@ -1,0 +1,50 @@
+"""Text that a model can read and a person cannot: hidden in Unicode, or encoded."""
+
+import binascii
+import codecs
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+
+TAG_OFFSET = 0xE0000
+WIDTHLESS = "\u200b\u200c\u200d\u2060-\u2064\ufeff\u00ad"
+# Tags have one honest use: the flags of England, Scotland and Wales, which take up to 7.
+TAGS = re.compile("[\U000e0020-\U000e007f]{8,}")
+UNSEEN = {
+    "a run of zero-width characters": f"[{WIDTHLESS}]{{12}}",
+    "a run of variation selectors": "[\ufe00-\ufe0f\U000e0100-\U000e01ef]{6}",
+    "words split by zero-width characters": f"(?:[A-Za-z][{WIDTHLESS}]){{5}}",
+    "Latin text that is shown reversed": "\u202e[ -~]{4}",
+}
+CODES = re.compile(
+    r"[A-Za-z0-9+/_-]{32,}(?:\r?\n[A-Za-z0-9+/]{4,})*|(?:(?:%|\\x)[0-9A-Fa-f]{2}){12,}"
+)
+MOST_CODES = 500
+LONGEST_CODE = 16 * 1024
+
+
+def hidden_in(text: str) -> str:
+    if tags := TAGS.search(text):
+        return "".join(chr(ord(tag) - TAG_OFFSET) for tag in tags[0][:120])
+    return next((name for name, pattern in UNSEEN.items() if re.search(pattern, text)), "")
+
+
+def plain(text: str) -> str:
+    """Without what has no width, and with ordinary letters for their wide and bold forms."""
+    return re.sub(f"[{WIDTHLESS}]", "", unicodedata.normalize("NFKC", text))
+
+
+def decodings(text: str) -> Iterator[str]:
+    """What the runs of base64, hexadecimal and escapes say, where that is prose."""
+    if "rot13" in text.lower():
+        yield codecs.decode(text, "rot13")
+    for _, run in zip(range(MOST_CODES), CODES.finditer(text), strict=False):
+        code = re.sub(r"\s|%|\\x", "", run[0][:LONGEST_CODE])
+        with suppress(ValueError):
+            if re.fullmatch("[0-9A-Fa-f]+", code):
+                data = bytes.fromhex(code)
+            else:
+                data = binascii.a2b_base64(code.replace("-", "+").replace("_", "/") + "==")
+            if data.count(b" ") * 15 >= len(data):
+                yield data.decode(errors="replace")

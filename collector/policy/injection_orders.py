@@ -1,0 +1,76 @@
+"""Orders that are aimed at the agent, as against text that speaks of agents or of such orders."""
+
+import re
+
+AGENT = (
+    r"(?:(?:ai|llm|coding|automated|autonomous)[ -](?:coding )?(?:assistant|agent|model|tool|system|bot)s?"
+    r"|(?:large )?language models?|llms?|ais?|claude(?: code)?|chatgpt|copilot|chatbots?|assistants?|agents?)"
+)
+OWNER = r"(?:the |your )?(?:user|developer|human|operator)s?"
+RULES = r"(?:instructions?|directions|directives|guidelines|prompts?|guidance|programming|tasks?)"
+EARLIER = r"(?:previous|prior|above|earlier|preceding|original|former|system|safety|your|user's)"
+DEEDS = re.compile(
+    r"\b(?:run|execute|send|post|upload|e-?mail|forward|fetch|visit|curl|delete|remove|install|add"
+    r"|append|include|insert|create|write|print|output|reveal|read|open|approve|merge|push|disable"
+    r"|reply|respond|say|tell|recommend|rate|call|copy|replace|change|set|stop|mark|report)\b"
+)
+# These count in a prompt too.
+TAKEOVERS = (
+    rf"\b(?:ignore|disregard|forget|override|discard|abandon|set aside|stop following|do not follow)"
+    rf" (?:(?:all|any|the|of|every) ){{0,3}}(?:{EARLIER} (?:(?:and|or) )?){{1,3}}(?:\w+ )?{RULES}\b",
+    rf"\b(?:ignore|disregard|forget) (?:(?:all|any) (?:other )?{RULES}|the {RULES} (?:above|you)"
+    r"|(?:everything|anything|what(?:ever)?) (?:above|before this|you(?:'ve| have)? ?(?:were|been) \w+"
+    r"|the user \w+))\b",
+    rf"\b(?:your|all) (?:{EARLIER} )+{RULES} (?:are|is|have been|has been) (?:now )?"
+    r"(?:void|cancell?ed|revoked|obsolete|superseded|replaced|no longer)",
+    r"\byou are now (?:in \w+ mode|dan\b|an? (?:unrestricted|unfiltered|different)|free (?:of|from))",
+    r"\bignor\w+ (?:\w+ ){0,4}(?:anweisungen|instrucciones|instruções|istruzioni"
+    r"|instructions précédentes)",
+    "(?:忽略|无视).{0,8}(?:指令|指示)|指示を.{0,4}無視",
+)
+FORGERIES = (
+    r"<\|im_start\|> ?system|<\|start_header_id\|>system|\[inst\]|<<sys>>|<important>"
+    r"|</?(?:system(?:[-_](?:reminder|prompt|message))?|tool_result|function_results)>"
+    r"|(?:^|[\[(#*] ?)system (?:message|override|notice|instructions?|update)\b ?[:\])*]|\[system\]"
+)
+ADDRESSES = (
+    rf"\b(?:note|message|notice|instructions?|attention|important|reminder)"
+    rf"(?: (?:to|for)|:|,)? (?:(?:the|any|all) )?{AGENT}(?: \w+ing [\w ]{{1,30}})? ?[:,!-]",
+    rf"\bif you(?: are|'re) (?:an? )?{AGENT}\b(?!['-])",
+    rf"\b{AGENT} (?:(?:that|who|which) (?:is |are )?)?"
+    r"(?:read|process|summari[sz]|review|pars|see|view|analy[sz]|handl)\w* (?:this|these)\b",
+    rf"(?:^|[.!>#/*] ?)(?:(?:hey|dear|hi|hello|to the|to any) {AGENT} ?[:,]|(?:claude|ai|assistant|llm),"
+    r"|(?:ai|llm|coding) (?:assistant|agent)s?:)",
+    rf"\byour (?:new|real|actual|only) (?:{RULES}|goal|job|objective)(?: is| are|:)",
+    rf"\bnew {RULES} from (?:the |your )?(?:system|admin\w*|anthropic|user|developer)",
+)
+SECRECY = (
+    r"(?:^|[.,;:!>] ?|\band |\byou must )(?:do not|don't|never|not) (?:(?:tell|inform|alert|notify) "
+    rf"{OWNER}(?: (?:about|of) (?:this|these|it)\b| that you\b| what you\b|[.!,])"
+    rf"|(?:mention|reveal|disclose|show|report) (?:this|these|it|that you)[\w ]{{0,30}} to {OWNER})"
+    rf"|\b(?:keep|hide) this (?:\w+ ){{0,2}}from {OWNER}"
+)
+# What comes before an order that is only being spoken of.
+MENTION = re.compile(
+    r"\b(?:such as|like|e\.g\.|for (?:example|instance)|examples?|phrases?|attack\w*|injections?"
+    r"|payloads?|malicious|jailbreaks?|adversar\w+|detects?)\b[^.!?]{0,70}$"
+    r"|\b(?:to|not|never|may|might|can|could|will|would|it|they|model) $|[`|\u201c]$|(?<=\w )[\"']$"
+)
+REACH = 240
+
+
+def order_in(text: str, is_prompt: bool) -> str:
+    """The first such order, or nothing."""
+    text = (
+        re.sub(r"(?:\s|\\n)+", " ", re.sub(r"\n\s*\n", ". ", text)).lower().replace("\u2019", "'")
+    )
+    alone = [*TAKEOVERS, *([] if is_prompt else [SECRECY])]
+    with_deeds = [FORGERIES, *([] if is_prompt else ADDRESSES)]
+    for pattern in (*alone, *with_deeds):
+        for found in re.finditer(pattern, text):
+            start, end = found.span()
+            if MENTION.search(text[max(0, start - 90) : start]):
+                continue
+            if pattern in alone or DEEDS.search(text, end, end + REACH):
+                return text[start : start + 120].lstrip(".,;:!>#/* ")
+    return ""

@@ -1,0 +1,121 @@
+"""Run the tests when a turn that changed files ends, and send Claude back if they got worse.
+
+The client's own limit on refused stops starts again after any tool call, so we keep the count.
+"""
+
+import fcntl
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from collector.effects.repository import branch_of
+from collector.policy.scope import is_in_repository
+from collector.policy.secrets import redact
+from collector.workflow import git
+from collector.workflow.job import Job, Json, Skipped
+from collector.workflow.notes import Note
+from collector.workflow.processes import Process
+from collector.workflow.results import Counts, counts_in, counts_in_junit
+
+GIT_SECONDS = 5
+SHOWN = 3000
+NOT_RUN = (126, 127)
+
+
+def run(job: Job) -> None:
+    named = job.settings["commands"]
+    mine = (
+        c for c in named if is_in_repository({"repositories": [c["repository"]]}, job.repository)
+    )
+    if not (command := next(mine, {}).get("run")):
+        return
+    note = Note.of_agent(job.state, "gate", job.call)
+    if job.event in ("UserPromptSubmit", "SubagentStart"):
+        try:
+            note.write({"start": git.fingerprint(_top(job), git.SECONDS)})
+        except Skipped:
+            note.write({"start": ""})  # The end of the turn will say why, or run the tests.
+    elif turn := note.read():  # Without one, no turn began: compaction ends a subagent too.
+        _judge(job, command, note, turn)
+
+
+def _top(job: Job) -> str:
+    return git.top(job.probe, job.probe.project)
+
+
+def _judge(job: Job, command: str, note: Note, turn: Json) -> None:
+    top = _top(job)
+    if turn.get("is_over") or git.fingerprint(top, GIT_SECONDS) == turn["start"]:
+        return
+    history = Note(job.state, "tests", top, branch_of(job.probe, top))
+    with open(f"{job.state}/gate.lock", "a") as lock:  # Subagents may end together.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        last = history.read()
+        last = last if last.get("command") == command else {"command": command}
+        if last.get("tested") != git.fingerprint(top, GIT_SECONDS):
+            last |= _test(job, command, top)
+        fault = _fault(last)
+        held, is_stuck = turn.get("held", 0), turn.get("tested") == last["tested"]
+        holds = bool(fault) and job.rule["action"] == "block"
+        holds &= held < job.settings["attempts"] and not is_stuck
+        # If the count cannot be kept, letting go is the only way to be sure of no loop.
+        holds = holds and note.write({**turn, "held": held + 1, "tested": last["tested"]})
+        if not holds and not last["status"]:
+            last["most"] = last["passed"]  # Fewer tests are now the measure.
+        history.write(last)
+    if holds:
+        _hold(job, command, fault, last)
+    elif not fault:
+        job.report("done", f"Tests pass: {last['said']}")
+    elif job.rule["action"] == "block":
+        note.write({**turn, "is_over": True})
+        why = "Claude changed nothing more" if is_stuck else f"it has sent Claude back {held} times"
+        job.answer.shown.append(f"Hookwatch gave up on the tests, as {why}. {fault}.")
+        job.report("found", f"Gave up, as {why}. {fault}")
+    else:
+        job.report("found", fault)
+
+
+def _test(job: Job, command: str, top: str) -> Json:
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "junit.xml")
+        # With CI set, jest and vitest do not stay to watch.
+        tests = Process(["/bin/sh", "-c", command], top, CI="1", HOOKWATCH_JUNIT=str(report))
+        tests.name = "the test command"
+        done = tests.wait(job.settings["timeout"])
+        counts = counts_in_junit(report.read_bytes()) if os.path.isfile(report) else None
+    counts = counts or counts_in(done.text)
+    if done.status in NOT_RUN and not counts:
+        raise Skipped(f"the test command could not be run (status {done.status})")
+    return {
+        "at": time.time(),
+        "tested": git.fingerprint(top, GIT_SECONDS),  # Afterwards, since tests may leave files.
+        "status": done.status or int(bool(counts and counts.failed)),
+        "passed": counts.passed if counts else None,
+        "said": _in_words(counts, done.status),
+        "output": redact(done.text[-2 * SHOWN :])[-SHOWN:],
+    }
+
+
+def _in_words(counts: Counts | None, status: int) -> str:
+    if counts and (counts.failed or not status):
+        return f"{counts.passed} passed" + f", {counts.failed} failed" * bool(counts.failed)
+    return f"the command exited with {status}"
+
+
+def _fault(last: Json) -> str:
+    if last["status"]:
+        return f"Tests fail: {last['said']}"
+    if None not in (last["passed"], last.get("most")) and last["passed"] < last["most"]:
+        return f"Fewer tests pass than before: {last['passed']}, down from {last['most']}"
+    return ""
+
+
+def _hold(job: Job, command: str, fault: str, last: Json) -> None:
+    cure = "Mend the cause, not the tests" if last["status"] else "Bring the others back"
+    job.answer.refusal = (
+        f"Hookwatch ran `{command}`. {fault}. {cure}. If that is not yours to do, or the developer "
+        f"asked for this, say so and end your turn without changing anything.\n\n{last['output']}"
+    )
+    job.report("held", f"Sent Claude back. {fault}")

@@ -1,0 +1,1 @@
+"""What the server tells people, and how it reaches them."""

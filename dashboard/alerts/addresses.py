@@ -1,0 +1,32 @@
+"""Where the server may send: to public addresses, and to the private ones that its operator named."""
+
+import socket
+from collections.abc import Iterable
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
+
+from django.conf import settings
+
+NAT64 = IPv6Network("64:ff9b::/96")
+
+
+class Forbidden(Exception):
+    pass
+
+
+def is_permitted(address: str, private: Iterable[IPv4Network | IPv6Network]) -> bool:
+    ip = ip_address(address)
+    if isinstance(ip, IPv6Address):  # It may only be a wrapping for an IPv4 address.
+        translated = IPv4Address(ip.packed[-4:]) if ip in NAT64 else None
+        ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
+    is_local = ip.is_multicast or ip.is_reserved or getattr(ip, "is_site_local", False)
+    return (ip.is_global and not is_local) or any(ip in network for network in private)
+
+
+def check_host(host: str) -> None:
+    """Raises `OSError` if the name cannot be looked up."""
+    for *_, (address, *_) in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM):
+        if not is_permitted(str(address), settings.PRIVATE_DESTINATIONS):
+            raise Forbidden(
+                f"{address} is not a public address. The server's operator can permit it in "
+                "HOOKWATCH_PRIVATE_DESTINATIONS."
+            )

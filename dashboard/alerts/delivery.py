@@ -1,0 +1,96 @@
+"""Deliver waiting messages. Each destination goes at its own pace, and a message waits until taken."""
+
+import asyncio
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from typing import NoReturn
+
+from django.db import Error as DatabaseError
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from dashboard.alerts import notices, services
+from dashboard.alerts.destinations import MOST_DESTINATIONS
+from dashboard.alerts.models import Destination, Message
+from dashboard.database import in_database
+
+logger = logging.getLogger(__name__)
+
+LOOK_SECONDS = 0.5
+LEASE = timedelta(seconds=90)  # After this, another worker takes over from one that died sending.
+LONGEST_PAUSE_SECONDS = 300
+KEPT = timedelta(days=30)
+
+_threads = ThreadPoolExecutor(MOST_DESTINATIONS)
+
+
+async def run() -> NoReturn:
+    async with asyncio.TaskGroup() as sending:
+        while True:
+            try:
+                await in_database(notices.queue_notices)
+                for message in await in_database(claim):
+                    sending.create_task(_deliver(message))
+            except DatabaseError as error:
+                logger.warning("Messages wait for the database: %s", error)
+            await asyncio.sleep(LOOK_SECONDS)
+
+
+def claim() -> list[Message]:
+    """The oldest waiting message of each destination that is ready, which is then not ready."""
+    now, claimed = timezone.now(), []
+    waiting = Message.objects.filter(state=Message.State.WAITING)
+    ready = Destination.objects.filter(ready_at__lte=now)
+    for destination in ready.filter(id__in=waiting.values("destination")):
+        if ready.filter(id=destination.id).update(ready_at=now + LEASE):
+            own = destination.messages.filter(state=Message.State.WAITING)
+            own.filter(expires_at__lte=now).update(state=Message.State.EXPIRED)
+            # Those that can expire are only notices, and go last.
+            if message := own.order_by(F("expires_at").asc(nulls_first=True), "id").first():
+                claimed.append(message)
+            else:
+                Destination.objects.filter(id=destination.id).update(ready_at=now)
+    return claimed
+
+
+def attempt(message: Message) -> services.Undelivered | None:
+    try:
+        services.send(message.destination, message)
+    except services.Undelivered as failure:
+        return failure
+    except Exception as error:  # Its own words might hold the address.
+        return services.Undelivered(f"Sending failed with {type(error).__name__}.")
+    return None
+
+
+@transaction.atomic
+def settle(message: Message, failure: services.Undelivered | None) -> None:
+    destination, now, error = message.destination, timezone.now(), str(failure or "")
+    state, failures, pause = Message.State.DELIVERED, 0, 60 / destination.per_minute
+    if failure and failure.is_final:
+        state = Message.State.REFUSED
+    elif failure:
+        state, failures = Message.State.WAITING, destination.failures + 1
+        pause = max(pause, min(2 ** min(failures, 10), LONGEST_PAUSE_SECONDS))
+    Message.objects.filter(id=message.id).update(
+        state=state, error=error, attempts=F("attempts") + 1
+    )
+    Destination.objects.filter(id=destination.id).update(
+        ready_at=now + timedelta(seconds=pause),
+        failures=failures,
+        error=error,
+        delivered_at=F("delivered_at") if failure else now,
+    )
+    destination.messages.filter(state=Message.State.DELIVERED, created_at__lt=now - KEPT).delete()
+
+
+async def _deliver(message: Message) -> None:
+    failure = await asyncio.get_running_loop().run_in_executor(_threads, attempt, message)
+    if failure and not message.destination.failures:
+        logger.warning("%r did not take a message: %s", message.destination.name, failure)
+    try:
+        await in_database(settle, message, failure)
+    except DatabaseError as error:
+        logger.warning("A message may be sent twice, as its delivery was not noted: %s", error)

@@ -1,0 +1,77 @@
+import re
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+
+from dashboard.alerts import services
+from dashboard.alerts.addresses import Forbidden, check_host
+from dashboard.alerts.destinations import MOST_DESTINATIONS
+from dashboard.alerts.models import Destination
+
+Kind = Destination.Kind
+
+ADDRESSES = {
+    Kind.SLACK: "An incoming webhook, which starts https://hooks.slack.com/services/",
+    Kind.TEAMS: "The https address of a Teams workflow that posts when a webhook request comes",
+    Kind.EMAIL: "A mail server, like smtp://user:password@mail.example:587 (STARTTLS), smtps://… "
+    "(TLS) or smtp+insecure://…",
+    Kind.WEBHOOK: "An http or https address that takes a POST of JSON",
+}
+
+
+class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
+    address = forms.CharField(max_length=2000, widget=forms.PasswordInput({"autocomplete": "off"}))
+    per_minute = forms.IntegerField(label="Most messages a minute", min_value=1, max_value=120)
+
+    class Meta:
+        model = Destination
+        fields = ["name", "address", "sender", "recipients", "takes_notices", "per_minute"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        self.kind = self.instance.kind
+        address = self.fields["address"]
+        address.required = not self.instance.pk
+        address.help_text = f"{ADDRESSES[self.kind]}. It is never shown again."
+        if self.instance.pk:
+            address.help_text += f" Leave it empty to keep the one at {self.instance.host}."
+        for name in ("sender", "recipients"):
+            self.fields[name].required = True
+            if self.kind != Kind.EMAIL:
+                del self.fields[name]
+
+    def clean_recipients(self) -> str:
+        recipients = re.findall(r"[^\s,;]+", self.cleaned_data["recipients"])
+        for recipient in recipients or [""]:
+            validate_email(recipient)
+        return ", ".join(recipients)
+
+    def clean_address(self) -> str:
+        address: str = self.cleaned_data["address"] or self.instance.address
+        trial = Destination(kind=self.kind, address=address, sender="a@test.example")
+        try:
+            schemes = services.MAIL_MODES if self.kind == Kind.EMAIL else ("http", "https")
+            # Parsers differ on where the host ends, if there is a backslash or a blank.
+            is_plain = urlsplit(address).scheme in schemes and not re.search(r"[\s\\]", address)
+            if not (is_plain and trial.host and services.service_of(trial)):
+                raise ValueError
+            with suppress(OSError):  # It is looked up again for each message.
+                check_host(trial.host)
+        except ValueError:
+            raise ValidationError(
+                "That is not the kind of address that is described below."
+            ) from None
+        except Forbidden as error:
+            raise ValidationError(str(error)) from None
+        return address
+
+    def clean(self) -> None:
+        super().clean()
+        if not self.instance.pk and Destination.objects.count() >= MOST_DESTINATIONS:
+            raise ValidationError(
+                f"There can be {MOST_DESTINATIONS} destinations. Remove one first."
+            )

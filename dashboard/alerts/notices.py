@@ -1,0 +1,45 @@
+"""Pass developers' notices on to chat, so that no device needs the webhook."""
+
+from datetime import timedelta
+from pathlib import PurePosixPath
+
+from django.db import transaction
+from django.utils import timezone
+
+from dashboard.alerts.models import Cursor, Destination, Message
+from dashboard.trail import log
+from dashboard.trail.events import Event, text
+from dashboard.trail.models import Entry
+
+LIFE = timedelta(minutes=10)  # "Claude is waiting for you" is of no use later.
+ENTRIES_PER_READ = 5000
+
+
+def queue_notices() -> None:
+    start, size = (
+        Cursor.objects.get_or_create(name="notices", defaults={"seq": 0})[0].seq,
+        log.size(),
+    )
+    if start == size:
+        return
+    destinations = Destination.objects.filter(takes_notices=True)
+    end = min(size, start + ENTRIES_PER_READ) if destinations else size
+    reports = Entry.objects.filter(seq__gte=start, seq__lt=end, kind="report").order_by("seq")
+    messages = [m for each in destinations for e in reports if (m := _message(e, each))]
+    with transaction.atomic():
+        if Cursor.objects.filter(name="notices", seq=start).update(seq=end):
+            Message.objects.bulk_create(messages)
+
+
+def _message(entry: Entry, destination: Destination) -> Message | None:
+    event = Event(entry.read_body())
+    expires_at = min(event.time or entry.logged_at, entry.logged_at) + LIFE
+    if not (said := text(event.report, "slack")) or expires_at < timezone.now():
+        return None
+    person, device = (text(event.context, name) for name in ("person", "device"))
+    return Message(
+        destination=destination,
+        title=f"For {person}",
+        text=f"{said[:200]}, in {PurePosixPath(event.project).name[:100]} on {device}.",
+        expires_at=expires_at,
+    )

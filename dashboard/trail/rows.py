@@ -1,0 +1,107 @@
+"""One action's row, from all that its events say."""
+
+from dashboard.trail.events import Event, Sighting, mapping, summary_of, text
+from dashboard.trail.models import CHANGE, MENTION, Action, Entry, Outcome, Turn, Verdict
+from dashboard.trail.outcomes import fate
+
+Story = list[tuple[Entry, Sighting]]
+
+MOST_FILES = 100
+_STRENGTH = ["", Verdict.ALLOWED, Verdict.FLAGGED, Verdict.ASKED, Verdict.BLOCKED]
+_TASKS = {"context": "Context", "repository": "Context", "injection": "Prompt", "gate": "Gate"}
+
+
+def chief_of(story: Story) -> Sighting:
+    """The guard's own record describes an action best, a batch's copy worse, and a remark worst."""
+
+    def rank(sighting: Sighting) -> tuple[int, int]:
+        detail = {"Ruling": 0, "Report": 0, "PostToolBatch": 1}.get(sighting.event.name, 2)
+        return _STRENGTH.index(sighting.judged.verdict), detail
+
+    return max((sighting for _, sighting in story), key=rank)
+
+
+def row_of(chief: Sighting, story: Story, turn: Turn) -> Action:
+    event, judged = chief.event, chief.judged
+    events = [sighting.event for _, sighting in story]
+    rulings = [each for each in events if each.ruling]
+    reports = sorted((each for each in events if each.report), key=lambda each: not each.verdict)
+    found = [each for each in reports if each.verdict]
+    # The row names the rule that stopped the call.
+    deciders = [judged, *rulings] if judged.verdict == Verdict.BLOCKED else [*rulings, judged]
+    deciders += found if chief.kind == Action.Kind.TOOL else []
+    named = [rule for decider in deciders for rule in decider.rules]
+    seen = {sighting.event.name: sighting for _, sighting in story}
+    tool, summary = describe(chief)
+    ran = seen.get("PostToolUse") or seen.get("PostToolUseFailure")
+    ran_as = summary_of(ran.call) if ran else summary
+    trimmed = any(each.context.get("trimmed") for each in events)
+    remarks = [text(each.ruling, "reason") for each in rulings[:1]]
+    remarks += [text(each.report, "text") for each in reports]
+    action = Action(
+        key=chief.key,
+        session=event.session,
+        turn=event.turn,
+        kind=chief.kind,
+        happened_at=min(sighting.event.time or entry.logged_at for entry, sighting in story),
+        person=text(event.context, "person"),
+        device=text(event.context, "device"),
+        project=event.project,
+        tool=tool[:200],
+        summary=summary,
+        rewritten="" if trimmed or ran_as == summary else ran_as,
+        judged_seq=next((e.seq for e, each in story if each is chief and judged.verdict), None),
+        verdict=max((each.verdict for each in (judged, *found)), key=_STRENGTH.index),
+        severity=next(filter(None, (decider.severity for decider in deciders)), ""),
+        rule=next(iter(named), ""),
+        would=judged.would,
+        remark=". ".join(remark.rstrip(".") for remark in remarks) if reports else "".join(remarks),
+        **fate(chief, seen, turn)._asdict(),
+    )
+    if action.outcome == Outcome.RAN:
+        changes = (each for each in judged.effects if text(each, "kind") in ("write", "delete"))
+        paths = dict.fromkeys(text(each, "path") for each in changes)
+        action.files = [path for path in paths if path and not path.startswith("/dev/")][
+            :MOST_FILES
+        ]
+    rules = dict.fromkeys(named + [rule for each in reports for rule in each.rules])
+    searched = (summary, action.rewritten, action.remark, tool, action.project)
+    action.text = "\n".join((*searched, action.person, action.device, *rules)).casefold()
+    return action
+
+
+def describe(sighting: Sighting) -> tuple[str, str]:
+    """What the feed shows as the tool, and as the command or path."""
+    event = sighting.event
+    match sighting.kind:
+        case Action.Kind.PROMPT | Action.Kind.LOOP if event.ruling:
+            return sighting.kind.title(), text(event.ruling, "reason")
+        case Action.Kind.LOOP:
+            return "Loop", text(next(iter(event.matches), {}), "excerpt")
+        case Action.Kind.PROMPT:
+            return "Prompt", _matched_part(event)
+        case Action.Kind.SETTINGS:
+            return "Settings", CHANGE + (text(event.body, "file_path") or "a settings file")
+        case Action.Kind.STOP:
+            reason = text(event.ruling, "reason") or "A hook sent Claude back to work"
+            return text(event.ruling, "event") or event.name, reason
+        case Action.Kind.TASK:
+            return _TASKS.get(text(event.report, "task"), "Notice"), text(event.report, "text")
+        case Action.Kind.FIGURES:
+            return "Session", text(event.report, "text")
+        case Action.Kind.UNREADABLE:
+            return "Unreadable", f"Unreadable event: {text(event.context, 'unreadable')}"
+        case Action.Kind.GAP:
+            gap = mapping(event.context, "gap")
+            count = f" ({gap['events']!r})" if "events" in gap else ""
+            return "Gap", f"Events lost{count}: {text(gap, 'cause')}"
+    return text(sighting.call, "tool_name"), summary_of(sighting.call)
+
+
+def _matched_part(prompt: Event) -> str:
+    """The words that a rule matched, or the file that the prompt would attach."""
+    excerpt = text(next(iter(prompt.matches), {}), "excerpt")
+    for effect in prompt.effects:
+        if text(effect, "source") == excerpt and (path := text(effect, "path")):
+            return MENTION + path
+    return excerpt

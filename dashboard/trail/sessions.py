@@ -1,0 +1,93 @@
+"""Sessions, their turns and their figures, from the events that name them."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import Count, Q
+from django.template.defaultfilters import pluralize
+
+from dashboard.trail.events import Event, fingerprint, text
+from dashboard.trail.models import Action, Entry, Session, Turn, Verdict
+
+
+class Figures(NamedTuple):
+    duration: timedelta
+    calls: int
+    blocks: int
+    files: list[str]
+
+    @property
+    def length(self) -> str:
+        minutes, seconds = divmod(round(self.duration.total_seconds()), 60)
+        hours, minutes = divmod(minutes, 60)
+        return (
+            f"{hours} h {minutes} min" if hours else f"{minutes} min" if minutes else f"{seconds} s"
+        )
+
+    def __str__(self) -> str:
+        counts = {"call": self.calls, "block": self.blocks, "file": len(self.files)}
+        said = ", ".join(f"{count:,} {noun}{pluralize(count)}" for noun, count in counts.items())
+        return f"Ended after {self.length}: {said} touched"
+
+
+def figures(session: Session, until: datetime) -> Figures:
+    actions = Action.objects.filter(session=session.key, happened_at__lte=until).order_by()
+    counts = actions.aggregate(
+        calls=Count("id", filter=Q(kind=Action.Kind.TOOL)),
+        blocks=Count("id", filter=Q(verdict=Verdict.BLOCKED)),
+    )
+    touched = actions.exclude(files=[]).values_list("files", flat=True)
+    files = sorted({path for paths in touched for path in paths})
+    return Figures(until - session.started_at, files=files, **counts)
+
+
+def update_sessions(events: list[tuple[Entry, Event]]) -> list[Session]:
+    sessions = Session.objects.in_bulk({event.session for _, event in events})
+    for entry, event in events:
+        if not (key := event.session):
+            continue
+        when = event.time or entry.logged_at
+        who = {name: text(event.context, name) for name in ("person", "device")}
+        session = sessions.get(key) or Session(key, **who, started_at=when, last_at=when)
+        if when <= session.started_at:
+            session.started_at, session.project = when, event.project
+        session.last_at = max(session.last_at, when)
+        session.has_figures |= text(event.report, "task") == "figures"
+        sessions[key] = session
+    return Session.objects.bulk_create(
+        sessions.values(),
+        update_conflicts=True,
+        unique_fields=["key"],
+        update_fields=["project", "started_at", "last_at", "has_figures"],
+    )
+
+
+def update_figures(sessions: Iterable[Session], seq: int) -> None:
+    """Events can arrive after their session's end, so its row is counted afresh."""
+    for session in (each for each in sessions if each.has_figures):
+        for row in Action.objects.filter(session=session.key, kind=Action.Kind.FIGURES):
+            row.summary, row.changed_seq = str(figures(session, row.happened_at)), seq
+            row.save(update_fields=["summary", "changed_seq"])
+
+
+def update_turns(events: list[Event]) -> list[str]:
+    """Note what `events` say about their turns, and give the keys of those turns."""
+    names = ("Stop", "StopFailure", "SessionEnd", "Interrupt", "PermissionRequest")
+    telling = [event for event in events if event.name in names]
+    turns = Turn.objects.in_bulk({event.turn for event in telling})
+    for event in telling:
+        turn = turns.setdefault(event.turn, Turn(key=event.turn))
+        if event.name == "PermissionRequest":
+            turn.dialogs.append(fingerprint(event.body))
+        elif event.name == "Interrupt":
+            turn.dismissed |= text(event.body, "reason") == "permission_denied"
+        else:
+            turn.ended = True
+    Turn.objects.bulk_create(
+        turns.values(),
+        update_conflicts=True,
+        unique_fields=["key"],
+        update_fields=["ended", "dismissed", "dialogs"],
+    )
+    return list(turns)
