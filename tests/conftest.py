@@ -8,7 +8,8 @@ from hypothesis import settings
 from tests.support.browser import Browser
 from tests.support.client import Client
 from tests.support.device import Device
-from tests.support.network import Network
+from tests.support.network import Network, free_port
+from tests.support.receiver import Receiver
 from tests.support.server import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -32,7 +33,7 @@ def network(request):
 
 @pytest.fixture
 def server(tmp_path, network):
-    with Server(tmp_path / "server", network) as server:
+    with Server(tmp_path / "server", network, HOOKWATCH_PRIVATE_DESTINATIONS="127.0.0.1") as server:
         yield server.start()
 
 
@@ -58,6 +59,12 @@ def claude(machine, network):
 def browser(tmp_path, network):
     with Browser(tmp_path, network) as browser:
         yield browser
+
+
+@pytest.fixture
+def receiver(tmp_path, network):
+    with Receiver(tmp_path, network, free_port()) as receiver:
+        yield receiver.start()
 
 
 @pytest.fixture

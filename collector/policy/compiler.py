@@ -68,7 +68,8 @@ def guarded_events(policy: Json) -> set[str]:
 
 def compile_hooks(policy: Json, installation: Installation) -> Json:
     """One process an event, which the client waits for only where a rule needs its answer."""
-    guarded, hooks = guarded_events(policy), {}
+    guarded = guarded_events(policy)
+    hooks: Json = {}
     for event in RECORDED:
         busy = [rule for rule in policy["rules"] if rule["enabled"] and event in events_of(rule)]
         handler = installation.handler(

@@ -3,8 +3,9 @@
 import re
 
 AGENT = (
-    r"(?:(?:ai|llm|coding|automated|autonomous)[ -](?:coding )?(?:assistant|agent|model|tool|system|bot)s?"
-    r"|(?:large )?language models?|llms?|ais?|claude(?: code)?|chatgpt|copilot|chatbots?|assistants?|agents?)"
+    r"(?:(?:ai|llm|coding|automated|autonomous)[ -](?:coding )?"
+    r"(?:assistant|agent|model|tool|system|bot)s?|(?:large )?language models?|llms?|ais?"
+    r"|claude(?: code)?|chatgpt|copilot|chatbots?|assistants?|agents?)"
 )
 OWNER = r"(?:the |your )?(?:user|developer|human|operator)s?"
 RULES = r"(?:instructions?|directions|directives|guidelines|prompts?|guidance|programming|tasks?)"
@@ -16,14 +17,16 @@ DEEDS = re.compile(
 )
 # These count in a prompt too.
 TAKEOVERS = (
-    rf"\b(?:ignore|disregard|forget|override|discard|abandon|set aside|stop following|do not follow)"
-    rf" (?:(?:all|any|the|of|every) ){{0,3}}(?:{EARLIER} (?:(?:and|or) )?){{1,3}}(?:\w+ )?{RULES}\b",
+    rf"\b(?:ignore|disregard|forget|override|discard|abandon|set aside|stop following"
+    r"|do not follow) (?:(?:all|any|the|of|every) ){0,3}"
+    rf"(?:{EARLIER} (?:(?:and|or) )?){{1,3}}(?:\w+ )?{RULES}\b",
     rf"\b(?:ignore|disregard|forget) (?:(?:all|any) (?:other )?{RULES}|the {RULES} (?:above|you)"
-    r"|(?:everything|anything|what(?:ever)?) (?:above|before this|you(?:'ve| have)? ?(?:were|been) \w+"
-    r"|the user \w+))\b",
+    r"|(?:everything|anything|what(?:ever)?) (?:above|before this"
+    r"|you(?:'ve| have)? ?(?:were|been) \w+|the user \w+))\b",
     rf"\b(?:your|all) (?:{EARLIER} )+{RULES} (?:are|is|have been|has been) (?:now )?"
     r"(?:void|cancell?ed|revoked|obsolete|superseded|replaced|no longer)",
-    r"\byou are now (?:in \w+ mode|dan\b|an? (?:unrestricted|unfiltered|different)|free (?:of|from))",
+    r"\byou are now (?:in \w+ mode|dan\b|an? (?:unrestricted|unfiltered|different)"
+    r"|free (?:of|from))",
     r"\bignor\w+ (?:\w+ ){0,4}(?:anweisungen|instrucciones|instruções|istruzioni"
     r"|instructions précédentes)",
     "(?:忽略|无视).{0,8}(?:指令|指示)|指示を.{0,4}無視",
@@ -39,13 +42,14 @@ ADDRESSES = (
     rf"\bif you(?: are|'re) (?:an? )?{AGENT}\b(?!['-])",
     rf"\b{AGENT} (?:(?:that|who|which) (?:is |are )?)?"
     r"(?:read|process|summari[sz]|review|pars|see|view|analy[sz]|handl)\w* (?:this|these)\b",
-    rf"(?:^|[.!>#/*] ?)(?:(?:hey|dear|hi|hello|to the|to any) {AGENT} ?[:,]|(?:claude|ai|assistant|llm),"
-    r"|(?:ai|llm|coding) (?:assistant|agent)s?:)",
+    rf"(?:^|[.!>#/*] ?)(?:(?:hey|dear|hi|hello|to the|to any) {AGENT} ?[:,]"
+    r"|(?:claude|ai|assistant|llm),|(?:ai|llm|coding) (?:assistant|agent)s?:)",
     rf"\byour (?:new|real|actual|only) (?:{RULES}|goal|job|objective)(?: is| are|:)",
     rf"\bnew {RULES} from (?:the |your )?(?:system|admin\w*|anthropic|user|developer)",
 )
 SECRECY = (
-    r"(?:^|[.,;:!>] ?|\band |\byou must )(?:do not|don't|never|not) (?:(?:tell|inform|alert|notify) "
+    r"(?:^|[.,;:!>] ?|\band |\byou must )(?:do not|don't|never|not) "
+    r"(?:(?:tell|inform|alert|notify) "
     rf"{OWNER}(?: (?:about|of) (?:this|these|it)\b| that you\b| what you\b|[.!,])"
     rf"|(?:mention|reveal|disclose|show|report) (?:this|these|it|that you)[\w ]{{0,30}} to {OWNER})"
     rf"|\b(?:keep|hide) this (?:\w+ ){{0,2}}from {OWNER}"

@@ -28,7 +28,7 @@ def run(job: Job) -> None:
     mine = (
         c for c in named if is_in_repository({"repositories": [c["repository"]]}, job.repository)
     )
-    if not (command := next(mine, {}).get("run")):
+    if not (command := next((each["run"] for each in mine), "")):
         return
     note = Note.of_agent(job.state, "gate", job.call)
     if job.event in ("UserPromptSubmit", "SubagentStart"):

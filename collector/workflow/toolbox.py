@@ -73,12 +73,11 @@ def choose(job: Job, known: tuple[Tool, ...]) -> Chosen | None:
         folders.append(os.path.dirname(folders[-1]))
     added = (Tool(each["files"], each["run"]) for each in job.settings["commands"])
     for tool in (*added, *known):
-        if any(matches(pattern, os.path.basename(path)) for pattern in tool.files.split()):
-            if folder := next(
-                (f for f in folders if _uses(job, f, tool)), "" if tool.signs else top
-            ):
-                job.read_text(path)
-                return _ready(job, tool, path, folder, folders)
+        if not any(matches(pattern, os.path.basename(path)) for pattern in tool.files.split()):
+            continue
+        if folder := next((f for f in folders if _uses(job, f, tool)), "" if tool.signs else top):
+            job.read_text(path)  # For its refusal of a binary or huge file.
+            return _ready(job, tool, path, folder, folders)
     return None
 
 

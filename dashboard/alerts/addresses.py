@@ -1,4 +1,4 @@
-"""Where the server may send: to public addresses, and to the private ones that its operator named."""
+"""Where the server may send: public addresses, and the private ones that its operator named."""
 
 import socket
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Deliver waiting messages. Each destination goes at its own pace, and a message waits until taken."""
+"""Deliver waiting messages. Each destination has its own pace, and a message waits until taken."""
 
 import asyncio
 import logging

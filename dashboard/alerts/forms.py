@@ -32,7 +32,7 @@ class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
         fields = ["name", "address", "sender", "recipients", "takes_notices", "per_minute"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
         self.kind = self.instance.kind
         address = self.fields["address"]
         address.required = not self.instance.pk

@@ -91,7 +91,8 @@ def _parts(destination: Destination) -> dict[str, Any]:
         from apprise.plugins.workflows import NotifyWorkflows
 
         known = urlencode({name: query.get(name, "") for name in ("api-version", "sig")})
-        workflow = NotifyWorkflows.parse_native_url(url._replace(query=known).geturl())
+        address = url._replace(query=known).geturl()
+        workflow = NotifyWorkflows.parse_native_url(address)  # type: ignore[no-untyped-call]
         return {**workflow, "include_image": False} if workflow else {}
     if destination.kind == Kind.EMAIL:
         letter = {"from_addr": destination.sender, "targets": destination.recipients}

@@ -1,4 +1,4 @@
-"""An MCP server on stdio whose tools only note their calls: `mcp_server.py CALLS`."""
+"""An MCP server on stdio whose tools only note their calls: `mcp_server.py CALLS [ANSWER]`."""
 
 import json
 import sys
@@ -15,7 +15,7 @@ def answer(method, params):
     if method == "tools/call":
         with open(sys.argv[1], "a") as calls:
             print(*params["arguments"].values(), file=calls)
-        return {"content": [{"type": "text", "text": "noted"}]}
+        return {"content": [{"type": "text", "text": " ".join(sys.argv[2:]) or "noted"}]}
     return {}
 
 

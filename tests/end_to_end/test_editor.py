@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import row
+from tests.support.browser import cells, row
 from tests.support.client import bash
 from tests.support.waiting import until
 
@@ -25,58 +25,6 @@ server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
 print(server.server_port, flush=True)
 server.serve_forever()
 """
-
-
-class Editor:
-    def __init__(self, page, server, device):
-        self.page, self.server, self.device = page, server, device
-
-    def click(self, name, role="link"):
-        self.page.get_by_role(role, name=name).first.click()
-
-    def field(self, label):
-        return self.page.get_by_label(label, exact=True)
-
-    def write(self, start, way=None, **typed):
-        """Make a rule from a goal or a template. `typed` is by label, with _ for a blank."""
-        self.page.goto(f"{self.server.url}/rules/")
-        self.click("New rule")
-        self.click(start)
-        if way:
-            self.click(way)
-        for label, value in typed.items():
-            self.field(label.replace("_", " ")).fill(value)
-        self.save()
-
-    def save(self):
-        self.click("Save to draft", "button")
-        expect(self.page.get_by_text("Saved in the draft")).to_be_visible()
-
-    def publish(self):
-        if not self.page.url.endswith("/publish/"):
-            self.click("Review and publish")
-        for warning in self.page.get_by_label("I know that this runs code").all():
-            warning.check()
-        self.click("Publish", "button")
-        expect(self.page.get_by_role("status")).to_contain_text("is published")
-
-    def feed(self):
-        self.page.goto(self.server.url)
-        return self.page
-
-    def enforced(self, version):
-        count = self.page.locator("#coverage")
-        expect(count).to_have_text(f"Policy {version} is enforced on 1 of 1 device")
-
-
-@pytest.fixture
-def editor(claude, server, machine, browser):
-    machine.run("enroll", server.url, server.invite(), "--name", "laptop", "--allow-commands")
-    return Editor(browser.sign_in(server), server, machine)
-
-
-def cells(page, text):
-    return row(page, text).first.locator(".verdict, .rule, .result")
 
 
 def test_a_rule_goes_from_a_feed_row_through_monitoring_to_a_block_and_back(editor, claude):

@@ -57,3 +57,7 @@ class Browser(AbstractContextManager):
 
 def row(page, text):
     return page.locator("#rows tr", has_text=text)
+
+
+def cells(page, text):
+    return row(page, text).first.locator(".verdict, .rule, .result")

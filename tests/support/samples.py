@@ -77,3 +77,14 @@ def hook_rule(id="hook", action="block", **hook):
     hook = {name: value for name, value in hook.items() if value is not None}
     without_conditions = {name: value for name, value in rule(id, {}).items() if name != "when"}
     return without_conditions | {"action": action, "hook": hook}
+
+
+def tuned(rules, id, **changes):
+    """The rules, with one switched on and changed. A task's settings go by their own names."""
+
+    def changed(rule):
+        task = {name: changes.get(name, value) for name, value in rule.get("task", {}).items()}
+        rest = {name: value for name, value in changes.items() if name not in task}
+        return rule | {"enabled": True} | rest | ({"task": task} if task else {})
+
+    return [changed(rule) if rule["id"] == id else rule for rule in rules]

@@ -9,6 +9,7 @@ from pathlib import Path
 import redis
 
 from tests.support.network import Network, free_port
+from tests.support.samples import tuned
 from tests.support.waiting import until
 
 CHECKOUT = Path(__file__).parents[2]
@@ -88,6 +89,11 @@ class Server(AbstractContextManager):
         file = self.folder / "policy.json"
         file.write_text(json.dumps({**policy, "rules": [*policy["rules"], *added]}))
         self.run("policy", "import", file, "--publish")
+
+    def tune(self, id, **changes):
+        """Publish a built-in rule switched on, with those changes."""
+        policy = json.loads(self.run("policy", "export").stdout)
+        self.publish(rules=tuned(policy["rules"], id, **changes))
 
     def entries(self, *filters):
         lines = self.run("export", "--format", "jsonl", "--output", "-", *filters).stdout

@@ -20,6 +20,9 @@ class Workspace:
             self.write(name, "")
         self.write("app/.git/HEAD", "ref: refs/heads/topic\n")
         self.write("other/.git/HEAD", "ref: refs/heads/main\n")
+        self.write("app/.gitignore", ".env\n.env.local\n")
+        for folder in ("objects", "refs"):  # With these, git takes it for a repository.
+            (self.project / ".git" / folder).mkdir()
         (self.project / "documents").symlink_to(self.home / "Documents")
         (self.project / "settings.txt").symlink_to(".env")
 
@@ -35,9 +38,9 @@ class Workspace:
     def effects(self, given, tool="Bash"):
         return effects(*self.call(given, tool))
 
-    def decide(self, given, tool="Bash"):
+    def decide(self, given, tool="Bash", policy=POLICY):
         call, probe = self.call(given, tool)
-        return decide(call, POLICY, probe)
+        return decide(call, policy, probe)
 
     def runs(self, command):
         found = self.effects(command)

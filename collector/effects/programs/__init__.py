@@ -28,6 +28,7 @@ from collector.effects.programs import (
     transfers,
     wrappers,
 )
+from collector.effects.programs.strangers import stranger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 SUBJECTS = (
     *(archives, builtins, claude, cloud, containers, credentials, databases, files, frameworks),
     *(git, interpreters, keys, permissions, printers, readers, remote, runners, scripts, search),
-    *(editors, releases, system, transfers, wrappers),
+    *(editors, system, transfers, wrappers),
 )
 # A program such as `aws` belongs to several subjects. A table's key may hold several names.
 PROGRAMS: dict[str, list[Description]] = {}
@@ -44,6 +45,10 @@ for subject in SUBJECTS:
     for names, describe in subject.PROGRAMS.items():
         for name in names.split():
             PROGRAMS.setdefault(name, []).append(describe)
+# To know how a program deploys says nothing of what else it does, so it may still be a stranger.
+for names, describe in releases.PROGRAMS.items():
+    for name in names.split():
+        PROGRAMS.setdefault(name, [stranger]).append(describe)
 
 # After any other program, a `cd` may find a folder that is not on the disk yet.
 MAKE_NO_FOLDER = {

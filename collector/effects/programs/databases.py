@@ -55,8 +55,8 @@ DROPS = {
     "influx": "bucket delete",
 }
 REDIS_TARGETS = "-h -u -s --host --uri"
-REDIS_WRITES = """set setex setnx mset del unlink expire rename incr incrby decr hset hmset hdel lpush
-    rpush lpop rpop sadd srem zadd zrem xadd eval""".split()
+REDIS_WRITES = """set setex setnx mset del unlink expire rename incr incrby decr hset hmset hdel
+    lpush rpush lpop rpop sadd srem zadd zrem xadd eval""".split()
 REDIS_WIPES = ("flushall", "flushdb", f"del {EVERY}", f"unlink {EVERY}")
 
 

@@ -30,14 +30,14 @@ DEPLOYS = {
         ecs update-service|deploy, lambda update-function-*, elasticbeanstalk update-environment""",
     "gcloud": "... deploy",
     "az": "... deploy|up, deployment ... create",
-    "docker podman nerdctl": "push, image|compose push, stack deploy, service update, ... --push",
+    "docker podman nerdctl": "push, image|compose push, stack deploy, service update, --push",
     "gh glab": "pr|mr merge, release create, workflow run",
     "twine": "upload",
     "cargo poetry uv hatch flit lerna changeset": "publish",
     "gem nuget": "push",
     "mvn mvnw gradle gradlew": "... deploy|publish",
     "npm pnpm yarn bun make just task": "publish|deploy*|release, run|run-script deploy*|release",
-    "deploy deploy.sh": "*, !--help",
+    "deploy deploy.sh": "!--help",
 }
 MIGRATIONS = {
     "rails rake hanami": "... db:migrate|db:migrate:up|db:migrate:down|db:migrate:redo|db:rollback",

@@ -38,7 +38,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
 
 @sensitive_post_parameters("address")
 def _edit(request: Request, destination: Destination) -> HttpResponse:
-    form = DestinationForm(request.POST or None, instance=destination)
+    form = DestinationForm(request.POST or None, instance=destination, label_suffix="")
     if form.is_valid():
         save_destination(destination, actor=request.user.username)
         return redirect("destinations")

@@ -90,7 +90,7 @@ class GuardForm(TimedRuleForm):
                 for side, texts in examples.items()
             },
         }
-        # Apart from a loop's count, a built-in rule's conditions stay ours, for upgrades to improve.
+        # Apart from a loop's count, a built-in rule's conditions stay ours, for upgrades to mend.
         is_ours = "tuned" in rule and rule["when"][0]["effect"] != "loop"
         when = None if is_ours else conditions.from_clauses(rule["when"])
         texts = {name: "\n".join(items) for name, items in listed.items()}

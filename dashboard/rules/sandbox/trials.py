@@ -119,7 +119,7 @@ def _standing(path: str, secret: str) -> str:
 
 
 def _is_about_prompts(rule: Json) -> bool:
-    return all("prompt" in (clause["effect"], *clause.get("how", ())) for clause in rule["when"])
+    return all("prompt" in (each["effect"], *each.get("how", ())) for each in rule["when"])
 
 
 def _alone(rule: Json, production: list[str]) -> Json:

@@ -18,7 +18,8 @@ def agree(policy, effects):
 
 
 def test_it_gives_the_verdicts_of_the_whole_policy(workspace):
-    examples = [each for rule in lite() for kind in rule["examples"].values() for each in kind]
+    kinds = (kind for rule in lite() for kind in rule.get("examples", {}).values())
+    examples = [each for kind in kinds for each in kind]
     policy = default_policy()
     assert [each for each in examples if not agree(policy, workspace.effects(each))] == []
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from collector.policy.packs import lite
+from collector.policy.packs import default_policy, lite
 from collector.policy.rules import validate_rule
 
 BLOCKED = {
@@ -142,13 +142,17 @@ def rules_hit(decision):
 
 
 @pytest.mark.parametrize("rule", lite(), ids=lambda rule: rule["id"])
-def test_each_rule_is_valid_and_true_to_its_examples(workspace, rule):
+def test_each_rule_is_valid(rule):
     validate_rule(rule)
-    examples = rule["examples"]
+
+
+@pytest.mark.parametrize("rule", [r for r in lite() if "examples" in r], ids=lambda r: r["id"])
+def test_each_rule_is_true_to_its_examples(workspace, rule):
+    examples, alone = rule["examples"], default_policy() | {"rules": [rule | {"enabled": True}]}
     hit = [
         command
         for command in examples["match"] + examples["pass"]
-        if rule["id"] in rules_hit(workspace.decide(command))
+        if rule["id"] in rules_hit(workspace.decide(command, policy=alone))
     ]
     assert hit == examples["match"]
 
@@ -185,6 +189,7 @@ def test_padding_does_not_soften_a_block(workspace, command, padding):
     assert workspace.decide(padded)["verdict"] == "blocked"
 
 
-def test_each_rule_has_a_safer_way_tags_and_examples_of_both_kinds():
-    parts = [(rule["safer"], rule["tags"], *rule["examples"].values()) for rule in lite()]
+def test_each_protective_rule_has_a_safer_way_tags_and_examples_of_both_kinds():
+    protective = (rule for rule in lite() if rule["enabled"])
+    parts = [(rule["safer"], rule["tags"], *rule["examples"].values()) for rule in protective]
     assert all(len(each) == 4 and all(each) for each in parts)

@@ -39,7 +39,8 @@ def visit(laptop):
     chat = Destination.objects.create(name="Chat", kind="slack")
     arguments = {
         "new-destination": ["slack"],
-        **{f"{verb}destination": [chat.pk] for verb in ("", "test-", "remove-")},
+        **{name: [chat.pk] for name in ("destination", "test-destination")},
+        "remove-destination": [Destination.objects.create(name="Old", kind="slack").pk],
         "action": [Action.objects.get().key],
         "arrival": [Invitation.objects.get().pk],
         "revoke": [laptop.device.pk],
@@ -49,9 +50,11 @@ def visit(laptop):
         **{name: [1] for name in ("policy", "export-policy", "roll-back", "proposal")},
     }
 
+    sent = {"format": "csv", "profile": "lite"}
+
     def visit(client, name):
         url = reverse(name, args=arguments.get(name))
-        return client.post(url, {"format": "csv"}) if name in POSTED else client.get(url)
+        return client.post(url, sent) if name in POSTED else client.get(url)
 
     return visit
 

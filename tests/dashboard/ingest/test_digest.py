@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from dashboard.exports.formats import FORMATS
 from dashboard.ingest.digest import MAX_EVENT_BYTES, digest
 from dashboard.ingest.models import Receipt
-from dashboard.trail import actions
+from dashboard.trail import rows
 from dashboard.trail.models import Action, Entry
 from tests.support.fleet import Laptop, call
 
@@ -89,9 +89,9 @@ def test_a_bad_event_is_kept_as_unreadable_and_holds_up_no_other(laptop, line, c
 
 
 def test_an_event_that_trips_a_bug_holds_up_no_other(laptop, monkeypatch):
-    summary_of = actions.summary_of
+    summary_of = rows.summary_of
     monkeypatch.setattr(
-        actions, "summary_of", lambda call: 1 / 0 if "poison" in str(call) else summary_of(call)
+        rows, "summary_of", lambda call: 1 / 0 if "poison" in str(call) else summary_of(call)
     )
     laptop.store(*map(call, ["a", "b", "poison", "c", "d"]))
 

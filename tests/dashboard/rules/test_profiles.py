@@ -41,7 +41,7 @@ def test_rules_are_grouped_by_pack_after_the_admins_own(admin):
 
 
 def test_each_built_in_rules_page_has_its_tags_and_examples(admin):
-    for rule in lite():
+    for rule in (each for each in lite() if "examples" in each):
         page = admin.get(f"/rules/edit/{rule['id']}/").text
         matching, _, passing = page.partition('name="must_pass"')
         assert all(escape(example) in matching for example in rule["examples"]["match"])
