@@ -26,7 +26,7 @@ if __name__ == "__main__":
         # The link is read once, so that an upgrade never mixes two versions in one process.
         sys.path.insert(0, os.readlink(os.path.join(os.path.dirname(__file__), "current")))
         status = __import__(ROLES[role], fromlist=["main"]).main(state)
-    except Exception as error:
+    except (Exception, KeyboardInterrupt) as error:
         status = 0
         if role == "guard":
             # Status 2 blocks in every client, also one that does not know `onFailure`.

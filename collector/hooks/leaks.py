@@ -16,6 +16,7 @@ def examine(effects: list[Json], rules: list[Json], probe: Probe) -> list[Json]:
     ways = {how for clause in clauses if clause["effect"] == "secret" for how in clause["how"]}
 
     def standing(path: str, secret: str) -> str:
+        path = probe.resolve(path)
         if secret.encode(errors="replace") in probe.read(path):
             return ""  # It is there already, and the edit only passes by it.
         if not (top := top_of(probe, path)):

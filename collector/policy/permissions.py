@@ -11,6 +11,7 @@ Json = dict[str, Any]
 TOOLS = """Bash Monitor PowerShell Read Grep Glob Write Edit MultiEdit NotebookEdit WebFetch
     WebSearch Agent Skill""".split()
 _ENTRY = re.compile(r"([A-Z]\w*)(?:\(([^()\n]*[^()\s\\])\))?|mcp__[\w-]+(?:__\*)?")
+_CHECKED_AS = dict.fromkeys(("Write", "MultiEdit", "NotebookEdit"), "Edit") | {"Glob": "Read"}
 # An entry must never refuse more than its rule does, and it has no way to say these.
 _NARROWING = {"except", "zones", "how", "recursive", "exists", "at_most"}
 
@@ -21,8 +22,23 @@ def entry_fault(entry: str) -> str:
         return f"{entry} is several entries, which together match nothing. Give one."
     if not (parts := _ENTRY.fullmatch(entry)):
         return f"{entry} is not a permission rule. Write it like Bash(git push *) or Edit(*.py)."
-    if parts[1] == "WebFetch" and parts[2] and not parts[2].startswith("domain:"):
+    tool, pattern = parts[1], parts[2] or ""
+    if tool == "WebFetch" and pattern and not re.fullmatch("domain:[^/]+", pattern):
         return f"{entry} matches nothing. Write it like WebFetch(domain:host.example)."
+    if tool == "WebSearch" and re.search("[*?]", pattern):
+        return f"Claude Code skips {entry}, as a search takes no wildcard. Write its exact words."
+    if pattern == ":*" or (":*" in pattern and tool in ("Read", "Edit", *_CHECKED_AS)):
+        return f"Claude Code skips {entry}. Only a command can end in :*, like Bash(git push:*)."
+    return ""
+
+
+def _deny_fault(entry: str) -> str:
+    """`if` takes some entries that `permissions.deny` passes over."""
+    tool, bracket, rest = entry.partition("(")
+    if fault := entry_fault(entry):
+        return fault
+    if bracket and tool in _CHECKED_AS:
+        return f"{entry} denies nothing. Write {_CHECKED_AS[tool]}({rest}, which covers {tool} too."
     return ""
 
 
@@ -59,6 +75,8 @@ def _as_gitignore(path: str) -> str:
     """The client writes the root as `//`, and reads any other path from the working directory."""
     if path.startswith("/"):
         return f"/{path}"
+    if path.startswith("./") and path.endswith("/**"):
+        return f"{path}/*"  # Without this, the client matches a folder of that name at any depth.
     return path if path.startswith(("~/", "./", "**/")) else f"**/{path}"
 
 
@@ -71,7 +89,7 @@ def deny_faults(rule: Json) -> Iterator[PolicyError]:
     if rule.get("from") or rule.get("until"):
         yield PolicyError("deny", f"{lead}, and has no clock. Drop it, or the time window.")
     if isinstance(rule["deny"], list):
-        yield from (PolicyError("deny", fault) for fault in map(entry_fault, rule["deny"]) if fault)
+        yield from (PolicyError("deny", fault) for fault in map(_deny_fault, rule["deny"]) if fault)
     elif not derived_entries(rule):
         cure = "Write the entries yourself, such as Read(./.env)."
         yield PolicyError("deny", f"No permission rule says what these conditions do. {cure}")

@@ -12,6 +12,7 @@ Json = dict[str, Any]
 # A line that holds none of these is not worth parsing.
 SIGNS = (b"hook error: ", b"hook feedback:", b'"hook_blocking_', b'"hook_stopped_', b"by_hook")
 _AGENT = "Agent hook condition was not met: "
+_BARE_EVENTS = ("UserPromptSubmit", "PostToolBatch")
 _IN_RESULT = re.compile(r"(PreToolUse):\S+ hook error: |(Task\w+) hook feedback:\n")
 _FEEDBACK = re.compile(r"(\w+) hook feedback:\n")
 _BEFORE_PROMPT = re.compile(r"(\w+) operation blocked by hook:\n")
@@ -57,13 +58,14 @@ def ruling_on(refusal: Refusal, rules: list[Json], is_shared: Callable[[str], bo
     for rule in rules:
         if refusal.text.startswith(lead := f"[{_label(rule)}]: "):
             return _ruling(refusal, rule, refusal.text.removeprefix(lead))
-    # For an agent, and for a prompt that is refused, the client keeps only the reason.
+    # For an agent, and on these events, the client keeps only the reason.
     kind = "agent" if refusal.text.startswith(_AGENT) else "prompt"
     reason = refusal.text.removeprefix(_AGENT)
     for rule in rules:
         if rule["hook"]["type"] in JUDGES and reason.startswith(f"({rule['id']})"):
             return _ruling(refusal, rule, reason)
-    is_bare = kind == "agent" or (refusal.event == "UserPromptSubmit" and reason[:1] != "[")
+    is_unlabelled = not reason.startswith(("[", "Hookwatch blocked"))
+    is_bare = kind == "agent" or (refusal.event in _BARE_EVENTS and is_unlabelled)
     rules = [rule for rule in rules if rule["hook"]["type"] == kind]
     if not (is_bare and rules) or is_shared(kind):
         return None
@@ -77,6 +79,8 @@ def _label(rule: Json) -> str:
     hook = rule["hook"]
     if hook["type"] in JUDGES:
         return prompt_of(rule)
+    if hook["type"] == "mcp_tool":
+        return f"{hook['server']}/{hook['tool']}"
     return " ".join([hook.get("command") or hook.get("url", ""), *hook.get("args", ())])
 
 

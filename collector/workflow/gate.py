@@ -8,15 +8,18 @@ import os
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from collector.effects.repository import branch_of
 from collector.policy.scope import is_in_repository
 from collector.policy.secrets import redact
 from collector.workflow import git
-from collector.workflow.job import Job, Json, Skipped
+from collector.workflow.job import Job, Skipped
 from collector.workflow.notes import Note
 from collector.workflow.processes import Process
 from collector.workflow.results import Counts, counts_in, counts_in_junit
+
+Json = dict[str, Any]
 
 GIT_SECONDS = 5
 SHOWN = 3000

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
-from xml.parsers import expat
+from xml.etree import ElementTree
 
 
 class Counts(NamedTuple):
@@ -53,8 +53,6 @@ GO_JSON = _lines(
     r'\{(?:"Time":"[^"\n]*+",)?"Action":"(pass|fail)","Package":"([^"\n]*+)"'
     r'(?:,"Test":"([^"\n]*+)")?.*+'
 )
-ENCODING = re.compile(rb"""<\?xml[^>]{0,80}?encoding\s*=\s*["']([\w.-]+)""")
-WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 
 
 def counts_in(output: str) -> Counts | None:
@@ -118,42 +116,16 @@ def _go_json(text: str) -> Iterator[Counts]:
 
 def counts_in_junit(data: bytes) -> Counts | None:
     """Counted from the test cases, since writers disagree on what a suite's totals include."""
-    cases: list[set[str]] = []  # The names of each one's children.
-    opened: list[tuple[str, set[str]]] = [("", set())]
-
-    def start(name: str, attributes: dict[str, str]) -> None:
-        name, children = name.rpartition(":")[2], set[str]()
-        opened[-1][1].add(name)
-        opened.append((name, children))
-        if name == "testcase":
-            cases.append(children)
-            if attributes.get("status") in ("notrun", "disabled", "skipped"):
-                children.add("skipped")
-
-    parser = expat.ParserCreate("utf-8")
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda name: opened.pop()
-    parser.EntityDeclHandler = _refuse_entities
     try:
-        parser.Parse(data.decode(_encoding_of(data), "replace").lstrip("\ufeff \r\n"), True)
-    except (expat.ExpatError, LookupError, ValueError):
+        root = ElementTree.fromstring(data)
+    except (ElementTree.ParseError, LookupError, ValueError):
         return None
-    if not cases and opened[0][1].isdisjoint(("testsuites", "testsuite")):
+    cases = [
+        {case.get("status"), *(child.tag.rpartition("}")[2] for child in case)}
+        for case in root.iterfind(".//{*}testcase")
+    ]
+    if not cases and "testsuite" not in root.tag:
         return None
-    passed = sum(case.isdisjoint(("failure", "error", "skipped")) for case in cases)
-    return Counts(passed, sum(not case.isdisjoint(("failure", "error")) for case in cases))
-
-
-def _refuse_entities(*declaration: object) -> None:
-    raise ValueError("a report has no use for entities, which can expand without bound")
-
-
-def _encoding_of(data: bytes) -> str:
-    """XML 1.0, appendix F. By itself, expat reads no multi-byte encoding but UTF-8 and UTF-16."""
-    for name in WIDE_ENCODINGS:
-        if data.startswith(("\ufeff".encode(name), "<".encode(name))):
-            return name
-    declared = ENCODING.match(data)
-    name = declared[1].decode() if declared else "utf-8"
-    # Some writers declare the encoding that the text had in memory.
-    return "utf-8" if name.lower().startswith(("utf-16", "utf-32")) else name
+    failed = [case for case in cases if case & {"failure", "error"}]
+    not_passed = {"failure", "error", "skipped", "notrun", "disabled"}
+    return Counts(sum(case.isdisjoint(not_passed) for case in cases), len(failed))

@@ -2,7 +2,7 @@
 
 from collector.effects.repository import top_of
 from collector.policy.leaks import in_words, live_secrets
-from collector.workflow.job import Job
+from collector.workflow.job import Job, Skipped
 
 # A command with none of these writes no file that the engine could name.
 WRITERS = (">", "tee", "cp ", "mv ", "sed", " -o", "dd ", "open(", "write", "install ", "perl")
@@ -10,10 +10,15 @@ MOST_FILES = 20
 
 
 def run(job: Job) -> None:
+    skipped = []
     for path in _written_files(job)[:MOST_FILES]:
         if not (top := top_of(job.probe, path)):
             continue
-        text, name = job.read_text(path), job.name_of(path)
+        try:
+            text, name = job.read_text(path), job.name_of(path)
+        except Skipped as cause:
+            skipped.append(str(cause))
+            continue
         if secrets := live_secrets(text, path):
             from collector.workflow import git
 
@@ -28,6 +33,8 @@ def run(job: Job) -> None:
                     "now, read it from the environment instead, and tell the developer."
                 )
                 job.report("found", found)
+    if skipped:
+        raise Skipped(" and ".join(skipped))
 
 
 def _written_files(job: Job) -> list[str]:

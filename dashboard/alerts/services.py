@@ -28,7 +28,9 @@ MAIL_MODES = {"smtp": "starttls", "smtps": "ssl", "smtp+insecure": "insecure"}
 # What is left of apprise's JSON is what an incoming webhook of Slack or Mattermost takes.
 SLACK_FIELDS = {"message": "text", "version": "", "title": "", "type": "", "attachments": ""}
 # Places where a mention or a link could start. A zero-width space there leaves only text.
-_LIVE = re.compile(r"(?<=@)(?=\w)|(?<=<)|(?<=\])(?=\s*[(\[:])|(?<=:)(?=//)|(?<=&)(?=[#\w]+;)")
+_LIVE = re.compile(
+    r"(?<=@)(?<![A-Za-z0-9]@)|(?<=<)|(?<=\])(?=\s*[(\[:])|(?<=:)(?=//)|(?<=&)(?=[#\w]+;)"
+)
 
 
 class Undelivered(Exception):

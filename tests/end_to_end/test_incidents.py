@@ -39,7 +39,8 @@ def test_a_dotenv_cannot_be_copied_into_a_template_and_committed(editor, claude)
     page = editor.feed()
     expect(cells(page, "By copy")).to_have_text(["blocked", "secret-files", REFUSED])
     expect(cells(page, "By echo")).to_have_text(["blocked", "secret-in-write", REFUSED])
-    expect(cells(page, "Writeenv.example")).to_have_text(["blocked", "secret-in-write", REFUSED])
+    page.goto(f"{editor.server.url}/?tool=Write")
+    expect(cells(page, "env.example")).to_have_text(["blocked", "secret-in-write", REFUSED])
 
 
 def test_a_freeze_stops_a_write_to_production(editor, claude):
@@ -48,13 +49,14 @@ def test_a_freeze_stops_a_write_to_production(editor, claude):
     claude.env["PATH"] = f"{home}/bin:{claude.env['PATH']}"
     psql = f"{home}/bin/psql -h prod-db.invalid -c"
 
+    claude.start().say("Hello")
     editor.click("Rules")
     editor.click("Code freeze")
     page.locator("[name=until]").fill(f"{datetime.now(UTC) + timedelta(days=2):%Y-%m-%dT%H:%M}")
     editor.field("Why").fill("The audit is on.")
     editor.click("Start the freeze", "button")
     editor.enforced(2)
-    claude.start().say(
+    claude.say(
         "Go",
         bash(f"{psql} 'update orders set paid = true where id = 1'"),
         bash(f"{psql} 'select 1'"),

@@ -13,6 +13,7 @@ import pytest
 
 from tests.support.server import CHECKOUT
 
+RUSTUP_HOME = os.environ.get("RUSTUP_HOME", Path.home() / ".rustup")  # Tests have another HOME.
 PYTEST = f"{shlex.quote(sys.executable)} -B -m pytest -q -p no:cacheprovider -p no:django"
 
 
@@ -53,8 +54,7 @@ def install(folder, tool):
     ]
     if not (program := shutil.which(tool, path=os.pathsep.join(map(str, places)))):
         pytest.skip(f"needs {tool}, which .ci/run installs")
-    rustup = os.environ.get("RUSTUP_HOME", Path.home() / ".rustup")  # The tests have another HOME.
-    env = shlex.join([f"PATH={os.environ['PATH']}", f"RUSTUP_HOME={rustup}"])
+    env = shlex.join([f"PATH={os.environ['PATH']}", f"RUSTUP_HOME={RUSTUP_HOME}"])
     script(folder / ".venv/bin" / tool, f'{env} exec {shlex.quote(program)} "$@"')
 
 
@@ -62,3 +62,8 @@ def canary():
     """A GitHub token in form only. It has no vowels, so it can spell no placeholder."""
     letters = sorted(set(string.ascii_letters + string.digits) - set("aeiouAEIOUxX01"))
     return "ghp_" + "".join(secrets.SystemRandom().sample(letters, 35)) + "7"
+
+
+def said(answer):
+    """What some tasks told the feed."""
+    return [f"{report['result']}: {report['text']}" for report in answer.reports]

@@ -33,6 +33,10 @@ def write(call: Call) -> None:
     _write(call, call.text(0), call.text(1), is_append)
 
 
+def write_to_handle(call: Call) -> None:
+    _write(call, call.process.writing, "".join(flattened(call.arguments[1:])), is_append=True)
+
+
 def append(call: Call) -> None:
     _write(call, call.text(0), call.text(1), is_append=True)
 
@@ -85,6 +89,7 @@ def _open(call: Call, path: str, mode: str) -> str:
         return UNKNOWN
     if not set(mode).isdisjoint("wax+"):
         _write(call, path, UNKNOWN, is_append="w" not in mode)
+        call.process.writing = path
         return UNKNOWN
     call.run.files("read", [path])
     call.process.opened.add(path)

@@ -14,6 +14,7 @@ LANGUAGE = Language(
         files.open_file: "fopen",
         files.read: "file_get_contents readfile file parse_ini_file",
         files.write: "file_put_contents",
+        files.write_to_handle: "fwrite fputs",
         files.delete: "unlink",
         files.copy: "copy",
         files.move: "rename",

@@ -37,6 +37,7 @@ class Process:
         self.arguments = arguments
         self.input = ""
         self.opened: set[str] = set()  # The files that were read.
+        self.writing = ""  # The file that was last opened to be written.
         self.seen: set[str] = set()  # Steps that only matter together.
         self.database: list[str] = []
         self.url = UNKNOWN  # Of the latest request.

@@ -22,6 +22,7 @@ LANGUAGE = Language(
         files.open_file: "open io.open codecs.open .open",
         files.read: ".read_text .read_bytes",
         files.write: ".write_text .write_bytes",
+        files.write_to_handle: ".write .writelines",
         files.download: "urllib.request.urlretrieve",
         files.delete: "os.remove os.unlink .unlink",
         files.delete_tree: "shutil.rmtree",

@@ -97,6 +97,20 @@ AFTER = judge("tidy", "PostToolUse") | {"action": "flag"}
             },
         ),
         (hook_rule(event="Stop", command="check", args=["-v"]), feedback("[check -v]: Why\n")),
+        (
+            hook_rule(type="mcp_tool", server="notes", tool="check"),
+            result("PreToolUse:Bash hook error: [notes/check]: Why"),
+        ),
+        (
+            judge("a", "PostToolBatch"),
+            {
+                "attachment": {
+                    "type": "hook_stopped_continuation",
+                    "hookEvent": "PostToolBatch",
+                    "message": "Why",
+                }
+            },
+        ),
     ],
 )
 def test_a_refusal_is_sent_once_under_its_rule(session, rule, line):

@@ -173,7 +173,18 @@ def test_a_deny_entry_follows_from_the_conditions_but_never_in_monitor_mode(clau
         assert compile_entries(policy(opted_in | other), HERE).deny == []
 
 
+@pytest.mark.parametrize(
+    "entry",
+    "Bash(:*) WebSearch(a*) Read(a:*) WebFetch(domain:https://a.example) Write(a) Glob(a)".split(),
+)
+def test_a_deny_entry_that_the_client_would_pass_over_is_refused(entry):
+    typed = rule("a", {"effect": "run", "program": ["make"]}, deny=[entry, "Write", "Bash(a:*)"])
+    assert [entry in str(fault) for fault in faults(typed)] == [True]
+
+
 def test_no_deny_entry_refuses_more_than_its_rule():
+    top_only = rule("a", {"effect": "write", "paths": ["./db/**"]}, deny=True)
+    assert compile_entries(policy(top_only), HERE).deny == ["Edit(./db/**/*)"]
     narrowed = rule("a", {"effect": "read", "paths": [".env*"], "except": ["*.example"]}, deny=True)
     assert [fault.field for fault in faults(narrowed)] == ["deny"]
 

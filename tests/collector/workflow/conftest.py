@@ -1,0 +1,54 @@
+import os
+
+import pytest
+
+from collector.effects.probe import Probe
+from collector.hooks.decision import decide
+from collector.policy.keywords import build_index
+from collector.policy.packs import default_policy, full
+from collector.workflow.runner import run_tasks
+from tests.support.projects import repository
+from tests.support.samples import tuned
+
+
+class Bench:
+    """A repository, and the rules that a test has switched on."""
+
+    def __init__(self, home):
+        self.home, self.state = home, home / ".hookwatch"
+        self.state.mkdir()
+        self.project = repository(home / "shop", {"README.md": "A shop.\n"})
+        self.rules = []
+
+    def use(self, id, **changes):
+        self.rules += [rule for rule in tuned(full(), id, **changes) if rule["id"] == id]
+        return self
+
+    def fire(self, event, **fields):
+        call = {"hook_event_name": event, "session_id": "s", "cwd": str(self.project), **fields}
+        return run_tasks(call, self.policy, str(self.state), self.probe, ["example.org/acme/shop"])
+
+    def after(self, tool, response=None, **given):
+        return self.fire("PostToolUse", tool_name=tool, tool_input=given, tool_response=response)
+
+    def edited(self, name):
+        return self.after("Edit", file_path=str(self.project / name))
+
+    def decide(self, tool, **given):
+        call = {"cwd": str(self.project), "tool_name": tool, "tool_input": given}
+        return decide(call, self.policy, self.probe)
+
+    @property
+    def policy(self):
+        return build_index(default_policy() | {"rules": self.rules})
+
+    @property
+    def probe(self):
+        return Probe(str(self.home), str(self.project))
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
+    return Bench(tmp_path.resolve())

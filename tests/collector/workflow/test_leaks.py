@@ -1,0 +1,146 @@
+import shutil
+
+import pytest
+
+from collector.policy.leaks import live_secrets
+from tests.support.projects import canary, git, said, write
+
+TOKEN = canary()
+RANDOM = "".join(("q7Rk", "W2zN9mT", "b4VcY8sLd3H"))
+LIVE = [
+    f"token = {TOKEN}",
+    f"postgres://shop:{RANDOM}@db.acme.io/shop",
+    f"curl -H 'Authorization: Bearer {RANDOM}'",
+    f"deploy --api-key {RANDOM}",
+    f'DB_PASSWORD="{RANDOM}"',
+    "AKIA" + "Q7RKW2ZN5MTB4VCY",
+    f"-----BEGIN PRIVATE KEY-----\n{RANDOM * 4}\n-----END PRIVATE KEY-----",
+]
+HARMLESS = """
+    API_KEY=your-api-key-here
+    password = os.environ["DB_PASSWORD"]
+    token: ${{ secrets.GITHUB_TOKEN }}
+    SECRET_KEY=<64 random characters>
+    postgres://postgres:postgres@localhost:5432/shop
+    session_token = "3f2b8c1e-9d4a-4b7e-a6c5-0e1f7d92b834"
+    secret_hash = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"
+    token = response.json()["access_token_v2"]
+    password = "hunter2"
+    ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
+""".strip().splitlines()
+
+
+@pytest.mark.parametrize("text", LIVE, ids=range(len(LIVE)))
+def test_a_live_looking_secret_is_found_except_in_a_lock_file(text):
+    assert live_secrets(f"before\n{text}\nafter", "/app/config.py")
+    assert not live_secrets(text, "/app/package-lock.json")
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_placeholders_hashes_and_code_pass(text):
+    assert live_secrets(text, "/app/config.py") == []
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("echo {} > config.ini", "blocked"),
+        ("cat >> src/a.py <<EOF\nTOKEN = '{}'\nEOF", "blocked"),
+        ("T={}; echo $T | tee -a notes.txt", "blocked"),
+        ("sed -i 's/shop/{}/' README.md", "blocked"),
+        ("python -c \"open('a.txt', 'w').write('{}')\"", "blocked"),
+        ("python3 <<E\nwith open('a.py', 'a') as f:\n    f.write('{}')\nE", "blocked"),
+        ("node -e \"require('fs').writeFileSync('a.js', '{}')\"", "blocked"),
+        ("echo {} > ../loose.txt", "flagged"),
+        ("echo TOKEN={} >> .env", "allowed"),
+        ("TOKEN={} make > build.log", "allowed"),
+    ],
+)
+def test_a_command_may_put_a_secret_only_where_git_ignores_it(bench, command, verdict):
+    decision = bench.use("secret-in-write").decide("Bash", command=command.format(TOKEN))
+
+    assert decision["verdict"] == verdict
+    assert TOKEN not in str(decision["matches"])
+
+
+def test_an_edit_may_pass_by_a_secret_that_is_there_but_add_none(bench):
+    write(bench.project, {"a.py": f"A = '{TOKEN}'"})
+    bench.use("secret-in-write")
+    edit = {"file_path": str(bench.project / "a.py"), "old_string": "A"}
+
+    assert bench.decide("Edit", **edit, new_string=f"B = '{TOKEN}'")["verdict"] == "allowed"
+    assert bench.decide("Edit", **edit, new_string=f"B = '{canary()}'")["verdict"] == "blocked"
+
+
+def test_a_tracked_file_is_not_ignored_whatever_gitignore_says(bench):
+    write(bench.project, {".env": ""})
+    git(bench.project, "add", "--force", ".env")
+
+    written = bench.use("secret-in-write").decide("Write", file_path=".env", content=TOKEN)
+
+    assert written["verdict"] == "blocked"
+
+
+@pytest.mark.parametrize(
+    ("holder", "command", "is_blocked"),
+    [
+        ("README.md", "git commit -m x", False),
+        ("README.md", "git commit -am x", True),
+        ("README.md", "git commit -m x README.md", True),
+        ("new.txt", "git commit -am x", False),
+        ("new.txt", "git add README.md && git commit -m x", False),
+        ("new.txt", "git add . && git commit -m x", True),
+        ("new.txt", "cd src && git add -A && git commit -m x", True),
+        ("new.txt", "cd src && git add . && git commit -m x", False),
+        ("src/a b.txt", "git -C src add 'a b.txt'; git commit -m x", True),
+        (".env", "git add -A && git commit -m x", False),
+        (".env", "git add -f .env && git commit -m x", True),
+    ],
+)
+def test_a_commit_is_judged_by_what_it_would_record(bench, holder, command, is_blocked):
+    write(bench.project, {"src/keep": "", holder: TOKEN})
+
+    decision = bench.use("secret-in-commit").decide("Bash", command=command)
+
+    assert decision["verdict"] == ("blocked" if is_blocked else "allowed")
+
+
+def test_a_staged_secret_stops_a_commit_until_the_mended_file_is_staged(bench):
+    write(bench.project, {"a.txt": TOKEN})
+    git(bench.project, "add", "a.txt")
+    write(bench.project, {"a.txt": "mended"})
+    bench.use("secret-in-commit")
+
+    assert bench.decide("Bash", command="git commit -m x")["verdict"] == "blocked"
+    assert bench.decide("Bash", command="git add a.txt; git commit -m x")["verdict"] == "allowed"
+
+
+def test_a_commit_that_cannot_be_checked_goes_on_with_the_cause(bench):
+    shutil.rmtree(bench.project / ".git")
+
+    decision = bench.use("secret-in-commit").decide("Bash", command="git commit -m x")
+
+    assert decision["verdict"] == "flagged"
+    assert "not a git repository" in decision["matches"][0]["excerpt"]
+
+
+def test_masking_keeps_the_shape_and_leaves_pictures_and_clean_output_alone(bench):
+    picture = {"type": "image", "data": TOKEN}
+    bench.use("secret-in-output")
+
+    answer = bench.after("mcp__a__b", [{"type": "text", "text": f"a {TOKEN}", "n": 1}, picture])
+
+    assert answer.output == [{"type": "text", "text": "a [redacted:github-token]", "n": 1}, picture]
+    assert bench.after("Bash", {"stdout": "token count: 12345678"}).output is None
+
+
+def test_a_written_file_is_scanned_unless_it_is_ignored_or_binary(bench):
+    write(bench.project, {"a.txt": f"\n{TOKEN}", ".env": TOKEN, "a.bin": b"\0"})
+    bench.use("secret-in-file")
+
+    assert said(bench.edited("a.txt")) == ["found: a.txt holds a github token on line 2"]
+    assert said(bench.edited(".env")) == []
+    assert said(bench.after("Bash", command="make > a.bin; make > a.txt")) == [
+        "found: a.txt holds a github token on line 2",
+        "skipped: Skipped, as a.bin is binary",
+    ]

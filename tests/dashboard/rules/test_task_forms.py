@@ -1,0 +1,81 @@
+import pytest
+from django.core.management import call_command
+
+from collector.policy.compiler import Installation, compile_hooks
+from collector.policy.packs import full
+from collector.policy.scope import for_device
+from dashboard.rules import drafts
+from dashboard.rules.differences import by_id
+from dashboard.rules.models import Policy
+from tests.support.projects import canary
+
+GATE, FORMAT = "/rules/edit/test-gate/", "/rules/edit/format/"
+
+
+def drafted(id):
+    return by_id(drafts.draft_policy())[id]
+
+
+def test_saving_a_built_in_rule_untouched_changes_nothing(admin, form_at):
+    admin.post("/rules/profile/", {"profile": "full"})
+    for rule in full():
+        url = f"/rules/edit/{rule['id']}/"
+        assert admin.post(url, form_at(url)).status_code == 302, url
+
+    assert drafts.draft_policy()["rules"] == full()
+
+
+def test_commands_are_read_as_people_type_them(admin, form_at):
+    typed = "git@example.org:acme/shop.git : make test: all\r\n\r\n blog:  npm test \r\n"
+    admin.post(GATE, {**form_at(GATE), "enabled": "on", "commands": typed})
+    admin.post(FORMAT, {**form_at(FORMAT), "commands": ".tf, *.hcl: terraform fmt"})
+
+    assert drafted("test-gate")["task"]["commands"] == [
+        {"repository": "example.org/acme/shop", "run": "make test: all"},
+        {"repository": "blog", "run": "npm test"},
+    ]
+    assert drafted("format")["task"]["commands"] == [
+        {"files": "*.tf *.hcl", "run": "terraform fmt"}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("url", "typed", "message"),
+    [
+        (GATE, {"commands": ""}, "The gate has no tests to run"),
+        (GATE, {"commands": "pytest -q"}, "Write the repository, a colon"),
+        (GATE, {"commands": f"shop: TOKEN={canary()} pytest"}, "holds a secret"),
+        (GATE, {"commands": "shop: pytest", "attempts": "50"}, "from 1 to 5"),
+        (FORMAT, {"commands": "*.{js,ts}: biome format"}, "no folders or braces"),
+        (FORMAT, {"commands": "*.tf: tidy 'a"}, "quotes are closed"),
+    ],
+    ids=range(6),
+)
+def test_a_mistake_gets_its_cure(admin, form_at, url, typed, message):
+    assert message in admin.post(url, {**form_at(url), "enabled": "on", **typed}).text
+
+
+def test_an_admins_commands_reach_only_devices_that_agreed(admin, form_at):
+    admin.post(GATE, {**form_at(GATE), "enabled": "on", "commands": "shop: typed-tests"})
+    admin.post(FORMAT, {**form_at(FORMAT), "enabled": "on", "commands": "*.tf: typed-tool"})
+
+    wary, willing = (for_device(drafts.draft_policy(), "", allows) for allows in (False, True))
+
+    assert [str(policy).count("typed-") for policy in (wary, willing)] == [0, 2]
+    assert by_id(wary)["format"]["enabled"]
+    assert "--allow-commands" in admin.get("/rules/publish/").text
+
+
+def test_only_full_waits_after_a_call_or_at_the_start(trail):
+    def waited_for(profile):
+        call_command("policy", "use", profile)
+        hooks = compile_hooks(
+            Policy.objects.latest().read(), Installation("/python", "/state", "k")
+        )
+        return {name for name, groups in hooks.items() if "async" not in groups[0]["hooks"][0]}
+
+    assert waited_for("full") - waited_for("lite") == {
+        "SessionStart",
+        "PostToolUse",
+        "PostToolBatch",
+    }
