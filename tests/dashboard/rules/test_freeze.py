@@ -1,13 +1,22 @@
 import time
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from collector.policy.scope import for_device, in_force
+from dashboard.devices.models import Person
 from dashboard.rules import drafts
 from dashboard.rules.differences import by_id
 from dashboard.rules.models import Policy
 
 TOMORROW = f"{datetime.now(UTC) + timedelta(days=1):%Y-%m-%d %H:%M}"
 URL = "/rules/freeze/"
+
+
+@pytest.fixture(autouse=True)
+def teams(trail):
+    for number, team in enumerate(("Payments", "<i>Payments")):
+        Person.objects.create(email=f"{number}@test.example", team=team)
 
 
 def is_frozen(team="", repository="shop", after=0):
