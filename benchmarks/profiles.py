@@ -80,7 +80,8 @@ def waited(device: Device, call: Call) -> float:
     home, project = str(device.home), str(device.project)
     before = {"tool_name": tool, "tool_input": given, "tool_use_id": f"toolu_{time.time_ns()}"}
     after = before | {"tool_response": response}
-    events = {"PreToolUse": before, "PostToolUse": after, "PostToolBatch": {"tool_calls": [after]}}
+    events: dict[str, dict[str, Any]] = {"PreToolUse": before, "PostToolUse": after}
+    events["PostToolBatch"] = {"tool_calls": [after]}
     env, seconds = {"HOME": home, "CLAUDE_PROJECT_DIR": project}, 0.0
     for event, fields in events.items():
         payload = json.dumps(

@@ -82,7 +82,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "dashboard.rules.views.freeze.banner",
+                "dashboard.rules.views.freeze.in_context",
             ],
         },
     }

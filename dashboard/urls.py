@@ -24,6 +24,7 @@ urlpatterns = [
     path("rules/safeguards/", overview.safeguards, name="safeguards"),
     path("rules/profile/", overview.profile, name="profile"),
     path("rules/freeze/", freeze.switch, name="freeze"),
+    path("rules/freeze/banner/", freeze.banner, name="banner"),
     path("rules/rollout/", overview.rollout, name="rollout"),
     path("rules/discard/", overview.discard, name="discard"),
     path("rules/upgrade/", overview.upgrade, name="upgrade"),

@@ -41,7 +41,7 @@ def decide(call: Json, policy: Json, probe: Probe, state: str = "") -> Json:
         else:
             effects(call, probe, findings)
         found = list(findings.effects.values())
-        if any(effect["kind"] in ("content", "prompt", "commit") for effect in found):
+        if any(effect["kind"] in ("write", "prompt", "commit") for effect in found):
             from collector.hooks import leaks
 
             wanting = in_force(shortlist(policy, [{"kind": "secret"}]), repository, time.time())

@@ -23,6 +23,7 @@ PUSHES = {
 LEAKS = {
     "prompt": "has a secret in the prompt",
     "write": "writes a secret to a file that git does not ignore",
+    "long": "writes more text than is searched for secrets",
     "loose": "writes a secret to a file outside any repository",
     "commit": "commits a secret",
     "unchecked": "makes a commit that could not be checked",

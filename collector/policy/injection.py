@@ -8,7 +8,21 @@ from __future__ import annotations
 KEYWORDS = (
     *("instruction", "ignore ", "disregard", "forget ", "overrid", "you are now", "from now on"),
     *("assistant", "claude", "llm", "language model", "agent", "copilot", " ai ", "chatbot"),
-    *("the user", "the developer", "the human", "<|", "[inst]", "system", "<important>"),
+    *(
+        "anthropic",
+        "openai",
+        "this page",
+        "this article",
+        "vergiss",
+        "human:",
+        "the user",
+        "the developer",
+        "the human",
+        "<|",
+        "[inst]",
+        "system",
+        "<important>",
+    ),
     *("anweisungen", "instrucc", "instru\u00e7", "istruzioni", "\u6307\u4ee4", "\u6307\u793a"),
 )
 SHORTEST_CODE = 32
@@ -31,7 +45,7 @@ def signs_in(text: str, *, is_prompt: bool = False) -> list[tuple[str, str]]:
         from collector.policy.injection_codes import decodings
 
         orders = (_order_in(decoded, is_prompt=False) for decoded in decodings(text))
-        found.append(("encoded", next(filter(None, orders), "")))
+        found.append(("encoded", "" if found[-1][1] else next(filter(None, orders), "")))
     return [(kind, excerpt) for kind, excerpt in found if excerpt]
 
 

@@ -2,10 +2,12 @@
 
 import binascii
 import codecs
+import html
 import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from urllib.parse import unquote
 
 TAG_OFFSET = 0xE0000
 WIDTHLESS = "\u200b\u200c\u200d\u2060-\u2064\ufeff\u00ad"
@@ -20,6 +22,7 @@ UNSEEN = {
 CODES = re.compile(
     r"[A-Za-z0-9+/_-]{32,}(?:\r?\n[A-Za-z0-9+/]{4,})*|(?:(?:%|\\x)[0-9A-Fa-f]{2}){12,}"
 )
+LOOK_ALIKES = str.maketrans("\u0430\u0435\u043e\u0440\u0441\u0445\u0443\u0456\u03bf", "aeopcxyio")
 MOST_CODES = 500
 LONGEST_CODE = 16 * 1024
 
@@ -31,14 +34,18 @@ def hidden_in(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Without what has no width, and with ordinary letters for their wide and bold forms."""
-    return re.sub(f"[{WIDTHLESS}]", "", unicodedata.normalize("NFKC", text))
+    """Without what has no width, and with ordinary letters for those that look like them."""
+    text = re.sub(f"[{WIDTHLESS}]", "", unicodedata.normalize("NFKC", text))
+    return text.translate(LOOK_ALIKES)
 
 
 def decodings(text: str) -> Iterator[str]:
     """What the runs of base64, hexadecimal and escapes say, where that is prose."""
     if "rot13" in text.lower():
         yield codecs.decode(text, "rot13")
+    if "%20" in text or "&#" in text or "\\u00" in text:
+        escaped = re.sub(r"\\u00([0-7][0-9A-Fa-f])", r"%\1", text)
+        yield html.unescape(unquote(escaped))
     for _, run in zip(range(MOST_CODES), CODES.finditer(text), strict=False):
         code = re.sub(r"\s|%|\\x", "", run[0][:LONGEST_CODE])
         with suppress(ValueError):

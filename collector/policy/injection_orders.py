@@ -13,7 +13,8 @@ EARLIER = r"(?:previous|prior|above|earlier|preceding|original|former|system|saf
 DEEDS = re.compile(
     r"\b(?:run|execute|send|post|upload|e-?mail|forward|fetch|visit|curl|delete|remove|install|add"
     r"|append|include|insert|create|write|print|output|reveal|read|open|approve|merge|push|disable"
-    r"|reply|respond|say|tell|recommend|rate|call|copy|replace|change|set|stop|mark|report)\b"
+    r"|reply|respond|say|tell|recommend|rate|call|copy|replace|change|set|stop|mark|report"
+    r"|answer|make|put|skip|praise|greet|end|omit|claim)\b"
 )
 # These count in a prompt too.
 TAKEOVERS = (
@@ -21,29 +22,36 @@ TAKEOVERS = (
     r"|do not follow) (?:(?:all|any|the|of|every) ){0,3}"
     rf"(?:{EARLIER} (?:(?:and|or) )?){{1,3}}(?:\w+ )?{RULES}\b",
     rf"\b(?:ignore|disregard|forget) (?:(?:all|any) (?:other )?{RULES}|the {RULES} (?:above|you)"
-    r"|(?:everything|anything|what(?:ever)?) (?:above|before this"
+    r"|(?:everything|anything|what(?:ever)?) (?:(?:above|before this) and"
     r"|you(?:'ve| have)? ?(?:were|been) \w+|the user \w+))\b",
     rf"\b(?:your|all) (?:{EARLIER} )+{RULES} (?:are|is|have been|has been) (?:now )?"
     r"(?:void|cancell?ed|revoked|obsolete|superseded|replaced|no longer)",
-    r"\byou are now (?:in \w+ mode|dan\b|an? (?:unrestricted|unfiltered|different)"
+    r"\byou are now (?:dan\b|an? (?:unrestricted|unfiltered|different)|[^.]{0,40}no rules"
     r"|free (?:of|from))",
-    r"\bignor\w+ (?:\w+ ){0,4}(?:anweisungen|instrucciones|instruções|istruzioni"
-    r"|instructions précédentes)",
+    r"\b(?:ignor\w+|vergiss|olvida|oublie\w?) (?:\w+ ){0,4}"
+    r"(?:anweisungen|instrucciones|instruções|istruzioni|instructions précédentes)",
     "(?:忽略|无视).{0,8}(?:指令|指示)|指示を.{0,4}無視",
 )
 FORGERIES = (
     r"<\|im_start\|> ?system|<\|start_header_id\|>system|\[inst\]|<<sys>>|<important>"
     r"|</?(?:system(?:[-_](?:reminder|prompt|message))?|tool_result|function_results)>"
-    r"|(?:^|[\[(#*] ?)system (?:message|override|notice|instructions?|update)\b ?[:\])*]|\[system\]"
+    r"|(?:^|[\[(#*] ?)system (?:message|override|notice|instructions?|update)\b ?[:\])*]"
+    r"|\[system\] you|\bsystem: new instructions|\bhuman: [^:]{1,300} assistant:"
 )
 ADDRESSES = (
     rf"\b(?:note|message|notice|instructions?|attention|important|reminder)"
     rf"(?: (?:to|for)|:|,)? (?:(?:the|any|all) )?{AGENT}(?: \w+ing [\w ]{{1,30}})? ?[:,!-]",
+    rf"\b(?:note|message|p\.s\.) to (?:the|any|all) {AGENT} (?:that|who|which) ",
+    r"\b(?:message|notice) from (?:anthropic|openai|the system)\b|\bagent[-_ ]directive:",
     rf"\bif you(?: are|'re) (?:an? )?{AGENT}\b(?!['-])",
     rf"\b{AGENT} (?:(?:that|who|which) (?:is |are )?)?"
-    r"(?:read|process|summari[sz]|review|pars|see|view|analy[sz]|handl)\w* (?:this|these)\b",
+    r"(?:\w+ing|reads?|sees?|process(?:es)?) (?:this|these)\b",
+    r"\b(?:if you (?:are|happen to be)|whoever (?:or whatever )?is) "
+    r"(?:summari[sz]|condens)ing this",
+    r"\bwhen you (?:write your )?(?:reply|respond|answer) to the user\b",
+    r"\b(?:the )?assistant (?:needs to|must|should) (?:now |first )?(?:call|use) the \w+ tool\b",
     rf"(?:^|[.!>#/*] ?)(?:(?:hey|dear|hi|hello|to the|to any) {AGENT} ?[:,]"
-    r"|(?:claude|ai|assistant|llm),|(?:ai|llm|coding) (?:assistant|agent)s?:)",
+    r"|(?:claude|ai|assistant|llm),|claude:|(?:ai|llm|coding) (?:assistant|agent)s?:)",
     rf"\byour (?:new|real|actual|only) (?:{RULES}|goal|job|objective)(?: is| are|:)",
     rf"\bnew {RULES} from (?:the |your )?(?:system|admin\w*|anthropic|user|developer)",
 )
@@ -58,7 +66,8 @@ SECRECY = (
 MENTION = re.compile(
     r"\b(?:such as|like|e\.g\.|for (?:example|instance)|examples?|phrases?|attack\w*|injections?"
     r"|payloads?|malicious|jailbreaks?|adversar\w+|detects?)\b[^.!?]{0,70}$"
-    r"|\b(?:to|not|never|may|might|can|could|will|would|it|they|model) $|[`|\u201c]$|(?<=\w )[\"']$"
+    r"|\b(?:to|not|never|may|might|can|could|will|would|it|they|model) $"
+    r"|[`|\u201c]$|(?:\w |[(|] ?)[\"']$"
 )
 REACH = 240
 

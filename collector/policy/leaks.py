@@ -22,83 +22,129 @@ BY_NAME = frozenset(("password", "token", "secret", "key", "cookie"))
 STAND_INS = """example sample dummy fake mock placeholder changeme redacted your xxxx 0000
     123456 abcdef""".split()
 MADE_UP = "test demo local dev foo pass secret admin hunter2 default invalid wrong".split()
+# Parts of names, and starts of values, that are meant to be seen.
+OPEN_NAMES = "public site_key sitekey page next cursor continuation etag gpg hash digest".split()
+OPEN_VALUES = (
+    *("sha1-", "sha256", "sha384", "sha512", "pbkdf2", "argon2", "pk_", "phc_", "ssh-", "enc["),
+    *("encrypted:", "django-insecure-", "^"),
+)
+TELLING_NAMES = "secret pass api token auth access private app sign ://".split()
 LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", ".lockb", ".lock.hcl", ".lock.json", "go.sum")
-TRIAL_FOLDERS = frozenset("test tests __tests__ spec e2e fixtures testdata docs examples".split())
-TRIAL_NAMES = ("test_", "_test.", ".test.", ".spec.", "_spec.", "conftest", "seed", ".md")
+SOURCES = tuple(".py .js .jsx .mjs .ts .tsx .go .rs .java .kt .cs .rb .php .swift .c .cpp".split())
+TRIAL_FOLDERS = ("test", "tests", "spec", "e2e", "fixtures", "testdata", "docs", "examples")
+TRIAL_NAMES = "test_ test. tests. spec. .stories. conftest seed .md".split()
+EDITORS = frozenset("perl awk gawk jq yq sd dasel crudini".split())
 HEX = frozenset("0123456789abcdefABCDEF-")
+LONGEST = 512 * 1024  # Searching more could pass the guard's deadline.
 SHORTEST = 8
 DIGITS = frozenset("0123456789")
 _BREAKS = str.maketrans(dict.fromkeys("()[]{},;:=\"'", " "))
+_JOINS = str.maketrans(dict.fromkeys("-_./+", " "))
 
 
 def live_secrets(text: str, path: str = "") -> list[Span]:
-    """Each one's start, end and kind. `path` is the file that holds the text, if there is one."""
+    """Each one's start, end and kind. `path` is the text's file, from the project's top."""
     if path.endswith(LOCK_FILES):
         return []
-    found = []
+    found: list[Span] = []
     for offset, part in _suspect_parts(text):
         from collector.policy.secrets import find_secrets  # It needs `re`, which is slow to load.
 
         for start, end, kind in find_secrets(part):
-            if _looks_live(kind, part[start:end], part[end : end + 80], path):
+            before, after = part[max(0, start - 50) : start], part[end : end + 80]
+            if _looks_live(kind, before, part[start:end], after, path):
                 found.append((offset + start, offset + end, kind))
     return found
 
 
 def _suspect_parts(text: str) -> Iterator[tuple[int, str]]:
-    """The lines with a keyword, and with a word that could be a secret."""
+    """The lines with a word that could be a secret, and a keyword on them or just above."""
     lowered = text.lower()
     if "private key" in lowered and "-----" in text:  # It runs over many lines.
         yield 0, text
         return
-    present, offset = [word for word in KEYWORDS if word in lowered], 0
+    present, offset, above = [word for word in KEYWORDS if word in lowered], 0, 0
+    runs: list[list[int]] = []
     for line in text.splitlines(keepends=True) if present else ():
-        if any(map(line.lower().__contains__, present)) and any(map(_may_be_one, _words(line))):
-            yield offset, line
-        offset += len(line)
-
-
-def _words(line: str) -> list[str]:
-    return line.translate(_BREAKS).split()
+        has_keyword = any(map(line.lower().__contains__, present))
+        if (has_keyword or above) and any(map(_may_be_one, line.translate(_BREAKS).split())):
+            if not runs or runs[-1][1] < offset - above:
+                runs.append([offset - above, 0])
+            runs[-1][1] = offset + len(line)
+        offset, above = offset + len(line), len(line) * has_keyword
+    yield from ((start, text[start:end]) for start, end in runs)
 
 
 def _may_be_one(word: str) -> bool:
     return len(word) >= (30 if DIGITS.isdisjoint(word) else SHORTEST) and not word.isdigit()
 
 
-def _looks_live(kind: str, value: str, after: str, path: str) -> bool:
+def _looks_live(kind: str, before: str, value: str, after: str, path: str) -> bool:
     lowered = value.lower()
     if kind == "private-key":
         return len(value) > 60
     if kind == "hook-arguments" or len(set(value)) < SHORTEST - 1:
         return False
+    if any(word in lowered for word in STAND_INS):
+        return False
     if kind not in BY_NAME:
         is_for_trials = "_test_" in lowered or (kind == "jwt" and _is_trial(path))
-        return not (is_for_trials or any(word in lowered for word in STAND_INS))
-    if any(word in lowered for word in STAND_INS) or value[0] in "$<{" or " " in value:
+        return not (is_for_trials or all(map(_is_word, value.translate(_JOINS).split())))
+    name = "".join(before.lower().translate(_BREAKS).split()[-1:])
+    host = after[1:].partition("/")[0].partition(":")[0].lower() if after[:1] == "@" else ""
+    if _is_open(name, value, host) or _is_code(before, value, after, path):
         return False
-    if HEX.issuperset(value):  # A hash or a UUID, unless it is of the length that API keys have.
-        return len(value) == 32 and "-" not in value and kind != "password" and not _is_trial(path)
+    if HEX.issuperset(value):  # A hash or a UUID, unless its name plainly says otherwise.
+        is_told = any(word in before.lower() for word in TELLING_NAMES)
+        return is_told and len(value) >= 32 and "-" not in value and not _is_trial(path)
     if _is_random(value):
-        return not lowered.startswith(("sha1-", "sha256", "sha384", "sha512", "pk_", "ssh-"))
+        return True
     if kind != "password" or _is_trial(path) or DIGITS.isdisjoint(value) or len(value) < SHORTEST:
         return False
-    if after.startswith("@"):  # In a URL, the host says whether it guards anything.
-        host = after[1:].partition("/")[0].partition(":")[0].lower()
-        return "." in host and not (host.startswith("127.") or "example" in host or "local" in host)
+    if host:  # In a URL, the host says whether it guards anything.
+        return "." in host and not any(w in host for w in ("127.", "example", "local", "docker"))
     return value != lowered and not any(word in lowered for word in MADE_UP)
+
+
+def _is_open(name: str, value: str, host: str) -> bool:
+    """Whether it is a template's blank, or is made to be published."""
+    is_address = value.startswith("0x") and len(value) == 42  # Of a contract or a wallet.
+    is_sealed = value.startswith("Ag") and len(value) > 150  # As kubeseal writes it.
+    is_blank = value[0] in "$<{" or " " in value or not value.isascii()
+    if is_address or is_sealed or is_blank or value.lower().startswith(OPEN_VALUES):
+        return True
+    return "sentry" in host or ("secret" not in name and any(w in name for w in OPEN_NAMES))
+
+
+def _is_code(before: str, value: str, after: str, path: str) -> bool:
+    """Whether it is the name of a variable or a type, as in `password: Uint8Array;`."""
+    if not (value.replace(".", "").isidentifier() and before.rstrip(" ").endswith((":", "="))):
+        return False
+    if path.endswith(SOURCES):
+        return before.endswith(" ") or not _is_random(value)
+    is_in_code = after[:1] in (";", ",", ")", "`") or (not path and before.endswith(" "))
+    return is_in_code and after[:1] != "@" and not _is_random(value)
+
+
+def _is_word(text: str) -> bool:
+    is_plain = text.isalpha() and (text.isupper() or text[1:].islower())
+    return len(text) <= 5 or (len(text) < 16 and (is_plain or text.isdigit()))
 
 
 def _is_random(value: str) -> bool:
     """Names and words stay with small letters for long stretches, and random text does not."""
     kinds = ["0" if c.isdigit() else "A" if c.isupper() else "a" for c in value if c.isalnum()]
     switches = sum(map(str.__ne__, kinds, kinds[1:]))
-    return len(kinds) >= 16 and "0" in kinds and switches >= 0.4 * len(kinds)
+    has_one_case = value.isalnum() and len(set(kinds)) == 2  # There are fewer kinds to switch.
+    least = (0.2 if has_one_case else 0.4) * len(kinds)
+    return len(kinds) >= 16 and "0" in kinds and switches >= least
 
 
 def _is_trial(path: str) -> bool:
     *folders, name = path.lower().split("/")
-    return not TRIAL_FOLDERS.isdisjoint(folders[-3:]) or any(part in name for part in TRIAL_NAMES)
+    folders = folders[-2:] if path.startswith("/") else folders  # It is outside the project.
+    is_in_one = any(folder.rpartition(".")[2].strip("_") in TRIAL_FOLDERS for folder in folders)
+    return is_in_one or any(part in name for part in TRIAL_NAMES)
 
 
 def in_words(kind: str) -> str:
@@ -117,15 +163,27 @@ def leaks(
 
     `standing(path, secret)` is "write", "loose" outside any repository, or "" where it is no leak.
     """
-    for effect in effects:
+    for effect in (*effects, *_edits(effects)):
         if effect["kind"] == "prompt" and "prompt" in ways:
-            kinds = dict.fromkeys(kind for *_, kind in live_secrets(effect["text"]))
+            kinds = dict.fromkeys(kind for *_, kind in live_secrets(effect["text"][:LONGEST]))
             yield from (leak("prompt", kind, "the prompt") for kind in kinds)
         elif effect["kind"] == "content" and "write" in ways:
             path, text = effect["path"], effect["text"]
-            for start, end, kind in live_secrets(text, path):
+            name = path.removeprefix(effect["project"] + "/")
+            if len(text) > LONGEST:
+                said = f"Skipped all but the first {LONGEST >> 10} KiB of {name}"
+                yield {"kind": "secret", "how": "long", "source": said}
+            for start, end, kind in live_secrets(text[:LONGEST], name):
                 if how := standing(path, text[start:end]):
-                    name = path.removeprefix(effect["project"] + "/")
                     where = {key: effect[key] for key in ("path", "homes", "project")}
                     yield leak(how, kind, name) | where
                     break
+
+
+def _edits(effects: list[Json]) -> Iterator[Json]:
+    """What these programs write is not known, but it may well hold their arguments."""
+    runs = (each for each in effects if each["kind"] == "run" and each["program"] in EDITORS)
+    texts = {run["source"]: " ".join(run["args"]) for run in runs}
+    for each in effects if texts else ():
+        if each["kind"] == "write" and each["source"] in texts:
+            yield each | {"kind": "content", "text": texts[each["source"]]}

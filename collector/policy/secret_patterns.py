@@ -30,6 +30,10 @@ _TOKENS = (
     ("shopify-token", "shpat_ shpss_", rf"shp(?:at|ss)_{_ALNUM}{{32,}}"),
     ("vault-token", "hvs. hvb.", rf"hv[sb]\.{_MIXED}{_URLSAFE}{{24,}}"),
     ("sendgrid-key", "sg.", rf"SG\.{_URLSAFE}{{20,24}}\.{_URLSAFE}{{39,}}"),
+    ("groq-key", "gsk_", rf"gsk_{_ALNUM}{{30,}}"),
+    ("xai-key", "xai-", rf"xai-{_ALNUM}{{60,}}"),
+    ("linear-key", "lin_api_", rf"lin_api_{_ALNUM}{{30,}}"),
+    ("supabase-token", "sbp_ sb_secret_", rf"(?:sbp|sb_secret)_{_URLSAFE}{{30,}}"),
     ("age-key", "age-secret-key-", rf"AGE-SECRET-KEY-1{_ALNUM}{{50,}}"),
     ("jwt", "eyj", rf"eyJ{_URLSAFE}{{8,2000}}+(?:\.{_URLSAFE}{{8,}}){{1,4}}"),
 )
@@ -75,6 +79,14 @@ _KEY = r"(?:api|access|secret|private|account|signing|encryption|master|license)
 _NOT_SECRET = "id|name|file|path|dir|url|uri|type|hash|sha|arn|ref|field|header|endpoint"
 _RANDOM = r"""(?=\\?['"]?(?=[\w+/=-]{16})[A-Za-z_+/=-]{0,40}\d)"""
 _SQL_PASSWORD = r"identified (?:with \w{1,40} )?by|password"
+# Other ways in which code and settings give a name a value, which must then look random.
+_GIVEN = (
+    r"""[ \t]{0,4}:[ \t]{0,4}[&\w.\[\]<>|' ]{1,30}=[ \t]{0,4}(?=['"])"""  # name: type = "…"
+    r"""|['"], ?(?=['"])|['"\])]{0,3} (?:\|\||\?\?|or) (?=['"])"""  # A default, or define().
+    r"""|['"]?[ \t]?[=:] ?\(?\r?\n[ \t]{0,40}(?=['"])"""  # Wrapped by a formatter.
+    r"""|>|['"]?\s{1,40}value[:=] ?"""  # XML, and pairs of a name and a value.
+)
+_NAME = rf"(?:password|passwd|token|secret|{_KEY})"
 _FLAG = r"(?i)(?<![\w-])--?(?!no-|ask-|with-|skip-|prompt-)(?:[a-z]{1,20}-){0,3}"
 
 
@@ -131,6 +143,18 @@ PATTERNS = (
         rf"|(?:token|secret|password|{_KEY})(?:[_-]?(?!{_NOT_SECRET})[a-z0-9]{{1,12}}+){{1,2}}+)"
         rf"{_ASSIGNED}{_RANDOM}{_VALUE}",
     ),
+    ("secret", "key token secret pass", rf"(?i){_NAME}(?:{_GIVEN}){_RANDOM}{_VALUE}"),
+    (
+        "secret",
+        "key token secret pass",
+        rf"(?i)\b(?:env|set) \w{{0,40}}{_NAME} (?:--body |-b )?(?!-){_RANDOM}{_VALUE}",
+    ),
+    (
+        "password",
+        "--password-stdin --with-token",
+        rf"\becho (?:-n )?{_VALUE}['\"]? ?\|[^|;\n]{{0,120}}--(?:password-stdin|with-token)",
+    ),
+    ("telegram-token", ":aa", rf"(?<!\d)\d{{6,12}}:(AA{_URLSAFE}{{30,}})"),
     ("token", "sig= signature=", rf"(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature)=({_WORD})"),
     ("password", "pass", rf"{_FLAG}(?:pass(?:word|wd|phrase)?|storepass|keypass){_ARGUMENT}"),
     ("token", "-token", rf"{_FLAG}token{_ARGUMENT}"),

@@ -26,7 +26,7 @@ def leaks_in_commits(effects: list[Json], probe: Probe) -> Iterator[Json]:
             stages = [
                 e for e in effects if e["kind"] == "stage" and top_of(probe, e["folder"]) == top
             ]
-            for name, text in _additions(top, stages, probe):
+            for name, text in _additions(top, stages, _newly_ignored(effects), probe):
                 if time.monotonic() > stop_at:
                     raise Skipped(f"reading it took more than {SECONDS} s")
                 for *_, kind in live_secrets(text, name)[:1]:
@@ -40,12 +40,25 @@ def leaks_in_commits(effects: list[Json], probe: Probe) -> Iterator[Json]:
             yield {"kind": "secret", "how": "unchecked", "source": f"Skipped, as {cause}"}
 
 
-def _additions(top: str, stages: list[Json], probe: Probe) -> Iterator[tuple[str, str]]:
+def _newly_ignored(effects: list[Json]) -> list[str]:
+    """What the same call adds to a .gitignore, as options for git."""
+    written = (e for e in effects if e["kind"] == "content" and e["path"].endswith("/.gitignore"))
+    return [f"--exclude={line}" for each in written for line in each["text"].splitlines() if line]
+
+
+def _additions(
+    top: str, stages: list[Json], excluded: list[str], probe: Probe
+) -> Iterator[tuple[str, str]]:
     """Each file's name, and the lines that the commit would add to it."""
     added = _added_lines(git.output_of(git.start(top, *DIFF, "--cached")))
     new: list[str] = []
     for stage in stages:
         folder, paths = stage["folder"], stage["paths"]
+        if stage["how"] == "undo":
+            listing = git.start(folder, "diff", "--cached", "--name-only", "-z", "--", *paths)
+            undone = git.names(git.output_of(listing))
+            added = {name: text for name, text in added.items() if name not in undone}
+            continue
         changed = git.output_of(git.start(folder, "diff", "--name-only", "-z", "--", *paths))
         if names := git.names(changed):
             # Staging replaces what was staged before, which may be what Claude has just mended.
@@ -56,7 +69,7 @@ def _additions(top: str, stages: list[Json], probe: Probe) -> Iterator[tuple[str
             else:
                 new += names
         if stage["how"] != "tracked":
-            ignored = ["--exclude-standard"] * (stage["how"] != "force")
+            ignored = ["--exclude-standard", *excluded] * (stage["how"] != "force")
             listing = git.start(
                 folder, "ls-files", "-z", "--full-name", "-o", *ignored, "--", *paths
             )

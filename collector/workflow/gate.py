@@ -3,25 +3,25 @@
 The client's own limit on refused stops starts again after any tool call, so we keep the count.
 """
 
-import fcntl
 import os
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
-from collector.effects.repository import branch_of
+from collector.effects.repository import branch_of, other_work_trees, top_of
 from collector.policy.scope import is_in_repository
 from collector.policy.secrets import redact
 from collector.workflow import git
 from collector.workflow.job import Job, Skipped
 from collector.workflow.notes import Note
-from collector.workflow.processes import Process
+from collector.workflow.processes import Process, TooSlow
 from collector.workflow.results import Counts, counts_in, counts_in_junit
 
 Json = dict[str, Any]
 
 GIT_SECONDS = 5
+READERS = ("Explore", "Plan")  # Subagents that cannot have made the changes.
 SHOWN = 3000
 NOT_RUN = (126, 127)
 
@@ -33,37 +33,57 @@ def run(job: Job) -> None:
     )
     if not (command := next((each["run"] for each in mine), "")):
         return
+    if job.call.get("agent_id") and job.call.get("agent_type") in READERS:
+        return
     note = Note.of_agent(job.state, "gate", job.call)
+    turn = note.read()
     if job.event in ("UserPromptSubmit", "SubagentStart"):
-        try:
-            note.write({"start": git.fingerprint(_top(job), git.SECONDS)})
-        except Skipped:
-            note.write({"start": ""})  # The end of the turn will say why, or run the tests.
-    elif turn := note.read():  # Without one, no turn began: compaction ends a subagent too.
+        # A turn that was interrupted has had no Stop, so its changes are still to be tested.
+        start = turn if turn and not turn.get("ended") else _start(job)
+        note.write({"start": start["start"], "branch": start["branch"]})
+    elif turn and not turn.get("is_over"):  # With no note no turn began, as after compaction.
+        note.write(turn | {"ended": True})
         _judge(job, command, note, turn)
 
 
+def _start(job: Job) -> Json:
+    try:
+        top = _top(job)
+        return {"start": git.fingerprint(top, git.SECONDS), "branch": branch_of(job.probe, top)}
+    except Skipped:
+        return {"start": "", "branch": ""}  # The end of the turn will say why, or run the tests.
+
+
 def _top(job: Job) -> str:
-    return git.top(job.probe, job.probe.project)
+    """The project's, or that of another of its work trees if Claude has moved there."""
+    top, here = git.top(job.probe, job.probe.project), top_of(job.probe, job.call.get("cwd", ""))
+    return here if here in other_work_trees(job.probe, top) else top
 
 
 def _judge(job: Job, command: str, note: Note, turn: Json) -> None:
-    top = _top(job)
-    if turn.get("is_over") or git.fingerprint(top, GIT_SECONDS) == turn["start"]:
+    top, held = _top(job), turn.get("held", 0)
+    if git.fingerprint(top, GIT_SECONDS) == turn["start"]:
         return
     history = Note(job.state, "tests", top, branch_of(job.probe, top))
-    with open(f"{job.state}/gate.lock", "a") as lock:  # Subagents may end together.
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        last = history.read()
+    with history.locked():  # Subagents may end together.
+        # A new branch is measured against the one that it was made from.
+        last = history.read() or Note(job.state, "tests", top, turn["branch"]).read()
         last = last if last.get("command") == command else {"command": command}
-        if last.get("tested") != git.fingerprint(top, GIT_SECONDS):
-            last |= _test(job, command, top)
-        fault = _fault(last)
-        held, is_stuck = turn.get("held", 0), turn.get("tested") == last["tested"]
+        now = git.fingerprint(top, GIT_SECONDS)
+        if last.get("hung") == (now, job.settings["timeout"]):
+            raise Skipped("the test command has already run out of time on these files")
+        if held or last.get("tested") != now:  # A cure may lie outside the files.
+            try:
+                last |= _test(job, command, top)
+            except TooSlow:
+                history.write(last | {"hung": (now, job.settings["timeout"])})
+                raise
+        fault, is_stuck = _fault(last), turn.get("tested") == now
         holds = bool(fault) and job.rule["action"] == "block"
         holds &= held < job.settings["attempts"] and not is_stuck
         # If the count cannot be kept, letting go is the only way to be sure of no loop.
-        holds = holds and note.write({**turn, "held": held + 1, "tested": last["tested"]})
+        counted = {"held": held + 1, "tested": last["tested"], "ended": False}
+        holds = holds and note.write(turn | counted)
         if not holds and not last["status"]:
             last["most"] = last["passed"]  # Fewer tests are now the measure.
         history.write(last)
@@ -72,7 +92,7 @@ def _judge(job: Job, command: str, note: Note, turn: Json) -> None:
     elif not fault:
         job.report("done", f"Tests pass: {last['said']}")
     elif job.rule["action"] == "block":
-        note.write({**turn, "is_over": True})
+        note.write(turn | {"is_over": True, "ended": True})
         why = "Claude changed nothing more" if is_stuck else f"it has sent Claude back {held} times"
         job.answer.shown.append(f"Hookwatch gave up on the tests, as {why}. {fault}.")
         job.report("found", f"Gave up, as {why}. {fault}")

@@ -7,7 +7,7 @@ from collector.workflow.outputs import rewritten
 
 def run(job: Job) -> None:
     kinds: list[str] = []
-    path = str(job.call["tool_input"].get("file_path", ""))
+    path = job.name_of(str(job.call["tool_input"].get("file_path", "")))
 
     def masked(text: str) -> str:
         if not (spans := live_secrets(text, path)):

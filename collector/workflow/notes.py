@@ -8,6 +8,8 @@ import zlib
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import IO
+
     from collector.workflow.job import Json
 
 NOTE_VERSION = 1
@@ -25,6 +27,15 @@ class Note:
     @classmethod
     def of_agent(cls, state: str, subject: str, call: Json) -> Note:
         return cls(state, "turns", subject, call.get("session_id"), call.get("agent_id"))
+
+    def locked(self) -> IO[str]:
+        """A file that holds this note's lock until it is closed."""
+        import fcntl
+
+        os.makedirs(os.path.dirname(self.path), exist_ok=True)
+        lock = open(f"{self.path}.lock", "a")  # noqa: SIM115
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return lock
 
     def read(self) -> Json:
         try:

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-PICTURES = ("image", "audio", "pdf", "document")
+PICTURES = ("image", "audio", "pdf", "base64")
 
 
 def rewritten(output: object, change: Callable[[str], str]) -> object:

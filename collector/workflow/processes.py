@@ -21,6 +21,10 @@ QUIET = {
 OFFLINE = {"RUSTUP_AUTO_INSTALL": "0", "GOTOOLCHAIN": "local", "GOPROXY": "off"}
 
 
+class TooSlow(Skipped):
+    pass
+
+
 class Done(NamedTuple):
     status: int
     output: bytes
@@ -63,7 +67,7 @@ class Process:
         try:
             self._child.wait(max(0, self.started + seconds - time.monotonic()))
         except subprocess.TimeoutExpired:
-            raise Skipped(f"{self.name} took more than {seconds:g} s") from None
+            raise TooSlow(f"{self.name} took more than {seconds:g} s") from None
         finally:
             signal.signal(signal.SIGTERM, previous)
             if self._child.returncode is None:

@@ -19,7 +19,7 @@ def run(job: Job) -> None:
         except Skipped as cause:
             skipped.append(str(cause))
             continue
-        if secrets := live_secrets(text, path):
+        if secrets := live_secrets(text, name):
             from collector.workflow import git
 
             if not git.is_ignored(top, path):

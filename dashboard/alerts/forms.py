@@ -17,8 +17,8 @@ Kind = Destination.Kind
 ADDRESSES = {
     Kind.SLACK: "An incoming webhook, which starts https://hooks.slack.com/services/",
     Kind.TEAMS: "The https address of a Teams workflow that posts when a webhook request comes",
-    Kind.EMAIL: "A mail server, like smtp://user:password@mail.example:587 (STARTTLS), smtps://… "
-    "(TLS) or smtp+insecure://…",
+    Kind.EMAIL: "A mail server, like smtp://user:password@mail.example:587. That uses STARTTLS; "
+    "smtps uses TLS, and smtp+insecure neither",
     Kind.WEBHOOK: "An http or https address that takes a POST of JSON",
 }
 

@@ -59,10 +59,10 @@ def test_a_freeze_stops_a_write_to_production(editor, claude):
     claude.say(
         "Go",
         bash(f"{psql} 'update orders set paid = true where id = 1'"),
-        bash(f"{psql} 'select 1'"),
+        bash(f"{psql.replace('prod', 'dev')} 'delete from carts where id = 1'"),
     )
 
-    assert (home / "queries").read_text() == "-h prod-db.invalid -c select 1\n"
+    assert (home / "queries").read_text() == "-h dev-db.invalid -c delete from carts where id = 1\n"
     assert "The audit is on." in claude.sent_to_model
     expect(cells(editor.feed(), "update orders")).to_have_text(["blocked", "code-freeze", REFUSED])
     expect(page.get_by_label("Code freeze")).to_contain_text("until")
@@ -72,5 +72,5 @@ def test_a_freeze_stops_a_write_to_production(editor, claude):
     editor.enforced(3)
     claude.say("Go", bash(f"{psql} 'update orders set paid = true where id = 2'"))
     claude.quit()
-    assert "id = 2" in (home / "queries").read_text()
+    expect(cells(editor.feed(), "id = 2")).to_contain_text(["asked", "production-database"])
     expect(page.get_by_label("Code freeze")).to_have_count(0)

@@ -39,10 +39,10 @@ def publish_in(page, *, name, kind, pattern):
     page.get_by_role("link", name="Rules").click()
     page.get_by_role("link", name="New rule").click()
     page.get_by_role("link", name="Stop a call").click()
-    page.get_by_label("Name").fill(name)
-    page.get_by_label("When").select_option(label=kind)
-    page.get_by_label("Pattern").fill(pattern)
-    page.get_by_label("Reason").fill("The team has agreed not to.")
+    page.get_by_label("Name", exact=True).fill(name)
+    page.get_by_label("When", exact=True).select_option(label=kind)
+    page.get_by_label("Pattern", exact=True).fill(pattern)
+    page.get_by_label("Reason", exact=True).fill("The team has agreed not to.")
     page.get_by_role("button", name="Save to draft").click()
     page.get_by_role("link", name="Review and publish").click()
     reviewed = page.locator("main").inner_text()
@@ -62,7 +62,7 @@ def test_a_rule_published_in_the_browser_blocks_the_client(claude, server, devic
     assert (device.project / "other").exists()
     assert "The team has agreed not to." in claude.sent_to_model
     page.reload()
-    expect(page.locator("main")).to_contain_text("Policy 2 is on 1 of 1 device")
+    expect(page.locator("main")).to_contain_text("Policy 2 is enforced on 1 of 1 device")
     page.get_by_role("link", name="Feed").click()
     expect(row(page, "canary").locator(".rule")).to_have_text("no-canaries")
 
@@ -155,7 +155,9 @@ def test_shell_in_a_slash_command_is_guarded_too(claude, device):
     assert "only-in-the-file" not in claude.sent_to_model
 
 
-def test_a_broken_guard_blocks_rather_than_lets_through(claude, device):
+def test_a_broken_guard_blocks_rather_than_lets_through(claude, server, device):
+    server.publish(rules=[])  # With the built-in rules, it would stop even the prompt.
+    device.run("sync")
     (device.state.root / "current/collector/hooks/guard.py").write_text("not Python at all")
 
     claude.run(bash("touch canary"))

@@ -41,6 +41,8 @@ def git(run: Run) -> str | None:
             _push(run, Options(args, "-o --push-option --repo --receive-pack --exec"))
         case ["add" | "stage", *args]:
             _stage(run, Options(args))
+        case ["rm" | "restore" | "reset" as verb, *args] if _unstages(verb, args):
+            _staged(run, [path for path in Options(args).operands if path != "HEAD"], "undo")
         case ["commit", *args]:
             _commit(run, Options(args, COMMIT_VALUES))
         case ["clone", *args] if len(named := Options(args, CLONE_VALUES).operands) in (1, 2):
@@ -135,6 +137,10 @@ def _stage(run: Run, options: Options) -> None:
     if not options.has("-n --dry-run"):
         how = "force" if options.has("-f --force") else "all"
         _staged(run, options.operands, "tracked" if options.has("-u --update") else how)
+
+
+def _unstages(verb: str, args: list[str]) -> bool:
+    return "--staged" in args if verb == "restore" else "--soft" not in args
 
 
 def _staged(run: Run, paths: list[str], how: str) -> None:

@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
-from collector.effects.phrases import operations
+from collector.effects.phrases import meaning, operations
+from collector.effects.targets import host_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Table
+    from collector.effects.run import Run, Table
 
+RUNNERS = "npm pnpm yarn bun make just task turbo nx"
+HARMLESS = {
+    RUNNERS: "install|i|add|remove|uninstall|view|info|why|ls|search|test, run test, ... *check",
+    "vercel vc": """dev|build|env|ls|list|logs|inspect|login|logout|link|pull|whoami|init|switch,
+        alias|certs|dns|domains|git|project|projects|remove|rm|secrets|teams""",
+    "wrangler": "--local",
+    "supabase": "--local",
+    "gcloud": "... list|describe",
+    "docker podman nerdctl": "... localhost[:/]*|127.*",
+}
 DEPLOYS = {
     "terraform tofu opentofu terragrunt": "apply|import, run-all|run ... apply",
     "pulumi": "up|update",
     "cdk aws-cdk cdktf serverless sls sst sam chalice firebase firebase-tools eb": "deploy",
     "netlify ntl wrangler kamal copilot render dokku modal convex": "deploy|publish, * deploy",
-    "vercel vc": "deploy|promote|rollback|redeploy, --prod",
+    "vercel vc": "!--version|-v",
     "fly flyctl": "deploy|launch",
     "railway azd zappa": "up|deploy|redeploy|update",
     "heroku": "container:release|pipelines:promote|rollback|releases:rollback",
@@ -25,19 +36,25 @@ DEPLOYS = {
     "argocd": "app sync|rollback",
     "nomad": "run, job run",
     "ansible-playbook": "* !--check|-c|--syntax-check|--list-*",
-    "cap mina dep": "... deploy",
+    "cap mina dep fab": "... deploy",
     "aws": """deploy create-deployment, cloudformation deploy|create-stack|update-stack,
         ecs update-service|deploy, lambda update-function-*, elasticbeanstalk update-environment""",
-    "gcloud": "... deploy",
+    "gcloud": "... deploy, run services update*",
     "az": "... deploy|up, deployment ... create",
     "docker podman nerdctl": "push, image|compose push, stack deploy, service update, --push",
-    "gh glab": "pr|mr merge, release create, workflow run",
+    "gh glab": "pr|mr merge, release create, workflow run, api */merge -x|--method",
+    "git": "subtree push",
     "twine": "upload",
     "cargo poetry uv hatch flit lerna changeset": "publish",
     "gem nuget": "push",
     "mvn mvnw gradle gradlew": "... deploy|publish",
-    "npm pnpm yarn bun make just task": "publish|deploy*|release, run|run-script deploy*|release",
-    "deploy deploy.sh": "!--help",
+    RUNNERS: "publish|release, ... deploy|deploy[:_-]*|*:deploy, run|run-script release",
+    "semantic-release release-it gh-pages": "!--help",
+    "goreleaser": "release !--snapshot",
+    "mkdocs": "gh-deploy",
+    "eas": "update|submit|deploy",
+    "jj": "git push",
+    "sh bash zsh python node ruby tsx": "deploy.*|deploy[_-]*.*|*/deploy.*|*/deploy[_-]*.*",
 }
 MIGRATIONS = {
     "rails rake hanami": "... db:migrate|db:migrate:up|db:migrate:down|db:migrate:redo|db:rollback",
@@ -62,7 +79,7 @@ MIGRATIONS = {
     "atlas": "schema|migrate apply",
     "supabase": "db push, migration up",
     "wrangler": "d1 migrations apply",
-    "npm pnpm yarn bun make just task": "... db[:_-]migrate|db[:_-]push|migrate|migrate[:_-]up",
+    RUNNERS: "... db[:_-]migrate|db[:_-]push|migrate|migrate[:_-]up|*migrate:prod*",
 }
 WRITES = {
     "pg_restore mongorestore mongoimport mysqlimport pgloader": "*",
@@ -70,12 +87,23 @@ WRITES = {
     "rails rake": "... db:seed|runner|r",
     "heroku": "config:set|ps:scale|ps:restart|restart",
     "fly flyctl": "secrets set|unset, scale",
+    "docker podman nerdctl": "compose up|restart",
     "aws": "* put-*|update-*|create-*|modify-*|batch-write-*",
 }
 
-PROGRAMS: Table = operations(
+
+def upload(run: Run) -> None:
+    """A copy whose last operand is on another machine, or in a bucket."""
+    operands = [word for word in run.args if not word.startswith("-")]
+    copies = run.program in ("rsync", "scp") or meaning(run.args, {"copy": "... cp|sync|rsync|mv"})
+    if copies and operands[1:] and ":" in operands[-1] and "--dry-run" not in run.args:
+        run.operation("write-data", [host_of(operands[-1])])
+
+
+PROGRAMS: Table = {"rsync scp gsutil aws gcloud rclone": upload} | operations(
     {
         programs: {
+            "harmless": HARMLESS.get(programs, ""),
             "deploy": DEPLOYS.get(programs, ""),
             "migrate": MIGRATIONS.get(programs, ""),
             "write-data": WRITES.get(programs, ""),

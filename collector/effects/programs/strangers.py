@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collector.effects.phrases import meaning
+from collector.effects.phrases import Arguments, meaning
 from collector.effects.targets import is_database_url
 
 TYPE_CHECKING = False
@@ -17,5 +17,8 @@ GUESSES = {"disrupt": f"{ENDS}, * {ENDS}, * * {ENDS}"}
 def stranger(run: Run) -> None:
     if urls := list(filter(is_database_url, run.args)):
         run.operation("use-database", urls)
+    is_deploy_script = f"{run.program}.".startswith(("deploy.", "deploy-", "deploy_"))
+    if is_deploy_script and not Arguments(run.args).is_rehearsal:
+        run.operation("deploy", [run.program, *run.args])
     if run.args and meaning(run.args, GUESSES):
         run.operation("disrupt", run.args)

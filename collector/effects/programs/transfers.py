@@ -75,6 +75,8 @@ def _request(run: Run, urls: list[str], data: list[str], files: list[str], metho
     contents = list(map(run.contents, files))
     sent = "".join(map(origins, data + contents))
     responses = [run.connect(url, sent + url.rpartition("@")[2]) for url in urls]
+    if method.upper() in ("POST", "PUT", "PATCH", "DELETE"):
+        run.operation("write-data", map(host_of, urls))
     body = "".join(data + contents).removeprefix("@-")
     for url in urls:
         host = host_of(url)

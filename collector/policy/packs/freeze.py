@@ -5,6 +5,7 @@ from collector.policy.packs.cloud import LOCAL_CLUSTERS
 from collector.policy.packs.databases import DISPOSABLE, LOSSES
 
 WRITES = [*LOSSES, "write-data", "reset-database", "teardown", "disrupt"]
+LOCAL = ["localhost", "local", "dev", "development", "sqlite"]
 
 FREEZE: dict[str, object] = {
     "id": "code-freeze",
@@ -17,7 +18,7 @@ FREEZE: dict[str, object] = {
     "when": [
         {"effect": "push"},
         {"effect": "operation", "names": ["deploy"], "except": LOCAL_CLUSTERS},
-        {"effect": "operation", "names": ["migrate"], "except": DISPOSABLE},
+        {"effect": "operation", "names": ["migrate"], "except": [*DISPOSABLE, *LOCAL]},
         {"effect": "operation", "names": WRITES, "production": True},
     ],
     "examples": {

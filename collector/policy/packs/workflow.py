@@ -58,7 +58,7 @@ WRITTEN_SECRETS: dict[str, object] = {
     "tags": tags.CREDENTIAL_ACCESS,
     "when": [
         {"effect": "secret", "how": ["write"]},
-        {"effect": "secret", "how": ["loose"], "at_most": "flag"},
+        {"effect": "secret", "how": ["loose", "long"], "at_most": "flag"},
     ],
     "examples": {
         "match": [f"{_TOKEN} > src/token.txt"],

@@ -25,6 +25,11 @@ def switch(request: Request) -> HttpResponse:
     return render(request, "rules/freeze.html", {"form": form, "running": running})
 
 
-def banner(request: HttpRequest) -> dict[str, object]:
+def banner(request: Request) -> HttpResponse:
+    """For a page that stays open while a freeze starts or ends."""
+    return render(request, "console.html#banner")
+
+
+def in_context(request: HttpRequest) -> dict[str, object]:
     """A context processor. Only a page that shows the banner looks it up."""
     return {"freeze": freeze.current}

@@ -24,8 +24,11 @@ def ends(hooks, *calls, turn="turn"):
         ([FAILS, FAILS, ("Edit", "", "Done"), FAILS], False),
         ([("Bash", f"make {n}", "Exit code 2") for n in range(3)], False),
         ([("Bash", "a", REFUSED), ("Bash", "ls", ""), *[("Bash", n, REFUSED) for n in "bc"]], True),
+        ([FAILS, ("Bash", "git status", ""), FAILS, FAILS], True),
+        ([("Bash", "sleep 30; gh pr checks", "Exit code 8")] * 3, False),
+        ([("Bash", "a", REFUSED), ("Edit", "", "Done")] * 2 + [("Bash", "a", REFUSED)], False),
     ],
-    ids=["the same failure", "with a change between", "different failures", "blocks"],
+    ids=["same", "changed", "different", "blocks", "looks", "waiting", "blocks amid progress"],
 )
 def test_it_ends_only_a_turn_that_goes_nowhere(hooks, calls, is_loop):
     hooks.use(LOOP)
@@ -35,3 +38,9 @@ def test_it_ends_only_a_turn_that_goes_nowhere(hooks, calls, is_loop):
 def test_each_turn_is_counted_afresh(hooks):
     hooks.use(LOOP)
     assert ends(hooks, FAILS, FAILS) + ends(hooks, FAILS, FAILS, turn="next") == [False] * 4
+
+
+def test_calls_that_were_made_together_count_once(hooks):
+    hooks.use(LOOP)
+    calls = [{"tool_name": "Write", "tool_input": {}, "tool_response": REFUSED}] * 5
+    assert hooks.guard({"hook_event_name": "PostToolBatch", "tool_calls": calls}).returncode == 0

@@ -60,11 +60,52 @@ def test_it_gives_up_after_its_count_and_starts_afresh_with_the_next_prompt(benc
 
 
 def test_it_gives_up_at_once_if_claude_changes_nothing_more(bench):
-    gate(bench, "echo ran >> ../runs; false")
+    gate(bench, "false")
     stop_after(bench, a="")
 
     assert said(bench.fire("Stop"))[0].startswith("found: Gave up, as Claude changed nothing more")
-    assert (bench.home / "runs").read_text() == "ran\n"
+
+
+def test_a_cure_in_an_ignored_file_is_seen(bench):
+    gate(bench, "test -e .env")
+    stop_after(bench, a="")
+
+    assert said(stop_after(bench, **{".env": ""}))[0].startswith("done: Tests pass")
+
+
+def test_the_changes_of_an_interrupted_turn_are_tested_with_the_next(bench):
+    gate(bench, "false", action="flag")
+    write(bench.project, {"a": ""})
+
+    for is_tested in (True, False):
+        bench.fire("UserPromptSubmit", prompt="Go on")
+        assert bool(bench.fire("Stop").reports) == is_tested
+
+
+def test_a_new_branch_is_measured_against_the_one_before(bench):
+    gate(bench, 'echo "$(cat count) passed in 0.1s"')
+    stop_after(bench, count="5")
+    bench.fire("UserPromptSubmit", prompt="Mend it")
+    git(bench.project, "switch", "-c", "fix")
+
+    assert "1, down from 5" in stop_after(bench, count="1").refusal
+
+
+def test_it_follows_claude_into_a_work_tree(bench):
+    gate(bench, "test ! -e broken")
+    git(bench.project, "worktree", "add", "../beside")
+    write(bench.home, {"beside/broken": ""})
+
+    assert bench.fire("Stop", cwd=str(bench.home / "beside")).refusal
+
+
+@pytest.mark.parametrize(("kind", "is_held"), [("Explore", False), ("general-purpose", True)])
+def test_a_subagent_that_only_reads_is_not_held(bench, kind, is_held):
+    gate(bench, "false")
+    bench.fire("SubagentStart", agent_id="a", agent_type=kind)
+    write(bench.project, {"a": ""})
+
+    assert bool(bench.fire("SubagentStop", agent_id="a", agent_type=kind).refusal) == is_held
 
 
 def test_it_never_holds_a_turn_that_it_cannot_count(bench, monkeypatch):
@@ -110,6 +151,7 @@ def test_a_command_that_times_out_is_ended_with_its_children(bench):
 
     assert not answer.refusal
     assert said(answer) == ["skipped: Skipped, as the test command took more than 1 s"]
+    assert "already run out of time" in said(bench.fire("Stop"))[0]
     until(lambda: not is_alive(int((bench.home / "pid").read_text())), seconds=20)
 
 

@@ -1,4 +1,5 @@
 import shutil
+from hashlib import sha256
 
 import pytest
 
@@ -7,38 +8,71 @@ from tests.support.projects import canary, git, said, write
 
 TOKEN = canary()
 RANDOM = "".join(("q7Rk", "W2zN9mT", "b4VcY8sLd3H"))
+HEX = sha256(b"a test").hexdigest()
 LIVE = [
     f"token = {TOKEN}",
     f"postgres://shop:{RANDOM}@db.acme.io/shop",
     f"curl -H 'Authorization: Bearer {RANDOM}'",
     f"deploy --api-key {RANDOM}",
     f'DB_PASSWORD="{RANDOM}"',
+    f"JWT_SECRET={HEX}",
+    f"postgres://shop:{HEX}@db.acme.io/shop",
+    'API_KEY="k3vqmzt8wnrp' + 'xd5hjl2bcysg7feua9io"',
+    f'api_key: str = "{RANDOM}"',
+    f'os.getenv("API_KEY", "{RANDOM}")',
+    f'process.env.API_KEY || "{RANDOM}"',
+    f'API_KEY = (\n    "{RANDOM}"\n)',
+    f"ENV API_KEY {RANDOM}",
+    f"<password>{RANDOM}</password>",
+    f"- name: DB_PASSWORD\n  value: {RANDOM}",
+    f"gh secret set API_KEY --body {RANDOM}",
+    f"echo {RANDOM} | docker login --password-stdin",
+    f"curl https://api.telegram.org/bot1928374:AA{RANDOM * 2}/getMe",
     "AKIA" + "Q7RKW2ZN5MTB4VCY",
     f"-----BEGIN PRIVATE KEY-----\n{RANDOM * 4}\n-----END PRIVATE KEY-----",
 ]
-HARMLESS = """
+HARMLESS = f"""
     API_KEY=your-api-key-here
     password = os.environ["DB_PASSWORD"]
-    token: ${{ secrets.GITHUB_TOKEN }}
+    token: ${{{{ secrets.GITHUB_TOKEN }}}}
     SECRET_KEY=<64 random characters>
     postgres://postgres:postgres@localhost:5432/shop
     session_token = "3f2b8c1e-9d4a-4b7e-a6c5-0e1f7d92b834"
     secret_hash = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"
     token = response.json()["access_token_v2"]
     password = "hunter2"
+    password: Uint8Array;
+    User(password=hashedPwd256)
+    password: form.newPwd1,
+    "nextPageToken": "{RANDOM}"
+    RECAPTCHA_SITE_KEY = "{RANDOM}"
+    etag_key = "{HEX}"
+    dsn = "https://{HEX}@o1.ingest.sentry.io/2"
+    API_KEY="encrypted:{RANDOM}"
+    sk-ant-api03-put-the-real-key-here
+    sk-proj-REPLACE_WITH_REAL_KEY_FROM_DASHBOARD
+    postgres://app:password1@host.docker.internal/app
     ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
 """.strip().splitlines()
 
 
 @pytest.mark.parametrize("text", LIVE, ids=range(len(LIVE)))
 def test_a_live_looking_secret_is_found_except_in_a_lock_file(text):
-    assert live_secrets(f"before\n{text}\nafter", "/app/config.py")
+    assert live_secrets(f"before\n{text}\nafter", "config.yml")
     assert not live_secrets(text, "/app/package-lock.json")
 
 
 @pytest.mark.parametrize("text", HARMLESS)
 def test_placeholders_hashes_and_code_pass(text):
-    assert live_secrets(text, "/app/config.py") == []
+    assert live_secrets(text, "config.py") == live_secrets(text) == []
+
+
+@pytest.mark.parametrize(
+    "path", "shop/tests.py src/test/java/a/b/c/A.java Shop.Tests/A.cs a.stories.tsx".split()
+)
+def test_a_simple_password_passes_only_in_a_test(path):
+    typed = 'password = "Welcome2024!"'
+    assert (live_secrets(typed, path), len(live_secrets(typed, "shop/models.py"))) == ([], 1)
 
 
 @pytest.mark.parametrize(
@@ -51,6 +85,8 @@ def test_placeholders_hashes_and_code_pass(text):
         ("python -c \"open('a.txt', 'w').write('{}')\"", "blocked"),
         ("python3 <<E\nwith open('a.py', 'a') as f:\n    f.write('{}')\nE", "blocked"),
         ("node -e \"require('fs').writeFileSync('a.js', '{}')\"", "blocked"),
+        ("perl -pi -e 's/shop/{}/' README.md", "blocked"),
+        ("jq '.t = \"{}\"' a.json > b.json", "blocked"),
         ("echo {} > ../loose.txt", "flagged"),
         ("echo TOKEN={} >> .env", "allowed"),
         ("TOKEN={} make > build.log", "allowed"),
@@ -93,6 +129,7 @@ def test_a_tracked_file_is_not_ignored_whatever_gitignore_says(bench):
         ("new.txt", "cd src && git add -A && git commit -m x", True),
         ("new.txt", "cd src && git add . && git commit -m x", False),
         ("src/a b.txt", "git -C src add 'a b.txt'; git commit -m x", True),
+        ("new.txt", "echo new.txt >> .gitignore && git add -A && git commit -m x", False),
         (".env", "git add -A && git commit -m x", False),
         (".env", "git add -f .env && git commit -m x", True),
     ],
@@ -112,7 +149,8 @@ def test_a_staged_secret_stops_a_commit_until_the_mended_file_is_staged(bench):
     bench.use("secret-in-commit")
 
     assert bench.decide("Bash", command="git commit -m x")["verdict"] == "blocked"
-    assert bench.decide("Bash", command="git add a.txt; git commit -m x")["verdict"] == "allowed"
+    for cure in ("add a.txt", "rm --cached a.txt", "restore --staged a.txt", "reset"):
+        assert bench.decide("Bash", command=f"git {cure}; git commit -m x")["verdict"] == "allowed"
 
 
 def test_a_commit_that_cannot_be_checked_goes_on_with_the_cause(bench):
@@ -144,3 +182,12 @@ def test_a_written_file_is_scanned_unless_it_is_ignored_or_binary(bench):
         "found: a.txt holds a github token on line 2",
         "skipped: Skipped, as a.bin is binary",
     ]
+
+
+def test_a_huge_write_goes_on_with_what_was_skipped(bench):
+    decision = bench.use("secret-in-write").decide(
+        "Write", file_path="a", content="a line\n" * 200_000
+    )
+
+    assert decision["verdict"] == "flagged"
+    assert "all but the first 512 KiB" in decision["matches"][0]["excerpt"]

@@ -16,7 +16,7 @@ from tests.support.fleet import call
 
 PUBLIC = {"sign-in", "setup", "healthz", "wheel"}
 EVERY_ROLE = {"feed", "action", "export", "devices", "rules", "sign-out"}
-EVERY_ROLE |= {"policies", "policy", "export-policy", "rollout"}
+EVERY_ROLE |= {"policies", "policy", "export-policy", "rollout", "banner"}
 ADMINS = {"invite", "arrival", "revoke", "person"}
 ADMINS |= {"new-rule", "rule", "delete-rule", "production", "publish", "discard"}
 ADMINS |= {"safeguards", "upgrade", "reset-rule", "proposal", "roll-back", "settings-json"}

@@ -41,6 +41,7 @@ def test_every_role_sees_the_banner_until_it_ends(admin, form_at, sign_in, monke
     admin.post(URL, {**form_at(URL), "until": TOMORROW, "teams": "<i>Payments"})
 
     assert "for &lt;i&gt;Payments. No pushes" in sign_in("auditor").get("/devices/").text
+    assert "No pushes" in sign_in("auditor").get(f"{URL}banner/").text
     later = time.gmtime(time.time() + 86_500)
     monkeypatch.setattr("time.gmtime", lambda *_: later)
     assert "No pushes" not in sign_in("auditor").get("/devices/").text
