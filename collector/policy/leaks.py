@@ -23,7 +23,8 @@ STAND_INS = """example sample dummy fake mock placeholder changeme redacted your
     123456 abcdef""".split()
 MADE_UP = "test demo local dev foo pass secret admin hunter2 default invalid wrong".split()
 # Parts of names, and starts of values, that are meant to be seen.
-OPEN_NAMES = "public site_key sitekey page next cursor continuation etag gpg hash digest".split()
+OPEN_NAMES = """public site_key sitekey page next cursor continuation etag gpg hash digest
+    websocket""".split()
 OPEN_VALUES = (
     *("sha1-", "sha256", "sha384", "sha512", "pbkdf2", "argon2", "pk_", "phc_", "ssh-", "enc["),
     *("encrypted:", "django-insecure-", "^"),
