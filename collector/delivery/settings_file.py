@@ -86,8 +86,7 @@ class SettingsFile:
         if self.original.exists():
             original = self.original.read_bytes()
             with suppress(settings.SettingsError):  # A damaged backup is not worth restoring.
-                installed = merging.as_installed(settings.parse(original), content)
-                if rest == merging.without_ours(installed):
+                if merging.essence(rest) == merging.essence(settings.parse(original)):
                     self._write(original, data)
                     return
         elif not rest and not self.path.is_symlink():

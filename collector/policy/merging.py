@@ -124,6 +124,12 @@ def holds_ours(settings: Json, hooks: Json, deny: Sequence[str] = ()) -> bool:
     )
 
 
-def as_installed(original: Json, settings: Json) -> Json:
-    """What `original` would be with the entries that we have in `settings`."""
-    return with_ours(original, our_hooks(settings), _listed(settings, LEDGER))
+def essence(settings: Json) -> Json:
+    """Without the empty containers that our entries may have used, and taken with them."""
+    result = dict(settings)
+    for key in ("hooks", "permissions"):
+        if isinstance(held := result.get(key), dict):
+            result[key] = {name: value for name, value in held.items() if value != []}
+            if not result[key]:
+                del result[key]
+    return result

@@ -81,9 +81,9 @@ def test_live_rows_obey_the_filters_which_are_in_the_address(page, device):
     page.get_by_role("searchbox", name="Search").fill("FORCE")
     expect(page.get_by_text("No action matches")).to_be_visible()
 
-    fire_many(device, ["echo force", "git push --force", "head .env"])
+    fire_many(device, ["echo force", "git push --force origin main", "head .env"])
 
-    expect(page.locator("#rows .what")).to_have_text(["git push --force"])
+    expect(page.locator("#rows .what")).to_have_text(["git push --force origin main"])
     assert page.url.endswith("/?q=FORCE&verdict=blocked")
     assert_equals_a_fresh_load(page)
 

@@ -78,7 +78,7 @@ def test_a_running_client_obeys_a_new_rule_on_prompts(claude, server, device, br
     reviewed = publish_in(
         page, name="Codename", kind="A prompt contains some text", pattern="project bluebird"
     )
-    assert '+            "onFailure": "block"' in reviewed
+    assert '+      "onFailure": "block"' in reviewed
     # No one runs `sync`: the sender that the client started is waiting for a new policy.
     until(lambda: "guard" in device.handler("UserPromptSubmit")["args"])
     until(lambda: "Hookwatch blocked this prompt" in claude.say("Is Project Bluebird on?"))
