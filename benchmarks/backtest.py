@@ -80,7 +80,9 @@ def rate(server: Server, name: str, draft: Json) -> float:
     started = time.perf_counter()
     said = server.run("policy", "backtest").stdout
     seconds = time.perf_counter() - started
-    done, *changed = (int(n.replace(",", "")) for n in re.findall(r"(?:Replayed|:) ([\d,]+)", said))
+    done, *changed = (
+        int(n.replace(",", "")) for n in re.findall(r"(?:Replayed|e:) ([\d,]+)", said)
+    )
     print(f"{name:30}{done / seconds:8,.0f} a second: {done:,} actions, {sum(changed):,} changed")
     return done / seconds
 

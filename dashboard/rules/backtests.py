@@ -2,8 +2,10 @@
 
 import json
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import chain
 from typing import Any
 
 from django.db.models import Max, OuterRef, Subquery
@@ -13,12 +15,13 @@ from dashboard.devices.models import Person
 from dashboard.rules import sandbox
 from dashboard.rules.differences import revision
 from dashboard.rules.models import Backtest, Policy
-from dashboard.rules.sandbox.replay import Stored, replay
+from dashboard.rules.sandbox.replay import Result, Stored, replay
 from dashboard.trail.models import Action, Entry
 
 Json = dict[str, Any]
 
-SLICE = 10_000
+MOST_SAMPLES = 5
+SLICE = 15_000
 SLICE_BYTES = 32 * 1024 * 1024
 JUDGED_KINDS = (Action.Kind.TOOL, Action.Kind.PROMPT, Action.Kind.SETTINGS, Action.Kind.LOOP)
 # Strongest first.
@@ -81,13 +84,39 @@ def advance(backtest: Backtest) -> None:
         return
     done, tally, below = 0, backtest.tally, 0
     if actions := _next_slice(backtest):
-        policies = backtest.against.read(), json.loads(backtest.document)
-        done, tally = sandbox.run(replay, actions, *policies, tally)
+        results = _replay_in_halves(actions, backtest.against.read(), json.loads(backtest.document))
+        for action, result in zip(actions, results, strict=False):
+            if isinstance(result, str):
+                unjudged = tally.setdefault("unjudged", {})
+                unjudged[result] = unjudged.get(result, 0) + 1
+            elif result:
+                _count(tally.setdefault("groups", {}), action, *result)
+        done = len(results)
         below = actions[done - 1].id if backtest.done + done < backtest.total else 0
     Backtest.objects.filter(pk=backtest.pk, below=backtest.below).update(
         done=backtest.done + done, tally=tally, below=below
     )
     backtest.refresh_from_db()
+
+
+def _replay_in_halves(actions: list[Stored], before: Json, after: Json) -> list[Result]:
+    """On two cores. Each takes every other action, so that both get about as far in their time."""
+    with ThreadPoolExecutor() as pool:
+        halves = (actions[0::2], actions[1::2])
+        even, odd = pool.map(lambda half: sandbox.run(replay, half, before, after), halves)
+    return [*chain.from_iterable(zip(even, odd, strict=False)), *even[len(odd) : len(odd) + 1]]
+
+
+def _count(groups: Json, action: Stored, *shift: str) -> None:
+    old, new, rule = shift
+    group = groups.setdefault(f"{old}>{new}", {"people": {}, "rules": {}, "samples": []})
+    group["people"][action.person] = group["people"].get(action.person, 0) + 1
+    group["rules"][rule] = group["rules"].get(rule, 0) + 1
+    # The first of each rule's is shown too, so that a rare one is not drowned.
+    if len(group["samples"]) < MOST_SAMPLES or (
+        group["rules"][rule] == 1 and len(group["samples"]) < 4 * MOST_SAMPLES
+    ):
+        group["samples"].append(action.id)
 
 
 def _next_slice(backtest: Backtest) -> list[Stored]:

@@ -1,4 +1,4 @@
-"""Match stored effects against two policies, and count where they disagree."""
+"""Match stored effects against two policies, and find where they disagree."""
 
 import json
 import time
@@ -13,10 +13,10 @@ from dashboard.rules.differences import by_id, changes
 from dashboard.rules.sandbox import TooSlow, deadline
 
 Json = dict[str, Any]
+Result = tuple[str, ...] | str  # What `_compare` gives, or why the action could not be judged.
 
 SLICE_SECONDS = 2
 ACTION_SECONDS = 2
-MOST_SAMPLES = 5
 _MATTERS = ("when", "unless", "action", "enabled", "monitor", "teams", "repositories")
 
 
@@ -70,29 +70,27 @@ def changed_rules(before: Json, after: Json) -> set[str]:
     return found
 
 
-def replay(actions: list[Stored], before: Json, after: Json, tally: Json) -> tuple[int, Json]:
-    """How many of the actions there was time for, and the tally with them in it."""
+def replay(actions: list[Stored], before: Json, after: Json) -> list[Result]:
+    """A result for each of the first actions, as far as there was time."""
     changed = changed_rules(before, after)
     same = by_id(after).keys() - changed
     sides = Sides(Rules(before, changed), Rules(after, changed), Rules(after, same))
-    unjudged, groups = tally.setdefault("unjudged", {}), tally.setdefault("groups", {})
-    stop_at, done = time.monotonic() + SLICE_SECONDS, 0
+    stop_at = time.monotonic() + SLICE_SECONDS
+    results: list[Result] = []
     for action in actions:
         try:
             with deadline(ACTION_SECONDS):
-                shift = _compare(action, sides)
-            if shift:
-                _count(groups, action, *shift)
+                result: Result = _compare(action, sides)
         except Unjudged as cause:
-            unjudged[str(cause)] = unjudged.get(str(cause), 0) + 1
+            result = str(cause)
         except TooSlow:
-            unjudged["slow"] = unjudged.get("slow", 0) + 1
+            result = "slow"
         except (AttributeError, LookupError, TypeError, ValueError):  # A device can send anything.
-            unjudged["unchecked"] = unjudged.get("unchecked", 0) + 1
-        done += 1
+            result = "unchecked"
+        results.append(result)
         if time.monotonic() > stop_at:
             break
-    return done, tally
+    return results
 
 
 def _compare(action: Stored, sides: Sides) -> tuple[str, ...]:
@@ -107,7 +105,9 @@ def _compare(action: Stored, sides: Sides) -> tuple[str, ...]:
     effects = [effect for effect in decision["effects"] if effect["kind"] != "prompt"]
     is_withheld = "prompt" in kinds and "prompt" in event
     is_withheld |= "content" in kinds and any(effect["kind"] == "write" for effect in effects)
-    if "secret" in kinds:  # A device looks for one only while a rule asks.
+    if (
+        "secret" in sides.after.kinds - sides.before.kinds
+    ):  # A device looks for one only while a rule asks.
         is_withheld |= "prompt" in event or any(e["kind"] in ("write", "commit") for e in effects)
     if tool := event.get("tool_name"):
         effects.append({"kind": "tool", "name": tool, "source": tool})
@@ -139,15 +139,3 @@ def _verdict(matches: list[Json]) -> str:
     would = {each.get("would") for each in matches}
     strongest = next((action for action in ("block", "ask") if action in would), "")
     return f"would {strongest}" if verdict == "flagged" and strongest else verdict
-
-
-def _count(groups: Json, action: Stored, *shift: str) -> None:
-    old, new, rule = shift
-    group = groups.setdefault(f"{old}>{new}", {"people": {}, "rules": {}, "samples": []})
-    group["people"][action.person] = group["people"].get(action.person, 0) + 1
-    group["rules"][rule] = group["rules"].get(rule, 0) + 1
-    # The first of each rule's is shown too, so that a rare one is not drowned.
-    if len(group["samples"]) < MOST_SAMPLES or (
-        group["rules"][rule] == 1 and len(group["samples"]) < 4 * MOST_SAMPLES
-    ):
-        group["samples"].append(action.id)
