@@ -59,6 +59,8 @@ class Process:
             )
         except OSError as error:
             raise Skipped(f"{self.name} could not be started ({error.strerror})") from None
+        except ValueError:  # A NUL, or half of a surrogate pair.
+            raise Skipped(f"{self.name} cannot be given that name") from None
 
     def wait(self, seconds: float) -> Done:
         """`seconds` count from the start."""

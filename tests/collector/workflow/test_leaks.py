@@ -191,3 +191,15 @@ def test_a_huge_write_goes_on_with_what_was_skipped(bench):
 
     assert decision["verdict"] == "flagged"
     assert "all but the first 512 KiB" in decision["matches"][0]["excerpt"]
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"), [("a\ud800", "flagged"), ("a\0", "asked")], ids=["surrogate", "NUL"]
+)
+def test_a_name_that_git_cannot_be_given_is_no_crash(bench, name, verdict):
+    bench.use("secret-in-write").use("secret-in-commit")
+
+    written = bench.decide("Write", file_path=name, content=TOKEN)
+    committed = bench.decide("Bash", command=f"git add '{name}'; git commit -m x")
+
+    assert (written["verdict"], committed["verdict"]) == ("blocked", verdict)
