@@ -16,30 +16,28 @@ ENTRIES_PER_READ = 5000
 
 
 def queue_notices() -> None:
-    start, size = (
-        Cursor.objects.get_or_create(name="notices", defaults={"seq": 0})[0].seq,
-        log.size(),
-    )
+    cursor, _ = Cursor.objects.get_or_create(name="notices", defaults={"seq": 0})
+    start, size = cursor.seq, log.size()
     if start == size:
         return
     destinations = Destination.objects.filter(takes_notices=True)
     end = min(size, start + ENTRIES_PER_READ) if destinations else size
     reports = Entry.objects.filter(seq__gte=start, seq__lt=end, kind="report").order_by("seq")
-    messages = [m for each in destinations for e in reports if (m := _message(e, each))]
+    notices = list(filter(None, map(_notice, reports))) if destinations else []
+    messages = [Message(destination=each, **notice) for each in destinations for notice in notices]
     with transaction.atomic():
         if Cursor.objects.filter(name="notices", seq=start).update(seq=end):
             Message.objects.bulk_create(messages)
 
 
-def _message(entry: Entry, destination: Destination) -> Message | None:
+def _notice(entry: Entry) -> dict[str, object] | None:
     event = Event(entry.read_body())
     expires_at = min(event.time or entry.logged_at, entry.logged_at) + LIFE
     if not (said := text(event.report, "slack")) or expires_at < timezone.now():
         return None
     person, device = (text(event.context, name) for name in ("person", "device"))
-    return Message(
-        destination=destination,
-        title=f"For {person}",
-        text=f"{said[:200]}, in {PurePosixPath(event.project).name[:100]} on {device}.",
-        expires_at=expires_at,
-    )
+    return {
+        "title": f"For {person}",
+        "text": f"{said[:200]}, in {PurePosixPath(event.project).name[:100]} on {device}.",
+        "expires_at": expires_at,
+    }

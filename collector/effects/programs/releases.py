@@ -100,7 +100,7 @@ def upload(run: Run) -> None:
         run.operation("write-data", [host_of(operands[-1])])
 
 
-PROGRAMS: Table = {"rsync scp gsutil aws gcloud rclone": upload} | operations(
+PROGRAMS: Table = {"rsync scp gsutil gcloud rclone": upload} | operations(
     {
         programs: {
             "harmless": HARMLESS.get(programs, ""),

@@ -105,9 +105,8 @@ def _compare(action: Stored, sides: Sides) -> tuple[str, ...]:
     effects = [effect for effect in decision["effects"] if effect["kind"] != "prompt"]
     is_withheld = "prompt" in kinds and "prompt" in event
     is_withheld |= "content" in kinds and any(effect["kind"] == "write" for effect in effects)
-    if (
-        "secret" in sides.after.kinds - sides.before.kinds
-    ):  # A device looks for one only while a rule asks.
+    # A device looks for a secret only while a rule asks.
+    if "secret" in sides.after.kinds - sides.before.kinds:
         is_withheld |= "prompt" in event or any(e["kind"] in ("write", "commit") for e in effects)
     if tool := event.get("tool_name"):
         effects.append({"kind": "tool", "name": tool, "source": tool})
