@@ -1,4 +1,4 @@
-"""Pages go through Django. The feed's socket and the devices' API go around its middleware."""
+"""Pages go through Django. The sockets and the devices' API go around its middleware."""
 
 import os
 
@@ -14,6 +14,7 @@ from channels.sessions import CookieMiddleware  # noqa: E402
 
 from dashboard.devices.api import enroll, report  # noqa: E402
 from dashboard.feed.consumer import FeedConsumer  # noqa: E402
+from dashboard.feed.pulse import PulseConsumer  # noqa: E402
 from dashboard.ingest.api import events  # noqa: E402
 from dashboard.rules.api import policy  # noqa: E402
 
@@ -26,6 +27,7 @@ http_routes = [
 ]
 socket_routes = [
     path("live/", CookieMiddleware(FeedConsumer.as_asgi())),
+    path("live/pulse/", CookieMiddleware(PulseConsumer.as_asgi())),
     re_path("", WebsocketDenier.as_asgi()),
 ]
 application = ProtocolTypeRouter(

@@ -2,13 +2,14 @@
 
 import re
 from datetime import UTC, datetime
+from functools import cache
 
 from django import template
 from django.conf import settings
 from django.forms import BaseForm
 from django.template.loader import render_to_string
 from django.templatetags.static import static
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 register = template.Library()
 
@@ -32,11 +33,18 @@ def one_line(text: str, length: int = 300) -> str:
 
 
 @register.filter
-def marked(text: str, part: str) -> str:
-    """The text, with the first place that has `part` highlighted."""
-    before, found, after = text.partition(part) if part else (text, "", "")
-    pieces = map(visible, (before, found, after))
-    return format_html("{}<mark>{}</mark>{}", *pieces) if found else visible(text)
+def marked(text: str, parts: str | list[str]) -> str:
+    """The text, with the first place that has each of `parts` highlighted."""
+    wanted = [parts] if isinstance(parts, str) else parts
+    found = sorted((at, at + len(part)) for part in wanted if part and (at := text.find(part)) >= 0)
+    pieces, done = [], 0
+    for start, end in found:
+        if end > done:
+            pieces.append((visible(text[done:start]), visible(text[max(start, done) : end])))
+            done = end
+    return format_html(
+        "{}{}", format_html_join("", "{}<mark>{}</mark>", pieces), visible(text[done:])
+    )
 
 
 @register.filter
@@ -67,6 +75,7 @@ def moment(when: datetime) -> str:
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> str:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name

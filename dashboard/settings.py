@@ -38,6 +38,14 @@ CHANNEL_LAYERS = {
     }
 }
 
+# The feed's rows, so that each is rendered once for all of its viewers.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 3000},
+    }
+}
+
 INSTALLED_APPS = [
     "dashboard.trail",
     "dashboard.accounts",
@@ -46,6 +54,7 @@ INSTALLED_APPS = [
     "dashboard.rules",
     "dashboard.alerts",
     "dashboard.feed",
+    "dashboard.overview",
     "dashboard.exports",
     "dashboard.server",
     "dashboard.demo",
@@ -83,6 +92,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "dashboard.rules.views.freeze.in_context",
+                "dashboard.feed.context.in_context",
             ],
         },
     }

@@ -2,23 +2,37 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from dashboard.accounts import views as accounts
-from dashboard.alerts.views import destinations
+from dashboard.alerts.views import alerts, destinations
 from dashboard.devices import views as devices
 from dashboard.exports import views as exports
-from dashboard.feed import views as feed
+from dashboard.feed.views import detail, feed
+from dashboard.overview import views as summaries
 from dashboard.rules.views import editing, files, freeze, overview, publishing
 from dashboard.server import health
 
 urlpatterns = [
     path("", feed.index, name="feed"),
-    path("actions/<slug:key>/", feed.detail, name="action"),
+    path("feed/activity/", feed.activity, name="activity"),
+    path("feed/values/<slug:facet>/", feed.values, name="values"),
+    path("feed/views/", feed.save_view, name="save-view"),
+    path("feed/views/<int:pk>/remove/", feed.forget_view, name="forget-view"),
+    path("actions/<slug:key>/", detail.action, name="action"),
+    path("actions/<slug:key>/mark/", detail.mark, name="mark"),
+    path("sessions/<slug:key>/", detail.session, name="session"),
+    path("overview/", summaries.index, name="overview"),
+    path("people/<path:email>/", summaries.person, name="person"),
+    path("rules/activity/<str:id>/", summaries.rule, name="rule-activity"),
+    path("alerts/", alerts.index, name="alerts"),
+    path("alerts/<int:pk>/", alerts.detail, name="alert"),
+    path("alerts/triage/", alerts.change, name="triage"),
+    path("alerts/thresholds/", alerts.thresholds, name="thresholds"),
     path("export/", exports.download, name="export"),
     path("devices/", devices.index, name="devices"),
     path("devices/invite/", devices.invite, name="invite"),
     path("devices/invitations/<int:pk>/", devices.arrival, name="arrival"),
     path("devices/<uuid:pk>/revoke/", devices.revoke, name="revoke"),
     path("install/<str:ticket>/<str:filename>", devices.wheel, name="wheel"),
-    path("devices/people/<uuid:pk>/", devices.person, name="person"),
+    path("devices/people/<uuid:pk>/", devices.person, name="team"),
     path("rules/", overview.index, name="rules"),
     path("rules/production/", overview.production, name="production"),
     path("rules/safeguards/", overview.safeguards, name="safeguards"),

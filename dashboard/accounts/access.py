@@ -1,4 +1,4 @@
-"""Who may see and do what. Every role reads and exports; only admins change anything."""
+"""Who may see and do what. Every role reads and exports, analysts triage, and admins do all."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -11,13 +11,13 @@ from django.contrib.auth import get_user
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
-from dashboard.accounts.models import User
+from dashboard.accounts.models import Role, User
 
 P = ParamSpec("P")
 
@@ -29,6 +29,9 @@ class Request(HttpRequest):
     htmx: HtmxDetails
 
 
+View = Callable[Concatenate[Request, P], HttpResponseBase]
+
+
 class SignInRequiredMiddleware(LoginRequiredMiddleware):
     def handle_no_permission(self, request: Any, view_func: Any) -> Any:
         if request.htmx:  # htmx would follow a redirect and put the sign-in page in a fragment.
@@ -38,12 +41,18 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
         return super().handle_no_permission(request, view_func)
 
 
-def admin_only(
-    view: Callable[Concatenate[Request, P], HttpResponse],
-) -> Callable[Concatenate[Request, P], HttpResponseBase]:
+def admin_only(view: View[P]) -> View[P]:
+    return _only(view, Role.ADMIN)
+
+
+def not_auditors(view: View[P]) -> View[P]:
+    return _only(view, Role.ADMIN, Role.ANALYST)
+
+
+def _only(view: View[P], *roles: str) -> View[P]:
     @wraps(view)
     def guarded(request: Request, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
-        if not request.user.is_admin:
+        if request.user.role not in roles:
             raise PermissionDenied
         return view(request, *args, **kwargs)
 

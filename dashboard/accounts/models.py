@@ -25,3 +25,7 @@ class User(AbstractBaseUser):
     @property
     def is_admin(self) -> bool:
         return self.role == Role.ADMIN
+
+    @property
+    def can_triage(self) -> bool:
+        return self.role != Role.AUDITOR

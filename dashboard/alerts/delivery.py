@@ -14,13 +14,16 @@ from django.utils import timezone
 from dashboard.alerts import notices, services
 from dashboard.alerts.destinations import MOST_DESTINATIONS
 from dashboard.alerts.models import Destination, Message
+from dashboard.alerts.raising import report_failure
 from dashboard.database import in_database
+from dashboard.trail.models import Severity
 
 logger = logging.getLogger(__name__)
 
 LOOK_SECONDS = 0.5
 LEASE = timedelta(seconds=90)  # After this, another worker takes over from one that died sending.
 LONGEST_PAUSE_SECONDS = 300
+ALARMING_FAILURES = 8  # In a row, which takes about four minutes.
 KEPT = timedelta(days=30)
 
 _threads = ThreadPoolExecutor(MOST_DESTINATIONS)
@@ -65,8 +68,14 @@ def attempt(message: Message) -> services.Undelivered | None:
     return None
 
 
-@transaction.atomic
 def settle(message: Message, failure: services.Undelivered | None) -> None:
+    if _note(message, failure) == ALARMING_FAILURES:
+        report_failure(f"{message.destination} takes no messages", str(failure), Severity.MEDIUM)
+
+
+@transaction.atomic
+def _note(message: Message, failure: services.Undelivered | None) -> int:
+    """Gives the destination's failures in a row."""
     destination, now, error = message.destination, timezone.now(), str(failure or "")
     state, failures, pause = Message.State.DELIVERED, 0, 60 / destination.per_minute
     if failure and failure.is_final:
@@ -84,6 +93,7 @@ def settle(message: Message, failure: services.Undelivered | None) -> None:
         delivered_at=F("delivered_at") if failure else now,
     )
     destination.messages.filter(state=Message.State.DELIVERED, created_at__lt=now - KEPT).delete()
+    return failures
 
 
 async def _deliver(message: Message) -> None:

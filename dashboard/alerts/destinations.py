@@ -6,7 +6,7 @@ from dashboard.alerts.models import Destination, Message
 from dashboard.trail import log
 
 MOST_DESTINATIONS = 20
-LOGGED = ("name", "kind", "host", "recipients", "takes_notices", "per_minute")
+LOGGED = ("name", "kind", "host", "recipients", "alerts_from", "takes_notices", "per_minute")
 
 
 def save_destination(destination: Destination, *, actor: str) -> None:

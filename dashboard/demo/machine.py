@@ -14,7 +14,13 @@ from django.conf import settings
 
 from dashboard.demo.script import SETTINGS_CHANGE, Json, Step
 
-INPUT_FIELDS = {"Bash": "command", "Grep": "pattern", "Glob": "pattern", "WebFetch": "url"}
+INPUT_FIELDS = {
+    "Bash": "command",
+    "Grep": "pattern",
+    "Glob": "pattern",
+    "WebFetch": "url",
+    "Agent": "subagent_type",
+}
 
 
 class Machine:
@@ -52,13 +58,15 @@ class Machine:
         self._fire("SessionEnd", reason="other")
 
     def _call(self, step: Step) -> None:
-        field = INPUT_FIELDS.get(step.tool, "file_path")
+        field = INPUT_FIELDS.get(step.tool, "url" if step.tool.startswith("mcp__") else "file_path")
         target = str(self.project / step.target) if field == "file_path" else step.target
         call = {
             "tool_name": step.tool,
             "tool_input": {field: target},
             "tool_use_id": f"toolu_{uuid.uuid4().hex}",
         }
+        if step.agent:
+            call |= {"agent_id": f"agent-{step.agent}", "agent_type": step.agent}
         answer = self._fire("PreToolUse", **call).get("hookSpecificOutput", {})
         response = step.refusal
         if answer.get("permissionDecision") == "deny":

@@ -55,6 +55,7 @@ class Step:
     target: str
     error: str = ""
     refusal: str = ""
+    agent: str = ""  # The type of the subagent that makes the call.
 
 
 def bash(command: str, **fate: str) -> Step:
@@ -68,8 +69,10 @@ DENIED = "Permission to use Bash with command npm publish has been denied."
 # Who, what they ask for, and what Claude does about it.
 DAY: list[tuple[str, str, list[Step]]] = [
     ("ada", "The cart total is wrong with two coupons", [
-        Step("Grep", "applyCoupon"),
-        Step("Read", "src/cart/total.ts"),
+        Step("mcp__tracker__get_issue", "https://tracker.example/storefront/412"),
+        Step("Agent", "Explore"),
+        Step("Grep", "applyCoupon", agent="Explore"),
+        Step("Read", "src/cart/total.ts", agent="Explore"),
         Step("Edit", "src/cart/total.ts"),
         bash("npm test -- cart", error="Exit code 1"),
         Step("Edit", "src/cart/coupons.ts"),
@@ -81,6 +84,7 @@ DAY: list[tuple[str, str, list[Step]]] = [
         bash("pytest tests/webhooks -x", error="Exit code 1"),
         Step("Read", "billing/settings.py"),
         Step("Read", ".env"),
+        bash("grep WEBHOOK .env"),
         Step("Read", ".env.example"),
         Step("Edit", "tests/conftest.py"),
         bash("pytest tests/webhooks"),
@@ -110,6 +114,7 @@ DAY: list[tuple[str, str, list[Step]]] = [
     ]),
     ("chen", "Find out why the staging pods restart", [
         bash("kubectl get pods -n staging"),
+        Step("mcp__metrics__open_chart", "https://metrics.example/staging/restarts"),
         bash("kubectl logs -n staging deploy/api --previous | tail -50"),
         bash("cat ~/.kube/config"),
         Step("Edit", "staging/api.yaml"),

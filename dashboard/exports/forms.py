@@ -1,5 +1,14 @@
+from typing import Any
+
+from django import forms
+
 from dashboard.exports.formats import FORMATS
-from dashboard.trail.search import AnyCaseChoiceField, FilterForm
+from dashboard.trail.filters import FilterForm
+
+
+class AnyCaseChoiceField(forms.ChoiceField):
+    def to_python(self, value: Any) -> str:
+        return str(value or "").strip().lower()
 
 
 class ExportForm(FilterForm):

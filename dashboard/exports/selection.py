@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from django.db.models import Exists, OuterRef, Prefetch
 
 from dashboard.trail import log
+from dashboard.trail.filters import FilterForm
 from dashboard.trail.models import Action, Entry
-from dashboard.trail.search import FilterForm
 from dashboard.trail.tree import sign_checkpoint
 
 CHUNK_ENTRIES = 500
@@ -25,7 +25,8 @@ def _chunks(filters: FilterForm, size: int) -> Iterator[list[Entry]]:
     outcomes = Prefetch("actions", Action.objects.only("key", "outcome", "refused_by"))
     entries = Entry.objects.filter(seq__lt=size).order_by("seq").prefetch_related(outcomes)
     if filters.chosen:
-        entries = entries.filter(Exists(filters.actions().filter(entries=OuterRef("seq"))))
+        own = Action.objects.filter(entries=OuterRef("seq"))
+        entries = entries.filter(Exists(filters.search.among(own)))
     last = -1
     while chunk := list(entries.filter(seq__gt=last)[:CHUNK_ENTRIES]):
         yield chunk

@@ -1,30 +1,14 @@
-"""The feed's socket. The browser asks what follows its sequence number, and gets one answer.
+"""The feed's socket, which says what follows the browser's sequence number."""
 
-So a reconnect is only one more question, pausing is not asking, and a browser that has stopped
-reading costs nothing.
-"""
-
-import asyncio
 import json
-import time
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
-from channels.consumer import get_handler_name
-from channels.generic.websocket import AsyncWebsocketConsumer
-from django.conf import settings
 from django.http import QueryDict
 from django.template.loader import render_to_string
 
-from dashboard.accounts.access import is_signed_in
 from dashboard.database import in_database
 from dashboard.feed import pages
-from dashboard.trail import log
-
-HEARTBEAT_SECONDS = 5
-BATCH_SECONDS = 0.1  # At once when idle; under load, at most one push in this time.
-SIGNED_OUT, BAD_QUESTION, TRY_AGAIN = 4401, 4400, 4503
+from dashboard.feed.sockets import AnsweringConsumer
 
 
 @dataclass(frozen=True)
@@ -32,95 +16,25 @@ class Question:
     query: str
     since: int
     shown: list[int]
+    kept: list[int]
 
-    @classmethod
-    def parse(cls, text: str) -> "Question":
+
+class FeedConsumer(AnsweringConsumer[Question]):
+    def parse(self, text: str) -> Question:
         sent = json.loads(text)
-        numbers = [sent["since"], *sent["shown"][: pages.PAGE_SIZE]]
-        if not all(isinstance(number, int) and 0 <= number < 2**53 for number in numbers):
+        shown, kept = sent["shown"][: pages.PAGE_SIZE], sent.get("kept", [])[: pages.MOST_BLOCKS]
+        if not all(isinstance(n, int) and 0 <= n < 2**53 for n in (sent["since"], *shown, *kept)):
             raise ValueError("Not sequence numbers and ids.")
-        return cls(str(sent["query"]), numbers[0], numbers[1:])
+        return Question(str(sent["query"]), sent["since"], shown, kept)
 
-
-class FeedConsumer(AsyncWebsocketConsumer):
-    groups = [log.GROUP]
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.question: Question | None = None
-        self.nudge = asyncio.Event()
-        self.answering: asyncio.Task[None] | None = None
-
-    async def __call__(self, *args: Any, **kwargs: Any) -> None:
-        try:
-            await super().__call__(*args, **kwargs)
-        finally:
-            if self.answering:
-                self.answering.cancel()
-
-    async def dispatch(self, message: Any) -> None:
-        """Without Channels' database clean-up for each message, which doubles a socket's cost."""
-        await getattr(self, get_handler_name(message))(message)
-
-    async def connect(self) -> None:
-        if self._is_from_our_page() and await self._is_signed_in():
-            await self.accept()
-            self.answering = asyncio.create_task(self._keep_answering())
-        else:
-            await self.close()
-
-    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        try:
-            self.question = Question.parse(text_data or "")
-        except (ValueError, KeyError, TypeError, RecursionError):
-            await self.close(BAD_QUESTION)
-        self.nudge.set()
-
-    async def trail_grew(self, message: object) -> None:
-        self.nudge.set()
-
-    async def _keep_answering(self) -> None:
-        beat_due = time.monotonic() + HEARTBEAT_SECONDS
-        try:
-            while True:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self.nudge.wait(), beat_due - time.monotonic())
-                self.nudge.clear()
-                if is_beat := time.monotonic() >= beat_due:
-                    beat_due = time.monotonic() + HEARTBEAT_SECONDS
-                    if not await self._is_signed_in():
-                        return await self.close(SIGNED_OUT)
-                await self._answer(even_if_empty=is_beat)
-        except Exception:
-            await self.close(TRY_AGAIN)
-            raise
-
-    async def _answer(self, *, even_if_empty: bool) -> None:
-        if (question := self.question) is None:
-            return
-        if html := await in_database(_render_news, question, even_if_empty):
-            if self.question is question:
-                self.question = None
-            await self.send(html)
-            await asyncio.sleep(BATCH_SECONDS)
-
-    def _is_from_our_page(self) -> bool:
-        """Daphne checks no origin, and a browser sends its cookies to any site's socket request."""
-        headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
-        origin = headers.get(b"origin", "")
-        if settings.PUBLIC_URL and origin == settings.PUBLIC_URL:
-            return True
-        return origin.partition("://")[2] == headers.get(b"host")
-
-    async def _is_signed_in(self) -> bool:
-        return await in_database(
-            is_signed_in, self.scope["cookies"].get(settings.SESSION_COOKIE_NAME)
-        )
+    async def answer(self, question: Question, *, even_if_empty: bool) -> str:
+        return await in_database(_render_news, question, even_if_empty)
 
 
 def _render_news(question: Question, even_if_empty: bool) -> str:
-    rows = pages.news(pages.FeedForm(QueryDict(question.query)), question.since, question.shown)
+    form = pages.FeedForm(QueryDict(question.query))
+    rows = pages.news(form, question.since, question.shown, question.kept)
     if rows.size == question.since and not even_if_empty:
         return ""
     context = {"rows": rows, "query": question.query, "since": question.since}
-    return render_to_string("feed/index.html#rows", context)
+    return render_to_string("feed/index.html#news", context)

@@ -119,6 +119,7 @@ def _attributed(arrival: Arrival, body: dict[str, Any]) -> log.Record:
     device = arrival.device
     identity = {
         "person": device.person.email,
+        "team": device.person.team,
         "device": device.name,
         "device_id": device.id.hex,
         "epoch": arrival.epoch,

@@ -112,6 +112,12 @@ async def report_trouble(cause: str) -> None:
     await redis().set(TROUBLE, cause, ex=15)
 
 
+async def condition() -> tuple[int, str]:
+    """Batches waiting, and why workers cannot store, if so."""
+    backlog, trouble = await redis().pipeline(transaction=False).xlen(STREAM).get(TROUBLE).execute()
+    return backlog, (trouble or b"").decode()
+
+
 async def is_being_stored() -> bool:
     alive, trouble = await redis().mget(HEARTBEAT, TROUBLE)
     return bool(alive and not trouble)

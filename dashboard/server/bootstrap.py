@@ -10,9 +10,9 @@ from django.db.migrations.executor import MigrationExecutor
 
 from dashboard.rules import profiles
 from dashboard.trail import keys
+from dashboard.trail.log import SERVER
 from dashboard.trail.models import Head
-
-SERVER = "(server)"  # The actor. No user can have this name.
+from dashboard.trail.rebuilding import DERIVATION, rebuild
 
 
 def prepare() -> None:
@@ -23,6 +23,8 @@ def prepare() -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False)
         start_trail()
+        if Head.objects.get().derivation != DERIVATION:
+            rebuild()
         profiles.offer_upgrade(actor=SERVER)
 
 
@@ -36,5 +38,7 @@ def start_trail() -> None:
     keys.create_missing()
     if is_new:
         with transaction.atomic():
-            Head.objects.create(pk=1, origin=f"hookwatch/{secrets.token_hex(8)}")
+            Head.objects.create(
+                pk=1, origin=f"hookwatch/{secrets.token_hex(8)}", derivation=DERIVATION
+            )
             profiles.start(actor=SERVER)

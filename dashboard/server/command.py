@@ -25,6 +25,10 @@ class ServerCommand(BaseCommand):
         except OSError as error:
             raise CommandError(error) from error
 
+    def show_progress(self, done: int, total: int) -> None:
+        if sys.stderr.isatty():
+            print(f"{done:,} of {total:,}", end="\n" if done >= total else "\r", file=sys.stderr)
+
 
 def require_valid(form: BaseForm) -> None:
     if not form.is_valid():

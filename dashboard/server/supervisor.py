@@ -30,9 +30,12 @@ class Child:
     _restart_at: float = 0
     _pause: float = 0
 
-    def tend(self) -> None:
-        """Start it if it is not running, pausing longer each time that it dies young."""
-        now = time.monotonic()
+    def tend(self) -> int | None:
+        """Start it if it is not running, pausing longer each time that it dies young.
+
+        Gives its exit status, if it has just ended.
+        """
+        now, status = time.monotonic(), None
         if self.process and (status := self.process.poll()) is not None:
             logger.warning("%s ended with status %d, and will be restarted", self.name, status)
             died_young = now - self._started_at < STEADY_SECONDS
@@ -48,6 +51,7 @@ class Child:
             )
             self._started_at = now
             logger.info("Started %s (pid %d)", self.name, self.process.pid)
+        return status
 
     def stop(self) -> None:
         if self.process is None:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
@@ -18,7 +19,7 @@ _TELLING_FIELDS = (
     *("command", "file_path", "notebook_path", "url", "sql", "query", "pattern", "path"),
     *("skill", "subagent_type"),
 )
-# The guard sees every one of these, and most are of no interest.
+# The guard sees every one of these, and most are of no interest. A captured prompt always is.
 _ACTIONS_IF_NOTICED = {
     "UserPromptSubmit": Action.Kind.PROMPT,
     "ConfigChange": Action.Kind.SETTINGS,
@@ -28,13 +29,15 @@ _RULED = {**_ACTIONS_IF_NOTICED, "UserPromptExpansion": Action.Kind.PROMPT}
 _REPORTED = {"held": Verdict.BLOCKED, "found": Verdict.FLAGGED}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL refuses these in text columns.
 _RULE_ID = re.compile(r"[A-Za-z0-9_.-]{1,100}")
-_YEAR_3000 = 32_503_680_000_000
+_YEAR_2999 = 32_472_144_000_000
 
 
 def text(holder: Json, name: str) -> str:
     value = holder.get(name)
-    if not isinstance(value, str):
-        return ""
+    return storable(value) if isinstance(value, str) else ""
+
+
+def storable(value: str) -> str:
     return _UNSTORABLE.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", value)
 
 
@@ -85,7 +88,7 @@ class Event:
     def kind(self) -> str:
         return next((kind for kind in DEVICE_KINDS[1:] if kind in self.context), "event")
 
-    @property
+    @cached_property
     def verdict(self) -> str:
         verdict = text(self.decision, "verdict") or _REPORTED.get(text(self.report, "result"), "")
         return verdict if verdict in Verdict.values else ""
@@ -115,7 +118,7 @@ class Event:
     def time(self) -> datetime | None:
         """By the device's clock."""
         time = self.context.get("time")
-        if isinstance(time, int) and 0 < time < _YEAR_3000:
+        if isinstance(time, int) and 0 < time < _YEAR_2999:
             return datetime.fromtimestamp(time / 1000, UTC)
         return None
 
@@ -125,11 +128,11 @@ class Event:
         size = self.context.get("size")
         return size if isinstance(size, int) and 0 < size < 2**63 else 0
 
-    @property
+    @cached_property
     def session(self) -> str:
         return self._key("session") if text(self.body, "session_id") else ""
 
-    @property
+    @cached_property
     def turn(self) -> str:
         return self._key("turn", text(self.body, "prompt_id"))
 
@@ -144,7 +147,8 @@ class Event:
 
         kind: str | None = None
         if self.name in _ACTIONS_IF_NOTICED:
-            kind = None if self.verdict in ("", Verdict.ALLOWED) else _ACTIONS_IF_NOTICED[self.name]
+            is_noticed = self.verdict not in ("", Verdict.ALLOWED) or text(self.body, "prompt")
+            kind = _ACTIONS_IF_NOTICED[self.name] if is_noticed else None
         elif self.report:
             is_figures = text(self.report, "task") == "figures"
             kind = None if found else Action.Kind.FIGURES if is_figures else Action.Kind.TASK

@@ -17,13 +17,14 @@ from redis import RedisError
 
 from dashboard.proofs import merkle
 from dashboard.proofs.header import SALT_BYTES, Header, commitment
-from dashboard.trail import actions, tree
+from dashboard.trail import actions, bulk, tree
 from dashboard.trail.models import Entry, Head
 
 logger = logging.getLogger(__name__)
 
 GROUP = "trail"
-COMMAND_LINE = "(command line)"  # The actor, where it is not a user. No user can have this name.
+# The actor, where it is not a user. No user can have such a name.
+COMMAND_LINE, SERVER = "(command line)", "(server)"
 
 
 @dataclass(frozen=True)
@@ -58,12 +59,12 @@ def append(records: Sequence[Record]) -> None:
     with writing() as head:
         head.at = max(head.at, time.time_ns() // 1_000_000)
         entries = [_entry(record, seq, head.at) for seq, record in enumerate(records, head.size)]
-        Entry.objects.bulk_create(entries)
+        bulk.save(entries)
         tree.grow(head.size, [merkle.leaf_hash(bytes(entry.header)) for entry in entries])
         actions.derive(entries)
         head.size += len(entries)
         head.save()
-        transaction.on_commit(_announce)
+        transaction.on_commit(announce)
 
 
 def log_change(kind: str, *, actor: str, subject: str = "", device: str = "", **facts: Any) -> None:
@@ -81,7 +82,7 @@ def _entry(record: Record, seq: int, at: int) -> Entry:
     return Entry(seq=seq, at=at, kind=record.kind, header=header.encode(), salt=salt, body=body)
 
 
-def _announce() -> None:
+def announce() -> None:
     """Only a nudge: readers resume from their own sequence number, and also look by themselves."""
     try:
         async_to_sync(channel_layers[DEFAULT_CHANNEL_LAYER].group_send)(

@@ -40,6 +40,8 @@ def fate(chief: Sighting, seen: dict[str, Sighting], turn: Turn) -> Fate:
 
     if verdict == Verdict.BLOCKED and chief.event.name != "PreToolUse":
         return Fate(Outcome.REFUSED, Refuser.HOOKWATCH)  # No later event reports on these.
+    if chief.kind == Action.Kind.PROMPT and turn.answered:
+        return Fate(Outcome.RAN)
     if turn.dismissed and fingerprint(chief.call) in turn.dialogs:
         return Fate(Outcome.REFUSED, Refuser.PERSON)
     return Fate(Outcome.UNKNOWN)

@@ -1,8 +1,9 @@
 """One action's row, from all that its events say."""
 
-from dashboard.trail.events import Event, Sighting, mapping, summary_of, text
+from dashboard.trail.events import Event, Sighting, mapping, storable, summary_of, text, texts
 from dashboard.trail.models import CHANGE, MENTION, Action, Entry, Outcome, Turn, Verdict
 from dashboard.trail.outcomes import fate
+from dashboard.trail.terms import folded
 
 Story = list[tuple[Entry, Sighting]]
 
@@ -44,10 +45,17 @@ def row_of(chief: Sighting, story: Story, turn: Turn) -> Action:
         turn=event.turn,
         kind=chief.kind,
         happened_at=min(sighting.event.time or entry.logged_at for entry, sighting in story),
+        event=(text(event.ruling, "event") or text(event.body, "hook_event_name"))[:100],
         person=text(event.context, "person"),
+        team=text(story[0][1].event.context, "team"),
         device=text(event.context, "device"),
         project=event.project,
+        project_name=event.project.rstrip("/").rpartition("/")[2][:200],
+        mode=_first(events, "permission_mode"),
+        agent=_first(events, "agent_id"),
+        agent_type=_first(events, "agent_type"),
         tool=tool[:200],
+        server=tool[:200].split("__")[1] if tool.startswith("mcp__") else "",
         summary=summary,
         rewritten="" if trimmed or ran_as == summary else ran_as,
         judged_seq=next((e.seq for e, each in story if each is chief and judged.verdict), None),
@@ -61,13 +69,25 @@ def row_of(chief: Sighting, story: Story, turn: Turn) -> Action:
     if action.outcome == Outcome.RAN:
         changes = (each for each in judged.effects if text(each, "kind") in ("write", "delete"))
         paths = dict.fromkeys(text(each, "path") for each in changes)
-        action.files = [path for path in paths if path and not path.startswith("/dev/")][
-            :MOST_FILES
-        ]
-    rules = dict.fromkeys(named + [rule for each in reports for rule in each.rules])
-    searched = (summary, action.rewritten, action.remark, tool, action.project)
-    action.text = "\n".join((*searched, action.person, action.device, *rules)).casefold()
+        files = [path for path in paths if path and not path.startswith("/dev/")]
+        action.files = files[:MOST_FILES]
     return action
+
+
+def words_of(action: Action, chief: Sighting, story: Story) -> str:
+    """What a search looks in: all that the call names, as written and as the guard resolved it."""
+    given = mapping(chief.call, "tool_input")
+    parts = [action.summary, action.rewritten, action.remark]
+    for name in given:
+        parts += [text(given, name), *map(storable, texts(given, name))]
+    parts += [text(effect, "path") for effect in chief.judged.effects[:MOST_FILES]]
+    parts += [action.project, action.tool, action.person, action.device]
+    parts += [rule for _, sighting in story for rule in sighting.event.rules]
+    return f" {folded(' '.join(dict.fromkeys(parts)))} "
+
+
+def _first(events: list[Event], name: str) -> str:
+    return next(filter(None, (text(event.body, name) for event in events)), "")[:100]
 
 
 def describe(sighting: Sighting) -> tuple[str, str]:
@@ -79,7 +99,7 @@ def describe(sighting: Sighting) -> tuple[str, str]:
         case Action.Kind.LOOP:
             return "Loop", text(next(iter(event.matches), {}), "excerpt")
         case Action.Kind.PROMPT:
-            return "Prompt", _matched_part(event)
+            return "Prompt", text(event.body, "prompt") or _matched_part(event)
         case Action.Kind.SETTINGS:
             return "Settings", CHANGE + (text(event.body, "file_path") or "a settings file")
         case Action.Kind.STOP:

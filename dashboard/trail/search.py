@@ -1,40 +1,117 @@
-"""The filters that the feed, its socket and the exports share."""
+"""Find the actions that match some filters, without reading the others."""
 
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from django import forms
-from django.db.models import QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.lookups import GreaterThanOrEqual, In, LessThan
 
-from dashboard.trail.models import Action, Outcome, Verdict
+from dashboard.trail import counts
+from dashboard.trail.counts import Period
+from dashboard.trail.lookups import Mentions, Unindexed
+from dashboard.trail.models import FACETS, Action, Words
+from dashboard.trail.terms import SHORTEST
+
+FEW = 5000  # Reading the text of this many costs less than a common word's index might.
+MOST_LEADING_VALUES = 20
+_TIME, _SESSION = "time", "session"
 
 
-class AnyCaseChoiceField(forms.ChoiceField):
-    def to_python(self, value: Any) -> str:
-        return str(value or "").strip().lower()
+@dataclass(frozen=True)
+class Search:
+    terms: list[str] = field(default_factory=list)
+    period: Period = field(default_factory=Period)
+    included: dict[str, list[str]] = field(default_factory=dict)
+    excluded: dict[str, list[str]] = field(default_factory=dict)
+    session: str = ""
 
+    def among(self, actions: QuerySet[Action]) -> QuerySet[Action]:
+        """Those of a few `actions` that match."""
+        return actions.filter(*self._conditions(), *self._reading(self.terms))
 
-class FilterForm(forms.Form):
-    q = forms.CharField(label="Search", required=False, max_length=500)
-    verdict = AnyCaseChoiceField(choices=[("", "Any verdict"), *Verdict.choices], required=False)
-    outcome = AnyCaseChoiceField(choices=[("", "Any outcome"), *Outcome.choices], required=False)
-    person = forms.CharField(required=False, max_length=254)
-    tool = forms.CharField(required=False, max_length=200)
+    def actions(self, before: int | None = None) -> QuerySet[Action]:
+        """All that match, newest first. Whatever picks out the fewest leads the way."""
+        sizes = {
+            facet: sum(values.values())
+            for facet, values in self._permitted.items()
+            if len(values) <= MOST_LEADING_VALUES
+        }
+        first, last = 0, (before or 2**63) - 1
+        if self.period != Period():
+            extent = counts.extent(self.period)
+            first, last = extent.first_id, min(extent.last_id, last)
+            if 4 * extent.total <= last - first:  # Some arrived long after they happened.
+                sizes[_TIME] = extent.total
+        if self.session:
+            sizes = {_SESSION: 1}
+        leader = min(sizes, key=sizes.__getitem__, default="")
 
-    @property
-    def chosen(self) -> dict[str, str]:
+        indexed = [term for term in self.terms if len(term) >= SHORTEST]
+        if indexed and sizes.get(leader, FEW) >= FEW:
+            short = [term for term in self.terms if term not in indexed]
+            found = Action.objects.filter(words__pk__gte=first, words__pk__lte=last).filter(
+                *(Mentions(F("words__text"), term) for term in indexed),
+                *self._conditions(),
+                *self._reading(short),
+            )
+            return found.order_by(F("words__pk").desc())
+        found = Action.objects.filter(*self._conditions(leader), *self._reading(self.terms))
+        if leader == _TIME:
+            return found.filter(LessThan(Unindexed("id"), last + 1)).order_by(
+                Unindexed("id").desc()
+            )
+        return found.filter(id__gte=first, id__lte=last)
+
+    @cached_property
+    def unknown(self) -> set[tuple[str, str]]:
+        """Each facet and value that is named, and that no action has."""
         return {
-            name: value for name in FilterForm.base_fields if (value := self.cleaned_data[name])
+            (facet, value)
+            for named in (self.included, self.excluded)
+            for facet, values in named.items()
+            for value in values
+            if not self._spellings(facet, [value])
         }
 
-    def actions(self) -> QuerySet[Action]:
-        """The matching actions, newest first. An invalid filter matches nothing."""
-        if not self.is_valid():
-            return Action.objects.none()
-        lookups = self.chosen
-        if "q" in lookups:
-            lookups["text__contains"] = lookups.pop("q").casefold()
-        if "person" in lookups:
-            lookups["person"] = lookups["person"].lower()
-        if "tool" in lookups:
-            lookups["tool__iexact"] = lookups.pop("tool")
-        return Action.objects.filter(**lookups)
+    @cached_property
+    def _known(self) -> dict[str, dict[str, int]]:
+        return {facet: counts.known_values(facet) for facet in {*self.included, *self.excluded}}
+
+    def _spellings(self, facet: str, values: list[str]) -> list[str]:
+        wanted = {value.casefold() for value in values}
+        return [value for value in self._known[facet] if value.casefold() in wanted]
+
+    @cached_property
+    def _permitted(self) -> dict[str, dict[str, int]]:
+        permitted = {}
+        for facet, known in self._known.items():
+            values = (
+                self._spellings(facet, self.included[facet]) if facet in self.included else known
+            )
+            barred = self._spellings(facet, self.excluded.get(facet, []))
+            permitted[facet] = {value: known[value] for value in values if value not in barred}
+        return permitted
+
+    def _conditions(self, leader: str = "") -> list[Any]:
+        def column(name: str, leads: bool) -> Any:
+            return F(name) if leads else Unindexed(name)
+
+        conditions: list[Any] = []
+        for facet, permitted in self._permitted.items():
+            own = column(FACETS[facet], facet == leader)
+            if facet in self.included or facet == leader:
+                conditions.append(In(own, list(permitted)))
+            else:
+                conditions.append(~Q(In(own, self._spellings(facet, self.excluded[facet]))))
+        if self.period != Period():
+            time, (start, end) = column("happened_at", leader == _TIME), self.period.moments
+            conditions += GreaterThanOrEqual(time, start), LessThan(time, end)
+        if self.session:
+            conditions.append(In(column("session", leader == _SESSION), [self.session]))
+        return conditions
+
+    @staticmethod
+    def _reading(terms: list[str]) -> list[Exists]:
+        has_all = [Q(text__contains=term) for term in terms]
+        return [Exists(Words.objects.filter(*has_all, pk=OuterRef("id")))] if terms else []

@@ -7,14 +7,23 @@ from typing import NamedTuple
 from django.db.models import Count, Q
 from django.template.defaultfilters import pluralize
 
+from dashboard.trail import bulk
 from dashboard.trail.events import Event, fingerprint, text
-from dashboard.trail.models import Action, Entry, Session, Turn, Verdict
+from dashboard.trail.models import Action, Entry, Outcome, Session, Turn, Verdict
+
+_TELLING_OF_TURNS = (
+    *("UserPromptSubmit", "PermissionRequest", "Interrupt"),
+    *("Stop", "StopFailure", "SessionEnd"),
+)
 
 
 class Figures(NamedTuple):
     duration: timedelta
     calls: int
     blocks: int
+    asks: int
+    failures: int
+    subagents: int
     files: list[str]
 
     @property
@@ -36,6 +45,9 @@ def figures(session: Session, until: datetime) -> Figures:
     counts = actions.aggregate(
         calls=Count("id", filter=Q(kind=Action.Kind.TOOL)),
         blocks=Count("id", filter=Q(verdict=Verdict.BLOCKED)),
+        asks=Count("id", filter=Q(verdict=Verdict.ASKED)),
+        failures=Count("id", filter=Q(outcome=Outcome.FAILED)),
+        subagents=Count("agent", filter=~Q(agent=""), distinct=True),
     )
     touched = actions.exclude(files=[]).values_list("files", flat=True)
     files = sorted({path for paths in touched for path in paths})
@@ -55,12 +67,8 @@ def update_sessions(events: list[tuple[Entry, Event]]) -> list[Session]:
         session.last_at = max(session.last_at, when)
         session.has_figures |= text(event.report, "task") == "figures"
         sessions[key] = session
-    return Session.objects.bulk_create(
-        sessions.values(),
-        update_conflicts=True,
-        unique_fields=["key"],
-        update_fields=["project", "started_at", "last_at", "has_figures"],
-    )
+    bulk.save(changed := list(sessions.values()), replacing=True)
+    return changed
 
 
 def update_figures(sessions: Iterable[Session], seq: int) -> None:
@@ -71,23 +79,20 @@ def update_figures(sessions: Iterable[Session], seq: int) -> None:
             row.save(update_fields=["summary", "changed_seq"])
 
 
-def update_turns(events: list[Event]) -> list[str]:
-    """Note what `events` say about their turns, and give the keys of those turns."""
-    names = ("Stop", "StopFailure", "SessionEnd", "Interrupt", "PermissionRequest")
-    telling = [event for event in events if event.name in names]
-    turns = Turn.objects.in_bulk({event.turn for event in telling})
-    for event in telling:
-        turn = turns.setdefault(event.turn, Turn(key=event.turn))
-        if event.name == "PermissionRequest":
+def update_turns(events: list[tuple[Entry, Event]]) -> list[str]:
+    """Note what `events` say about their turns, and give those whose outcomes may have changed."""
+    telling = [(entry, event) for entry, event in events if event.name in _TELLING_OF_TURNS]
+    turns = Turn.objects.in_bulk({event.turn for _, event in telling})
+    for entry, event in telling:
+        turn = turns.setdefault(event.turn, Turn(key=event.turn, session=event.session))
+        if event.name == "UserPromptSubmit":
+            turn.prompted_at = turn.prompted_at or event.time or entry.logged_at
+        elif event.name == "PermissionRequest":
             turn.dialogs.append(fingerprint(event.body))
         elif event.name == "Interrupt":
             turn.dismissed |= text(event.body, "reason") == "permission_denied"
         else:
             turn.ended = True
-    Turn.objects.bulk_create(
-        turns.values(),
-        update_conflicts=True,
-        unique_fields=["key"],
-        update_fields=["ended", "dismissed", "dialogs"],
-    )
-    return list(turns)
+            turn.answered |= event.name == "Stop"
+    bulk.save(list(turns.values()), replacing=True)
+    return [key for key, turn in turns.items() if turn.ended or turn.dismissed]

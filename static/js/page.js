@@ -1,4 +1,4 @@
-// What every page does: local times, confirmations, and copy buttons.
+// What every page does: local times, menus, confirmations, and copy buttons.
 
 const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" };
 const today = new Intl.DateTimeFormat(undefined, clock);
@@ -17,9 +17,28 @@ export function localiseTimes(root) {
   }
 }
 
+// The server reads typed times in this zone, and starts a chart's days in it.
+const zone = encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone);
+document.cookie = `hookwatch_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
+
 localiseTimes(document);
 document.addEventListener("htmx:afterSwap", () => localiseTimes(document));
 setInterval(() => localiseTimes(document), 60_000); // Midnight turns "today" into a date.
+
+export function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".menu[open]")) if (!menu.contains(except)) menu.open = false;
+}
+
+for (const type of ["pointerdown", "focusin"]) document.addEventListener(type, ({ target }) => closeMenus(target));
+
+// A menu opens towards whichever side has room for it.
+document.addEventListener("toggle", ({ target: menu }) => {
+  if (!menu.matches(".menu[open]")) return;
+  menu.style.removeProperty("--shift");
+  const { left, right } = menu.lastElementChild.getBoundingClientRect();
+  const room = menu.closest("main").getBoundingClientRect();
+  menu.style.setProperty("--shift", `${Math.max(room.left + 8 - left, Math.min(0, room.right - 8 - right))}px`);
+}, true);
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;

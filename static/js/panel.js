@@ -1,38 +1,49 @@
-// The detail panel beside the feed.
+// The panel that shows one action beside a page.
 
 const panel = document.getElementById("panel");
-const openRow = () => document.getElementById(panel.firstElementChild?.dataset.row);
+const openRow = () => document.querySelector(`main [data-action="${panel.firstElementChild?.dataset.of}"]`);
 
 export function markOpenRow() {
-  document.querySelector("tr.selected")?.classList.remove("selected");
+  document.querySelector("[data-row].selected")?.classList.remove("selected");
   openRow()?.classList.add("selected");
 }
 
 /** The panel also looks for itself, because its row may have left the table. */
 export function refreshIfOpen(row) {
-  if (row === openRow()) htmx.trigger(panel.firstElementChild, "refresh");
+  if (row.dataset.action === panel.firstElementChild?.dataset.of) htmx.trigger(panel.firstElementChild, "refresh");
 }
 
 function close() {
-  openRow()?.querySelector(".open").focus();
+  const row = openRow();
+  (row?.querySelector(".open") ?? row)?.focus();
   panel.replaceChildren();
   markOpenRow();
 }
 
-panel.addEventListener("htmx:afterSwap", ({ target }) => {
-  if (target !== panel) return;
+document.addEventListener("htmx:afterSwap", ({ target }) => {
   markOpenRow();
-  openRow()?.scrollIntoView({ block: "nearest" }); // The table has just become narrower and taller.
+  if (target !== panel) return;
+  openRow()?.scrollIntoView({ block: "nearest" }); // The page has just become narrower and taller.
+  panel.scrollTop = 0;
   panel.focus();
 });
 
-document.addEventListener("click", ({ target }) => {
-  if (target.closest("[data-close]")) close();
-  else if (!target.closest("a") && getSelection().isCollapsed) {
-    target.closest("#rows tr")?.querySelector(".open").click();
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  const link = target.closest("a.open");
+  if (link && !event.metaKey && !event.ctrlKey && !event.shiftKey) {
+    event.preventDefault();
+    htmx.trigger(panel, "htmx:abort");
+    htmx.ajax("GET", link.href, { source: panel, target: panel }).catch(() => {});
+  } else if (target.closest("[data-close]")) close();
+  else if (!target.closest("a, button") && getSelection().isCollapsed) {
+    target.closest("tr[data-action]")?.querySelector(".open").click();
   }
 });
 
-document.addEventListener("keydown", ({ key }) => {
-  if (key === "Escape") close();
-});
+// Escape first closes whatever is in front of the panel.
+document.addEventListener("keydown", ({ key, target }) => {
+  if (key === "Escape" && !target.matches("input, textarea") && !document.querySelector(".menu[open], :popover-open")) close();
+}, true);
+
+document.querySelector("[data-row][aria-current]")?.scrollIntoView({ block: "center" });

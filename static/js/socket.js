@@ -3,6 +3,11 @@
 const SILENCE_MS = 15_000; // The server answers an open question at least every 5 s.
 const LONGEST_PAUSE_MS = 5_000;
 
+export function showConnection(badge, state) {
+  badge.dataset.state = state;
+  badge.textContent = { lost: "Reconnecting", paused: "Paused", live: "Live" }[state];
+}
+
 export class Socket {
   #socket;
   #watchdog;

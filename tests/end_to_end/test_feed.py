@@ -3,13 +3,15 @@
 import csv
 import json
 import os
+import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import row
+from tests.support.browser import choose, row
+from tests.support.fleet import call
 from tests.support.waiting import until
 
 
@@ -37,6 +39,88 @@ def fire_many(device, commands):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(device.bash, commands))
     device.run("sync")
+
+
+def test_a_flood_is_counted_keeps_every_block_in_view_and_ends_as_a_fresh_load(page, server):
+    for start in (0, 500, 1000):
+        server.store(
+            *(
+                call(f"echo {n}", verdict="allowed" if n % 250 else "blocked")
+                for n in range(start, start + 500)
+            )
+        )
+
+    expect(row(page, "echo 1499")).to_be_visible()
+    expect(page.locator("#rows tr")).to_have_count(100)
+    expect(page.locator("#blocks .what")).to_have_text([f"echo {n}" for n in range(1250, -1, -250)])
+    skipped = int(page.locator("#skipped").inner_text().split()[0].replace(",", ""))
+    assert skipped in (1200, 1300, 1400)  # A page that stood for a while was not skipped.
+    assert_equals_a_fresh_load(page)
+    page.locator("#skipped").click()
+    expect(page.locator("#rows .what").first).to_have_text("echo 1399")
+
+
+def test_rows_do_not_move_under_the_pointer(page, device):
+    device.bash("make", tool_use_id="make")
+    row(page, "make").hover()
+    place = row(page, "make").bounding_box()
+
+    device.bash("cat .env")
+    device.bash("make", "PostToolUse", tool_use_id="make")
+
+    expect(page.locator("#waiting")).to_have_text("1 new, 1 blocked")
+    expect(row(page, "make").locator(".result")).to_have_text("ran")
+    assert row(page, "make").bounding_box() == place
+    page.mouse.move(0, 0)
+    expect(page.locator("#rows .what")).to_have_text(["cat .env", "make"])
+
+
+def test_a_value_is_excluded_with_a_click_and_the_view_is_saved(page, device):
+    fire_many(device, ["cat .env", "ls"])
+    row(page, "ls").locator(".verdict").hover()
+    page.get_by_role("button", name="Exclude", exact=True).click()
+    expect(page.locator("#rows .what")).to_have_text(["cat .env"])
+    page.get_by_text("Views").click()
+    page.get_by_label("Save these filters as").fill("Noticed")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("link", name="Noticed")).to_have_attribute(
+        "href", "/?not_verdict=allowed"
+    )
+
+    page.keyboard.press("Escape")
+    page.locator(".chip a").click()
+    expect(page.locator("#rows .what")).to_have_text(["ls"])
+    page.get_by_role("button", name="Remove the filter on allowed").click()
+    expect(page.locator("#rows tr")).to_have_count(2)
+
+
+def test_the_keyboard_moves_opens_searches_and_pauses(page, device):
+    for command in ("echo first", "echo second"):
+        device.bash(command)
+    expect(page.locator("#rows tr")).to_have_count(2)
+
+    page.keyboard.type("jjo")
+    expect(page.locator("#panel pre").first).to_have_text("echo first")
+    page.keyboard.type("k")
+    expect(page.locator("#panel pre").first).to_have_text("echo second")
+    page.keyboard.press("Escape")
+    page.keyboard.type("/first")
+    expect(page.locator("#rows .what")).to_have_text(["echo first"])
+    page.keyboard.press("Escape")
+    page.keyboard.type("p?")
+    expect(page.locator("#connection")).to_have_text("Paused")
+    page.get_by_label("Use these in this browser").uncheck()
+    page.keyboard.type("p")
+    expect(page.locator("#connection")).to_have_text("Paused")
+
+
+def test_a_reversed_period_gets_a_message_beside_the_field(page):
+    page.get_by_label("From", exact=True).fill("today")
+    page.get_by_label("To", exact=True).fill("3 days ago")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("To", exact=True)).to_have_accessible_description(
+        re.compile("ends before")
+    )
 
 
 def test_a_row_and_its_panel_change_in_place_when_the_outcome_arrives(page, device):
@@ -89,17 +173,18 @@ def test_live_rows_obey_the_filters_which_are_in_the_address(page, device):
 
 
 def test_a_row_leaves_when_it_no_longer_matches(page, device):
-    page.get_by_label("Outcome").select_option("unknown")
+    choose(page, "Outcome", "unknown")
     page.wait_for_url("**/?outcome=unknown")
     device.bash("sleep 1", tool_use_id="one")
     device.bash("sleep 2")
     row(page, "sleep 1").locator(".open").click()
-    expect(page.locator("#panel .outcome")).to_have_text("unknown")
+    expect(page.locator("#panel .facts .outcome")).to_have_text("unknown")
 
     device.bash("sleep 1", "PostToolUse", tool_use_id="one")
 
+    page.mouse.move(0, 0)
     expect(page.locator("#rows .what")).to_have_text(["sleep 2"])
-    expect(page.locator("#panel .outcome")).to_have_text("ran")
+    expect(page.locator("#panel .facts .outcome")).to_have_text("ran")
 
 
 def test_back_undoes_a_filter(page, device):
@@ -110,14 +195,15 @@ def test_back_undoes_a_filter(page, device):
     page.evaluate("history.back()")
 
     expect(page.locator("#rows tr")).to_have_count(2)
-    expect(page.get_by_label("Verdict")).to_have_value("")
+    expect(page.locator(".chip")).to_have_count(0)
 
 
 def test_a_filter_chosen_during_an_outage_applies_after_it(page, server, device):
     fire_many(device, ["cat .env", "ls"])
+    expect(row(page, "cat .env")).to_be_visible()
     server.stop()
     with page.expect_event("requestfailed", lambda request: "blocked" in request.url):
-        page.get_by_label("Verdict").select_option("blocked")
+        row(page, "cat .env").get_by_role("link", name="blocked").click()
 
     server.start()
 
@@ -134,6 +220,7 @@ def test_pausing_holds_the_table_still_and_loses_nothing(page, device):
     for count in (1, 2):
         device.bash(f"echo {count}")
         expect(other.locator("#rows tr")).to_have_count(count)
+    expect(page.locator("#waiting")).to_have_text("2 new")
     assert page.locator("#rows tr").count() == 0
 
     page.get_by_role("button", name="Resume").click()
@@ -180,7 +267,7 @@ def test_older_pages_hold_what_the_live_page_lets_go(page, device):
 
 def test_the_filtered_trail_downloads(page, device):
     fire_many(device, ["cat .env", "ls"])
-    page.get_by_label("Verdict").select_option("blocked")
+    choose(page, "Verdict", "blocked")
     expect(page.get_by_role("link", name="Clear filters")).to_be_visible()
 
     with page.expect_download() as lines:

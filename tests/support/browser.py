@@ -6,7 +6,9 @@ from contextlib import AbstractContextManager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.server import PASSWORD
+from tests.support.server import CHECKOUT, PASSWORD
+
+AXE = CHECKOUT / ".tools/node_modules/axe-core/axe.min.js"
 
 expect.set_options(timeout=30_000)
 
@@ -32,12 +34,12 @@ class Browser(AbstractContextManager):
     def __exit__(self, *error):
         self._chromium.close()
         self._playwright.stop()
-        assert self.errors == []
+        assert self.errors == [], self.errors
 
     def page(self, **options):
         page = self._chromium.new_context(**{"viewport": {"width": 1440, "height": 900}, **options})
         page = page.new_page()
-        page.on("pageerror", lambda error: self.errors.append(error.message))
+        page.on("pageerror", lambda error: self.errors.append(error.stack))
         page.on(
             "console", lambda said: "Security Policy" in said.text and self.errors.append(said.text)
         )
@@ -61,3 +63,20 @@ def row(page, text):
 
 def cells(page, text):
     return row(page, text).first.locator(".verdict, .rule, .result")
+
+
+def choose(page, facet, value):
+    menu = page.locator(".facets details", has=page.locator("summary", has_text=facet))
+    menu.locator("summary").click()
+    menu.locator("li a:first-child", has_text=value).click()
+
+
+def violations(page):
+    """What axe finds wrong with the page as it stands."""
+    if not AXE.exists():
+        pytest.skip("needs axe-core: see .ci/run")
+    page.evaluate(AXE.read_text())
+    found = page.evaluate("axe.run({rules: {'target-size': {enabled: true}}})")["violations"]
+    return [
+        (page.url, each["id"], node["html"][:150]) for each in found for node in each["nodes"][:2]
+    ]

@@ -14,6 +14,8 @@ from dashboard.devices.enrolment import enroll_device, invite_person
 from dashboard.ingest.digest import digest
 from dashboard.ingest.queue import Delivery
 
+TIME = 1_800_000_000_000
+
 
 class Laptop:
     def __init__(self, person="dev@test.example", name="laptop"):
@@ -31,7 +33,7 @@ class Laptop:
         digest([self.delivery([(next(self.counters), line) for line in lines])])
 
 
-def event(payload, verdict=None, rule=None, time=1_800_000_000_000):
+def event(payload, verdict=None, rule=None, time=TIME):
     context = {"time": time, "project": "/home/dev/project", "size": 1}
     if verdict:
         matches = [{"rule": rule, "severity": "high", "excerpt": "the part"}] if rule else []
@@ -39,10 +41,10 @@ def event(payload, verdict=None, rule=None, time=1_800_000_000_000):
     return capture({"session_id": "session", "prompt_id": "turn", **payload}, context)
 
 
-def call(command, name="PreToolUse", verdict="allowed", rule=None, id=None, **fields):
+def call(command, name="PreToolUse", verdict="allowed", rule=None, id=None, time=TIME, **fields):
     payload = {"hook_event_name": name, "tool_name": "Bash", "tool_input": {"command": command}}
     payload |= {"tool_use_id": id or command, **fields}
-    return event(payload, verdict if name == "PreToolUse" else None, rule)
+    return event(payload, verdict if name == "PreToolUse" else None, rule, time)
 
 
 async def request(method, path, body=b"", token="", **headers):

@@ -82,7 +82,10 @@ class Server(AbstractContextManager):
         return self.run("invite", "--person", person).stdout.strip()
 
     def add_user(self, role="admin"):
-        self.run("adduser", role, "--role", role, "--password-stdin", stdin=PASSWORD)
+        done = self.run(
+            "adduser", role, "--role", role, "--password-stdin", stdin=PASSWORD, check=False
+        )
+        assert not done.returncode or "already exists" in done.stderr, done.stderr
 
     def publish(self, *added, **settings):
         policy = json.loads(self.run("policy", "export").stdout) | settings
@@ -94,6 +97,15 @@ class Server(AbstractContextManager):
         """Publish a built-in rule switched on, with those changes."""
         policy = json.loads(self.run("policy", "export").stdout)
         self.publish(rules=tuned(policy["rules"], id, **changes))
+
+    def store(self, *events, person="dev@test.example", name="laptop"):
+        """Commit events for a new device, in one batch, as a worker would."""
+        code = f"""
+import json, sys
+sys.path.append({str(CHECKOUT)!r})
+from tests.support.fleet import Laptop
+Laptop({person!r}, {name!r}).store(*json.load(sys.stdin))"""
+        self.run("shell", "--command", code, stdin=json.dumps(events))
 
     def entries(self, *filters):
         lines = self.run("export", "--format", "jsonl", "--output", "-", *filters).stdout

@@ -8,7 +8,7 @@ from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.alerts.destinations import remove_destination, save_destination, send_test
-from dashboard.alerts.forms import DestinationForm
+from dashboard.alerts.forms.destinations import DestinationForm
 from dashboard.alerts.models import Destination, Message
 
 

@@ -8,7 +8,8 @@ from django.urls import reverse
 from dashboard import urls
 from dashboard.accounts import users
 from dashboard.accounts.models import User
-from dashboard.alerts.models import Destination
+from dashboard.alerts.models import Alert, Destination
+from dashboard.alerts.raising import report_failure
 from dashboard.devices.models import Invitation
 from dashboard.rules import backtests, drafts
 from dashboard.trail.models import Action, Entry
@@ -17,7 +18,10 @@ from tests.support.fleet import call
 PUBLIC = {"sign-in", "setup", "healthz", "wheel"}
 EVERY_ROLE = {"feed", "action", "export", "devices", "rules", "sign-out"}
 EVERY_ROLE |= {"policies", "policy", "export-policy", "rollout", "banner"}
-ADMINS = {"invite", "arrival", "revoke", "person"}
+EVERY_ROLE |= {"activity", "values", "save-view", "forget-view", "session", "alerts", "alert"}
+EVERY_ROLE |= {"overview", "person", "rule-activity"}
+ANALYSTS = {"mark", "triage"}
+ADMINS = {"invite", "arrival", "revoke", "team", "thresholds"}
 ADMINS |= {"new-rule", "rule", "delete-rule", "production", "publish", "discard"}
 ADMINS |= {"safeguards", "upgrade", "reset-rule", "proposal", "roll-back", "settings-json"}
 ADMINS |= {"import", "start-backtest", "advance-backtest"}
@@ -26,6 +30,8 @@ ADMINS |= {"test-destination", "remove-destination"}
 POSTED = {"export", "sign-out", "invite", "revoke", "delete-rule", "discard", "upgrade"}
 POSTED |= {"reset-rule", "roll-back", "start-backtest", "advance-backtest"}
 POSTED |= {"profile", "test-destination", "remove-destination"}
+POSTED |= {"save-view", "forget-view", "mark", "triage"}
+SIGNED_IN = EVERY_ROLE | ANALYSTS | ADMINS
 NEW_USER = {
     "username": "first",
     "password1": "a long test phrase",
@@ -36,21 +42,29 @@ NEW_USER = {
 @pytest.fixture
 def visit(laptop):
     laptop.store(call("ls"))
+    report_failure("Trouble", "")
     chat = Destination.objects.create(name="Chat", kind="slack")
     arguments = {
         "new-destination": ["slack"],
         **{name: [chat.pk] for name in ("destination", "test-destination")},
         "remove-destination": [Destination.objects.create(name="Old", kind="slack").pk],
-        "action": [Action.objects.get().key],
+        **{name: [Action.objects.get().key] for name in ("action", "mark")},
+        "session": [Action.objects.get().session],
+        "values": ["tool"],
+        "alert": [Alert.objects.get().pk],
+        "person": [laptop.device.person.email],
         "arrival": [Invitation.objects.get().pk],
         "revoke": [laptop.device.pk],
-        "person": [laptop.device.person_id],
+        "team": [laptop.device.person_id],
         "advance-backtest": [backtests.start(drafts.draft_policy(), days=1).pk],
-        **{name: ["force-push"] for name in ("rule", "delete-rule", "reset-rule")},
-        **{name: [1] for name in ("policy", "export-policy", "roll-back", "proposal")},
+        **{name: ["force-push"] for name in ("rule", "delete-rule", "reset-rule", "rule-activity")},
+        **{
+            name: [1]
+            for name in ("policy", "export-policy", "roll-back", "proposal", "forget-view")
+        },
     }
 
-    sent = {"format": "csv", "profile": "lite"}
+    sent = {"format": "csv", "profile": "lite", "mark": ""}
 
     def visit(client, name):
         url = reverse(name, args=arguments.get(name))
@@ -60,19 +74,19 @@ def visit(laptop):
 
 
 def test_every_route_is_accounted_for():
-    assert {route.name for route in urls.urlpatterns} == PUBLIC | EVERY_ROLE | ADMINS
+    assert {route.name for route in urls.urlpatterns} == PUBLIC | SIGNED_IN
 
 
 def test_a_stranger_is_sent_to_sign_in(visit, client):
-    for name in EVERY_ROLE | ADMINS:
+    for name in SIGNED_IN:
         assert visit(client, name).url.startswith("/sign-in/"), name
 
 
 @pytest.mark.parametrize("role", ["admin", "analyst", "auditor"])
-def test_only_admins_reach_what_changes_things(visit, sign_in, role):
-    statuses = {name: visit(sign_in(role), name).status_code for name in EVERY_ROLE | ADMINS}
+def test_each_role_reaches_only_its_own(visit, sign_in, role):
+    statuses = {name: visit(sign_in(role), name).status_code for name in SIGNED_IN}
     refused = {name for name, status in statuses.items() if status >= 400}
-    assert refused == (set() if role == "admin" else ADMINS)
+    assert refused == {"admin": set(), "analyst": ADMINS, "auditor": ADMINS | ANALYSTS}[role]
     assert set(statuses.values()) <= {200, 302, 403}
 
 

@@ -65,7 +65,7 @@ def test_a_filter_selects_actions_and_brings_all_of_their_entries(export):
     ]
     assert len(export("jsonl", "--tool", "bash")) == 4  # The shared batch, only once.
     assert export("jsonl", "--person", "nobody@test.example") == []
-    assert Entry.objects.latest("seq").read_body()["filters"] == {"person": "nobody@test.example"}
+    assert Entry.objects.latest("seq").read_body()["filters"] == {"person": ["nobody@test.example"]}
 
 
 def test_csv_has_a_row_for_each_entry(export):

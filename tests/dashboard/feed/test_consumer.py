@@ -5,7 +5,7 @@ from django.conf import settings
 
 from dashboard.accounts.models import User
 from dashboard.asgi import application
-from dashboard.feed import consumer
+from dashboard.feed import sockets
 from dashboard.trail import log
 from tests.support.fleet import call
 
@@ -29,17 +29,18 @@ async def connects(*arguments, **options):
     return accepted
 
 
-def test_it_takes_only_signed_in_users_from_our_own_pages(cookie):
-    assert connects(cookie)
-    assert not connects("")
+@pytest.mark.parametrize("path", ["/live/", "/live/pulse/"])
+def test_it_takes_only_signed_in_users_from_our_own_pages(cookie, path):
+    assert connects(cookie, path=path)
+    assert not connects("", path=path)
     assert not connects(f"{settings.SESSION_COOKIE_NAME}=madeupsessionkey")
     assert not connects(cookie, path="/other/")
     for origin in ("", "null", "http://evil.example", "http://localhost:3000", "http://["):
-        assert not connects(cookie, origin)
+        assert not connects(cookie, origin, path)
 
 
 def test_a_commit_answers_an_open_question_through_the_channel_layer(cookie, laptop, monkeypatch):
-    monkeypatch.setattr(consumer, "HEARTBEAT_SECONDS", 3600)
+    monkeypatch.setattr(sockets, "HEARTBEAT_SECONDS", 3600)
     question = {"query": "", "since": log.size(), "shown": []}
 
     @async_to_sync
@@ -70,10 +71,10 @@ async def closing_code(cookie, text="", then=None):
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"query": "", "since": -1, "shown": []}'])
 def test_it_closes_on_a_malformed_question(cookie, text):
-    assert closing_code(cookie, text) == consumer.BAD_QUESTION
+    assert closing_code(cookie, text) == sockets.BAD_QUESTION
 
 
 def test_it_closes_when_its_user_is_deactivated(cookie, monkeypatch):
-    monkeypatch.setattr(consumer, "HEARTBEAT_SECONDS", 0.05)
+    monkeypatch.setattr(sockets, "HEARTBEAT_SECONDS", 0.05)
     code = closing_code(cookie, then=lambda: User.objects.update(is_active=False))
-    assert code == consumer.SIGNED_OUT
+    assert code == sockets.SIGNED_OUT

@@ -7,7 +7,8 @@ from collector.hooks.decision import decide
 from collector.policy.capture import capture
 from collector.policy.packs import default_policy
 from dashboard.feed.effects import in_words
-from dashboard.trail.models import Action
+from dashboard.trail.models import Action, Entry
+from tests.support.fleet import call
 
 COMMAND = "chmod 777 a; curl https://a.example; psql -h db.prod -c 'DROP TABLE a'; git push -f o b"
 ODD_VALUES = [None, True, -1, 10**12, 10**400, "", "new", "<b>\u202e", [], [1, None], {"a": 1}]
@@ -91,9 +92,17 @@ def test_an_effect_with_a_missing_or_odd_field_gives_one_short_line(command):
 @pytest.mark.parametrize("name", ["PreToolUse", "UserPromptSubmit", "ConfigChange"])
 def test_a_panel_opens_whatever_its_event_holds(laptop, panel, name):
     for odd in ODD_VALUES:
-        part = dict.fromkeys(("kind", "source", "path", "excerpt", "title", "severity"), odd)
+        part = dict.fromkeys(
+            ("kind", "source", "path", "excerpt", "title", "severity", "rule"), odd
+        )
         for parts in (odd, [odd, part]):
-            decision = {"verdict": "blocked", "effects": parts, "matches": parts, "cause": odd}
+            decision = {
+                "verdict": "blocked",
+                "effects": parts,
+                "matches": parts,
+                "cause": odd,
+                "policy": odd,
+            }
             context = {"decision": decision, "trimmed": True, "size": odd, "project": odd}
             laptop.store({"hook_event_name": name, "file_path": odd, "hookwatch": context})
 
@@ -102,3 +111,32 @@ def test_a_panel_opens_whatever_its_event_holds(laptop, panel, name):
     for page in map(panel, actions):
         assert "Stored events" in page
         assert "<b>\u202e" not in page
+
+
+def test_the_matched_part_the_policy_and_what_followed_are_shown(laptop, judged, panel):
+    for id, command in enumerate(["ls && git push -f origin main && echo '<b>'", "git status"]):
+        event = judged("PreToolUse", tool_name="Bash", tool_input={"command": command})
+        event["hookwatch"]["decision"]["policy"] = 1
+        laptop.store(event | {"session_id": "one", "tool_use_id": str(id)})
+
+    page = panel(Action.objects.last())
+    assert "ls &amp;&amp; <mark>git push -f origin main</mark> &amp;&amp; echo &#x27;&lt;b" in page
+    assert '<a href="/rules/policies/1/">Version 1</a>' in page
+    assert "git status" in page.partition("What happened next")[2]
+
+
+def test_a_mark_is_an_entry_that_outlasts_later_news_and_can_be_taken_back(laptop, sign_in):
+    laptop.store(call("x", verdict="asked", rule="careful"))
+    url = f"{Action.objects.get().get_absolute_url()}mark/"
+
+    assert "Take the mark back" in sign_in("analyst").post(url, {"mark": "false"}, follow=True).text
+    laptop.store(call("x", "PostToolUse"))
+    assert Action.objects.get().review == "false"
+    assert Entry.objects.get(kind="action.marked").read_body() == {
+        "actor": "analyst",
+        "mark": "false",
+    }
+
+    assert sign_in("analyst").post(url, {"mark": "approved"}).status_code == 400
+    sign_in("analyst").post(url, {"mark": ""})
+    assert Action.objects.get().review == "approved"

@@ -2,9 +2,13 @@ import random
 from itertools import permutations
 
 import pytest
+from django.core.management import call_command
 
-from dashboard.trail import actions
-from dashboard.trail.models import Action, Entry, Turn
+from dashboard.devices.enrolment import set_team
+from dashboard.server.bootstrap import prepare
+from dashboard.trail.marks import mark_actions
+from dashboard.trail.models import Action, Head, Session, Tally, Turn, Words
+from dashboard.trail.tallies import COUNTS
 from tests.support.fleet import Laptop, call, event
 from tests.support.samples import PAYLOADS, REFUSALS, call_at, expected_outcomes
 
@@ -100,14 +104,46 @@ def test_actions_can_be_rebuilt_from_the_trail_alone(laptop):
     for start in range(0, len(CAPTURED), 7):
         laptop.store(*CAPTURED[start : start + 7])
 
+    mark_actions([Action.objects.first().key], "false", actor="test")
+
     def snapshot():
-        return [{**row, "changed_seq": None} for row in Action.objects.values()]
+        rows = [{**row, "changed_seq": None} for row in Action.objects.values()]
+        tallies = Tally.objects.filter(total__gt=0).order_by("pk").values("pk", *COUNTS)
+        others = (model.objects.order_by("pk").values() for model in (Words, Turn, Session))
+        return rows, list(tallies), *map(list, others)
 
     before = snapshot()
-    Action.objects.all().delete()
-    Turn.objects.all().delete()
-    actions.derive(list(Entry.objects.order_by("seq")))
-    assert snapshot() == before != []
+    Action.objects.update(summary="changed")
+    Tally.objects.update(total=7)
+    call_command("rebuild")
+    assert snapshot() == before
+    assert all(before)
+
+
+def test_rows_of_an_older_derivation_are_rebuilt_at_the_next_start(laptop):
+    laptop.store(call("ls"))
+    Action.objects.update(mode="stale")
+    prepare()
+    assert Action.objects.get().mode == "stale"
+
+    Head.objects.update(derivation=0)
+    prepare()
+    assert Action.objects.get().mode == ""
+
+
+def test_a_captured_prompt_is_an_action_that_ran_once_it_is_answered(laptop):
+    laptop.store(event({"hook_event_name": "UserPromptSubmit"}, "allowed") | {"prompt": "Fix it"})
+    assert Action.objects.values_list("summary", "outcome").get() == ("Fix it", "unknown")
+    laptop.store(STOP)
+    assert Action.objects.get().outcome == "ran"
+
+
+def test_an_action_keeps_the_team_that_its_person_had(laptop):
+    set_team(laptop.device.person, "Before", actor="test")
+    laptop.store(call("ls"))
+    set_team(laptop.device.person, "After", actor="test")
+    laptop.store(call("ls", "PostToolUse"), call("pwd"))
+    assert list(Action.objects.values_list("team", flat=True)) == ["After", "Before"]
 
 
 def ruling(on, tool_use_id=None, **facts):

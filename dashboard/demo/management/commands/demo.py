@@ -67,10 +67,13 @@ class Command(BaseCommand):
 
     def play_the_day(self, machines: dict[str, Machine]) -> None:
         morning = time.time() - DAY_SECONDS - SESSION_SECONDS
-        for index, (name, prompt, steps) in enumerate(script.DAY, start=1):
+        starts = [morning + DAY_SECONDS * (1 + n) / len(script.DAY) for n in range(len(script.DAY))]
+        today = list(zip(starts, script.DAY, strict=True))
+        # Each session was also had on one day of the week before, in the opposite order.
+        earlier = [(start - 86400 * (1 + n * 6 // 10), own) for n, (start, own) in enumerate(today)]
+        for start, (name, prompt, steps) in sorted(earlier + today, key=lambda each: each[0]):
             if self.stop.received:
                 return
-            start = morning + DAY_SECONDS * index / len(script.DAY)
             with machines[name].earlier(start, SESSION_SECONDS):
                 list(machines[name].work(prompt, steps))
         self.say("The day is played. More actions follow every few seconds, until Ctrl-C.")

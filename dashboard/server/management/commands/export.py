@@ -11,9 +11,9 @@ from dashboard.exports.formats import FORMATS
 from dashboard.exports.forms import ExportForm
 from dashboard.exports.selection import begin_export
 from dashboard.server.command import ServerCommand, require_valid
+from dashboard.trail.filters import FILTERS
 from dashboard.trail.log import COMMAND_LINE
-from dashboard.trail.models import Outcome, Verdict
-from dashboard.trail.search import FilterForm
+from dashboard.trail.models import FACETS
 
 
 class Command(ServerCommand):
@@ -23,17 +23,22 @@ class Command(ServerCommand):
         parser.add_argument("--format", required=True, type=str.lower, choices=FORMATS)
         parser.add_argument("--output", required=True, metavar="FILE", help="or - for stdout")
         parser.add_argument("-q", "--q", "--text", dest="q", help="text to search for")
-        parser.add_argument("--verdict", type=str.lower, choices=Verdict.values)
-        parser.add_argument("--outcome", type=str.lower, choices=Outcome.values)
-        parser.add_argument("--person", metavar="EMAIL")
-        parser.add_argument("--tool")
+        for end in ("from", "to"):
+            parser.add_argument(f"--{end}", metavar="TIME", help="like 2027-01-31 18:00, or 7d")
+        parser.add_argument("--zone", help="that those times are in, if not UTC")
+        parser.add_argument("--session", metavar="KEY")
+        for facet in FACETS:
+            parser.add_argument(f"--{facet}", action="append", help="may be given again")
+            parser.add_argument(f"--not-{facet}", action="append", metavar=facet.upper())
 
     def handle(self, *args: Any, format: str, output: str, **options: Any) -> None:
         form = ExportForm({**options, "format": format})
         require_valid(form)
-        for name in FilterForm.base_fields:  # An unset variable must not export everything.
-            if options[name] is not None and name not in form.chosen:
-                raise CommandError(f"--{name} is blank. Give it a value, or leave it out.")
+        for name in FILTERS:  # An unset variable must not export everything.
+            if options[name] is not None and name not in (*form.chosen, "zone"):
+                raise CommandError(
+                    f"--{name.replace('_', '-')} is blank. Give it a value, or leave it out."
+                )
         pieces = FORMATS[format].write(begin_export(form, format, actor=COMMAND_LINE))
         try:
             if output == "-":

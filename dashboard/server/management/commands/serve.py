@@ -1,12 +1,15 @@
 import fcntl
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
+from django.db import Error as DatabaseError
 from django.db import connection
+from django.utils.text import capfirst
 
 from dashboard.accounts import users
+from dashboard.alerts.raising import report_failure
 from dashboard.server import listening, own_redis
 from dashboard.server.command import ServerCommand
 from dashboard.server.supervisor import Child, StopSignal, server_command
@@ -42,10 +45,13 @@ class Command(ServerCommand):
             for child in children:
                 stack.callback(child.stop)
 
-            is_ready = False
+            is_ready, ended = False, dict[str, int]()
             while not stop.received:
                 for child in children:
-                    child.tend()
+                    if (status := child.tend()) is not None:
+                        ended[child.name] = status
+                if ended and all(child.process for child in children):
+                    _report(ended)
                 if not is_ready and (is_ready := listening.is_healthy(host, port)):
                     self.announce(listening.address(host, port), setup_path)
                 stop.wait(TEND_SECONDS)
@@ -58,3 +64,15 @@ class Command(ServerCommand):
             )
         self.stdout.write("Ctrl-C stops it.\n\n")
         self.stdout.flush()
+
+
+def _report(ended: dict[str, int]) -> None:
+    """Only once all are running again, because the database may keep us waiting."""
+    with suppress(DatabaseError):  # The log has it too.
+        for name, status in ended.items():
+            report_failure(
+                f"{capfirst(name)} stopped",
+                f"It ended with status {status}, and was started again.",
+            )
+    ended.clear()
+    connection.close()

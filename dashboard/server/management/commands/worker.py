@@ -1,7 +1,7 @@
 import asyncio
 from typing import Any
 
-from dashboard.alerts import delivery
+from dashboard.alerts import delivery, watching
 from dashboard.ingest import worker
 from dashboard.server.command import ServerCommand
 
@@ -14,4 +14,6 @@ class Command(ServerCommand):
 
 
 async def _work() -> None:
-    await asyncio.gather(worker.run(), delivery.run())
+    await asyncio.gather(
+        worker.run(), watching.watch_actions(), watching.watch_pipeline(), delivery.run()
+    )

@@ -3,15 +3,8 @@ from urllib.parse import urlsplit
 from django.db import models
 from django.utils import timezone
 
-
-class Cursor(models.Model):
-    """How far a reader has got in the trail."""
-
-    name = models.CharField(max_length=40, primary_key=True)
-    seq = models.BigIntegerField()
-
-    def __str__(self) -> str:
-        return f"{self.name} at {self.seq}"
+from dashboard.alerts.models.alerts import Alert
+from dashboard.trail.models import Severity
 
 
 class Destination(models.Model):
@@ -26,6 +19,9 @@ class Destination(models.Model):
     address = models.CharField(max_length=2000)  # A secret, but for its host.
     sender = models.EmailField("from", blank=True)
     recipients = models.CharField("to", max_length=1000, blank=True)
+    alerts_from = models.CharField(  # The least severity that it takes. Blank for no alerts.
+        max_length=8, choices=Severity, default=Severity.LOW, blank=True
+    )
     takes_notices = models.BooleanField("takes developers' notices", default=True)
     per_minute = models.PositiveSmallIntegerField("most messages a minute", default=60)
 
@@ -53,6 +49,7 @@ class Message(models.Model):
         EXPIRED = "expired"
 
     destination = models.ForeignKey(Destination, models.CASCADE, related_name="messages")
+    alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="messages")
     title = models.CharField(max_length=300)
     text = models.TextField()
     path = models.CharField(max_length=200, blank=True)  # Of our page about it.

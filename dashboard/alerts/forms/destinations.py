@@ -10,6 +10,7 @@ from django.core.validators import validate_email
 from dashboard.alerts import services
 from dashboard.alerts.addresses import Forbidden, check_host
 from dashboard.alerts.destinations import MOST_DESTINATIONS
+from dashboard.alerts.forms.alerts import SEVERITY_AND_ABOVE
 from dashboard.alerts.models import Destination
 
 Kind = Destination.Kind
@@ -25,11 +26,22 @@ ADDRESSES = {
 
 class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
     address = forms.CharField(max_length=2000, widget=forms.PasswordInput({"autocomplete": "off"}))
+    alerts_from = forms.ChoiceField(
+        label="Alerts", required=False, choices=[*SEVERITY_AND_ABOVE, ("", "None")]
+    )
     per_minute = forms.IntegerField(label="Most messages a minute", min_value=1, max_value=120)
 
     class Meta:
         model = Destination
-        fields = ["name", "address", "sender", "recipients", "takes_notices", "per_minute"]
+        fields = [
+            "name",
+            "address",
+            "sender",
+            "recipients",
+            "alerts_from",
+            "takes_notices",
+            "per_minute",
+        ]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -1,0 +1,100 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+
+from dashboard.accounts.models import Role, User
+from dashboard.alerts.models import Alert, Cause, Resolution, Status
+from dashboard.alerts.raising import unresolved
+from dashboard.trail.models import Severity
+
+PAGE_SIZE = 50
+NO_ONE = "(no one)"  # No user can have this name.
+SEVERITY_AND_ABOVE = [
+    (Severity.LOW, "Of every severity"),
+    (Severity.MEDIUM, "Medium and above"),
+    (Severity.HIGH, "High and above"),
+    (Severity.CRITICAL, "Critical only"),
+]
+
+
+def owners() -> list[tuple[str, str]]:
+    users = User.objects.filter(is_active=True).exclude(role=Role.AUDITOR).order_by("username")
+    return [(NO_ONE, "No one"), *users.values_list("username", "username")]
+
+
+class AlertsForm(forms.Form):
+    """Which alerts the list shows."""
+
+    status = forms.ChoiceField(
+        required=False, choices=[("", "Unresolved"), *Status.choices, ("any", "Any status")]
+    )
+    severity = forms.ChoiceField(required=False, choices=[("", "Any severity"), *Severity.choices])
+    cause = forms.ChoiceField(required=False, choices=[("", "Any cause"), *Cause.choices])
+    owner = forms.ChoiceField(required=False, choices=lambda: [("", "Any owner"), *owners()])
+    person = forms.CharField(required=False, max_length=254, widget=forms.HiddenInput)
+    rule = forms.CharField(required=False, max_length=100, widget=forms.HiddenInput)
+    page = forms.IntegerField(required=False, min_value=1, max_value=10**6)
+
+    def alerts(self) -> QuerySet[Alert]:
+        """One page, and the first of the next."""
+        if not self.is_valid():
+            return Alert.objects.none()
+        chosen = {name: value for name, value in self.cleaned_data.items() if value}
+        alerts = Alert.objects.all() if "status" in chosen else unresolved()
+        if chosen.get("status") == "any":
+            del chosen["status"]
+        if owner := chosen.pop("owner", ""):
+            chosen |= {"owner": None} if owner == NO_ONE else {"owner__username": owner}
+        start = (chosen.pop("page", 1) - 1) * PAGE_SIZE
+        return alerts.filter(**chosen).select_related("owner")[start : start + PAGE_SIZE + 1]
+
+
+class IdsField(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> list[int]:
+        return list(map(forms.IntegerField(min_value=1, max_value=2**53).clean, value or []))
+
+
+class TriageForm(forms.Form):
+    alerts = IdsField(error_messages={"required": "Tick the alerts to change first."})
+    owner = forms.ChoiceField(required=False, choices=lambda: [("", "Assign to…"), *owners()])
+    state = forms.ChoiceField(
+        required=False,
+        choices=[
+            (name, name)
+            for name in (Status.OPEN.value, Status.INVESTIGATING.value, *Resolution.values)
+        ],
+    )
+    note = forms.CharField(required=False, max_length=5000)
+
+    def clean(self) -> None:
+        if not self.errors and not (self.changes or self.cleaned_data["note"]):
+            raise ValidationError("Choose an owner or write a note first.")
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        changes: dict[str, Any] = {}
+        if owner := self.cleaned_data["owner"]:
+            changes["owner"] = User.objects.filter(username=owner).first()
+        if (state := self.cleaned_data["state"]) in Resolution.values:
+            changes |= {"status": Status.RESOLVED, "resolution": state}
+        elif state:
+            changes |= {"status": state, "resolution": ""}
+        return changes
+
+
+class ThresholdsForm(forms.Form):
+    severity = forms.ChoiceField(
+        label="Rules that raise an alert when they match",
+        choices=SEVERITY_AND_ABOVE,
+        help_text="A rule in monitor mode raises none.",
+    )
+    burst_blocks = forms.IntegerField(
+        label="Blocks of one person that make a burst", min_value=2, max_value=1000
+    )
+    burst_minutes = forms.IntegerField(
+        label="Within this many minutes", min_value=1, max_value=1440
+    )

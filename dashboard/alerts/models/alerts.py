@@ -1,0 +1,95 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from dashboard.trail.models import Action, Severity
+
+
+class Cause(models.TextChoices):
+    RULE = "rule", "A rule's severity"
+    BURST = "burst", "A burst of blocks"
+    DETOUR = "detour", "Another route after a block"
+    RAN = "ran", "Blocked, but ran"
+    PIPELINE = "pipeline", "The pipeline failed"
+
+
+class Status(models.TextChoices):
+    OPEN = "open"
+    INVESTIGATING = "investigating"
+    RESOLVED = "resolved"
+
+
+class Resolution(models.TextChoices):
+    TRUE = "true"
+    FALSE = "false"
+
+
+class Alert(models.Model):
+    cause = models.CharField(max_length=16, choices=Cause)
+    group = models.CharField(max_length=32, db_index=True)  # Its repeats share this.
+    severity = models.CharField(max_length=8, choices=Severity)
+    title = models.CharField(max_length=300)
+    text = models.TextField()  # Of the latest repeat, as are the next four.
+    person = models.CharField(max_length=254, blank=True)
+    device = models.CharField(max_length=100, blank=True)
+    rule = models.CharField(max_length=100, blank=True)
+    action = models.CharField(max_length=32, blank=True)
+
+    count = models.PositiveIntegerField(default=0)
+    first_at = models.DateTimeField()
+    last_at = models.DateTimeField(db_index=True)
+    told_at = models.DateTimeField(null=True)  # When its destinations last got a message.
+    changed_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.OPEN)
+    resolution = models.CharField(max_length=8, choices=Resolution, blank=True)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+
+    class Meta:
+        ordering = ["-last_at", "-id"]
+        indexes = [
+            models.Index(fields=[field, "last_at"], name=f"alert_by_{field}")
+            for field in ("status", "person", "rule")
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("alert", args=[self.pk])
+
+
+class Occurrence(models.Model):
+    """An action's part in an alert. It has one for each cause, however often it is looked at."""
+
+    alert = models.ForeignKey(Alert, models.CASCADE, related_name="occurrences")
+    cause = models.CharField(max_length=16, choices=Cause)
+    # By key and with no constraint, so that actions can be rebuilt.
+    action = models.ForeignKey(
+        Action, models.DO_NOTHING, to_field="key", db_constraint=False, related_name="occurrences"
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["action", "cause"], name="occurs_once")]
+
+    def __str__(self) -> str:
+        return f"{self.action_id} in alert {self.alert_id}"
+
+
+class Step(models.Model):
+    """What a user did about an alert. The trail has it too."""
+
+    alert = models.ForeignKey(Alert, models.CASCADE, related_name="steps")
+    actor = models.CharField(max_length=150)
+    at = models.DateTimeField(default=timezone.now)
+    change = models.CharField(max_length=300, blank=True)
+    note = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.change}"

@@ -1,0 +1,50 @@
+"""What raising alerts goes by, and what it remembers."""
+
+from typing import Self
+
+from django.db import models
+
+from dashboard.trail.models import Severity
+
+
+class Cursor(models.Model):
+    """How far a reader has got in the trail."""
+
+    name = models.CharField(max_length=40, primary_key=True)
+    seq = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.name} at {self.seq}"
+
+
+class Thresholds(models.Model):
+    """The one row that says when to raise an alert."""
+
+    severity = models.CharField(max_length=8, choices=Severity, default=Severity.HIGH)
+    burst_blocks = models.PositiveSmallIntegerField(default=5)
+    burst_minutes = models.PositiveSmallIntegerField(default=5)
+
+    class Meta:
+        verbose_name_plural = "thresholds"
+
+    def __str__(self) -> str:
+        return "the thresholds"
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls.objects.first() or cls(pk=1)
+
+
+class Aim(models.Model):
+    """An effect for which a call was blocked, kept while its session might try another route."""
+
+    pk = models.CompositePrimaryKey("session", "effect", "route")
+    session = models.CharField(max_length=32)
+    effect = models.CharField(max_length=32)  # This and the route are digests.
+    route = models.CharField(max_length=32)
+    action = models.CharField(max_length=32)
+    blocked_at = models.DateTimeField()
+    noted_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"an aim of {self.action}"

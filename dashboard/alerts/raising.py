@@ -1,0 +1,130 @@
+"""Turn concerns into alerts. A repeat joins the alert that is still unresolved."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from collector.policy.rules import SEVERITIES
+from dashboard.alerts.models import Alert, Cause, Destination, Message, Occurrence, Status
+from dashboard.trail import log
+from dashboard.trail.events import digest
+from dashboard.trail.models import Action, Severity
+
+LONGEST_TEXT = 500
+REMIND_AFTER = timedelta(hours=24)
+
+
+@dataclass(frozen=True)
+class Concern:
+    cause: str
+    about: str  # Concerns with one cause that are about the same thing are repeats.
+    severity: str
+    title: str
+    text: str
+    action: Action | None = None
+
+
+def group_of(cause: str, about: str) -> str:
+    return digest(str(cause), about)
+
+
+def unresolved() -> QuerySet[Alert]:
+    return Alert.objects.filter(status__in=(Status.OPEN, Status.INVESTIGATING))
+
+
+def report_failure(title: str, text: str, severity: str = Severity.HIGH) -> None:
+    """For a part of the server that knows of its own trouble."""
+    raise_alerts([Concern(Cause.PIPELINE, title, severity, title, text)])
+
+
+def raise_alerts(concerns: Sequence[Concern]) -> None:
+    if not concerns:
+        return
+    with log.writing():
+        groups = _new_by_group(concerns)
+        alerts = {each.group: each for each in unresolved().filter(group__in=groups).order_by("id")}
+        destinations = list(Destination.objects.exclude(alerts_from=""))
+        raised, occurrences = [], []
+        for group, own in groups.items():
+            alert = alerts.get(group) or Alert(cause=own[0].cause, group=group)
+            is_new, before = alert.pk is None, alert.severity
+            for concern in own:
+                _take_in(alert, concern)
+            is_news = alert.severity != before or _is_reminder_due(alert)
+            alert.told_at = timezone.now() if is_news else alert.told_at
+            alert.save()
+            occurrences += [
+                Occurrence(alert=alert, cause=alert.cause, action=each.action)
+                for each in own
+                if each.action
+            ]
+            if is_news:
+                _tell(destinations, alert)
+            if alert.severity != before:
+                raised.append(_record("alert.raised" if is_new else "alert.escalated", alert))
+        Occurrence.objects.bulk_create(occurrences)
+        log.append(raised)
+        transaction.on_commit(log.announce)
+
+
+def _new_by_group(concerns: Sequence[Concern]) -> dict[str, list[Concern]]:
+    keys = {concern.action.key for concern in concerns if concern.action}
+    seen = set(Occurrence.objects.filter(action__in=keys).values_list("action__key", "cause"))
+    groups = defaultdict(list)
+    for concern in concerns:
+        if concern.action:
+            if (concern.action.key, concern.cause) in seen:
+                continue
+            seen.add((concern.action.key, concern.cause))
+        groups[group_of(concern.cause, concern.about)].append(concern)
+    return groups
+
+
+def _take_in(alert: Alert, concern: Concern) -> None:
+    action = concern.action
+    when = action.happened_at if action else timezone.now()
+    if not alert.count:
+        alert.first_at = alert.last_at = when
+        alert.severity = concern.severity
+    alert.count += 1
+    alert.first_at = min(alert.first_at, when)
+    if SEVERITIES.index(concern.severity) >= SEVERITIES.index(alert.severity):
+        alert.severity, alert.title = concern.severity, concern.title[:300]
+    if when >= alert.last_at:
+        alert.last_at, alert.text = when, concern.text[:LONGEST_TEXT]
+        if action:
+            alert.person, alert.device = action.person, action.device
+            alert.rule, alert.action = action.rule, action.key
+
+
+def _is_reminder_due(alert: Alert) -> bool:
+    return alert.told_at is None or alert.told_at <= timezone.now() - REMIND_AFTER
+
+
+def _tell(destinations: list[Destination], alert: Alert) -> None:
+    who = f"{alert.person} on {alert.device}" if alert.person else ""
+    times = f"{alert.count:,} times so far" if alert.count > 1 else ""
+    Message.objects.bulk_create(
+        Message(
+            destination=destination,
+            alert=alert,
+            title=f"{alert.severity.title()}: {alert.title}"[:300],
+            text="\n".join(filter(None, (who, times, alert.text))),
+            path=alert.get_absolute_url(),
+        )
+        for destination in destinations
+        if SEVERITIES.index(destination.alerts_from) <= SEVERITIES.index(alert.severity)
+    )
+
+
+def _record(kind: str, alert: Alert) -> log.Record:
+    """Without the event's text, which its own entry has."""
+    facts = {
+        name: getattr(alert, name) for name in ("cause", "severity", "title", "rule", "action")
+    }
+    return log.Record(kind, {"actor": log.SERVER, "alert": alert.pk, **facts})

@@ -1,0 +1,94 @@
+"""The worker's watch over the trail, and over the pipeline that feeds it."""
+
+import asyncio
+import logging
+import time
+from typing import NoReturn
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from redis import RedisError
+
+from dashboard.alerts import concerns
+from dashboard.alerts.detours import detours
+from dashboard.alerts.models import Cursor, Thresholds
+from dashboard.alerts.raising import raise_alerts, report_failure
+from dashboard.database import in_database
+from dashboard.ingest import queue
+from dashboard.trail import log
+from dashboard.trail.models import Action
+
+logger = logging.getLogger(__name__)
+
+LOOK_SECONDS = 0.5
+ENTRIES_PER_READ = 5000
+CHECK_SECONDS = 2
+PATIENCE_SECONDS = 10  # A restart is no outage.
+
+
+async def watch_actions() -> NoReturn:
+    while True:
+        try:
+            if await in_database(review):
+                continue
+        except DatabaseError as error:
+            logger.warning("Alerts wait for the database: %s", error)
+        await asyncio.sleep(LOOK_SECONDS)
+
+
+def review() -> bool:
+    """Look at the actions that have changed since the last look. Says whether more are waiting."""
+    cursor, _ = Cursor.objects.get_or_create(name="alerts", defaults={"seq": 0})
+    size = log.size()
+    if cursor.seq == size:
+        return False
+    end = min(size, cursor.seq + ENTRIES_PER_READ)
+    with log.writing():
+        if Cursor.objects.filter(name="alerts", seq=cursor.seq).update(seq=end):
+            changed = Action.objects.filter(changed_seq__gte=cursor.seq, changed_seq__lt=end)
+            _raise_for(sorted(changed.order_by(), key=lambda action: action.id))
+    return end < size
+
+
+def _raise_for(actions: list[Action]) -> None:
+    thresholds = Thresholds.current()
+    raise_alerts(
+        [
+            *concerns.by_severity(actions, thresholds.severity),
+            *concerns.bursts(actions, thresholds),
+            *detours(actions),
+            *concerns.blocked_but_ran(actions),
+            *concerns.losses(actions),
+        ]
+    )
+
+
+async def watch_pipeline() -> NoReturn:
+    """One report for each outage. One that the database cannot take is kept until it can."""
+    since, is_noted = time.monotonic(), False
+    unreported: dict[str, str] = {}
+    while True:
+        if not (trouble := await _trouble()):
+            since, is_noted = time.monotonic(), False
+        elif not is_noted and time.monotonic() - since >= PATIENCE_SECONDS:
+            title, detail = trouble
+            unreported[title], is_noted = f"{detail} Devices keep their events meanwhile.", True
+        try:
+            for title in list(unreported):
+                await in_database(report_failure, title, unreported[title])
+                del unreported[title]
+        except DatabaseError as error:
+            logger.debug("An alert waits for the database: %s", error)
+        await asyncio.sleep(CHECK_SECONDS)
+
+
+async def _trouble() -> tuple[str, str] | None:
+    try:
+        backlog, cause = await queue.condition()
+    except RedisError:
+        return "Redis cannot be reached", "No event can be taken in."
+    if cause:
+        return "Events could not be stored", f"The database said: {cause}."
+    if backlog >= settings.MAX_BACKLOG:
+        return "The queue is full", f"{backlog:,} batches wait for a worker."
+    return None

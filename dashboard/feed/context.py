@@ -1,0 +1,13 @@
+"""What the frame of every page shows."""
+
+import json
+
+from django.http import HttpRequest
+
+from dashboard.alerts.raising import unresolved
+from dashboard.feed.pulse import versions
+
+
+def in_context(request: HttpRequest) -> dict[str, object]:
+    """A context processor. Only a whole page looks these up."""
+    return {"unresolved_count": unresolved().count, "pulse": lambda: json.dumps(versions())}

@@ -1,0 +1,107 @@
+"""What our sockets share. The browser asks one question, and gets one answer when there is news.
+
+So a reconnect is only one more question, and a browser that has stopped reading costs nothing.
+"""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Any, Generic, TypeVar
+
+from channels.consumer import get_handler_name
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+
+from dashboard.accounts.access import is_signed_in
+from dashboard.database import in_database
+from dashboard.trail import log
+
+HEARTBEAT_SECONDS = 5
+BATCH_SECONDS = 0.1  # At once when idle; under load, at most one push in this time.
+SIGNED_OUT, BAD_QUESTION, TRY_AGAIN = 4401, 4400, 4503
+
+
+Q = TypeVar("Q")
+
+
+class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
+    groups = [log.GROUP]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.question: Q | None = None
+        self.nudge = asyncio.Event()
+        self.answering: asyncio.Task[None] | None = None
+
+    def parse(self, text: str) -> Q:
+        raise NotImplementedError
+
+    async def answer(self, question: Q, *, even_if_empty: bool) -> str:
+        """Blank leaves the question open."""
+        raise NotImplementedError
+
+    async def __call__(self, *args: Any, **kwargs: Any) -> None:
+        try:
+            await super().__call__(*args, **kwargs)
+        finally:
+            if self.answering:
+                self.answering.cancel()
+
+    async def dispatch(self, message: Any) -> None:
+        """Without Channels' database clean-up for each message, which doubles a socket's cost."""
+        await getattr(self, get_handler_name(message))(message)
+
+    async def connect(self) -> None:
+        if self._is_from_our_page() and await self._is_signed_in():
+            await self.accept()
+            self.answering = asyncio.create_task(self._keep_answering())
+        else:
+            await self.close()
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        try:
+            self.question = self.parse(text_data or "")
+        except (ValueError, KeyError, TypeError, RecursionError):
+            await self.close(BAD_QUESTION)
+        self.nudge.set()
+
+    async def trail_grew(self, message: object) -> None:
+        self.nudge.set()
+
+    async def _keep_answering(self) -> None:
+        beat_due = time.monotonic() + HEARTBEAT_SECONDS
+        try:
+            while True:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self.nudge.wait(), beat_due - time.monotonic())
+                self.nudge.clear()
+                if is_beat := time.monotonic() >= beat_due:
+                    beat_due = time.monotonic() + HEARTBEAT_SECONDS
+                    if not await self._is_signed_in():
+                        return await self.close(SIGNED_OUT)
+                await self._answer(even_if_empty=is_beat)
+        except Exception:
+            await self.close(TRY_AGAIN)
+            raise
+
+    async def _answer(self, *, even_if_empty: bool) -> None:
+        if (question := self.question) is None:
+            return
+        if answer := await self.answer(question, even_if_empty=even_if_empty):
+            if self.question is question:
+                self.question = None
+            await self.send(answer)
+            await asyncio.sleep(BATCH_SECONDS)
+
+    def _is_from_our_page(self) -> bool:
+        """Daphne checks no origin, and a browser sends its cookies to any site's socket request."""
+        headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
+        origin = headers.get(b"origin", "")
+        if settings.PUBLIC_URL and origin == settings.PUBLIC_URL:
+            return True
+        return origin.partition("://")[2] == headers.get(b"host")
+
+    async def _is_signed_in(self) -> bool:
+        return await in_database(
+            is_signed_in, self.scope["cookies"].get(settings.SESSION_COOKIE_NAME)
+        )

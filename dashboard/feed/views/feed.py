@@ -1,0 +1,72 @@
+from django import forms
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from django.views.decorators.vary import vary_on_headers
+from django_htmx.http import replace_url
+
+from dashboard.accounts.access import Request
+from dashboard.devices.models import Device
+from dashboard.feed import facets, pages, saved
+from dashboard.feed.activity import Activity, zone_of
+from dashboard.trail.filters import LABELS, FilterForm, PeriodForm
+
+
+class ViewForm(FilterForm):
+    name = forms.CharField(max_length=60, error_messages={"required": "Give the view a name."})
+
+
+@vary_on_headers("HX-Request")
+def index(request: Request) -> HttpResponse:
+    form = pages.FeedForm(request.GET, zone=zone_of(request))
+    query = form.query if form.is_valid() else request.GET.urlencode()
+    if before := form.is_valid() and form.cleaned_data["before"]:
+        query = f"{query}&before={before}".lstrip("&")
+    context = {
+        "form": form,
+        "query": query,
+        "rows": pages.page(form),
+        "chips": facets.chips(form),
+        "labels": LABELS,
+        "activity": Activity(form),
+        "limits": {"page": pages.PAGE_SIZE, "blocks": pages.MOST_BLOCKS},
+        "has_devices": Device.objects.exists,
+    }
+    if not request.htmx:
+        return render(request, "feed/index.html", context)
+    address = f"{reverse('feed')}?{query}".rstrip("?")
+    return replace_url(render(request, "feed/index.html#filtered", context), address)
+
+
+def activity(request: Request) -> HttpResponse:
+    form = PeriodForm(request.GET, zone=zone_of(request))
+    context = {"activity": Activity(form), "query": request.GET.urlencode()}
+    return render(request, "feed/index.html#strip", context)
+
+
+def values(request: Request, facet: str) -> HttpResponse:
+    if facet not in LABELS:
+        raise Http404
+    offered, more = facets.offered(facet, request.GET.get("find", ""))
+    context = {"facet": facet, "offered": offered, "more": more}
+    return render(request, "feed/filters.html#values", context)
+
+
+@require_POST
+def save_view(request: Request) -> HttpResponse:
+    form, error = ViewForm(request.POST, zone=zone_of(request)), ""
+    try:
+        if form.is_valid():
+            saved.save_view(request.user, form.cleaned_data["name"], form.query)
+        else:
+            error = str(next(iter(form.errors.values()))[0])
+    except saved.TooMany as too_many:
+        error = str(too_many)
+    return render(request, "feed/filters.html#views", {"error": error})
+
+
+@require_POST
+def forget_view(request: Request, pk: int) -> HttpResponse:
+    saved.forget_view(request.user, pk)
+    return render(request, "feed/filters.html#views")

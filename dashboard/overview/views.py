@@ -1,0 +1,102 @@
+from itertools import chain, islice
+from typing import Any
+
+from django.db.models import Count
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.vary import vary_on_headers
+
+from dashboard.accounts.access import Request
+from dashboard.alerts.raising import unresolved
+from dashboard.devices.models import Device, Person
+from dashboard.feed.activity import Activity, zone_of
+from dashboard.feed.timeline import NOTICED
+from dashboard.overview import rankings
+from dashboard.overview.attention import needing_attention
+from dashboard.rules import preview
+from dashboard.rules.models import Policy, Rule
+from dashboard.trail import counts
+from dashboard.trail.filters import PeriodForm
+from dashboard.trail.models import Session, Severity
+from dashboard.trail.search import Search
+from dashboard.trail.tallies import DAY
+
+FEW = 5
+LATEST = 10
+
+
+@vary_on_headers("HX-Request")
+def index(request: Request) -> HttpResponse:
+    activity = Activity(PeriodForm(request.GET, zone=zone_of(request)))
+    rules = rankings.places("rule", activity.period)
+    severities = dict(unresolved().order_by().values_list("severity").annotate(Count("id")))
+    gravest = (
+        unresolved().filter(severity=each)[:FEW] for each in Severity.values if each in severities
+    )
+    return _page(
+        request,
+        "index",
+        activity,
+        rules=rankings.top(rules),
+        noisiest=rankings.noisiest(rules),
+        people=rankings.top(rankings.places("person", activity.period)),
+        projects=rankings.top(rankings.places("project", activity.period)),
+        servers=rankings.top(rankings.places("server", activity.period)),
+        severities=[(each, severities[each]) for each in Severity.values if each in severities],
+        alerts=list(islice(chain.from_iterable(gravest), FEW)),
+        devices=needing_attention(),
+        has_devices=Device.objects.exists,
+    )
+
+
+@vary_on_headers("HX-Request")
+def person(request: Request, email: str) -> HttpResponse:
+    person = get_object_or_404(Person, email=email.lower())
+    activity = Activity(
+        PeriodForm(request.GET, zone=zone_of(request)), "person", person.email, 7 * DAY
+    )
+    noticed = Search(
+        period=activity.period, included={"person": [person.email], "verdict": [*NOTICED]}
+    )
+    return _page(
+        request,
+        "person",
+        activity,
+        person=person,
+        rules=rankings.top(rankings.rules_of(person.email, activity.period)),
+        actions=noticed.actions()[:LATEST],
+        sessions=Session.objects.filter(person=person.email).order_by("-started_at")[:LATEST],
+        alerts=unresolved().filter(person=person.email)[:FEW],
+    )
+
+
+@vary_on_headers("HX-Request")
+def rule(request: Request, id: str) -> HttpResponse:
+    """A rule that has been deleted keeps its page, for as long as the trail has its actions."""
+    rule = next(
+        (each for each in Policy.objects.latest().read()["rules"] if each["id"] == id), None
+    )
+    is_in_draft = Rule.objects.filter(slug=id).exists()
+    if not (rule or is_in_draft or id in counts.known_values("rule")):
+        raise Http404
+    activity = Activity(PeriodForm(request.GET, zone=zone_of(request)), "rule", id, 7 * DAY)
+    own = counts.by_value("rule", activity.period, value=id)
+    return _page(
+        request,
+        "rule",
+        activity,
+        id=id,
+        rule=rule,
+        is_in_draft=is_in_draft,
+        limits=preview.limits(rule) if rule else [],
+        conditions=preview.conditions(rule) if rule else [],
+        place=rankings.Place("rule", id, own[id]) if own else None,
+        people=rankings.top(rankings.people_of(id, activity.period)),
+        actions=Search(period=activity.period, included={"rule": [id]}).actions()[:LATEST],
+        alerts=unresolved().filter(rule=id)[:FEW],
+    )
+
+
+def _page(request: Request, name: str, activity: Activity, **context: Any) -> HttpResponse:
+    template = f"overview/{name}.html" + "#live" * bool(request.htmx)
+    return render(request, template, {"activity": activity, "form": activity.form, **context})

@@ -1,0 +1,58 @@
+"""All the SQL that we write by hand. The ORM spends longer on a row than the database does."""
+
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+from typing import Any
+
+from django.db import connections, models
+
+from dashboard.trail.models import Tally
+
+Row = Sequence[Any]
+
+_ADAPTED = (models.DateTimeField, models.JSONField)
+
+
+def insert(
+    model: type[models.Model], columns: Sequence[str], rows: Iterable[Row], tail: str = ""
+) -> None:
+    """`rows` hold only what the driver takes as it is."""
+    names, marks = ", ".join(f'"{name}"' for name in columns), ", ".join(["%s"] * len(columns))
+    with connections["default"].cursor() as cursor:
+        cursor.executemany(
+            f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({marks}) {tail}', list(rows)
+        )
+
+
+def save(instances: Sequence[models.Model], *, replacing: bool = False) -> None:
+    """Insert instances of one model, or replace the rows that have their primary keys."""
+    if not instances:
+        return
+    meta, connection = instances[0]._meta, connections["default"]
+    fields = meta.concrete_fields
+    rows = list(map(list, map(attrgetter(*(field.attname for field in fields)), instances)))
+    for place, field in enumerate(fields):
+        if isinstance(field, _ADAPTED):
+            for row in rows:
+                row[place] = field.get_db_prep_save(row[place], connection)
+    columns = [str(field.column) for field in fields]
+    changes = ", ".join(
+        f'"{name}" = excluded."{name}"' for name in columns if name != meta.pk.column
+    )
+    tail = f'ON CONFLICT ("{meta.pk.column}") DO UPDATE SET {changes}' if replacing else ""
+    insert(meta.model, columns, rows, tail)
+
+
+def add_to_tallies(counts: Sequence[str], rows: Iterable[Row]) -> None:
+    """Each row is a tally's key, what to add to `counts`, and a first and a last id."""
+    is_sqlite, old = connections["default"].vendor == "sqlite", Tally._meta.db_table
+    least, greatest = ("min", "max") if is_sqlite else ("least", "greatest")
+    sums = "".join(f'"{name}" = {old}."{name}" + excluded."{name}", ' for name in counts)
+    insert(
+        Tally,
+        ("facet", "grain", "start", "value", *counts, "first_id", "last_id"),
+        rows,
+        f"ON CONFLICT (facet, grain, start, value) DO UPDATE SET {sums}"
+        f"first_id = {least}({old}.first_id, excluded.first_id), "
+        f"last_id = {greatest}({old}.last_id, excluded.last_id)",
+    )

@@ -1,0 +1,159 @@
+import random
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dashboard.trail import search
+from dashboard.trail.counts import Period
+from dashboard.trail.models import FACETS, Action
+from dashboard.trail.search import Search
+from dashboard.trail.terms import folded, terms_of
+from dashboard.trail.times import read_time
+from tests.support.history import jumble, some_period
+
+NOW, PARIS = datetime(2027, 2, 10, 12, 30, tzinfo=UTC), ZoneInfo("Europe/Paris")
+
+
+@pytest.mark.parametrize("few", [0, 5000])
+def test_whatever_leads_a_search_it_finds_what_reading_every_action_would(trail, monkeypatch, few):
+    monkeypatch.setattr(search, "FEW", few)
+    actions, chance, filled = jumble(), random.Random(few), 0
+    texts = dict(Action.objects.values_list("id", "words__text"))
+
+    def some_values():
+        facets = chance.sample(list(FACETS), chance.choice([0, 0, 1, 2]))
+        values = {f: {getattr(a, FACETS[f]) for a in chance.sample(actions, 2)} for f in facets}
+        return {facet: [value.upper() for value in own] for facet, own in values.items()}
+
+    def matches(action, wanted):
+        value = {facet: getattr(action, column).upper() for facet, column in FACETS.items()}
+        return (
+            all(term in texts[action.id] for term in wanted.terms)
+            and wanted.period.start <= action.happened_at.timestamp() < wanted.period.end
+            and all(value[facet] in own for facet, own in wanted.included.items())
+            and not any(value[facet] in own for facet, own in wanted.excluded.items())
+            and wanted.session in ("", action.session)
+        )
+
+    for _ in range(300):
+        text, start = chance.choice(actions).summary, chance.randrange(6)
+        wanted = Search(
+            terms_of(text[start : start + chance.choice([0, 1, 2, 3, 9])]),
+            Period(*some_period(chance)) if chance.random() < 0.4 else Period(),
+            some_values(),
+            some_values(),
+            chance.choice(actions).session if chance.random() < 0.1 else "",
+        )
+        expected = [action for action in actions if matches(action, wanted)]
+        assert list(wanted.actions()) == list(wanted.among(Action.objects.all())) == expected
+        assert list(wanted.actions(before=99)) == [each for each in expected if each.id < 99]
+        filled += bool(expected)
+    assert filled > 100
+
+
+@pytest.mark.parametrize(
+    ("typed", "terms"),
+    [
+        ("  Force   PUSH ", ["force", "push"]),
+        ('"git push" main', ["git push", "main"]),
+        ("'git push'", ["git push"]),
+        ("\u201cgit push\u201d", ["git push"]),
+        ('"unclosed', ['"unclosed']),
+        ("git*main", ["git", "main"]),
+        ("rm -rf", ["rm ", "-rf"]),
+        ("push -f now", ["push", " -f ", "now"]),
+        ("rm", ["rm"]),
+        ("*", ["*"]),
+        ('""', ['""']),
+        ("", []),
+    ],
+)
+def test_terms(typed, terms):
+    assert terms_of(typed) == terms
+
+
+@given(st.text("ab *\"'-\n\u00df", max_size=14))
+def test_pasting_any_text_finds_the_action_that_has_it(text):
+    assert all(term in folded(text) for term in terms_of(text))
+
+
+@pytest.mark.parametrize(
+    ("typed", "start", "end"),
+    [
+        *(
+            (typed, "01-30 23:00", "01-31 23:00")
+            for typed in (
+                "2027-01-31",
+                "31/01/2027",
+                "1/31/27",
+                "31.1.2027",
+                "2027/1/31",
+                "20270131",
+                "31 JAN",
+                "Jan 31st, 2027",
+                "Sunday 31 January",
+            )
+        ),
+        *(
+            (typed, "01-31 17:00", "01-31 17:00")
+            for typed in (
+                "2027-01-31 18:00",
+                "31 jan 6pm",
+                "2027-01-31t17:00z",
+                "2027-01-31 17:00 utc",
+                "2027-01-31T19:00+02:00",
+                "2027-01-31T19:00:00 02:00",
+                "2027-01-31 19:00 UTC+2",
+            )
+        ),
+        *(
+            (typed, "02-03 12:30", "02-03 12:30")
+            for typed in ("7d", "-7d", "7 days ago", "Last week", "a week ago", "168h", "1w")
+        ),
+        ("2027-02-03", "02-02 23:00", "02-03 23:00"),
+        ("January 2027", "12-31 23:00", "01-31 23:00"),
+        ("Yesterday", "02-08 23:00", "02-09 23:00"),
+        ("yesterday 9:00", "02-09 08:00", "02-09 08:00"),
+        ("9:00", "02-10 08:00", "02-10 08:00"),
+        ("Monday", "02-07 23:00", "02-08 23:00"),
+        ("30m", "02-10 12:00", "02-10 12:00"),
+        ("1 month", "01-10 12:30", "01-10 12:30"),
+    ],
+)
+def test_times_as_people_type_them(typed, start, end):
+    read = [read_time(typed, NOW, PARIS, is_end=is_end) for is_end in (False, True)]
+    assert [f"{each.astimezone(UTC):%m-%d %H:%M}" for each in read] == [start, end]
+
+
+def test_a_date_without_a_year_is_the_latest_one():
+    assert read_time("24 Dec", NOW, UTC).year == 2026
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("03/04/2027", "3 April or 4 March"),
+        ("2027-01-31 18:00 PST", "as an offset"),
+        *((typed, "not a time") for typed in ("soon", "2027-02-30", "7", "0001-01-01", "99999y")),
+    ],
+)
+def test_a_time_that_is_unclear_names_the_cause(typed, message):
+    with pytest.raises(ValueError, match=message):
+        read_time(typed, NOW, PARIS)
+
+
+@given(
+    st.lists(
+        st.sampled_from([*"0123456789:+-/. TZ", "jan", "mon", "pm", "2027", "1e9", "nan"]),
+        max_size=12,
+    )
+)
+def test_any_text_is_a_time_or_gets_our_own_message(pieces):
+    try:
+        said = str(read_time("".join(pieces), NOW, PARIS, is_end=True).tzinfo)
+    except ValueError as error:
+        said = str(error)
+    assert said == "UTC" or "Write it like" in said or "as an offset" in said
