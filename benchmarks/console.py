@@ -128,7 +128,7 @@ OTHER_PAGES = """/destinations/ /alerts/thresholds/ /rules/policies/ /rules/poli
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=60)
+    parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the histories for next time")
     parser.add_argument("--only", default="", help="the cases whose names have this")
     options = parser.parse_args()

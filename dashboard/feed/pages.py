@@ -12,7 +12,7 @@ from dashboard.trail.filters import FilterForm
 from dashboard.trail.lookups import Unindexed
 from dashboard.trail.models import Action, Verdict
 
-PAGE_SIZE = 100
+PAGE_SIZE = 50
 MOST_BLOCKS = 300  # That a browser keeps beside its page, after a flood pushed them off.
 
 

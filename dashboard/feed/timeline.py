@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property
 from math import ceil, log10
 
@@ -91,9 +91,10 @@ def timeline(period: Period, zone: tzinfo, facet: str = ALL, value: str = "") ->
     fitting = (each for each in STEPS if each >= GRAINS[facet][-1] and length <= each * MOST_BARS)
     step = next(fitting, DAY * ceil(length / DAY / MOST_BARS))
     grains = [each for each in GRAINS[facet] if step % each == 0]
-    grain = min((each for each in grains if length <= each * MOST_TALLIES), default=grains[0])
-    offset = period.moments[1].astimezone(zone).utcoffset()
-    shift = round(offset.total_seconds() / grain) * grain if offset else 0
+    offset = period.moments[1].astimezone(zone).utcoffset() or timedelta(0)
+    finest = min((each for each in grains if length <= each * MOST_TALLIES), default=grains[0])
+    shift = round(offset.total_seconds() / finest) * finest
+    grain = max(each for each in grains if shift % each == 0)
 
     period = period.widened(GRAINS[facet][-1])
     first = (period.start + shift) // step * step - shift
@@ -101,8 +102,8 @@ def timeline(period: Period, zone: tzinfo, facet: str = ALL, value: str = "") ->
         Bar(Period(max(start, period.start), min(start + step, period.end)), Counter())
         for start in range(first, period.end, step)
     ]
-    for start, found in counts.over_time(facet, value, period, grain):
-        bars[(start - first) // step].counts.update(found)
+    for place, found in counts.over_time(facet, value, period, grain, first, step):
+        bars[place].counts.update(found)
     return Timeline(bars, step)
 
 

@@ -30,7 +30,7 @@ class Consent:
 
 
 def active_devices() -> list[Device]:
-    devices = Device.objects.filter(revoked_at=None).select_related("person")
+    devices = Device.objects.filter(revoked_at=None).select_related("person").defer("installation")
     return list(devices.order_by("person__email", "name"))
 
 

@@ -1,5 +1,6 @@
 """What the server's commands share."""
 
+import gc
 import sys
 from getpass import getpass
 from typing import Any
@@ -24,6 +25,11 @@ class ServerCommand(BaseCommand):
             raise CommandError(f"The database cannot be used: {error}") from error
         except OSError as error:
             raise CommandError(error) from error
+
+    def settle_in(self) -> None:
+        """For a process that stays: what it has loaded is never garbage, so stop searching it."""
+        gc.freeze()
+        gc.set_threshold(20_000)
 
     def show_progress(self, done: int, total: int) -> None:
         if sys.stderr.isatty():

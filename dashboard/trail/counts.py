@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from math import ceil
 from typing import Any, NamedTuple, Self
 
-from django.db.models import Count, Max, Min, QuerySet, Sum, Value
+from django.db.models import Count, F, Max, Min, QuerySet, Sum, Value
 from django.db.models.functions import Concat
 
 from dashboard.trail.lookups import Unindexed
@@ -80,14 +80,19 @@ def by_value(facet: str, period: Period, **lookups: str) -> dict[str, Counts]:
     return {value: counts for value, counts in found.items() if counts["total"]}
 
 
-def over_time(facet: str, value: str, period: Period, grain: int) -> list[tuple[int, Counts]]:
-    """Tallies no coarser than `grain`, each with its start. The period is whole in the finest."""
-    rows = (
-        row
-        for piece in _pieces(period, [each for each in GRAINS[facet] if each <= grain])
-        for row in _tallies(facet, *piece).filter(value=value).values_list("start", *COUNTS)
-    )
-    return [(start, Counter(dict(zip(COUNTS, row, strict=True)))) for start, *row in rows]
+def over_time(
+    facet: str, value: str, period: Period, grain: int, first: int, step: int
+) -> Iterator[tuple[int, Counts]]:
+    """Counts by their number of `step`s from `first`, from tallies no coarser than `grain`.
+
+    The period must be whole in the facet's finest grain.
+    """
+    for piece in _pieces(period, [each for each in GRAINS[facet] if each <= grain]):
+        tallies = (
+            _tallies(facet, *piece).filter(value=value).annotate(place=(F("start") - first) / step)
+        )
+        for place, *counts in tallies.values_list("place").annotate(*map(Sum, COUNTS)):
+            yield place, Counter(dict(zip(COUNTS, counts, strict=True)))
 
 
 def _pieces(period: Period, grains: Sequence[int]) -> Iterator[tuple[int, Period]]:

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Func
-from django.db.models.lookups import Contains
+from django.db.models import Func, Lookup
 
 
 class Unindexed(Func):
@@ -15,9 +14,12 @@ class Unindexed(Func):
         return self.as_sql(compiler, connection, template="+%(expressions)s")
 
 
-class Mentions(Contains):
-    """`contains`, through the trigram index. It needs three characters or more."""
+class HasTrigrams(Lookup):  # type: ignore[type-arg]
+    """FTS5's own search, which is asked of a hidden column that has the table's name."""
+
+    prepare_rhs = False
 
     def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        column, _ = compiler.compile(self.lhs)
-        return f"{column} MATCH %s", ['"{}"'.format(self.rhs.replace('"', '""'))]
+        table = compiler.quote_name_unless_alias(self.lhs.alias)
+        quoted = ('"{}"'.format(trigram.replace('"', '""')) for trigram in self.rhs)
+        return f"{table}.{self.lhs.target.model._meta.db_table} MATCH %s", [" ".join(quoted)]

@@ -4,16 +4,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from django.db import connection
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.lookups import GreaterThanOrEqual, In, LessThan
 
-from dashboard.trail import counts
+from dashboard.trail import counts, trigrams
 from dashboard.trail.counts import Period
-from dashboard.trail.lookups import Mentions, Unindexed
+from dashboard.trail.lookups import HasTrigrams, Unindexed
 from dashboard.trail.models import FACETS, Action, Words
 from dashboard.trail.terms import SHORTEST
 
-FEW = 5000  # Reading the text of this many costs less than a common word's index might.
 MOST_LEADING_VALUES = 20
 _TIME, _SESSION = "time", "session"
 
@@ -47,21 +47,25 @@ class Search:
             sizes = {_SESSION: 1}
         leader = min(sizes, key=sizes.__getitem__, default="")
 
-        indexed = [term for term in self.terms if len(term) >= SHORTEST]
-        if indexed and sizes.get(leader, FEW) >= FEW:
-            short = [term for term in self.terms if term not in indexed]
-            found = Action.objects.filter(words__pk__gte=first, words__pk__lte=last).filter(
-                *(Mentions(F("words__text"), term) for term in indexed),
-                *self._conditions(),
-                *self._reading(short),
-            )
-            return found.order_by(F("words__pk").desc())
+        if any(len(term) >= SHORTEST for term in self.terms):
+            plan = trigrams.plan(self.terms)
+            if not leader or plan.found < sizes[leader]:
+                return self._by_text(plan.trigrams, first, last)
         found = Action.objects.filter(*self._conditions(leader), *self._reading(self.terms))
         if leader == _TIME:
             return found.filter(LessThan(Unindexed("id"), last + 1)).order_by(
                 Unindexed("id").desc()
             )
         return found.filter(id__gte=first, id__lte=last)
+
+    def _by_text(self, trigrams: list[str], first: int, last: int) -> QuerySet[Action]:
+        has_all = [Q(words__text__contains=term) for term in self.terms]
+        found = Action.objects.filter(
+            *has_all, *self._conditions(), words__pk__gte=first, words__pk__lte=last
+        )
+        if connection.vendor == "sqlite":  # PostgreSQL's index serves `contains` itself.
+            found = found.filter(HasTrigrams(F("words__text"), trigrams))
+        return found.order_by(F("words__pk").desc())
 
     @cached_property
     def unknown(self) -> set[tuple[str, str]]:

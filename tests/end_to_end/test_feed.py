@@ -51,13 +51,13 @@ def test_a_flood_is_counted_keeps_every_block_in_view_and_ends_as_a_fresh_load(p
         )
 
     expect(row(page, "echo 1499")).to_be_visible()
-    expect(page.locator("#rows tr")).to_have_count(100)
+    expect(page.locator("#rows tr")).to_have_count(50)
     expect(page.locator("#blocks .what")).to_have_text([f"echo {n}" for n in range(1250, -1, -250)])
     skipped = int(page.locator("#skipped").inner_text().split()[0].replace(",", ""))
-    assert skipped in (1200, 1300, 1400)  # A page that stood for a while was not skipped.
+    assert skipped in (1350, 1400, 1450)  # A page that stood for a while was not skipped.
     assert_equals_a_fresh_load(page)
     page.locator("#skipped").click()
-    expect(page.locator("#rows .what").first).to_have_text("echo 1399")
+    expect(page.locator("#rows .what").first).to_have_text("echo 1449")
 
 
 def test_rows_do_not_move_under_the_pointer(page, device):
@@ -253,7 +253,7 @@ def test_it_stays_live_when_redis_is_restarted(page, server, device):
 
 
 def test_older_pages_hold_what_the_live_page_lets_go(page, device):
-    commands = [f"echo {number}" for number in range(130)]
+    commands = [f"echo {number}" for number in range(80)]
     fire_many(device, commands)
     assert_equals_a_fresh_load(page)
     newest = page.locator("#rows .what").all_inner_texts()

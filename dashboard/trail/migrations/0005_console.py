@@ -6,7 +6,7 @@ WORDS = {
     # The text is already case-folded, further than SQLite would fold it.
     "sqlite": [
         "CREATE VIRTUAL TABLE trail_words "
-        "USING fts5(text, tokenize = 'trigram case_sensitive 1', columnsize = 0)"
+        "USING fts5(text, tokenize = 'trigram case_sensitive 1', columnsize = 0, detail = none)"
     ],
     "postgresql": [
         "CREATE EXTENSION IF NOT EXISTS pg_trgm",

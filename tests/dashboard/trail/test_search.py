@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dashboard.trail import search
+from dashboard.trail import trigrams
 from dashboard.trail.counts import Period
 from dashboard.trail.models import FACETS, Action
 from dashboard.trail.search import Search
@@ -17,10 +17,12 @@ from tests.support.history import jumble, some_period
 NOW, PARIS = datetime(2027, 2, 10, 12, 30, tzinfo=UTC), ZoneInfo("Europe/Paris")
 
 
-@pytest.mark.parametrize("few", [0, 5000])
-def test_whatever_leads_a_search_it_finds_what_reading_every_action_would(trail, monkeypatch, few):
-    monkeypatch.setattr(search, "FEW", few)
-    actions, chance, filled = jumble(), random.Random(few), 0
+@pytest.mark.parametrize("sample", [3, 200])
+def test_whatever_leads_a_search_it_finds_what_reading_every_action_would(
+    trail, monkeypatch, sample
+):
+    monkeypatch.setattr(trigrams, "SAMPLE", sample)
+    actions, chance, filled = jumble(), random.Random(sample), 0
     texts = dict(Action.objects.values_list("id", "words__text"))
 
     def some_values():

@@ -1,3 +1,4 @@
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -17,4 +18,7 @@ class Command(ServerCommand):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         from dashboard.server import web  # Importing Daphne installs its event loop.
 
-        web.run(import_string(settings.ASGI_APPLICATION), host, port)
+        application = import_string(settings.ASGI_APPLICATION)
+        import_module(settings.ROOT_URLCONF)
+        self.settle_in()
+        web.run(application, host, port)

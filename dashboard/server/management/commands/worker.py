@@ -10,6 +10,7 @@ class Command(ServerCommand):
     help = "Run a worker alone. `serve` does this for you. It is safe to end at any instant."
 
     def handle(self, *args: Any, **options: Any) -> None:
+        self.settle_in()
         asyncio.run(_work())
 
 
