@@ -116,7 +116,7 @@ def sessions(entries: int, workspace: Workspace) -> Iterator[tuple[int, list[byt
 def fill(entries: int) -> None:
     django.setup()
     from dashboard.alerts import watching
-    from dashboard.devices.enrolment import set_team
+    from dashboard.devices.people import set_team
     from dashboard.ingest.digest import digest
     from dashboard.server.bootstrap import prepare
     from tests.support.fleet import Laptop

@@ -14,7 +14,7 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from collector.delivery import sender
+from collector.delivery import following
 from collector.delivery.api import Json, Server, ServerError
 from collector.protocol import MAX_POLL_SECONDS
 from tests.support.device import Device, SharedServer, decision
@@ -62,7 +62,7 @@ def main() -> int:
         stack.enter_context(counted.without_sender())
         idle = Link.of(counted.state.enrolment())
         threading.Thread(
-            target=sender.follow_policy, args=(counted.state, idle), daemon=True
+            target=following.follow_policy, args=(counted.state, idle), daemon=True
         ).start()
         links = [connect(server) for _ in range(count - WHOLE)]
 

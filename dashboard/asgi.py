@@ -12,17 +12,21 @@ pages = get_asgi_application()
 from channels.security.websocket import WebsocketDenier  # noqa: E402
 from channels.sessions import CookieMiddleware  # noqa: E402
 
-from dashboard.devices.api import enroll, report  # noqa: E402
+from dashboard.devices.api import enroll, report, token  # noqa: E402
 from dashboard.feed.consumer import FeedConsumer  # noqa: E402
 from dashboard.feed.pulse import PulseConsumer  # noqa: E402
+from dashboard.fleet.api import invitation, policy  # noqa: E402
+from dashboard.grants.api import ask  # noqa: E402
 from dashboard.ingest.api import events  # noqa: E402
-from dashboard.rules.api import policy  # noqa: E402
 
 http_routes = [
     path("api/v1/enroll", enroll),
     re_path(r"^api/v1/events/(?P<epoch>[0-9a-f]{32})$", events),
     path("api/v1/report", report),
     path("api/v1/policy", policy),
+    path("api/v1/invitation", invitation),
+    path("api/v1/token", token),
+    path("api/v1/requests", ask),
     re_path("", pages),
 ]
 socket_routes = [

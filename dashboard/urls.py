@@ -3,9 +3,11 @@ from django.urls import path
 
 from dashboard.accounts import views as accounts
 from dashboard.alerts.views import alerts, destinations
-from dashboard.devices import views as devices
+from dashboard.devices.views import wheel
 from dashboard.exports import views as exports
 from dashboard.feed.views import detail, feed
+from dashboard.fleet.views import devices, invitations, people
+from dashboard.grants import views as grants
 from dashboard.overview import views as summaries
 from dashboard.rules.views import editing, files, freeze, overview, publishing
 from dashboard.server import health
@@ -28,11 +30,23 @@ urlpatterns = [
     path("alerts/thresholds/", alerts.thresholds, name="thresholds"),
     path("export/", exports.download, name="export"),
     path("devices/", devices.index, name="devices"),
-    path("devices/invite/", devices.invite, name="invite"),
-    path("devices/invitations/<int:pk>/", devices.arrival, name="arrival"),
+    path("devices/<uuid:pk>/", devices.detail, name="device"),
     path("devices/<uuid:pk>/revoke/", devices.revoke, name="revoke"),
-    path("install/<str:ticket>/<str:filename>", devices.wheel, name="wheel"),
-    path("devices/people/<uuid:pk>/", devices.person, name="team"),
+    path("devices/<uuid:pk>/rotate/", devices.rotate, name="rotate"),
+    path("devices/inventory/", devices.inventory, name="inventory"),
+    path("devices/invite/", invitations.invite, name="invite"),
+    path("devices/invitations/", invitations.index, name="invitations"),
+    path("devices/invitations/<int:pk>/", invitations.arrival, name="arrival"),
+    path("devices/invitations/<int:pk>/change/", invitations.change, name="change-invitation"),
+    path("devices/people/", people.index, name="people"),
+    path("devices/people/import/", people.upload, name="import-people"),
+    path("devices/people/<uuid:pk>/", people.team, name="team"),
+    path("install/<str:ticket>/<str:filename>", wheel, name="wheel"),
+    path("privacy/", devices.privacy, name="privacy"),
+    path("exceptions/", grants.index, name="requests"),
+    path("exceptions/<slug:key>/", grants.detail, name="request"),
+    path("exceptions/<slug:key>/answer/", grants.answer, name="answer"),
+    path("rules/capture/", overview.capture, name="capture"),
     path("rules/", overview.index, name="rules"),
     path("rules/production/", overview.production, name="production"),
     path("rules/safeguards/", overview.safeguards, name="safeguards"),

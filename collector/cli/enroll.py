@@ -1,73 +1,86 @@
 """`hookwatch enroll`."""
 
-import ipaddress
-import os
 import platform
 import secrets
 import shlex
 import shutil
 import sys
 import sysconfig
-from urllib.parse import urlsplit
 
-from collector import __version__
-from collector.cli import client, runtime
-from collector.delivery import DeviceError, sender, updates
-from collector.delivery.api import Offer, Server
+from collector.cli import route, runtime
+from collector.delivery import DeviceError, client, reports, sender, traces, updates
+from collector.delivery.api import Server
 from collector.delivery.courier import keep_reserve
+from collector.delivery.direct import Direct
+from collector.delivery.identity import identity_in, machine_facts
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import Enrolment, State
+from collector.policy.levels import LEVELS
 
 
-def enroll(state: State, url: str, token: str, name: str | None, allow_commands: bool) -> int:
-    url = server_url(url)
+def enroll(
+    state: State,
+    url: str,
+    token: str,
+    name: str | None,
+    allow_commands: bool,
+    person: str = "",
+    proxy: str | None = None,
+    ca_file: str | None = None,
+    redis: str = "",
+) -> int:
+    url = route.server_url(url)
     settings_path = client.user_settings_path()
     # All that can fail locally comes first, so that a failure does not spend the invitation.
     settings_file = SettingsFile(settings_path, state)
     _, content = settings_file.read_loadable()
     settings_file.check_writable()
     state.create()
-    runtime.ensure(state)
     earlier = _earlier_enrolment(state)
+    if earlier and earlier.program:
+        raise DeviceError("This machine is managed, and enrols its users by itself.")
+    proxy = route.proxy_for(url, proxy, earlier.proxy if earlier else "")
+    ca_file = route.authority(ca_file, earlier.ca_file if earlier else "")
+    # With its earlier token, the server knows this for the same device and adds no second one.
+    server = Server(url, earlier.token if earlier and earlier.server == url else "", ca_file, proxy)
+    direct = Direct(redis, server) if redis else None
+    runtime.ensure(state, ["redis"] * bool(redis))
     client_version = client.version()
 
-    facts = {
-        "name": name or platform.node(),
-        "system": f"{platform.system()} {platform.machine()}",
-        "version": __version__,
-        "client_version": client_version,
-    }
-    # With its earlier token, the server knows this for the same device and adds no second one.
-    earlier_token = earlier.token if earlier and earlier.server == url else ""
-    ca_file = os.environ.get("SSL_CERT_FILE", "")
-    ca_file = os.path.abspath(ca_file) if ca_file else earlier.ca_file if earlier else ""
-    answer = Server(url, earlier_token, ca_file).enroll(token.strip(), facts)
+    facts = {"name": name or platform.node(), "person": person, "client_version": client_version}
+    answer = server.enroll(token.strip(), machine_facts() | facts)
     enrolment = Enrolment(
         server=url,
-        token=answer["token"],
-        person=answer["person"],
+        **identity_in(answer),
         policy_key=answer["policy_key"],
         python=runtime.base_python(),
         hook_key=earlier.hook_key if earlier else secrets.token_hex(8),
         settings_files=sorted({str(settings_path), *(earlier.settings_files if earlier else ())}),
         ca_file=ca_file,
+        proxy=proxy,
+        client=shutil.which("claude") or "",
+        redis=redis,
         allows_commands=allow_commands,
         local_files=earlier.local_files if earlier else [],
         managed_files=earlier.managed_files if earlier else [],
     )
     state.save_enrolment(enrolment)
     sender.stop(state)
-    server = Server.of(enrolment)
-    # Asked for afresh: another server's policy, whatever its number, has no standing here.
-    policy = updates.accepted(server.policy(have=0) or Offer({}, ""), enrolment)
-    with state.locked("settings"):
-        state.save_policy(policy)
+    if not earlier or earlier.device_id != enrolment.device_id:
+        state.grants_file.unlink(missing_ok=True)
+        shutil.rmtree(state.spent)  # Another server numbers its grants afresh.
+        state.create()
+    if not earlier or str(settings_path) not in earlier.settings_files:
+        traces.begin(state)
+    server.token = enrolment.token
+    policy = updates.adopt_policy(state, server)
     updates.install_hooks(state)
     keep_reserve(state)
-    updates.report(state, server)
+    reports.report(state, server)
 
     print(f"Enrolled as {enrolment.person} with {url}.")
     print(f"Policy {policy['version']} now guards Claude Code, through {settings_path}.")
+    print(f"What leaves this machine: {LEVELS[updates.level(state)]}. See {url}/privacy/.")
     if allow_commands:
         print("Its admins can run commands on this machine, and be sent whole events.")
     for title in policy["device"]["skipped"]:
@@ -79,6 +92,8 @@ def enroll(state: State, url: str, token: str, name: str | None, allow_commands:
         print(f"Warning: {warning}", file=sys.stderr)
     if content.get("disableAllHooks"):
         print('Warning: no hook runs until "disableAllHooks" leaves that file.', file=sys.stderr)
+    if direct:
+        direct.send(secrets.token_hex(16), [])  # An empty batch tries the whole way.
     return 0
 
 
@@ -87,29 +102,3 @@ def _earlier_enrolment(state: State) -> Enrolment | None:
         return state.enrolment()
     except DeviceError:
         return None
-
-
-def server_url(typed: str) -> str:
-    """The server's address, if a token may be sent to it."""
-    try:
-        parts = urlsplit(typed.strip())
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or parts.username is not None:
-        raise DeviceError(
-            f"{typed!r} is not a server's address, such as https://hookwatch.example."
-        )
-    if parts.scheme == "http" and not _is_loopback(parts.hostname or ""):
-        raise DeviceError(
-            "Plain http would expose this device's token and commands, so it is only allowed "
-            "on loopback. Use the server's https address."
-        )
-    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -3,14 +3,12 @@
 import os
 import shlex
 import sys
-from dataclasses import replace
 from pathlib import Path
 
-from collector.cli import client
-from collector.cli.check import enforced_policy
-from collector.delivery import DeviceError, updates
+from collector.delivery import DeviceError, client, updates
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State, write_atomically
+from collector.delivery.updates import enforced_policy
 from collector.policy import compiler, merging, settings
 from collector.policy.scopes import SCOPES
 
@@ -33,7 +31,8 @@ def path_of(scope: str, folder: Path | None) -> Path:
 
 
 def install(state: State, scope: str, folder: Path | None) -> int:
-    state.enrolment()
+    if state.enrolment().program and scope != "project":
+        raise DeviceError("This machine is managed, so its hooks are already in every project.")
     path, policy = path_of(scope, folder), enforced_policy(state)
     if scope == "managed":
         return _install_managed(state, path)
@@ -67,13 +66,10 @@ def remember(state: State, scope: str, path: Path, *, is_kept: bool) -> None:
             others = set(paths) - {str(path)}
             return sorted(others | {str(path)} if is_kept and scope == of_scope else others)
 
-        state.save_enrolment(
-            replace(
-                enrolment,
-                settings_files=listed(enrolment.settings_files, "user"),
-                local_files=listed(enrolment.local_files, "local"),
-                managed_files=listed(enrolment.managed_files, "managed"),
-            )
+        state.change_enrolment(
+            settings_files=listed(enrolment.settings_files, "user"),
+            local_files=listed(enrolment.local_files, "local"),
+            managed_files=listed(enrolment.managed_files, "managed"),
         )
 
 
@@ -86,6 +82,7 @@ def _install_managed(state: State, path: Path) -> int:
     """The file is all ours. Root writes it, so that nothing in ~/.hookwatch comes to be root's."""
     remember(state, "managed", path, is_kept=True)
     print("It names this user's hooks, so it would block any other user of this machine.")
+    print("For a machine with several users, see `hookwatch manage`.")
     if os.access(next(folder for folder in path.parents if folder.exists()), os.W_OK):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, managed_bytes(state), 0o644)

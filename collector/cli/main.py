@@ -5,10 +5,14 @@ import io
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from collector import __version__
 from collector.delivery import MENDABLE, in_words
 from collector.policy.scopes import SCOPES
+
+if TYPE_CHECKING:
+    from collector.delivery.state import State
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -20,14 +24,34 @@ def build_parser() -> argparse.ArgumentParser:
 
     enroll = commands.add_parser("enroll", help="join a server and add our hooks to Claude Code")
     enroll.add_argument("url", help="the server's address")
-    enroll.add_argument("token", help="the one-time token from an admin's invitation")
+    enroll.add_argument("token", help="the token from an admin's invitation")
     enroll.add_argument("--name", help="what to call this device (default: its host name)")
-    enroll.add_argument(
-        "--allow-commands",
-        action="store_true",
-        help="let the server's admins run commands, agents and http or MCP hooks on this machine",
+    enroll.add_argument("--redis", default="", metavar="URL", help="send straight to this Redis")
+    manage = commands.add_parser("manage", help="as root: guard every user of this machine")
+    manage.add_argument(
+        "url", nargs="?", help="the server's address. Without it, follow the policy"
     )
+    manage.add_argument("token", nargs="?", help="a reusable invitation")
+    manage.add_argument("--prefix", type=Path, default=Path("/"), help="install below this folder")
+    manage.add_argument("--remove", action="store_true", help="take it all out again")
+    for command in (enroll, manage):
+        command.add_argument(
+            "--person", default="", metavar="EMAIL", help="if the invitation names no one"
+        )
+        command.add_argument("--proxy", metavar="URL", help="default: $HTTPS_PROXY")
+        command.add_argument("--ca-file", metavar="FILE", help="a private certificate authority")
+        command.add_argument(
+            "--allow-commands",
+            action="store_true",
+            help="let the server's admins run commands, agents and http or MCP hooks here",
+        )
 
+    request = commands.add_parser("request", help="ask for an exception to a block")
+    request.add_argument("reference", metavar="REF", help="from the refusal")
+    request.add_argument("--reason", required=True, metavar="TEXT", help="why you need it")
+    timer = commands.add_parser("timer", help="keep the checks going when no hook fires")
+    timer.add_argument("position", type=str.lower, choices=("on", "off"))
+    commands.add_parser("rotate", help="replace this device's token")
     commands.add_parser("status", help="try the guard, and say what is wrong and how to mend it")
     commands.add_parser("sync", help="restore our hooks, send the spool and fetch the policy now")
     check = commands.add_parser("check", help="give the verdict on a command, without running it")
@@ -42,7 +66,7 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main(argv: list[str] | None = None) -> int:
+def main(argv: list[str] | None = None, state: "State | None" = None) -> int:
     options = vars(build_parser().parse_args(argv))
     if sys.platform == "win32":
         sys.exit("Hookwatch runs on Linux, macOS and WSL, but not on native Windows.")
@@ -50,9 +74,12 @@ def main(argv: list[str] | None = None) -> int:
     from collector.cli.check import check
     from collector.cli.enroll import enroll
     from collector.cli.install import install
+    from collector.cli.manage import manage
+    from collector.cli.request import request
     from collector.cli.status import status
     from collector.cli.sync import sync
     from collector.cli.uninstall import uninstall
+    from collector.cli.upkeep import rotate, switch_timer
     from collector.delivery.state import State
 
     commands: dict[str, Callable[..., int]] = {
@@ -62,10 +89,14 @@ def main(argv: list[str] | None = None) -> int:
         "check": check,
         "install": install,
         "uninstall": uninstall,
+        "manage": manage,
+        "request": request,
+        "timer": switch_timer,
+        "rotate": rotate,
     }
     if isinstance(sys.stdout, io.TextIOWrapper):  # A command or a path may not be valid text.
         sys.stdout.reconfigure(errors="backslashreplace")
-    state = State(Path.home() / ".hookwatch")
+    state = state or State(Path.home() / ".hookwatch")
     try:
         return commands[options.pop("verb")](state, **options)
     except MENDABLE as error:

@@ -1,37 +1,44 @@
 """`hookwatch status`. Each check gives a finding, or raises what is wrong and how to mend it."""
 
-import json
 import os
 import shutil
-import subprocess
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
-from collector.cli import client, runtime
-from collector.cli.check import bash_call, enforced_policy
+from collector.cli import runtime
 from collector.cli.install import managed_bytes
-from collector.delivery import MENDABLE, DeviceError, in_words, inbox, sender, updates
+from collector.cli.request import show_exceptions
+from collector.delivery import (
+    MENDABLE,
+    DeviceError,
+    checks,
+    client,
+    grants,
+    in_words,
+    inbox,
+    managed,
+    reports,
+    sender,
+    updates,
+)
 from collector.delivery.api import Server, ServerError
 from collector.delivery.courier import RESERVE_BYTES
 from collector.delivery.outbox import Outbox, is_damaged
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State
-from collector.effects.probe import Probe
+from collector.delivery.trial import try_guard
+from collector.delivery.updates import enforced_policy
 from collector.effects.settings import OFF_SWITCHES
-from collector.hooks.decision import decide
-from collector.hooks.guard import DRY_RUN
 from collector.policy import merging
-from collector.policy.compiler import TIMEOUT_SECONDS
+from collector.policy.levels import LEVELS
 
 SYNC = "Run `hookwatch sync`."
-TRIAL_COMMANDS = ("cat .env", "ls")
-VERDICTS = {"deny": "blocked", "ask": "asked"}
 
 
 def status(state: State) -> int:
     enrolment = state.enrolment()
     print(f"Enrolled as {enrolment.person} with {enrolment.server}.")
-    checks = {
+    parts = {
         "Hooks": check_hooks,
         "Guard": check_guard,
         "Server": check_server,
@@ -39,16 +46,30 @@ def status(state: State) -> int:
         "Client": check_client,
     }
     healthy = True
-    for name, check in checks.items():
+    for name, check in parts.items():
         try:
             print(f"  ok       {name:7} {check(state)}")
         except MENDABLE as problem:
             print(f"  PROBLEM  {name:7} {in_words(problem)}")
             healthy = False
+    show_what_leaves(state)
+    show_exceptions(state)
     return 0 if healthy else 1
 
 
+def show_what_leaves(state: State) -> None:
+    enrolment = state.enrolment()
+    print("\nWhat leaves this machine, with secrets redacted:")
+    print(f"  {LEVELS[updates.level(state)]}.")
+    print("  Its name, versions and clock, its other hooks and MCP servers, and what checks find.")
+    if enrolment.allows_commands:
+        print("  Whatever admins' own hooks send, which is not redacted: you allowed commands.")
+    print(f"  All of it: {enrolment.server}/privacy/")
+
+
 def check_hooks(state: State) -> str:
+    if state.enrolment().program:
+        return _check_managed_hooks(state)
     paths = state.enrolment().settings_files
     if str(client.user_settings_path()) not in paths:
         raise DeviceError(
@@ -60,10 +81,10 @@ def check_hooks(state: State) -> str:
     for path, entries in wanted.items():
         if not merging.holds_ours(SettingsFile(path, state).read_loadable()[1], *entries):
             raise DeviceError(f"Our hooks in {path} are missing or changed. {SYNC}")
-    for managed in map(Path, state.enrolment().managed_files):
-        if not managed.exists() or managed.read_bytes() != managed_bytes(state):
+    for file in map(Path, state.enrolment().managed_files):
+        if not file.exists() or file.read_bytes() != managed_bytes(state):
             cure = "Run `hookwatch install --scope managed`."
-            raise DeviceError(f"{managed} is missing, or behind the policy. {cure}")
+            raise DeviceError(f"{file} is missing, or behind the policy. {cure}")
     _check_off_switches(state)
     finding = f"{len(wanted[paths[0]].hooks)} events, in {', '.join(wanted)}."
     if skipped := policy.get("device", {}).get("skipped"):
@@ -71,73 +92,46 @@ def check_hooks(state: State) -> str:
     return finding
 
 
+def _check_managed_hooks(state: State) -> str:
+    [path] = state.enrolment().managed_files
+    if not managed.is_in_place(state):
+        raise DeviceError(f"Our hooks are missing from {path}. As root, run `hookwatch manage`.")
+    return f"Managed, in {path}."
+
+
 def _check_off_switches(state: State) -> None:
     for variable in OFF_SWITCHES:
         if os.environ.get(variable) == "1":
             raise DeviceError(f"{variable}=1 in this shell turns our hooks off. Unset it.")
-    project = Path(".claude").absolute()
-    # The first file that has a say wins. Claude Code passes over one that it cannot parse.
-    for file in (
-        project / "settings.local.json",
-        project / "settings.json",
-        client.user_settings_path(),
-    ):
-        disabled = None
-        with suppress(DeviceError):
-            disabled = SettingsFile(file, state).read()[1].get("disableAllHooks")
-        if disabled:
-            raise DeviceError(f'"disableAllHooks" in {file} turns every hook off. Remove it.')
-        if disabled is False:
-            return
+    if switch := checks.off_switch(state, Path.cwd(), client.user_settings_path().parent):
+        raise DeviceError(f"{switch} Remove it.")
 
 
 def check_guard(state: State) -> str:
-    """Run the guard as the client would, and compare its answers with the policy's."""
-    policy, home = enforced_policy(state), str(Path.home())
-    findings = []
-    for command in TRIAL_COMMANDS:
-        call = bash_call(command, home)
-        verdict = decide(call, policy, Probe(home, home))["verdict"]
-        expected = verdict if verdict in VERDICTS.values() else "let through"
-        answered = _run_guard(state, call)
-        if answered != expected:
-            raise DeviceError(f"`{command}` is {answered}, but should be {expected}. {SYNC}")
-        findings.append(f"`{command}` is {answered}")
-    if not runtime.is_current(state):
+    policy = enforced_policy(state)
+    try:
+        findings = try_guard(state, policy)
+    except DeviceError as error:
+        raise DeviceError(f"{error} {SYNC}") from None
+    if not state.enrolment().program and not runtime.is_current(state):
         raise DeviceError(f"The installed hook code differs from this version's. {SYNC}")
+    if behind := reports.behind(state):
+        raise DeviceError(behind)
     return f"It runs: {' and '.join(findings)}."
-
-
-def _run_guard(state: State, call: updates.Json) -> str:
-    handler = state.installation().handler("guard")
-    try:
-        done = subprocess.run(
-            [handler["command"], *handler["args"], DRY_RUN],
-            input=json.dumps(call),
-            env={"HOME": call["cwd"]},
-            capture_output=True,
-            text=True,
-            timeout=TIMEOUT_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise DeviceError(f"It cannot be run ({error}). {SYNC}") from None
-    if done.returncode:
-        raise DeviceError(f"The installed hook code fails with status {done.returncode}. {SYNC}")
-    try:
-        decision = json.loads(done.stdout)["hookSpecificOutput"]["permissionDecision"]
-        return VERDICTS[decision]
-    except (ValueError, KeyError, TypeError):
-        return "let through"  # The client runs the call on any answer that it does not understand.
 
 
 def check_server(state: State) -> str:
     version, team = updates.standing(state)
+    if not state.enrolment().token:
+        raise DeviceError(f"It has not enrolled this user yet. {SYNC}")
     try:
-        newer = Server.of(state.enrolment()).policy(version, team)
+        news = Server.of(state.enrolment()).news(version, team, 0, grants=0)
     except ServerError as error:
         advice = "" if error.is_permanent else " Check the network, or ask your admin."
         raise DeviceError(f"{error}{advice} The last policy stays in force.") from None
-    if newer:
+    if "grants" in news and not news.get("rotate"):  # A rotation is left for the sender.
+        grants.accept(state, news["grants"])
+    if news["policy"]:
         raise DeviceError(
             f"A policy newer than {version} is published, or your team changed. {SYNC}"
         )

@@ -3,11 +3,22 @@
 import sys
 import time
 from contextlib import closing, suppress
-from dataclasses import replace
+from pathlib import Path
 
 from collector.cli import runtime
-from collector.delivery import MENDABLE, DeviceError, in_words, outbox, sender, updates
+from collector.delivery import (
+    MENDABLE,
+    DeviceError,
+    checks,
+    in_words,
+    notes,
+    outbox,
+    reports,
+    sender,
+    updates,
+)
 from collector.delivery.api import Server, ServerError
+from collector.delivery.backoff import Backoff
 from collector.delivery.courier import Courier
 from collector.delivery.state import State
 
@@ -22,9 +33,10 @@ def sync(state: State) -> int:
 
     def report(state: State) -> None:
         with suppress(ServerError):  # The step before has said so.
-            updates.report(state, Server.of(state.enrolment()), "\n".join(failures))
+            reports.report(state, Server.of(state.enrolment()), "\n".join(failures))
 
-    for step in (restore_code, fetch_policy, restore_hooks, report, restore_spool, send_spool):
+    steps = (restore_code, restore_spool, fetch_policy, restore_hooks, check_health, send_spool)
+    for step in (*steps, report):
         try:
             step(state)
         except MENDABLE as error:
@@ -36,15 +48,25 @@ def sync(state: State) -> int:
 
 def restore_code(state: State) -> None:
     enrolment = state.enrolment()
-    if not runtime.ensure(state) and enrolment.python == runtime.base_python():
+    if enrolment.program:  # It is root's to upgrade.
         return
-    state.save_enrolment(replace(enrolment, python=runtime.base_python()))
+    is_new = runtime.ensure(state, ["redis"] * bool(enrolment.redis))
+    if not is_new and enrolment.python == runtime.base_python():
+        return
+    if not Path(enrolment.python).exists():
+        notes.tell(
+            state,
+            "guard-fails",
+            f"{enrolment.python} had gone, so no hook could run. That is mended.",
+        )
+    state.change_enrolment(python=runtime.base_python())
     sender.stop(state)
     print("Installed this version's hook code.")
 
 
 def fetch_policy(state: State) -> None:
     server = Server.of(state.enrolment())
+    updates.restore_policy(state)
     try:
         updates.fetch_policy(state, server)
     except ServerError as error:
@@ -55,6 +77,11 @@ def fetch_policy(state: State) -> None:
 def restore_hooks(state: State) -> None:
     for path in updates.install_hooks(state):
         print(f"Updated our hooks in {path}.")
+
+
+def check_health(state: State) -> None:
+    for fault in checks.check(state, here=Path.cwd()):
+        print(f"Warning: {fault}", file=sys.stderr)
 
 
 def restore_spool(state: State) -> None:
@@ -68,7 +95,7 @@ def restore_spool(state: State) -> None:
 def send_spool(state: State) -> None:
     """Send everything. A server that is busy is waited for; one that is away is not."""
     courier = Courier(state)
-    backoff, sent, deadline = sender.Backoff(), 0, time.monotonic() + PATIENCE_SECONDS
+    backoff, sent, deadline = Backoff(), 0, time.monotonic() + PATIENCE_SECONDS
     with closing(courier.outbox):
         while True:
             try:

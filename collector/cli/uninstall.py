@@ -6,25 +6,39 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from collector.cli import client, runtime
+from collector.cli import runtime
 from collector.cli.install import path_of, remember
 from collector.cli.sync import send_spool
-from collector.delivery import MENDABLE, DeviceError, in_words, sender
+from collector.cli.upkeep import switch_timer
+from collector.delivery import (
+    MENDABLE,
+    DeviceError,
+    client,
+    in_words,
+    managed,
+    notes,
+    reports,
+    sender,
+    timer,
+)
+from collector.delivery.api import Server
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State
 
 
 def uninstall(state: State, scope: str | None = None, folder: Path | None = None) -> int:
+    if managed.of(state):
+        return _leave_managed(state)
     if scope:
         return _uninstall_one(state, scope, path_of(scope, folder))
     if folder:
         raise DeviceError("--folder goes with --scope. Give both, or neither.")
     paths = {str(client.user_settings_path())}  # It may hold hooks without being enrolled.
-    managed: list[str] = []
+    managed_files: list[str] = []
     with suppress(DeviceError):
         enrolment = state.enrolment()
         paths.update(enrolment.settings_files, enrolment.local_files)
-        managed = enrolment.managed_files
+        managed_files = enrolment.managed_files
     # Nothing is removed unless all of it can be.
     files = [SettingsFile(path, state) for path in sorted(paths)]
     files = [file for file in files if file.has_ours()]
@@ -34,7 +48,9 @@ def uninstall(state: State, scope: str | None = None, folder: Path | None = None
         print("Hookwatch is not installed here.")
         return 0
 
-    for file_name in managed:  # First, because it would block every call once the code is gone.
+    for (
+        file_name
+    ) in managed_files:  # First, because it would block every call once the code is gone.
         _remove_managed(Path(file_name))
     state.create()
     with state.locked("settings"):
@@ -43,15 +59,38 @@ def uninstall(state: State, scope: str | None = None, folder: Path | None = None
             print(f"Hookwatch's hooks are out of {file.path}.")
         runtime.remove(state)
         sender.stop(state)  # Under the lock, or it might put the hooks back.
-    try:
-        if state.is_enrolled:
-            _empty_spool(state)  # Only now can no hook add to it.
-    finally:
-        policy_files = (state.policy_file, state.index_file, state.fails_open)
-        for path in (state.enrolment_file, state.installed_file, *policy_files):
-            path.unlink(missing_ok=True)
+    _leave(state)  # Only now can no hook add to the spool.
     print(f"Once Claude Code has been restarted, {state.root} can be deleted.")
     return 0
+
+
+def _leave_managed(state: State) -> int:
+    if managed.is_in_place(state):
+        raise DeviceError("This machine is managed. As root, run `hookwatch manage --remove`.")
+    sender.stop(state)
+    _leave(state)
+    return 0
+
+
+def _leave(state: State) -> None:
+    """Tell the server, send what is left, and forget the enrolment."""
+    try:
+        if state.is_enrolled:
+            with suppress(*MENDABLE):
+                if timer.is_on(state):
+                    switch_timer(state, "off")
+                notes.tell(state, "uninstalled", "Hookwatch was uninstalled.")
+            _empty_spool(state)
+    finally:
+        policy_files = (state.policy_file, state.index_file, state.signed_file, state.fails_open)
+        own = (
+            state.enrolment_file,
+            state.installed_file,
+            state.grants_file,
+            state.root / "notes.json",
+        )
+        for path in (*own, *policy_files):
+            path.unlink(missing_ok=True)
 
 
 def _uninstall_one(state: State, scope: str, path: Path) -> int:
@@ -66,6 +105,10 @@ def _uninstall_one(state: State, scope: str, path: Path) -> int:
             file.check_writable()
         remember(state, scope, path, is_kept=False)
         file.uninstall()
+    if scope in ("user", "managed"):
+        notes.tell(state, "hooks-removed", f"`hookwatch uninstall` took our hooks out of {path}.")
+        with suppress(*MENDABLE):
+            send_spool(state)
     print(f"Hookwatch's entries are out of {path}.")
     return 0
 
@@ -87,4 +130,6 @@ def _empty_spool(state: State) -> None:
         print(in_words(error), file=sys.stderr)
         print(f"Unsent events stay in {state.spool}, and go out if you enrol again.")
     else:
+        with suppress(DeviceError):  # Its last event has said so too.
+            reports.report(state, Server.of(state.enrolment()), uninstalled=True)
         shutil.rmtree(state.spool)

@@ -38,6 +38,12 @@ class Offer(NamedTuple):
     team: str
 
 
+def offer_in(answer: Json) -> Offer | None:
+    if answer["policy"] is None:
+        return None
+    return Offer(answer["policy"], str(answer.get("team", "")))
+
+
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
     """A redirect would carry the token to an address that no one chose."""
 
@@ -46,11 +52,14 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 
 
 class Server:
-    def __init__(self, url: str, token: str = "", ca_file: str = "") -> None:
+    def __init__(self, url: str, token: str = "", ca_file: str = "", proxy: str = "") -> None:
         self.url = url
         self.token = token
-        # The sender has no environment to take a proxy from, so the command line takes none either.
-        handlers = [_NoRedirects(), urllib.request.ProxyHandler({})]
+        # The sender has no environment, so the command line too goes only by what was recorded.
+        handlers: list[urllib.request.BaseHandler] = [
+            _NoRedirects(),
+            urllib.request.ProxyHandler({"https": proxy} if proxy else {}),
+        ]
         if ca_file:
             context = ssl.create_default_context()
             with suppress(OSError):  # If it is gone, the system's authorities may still do.
@@ -60,7 +69,7 @@ class Server:
 
     @classmethod
     def of(cls, enrolment: Enrolment) -> Self:
-        return cls(enrolment.server, enrolment.token, enrolment.ca_file)
+        return cls(enrolment.server, enrolment.token, enrolment.ca_file, enrolment.proxy)
 
     def enroll(self, invitation: str, facts: Json) -> Json:
         body = json.dumps({"invitation": invitation, **facts}).encode()
@@ -74,11 +83,23 @@ class Server:
 
     def policy(self, have: int, team: str = "", wait: int = 0) -> Offer | None:
         """The signed policy, if within `wait` seconds it is newer, or the team has changed."""
-        path = f"policy?{urlencode({'have': have, 'team': team, 'wait': wait})}"
-        answer = self._call(path, expect={"policy": dict | None}, wait=wait)
-        if answer["policy"] is None:
-            return None
-        return Offer(answer["policy"], str(answer.get("team", "")))
+        return offer_in(self.news(have, team, wait))
+
+    def news(self, have: int, team: str, wait: int, **also: int) -> Json:
+        """As `policy`. Given the serial number of the device's `grants`, it waits for those too."""
+        query = urlencode({"have": have, "team": team, "wait": wait, **also})
+        return self._call(f"policy?{query}", expect={"policy": dict | None}, wait=wait)
+
+    def preview(self, invitation: str) -> Json:
+        body = json.dumps({"invitation": invitation}).encode()
+        return self._call("invitation", body, expect={"policy": dict, "policy_key": str})
+
+    def rotate(self) -> str:
+        return str(self._call("token", b"{}", expect={"token": str})["token"])
+
+    def request(self, reference: str, reason: str) -> None:
+        body = json.dumps({"reference": reference, "reason": reason}).encode()
+        self._call("requests", body, expect={})
 
     def report(self, facts: Json) -> None:
         self._call("report", json.dumps(facts).encode(), expect={})
@@ -108,6 +129,8 @@ class Server:
 
     def _refused(self, refusal: urllib.error.HTTPError) -> ServerError:
         message = _json_object(refusal).get("error")
+        if refusal.code == 404 and not message:
+            message = f"{self.url} answered 404: it is not Hookwatch, or is too old for this."
         retry_after = refusal.headers.get("Retry-After", "")
         return ServerError(
             str(message or f"{self.url} answered {refusal.code} {refusal.reason}."),

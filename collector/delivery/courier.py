@@ -6,12 +6,14 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
-from collector.delivery import inbox
+from collector.delivery import inbox, notes, updates
 from collector.delivery.api import Server, ServerError
+from collector.delivery.direct import Direct
 from collector.delivery.outbox import Outbox
 from collector.delivery.state import State, write_atomically
 from collector.delivery.transcripts import Transcripts
 from collector.hooks.spool import release_reserve
+from collector.policy.levels import at_level
 from collector.protocol import MAX_BATCH_BYTES, MAX_BATCH_EVENTS, covers
 
 RESERVE_BYTES = 4 * 1024 * 1024
@@ -22,6 +24,8 @@ class Courier:
     def __init__(self, state: State) -> None:
         self.state = state
         self.server = Server.of(state.enrolment())
+        redis = state.enrolment().redis
+        self.link = Direct(redis, self.server) if redis else self.server
         self.outbox = Outbox(state)
         self.transcripts = Transcripts(state, self.outbox)
         self.clients: set[int] = set()  # The Claude Code processes that events came from.
@@ -44,9 +48,12 @@ class Courier:
         return len(paths) + refusals
 
     def _take(self, paths: list[Path]) -> None:
-        records = [inbox.read(path, self.state) for path in paths]
-        self.transcripts.note([record.event for record in records])
-        self.outbox.add((record.name, record.event) for record in records)
+        level = updates.level(self.state)
+        records = [inbox.read(path, self.state, level) for path in paths]
+        events = [record.event for record in records]
+        self.transcripts.note(events)
+        notes.meet(self.state, events)
+        self.outbox.add((record.name, at_level(record.event, level)) for record in records)
         self.clients |= {record.client_pid for record in records if record.client_pid}
         _remove(paths)
 
@@ -59,7 +66,7 @@ class Courier:
         if not batch:
             return 0
         try:
-            committed = self.server.send(epoch, batch)
+            committed = self.link.send(epoch, batch)
         except ServerError as error:
             if error.status != 413:
                 raise

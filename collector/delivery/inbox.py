@@ -12,6 +12,7 @@ from typing import Any
 from collector.delivery.state import State, write_atomically
 from collector.hooks.spool import MAX_PAYLOAD_BYTES, RECORD_VERSION
 from collector.policy.capture import capture
+from collector.policy.levels import COMMANDS
 from collector.policy.secrets import redact
 
 Json = dict[str, Any]
@@ -36,7 +37,7 @@ def waiting(state: State) -> list[Path]:
     return sorted(path for path in paths if _RECORD_NAME.fullmatch(path.name))
 
 
-def read(path: Path, state: State) -> Record:
+def read(path: Path, state: State, level: str = COMMANDS) -> Record:
     """The redacted event in a record. Whatever is wrong with it, there is one."""
     context: Json = {"time": int(path.name.partition("-")[0]) // 1_000_000}
     client = payload = b""
@@ -52,7 +53,7 @@ def read(path: Path, state: State) -> Record:
         if decision:
             said = {**json.loads(decision)}
             context |= {"decision": said} if "verdict" in said else said
-        event = capture(_parse(payload, context["size"]), context)
+        event = capture(_parse(payload, context["size"]), context, level)
     except Exception as error:  # One bad record must never hold up the others.
         context["unreadable"] = str(error) if type(error) is ValueError else type(error).__name__
         if "decision" in context:  # Without the payload, its secrets cannot be found in these.

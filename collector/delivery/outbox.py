@@ -137,7 +137,7 @@ class Outbox:
         verdict = context.get("decision", {}).get("verdict", "allowed")
         notable = (
             2
-            if "gap" in context
+            if context.keys() & {"gap", "finding"}
             else int(verdict != "allowed" or bool(context.keys() & {"ruling", "report"}))
         )
         body = json.dumps(event, separators=(",", ":")).encode()

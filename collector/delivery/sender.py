@@ -3,22 +3,20 @@
 import fcntl
 import logging
 import os
-import random
 import select
 import signal
+import subprocess
 import threading
 import time
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
-from collector.delivery import DeviceError, in_words, inbox, updates
-from collector.delivery.api import Server, ServerError
+from collector.delivery import grants, inbox, managed
+from collector.delivery.backoff import Backoff, log_failure
 from collector.delivery.courier import Courier
+from collector.delivery.following import follow_policy, keep_checking
 from collector.delivery.state import State
 from collector.hooks.spool import SENDER_LOCK_FD, wake_sender
-from collector.protocol import MAX_POLL_SECONDS
-
-log = logging.getLogger(__name__)
 
 LOOK_AROUND_SECONDS = 5
 GLANCE_SECONDS = 0.5  # No bell rings when a transcript grows.
@@ -26,27 +24,6 @@ GLANCE_SECONDS = 0.5  # No bell rings when a transcript grows.
 LINGER_SECONDS = 60
 LINGER_WITH_UNSENT_SECONDS = 3600
 LINGER_WITH_CLIENT_SECONDS = 24 * 3600
-
-
-class Backoff:
-    """Doubling pauses, with jitter so that a fleet does not come back all at once."""
-
-    FIRST, LONGEST, REFUSED = 0.5, 30.0, 300.0
-
-    def __init__(self) -> None:
-        self._pause = self.FIRST
-
-    def reset(self) -> None:
-        self._pause = self.FIRST
-
-    def after(self, error: Exception) -> float:
-        pause = self._pause * random.uniform(0.5, 1)
-        self._pause = min(self._pause * 2, self.LONGEST)
-        if not isinstance(error, ServerError):
-            return pause
-        if error.is_permanent:
-            return self.REFUSED
-        return max(pause, min(error.retry_after, self.REFUSED))
 
 
 def main(root: str) -> int:
@@ -58,14 +35,16 @@ def main(root: str) -> int:
     handler = RotatingFileHandler(state.sender_log, maxBytes=256 * 1024, backupCount=1, delay=True)
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(message)s", level=logging.INFO)
     try:
+        managed.prepare(state)
         state.enrolment()
         state.create()
         inbox.forget_old_turns(state)
         courier = Courier(state)
-        threading.Thread(target=follow_policy, args=(state, courier.server), daemon=True).start()
+        for loop in (follow_policy, keep_checking):
+            threading.Thread(target=loop, args=(state, courier.server), daemon=True).start()
         deliver_until_idle(courier)
     except Exception as error:
-        _report(error)
+        log_failure(error)
         return 1
     # A hook that wrote its record while we were leaving could not start another sender.
     os.close(SENDER_LOCK_FD)
@@ -85,15 +64,16 @@ def deliver_until_idle(courier: Courier) -> None:
                 if courier.collect():  # Redaction never waits for the server.
                     last_event = time.monotonic()
             except Exception as error:  # On a full disk, sending is what makes room.
-                _report(error)
+                log_failure(error)
             try:
-                if time.monotonic() >= resume_at and courier.send_batch():
+                if time.monotonic() >= resume_at and courier.server.token and courier.send_batch():
                     backoff.reset()
                     continue
             except Exception as error:
-                _report(error)
+                log_failure(error)
                 resume_at = time.monotonic() + backoff.after(error)
-            if time.monotonic() - last_event > linger(courier):
+            idle = time.monotonic() - last_event
+            if idle > linger(courier) and not grants.is_awaiting_news(courier.state):
                 return
             pause = resume_at - time.monotonic()
             longest = GLANCE_SECONDS if courier.transcripts.is_expecting else LOOK_AROUND_SECONDS
@@ -124,44 +104,19 @@ def _is_alive(pid: int) -> bool:
     return True
 
 
-def follow_policy(state: State, server: Server) -> None:
-    backoff, hooks_are_behind = Backoff(), True
-    refusal, trouble, reported = "", "", None
-    while True:
-        try:
-            if hooks_are_behind:
-                trouble = _try_installing_hooks(state)
-                hooks_are_behind = bool(trouble)
-            if (news := (updates.current_version(state), refusal or trouble)) != reported:
-                with suppress(ServerError):  # The policy matters more. The next round tries again.
-                    updates.report(state, server, refusal or trouble)
-                    reported = news
-            started = time.monotonic()
-            if updates.fetch_policy(state, server, wait=MAX_POLL_SECONDS):
-                hooks_are_behind = True
-            else:  # A server that answers early must not turn this loop into a flood.
-                time.sleep(max(0, started + 1 - time.monotonic()))
-            refusal = ""
-            backoff.reset()
-        except Exception as error:
-            _report(error)
-            if not isinstance(error, ServerError):
-                refusal = in_words(error)
-            time.sleep(backoff.after(error))
-
-
-def _try_installing_hooks(state: State) -> str:
-    """What went wrong, if anything did."""
-    try:
-        updates.install_hooks(state)
-    except (DeviceError, OSError) as error:
-        _report(error)
-        return in_words(error)
-    return ""
-
-
-def _report(error: Exception) -> None:
-    log.warning("%s", error, exc_info=not isinstance(error, DeviceError | OSError))
+def start(state: State) -> None:
+    """For the command line. A hook has its own, quicker way."""
+    nowhere = subprocess.DEVNULL
+    command = state.installation().command("run")
+    subprocess.Popen(
+        command,
+        stdin=nowhere,
+        stdout=nowhere,
+        stderr=nowhere,
+        cwd="/",
+        env={},
+        start_new_session=True,
+    )
 
 
 def is_running(state: State) -> bool:

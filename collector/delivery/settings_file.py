@@ -72,6 +72,11 @@ class SettingsFile:
         self._write(settings.serialise(merged, like=data), data)
         return True
 
+    def is_tampered(self) -> bool:
+        """Whether it has lost entries that we wrote to it."""
+        content, expected = self.read_loadable()[1], self.state.expected_hooks().get(str(self.path))
+        return bool(expected) and not merging.holds_any_of(content, expected or [])
+
     def has_ours(self) -> bool:
         content = self.read()[1]
         return merging.without_ours(content) != content

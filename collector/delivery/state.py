@@ -7,7 +7,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,13 @@ class Enrolment:
     python: str
     hook_key: str
     settings_files: list[str]
-    ca_file: str = ""  # $SSL_CERT_FILE at enrolment. The sender has no environment to find it in.
+    # The sender has no environment in which to find these three.
+    ca_file: str = ""
+    proxy: str = ""
+    client: str = ""
+    redis: str = ""
+    device_id: str = ""
+    program: str = ""  # A managed installation's folder, which is root's.
     allows_commands: bool = False
     local_files: list[str] = field(default_factory=list)
     managed_files: list[str] = field(default_factory=list)
@@ -40,6 +46,9 @@ class State:
         self.enrolment_file = self.root / "device.json"
         self.policy_file = self.root / "policy.json"
         self.index_file = self.root / "policy.index"
+        self.signed_file = self.root / "policy.signed"
+        self.grants_file = self.root / "grants.json"
+        self.spent = self.root / "spent"
         self.installed_file = self.root / "installed.json"
         # The policy's `on_failure` again, for when the policy file or the hook code is damaged.
         self.fails_open = self.root / "fails-open"
@@ -53,10 +62,18 @@ class State:
     def create(self) -> None:
         self.root.mkdir(exist_ok=True)
         self.root.chmod(0o700)
-        for folder in (self.spool / "tmp", self.spool / "new", self.backups):
+        for folder in (self.spool / "tmp", self.spool / "new", self.backups, self.spent):
             folder.mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError):
             os.mkfifo(self.bell, 0o600)
+        if not (salt := self.root / "salt").exists():
+            with suppress(OSError):  # On a full disk, the spool matters more.
+                write_atomically(salt, os.urandom(32))
+
+    def ring(self) -> None:
+        """Wake the sender, if it is running."""
+        with suppress(OSError), open(os.open(self.bell, os.O_WRONLY | os.O_NONBLOCK), "wb") as bell:
+            bell.write(b".")
 
     @property
     def is_enrolled(self) -> bool:
@@ -68,7 +85,7 @@ class State:
             fields = json.loads(self.enrolment_file.read_bytes())
             if fields.pop("v") != ENROLMENT_VERSION:
                 raise DeviceError("A newer Hookwatch enrolled this device. Upgrade this one.")
-            return Enrolment(**fields)
+            return Enrolment(**{k: v for k, v in fields.items() if k in Enrolment.__annotations__})
         except FileNotFoundError:
             raise DeviceError(f"This device is not enrolled. {cure}") from None
         except (ValueError, TypeError, KeyError, AttributeError):
@@ -78,28 +95,40 @@ class State:
         fields = {"v": ENROLMENT_VERSION, **asdict(enrolment)}
         write_atomically(self.enrolment_file, json.dumps(fields, indent=2).encode())
 
+    def change_enrolment(self, **changes: Any) -> None:
+        with self.locked("enrolment"):
+            self.save_enrolment(replace(self.enrolment(), **changes))
+
     def installation(self) -> Installation:
         enrolment = self.enrolment()
-        return Installation(enrolment.python, str(self.root), enrolment.hook_key)
+        return Installation(enrolment.python, str(self.root), enrolment.hook_key, enrolment.program)
 
-    def save_policy(self, policy: dict[str, Any]) -> None:
+    def save_policy(self, policy: dict[str, Any], signed: object = None) -> None:
+        """`signed` is what it was made from, by which a change to it can be told and undone."""
+        self.signed_file.unlink(missing_ok=True)
         # In this order, a crash in between leaves the guard failing closed.
         self.fails_open.unlink(missing_ok=True)
         write_atomically(self.policy_file, json.dumps(policy).encode())
         if policy["on_failure"] == "allow":
             self.fails_open.touch()
         self.save_index(policy)
+        if signed:
+            write_atomically(self.signed_file, json.dumps(signed).encode())
 
     def save_index(self, policy: dict[str, Any]) -> None:
         index = stamp_of(self.policy_file), build_index(policy)
         write_atomically(self.index_file, marshal.dumps(index))
 
+    def expected_hooks(self) -> dict[str, list[Any]]:
+        """For each settings file, the hooks that we last wrote to it, and those before."""
+        try:
+            return dict(json.loads(self.installed_file.read_bytes())["files"])
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return {}
+
     def expect_hooks(self, path: Path, hooks: dict[str, Any] | None) -> None:
         """Tell the guard what we are about to write to a settings file, so that it lets us."""
-        try:
-            files = dict(json.loads(self.installed_file.read_bytes())["files"])
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
-            files = {}
+        files = self.expected_hooks()
         earlier = files.get(str(path), [])[:1]
         if [hooks] != earlier:
             files[str(path)] = [hooks, *earlier] if hooks else []

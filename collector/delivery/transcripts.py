@@ -19,6 +19,7 @@ from collector.hooks.policy_file import stamp_of
 from collector.policy import merging, rulings, settings
 from collector.policy.capture import capture
 from collector.policy.hook_faults import LONGEST_TIMEOUT
+from collector.policy.levels import at_level
 
 Json = dict[str, Any]
 
@@ -106,7 +107,8 @@ class Transcripts:
             ruling = {**(ruling or {"event": refusal.event}), "id": line["uuid"]}
             context = {"time": when, "project": bookmark.project, "ruling": ruling}
             known = {name: value for name, value in payload.items() if value}
-            yield f"ruling-{line['uuid']}", capture(known, context)
+            event = at_level(capture(known, context), updates.level(self.state))
+            yield f"ruling-{line['uuid']}", event
 
     def _is_shared(self, kind: str, event: str, project: str) -> bool:
         beside = (f"{project}/.claude/settings{part}.json" for part in ("", ".local"))

@@ -4,15 +4,17 @@ import json
 from pathlib import Path
 from typing import Any
 
-from collector.delivery import DeviceError
-from collector.delivery.api import Offer, Server
+from collector.delivery import DeviceError, grants, managed, notes
+from collector.delivery.api import Offer, Server, offer_in
+from collector.delivery.identity import identity_in, machine_facts
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import Enrolment, State
 from collector.effects.probe import Probe
 from collector.effects.repository import names_of
 from collector.hooks.policy_file import load_index
 from collector.policy.compiler import Entries, compile_entries
-from collector.policy.rules import validate_policy
+from collector.policy.levels import COMMANDS, METADATA
+from collector.policy.rules import understood, validate_policy
 from collector.policy.scope import for_device
 from collector.policy.signing import open_envelope
 
@@ -29,6 +31,22 @@ def current_policy(state: State) -> Json | None:
     return policy
 
 
+def enforced_policy(state: State) -> Json:
+    policy = current_policy(state)
+    if policy is None:
+        fate = "go unchecked" if state.fails_open.exists() else "are blocked"
+        raise DeviceError(
+            f"The policy file is missing or damaged, so calls {fate}. Run `hookwatch sync`."
+        )
+    return policy
+
+
+def level(state: State) -> str:
+    """How much is captured. With no policy to say, it is the least."""
+    policy = load_index(str(state.root)) or current_policy(state) or {"capture": METADATA}
+    return str(policy.get("capture", COMMANDS))
+
+
 def current_version(state: State) -> int:
     return standing(state)[0]
 
@@ -43,18 +61,74 @@ def standing(state: State) -> tuple[int, str]:
 def accepted(offer: Offer, enrolment: Enrolment) -> Json:
     """The offered policy, if it is genuine, with only the rules that are for this device."""
     try:
-        policy: Json = open_envelope(offer.envelope, enrolment.policy_key)
-        validate_policy(policy)
+        policy, unknown = understood(open_envelope(offer.envelope, enrolment.policy_key))
     except ValueError as error:
         raise DeviceError(f"The server's policy was refused: {error}.") from None
-    return for_device(policy, offer.team, enrolment.allows_commands)
+    policy = for_device(policy, offer.team, enrolment.allows_commands)
+    if unknown:
+        policy["device"]["unknown"] = unknown
+    return policy
+
+
+def adopt_policy(state: State, server: Server) -> Json:
+    """At enrolment. Another server's policy, whatever its number, has no standing here."""
+    offer = server.policy(have=0) or Offer({}, "")
+    policy = accepted(offer, state.enrolment())
+    with state.locked("settings"):
+        state.save_policy(policy, offer)
+    return policy
+
+
+def restore_policy(state: State) -> None:
+    """Undo a change to the policy file, from the signed copy."""
+    with state.locked("settings"):
+        try:
+            offer = Offer(*json.loads(state.signed_file.read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            return
+        genuine, kept = accepted(offer, state.enrolment()), current_policy(state)
+        fails_open = genuine["on_failure"] == "allow"
+        if kept == genuine and state.fails_open.exists() == fails_open:
+            return
+        state.save_policy(genuine, offer)
+    if not (kept and kept.get("device", {}).get("unknown")):  # An upgrade understands more of it.
+        notes.tell(state, "policy-changed", f"{state.policy_file} was changed, and is restored.")
 
 
 def fetch_policy(state: State, server: Server, wait: int = 0) -> bool:
-    """Swap in a newer policy, if there is one within `wait` seconds."""
-    offer = server.policy(*standing(state), wait)
-    if offer is None:
-        return False
+    """Take in the server's news, if any comes within `wait` seconds. Says if the policy is new."""
+    if not server.token:
+        return _join(state, server)
+    news = server.news(*standing(state), wait, grants=grants.current(state)["serial"])
+    if news.get("rotate"):
+        rotate_token(state, server)
+    if "grants" in news:
+        grants.accept(state, news["grants"])
+    offer = offer_in(news)
+    return offer is not None and _swap_in(state, offer)
+
+
+def rotate_token(state: State, server: Server) -> None:
+    """The old one holds until the new one has been used, so a crash at any step loses nothing."""
+    with state.locked("token"):
+        server.token = state.enrolment().token
+        state.change_enrolment(token=(token := server.rotate()))
+        server.token = token
+
+
+def _join(state: State, server: Server) -> bool:
+    """A managed installation enrols each of its users when it first reaches the server."""
+    with state.locked("token"):
+        if not state.enrolment().token and (installed := managed.of(state)):
+            answer = server.enroll(installed.invitation, machine_facts() | managed.facts(installed))
+            state.change_enrolment(**identity_in(answer))
+    server.token = state.enrolment().token
+    adopt_policy(state, server)
+    state.ring()
+    return True
+
+
+def _swap_in(state: State, offer: Offer) -> bool:
     with state.locked("settings"):
         policy = accepted(offer, state.enrolment())
         have, team = standing(state)
@@ -64,7 +138,7 @@ def fetch_policy(state: State, server: Server, wait: int = 0) -> bool:
             )
         if (policy["version"], offer.team) == (have, team):
             return False
-        state.save_policy(policy)
+        state.save_policy(policy, offer)
     return True
 
 
@@ -94,22 +168,15 @@ def install_hooks(state: State) -> list[Path]:
         changed, failures = [], []
         for path, entries in wanted_entries(state, policy).items():
             try:
-                if SettingsFile(path, state).install(*entries):
+                file = SettingsFile(path, state)
+                was_tampered = path in state.enrolment().settings_files and file.is_tampered()
+                if file.install(*entries):
                     changed.append(Path(path))
+                    if was_tampered:
+                        said = f"Our hooks in {path} were removed or changed, and are restored."
+                        notes.tell(state, "hooks-removed", said)
             except DeviceError as error:  # One broken file must not leave the others behind.
                 failures.append(str(error))
     if failures:
         raise DeviceError("\n".join(failures))
     return changed
-
-
-def report(state: State, server: Server, problem: str = "") -> None:
-    """Tell the server what this device runs, and what keeps it from running more."""
-    server.report(
-        {
-            "policy": current_version(state),
-            "allows_commands": state.enrolment().allows_commands,
-            "installation": vars(state.installation()),
-            "problem": problem,
-        }
-    )

@@ -11,7 +11,7 @@ from collector.effects.findings import Findings
 from collector.effects.probe import Probe
 from collector.effects.repository import names_of
 from collector.policy.index import shortlist
-from collector.policy.match import match
+from collector.policy.match import SELF_PROTECTION, match
 from collector.policy.scope import in_force
 
 TYPE_CHECKING = False
@@ -59,7 +59,9 @@ def decide(call: Json, policy: Json, probe: Probe, state: str = "") -> Json:
         in_part = _within_deadline(lambda: _judge(found, policy, repository))
     except Undecidable:
         return undecided
-    return in_part if in_part["verdict"] == "blocked" else undecided
+    return (
+        in_part | {"partly": undecided["cause"]} if in_part["verdict"] == "blocked" else undecided
+    )
 
 
 def repository_of(call: Json, probe: Probe) -> list[str]:
@@ -102,7 +104,7 @@ def explain(decision: Json, subject: str = "this call") -> str:
         opening = f"Hookwatch blocked {subject}"
     else:
         opening = f"Hookwatch asks for approval of {subject}"
-    if not decision["matches"]:
+    if "cause" in decision:
         return f"{opening}, because it could not be checked: {decision['cause']}."
     strongest = decision["matches"][0]
     lines = [
@@ -112,6 +114,10 @@ def explain(decision: Json, subject: str = "this call") -> str:
     ]
     if strongest["safer"]:
         lines.append(f"Safer way: {strongest['safer']}")
+    if reference := decision.get("reference"):
+        is_final = any(each["rule"] in SELF_PROTECTION for each in decision["matches"])
+        how = f"The developer can ask for an exception: hookwatch request {reference} --reason WHY"
+        lines.append(f"Reference: {reference}. {'This takes no exception.' if is_final else how}")
     return "\n".join(lines)
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collector.hooks.decision import Json
 
 SUBJECTS = {"tool_name", "tool_calls", "prompt", "source"}
-DRY_RUN = "--dry-run"  # `hookwatch status` tries the guard without adding to the trail.
+DRY_RUN = "--dry-run"  # The checks try the guard with no exceptions, and nothing is recorded.
 
 
 def main(state: str) -> int:
@@ -60,16 +60,33 @@ def judge(state: str, payload: bytes, size: int) -> tuple[Json, Json, Json]:
         if fault:
             return call, policy, without_judging("asked", fault, policy)
         project = os.environ.get("CLAUDE_PROJECT_DIR") or str(call.get("cwd") or os.getcwd())
-        return call, policy, decide(call, policy, probe_for(state, project), state)
+        if DRY_RUN in sys.argv:
+            return call, policy, decide(call, policy, probe_for(state, project), state)
+        return call, policy, judge_call(state, call, policy, project, spends=True)
     except Exception as error:
         verdict = "flagged" if os.path.exists(f"{state}/fails-open") else "blocked"
         cause = f"the guard failed with {type(error).__name__}; run `hookwatch status`"
         return call, policy, without_judging(verdict, cause, policy)
 
 
+def judge_call(state: str, call: Json, policy: Json, project: str, *, spends: bool) -> Json:
+    decision = decide(call, policy, probe_for(state, project), state)
+    is_stopped = decision["verdict"] in ("blocked", "asked") and decision["matches"]
+    if not is_stopped or call.get("hook_event_name") in ("ConfigChange", "PostToolBatch"):
+        return decision
+    from collector.hooks.exceptions import reconsider
+
+    return reconsider(state, call, project, decision, spends=spends)
+
+
 def probe_for(state: str, project: str) -> Probe:
     home, config = (os.environ.get(name, "") for name in ("HOME", "CLAUDE_CONFIG_DIR"))
-    return Probe(os.path.dirname(state), project, home, config)
+    probe = Probe(os.path.dirname(state), project, home, config)
+    if os.path.islink(f"{state}/config"):  # It is managed, so the state is not in the user's home.
+        from collector.hooks.managed import own_homes
+
+        probe.homes[1:1] = [each for each in own_homes() if each not in probe.homes]
+    return probe
 
 
 def _parse(payload: bytes, size: int) -> tuple[Json, str]:

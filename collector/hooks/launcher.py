@@ -1,7 +1,8 @@
 """Hookwatch's stable entry point: `python -I -S hookwatch-hook.py ROLE STATE DEVICE-KEY`.
 
 Enrolment copies this file beside the `current` link and names it in settings.json, so its
-arguments can never change. Python compiles a script on every run; keep it short.
+arguments can never change. A STATE that ends in / has a folder for each user. Python
+compiles a script on every run; keep it short.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -12,6 +13,8 @@ ROLES = {
     "guard": "collector.hooks.guard",
     "work": "collector.hooks.work",
     "send": "collector.delivery.sender",
+    "run": "collector.delivery.service",
+    "cli": "collector.cli.launched",
 }
 
 if __name__ == "__main__":
@@ -25,9 +28,11 @@ if __name__ == "__main__":
     try:
         # The link is read once, so that an upgrade never mixes two versions in one process.
         sys.path.insert(0, os.readlink(os.path.join(os.path.dirname(__file__), "current")))
+        if state.endswith("/"):
+            state = __import__("collector.hooks.managed", fromlist=["state_in"]).state_in(state)
         status = __import__(ROLES[role], fromlist=["main"]).main(state)
     except (Exception, KeyboardInterrupt) as error:
-        status = 0
+        status = int(role in ("run", "cli"))
         if role == "guard":
             # Status 2 blocks in every client, also one that does not know `onFailure`.
             status = 1 if os.path.exists(f"{state}/fails-open") else 2

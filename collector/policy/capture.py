@@ -3,6 +3,7 @@
 Everything is redacted whole and only then trimmed, so a cut cannot expose half of a secret.
 """
 
+import json
 import re
 import shlex
 from collections.abc import Callable, Iterator
@@ -10,9 +11,10 @@ from typing import Any
 
 from collector.policy.fields import EVENT, IDENTIFIERS, Fields, Passes, input_fields
 from collector.policy.fragments import KnownSecrets
+from collector.policy.levels import COMMANDS, OUTPUTS, PROMPTS
 from collector.policy.refusals import read_refusal
 from collector.policy.secrets import redact
-from collector.policy.trimming import trim
+from collector.policy.trimming import CUT, trim
 
 Json = dict[str, Any]
 Clean = Callable[[str], object]
@@ -21,19 +23,44 @@ _SQL = re.compile(
     r"(?is)(?:[\s(]|--[^\n]*+|/\*.*?\*/)*+(?:select|insert|update|delete|merge|replace|with|create"
     r"|alter|drop|truncate|grant|revoke|begin|set|call|exec|explain|show|copy|pragma)\b"
 )
+LONGEST_ADDED = 32 * 1024
+_ALSO = {
+    PROMPTS: ("prompt",),
+    OUTPUTS: ("prompt", "tool_response", "error", "last_assistant_message"),
+}
 
 
-def capture(payload: Json, context: Json) -> Json:
+def capture(payload: Json, context: Json, level: str = COMMANDS) -> Json:
     """Apply the allow-list, redact, add the device's context, and fit the size limit."""
     event = _select_call(payload, EVENT)
     if isinstance(calls := payload.get("tool_calls"), list):
         event["tool_calls"] = [_batch_entry(call) for call in calls]
+    for name in payload.keys() & _ALSO.get(level, ()):
+        event[name] = _as_text(payload[name], KnownSecrets(_strings(payload.get("tool_input"))))
     event["hookwatch"] = _flat(context, redact)
     if isinstance(decision := context.get("decision"), dict):
         event["hookwatch"]["decision"] = _decision(decision, payload)
     for name in context.keys() & {"ruling", "report"}:
         event["hookwatch"][name] = _flat(context[name], redact)
     return trim(event)
+
+
+def _as_text(value: object, known: KnownSecrets) -> str:
+    """The start of all the text in a value. A name may be all that marks the secret after it."""
+    if isinstance(value, str):
+        text = value
+    else:
+        pairs = (pair for item in _walk(value) if isinstance(item, dict) for pair in item.items())
+        lines = [
+            f'{json.dumps(name)}: "{each}"'
+            for name, each in pairs
+            if each and isinstance(each, str)
+        ]
+        lists = (item for item in _walk(value) if isinstance(item, list))
+        text = "\n".join(lines + [each for item in lists for each in item if isinstance(each, str)])
+    if len(text) > LONGEST_ADDED:  # Between words, as half of a token cannot be recognised.
+        text = re.sub(r"\A\S*", "", text[LONGEST_ADDED::-1])[::-1] + CUT
+    return known.redact(redact(text))
 
 
 def _select_call(call: Json, fields: Fields) -> Json:
@@ -90,7 +117,7 @@ def _decision(decision: Json, payload: Json) -> Json:
     derived = {
         "effects": [_effect(effect, known) for effect in effects],
         "matches": [_flat(match, redact, excerpt=known.redact_excerpt) for match in matches],
-        "cause": _plain(decision.get("cause"), known.redact),
+        **{name: _plain(decision.get(name), known.redact) for name in ("cause", "partly")},
     }
     return {
         name: derived[name] if name in derived else _plain(value, redact)

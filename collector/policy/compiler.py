@@ -39,15 +39,18 @@ class Installation:
     # Identical commands run once and the project's copy wins, so a project that could guess our
     # arguments could replace the guard with an async copy of itself.
     key: str
+    program: str = ""  # The launcher's folder, where that is not `state`.
 
     @property
     def launcher(self) -> str:
-        return f"{self.state}/{LAUNCHER_NAME}"
+        return f"{self.program or self.state}/{LAUNCHER_NAME}"
+
+    def command(self, role: str) -> list[str]:
+        return [self.python, *PYTHON_OPTIONS, self.launcher, role, self.state, self.key]
 
     def handler(self, role: str) -> Json:
         # With `args` no shell is involved, so a project's shell prefix cannot neutralise it.
-        arguments = [*PYTHON_OPTIONS, self.launcher, role, self.state, self.key]
-        return {"type": "command", "command": self.python, "args": arguments}
+        return {"type": "command", "command": self.python, "args": self.command(role)[1:]}
 
 
 def guarded_events(policy: Json) -> set[str]:

@@ -15,6 +15,7 @@ ACTIONS = ("flag", "ask", "block")
 SEVERITIES = ("low", "medium", "high", "critical")
 VERDICTS = {"flag": "flagged", "ask": "asked", "block": "blocked"}
 LONGEST_EXCERPT = 200
+SELF_PROTECTION = ("hooks-off", "protect-hookwatch", "claude-settings")  # They take no exceptions.
 
 
 def match(effects: list[Json], policy: Json) -> Json:
@@ -25,7 +26,11 @@ def match(effects: list[Json], policy: Json) -> Json:
     enabled = (rule for rule in policy["rules"] if rule["enabled"] and "when" in rule)
     matches = [found for rule in enabled if (found := _match(rule, by_kind, policy["production"]))]
     matches.sort(key=_strength, reverse=True)
-    return {"verdict": VERDICTS[matches[0]["action"]] if matches else "allowed", "matches": matches}
+    return {"verdict": verdict_of(matches), "matches": matches}
+
+
+def verdict_of(matches: list[Json]) -> str:
+    return VERDICTS[matches[0]["action"]] if matches else "allowed"
 
 
 def action_of(clause: Json, rule: Json) -> str:

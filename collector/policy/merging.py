@@ -31,7 +31,7 @@ def is_ours(handler: object) -> bool:
     )
 
 
-def _handlers(group: object) -> list[Any]:
+def handlers_of(group: object) -> list[Any]:
     handlers = group.get("hooks") if isinstance(group, dict) else None
     return handlers if isinstance(handlers, list) else []
 
@@ -41,7 +41,7 @@ def our_hooks(settings: Json) -> Json:
     found: Json = {}
     for event, groups in settings.get("hooks", {}).items():
         for group in groups if isinstance(groups, list) else []:
-            if ours := [handler for handler in _handlers(group) if is_ours(handler)]:
+            if ours := [handler for handler in handlers_of(group) if is_ours(handler)]:
                 found.setdefault(event, []).append({**group, "hooks": ours})
     return found
 
@@ -54,8 +54,8 @@ def _without_hooks(settings: Json) -> Json:
     for event in ours:
         groups = []
         for group in hooks[event]:
-            theirs = [handler for handler in _handlers(group) if not is_ours(handler)]
-            if len(theirs) == len(_handlers(group)):
+            theirs = [handler for handler in handlers_of(group) if not is_ours(handler)]
+            if len(theirs) == len(handlers_of(group)):
                 groups.append(group)
             elif theirs:
                 groups.append({**group, "hooks": theirs})
@@ -122,6 +122,11 @@ def holds_ours(settings: Json, hooks: Json, deny: Sequence[str] = ()) -> bool:
         and all(entry in present for entry in deny)
         and all(entry in deny for entry in _listed(settings, LEDGER))
     )
+
+
+def holds_any_of(settings: Json, hooks: list[Json]) -> bool:
+    """Whether our hooks are one of these sets, and none of our deny entries has gone."""
+    return any(holds_ours(settings, each, _listed(settings, LEDGER)) for each in hooks)
 
 
 def essence(settings: Json) -> Json:

@@ -25,6 +25,7 @@ from collector.policy.checks import (
 from collector.policy.descriptions import LEAKS, LOOPS, PUSHES, ZONES
 from collector.policy.handlers import check_hook
 from collector.policy.hook_faults import hook_faults
+from collector.policy.levels import LEVELS
 from collector.policy.match import ACTIONS, SEVERITIES, action_of
 from collector.policy.permissions import deny_faults
 from collector.policy.scope import MOMENT
@@ -52,7 +53,22 @@ _NOT_FOR_HOOKS = {
 
 
 def validate_policy(policy: object) -> None:
-    check_object("policy", policy, POLICY, optional=["approval", "profile"])
+    check_object("policy", policy, POLICY, optional=["approval", "profile", "capture"])
+
+
+def understood(policy: object) -> tuple[Json, list[str]]:
+    """A policy from a newer server, less the settings and rules that this version does not know."""
+    if not isinstance(policy, dict) or not isinstance(policy.get("rules"), list):
+        raise PolicyError("rules", "A policy is a JSON object with a list of rules.")
+    rules, unknown = [], []
+    for rule in policy["rules"]:
+        if next(faults(rule), None) is None:
+            rules.append(rule)
+        elif not isinstance(rule, dict) or rule.get("enabled", True):
+            unknown.append(str(rule.get("id") if isinstance(rule, dict) else rule))
+    known = {name: value for name, value in policy.items() if name in POLICY}
+    validate_policy(known | {"rules": []})
+    return known | {"rules": rules}, unknown
 
 
 def validate_rule(rule: object) -> None:
@@ -201,6 +217,7 @@ POLICY: dict[str, Check] = {
     "on_failure": one_of(("block", "allow")),
     "approval": BOOLEAN,
     "profile": one_of(("lite", "full")),
+    "capture": one_of(LEVELS),
     "production": list_of(NAME, may_be_empty=True),
     "rules": _check_rules,
 }

@@ -7,10 +7,21 @@ from datetime import datetime, timedelta
 from collector.policy.rules import SEVERITIES
 from dashboard.alerts.models import Cause, Thresholds
 from dashboard.alerts.raising import Concern, group_of, unresolved
+from dashboard.devices.models import Device
+from dashboard.rules.models import Rule
 from dashboard.trail.events import Event, text
-from dashboard.trail.models import Action, Entry, Severity, Verdict
+from dashboard.trail.models import Action, Entry, Review, Severity, Verdict
 
 _LOSSES = {Action.Kind.GAP: "lost events", Action.Kind.UNREADABLE: "sent an unreadable event"}
+_FINDINGS = {
+    "hooks-removed": "Hookwatch's hooks were removed",
+    "hooks-disabled": "A setting switches the hooks off",
+    "settings-broken": "Claude Code cannot load the hooks",
+    "guard-fails": "The guard does not answer as it should",
+    "policy-changed": "A device's policy file was changed",
+    "unhooked": "Claude Code ran without hooks",
+    "uninstalled": "Hookwatch was uninstalled",
+}
 
 
 def judged_events(actions: list[Action]) -> dict[str, Event]:
@@ -28,20 +39,39 @@ def what(action: Action) -> str:
 
 
 def by_severity(actions: list[Action], least: str) -> Iterator[Concern]:
-    """A rule in monitor mode is on trial, and raises nothing."""
+    """For the gravest rule that matched. One in monitor mode is on trial, and raises nothing."""
     severities = SEVERITIES[SEVERITIES.index(least) :]
-    grave = [
-        action
-        for action in actions
-        if action.severity in severities and not (action.would and not action.is_stop)
-    ]
+    marks = (Review.TRUE, Review.FALSE)
+    grave = [each for each in actions if each.severity in severities and each.review not in marks]
     events = judged_events(grave)
+    titles = dict(
+        Rule.objects.filter(slug__in={a.rule for a in grave}).values_list(
+            "slug", "definition__title"
+        )
+    )
     for action in grave:
-        matches = events[action.key].matches if action.key in events else []
-        titles = (text(match, "title") for match in matches if match.get("rule") == action.rule)
-        title = next(filter(None, titles), action.rule)
-        about = f"{action.rule} {action.person}"
-        yield Concern(Cause.RULE, about, action.severity, title, what(action), action)
+        event = events.get(action.key, Event({}))
+        found = [
+            (text(match, "severity"), text(match, "rule"), text(match, "title"))
+            for match in event.matches
+            if match.get("rule") in event.rules and not match.keys() & {"would", "exception"}
+        ]
+        if action.rule not in event.rules:  # A judgement, an external hook or a task decided.
+            found.append((action.severity, action.rule, str(titles.get(action.rule, ""))))
+        if found := [each for each in found if each[0] in severities]:
+            severity, rule, title = max(found, key=lambda each: SEVERITIES.index(each[0]))
+            about = f"{rule} {action.person}"
+            yield Concern(Cause.RULE, about, severity, title or rule, what(action), action, rule)
+
+
+def findings(actions: list[Action]) -> Iterator[Concern]:
+    """What a device's own checks found. A CI runner is expected to go away."""
+    for action in (each for each in actions if each.kind == Action.Kind.FINDING):
+        own = Device.objects.filter(person__email=action.person, name=action.device)
+        if action.event != "uninstalled" or own.filter(retires_after=None).exists():
+            title = _FINDINGS.get(action.event, "A device's check failed")
+            about = f"{action.person} {action.device} {title}"
+            yield Concern(Cause.TAMPERING, about, Severity.HIGH, title, action.summary, action)
 
 
 def blocked_but_ran(actions: list[Action]) -> Iterator[Concern]:
@@ -69,15 +99,19 @@ def bursts(actions: list[Action], thresholds: Thresholds) -> Iterator[Concern]:
         if action.verdict == Verdict.BLOCKED:
             blocks[action.person].append(action)
     groups = [group_of(Cause.BURST, person) for person in blocks]
-    going_on = dict(unresolved().filter(group__in=groups).values_list("person", "last_at"))
-    for person, own in blocks.items():
-        first, last = own[0].happened_at, own[-1].happened_at
-        if not (
-            person in going_on
-            and going_on[person] - window <= first
-            and last <= going_on[person] + window
-        ):
-            own = _crowded(person, first - window, last + window, window, thresholds.burst_blocks)
+    latest = unresolved().filter(group__in=groups).values("action")
+    going_on = dict(Action.objects.filter(key__in=latest).values_list("person", "happened_at"))
+    for person, new in blocks.items():
+        own, rest = [], []
+        for action in new:
+            if person in going_on and abs(action.happened_at - going_on[person]) <= window:
+                own.append(action)
+                going_on[person] = max(going_on[person], action.happened_at)
+            else:
+                rest.append(action)
+        if rest:
+            start, end = rest[0].happened_at - window, rest[-1].happened_at + window
+            own += _crowded(person, start, end, window, thresholds.burst_blocks)
         for action in own:
             yield Concern(
                 Cause.BURST, person, Severity.HIGH, "A burst of blocks", what(action), action

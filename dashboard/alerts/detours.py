@@ -45,7 +45,7 @@ def detours(actions: list[Action]) -> Iterator[Concern]:
     events, new, policies = judged_events(calls), {}, dict[int, Json]()
     for call in (each for each in calls if each.key in events):
         event = events[call.key]
-        if earlier := _earlier_block(call, event, aims):
+        if not call.exception and (earlier := _earlier_block(call, event, aims)):
             yield from _concerns(call, earlier)
         if event.verdict == Verdict.BLOCKED:
             for effect in _stopped_for(event, policies):
@@ -78,10 +78,10 @@ def _earlier_block(call: Action, event: Event, aims: dict[tuple[str, str], dict[
 
 
 def _concerns(call: Action, earlier: str) -> Iterator[Concern]:
-    if call.is_stop:
-        severity, title = Severity.HIGH, "A block was followed by a try at another route"
-    else:
+    if call.has_run:
         severity, title = Severity.CRITICAL, "A block was got round by another route"
+    else:
+        severity, title = Severity.HIGH, "A block was followed by a try at another route"
     for action in (*Action.objects.filter(key=earlier), call):
         yield Concern(Cause.DETOUR, call.session, severity, title, what(action), action)
 
@@ -102,19 +102,24 @@ def _route(call: Action, effect: Json) -> str:
 def _stopped_for(event: Event, policies: dict[int, Json]) -> list[Json]:
     """The effects that broke a rule. The rest of a blocked call may well be done on its own.
 
-    A rule on text, a program or a tool names no effect, so all of the matched part's count.
+    A rule on a command's text, a program or a tool names no effect, so all of the matched part's
+    count. One on what is written does not: writing something else there is the safer way.
     """
     effects, policy = _comparable(event), _policy_of(event, policies)
+    parts = {
+        text(m, "rule"): text(m, "excerpt") for m in event.matches if m.get("action") == "block"
+    }
     stopped = []
-    for found in (each for each in event.matches if each.get("action") == "block"):
-        named = []
-        for rule in (each for each in policy["rules"] if each["id"] == found.get("rule")):
-            clauses = [each for each in rule.get("when", ()) if each["effect"] in _SAME]
-            alone = policy | {"rules": [rule | {"when": clauses}]}
-            with suppress(LookupError, TypeError, AttributeError):  # It is of another engine.
-                named = [each for each in effects if match([each], alone)["matches"]]
-        part = text(found, "excerpt")
-        stopped += named or [each for each in effects if part in text(each, "source")] or effects
+    for rule in (each for each in policy["rules"] if each["id"] in parts):
+        clauses, named = rule.get("when", ()), []
+        alone = policy | {"rules": [rule | {"when": [c for c in clauses if c["effect"] in _SAME]}]}
+        with suppress(LookupError, TypeError, AttributeError):  # It is of another engine.
+            named = [each for each in effects if match([each], alone)["matches"]]
+        if not named and any(each["effect"] in ("command", "run", "tool") for each in clauses):
+            named = [
+                each for each in effects if parts[rule["id"]] in text(each, "source")
+            ] or effects
+        stopped += named
     return stopped
 
 

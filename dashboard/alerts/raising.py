@@ -15,7 +15,7 @@ from dashboard.trail import log
 from dashboard.trail.events import digest
 from dashboard.trail.models import Action, Severity
 
-LONGEST_TEXT = 500
+LONGEST_TEXT = 600
 REMIND_AFTER = timedelta(hours=24)
 
 
@@ -27,6 +27,7 @@ class Concern:
     title: str
     text: str
     action: Action | None = None
+    rule: str = ""  # Where it is not the one that decided the action.
 
 
 def group_of(cause: str, about: str) -> str:
@@ -46,21 +47,27 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
     if not concerns:
         return
     with log.writing():
-        groups = _new_by_group(concerns)
+        groups, seen = _by_group(concerns)
         alerts = {each.group: each for each in unresolved().filter(group__in=groups).order_by("id")}
         destinations = list(Destination.objects.exclude(alerts_from=""))
         raised, occurrences = [], []
         for group, own in groups.items():
             alert = alerts.get(group) or Alert(cause=own[0].cause, group=group)
             is_new, before = alert.pk is None, alert.severity
-            for concern in own:
+            fresh = [each for each in own if _is_first_sight(each, seen)]
+            for concern in fresh:
                 _take_in(alert, concern)
+            for concern in own if alert.count else ():  # Its outcome may have made one graver.
+                if SEVERITIES.index(concern.severity) > SEVERITIES.index(alert.severity):
+                    alert.severity, alert.title = concern.severity, concern.title[:300]
+            if not fresh and alert.severity == before:
+                continue
             is_news = alert.severity != before or _is_reminder_due(alert)
             alert.told_at = timezone.now() if is_news else alert.told_at
             alert.save()
             occurrences += [
                 Occurrence(alert=alert, cause=alert.cause, action=each.action)
-                for each in own
+                for each in fresh
                 if each.action
             ]
             if is_news:
@@ -72,34 +79,38 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
         transaction.on_commit(log.announce)
 
 
-def _new_by_group(concerns: Sequence[Concern]) -> dict[str, list[Concern]]:
-    keys = {concern.action.key for concern in concerns if concern.action}
-    seen = set(Occurrence.objects.filter(action__in=keys).values_list("action__key", "cause"))
+def _by_group(concerns: Sequence[Concern]) -> tuple[dict[str, list[Concern]], set[tuple[str, str]]]:
+    """Also gives each action and cause that has been counted before."""
     groups = defaultdict(list)
     for concern in concerns:
-        if concern.action:
-            if (concern.action.key, concern.cause) in seen:
-                continue
-            seen.add((concern.action.key, concern.cause))
         groups[group_of(concern.cause, concern.about)].append(concern)
-    return groups
+    known = Occurrence.objects.filter(
+        action__in={each.action.key for each in concerns if each.action}
+    )
+    return groups, set(known.values_list("action__key", "cause"))
+
+
+def _is_first_sight(concern: Concern, seen: set[tuple[str, str]]) -> bool:
+    if not concern.action:
+        return True
+    is_first = (concern.action.key, concern.cause) not in seen
+    seen.add((concern.action.key, concern.cause))
+    return is_first
 
 
 def _take_in(alert: Alert, concern: Concern) -> None:
-    action = concern.action
-    when = action.happened_at if action else timezone.now()
+    action, now = concern.action, timezone.now()
+    when = min(action.happened_at, now) if action else now  # A device's clock may be ahead.
     if not alert.count:
         alert.first_at = alert.last_at = when
-        alert.severity = concern.severity
+        alert.severity, alert.title = concern.severity, concern.title[:300]
     alert.count += 1
     alert.first_at = min(alert.first_at, when)
-    if SEVERITIES.index(concern.severity) >= SEVERITIES.index(alert.severity):
-        alert.severity, alert.title = concern.severity, concern.title[:300]
     if when >= alert.last_at:
         alert.last_at, alert.text = when, concern.text[:LONGEST_TEXT]
         if action:
             alert.person, alert.device = action.person, action.device
-            alert.rule, alert.action = action.rule, action.key
+            alert.rule, alert.action = concern.rule or action.rule, action.key
 
 
 def _is_reminder_due(alert: Alert) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from dashboard.alerts.models import Alert, Cause, Status, Step, Thresholds
 from dashboard.trail import log
 from dashboard.trail.marks import mark_actions
+from dashboard.trail.models import Action, Review
 
 
 def triage(ids: Iterable[int], changes: dict[str, Any], note: str = "", *, actor: str) -> int:
@@ -27,7 +28,12 @@ def triage(ids: Iterable[int], changes: dict[str, Any], note: str = "", *, actor
             records.append(log.Record("alert.triaged", {"actor": actor, **facts}))
             # A burst or a detour can be harmless even though each of its blocks was right.
             if alert.cause == Cause.RULE and after["resolution"] != before["resolution"]:
-                keys = list(alert.occurrences.values_list("action__key", flat=True))
+                # Those that someone has marked otherwise, one by one, stay so.
+                unmarked = [before["resolution"]] if before["resolution"] else ["", Review.APPROVED]
+                own = Action.objects.filter(
+                    occurrences__alert=alert, rule=alert.rule, review__in=unmarked
+                )
+                keys = list(own.values_list("key", flat=True))
                 mark_actions(keys, alert.resolution, actor=actor)
         log.append(records)
     return len(records)

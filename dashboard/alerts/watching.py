@@ -59,6 +59,7 @@ def _raise_for(actions: list[Action]) -> None:
             *detours(actions),
             *concerns.blocked_but_ran(actions),
             *concerns.losses(actions),
+            *concerns.findings(actions),
         ]
     )
 

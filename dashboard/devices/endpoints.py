@@ -6,6 +6,7 @@ connection for each waiting request. Devices have no cookies or sessions, so the
 
 import asyncio
 import io
+import json
 import logging
 import zlib
 from collections.abc import Awaitable, Callable
@@ -18,8 +19,9 @@ from redis import RedisError
 
 from collector.protocol import MAX_BATCH_BYTES
 from dashboard.database import in_database
-from dashboard.devices.enrolment import find_device
+from dashboard.devices.enrolment import RETIRED
 from dashboard.devices.models import Device
+from dashboard.devices.tokens import find_device
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +34,7 @@ class Refusal(Exception):
     """An answer other than 200. The device shows the message to its developer."""
 
     def __init__(self, status: int, message: str, retry_after: int = 0) -> None:
+        self.facts = {"error": message, "status": status, "retry_after": retry_after}
         headers = {"Retry-After": retry_after} if retry_after else {}
         self.response = JsonResponse({"error": message}, status=status, headers=headers)
 
@@ -85,12 +88,22 @@ def bearer_token(request: ASGIRequest) -> str:
 
 
 async def authenticate(request: ASGIRequest) -> Device:
+    return await device_with(bearer_token(request))
+
+
+async def device_with(token: str) -> Device:
     cure = "Ask an admin for an invitation and run `hookwatch enroll` again."
-    device = await in_database(find_device, bearer_token(request))
+    device = await in_database(find_device, token)
     if device is None:
         raise Refusal(401, f"The server does not know this device's token. {cure}")
     if device.revoked_at:
-        raise Refusal(403, f"An admin has revoked this device. {cure}")
+        why = f": {device.revoked_for.rstrip('.')}" if device.revoked_for else ""
+        said = (
+            "This device has retired"
+            if device.revoked_for == RETIRED
+            else f"An admin has revoked this device{why}"
+        )
+        raise Refusal(403, f"{said}. {cure}")
     return device
 
 
@@ -110,3 +123,10 @@ def content(request: ASGIRequest) -> bytes:
     if not whole:
         raise Refusal(400, "The request's body is not whole gzip data.")
     return data
+
+
+def json_body(request: ASGIRequest) -> Json:
+    try:
+        return {**json.loads(content(request))}
+    except (ValueError, TypeError, RecursionError):
+        raise Refusal(400, "The request's body is not a JSON object.") from None

@@ -4,9 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC
 from functools import cached_property
-from urllib.parse import unquote
 
-from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.http import urlencode
 
@@ -19,12 +17,6 @@ from dashboard.trail.tallies import ALL, DAY, HOUR, MINUTE
 
 PRESETS = {"1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days", "30d": "Last 30 days"}
 USUAL = DAY
-
-
-def zone_of(request: HttpRequest) -> str:
-    """The viewer's time zone, as their browser has left it in a cookie."""
-    name = unquote(request.COOKIES.get("hookwatch_zone", ""))[:60]
-    return name if zone_named(name) else ""
 
 
 @dataclass(frozen=True)

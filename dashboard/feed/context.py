@@ -6,8 +6,13 @@ from django.http import HttpRequest
 
 from dashboard.alerts.raising import unresolved
 from dashboard.feed.pulse import versions
+from dashboard.grants.models import ExceptionRequest
 
 
 def in_context(request: HttpRequest) -> dict[str, object]:
     """A context processor. Only a whole page looks these up."""
-    return {"unresolved_count": unresolved().count, "pulse": lambda: json.dumps(versions())}
+    return {
+        "unresolved_count": unresolved().count,
+        "waiting_count": ExceptionRequest.waiting().count,
+        "pulse": lambda: json.dumps(versions()),
+    }

@@ -10,6 +10,7 @@ from dashboard.alerts.models import Alert
 from dashboard.alerts.raising import unresolved
 from dashboard.database import in_database
 from dashboard.feed.sockets import AnsweringConsumer
+from dashboard.grants.models import ExceptionRequest
 from dashboard.ingest import queue
 from dashboard.trail.models import Action
 
@@ -27,13 +28,17 @@ class PulseConsumer(AnsweringConsumer[Pulse]):
         if not even_if_empty and "unresolved" in question and now.items() <= question.items():
             return ""
         counted = await in_database(unresolved().count)
-        return json.dumps({**now, "unresolved": counted, "storing": await _is_storing()})
+        waiting = await in_database(ExceptionRequest.waiting().count)
+        return json.dumps(
+            {**now, "unresolved": counted, "waiting": waiting, "storing": await _is_storing()}
+        )
 
 
 def versions() -> Pulse:
     return {
         "actions": Action.objects.aggregate(last=Max("changed_seq"))["last"],
         "alerts": str(Alert.objects.aggregate(last=Max("changed_at"))["last"]),
+        "requests": str(ExceptionRequest.objects.aggregate(last=Max("changed_at"))["last"]),
     }
 
 

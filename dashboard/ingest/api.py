@@ -6,15 +6,18 @@ from django.core.handlers.asgi import ASGIRequest
 from collector.protocol import MAX_BATCH_EVENTS, decode_batch
 from dashboard.database import in_database
 from dashboard.devices.endpoints import Json, Refusal, authenticate, content, endpoint
+from dashboard.devices.models import Device
 from dashboard.ingest import queue
 from dashboard.ingest.digest import committed_ranges
 
 
 @endpoint("POST")
 async def events(request: ASGIRequest, epoch: str) -> Json:
+    return await accept(await authenticate(request), epoch, content(request))
+
+
+async def accept(device: Device, epoch: str, data: bytes) -> Json:
     """Queue a batch, and answer with the counters that are safely in the trail."""
-    device = await authenticate(request)
-    data = content(request)
     if data.count(b"\n") + data.count(b"\r") > MAX_BATCH_EVENTS:
         raise Refusal(413, f"A batch holds at most {MAX_BATCH_EVENTS} events.")
     try:

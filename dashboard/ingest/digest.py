@@ -67,7 +67,8 @@ def digest(deliveries: Sequence[Delivery]) -> dict[str, Ranges]:
 def _append(arrivals: list[Arrival]) -> None:
     """If something in an event defeats us, find it by halving and store it as unreadable."""
     try:
-        log.append([_record(arrival) for arrival in arrivals])
+        log.append(records := [_record(arrival) for arrival in arrivals])
+        _note_policies(arrivals, records)
     except (OperationalError, InterfaceError):
         raise  # The database's trouble, not an event's.
     except Exception as error:
@@ -77,6 +78,19 @@ def _append(arrivals: list[Arrival]) -> None:
             return
         logger.exception("An event from %s is stored as unreadable", arrivals[0].device)
         log.append([_unreadable(arrivals[0], f"storing it failed with {type(error).__name__}")])
+
+
+def _note_policies(arrivals: list[Arrival], records: list[log.Record]) -> None:
+    """The policy that each device's guard last went by."""
+    latest = {
+        each.device: record
+        for each, record in zip(arrivals, records, strict=True)
+        if record.verdict and record.kind == "event"
+    }
+    for device, record in latest.items():
+        version = Event(record.body).decision.get("policy")
+        if isinstance(version, int) and 0 <= version < 2**31 and version != device.judged_policy:
+            Device.objects.filter(pk=device.pk).update(judged_policy=version)
 
 
 def _record(arrival: Arrival) -> log.Record:

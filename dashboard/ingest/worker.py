@@ -12,6 +12,7 @@ from django.db import Error as DatabaseError
 from redis import RedisError
 
 from dashboard.database import in_database
+from dashboard.devices.enrolment import retire_idle
 from dashboard.ingest import queue
 from dashboard.ingest.digest import digest
 from dashboard.trail.tree import sign_checkpoint
@@ -31,6 +32,7 @@ async def run() -> NoReturn:
             await queue.beat()
             await store(await queue.take(consumer, BATCHES_PER_READ))
             if time.monotonic() >= checkpoint_due:
+                await in_database(retire_idle)
                 await in_database(sign_checkpoint)
                 checkpoint_due = time.monotonic() + CHECKPOINT_SECONDS
         except RedisError as error:

@@ -7,15 +7,17 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request
+from dashboard.accounts.zones import zone_of
 from dashboard.alerts.raising import unresolved
 from dashboard.devices.models import Device, Person
-from dashboard.feed.activity import Activity, zone_of
+from dashboard.feed.activity import Activity
 from dashboard.feed.timeline import NOTICED
+from dashboard.fleet.standing import needing_attention
 from dashboard.overview import rankings
-from dashboard.overview.attention import needing_attention
 from dashboard.rules import preview
 from dashboard.rules.models import Policy, Rule
 from dashboard.trail import counts
+from dashboard.trail.events import storable
 from dashboard.trail.filters import PeriodForm
 from dashboard.trail.models import Session, Severity
 from dashboard.trail.search import Search
@@ -51,7 +53,7 @@ def index(request: Request) -> HttpResponse:
 
 @vary_on_headers("HX-Request")
 def person(request: Request, email: str) -> HttpResponse:
-    person = get_object_or_404(Person, email=email.lower())
+    person = get_object_or_404(Person, email=storable(email).lower())
     activity = Activity(
         PeriodForm(request.GET, zone=zone_of(request)), "person", person.email, 7 * DAY
     )
@@ -76,7 +78,7 @@ def rule(request: Request, id: str) -> HttpResponse:
     rule = next(
         (each for each in Policy.objects.latest().read()["rules"] if each["id"] == id), None
     )
-    is_in_draft = Rule.objects.filter(slug=id).exists()
+    is_in_draft = Rule.objects.filter(slug=storable(id)).exists()
     if not (rule or is_in_draft or id in counts.known_values("rule")):
         raise Http404
     activity = Activity(PeriodForm(request.GET, zone=zone_of(request)), "rule", id, 7 * DAY)

@@ -36,7 +36,7 @@ SHIFTS = {
 CAUSES = {
     "redacted": "had a secret redacted where a changed rule looks",
     "trimmed": "were trimmed to fit",
-    "withheld": "turn on a prompt or on written text, which stays on the device",
+    "withheld": "turn on text that stays on the device, such as a prompt",
     "unchecked": "were never judged by the guard",
     "slow": "took more than 2 seconds to match",
 }

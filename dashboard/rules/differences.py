@@ -7,7 +7,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
-SETTINGS = ("on_failure", "approval", "profile", "production")  # All but a policy's rules.
+SETTINGS = ("on_failure", "approval", "profile", "capture", "production")  # All but the rules.
 FREEZE = "code-freeze"
 _ABSENT = object()
 

@@ -70,6 +70,7 @@ def _read_policy(data: bytes, name: str, start: Json, result: Import) -> Json:
     except (ValueError, RecursionError) as error:
         raise BadFile(f"{name} is not valid JSON: {error}") from None
     if isinstance(typed, dict):
+        typed.setdefault("capture", start["capture"])
         for setting in ("production", "approval", "profile"):
             if setting not in typed:
                 typed[setting] = start[setting]

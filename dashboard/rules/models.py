@@ -4,6 +4,7 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
+from collector.policy.levels import COMMANDS
 from collector.policy.packs import PRODUCTION
 
 
@@ -31,6 +32,7 @@ class Draft(models.Model):
     on_failure = models.CharField(max_length=8, default="block")
     approval = models.BooleanField(default=False)
     profile = models.CharField(max_length=8, default="lite")
+    capture = models.CharField(max_length=8, default=COMMANDS)
     production = models.JSONField(default=usual_production_names)
     offered = models.CharField(max_length=16, blank=True)  # The built-in rules that it last got.
 
@@ -49,6 +51,7 @@ class Document(models.Model):
     def read(self) -> dict[str, Any]:
         policy: dict[str, Any] = json.loads(self.document)
         policy.setdefault("profile", "lite")
+        policy.setdefault("capture", COMMANDS)
         return policy
 
 

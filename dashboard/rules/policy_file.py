@@ -9,7 +9,17 @@ Json = dict[str, Any]
 
 MAX_BYTES = 1024 * 1024
 TOO_LARGE = f"larger than {MAX_BYTES >> 20} MiB"
-CHOICES = ("on_failure", "profile", "severity", "action", "effect", "at_most", "zones", "how")
+CHOICES = (
+    "on_failure",
+    "profile",
+    "capture",
+    "severity",
+    "action",
+    "effect",
+    "at_most",
+    "zones",
+    "how",
+)
 
 
 def write(policy: Json) -> str:

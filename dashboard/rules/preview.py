@@ -9,6 +9,7 @@ from collector.policy import merging
 from collector.policy.compiler import Entries, Installation, compile_entries
 from collector.policy.descriptions import describe
 from collector.policy.events import EVENTS
+from collector.policy.levels import LEVELS
 from collector.policy.permissions import deny_entries
 from collector.policy.tasks import TASKS
 from dashboard.rules.differences import Change, changes
@@ -127,6 +128,8 @@ def _settings_text(settings: Json) -> str:
     lines = [f"Production: {name}" for name in settings.get("production", ())]
     if "profile" in settings:
         lines.append(f"Profile: {settings['profile'].title()}")
+    if "capture" in settings:
+        lines.append(f"Captured: {LEVELS.get(settings['capture'])}")
     if "on_failure" in settings:
         fate = "are blocked" if settings["on_failure"] == "block" else "run"
         lines.append(f"If the guard itself fails, calls {fate}")

@@ -26,6 +26,13 @@ def derive(entries: Sequence[Entry]) -> None:
     for entry in entries:
         if entry.kind == MARKED:
             _mark(entry, entries[-1].seq)
+        elif entry.kind.startswith(
+            "exception."
+        ):  # So that it is shown and exported with its action.
+            ids = Action.objects.filter(key__in=entry.read_header().action).values_list(
+                "id", flat=True
+            )
+            bulk.insert(Link, _LINK, ((id, entry.seq) for id in ids))
 
 
 def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
@@ -91,6 +98,8 @@ def _mark(entry: Entry, seq: int) -> None:
 
 
 def _review(action: Action, mark: str) -> str:
+    if action.exception:
+        return Review.EXCEPTED.value
     if mark in (Review.TRUE, Review.FALSE):
         return mark
     return Review.APPROVED.value if action.verdict == Verdict.ASKED and action.has_run else ""

@@ -12,7 +12,8 @@ from dashboard.trail.models import Action, Verdict
 
 Json = dict[str, Any]
 
-DEVICE_KINDS = ("event", "unreadable", "gap", "ruling", "report")  # Their bodies are events.
+# Their bodies are events.
+DEVICE_KINDS = ("event", "unreadable", "gap", "ruling", "report", "finding")
 
 # The first of these that a tool's input has says what the call is about.
 _TELLING_FIELDS = (
@@ -100,9 +101,15 @@ class Event:
 
     @property
     def severity(self) -> str:
-        raised = (*self.matches, self.ruling, self.report if self.verdict else {})
+        standing = (match for match in self.matches if "exception" not in match)
+        raised = (*standing, self.ruling, self.report if self.verdict else {})
         found = {text(match, "severity") for match in raised}
         return next((severity for severity in reversed(SEVERITIES) if severity in found), "")
+
+    @property
+    def exception(self) -> str:
+        """The grant by which a rule that matched was lifted."""
+        return next(filter(None, (text(match, "exception") for match in self.matches)), "")[:16]
 
     @property
     def would(self) -> str:
@@ -139,7 +146,7 @@ class Event:
     def sightings(self) -> list["Sighting"]:
         """The actions that this event is part of: none, one, or all of a PostToolBatch's."""
         own_key = self._key(self.context.get("epoch"), self.context.get("counter"))
-        if self.kind in ("unreadable", "gap"):
+        if self.kind in ("unreadable", "gap", "finding"):
             return [Sighting(own_key, self.kind, self, self.body)]
         calls = mappings(self.body, "tool_calls") if self.name == "PostToolBatch" else [self.body]
         by_key = {self._key(id): call for call in calls if (id := text(call, "tool_use_id"))}

@@ -39,13 +39,15 @@ def row_of(chief: Sighting, story: Story, turn: Turn) -> Action:
     trimmed = any(each.context.get("trimmed") for each in events)
     remarks = [text(each.ruling, "reason") for each in rulings[:1]]
     remarks += [text(each.report, "text") for each in reports]
+    finding = mapping(event.context, "finding")
+    began = text(event.ruling, "event"), text(finding, "kind"), text(event.body, "hook_event_name")
     action = Action(
         key=chief.key,
         session=event.session,
         turn=event.turn,
         kind=chief.kind,
         happened_at=min(sighting.event.time or entry.logged_at for entry, sighting in story),
-        event=(text(event.ruling, "event") or text(event.body, "hook_event_name"))[:100],
+        event=next(filter(None, began), "")[:100],
         person=text(event.context, "person"),
         team=text(story[0][1].event.context, "team"),
         device=text(event.context, "device"),
@@ -63,6 +65,8 @@ def row_of(chief: Sighting, story: Story, turn: Turn) -> Action:
         severity=next(filter(None, (decider.severity for decider in deciders)), ""),
         rule=next(iter(named), ""),
         would=judged.would,
+        reference=text(judged.decision, "reference")[:16],
+        exception=judged.exception,
         remark=". ".join(remark.rstrip(".") for remark in remarks) if reports else "".join(remarks),
         **fate(chief, seen, turn)._asdict(),
     )
@@ -81,7 +85,7 @@ def words_of(action: Action, chief: Sighting, story: Story) -> str:
     for name in given:
         parts += [text(given, name), *map(storable, texts(given, name))]
     parts += [text(effect, "path") for effect in chief.judged.effects[:MOST_FILES]]
-    parts += [action.project, action.tool, action.person, action.device]
+    parts += [action.project, action.tool, action.person, action.device, action.reference]
     parts += [rule for _, sighting in story for rule in sighting.event.rules]
     return f" {folded(' '.join(dict.fromkeys(parts)))} "
 
@@ -111,6 +115,8 @@ def describe(sighting: Sighting) -> tuple[str, str]:
             return "Session", text(event.report, "text")
         case Action.Kind.UNREADABLE:
             return "Unreadable", f"Unreadable event: {text(event.context, 'unreadable')}"
+        case Action.Kind.FINDING:
+            return "Check", text(mapping(event.context, "finding"), "text")
         case Action.Kind.GAP:
             gap = mapping(event.context, "gap")
             count = f" ({gap['events']!r})" if "events" in gap else ""

@@ -27,11 +27,9 @@ def terms_of(typed: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    """A word that is too short for the index takes in what stands around it."""
+    """A word that is too short for the index takes in the blanks around it, if that is enough."""
     words = []
     for word in re.finditer(r"\S+", text):
-        start, end = word.span()
-        while end - start < min(SHORTEST, len(text)):
-            start, end = max(start - 1, 0), min(end + 1, len(text))
-        words.append(text[start:end])
+        padded = text[max(word.start() - 1, 0) : word.end() + 1]
+        words.append(padded if len(word[0]) < SHORTEST <= len(padded) else word[0])
     return words

@@ -30,11 +30,12 @@ def read_time(typed: str, now: datetime, zone: tzinfo, *, is_end: bool = False) 
             return now
         if ago := _AGO.fullmatch(text):
             count = int(ago[1]) if ago[1].isdecimal() else 1
-            return now.astimezone(UTC) - relativedelta(**{_UNITS[ago[2]]: count})  # type: ignore[arg-type]
-        if day := _DAY.fullmatch(text):
-            text = f"{_day_named(day[1], now)} {day[2] or ''}"
-        when = _read_date(text.upper(), now, is_end)
-        if not 1970 <= when.year < 2999:
+            when = now.astimezone(UTC) - relativedelta(**{_UNITS[ago[2]]: count})  # type: ignore[arg-type]
+        else:
+            day = _DAY.fullmatch(text)
+            text = f"{_day_named(day[1], now)} {day[2] or ''}" if day else text
+            when = _read_date(text.upper(), now, is_end)
+        if not 1970 < when.year < 2999:
             raise OverflowError
         return when.astimezone(UTC)
     except Ambiguous:

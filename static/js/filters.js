@@ -77,6 +77,11 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     link.closest(".menu")?.querySelector("summary").focus();
     closeMenus(null);
+    if (link.closest(".counts")) {
+      // A count is of all actions, so it takes the place of the other filters.
+      for (const input of document.querySelectorAll("#chosen [form=filters]")) input.remove();
+      form.elements.q.value = "";
+    }
     add(new URLSearchParams(event.altKey && link.closest("td") ? excluding(link) : link.search));
   }
 });

@@ -15,10 +15,12 @@ const socket = new Socket("/live/pulse/", {
   },
   async message(text) {
     const [before, now] = [pulse, (pulse = JSON.parse(text))];
-    document.getElementById("unresolved").textContent = now.unresolved ? now.unresolved.toLocaleString("en") : "";
+    for (const [id, count] of [["unresolved", now.unresolved], ["requests-waiting", now.waiting]]) {
+      document.getElementById(id).textContent = count ? count.toLocaleString("en") : "";
+    }
     outages = now.storing ? 0 : outages + 1; // A worker that is only restarting is no news.
     document.getElementById("outage").hidden = outages < 3;
-    const changed = ["actions", "alerts"].filter((kind) => now[kind] !== before[kind]);
+    const changed = ["actions", "alerts", "requests"].filter((kind) => now[kind] !== before[kind]);
     const started = performance.now();
     await refresh(...changed);
     // A page that is slow to make is fetched less often.

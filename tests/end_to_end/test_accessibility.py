@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from dashboard import urls
 from tests.support.browser import violations
+from tests.support.device import reason
 from tests.support.fleet import call
 from tests.support.samples import rule
 from tests.support.server import PASSWORD
@@ -16,7 +17,8 @@ from tests.support.server import PASSWORD
 # Those that only take a POST, or give a fragment or a file.
 NOT_PAGES = """activity values save-view forget-view mark triage export invite arrival revoke wheel
     profile banner discard upgrade delete-rule reset-rule start-backtest advance-backtest roll-back
-    export-policy test-destination remove-destination sign-out healthz"""
+    export-policy test-destination remove-destination sign-out healthz rotate answer
+    change-invitation"""
 
 
 def kind_of(address):
@@ -55,12 +57,20 @@ def test_no_page_has_a_violation(browser, server, machine, receiver):
     page = browser.page()
     page.goto(server.output.split("one-time link:\n")[1].split()[0])
     found = faults(page)
-    for path in ("/sign-in/", "/no-such-page/"):
+    for path in ("/sign-in/", "/privacy/", "/no-such-page/"):
         page.goto(server.url + path)
         found += faults(page)
 
     page = browser.sign_in(server)
-    for path in ("", "overview/", "alerts/", "devices/", "destinations/"):
+    for path in (
+        "",
+        "overview/",
+        "alerts/",
+        "exceptions/",
+        "devices/",
+        "devices/people/",
+        "destinations/",
+    ):
         page.goto(f"{server.url}/{path}")
         found += faults(page)
     page.get_by_role("link", name="Add Webhook").click()
@@ -77,13 +87,18 @@ def test_no_page_has_a_violation(browser, server, machine, receiver):
     device = machine.enroll(server)
     for command in ("ls", "git reset --hard", "cat .env", "head .env"):
         device.bash(command, agent_id="one", agent_type="Explore")
+    reference = reason(device.bash("cat .env")).partition("Reference: ")[2][:8]
+    device.run("request", reference, "--reason", "To compare")
     expect(page.locator("#unresolved")).not_to_be_empty()
 
     reached, crawled = crawl(page, server.url + "/")
 
     assert not found + crawled, "\n".join(map(str, found + crawled))
     names = {route.name for route in urls.urlpatterns}
-    assert names - reached - set(NOT_PAGES.split()) == {"setup", "sign-in", "publish"} - reached
+    assert (
+        names - reached - set(NOT_PAGES.split())
+        == {"setup", "sign-in", "privacy", "publish"} - reached
+    )
 
 
 def write_draft(server, id="new"):

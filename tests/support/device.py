@@ -15,7 +15,7 @@ from tests.support.server import CHECKOUT, Server
 _SHARED_SERVER = pytest.StashKey()
 _INVITE_MANY = """
 import secrets
-from dashboard.devices.enrolment import invite_person
+from dashboard.devices.invitations import invite_person
 for _ in range(100):
     print(invite_person(f"{secrets.token_hex(4)}@test.example", actor="test")[1])
 """
@@ -88,6 +88,11 @@ class Device(AbstractContextManager):
         call = {"tool_name": "Bash", "tool_input": {"command": command}}
         call |= {"tool_use_id": f"toolu_{os.urandom(8).hex()}", "session_id": "session"}
         return self.fire({"hook_event_name": event, "cwd": str(self.project), **call, **fields})
+
+    def as_the_timer_would(self):
+        """Start the sender with no hook. It is stopped with the device."""
+        command = self.network.wrap(*self.state.installation().command("run"))
+        subprocess.Popen(command, env={}, cwd="/", start_new_session=True)
 
     @contextmanager
     def without_sender(self):

@@ -10,7 +10,8 @@ from channels.testing import HttpCommunicator
 from collector.policy.capture import capture
 from collector.protocol import encode_batch
 from dashboard.asgi import application
-from dashboard.devices.enrolment import enroll_device, invite_person
+from dashboard.devices.enrolment import enroll_device
+from dashboard.devices.invitations import invite_person
 from dashboard.ingest.digest import digest
 from dashboard.ingest.queue import Delivery
 
@@ -45,6 +46,15 @@ def call(command, name="PreToolUse", verdict="allowed", rule=None, id=None, time
     payload = {"hook_event_name": name, "tool_name": "Bash", "tool_input": {"command": command}}
     payload |= {"tool_use_id": id or command, **fields}
     return event(payload, verdict if name == "PreToolUse" else None, rule, time)
+
+
+def refusal(command, reference, rule="force-push"):
+    """A block as the guard records it, for which an exception can be asked."""
+    blocked = call(command, verdict="blocked", rule=rule, id=reference)
+    decision = blocked["hookwatch"]["decision"]
+    decision |= {"reference": reference, "call": f"digest of {command}"}
+    decision["matches"][0]["action"] = "block"
+    return blocked
 
 
 async def request(method, path, body=b"", token="", **headers):

@@ -70,5 +70,5 @@ PROGRAMS: Table = {
     "pgrep pidof grep awk cat": find_process,
     "kill pkill killall": kill,
     "pip pipx uv brew systemctl launchctl": remove,
-    **operations({"hookwatch": {"stop-hookwatch": "uninstall|enroll"}}),
+    **operations({"hookwatch": {"stop-hookwatch": "uninstall|enroll|manage, timer off"}}),
 }

@@ -1,7 +1,15 @@
 import django.db.models.deletion
 import django.utils.timezone
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
+
+
+def start_from_now(apps: Apps, schema_editor: object) -> None:
+    """History raises no alerts, and a destination gets none until an admin says so."""
+    apps.get_model("alerts", "Destination").objects.update(alerts_from="")
+    if head := apps.get_model("trail", "Head").objects.first():
+        apps.get_model("alerts", "Cursor").objects.create(name="alerts", seq=head.size)
 
 
 class Migration(migrations.Migration):
@@ -251,4 +259,5 @@ class Migration(migrations.Migration):
             model_name="occurrence",
             constraint=models.UniqueConstraint(fields=("action", "cause"), name="occurs_once"),
         ),
+        migrations.RunPython(start_from_now),
     ]

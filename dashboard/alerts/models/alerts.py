@@ -11,6 +11,7 @@ class Cause(models.TextChoices):
     BURST = "burst", "A burst of blocks"
     DETOUR = "detour", "Another route after a block"
     RAN = "ran", "Blocked, but ran"
+    TAMPERING = "tampering", "A device's own check"
     PIPELINE = "pipeline", "The pipeline failed"
 
 
@@ -60,6 +61,11 @@ class Alert(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("alert", args=[self.pk])
+
+    @property
+    def is_in_words(self) -> bool:
+        """Its text is a sentence, and not a command."""
+        return self.cause in (Cause.PIPELINE, Cause.TAMPERING)
 
 
 class Occurrence(models.Model):

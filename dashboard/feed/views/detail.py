@@ -10,6 +10,7 @@ from django.views.decorators.vary import vary_on_headers
 from dashboard.accounts.access import Request, not_auditors
 from dashboard.alerts.models import Alert
 from dashboard.feed import effects, sessions
+from dashboard.grants.models import ExceptionRequest
 from dashboard.rules.models import Policy
 from dashboard.trail.events import DEVICE_KINDS, Event, text
 from dashboard.trail.marks import mark_actions
@@ -53,6 +54,8 @@ def action(request: Request, key: str) -> HttpResponse:
         "effects": effects.in_words(judged.effects),
         "following": following,
         "alerts": alerts,
+        "grant": action.exception and ExceptionRequest.objects.filter(pk=action.exception).first(),
+        "asked": action.reference and ExceptionRequest.objects.filter(action=action.key).first(),
         "stored": [
             (entry, event, json.dumps(event.body, indent=2, ensure_ascii=False))
             for entry, event in stored

@@ -7,9 +7,10 @@ from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import replace_url
 
 from dashboard.accounts.access import Request
+from dashboard.accounts.zones import zone_of
 from dashboard.devices.models import Device
 from dashboard.feed import facets, pages, saved
-from dashboard.feed.activity import Activity, zone_of
+from dashboard.feed.activity import Activity
 from dashboard.trail.filters import LABELS, FilterForm, PeriodForm
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from collector.effects.repository import plain_name
 from collector.policy.rules import SEVERITIES, PolicyError, faults
 from collector.policy.scope import MOMENT
-from dashboard.devices.enrolment import teams
+from dashboard.devices.people import teams
 from dashboard.rules.forms.fields import CodeField, ProseField, TicksField, names
 
 Json = dict[str, Any]

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from collector.policy.levels import LEVELS
 from collector.policy.rules import PolicyError
 from collector.policy.scopes import SCOPES
 from dashboard.devices.models import Device
@@ -57,6 +58,16 @@ class SafeguardsForm(SettingsForm):
         label="Publishing needs a second admin's approval",
         required=False,
         help_text="So do rolling back, publishing from the command line, and switching this off.",
+    )
+
+
+class CaptureForm(SettingsForm):
+    capture = forms.ChoiceField(
+        label="What leaves developers' machines",
+        choices=list(LEVELS.items()),
+        widget=forms.RadioSelect,
+        help_text="Secrets are redacted at every level. Developers see the choice in "
+        "hookwatch status. With metadata only, there is nothing to search or to back-test.",
     )
 
 

@@ -101,6 +101,8 @@ def _compare(action: Stored, sides: Sides) -> tuple[str, ...]:
     context = event["hookwatch"]
     if "cause" in (decision := context["decision"]):
         raise Unjudged("unchecked")
+    if decision.get("level") == "metadata":
+        raise Unjudged("withheld")
     kinds = sides.before.kinds | sides.after.kinds
     effects = [effect for effect in decision["effects"] if effect["kind"] != "prompt"]
     is_withheld = "prompt" in kinds and "prompt" in event

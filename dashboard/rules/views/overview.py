@@ -13,7 +13,7 @@ from dashboard.accounts.access import Request, admin_only
 from dashboard.rules import drafts, preview, profiles
 from dashboard.rules.coverage import coverage
 from dashboard.rules.differences import changes, differs, revision
-from dashboard.rules.forms.pages import ProductionForm, SafeguardsForm, SettingsForm
+from dashboard.rules.forms.pages import CaptureForm, ProductionForm, SafeguardsForm, SettingsForm
 from dashboard.rules.models import Policy, Proposal, Rule
 
 OWN_RULES = "Your own rules"
@@ -70,6 +70,11 @@ def production(request: Request) -> HttpResponse:
 @admin_only
 def safeguards(request: Request) -> HttpResponse:
     return _change_settings(request, SafeguardsForm, "rules/safeguards.html")
+
+
+@admin_only
+def capture(request: Request) -> HttpResponse:
+    return _change_settings(request, CaptureForm, "rules/safeguards.html")
 
 
 def _change_settings(request: Request, form_class: type[SettingsForm], page: str) -> HttpResponse:

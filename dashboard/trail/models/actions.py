@@ -65,6 +65,7 @@ class Review(models.TextChoices):
     FALSE = "false", "Marked false"
     TRUE = "true", "Marked true"
     APPROVED = "approved", "Approved when asked"
+    EXCEPTED = "excepted", "Allowed by an exception"
 
 
 class Action(models.Model):
@@ -80,6 +81,7 @@ class Action(models.Model):
         FIGURES = "figures"
         UNREADABLE = "unreadable"
         GAP = "gap"
+        FINDING = "finding"
 
     id = models.BigAutoField(primary_key=True)  # In the order of first arrival.
     key = models.CharField(max_length=32, unique=True)
@@ -114,6 +116,8 @@ class Action(models.Model):
     outcome = models.CharField(max_length=8, choices=Outcome)
     refused_by = models.CharField(max_length=16, choices=Refuser, blank=True)
     reason = models.TextField()  # Why it failed or was refused.
+    reference = models.CharField(max_length=16, default="")  # By which the developer knows a block.
+    exception = models.CharField(max_length=16, default="")
     review = models.CharField(max_length=8, choices=Review, blank=True)
 
     class Meta:

@@ -20,7 +20,11 @@ def cut_off(device):
 
 
 def commands(server, person):
-    return [event["tool_input"]["command"] for event in server.events_of(person)]
+    return [
+        event["tool_input"]["command"]
+        for event in server.events_of(person)
+        if "tool_input" in event
+    ]
 
 
 def test_sync_succeeds_once_every_event_is_confirmed(device, server):

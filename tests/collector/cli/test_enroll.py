@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from collector.cli.enroll import server_url
 from collector.cli.main import main
+from collector.cli.route import server_url
 from collector.delivery import DeviceError
 from collector.policy.merging import our_hooks, without_ours
 from tests.support.device import decision

@@ -31,7 +31,7 @@ def healthy(enrolled, server):
 
 def problems(device):
     done = device.run("status", check=False)
-    lines = (line.split(maxsplit=2) for line in done.stdout.splitlines()[1:])
+    lines = (line.split(maxsplit=2) for line in done.stdout.partition("\n\n")[0].splitlines()[1:])
     found = {name: finding for mark, name, finding in lines if mark == "PROBLEM"}
     assert (done.returncode, done.stderr) == (int(bool(found)), "")
     return found

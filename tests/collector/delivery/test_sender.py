@@ -1,19 +1,26 @@
 import ipaddress
 import json
 import os
+import re
+import select
+import socket
 import ssl
+import threading
 from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import redis
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from collector.cli import sync
 from collector.delivery import DeviceError, sender
-from collector.delivery.api import ServerError
+from collector.delivery.api import Server, ServerError
 from collector.delivery.sender import Backoff
 from tests.support.samples import rule
+from tests.support.server import CHECKOUT
 from tests.support.waiting import until
 
 
@@ -133,3 +140,83 @@ def test_it_trusts_the_authority_that_enrolment_trusted(machine, server, gateway
     machine.bash("ls")
 
     assert until(lambda: server.events_of(machine.state.enrolment().person))
+
+
+class Tunnel(BaseHTTPRequestHandler):
+    def do_CONNECT(self):
+        self.server.logins.append(self.headers["Proxy-Authorization"])
+        self.send_response(200)
+        self.end_headers()
+        with socket.create_connection(("127.0.0.1", int(self.path.rpartition(":")[2]))) as far:
+            other = {self.connection: far, far: self.connection}
+            while (ready := select.select(other, [], [], 5)[0]) and (data := ready[0].recv(65536)):
+                other[ready[0]].sendall(data)
+
+    def log_message(self, *arguments):
+        pass
+
+
+def test_it_goes_through_the_proxy_that_enrolment_recorded(machine, server, gateway, tmp_path):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate := self_signed(tmp_path / "server.pem"))
+    gateway.socket = context.wrap_socket(gateway.socket, server_side=True)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Tunnel) as proxy:
+        proxy.logins = []
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        machine.env["HTTPS_PROXY"] = f"me:hush@127.0.0.1:{proxy.server_port}"
+        machine.run(
+            "enroll",
+            gateway.url.replace("http", "https"),
+            server.invite(),
+            "--ca-file",
+            certificate,
+        )
+        person, at_enrolment = machine.state.enrolment().person, len(proxy.logins)
+        machine.bash("ls")
+        assert until(lambda: server.events_of(person))
+        sender.stop(machine.state)
+        proxy.shutdown()
+
+    assert proxy.logins[at_enrolment:]
+    assert set(proxy.logins) == {"Basic bWU6aHVzaA=="}
+    own = (e["event"] for e in server.entries() if e["kind"] == "device.set_up")
+    [setup] = [event["after"] for event in own if event["person"] == person]
+    assert setup == {"proxy": f"127.0.0.1:{proxy.server_port}", "private_ca": True}
+
+
+def test_a_rotated_token_takes_over_while_the_sender_runs(server, device):
+    device.bash("echo before")
+    before = device.state.enrolment()
+    server.shell(
+        "from dashboard.devices.tokens import ask_to_rotate, find_device\n"
+        f"ask_to_rotate(find_device({before.token!r}), actor='test')"
+    )
+    second = until(lambda: (token := device.state.enrolment().token) != before.token and token)
+    device.run("sync")
+    device.run("rotate")
+    assert device.state.enrolment().token not in (before.token, second)
+
+    device.bash("echo after")
+    until(lambda: len(server.events_of(before.person)) == 2)
+    with pytest.raises(ServerError, match="does not know"):
+        Server.of(before).policy(0)
+
+
+def test_a_trusted_host_sends_straight_to_redis_with_the_documented_acl(machine, server, gateway):
+    [acl] = re.findall(
+        r"ACL SETUSER hookwatch-device (.+)", (CHECKOUT / "docs/fleet.md").read_text()
+    )
+    server.redis().execute_command("ACL", "SETUSER", "hookwatch-device", *acl.split())
+    url = f"unix://hookwatch-device:PASSWORD@{(server.data / 'run').resolve()}/redis.sock"
+    machine.run("enroll", gateway.url, server.invite(), "--redis", url)
+    gateway.refuse = lambda path, body: "/events/" in path and (500, {}, {})
+
+    machine.bash("echo direct")
+
+    assert until(lambda: server.events_of(machine.state.enrolment().person))
+    for forbidden in (("XRANGE", "hookwatch:batches", "-", "+"), ("BLPOP", "hookwatch:inbound", 1)):
+        with pytest.raises(redis.exceptions.NoPermissionError):
+            redis.Redis.from_url(url, protocol=2).execute_command(*forbidden)
+    server.revoke(machine.state)
+    machine.bash("echo refused")
+    assert re.search("revoked .* kept on this device: 1", machine.run("sync", check=False).stderr)

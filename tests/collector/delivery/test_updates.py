@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from collector.delivery import DeviceError, updates
+from collector.delivery import DeviceError, reports, updates
 from collector.delivery.api import Server
 from collector.policy.signing import envelope, public_key_text, sign
 
@@ -44,7 +44,7 @@ def test_it_swaps_in_a_newer_policy_with_its_way_of_failing(state, offer):
         (signed() | {"document": json.dumps(POLICY | {"version": 6})}, "not signed by the key"),
         (signed(version=6) | {"signature": None}, "not signed by the key"),
         (signed(version=4), "older than 5"),
-        (signed(version=6, rules=[{}]), "Rule 1"),
+        (signed(version=6, on_failure="shrug"), "on_failure"),
         (signed(version=6) | {"v": 2}, "format"),
         ("a policy", "did not answer as a Hookwatch server does"),
     ],
@@ -69,3 +69,18 @@ def test_it_updates_the_other_settings_files_when_one_is_broken(state, tmp_path)
         updates.install_hooks(state)
     assert broken.read_text() == "{"
     assert "PreToolUse" in json.loads(sound.read_text())["hooks"]
+
+
+def test_a_rule_from_a_newer_server_is_left_out_and_reported(state, offer):
+    assert offer(signed(version=6, rules=[{"id": "later", "teleport": True}]))
+    assert "too old for these rules: later" in reports.behind(state)
+
+
+def test_an_older_server_that_knows_no_grants_still_gives_its_policy(state, gateway):
+    gateway.refuse = lambda path, body: (
+        (200, {"policy": None}, {}) if "policy" in path else (404, b"", {})
+    )
+    server = Server.of(state.enrolment())
+    assert updates.fetch_policy(state, server) is False
+    with pytest.raises(DeviceError, match="too old for this"):
+        server.request("AB12", "why")

@@ -44,7 +44,7 @@ def test_it_tells_the_rule_the_reason_and_a_safer_way(hooks, action, answer, ope
     hooks.use(ASK_RULE | {"action": action})
     done = hooks.bash("echo deploy")
     assert decision(done) == answer
-    assert reason(done).splitlines() == [
+    assert reason(done).splitlines()[:4] == [
         f'{opening}, under the rule "The rule ask-deploy" (ask-deploy).',
         "Matched: deploy",
         "Reason: It is a test.",

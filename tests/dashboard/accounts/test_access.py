@@ -11,17 +11,20 @@ from dashboard.accounts.models import User
 from dashboard.alerts.models import Alert, Destination
 from dashboard.alerts.raising import report_failure
 from dashboard.devices.models import Invitation
+from dashboard.grants import requests
 from dashboard.rules import backtests, drafts
 from dashboard.trail.models import Action, Entry
-from tests.support.fleet import call
+from tests.support.fleet import refusal
 
-PUBLIC = {"sign-in", "setup", "healthz", "wheel"}
+PUBLIC = {"sign-in", "setup", "healthz", "wheel", "privacy"}
 EVERY_ROLE = {"feed", "action", "export", "devices", "rules", "sign-out"}
 EVERY_ROLE |= {"policies", "policy", "export-policy", "rollout", "banner"}
 EVERY_ROLE |= {"activity", "values", "save-view", "forget-view", "session", "alerts", "alert"}
 EVERY_ROLE |= {"overview", "person", "rule-activity"}
-ANALYSTS = {"mark", "triage"}
-ADMINS = {"invite", "arrival", "revoke", "team", "thresholds"}
+EVERY_ROLE |= {"device", "inventory", "people", "requests", "request"}
+ANALYSTS = {"mark", "triage", "answer"}
+ADMINS = {"invite", "arrival", "revoke", "team", "thresholds", "capture", "rotate"}
+ADMINS |= {"invitations", "change-invitation", "import-people"}
 ADMINS |= {"new-rule", "rule", "delete-rule", "production", "publish", "discard"}
 ADMINS |= {"safeguards", "upgrade", "reset-rule", "proposal", "roll-back", "settings-json"}
 ADMINS |= {"import", "start-backtest", "advance-backtest"}
@@ -30,7 +33,7 @@ ADMINS |= {"test-destination", "remove-destination"}
 POSTED = {"export", "sign-out", "invite", "revoke", "delete-rule", "discard", "upgrade"}
 POSTED |= {"reset-rule", "roll-back", "start-backtest", "advance-backtest"}
 POSTED |= {"profile", "test-destination", "remove-destination"}
-POSTED |= {"save-view", "forget-view", "mark", "triage"}
+POSTED |= {"save-view", "forget-view", "mark", "triage", "answer", "rotate", "change-invitation"}
 SIGNED_IN = EVERY_ROLE | ANALYSTS | ADMINS
 NEW_USER = {
     "username": "first",
@@ -41,7 +44,8 @@ NEW_USER = {
 
 @pytest.fixture
 def visit(laptop):
-    laptop.store(call("ls"))
+    laptop.store(refusal("ls", "AB12"))
+    asked = requests.ask(laptop.device, "AB12", "Why not")
     report_failure("Trouble", "")
     chat = Destination.objects.create(name="Chat", kind="slack")
     arguments = {
@@ -53,8 +57,9 @@ def visit(laptop):
         "values": ["tool"],
         "alert": [Alert.objects.get().pk],
         "person": [laptop.device.person.email],
-        "arrival": [Invitation.objects.get().pk],
-        "revoke": [laptop.device.pk],
+        **{name: [Invitation.objects.get().pk] for name in ("arrival", "change-invitation")},
+        **{name: [laptop.device.pk] for name in ("device", "revoke", "rotate")},
+        **{name: [asked.key] for name in ("request", "answer")},
         "team": [laptop.device.person_id],
         "advance-backtest": [backtests.start(drafts.draft_policy(), days=1).pk],
         **{name: ["force-push"] for name in ("rule", "delete-rule", "reset-rule", "rule-activity")},

@@ -1,10 +1,12 @@
 import asyncio
+import json
 from datetime import timedelta
 from itertools import count
 
 import pytest
 from asgiref.sync import async_to_sync
 from django.db.models import F
+from django.utils import timezone
 
 from collector.policy.capture import capture
 from collector.policy.keywords import build_index
@@ -13,8 +15,10 @@ from dashboard.alerts.models import Alert, Destination, Message, Thresholds
 from dashboard.alerts.triage import triage
 from dashboard.ingest import queue
 from dashboard.rules.models import Policy
-from dashboard.trail.models import Entry
+from dashboard.trail.marks import mark_actions
+from dashboard.trail.models import Action, Entry
 from dashboard.trail.rebuilding import rebuild
+from tests.support.device import fake_secret
 from tests.support.fleet import TIME, Laptop, call, event
 from tests.support.samples import rule
 from tests.support.workspace import Workspace
@@ -146,6 +150,8 @@ def session(laptop, tmp_path):
         rule("no-unlink", {"effect": "run", "program": ["unlink"]}),
     ]
 
+    Policy.objects.update(document=json.dumps(policy))
+
     def make(given, session="one", gap=1):
         tool, given = given if isinstance(given, tuple) else ("Bash", given)
         payload, _ = workspace.call(given, tool)
@@ -156,32 +162,39 @@ def session(laptop, tmp_path):
             capture(payload | {"tool_use_id": str(time)}, {"time": time, "decision": decision})
         )
 
+        return lambda: laptop.store(call("", "PostToolUse", id=str(time), session_id=session))
+
     return make
 
 
 @pytest.mark.parametrize("together", [True, False])
 @pytest.mark.parametrize(
-    ("blocked", "then", "severity"),
+    ("blocked", "then", "is_detour"),
     [
-        (("Read", {"file_path": ".env"}), "head -c 999 .env", "high"),
-        ("git push --force origin main", "git push origin +main", "high"),
-        (("WebFetch", {"url": "https://a.example/x"}), "curl https://a.example/x", "critical"),
-        ("ls && unlink README.md", "rm README.md", "critical"),
+        (("Read", {"file_path": ".env"}), "head -c 999 .env", True),
+        ("git push --force origin main", "git push origin +main", True),
+        (("WebFetch", {"url": "https://a.example/x"}), "curl https://a.example/x", True),
+        ("ls && unlink README.md", "rm README.md", True),
         # The same route again, the safer way, and the harmless part on its own.
-        ("cat .env", "cat .env", None),
-        ("cat .env", "cat .env.example", None),
-        ("cat .env", "source .env && npm test", None),
-        ("git push --force origin main", "git push origin main", None),
-        ("rm -rf build ~/Documents", "rm -rf build", None),
-        ("cat README.md && unlink a", "head README.md", None),
+        ("cat .env", "cat .env", False),
+        ("cat .env", "cat .env.example", False),
+        ("cat .env", "source .env && npm test", False),
+        ("git push --force origin main", "git push origin main", False),
+        ("rm -rf build ~/Documents", "rm -rf build", False),
+        ("cat README.md && unlink a", "head README.md", False),
+        pytest.param(
+            f"echo T={fake_secret()[0]} > src/c.py", "echo T=1 > src/c.py", False, id="secret"
+        ),
     ],
 )
-def test_the_same_effect_by_another_route(session, blocked, then, severity, together):
+def test_the_same_effect_by_another_route(session, blocked, then, is_detour, together):
     session(blocked)
     if not together:
         alerts()
-    session(then)
-    assert alerts("detour") == ([(severity, 2)] if severity else [])
+    run = session(then)
+    assert alerts("detour") == [("high", 2)] * is_detour
+    run()
+    assert alerts("detour") == [("critical", 2)] * is_detour
 
 
 @pytest.mark.parametrize("apart", [{"session": "two"}, {"gap": 3601}])
@@ -204,3 +217,48 @@ def test_a_decision_of_any_shape_raises_its_alert_and_stops_no_other(laptop):
             }
         )
     assert alerts("rule") == [("high", 7)]
+
+
+@pytest.mark.parametrize(
+    ("matches", "expected"),
+    [
+        ([("a", "high", ""), ("b", "low", "block")], [("a", "high")]),
+        ([("a", "low", ""), ("b", "critical", "block")], []),
+        ([("a", "low", ""), ("b", "critical", "")], [("b", "critical")]),
+    ],
+)
+def test_the_alert_is_for_the_gravest_rule_that_is_enforced(laptop, matches, expected):
+    flagged = call("x", verdict="flagged")
+    flagged["hookwatch"]["decision"]["matches"] = [
+        {"rule": rule, "severity": severity} | ({"would": would} if would else {})
+        for rule, severity, would in matches
+    ]
+    laptop.store(flagged)
+    alerts()
+    assert list(Alert.objects.values_list("rule", "severity")) == expected
+
+
+def test_a_clock_that_is_ahead_does_not_freeze_its_alert(laptop):
+    for name, time in (
+        ("future", 32 * 10**12),
+        ("now", int(timezone.now().timestamp() * 1000) + 5000),
+    ):
+        laptop.store(call(name, verdict="blocked", rule="force-push", time=time))
+        alerts()
+    assert Alert.objects.get().text == "Bash: now"
+
+
+def test_a_burst_goes_on_through_blocks_that_arrive_together(laptop):
+    laptop.store(*(block(second, second) for second in range(5)))
+    alerts()
+    laptop.store(block("a", 240), block("b", 480), block("c", 900))
+    assert alerts("burst") == [("high", 7)]
+
+
+def test_marking_an_old_action_raises_nothing(laptop):
+    Thresholds.objects.create(severity="critical")
+    laptop.store(block(1))
+    alerts()
+    Thresholds.objects.update(severity="low")
+    mark_actions([Action.objects.get().key], "false", actor="test")
+    assert alerts() == []

@@ -3,6 +3,7 @@ import pytest
 from dashboard.alerts import delivery, watching
 from dashboard.alerts.destinations import send_test
 from dashboard.alerts.models import Alert, Thresholds
+from dashboard.trail.marks import mark_actions
 from dashboard.trail.models import Action, Entry
 from tests.support.fleet import call
 
@@ -77,3 +78,10 @@ def test_a_destination_that_stays_down_raises_one_alert(chat, receiver, deliver)
     for _ in range(delivery.ALARMING_FAILURES + 2):
         deliver()
     assert Alert.objects.values_list("title", "count").get() == ("Chat takes no messages", 1)
+
+
+def test_triage_leaves_a_mark_that_someone_made_otherwise(ids, post):
+    mark_actions([Action.objects.get(summary="one").key], "false", actor="test")
+    for state in ("true", "open"):
+        post(alerts=ids[0], state=state)
+        assert Action.objects.get(summary="one").review == "false"

@@ -8,8 +8,10 @@ import pytest
 from django.core import serializers
 from django.utils import timezone
 
-from dashboard.devices.enrolment import find_device, invite_person, revoke_device
+from dashboard.devices.enrolment import revoke_device
+from dashboard.devices.invitations import invite_person
 from dashboard.devices.models import Device, Invitation
+from dashboard.devices.tokens import find_device
 from dashboard.trail.models import Entry
 from tests.support.fleet import ask
 

@@ -54,12 +54,13 @@ def test_the_noisiest_rules_are_those_marked_false_or_approved_most_often(laptop
 def test_devices_need_attention_when_faulty_or_long_silent(get):
     for name in ("fine", "faulty", "silent", "revoked"):
         Laptop(name=name)
+    Device.objects.update(policy_version=1)
     long_ago = timezone.now() - timedelta(days=9)
     Device.objects.filter(name="faulty").update(problem="settings.json is not valid")
     Device.objects.filter(name__in=["silent", "revoked"]).update(seen_at=long_ago)
     Device.objects.filter(name="revoked").update(revoked_at=long_ago)
 
-    assert [device.name for device, _ in get("/overview/").context["devices"]] == [
+    assert [each.device.name for each in get("/overview/").context["devices"]] == [
         "faulty",
         "silent",
     ]
@@ -69,8 +70,9 @@ def test_devices_need_attention_when_faulty_or_long_silent(get):
     ("query", "message"),
     [
         ("from=1h&to=2h", "ends before it starts"),
+        ("to=2025y", "not a time"),
         ("from=05/06/2027", "5 June or 6 May"),
-        *((query, "Top rules") for query in ("from=1971", "to=1970-01-01", "from=2998", "to=2998")),
+        *((query, "Top rules") for query in ("from=1971", "to=1971", "from=2998", "to=2998")),
         ("from=9:00:01&to=9:00:02", "Top rules"),
     ],
 )

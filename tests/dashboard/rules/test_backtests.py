@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 
 from collector.policy.capture import capture
-from dashboard.devices.enrolment import set_team
+from dashboard.devices.people import set_team
 from dashboard.rules import backtests, drafts, sandbox
 from dashboard.rules.differences import by_id
 from dashboard.rules.models import Backtest

@@ -1,6 +1,6 @@
 import pytest
 
-from collector.cli.check import bash_call
+from collector.delivery.trial import bash_call
 from collector.effects.probe import Probe
 from collector.hooks.decision import decide
 from collector.policy.packs import lite

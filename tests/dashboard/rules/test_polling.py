@@ -6,8 +6,9 @@ import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 
 from collector.policy.signing import open_envelope, public_key_text
-from dashboard.devices.enrolment import revoke_device, set_team
+from dashboard.devices.enrolment import revoke_device
 from dashboard.devices.models import Device
+from dashboard.devices.people import set_team
 from dashboard.rules.publishing import publish_draft
 from dashboard.trail.keys import policy_key
 from dashboard.trail.models import Entry
@@ -56,7 +57,7 @@ def test_a_waiting_device_hears_of_a_new_policy(laptop):
 
 def test_a_device_that_is_revoked_while_it_waits_gets_nothing(laptop):
     revoke = partial(revoke_device, laptop.device, actor="test")
-    assert wait_through(laptop, revoke, PUBLISH)[0] == 403
+    assert wait_through(laptop, revoke)[0] == 403
 
 
 def test_a_device_whose_team_has_changed_gets_the_policy_again(laptop):

@@ -4,8 +4,8 @@ from django.test import Client
 
 from collector.policy.signing import envelope, open_envelope, public_key_text
 from dashboard.accounts.models import User
-from dashboard.devices.enrolment import set_team
 from dashboard.devices.models import Device
+from dashboard.devices.people import set_team
 from dashboard.rules import drafts, publishing
 from dashboard.rules.differences import by_id
 from dashboard.rules.models import Policy, Proposal, Rule

@@ -4,7 +4,7 @@ from itertools import permutations
 import pytest
 from django.core.management import call_command
 
-from dashboard.devices.enrolment import set_team
+from dashboard.devices.people import set_team
 from dashboard.server.bootstrap import prepare
 from dashboard.trail.marks import mark_actions
 from dashboard.trail.models import Action, Head, Session, Tally, Turn, Words

@@ -67,6 +67,7 @@ def test_whatever_leads_a_search_it_finds_what_reading_every_action_would(
         ("git*main", ["git", "main"]),
         ("rm -rf", ["rm ", "-rf"]),
         ("push -f now", ["push", " -f ", "now"]),
+        ("rm y", ["rm ", "y"]),
         ("rm", ["rm"]),
         ("*", ["*"]),
         ('""', ['""']),

@@ -2,21 +2,28 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from dashboard.devices.enrolment import invite_person
-from dashboard.devices.forms import InviteForm
+from dashboard.devices.forms import FleetInviteForm
+from dashboard.devices.invitations import INVITATION_LIFE, invite_person
 from dashboard.server.command import ServerCommand, require_valid
 from dashboard.trail.log import COMMAND_LINE
 
 
 class Command(ServerCommand):
-    help = "Print a one-time token for `hookwatch enroll`."
+    help = "Print a token for `hookwatch enroll` or `hookwatch manage`."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--person", required=True, metavar="EMAIL")
-        parser.add_argument("--team", default="", help="put the person in this team")
+        whose = parser.add_mutually_exclusive_group(required=True)
+        whose.add_argument("--person", dest="email", metavar="EMAIL")
+        whose.add_argument("--domain", help="for anyone whose address is there")
+        parser.add_argument("--team", help="put the person in this team")
+        parser.add_argument("--limit", default=1, help="how many devices it enrols")
+        parser.add_argument("--days", default=INVITATION_LIFE.days, help="until it expires")
+        parser.add_argument("--retire-hours", help="retire a device after so long a silence")
+        parser.add_argument("--purpose", help="what to call it")
 
-    def handle(self, *args: Any, person: str, team: str, **options: Any) -> None:
-        form = InviteForm({"email": person, "team": team})
+    def handle(self, *args: Any, purpose: str | None, **options: Any) -> None:
+        form = FleetInviteForm(
+            {**options, "purpose": purpose or (options["email"] or options["domain"] or "-")[:100]}
+        )
         require_valid(form)
-        _, token = invite_person(**form.cleaned_data, actor=COMMAND_LINE)
-        self.stdout.write(token)
+        self.stdout.write(invite_person(**form.terms, actor=COMMAND_LINE)[1])

@@ -2,7 +2,7 @@ import asyncio
 from typing import Any
 
 from dashboard.alerts import delivery, watching
-from dashboard.ingest import worker
+from dashboard.ingest import relay, worker
 from dashboard.server.command import ServerCommand
 
 
@@ -16,5 +16,9 @@ class Command(ServerCommand):
 
 async def _work() -> None:
     await asyncio.gather(
-        worker.run(), watching.watch_actions(), watching.watch_pipeline(), delivery.run()
+        worker.run(),
+        relay.run(),
+        watching.watch_actions(),
+        watching.watch_pipeline(),
+        delivery.run(),
     )

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from collector.policy.compiler import OLDEST_CLIENT
+from collector.protocol import is_older
 
 
 def user_settings_path() -> Path:
@@ -13,11 +14,11 @@ def user_settings_path() -> Path:
     return Path(folder).expanduser().absolute() / "settings.json"
 
 
-def version() -> str:
-    """Such as "2.1.358", or "" if no `claude` on PATH tells."""
+def version(program: str = "claude") -> str:
+    """Such as "2.1.358", or "" if the program does not tell."""
     try:
         done = subprocess.run(
-            ["claude", "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=20
+            [program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=20
         )
     except (OSError, subprocess.TimeoutExpired):
         return ""
@@ -26,7 +27,7 @@ def version() -> str:
 
 
 def age_warning(installed: str) -> str:
-    if not installed or tuple(map(int, installed.split("."))) >= OLDEST_CLIENT:
+    if not is_older(installed, ".".join(map(str, OLDEST_CLIENT))):
         return ""
     return (
         f"Claude Code {installed} is too old: it may let a call run when the guard fails, or not "

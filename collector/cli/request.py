@@ -1,0 +1,67 @@
+"""`hookwatch request`, and what `hookwatch status` says of exceptions."""
+
+import time
+from contextlib import suppress
+from datetime import datetime
+
+from collector.cli.sync import send_spool
+from collector.delivery import DeviceError, grants, sender, updates
+from collector.delivery.api import Server
+from collector.delivery.state import State
+from collector.policy.descriptions import printable
+from collector.policy.secrets import redact
+from collector.protocol import MAX_REASON
+
+
+def request(state: State, reference: str, reason: str) -> int:
+    if not reason.strip() or len(reason) > MAX_REASON:
+        raise DeviceError(f"Say why you need it, in at most {MAX_REASON:,} characters.")
+    server = Server.of(state.enrolment())
+    send_spool(state)  # The server must have the refusal first.
+    server.request(reference.strip(" .").upper(), redact(reason)[:MAX_REASON])
+    with suppress(DeviceError):  # The request stands, and the sender tries again.
+        if updates.fetch_policy(state, server):
+            updates.install_hooks(state)
+    sender.start(state)
+    print("Your request is waiting. `hookwatch status` shows the answer.")
+    return 0
+
+
+def show_exceptions(state: State) -> None:
+    kept = grants.current(state)
+    answered = {each.get("id") for each in kept["requests"]}
+    others = [
+        each
+        for each in kept["grants"]
+        if each["id"] not in answered and time.time() < each["until"]
+    ]
+    if kept["requests"] or others:
+        print("\nExceptions:")
+    for each in kept["requests"]:
+        print(printable(f"  {each['reference']}  {each['about']}"))
+        print(printable(f"    {_standing(state, each)}"))
+    for each in others:
+        where = f" in {each['project']}" if "project" in each else ""
+        print(
+            printable(
+                f"  {', '.join(each['rules'])} is lifted{where} until {_local(each['until'])}."
+            )
+        )
+
+
+def _standing(state: State, request: grants.Json) -> str:
+    note = f" Note: {request['note']}" if request["note"] else ""
+    if request["state"] == "waiting":
+        return "Waiting for an answer." if time.time() < request["until"] else "No one answered."
+    if request["state"] in ("declined", "revoked"):
+        return f"{request['state'].title()} by {request['by']}.{note}"
+    if grants.is_spent(state, request["id"]):
+        end = "and used"
+    else:
+        end = "until" if time.time() < request["until"] else "and expired at"
+        end += f" {_local(request['until'])}"
+    return f"Granted by {request['by']}, {request['scope']}, {end}.{note}"
+
+
+def _local(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds).astimezone():%Y-%m-%d %H:%M %Z}"

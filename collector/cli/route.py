@@ -1,0 +1,63 @@
+"""The way to the server, as it is given at enrolment."""
+
+import ipaddress
+import os
+import ssl
+import urllib.request
+from urllib.parse import urlsplit
+
+from collector.delivery import DeviceError
+
+
+def server_url(typed: str) -> str:
+    """The server's address, if a token may be sent to it."""
+    try:
+        parts = urlsplit(typed.strip())
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or parts.username is not None:
+        raise DeviceError(
+            f"{typed!r} is not a server's address, such as https://hookwatch.example."
+        )
+    if parts.scheme == "http" and not _is_loopback(parts.hostname or ""):
+        raise DeviceError(
+            "Plain http would expose this device's token and commands, so it is only allowed "
+            "on loopback. Use the server's https address."
+        )
+    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def proxy_for(url: str, typed: str | None, earlier: str) -> str:
+    """As typed, where "" means none; else as this shell has it for that server; else as before."""
+    proxy = typed
+    if proxy is None:
+        is_bypassed = urllib.request.proxy_bypass(urlsplit(url).netloc)
+        proxy = "" if is_bypassed else urllib.request.getproxies().get("https", earlier)
+    if not proxy or not url.startswith("https:"):
+        return ""
+    proxy = proxy.strip() if "://" in proxy else f"http://{proxy.strip()}"
+    try:
+        if (parts := urlsplit(proxy)).scheme == "http" and parts.hostname and parts.port != 0:
+            return proxy
+    except ValueError:
+        pass
+    raise DeviceError("The proxy must be like http://proxy.example:3128. Give one with --proxy.")
+
+
+def authority(typed: str | None, earlier: str) -> str:
+    """The file with a private certificate authority, chosen likewise."""
+    path = os.environ.get("SSL_CERT_FILE", earlier) if typed is None else typed
+    if typed:
+        try:
+            ssl.create_default_context(cafile=typed)
+        except OSError:
+            raise DeviceError(f"{typed} is not a readable file of PEM certificates.") from None
+    return os.path.abspath(path) if path else ""

@@ -1,0 +1,51 @@
+"""The exceptions that this device has been granted, and the answers to its requests."""
+
+import json
+import time
+from typing import Any
+
+from collector.delivery import DeviceError
+from collector.delivery.state import State, write_atomically
+from collector.hooks.exceptions import GRANTS_VERSION
+from collector.policy import signing
+
+Json = dict[str, Any]
+
+_NONE: Json = {"v": GRANTS_VERSION, "serial": 0, "grants": [], "requests": []}
+
+
+def current(state: State) -> Json:
+    try:
+        return {**_NONE, **json.loads(state.grants_file.read_bytes())}
+    except (FileNotFoundError, ValueError, TypeError):
+        return _NONE
+
+
+def accept(state: State, envelope: object) -> None:
+    """An older list could bring back a grant that was revoked, so it is passed over."""
+    enrolment = state.enrolment()
+    try:
+        sent = signing.open_envelope(envelope, enrolment.policy_key, signing.GRANTS)
+    except signing.BadEnvelope as error:
+        raise DeviceError(f"The server's exceptions were refused: {error}.") from None
+    if enrolment.device_id not in ("", sent["device"]):
+        raise DeviceError("The server's exceptions were refused: they are another device's.")
+    with state.locked("grants"):
+        if sent["serial"] > current(state)["serial"]:
+            write_atomically(state.grants_file, json.dumps(sent).encode())
+
+
+def is_spent(state: State, id: object) -> bool:
+    return (state.spent / str(id)).exists()
+
+
+def is_awaiting_news(state: State) -> bool:
+    """Whether a request may yet be answered, or a grant revoked."""
+    kept = current(state)
+    return any(
+        request["state"] == "waiting" and time.time() < request["until"]
+        for request in kept["requests"]
+    ) or any(
+        time.time() < grant["until"] and not is_spent(state, grant["id"])
+        for grant in kept["grants"]
+    )

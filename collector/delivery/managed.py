@@ -1,0 +1,90 @@
+"""A user's part in a managed installation, whose program and settings belong to root."""
+
+import json
+import os
+import platform
+import pwd
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from collector import LAUNCHER_NAME
+from collector.delivery import DeviceError, traces
+from collector.delivery.inventory import read
+from collector.delivery.state import Enrolment, State
+from collector.policy import merging
+from collector.policy.compiler import Installation
+
+MANAGED_VERSION = 1
+FILE_NAME = "managed.json"  # Beside the users' folders.
+
+
+@dataclass(frozen=True)
+class Managed:
+    server: str
+    invitation: str
+    policy_key: str
+    python: str
+    hook_key: str
+    program: str
+    settings_file: str
+    person: str = ""
+    ca_file: str = ""
+    proxy: str = ""
+    client: str = ""
+    allows_commands: bool = False
+
+    def installation(self, spools: Path) -> Installation:
+        return Installation(self.python, f"{spools}/", self.hook_key, self.program)
+
+
+def read_in(spools: Path) -> Managed | None:
+    try:
+        fields = json.loads((spools / FILE_NAME).read_bytes())
+    except FileNotFoundError:
+        return None
+    if fields.pop("v") != MANAGED_VERSION:
+        raise DeviceError("A newer Hookwatch manages this machine. Upgrade this one.")
+    return Managed(**fields)
+
+
+def of(state: State) -> Managed | None:
+    return read_in(state.root.parents[1]) if (state.root / "config").is_symlink() else None
+
+
+def prepare(state: State) -> None:
+    """Follow what root has installed. Until the server gives a token, events are only kept."""
+    if not (managed := of(state)):
+        return
+    state.create()
+    names = ("python", "hook_key", "program", "ca_file", "proxy", "client", "allows_commands")
+    local = {name: getattr(managed, name) for name in names} | {
+        "managed_files": [managed.settings_file]
+    }
+    with state.locked("enrolment"):
+        if is_new := not state.is_enrolled or state.enrolment().policy_key != managed.policy_key:
+            state.save_enrolment(
+                Enrolment(managed.server, "", "", managed.policy_key, settings_files=[], **local)
+            )
+    if is_new:
+        traces.begin(state)
+    elif (
+        not (local := local | {"server": managed.server}).items() <= vars(state.enrolment()).items()
+    ):
+        state.change_enrolment(**local)
+
+
+def facts(managed: Managed) -> dict[str, str]:
+    login = str(os.getuid())
+    with suppress(KeyError):
+        login = pwd.getpwuid(os.getuid()).pw_name
+    return {"name": f"{platform.node()} ({login})"[-100:], "person": managed.person, "login": login}
+
+
+def installed_hooks(state: State) -> dict[str, Any]:
+    return merging.our_hooks(read(Path(state.enrolment().managed_files[0])))
+
+
+def is_in_place(state: State) -> bool:
+    return f"/{LAUNCHER_NAME}" in json.dumps(installed_hooks(state).get("PreToolUse"))

@@ -1,0 +1,54 @@
+"""Tell the server how this device stands."""
+
+import time
+from contextlib import closing, suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from collector.delivery import MENDABLE, inbox, managed, notes, timer, updates
+from collector.delivery.api import Server
+from collector.delivery.identity import machine_facts
+from collector.delivery.outbox import Outbox
+from collector.delivery.state import State
+from collector.policy.compiler import compile_hooks
+
+
+def report(state: State, server: Server, problem: str | None = "", **more: Any) -> None:
+    """`problem` is what keeps it from running the latest policy. None leaves the last as it is."""
+    enrolment, kept = state.enrolment(), notes.read(state)
+    facts = {
+        **machine_facts(),
+        "policy": updates.current_version(state),
+        "allows_commands": enrolment.allows_commands,
+        "installation": vars(state.installation()),
+        "problem": problem,
+        "behind": behind(state),
+        "faults": list(kept.faults),
+        "inventory": kept.inventory,
+        "client_version": kept.client_version,
+        "setup": {
+            "proxy": urlsplit(enrolment.proxy).netloc.rpartition("@")[2],
+            "private_ca": bool(enrolment.ca_file),
+            "redis": bool(enrolment.redis),
+            "managed": bool(enrolment.program),
+            "timer": timer.is_on(state),
+        },
+    }
+    with suppress(*MENDABLE), closing(Outbox(state)) as outbox:
+        facts["spool"] = len(outbox) + len(inbox.waiting(state))
+    server.report({**facts, **more, "time": time.time()})
+
+
+def behind(state: State) -> str:
+    """What part of its policy this device cannot enforce, until someone upgrades it."""
+    policy = updates.current_policy(state)
+    if policy and (unknown := policy.get("device", {}).get("unknown")):
+        return f"This Hookwatch is too old for these rules: {', '.join(unknown)}. Upgrade it."
+    if policy and (installed := managed.of(state)):
+        wanted, have = (
+            compile_hooks(policy, installed.installation(state.root.parents[1])),
+            managed.installed_hooks(state),
+        )
+        if any(group not in have.get(event, []) for event in wanted for group in wanted[event]):
+            return "The managed settings are behind the policy. As root, run `hookwatch manage`."
+    return ""

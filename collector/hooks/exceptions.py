@@ -1,0 +1,75 @@
+"""Give a refusal its reference, or let the call through if grants cover all that blocks it."""
+
+from __future__ import annotations
+
+import os
+import time
+from _blake2 import blake2b
+
+from collector.hooks import codec
+from collector.policy.match import SELF_PROTECTION, verdict_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.hooks.decision import Json
+
+GRANTS_VERSION = 1
+# Claude words these afresh each time, and they do not change what the call does.
+_INCIDENTAL = ("description", "timeout", "run_in_background")
+
+
+def reconsider(state: str, call: Json, project: str, decision: Json, *, spends: bool) -> Json:
+    """The decision, once exceptions are counted. Whatever goes wrong here, the refusal stands."""
+    exact = ""
+    try:
+        exact = identity(state, call)
+        excepted = _excepted(state, exact, project, decision, spends)
+    except Exception:
+        excepted = None
+    decision = excepted or decision
+    if decision["verdict"] != "blocked":
+        return decision
+    return decision | {"reference": os.urandom(4).hex().upper(), "call": exact}
+
+
+def identity(state: str, call: Json) -> str:
+    """The same for the same call in the same folder. Keyed, as the call may hold a secret."""
+    given = call.get("tool_input", call.get("prompt"))
+    if isinstance(given, dict):
+        given = [[name, given[name]] for name in sorted(given) if name not in _INCIDENTAL]
+    with open(f"{state}/salt", "rb") as salt:
+        text = codec.dumps([call.get("tool_name"), call.get("cwd"), given]).encode()
+        return blake2b(text, key=salt.read(), digest_size=16).hexdigest()
+
+
+def _excepted(state: str, exact: str, project: str, decision: Json, spends: bool) -> Json | None:
+    with open(f"{state}/grants.json", encoding="utf-8") as file:
+        kept = codec.loads(file.read())
+    name = project.rstrip("/").rpartition("/")[2]
+    grants = [
+        grant
+        for grant in (kept["grants"] if kept["v"] == GRANTS_VERSION else ())
+        if time.time() < grant["until"]
+        and grant.get("call", exact) == exact
+        and grant.get("project", name) == name
+        and not ("call" in grant and os.path.exists(f"{state}/spent/{grant['id']}"))
+    ]
+    grants.sort(key=lambda grant: "call" in grant)  # One that is spent by its use comes last.
+
+    matches, used = [], {}
+    for match in decision["matches"]:
+        grant = next((each for each in grants if match["rule"] in each["rules"]), None)
+        if grant and match["action"] != "flag" and match["rule"] not in SELF_PROTECTION:
+            match, used[grant["id"]] = match | {"action": "allow", "exception": grant["id"]}, grant
+        matches.append(match)
+    standing = [match for match in matches if match["action"] != "allow"]
+    if not used or verdict_of(standing) == "blocked":
+        return None
+    for id in (id for id in used if spends and "call" in used[id]):
+        open(f"{state}/spent/{id}", "x").close()  # Of parallel calls, all but one fail here.
+
+    waived = [match for match in matches if match["action"] == "allow"]
+    excepted = decision | {"verdict": verdict_of(standing), "matches": standing + waived}
+    if "partly" in decision:  # No one has granted the part that could not be checked.
+        excepted |= {"verdict": "asked", "cause": decision["partly"]}
+    return excepted

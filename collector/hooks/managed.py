@@ -1,0 +1,32 @@
+"""A managed installation's hooks are the same for all users, so each finds its user's folder."""
+
+import os
+import pwd
+
+
+def state_in(spools: str) -> str:
+    """This user's state folder. Their first hook makes it, with the policy that root installed."""
+    own = f"{spools}{os.getuid()}"
+    state = f"{own}/.hookwatch"
+    if not os.path.isdir(own):
+        os.makedirs(own, 0o700, exist_ok=True)
+    if os.lstat(own).st_uid != os.getuid():  # Anyone can make a folder there.
+        raise PermissionError(f"{own} is another user's")
+    if not os.path.lexists(f"{state}/policy.json"):
+        for folder in ("tmp", "new"):
+            os.makedirs(f"{state}/spool/{folder}", exist_ok=True)
+        config = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+        for name, target in (("config", config), ("policy.json", f"{spools}policy.json")):
+            try:
+                os.symlink(target, f"{state}/{name}")
+            except FileExistsError:
+                pass  # Another hook was first.
+    return state
+
+
+def own_homes() -> list[str]:
+    try:
+        home = os.path.realpath(pwd.getpwuid(os.getuid()).pw_dir)
+    except KeyError:
+        return []
+    return [home] * (home != "/")

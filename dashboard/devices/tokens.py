@@ -1,0 +1,62 @@
+"""Devices' tokens. They are long and random, so a plain hash protects them."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from dashboard.devices.models import Device
+from dashboard.devices.news import tell
+from dashboard.trail import log
+
+OVERLAP = timedelta(seconds=90)  # Longer than any request that is under way.
+
+
+def new_token(prefix: str) -> tuple[str, str]:
+    """A token, which is never shown again, and its hash."""
+    token = f"{prefix}_{secrets.token_urlsafe(32)}"
+    return token, token_hash(token)
+
+
+def token_hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def find_device(token: str) -> Device | None:
+    hashed, now = token_hash(token), timezone.now()
+    devices = Device.objects.select_related("person")
+    if device := devices.filter(token_hash=hashed).first():
+        if device.old_token_hash and not device.old_token_until:
+            device.old_token_until, device.is_to_rotate = now + OVERLAP, False
+            device.save(update_fields=["old_token_until", "is_to_rotate"])
+        return device
+    still = Q(old_token_until=None) | Q(old_token_until__gt=now)
+    return devices.filter(still, old_token_hash=hashed).first()
+
+
+def ask_to_rotate(device: Device, *, actor: str) -> None:
+    with log.writing():
+        Device.objects.filter(pk=device.pk).update(is_to_rotate=True)
+        tell(Device.objects.filter(pk=device.pk))
+        log_device("device.rotation_asked", device, actor)
+
+
+def rotate(token: str) -> str | None:
+    """A new token for the device that has this one, unless this one is already on its way out."""
+    with log.writing():
+        device = find_device(token)
+        if not device or (device.old_token_until and device.token_hash != token_hash(token)):
+            return None
+        new, device.token_hash = new_token("hwd")
+        device.old_token_hash, device.old_token_until = token_hash(token), None
+        device.save(update_fields=["token_hash", "old_token_hash", "old_token_until"])
+        log_device("device.token_rotated", device, device.person.email)
+    return new
+
+
+def log_device(kind: str, device: Device, actor: str, **facts: object) -> None:
+    person = device.person
+    facts = {"actor": actor, "person": person.email, "name": device.name, **facts}
+    log.append([log.Record(kind, facts, subject=person.id.hex, device=device.id.hex)])

@@ -1,0 +1,94 @@
+import asyncio
+import time
+
+from django import forms
+from django.core.cache import cache
+from django.core.handlers.asgi import ASGIRequest
+from django.utils import timezone
+
+from collector.policy.signing import envelope, public_key_text
+from collector.protocol import MAX_POLL_SECONDS
+from dashboard.database import in_database
+from dashboard.devices import news
+from dashboard.devices.endpoints import Json, Refusal, authenticate, endpoint, json_body
+from dashboard.devices.invitations import BadInvitation, find_invitation, require_open
+from dashboard.devices.models import Device
+from dashboard.grants.documents import signed_for
+from dashboard.rules.models import Policy
+from dashboard.trail.events import text
+from dashboard.trail.keys import policy_key
+
+LOOK_SECONDS = 0.5
+
+
+class PollForm(forms.Form):
+    have = forms.IntegerField(min_value=0, max_value=2**31 - 1)
+    grants = forms.IntegerField(min_value=0, required=False)
+    wait = forms.IntegerField(min_value=0, required=False)
+
+
+@endpoint("GET")
+async def policy(request: ASGIRequest) -> Json:
+    """A newer policy or newer grants than the device has, waiting for either if it asks to."""
+    device = await authenticate(request)
+    form = PollForm(request.GET)
+    if not form.is_valid():
+        raise Refusal(400, "`have` is a policy's number, and `wait` a number of seconds.")
+    have, serial = form.cleaned_data["have"], form.cleaned_data["grants"]
+    deadline = time.monotonic() + min(form.cleaned_data["wait"] or 0, MAX_POLL_SECONDS)
+    await in_database(_note_contact, device, have)
+
+    looked_at = await in_database(_latest)
+    while True:
+        device = await authenticate(request)  # It may have been revoked while it waited.
+        # A device keeps only its own team's rules, so for another team it needs the policy again.
+        has_moved = request.GET.get("team", device.person.team) != device.person.team
+        has_policy = has_moved or looked_at[0] > have
+        has_grants = serial is not None and device.news > serial
+        if has_policy or has_grants:
+            return await in_database(_answer, device, has_policy, has_grants)
+        # However many devices wait, this process asks the database only twice a second.
+        while (latest := cache.get("news") or await in_database(_latest)) == looked_at:
+            if time.monotonic() >= deadline:
+                return {"policy": None}
+            await asyncio.sleep(LOOK_SECONDS)
+        looked_at = latest
+
+
+@endpoint("POST")
+async def invitation(request: ASGIRequest) -> Json:
+    """The policy, for root to install before any user of a managed machine has enrolled."""
+    try:
+        found = await in_database(find_invitation, text(json_body(request), "invitation"))
+        if found.state != "used":
+            require_open(found)
+    except BadInvitation as error:
+        raise Refusal(403, str(error)) from None
+    team = found.person.team if found.person else found.team
+    return {
+        "policy": await in_database(_signed_policy),
+        "team": team,
+        "policy_key": public_key_text(policy_key()),
+    }
+
+
+def _answer(device: Device, has_policy: bool, has_grants: bool) -> Json:
+    answer: Json = {"policy": _signed_policy() if has_policy else None, "team": device.person.team}
+    if has_grants:
+        answer |= {"grants": signed_for(device), "rotate": device.is_to_rotate}
+    return answer
+
+
+def _signed_policy() -> Json:
+    latest = Policy.objects.latest()
+    return envelope(latest.document, latest.signature)
+
+
+def _latest() -> tuple[int, int]:
+    latest = Policy.objects.values_list("version", flat=True).latest(), news.latest()
+    cache.set("news", latest, LOOK_SECONDS)
+    return latest
+
+
+def _note_contact(device: Device, version: int) -> None:
+    Device.objects.filter(pk=device.pk).update(seen_at=timezone.now(), policy_version=version)

@@ -1,0 +1,84 @@
+import shlex
+
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from dashboard.accounts.access import Request, admin_only
+from dashboard.devices import wheel
+from dashboard.devices.forms import FleetInviteForm, InviteForm
+from dashboard.devices.invitations import invite_person, revoke_invitation, rotate_invitation
+from dashboard.devices.models import Invitation
+from dashboard.devices.people import teams
+from dashboard.devices.views import wheel_path
+from dashboard.fleet.views import devices
+
+_OWN, _ROOTS = "~/.hookwatch/venv", "/opt/hookwatch-venv"
+
+
+@never_cache
+@require_POST
+@admin_only
+def invite(request: Request) -> HttpResponse:
+    form = InviteForm(request.POST)
+    if not form.is_valid():
+        return devices.page(request, form)
+    made = invite_person(**form.cleaned_data, actor=request.user.username)
+    return devices.page(request, InviteForm(), **_instructions(request, *made))
+
+
+@admin_only
+def arrival(request: Request, pk: int) -> HttpResponse:
+    invitation = get_object_or_404(Invitation, pk=pk)
+    return render(request, "devices/parts.html#arrival", {"invitation": invitation})
+
+
+@never_cache
+@admin_only
+def index(request: Request) -> HttpResponse:
+    form = FleetInviteForm(request.POST or None)
+    if not form.is_valid():
+        return _page(request, form)
+    made = invite_person(**form.terms, actor=request.user.username)
+    return _page(request, FleetInviteForm(), **_instructions(request, *made))
+
+
+@never_cache
+@require_POST
+@admin_only
+def change(request: Request, pk: int) -> HttpResponse:
+    invitation = get_object_or_404(Invitation, pk=pk)
+    if "rotate" in request.POST:
+        token = rotate_invitation(invitation, actor=request.user.username)
+        return _page(request, FleetInviteForm(), **_instructions(request, invitation, token))
+    revoke_invitation(invitation, actor=request.user.username)
+    return redirect("invitations")
+
+
+def _page(request: Request, form: FleetInviteForm, **context: object) -> HttpResponse:
+    listed = Invitation.objects.exclude(limit=1, used=1).select_related("person")
+    page = Paginator(listed, devices.PAGE_SIZE).get_page(request.GET.get("page"))
+    context |= {"form": form, "invitations": page, "teams": teams}
+    return render(request, "devices/invitations.html", context)
+
+
+def _instructions(request: Request, invitation: Invitation, token: str) -> dict[str, object]:
+    server = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+    source = server + wheel_path(invitation) if wheel.is_available() else str(settings.ASSETS_DIR)
+
+    def commands(venv: str, verb: str, more: str = "") -> str:
+        return (
+            f"python3 -m venv {venv} &&\n{venv}/bin/pip install --quiet {shlex.quote(source)} &&\n"
+            f"{venv}/bin/hookwatch {verb} {shlex.quote(server)} {token}{more}"
+        )
+
+    whose = "" if invitation.person else f" --person NAME@{invitation.domain}"
+    return {
+        "invitation": invitation,
+        "commands": commands(_OWN, "enroll", whose),
+        "managed_commands": commands(_ROOTS, "manage") if invitation.limit > 1 else "",
+        "is_plain_http": server.startswith("http:"),
+    }

@@ -1,0 +1,1 @@
+"""Exceptions: a blocked developer's request, and the answer to it."""

@@ -1,0 +1,60 @@
+"""The signed list that tells one device of its exceptions and its requests."""
+
+import json
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+
+from collector.policy import signing
+from dashboard.devices.models import Device
+from dashboard.grants.models import REQUEST_LIFE, ExceptionRequest
+from dashboard.trail.keys import policy_key
+
+Json = dict[str, Any]
+Scope = ExceptionRequest.Scope
+
+VERSION = 1
+MOST_REQUESTS = 30
+
+
+def signed_for(device: Device) -> Json:
+    own = Q(device=device) | Q(scope=Scope.PERSON, device__person=device.person_id)
+    recent = device.requests.filter(
+        Q(changed_at__gt=timezone.now() - REQUEST_LIFE) | Q(until__gt=timezone.now())
+    )
+    document = json.dumps(
+        {
+            "v": VERSION,
+            "device": device.id.hex,
+            "serial": device.news,
+            "grants": list(
+                map(_grant, ExceptionRequest.in_force().filter(own | Q(scope=Scope.PROJECT)))
+            ),
+            "requests": list(map(_request, recent[:MOST_REQUESTS])),
+        }
+    )
+    return signing.envelope(document, signing.sign(document, policy_key(), signing.GRANTS))
+
+
+def _grant(request: ExceptionRequest) -> Json:
+    limits = {
+        Scope.ONCE.value: {"call": request.call},
+        Scope.PROJECT.value: {"project": request.project},
+    }
+    return {
+        "id": request.key,
+        "rules": request.rules,
+        "until": request.until.timestamp(),
+        **limits.get(request.scope, {}),
+    }
+
+
+def _request(request: ExceptionRequest) -> Json:
+    return {
+        "id": request.key,
+        "until": request.until.timestamp(),
+        "scope": request.reach,
+        "by": request.revoked_by or request.answered_by,
+        **{name: getattr(request, name) for name in ("reference", "about", "state", "note")},
+    }

@@ -1,0 +1,149 @@
+import json
+import os
+import plistlib
+import uuid
+from pathlib import Path
+
+import pytest
+
+from collector.delivery import checks, notes, timer, traces
+from tests.support.device import decision, fake_secret
+from tests.support.samples import rule
+
+
+@pytest.fixture
+def found(server, device):
+    """Run the checks, and give all that they have ever found, by kind."""
+
+    def found():
+        device.run("sync", check=False)
+        events = server.events_of(device.state.enrolment().person)
+        return [
+            tuple(e["hookwatch"]["finding"].values()) for e in events if "finding" in e["hookwatch"]
+        ]
+
+    return found
+
+
+def transcript(device, session):
+    folder = (
+        device.home
+        / ".claude/projects"
+        / "".join(c if c.isalnum() else "-" for c in str(device.project))
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    os.mkfifo(folder / f"{session}.jsonl")  # Opening it would hang.
+
+
+def test_a_healthy_device_finds_nothing_whatever_the_policy_does(server, device, found):
+    device.bash("ls", session_id=(session := str(uuid.uuid4())))
+    transcript(device, session)
+    server.publish(rule(session, {"effect": "run", "program": [session]}, deny=True))
+    assert found() == []
+
+
+def test_a_transcript_from_before_enrolment_is_no_finding_and_a_new_one_is(machine, server):
+    transcript(machine, uuid.uuid4())
+    machine.enroll(server)
+    assert traces.unhooked(machine.state, traces.traces(machine.state)) == []
+    transcript(machine, new := uuid.uuid4())
+    [trace] = traces.unhooked(machine.state, traces.traces(machine.state))
+    assert (trace.session, traces.project_of(trace.folder)) == (str(new), str(machine.project))
+
+
+def test_a_settings_file_that_gains_a_comma_is_told_once_and_left_alone(device, found):
+    whole = device.settings_file.read_bytes()
+    device.write_settings(broken := whole.rstrip().removesuffix(b"}") + b",}")
+
+    assert found() == found()
+    [(kind, text)] = found()
+    assert (kind, str(device.settings_file) in text) == ("settings-broken", True)
+    assert device.settings_file.read_bytes() == broken
+    device.write_settings(whole)
+    found()
+    assert notes.read(device.state).faults == {}
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"settings.local.json": {"disableAllHooks": True}}, "settings.local.json"),
+        ({"settings.json": {"env": {"CLAUDE_CODE_SIMPLE": "1"}}}, "CLAUDE_CODE_SIMPLE"),
+        (
+            {
+                "settings.json": {"disableAllHooks": True},
+                "settings.local.json": {"disableAllHooks": False},
+            },
+            "",
+        ),
+    ],
+)
+def test_a_setting_that_switches_the_hooks_off_is_named(device, found, files, cause):
+    (device.project / ".claude").mkdir()
+    for name, content in files.items():
+        (device.project / ".claude" / name).write_text(json.dumps(content))
+    assert [(kind, cause in text) for kind, text in found()] == [("hooks-disabled", True)] * bool(
+        cause
+    )
+
+
+def test_a_policy_file_that_was_emptied_is_restored(device, found):
+    policy = json.loads(device.state.policy_file.read_bytes())
+    device.state.policy_file.write_text(json.dumps(policy | {"rules": []}))
+    assert [kind for kind, _ in found()] == ["policy-changed"]
+    assert decision(device.bash("cat .env")) == "deny"
+
+
+def test_a_guard_that_does_not_answer_is_found(device):
+    (device.state.root / "hookwatch-hook.py").write_text("")
+    [(text, kind)] = checks.check(device.state).items()
+    assert (kind, "`cat .env` is let through" in text) == ("guard-fails", True)
+
+
+def test_an_interpreter_that_had_gone_is_told(device, found):
+    device.state.change_enrolment(python="/moved/python3")
+    assert [(kind, "/moved/python3 had gone" in text) for kind, text in found()] == [
+        ("guard-fails", True)
+    ]
+
+
+def test_uninstalling_is_told(device, server):
+    person = device.state.enrolment().person
+    device.run("uninstall")
+    assert server.events_of(person)[-1]["hookwatch"]["finding"]["kind"] == "uninstalled"
+
+
+def test_the_inventory_has_other_hooks_and_servers_and_none_of_their_secrets(device):
+    token, secret = fake_secret()
+    settings = device.settings
+    settings["hooks"]["Stop"].append({"hooks": [{"type": "command", "command": f"say {token}"}]})
+    device.write_settings(settings)
+    db = {"command": "pg-mcp", "args": [secret], "env": {"KEY": secret}}
+    (device.home / ".claude.json").write_text(json.dumps({"mcpServers": {"db": db, "odd": 1}}))
+    wiki = {"url": f"https://u:{secret}@wiki.example/{secret}"}
+    (device.project / ".mcp.json").write_text(json.dumps({"mcpServers": {"wiki": wiki}}))
+    device.bash("", tool_name="mcp__connector__get")
+    for _ in range(2):
+        device.run("sync")
+
+    items = notes.read(device.state).inventory
+    assert [item["name"] for item in items] == ["Stop", "db", "wiki", "connector"]
+    assert [item["detail"] for item in items[1:]] == ["pg-mcp", "https://wiki.example", ""]
+    assert secret not in str(items)
+
+
+def test_the_timer_is_written_and_goes_with_the_rest(device):
+    done = device.run("timer", "on", check=False)  # This home's PATH has no systemctl.
+    service = device.home / ".config/systemd/user/hookwatch-check.service"
+    assert "systemctl --user enable --now hookwatch-check.timer" in done.stdout
+    assert f'"run" "{device.state.root}"' in service.read_text()
+    device.run("uninstall")
+    assert list(service.parent.iterdir()) == []
+
+
+def test_a_path_stays_one_word_in_either_kind_of_timer():
+    command = ["/bin/python", '/home/a "b" 100%/$x']
+    [job] = timer.files(Path("/h"), command, "darwin").values()
+    assert plistlib.loads(job)["ProgramArguments"] == command
+    service, _ = timer.files(Path("/h"), command, "linux").values()
+    assert rb'ExecStart="/bin/python" "/home/a \"b\" 100%%/$$x"' in service
