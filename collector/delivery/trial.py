@@ -2,14 +2,17 @@
 
 import json
 import subprocess
+import time
 from typing import Any
 
 from collector.delivery import DeviceError
 from collector.delivery.state import State
+from collector.effects.calls import effects
 from collector.effects.probe import Probe
-from collector.hooks.decision import decide
 from collector.hooks.guard import DRY_RUN
 from collector.policy.compiler import TIMEOUT_SECONDS
+from collector.policy.match import match
+from collector.policy.scope import in_force
 
 Json = dict[str, Any]
 
@@ -31,7 +34,10 @@ def try_guard(state: State, policy: Json) -> list[str]:
     home, findings = str(state.root.parent), []
     for command in COMMANDS:
         call = bash_call(command, home)
-        verdict = decide(call, policy, Probe(home, home))["verdict"]
+        # Not through `decide`, whose deadline is a signal that only the main thread can set.
+        verdict = match(effects(call, Probe(home, home)), in_force(policy, [], time.time()))[
+            "verdict"
+        ]
         expected = verdict if verdict in VERDICTS.values() else "let through"
         answered = _run_guard(state, call)
         if answered != expected:

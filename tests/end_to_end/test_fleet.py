@@ -94,6 +94,7 @@ def test_a_project_that_was_never_hooked_is_found_with_its_disable_all_hooks(
 
     alert = open_alert(browser.sign_in(server), "A setting switches the hooks off")
     expect(alert).to_contain_text(f'"disableAllHooks" in {file} turns every hook off')
+    assert not device.state.sender_log.exists()
 
 
 def test_after_a_bare_run_the_next_check_alerts_with_the_possible_causes(
