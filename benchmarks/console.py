@@ -121,7 +121,9 @@ CASES: dict[str, Callable[[Site], str]] = {
     "Rule editor": lambda s: "/rules/edit/force-push/",
     "Other pages": lambda s: s.chance.choice(OTHER_PAGES),
     "Devices": lambda s: "/devices/",
+    "Exceptions, people, inventory": lambda s: s.chance.choice(FLEET_PAGES),
 }
+FLEET_PAGES = ("/exceptions/", "/devices/people/", "/devices/inventory/", "/devices/invitations/")
 OTHER_PAGES = """/destinations/ /alerts/thresholds/ /rules/policies/ /rules/policies/1/
     /rules/rollout/ /rules/settings-json/ /rules/import/ /rules/freeze/ /rules/new/""".split()
 

@@ -31,6 +31,7 @@ class Machine:
         (self.project / ".env").touch()  # A prompt attaches only a file that exists.
         self.env = {"HOME": str(home), "PATH": os.defpath, "CLAUDE_PROJECT_DIR": str(self.project)}
         self.turn: Json = {}
+        self.reference = ""  # Of its latest refusal.
 
     def hookwatch(self, *arguments: str, check: bool = True) -> None:
         subprocess.run(
@@ -71,6 +72,7 @@ class Machine:
         response = step.refusal
         if answer.get("permissionDecision") == "deny":
             response = f"PreToolUse:{step.tool} hook error: {answer['permissionDecisionReason']}"
+            self.reference = response.partition("Reference: ")[2].partition(".")[0]
         elif step.error:
             self._fire("PostToolUseFailure", **call, error=step.error)
         elif not step.refusal:

@@ -66,6 +66,8 @@ SETTINGS_CHANGE = "ConfigChange"  # Not a tool: the developer switches the hooks
 DECLINED = "The user doesn't want to proceed with this tool use."
 DENIED = "Permission to use Bash with command npm publish has been denied."
 
+REQUEST = "ada", "A key was committed to main, so its history has to be rewritten"
+
 # Who, what they ask for, and what Claude does about it.
 DAY: list[tuple[str, str, list[Step]]] = [
     ("ada", "The cart total is wrong with two coupons", [

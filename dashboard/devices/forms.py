@@ -49,7 +49,7 @@ class FleetInviteForm(forms.Form):
         label="Expires after, in days", min_value=1, max_value=366, initial=30
     )
     retire_hours = forms.IntegerField(
-        label="Retire a device after this many silent hours",
+        label="Retire after, in silent hours",
         min_value=1,
         max_value=24 * 366,
         required=False,

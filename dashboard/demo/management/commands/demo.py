@@ -69,13 +69,15 @@ class Command(BaseCommand):
         morning = time.time() - DAY_SECONDS - SESSION_SECONDS
         starts = [morning + DAY_SECONDS * (1 + n) / len(script.DAY) for n in range(len(script.DAY))]
         today = list(zip(starts, script.DAY, strict=True))
-        # Each session was also had on one day of the week before, in the opposite order.
+        # Each session was also had on one of the six days before.
         earlier = [(start - 86400 * (1 + n * 6 // 10), own) for n, (start, own) in enumerate(today)]
         for start, (name, prompt, steps) in sorted(earlier + today, key=lambda each: each[0]):
             if self.stop.received:
                 return
             with machines[name].earlier(start, SESSION_SECONDS):
                 list(machines[name].work(prompt, steps))
+        name, reason = script.REQUEST
+        machines[name].hookwatch("request", machines[name].reference, "--reason", reason)
         self.say("The day is played. More actions follow every few seconds, until Ctrl-C.")
 
     def trickle(self, machines: dict[str, Machine]) -> None:
