@@ -89,6 +89,9 @@ def feed(**filters: object) -> str:
     return f"/?{urlencode(filters)}"
 
 
+FLEET_PAGES = ("/exceptions/", "/devices/people/", "/devices/inventory/", "/devices/invitations/")
+OTHER_PAGES = """/destinations/ /alerts/thresholds/ /rules/policies/ /rules/policies/1/
+    /rules/rollout/ /rules/settings-json/ /rules/import/ /rules/freeze/ /rules/new/""".split()
 CASES: dict[str, Callable[[Site], str]] = {
     "Feed": lambda s: "/",
     "Feed, an older page": lambda s: feed(before=s.any("id")),
@@ -123,9 +126,6 @@ CASES: dict[str, Callable[[Site], str]] = {
     "Devices": lambda s: "/devices/",
     "Exceptions, people, inventory": lambda s: s.chance.choice(FLEET_PAGES),
 }
-FLEET_PAGES = ("/exceptions/", "/devices/people/", "/devices/inventory/", "/devices/invitations/")
-OTHER_PAGES = """/destinations/ /alerts/thresholds/ /rules/policies/ /rules/policies/1/
-    /rules/rollout/ /rules/settings-json/ /rules/import/ /rules/freeze/ /rules/new/""".split()
 
 
 def main() -> int:
@@ -151,7 +151,7 @@ def compare(name: str, sites: list[Site], runs: int) -> bool:
     small, large = (statistics.quantiles(own, n=20)[-1] for own in zip(*times[1:], strict=True))
     is_met = max(small, large) <= MOST_MS and large <= MOST_RATIO * small
     print(f"{name:40}{small:10.0f}{large:11.0f}{large / small:7.2f}{'' if is_met else '  missed'}")
-    return is_met
+    return bool(is_met)
 
 
 def hook_to_row(site: Site, device: Device, runs: int) -> bool:
@@ -167,7 +167,7 @@ def hook_to_row(site: Site, device: Device, runs: int) -> bool:
         times.append(page.evaluate("arrivals.at(-1)") - 1000 * started)
     median, slow = statistics.median(times[1:]), statistics.quantiles(times[1:], n=20)[-1]
     print(f"From a hook's start to its row: {median:.0f} ms at the median, {slow:.0f} at the 95th")
-    return median <= MOST_HOOK_MS
+    return bool(median <= MOST_HOOK_MS)
 
 
 if __name__ == "__main__":

@@ -38,9 +38,7 @@ def main() -> int:
                 timed(server, device, GRANT, None),
                 timed(server, device, "revoke(key, user=user)", "deny"),
             ]
-    print(
-        f"{len(times)} answers: {statistics.median(times):.2f} s at the median, {max(times):.2f} at most"
-    )
+    print(f"{statistics.median(times):.2f} s at the median, and {max(times):.2f} s at most")
     return int(max(times) > MOST_SECONDS)
 
 

@@ -8,7 +8,16 @@ import sys
 import sysconfig
 
 from collector.cli import route, runtime
-from collector.delivery import DeviceError, client, reports, sender, traces, updates
+from collector.delivery import (
+    DeviceError,
+    client,
+    grants,
+    managed,
+    reports,
+    sender,
+    traces,
+    updates,
+)
 from collector.delivery.api import Server
 from collector.delivery.courier import keep_reserve
 from collector.delivery.direct import Direct
@@ -30,6 +39,8 @@ def enroll(
     redis: str = "",
 ) -> int:
     url = route.server_url(url)
+    if managed.of(state):
+        return _rejoin(state, url, token, person)
     settings_path = client.user_settings_path()
     # All that can fail locally comes first, so that a failure does not spend the invitation.
     settings_file = SettingsFile(settings_path, state)
@@ -37,8 +48,6 @@ def enroll(
     settings_file.check_writable()
     state.create()
     earlier = _earlier_enrolment(state)
-    if earlier and earlier.program:
-        raise DeviceError("This machine is managed, and enrols its users by itself.")
     proxy = route.proxy_for(url, proxy, earlier.proxy if earlier else "")
     ca_file = route.authority(ca_file, earlier.ca_file if earlier else "")
     # With its earlier token, the server knows this for the same device and adds no second one.
@@ -67,9 +76,7 @@ def enroll(
     state.save_enrolment(enrolment)
     sender.stop(state)
     if not earlier or earlier.device_id != enrolment.device_id:
-        state.grants_file.unlink(missing_ok=True)
-        shutil.rmtree(state.spent)  # Another server numbers its grants afresh.
-        state.create()
+        grants.forget(state)
     if not earlier or str(settings_path) not in earlier.settings_files:
         traces.begin(state)
     server.token = enrolment.token
@@ -94,6 +101,18 @@ def enroll(
         print('Warning: no hook runs until "disableAllHooks" leaves that file.', file=sys.stderr)
     if direct:
         direct.send(secrets.token_hex(16), [])  # An empty batch tries the whole way.
+    return 0
+
+
+def _rejoin(state: State, url: str, token: str, person: str) -> int:
+    """A user of a managed machine, who was revoked, needs only a new token."""
+    if not (installed := managed.of(state)) or url != installed.server:
+        raise DeviceError("This machine is managed, for another server.")
+    facts = machine_facts() | managed.facts(installed) | ({"person": person} if person else {})
+    answer = Server.of(state.enrolment()).enroll(token.strip(), facts)
+    state.change_enrolment(**identity_in(answer))
+    sender.stop(state)
+    print(f"Enrolled as {answer['person']} with {url}.")
     return 0
 
 

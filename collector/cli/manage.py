@@ -42,6 +42,8 @@ def manage(
         raise DeviceError("Give the server's address and a reusable invitation.")
 
     answer = Server(chosen.server, "", chosen.ca_file, chosen.proxy).preview(chosen.invitation)
+    if token and answer.get("is_used"):
+        raise DeviceError("That token has been used up, so it would enrol no one. Ask for another.")
     chosen = replace(chosen, policy_key=chosen.policy_key or answer["policy_key"])
     nobody = Enrolment(
         "", "", "", chosen.policy_key, "", "", [], allows_commands=chosen.allows_commands
@@ -90,6 +92,9 @@ def _chosen(
     allow_commands: bool,
 ) -> Managed:
     url = route.server_url(url)
+    through = route.proxy_for(url, proxy, earlier.proxy if earlier else "")
+    if "@" in through and not proxy and through != (earlier and earlier.proxy):
+        raise DeviceError("Every user could read this proxy's login. To accept that, give --proxy.")
     return Managed(
         server=url,
         invitation=token.strip(),
@@ -100,7 +105,7 @@ def _chosen(
         settings_file=str(path_of("managed", prefix / MANAGED_FOLDER.lstrip("/"))),
         person=person,
         ca_file=route.authority(ca_file, earlier.ca_file if earlier else ""),
-        proxy=route.proxy_for(url, proxy, earlier.proxy if earlier else ""),
+        proxy=through,
         client=shutil.which("claude") or "",
         allows_commands=allow_commands,
     )

@@ -96,6 +96,8 @@ def _check_managed_hooks(state: State) -> str:
     [path] = state.enrolment().managed_files
     if not managed.is_in_place(state):
         raise DeviceError(f"Our hooks are missing from {path}. As root, run `hookwatch manage`.")
+    if switch := checks.off_switch(state, Path.cwd(), client.user_settings_path().parent):
+        raise DeviceError(f"{switch} Remove it.")
     return f"Managed, in {path}."
 
 

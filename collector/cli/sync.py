@@ -10,6 +10,7 @@ from collector.delivery import (
     MENDABLE,
     DeviceError,
     checks,
+    grants,
     in_words,
     notes,
     outbox,
@@ -66,6 +67,7 @@ def restore_code(state: State) -> None:
 
 def fetch_policy(state: State) -> None:
     server = Server.of(state.enrolment())
+    grants.restore(state)
     updates.restore_policy(state)
     try:
         updates.fetch_policy(state, server)

@@ -87,6 +87,7 @@ def _leave(state: State) -> None:
             state.enrolment_file,
             state.installed_file,
             state.grants_file,
+            state.signed_grants_file,
             state.root / "notes.json",
         )
         for path in (*own, *policy_files):

@@ -30,7 +30,7 @@ class ServerError(DeviceError):
     @property
     def is_permanent(self) -> bool:
         """Trying again will not help until someone enrols the device again."""
-        return self.status in (401, 403)
+        return self.status in (401, 403, 410)
 
 
 class Offer(NamedTuple):

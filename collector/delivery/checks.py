@@ -7,7 +7,16 @@ from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
 
-from collector.delivery import MENDABLE, DeviceError, client, managed, notes, traces, updates
+from collector.delivery import (
+    MENDABLE,
+    DeviceError,
+    client,
+    grants,
+    managed,
+    notes,
+    traces,
+    updates,
+)
 from collector.delivery.inventory import inventory, read
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State
@@ -31,6 +40,7 @@ def check(state: State, here: Path | None = None) -> dict[str, str]:
         if not notes.read(state).since:
             traces.begin(state)
         with suppress(*MENDABLE):  # What is left undone is found below.
+            grants.restore(state)
             updates.restore_policy(state)
             updates.install_hooks(state)
         found = traces.traces(state)
@@ -99,8 +109,11 @@ def _faults(state: State, projects: list[Path]) -> Iterator[tuple[str, str]]:
                 )
         except DeviceError as error:
             yield "settings-broken", str(error)
-    if enrolment.program and not managed.is_in_place(state):
-        yield "hooks-removed", f"Our hooks are missing from {enrolment.managed_files[0]}."
+    for path in enrolment.managed_files:
+        if not managed.holds_guard(path):
+            yield "hooks-removed", f"Our hooks are missing from {path}."
+    if not enrolment.settings_files and not enrolment.managed_files:
+        yield "hooks-removed", "Our hooks are in neither the user's settings nor managed ones."
     for config in traces.config_folders(state):
         for project in (config.parent, *projects):
             if switch := off_switch(state, project, config):

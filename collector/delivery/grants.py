@@ -4,7 +4,7 @@ import json
 import time
 from typing import Any
 
-from collector.delivery import DeviceError
+from collector.delivery import DeviceError, notes
 from collector.delivery.state import State, write_atomically
 from collector.hooks.exceptions import GRANTS_VERSION
 from collector.policy import signing
@@ -23,16 +23,46 @@ def current(state: State) -> Json:
 
 def accept(state: State, envelope: object) -> None:
     """An older list could bring back a grant that was revoked, so it is passed over."""
+    sent = _opened(state, envelope)
+    with state.locked("grants"):
+        if sent["serial"] > _genuine(state)["serial"]:
+            write_atomically(state.signed_grants_file, json.dumps(envelope).encode())
+            write_atomically(state.grants_file, json.dumps(sent).encode())
+
+
+def restore(state: State) -> None:
+    """The guard has no time to check a signature, so undo any change to the list that it reads."""
+    with state.locked("grants"):
+        kept, genuine = current(state), _genuine(state)
+        if kept == genuine:
+            return
+        write_atomically(state.grants_file, json.dumps(genuine).encode())
+    if kept["grants"] and kept["grants"] != genuine["grants"]:
+        notes.tell(state, "policy-changed", f"{state.grants_file} was changed, and is restored.")
+
+
+def forget(state: State) -> None:
+    with state.locked("grants"):
+        state.grants_file.unlink(missing_ok=True)
+        state.signed_grants_file.unlink(missing_ok=True)
+
+
+def _genuine(state: State) -> Json:
+    try:
+        return _opened(state, json.loads(state.signed_grants_file.read_bytes()))
+    except (FileNotFoundError, ValueError, DeviceError):
+        return _NONE
+
+
+def _opened(state: State, envelope: object) -> Json:
     enrolment = state.enrolment()
     try:
-        sent = signing.open_envelope(envelope, enrolment.policy_key, signing.GRANTS)
+        sent: Json = signing.open_envelope(envelope, enrolment.policy_key, signing.GRANTS)
     except signing.BadEnvelope as error:
         raise DeviceError(f"The server's exceptions were refused: {error}.") from None
     if enrolment.device_id not in ("", sent["device"]):
         raise DeviceError("The server's exceptions were refused: they are another device's.")
-    with state.locked("grants"):
-        if sent["serial"] > current(state)["serial"]:
-            write_atomically(state.grants_file, json.dumps(sent).encode())
+    return sent
 
 
 def is_spent(state: State, id: object) -> bool:

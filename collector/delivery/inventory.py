@@ -28,7 +28,9 @@ def inventory(configs: list[Path], projects: list[Path], called: Iterable[str]) 
         content = read(file)
         for holder in (content, *_objects(content.get("projects")).values()):
             servers = _objects(holder.get("mcpServers")).items()
-            items += [("server", name, _where(server), file) for name, server in servers]
+            items += [
+                ("server", name, _where(each).partition(" ")[0], file) for name, each in servers
+            ]
 
     found = {
         (kind, name[:200], redact(what)[:300]): str(file)[:1000] for kind, name, what, file in items

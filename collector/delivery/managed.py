@@ -87,4 +87,8 @@ def installed_hooks(state: State) -> dict[str, Any]:
 
 
 def is_in_place(state: State) -> bool:
-    return f"/{LAUNCHER_NAME}" in json.dumps(installed_hooks(state).get("PreToolUse"))
+    return holds_guard(state.enrolment().managed_files[0])
+
+
+def holds_guard(path: str) -> bool:
+    return f"/{LAUNCHER_NAME}" in json.dumps(merging.our_hooks(read(Path(path))).get("PreToolUse"))

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,7 @@ class State:
         self.index_file = self.root / "policy.index"
         self.signed_file = self.root / "policy.signed"
         self.grants_file = self.root / "grants.json"
+        self.signed_grants_file = self.root / "grants.signed"
         self.spent = self.root / "spent"
         self.installed_file = self.root / "installed.json"
         # The policy's `on_failure` again, for when the policy file or the hook code is damaged.
@@ -108,12 +110,13 @@ class State:
         self.signed_file.unlink(missing_ok=True)
         # In this order, a crash in between leaves the guard failing closed.
         self.fails_open.unlink(missing_ok=True)
-        write_atomically(self.policy_file, json.dumps(policy).encode())
+        write_atomically(self.policy_file, data := json.dumps(policy).encode())
         if policy["on_failure"] == "allow":
             self.fails_open.touch()
         self.save_index(policy)
         if signed:
-            write_atomically(self.signed_file, json.dumps(signed).encode())
+            kept = {"v": 1, "offer": signed, "sha256": sha256(data).hexdigest()}
+            write_atomically(self.signed_file, json.dumps(kept).encode())
 
     def save_index(self, policy: dict[str, Any]) -> None:
         index = stamp_of(self.policy_file), build_index(policy)

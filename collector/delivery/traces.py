@@ -24,7 +24,9 @@ def config_folders(state: State) -> list[Path]:
     enrolment = state.enrolment()
     if enrolment.program:
         return [(state.root / "config").resolve()]
-    return [Path(path).parent for path in enrolment.settings_files]
+    return [Path(path).parent for path in enrolment.settings_files] or [
+        state.root.parent / ".claude"
+    ]
 
 
 def traces(state: State) -> list[Trace]:

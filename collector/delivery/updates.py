@@ -1,11 +1,12 @@
 """Fetch the published policy, and keep the device's policy file and hooks in step with it."""
 
 import json
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from collector.delivery import DeviceError, grants, managed, notes
-from collector.delivery.api import Offer, Server, offer_in
+from collector.delivery.api import Offer, Server, ServerError, offer_in
 from collector.delivery.identity import identity_in, machine_facts
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import Enrolment, State
@@ -80,26 +81,51 @@ def adopt_policy(state: State, server: Server) -> Json:
 
 
 def restore_policy(state: State) -> None:
-    """Undo a change to the policy file, from the signed copy."""
+    """Make the policy file afresh from the signed copy. An upgrade may understand more of that."""
     with state.locked("settings"):
-        try:
-            offer = Offer(*json.loads(state.signed_file.read_bytes()))
-        except (FileNotFoundError, ValueError, TypeError):
+        if not (signed := _signed_copy(state)):
             return
+        offer, written = signed
         genuine, kept = accepted(offer, state.enrolment()), current_policy(state)
-        fails_open = genuine["on_failure"] == "allow"
-        if kept == genuine and state.fails_open.exists() == fails_open:
+        is_opened = state.fails_open.exists() and genuine["on_failure"] != "allow"
+        if kept == genuine and not is_opened:
             return
+        is_changed = not kept or sha256(state.policy_file.read_bytes()).hexdigest() != written
         state.save_policy(genuine, offer)
-    if not (kept and kept.get("device", {}).get("unknown")):  # An upgrade understands more of it.
-        notes.tell(state, "policy-changed", f"{state.policy_file} was changed, and is restored.")
+    if is_changed or is_opened:
+        _tell_of_change(state)
+
+
+def _signed_copy(state: State) -> tuple[Offer, str] | None:
+    """With the hash of the policy file that was made from it."""
+    try:
+        kept = json.loads(state.signed_file.read_bytes())
+        open_envelope(kept["offer"][0], state.enrolment().policy_key)
+        return Offer(*kept["offer"]), kept["sha256"]
+    except (FileNotFoundError, ValueError, TypeError, LookupError):
+        return None
+
+
+def _tell_of_change(state: State) -> None:
+    notes.tell(state, "policy-changed", f"{state.policy_file} was changed, and is restored.")
 
 
 def fetch_policy(state: State, server: Server, wait: int = 0) -> bool:
     """Take in the server's news, if any comes within `wait` seconds. Says if the policy is new."""
     if not server.token:
         return _join(state, server)
-    news = server.news(*standing(state), wait, grants=grants.current(state)["serial"])
+    have, team = standing(state)
+    try:  # Without its signed copy the policy file cannot be checked, so that is fetched again.
+        serial = grants.current(state)["serial"]
+        news = server.news(have if _signed_copy(state) else 0, team, wait, grants=serial)
+    except ServerError as error:
+        if error.status in (403, 410):  # No revocation could reach it now.
+            grants.forget(state)
+        if error.status == 410 and managed.of(state):  # It retired, and is wanted again.
+            state.change_enrolment(token="")
+            server.token = ""
+            return _join(state, server)
+        raise
     if news.get("rotate"):
         rotate_token(state, server)
     if "grants" in news:
@@ -136,10 +162,12 @@ def _swap_in(state: State, offer: Offer) -> bool:
             raise DeviceError(
                 f"The server's policy {policy['version']} was refused: it is older than {have}."
             )
-        if (policy["version"], offer.team) == (have, team):
-            return False
+        is_new, kept = (policy["version"], offer.team) != (have, team), current_policy(state)
         state.save_policy(policy, offer)
-    return True
+    is_changed = not is_new and (kept or {}).get("rules") != policy["rules"]
+    if is_changed:
+        _tell_of_change(state)
+    return is_new or is_changed
 
 
 def repository_at(folder: Path) -> list[str]:

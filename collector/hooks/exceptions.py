@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from collector.hooks.decision import Json
 
 GRANTS_VERSION = 1
-# Claude words these afresh each time, and they do not change what the call does.
-_INCIDENTAL = ("description", "timeout", "run_in_background")
+# Claude words these afresh each time, and they do not change what a command does.
+_INCIDENTAL = dict.fromkeys(("Bash", "PowerShell"), ("description", "timeout", "run_in_background"))
 
 
 def reconsider(state: str, call: Json, project: str, decision: Json, *, spends: bool) -> Json:
@@ -36,7 +36,8 @@ def identity(state: str, call: Json) -> str:
     """The same for the same call in the same folder. Keyed, as the call may hold a secret."""
     given = call.get("tool_input", call.get("prompt"))
     if isinstance(given, dict):
-        given = [[name, given[name]] for name in sorted(given) if name not in _INCIDENTAL]
+        incidental = _INCIDENTAL.get(call.get("tool_name", ""), ())
+        given = [[name, given[name]] for name in sorted(given) if name not in incidental]
     with open(f"{state}/salt", "rb") as salt:
         text = codec.dumps([call.get("tool_name"), call.get("cwd"), given]).encode()
         return blake2b(text, key=salt.read(), digest_size=16).hexdigest()

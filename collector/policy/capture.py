@@ -24,6 +24,7 @@ _SQL = re.compile(
     r"|alter|drop|truncate|grant|revoke|begin|set|call|exec|explain|show|copy|pragma)\b"
 )
 LONGEST_ADDED = 32 * 1024
+_MARGIN = 4096  # Redacted and then dropped, as half of a token cannot be recognised.
 _ALSO = {
     PROMPTS: ("prompt",),
     OUTPUTS: ("prompt", "tool_response", "error", "last_assistant_message"),
@@ -47,20 +48,18 @@ def capture(payload: Json, context: Json, level: str = COMMANDS) -> Json:
 
 def _as_text(value: object, known: KnownSecrets) -> str:
     """The start of all the text in a value. A name may be all that marks the secret after it."""
-    if isinstance(value, str):
-        text = value
-    else:
-        pairs = (pair for item in _walk(value) if isinstance(item, dict) for pair in item.items())
-        lines = [
-            f'{json.dumps(name)}: "{each}"'
-            for name, each in pairs
-            if each and isinstance(each, str)
-        ]
-        lists = (item for item in _walk(value) if isinstance(item, list))
-        text = "\n".join(lines + [each for item in lists for each in item if isinstance(each, str)])
-    if len(text) > LONGEST_ADDED:  # Between words, as half of a token cannot be recognised.
-        text = re.sub(r"\A\S*", "", text[LONGEST_ADDED::-1])[::-1] + CUT
-    return known.redact(redact(text))
+    lines, pending = [], [("", value)]
+    while pending:
+        name, item = pending.pop()
+        if isinstance(item, dict):
+            pending += reversed(item.items())
+        elif isinstance(item, list):
+            pending += ((name, each) for each in reversed(item))
+        elif item and isinstance(item, str):
+            lines.append(f'{json.dumps(name)}: "{item}"' if name else item)
+    text = "\n".join(lines)
+    clean = known.redact(redact(text[: LONGEST_ADDED + _MARGIN]))
+    return clean if len(text) <= LONGEST_ADDED + _MARGIN else clean[:-_MARGIN] + CUT
 
 
 def _select_call(call: Json, fields: Fields) -> Json:

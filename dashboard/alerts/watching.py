@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable, Iterable
 from typing import NoReturn
 
 from django.conf import settings
@@ -12,7 +13,7 @@ from redis import RedisError
 from dashboard.alerts import concerns
 from dashboard.alerts.detours import detours
 from dashboard.alerts.models import Cursor, Thresholds
-from dashboard.alerts.raising import raise_alerts, report_failure
+from dashboard.alerts.raising import Concern, raise_alerts, report_failure
 from dashboard.database import in_database
 from dashboard.ingest import queue
 from dashboard.trail import log
@@ -20,23 +21,26 @@ from dashboard.trail.models import Action
 
 logger = logging.getLogger(__name__)
 
+Source = Callable[[list[Action]], Iterable[Concern]]
+
 LOOK_SECONDS = 0.5
 ENTRIES_PER_READ = 5000
 CHECK_SECONDS = 2
 PATIENCE_SECONDS = 10  # A restart is no outage.
 
 
-async def watch_actions() -> NoReturn:
+async def watch_actions(*also: Source) -> NoReturn:
+    """`also` are the concerns of the apps above this one."""
     while True:
         try:
-            if await in_database(review):
+            if await in_database(review, *also):
                 continue
         except DatabaseError as error:
             logger.warning("Alerts wait for the database: %s", error)
         await asyncio.sleep(LOOK_SECONDS)
 
 
-def review() -> bool:
+def review(*also: Source) -> bool:
     """Look at the actions that have changed since the last look. Says whether more are waiting."""
     cursor, _ = Cursor.objects.get_or_create(name="alerts", defaults={"seq": 0})
     size = log.size()
@@ -46,11 +50,11 @@ def review() -> bool:
     with log.writing():
         if Cursor.objects.filter(name="alerts", seq=cursor.seq).update(seq=end):
             changed = Action.objects.filter(changed_seq__gte=cursor.seq, changed_seq__lt=end)
-            _raise_for(sorted(changed.order_by(), key=lambda action: action.id))
+            _raise_for(sorted(changed.order_by(), key=lambda action: action.id), also)
     return end < size
 
 
-def _raise_for(actions: list[Action]) -> None:
+def _raise_for(actions: list[Action], also: Iterable[Source]) -> None:
     thresholds = Thresholds.current()
     raise_alerts(
         [
@@ -60,6 +64,7 @@ def _raise_for(actions: list[Action]) -> None:
             *concerns.blocked_but_ran(actions),
             *concerns.losses(actions),
             *concerns.findings(actions),
+            *(concern for source in also for concern in source(actions)),
         ]
     )
 

@@ -96,14 +96,11 @@ async def device_with(token: str) -> Device:
     device = await in_database(find_device, token)
     if device is None:
         raise Refusal(401, f"The server does not know this device's token. {cure}")
+    if device.revoked_for == RETIRED:
+        raise Refusal(410, f"This device has retired. {cure}")
     if device.revoked_at:
         why = f": {device.revoked_for.rstrip('.')}" if device.revoked_for else ""
-        said = (
-            "This device has retired"
-            if device.revoked_for == RETIRED
-            else f"An admin has revoked this device{why}"
-        )
-        raise Refusal(403, f"{said}. {cure}")
+        raise Refusal(403, f"An admin has revoked this device{why}. {cure}")
     return device
 
 

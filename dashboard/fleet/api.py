@@ -60,7 +60,7 @@ async def invitation(request: ASGIRequest) -> Json:
     """The policy, for root to install before any user of a managed machine has enrolled."""
     try:
         found = await in_database(find_invitation, text(json_body(request), "invitation"))
-        if found.state != "used":
+        if found.state != "used" or found.limit == 1 or found.expires_at < timezone.now():
             require_open(found)
     except BadInvitation as error:
         raise Refusal(403, str(error)) from None
@@ -68,6 +68,7 @@ async def invitation(request: ASGIRequest) -> Json:
     return {
         "policy": await in_database(_signed_policy),
         "team": team,
+        "is_used": found.state == "used",
         "policy_key": public_key_text(policy_key()),
     }
 

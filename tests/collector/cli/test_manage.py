@@ -127,6 +127,15 @@ def test_settings_that_are_behind_the_policy_or_gone_are_told(managed, server):
     assert managed.run("status").returncode == 0
 
 
+def test_a_revoked_user_comes_back_with_an_invitation_of_their_own(managed, server):
+    managed.bash("ls")
+    managed.run("sync")
+    server.revoke(managed.state())
+    assert managed.run("sync").returncode == 1
+    managed.run("enroll", server.url, server.invite())
+    assert managed.run("sync").returncode == 0
+
+
 def test_removing_it_tells_the_server(managed, server):
     managed.bash("ls")
     managed.run("sync")

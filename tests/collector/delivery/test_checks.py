@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from collector.delivery import checks, notes, timer, traces
+from collector.delivery import checks, notes, timer, traces, updates
+from collector.delivery.api import Server, ServerError
 from tests.support.device import decision, fake_secret
 from tests.support.samples import rule
 
@@ -87,7 +88,10 @@ def test_a_setting_that_switches_the_hooks_off_is_named(device, found, files, ca
     )
 
 
-def test_a_policy_file_that_was_emptied_is_restored(device, found):
+@pytest.mark.parametrize("has_signed_copy", [True, False])
+def test_a_policy_file_that_was_emptied_is_restored(device, found, has_signed_copy):
+    if not has_signed_copy:
+        device.state.signed_file.unlink()
     policy = json.loads(device.state.policy_file.read_bytes())
     device.state.policy_file.write_text(json.dumps(policy | {"rules": []}))
     assert [kind for kind, _ in found()] == ["policy-changed"]
@@ -118,7 +122,7 @@ def test_the_inventory_has_other_hooks_and_servers_and_none_of_their_secrets(dev
     settings = device.settings
     settings["hooks"]["Stop"].append({"hooks": [{"type": "command", "command": f"say {token}"}]})
     device.write_settings(settings)
-    db = {"command": "pg-mcp", "args": [secret], "env": {"KEY": secret}}
+    db = {"command": "pg-mcp --db customers", "args": [secret], "env": {"KEY": secret}}
     (device.home / ".claude.json").write_text(json.dumps({"mcpServers": {"db": db, "odd": 1}}))
     wiki = {"url": f"https://u:{secret}@wiki.example/{secret}"}
     (device.project / ".mcp.json").write_text(json.dumps({"mcpServers": {"wiki": wiki}}))
@@ -147,3 +151,39 @@ def test_a_path_stays_one_word_in_either_kind_of_timer():
     assert plistlib.loads(job)["ProgramArguments"] == command
     service, _ = timer.files(Path("/h"), command, "linux").values()
     assert rb'ExecStart="/bin/python" "/home/a \"b\" 100%%/$$x"' in service
+
+
+def test_a_policy_that_an_upgrade_understands_better_is_no_finding(device, found):
+    policy = json.loads(device.state.policy_file.read_bytes())
+    del policy["capture"]
+    device.state.save_policy(policy, json.loads(device.state.signed_file.read_bytes())["offer"])
+    assert found() == []
+    assert "capture" in json.loads(device.state.policy_file.read_bytes())
+
+
+def forge_grant(device):
+    grant = {"id": "x", "rules": ["secret-files"], "until": 10**10}
+    device.state.grants_file.write_text(json.dumps({"v": 1, "serial": 10**15, "grants": [grant]}))
+
+
+def test_a_grant_that_the_server_did_not_sign_is_removed_and_told(device, found):
+    forge_grant(device)
+    assert [kind for kind, _ in found()] == ["policy-changed"]
+    assert decision(device.bash("cat .env")) == "deny"
+
+
+def test_a_revoked_device_loses_its_grants(device, server):
+    forge_grant(device)
+    server.revoke(device.state)
+    with pytest.raises(ServerError):
+        updates.fetch_policy(device.state, Server.of(device.state.enrolment()))
+    assert decision(device.bash("cat .env")) == "deny"
+
+
+def test_a_device_with_no_hooks_left_or_no_managed_file_stays_at_fault(device, tmp_path):
+    device.run("uninstall", "--scope", "user")
+    assert list(checks.check(device.state).values()) == ["hooks-removed"]
+    device.run("install", "--scope", "managed", "--folder", tmp_path)
+    assert checks.check(device.state) == {}
+    (tmp_path / "managed-settings.d/hookwatch.json").unlink()
+    assert list(checks.check(device.state).values()) == ["hooks-removed"]

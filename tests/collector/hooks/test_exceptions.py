@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from collector.hooks.exceptions import identity
 from tests.support.device import decision, reason
 
 PUSH = "git push --force origin main"
@@ -85,3 +86,11 @@ def test_a_damaged_list_of_grants_leaves_the_block_even_when_failing_open(hooks,
     hooks.use(on_failure="allow")
     hooks.state.grants_file.write_text(content)
     assert decision(hooks.bash(PUSH)) == "deny"
+
+
+def test_only_a_commands_description_is_incidental(hooks):
+    def same(tool):
+        calls = ({"tool_name": tool, "tool_input": {"description": text}} for text in "ab")
+        return len({identity(str(hooks.state.root), call) for call in calls}) == 1
+
+    assert (same("Bash"), same("mcp__tracker__create")) == (True, False)

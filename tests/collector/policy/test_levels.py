@@ -19,9 +19,9 @@ def test_with_metadata_only_no_captured_payload_gives_a_path_or_a_command():
 
 
 @pytest.mark.parametrize(
-    "shape", ["{0}", {"stdout": "a\n{0}\nb"}, [{"text": "{0}"}], {"password": "{1}"}]
+    "shape", ["{0}", {"stdout": "a\n{0}\nb"}, [{"text": "{0}"}], {"password": ["{1}"]}]
 )
-@pytest.mark.parametrize("padding", [0, LONGEST_ADDED - 20])
+@pytest.mark.parametrize("padding", [0, LONGEST_ADDED - 20, LONGEST_ADDED + 4080])
 def test_prompts_and_output_are_redacted_even_where_they_are_cut(shape, padding):
     token, secret = fake_secret()
     text = json.dumps(shape).replace("{0}", f"{'x' * padding} {token}").replace("{1}", secret)
@@ -29,6 +29,7 @@ def test_prompts_and_output_are_redacted_even_where_they_are_cut(shape, padding)
         sent = capture({field: json.loads(text)}, {}, "outputs")[field]
         assert isinstance(sent, str)
         assert secret[:8] not in sent
+        assert "password" in sent or sent.count("x") >= min(padding, LONGEST_ADDED) - 100
 
 
 def test_a_newer_servers_policy_is_enforced_as_far_as_it_is_understood():

@@ -10,6 +10,7 @@ from collector.policy.signing import GRANTS, open_envelope, public_key_text
 from dashboard.accounts.models import User
 from dashboard.alerts import watching
 from dashboard.alerts.models import Alert
+from dashboard.grants.forgeries import forgeries
 from dashboard.grants.models import ExceptionRequest
 from dashboard.trail.keys import policy_key
 from dashboard.trail.models import Entry
@@ -72,7 +73,7 @@ def test_a_use_spends_the_grant_and_raises_no_alert(laptop, answer):
     used = call("git push -f", rule="force-push")
     used["hookwatch"]["decision"]["matches"][0]["exception"] = granted(laptop)[0]["id"]
     laptop.store(used)
-    watching.review()
+    watching.review(forgeries)
     assert (granted(laptop), ExceptionRequest.objects.get().standing, Alert.objects.count()) == (
         [],
         "used",
@@ -142,3 +143,11 @@ def test_a_device_takes_no_list_that_is_old_forged_or_anothers(laptop, answer, t
     ):
         with pytest.raises(DeviceError, match="were refused"):
             grants.accept(state, bad)
+
+
+def test_a_use_of_an_exception_that_was_never_granted_is_critical(laptop):
+    used = call("git push -f", rule="force-push")
+    used["hookwatch"]["decision"]["matches"][0]["exception"] = "made-up"
+    laptop.store(used)
+    watching.review(forgeries)
+    assert Alert.objects.values_list("cause", "severity").get() == ("tampering", "critical")

@@ -2,6 +2,7 @@ import asyncio
 from typing import Any
 
 from dashboard.alerts import delivery, watching
+from dashboard.grants.forgeries import forgeries
 from dashboard.ingest import relay, worker
 from dashboard.server.command import ServerCommand
 
@@ -18,7 +19,7 @@ async def _work() -> None:
     await asyncio.gather(
         worker.run(),
         relay.run(),
-        watching.watch_actions(),
+        watching.watch_actions(forgeries),
         watching.watch_pipeline(),
         delivery.run(),
     )

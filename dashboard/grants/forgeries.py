@@ -1,0 +1,19 @@
+"""A call that was let through by an exception that no one granted."""
+
+from collections.abc import Iterator
+
+from dashboard.alerts.concerns import what
+from dashboard.alerts.models import Cause
+from dashboard.alerts.raising import Concern
+from dashboard.grants.models import ExceptionRequest
+from dashboard.trail.models import Action, Severity
+
+TITLE = "A call used an exception that was never granted"
+
+
+def forgeries(actions: list[Action]) -> Iterator[Concern]:
+    uses = [action for action in actions if action.exception]
+    granted = ExceptionRequest.objects.exclude(scope="").in_bulk({each.exception for each in uses})
+    for action in (each for each in uses if each.exception not in granted):
+        about = f"{action.person} {action.device} {TITLE}"
+        yield Concern(Cause.TAMPERING, about, Severity.CRITICAL, TITLE, what(action), action)
