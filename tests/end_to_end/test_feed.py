@@ -28,6 +28,7 @@ def table(page):
 
 
 def assert_equals_a_fresh_load(page):
+    page.mouse.move(0, 0)
     fresh = page.context.new_page()
     fresh.goto(page.url)
     expect(fresh.locator("#connection")).to_have_text("Live")

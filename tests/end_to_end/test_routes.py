@@ -57,7 +57,7 @@ def test_a_mentioned_secret_file_never_reaches_the_model(claude, server, device,
 
 
 def verdicts_on_settings(server):
-    changes = (e for e in server.events() if e["event"]["hook_event_name"] == "ConfigChange")
+    changes = (e for e in server.events() if e["event"].get("hook_event_name") == "ConfigChange")
     return [change["verdict"] for change in changes]
 
 

@@ -130,7 +130,7 @@ def test_the_demo_plays_a_day_in_a_folder_of_its_own(tmp_path, browser):
             "all => all.map(t => Date.parse(t.dateTime))"
         )
         assert max(times) - min(times) > 6 * 3600 * 1000
-        until(lambda: page.locator("#rows tr").count() > len(times))  # The trickle.
+        expect(page.locator("#rows tr.fresh").first).to_be_visible()  # The trickle.
 
     assert server.process.returncode == 0
     assert not server.data.exists()
