@@ -61,7 +61,8 @@ def test_no_page_has_a_violation(browser, server, machine, receiver):
         page.goto(server.url + path)
         found += faults(page)
 
-    page = browser.sign_in(server)
+    # Tall, because axe judges what is in view, and takes what scrolls under a sticky bar for small.
+    page = browser.sign_in(server, viewport={"width": 1440, "height": 2400})
     for path in (
         "",
         "overview/",
