@@ -163,6 +163,8 @@ def _swap_in(state: State, offer: Offer) -> bool:
                 f"The server's policy {policy['version']} was refused: it is older than {have}."
             )
         is_new, kept = (policy["version"], offer.team) != (have, team), current_policy(state)
+        if not is_new and _signed_copy(state):
+            return False
         state.save_policy(policy, offer)
     is_changed = not is_new and (kept or {}).get("rules") != policy["rules"]
     if is_changed:

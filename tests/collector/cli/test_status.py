@@ -91,7 +91,11 @@ def test_it_finds_a_corrupt_outbox_that_sync_turns_into_a_gap(healthy, server):
     healthy.state.outbox_file.write_bytes(b"not a database" * 1000)
     assert problems(healthy)["Spool"].endswith(f"is damaged, so nothing is sent. {SYNC}")
     assert "The trail will show a gap." in healthy.run("sync").stdout
-    [event] = server.events_of(healthy.state.enrolment().person)
+    [event] = (
+        e
+        for e in server.events_of(healthy.state.enrolment().person)
+        if "finding" not in e["hookwatch"]
+    )
     assert event["hookwatch"]["gap"]["cause"] == "the device's spool was damaged"
 
 

@@ -5,7 +5,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from collector.delivery import DeviceError, reports, updates
-from collector.delivery.api import Server
+from collector.delivery.api import Offer, Server
 from collector.policy.signing import envelope, public_key_text, sign
 
 KEY = Ed25519PrivateKey.generate()
@@ -21,7 +21,7 @@ def signed(key=KEY, **changes):
 def offer(state, gateway):
     """Answer a device that runs `POLICY` with an envelope of the test's own making."""
     state.save_enrolment(replace(state.enrolment(), policy_key=public_key_text(KEY)))
-    state.save_policy(POLICY)
+    state.save_policy(POLICY, Offer(signed(), ""))
 
     def offer(sealed):
         gateway.refuse = lambda path, body: (200, {"policy": sealed}, {})
