@@ -58,20 +58,19 @@ def prepare(state: State) -> None:
     if not (managed := of(state)):
         return
     state.create()
-    names = ("python", "hook_key", "program", "ca_file", "proxy", "client", "allows_commands")
-    local = {name: getattr(managed, name) for name in names} | {
-        "managed_files": [managed.settings_file]
-    }
+    names = "server python hook_key program ca_file proxy client allows_commands".split()
+    local = {name: getattr(managed, name) for name in names}
+    local["managed_files"] = [managed.settings_file]
     with state.locked("enrolment"):
         if is_new := not state.is_enrolled or state.enrolment().policy_key != managed.policy_key:
             state.save_enrolment(
-                Enrolment(managed.server, "", "", managed.policy_key, settings_files=[], **local)
+                Enrolment(
+                    token="", person="", policy_key=managed.policy_key, settings_files=[], **local
+                )
             )
     if is_new:
         traces.begin(state)
-    elif (
-        not (local := local | {"server": managed.server}).items() <= vars(state.enrolment()).items()
-    ):
+    elif not local.items() <= vars(state.enrolment()).items():
         state.change_enrolment(**local)
 
 

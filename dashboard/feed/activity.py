@@ -16,7 +16,6 @@ from dashboard.trail.models import Verdict
 from dashboard.trail.tallies import ALL, DAY, HOUR, MINUTE
 
 PRESETS = {"1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days", "30d": "Last 30 days"}
-USUAL = DAY
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Activity:
     form: PeriodForm
     facet: str = ALL
     value: str = ""
-    usual: int = USUAL
+    usual: int = DAY
 
     @cached_property
     def period(self) -> Period:

@@ -58,7 +58,6 @@ class Lane:
 @dataclass(frozen=True)
 class Timeline:
     bars: list[Bar]
-    step: int
 
     @cached_property
     def lanes(self) -> list[Lane]:
@@ -104,7 +103,7 @@ def timeline(period: Period, zone: tzinfo, facet: str = ALL, value: str = "") ->
     ]
     for place, found in counts.over_time(facet, value, period, grain, first, step):
         bars[place].counts.update(found)
-    return Timeline(bars, step)
+    return Timeline(bars)
 
 
 def _round_up(count: int) -> int:
