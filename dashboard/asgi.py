@@ -12,10 +12,11 @@ pages = get_asgi_application()
 from channels.security.websocket import WebsocketDenier  # noqa: E402
 from channels.sessions import CookieMiddleware  # noqa: E402
 
-from dashboard.devices.api import enroll, report, token  # noqa: E402
+from dashboard.devices.api import enroll, token  # noqa: E402
 from dashboard.feed.consumer import FeedConsumer  # noqa: E402
 from dashboard.feed.pulse import PulseConsumer  # noqa: E402
-from dashboard.fleet.api import invitation, policy  # noqa: E402
+from dashboard.fleet.api import invitation, policy, report  # noqa: E402
+from dashboard.forwarding.api import trail  # noqa: E402
 from dashboard.grants.api import ask  # noqa: E402
 from dashboard.ingest.api import events  # noqa: E402
 
@@ -27,6 +28,7 @@ http_routes = [
     path("api/v1/invitation", invitation),
     path("api/v1/token", token),
     path("api/v1/requests", ask),
+    path("api/v1/trail", trail),
     re_path("", pages),
 ]
 socket_routes = [

@@ -1,7 +1,7 @@
 """Template tags and filters that every page has."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from django import template
@@ -44,6 +44,20 @@ def marked(text: str, parts: str | list[str]) -> str:
             done = end
     return format_html(
         "{}{}", format_html_join("", "{}<mark>{}</mark>", pieces), visible(text[done:])
+    )
+
+
+@register.filter
+def listed(value: object) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+@register.filter
+def lasting(time: timedelta) -> str:
+    minutes, seconds = divmod(round(time.total_seconds()), 60)
+    hours, minutes = divmod(minutes, 60)
+    return (
+        f"{hours:,} h {minutes} min" if hours else f"{minutes} min" if minutes else f"{seconds} s"
     )
 
 

@@ -17,11 +17,13 @@ ASSETS_DIR = PACKAGE_DIR.parent if IS_CHECKOUT else PACKAGE_DIR
 _default_data_dir = ASSETS_DIR / "data" if IS_CHECKOUT else "~/.local/share/hookwatch"
 DATA_DIR = Path(os.environ.get("HOOKWATCH_DATA_DIR") or _default_data_dir).expanduser().resolve()
 KEYS_DIR = DATA_DIR / "keys"
+EXPORTS_DIR = DATA_DIR / "exports"
 IS_DEMO = (DATA_DIR / "DEMO").exists()
 
 PUBLIC_URL = environment.public_url()
 MAX_BACKLOG = environment.count("HOOKWATCH_MAX_BACKLOG", 2000)
 DEVICE_EVENTS_PER_MINUTE = environment.count("HOOKWATCH_DEVICE_EVENTS_PER_MINUTE", 60_000)
+CHECK_HOURS = environment.count("HOOKWATCH_CHECK_HOURS", 24)
 PRIVATE_DESTINATIONS = environment.networks("HOOKWATCH_PRIVATE_DESTINATIONS")
 
 DATABASES = {"default": environment.database(DATA_DIR)}
@@ -58,6 +60,9 @@ INSTALLED_APPS = [
     "dashboard.fleet",
     "dashboard.overview",
     "dashboard.exports",
+    "dashboard.forwarding",
+    "dashboard.retention",
+    "dashboard.compliance",
     "dashboard.server",
     "dashboard.demo",
     "django.contrib.auth",

@@ -3,12 +3,15 @@ from django.urls import path
 
 from dashboard.accounts import views as accounts
 from dashboard.alerts.views import alerts, destinations
+from dashboard.compliance import views as compliance
 from dashboard.devices.views import wheel
 from dashboard.exports import views as exports
 from dashboard.feed.views import detail, feed
 from dashboard.fleet.views import devices, invitations, people
+from dashboard.forwarding import views as forwarding
 from dashboard.grants import views as grants
 from dashboard.overview import views as summaries
+from dashboard.retention import views as retention
 from dashboard.rules.views import editing, files, freeze, overview, publishing
 from dashboard.server import health
 
@@ -28,7 +31,26 @@ urlpatterns = [
     path("alerts/<int:pk>/", alerts.detail, name="alert"),
     path("alerts/triage/", alerts.change, name="triage"),
     path("alerts/thresholds/", alerts.thresholds, name="thresholds"),
-    path("export/", exports.download, name="export"),
+    path("exports/", exports.index, name="exports"),
+    path("exports/new/", exports.new, name="export"),
+    path("exports/<uuid:pk>/<int:part>/download/", exports.download, name="download"),
+    path("exports/<uuid:pk>/delete/", exports.delete, name="delete-export"),
+    path("audit-log/", compliance.audit_log, name="audit-log"),
+    path("integrity/", compliance.integrity, name="integrity"),
+    path("integrity/check/", compliance.check, name="check"),
+    path("integrity/checkpoint/", compliance.checkpoint, name="checkpoint"),
+    path("retention/", retention.index, name="retention"),
+    path("retention/change/", retention.change, name="change-retention"),
+    path("retention/holds/", retention.place_hold, name="place-hold"),
+    path("retention/holds/<int:pk>/release/", retention.release_hold, name="release-hold"),
+    path("erasures/", retention.erasures, name="erasures"),
+    path("erasures/<int:pk>/", retention.erasure, name="erasure"),
+    path("forwarding/", forwarding.index, name="forwarding"),
+    path("forwarding/new/<slug:kind>/", forwarding.new, name="new-forwarder"),
+    path("forwarding/<int:pk>/", forwarding.edit, name="forwarder"),
+    path("forwarding/<int:pk>/remove/", forwarding.remove, name="remove-forwarder"),
+    path("forwarding/tokens/", forwarding.issue_token, name="issue-token"),
+    path("forwarding/tokens/<int:pk>/revoke/", forwarding.revoke_token, name="revoke-token"),
     path("devices/", devices.index, name="devices"),
     path("devices/<uuid:pk>/", devices.detail, name="device"),
     path("devices/<uuid:pk>/revoke/", devices.revoke, name="revoke"),

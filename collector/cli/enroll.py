@@ -17,6 +17,7 @@ from collector.delivery import (
     sender,
     traces,
     updates,
+    witness,
 )
 from collector.delivery.api import Server
 from collector.delivery.courier import keep_reserve
@@ -77,6 +78,8 @@ def enroll(
     sender.stop(state)
     if not earlier or earlier.device_id != enrolment.device_id:
         grants.forget(state)
+    if earlier and earlier.server != url:
+        witness.latest_file(state).unlink(missing_ok=True)
     if not earlier or str(settings_path) not in earlier.settings_files:
         traces.begin(state)
     server.token = enrolment.token

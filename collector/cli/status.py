@@ -20,6 +20,7 @@ from collector.delivery import (
     reports,
     sender,
     updates,
+    witness,
 )
 from collector.delivery.api import Server, ServerError
 from collector.delivery.courier import RESERVE_BYTES
@@ -52,9 +53,18 @@ def status(state: State) -> int:
         except MENDABLE as problem:
             print(f"  PROBLEM  {name:7} {in_words(problem)}")
             healthy = False
+    show_checkpoints(state)
     show_what_leaves(state)
     show_exceptions(state)
     return 0 if healthy else 1
+
+
+def show_checkpoints(state: State) -> None:
+    if held := witness.held(state):
+        size, file = witness.stated(held)[0], witness.latest_file(state)
+        print(f"\nIt keeps the server's checkpoint of {size:,} entries, in {file}.")
+    for file in witness.conflicts(state):
+        print(f"The server's history no longer agrees with {file}. Give that to your auditor.")
 
 
 def show_what_leaves(state: State) -> None:

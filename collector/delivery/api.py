@@ -101,8 +101,8 @@ class Server:
         body = json.dumps({"reference": reference, "reason": reason}).encode()
         self._call("requests", body, expect={})
 
-    def report(self, facts: Json) -> None:
-        self._call("report", json.dumps(facts).encode(), expect={})
+    def report(self, facts: Json) -> Json:
+        return self._call("report", json.dumps(facts).encode(), expect={})
 
     def _call(self, path: str, body: bytes | None = None, *, expect: Json, wait: int = 0) -> Json:
         request = urllib.request.Request(f"{self.url}/api/v1/{path}")

@@ -57,7 +57,7 @@ def _genuine(state: State) -> Json:
 def _opened(state: State, envelope: object) -> Json:
     enrolment = state.enrolment()
     try:
-        sent: Json = signing.open_envelope(envelope, enrolment.policy_key, signing.GRANTS)
+        sent: Json = signing.open_envelope(envelope, enrolment.trusted_key, signing.GRANTS)
     except signing.BadEnvelope as error:
         raise DeviceError(f"The server's exceptions were refused: {error}.") from None
     if enrolment.device_id not in ("", sent["device"]):

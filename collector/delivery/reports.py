@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from collector.delivery import MENDABLE, inbox, managed, notes, timer, updates
+from collector.delivery import MENDABLE, inbox, managed, notes, timer, updates, witness
 from collector.delivery.api import Server
 from collector.delivery.identity import machine_facts
 from collector.delivery.outbox import Outbox
@@ -36,7 +36,9 @@ def report(state: State, server: Server, problem: str | None = "", **more: Any) 
     }
     with suppress(*MENDABLE), closing(Outbox(state)) as outbox:
         facts["spool"] = len(outbox) + len(inbox.waiting(state))
-    server.report({**facts, **more, "time": time.time()})
+    held = witness.held(state)
+    answer = server.report({**facts, **more, "checkpoint": held, "time": time.time()})
+    witness.take(state, held, answer)
 
 
 def behind(state: State) -> str:

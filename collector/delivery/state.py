@@ -39,6 +39,11 @@ class Enrolment:
     allows_commands: bool = False
     local_files: list[str] = field(default_factory=list)
     managed_files: list[str] = field(default_factory=list)
+    newer_key: str = ""  # Once the server has rotated `policy_key`, that one is trusted no more.
+
+    @property
+    def trusted_key(self) -> str:
+        return self.newer_key or self.policy_key
 
 
 class State:
@@ -50,6 +55,7 @@ class State:
         self.signed_file = self.root / "policy.signed"
         self.grants_file = self.root / "grants.json"
         self.signed_grants_file = self.root / "grants.signed"
+        self.checkpoints = self.root / "checkpoints"
         self.spent = self.root / "spent"
         self.installed_file = self.root / "installed.json"
         # The policy's `on_failure` again, for when the policy file or the hook code is damaged.

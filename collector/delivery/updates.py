@@ -17,7 +17,7 @@ from collector.policy.compiler import Entries, compile_entries
 from collector.policy.levels import COMMANDS, METADATA
 from collector.policy.rules import understood, validate_policy
 from collector.policy.scope import for_device
-from collector.policy.signing import open_envelope
+from collector.policy.signing import latest_key, open_envelope
 
 Json = dict[str, Any]
 
@@ -62,7 +62,7 @@ def standing(state: State) -> tuple[int, str]:
 def accepted(offer: Offer, enrolment: Enrolment) -> Json:
     """The offered policy, if it is genuine, with only the rules that are for this device."""
     try:
-        policy, unknown = understood(open_envelope(offer.envelope, enrolment.policy_key))
+        policy, unknown = understood(open_envelope(offer.envelope, enrolment.trusted_key))
     except ValueError as error:
         raise DeviceError(f"The server's policy was refused: {error}.") from None
     policy = for_device(policy, offer.team, enrolment.allows_commands)
@@ -100,7 +100,7 @@ def _signed_copy(state: State) -> tuple[Offer, str] | None:
     """With the hash of the policy file that was made from it."""
     try:
         kept = json.loads(state.signed_file.read_bytes())
-        open_envelope(kept["offer"][0], state.enrolment().policy_key)
+        open_envelope(kept["offer"][0], state.enrolment().trusted_key)
         return Offer(*kept["offer"]), kept["sha256"]
     except (FileNotFoundError, ValueError, TypeError, LookupError):
         return None
@@ -128,10 +128,19 @@ def fetch_policy(state: State, server: Server, wait: int = 0) -> bool:
         raise
     if news.get("rotate"):
         rotate_token(state, server)
+    _follow_key(state, news.get("grants") or news["policy"])
     if "grants" in news:
         grants.accept(state, news["grants"])
     offer = offer_in(news)
     return offer is not None and _swap_in(state, offer)
+
+
+def _follow_key(state: State, envelope: object) -> None:
+    """What the old key signed is then fetched again."""
+    trusted = state.enrolment().trusted_key
+    if (latest := latest_key(envelope, trusted)) != trusted:
+        grants.forget(state)
+        state.change_enrolment(newer_key=latest)
 
 
 def rotate_token(state: State, server: Server) -> None:

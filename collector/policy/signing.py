@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64decode, b64encode
+from contextlib import suppress
 from typing import Any
 
 from cryptography.exceptions import InvalidSignature
@@ -10,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 ENVELOPE_VERSION = 1
 # Signed along with the text, so that nothing else that this key signs can pass for it.
 POLICY, GRANTS = b"hookwatch policy\n", b"hookwatch grants\n"
+SUCCESSOR = b"hookwatch successor\n"
 
 
 class BadEnvelope(ValueError):
@@ -28,8 +30,21 @@ def envelope(document: str, signature: str) -> dict[str, Any]:
     return {"v": ENVELOPE_VERSION, "document": document, "signature": signature}
 
 
+def latest_key(received: object, public_key: str) -> str:
+    """An old key signs its successor. This is where an envelope's successions lead from ours."""
+    chain = received.get("successions") if isinstance(received, dict) else None
+    for succession in chain if isinstance(chain, list) else ():
+        with suppress(BadEnvelope):
+            public_key = str(_opened(succession, public_key, SUCCESSOR))
+    return public_key
+
+
 def open_envelope(received: object, public_key: str, purpose: bytes = POLICY) -> Any:
-    """The document inside, if `public_key` signed it."""
+    """The document inside, if `public_key` signed it, or that key's latest successor."""
+    return _opened(received, latest_key(received, public_key), purpose)
+
+
+def _opened(received: object, public_key: str, purpose: bytes) -> Any:
     if not isinstance(received, dict) or received.get("v") != ENVELOPE_VERSION:
         raise BadEnvelope("it is in a format that this version of Hookwatch does not know")
     try:

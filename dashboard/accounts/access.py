@@ -59,7 +59,7 @@ def _only(view: View[P], *roles: str) -> View[P]:
     return guarded
 
 
-def is_signed_in(session_key: str | None) -> bool:
-    """Read afresh, so that a socket notices when its user signs out or is deactivated."""
+def signed_in_as(session_key: str | None) -> str:
+    """Read afresh, so that a socket notices when its user is signed out. Blank for no one."""
     session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
-    return get_user(cast(HttpRequest, SimpleNamespace(session=session))).is_authenticated
+    return get_user(cast(HttpRequest, SimpleNamespace(session=session))).get_username()

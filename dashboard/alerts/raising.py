@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -75,7 +76,8 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
             if alert.severity != before:
                 raised.append(_record("alert.raised" if is_new else "alert.escalated", alert))
         Occurrence.objects.bulk_create(occurrences)
-        log.append(raised)
+        with suppress(IntegrityError):  # An alert on a tampered trail matters more than its entry.
+            log.append(raised)
         transaction.on_commit(log.announce)
 
 

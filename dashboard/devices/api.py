@@ -14,7 +14,6 @@ from dashboard.devices.endpoints import (
 from dashboard.devices.enrolment import enroll_device
 from dashboard.devices.forms import DeviceFactsForm
 from dashboard.devices.invitations import BadInvitation
-from dashboard.devices.reports import ReportForm, note_report
 from dashboard.trail.events import text
 from dashboard.trail.keys import policy_key
 
@@ -44,16 +43,6 @@ async def enroll(request: ASGIRequest) -> Json:
         "device_id": device.id.hex,
         "policy_key": public_key_text(policy_key()),
     }
-
-
-@endpoint("POST")
-async def report(request: ASGIRequest) -> Json:
-    device = await authenticate(request)
-    form = ReportForm(json_body(request))
-    if not form.is_valid():
-        raise Refusal(400, f"The report's {', '.join(form.errors)} cannot be read.")
-    await in_database(note_report, device, form)
-    return {}
 
 
 @endpoint("POST")

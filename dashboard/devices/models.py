@@ -1,8 +1,11 @@
 import uuid
+from datetime import timedelta
 
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+
+SILENCE = timedelta(days=4)  # Longer than a long weekend.
 
 
 class Person(models.Model):

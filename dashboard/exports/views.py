@@ -1,34 +1,103 @@
+import asyncio
 from collections.abc import AsyncIterator, Iterator
+from datetime import UTC, date
+from typing import IO
+from uuid import UUID
 
-from asgiref.sync import sync_to_async
-from django.http import HttpResponseBadRequest, StreamingHttpResponse
-from django.http.response import HttpResponseBase
+from dateutil.relativedelta import relativedelta
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
+from django.utils.http import content_disposition_header, urlencode
 from django.views.decorators.http import require_POST
+from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request
-from dashboard.exports.formats import FORMATS
-from dashboard.exports.forms import ExportForm
-from dashboard.exports.selection import begin_export
+from dashboard.accounts.zones import zone_of
+from dashboard.exports import jobs
+from dashboard.exports.forms import PERIOD, ExportForm
+from dashboard.exports.models import Export, Format
+from dashboard.trail import log
+from dashboard.trail.filters import FILTERS, zone_named
+
+PIECE_BYTES = 256 * 1024
 
 
-@require_POST  # An export is itself an entry in the trail.
-def download(request: Request) -> HttpResponseBase:
-    form = ExportForm(request.POST)
-    if not form.is_valid():
-        return HttpResponseBadRequest(form.errors.as_text(), content_type="text/plain")
-    name = form.cleaned_data["format"]
-    chunks = begin_export(form, name, actor=request.user.username)
-    filename = f"hookwatch-{timezone.now():%Y%m%dT%H%M%SZ}.{name}"
-    return StreamingHttpResponse(
-        _one_at_a_time(FORMATS[name].write(chunks)),
-        content_type=FORMATS[name].content_type,
-        headers={"Content-Disposition": content_disposition_header(True, filename)},
-    )
+@vary_on_headers("HX-Request")
+def index(request: Request) -> HttpResponse:
+    page = Paginator(Export.objects.all(), 25).get_page(request.GET.get("page"))
+    context = {"page": page, "is_busy": any(each.is_unfinished for each in page)}
+    return render(request, "compliance/exports.html" + "#list" * bool(request.htmx), context)
 
 
-async def _one_at_a_time(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
-    """Under ASGI, Django would read a synchronous iterator whole before sending any of it."""
-    while piece := await sync_to_async(lambda: next(pieces, b""))():
-        yield piece
+def new(request: Request) -> HttpResponse:
+    """The feed's filters come in the query string, or with the post from its buttons."""
+    zone = zone_of(request) or "UTC"
+    sent = (request.POST if request.method == "POST" else request.GET).copy()
+    sent["format"], sent["zone"] = sent.get("format", Format.EVIDENCE), sent.get("zone") or zone
+    form = ExportForm(sent)
+    if request.method == "POST" and form.is_valid():
+        try:
+            format, since = form.cleaned_data["format"], form.cleaned_data["since"]
+            jobs.ask(format, form.settled, since, actor=request.user.username)
+            return redirect("exports")
+        except jobs.TooMany as error:
+            form.add_error(None, str(error))
+    shown = (*PERIOD, "format", "since")
+    filters = [
+        (name, each) for name in FILTERS if name not in shown for each in sent.getlist(name) if each
+    ]
+    context = {
+        "form": form,
+        "filters": filters,
+        "faults": [each for name in form.errors if name not in shown for each in form.errors[name]],
+        "quarters": _quarters(timezone.now().astimezone(zone_named(zone) or UTC).date(), filters),
+    }
+    status = 400 if request.method == "POST" else 200
+    return render(request, "compliance/new_export.html", context, status=status)
+
+
+def _quarters(today: date, filters: list[tuple[str, str]]) -> Iterator[dict[str, str]]:
+    current = today.replace(month=today.month - (today.month - 1) % 3, day=1)
+    for start in (current - relativedelta(months=3 * back) for back in reversed(range(5))):
+        period = {"from": str(start), "to": str(start + relativedelta(months=3, days=-1))}
+        yield {
+            "name": f"Q{start.month // 3 + 1} {start.year}",
+            "query": urlencode([*period.items(), *filters]),
+        }
+
+
+@require_POST
+def delete(request: Request, pk: UUID) -> HttpResponse:
+    export = get_object_or_404(Export, pk=pk)
+    if export.actor != request.user.username and not request.user.is_admin:
+        raise PermissionDenied
+    jobs.end(Export.objects.filter(pk=pk), Export.State.DELETED, actor=request.user.username)
+    return redirect("exports")
+
+
+def download(request: Request, pk: UUID, part: int) -> HttpResponse | StreamingHttpResponse:
+    export = get_object_or_404(Export, pk=pk)
+    if export.state != Export.State.READY or export.expires_at < timezone.now():  # type: ignore[operator]
+        messages.error(request, "That export has no file now. Make another.")
+        return redirect("exports")
+    path = export.path(part)
+    if not path.is_file():
+        raise Http404
+    log.log_change("export.downloaded", actor=request.user.username, export=pk.hex, part=part)
+    headers = {
+        "Content-Disposition": content_disposition_header(True, path.name),
+        "Content-Length": path.stat().st_size,
+    }
+    pieces = _pieces(path.open("rb"))
+    return StreamingHttpResponse(pieces, content_type="application/octet-stream", headers=headers)
+
+
+async def _pieces(file: IO[bytes]) -> AsyncIterator[bytes]:
+    """Under ASGI, Django would read a `FileResponse` whole before sending any of it."""
+    with file:
+        while piece := await asyncio.to_thread(file.read, PIECE_BYTES):
+            yield piece

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.http import QueryDict
 from django.template.loader import render_to_string
 
+from dashboard.accounts.looks import note_search
 from dashboard.database import in_database
 from dashboard.feed import pages
 from dashboard.feed.sockets import AnsweringConsumer
@@ -28,11 +29,12 @@ class FeedConsumer(AnsweringConsumer[Question]):
         return Question(str(sent["query"]), sent["since"], shown, kept)
 
     async def answer(self, question: Question, *, even_if_empty: bool) -> str:
-        return await in_database(_render_news, question, even_if_empty)
+        return await in_database(_render_news, question, self.username, even_if_empty)
 
 
-def _render_news(question: Question, even_if_empty: bool) -> str:
+def _render_news(question: Question, username: str, even_if_empty: bool) -> str:
     form = pages.FeedForm(QueryDict(question.query))
+    note_search(form, actor=username)
     rows = pages.news(form, question.since, question.shown, question.kept)
     if rows.size == question.since and not even_if_empty:
         return ""

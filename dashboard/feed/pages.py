@@ -7,10 +7,11 @@ from django import forms
 from django.db.models import QuerySet
 from django.db.models.lookups import Exact, GreaterThan, LessThan
 
+from dashboard.proofs.pack import ERASED
 from dashboard.trail import log
 from dashboard.trail.filters import FilterForm
 from dashboard.trail.lookups import Unindexed
-from dashboard.trail.models import Action, Verdict
+from dashboard.trail.models import Action, Change, Verdict
 
 PAGE_SIZE = 50
 MOST_BLOCKS = 300  # That a browser keeps beside its page, after a flood pushed them off.
@@ -57,6 +58,8 @@ def news(form: FeedForm, since: int, shown: Sequence[int], kept: Sequence[int] =
     if size == since:
         return Rows(size, [])
     if size < since:  # The trail is shorter only after a restore from backup.
+        return page(form)
+    if Change.objects.filter(kind=ERASED, entry__gte=since).exists():  # Rows may be gone.
         return page(form)
     changed = Action.objects.filter(changed_seq__gte=since).order_by(Unindexed("id").desc())
     matching = form.among(changed)

@@ -12,7 +12,7 @@ from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 
-from dashboard.accounts.access import is_signed_in
+from dashboard.accounts.access import signed_in_as
 from dashboard.database import in_database
 from dashboard.trail import log
 
@@ -30,6 +30,7 @@ class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
     def __init__(self) -> None:
         super().__init__()
         self.question: Q | None = None
+        self.username = ""
         self.nudge = asyncio.Event()
         self.answering: asyncio.Task[None] | None = None
 
@@ -102,6 +103,6 @@ class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
         return origin.partition("://")[2] == headers.get(b"host")
 
     async def _is_signed_in(self) -> bool:
-        return await in_database(
-            is_signed_in, self.scope["cookies"].get(settings.SESSION_COOKIE_NAME)
-        )
+        session = self.scope["cookies"].get(settings.SESSION_COOKIE_NAME)
+        self.username = await in_database(signed_in_as, session)
+        return bool(self.username)

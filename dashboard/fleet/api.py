@@ -6,15 +6,18 @@ from django.core.cache import cache
 from django.core.handlers.asgi import ASGIRequest
 from django.utils import timezone
 
-from collector.policy.signing import envelope, public_key_text
+from collector.policy.signing import public_key_text
 from collector.protocol import MAX_POLL_SECONDS
 from dashboard.database import in_database
 from dashboard.devices import news
 from dashboard.devices.endpoints import Json, Refusal, authenticate, endpoint, json_body
 from dashboard.devices.invitations import BadInvitation, find_invitation, require_open
 from dashboard.devices.models import Device
+from dashboard.devices.reports import ReportForm, note_report
+from dashboard.fleet.witnesses import witnessed
 from dashboard.grants.documents import signed_for
 from dashboard.rules.models import Policy
+from dashboard.rules.rotation import envelope
 from dashboard.trail.events import text
 from dashboard.trail.keys import policy_key
 
@@ -71,6 +74,16 @@ async def invitation(request: ASGIRequest) -> Json:
         "is_used": found.state == "used",
         "policy_key": public_key_text(policy_key()),
     }
+
+
+@endpoint("POST")
+async def report(request: ASGIRequest) -> Json:
+    device = await authenticate(request)
+    form = ReportForm(json_body(request))
+    if not form.is_valid():
+        raise Refusal(400, f"The report's {', '.join(form.errors)} cannot be read.")
+    await in_database(note_report, device, form)
+    return await in_database(witnessed, text(form.sent, "checkpoint"))
 
 
 def _answer(device: Device, has_policy: bool, has_grants: bool) -> Json:

@@ -14,10 +14,9 @@ from collector.protocol import is_older
 from dashboard.alerts.models import Cause
 from dashboard.alerts.raising import unresolved
 from dashboard.devices.enrolment import RETIRED
-from dashboard.devices.models import Device
+from dashboard.devices.models import SILENCE, Device
 from dashboard.rules.models import Policy
 
-SILENCE = timedelta(days=4)  # Longer than a long weekend.
 NOTABLE_SKEW = 2
 # Gravest first, each with its icon and colour.
 WORDS = {

@@ -9,6 +9,7 @@ from django.utils import timezone
 from collector.policy import signing
 from dashboard.devices.models import Device
 from dashboard.grants.models import REQUEST_LIFE, ExceptionRequest
+from dashboard.rules.rotation import envelope
 from dashboard.trail.keys import policy_key
 
 Json = dict[str, Any]
@@ -34,7 +35,7 @@ def signed_for(device: Device) -> Json:
             "requests": list(map(_request, recent[:MOST_REQUESTS])),
         }
     )
-    return signing.envelope(document, signing.sign(document, policy_key(), signing.GRANTS))
+    return envelope(document, signing.sign(document, policy_key(), signing.GRANTS))
 
 
 def _grant(request: ExceptionRequest) -> Json:

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request, not_auditors
+from dashboard.accounts.looks import logged
 from dashboard.accounts.zones import zone_of
 from dashboard.alerts.concerns import judged_events
 from dashboard.grants import requests
@@ -37,6 +38,7 @@ def index(request: Request) -> HttpResponse:
 
 
 @vary_on_headers("HX-Request")
+@logged
 def detail(request: Request, key: str) -> HttpResponse:
     asked = get_object_or_404(ExceptionRequest, key=key)
     return _page(request, asked, AnswerForm(None, asked, UTC))

@@ -140,13 +140,4 @@ def _attributed(arrival: Arrival, body: dict[str, Any]) -> log.Record:
         "counter": arrival.counter,
     }
     event = Event({**body, "hookwatch": Event(body).context | identity})
-    return log.Record(
-        kind=event.kind,
-        body=event.body,
-        subject=device.person.id.hex,
-        device=device.id.hex,
-        action=[sighting.key for sighting in event.sightings()],
-        rules=event.rules,
-        severity=event.severity,
-        verdict=event.verdict,
-    )
+    return log.Record.of_event(event, device.person.id.hex, device.id.hex)

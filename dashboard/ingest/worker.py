@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import socket
-import time
 from contextlib import suppress
 from typing import NoReturn
 
@@ -12,29 +11,21 @@ from django.db import Error as DatabaseError
 from redis import RedisError
 
 from dashboard.database import in_database
-from dashboard.devices.enrolment import retire_idle
 from dashboard.ingest import queue
 from dashboard.ingest.digest import digest
-from dashboard.trail.tree import sign_checkpoint
 
 logger = logging.getLogger(__name__)
 
 BATCHES_PER_READ = 100
 BYTES_PER_COMMIT = 1024 * 1024  # Short transactions let a sign-in or a publication in between.
-CHECKPOINT_SECONDS = 60
 
 
 async def run() -> NoReturn:
     consumer = f"{socket.gethostname()}-{os.getpid()}"
-    checkpoint_due = 0.0
     while True:
         try:
             await queue.beat()
             await store(await queue.take(consumer, BATCHES_PER_READ))
-            if time.monotonic() >= checkpoint_due:
-                await in_database(retire_idle)
-                await in_database(sign_checkpoint)
-                checkpoint_due = time.monotonic() + CHECKPOINT_SECONDS
         except RedisError as error:
             logger.warning("Waiting for Redis: %s", error)
             await asyncio.sleep(0.5)

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request
+from dashboard.accounts.looks import logged
 from dashboard.accounts.zones import zone_of
 from dashboard.alerts.raising import unresolved
 from dashboard.devices.models import Device, Person
@@ -52,6 +53,7 @@ def index(request: Request) -> HttpResponse:
 
 
 @vary_on_headers("HX-Request")
+@logged
 def person(request: Request, email: str) -> HttpResponse:
     person = get_object_or_404(Person, email=storable(email).lower())
     activity = Activity(

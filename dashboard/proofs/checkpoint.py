@@ -1,17 +1,12 @@
-"""Signed statements of the tree's size and root, as in C2SP's tlog-checkpoint and signed-note."""
+"""Signed statements of the tree's size and root, as in C2SP's tlog-checkpoint."""
 
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
-from hashlib import sha256
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-_ED25519 = b"\x01"
-
-
-class BadCheckpoint(ValueError):
-    pass
+from dashboard.proofs import notes
+from dashboard.proofs.merkle import HASH_BYTES
 
 
 @dataclass(frozen=True)
@@ -21,36 +16,24 @@ class TreeHead:
     root: bytes
 
 
-def _key_id(name: str, key: Ed25519PublicKey) -> bytes:
-    return sha256(name.encode() + b"\n" + _ED25519 + key.public_bytes_raw()).digest()[:4]
-
-
-def verifier_key(name: str, key: Ed25519PublicKey) -> str:
-    encoded = b64encode(_ED25519 + key.public_bytes_raw()).decode()
-    return f"{name}+{_key_id(name, key).hex()}+{encoded}"
-
-
 def sign(head: TreeHead, key: Ed25519PrivateKey) -> str:
     text = f"{head.origin}\n{head.size}\n{b64encode(head.root).decode()}\n"
-    signature = _key_id(head.origin, key.public_key()) + key.sign(text.encode())
-    return f"{text}\n— {head.origin} {b64encode(signature).decode()}\n"
+    return notes.sign(text, head.origin, key)
 
 
-def verify(note: str, verifier: str) -> TreeHead:
-    """What `note` states, if the key in `verifier` signed it."""
+def read(note: str) -> TreeHead:
+    """What `note` states, whoever signed it. It may have been pasted, or have been in an email."""
     try:
-        name, _, encoded = verifier.split("+", 2)
-        key = Ed25519PublicKey.from_public_bytes(b64decode(encoded).removeprefix(_ED25519))
-        text, _, lines = note.rpartition("\n\n")
-        for line in lines.splitlines():
-            signer, _, encoded = line.rpartition(" ")
-            signature = b64decode(encoded)
-            if signer == f"— {name}" and signature.startswith(_key_id(name, key)):
-                key.verify(signature[4:], f"{text}\n".encode())
-                origin, size, root = text.split("\n")[:3]
-                return TreeHead(origin, int(size), b64decode(root))
-    except InvalidSignature:
-        raise BadCheckpoint("The checkpoint was changed after it was signed.") from None
+        origin, size, root = note.lstrip("\ufeff").split()[:3]
+        head = TreeHead(origin, int(size), b64decode(root, validate=True))
+        if 0 <= head.size < 2**53 and len(head.root) == HASH_BYTES:
+            return head
     except ValueError:
-        raise BadCheckpoint("The checkpoint or the key is malformed.") from None
-    raise BadCheckpoint("The checkpoint is not signed by this key.")
+        pass
+    raise notes.BadNote("It is not a checkpoint, which starts with a name, a size and a hash.")
+
+
+def verify(note: str, *verifiers: str) -> TreeHead:
+    """What `note` states, if one of the keys signed it."""
+    lines, _ = notes.verify(note, verifiers)
+    return read("\n".join(lines))

@@ -7,16 +7,14 @@ not yet full are therefore all that is needed to append, and to work out the tre
 from collections.abc import Sequence
 from hashlib import sha256
 
+from collector.merkle import node_hash
+
 HASH_BYTES = 32
 TILE_WIDTH = 256
 
 
 def leaf_hash(data: bytes) -> bytes:
     return sha256(b"\x00" + data).digest()
-
-
-def node_hash(left: bytes, right: bytes) -> bytes:
-    return sha256(b"\x01" + left + right).digest()
 
 
 def root(hashes: Sequence[bytes]) -> bytes:
@@ -33,21 +31,8 @@ def split_tile(tile: bytes) -> list[bytes]:
     return [tile[start : start + HASH_BYTES] for start in range(0, len(tile), HASH_BYTES)]
 
 
-def open_tiles(size: int) -> list[tuple[int, int]]:
-    """The level and index of each tile that is partly filled in a tree of `size`, lowest first."""
-    places = []
-    level = 0
-    while size:
-        size, width = divmod(size, TILE_WIDTH)
-        if width:
-            places.append((level, size))
-        level += 1
-    return places
-
-
-def root_of_open_tiles(tiles: Sequence[bytes]) -> bytes:
-    """The tree's root. What lies below a tile hangs to its right, as one last, smaller subtree."""
-    below: list[bytes] = []
-    for tile in tiles:
-        below = [root(split_tile(tile) + below)]
-    return root(below)
+def place_of(start: int, leaves: int) -> tuple[int, int, slice]:
+    """The level and index of the tile whose hashes make up a whole subtree, and their bytes."""
+    level = (leaves.bit_length() - 1) // 8
+    index, first = divmod(start >> 8 * level, TILE_WIDTH)
+    return level, index, slice(first * HASH_BYTES, (first + (leaves >> 8 * level)) * HASH_BYTES)

@@ -113,6 +113,15 @@ def publish(policy: Json, *, note: str, author: str, approver: str = "") -> Poli
         )
 
 
+def republish(skipped: int, *, note: str, actor: str) -> None:
+    """The latest policy under a later number. A device takes none below the one that it has."""
+    with log.writing():
+        for proposal in Proposal.objects.all():  # It is numbered to follow the latest.
+            decline(proposal, note=note, actor=actor)
+        latest = Policy.objects.latest().read()
+        publish(latest | {"version": latest["version"] + skipped}, note=note, author=actor)
+
+
 def _document(policy: Json) -> str:
     return json.dumps(policy, separators=(",", ":"))
 

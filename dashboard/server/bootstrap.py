@@ -1,13 +1,11 @@
 """Bring a data folder and its database up to date, whichever command is the first to run."""
 
-import fcntl
-import secrets
-
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from dashboard.files import locked
 from dashboard.rules import profiles
 from dashboard.trail import keys
 from dashboard.trail.log import SERVER
@@ -17,8 +15,7 @@ from dashboard.trail.rebuilding import DERIVATION, rebuild
 
 def prepare() -> None:
     settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with open(settings.DATA_DIR / "prepare.lock", "a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked("prepare"):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False)
@@ -37,8 +34,7 @@ def start_trail() -> None:
         )
     keys.create_missing()
     if is_new:
+        keys.remember_signed("")
         with transaction.atomic():
-            Head.objects.create(
-                pk=1, origin=f"hookwatch/{secrets.token_hex(8)}", derivation=DERIVATION
-            )
+            Head.objects.create(pk=1, origin=keys.new_origin(), derivation=DERIVATION)
             profiles.start(actor=SERVER)

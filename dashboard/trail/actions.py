@@ -1,14 +1,14 @@
 """Derive actions from entries. An action is worked out afresh whenever news of it arrives."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from dashboard.trail import bulk, sessions, tallies
-from dashboard.trail.events import DEVICE_KINDS, Event
-from dashboard.trail.models import Action, Entry, Outcome, Review, Turn, Verdict, Words
+from dashboard.trail.events import DEVICE_KINDS, Event, Json, text
+from dashboard.trail.models import Action, Change, Entry, Outcome, Review, Turn, Verdict, Words
 from dashboard.trail.rows import Story, chief_of, row_of, words_of
 
 Link = Action.entries.through
@@ -17,22 +17,26 @@ MARKED = "action.marked"
 _LINK = ("action_id", "entry_id")
 
 
-def derive(entries: Sequence[Entry]) -> None:
-    """Bring actions up to date with newly appended `entries`. The caller has locked the head."""
-    events = [(entry, Event(entry.read_body())) for entry in entries if entry.kind in DEVICE_KINDS]
-    if events:
-        _take_in(events, entries[-1].seq)
-        sessions.update_figures(sessions.update_sessions(events), entries[-1].seq)
-    for entry in entries:
-        if entry.kind == MARKED:
-            _mark(entry, entries[-1].seq)
-        elif entry.kind.startswith(
-            "exception."
-        ):  # So that it is shown and exported with its action.
-            ids = Action.objects.filter(key__in=entry.read_header().action).values_list(
-                "id", flat=True
-            )
-            bulk.insert(Link, _LINK, ((id, entry.seq) for id in ids))
+def is_remark(kind: str) -> Q:
+    """Users' entries about an action, which are shown and exported with it."""
+    return Q(**{kind: MARKED}) | Q(**{f"{kind}__startswith": "exception."})
+
+
+def derive(entries: Sequence[tuple[Entry, Json]]) -> None:
+    """Take in newly appended entries, each with its body. The caller has locked the head."""
+    seq, whole = entries[-1][0].seq, [each for each in entries if each[0].erased_by is None]
+    if events := [(entry, Event(body)) for entry, body in whole if entry.kind in DEVICE_KINDS]:
+        _take_in(events, seq)
+        sessions.update_figures(sessions.update_sessions(events), seq)
+    changes = [(entry, body) for entry, body in whole if entry.kind not in DEVICE_KINDS]
+    bulk.save([change_of(entry, body) for entry, body in changes])
+    for entry, _ in changes:
+        if entry.kind == MARKED or entry.kind.startswith("exception."):
+            attach(entry, seq)
+
+
+def change_of(entry: Entry, body: Json) -> Change:
+    return Change(entry_id=entry.seq, kind=entry.kind, actor=text(body, "actor")[:254])
 
 
 def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
@@ -46,29 +50,19 @@ def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
         if action.outcome == Outcome.UNKNOWN:
             known[action.key] = action
     ids = {key: action.id for key, action in known.items()}
-    stories = _earlier_stories(ids)
+    stories = stories_of(ids)
     last_id = Action.objects.aggregate(last=Max("id"))["last"] or 0
     for key, story in news.items():
         stories[key] += story
         if key not in ids:
             ids[key] = last_id = last_id + 1
 
-    chiefs = {key: chief_of(story) for key, story in stories.items()}
-    turn_of, no_turn = Turn.objects.in_bulk({chief.event.turn for chief in chiefs.values()}), Turn()
-    actions, words = [], {}
-    for key, chief in chiefs.items():
-        action = row_of(chief, stories[key], turn_of.get(chief.event.turn, no_turn))
-        action.id, action.changed_seq = ids[key], seq
-        action.review = _review(action, known[key].review if key in known else "")
-        actions.append(action)
-        words[action.id] = words_of(action, chief, stories[key])
-    bulk.save(actions, replacing=True)
+    marks = {key: action.review for key, action in known.items()}
+    _replace(known.values(), list(worked_out(stories, ids, marks)), seq)
     bulk.insert(Link, _LINK, ((ids[key], entry.seq) for key in news for entry, _ in news[key]))
-    _index(words, [action.id for action in known.values()])
-    tallies.recount(known.values(), actions)
 
 
-def _earlier_stories(ids: dict[str, int]) -> dict[str, Story]:
+def stories_of(ids: dict[str, int]) -> dict[str, Story]:
     stories: dict[str, Story] = defaultdict(list)
     linked = Link.objects.filter(action_id__in=ids.values()).values("entry_id")
     for entry in Entry.objects.filter(seq__in=linked, kind__in=DEVICE_KINDS).order_by("seq"):
@@ -78,23 +72,70 @@ def _earlier_stories(ids: dict[str, int]) -> dict[str, Story]:
     return stories
 
 
+def marks_of(ids: dict[str, int]) -> dict[str, str]:
+    """The last word that a user had on each of those actions."""
+    linked = Link.objects.filter(action_id__in=ids.values()).values("entry_id")
+    entries = Entry.objects.filter(seq__in=linked, kind=MARKED).order_by("seq")
+    return {
+        key: text(each.read_body(), "mark") for each in entries for key in each.read_header().action
+    }
+
+
+def worked_out(
+    stories: dict[str, Story], ids: dict[str, int], marks: dict[str, str]
+) -> Iterator[tuple[Action, str]]:
+    """Each story's row, and the words by which it is found."""
+    chiefs = {key: chief_of(story) for key, story in stories.items()}
+    turn_of, no_turn = Turn.objects.in_bulk({chief.event.turn for chief in chiefs.values()}), Turn()
+    for key, chief in chiefs.items():
+        action = row_of(chief, stories[key], turn_of.get(chief.event.turn, no_turn))
+        action.id, action.review = ids[key], _review(action, marks.get(key, ""))
+        yield action, words_of(action, chief, stories[key])
+
+
+def _replace(before: Collection[Action], after: list[tuple[Action, str]], seq: int) -> None:
+    actions = [action for action, _ in after]
+    for action in actions:
+        action.changed_seq = seq
+    bulk.save(actions, replacing=True)
+    _index({action.id: words for action, words in after}, [action.id for action in before])
+    tallies.recount(before, actions)
+
+
 def _index(words: dict[int, str], known: list[int]) -> None:
     """Most news leaves an action's text as it was, and the index is dear to change."""
     before = dict(Words.objects.filter(pk__in=known).values_list("pk", "text"))
-    changed = {id: text for id, text in words.items() if before.get(id) != text}
-    Words.objects.filter(pk__in=changed.keys() & before.keys()).delete()
-    bulk.insert(Words, ("rowid", "text"), sorted(changed.items()))
+    Words.objects.filter(pk__in=[id for id in before if before[id] != words.get(id)]).delete()
+    bulk.insert(Words, ("rowid", "text"), sorted(words.items() - before.items()))
 
 
-def _mark(entry: Entry, seq: int) -> None:
-    mark = entry.read_body()["mark"]
-    before = list(Action.objects.filter(key__in=entry.read_header().action))
-    after = list(map(copy, before))
-    for action in after:
-        action.review, action.changed_seq = _review(action, mark), seq
-    bulk.save(after, replacing=True)
-    bulk.insert(Link, _LINK, ((action.id, entry.seq) for action in after))
-    tallies.recount(before, after)
+def attach(remark: Entry, seq: int) -> None:
+    before = list(Action.objects.filter(key__in=remark.read_header().action))
+    bulk.insert(Link, _LINK, ((each.id, remark.seq) for each in before), "ON CONFLICT DO NOTHING")
+    if remark.kind == MARKED:
+        after = list(map(copy, before))
+        for action in after:
+            action.review, action.changed_seq = _review(action, remark.read_body()["mark"]), seq
+        bulk.save(after, replacing=True)
+        tallies.recount(before, after)
+
+
+def forget(seqs: Collection[int], seq: int) -> list[str]:
+    """Work out their actions as if those entries had never been. Gives the keys of those gone.
+
+    The caller has locked the head.
+    """
+    links = Link.objects.filter(entry_id__in=seqs)
+    before = list(Action.objects.filter(id__in=links.values("action_id")))
+    links.delete()
+    Change.objects.filter(entry_id__in=seqs).delete()
+    ids = {action.key: action.id for action in before}
+    stories = stories_of(ids)
+    _replace(before, list(worked_out(stories, ids, marks_of(ids))), seq)
+    gone = [key for key in ids if key not in stories]
+    Action.objects.filter(key__in=gone).delete()
+    sessions.recount_figures({action.session for action in before}, seq)
+    return gone
 
 
 def _review(action: Action, mark: str) -> str:

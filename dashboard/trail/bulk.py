@@ -1,10 +1,11 @@
 """All the SQL that we write by hand. The ORM spends longer on a row than the database does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any
 
-from django.db import connections, models
+from django.db import OperationalError, connections, models
 
 from dashboard.trail.models import Tally
 
@@ -13,11 +14,22 @@ Row = Sequence[Any]
 _ADAPTED = (models.DateTimeField, models.JSONField)
 
 
+def _quoted(columns: Iterable[str]) -> str:
+    return ", ".join(f'"{name}"' for name in columns)
+
+
+def rows(query: models.QuerySet[Any, Any]) -> list[Row]:
+    """The driver's own values for a `values_list`."""
+    with connections["default"].cursor() as cursor:
+        cursor.execute(*query.query.sql_with_params())
+        return list(cursor.fetchall())
+
+
 def insert(
     model: type[models.Model], columns: Sequence[str], rows: Iterable[Row], tail: str = ""
 ) -> None:
     """`rows` hold only what the driver takes as it is."""
-    names, marks = ", ".join(f'"{name}"' for name in columns), ", ".join(["%s"] * len(columns))
+    names, marks = _quoted(columns), ", ".join(["%s"] * len(columns))
     with connections["default"].cursor() as cursor:
         cursor.executemany(
             f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({marks}) {tail}', list(rows)
@@ -36,10 +48,9 @@ def save(instances: Sequence[models.Model], *, replacing: bool = False) -> None:
             for row in rows:
                 row[place] = field.get_db_prep_save(row[place], connection)
     columns = [str(field.column) for field in fields]
-    changes = ", ".join(
-        f'"{name}" = excluded."{name}"' for name in columns if name != meta.pk.column
-    )
-    tail = f'ON CONFLICT ("{meta.pk.column}") DO UPDATE SET {changes}' if replacing else ""
+    key = [str(field.column) for field in meta.pk_fields]
+    changes = ", ".join(f'"{name}" = excluded."{name}"' for name in columns if name not in key)
+    tail = f"ON CONFLICT ({_quoted(key)}) DO UPDATE SET {changes}" if replacing else ""
     insert(meta.model, columns, rows, tail)
 
 
@@ -56,3 +67,27 @@ def add_to_tallies(counts: Sequence[str], rows: Iterable[Row]) -> None:
         f"first_id = {least}({old}.first_id, excluded.first_id), "
         f"last_id = {greatest}({old}.last_id, excluded.last_id)",
     )
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Read several tables as they were at one moment, and hold up no writer."""
+    is_sqlite = connections["default"].vendor == "sqlite"
+    with connections["default"].cursor() as cursor:
+        cursor.execute("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def wipe_free_space() -> None:
+    """Leave nothing of deleted rows in SQLite's files. Writers wait until it is done."""
+    if connections["default"].vendor != "sqlite":
+        return
+    with connections["default"].cursor() as cursor:
+        cursor.execute("INSERT INTO trail_words (trail_words) VALUES ('optimize')")
+        cursor.execute("VACUUM")  # secure_delete misses the copies that a page split leaves.
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if cursor.fetchone()[0]:
+            raise OperationalError("a reader kept the write-ahead log from being emptied")

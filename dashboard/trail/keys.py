@@ -1,52 +1,89 @@
 """The server's keys. They are files, so that the database alone is not enough to forge with."""
 
-import os
 import secrets
 
+from cryptography.fernet import Fernet
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.conf import settings
 
-SIGNING_KEYS = ("trail.key", "policy.key")
+from dashboard.files import Drafts
+
+TRAIL, POLICY, SESSION, SEALING = "trail.key", "policy.key", "session.key", "sealing.key"
+NAMES = (TRAIL, POLICY, SESSION, SEALING)
+_LAST_SIGNED = "checkpoint"
 
 
 def trail_key() -> Ed25519PrivateKey:
-    return _load("trail.key")
+    return _load(TRAIL)
 
 
 def policy_key() -> Ed25519PrivateKey:
-    return _load("policy.key")
+    return _load(POLICY)
+
+
+def seal(secret: str) -> str:
+    """For a secret that the database must hold, and that the server must be able to read again."""
+    return Fernet(read(SEALING)).encrypt(secret.encode()).decode()
+
+
+def unseal(sealed: str) -> str:
+    return Fernet(read(SEALING)).decrypt(sealed).decode()
+
+
+def last_signed() -> str:
+    return read(_LAST_SIGNED).decode() if _exists(_LAST_SIGNED) else ""
+
+
+def remember_signed(note: str) -> None:
+    store(_LAST_SIGNED, note.encode())
+
+
+def new_origin() -> str:
+    return f"hookwatch/{secrets.token_hex(8)}"
+
+
+def new_signing_key() -> Ed25519PrivateKey:
+    return Ed25519PrivateKey.generate()
 
 
 def missing_signing_keys() -> list[str]:
-    return [name for name in SIGNING_KEYS if not (settings.KEYS_DIR / name).exists()]
+    return [name for name in (TRAIL, POLICY) if not _exists(name)]
 
 
 def create_missing() -> None:
-    settings.KEYS_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not (settings.KEYS_DIR / "session.key").exists():
-        _store("session.key", secrets.token_urlsafe(48).encode())
+    if not _exists(SESSION):
+        store(SESSION, secrets.token_urlsafe(48).encode())
+    if not _exists(SEALING):
+        store(SEALING, Fernet.generate_key())
     for name in missing_signing_keys():
-        pem = Ed25519PrivateKey.generate().private_bytes(
-            serialization.Encoding.PEM,
-            serialization.PrivateFormat.PKCS8,
-            serialization.NoEncryption(),
-        )
-        _store(name, pem)
+        store_signing_key(name, new_signing_key())
 
 
-def _store(name: str, data: bytes) -> None:
-    draft = settings.KEYS_DIR / f".{name}"
-    draft.touch(mode=0o600)
-    with draft.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.rename(settings.KEYS_DIR / name)
+def store_signing_key(name: str, key: Ed25519PrivateKey) -> None:
+    plain = serialization.NoEncryption()
+    store(
+        name,
+        key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, plain),
+    )
+
+
+def store(name: str, data: bytes) -> None:
+    settings.KEYS_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with Drafts(settings.KEYS_DIR / name) as drafts:
+        drafts.open().write(data)
+
+
+def read(name: str) -> bytes:
+    return (settings.KEYS_DIR / name).read_bytes()
+
+
+def _exists(name: str) -> bool:
+    return (settings.KEYS_DIR / name).exists()
 
 
 def _load(name: str) -> Ed25519PrivateKey:
-    key = serialization.load_pem_private_key((settings.KEYS_DIR / name).read_bytes(), None)
+    key = serialization.load_pem_private_key(read(name), None)
     if not isinstance(key, Ed25519PrivateKey):
         raise TypeError(f"{name} is not an Ed25519 key.")
     return key

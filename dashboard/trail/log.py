@@ -5,9 +5,9 @@ import logging
 import os
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from asgiref.sync import async_to_sync
 from channels import DEFAULT_CHANNEL_LAYER
@@ -15,9 +15,11 @@ from channels.layers import channel_layers
 from django.db import transaction
 from redis import RedisError
 
+from dashboard.files import locked
 from dashboard.proofs import merkle
 from dashboard.proofs.header import SALT_BYTES, Header, commitment
 from dashboard.trail import actions, bulk, tree
+from dashboard.trail.events import Event
 from dashboard.trail.models import Entry, Head
 
 logger = logging.getLogger(__name__)
@@ -40,6 +42,20 @@ class Record:
     severity: str = ""
     verdict: str = ""
 
+    @classmethod
+    def of_event(cls, event: Event, subject: str, device: str) -> Self:
+        actions = [sighting.key for sighting in event.sightings()]
+        return cls(
+            event.kind,
+            event.body,
+            subject,
+            device,
+            actions,
+            event.rules,
+            event.severity,
+            event.verdict,
+        )
+
 
 def serialise(body: dict[str, Any]) -> bytes:
     """ASCII escapes keep NUL and lone surrogates whole, in a form that any database stores."""
@@ -53,6 +69,15 @@ def writing() -> Iterator[Head]:
         yield Head.objects.select_for_update().get()
 
 
+def unaltered() -> AbstractContextManager[None]:
+    """For a long read. The trail goes on growing, but nothing is pruned or erased meanwhile."""
+    return locked("trail", shared=True)
+
+
+def altering(*, wait: bool = True) -> AbstractContextManager[None]:
+    return locked("trail", wait=wait)
+
+
 def append(records: Sequence[Record]) -> None:
     if not records:
         return
@@ -61,7 +86,9 @@ def append(records: Sequence[Record]) -> None:
         entries = [_entry(record, seq, head.at) for seq, record in enumerate(records, head.size)]
         bulk.save(entries)
         tree.grow(head.size, [merkle.leaf_hash(bytes(entry.header)) for entry in entries])
-        actions.derive(entries)
+        actions.derive(
+            [(entry, record.body) for entry, record in zip(entries, records, strict=True)]
+        )
         head.size += len(entries)
         head.save()
         transaction.on_commit(announce)

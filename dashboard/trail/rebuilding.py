@@ -6,11 +6,12 @@ from django.core.management.color import no_style
 from django.db import connection
 
 from dashboard.trail import actions, log
-from dashboard.trail.models import Action, Entry, Session, Tally, Turn, Words
+from dashboard.trail.models import Action, Change, Entry, Session, Tally, Turn, Words
+from dashboard.trail.reading import in_steps
 
-DERIVATION = 1  # Raise it when derived rows change their meaning. The next start rebuilds them.
+DERIVATION = 2  # Raise it when derived rows change their meaning. The next start rebuilds them.
 ENTRIES_PER_STEP = 2000
-DERIVED = (actions.Link, Words, Action, Tally, Turn, Session)
+DERIVED = (actions.Link, Words, Action, Tally, Turn, Session, Change)
 
 
 def rebuild(progress: Callable[[int, int], None] = lambda done, total: None) -> None:
@@ -18,12 +19,13 @@ def rebuild(progress: Callable[[int, int], None] = lambda done, total: None) -> 
     with log.writing() as head:
         tables = [model._meta.db_table for model in DERIVED]
         connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables))
-        last = -1
-        while entries := list(
-            Entry.objects.filter(seq__gt=last).order_by("seq")[:ENTRIES_PER_STEP]
-        ):
-            actions.derive(entries)
-            last = entries[-1].seq
-            progress(last + 1, head.size)
+        for entries in in_steps(Entry.objects.all(), ENTRIES_PER_STEP):
+            actions.derive([(entry, entry.read_body()) for entry in entries])
+            progress(entries[-1].seq + 1, head.size)
+        # An erasure restates an action after its marks, which then found nothing to mark.
+        remarks = Entry.objects.filter(actions.is_remark("change__kind"))
+        for entries in in_steps(remarks, ENTRIES_PER_STEP):
+            for entry in entries:
+                actions.attach(entry, head.size - 1)
         head.derivation = DERIVATION
         head.save(update_fields=["derivation"])

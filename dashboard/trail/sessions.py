@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.db.models import Count, Q
 from django.template.defaultfilters import pluralize
 
+from dashboard.display import lasting
 from dashboard.trail import bulk
 from dashboard.trail.events import Event, fingerprint, text
 from dashboard.trail.models import Action, Entry, Outcome, Session, Turn, Verdict
@@ -28,11 +29,7 @@ class Figures(NamedTuple):
 
     @property
     def length(self) -> str:
-        minutes, seconds = divmod(round(self.duration.total_seconds()), 60)
-        hours, minutes = divmod(minutes, 60)
-        return (
-            f"{hours} h {minutes} min" if hours else f"{minutes} min" if minutes else f"{seconds} s"
-        )
+        return lasting(self.duration)
 
     def __str__(self) -> str:
         counts = {"call": self.calls, "block": self.blocks, "file": len(self.files)}
@@ -64,7 +61,7 @@ def update_sessions(events: list[tuple[Entry, Event]]) -> list[Session]:
         session = sessions.get(key) or Session(key, **who, started_at=when, last_at=when)
         if when <= session.started_at:
             session.started_at, session.project = when, event.project
-        session.last_at = max(session.last_at, when)
+        session.last_at, session.last_seq = max(session.last_at, when), entry.seq
         session.has_figures |= text(event.report, "task") == "figures"
         sessions[key] = session
     bulk.save(changed := list(sessions.values()), replacing=True)
@@ -77,6 +74,10 @@ def update_figures(sessions: Iterable[Session], seq: int) -> None:
         for row in Action.objects.filter(session=session.key, kind=Action.Kind.FIGURES):
             row.summary, row.changed_seq = str(figures(session, row.happened_at)), seq
             row.save(update_fields=["summary", "changed_seq"])
+
+
+def recount_figures(keys: Iterable[str], seq: int) -> None:
+    update_figures(Session.objects.filter(key__in=keys), seq)
 
 
 def update_turns(events: list[tuple[Entry, Event]]) -> list[str]:

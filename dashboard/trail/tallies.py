@@ -1,11 +1,11 @@
 """Keep running counts of actions, so that no page has to count them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 
 from dashboard.trail import bulk
-from dashboard.trail.models import FACETS, Action, Review, Verdict
+from dashboard.trail.models import FACETS, Action, Review, Tally, Verdict
 
 EVER, MINUTE, HOUR, DAY = 0, 60, 3600, 86400
 ALL = ""
@@ -20,18 +20,30 @@ COUNTS = ("total", *Verdict.values, Review.FALSE.value, Review.APPROVED.value)
 _values_of = attrgetter(*FACETS.values())
 
 
-def recount(before: Iterable[Action], after: Iterable[Action]) -> None:
+Key = tuple[str, int, int, str]  # A facet, a grain, a start and a value.
+
+
+def recount(before: Collection[Action], after: Collection[Action]) -> None:
     """Count `after` in place of `before`. The caller has locked the head."""
+    ids = [action.id for action in (*before, *after)]
+    bounds = min(ids, default=0), max(ids, default=0)
+    changes = difference(before, after).items()
+    bulk.add_to_tallies(COUNTS, ((*key, *row, *bounds) for key, row in changes if any(row)))
+
+
+def drop_empty() -> None:
+    """A tally that has fallen to nothing still holds a name."""
+    Tally.objects.filter(total=0).delete()
+
+
+def difference(before: Iterable[Action], after: Iterable[Action]) -> dict[Key, list[int]]:
     changes: Counter[tuple[int, tuple[str, ...]]] = Counter()
-    ids: list[int] = []
     for sign, actions in ((-1, before), (1, after)):
         for action in actions:
-            changes[int(action.happened_at.timestamp()) // MINUTE * MINUTE, _values_of(action)] += (
-                sign
-            )
-            ids.append(action.id)
+            minute = int(action.happened_at.timestamp()) // MINUTE * MINUTE
+            changes[minute, _values_of(action)] += sign
 
-    sums: dict[tuple[str, int, int, str], list[int]] = defaultdict(lambda: [0] * len(COUNTS))
+    sums: dict[Key, list[int]] = defaultdict(lambda: [0] * len(COUNTS))
     for (minute, values), change in changes.items():
         if change:
             facets = dict(zip(FACETS, values, strict=True))
@@ -41,11 +53,10 @@ def recount(before: Iterable[Action], after: Iterable[Action]) -> None:
                 counts = sums[key]
                 for place in places:
                     counts[place] += change
-    bounds = min(ids, default=0), max(ids, default=0)
-    bulk.add_to_tallies(COUNTS, ((*key, *row, *bounds) for key, row in sums.items() if any(row)))
+    return sums
 
 
-def _keys(minute: int, facets: dict[str, str]) -> Iterator[tuple[str, int, int, str]]:
+def _keys(minute: int, facets: dict[str, str]) -> Iterator[Key]:
     for facet, value in facets.items():
         yield facet, EVER, 0, value
     values = facets | {ALL: "", PAIR: facets["rule"] and f"{facets['rule']} {facets['person']}"}

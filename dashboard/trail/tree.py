@@ -1,10 +1,13 @@
-"""The Merkle tree in the database, and its signed checkpoints."""
+"""The Merkle tree in the database."""
 
-from django.db import transaction
+from collections.abc import Iterator
+from functools import lru_cache
 
-from dashboard.proofs import checkpoint, merkle
-from dashboard.trail.keys import trail_key
-from dashboard.trail.models import Checkpoint, Head, Tile
+from collector.merkle import Frontier, subtrees
+from dashboard.proofs import merkle
+from dashboard.proofs.checkpoint import TreeHead
+from dashboard.trail import bulk
+from dashboard.trail.models import Tile
 
 _FULL_TILE_BYTES = merkle.TILE_WIDTH * merkle.HASH_BYTES
 
@@ -12,33 +15,42 @@ _FULL_TILE_BYTES = merkle.TILE_WIDTH * merkle.HASH_BYTES
 def grow(size: int, hashes: list[bytes], level: int = 0) -> None:
     """Add `hashes` to a level that holds `size` of them. The caller has locked the head."""
     first, width = divmod(size, merkle.TILE_WIDTH)
-    data = (_tile(level, first) if width else b"") + b"".join(hashes)
+    data = (tile(level, first) if width else b"") + b"".join(hashes)
     pieces = [data[at : at + _FULL_TILE_BYTES] for at in range(0, len(data), _FULL_TILE_BYTES)]
-    Tile.objects.bulk_create(
+    bulk.save(
         [Tile(level=level, index=first + n, hashes=piece) for n, piece in enumerate(pieces)],
-        update_conflicts=True,
-        unique_fields=["level", "index"],
-        update_fields=["hashes"],
+        replacing=True,
     )
     if full := [piece for piece in pieces if len(piece) == _FULL_TILE_BYTES]:
         grow(first, [merkle.root(merkle.split_tile(piece)) for piece in full], level + 1)
 
 
-def _tile(level: int, index: int) -> bytes:
-    return bytes(Tile.objects.get(level=level, index=index).hashes)
+def tile(level: int, index: int) -> bytes:
+    """Empty if it was deleted or cut. No root then agrees, which is how that is noticed."""
+    found = Tile.objects.filter(level=level, index=index).values_list("hashes", flat=True)
+    hashes = b"".join(found)
+    return b"" if len(hashes) % merkle.HASH_BYTES else hashes
 
 
-def sign_checkpoint() -> Checkpoint:
-    """The checkpoint of the trail as it stands."""
-    # Durable: a signature over entries that are then rolled back would fork the log.
-    with transaction.atomic(durable=True):
-        head = Head.objects.select_for_update().get()
-        if signed := Checkpoint.objects.filter(size=head.size).first():
-            return signed
-        root = merkle.root_of_open_tiles([_tile(*place) for place in merkle.open_tiles(head.size)])
-        note = checkpoint.sign(checkpoint.TreeHead(head.origin, head.size, root), trail_key())
-        return Checkpoint.objects.create(size=head.size, note=note)
+class Tree:
+    """The hashes of entries that were committed before this was made."""
 
+    def __init__(self) -> None:
+        self._tile = lru_cache(16)(tile)
 
-def verifier_key() -> str:
-    return checkpoint.verifier_key(Head.objects.get().origin, trail_key().public_key())
+    def subtree(self, start: int, leaves: int = 1) -> bytes:
+        level, index, part = merkle.place_of(start, leaves)
+        return merkle.root(merkle.split_tile(self._tile(level, index)[part]))
+
+    def cover(self, start: int, end: int) -> Iterator[tuple[int, int, bytes]]:
+        """The start, size and hash of each of the fewest subtrees that make up that stretch."""
+        return ((*each, self.subtree(*each)) for each in subtrees(start, end))
+
+    def root(self, size: int) -> bytes:
+        frontier = Frontier()
+        for _, leaves, subtree in self.cover(0, size):
+            frontier.add(subtree, leaves)
+        return frontier.root()
+
+    def extends(self, earlier: TreeHead, size: int) -> bool:
+        return earlier.size <= size and self.root(earlier.size) == earlier.root

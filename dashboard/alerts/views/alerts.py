@@ -11,6 +11,7 @@ from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import trigger_client_event
 
 from dashboard.accounts.access import Request, admin_only, not_auditors
+from dashboard.accounts.looks import logged
 from dashboard.alerts import triage
 from dashboard.alerts.forms.alerts import PAGE_SIZE, AlertsForm, ThresholdsForm, TriageForm
 from dashboard.alerts.models import Alert, Cause, Message, Thresholds
@@ -35,6 +36,7 @@ def index(request: Request) -> HttpResponse:
 
 
 @vary_on_headers("HX-Request")
+@logged
 def detail(request: Request, pk: int) -> HttpResponse:
     alert = get_object_or_404(Alert.objects.select_related("owner"), pk=pk)
     latest = alert.occurrences.order_by("-pk").values_list("action", flat=True)[:MOST_ACTIONS]

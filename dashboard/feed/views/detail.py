@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request, not_auditors
+from dashboard.accounts.looks import logged
 from dashboard.alerts.models import Alert
 from dashboard.feed import effects, sessions
 from dashboard.grants.models import ExceptionRequest
@@ -27,6 +28,7 @@ class PlaceForm(forms.Form):
 
 
 @vary_on_headers("HX-Request")
+@logged
 def action(request: Request, key: str) -> HttpResponse:
     action = get_object_or_404(Action, key=key)
     later = Action.objects.filter(session=action.session, id__gt=action.id).order_by("id")
@@ -75,6 +77,7 @@ def mark(request: Request, key: str) -> HttpResponse:
 
 
 @vary_on_headers("HX-Request")
+@logged
 def session(request: Request, key: str) -> HttpResponse:
     session, place = get_object_or_404(Session, key=key), PlaceForm(request.GET)
     place.is_valid()  # What is not valid is left out, and the session opens at its start.

@@ -7,6 +7,7 @@ from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import replace_url
 
 from dashboard.accounts.access import Request
+from dashboard.accounts.looks import note_search
 from dashboard.accounts.zones import zone_of
 from dashboard.devices.models import Device
 from dashboard.feed import facets, pages, saved
@@ -21,6 +22,7 @@ class ViewForm(FilterForm):
 @vary_on_headers("HX-Request")
 def index(request: Request) -> HttpResponse:
     form = pages.FeedForm(request.GET, zone=zone_of(request))
+    note_search(form, actor=request.user.username)
     query = form.query if form.is_valid() else request.GET.urlencode()
     if before := form.is_valid() and form.cleaned_data["before"]:
         query = f"{query}&before={before}".lstrip("&")

@@ -13,6 +13,7 @@ from django.views.decorators.vary import vary_on_headers
 
 from collector.policy.levels import LEVELS
 from dashboard.accounts.access import Request, admin_only
+from dashboard.accounts.looks import logged
 from dashboard.alerts.raising import unresolved
 from dashboard.devices.enrolment import revoke_device
 from dashboard.devices.forms import InviteForm, RevokeForm
@@ -66,6 +67,7 @@ def page(request: Request, form: InviteForm, **context: object) -> HttpResponse:
 
 
 @vary_on_headers("HX-Request")
+@logged
 def detail(request: Request, pk: UUID) -> HttpResponse:
     device = get_object_or_404(Device, pk=pk)
     context = {

@@ -11,7 +11,16 @@ from dashboard.trail.models.actions import (
     Verdict,
     Words,
 )
-from dashboard.trail.models.record import Checkpoint, Entry, Head, Tile
+from dashboard.trail.models.record import (
+    Change,
+    Checkpoint,
+    Entry,
+    Head,
+    Succession,
+    Tile,
+    milliseconds_of,
+    moment_of,
+)
 from dashboard.trail.models.sessions import Session, Turn
 
 __all__ = [
@@ -19,6 +28,7 @@ __all__ = [
     "FACETS",
     "MENTION",
     "Action",
+    "Change",
     "Checkpoint",
     "Entry",
     "Head",
@@ -27,9 +37,12 @@ __all__ = [
     "Review",
     "Session",
     "Severity",
+    "Succession",
     "Tally",
     "Tile",
     "Turn",
     "Verdict",
     "Words",
+    "milliseconds_of",
+    "moment_of",
 ]

@@ -9,6 +9,14 @@ from django.db import models
 from dashboard.proofs.header import Header
 
 
+def moment_of(milliseconds: int) -> datetime:
+    return datetime.fromtimestamp(milliseconds / 1000, UTC)
+
+
+def milliseconds_of(moment: datetime) -> int:
+    return round(moment.timestamp() * 1000)
+
+
 class Head(models.Model):
     """The one row that every writer locks."""
 
@@ -16,6 +24,8 @@ class Head(models.Model):
     size = models.BigIntegerField(default=0)
     at = models.BigIntegerField(default=0)
     derivation = models.PositiveSmallIntegerField(default=0)  # The version of the derived rows.
+    first = models.BigIntegerField(default=0)  # Those below it are pruned.
+    boundary = models.BinaryField(default=b"")  # The header of the last that was.
 
     def __str__(self) -> str:
         return f"{self.origin} at size {self.size}"
@@ -24,12 +34,13 @@ class Head(models.Model):
 class Entry(models.Model):
     """One record. `header` and `body` are the hashed bytes; the other columns are copies."""
 
-    seq = models.BigIntegerField(primary_key=True)
+    seq = models.BigAutoField(primary_key=True)  # Always given. On SQLite it is then the rowid.
     at = models.BigIntegerField()
     kind = models.CharField(max_length=40)
     header = models.BinaryField()
     salt = models.BinaryField()
     body = models.BinaryField()
+    erased_by = models.BigIntegerField(null=True)  # The entry that says why those two are empty.
 
     class Meta:
         verbose_name_plural = "entries"
@@ -39,14 +50,31 @@ class Entry(models.Model):
 
     @property
     def logged_at(self) -> datetime:
-        return datetime.fromtimestamp(self.at / 1000, UTC)
+        return moment_of(self.at)
 
     def read_header(self) -> Header:
         return Header.decode(bytes(self.header))
 
     def read_body(self) -> dict[str, Any]:
-        body: dict[str, Any] = json.loads(bytes(self.body))
+        body: dict[str, Any] = json.loads(bytes(self.body) or b"{}")
         return body
+
+
+class Change(models.Model):
+    """An entry that is not a device's event: what a user or the server did. Derived."""
+
+    entry = models.OneToOneField(Entry, models.DO_NOTHING, primary_key=True, db_constraint=False)
+    kind = models.CharField(max_length=40)
+    actor = models.CharField(max_length=254)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=[field, "entry"], name=f"change_by_{field}")
+            for field in ("kind", "actor")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.actor}: {self.kind}"
 
 
 class Tile(models.Model):
@@ -63,6 +91,26 @@ class Checkpoint(models.Model):
     size = models.BigIntegerField(primary_key=True)
     note = models.TextField()
     signed_at = models.DateTimeField(auto_now_add=True)
+    is_handed_out = models.BooleanField(default=False)  # So later packs prove that they extend it.
 
     def __str__(self) -> str:
         return f"checkpoint at size {self.size}"
+
+
+class Succession(models.Model):
+    """A key's signed word that another follows it."""
+
+    class Of(models.TextChoices):
+        TRAIL = "trail"
+        POLICY = "policy"
+
+    of = models.CharField(max_length=8, choices=Of)
+    predecessor = models.TextField()
+    note = models.TextField()
+    made_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"the successor of {self.predecessor}"

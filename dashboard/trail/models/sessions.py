@@ -11,6 +11,7 @@ class Session(models.Model):
     project = models.TextField()
     started_at = models.DateTimeField()
     last_at = models.DateTimeField()
+    last_seq = models.BigIntegerField(default=0, db_index=True)
     has_figures = models.BooleanField(default=False)  # A row in the feed shows them.
 
     class Meta:

@@ -1,11 +1,11 @@
 import json
 
 import pytest
+from dashboard.exports.formats import FORMATS
 from django.db import OperationalError
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dashboard.exports.formats import FORMATS
 from dashboard.ingest.digest import MAX_EVENT_BYTES, digest
 from dashboard.ingest.models import Receipt
 from dashboard.trail import rows

@@ -1,16 +1,21 @@
-import os
 import sys
-import tempfile
-from collections.abc import Iterable
+from base64 import b64encode
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from django.core.management import CommandError, CommandParser
 
-from dashboard.exports.formats import FORMATS
-from dashboard.exports.forms import ExportForm
-from dashboard.exports.selection import begin_export
+from dashboard.exports import writing
+from dashboard.exports.forms import Clock, ExportForm
+from dashboard.exports.models import Format
+from dashboard.exports.selection import Selection
+from dashboard.files import Drafts, part_of
+from dashboard.proofs.archive import Unverified
+from dashboard.proofs.main import checkpoint_in
 from dashboard.server.command import ServerCommand, require_valid
+from dashboard.trail import log
 from dashboard.trail.filters import FILTERS
 from dashboard.trail.log import COMMAND_LINE
 from dashboard.trail.models import FACETS
@@ -20,46 +25,76 @@ class Command(ServerCommand):
     help = "Export the trail, or the entries of the actions that match the feed's filters."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--format", required=True, type=str.lower, choices=FORMATS)
+        parser.add_argument("--format", required=True, type=str.lower, choices=Format.values)
         parser.add_argument("--output", required=True, metavar="FILE", help="or - for stdout")
         parser.add_argument("-q", "--q", "--text", dest="q", help="text to search for")
         for end in ("from", "to"):
             parser.add_argument(f"--{end}", metavar="TIME", help="like 2027-01-31 18:00, or 7d")
         parser.add_argument("--zone", help="that those times are in, if not UTC")
+        parser.add_argument(
+            "--clock",
+            type=str.lower,
+            choices=Clock.values,
+            help="that they go by (default: logged)",
+        )
+        parser.add_argument(
+            "--since", metavar="FILE", help="a checkpoint that the pack must prove it extends"
+        )
         parser.add_argument("--session", metavar="KEY")
         for facet in FACETS:
             parser.add_argument(f"--{facet}", action="append", help="may be given again")
             parser.add_argument(f"--not-{facet}", action="append", metavar=facet.upper())
 
     def handle(self, *args: Any, format: str, output: str, **options: Any) -> None:
-        form = ExportForm({**options, "format": format})
+        form = ExportForm({**options, "format": format, "since": _note_in(options["since"])})
         require_valid(form)
         for name in FILTERS:  # An unset variable must not export everything.
             if options[name] is not None and name not in (*form.chosen, "zone"):
                 raise CommandError(
                     f"--{name.replace('_', '-')} is blank. Give it a value, or leave it out."
                 )
-        pieces = FORMATS[format].write(begin_export(form, format, actor=COMMAND_LINE))
+        filters, cut = form.settled, form.cleaned_data["since"]
+        writing.log_export(format, filters, actor=COMMAND_LINE)
         try:
-            if output == "-":
-                sys.stdout.buffer.writelines(pieces)
-            else:
-                write_whole(Path(output), pieces)
+            with log.unaltered(), _parts(output) as open_part:
+                writing.write(
+                    format,
+                    filters,
+                    open_part,
+                    actor=COMMAND_LINE,
+                    since=cut,
+                    progress=self._progress,
+                )
         except OSError as error:
             raise CommandError(f"{output} was not written: {error.strerror}.") from error
 
+    def _progress(self, selection: Selection, reached: int) -> None:
+        self.show_progress(reached - selection.first, selection.end - selection.first)
 
-def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
+
+@contextmanager
+def _parts(output: str) -> Iterator[Callable[[], IO[bytes]]]:
     """A failure leaves no half file that could pass for an export."""
-    if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
+    path = Path(output)
+    if output == "-":
+        yield lambda: sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
         with path.open("wb") as stream:
-            stream.writelines(pieces)
-        return
-    path = path.resolve()
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".hookwatch-export-") as folder:
-        draft = Path(folder, path.name)
-        with draft.open("wb") as file:
-            file.writelines(pieces)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+            yield lambda: stream
+    else:
+        with Drafts(path.resolve()) as drafts:
+            yield drafts.open
+        if len(drafts) > 1:
+            last = part_of(path, len(drafts))
+            print(
+                f"It has more rows than Excel holds, so it goes on up to {last}.", file=sys.stderr
+            )
+
+
+def _note_in(path: str | None) -> str:
+    try:
+        head = checkpoint_in(path) if path else None
+    except Unverified as error:
+        raise CommandError(error) from None
+    return f"{head.origin} {head.size} {b64encode(head.root).decode()}" if head else ""

@@ -1,11 +1,16 @@
 from typing import Any
 
+from django.core.management import CommandParser
+
 from dashboard.server.command import ServerCommand
-from dashboard.trail.tree import verifier_key
+from dashboard.trail.signing import verifier_keys
 
 
 class Command(ServerCommand):
-    help = "Print the key that verifies the trail's checkpoints."
+    help = "Print the key that verifies the trail's checkpoints, and any that came before it."
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        self.stdout.write(verifier_key())
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--current", action="store_true", help="leave the earlier ones out")
+
+    def handle(self, *args: Any, current: bool, **options: Any) -> None:
+        self.stdout.write(",".join(verifier_keys()[: 1 if current else None]))

@@ -20,5 +20,5 @@ class Command(ServerCommand):
 
         application = import_string(settings.ASGI_APPLICATION)
         import_module(settings.ROOT_URLCONF)
-        self.settle_in()
+        self.settle_in("web")
         web.run(application, host, port)

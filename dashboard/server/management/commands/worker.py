@@ -4,6 +4,7 @@ from typing import Any
 from dashboard.alerts import delivery, watching
 from dashboard.grants.forgeries import forgeries
 from dashboard.ingest import relay, worker
+from dashboard.server import duties
 from dashboard.server.command import ServerCommand
 
 
@@ -11,7 +12,7 @@ class Command(ServerCommand):
     help = "Run a worker alone. `serve` does this for you. It is safe to end at any instant."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.settle_in()
+        self.settle_in("worker")
         asyncio.run(_work())
 
 
@@ -22,4 +23,6 @@ async def _work() -> None:
         watching.watch_actions(forgeries),
         watching.watch_pipeline(),
         delivery.run(),
+        duties.attend(),
+        duties.make_rounds(),
     )

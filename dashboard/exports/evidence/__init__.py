@@ -1,0 +1,1 @@
+"""The evidence pack, which an auditor verifies with `dashboard.proofs`."""

@@ -1,0 +1,161 @@
+"""Entries as OCSF 1.8.0 events, one for each. docs/exports.md has the mapping."""
+
+import json
+import re
+from typing import Any
+
+from collector import __version__
+from dashboard.trail.events import DEVICE_KINDS, Event, mapping, mappings, summary_of, text
+from dashboard.trail.models import Checkpoint, milliseconds_of
+from dashboard.trail.reading import Stored
+
+Json = dict[str, Any]
+
+BASE, FINDING, AUTHENTICATION, ENTITY, API = 0, 2004, 3002, 3004, 6003
+OTHER = 99
+
+_PRODUCT = {"name": "Hookwatch", "vendor_name": "Hookwatch", "version": __version__}
+_SEVERITIES = {"low": 2, "medium": 3, "high": 4, "critical": 5}
+_CONTROLS = {"allowed": (1, 1), "blocked": (2, 2), "flagged": (3, 15), "asked": (OTHER, 23)}
+_STATUSES = {"PostToolUse": 1, "PostToolUseFailure": 2, "PermissionDenied": 2}
+_TOOLS = {
+    "Write": 1,
+    **dict.fromkeys(("Read", "Glob", "Grep", "WebFetch", "WebSearch"), 2),
+    **dict.fromkeys(("Edit", "NotebookEdit"), 3),
+}
+_SIGN_INS = {"user.signed_in": (1, 1), "user.sign_in_failed": (1, 2), "user.signed_out": (2, 1)}
+_ALERTS = {"alert.raised": 1, "alert.escalated": 2, "alert.triaged": 2}
+_VERBS = {
+    **dict.fromkeys(("added", "created", "published", "proposed", "requested", "placed"), 1),
+    **dict.fromkeys(("searched", "viewed", "pulled", "downloaded"), 2),
+    **dict.fromkeys(("changed", "saved", "moved", "replaced", "upgraded", "rotated"), 3),
+    **dict.fromkeys(("deleted", "removed", "erased", "pruned"), 4),
+    "enrolled": 6,
+    "granted": 8,
+    "revoked": 9,
+}
+_NAMED_BY = ("user", "name", "exception", "version", "path", "person", "invitation", "export")
+_EMAIL = re.compile(r"[\w.+-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+", re.ASCII)
+
+
+def encode(record: Json) -> bytes:
+    return json.dumps(record, separators=(",", ":")).encode()
+
+
+def lines(chunk: list[Stored]) -> list[bytes]:
+    return [encode(of_entry(entry)) + b"\n" for entry in chunk]
+
+
+def of_entry(entry: Stored) -> Json:
+    header, body = entry.read_header(), entry.read_body()
+    if entry.erased_by is not None:
+        own = _event(BASE, OTHER, "Erased") | {"message": f"Erased by entry {entry.erased_by}"}
+    elif entry.kind in DEVICE_KINDS:
+        own = _activity(header, Event(body))
+    elif entry.kind in _SIGN_INS:
+        own = _authentication(entry.kind, body)
+    elif entry.kind in _ALERTS:
+        own = _finding(entry.kind, body)
+    else:
+        own = _change(entry.kind, body)
+    metadata = {"uid": header["body"], "sequence": entry.seq, "event_code": entry.kind}
+    if header["action"]:
+        metadata["correlation_uid"] = header["action"][0]
+    if "action_id" in own:
+        metadata["profiles"] = ["security_control"]
+    return {
+        "time": entry.at,
+        "severity_id": _SEVERITIES.get(header["severity"], 1),
+        **own,
+        "metadata": _metadata(entry.at) | metadata,
+        "unmapped": {"header": header, "salt": entry.salt.hex()},
+        **({"raw_data": entry.body.decode()} if entry.body else {}),
+    }
+
+
+def of_checkpoint(checkpoint: Checkpoint) -> Json:
+    """So that a SIEM holds, outside the server, what any later history must agree with."""
+    at, name = milliseconds_of(checkpoint.signed_at), f"checkpoint {checkpoint.size}"
+    return {
+        **_event(ENTITY, 1),
+        "time": at,
+        "severity_id": 1,
+        "entity": {"type": "checkpoint", "name": name, "data": checkpoint.note},
+        "metadata": _metadata(at) | {"event_code": "checkpoint"},
+    }
+
+
+def _metadata(at: int) -> Json:
+    return {"version": "1.8.0", "product": _PRODUCT, "logged_time": at}
+
+
+def _event(kind: int, activity: int, name: str = "") -> Json:
+    ids = {"class_uid": kind, "category_uid": kind // 1000, "type_uid": kind * 100 + activity}
+    return ids | {"activity_id": activity} | ({"activity_name": name} if activity == OTHER else {})
+
+
+def _activity(header: Json, event: Event) -> Json:
+    body, person = event.body, text(event.context, "person")
+    calls = mappings(body, "tool_calls") or [body]
+    operation = text(body, "tool_name") or event.name or event.kind
+    user = {"uid": header["subject"], "name": person}
+    record = _event(API, _TOOLS.get(operation, OTHER), operation) | {
+        "message": " ".join(filter(None, (event.name or event.kind, header["verdict"]))),
+        "api": {"operation": operation},
+        "actor": {
+            "app_name": "Claude Code",
+            "user": user | ({"email_addr": person} if _EMAIL.fullmatch(person) else {}),
+            **({"session": {"uid": id}} if (id := text(body, "session_id")) else {}),
+        },
+        "src_endpoint": {"uid": header["device"], "name": text(event.context, "device")},
+        "resources": [
+            {"type": text(call, "tool_name"), "name": summary}
+            for call in calls
+            if (summary := summary_of(call))
+        ],
+    }
+    if event.time:
+        record["time"] = milliseconds_of(event.time)
+    if status := 2 if header["verdict"] == "blocked" else _STATUSES.get(event.name):
+        record["status_id"] = status
+    if header["verdict"]:
+        record["action_id"], record["disposition_id"] = _CONTROLS[header["verdict"]]
+        if record["action_id"] == OTHER:
+            record["action"] = "Asked"
+        version = event.decision.get("policy")
+        record["policy"] = {"name": " ".join(header["rules"]) or "no rule matched"} | (
+            {"version": str(version)} if isinstance(version, int) else {}
+        )
+    return record
+
+
+def _authentication(kind: str, body: Json) -> Json:
+    activity, status = _SIGN_INS[kind]
+    return _event(AUTHENTICATION, activity) | {
+        "status_id": status,
+        "user": {"name": text(body, "user")},
+        "service": {"name": "Hookwatch"},
+        **({"src_endpoint": {"ip": address}} if (address := text(body, "address")) else {}),
+    }
+
+
+def _finding(kind: str, body: Json) -> Json:
+    status = text(mapping(body, "after"), "status")
+    title = text(body, "title") or f"Alert {body['alert']}"
+    return _event(FINDING, 3 if status == "resolved" else _ALERTS[kind]) | {
+        "severity_id": _SEVERITIES.get(text(body, "severity"), 1),
+        "status_id": {"investigating": 2, "resolved": 4}.get(status, 1),
+        "finding_info": {"uid": str(body["alert"]), "title": title},
+        **({"comment": f"{text(body, 'actor')}: {text(body, 'note')}"} if status else {}),
+    }
+
+
+def _change(kind: str, body: Json) -> Json:
+    noun, _, verb = kind.partition(".")
+    rule = text(mapping(body, "after") or mapping(body, "before"), "id")
+    name = next((str(body[each]) for each in _NAMED_BY if body.get(each)), rule or noun)
+    return _event(ENTITY, _VERBS.get(verb.rpartition("_")[2], OTHER), verb) | {
+        "message": kind,
+        "entity": {"type": noun, "name": name},
+        "actor": {"user": {"name": text(body, "actor")}},
+    }

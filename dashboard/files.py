@@ -1,0 +1,74 @@
+"""Write files whole or not at all, and keep processes out of each other's way."""
+
+import fcntl
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Self
+
+from django.conf import settings
+
+
+def part_of(path: Path, number: int) -> Path:
+    """trail.csv, then trail-2.csv, and so on."""
+    return path if number == 1 else path.with_stem(f"{path.stem}-{number}")
+
+
+class Drafts:
+    """Private files that take their names only once all of them are safely on disk."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._files: list[IO[bytes]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    def open(self) -> IO[bytes]:
+        """The next part."""
+        name = {"dir": self.path.parent, "prefix": ".hookwatch-", "suffix": ".partial"}
+        self._files.append(tempfile.NamedTemporaryFile(delete=False, **name))  # type: ignore[call-overload]  # noqa: SIM115
+        return self._files[-1]
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        with ExitStack() as afterwards:
+            for file in self._files:
+                afterwards.callback(_discard, file)
+            if kind is None:
+                for file in self._files:
+                    file.flush()
+                    os.fsync(file.fileno())
+                for number, file in enumerate(self._files, 1):
+                    os.replace(file.name, part_of(self.path, number))
+                folder = os.open(self.path.parent, os.O_RDONLY)
+                afterwards.callback(os.close, folder)
+                os.fsync(folder)
+
+
+def _discard(file: IO[bytes]) -> None:
+    Path(file.name).unlink(missing_ok=True)
+    with suppress(OSError):  # On a full disk, closing fails as writing did.
+        file.close()
+
+
+@contextmanager
+def locked(name: str, *, shared: bool = False, wait: bool = True) -> Iterator[None]:
+    """A lock that ends with its process. Without `wait`, raises `BlockingIOError` if it is held."""
+    with open(settings.DATA_DIR / f"{name}.lock", "a") as file:
+        fcntl.flock(
+            file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
+        )
+        yield
+
+
+def is_locked(name: str) -> bool:
+    try:
+        with locked(name, shared=True, wait=False):
+            return False
+    except BlockingIOError:
+        return True

@@ -1,0 +1,1 @@
+"""The trail to a SIEM: pushed as OCSF, or pulled."""

@@ -1,0 +1,73 @@
+"""The read-only API, for a SIEM that would rather pull."""
+
+import json
+from datetime import timedelta
+
+from django import forms
+from django.core.handlers.asgi import ASGIRequest
+from django.db.models import Q
+from django.utils import timezone
+
+from dashboard.accounts.looks import note_look
+from dashboard.database import in_database
+from dashboard.devices.endpoints import Json, Refusal, bearer_token, endpoint
+from dashboard.devices.tokens import token_hash
+from dashboard.exports import jsonl, ocsf
+from dashboard.forwarding.models import ReadToken
+from dashboard.trail import reading
+from dashboard.trail.models import Checkpoint, Head
+
+PAGE_BYTES = 4 * 1024 * 1024
+
+
+class PageForm(forms.Form):
+    cursor = forms.IntegerField(required=False, min_value=0, max_value=2**53)
+    limit = forms.IntegerField(required=False, min_value=1, max_value=reading.ENTRIES_PER_READ)
+    format = forms.ChoiceField(required=False, choices=[("ocsf", ""), ("jsonl", "")])
+
+
+def find_token(token: str) -> ReadToken | None:
+    own, now = ReadToken.objects.filter(token_hash=token_hash(token)), timezone.now()
+    stale = own.filter(Q(used_at=None) | Q(used_at__lt=now - timedelta(minutes=1)))
+    if stale.exists():
+        stale.update(used_at=now)
+    return own.first()
+
+
+@endpoint("GET")
+async def trail(request: ASGIRequest) -> Json:
+    if not (token := await in_database(find_token, bearer_token(request))):
+        raise Refusal(401, "Send `Authorization: Bearer TOKEN`, with a token from Forwarding.")
+    form = PageForm(request.GET)
+    if not form.is_valid():
+        raise Refusal(400, " ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items()))
+    await in_database(note_look, "trail.pulled", actor=f"(token {token})")
+    return await in_database(_page, **form.cleaned_data)
+
+
+def _page(cursor: int | None, limit: int | None, format: str) -> Json:
+    head = Head.objects.get()
+    if cursor and cursor > head.size:
+        raise Refusal(409, f"The trail has only {head.size} entries. It may have been restored.")
+    first = max(cursor or 0, head.first)
+    stretch = range(first, min(first + (limit or 200), head.size))
+    entries, size = list[reading.Stored](), 0
+    for entry in reading.stored(reading.within(stretch)):
+        if (size := size + len(entry.body)) > PAGE_BYTES and entries:
+            break
+        entries.append(entry)
+    after = entries[-1].seq + 1 if entries else stretch.stop
+    signed = Checkpoint.objects.filter(size__lte=after).order_by("size").last()
+    return {
+        "v": 1,
+        "entries": list(
+            map(json.loads, jsonl.lines(entries))
+            if format == "jsonl" and entries
+            else map(ocsf.of_entry, entries)
+        ),
+        "cursor": after,
+        "more": after < head.size,
+        "pruned": 0 if cursor is None else first - cursor,
+        "origin": head.origin,
+        "checkpoint": signed and signed.note,
+    }

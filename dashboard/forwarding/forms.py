@@ -1,0 +1,116 @@
+import re
+import ssl
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from dashboard.alerts.addresses import Forbidden, check_host
+from dashboard.forwarding.models import Forwarder, ReadToken
+from dashboard.forwarding.sending import MOST_FORWARDERS
+from dashboard.forwarding.transport import tls_context
+from dashboard.trail import keys
+
+PEM = forms.Textarea({"rows": 3, "class": "mono", "spellcheck": "false"})
+
+
+class Unshown(forms.Textarea):
+    def format_value(self, value: object) -> None:
+        return None
+
+
+class ForwarderForm(forms.ModelForm):  # type: ignore[type-arg]
+    secret = forms.CharField(required=False, max_length=20_000)
+    with_history = forms.BooleanField(
+        label="Also send the entries that are already in the trail", required=False
+    )
+
+    class Meta:
+        model = Forwarder
+        fields = ["name", "address", "secret", "index", "authority", "longest", "with_history"]
+        widgets = {"authority": PEM}
+        help_texts = {
+            "index": "Empty for the token's own.",
+            "authority": "In PEM. Empty to trust the public ones.",
+            "longest": "Longer ones are shortened, and say so. rsyslog takes 8,096 by default.",
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.is_hec = self.instance.kind == Forwarder.Kind.HEC
+        address, secret = self.fields["address"], self.fields["secret"]
+        del self.fields["longest" if self.is_hec else "index"]
+        if self.is_hec:
+            address.help_text = "Like https://splunk.example:8088."
+            secret.label, secret.widget = "Token", forms.PasswordInput({"autocomplete": "off"})
+            secret.required, secret.help_text = not self.instance.pk, "It is never shown again."
+        else:
+            address.help_text = "Like siem.example:6514."
+            secret.label, secret.widget = "Client key and certificate", Unshown(PEM.attrs)
+            secret.help_text = "In PEM, if the receiver asks for them. They are never shown again."
+        if self.instance.pk:
+            del self.fields["with_history"]
+            secret.help_text += " Leave it empty to change nothing."
+
+    def clean_address(self) -> str:
+        scheme, typed = "https" if self.is_hec else "tls", self.cleaned_data["address"]
+        address = re.sub(
+            r"/(services/collector.*)?$", "", typed if "://" in typed else f"{scheme}://{typed}"
+        )
+        try:
+            url = urlsplit(address)
+            if (
+                url.scheme != scheme
+                or not url.hostname
+                or url.port == 0
+                or not re.fullmatch(r"[\w.:\[\]/-]+", address, re.ASCII)
+            ):
+                raise ValueError
+            with suppress(OSError):  # It is looked up again for each batch.
+                check_host(url.hostname)
+        except ValueError:
+            raise ValidationError(
+                "That is not like the address below. It always goes over TLS."
+            ) from None
+        except Forbidden as error:
+            raise ValidationError(str(error)) from None
+        if self.is_hec and self.instance.pk and url.hostname != self.instance.host:
+            self.fields["secret"].required = True  # A stored token is not sent anywhere new.
+        return address
+
+    def clean_authority(self) -> str:
+        authority: str = self.cleaned_data["authority"]
+        try:
+            tls_context(authority)
+        except (ssl.SSLError, ValueError, TypeError):
+            raise ValidationError("That is not a certificate in PEM.") from None
+        return authority
+
+    def clean_secret(self) -> None:
+        if not (secret := self.cleaned_data["secret"]):
+            return
+        if self.is_hec:
+            if not re.fullmatch(r"[!-~]+", secret := secret.removeprefix("Splunk ")):
+                raise ValidationError("A token has no blanks, and only plain characters.")
+        else:
+            try:
+                tls_context("", secret)
+            except ssl.SSLError:
+                raise ValidationError(
+                    "That is not a key with no password, and its certificate."
+                ) from None
+        self.instance.sealed = keys.seal(secret)
+
+    def clean(self) -> None:
+        super().clean()
+        if not self.instance.pk and Forwarder.objects.count() >= MOST_FORWARDERS:
+            raise ValidationError(f"There can be {MOST_FORWARDERS} forwarders. Remove one first.")
+
+
+class TokenForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = ReadToken
+        fields = ["name"]
+        labels = {"name": "What it is for"}

@@ -1,0 +1,139 @@
+"""Send each forwarder what follows its cursor, and move the cursor only after delivery."""
+
+import logging
+import time
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from dashboard.alerts.addresses import Forbidden, check_host
+from dashboard.alerts.raising import report_failure
+from dashboard.exports import ocsf
+from dashboard.forwarding import hec, syslog
+from dashboard.forwarding.models import Forwarder
+from dashboard.forwarding.transport import Undelivered
+from dashboard.proofs import checkpoint
+from dashboard.trail import log, reading
+from dashboard.trail.models import Checkpoint, Entry, Severity
+from dashboard.trail.tree import Tree
+
+logger = logging.getLogger(__name__)
+
+MOST_FORWARDERS = 10
+BATCH_BYTES = 200_000  # Of bodies. As OCSF that is below the 1 MB that Splunk Cloud takes.
+LOOK_SECONDS = 1
+LONGEST_PAUSE_SECONDS = 300
+ALARMING_FAILURES = 8
+_SENDERS = {Forwarder.Kind.HEC.value: hec.send, Forwarder.Kind.SYSLOG.value: syslog.send}
+
+
+@dataclass(frozen=True)
+class Batch:
+    forwarder: Forwarder
+    records: list[ocsf.Json]
+    cursor: int
+    checkpoint: str
+
+
+def is_due() -> bool:
+    return Forwarder.objects.exists()
+
+
+def run() -> None:
+    """Only one process runs this at a time. A slow forwarder holds up no other."""
+    under_way: dict[int, tuple[Batch, Future[Undelivered | None]]] = {}
+    with ThreadPoolExecutor(MOST_FORWARDERS) as threads:
+        while is_due():
+            for pk in [pk for pk, (_, sending) in under_way.items() if sending.done()]:
+                batch, sending = under_way.pop(pk)
+                settle(batch, sending.result())
+            for forwarder in Forwarder.objects.filter(
+                ~Q(pk__in=under_way), ready_at__lte=timezone.now()
+            ):
+                if due := next_batch(forwarder):
+                    under_way[forwarder.pk] = due, threads.submit(attempt, due)
+            if under_way:
+                wait([sending for _, sending in under_way.values()], LOOK_SECONDS, FIRST_COMPLETED)
+            else:
+                time.sleep(LOOK_SECONDS)
+
+
+def next_batch(forwarder: Forwarder) -> Batch | None:
+    waiting = Entry.objects.filter(seq__gte=forwarder.cursor).order_by("seq")
+    first = waiting.values_list("seq", flat=True).first()
+    records, size, cursor = [], 0, forwarder.cursor
+    if first is not None:
+        for entry in reading.stored(reading.within(range(first, first + reading.ENTRIES_PER_READ))):
+            records.append(ocsf.of_entry(entry))
+            size, cursor = size + len(entry.header) + len(entry.body), entry.seq + 1
+            if size >= BATCH_BYTES:
+                break
+    signed = Checkpoint.objects.filter(size__lte=cursor).order_by("size").last()
+    if signed and signed.note != forwarder.checkpoint:
+        records.append(ocsf.of_checkpoint(signed))
+    return Batch(forwarder, records, cursor, signed.note if signed else "") if records else None
+
+
+def attempt(batch: Batch) -> Undelivered | None:
+    try:
+        check_host(batch.forwarder.host)
+        _send(batch.forwarder, batch.records)
+    except Undelivered as failure:
+        return failure
+    except (Forbidden, OSError) as error:
+        return Undelivered(str(getattr(error, "reason", "") or error))
+    return None
+
+
+def _send(forwarder: Forwarder, records: list[ocsf.Json]) -> None:
+    try:
+        _SENDERS[forwarder.kind](forwarder, records)
+    except Undelivered as failure:
+        if not failure.is_too_large or len(records) == 1:
+            raise
+        _send(forwarder, records[: len(records) // 2])
+        _send(forwarder, records[len(records) // 2 :])
+
+
+def settle(batch: Batch, failure: Undelivered | None) -> None:
+    forwarder, now = batch.forwarder, timezone.now()
+    own = Forwarder.objects.filter(pk=forwarder.pk)
+    if failure:
+        failures = forwarder.failures + 1
+        pause = timedelta(
+            seconds=max(failure.wait, min(2 ** min(failures, 10), LONGEST_PAUSE_SECONDS))
+        )
+        # Unless an admin has mended it meanwhile.
+        own.filter(ready_at=forwarder.ready_at).update(
+            failures=failures, error=str(failure)[:300], ready_at=now + pause
+        )
+        if failures == 1:
+            logger.warning("%r did not take entries: %s", forwarder.name, failure)
+        if failures == ALARMING_FAILURES:
+            report_failure(f"{forwarder} takes no entries", str(failure), Severity.MEDIUM)
+        return
+    _look_back(batch)
+    own.update(
+        cursor=batch.cursor,
+        checkpoint=batch.checkpoint or forwarder.checkpoint,
+        failures=0,
+        error="",
+        delivered_at=now,
+    )
+
+
+def _look_back(batch: Batch) -> None:
+    forwarder = batch.forwarder
+    if (first := batch.records[0]["metadata"].get("sequence", 0)) > forwarder.cursor:
+        lost = f"{first - forwarder.cursor:,} entries were gone from the trail before it took them."
+        report_failure(f"{forwarder} missed entries", lost)
+    if forwarder.checkpoint and batch.checkpoint != forwarder.checkpoint:
+        held = checkpoint.read(forwarder.checkpoint)
+        if not Tree().extends(held, log.size()):
+            said = (
+                f"It disagrees with the checkpoint of {held.size:,} entries that {forwarder} has."
+            )
+            report_failure("The trail's history has changed", said, Severity.CRITICAL)

@@ -1,0 +1,1 @@
+"""Taking things out of the trail: by their age, or on an admin's order."""

@@ -1,0 +1,125 @@
+"""The places outside the trail to which an event's text, or a person's name, is copied."""
+
+import json
+import time
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote_plus
+
+from django.conf import settings
+from django.db.models import Model, Q
+from django.utils import timezone
+from redis import Redis, RedisError
+
+from collector.protocol import REDIS_INBOUND
+from dashboard.alerts.models import Alert, Message, Step
+from dashboard.devices.models import Device, Invitation, Item, Person
+from dashboard.exports.models import Export
+from dashboard.feed.models import SavedView
+from dashboard.grants.models import ExceptionRequest
+from dashboard.ingest.queue import STREAM
+from dashboard.retention.models import Erasure, Hold
+from dashboard.retention.needle import Needle
+from dashboard.rules.models import Backtest, Policy, Proposal, Rule
+from dashboard.trail import log, tallies
+from dashboard.trail.models import Session, Turn
+
+PATIENCE_SECONDS = 30
+FREE_TEXT: dict[type[Model], tuple[str, ...]] = {
+    Alert: ("title", "text"),
+    Step: ("note",),
+    Message: ("title", "text"),
+    ExceptionRequest: ("about", "reason", "note", "project"),
+    Device: ("faults", "problem", "behind", "revoked_for"),
+    Item: ("name", "detail", "source"),
+    Invitation: ("purpose",),
+    Session: ("project",),
+    SavedView: ("name",),
+    Export: ("filters",),
+    Hold: ("reason",),
+    Erasure: ("reason",),
+}
+
+
+def rows_with(needle: Needle) -> Iterator[tuple[type[Model], Any, dict[str, Any]]]:
+    """Each one's table and key, and its fields as they are to be."""
+    for model, fields in FREE_TEXT.items():
+        for pk, *values in model._default_manager.order_by().values_list("pk", *fields).iterator():
+            if needle.may_be_in(json.dumps(values).encode()) and needle.is_in(values):
+                yield model, pk, dict(zip(fields, needle.masked(values), strict=True))
+
+
+def out_of_reach(needle: Needle) -> list[str]:
+    """Rules are an admin's to edit, and a published policy is signed and on every device."""
+    documents = (*Policy.objects.order_by("version").iterator(20), *Proposal.objects.all())
+    kept = [str(each) for each in documents if needle.is_in(each.read())]
+    return kept + [
+        f"the rule {each}" for each in Rule.objects.all() if needle.is_in(each.definition)
+    ]
+
+
+def scrub(needle: Needle) -> None:
+    found = list(rows_with(needle))
+    with log.writing():
+        for view in SavedView.objects.all():
+            if needle.is_in(unquote_plus(view.query)):
+                view.delete()
+        for model, pk, fields in found:
+            model._default_manager.filter(pk=pk).update(**fields)
+        Backtest.objects.all().delete()  # They quote commands, and are quick to run again.
+        tallies.drop_empty()
+
+
+def forget_person(person: Person, email: str) -> None:
+    """The rows of the person and their devices stay, nameless, so that receipts still hold."""
+    with log.writing():
+        sessions = Session.objects.filter(person=email)
+        Turn.objects.filter(session__in=sessions.values("key")).delete()
+        sessions.delete()
+        Alert.objects.filter(person=email).delete()
+        asked = ExceptionRequest.objects.filter(device__person=person)
+        paths = [each.get_absolute_url() for each in asked]
+        Message.objects.filter(Q(path__in=paths) | Q(title=f"For {email}")).delete()
+        asked.delete()
+        Item.objects.filter(device__person=person).delete()
+        person.invitations.update(purpose="", revoked_at=timezone.now())
+        blanks = dict.fromkeys(("host", "system", "problem", "behind"), "")
+        person.devices.update(name="erased", faults=[], setup={}, installation={}, **blanks)
+        person.email, person.team = f"{person.id.hex}@erased.invalid", ""
+        person.save()
+
+
+def wait_for_queue() -> None:
+    """Until the workers have stored what devices had sent by now."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    for client in _redis():
+        for last, _ in client.xrevrange(STREAM, count=1):
+            while client.xrange(STREAM, max=last, count=1) and time.monotonic() < deadline:
+                time.sleep(0.1)
+
+
+def purge_redis(needle: Needle, person: Person | None) -> None:
+    """A batch that is dropped here loses nothing: its device sends it again."""
+    devices = {each.id.hex.encode() for each in person.devices.all()} if person else set()
+    for client in _redis():
+        start = "-"
+        while batches := client.xrange(STREAM, min=start, count=10):
+            for id, sent in batches:
+                if sent[b"device"] in devices or needle.may_be_in(sent[b"data"]):
+                    client.xdel(STREAM, id)
+            start = f"({batches[-1][0].decode()}"
+        for place in reversed(range(client.llen(REDIS_INBOUND))):
+            if needle.may_be_in(message := client.lindex(REDIS_INBOUND, place) or b""):
+                client.lrem(REDIS_INBOUND, 0, message)
+
+
+def _redis() -> Iterator[Any]:
+    """Our own Redis saves nothing, so while it is not running it holds nothing."""
+    with Redis.from_url(settings.REDIS_URL) as client:
+        try:
+            client.ping()
+        except RedisError:
+            if settings.EXTERNAL_REDIS_URL:
+                raise
+        else:
+            yield client

@@ -1,0 +1,82 @@
+from typing import Self
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from dashboard.devices.models import Person
+from dashboard.trail.models import milliseconds_of
+
+
+class Retention(models.Model):
+    """The one row that says how long entries are kept."""
+
+    days = models.PositiveIntegerField(
+        "days to keep", default=400, validators=[MinValueValidator(1), MaxValueValidator(18_000)]
+    )
+
+    def __str__(self) -> str:
+        return f"{self.days} days"
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls.objects.first() or cls(pk=1)
+
+
+class Hold(models.Model):
+    """A legal hold on what was logged in a period, of one person or of all."""
+
+    reason = models.CharField(max_length=300)
+    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="holds")
+    starts_at = models.DateTimeField(null=True)
+    ends_at = models.DateTimeField(null=True)
+    placed_by = models.CharField(max_length=150)
+    placed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.reason
+
+    def covers(self, at: int, subject: str) -> bool:
+        return (
+            (not self.starts_at or at >= milliseconds_of(self.starts_at))
+            and (not self.ends_at or at < milliseconds_of(self.ends_at))
+            and (not self.person_id or subject == self.person_id.hex)
+        )
+
+
+class Erasure(models.Model):
+    class State(models.TextChoices):
+        SEARCHING = "searching"
+        PREVIEWED = "previewed"
+        ERASING = "erasing"
+        DONE = "done"
+
+    BUSY = (State.SEARCHING, State.ERASING)
+
+    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
+    sealed = models.TextField(blank=True)  # The text to erase, encrypted, until it is done.
+    reason = models.CharField(max_length=500)
+    actor = models.CharField(max_length=150)
+    asked_at = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=9, choices=State, default=State.SEARCHING, db_index=True)
+    percent = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+    found = models.JSONField(default=dict)  # The preview, which holds none of the text.
+    erased = models.BigIntegerField(default=0)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return "One person's data" if self.person_id else "A secret"
+
+    def get_absolute_url(self) -> str:
+        return reverse("erasure", args=[self.pk])
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state in self.BUSY

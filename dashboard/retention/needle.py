@@ -1,0 +1,63 @@
+"""A text to erase, and every form in which the server may hold it."""
+
+import json
+import re
+from os.path import commonprefix
+from typing import Any
+
+from dashboard.trail.terms import folded
+
+MASK = "[erased]"
+SHORTEST, LONGEST = 8, 8192
+_TELLING = 12  # This much of its start, where a text was cut short, counts as the text.
+_CUT = re.compile(r" ?…|\Z")
+
+
+def _escaped(text: str) -> str:
+    return json.dumps(text)[1:-1]
+
+
+class Needle:
+    """Letter case is ignored, because the search index holds text in lower case."""
+
+    def __init__(self, text: str, *, is_address: bool = False) -> None:
+        # An unreadable event holds JSON as text, and a pasted text has the browser's line ends.
+        self.forms = {text, text.replace("\r\n", "\n"), folded(text)}
+        self.forms |= set(map(_escaped, self.forms))
+        self.is_address = is_address
+        self.starts = {form[:_TELLING] for form in self.forms}
+        self._in_json = {
+            each.lower().encode() for start in self.starts for each in (start, _escaped(start))
+        }
+        # ann@example.com is no part of joann@example.com, or of ann@example.com.au.
+        before, after = (r"(?<![\w.+-])", r"(?![\w-]|\.\w)") if is_address else ("", "")
+        either = "|".join(map(re.escape, sorted(self.forms, key=len, reverse=True)))
+        self._whole = re.compile(f"{before}(?:{either}){after}", re.IGNORECASE)
+
+    def may_be_in(self, data: bytes) -> bool:
+        """Quick, and never wrong when it says no."""
+        data = data.lower()
+        return any(start in data for start in self._in_json)
+
+    def is_in(self, value: Any) -> bool:
+        return bool(self.masked(value) != value)
+
+    def masked(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self.masked(name): self.masked(each) for name, each in value.items()}
+        if isinstance(value, list):
+            return list(map(self.masked, value))
+        if not isinstance(value, str):
+            return value
+        text = self._whole.sub(MASK, value)
+        return text if self.is_address else self._without_stumps(text)
+
+    def _without_stumps(self, text: str) -> str:
+        for form in self.forms:
+            at = text.find(form[:_TELLING])
+            while at >= 0:
+                end = at + len(commonprefix([text[at : at + len(form)], form]))  # noqa: RUF071
+                if _CUT.match(text, end):
+                    text = text[:at] + MASK + text[end:]
+                at = text.find(form[:_TELLING], at + 1)
+        return text

@@ -1,0 +1,114 @@
+"""Delete the oldest entries, a few at a time. The tree's hashes stay, so proofs still hold."""
+
+import time
+from datetime import datetime, timedelta
+from itertools import takewhile
+
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from dashboard.alerts.models import Alert, Message, Occurrence
+from dashboard.grants.models import ExceptionRequest
+from dashboard.proofs.pack import PRUNED
+from dashboard.retention.models import Hold, Retention
+from dashboard.rules.models import Backtest
+from dashboard.trail import actions, log, reading, tallies
+from dashboard.trail.models import Checkpoint, Entry, Head, Session, Turn, milliseconds_of
+from dashboard.trail.reading import Stored
+
+ENTRIES_PER_BATCH = 250
+SLACK = timedelta(hours=1)  # So that it runs, and is logged, at most about once an hour.
+
+
+def cut_off() -> datetime:
+    return timezone.now() - timedelta(days=Retention.current().days)
+
+
+def is_due() -> bool:
+    overdue = Entry.objects.filter(
+        seq=Head.objects.get().first, at__lt=milliseconds_of(cut_off() - SLACK)
+    )
+    return bool(_unheld(reading.stored(overdue)))
+
+
+def prune() -> int:
+    """Gives the number of entries deleted."""
+    start, before = Head.objects.get().first, cut_off()
+    below = _first_held(
+        start, reading.first_logged_from(milliseconds_of(before), start, log.size())
+    )
+    if below == start:
+        return 0
+    log.log_change(
+        PRUNED, actor=log.SERVER, below=below, before=before.isoformat(timespec="seconds")
+    )
+    while True:
+        with log.altering():
+            started = time.monotonic()
+            if not _prune_batch(below):
+                break
+        time.sleep(max(time.monotonic() - started, 0.02))  # Ingest gets at least half the time.
+    _drop_leftovers()
+    return Head.objects.get().first - start
+
+
+def _unheld(entries: list[Stored]) -> list[Stored]:
+    """Those before the first that is under a hold."""
+    holds = list(Hold.objects.all())
+
+    def is_free(entry: Stored) -> bool:
+        return not any(hold.covers(entry.at, entry.read_header()["subject"]) for hold in holds)
+
+    return list(takewhile(is_free, entries))
+
+
+def _first_held(first: int, end: int) -> int:
+    for stretch in reading.stretches(first, end) if Hold.objects.exists() else ():
+        entries = reading.stored(reading.within(stretch))
+        if len(free := _unheld(entries)) < len(entries):
+            return entries[len(free)].seq
+    return end
+
+
+def _prune_batch(below: int) -> bool:
+    with log.writing() as head:  # A hold or a longer retention counts from the moment it is set.
+        batch = reading.within(range(head.first, min(head.first + ENTRIES_PER_BATCH, below)))
+        if not (
+            entries := _unheld(reading.stored(batch.filter(at__lt=milliseconds_of(cut_off()))))
+        ):
+            return False
+        first = entries[-1].seq + 1
+        gone = actions.forget(range(head.first, first), head.size - 1)
+        Entry.objects.filter(seq__lt=first).only("seq").delete()
+        Head.objects.update(first=first, boundary=entries[-1].header)
+        Checkpoint.objects.filter(size__lt=first, is_handed_out=False).delete()
+        ended = Session.objects.filter(last_seq__lt=first)
+        Turn.objects.filter(session__in=ended.values("key")).delete()
+        ended.delete()
+        forget_about(gone)
+    return True
+
+
+def forget_about(keys: list[str]) -> None:
+    """Remove what other tables have copied from actions that are no more."""
+    occurrences = Occurrence.objects.filter(action__in=keys)
+    alerts = list(occurrences.values_list("alert_id", flat=True).distinct())
+    occurrences.delete()
+    Alert.objects.filter(
+        ~Exists(Occurrence.objects.filter(alert=OuterRef("pk"))), pk__in=alerts
+    ).delete()
+    Alert.objects.filter(pk__in=alerts, action__in=keys).update(
+        text="", action="", changed_at=timezone.now()
+    )
+    ExceptionRequest.objects.filter(action__in=keys, until__lt=timezone.now()).delete()
+
+
+def _drop_leftovers() -> None:
+    """What is older than every entry that is kept."""
+    oldest = Entry.objects.earliest("seq").logged_at
+    with log.writing():
+        tallies.drop_empty()
+        Alert.objects.filter(changed_at__lt=oldest, occurrences=None).delete()
+        Message.objects.filter(created_at__lt=oldest).delete()
+        Backtest.objects.filter(started_at__lt=oldest).delete()
+        ExceptionRequest.objects.filter(Q(until__lt=oldest), changed_at__lt=oldest).delete()

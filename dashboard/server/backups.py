@@ -1,0 +1,161 @@
+"""A backup: a zip with the keys, and a line of JSON for each row. It suits either database.
+
+It names the migrations that its rows follow, so any later release can load and then migrate it.
+"""
+
+import json
+import zipfile
+from base64 import b64encode
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps as current_apps
+from django.apps.registry import Apps
+from django.conf import settings
+from django.core.management.color import no_style
+from django.db import connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+from django.utils.duration import duration_iso_string
+
+from collector import __version__
+from dashboard.exports.models import Export
+from dashboard.files import Drafts, locked
+from dashboard.proofs import succession
+from dashboard.proofs.archive import Archive, Unverified, open_archive
+from dashboard.rules.publishing import republish
+from dashboard.server import bootstrap
+from dashboard.trail import bulk, keys, log, signing
+from dashboard.trail.models import Head
+from dashboard.trail.rebuilding import DERIVED
+
+VERSION = 1
+MANIFEST = "backup.json"
+ROWS_PER_STEP = 500
+SKIPPED_POLICY_NUMBERS = 100
+
+
+def back_up(path: Path) -> int:
+    """Gives the number of entries."""
+    log.log_change("server.backed_up", actor=log.COMMAND_LINE)
+    ours = {
+        app.label for app in current_apps.get_app_configs() if app.name.startswith("dashboard.")
+    }
+    tables = [
+        model
+        for model in current_apps.get_models()
+        if model._meta.app_label in ours and model not in (*DERIVED, Export)
+    ]
+    with (
+        log.unaltered(),
+        Drafts(path) as drafts,
+        zipfile.ZipFile(drafts.open(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        bulk.snapshot(),
+    ):
+        counts = {model._meta.label_lower: _dump(model, archive) for model in tables}
+        for name in keys.NAMES:
+            archive.writestr(f"keys/{name}", keys.read(name))
+        manifest = {
+            "v": VERSION,
+            "hookwatch": __version__,
+            "made_at": timezone.now().isoformat(),
+            "migrations": [
+                each
+                for each in MigrationExecutor(connection).loader.graph.leaf_nodes()
+                if each[0] in ours
+            ],
+            "tables": counts,
+        }
+        archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
+    return counts["trail.entry"]
+
+
+def _dump(model: type[models.Model], archive: zipfile.ZipFile) -> int:
+    names, count = [field.attname for field in model._meta.concrete_fields], 0
+    with archive.open(f"tables/{model._meta.label_lower}.jsonl", "w", force_zip64=True) as file:
+        file.write(f"{json.dumps(names)}\n".encode())
+        for row in (
+            model._default_manager.order_by("pk").values_list(*names).iterator(ROWS_PER_STEP)
+        ):
+            file.write(f"{json.dumps(row, default=_as_text)}\n".encode())
+            count += 1
+    return count
+
+
+def _as_text(value: object) -> str:
+    """As each field's `to_python` reads it."""
+    if isinstance(value, bytes):
+        return b64encode(value).decode()
+    return duration_iso_string(value) if isinstance(value, timedelta) else str(value)
+
+
+def restore(path: str) -> None:
+    settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with open_archive(path) as archive, locked("prepare"):
+        manifest, executor = _manifest(archive), MigrationExecutor(connection)
+        is_used = (
+            Head._meta.db_table in connection.introspection.table_names() and Head.objects.exists()
+        )
+        if is_used or len(keys.missing_signing_keys()) < 2:
+            raise Unverified(
+                f"The database or {settings.KEYS_DIR} is in use, and a restore replaces nothing. "
+                "Point HOOKWATCH_DATA_DIR, and DATABASE_URL if it is set, at new ones."
+            )
+        targets = [tuple(each) for each in manifest["migrations"]]
+        if manifest["v"] > VERSION or not set(targets) <= executor.loader.graph.nodes.keys():
+            raise Unverified(
+                f"The backup is of Hookwatch {manifest['hookwatch']}. Upgrade this one first."
+            )
+        executor.migrate(targets)
+        apps = executor.loader.project_state(targets).apps
+        with transaction.atomic():
+            _load(archive, manifest["tables"], apps)
+            apps.get_model("trail.head").objects.update(derivation=0)
+            for name in keys.NAMES:
+                keys.store(name, archive.read(f"keys/{name}"))
+    bootstrap.prepare()
+    # The trail and the policies may have gone further than the backup, and others have seen that.
+    signing.rename_log(succession.RESTORED, actor=log.COMMAND_LINE)
+    minutes = (timezone.now() - datetime.fromisoformat(manifest["made_at"])) // timedelta(minutes=1)
+    republish(
+        SKIPPED_POLICY_NUMBERS + max(minutes, 0),
+        note="Restored from a backup",
+        actor=log.COMMAND_LINE,
+    )
+
+
+def _manifest(archive: Archive) -> dict[str, Any]:
+    try:
+        manifest: dict[str, Any] = json.loads(archive.read(MANIFEST))
+        if manifest.keys() >= {"v", "hookwatch", "made_at", "migrations", "tables"}:
+            return manifest
+    except (ValueError, AttributeError):
+        pass
+    raise Unverified(f"{MANIFEST} is not as `hookwatch-server backup` writes it.")
+
+
+def _load(archive: Archive, tables: dict[str, int], apps: Apps) -> None:
+    for label, due in tables.items():
+        model, lines = apps.get_model(label), archive.lines(f"tables/{label}.jsonl")
+        fields = [model._meta.get_field(name) for name in json.loads(next(lines))]
+        rows = _rows(fields, lines)
+        while step := list(islice(rows, ROWS_PER_STEP)):
+            bulk.insert(model, [field.column for field in fields], step)
+        if model._default_manager.count() != due:
+            raise Unverified(f"The backup lacks rows of {label}. Nothing was restored.")
+    connection.check_constraints()
+    connection.ops.execute_sql_flush(
+        connection.ops.sequence_reset_sql(no_style(), [apps.get_model(each) for each in tables])
+    )
+
+
+def _rows(fields: list[Any], lines: Iterator[bytes]) -> Iterator[list[Any]]:
+    for line in lines:
+        pairs = zip(fields, json.loads(line), strict=True)
+        yield [
+            field.get_db_prep_save(None if value is None else field.to_python(value), connection)
+            for field, value in pairs
+        ]

@@ -1,0 +1,97 @@
+"""Long work. A worker starts a process for it when there is any, so it never holds up ingest."""
+
+import asyncio
+import logging
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple, NoReturn
+
+from django.db import Error as DatabaseError
+
+from dashboard.alerts.raising import report_failure
+from dashboard.compliance import checking
+from dashboard.database import in_database
+from dashboard.devices.enrolment import retire_idle
+from dashboard.exports import jobs
+from dashboard.files import is_locked
+from dashboard.forwarding import sending
+from dashboard.retention import orders, pruning
+from dashboard.server.supervisor import server_command
+from dashboard.trail import signing
+from dashboard.trail.models import Severity
+
+logger = logging.getLogger(__name__)
+
+LOOK_SECONDS = 0.5
+ROUND_SECONDS = 60
+RETRY_SECONDS = 30
+
+
+class Duty(NamedTuple):
+    is_due: Callable[[], bool]
+    run: Callable[[], object]
+
+
+DUTIES = {
+    "exports": Duty(jobs.is_due, jobs.run),
+    "erasures": Duty(orders.is_due, orders.run),
+    "pruning": Duty(pruning.is_due, pruning.prune),
+    "checking": Duty(checking.is_due, checking.run),
+    "forwarding": Duty(sending.is_due, sending.run),
+}
+
+
+async def attend() -> NoReturn:
+    """Each duty has a lock, so that of several workers one does it, and another takes over."""
+    running: dict[str, subprocess.Popen[bytes]] = {}
+    retry_at = dict.fromkeys(DUTIES, 0.0)
+    while True:
+        with suppress(DatabaseError):  # The worker says so.
+            for name, process in list(running.items()):
+                if (status := process.poll()) is not None:
+                    del running[name]
+                    if status:
+                        retry_at[name] = time.monotonic() + RETRY_SECONDS * (status > 0)
+                        said = f"It ended with status {status}, and will be tried again."
+                        await in_database(report_failure, f"The process for {name} stopped", said)
+            idle = [
+                name
+                for name in DUTIES
+                if name not in running and retry_at[name] <= time.monotonic()
+            ]
+            for name in await in_database(_due, idle):
+                # It ends when this pipe closes, and so with the worker.
+                running[name] = subprocess.Popen(
+                    server_command("duty", name), stdin=subprocess.PIPE
+                )
+                logger.info("Started %s (pid %d)", name, running[name].pid)
+        await asyncio.sleep(LOOK_SECONDS)
+
+
+def _due(names: list[str]) -> list[str]:
+    return [name for name in names if DUTIES[name].is_due() and not is_locked(name)]
+
+
+async def make_rounds() -> NoReturn:
+    is_forked = False
+    while True:
+        try:
+            await in_database(retire_idle)
+            await in_database(signing.sign_checkpoint)
+            is_forked = False
+        except signing.Forked as error:
+            logger.error("%s", error)
+            with suppress(DatabaseError):
+                if not is_forked:
+                    await in_database(
+                        report_failure,
+                        "The trail's history has changed",
+                        str(error),
+                        Severity.CRITICAL,
+                    )
+                is_forked = True
+        except (DatabaseError, OSError) as error:
+            logger.warning("No checkpoint was signed: %s", error)
+        await asyncio.sleep(ROUND_SECONDS)

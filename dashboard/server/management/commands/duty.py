@@ -1,0 +1,31 @@
+import os
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+from django.core.management import CommandParser
+
+from dashboard.files import locked
+from dashboard.server.command import ServerCommand
+from dashboard.server.duties import DUTIES
+
+
+class Command(ServerCommand):
+    help = "Do one kind of long work, until stdin closes. A worker starts this for you."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", choices=DUTIES)
+
+    def handle(self, *args: Any, name: str, **options: Any) -> None:
+        threading.Thread(target=_end_with_worker, daemon=True).start()
+        os.nice(5)
+        with suppress(BlockingIOError), locked(name, wait=False):
+            if DUTIES[name].is_due():
+                DUTIES[name].run()
+
+
+def _end_with_worker() -> None:
+    """Every duty is safe to end at any instant."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)

@@ -1,0 +1,42 @@
+import sys
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+from django.template.loader import render_to_string
+
+from dashboard.files import locked
+from dashboard.retention import needle, orders
+from dashboard.retention.forms import ErasureForm
+from dashboard.server.command import ServerCommand, require_valid
+from dashboard.trail.log import COMMAND_LINE
+
+
+class Command(ServerCommand):
+    help = "Preview the erasure of a leaked secret or of one person's data, or carry it out."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        what = parser.add_mutually_exclusive_group(required=True)
+        what.add_argument("--secret-stdin", action="store_true", help="read the secret from stdin")
+        what.add_argument("--person", metavar="EMAIL")
+        parser.add_argument("--reason", required=True, metavar="TEXT")
+        parser.add_argument("--apply", action="store_true", help="erase it. This cannot be undone")
+
+    def handle(self, *args: Any, secret_stdin: bool, apply: bool, **options: Any) -> None:
+        secret = sys.stdin.read(2 * needle.LONGEST) if secret_stdin else ""
+        form = ErasureForm({**options, "secret": secret})
+        require_valid(form)
+        with locked("erasures"):
+            erasure = orders.ask(**form.cleaned_data, actor=COMMAND_LINE)
+            orders.run()
+            erasure.refresh_from_db()
+            self.stdout.write(render_to_string("compliance/erasure.txt", {"found": erasure.found}))
+            if apply:
+                orders.order(erasure, actor=COMMAND_LINE)
+                orders.run()
+                erasure.refresh_from_db()
+            orders.withdraw(erasure)
+        if erasure.error:
+            raise CommandError(erasure.error)
+        self.stdout.write(
+            f"Erased {erasure.erased:,} entries." if apply else "Nothing was erased. Add --apply."
+        )

@@ -1,0 +1,27 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from dashboard.compliance import checking
+from dashboard.proofs.archive import Unverified
+from dashboard.server.backups import restore
+from dashboard.server.command import ServerCommand
+from dashboard.trail.log import COMMAND_LINE
+
+
+class Command(ServerCommand):
+    help = "Fill a new database and data folder from a backup, and check the trail."
+    prepares = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", metavar="FILE")
+
+    def handle(self, *args: Any, file: str, **options: Any) -> None:
+        try:
+            restore(file)
+        except Unverified as error:
+            raise CommandError(error) from None
+        check = checking.run(actor=COMMAND_LINE)
+        if check.fault:
+            raise CommandError(f"It is restored, but the trail fails its check. {check.fault}")
+        self.stdout.write(f"Restored. {check}")

@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.core.management import CommandError
+
+from dashboard.compliance import checking
+from dashboard.files import locked
+from dashboard.server.command import ServerCommand
+from dashboard.trail.log import COMMAND_LINE
+
+
+class Command(ServerCommand):
+    help = "Check the trail, and all that derives from it. A worker does this daily."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with locked("checking"):
+            check = checking.run(actor=COMMAND_LINE)
+        if check.fault:
+            raise CommandError(check.fault)
+        self.stdout.write(str(check))

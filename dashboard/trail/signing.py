@@ -1,0 +1,94 @@
+"""Checkpoints, and the keys that verify them."""
+
+from django.db import transaction
+
+from dashboard.proofs import checkpoint, notes, succession
+from dashboard.trail import keys, log
+from dashboard.trail.models import Checkpoint, Head, Succession
+from dashboard.trail.tree import Tree
+
+
+class Forked(Exception):
+    """A log must never sign two histories that disagree."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(
+            f"The database does not agree with the last checkpoint, of {size:,} entries, so no "
+            "more are signed. It was altered, or replaced by an older copy. Restore a backup with "
+            "`hookwatch-server restore`, or go on with `hookwatch-server accept-history`."
+        )
+
+
+def sign_checkpoint(*, to_hand_out: bool = False) -> Checkpoint:
+    """The checkpoint of the trail as it stands."""
+    # Durable: a signature over entries that are then rolled back would fork the log.
+    with transaction.atomic(durable=True):
+        head, tree = Head.objects.select_for_update().get(), Tree()
+        require_no_fork(head, tree)
+        stated = checkpoint.TreeHead(head.origin, head.size, tree.root(head.size))
+        note = checkpoint.sign(stated, keys.trail_key())
+        signed, _ = Checkpoint.objects.get_or_create(size=head.size, defaults={"note": note})
+        if signed.note != note:
+            raise Forked(head.size)
+        if to_hand_out:
+            Checkpoint.objects.filter(size=head.size).update(is_handed_out=True)
+        if note != keys.last_signed():
+            keys.remember_signed(note)
+    return signed
+
+
+def require_no_fork(head: Head, tree: Tree) -> None:
+    """The last checkpoint lies beside the key, where a hand in the database does not reach."""
+    if note := keys.last_signed():
+        last = checkpoint.read(note)
+        if last.origin != head.origin or not tree.extends(last, head.size):
+            raise Forked(last.size)
+
+
+def verifier_key() -> str:
+    return notes.verifier_key(Head.objects.get().origin, keys.trail_key().public_key())
+
+
+def verifier_keys() -> list[str]:
+    """The current one, and then all that came before it."""
+    earlier = Succession.objects.filter(of=Succession.Of.TRAIL).values_list(
+        "predecessor", flat=True
+    )
+    return list(dict.fromkeys([verifier_key(), *earlier.reverse()]))
+
+
+def successions(of: str) -> list[str]:
+    return list(Succession.objects.filter(of=of).values_list("note", flat=True))
+
+
+def rotate_key(*, actor: str) -> None:
+    """The succession is stored first. A crash after that leaves one that leads nowhere."""
+    successor = keys.new_signing_key()
+    with log.writing() as head:
+        require_no_fork(head, Tree())
+        _name_successor(
+            head, notes.verifier_key(head.origin, successor.public_key()), succession.ROTATED
+        )
+    with log.writing():
+        log.log_change("key.rotated", actor=actor, of=Succession.Of.TRAIL)
+        keys.store_signing_key(keys.TRAIL, successor)
+
+
+def rename_log(cause: str, *, actor: str) -> None:
+    """Go on under a new origin, from a history that may lack what the old one signed."""
+    with log.writing() as head:
+        before, origin = head.origin, keys.new_origin()
+        _name_successor(head, notes.verifier_key(origin, keys.trail_key().public_key()), cause)
+        Head.objects.update(origin=origin)
+        tree = Tree()
+        while (last := Checkpoint.objects.last()) and not tree.extends(
+            checkpoint.read(last.note), head.size
+        ):
+            last.delete()
+        log.log_change("trail.renamed", actor=actor, cause=cause, before=before, after=origin)
+    keys.remember_signed("")
+
+
+def _name_successor(head: Head, successor: str, cause: str) -> None:
+    note = succession.sign(successor, cause, head.size, head.origin, keys.trail_key())
+    Succession.objects.create(of=Succession.Of.TRAIL, predecessor=verifier_key(), note=note)
