@@ -2,9 +2,10 @@
 
 import os
 import re
+from importlib.util import find_spec
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -26,9 +27,11 @@ def count(name: str, default: int) -> int:
     return int(value)
 
 
-def networks(name: str) -> list[IPv4Network | IPv6Network]:
+def networks(name: str, default: str = "") -> list[IPv4Network | IPv6Network]:
     try:
-        return [ip_network(each) for each in os.environ.get(name, "").replace(",", " ").split()]
+        return [
+            ip_network(each) for each in os.environ.get(name, default).replace(",", " ").split()
+        ]
     except ValueError as error:
         raise ImproperlyConfigured(f"{name} must be like 10.0.0.0/8,127.0.0.1: {error}.") from None
 
@@ -50,6 +53,46 @@ def redis_url() -> str:
     return url
 
 
+def choice(name: str, *choices: str) -> str:
+    value = os.environ.get(name, "").strip().lower() or choices[0]
+    if value not in choices:
+        raise ImproperlyConfigured(f"{name} must be {' or '.join(choices)}.")
+    return value
+
+
+class Oidc(NamedTuple):
+    issuer: str
+    client_id: str
+    client_secret: str
+    scope: str
+    groups_claim: str
+    groups: dict[str, set[str]]  # By role, the highest first.
+
+
+def oidc() -> Oidc | None:
+    def given(name: str, default: str = "") -> str:
+        return os.environ.get(f"HOOKWATCH_OIDC_{name}", "").strip() or default
+
+    if not (
+        issuer := given("ISSUER").removesuffix("/.well-known/openid-configuration").rstrip("/")
+    ):
+        return None
+    if not re.match(r"https://\w|http://(127\.0\.0\.1|localhost)(:\d+)?(/|$)", issuer):
+        raise ImproperlyConfigured("HOOKWATCH_OIDC_ISSUER must start with https://.")
+    groups = {
+        role: {each.strip() for each in given(f"{role.upper()}_GROUPS").split(",")} - {""}
+        for role in ("admin", "analyst", "auditor")
+    }
+    client = given("CLIENT_ID"), secret("HOOKWATCH_OIDC_CLIENT_SECRET")
+    if not all(client) or not any(groups.values()):
+        raise ImproperlyConfigured(
+            "Single sign-on also needs HOOKWATCH_OIDC_CLIENT_ID, HOOKWATCH_OIDC_CLIENT_SECRET, and "
+            "groups in HOOKWATCH_OIDC_ADMIN_GROUPS, _ANALYST_GROUPS or _AUDITOR_GROUPS."
+        )
+    scope = " ".join(dict.fromkeys(["openid", *given("SCOPE", "email profile").split()]))
+    return Oidc(issuer, *client, scope, given("GROUPS_CLAIM", "groups"), groups)
+
+
 def database(data_dir: Path) -> dict[str, Any]:
     config: dict[str, Any] = {
         "ENGINE": "django.db.backends.sqlite3",
@@ -66,4 +109,8 @@ def database(data_dir: Path) -> dict[str, Any]:
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
         }
+    elif not find_spec("psycopg"):
+        raise ImproperlyConfigured(
+            "PostgreSQL needs the `postgres` extra: install Hookwatch as 'PATH[server,postgres]'."
+        )
     return config

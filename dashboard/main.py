@@ -6,6 +6,8 @@ from importlib.util import find_spec
 
 from collector import __version__
 
+DJANGOS = ("shell", "dbshell", "migrate", "makemigrations", "showmigrations", "sqlmigrate")
+
 
 def main() -> None:
     if sys.argv[1:] in (["--version"], ["version"]):  # Django would give its own.
@@ -13,9 +15,10 @@ def main() -> None:
         return
     if find_spec("django") is None:
         sys.exit("The server needs the `server` extra: install Hookwatch as 'PATH[server]'.")
+    import django
     from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import execute_from_command_line
+    from django.core.management import execute_from_command_line, get_commands
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "dashboard.settings"
     try:
@@ -28,11 +31,15 @@ def main() -> None:
         return
     if not argv[1].startswith("-"):
         argv[1] = argv[1].replace("-", "_")  # A command is a module: public-key is public_key.
+    django.setup()
+    app = get_commands().get(argv[1], "dashboard.")
+    if not app.startswith("dashboard.") and argv[1] not in DJANGOS:
+        sys.exit(f"Django's `{argv[1]}` is not for this server, whose changes all go in the trail.")
     execute_from_command_line(argv)
 
 
 def usage() -> str:
-    """Our own commands. Django's would invite an operator to `flush` the trail."""
+    """Our own commands."""
     import django
     from django.core.management import get_commands, load_command_class
 

@@ -25,6 +25,8 @@ MAX_BACKLOG = environment.count("HOOKWATCH_MAX_BACKLOG", 2000)
 DEVICE_EVENTS_PER_MINUTE = environment.count("HOOKWATCH_DEVICE_EVENTS_PER_MINUTE", 60_000)
 CHECK_HOURS = environment.count("HOOKWATCH_CHECK_HOURS", 24)
 PRIVATE_DESTINATIONS = environment.networks("HOOKWATCH_PRIVATE_DESTINATIONS")
+TRUSTED_PROXIES = environment.networks("HOOKWATCH_TRUSTED_PROXIES", "127.0.0.1,::1")
+OIDC = environment.oidc()
 
 DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -117,7 +119,14 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # Asked of each process, past the proxy.
+    SECURE_HSTS_SECONDS = 365 * 86400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+CSRF_COOKIE_HTTPONLY = True
 # Browsers share cookies between ports, and the demo may run beside the real server.
 SESSION_COOKIE_NAME = "hookwatch_demo_session" if IS_DEMO else "hookwatch_session"
 CSRF_COOKIE_NAME = "hookwatch_demo_csrf" if IS_DEMO else "hookwatch_csrf"
@@ -136,20 +145,29 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
-LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
-LOGIN_REDIRECT_URL = "feed"
+LOGIN_URL = "sign-in"
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "text": {"()": "dashboard.logs.TextFormatter"},
+        "json": {"()": "dashboard.logs.JsonFormatter"},
+    },
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": environment.choice("HOOKWATCH_LOG_FORMAT", "text", "json"),
+        }
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "dashboard": {"level": "INFO"},
         "django": {"level": "WARNING"},
         # It logs addresses and answers, which hold secrets. Delivery says what went wrong.
         "apprise": {"propagate": False},
+        # While Redis is away it logs a traceback a second. The worker says so in one line.
+        "channels_redis": {"level": "CRITICAL"},
         "django.request": {"level": "ERROR"},
         # Its traceback names a setting that operators do not have. 400.html names theirs.
         "django.security.DisallowedHost": {"level": "CRITICAL"},

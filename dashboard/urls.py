@@ -1,7 +1,6 @@
-from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from dashboard.accounts import views as accounts
+from dashboard.accounts.views import signing_in, users
 from dashboard.alerts.views import alerts, destinations
 from dashboard.compliance import views as compliance
 from dashboard.devices.views import wheel
@@ -97,8 +96,19 @@ urlpatterns = [
     path("destinations/<int:pk>/", destinations.edit, name="destination"),
     path("destinations/<int:pk>/test/", destinations.test, name="test-destination"),
     path("destinations/<int:pk>/remove/", destinations.remove, name="remove-destination"),
-    path("sign-in/", accounts.sign_in, name="sign-in"),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
-    path("setup/<str:token>/", accounts.setup, name="setup"),
+    path("sign-in/", signing_in.sign_in, name="sign-in"),
+    path("sign-out/", signing_in.sign_out, name="sign-out"),
+    path("sign-in/code/", signing_in.code, name="code"),
+    path("sign-in/sso/", signing_in.single_sign_on, name="sso"),
+    path(
+        "sign-in/sso/callback/", signing_in.single_sign_on, {"is_back": True}, name="sso-callback"
+    ),
+    path("account/", users.account, name="account"),
+    path("users/", users.index, name="users"),
+    path("users/<int:pk>/", users.edit, name="user"),
+    path("users/rules/", users.rules, name="sign-in-rules"),
+    path("status/", health.status, name="status"),
+    path("metrics", health.metrics, name="metrics"),
+    path("setup/<str:token>/", signing_in.setup, name="setup"),
     path("healthz", health.healthz, name="healthz"),
 ]

@@ -5,6 +5,8 @@ import os
 import shutil
 import tempfile
 
+from tests.support import postgres
+
 _folder = tempfile.mkdtemp(prefix="hookwatch-", dir="/tmp")  # Short, for Redis's socket.
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 for _name in list(os.environ):
@@ -12,9 +14,12 @@ for _name in list(os.environ):
         del os.environ[_name]
 os.environ["HOOKWATCH_DATA_DIR"] = _folder
 os.environ["REDIS_URL"] = f"unix://{_folder}/redis.sock"
+if postgres.IS_CHOSEN:
+    os.environ["DATABASE_URL"] = postgres.shared().url()
 
 from dashboard.settings import *  # noqa: E402, F403
 from dashboard.settings import DATABASES  # noqa: E402
 
-DATABASES["default"]["TEST"] = {"NAME": f"{_folder}/test.sqlite3"}
+if not postgres.IS_CHOSEN:
+    DATABASES["default"]["TEST"] = {"NAME": f"{_folder}/test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

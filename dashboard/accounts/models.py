@@ -1,6 +1,9 @@
+from typing import Self
+
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
+from django.utils import timezone
 
 
 class Role(models.TextChoices):
@@ -19,11 +22,18 @@ class User(AbstractBaseUser):
         blank=True
     )  # By which they are known as a developer, if they are one.
     role = models.CharField(max_length=8, choices=Role)
-    is_active = models.BooleanField(default=True)
+    is_active = models.BooleanField(default=True)  # A removed user's name stays theirs.
+    generation = models.PositiveIntegerField(default=0)  # Raising it ends all of their sessions.
+    sso_subject = models.CharField(max_length=64, blank=True, db_index=True)  # A digest.
+    totp_sealed = models.TextField(blank=True)
+    totp_step = models.BigIntegerField(default=0)  # Of the last code used. None works twice.
 
     objects = BaseUserManager["User"]()
 
     USERNAME_FIELD = "username"
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}.{self.generation}"
 
     @property
     def is_admin(self) -> bool:
@@ -37,3 +47,30 @@ class User(AbstractBaseUser):
         """With no address of their own, a user called `ada` is taken for `ada@anywhere`."""
         names = (email, email.partition("@")[0]) if not self.email else (email,)
         return self.email.lower() == email or self.username.lower() in names
+
+
+class SignInRules(models.Model):
+    """The one row that says what signing in takes."""
+
+    requires_totp = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "sign-in rules"
+
+    def __str__(self) -> str:
+        return "the sign-in rules"
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls.objects.first() or cls(pk=1)
+
+
+class Attempt(models.Model):
+    """A try at a password or a code that has failed, or is under way."""
+
+    name = models.CharField(max_length=64)  # A keyed digest: people type passwords there too.
+    address = models.CharField(max_length=64)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"an attempt from {self.address}"

@@ -90,7 +90,7 @@ async def watch_pipeline() -> NoReturn:
 
 async def _trouble() -> tuple[str, str] | None:
     try:
-        backlog, cause = await queue.condition()
+        backlog, _, cause, _ = await queue.condition()
     except RedisError:
         return "Redis cannot be reached", "No event can be taken in."
     if cause:

@@ -14,7 +14,7 @@ from typing import Any
 
 from django.core.handlers.asgi import ASGIRequest
 from django.db import Error as DatabaseError
-from django.http import JsonResponse
+from django.http import HttpRequest, JsonResponse
 from redis import RedisError
 
 from collector.protocol import MAX_BATCH_BYTES
@@ -83,7 +83,7 @@ async def _send(response: JsonResponse, send: Any) -> None:
     await send({"type": "http.response.body", "body": response.content})
 
 
-def bearer_token(request: ASGIRequest) -> str:
+def bearer_token(request: HttpRequest) -> str:
     return request.headers.get("Authorization", "").removeprefix("Bearer ")
 
 

@@ -51,6 +51,8 @@ def _files() -> Iterator[tuple[str, bytes]]:
     installed = metadata.distribution("hookwatch")
     for name in ("METADATA", "entry_points.txt"):
         yield f"{_INFO}/{name}", (installed.read_text(name) or "").encode()
+    for name in ("LICENSE", "NOTICE"):
+        yield f"{_INFO}/licenses/{name}", (installed.read_text(f"licenses/{name}") or "").encode()
     yield f"{_INFO}/WHEEL", _WHEEL.encode()
 
 

@@ -69,6 +69,10 @@ class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
     async def trail_grew(self, message: object) -> None:
         self.nudge.set()
 
+    async def access_changed(self, message: object) -> None:
+        if not await self._is_signed_in():
+            await self.close(SIGNED_OUT)
+
     async def _keep_answering(self) -> None:
         beat_due = time.monotonic() + HEARTBEAT_SECONDS
         try:

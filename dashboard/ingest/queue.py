@@ -4,7 +4,7 @@ import asyncio
 import json
 import time
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 from weakref import WeakKeyDictionary
 
@@ -16,12 +16,13 @@ from collector.protocol import Ranges
 
 STREAM = "hookwatch:batches"
 GROUP = "workers"
-HEARTBEAT = "hookwatch:worker"
+WORKERS = "hookwatch:workers"
 TROUBLE = "hookwatch:trouble"
 
 CONFIRM_SECONDS = 5  # How long ingest waits for a worker's receipt.
 ABANDONED_MS = 5000  # After this a worker takes over another's batches.
 BLOCK_MS = 2000
+ALIVE_SECONDS = 10
 
 _clients: WeakKeyDictionary[asyncio.AbstractEventLoop, Any] = WeakKeyDictionary()
 
@@ -104,20 +105,43 @@ def _receipt_key(id: str) -> str:
     return f"hookwatch:receipt:{id}"
 
 
-async def beat() -> None:
-    await redis().set(HEARTBEAT, 1, ex=10)
+async def beat(consumer: str) -> None:
+    """The set's expiry, by Redis's own clock, says whether any worker is alive."""
+    pipeline = redis().pipeline(transaction=False).zadd(WORKERS, {consumer: time.time()})
+    pipeline.zremrangebyscore(WORKERS, 0, time.time() - ALIVE_SECONDS).expire(
+        WORKERS, ALIVE_SECONDS
+    )
+    await pipeline.execute()
 
 
 async def report_trouble(cause: str) -> None:
     await redis().set(TROUBLE, cause, ex=15)
 
 
-async def condition() -> tuple[int, str]:
-    """Batches waiting, and why workers cannot store, if so."""
-    backlog, trouble = await redis().pipeline(transaction=False).xlen(STREAM).get(TROUBLE).execute()
-    return backlog, (trouble or b"").decode()
+class Condition(NamedTuple):
+    backlog: int  # Batches waiting.
+    lag: float  # The seconds for which the oldest has.
+    trouble: str  # Why workers cannot store, if so.
+    workers: list[str]
+
+    @property
+    def is_storing(self) -> bool:
+        return bool(self.workers and not self.trouble)
+
+
+async def condition() -> Condition:
+    pipeline = redis().pipeline(transaction=False).xlen(STREAM).xrange(STREAM, count=1).time()
+    backlog, oldest, now, trouble, workers = (
+        await pipeline.get(TROUBLE).zrange(WORKERS, 0, -1).execute()
+    )
+    lag = now[0] + now[1] / 1e6 - int(oldest[0][0].partition(b"-")[0]) / 1000 if oldest else 0
+    return Condition(
+        backlog, max(lag, 0), (trouble or b"").decode(), sorted(map(bytes.decode, workers))
+    )
 
 
 async def is_being_stored() -> bool:
-    alive, trouble = await redis().mget(HEARTBEAT, TROUBLE)
+    alive, trouble = (
+        await redis().pipeline(transaction=False).exists(WORKERS).exists(TROUBLE).execute()
+    )
     return bool(alive and not trouble)

@@ -16,16 +16,16 @@ from dashboard.ingest.digest import digest
 
 logger = logging.getLogger(__name__)
 
+NAME = f"{socket.gethostname()}-{os.getpid()}"
 BATCHES_PER_READ = 100
 BYTES_PER_COMMIT = 1024 * 1024  # Short transactions let a sign-in or a publication in between.
 
 
 async def run() -> NoReturn:
-    consumer = f"{socket.gethostname()}-{os.getpid()}"
     while True:
         try:
-            await queue.beat()
-            await store(await queue.take(consumer, BATCHES_PER_READ))
+            await queue.beat(NAME)
+            await store(await queue.take(NAME, BATCHES_PER_READ))
         except RedisError as error:
             logger.warning("Waiting for Redis: %s", error)
             await asyncio.sleep(0.5)
@@ -43,5 +43,5 @@ async def store(deliveries: list[queue.Delivery]) -> None:
         size += len(delivery.data)
         if size >= BYTES_PER_COMMIT or delivery is deliveries[-1]:
             await queue.confirm(await in_database(digest, group))
-            await queue.beat()
+            await queue.beat(NAME)
             group, size = [], 0

@@ -81,6 +81,8 @@ def _check_listing(archive: Archive, files: Json) -> None:
 def _proof(archive: Archive) -> Iterator[tuple[bytes, int, int, bytes]]:
     for line in archive.lines(pack.PROOF):
         kind, start, leaves, subtree = line.split()
+        if kind not in (b"entry", b"subtree"):
+            raise ValueError(kind)
         yield kind, int(start), int(leaves), bytes.fromhex(subtree.decode())
 
 

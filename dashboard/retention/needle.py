@@ -9,8 +9,7 @@ from dashboard.trail.terms import folded
 
 MASK = "[erased]"
 SHORTEST, LONGEST = 8, 8192
-_TELLING = 12  # This much of its start, where a text was cut short, counts as the text.
-_CUT = re.compile(r" ?…|\Z")
+_SHORTEST_CUT = 200  # A text this long may have been cut to fit, with nothing to show it.
 
 
 def _escaped(text: str) -> str:
@@ -25,7 +24,7 @@ class Needle:
         self.forms = {text, text.replace("\r\n", "\n"), folded(text)}
         self.forms |= set(map(_escaped, self.forms))
         self.is_address = is_address
-        self.starts = {form[:_TELLING] for form in self.forms}
+        self.starts = {form[:SHORTEST] for form in self.forms}
         self._in_json = {
             each.lower().encode() for start in self.starts for each in (start, _escaped(start))
         }
@@ -53,11 +52,13 @@ class Needle:
         return text if self.is_address else self._without_stumps(text)
 
     def _without_stumps(self, text: str) -> str:
+        """Where a text was cut short in the middle of it, its start is masked too."""
         for form in self.forms:
-            at = text.find(form[:_TELLING])
+            at = text.find(form[:SHORTEST])
             while at >= 0:
                 end = at + len(commonprefix([text[at : at + len(form)], form]))  # noqa: RUF071
-                if _CUT.match(text, end):
+                is_at_limit = end >= _SHORTEST_CUT and text[end : end + 1] in "\n"
+                if is_at_limit or text.startswith(("…", " …"), end):
                     text = text[:at] + MASK + text[end:]
-                at = text.find(form[:_TELLING], at + 1)
+                at = text.find(form[:SHORTEST], at + 1)
         return text

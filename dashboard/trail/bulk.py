@@ -20,9 +20,7 @@ def _quoted(columns: Iterable[str]) -> str:
 
 def rows(query: models.QuerySet[Any, Any]) -> list[Row]:
     """The driver's own values for a `values_list`."""
-    with connections["default"].cursor() as cursor:
-        cursor.execute(*query.query.sql_with_params())
-        return list(cursor.fetchall())
+    return [row for chunk in query.query.get_compiler("default").execute_sql() for row in chunk]
 
 
 def insert(
@@ -91,3 +89,12 @@ def wipe_free_space() -> None:
         cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         if cursor.fetchone()[0]:
             raise OperationalError("a reader kept the write-ahead log from being emptied")
+
+
+def database_bytes() -> int:
+    query = "SELECT pg_database_size(current_database())"
+    if connections["default"].vendor == "sqlite":
+        query = "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()"
+    with connections["default"].cursor() as cursor:
+        cursor.execute(query)
+        return int(cursor.fetchone()[0])

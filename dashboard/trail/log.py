@@ -109,11 +109,9 @@ def _entry(record: Record, seq: int, at: int) -> Entry:
     return Entry(seq=seq, at=at, kind=record.kind, header=header.encode(), salt=salt, body=body)
 
 
-def announce() -> None:
+def announce(news: str = "trail.grew") -> None:
     """Only a nudge: readers resume from their own sequence number, and also look by themselves."""
     try:
-        async_to_sync(channel_layers[DEFAULT_CHANNEL_LAYER].group_send)(
-            GROUP, {"type": "trail.grew"}
-        )
+        async_to_sync(channel_layers[DEFAULT_CHANNEL_LAYER].group_send)(GROUP, {"type": news})
     except (RedisError, OSError) as error:
         logger.debug("Readers were not told of new entries: %s", error)

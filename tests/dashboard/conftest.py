@@ -1,14 +1,20 @@
 import subprocess
+import time
+from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 
 import pytest
 import redis
 from django.conf import settings
 from django.core.cache import cache
+from django.core.management import call_command
+from django.utils import timezone
 
 from dashboard.accounts.models import User
 from dashboard.server import bootstrap, own_redis
 from tests.support.fleet import Laptop
+from tests.support.packs import Pack
 from tests.support.waiting import until
 
 
@@ -42,3 +48,29 @@ def sign_in(trail, client):
         return client
 
     return as_role
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    """Set the server's clock. The trail's time never falls, so choose years that are far ahead."""
+
+    def to(time_in_utc):
+        now = datetime.fromisoformat(time_in_utc).replace(tzinfo=UTC)
+        monkeypatch.setattr(time, "time_ns", lambda: round(now.timestamp() * 1000) * 10**6)
+        monkeypatch.setattr(
+            timezone, "datetime", type("Fixed", (datetime,), {"now": lambda tz: now})
+        )
+
+    return to
+
+
+@pytest.fixture
+def make_pack(trail, tmp_path):
+    numbers = count()
+
+    def make(*options):
+        path = tmp_path / f"pack-{next(numbers)}.zip"
+        call_command("export", "--format=evidence", "--output", path, *options)
+        return Pack(path)
+
+    return make

@@ -11,14 +11,16 @@ from dashboard import urls
 from tests.support.browser import violations
 from tests.support.device import reason
 from tests.support.fleet import call
+from tests.support.network import free_port
 from tests.support.samples import rule
 from tests.support.server import PASSWORD
 
 # Those that only take a POST, or give a fragment or a file.
-NOT_PAGES = """activity values save-view forget-view mark triage export invite arrival revoke wheel
+NOT_PAGES = """activity values save-view forget-view mark triage invite arrival revoke wheel
     profile banner discard upgrade delete-rule reset-rule start-backtest advance-backtest roll-back
     export-policy test-destination remove-destination sign-out healthz rotate answer
-    change-invitation"""
+    change-invitation download delete-export check checkpoint change-retention place-hold
+    release-hold remove-forwarder issue-token revoke-token sign-in-rules metrics sso sso-callback"""
 
 
 def kind_of(address):
@@ -90,6 +92,17 @@ def test_no_page_has_a_violation(browser, server, machine, receiver):
         device.bash(command, agent_id="one", agent_type="Explore")
     reference = reason(device.bash("cat .env")).partition("Reference: ")[2][:8]
     device.run("request", reference, "--reason", "To compare")
+    page.goto(f"{server.url}/forwarding/new/syslog/")
+    page.get_by_label("Name").fill("SIEM")
+    page.get_by_label("Address").fill(f"127.0.0.1:{free_port()}")
+    page.get_by_role("button", name="Save").click()
+    page.goto(f"{server.url}/exports/new/")
+    page.get_by_role("button", name="Start the export").click()
+    page.goto(f"{server.url}/erasures/")
+    page.get_by_label("A leaked secret").fill("reset --hard")
+    page.get_by_label("Reason").fill("To try it")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_role("button", name="Erase")).to_be_visible()
     expect(page.locator("#unresolved")).not_to_be_empty()
 
     reached, crawled = crawl(page, server.url + "/")
@@ -98,7 +111,7 @@ def test_no_page_has_a_violation(browser, server, machine, receiver):
     names = {route.name for route in urls.urlpatterns}
     assert (
         names - reached - set(NOT_PAGES.split())
-        == {"setup", "sign-in", "privacy", "publish"} - reached
+        == {"setup", "sign-in", "privacy", "publish", "code"} - reached
     )
 
 

@@ -150,7 +150,7 @@ def test_a_worker_that_hangs_is_named_on_every_page(browser, server):
     page, worker = browser.sign_in(server, "auditor"), server.pids("the worker")[0]
     os.kill(worker, signal.SIGSTOP)
     try:
-        server.redis().delete("hookwatch:worker")  # Its heartbeat would last ten seconds more.
+        server.redis().delete("hookwatch:workers")  # Its heartbeat would last ten seconds more.
         until(page.locator("#outage").is_visible, seconds=60)
     finally:
         os.kill(worker, signal.SIGCONT)

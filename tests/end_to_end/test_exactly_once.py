@@ -2,16 +2,14 @@
 
 import os
 import signal
-import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 from collector.delivery import sender
 from dashboard.ingest import queue
+from tests.support import postgres
 from tests.support.device import Device, decision
 from tests.support.disk import fill
-from tests.support.postgres import postgres
 from tests.support.server import Server
 from tests.support.waiting import until
 
@@ -69,8 +67,7 @@ def test_redis_may_be_emptied_under_a_running_worker(server, device):
 
 
 def test_a_worker_may_be_killed_holding_a_batch(server, device):
-    with closing(sqlite3.connect(server.data / "hookwatch.sqlite3")) as database:
-        database.execute("BEGIN IMMEDIATE")  # The worker will take a batch and then wait here.
+    with server.trail_locked():  # The worker will take a batch and then wait.
         fire_all(device)
         until(lambda: server.redis().xpending(queue.STREAM, queue.GROUP)["pending"])
         os.kill(server.pids("the worker")[0], signal.SIGKILL)
@@ -130,7 +127,7 @@ def test_an_event_that_cannot_be_written_at_all_is_reported_as_a_gap(server, sma
 
 
 def test_a_server_with_a_full_disk_says_so_and_catches_up(small_disk, machine, tmp_path):
-    with Server(small_disk / "server", log=tmp_path / "log") as server:
+    with Server(small_disk / "server", log=tmp_path / "log", DATABASE_URL="") as server:
         machine.enroll(server.start())
         filler = fill(small_disk)
         fire_all(machine)
@@ -145,7 +142,7 @@ def test_a_server_with_a_full_disk_says_so_and_catches_up(small_disk, machine, t
 
 def test_two_workers_on_postgresql_store_awkward_text_once(tmp_path, machine):
     commands = [f"{command} \0 \ud800" for command in COMMANDS]
-    with postgres() as url, Server(tmp_path / "server", DATABASE_URL=url) as server:
+    with Server(tmp_path / "server", DATABASE_URL=postgres.shared().new_database()) as server:
         machine.enroll(server.start())
         second = subprocess.Popen([*server.program, "worker"], env=server.env)
         try:

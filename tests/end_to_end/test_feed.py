@@ -1,7 +1,6 @@
 """The feed in Chromium."""
 
 import csv
-import json
 import os
 import re
 import signal
@@ -271,12 +270,10 @@ def test_the_filtered_trail_downloads(page, device):
     choose(page, "Verdict", "blocked")
     expect(page.get_by_role("link", name="Clear filters")).to_be_visible()
 
-    with page.expect_download() as lines:
-        page.get_by_role("button", name="Export JSON Lines").click()
+    page.get_by_role("button", name="Export CSV").click()
     with page.expect_download() as sheet:
-        page.get_by_role("button", name="Export CSV").click()
+        page.get_by_role("link", name="Download").click()
 
-    assert json.loads(lines.value.path().read_text())["verdict"] == "blocked"
     with open(sheet.value.path(), encoding="utf-8-sig") as file:
         assert [line["command_or_path"] for line in csv.DictReader(file)] == ["cat .env"]
 

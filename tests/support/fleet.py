@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from hashlib import sha256
 from itertools import count
 
 from asgiref.sync import async_to_sync
@@ -52,7 +53,7 @@ def refusal(command, reference, rule="force-push"):
     """A block as the guard records it, for which an exception can be asked."""
     blocked = call(command, verdict="blocked", rule=rule, id=reference)
     decision = blocked["hookwatch"]["decision"]
-    decision |= {"reference": reference, "call": f"digest of {command}"}
+    decision |= {"reference": reference, "call": sha256(command.encode()).hexdigest()}
     decision["matches"][0]["action"] = "block"
     return blocked
 

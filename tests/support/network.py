@@ -2,7 +2,11 @@ import os
 import shutil
 import socket
 import subprocess
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
+
+import pytest
+
+from tests.support.waiting import until
 
 
 class Network(AbstractContextManager):
@@ -37,3 +41,26 @@ class Network(AbstractContextManager):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def system_program(name):
+    """Debian keeps servers in /usr/sbin, which is not on a user's PATH."""
+    if not (found := shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")):
+        pytest.skip(f"needs {name}")
+    return found
+
+
+@contextmanager
+def serving(port, *command, **options):
+    with subprocess.Popen(list(map(str, command)), **options) as process:
+        try:
+            until(lambda: process.poll() is not None or is_listening(port))
+            assert process.poll() is None
+            yield process
+        finally:
+            process.terminate()

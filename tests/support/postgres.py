@@ -1,36 +1,64 @@
+import atexit
 import os
+import secrets
 import shutil
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
+import psycopg
 import pytest
 
-from tests.support.network import free_port
+IS_CHOSEN = os.environ.get("HOOKWATCH_TEST_DATABASE") == "postgresql"
 
 
-@contextmanager
-def postgres():
-    """The URL of a new PostgreSQL on loopback."""
-    pg_ctl = shutil.which("pg_ctl") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None
-    )
-    if not pg_ctl:
-        pytest.skip("needs PostgreSQL's pg_ctl")
-    user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
-    port = free_port()
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        if user:
-            shutil.chown(folder, user)
+class Postgres(AbstractContextManager):
+    """A new cluster. It has only a unix socket, which any network namespace can reach."""
 
-        def control(*arguments):
-            command = [pg_ctl, "--silent", "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True)
+    def __init__(self):
+        self.pg_ctl = shutil.which("pg_ctl") or max(
+            Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None
+        )
+        if not self.pg_ctl:
+            pytest.skip("needs PostgreSQL's pg_ctl")
+        self.user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
+        self.folder = Path(tempfile.mkdtemp(dir="/tmp"))
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        self._control("init", "-o", "-U hookwatch -A trust -E UTF8 --no-locale --no-sync")
+        self.start()
 
-        control("init", "-o", "-U hookwatch -A trust -E UTF8 --no-locale --no-sync")
-        control("start", "-l", f"{folder}/log", "-o", f"-h 127.0.0.1 -p {port} -k {folder}")
-        try:
-            yield f"postgresql://hookwatch@127.0.0.1:{port}/postgres"
-        finally:
-            control("stop", "-m", "immediate")
+    def start(self, check=True):
+        options = f"-h '' -k {self.folder}"
+        return not self._control("start", "-l", f"{self.folder}/log", "-o", options, check=check)
+
+    @property
+    def pid(self):
+        return int((self.folder / "data/postmaster.pid").read_text().split()[0])
+
+    def url(self, name="postgres"):
+        return f"postgresql://hookwatch@{quote(str(self.folder), safe='')}/{name}"
+
+    def new_database(self):
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {(name := f'db_{secrets.token_hex(6)}')}")
+        return self.url(name)
+
+    def __exit__(self, *error):
+        self._control("stop", "-m", "immediate", check=False)
+        shutil.rmtree(self.folder)
+
+    def _control(self, *arguments, check=True):
+        command = [self.pg_ctl, "--silent", "-D", f"{self.folder}/data", *arguments]
+        return subprocess.run(command, user=self.user, cwd=self.folder, check=check).returncode
+
+
+@cache
+def shared():
+    """The run's own."""
+    cluster = Postgres()
+    atexit.register(cluster.__exit__)
+    return cluster

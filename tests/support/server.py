@@ -1,13 +1,16 @@
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import sys
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
+import psycopg
 import redis
 
+from tests.support import postgres
 from tests.support.network import Network, free_port
 from tests.support.samples import tuned
 from tests.support.waiting import until
@@ -30,6 +33,8 @@ class Server(AbstractContextManager):
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), **env}
         self.env["HOOKWATCH_DATA_DIR"] = str(self.data)
+        if postgres.IS_CHOSEN and "DATABASE_URL" not in env:
+            self.env["DATABASE_URL"] = postgres.shared().new_database()
         self.process = None
 
     def start(self, verb="serve", ready="is ready at"):
@@ -65,6 +70,14 @@ class Server(AbstractContextManager):
 
     def redis(self):
         return redis.Redis(unix_socket_path=f"{(self.data / 'run').resolve()}/redis.sock")
+
+    @contextmanager
+    def trail_locked(self):
+        url = self.env.get("DATABASE_URL")
+        database = psycopg.connect(url) if url else sqlite3.connect(self.data / "hookwatch.sqlite3")
+        with closing(database):
+            database.execute("SELECT * FROM trail_head FOR UPDATE" if url else "BEGIN IMMEDIATE")
+            yield
 
     def run(self, *arguments, stdin="", check=True):
         done = subprocess.run(

@@ -1,4 +1,3 @@
-import ipaddress
 import json
 import os
 import re
@@ -6,14 +5,10 @@ import select
 import socket
 import ssl
 import threading
-from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import redis
-from cryptography import x509
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from collector.cli import sync
 from collector.delivery import DeviceError, sender
@@ -21,6 +16,7 @@ from collector.delivery.api import Server, ServerError
 from collector.delivery.sender import Backoff
 from tests.support.samples import rule
 from tests.support.server import CHECKOUT
+from tests.support.tls import self_signed
 from tests.support.waiting import until
 
 
@@ -113,19 +109,6 @@ def test_it_follows_a_published_policy_into_settings_json(server, device):
     until(lambda: "guard" in device.handler("UserPromptSubmit")["args"])
     done = device.fire({"hook_event_name": "UserPromptSubmit", "prompt": phrase})
     assert json.loads(done.stdout)["decision"] == "block"
-
-
-def self_signed(file):
-    key, now = Ed25519PrivateKey.generate(), datetime.now(UTC)
-    name = x509.Name.from_rfc4514_string("CN=test")
-    address = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    day = timedelta(days=1)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    certificate = builder.add_extension(address, critical=False).sign(key, None)
-    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
-    file.write_bytes(certificate.public_bytes(pem) + private)
-    return file
 
 
 def test_it_trusts_the_authority_that_enrolment_trusted(machine, server, gateway, tmp_path):

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 from hashlib import sha256
 
 import pymerkle
@@ -7,16 +8,17 @@ import pytest
 import rfc8785
 from django.core.management import CommandError, call_command
 
-from dashboard.exports import formats, selection
+from dashboard.exports import spreadsheet
 from dashboard.proofs import checkpoint
-from dashboard.trail import tree
+from dashboard.trail import reading, signing
 from dashboard.trail.models import Checkpoint, Entry
+from tests.support.disk import fill
 from tests.support.fleet import call, event
 
 
 @pytest.fixture
 def export(laptop, tmp_path, monkeypatch):
-    monkeypatch.setattr(selection, "CHUNK_ENTRIES", 2)
+    monkeypatch.setattr(reading, "ENTRIES_PER_READ", 2)
     reports = [
         {"tool_name": "Bash", "tool_use_id": id, "tool_input": {"command": id}}
         for id in ("ls", "cat .env")
@@ -52,7 +54,7 @@ def test_a_whole_export_can_be_checked_against_its_checkpoint(export):
         assert line["seq"] == seq
         del line["outcomes"]
         rebuilt.append_entry(rfc8785.dumps(line))
-    head = checkpoint.verify(Checkpoint.objects.get().note, tree.verifier_key())
+    head = checkpoint.verify(Checkpoint.objects.get().note, signing.verifier_key())
     assert (head.size, head.root) == (len(lines), rebuilt.get_root())
     assert lines[-1]["kind"] == "export.started"
 
@@ -96,27 +98,60 @@ def test_no_cell_can_become_a_formula(export, laptop, start):
 
 @pytest.mark.parametrize("text", ["x" * 40_000, "😀" * 20_000, "a\n" * 300], ids=len)
 def test_a_cell_fits_in_excel_and_says_when_it_was_cut(text):
-    cell = formats.cell(text)
+    cell = spreadsheet.cell(text)
     assert len(cell.encode("utf-16-le")) <= 2 * 32_767
     assert cell.count("\n") <= 253
     assert cell.endswith("[cut to fit]")
 
 
-def test_a_failed_export_leaves_the_earlier_file_and_no_half_one(export, tmp_path, monkeypatch):
-    def run_out_of_space(chunks):
-        yield b"half"
-        raise OSError(28, "No space left on device")
-
-    (tmp_path / "export.jsonl").write_text("earlier")
-    monkeypatch.setitem(formats.FORMATS, "jsonl", formats.Format(run_out_of_space, ""))
+@pytest.mark.parametrize("format", ["csv", "jsonl", "ocsf", "evidence"])
+def test_a_full_disk_leaves_the_earlier_file_and_no_half_one(laptop, small_disk, format):
+    laptop.store(*(call(f"echo {number}") for number in range(50)))
+    (output := small_disk / "export").write_text("earlier")
+    filler = fill(small_disk)
+    os.truncate(filler, filler.stat().st_size - 4096)
 
     with pytest.raises(CommandError, match="was not written: No space left"):
-        export("jsonl")
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+        call_command("export", "--format", format, "--output", output)
+    assert {*small_disk.iterdir()} == {output, filler}
+    assert output.read_text() == "earlier"
+
+
+def test_rows_past_excels_last_go_on_in_another_file(export, tmp_path, monkeypatch):
+    monkeypatch.setattr(spreadsheet, "MOST_ROWS", 3)
+    first = export("csv", "--tool", "bash")
+    with (tmp_path / "export-2.csv").open(encoding="utf-8-sig", newline="") as text:
+        second = list(csv.DictReader(text))
+    assert [len(first), len(second)] == [3, 1]
+    assert int(second[0]["seq"]) == int(first[-1]["seq"]) + 1
+
+
+@pytest.mark.parametrize(
+    ("period", "held"),
+    [
+        (["--from", "2091-01-01", "--to", "2091-03-31", "--zone", "Europe/Paris"], "bcd"),
+        (["--from", "1 Jan 2091", "--to", "March 2091"], "cde"),
+        (["--from", "2090-12-31T23:00Z", "--to", "2091-01-01T00:00Z"], "b"),
+    ],
+)
+def test_a_period_holds_its_start_and_not_its_end(export, laptop, travel, period, held):
+    times = ("2090-12-31 22:59:59.999", "2090-12-31 23:00", "2091-01-01 00:00")
+    for name, at in zip(
+        "abcde", (*times, "2091-03-31 21:59:59.999", "2091-03-31 22:00"), strict=True
+    ):
+        travel(at)
+        laptop.store(call(name))
+    travel("2092-01-01")
+    assert "".join(row["command_or_path"] for row in export("csv", *period)) == held
+
+
+def test_the_feeds_clock_finds_what_was_logged_late(export):
+    day = ["--from", "2027-01-15", "--to", "2027-01-15", "--verdict", "blocked"]
+    assert len(export("jsonl", *day, "--clock", "happened")) == 2
 
 
 def test_the_page_refuses_a_bad_filter_rather_than_exporting_everything(sign_in):
-    response = sign_in("auditor").post("/export/", {"format": "csv", "verdict": "maybe"})
+    response = sign_in("auditor").post("/exports/new/", {"format": "csv", "verdict": "maybe"})
     assert response.status_code == 400
 
 

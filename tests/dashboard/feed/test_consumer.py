@@ -1,32 +1,18 @@
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
-from channels.testing import WebsocketCommunicator
 from django.conf import settings
 
 from dashboard.accounts.models import User
-from dashboard.asgi import application
+from dashboard.accounts.users import change_user
 from dashboard.feed import sockets
 from dashboard.trail import log
 from tests.support.fleet import call
+from tests.support.sockets import connects, cookie_of, socket
 
 
 @pytest.fixture
 def cookie(sign_in):
-    return sign_in("auditor").cookies[settings.SESSION_COOKIE_NAME].OutputString(attrs=[])
-
-
-def socket(cookie, origin="http://localhost:8000", path="/live/"):
-    headers = {"host": "localhost:8000", "origin": origin, "cookie": cookie}
-    pairs = [(name.encode(), value.encode()) for name, value in headers.items() if value]
-    return WebsocketCommunicator(application, path, pairs)
-
-
-@async_to_sync
-async def connects(*arguments, **options):
-    communicator = socket(*arguments, **options)
-    accepted, _ = await communicator.connect(30)
-    await communicator.disconnect(timeout=30)
-    return accepted
+    return cookie_of(sign_in("auditor"))
 
 
 @pytest.mark.parametrize("path", ["/live/", "/live/pulse/"])
@@ -78,3 +64,13 @@ def test_it_closes_when_its_user_is_deactivated(cookie, monkeypatch):
     monkeypatch.setattr(sockets, "HEARTBEAT_SECONDS", 0.05)
     code = closing_code(cookie, then=lambda: User.objects.update(is_active=False))
     assert code == sockets.SIGNED_OUT
+
+
+@pytest.mark.parametrize("change", [{"is_active": False}, {"role": "analyst"}])
+def test_removing_a_user_or_their_role_closes_their_socket_at_once(cookie, monkeypatch, change):
+    monkeypatch.setattr(sockets, "HEARTBEAT_SECONDS", 3600)
+    user = User.objects.get()
+    assert (
+        closing_code(cookie, then=lambda: change_user(user, **change, actor="admin"))
+        == sockets.SIGNED_OUT
+    )

@@ -4,7 +4,8 @@ from hashlib import sha256
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from dashboard.proofs.checkpoint import BadCheckpoint, TreeHead, sign, verifier_key, verify
+from dashboard.proofs.checkpoint import TreeHead, sign, verify
+from dashboard.proofs.notes import BadNote, verifier_key
 
 KEY = Ed25519PrivateKey.from_private_bytes(bytes(range(32)))
 HEAD = TreeHead("log.example/a", 42, bytes(32))
@@ -36,9 +37,9 @@ def test_it_verifies_beside_other_peoples_signatures():
         (NOTE.replace("AAAA", "AAAB", 1), VERIFIER, "changed"),
         (sign(HEAD, Ed25519PrivateKey.from_private_bytes(bytes(32))), VERIFIER, "not signed"),
         (NOTE.partition("—")[0], VERIFIER, "not signed"),
-        (NOTE, "nonsense", "malformed"),
+        (NOTE, "nonsense", "Is it whole"),
     ],
 )
 def test_it_refuses(note, verifier, cause):
-    with pytest.raises(BadCheckpoint, match=cause):
+    with pytest.raises(BadNote, match=cause):
         verify(note, verifier)

@@ -1,12 +1,13 @@
 import pymerkle
 import pytest
 
+from collector.merkle import Frontier, subtrees
 from dashboard.proofs import merkle
 
 
 def test_an_empty_tree_has_the_root_that_the_rfc_gives():
     assert merkle.root([]).hex().startswith("e3b0c44298fc1c149afbf4c8996fb924")
-    assert merkle.root_of_open_tiles([]) == merkle.root([])
+    assert Frontier().root() == merkle.root([])
 
 
 def test_roots_agree_with_an_independent_implementation():
@@ -17,9 +18,19 @@ def test_roots_agree_with_an_independent_implementation():
         assert merkle.root(ours) == theirs.get_root()
 
 
-@pytest.mark.parametrize(
-    ("size", "places"),
-    [(0, []), (1, [(0, 0)]), (256, [(1, 0)]), (257, [(0, 1), (1, 0)]), (65537, [(0, 256), (2, 0)])],
-)
-def test_it_knows_which_tiles_are_open(size, places):
-    assert merkle.open_tiles(size) == places
+def test_a_root_follows_from_the_subtrees_on_both_sides_of_any_cut():
+    leaves = [merkle.leaf_hash(b"%d" % number) for number in range(37)]
+    for cut in range(len(leaves) + 1):
+        tree = Frontier()
+        for end in (cut, len(leaves)):
+            for start, size in subtrees(tree.size, end):
+                tree.add(merkle.root(leaves[start : start + size]), size)
+            assert tree.root() == merkle.root(leaves[:end])
+
+
+@pytest.mark.parametrize("leaves", [0, -2, 2, 3])
+def test_a_subtree_that_cannot_start_there_is_refused(leaves):
+    tree = Frontier()
+    tree.add(bytes(32))
+    with pytest.raises(ValueError, match="No subtree"):
+        tree.add(bytes(32), leaves)

@@ -2,16 +2,14 @@
 
 import http.client
 import socket
-import subprocess
 import sys
 import time
 from contextlib import closing, suppress
 
 import pytest
 
-from tests.support.network import free_port
+from tests.support.network import free_port, serving
 from tests.support.server import CHECKOUT
-from tests.support.waiting import until
 
 # /download offers 100 MB. /progress says how many of them it has handed over.
 APPLICATION = """
@@ -36,15 +34,8 @@ web.run(application, "127.0.0.1", int(sys.argv[1]))
 @pytest.fixture
 def port():
     port = free_port()
-    with subprocess.Popen([sys.executable, "-c", APPLICATION, str(port)], cwd=CHECKOUT) as process:
-
-        def is_listening():
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", port)) == 0
-
-        until(is_listening)
+    with serving(port, sys.executable, "-c", APPLICATION, port, cwd=CHECKOUT):
         yield port
-        process.kill()
 
 
 def connect(port):

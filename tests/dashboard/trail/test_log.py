@@ -9,7 +9,7 @@ import rfc8785
 from django.db import connection
 
 from dashboard.proofs import checkpoint, merkle
-from dashboard.trail import log, tree
+from dashboard.trail import log, signing, tree
 from dashboard.trail.models import Entry, Head, Tile
 from tests.support.fleet import call
 
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("trail")
 
 
 def signed_head():
-    return checkpoint.verify(tree.sign_checkpoint().note, tree.verifier_key())
+    return checkpoint.verify(signing.sign_checkpoint().note, signing.verifier_key())
 
 
 def independent_root():
@@ -101,7 +101,7 @@ def test_a_change_that_is_rolled_back_leaves_no_entry():
 
 def test_nothing_uncommitted_is_ever_signed():
     with log.writing(), pytest.raises(RuntimeError, match="durable"):
-        tree.sign_checkpoint()
+        signing.sign_checkpoint()
 
 
 def test_parallel_writers_leave_no_gap():

@@ -4,7 +4,7 @@ from django.contrib.auth.forms import SetPasswordForm
 from django.core.management import CommandError, CommandParser
 
 from dashboard.accounts.models import User
-from dashboard.accounts.users import change_password
+from dashboard.accounts.users import change_password, reset_totp
 from dashboard.server.command import ServerCommand, read_password, require_valid
 from dashboard.trail.log import COMMAND_LINE
 
@@ -17,13 +17,16 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name")
         parser.add_argument("--password-stdin", action="store_true", help="do not prompt for it")
+        parser.add_argument("--reset-code", action="store_true", help="forget their authenticator")
 
     def handle(self, *args: Any, name: str, password_stdin: bool, **options: Any) -> None:
-        user = User.objects.filter(username=name).first()
+        user = User.objects.filter(username=name, sso_subject="").first()
         if user is None:
-            raise CommandError(f"There is no user {name}.")
+            raise CommandError(f"There is no user {name} with a password.")
         password, again = read_password(from_stdin=password_stdin)
         form = SetPasswordForm(user, {"new_password1": password, "new_password2": again})
         require_valid(form)
         change_password(form.save(commit=False), actor=COMMAND_LINE)
+        if options["reset_code"]:
+            reset_totp(user, actor=COMMAND_LINE)
         self.stdout.write(f"Changed the password of {user}.")

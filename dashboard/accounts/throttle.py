@@ -1,0 +1,65 @@
+"""Bound the guessing of passwords and codes. An attempt counts from before it is checked."""
+
+from datetime import timedelta
+from ipaddress import ip_address, ip_network
+
+from django.conf import settings
+from django.db.models import Count, Q
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from dashboard.accounts.models import Attempt
+from dashboard.trail import log
+
+WINDOW = timedelta(minutes=15)
+# One guesser cannot lock a user out, and several cannot guess for long.
+MOST = {"pair": 5, "name": 30, "address": 50}
+
+
+class Throttled(Exception):
+    def __init__(self) -> None:
+        super().__init__(f"Too many attempts have failed. Wait {WINDOW.seconds // 60} minutes.")
+
+
+def client_address(request: HttpRequest) -> str:
+    """The nearest that is not one of our own proxies. What lies beyond it could be made up."""
+    hops = [
+        *request.headers.get("X-Forwarded-For", "").split(","),
+        request.META.get("REMOTE_ADDR", ""),
+    ]
+    found = ""
+    for hop in reversed(hops):
+        try:
+            address = ip_address(hop.strip().partition("%")[0])
+        except ValueError:
+            break
+        found = str(address := getattr(address, "ipv4_mapped", None) or address)
+        if not any(address in network for network in settings.TRUSTED_PROXIES):
+            break
+    return found
+
+
+def begin(name: str, address: str) -> Attempt:
+    if ":" in address:  # One machine can have all of a /64.
+        address = str(ip_network((address, 64), strict=False))
+    attempt = Attempt(name=salted_hmac("sign-in", name.casefold()).hexdigest(), address=address)
+    _require_room(attempt)  # A flood of refusals takes no lock.
+    with log.writing():
+        _require_room(attempt)
+        Attempt.objects.filter(at__lt=timezone.now() - WINDOW).delete()
+        attempt.save()
+    return attempt
+
+
+def forgive(attempt: Attempt) -> None:
+    Attempt.objects.filter(name=attempt.name, address=attempt.address).delete()
+
+
+def _require_room(attempt: Attempt) -> None:
+    name, address = Q(name=attempt.name), Q(address=attempt.address)
+    kinds = {"pair": name & address, "name": name, "address": address}
+    recent = Attempt.objects.filter(at__gte=timezone.now() - WINDOW)
+    counts = recent.aggregate(**{f"by_{kind}": Count("id", filter=kinds[kind]) for kind in MOST})
+    if any(counts[f"by_{kind}"] >= most for kind, most in MOST.items()):
+        raise Throttled

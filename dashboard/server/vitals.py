@@ -1,0 +1,116 @@
+"""How the server is doing. It is read from the database and Redis, so any process says the same."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+
+from asgiref.sync import async_to_sync
+from django.conf import settings
+from django.db.models import Count
+from django.utils import timezone
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from redis import RedisError
+
+from dashboard.alerts.models import Message
+from dashboard.alerts.raising import unresolved
+from dashboard.compliance.models import Check
+from dashboard.exports.models import Export
+from dashboard.fleet.standing import WORDS, listed, standings
+from dashboard.forwarding.models import Forwarder
+from dashboard.ingest.queue import Condition, condition
+from dashboard.trail import bulk, counts, reading
+from dashboard.trail.models import Checkpoint, Head, Severity, Verdict, milliseconds_of
+
+
+@dataclass(frozen=True)
+class Vitals:
+    queue: Condition | None  # None while Redis is down.
+    head: Head
+    last_minute: int
+    checkpoint: Checkpoint | None
+    check: Check | None
+    forwarders: list[tuple[Forwarder, int, timedelta]]
+    messages: int
+    exports: int
+    database_bytes: int
+    free_bytes: int
+
+    def collect(self) -> Iterator[Metric]:
+        """For Prometheus."""
+        yield CounterMetricFamily("hookwatch_entries", "Entries ever logged", self.head.size)
+        gauges: dict[str, tuple[str, float]] = {
+            "redis_up": ("Whether Redis answers", self.queue is not None),
+            "entries_kept": ("Entries that are not pruned", self.head.size - self.head.first),
+            "messages_waiting": ("Messages that wait for a destination", self.messages),
+            "exports_unfinished": ("Exports that wait or are being written", self.exports),
+            "database_bytes": ("The size of the database", self.database_bytes),
+            "disk_free_bytes": ("Free space under the data folder", self.free_bytes),
+            "unsigned_entries": (
+                "Entries since the last checkpoint",
+                self.head.size - (self.checkpoint.size if self.checkpoint else 0),
+            ),
+        }
+        if self.queue:
+            gauges |= {
+                "workers": ("Workers that are alive", len(self.queue.workers)),
+                "storing": ("Whether events can be stored", self.queue.is_storing),
+                "queue_batches": ("Batches that wait in Redis", self.queue.backlog),
+                "queue_lag_seconds": ("How long the oldest has waited", self.queue.lag),
+            }
+        if self.check and self.check.finished_at:
+            gauges |= {
+                "check_passed": ("Whether the trail passed its last check", not self.check.fault),
+                "check_timestamp_seconds": ("When that ended", self.check.finished_at.timestamp()),
+            }
+        for name, (meaning, value) in gauges.items():
+            yield GaugeMetricFamily(f"hookwatch_{name}", meaning, float(value))
+
+        verdicts, words = (
+            counts.known_values("verdict"),
+            Counter(each.word for each in standings(listed())),
+        )
+        alerts = dict(unresolved().order_by().values_list("severity").annotate(n=Count("*")))
+        yield _by(
+            "actions",
+            "Actions that are kept",
+            "verdict",
+            {v: verdicts.get(v, 0) for v in Verdict.values},
+        )
+        yield _by("devices", "Devices", "state", {word: words[word] for word in WORDS})
+        yield _by(
+            "alerts",
+            "Unresolved alerts",
+            "severity",
+            {s: alerts.get(s, 0) for s in Severity.values},
+        )
+        lags = {each.name: age.total_seconds() for each, _, age in self.forwarders}
+        yield _by("forwarder_lag_seconds", "The age of the oldest entry not sent", "name", lags)
+
+
+def _by(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
+    family = GaugeMetricFamily(f"hookwatch_{name}", meaning, labels=[label])
+    for each, value in values.items():
+        family.add_metric([each], value)
+    return family
+
+
+def read() -> Vitals:
+    try:
+        queue = async_to_sync(condition)()
+    except RedisError:
+        queue = None
+    head, minute_ago = Head.objects.get(), milliseconds_of(timezone.now()) - 60_000
+    return Vitals(
+        queue=queue,
+        head=head,
+        last_minute=head.size - reading.first_logged_from(minute_ago, head.first, head.size),
+        checkpoint=Checkpoint.objects.last(),
+        check=Check.objects.exclude(finished_at=None).first(),
+        forwarders=[(each, *each.lag()) for each in Forwarder.objects.all()],
+        messages=Message.objects.filter(state=Message.State.WAITING).count(),
+        exports=Export.objects.filter(state__in=Export.UNFINISHED).count(),
+        database_bytes=bulk.database_bytes(),
+        free_bytes=shutil.disk_usage(settings.DATA_DIR).free,
+    )

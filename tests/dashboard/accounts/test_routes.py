@@ -1,0 +1,148 @@
+"""Every route and socket, as every role and as nobody. One that is not named here fails."""
+
+import pytest
+from django.test import Client
+from django.urls import reverse
+
+from dashboard import asgi, urls
+from dashboard.accounts.models import User
+from dashboard.alerts.models import Alert, Destination
+from dashboard.alerts.raising import report_failure
+from dashboard.devices.models import Invitation
+from dashboard.exports import jobs
+from dashboard.forwarding.changes import issue_token
+from dashboard.forwarding.models import Forwarder, ReadToken
+from dashboard.grants import requests
+from dashboard.retention import orders
+from dashboard.retention.models import Hold
+from dashboard.rules import backtests, drafts
+from dashboard.trail.models import Action, Change
+from tests.support.fleet import ask, refusal
+from tests.support.sockets import connects, cookie_of
+
+# Each with what anyone gets, signed in or not.
+PUBLIC = {
+    "sign-in": 200,
+    "privacy": 200,
+    "code": 302,
+    "setup": 410,
+    "healthz": 503,
+    "wheel": 404,
+    "sso": 404,
+    "sso-callback": 404,
+    "metrics": 401,
+}
+EVERY_ROLE = """feed activity values save-view forget-view action session overview person
+    rule-activity alerts alert devices device inventory people requests request rules policies policy
+    export-policy rollout banner exports export download delete-export audit-log integrity checkpoint
+    retention forwarding account sign-out"""
+ANALYSTS = "mark triage answer check"
+ADMINS = """invite arrival revoke team thresholds capture rotate invitations change-invitation
+    import-people new-rule rule delete-rule production publish discard safeguards upgrade reset-rule
+    proposal roll-back settings-json import start-backtest advance-backtest profile freeze
+    destinations new-destination destination test-destination remove-destination change-retention
+    place-hold release-hold erasures erasure new-forwarder forwarder remove-forwarder issue-token
+    revoke-token users user sign-in-rules status"""
+OPEN_TO = {
+    "auditor": EVERY_ROLE.split(),
+    "analyst": f"{EVERY_ROLE} {ANALYSTS}".split(),
+    "admin": f"{EVERY_ROLE} {ANALYSTS} {ADMINS}".split(),
+}
+# These take a token or an invitation, and never a user's cookie.
+API = {
+    "api/v1/enroll": ("POST", 403),
+    "api/v1/invitation": ("POST", 403),
+    "^api/v1/events/(?P<epoch>[0-9a-f]{32})$": ("POST", 401),
+    **dict.fromkeys(("api/v1/report", "api/v1/token", "api/v1/requests"), ("POST", 401)),
+    **dict.fromkeys(("api/v1/policy", "api/v1/trail"), ("GET", 401)),
+}
+SOCKETS = ("live/", "live/pulse/")
+
+
+@pytest.fixture
+def arguments(laptop, role):
+    laptop.store(refusal("ls", "AB12"))
+    asked, action = requests.ask(laptop.device, "AB12", "Why not"), Action.objects.get()
+    report_failure("Trouble", "")
+    issue_token("SIEM", actor="test")
+    chat, old = (Destination.objects.create(name=name, kind="slack") for name in "ab")
+    siem, unused = (Forwarder.objects.create(name=name, kind="hec", cursor=0) for name in "ab")
+    export = jobs.ask("csv", {}, actor=role or "")
+    given = {
+        "new-destination": ["slack"],
+        "destination test-destination": [chat.pk],
+        "remove-destination": [old.pk],
+        "action mark": [action.key],
+        "session": [action.session],
+        "values": ["tool"],
+        "alert": [Alert.objects.get().pk],
+        "person": [laptop.device.person.email],
+        "arrival change-invitation": [Invitation.objects.get().pk],
+        "device revoke rotate": [laptop.device.pk],
+        "request answer": [asked.key],
+        "team": [laptop.device.person_id],
+        "advance-backtest": [backtests.start(drafts.draft_policy(), days=1).pk],
+        "rule delete-rule reset-rule rule-activity": ["force-push"],
+        "policy export-policy roll-back proposal forget-view": [1],
+        "download": [export.pk, 1],
+        "delete-export": [export.pk],
+        "release-hold": [Hold.objects.create(reason="A matter").pk],
+        "erasure": [orders.ask(None, "a test's secret", "Why", actor="test").pk],
+        "new-forwarder": ["hec"],
+        "forwarder": [siem.pk],
+        "remove-forwarder": [unused.pk],
+        "revoke-token": [ReadToken.objects.get().pk],
+        "user": [User.objects.create(username="other", role="auditor").pk],
+        "setup": ["guess"],
+        "wheel": ["guess", "hookwatch.whl"],
+    }
+    return {name: each for names, each in given.items() for name in names.split()}
+
+
+@pytest.mark.parametrize("role", [None, "auditor", "analyst", "admin"])
+def test_each_reaches_only_its_own(role, arguments, sign_in):
+    assert sorted(route.name for route in urls.urlpatterns) == sorted([*PUBLIC, *OPEN_TO["admin"]])
+    assert {str(route.pattern) for route in asgi.http_routes} == {*API, ""}
+    assert {str(route.pattern) for route in asgi.socket_routes} == {*SOCKETS, ""}
+
+    def visitor():
+        return sign_in(role) if role else Client()
+
+    for name in (route.name for route in urls.urlpatterns):
+        url, client = reverse(name, args=arguments.get(name)), visitor()
+        got = client.get(url)
+        assert "default-src 'self'" in got["Content-Security-Policy"], name
+        if name in PUBLIC:
+            assert got.status_code == PUBLIC[name], name
+            continue
+        posted = client.post(url, {"format": "csv", "profile": "lite", "mark": ""})
+        answers = [each for each in (got, posted) if each.status_code != 405]
+        if not role:
+            assert all(each.url.startswith("/sign-in/?next=") for each in answers), name
+        elif name in OPEN_TO[role]:
+            assert answers[0].status_code in (200, 302), name
+            assert name == "sign-out" or "/sign-in/" not in answers[0].get("Location", ""), name
+        else:
+            assert {each.status_code for each in answers} == {403}, name
+
+    cookie = cookie_of(visitor())
+    for path, (method, status) in API.items():
+        path = f"api/v1/events/{'0' * 32}" if "epoch" in path else path
+        assert ask(method, f"/{path}", b'{"name": "x"}', cookie=cookie)[0] == status, path
+    assert [connects(cookie, path=f"/{path}") for path in SOCKETS] == [bool(role)] * 2
+    changed = set(Change.objects.filter(actor="auditor").values_list("kind", flat=True))
+    assert all(kind.startswith(("export.", "trail.viewed", "user.signed_out")) for kind in changed)
+
+
+@pytest.mark.parametrize("role", ["admin"])
+def test_no_post_is_taken_without_a_csrf_token_or_from_another_origin(role, arguments):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(User.objects.create(username=role, role=role))
+    token = str(client.get("/account/").context["csrf_token"])
+    for route in urls.urlpatterns:
+        url = reverse(route.name, args=arguments.get(route.name))
+        assert client.post(url).status_code == 403, url
+        elsewhere = client.post(
+            url, {"csrfmiddlewaretoken": token}, headers={"Origin": "https://evil.example"}
+        )
+        assert elsewhere.status_code == 403, url

@@ -1,0 +1,172 @@
+"""Against a collector that answers as Splunk documents. Splunk itself cannot be run here."""
+
+import json
+import ssl
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from django.utils import timezone
+
+from dashboard.alerts.models import Alert
+from dashboard.forwarding import hec, sending
+from dashboard.forwarding.models import Forwarder
+from dashboard.retention import pruning
+from dashboard.trail import keys, log, signing
+from dashboard.trail.models import Entry
+from tests.support.fleet import call
+from tests.support.packs import rewrite_history
+
+TOKEN = "a-test-token-for-hec"
+
+
+class Collector(BaseHTTPRequestHandler):
+    def do_POST(self):
+        state, body = self.server, self.rfile.read(int(self.headers["Content-Length"]))
+        state.requests.append((self.path, self.headers["X-Splunk-Request-Channel"]))
+        status, answer = (
+            state.script.pop(0) if state.script else (200, {"text": "Success", "code": 0})
+        )
+        if self.headers["Authorization"] != f"Splunk {TOKEN}":
+            status, answer = 403, {"text": "Invalid token", "code": 4}
+        elif len(body) > state.longest:
+            status = 413
+        if status == 200 and self.path == hec.EVENTS:
+            state.events += map(json.loads, body.splitlines())
+        self.send_response(status)
+        self.send_header("Retry-After", "120")
+        self.send_header("Location", "/elsewhere")
+        self.send_header("Content-Length", len(data := json.dumps(answer).encode()))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def splunk(pem, add, laptop, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    with HTTPServer(("127.0.0.1", 0), Collector) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        server.requests, server.events, server.script, server.longest = [], [], [], 10**6
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        address = f"https://127.0.0.1:{server.server_port}/services/collector/event"
+        add("hec", address=address, secret=f"Splunk {TOKEN}", index="main")
+        yield server
+        server.shutdown()
+
+
+def sequence(splunk):
+    found = (each["event"]["metadata"].get("sequence") for each in splunk.events)
+    return [each for each in found if each is not None]
+
+
+def test_it_sends_every_entry_once_and_then_the_checkpoint(splunk, laptop, forward, sign_in):
+    laptop.store(*(call(f"echo {number}") for number in range(700)))
+    signed = signing.sign_checkpoint()
+    assert f"{log.size()} entries" in sign_in("auditor").get("/forwarding/").text
+
+    assert forward().lag()[0] == 0
+    assert sequence(splunk) == list(range(log.size()))
+    last = splunk.events[-1]
+    assert (last["index"], last["event"]["entity"]["data"]) == ("main", signed.note)
+    assert last["time"] == last["event"]["time"] / 1000
+    assert len(splunk.requests) > 1
+
+
+@pytest.mark.parametrize(
+    ("status", "answer", "pause"),
+    [
+        (503, {"text": "Server is busy", "code": 9}, 120),
+        (429, {}, 120),
+        (400, {"text": "Incorrect index", "code": 7}, 60),
+        (302, {}, 60),
+        (200, "a portal's page", 2),
+    ],
+)
+def test_a_failure_moves_nothing_and_is_tried_again_later(splunk, forward, status, answer, pause):
+    splunk.script.append((status, answer))
+    failing = forward()
+    assert (failing.cursor, failing.failures, len(splunk.requests)) == (0, 1, 1)
+    assert pause / 2 < (failing.ready_at - timezone.now()).total_seconds() <= pause
+    assert (forward().cursor, Forwarder.objects.get().error) == (log.size(), "")
+
+
+def test_a_batch_that_is_too_large_is_halved(splunk, laptop, forward):
+    laptop.store(*(call(f"echo {number}") for number in range(40)))
+    splunk.longest = len(Entry.objects.get(seq=0).body) * 2 + 5000
+    forward()
+    assert sequence(splunk) == list(range(log.size()))
+    assert len(splunk.requests) > 2
+
+
+def test_with_acknowledgement_the_cursor_waits_for_indexing(splunk, forward, monkeypatch):
+    taken, not_yet = (200, {"code": 0, "ackId": 7}), (200, {"acks": {"7": False}})
+    splunk.script = [taken, not_yet, taken, not_yet, (200, {"acks": {"7": True}})]
+    with monkeypatch.context() as patch:
+        patch.setattr(hec, "ACK_SECONDS", -1)
+        assert forward().cursor == 0
+    assert forward().cursor == log.size()
+    assert sequence(splunk) == 2 * list(range(log.size()))
+    assert len({channel for _, channel in splunk.requests}) == 1
+
+
+def test_it_refuses_a_stranger_and_an_address_that_is_no_longer_permitted(
+    splunk, forward, settings
+):
+    Forwarder.objects.update(authority="")
+    assert "CERTIFICATE_VERIFY_FAILED" in forward().error
+    settings.PRIVATE_DESTINATIONS = []
+    assert "not a public address" in forward().error
+    assert splunk.requests == []
+
+
+def test_a_lasting_failure_raises_an_alert_and_the_token_is_never_shown(splunk, forward, sign_in):
+    pk = Forwarder.objects.get().pk
+    shown = sign_in("admin").get(f"/forwarding/{pk}/").text + repr(list(Forwarder.objects.values()))
+    assert TOKEN not in shown + repr(list(Entry.objects.values_list("body")))
+
+    Forwarder.objects.update(sealed=keys.seal("wrong"))
+    for _ in range(sending.ALARMING_FAILURES):
+        forward()
+    assert Alert.objects.get().text == "It answered 403: Invalid token."
+
+
+def test_it_notices_history_that_was_rewritten_with_the_key(splunk, laptop, forward):
+    signing.sign_checkpoint()
+    forward()
+    rewrite_history(1)
+    keys.remember_signed("")
+    laptop.store(call("ls"))
+    signing.sign_checkpoint()
+    forward()
+    assert Alert.objects.get().title == "The trail's history has changed"
+
+
+def test_it_says_what_was_pruned_before_it_could_be_sent(splunk, forward, travel):
+    travel("2091-01-01")
+    pruned = pruning.prune()
+    forward()
+    assert Alert.objects.get().text.startswith(f"{pruned} entries were gone")
+
+
+@pytest.mark.parametrize(
+    ("kind", "sent", "said"),
+    [
+        ("hec", {"address": "http://127.0.0.1:8088", "secret": "x"}, "always goes over TLS"),
+        ("hec", {"address": "https://me:pw@127.0.0.1", "secret": "x"}, "not like the address"),
+        ("hec", {"address": "127.0.0.1:99999", "secret": "x"}, "not like the address"),
+        ("hec", {"address": "127.0.0.2", "secret": "x"}, "not a public address"),
+        ("hec", {"address": "127.0.0.1", "secret": "a\nb"}, "no blanks"),
+        ("hec", {"address": "127.0.0.1"}, "required"),
+        ("syslog", {"address": "127.0.0.1", "authority": "é"}, "not a certificate"),
+        ("syslog", {"address": "127.0.0.1", "secret": "half a key"}, "not a key"),
+    ],
+)
+def test_the_form_refuses(add, kind, sent, said):
+    shown = add(kind, **sent).text
+    assert said in shown
+    assert "half a key" not in shown

@@ -1,0 +1,251 @@
+import io
+import json
+import subprocess
+
+import pytest
+import redis
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import connection
+
+from collector.protocol import REDIS_INBOUND
+from dashboard.alerts import triage, watching
+from dashboard.alerts.models import Alert, Destination
+from dashboard.compliance import checking
+from dashboard.exports import jobs
+from dashboard.exports.models import Export
+from dashboard.feed import pages
+from dashboard.grants import requests
+from dashboard.ingest.digest import digest
+from dashboard.ingest.queue import STREAM
+from dashboard.retention import copies, erasing, orders
+from dashboard.retention.models import Erasure, Hold
+from dashboard.retention.needle import Needle
+from dashboard.trail import log
+from dashboard.trail.marks import mark_actions
+from dashboard.trail.models import Action, Entry
+from dashboard.trail.rebuilding import rebuild
+from tests.support.fleet import Laptop, ask, call, event, refusal
+
+SECRET = 'Tr0ub4dor"&é-correct-horse'
+
+
+def everything_stored():
+    """All the tables, in lower case. On SQLite, the files themselves."""
+    if connection.vendor == "sqlite":
+        files = settings.DATA_DIR.glob("test.sqlite3*")
+        # In another process: closing a file here would drop SQLite's locks on it.
+        return subprocess.run(["cat", *files], capture_output=True, check=True).stdout.lower()
+    with connection.cursor() as cursor:
+        dump = []
+        for table in connection.introspection.table_names():
+            cursor.execute(f'SELECT * FROM "{table}"')
+            dump.append(repr(cursor.fetchall()))
+    return "".join(dump).encode().lower()
+
+
+@pytest.fixture
+def erase(monkeypatch):
+    def erase(secret="", person=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(f"{secret}\n"))
+        what = ["--person", person] if person else ["--secret-stdin"]
+        call_command("erase", *what, "--reason", "It has to go", "--apply")
+
+    return erase
+
+
+@pytest.fixture
+def leak(laptop, sign_in):
+    """The secret, spread as far as use spreads it."""
+    Destination.objects.create(name="Chat", kind="slack")
+    laptop.store(*(call(f"before {number}") for number in range(200)))
+    command = f"login {SECRET} now"
+    calls = [
+        {"tool_name": "Bash", "tool_use_id": id, "tool_input": {"command": id}}
+        for id in ("ls", command)
+    ]
+    laptop.store(
+        refusal(command, "AB12"),
+        call("ls"),
+        event({"hook_event_name": "PostToolBatch", "tool_calls": calls}),
+    )
+    laptop.store(json.dumps({"broken": SECRET}).encode()[:-1], refusal("x" * 275 + SECRET, "CD34"))
+    laptop.store(*(call(f"after {number}") for number in range(200)))
+    watching.review()
+    mark_actions([Action.objects.get(reference="AB12").key], "true", actor="admin")
+    for reference in ("AB12", "CD34"):
+        requests.ask(laptop.device, reference, f"I need {SECRET}")
+    triage.triage(Alert.objects.values_list("pk", flat=True), {}, f"Saw {SECRET}", actor="admin")
+    admin = sign_in("admin")
+    admin.get("/", {"q": SECRET.upper()})
+    admin.post("/feed/views/", {"name": "Leak", "q": SECRET})
+    admin.post("/exports/new/", {"format": "csv", "q": SECRET})
+    admin.post("/exports/new/", {"format": "evidence"})
+    admin.post("/exports/new/", {"format": "jsonl", "to": "2001"})
+    jobs.run()
+    return admin
+
+
+def test_every_copy_of_a_secret_goes_and_the_trail_still_verifies(leak, erase, make_pack):
+    assert everything_stored().count(b"tr0ub4dor") > 10
+    erase(SECRET)
+
+    assert b"tr0ub4dor" not in everything_stored()
+    assert dict(Export.objects.values_list("format", "state")) == {
+        "csv": "erased",
+        "evidence": "erased",
+        "jsonl": "ready",
+    }
+    assert len(list(settings.EXPORTS_DIR.iterdir())) == 1
+    assert checking.run().fault == ""
+    made = make_pack()
+    assert "each named by an erasure in the trail" in made.verify()
+    assert not any(b"tr0ub4dor" in data.lower() for data in made.files.values())
+
+
+def test_the_action_stays_with_the_secret_masked_even_through_a_rebuild(leak, erase):
+    before, size = Action.objects.get(reference="AB12"), log.size()
+    erase(SECRET)
+    assert pages.news(pages.FeedForm({}), size, []).is_whole_page
+    for _ in range(2):
+        after = Action.objects.get(reference="AB12")
+        assert (after.key, after.summary, after.verdict, after.review) == (
+            before.key,
+            "login [erased] now",
+            "blocked",
+            "true",
+        )
+        assert "login [erased] now" in leak.get(after.get_absolute_url()).text
+        rebuild()
+
+
+def test_a_pack_of_an_earlier_period_carries_the_later_erasure(leak, erase, make_pack, travel):
+    travel("2091-01-01")
+    erase(SECRET)
+    made = make_pack("--to", "2090")
+    assert made.entries[-1]["kind"] == "trail.erased"
+    assert "Complete" in made.verify()
+
+
+def test_a_retry_cannot_bring_it_back_and_redis_holds_none(laptop, erase, monkeypatch):
+    monkeypatch.setattr(copies, "PATIENCE_SECONDS", 0)
+    delivery = laptop.delivery([(1, json.dumps(call(SECRET)).encode())])
+    digest([delivery])
+    with redis.Redis.from_url(settings.REDIS_URL) as client:
+        for data in (delivery.data, b"1 {}"):
+            client.xadd(
+                STREAM, {"device": laptop.device.id.hex, "epoch": laptop.epoch, "data": data}
+            )
+            client.rpush(REDIS_INBOUND, data)
+        erase(SECRET)
+        assert [sent[b"data"] for _, sent in client.xrange(STREAM)] == [b"1 {}"]
+        assert client.lrange(REDIS_INBOUND, 0, -1) == [b"1 {}"]
+    digest([delivery])
+    assert b"tr0ub4dor" not in everything_stored()
+
+
+def test_a_persons_data_goes_and_no_one_elses(trail, erase, sign_in, make_pack):
+    ann, joann = Laptop("ann@test.example", "annbook"), Laptop("joann@test.example", "desktop")
+    Destination.objects.create(name="Chat", kind="slack")
+    for laptop, command in ((ann, "private-business"), (joann, "mail ann@test.example")):
+        laptop.store(refusal(command, "AB12"), call("ls"))
+        requests.ask(laptop.device, "AB12", "Please")
+    watching.review()
+    admin = sign_in("admin")
+    admin.get("/people/ann@test.example/")
+    admin.get("/", {"person": "ann@test.example"})
+
+    erase(person="Ann@test.example")
+
+    stored = everything_stored().replace(b"joann@", b"")
+    assert [
+        each for each in (b"ann@test.example", b"annbook", b"private-business") if each in stored
+    ] == []
+    assert set(Action.objects.values_list("person", "summary")) == {
+        ("joann@test.example", "ls"),
+        ("joann@test.example", "mail [erased]"),
+    }
+    assert ask("POST", f"/api/v1/events/{ann.epoch}", b"9 {}\n", ann.token)[0] == 403
+    assert checking.run().fault == ""
+    assert "Complete" in make_pack().verify()
+    assert all(
+        admin.get(path).status_code == 200
+        for path in ("/", "/overview/", "/alerts/", "/devices/", "/exceptions/", "/audit-log/")
+    )
+
+
+def test_the_page_previews_first_and_never_shows_or_stores_the_secret(laptop, sign_in):
+    laptop.store(call(f"login {SECRET}"))
+    admin = sign_in("admin")
+    page = admin.post("/erasures/", {"secret": SECRET, "reason": "Leaked"}).url
+    admin.post(page, {"order": ""})
+    orders.run()
+
+    shown = admin.get(page).text
+    assert "text masked: 1" in shown
+    assert "login [erased]" in shown
+    assert "Tr0ub" not in shown + repr(list(Erasure.objects.values()))
+    assert not Entry.objects.exclude(erased_by=None).exists()
+
+    admin.post(page, {"order": ""})
+    orders.run()
+    assert "It is erased, from 1 entry" in admin.get(page).text
+    assert Erasure.objects.get().sealed == ""
+    assert Entry.objects.get(kind="erasure.ordered").read_body()["reason"] == "Leaked"
+
+
+@pytest.mark.parametrize(
+    ("sent", "said"),
+    [
+        ({"secret": "short"}, "at least 8"),
+        ({}, "either a secret or a person"),
+        ({"secret": "long enough", "person": "dev@test.example"}, "either a secret or a person"),
+        ({"person": "none@test.example"}, "No person has"),
+        ({"person": "admin@test.example"}, "Another admin"),
+        ({"secret": "long enough", "reason": "Long Enough leaked"}, "must not hold the secret"),
+        ({"secret": "long enough", "reason": " "}, "required"),
+    ],
+)
+def test_it_refuses(laptop, sign_in, sent, said):
+    Laptop("admin@test.example")
+    assert said in sign_in("admin").post("/erasures/", {"reason": "Why", **sent}).text
+    assert not Erasure.objects.exists()
+
+
+def test_a_hold_forbids_it(laptop, erase):
+    laptop.store(call(SECRET))
+    Hold.objects.create(reason="A matter", person=laptop.device.person)
+    with pytest.raises(CommandError, match="legal hold"):
+        erase(SECRET)
+    assert Action.objects.get().summary == SECRET
+
+
+def test_it_cannot_hide_who_did_something(trail, erase):
+    log.log_change("rule.deleted", actor="a-careless-admin", note="by a-careless-admin")
+    erase("a-careless-admin")
+    body = Entry.objects.filter(kind="rule.deleted").latest("seq").read_body()
+    assert (body["actor"], body["note"]) == ("a-careless-admin", "by [erased]")
+
+
+def test_one_that_is_cut_short_is_finished_later(leak, erase, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(erasing.copies, "scrub", lambda needle: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            erase(SECRET)
+    assert orders.is_due()
+    orders.run()
+    assert b"tr0ub4dor" not in everything_stored()
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("a 0123456789abcdefGH b", "a [erased] b"),
+        ("cut 0123456789ABCD …", "cut [erased] …"),
+        ("x" * 290 + "0123456789", "x" * 290 + "[erased]"),
+        ("0123456789", "0123456789"),
+        ("another 0123456789ABCDxx", "another 0123456789ABCDxx"),
+    ],
+)
+def test_a_secret_is_known_in_any_case_and_where_it_was_cut_short(text, masked):
+    assert Needle("0123456789ABCDEFGH").masked({"in": [text]}) == {"in": [masked]}
