@@ -98,9 +98,9 @@ def phone(sign_in, client):
     assert enter(client).url == "/sign-in/code/"
     assert client.get("/").status_code == 302
     codes = pyotp.TOTP(client.get("/sign-in/code/").context["new"]["secret"])
-    assert client.post("/sign-in/code/", {"code": (used := codes.now())}).url == "/"
+    codes.used = codes.now()
+    assert client.post("/sign-in/code/", {"code": codes.used}).url == "/"
     assert client.get("/").status_code == 200
-    codes.used = used
     return codes
 
 

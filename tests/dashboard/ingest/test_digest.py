@@ -1,14 +1,14 @@
 import json
 
 import pytest
-from dashboard.exports.formats import FORMATS
 from django.db import OperationalError
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from dashboard.exports import jsonl, ocsf, spreadsheet
 from dashboard.ingest.digest import MAX_EVENT_BYTES, digest
 from dashboard.ingest.models import Receipt
-from dashboard.trail import rows
+from dashboard.trail import reading, rows
 from dashboard.trail.models import Action, Entry
 from tests.support.fleet import Laptop, call
 
@@ -152,5 +152,6 @@ def test_fields_of_any_type_can_be_stored_shown_and_exported(
     for action in entry.actions.all():
         assert client.get(action.get_absolute_url()).status_code == 200
         assert client.get("/", {"before": action.id + 1, "tool": action.tool}).status_code == 200
-    assert all(b"".join(format.write([[entry]])) for format in FORMATS.values())
+    chunk = reading.stored(Entry.objects.filter(seq=entry.seq))
+    assert all(list(write(chunk)) for write in (jsonl.lines, ocsf.lines, spreadsheet.rows))
     assert caplog.records == []
