@@ -20,6 +20,7 @@ from tests.support.workspace import Workspace
 Json = dict[str, Any]
 
 PEOPLE, DAYS, SESSIONS_PER_COMMIT = 200, 30, 40
+LONGEST_SESSION = 5 * (14 * 3 + 2)  # In events.
 WORD = "xwordx"
 NOUNS = """account basket billing cache catalog checkout client config coupon customer export feed
     gateway import index invoice ledger login mailer metrics order parser payment payout profile
@@ -87,14 +88,16 @@ def _event(workspace: Workspace, name: str, fields: Json, **context: Json) -> st
     )
 
 
-def sessions(entries: int, workspace: Workspace) -> Iterator[tuple[int, list[bytes]]]:
+def sessions(
+    entries: int, workspace: Workspace, seconds: int = DAYS * 86400
+) -> Iterator[tuple[int, list[bytes]]]:
     """Each one's person and events, oldest first."""
     chance, kinds, made = random.Random(0), stories(workspace), 0
     prompt, stop = (_event(workspace, name, {}) for name in ("UserPromptSubmit", "Stop"))
-    start = time.time() - DAYS * 86400
+    start = time.time() - seconds
     while made < entries:
         person, lines = int(PEOPLE * chance.random() ** 1.5), list[bytes]()
-        at = start + (DAYS * 86400 - 900) * made / entries
+        at = start + (seconds - 900) * made / entries
         own = {
             "xsessionx": str(made),
             "xmodex": chance.choices(list(MODES), list(MODES.values()))[0],

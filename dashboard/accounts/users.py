@@ -9,7 +9,7 @@ from django.db.models import F
 from django.urls import reverse
 
 from dashboard.accounts.models import Role, SignInRules, User
-from dashboard.trail import log
+from dashboard.trail import bell, log
 
 SETUP_LINK_LIFE = timedelta(hours=24)
 _SETUP_SALT = "hookwatch.setup"
@@ -77,7 +77,7 @@ def sign_out_everywhere(user: User) -> None:
 
 
 def recheck_sockets() -> None:
-    log.announce("access.changed")
+    bell.ring(bell.ACCESS_CHANGED)
 
 
 def _has_admin() -> bool:

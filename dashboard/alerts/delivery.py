@@ -16,11 +16,11 @@ from dashboard.alerts.destinations import MOST_DESTINATIONS
 from dashboard.alerts.models import Destination, Message
 from dashboard.alerts.raising import report_failure
 from dashboard.database import in_database
+from dashboard.trail import bell
 from dashboard.trail.models import Severity
 
 logger = logging.getLogger(__name__)
 
-LOOK_SECONDS = 0.5
 LEASE = timedelta(seconds=90)  # After this, another worker takes over from one that died sending.
 LONGEST_PAUSE_SECONDS = 300
 ALARMING_FAILURES = 8  # In a row, which takes about four minutes.
@@ -31,14 +31,22 @@ _threads = ThreadPoolExecutor(MOST_DESTINATIONS)
 
 async def run() -> NoReturn:
     async with asyncio.TaskGroup() as sending:
-        while True:
-            try:
-                await in_database(notices.queue_notices)
-                for message in await in_database(claim):
-                    sending.create_task(_deliver(message))
-            except DatabaseError as error:
-                logger.warning("Messages wait for the database: %s", error)
-            await asyncio.sleep(LOOK_SECONDS)
+        with bell.Listener() as listener:
+            while True:
+                await listener.rest(is_idle=not await _send_due(sending))
+
+
+async def _send_due(sending: asyncio.TaskGroup) -> bool:
+    """Says whether any message is waiting, due or not."""
+    try:
+        await in_database(notices.queue_notices)
+        if not await in_database(Message.objects.filter(state=Message.State.WAITING).exists):
+            return False
+        for message in await in_database(claim):
+            sending.create_task(_deliver(message))
+    except DatabaseError as error:
+        logger.warning("Messages wait for the database: %s", error)
+    return True
 
 
 def claim() -> list[Message]:

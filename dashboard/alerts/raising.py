@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from collector.policy.rules import SEVERITIES
 from dashboard.alerts.models import Alert, Cause, Destination, Message, Occurrence, Status
-from dashboard.trail import log
+from dashboard.trail import bell, log
 from dashboard.trail.events import digest
 from dashboard.trail.models import Action, Severity
 
@@ -78,7 +78,7 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
         Occurrence.objects.bulk_create(occurrences)
         with suppress(IntegrityError):  # An alert on a tampered trail matters more than its entry.
             log.append(raised)
-        transaction.on_commit(log.announce)
+        transaction.on_commit(bell.ring)
 
 
 def _by_group(concerns: Sequence[Concern]) -> tuple[dict[str, list[Concern]], set[tuple[str, str]]]:

@@ -16,28 +16,28 @@ from dashboard.alerts.models import Cursor, Thresholds
 from dashboard.alerts.raising import Concern, raise_alerts, report_failure
 from dashboard.database import in_database
 from dashboard.ingest import queue
-from dashboard.trail import log
+from dashboard.trail import bell, log
 from dashboard.trail.models import Action
 
 logger = logging.getLogger(__name__)
 
 Source = Callable[[list[Action]], Iterable[Concern]]
 
-LOOK_SECONDS = 0.5
 ENTRIES_PER_READ = 5000
-CHECK_SECONDS = 2
+CHECK_SECONDS = 3
 PATIENCE_SECONDS = 10  # A restart is no outage.
 
 
 async def watch_actions(*also: Source) -> NoReturn:
     """`also` are the concerns of the apps above this one."""
-    while True:
-        try:
-            if await in_database(review, *also):
-                continue
-        except DatabaseError as error:
-            logger.warning("Alerts wait for the database: %s", error)
-        await asyncio.sleep(LOOK_SECONDS)
+    with bell.Listener() as listener:
+        while True:
+            try:
+                if await in_database(review, *also):
+                    continue
+            except DatabaseError as error:
+                logger.warning("Alerts wait for the database: %s", error)
+            await listener.rest()
 
 
 def review(*also: Source) -> bool:

@@ -88,7 +88,7 @@ def _row(entry: Stored, outcomes: dict[str, Result]) -> Row:
 
     event = Event(body)
     # A PostToolBatch reports on several calls, and gives each a line of these cells.
-    calls = [describe(sighting) for sighting in event.sightings()]
+    calls = [describe(sighting) for sighting in event.sightings]
     tools, summaries = zip(*calls or [(text(body, "tool_name"), summary_of(body))], strict=True)
     results = [outcomes[key] for key in header["action"] if key in outcomes]
     refusers = [each.refused_by for each in results]

@@ -1,42 +1,47 @@
 """The feed's socket, which says what follows the browser's sequence number."""
 
 import json
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.http import QueryDict
 from django.template.loader import render_to_string
 
 from dashboard.accounts.looks import note_search
-from dashboard.database import in_database
+from dashboard.database import in_database, together
 from dashboard.feed import pages
-from dashboard.feed.sockets import AnsweringConsumer
+from dashboard.feed.sockets import Answer, AnsweringConsumer
+
+FLOOD_ENTRIES = 50  # In one answer.
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     query: str
     since: int
-    shown: list[int]
-    kept: list[int]
+    shown: frozenset[int]
+    kept: frozenset[int]
 
 
 class FeedConsumer(AnsweringConsumer[Question]):
+    noted_query = ""
+
     def parse(self, text: str) -> Question:
         sent = json.loads(text)
         shown, kept = sent["shown"][: pages.PAGE_SIZE], sent.get("kept", [])[: pages.MOST_BLOCKS]
         if not all(isinstance(n, int) and 0 <= n < 2**53 for n in (sent["since"], *shown, *kept)):
             raise ValueError("Not sequence numbers and ids.")
-        return Question(str(sent["query"]), sent["since"], shown, kept)
+        return Question(str(sent["query"]), sent["since"], frozenset(shown), frozenset(kept))
 
-    async def answer(self, question: Question, *, even_if_empty: bool) -> str:
-        return await in_database(_render_news, question, self.username, even_if_empty)
+    async def answer(self, question: Question, *, even_if_empty: bool) -> Answer | None:
+        if question.query != self.noted_query:
+            form = pages.FeedForm(QueryDict(question.query))
+            await in_database(note_search, form, actor=self.username)
+            self.noted_query = question.query
+        answer, has_news = await together(_render_news, question)
+        return answer if has_news or even_if_empty else None
 
 
-def _render_news(question: Question, username: str, even_if_empty: bool) -> str:
-    form = pages.FeedForm(QueryDict(question.query))
-    note_search(form, actor=username)
-    rows = pages.news(form, question.since, question.shown, question.kept)
-    if rows.size == question.since and not even_if_empty:
-        return ""
-    context = {"rows": rows, "query": question.query, "since": question.since}
-    return render_to_string("feed/index.html#news", context)
+def _render_news(question: Question) -> tuple[Answer, bool]:
+    query, since, shown, kept = question
+    rows = pages.news(pages.FeedForm(QueryDict(query)), since, shown, kept)
+    text = render_to_string("feed/index.html#news", {"rows": rows, "query": query, "since": since})
+    return Answer(text, rows.size - since >= FLOOD_ENTRIES), rows.size != since

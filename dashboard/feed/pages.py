@@ -1,6 +1,6 @@
 """A page of the feed, and what has happened to it since a browser last looked."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from django import forms
@@ -49,7 +49,7 @@ def page(form: FeedForm) -> Rows:
     return Rows(size, actions[:PAGE_SIZE], is_whole_page=True, has_older=len(actions) > PAGE_SIZE)
 
 
-def news(form: FeedForm, since: int, shown: Sequence[int], kept: Sequence[int] = ()) -> Rows:
+def news(form: FeedForm, since: int, shown: Collection[int], kept: Collection[int] = ()) -> Rows:
     """The rows to merge into `shown`, for its newest `PAGE_SIZE` to equal a fresh page.
 
     `kept` are the blocks that the browser holds beside its page.

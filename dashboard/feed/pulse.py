@@ -8,8 +8,8 @@ from redis import RedisError
 
 from dashboard.alerts.models import Alert
 from dashboard.alerts.raising import unresolved
-from dashboard.database import in_database
-from dashboard.feed.sockets import AnsweringConsumer
+from dashboard.database import together
+from dashboard.feed.sockets import Answer, AnsweringConsumer
 from dashboard.grants.models import ExceptionRequest
 from dashboard.ingest import queue
 from dashboard.trail.models import Action
@@ -23,15 +23,16 @@ class PulseConsumer(AnsweringConsumer[Pulse]):
     def parse(self, text: str) -> Pulse:
         return {**json.loads(text)}
 
-    async def answer(self, question: Pulse, *, even_if_empty: bool) -> str:
-        now = await in_database(versions)
-        if not even_if_empty and "unresolved" in question and now.items() <= question.items():
-            return ""
-        counted = await in_database(unresolved().count)
-        waiting = await in_database(ExceptionRequest.waiting().count)
-        return json.dumps(
-            {**now, "unresolved": counted, "waiting": waiting, "storing": await _is_storing()}
-        )
+    async def answer(self, question: Pulse, *, even_if_empty: bool) -> Answer | None:
+        now = await together(_pulse)
+        if not even_if_empty and now.items() <= question.items():
+            return None
+        return Answer(json.dumps(now | {"storing": await _is_storing()}))
+
+
+def _pulse() -> Pulse:
+    counts = {"unresolved": unresolved().count(), "waiting": ExceptionRequest.waiting().count()}
+    return versions() | counts
 
 
 def versions() -> Pulse:

@@ -5,8 +5,7 @@ So a reconnect is only one more question, and a browser that has stopped reading
 
 import asyncio
 import time
-from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -14,36 +13,43 @@ from django.conf import settings
 
 from dashboard.accounts.access import signed_in_as
 from dashboard.database import in_database
-from dashboard.trail import log
+from dashboard.trail import bell
 
 HEARTBEAT_SECONDS = 5
-BATCH_SECONDS = 0.1  # At once when idle; under load, at most one push in this time.
+# An answer goes at once, and the next not before the clock's next tick. All sockets go by the
+# same ticks, so under load they ask the same questions at the same time, and share the answers.
+TICK_SECONDS, FLOOD_TICK_SECONDS = 0.1, 0.5
 SIGNED_OUT, BAD_QUESTION, TRY_AGAIN = 4401, 4400, 4503
-
 
 Q = TypeVar("Q")
 
 
+class Answer(NamedTuple):
+    text: str
+    is_flood: bool = False
+
+
 class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
-    groups = [log.GROUP]
+    channel_layer_alias = ""  # The bell listens to the layer, once for all sockets.
 
     def __init__(self) -> None:
         super().__init__()
         self.question: Q | None = None
         self.username = ""
-        self.nudge = asyncio.Event()
+        self.listener = bell.Listener()
         self.answering: asyncio.Task[None] | None = None
 
     def parse(self, text: str) -> Q:
         raise NotImplementedError
 
-    async def answer(self, question: Q, *, even_if_empty: bool) -> str:
-        """Blank leaves the question open."""
+    async def answer(self, question: Q, *, even_if_empty: bool) -> Answer | None:
+        """None leaves the question open."""
         raise NotImplementedError
 
     async def __call__(self, *args: Any, **kwargs: Any) -> None:
         try:
-            await super().__call__(*args, **kwargs)
+            with self.listener:
+                await super().__call__(*args, **kwargs)
         finally:
             if self.answering:
                 self.answering.cancel()
@@ -64,26 +70,17 @@ class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
             self.question = self.parse(text_data or "")
         except (ValueError, KeyError, TypeError, RecursionError):
             await self.close(BAD_QUESTION)
-        self.nudge.set()
-
-    async def trail_grew(self, message: object) -> None:
-        self.nudge.set()
-
-    async def access_changed(self, message: object) -> None:
-        if not await self._is_signed_in():
-            await self.close(SIGNED_OUT)
+        self.listener.hear()
 
     async def _keep_answering(self) -> None:
         beat_due = time.monotonic() + HEARTBEAT_SECONDS
         try:
             while True:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self.nudge.wait(), beat_due - time.monotonic())
-                self.nudge.clear()
+                heard = await self.listener.wait(beat_due - time.monotonic())
                 if is_beat := time.monotonic() >= beat_due:
                     beat_due = time.monotonic() + HEARTBEAT_SECONDS
-                    if not await self._is_signed_in():
-                        return await self.close(SIGNED_OUT)
+                if (is_beat or bell.ACCESS_CHANGED in heard) and not await self._is_signed_in():
+                    return await self.close(SIGNED_OUT)
                 await self._answer(even_if_empty=is_beat)
         except Exception:
             await self.close(TRY_AGAIN)
@@ -95,8 +92,9 @@ class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
         if answer := await self.answer(question, even_if_empty=even_if_empty):
             if self.question is question:
                 self.question = None
-            await self.send(answer)
-            await asyncio.sleep(BATCH_SECONDS)
+            await self.send(answer.text)
+            tick = FLOOD_TICK_SECONDS if answer.is_flood else TICK_SECONDS
+            await asyncio.sleep(tick - time.monotonic() % tick)
 
     def _is_from_our_page(self) -> bool:
         """Daphne checks no origin, and a browser sends its cookies to any site's socket request."""

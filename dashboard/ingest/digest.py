@@ -3,8 +3,7 @@
 import json
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
@@ -14,7 +13,7 @@ from dashboard.devices.models import Device
 from dashboard.ingest.models import Receipt
 from dashboard.ingest.queue import Delivery
 from dashboard.trail import log
-from dashboard.trail.events import Event
+from dashboard.trail.events import Event, mapping
 
 logger = logging.getLogger(__name__)
 
@@ -23,8 +22,7 @@ MAX_DEPTH = 32
 KEPT_CHARACTERS = 5000  # Of an unreadable event. Escaped, each can take twelve bytes.
 
 
-@dataclass(frozen=True)
-class Arrival:
+class Arrival(NamedTuple):
     device: Device
     epoch: str
     counter: int
@@ -83,12 +81,12 @@ def _append(arrivals: list[Arrival]) -> None:
 def _note_policies(arrivals: list[Arrival], records: list[log.Record]) -> None:
     """The policy that each device's guard last went by."""
     latest = {
-        each.device: record
+        each.device.pk: (each.device, record)
         for each, record in zip(arrivals, records, strict=True)
         if record.verdict and record.kind == "event"
     }
-    for device, record in latest.items():
-        version = Event(record.body).decision.get("policy")
+    for device, record in latest.values():
+        version = mapping(record.body["hookwatch"], "decision").get("policy")
         if isinstance(version, int) and 0 <= version < 2**31 and version != device.judged_policy:
             Device.objects.filter(pk=device.pk).update(judged_policy=version)
 
@@ -99,16 +97,18 @@ def _record(arrival: Arrival) -> log.Record:
         return _unreadable(arrival, too_large)
     try:
         body = json.loads(arrival.line)
-        if not isinstance(body, dict) or _is_too_deep(body):
+        if not isinstance(body, dict) or _is_too_deep(arrival.line, body):
             return _unreadable(arrival, f"it is not a JSON object of at most {MAX_DEPTH} levels")
         record = _attributed(arrival, body)
-        size = len(log.serialise(record.body))
+        size = len(record.data)
     except (ValueError, RecursionError) as error:
         return _unreadable(arrival, f"it is not valid JSON: {error}")
     return record if size <= MAX_EVENT_BYTES else _unreadable(arrival, too_large)
 
 
-def _is_too_deep(body: dict[str, Any]) -> bool:
+def _is_too_deep(line: bytes, body: dict[str, Any]) -> bool:
+    if line.count(b"{") + line.count(b"[") <= MAX_DEPTH:
+        return False
     level: list[Any] = [body]
     for _ in range(MAX_DEPTH):
         inside = (item for at in level for item in (at.values() if isinstance(at, dict) else at))
@@ -139,5 +139,5 @@ def _attributed(arrival: Arrival, body: dict[str, Any]) -> log.Record:
         "epoch": arrival.epoch,
         "counter": arrival.counter,
     }
-    event = Event({**body, "hookwatch": Event(body).context | identity})
+    event = Event({**body, "hookwatch": mapping(body, "hookwatch") | identity})
     return log.Record.of_event(event, device.person.id.hex, device.id.hex)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import socket
+import time
 from contextlib import suppress
 from typing import NoReturn
 
@@ -18,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 NAME = f"{socket.gethostname()}-{os.getpid()}"
 BATCHES_PER_READ = 100
+BUSY_SECONDS = 0.1  # When batches keep coming, a commit for this much time's worth is cheaper.
 BYTES_PER_COMMIT = 1024 * 1024  # Short transactions let a sign-in or a publication in between.
 
 
@@ -25,7 +27,11 @@ async def run() -> NoReturn:
     while True:
         try:
             await queue.beat(NAME)
-            await store(await queue.take(NAME, BATCHES_PER_READ))
+            deliveries = await queue.take(NAME, BATCHES_PER_READ)
+            started = time.monotonic()
+            await store(deliveries)
+            if 1 < len(deliveries) < BATCHES_PER_READ:
+                await asyncio.sleep(started + BUSY_SECONDS - time.monotonic())
         except RedisError as error:
             logger.warning("Waiting for Redis: %s", error)
             await asyncio.sleep(0.5)

@@ -7,13 +7,15 @@ from typing import Self
 
 SALT_BYTES = 32
 
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+
 
 def commitment(salt: bytes, body: bytes) -> str:
     """Salted, because a short command could otherwise be guessed from its hash."""
     return sha256(salt + body).hexdigest()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Header:
     v: int = 1
     seq: int
@@ -29,7 +31,7 @@ class Header:
 
     def encode(self) -> bytes:
         """Equal to RFC 8785's canonical form, given that all text is printable ASCII."""
-        text = json.dumps(vars(self), sort_keys=True, separators=(",", ":"))
+        text = _CANONICAL.encode(vars(self))
         if "\\" in text or not text.isprintable():
             raise ValueError("A header holds only plain, printable ASCII.")
         return text.encode()

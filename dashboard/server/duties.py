@@ -19,14 +19,15 @@ from dashboard.files import is_locked
 from dashboard.forwarding import sending
 from dashboard.retention import orders, pruning
 from dashboard.server.supervisor import server_command
-from dashboard.trail import signing
+from dashboard.trail import bell, signing
 from dashboard.trail.models import Severity
 
 logger = logging.getLogger(__name__)
 
-LOOK_SECONDS = 0.5
 ROUND_SECONDS = 60
 RETRY_SECONDS = 30
+
+Running = dict[str, subprocess.Popen[bytes]]
 
 
 class Duty(NamedTuple):
@@ -45,29 +46,28 @@ DUTIES = {
 
 async def attend() -> NoReturn:
     """Each duty has a lock, so that of several workers one does it, and another takes over."""
-    running: dict[str, subprocess.Popen[bytes]] = {}
+    running: Running = {}
     retry_at = dict.fromkeys(DUTIES, 0.0)
-    while True:
-        with suppress(DatabaseError):  # The worker says so.
-            for name, process in list(running.items()):
-                if (status := process.poll()) is not None:
-                    del running[name]
-                    if status:
-                        retry_at[name] = time.monotonic() + RETRY_SECONDS * (status > 0)
-                        said = f"It ended with status {status}, and will be tried again."
-                        await in_database(report_failure, f"The process for {name} stopped", said)
-            idle = [
-                name
-                for name in DUTIES
-                if name not in running and retry_at[name] <= time.monotonic()
-            ]
-            for name in await in_database(_due, idle):
-                # It ends when this pipe closes, and so with the worker.
-                running[name] = subprocess.Popen(
-                    server_command("duty", name), stdin=subprocess.PIPE
-                )
-                logger.info("Started %s (pid %d)", name, running[name].pid)
-        await asyncio.sleep(LOOK_SECONDS)
+    with bell.Listener() as listener:
+        while True:
+            with suppress(DatabaseError):  # The worker says so.
+                await in_database(_reap, running, retry_at)
+                now = time.monotonic()
+                idle = [name for name in DUTIES if name not in running and retry_at[name] <= now]
+                for name in await in_database(_due, idle):
+                    command = server_command("duty", name)
+                    # It ends when this pipe closes, and so with the worker.
+                    running[name] = subprocess.Popen(command, stdin=subprocess.PIPE)
+                    logger.info("Started %s (pid %d)", name, running[name].pid)
+            await listener.rest(is_idle=not running)
+
+
+def _reap(running: Running, retry_at: dict[str, float]) -> None:
+    for name in [name for name, process in running.items() if process.poll() is not None]:
+        if status := running.pop(name).returncode:
+            retry_at[name] = time.monotonic() + RETRY_SECONDS * (status > 0)
+            said = f"It ended with status {status}, and will be tried again."
+            report_failure(f"The process for {name} stopped", said)
 
 
 def _due(names: list[str]) -> list[str]:

@@ -22,13 +22,13 @@ def is_remark(kind: str) -> Q:
     return Q(**{kind: MARKED}) | Q(**{f"{kind}__startswith": "exception."})
 
 
-def derive(entries: Sequence[tuple[Entry, Json]]) -> None:
+def derive(entries: Sequence[tuple[Entry, Event]]) -> None:
     """Take in newly appended entries, each with its body. The caller has locked the head."""
     seq, whole = entries[-1][0].seq, [each for each in entries if each[0].erased_by is None]
-    if events := [(entry, Event(body)) for entry, body in whole if entry.kind in DEVICE_KINDS]:
+    if events := [(entry, event) for entry, event in whole if entry.kind in DEVICE_KINDS]:
         _take_in(events, seq)
         sessions.update_figures(sessions.update_sessions(events), seq)
-    changes = [(entry, body) for entry, body in whole if entry.kind not in DEVICE_KINDS]
+    changes = [(entry, event.body) for entry, event in whole if entry.kind not in DEVICE_KINDS]
     bulk.save([change_of(entry, body) for entry, body in changes])
     for entry, _ in changes:
         if entry.kind == MARKED or entry.kind.startswith("exception."):
@@ -42,7 +42,7 @@ def change_of(entry: Entry, body: Json) -> Change:
 def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
     news: dict[str, Story] = defaultdict(list)
     for entry, event in events:
-        for sighting in event.sightings():
+        for sighting in event.sightings:
             news[sighting.key].append((entry, sighting))
 
     known = Action.objects.in_bulk(list(news), field_name="key")
@@ -66,7 +66,7 @@ def stories_of(ids: dict[str, int]) -> dict[str, Story]:
     stories: dict[str, Story] = defaultdict(list)
     linked = Link.objects.filter(action_id__in=ids.values()).values("entry_id")
     for entry in Entry.objects.filter(seq__in=linked, kind__in=DEVICE_KINDS).order_by("seq"):
-        for sighting in Event(entry.read_body()).sightings():
+        for sighting in Event(entry.read_body()).sightings:
             if sighting.key in ids:
                 stories[sighting.key].append((entry, sighting))
     return stories

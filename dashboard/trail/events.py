@@ -1,11 +1,11 @@
 """Read a stored event. Any field may be missing or of the wrong type, and nothing here raises."""
 
 import re
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
+
+from django.utils.functional import cached_property  # Python 3.11's takes a lock.
 
 from collector.policy.rules import ACTIONS, SEVERITIES
 from dashboard.trail.models import Action, Verdict
@@ -27,6 +27,7 @@ _ACTIONS_IF_NOTICED = {
     "PostToolBatch": Action.Kind.LOOP,
 }
 _RULED = {**_ACTIONS_IF_NOTICED, "UserPromptExpansion": Action.Kind.PROMPT}
+_VERDICTS = frozenset(Verdict.values)
 _REPORTED = {"held": Verdict.BLOCKED, "found": Verdict.FLAGGED}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL refuses these in text columns.
 _RULE_ID = re.compile(r"[A-Za-z0-9_.-]{1,100}")
@@ -35,7 +36,9 @@ _YEAR_2999 = 32_472_144_000_000
 
 def text(holder: Json, name: str) -> str:
     value = holder.get(name)
-    return storable(value) if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    return value if value.isprintable() else storable(value)
 
 
 def storable(value: str) -> str:
@@ -85,22 +88,26 @@ class Event:
         self.matches = mappings(self.decision, "matches")
         self.effects = mappings(self.decision, "effects")
 
-    @property
+    @cached_property
     def kind(self) -> str:
         return next((kind for kind in DEVICE_KINDS[1:] if kind in self.context), "event")
 
     @cached_property
     def verdict(self) -> str:
         verdict = text(self.decision, "verdict") or _REPORTED.get(text(self.report, "result"), "")
-        return verdict if verdict in Verdict.values else ""
+        return verdict if verdict in _VERDICTS else ""
 
-    @property
+    @cached_property
     def rules(self) -> list[str]:
+        if not (self.matches or self.ruling or self.report):
+            return []
         ids = (text(match, "rule") for match in (*self.matches, self.ruling, self.report))
         return [rule for rule in ids if _RULE_ID.fullmatch(rule)]
 
-    @property
+    @cached_property
     def severity(self) -> str:
+        if not (self.matches or self.ruling or self.report):
+            return ""
         standing = (match for match in self.matches if "exception" not in match)
         raised = (*standing, self.ruling, self.report if self.verdict else {})
         found = {text(match, "severity") for match in raised}
@@ -117,11 +124,11 @@ class Event:
         found = {text(match, "would") for match in self.matches}
         return next((action for action in reversed(ACTIONS) if action in found), "")
 
-    @property
+    @cached_property
     def project(self) -> str:
         return text(self.context, "project") or text(self.body, "cwd")
 
-    @property
+    @cached_property
     def time(self) -> datetime | None:
         """By the device's clock."""
         time = self.context.get("time")
@@ -143,11 +150,12 @@ class Event:
     def turn(self) -> str:
         return self._key("turn", text(self.body, "prompt_id"))
 
+    @cached_property
     def sightings(self) -> list["Sighting"]:
         """The actions that this event is part of: none, one, or all of a PostToolBatch's."""
-        own_key = self._key(self.context.get("epoch"), self.context.get("counter"))
+        own: tuple[object, ...] = self.context.get("epoch"), self.context.get("counter")
         if self.kind in ("unreadable", "gap", "finding"):
-            return [Sighting(own_key, self.kind, self, self.body)]
+            return [Sighting(digest(*self._where, *own), self.kind, self, self.body)]
         calls = mappings(self.body, "tool_calls") if self.name == "PostToolBatch" else [self.body]
         by_key = {self._key(id): call for call in calls if (id := text(call, "tool_use_id"))}
         found = [Sighting(key, Action.Kind.TOOL, self, call) for key, call in by_key.items()]
@@ -160,7 +168,7 @@ class Event:
             is_figures = text(self.report, "task") == "figures"
             kind = None if found else Action.Kind.FIGURES if is_figures else Action.Kind.TASK
         elif self.ruling and not found:
-            own_key = self._key("ruling", text(self.ruling, "id"))
+            own = "ruling", text(self.ruling, "id")
             kind = _RULED.get(text(self.ruling, "event"), Action.Kind.STOP)
         elif self.name in ("Stop", "SubagentStop"):
             # Unless the sender follows the transcript, only this flag tells of a refused stop.
@@ -168,15 +176,23 @@ class Event:
                 kind = Action.Kind.STOP
         elif self.verdict and not found:
             kind = Action.Kind.TOOL
-        return [*found, Sighting(own_key, kind, self, self.body)] if kind else found
+        if kind:
+            found.append(Sighting(digest(*self._where, *own), kind, self, self.body))
+        return found
 
-    def _key(self, *parts: object) -> str:
-        # With the device in it, no machine can add to or alter another's actions.
-        return digest(text(self.context, "device_id"), text(self.body, "session_id"), *parts)
+    @cached_property
+    def _where(self) -> tuple[str, str]:
+        """With the device in every key, no machine can add to or alter another's actions."""
+        return text(self.context, "device_id"), text(self.body, "session_id")
+
+    def _key(self, *parts: str) -> str:
+        return digest(*self._where, *parts)
 
 
-@dataclass(frozen=True)
-class Sighting:
+_SILENT = Event({})
+
+
+class Sighting(NamedTuple):
     """What one event says about one action."""
 
     key: str
@@ -188,4 +204,4 @@ class Sighting:
     def judged(self) -> Event:
         """The event, for its decision on the call. A batch's is on the turn, and a task's later."""
         is_aside = self.event.name in ("PostToolBatch", "Report") and self.kind == Action.Kind.TOOL
-        return Event({}) if is_aside else self.event
+        return _SILENT if is_aside else self.event

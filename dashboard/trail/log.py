@@ -1,7 +1,6 @@
 """The one way into the trail."""
 
 import json
-import logging
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -9,27 +8,23 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from asgiref.sync import async_to_sync
-from channels import DEFAULT_CHANNEL_LAYER
-from channels.layers import channel_layers
 from django.db import transaction
-from redis import RedisError
+from django.utils.functional import cached_property
 
 from dashboard.files import locked
 from dashboard.proofs import merkle
 from dashboard.proofs.header import SALT_BYTES, Header, commitment
-from dashboard.trail import actions, bulk, tree
+from dashboard.trail import actions, bell, bulk, tree
 from dashboard.trail.events import Event
 from dashboard.trail.models import Entry, Head
 
-logger = logging.getLogger(__name__)
-
-GROUP = "trail"
 # The actor, where it is not a user. No user can have such a name.
 COMMAND_LINE, SERVER = "(command line)", "(server)"
 
+_ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
 
-@dataclass(frozen=True)
+
+@dataclass
 class Record:
     """What a writer supplies for one entry."""
 
@@ -41,10 +36,11 @@ class Record:
     rules: list[str] = field(default_factory=list)
     severity: str = ""
     verdict: str = ""
+    event: Event | None = None  # The body, where it has already been read as one.
 
     @classmethod
     def of_event(cls, event: Event, subject: str, device: str) -> Self:
-        actions = [sighting.key for sighting in event.sightings()]
+        actions = [sighting.key for sighting in event.sightings]
         return cls(
             event.kind,
             event.body,
@@ -54,12 +50,13 @@ class Record:
             event.rules,
             event.severity,
             event.verdict,
+            event,
         )
 
-
-def serialise(body: dict[str, Any]) -> bytes:
-    """ASCII escapes keep NUL and lone surrogates whole, in a form that any database stores."""
-    return json.dumps(body, separators=(",", ":"), allow_nan=False).encode()
+    @cached_property
+    def data(self) -> bytes:
+        """ASCII escapes keep NUL and lone surrogates whole, in a form that any database stores."""
+        return _ENCODER.encode(self.body).encode()
 
 
 @contextmanager
@@ -86,12 +83,11 @@ def append(records: Sequence[Record]) -> None:
         entries = [_entry(record, seq, head.at) for seq, record in enumerate(records, head.size)]
         bulk.save(entries)
         tree.grow(head.size, [merkle.leaf_hash(bytes(entry.header)) for entry in entries])
-        actions.derive(
-            [(entry, record.body) for entry, record in zip(entries, records, strict=True)]
-        )
+        events = (record.event or Event(record.body) for record in records)
+        actions.derive(list(zip(entries, events, strict=True)))
         head.size += len(entries)
         head.save()
-        transaction.on_commit(announce)
+        transaction.on_commit(bell.ring)
 
 
 def log_change(kind: str, *, actor: str, subject: str = "", device: str = "", **facts: Any) -> None:
@@ -104,14 +100,17 @@ def size() -> int:
 
 
 def _entry(record: Record, seq: int, at: int) -> Entry:
-    salt, body = os.urandom(SALT_BYTES), serialise(record.body)
-    header = Header(**{**vars(record), "body": commitment(salt, body)}, seq=seq, at=at)
-    return Entry(seq=seq, at=at, kind=record.kind, header=header.encode(), salt=salt, body=body)
-
-
-def announce(news: str = "trail.grew") -> None:
-    """Only a nudge: readers resume from their own sequence number, and also look by themselves."""
-    try:
-        async_to_sync(channel_layers[DEFAULT_CHANNEL_LAYER].group_send)(GROUP, {"type": news})
-    except (RedisError, OSError) as error:
-        logger.debug("Readers were not told of new entries: %s", error)
+    salt = os.urandom(SALT_BYTES)
+    header = Header(
+        seq=seq,
+        at=at,
+        kind=record.kind,
+        body=commitment(salt, record.data),
+        subject=record.subject,
+        device=record.device,
+        action=record.action,
+        rules=record.rules,
+        severity=record.severity,
+        verdict=record.verdict,
+    )
+    return Entry(seq, at, record.kind, header.encode(), salt, record.data, None)

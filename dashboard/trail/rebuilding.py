@@ -6,6 +6,7 @@ from django.core.management.color import no_style
 from django.db import connection
 
 from dashboard.trail import actions, log
+from dashboard.trail.events import Event
 from dashboard.trail.models import Action, Change, Entry, Session, Tally, Turn, Words
 from dashboard.trail.reading import in_steps
 
@@ -20,7 +21,7 @@ def rebuild(progress: Callable[[int, int], None] = lambda done, total: None) -> 
         tables = [model._meta.db_table for model in DERIVED]
         connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables))
         for entries in in_steps(Entry.objects.all(), ENTRIES_PER_STEP):
-            actions.derive([(entry, entry.read_body()) for entry in entries])
+            actions.derive([(entry, Event(entry.read_body())) for entry in entries])
             progress(entries[-1].seq + 1, head.size)
         # An erasure restates an action after its marks, which then found nothing to mark.
         remarks = Entry.objects.filter(actions.is_remark("change__kind"))

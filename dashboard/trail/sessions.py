@@ -57,13 +57,13 @@ def update_sessions(events: list[tuple[Entry, Event]]) -> list[Session]:
         if not (key := event.session):
             continue
         when = event.time or entry.logged_at
-        who = {name: text(event.context, name) for name in ("person", "device")}
-        session = sessions.get(key) or Session(key, **who, started_at=when, last_at=when)
+        if not (session := sessions.get(key)):
+            who = {name: text(event.context, name) for name in ("person", "device")}
+            session = sessions[key] = Session(key, **who, started_at=when, last_at=when)
         if when <= session.started_at:
             session.started_at, session.project = when, event.project
         session.last_at, session.last_seq = max(session.last_at, when), entry.seq
         session.has_figures |= text(event.report, "task") == "figures"
-        sessions[key] = session
     bulk.save(changed := list(sessions.values()), replacing=True)
     return changed
 

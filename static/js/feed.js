@@ -4,9 +4,6 @@ import { retry } from "./filters.js";
 import { Rows } from "./rows.js";
 import { Socket, showConnection } from "./socket.js";
 
-const FLOOD_ROWS = 30; // After an answer with this many, the page rests.
-const REST_MS = 500;
-
 const element = (id) => document.getElementById(id);
 let rows = new Rows();
 let isPaused = false;
@@ -23,11 +20,9 @@ const socket = new Socket("/live/", {
     const holder = document.createElement("template");
     holder.innerHTML = html;
     const [news, blocks] = holder.content.children;
-    const isFlood = news.children.length >= FLOOD_ROWS;
     if (rows.isAnsweredBy(news)) rows.merge(news, blocks);
     show();
-    if (isFlood) setTimeout(ask, REST_MS);
-    else ask();
+    ask();
   },
   lost() {
     isConnected = false;

@@ -2,7 +2,7 @@
 
 import { Socket, showConnection } from "./socket.js";
 
-const PACE_MS = 1000;
+const [PACE_MS, FLOOD_PACE_MS, FLOOD_ENTRIES] = [1000, 10_000, 1000];
 const badge = document.querySelector("[data-pulse-state]");
 const stale = new Set(); // The ids of the parts to fetch again.
 let pulse = JSON.parse(document.querySelector("[data-pulse]").dataset.pulse);
@@ -24,7 +24,8 @@ const socket = new Socket("/live/pulse/", {
     const started = performance.now();
     await refresh(...changed);
     // A page that is slow to make is fetched less often.
-    setTimeout(() => socket.ask(pulse), changed.length ? PACE_MS + 10 * (performance.now() - started) : 0);
+    const pace = now.actions - before.actions >= FLOOD_ENTRIES ? FLOOD_PACE_MS : PACE_MS;
+    setTimeout(() => socket.ask(pulse), changed.length ? pace + 10 * (performance.now() - started) : 0);
   },
   async lost() {
     if (badge) showConnection(badge, "lost");

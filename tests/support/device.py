@@ -108,9 +108,6 @@ class SharedServer(Server):
 
     _invitations = ()
 
-    def shell(self, code):
-        return self.run("shell", "--verbosity", "0", "--command", code).stdout
-
     def invite(self, person=None):
         self._invitations = self._invitations or self.shell(_INVITE_MANY).split()
         return self._invitations.pop()

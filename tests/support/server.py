@@ -4,6 +4,7 @@ import re
 import sqlite3
 import subprocess
 import sys
+import urllib.request
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
@@ -111,14 +112,32 @@ class Server(AbstractContextManager):
         policy = json.loads(self.run("policy", "export").stdout)
         self.publish(rules=tuned(policy["rules"], id, **changes))
 
+    def shell(self, code, stdin=""):
+        code = f"import sys; sys.path.append({str(CHECKOUT)!r})\n{code}"
+        return self.run("shell", "--verbosity", "0", "--command", code, stdin=stdin).stdout
+
     def store(self, *events, person="dev@test.example", name="laptop"):
         """Commit events for a new device, in one batch, as a worker would."""
         code = f"""
-import json, sys
-sys.path.append({str(CHECKOUT)!r})
+import json
 from tests.support.fleet import Laptop
 Laptop({person!r}, {name!r}).store(*json.load(sys.stdin))"""
-        self.run("shell", "--command", code, stdin=json.dumps(events))
+        self.shell(code, json.dumps(events))
+
+    def cookie(self, role="admin"):
+        """A session's, without a browser."""
+        self.add_user(role)
+        return self.shell(f"""
+from django.test import Client
+from dashboard.accounts.models import User
+from tests.support.sockets import cookie_of
+(client := Client()).force_login(User.objects.get(username={role!r}))
+print(cookie_of(client))""").strip()
+
+    def get(self, path, cookie=""):
+        request = urllib.request.Request(self.url + path, headers={"Cookie": cookie})
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+            return response.read().decode()
 
     def entries(self, *filters):
         lines = self.run("export", "--format", "jsonl", "--output", "-", *filters).stdout

@@ -54,7 +54,7 @@ class Coverage:
         self._heard[id] = entry.at
         self.events[id] += 1
         if entry.kind in ("gap", "finding"):
-            sightings = Event(entry.read_body()).sightings()
+            sightings = Event(entry.read_body()).sightings
             cause = describe(sightings[0])[1] if sightings else "Erased"
             self._gap(
                 id,
