@@ -4,14 +4,14 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
 from django.db.models import Max
 from django.utils import timezone
 
 from dashboard.alerts.raising import report_failure
 from dashboard.compliance import derived, record
 from dashboard.compliance.models import Check
-from dashboard.trail import log, signing
+from dashboard.trail import bell, log, signing
 from dashboard.trail.models import Action, Entry, Head, Severity, moment_of
 from dashboard.trail.tree import Tree
 
@@ -20,6 +20,7 @@ KEPT = 400
 
 def ask(*, actor: str) -> Check:
     with log.writing():
+        transaction.on_commit(bell.ring)
         return Check.objects.filter(finished_at=None).first() or Check.objects.create(actor=actor)
 
 

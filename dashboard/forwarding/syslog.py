@@ -1,6 +1,8 @@
 """Syslog: RFC 5424's messages, framed over TLS as in RFC 5425."""
 
 import socket
+import ssl
+import time
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,20 +13,27 @@ from dashboard.trail.models import moment_of
 
 PORT = 6514
 LOG_AUDIT = 13
+RESET_SECONDS = 0.05
 _SEVERITIES = {1: 6, 2: 5, 3: 4, 4: 3, 5: 2}  # OCSF's, and syslog's.
 
 
 def send(forwarder: Forwarder, records: list[Json]) -> None:
-    """Syslog confirms nothing, but a receiver answers our close only once it has read the rest."""
+    """Syslog confirms nothing, but a receiver that hangs up without reading resets the connection."""
     messages = (message(each, forwarder.longest) for each in records)
     context = tls_context(forwarder.authority, secret_of(forwarder))
     address = forwarder.host, urlsplit(forwarder.address).port or PORT
+    started = time.monotonic()
     with (
         socket.create_connection(address, TIMEOUT_SECONDS) as plain,
         context.wrap_socket(plain, server_hostname=forwarder.host) as connection,
     ):
+        handshake = time.monotonic() - started
         connection.sendall(b"".join(b"%d %s" % (len(each), each) for each in messages))
-        connection.unwrap()
+        try:
+            connection.unwrap()
+        except ssl.SSLEOFError:  # rsyslog reads our close, and hangs up without one of its own.
+            time.sleep(handshake + RESET_SECONDS)  # Two round trips, in which a reset would come.
+            connection.getpeername()  # Fails after one.
 
 
 def message(record: Json, longest: int) -> bytes:

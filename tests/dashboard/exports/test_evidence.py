@@ -165,7 +165,7 @@ def test_the_manifest_covers_every_file(history, make_pack):
     made = make_pack(*QUARTER)
     for name, data in list(made.files.items()):
         if name != pack.ENTRIES:
-            made.files[name] = data[:1] + b"!" + data[2:]
+            made.files[name] = data[:1] + b"~" + data[2:]
             with pytest.raises(Unverified, match=re.escape(name)):
                 made.save().verify()
             del made.files[name]
@@ -299,7 +299,7 @@ def test_it_has_the_policies_decisions_devices_and_gaps_of_its_period(laptop, ma
         refusal("git push -f", "AB12"), {"hookwatch": {"gap": {"events": 3, "cause": "full"}}}
     )
     asked = requests.ask(laptop.device, "AB12", "=HYPERLINK(<script>)")
-    requests.decline(asked, note="No", user=admin)
+    requests.decline(asked.key, note="No", user=admin)
     watching.review()
     triage.triage(
         Alert.objects.values_list("pk", flat=True),

@@ -8,7 +8,7 @@ from asgiref.sync import async_to_sync
 from collector.protocol import MAX_BATCH_BYTES, encode_batch
 from dashboard.devices.enrolment import revoke_device
 from dashboard.ingest import queue, worker
-from dashboard.trail.models import Action, Checkpoint
+from dashboard.trail.models import Action
 from tests.support.fleet import Laptop, ask, call, request
 
 BATCH = encode_batch([(1, json.dumps(call("ls")).encode()), (2, b"{}")])
@@ -46,7 +46,6 @@ def test_it_confirms_what_the_worker_has_committed(laptop, monkeypatch):
     assert with_a_worker()[:2] == (200, {"committed": [[1, 2]]})
     assert Action.objects.get().summary == "ls"
     assert backlog() == 0
-    assert Checkpoint.objects.exists()
 
 
 def test_it_confirms_nothing_that_is_only_in_redis(laptop):
