@@ -4,7 +4,6 @@ import argparse
 import random
 import sqlite3
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,12 +16,11 @@ from typing import Any
 from urllib.parse import urlencode
 
 from benchmarks import history
+from benchmarks.fleet import SIZES, filled
 from tests.support.browser import Browser
 from tests.support.device import Device
 from tests.support.network import Network
-from tests.support.server import CHECKOUT, Server
 
-SIZES = (100_000, 1_000_000)
 MOST_MS, MOST_RATIO, MOST_HOOK_MS = 200, 2, 100
 DAY = 86400
 NOTE_ARRIVALS = """() => {
@@ -70,19 +68,6 @@ class Site:
         if response.status != 200 or b"needs mending" in page:
             sys.exit(f"{path} was refused, with status {response.status}.")
         return 1000 * taken
-
-
-def filled(folder: Path, entries: int) -> Server:
-    server = Server(folder)
-    if not server.data.exists():
-        env = server.env | {"DJANGO_SETTINGS_MODULE": "dashboard.settings"}
-        subprocess.run(
-            [sys.executable, "-m", "benchmarks.history", str(entries)],
-            cwd=CHECKOUT,
-            env=env,
-            check=True,
-        )
-    return server
 
 
 def feed(**filters: object) -> str:

@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,10 +13,11 @@ import psutil
 
 from benchmarks import history
 from tests.support import postgres
-from tests.support.server import Server
+from tests.support.server import CHECKOUT, Server
 from tests.support.workspace import Workspace
 
 MB = 10**6
+SIZES = (100_000, 1_000_000)
 _ENROL = """
 import json
 from tests.support.fleet import Laptop
@@ -36,6 +39,20 @@ def new_server(*, postgresql: bool) -> Iterator[Server]:
             yield server.start()
         finally:
             server.stop()
+
+
+def filled(folder: Path, entries: int) -> Server:
+    """With a month of history, which is made only if the folder does not have it yet."""
+    server = Server(folder)
+    if not server.data.exists():
+        env = server.env | {"DJANGO_SETTINGS_MODULE": "dashboard.settings"}
+        subprocess.run(
+            [sys.executable, "-m", "benchmarks.history", str(entries)],
+            cwd=CHECKOUT,
+            env=env,
+            check=True,
+        )
+    return server
 
 
 def enrol(server: Server, count: int = history.PEOPLE) -> dict[str, str]:

@@ -2,9 +2,9 @@
 
 import os
 
+from collector.delivery.enforced import enforced_policy
 from collector.delivery.state import State
 from collector.delivery.trial import bash_call
-from collector.delivery.updates import enforced_policy
 from collector.hooks.guard import judge_call
 from collector.policy.descriptions import describe_effect, printable
 from collector.policy.packs import default_policy

@@ -84,13 +84,13 @@ def enroll(
         traces.begin(state)
     server.token = enrolment.token
     policy = updates.adopt_policy(state, server)
-    updates.install_hooks(state)
+    installing.install_hooks(state)
     keep_reserve(state)
     reports.report(state, server)
 
     print(f"Enrolled as {enrolment.person} with {url}.")
     print(f"Policy {policy['version']} now guards Claude Code, through {settings_path}.")
-    print(f"What leaves this machine: {LEVELS[updates.level(state)]}. See {url}/privacy/.")
+    print(f"What leaves this machine: {LEVELS[enforced.level(state)]}. See {url}/privacy/.")
     if allow_commands:
         print("Its admins can run commands on this machine, and be sent whole events.")
     for title in policy["device"]["skipped"]:

@@ -5,10 +5,10 @@ import shlex
 import sys
 from pathlib import Path
 
-from collector.delivery import DeviceError, client, updates
+from collector.delivery import DeviceError, client, installing
+from collector.delivery.enforced import enforced_policy
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State, write_atomically
-from collector.delivery.updates import enforced_policy
 from collector.policy import compiler, merging, settings
 from collector.policy.scopes import SCOPES
 
@@ -38,7 +38,7 @@ def install(state: State, scope: str, folder: Path | None) -> int:
         return _install_managed(state, path)
     file = SettingsFile(path, state, is_shared=scope == "project")
     if scope == "project":
-        entries = compiler.compile_shared(policy, updates.repository_at(path.parent.parent))
+        entries = compiler.compile_shared(policy, installing.repository_at(path.parent.parent))
         changed = file.install(*entries)
         print(f"{path} {'now has' if changed else 'already has'} all that can be shared.")
         for rule in policy["rules"]:
@@ -50,7 +50,7 @@ def install(state: State, scope: str, folder: Path | None) -> int:
         file.check_writable()
         path.parent.mkdir(parents=True, exist_ok=True)
         remember(state, scope, path, is_kept=True)
-        updates.install_hooks(state)
+        installing.install_hooks(state)
         print(f"{path} now follows the policy. It names this machine's paths: keep it out of git.")
     for title in policy.get("device", {}).get("skipped", ()):
         print(f"Left out: {title}, because this device was enrolled without --allow-commands.")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from collector.cli.sync import send_spool
-from collector.delivery import DeviceError, grants, sender, updates
+from collector.delivery import DeviceError, grants, installing, sender, updates
 from collector.delivery.api import Server
 from collector.delivery.state import State
 from collector.policy.descriptions import printable
@@ -21,7 +21,7 @@ def request(state: State, reference: str, reason: str) -> int:
     server.request(reference.strip(" .").upper(), redact(reason)[:MAX_REASON])
     with suppress(DeviceError):  # The request stands, and the sender tries again.
         if updates.fetch_policy(state, server):
-            updates.install_hooks(state)
+            installing.install_hooks(state)
     sender.start(state)
     print("Your request is waiting. `hookwatch status` shows the answer.")
     return 0

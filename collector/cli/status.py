@@ -19,16 +19,15 @@ from collector.delivery import (
     managed,
     reports,
     sender,
-    updates,
     witness,
 )
 from collector.delivery.api import Server, ServerError
 from collector.delivery.courier import RESERVE_BYTES
+from collector.delivery.enforced import enforced_policy
 from collector.delivery.outbox import Outbox, is_damaged
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State
 from collector.delivery.trial import try_guard
-from collector.delivery.updates import enforced_policy
 from collector.effects.settings import OFF_SWITCHES
 from collector.policy import merging
 from collector.policy.levels import LEVELS
@@ -70,7 +69,7 @@ def show_checkpoints(state: State) -> None:
 def show_what_leaves(state: State) -> None:
     enrolment = state.enrolment()
     print("\nWhat leaves this machine, with secrets redacted:")
-    print(f"  {LEVELS[updates.level(state)]}.")
+    print(f"  {LEVELS[enforced.level(state)]}.")
     print("  Its name, versions and clock, its other hooks and MCP servers, and what checks find.")
     if enrolment.allows_commands:
         print("  Whatever admins' own hooks send, which is not redacted: you allowed commands.")
@@ -87,7 +86,7 @@ def check_hooks(state: State) -> str:
             "Run the `hookwatch enroll` command again in this shell."
         )
     policy = enforced_policy(state)
-    wanted = updates.wanted_entries(state, policy)
+    wanted = installing.wanted_entries(state, policy)
     for path, entries in wanted.items():
         if not merging.holds_ours(SettingsFile(path, state).read_loadable()[1], *entries):
             raise DeviceError(f"Our hooks in {path} are missing or changed. {SYNC}")
@@ -133,7 +132,7 @@ def check_guard(state: State) -> str:
 
 
 def check_server(state: State) -> str:
-    version, team = updates.standing(state)
+    version, team = enforced.standing(state)
     if not state.enrolment().token:
         raise DeviceError(f"It has not enrolled this user yet. {SYNC}")
     try:

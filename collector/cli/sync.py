@@ -73,11 +73,11 @@ def fetch_policy(state: State) -> None:
         updates.fetch_policy(state, server)
     except ServerError as error:
         raise DeviceError(f"{error} The last policy stays in force.") from None
-    print(f"Policy {updates.current_version(state)} is the latest.")
+    print(f"Policy {enforced.current_version(state)} is the latest.")
 
 
 def restore_hooks(state: State) -> None:
-    for path in updates.install_hooks(state):
+    for path in installing.install_hooks(state):
         print(f"Updated our hooks in {path}.")
 
 

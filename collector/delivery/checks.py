@@ -42,7 +42,7 @@ def check(state: State, here: Path | None = None) -> dict[str, str]:
         with suppress(*MENDABLE):  # What is left undone is found below.
             grants.restore(state)
             updates.restore_policy(state)
-            updates.install_hooks(state)
+            installing.install_hooks(state)
         found = traces.traces(state)
         strange = traces.unhooked(state, found)
         places = {trace.folder: "" for trace in strange}
@@ -60,7 +60,7 @@ def check(state: State, here: Path | None = None) -> dict[str, str]:
             notes.tell(state, "unhooked", _unhooked(state, places[folder] or folder, list(own)))
 
         items = inventory(traces.config_folders(state), projects, kept.servers)
-        if updates.level(state) == METADATA:
+        if enforced.level(state) == METADATA:
             items = [item | {"detail": "", "source": ""} for item in items]
         program = state.enrolment().client
         version = client.version(program) if program else ""
@@ -119,7 +119,7 @@ def _faults(state: State, projects: list[Path]) -> Iterator[tuple[str, str]]:
             if switch := off_switch(state, project, config):
                 yield "hooks-disabled", switch
     try:
-        try_guard(state, updates.enforced_policy(state))
+        try_guard(state, enforced.enforced_policy(state))
     except DeviceError as error:
         yield "guard-fails", f"The guard does not answer as it should. {error}"
 
@@ -127,7 +127,7 @@ def _faults(state: State, projects: list[Path]) -> Iterator[tuple[str, str]]:
 def _unhooked(state: State, project: str, own: list[traces.Trace]) -> str:
     latest = datetime.fromtimestamp(max(trace.written_at for trace in own), UTC)
     sessions = "A session" if len(own) == 1 else f"{len(own)} sessions"
-    where = "" if updates.level(state) == METADATA else f" in {project}"
+    where = "" if enforced.level(state) == METADATA else f" in {project}"
     switches = (off_switch(state, Path(project), config) for config in traces.config_folders(state))
     cause = next(filter(None, switches), POSSIBLE_CAUSES)
     when = f"last at {latest:%Y-%m-%d %H:%M} UTC"

@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
-from collector.delivery import inbox, notes, updates
+from collector.delivery import enforced, inbox, notes
 from collector.delivery.api import Server, ServerError
 from collector.delivery.direct import Direct
 from collector.delivery.outbox import Outbox
@@ -48,7 +48,7 @@ class Courier:
         return len(paths) + refusals
 
     def _take(self, paths: list[Path]) -> None:
-        level = updates.level(self.state)
+        level = enforced.level(self.state)
         records = [inbox.read(path, self.state, level) for path in paths]
         events = [record.event for record in records]
         self.transcripts.note(events)

@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from collector.delivery import DeviceError, checks, in_words, reports, updates
+from collector.delivery import DeviceError, checks, enforced, in_words, installing, reports, updates
 from collector.delivery.api import Server, ServerError
 from collector.delivery.backoff import Backoff, log_failure
 from collector.delivery.state import State
@@ -21,7 +21,7 @@ def follow_policy(state: State, server: Server) -> None:
             if hooks_are_behind:
                 trouble = _try_installing_hooks(state)
                 hooks_are_behind = bool(trouble)
-            if (news := (updates.current_version(state), refusal or trouble)) != reported:
+            if (news := (enforced.current_version(state), refusal or trouble)) != reported:
                 with suppress(ServerError):  # The policy matters more. The next round tries again.
                     reports.report(state, server, refusal or trouble)
                     reported = news
@@ -42,7 +42,7 @@ def follow_policy(state: State, server: Server) -> None:
 def _try_installing_hooks(state: State) -> str:
     """What went wrong, if anything did."""
     try:
-        updates.install_hooks(state)
+        installing.install_hooks(state)
     except (DeviceError, OSError) as error:
         log_failure(error)
         return in_words(error)

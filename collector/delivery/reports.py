@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from collector.delivery import MENDABLE, inbox, managed, notes, timer, updates, witness
+from collector.delivery import MENDABLE, enforced, inbox, managed, notes, timer, witness
 from collector.delivery.api import Server
 from collector.delivery.identity import machine_facts
 from collector.delivery.outbox import Outbox
@@ -18,7 +18,7 @@ def report(state: State, server: Server, problem: str | None = "", **more: Any) 
     enrolment, kept = state.enrolment(), notes.read(state)
     facts = {
         **machine_facts(),
-        "policy": updates.current_version(state),
+        "policy": enforced.current_version(state),
         "allows_commands": enrolment.allows_commands,
         "installation": vars(state.installation()),
         "problem": problem,
@@ -43,7 +43,7 @@ def report(state: State, server: Server, problem: str | None = "", **more: Any) 
 
 def behind(state: State) -> str:
     """What part of its policy this device cannot enforce, until someone upgrades it."""
-    policy = updates.current_policy(state)
+    policy = enforced.current_policy(state)
     if policy and (unknown := policy.get("device", {}).get("unknown")):
         return f"This Hookwatch is too old for these rules: {', '.join(unknown)}. Upgrade it."
     if policy and (installed := managed.of(state)):

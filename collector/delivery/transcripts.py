@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from collector.delivery import updates
+from collector.delivery import enforced
 from collector.delivery.outbox import Bookmark, Outbox
 from collector.delivery.state import State
 from collector.hooks.policy_file import stamp_of
@@ -40,7 +40,7 @@ class Transcripts:
     def rules(self) -> list[Json]:
         with suppress(OSError):
             if (stamp := stamp_of(self.state.policy_file)) != self._stamp:
-                rules = (updates.current_policy(self.state) or {"rules": []})["rules"]
+                rules = (enforced.current_policy(self.state) or {"rules": []})["rules"]
                 self._rules = [rule for rule in rules if "hook" in rule and rule["enabled"]]
                 self._stamp = stamp
         return self._rules
@@ -107,7 +107,7 @@ class Transcripts:
             ruling = {**(ruling or {"event": refusal.event}), "id": line["uuid"]}
             context = {"time": when, "project": bookmark.project, "ruling": ruling}
             known = {name: value for name, value in payload.items() if value}
-            event = at_level(capture(known, context), updates.level(self.state))
+            event = at_level(capture(known, context), enforced.level(self.state))
             yield f"ruling-{line['uuid']}", event
 
     def _is_shared(self, kind: str, event: str, project: str) -> bool:

@@ -1,62 +1,19 @@
-"""Fetch the published policy, and keep the device's policy file and hooks in step with it."""
+"""Fetch the published policy, and keep the device's policy file in step with it."""
 
 import json
 from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
 from collector.delivery import DeviceError, grants, managed, notes
 from collector.delivery.api import Offer, Server, ServerError, offer_in
+from collector.delivery.enforced import current_policy, standing
 from collector.delivery.identity import identity_in, machine_facts
-from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import Enrolment, State
-from collector.effects.probe import Probe
-from collector.effects.repository import names_of
-from collector.hooks.policy_file import load_index
-from collector.policy.compiler import Entries, compile_entries
-from collector.policy.levels import COMMANDS, METADATA
-from collector.policy.rules import understood, validate_policy
+from collector.policy.rules import understood
 from collector.policy.scope import for_device
 from collector.policy.signing import latest_key, open_envelope
 
 Json = dict[str, Any]
-
-
-def current_policy(state: State) -> Json | None:
-    """The policy that the guard enforces, or None if its file is missing or damaged."""
-    try:
-        policy: Json = {**json.loads(state.policy_file.read_bytes())}
-        validate_policy({key: value for key, value in policy.items() if key != "device"})
-    except (FileNotFoundError, TypeError, ValueError):
-        return None
-    return policy
-
-
-def enforced_policy(state: State) -> Json:
-    policy = current_policy(state)
-    if policy is None:
-        fate = "go unchecked" if state.fails_open.exists() else "are blocked"
-        raise DeviceError(
-            f"The policy file is missing or damaged, so calls {fate}. Run `hookwatch sync`."
-        )
-    return policy
-
-
-def level(state: State) -> str:
-    """How much is captured. With no policy to say, it is the least."""
-    policy = load_index(str(state.root)) or current_policy(state) or {"capture": METADATA}
-    return str(policy.get("capture", COMMANDS))
-
-
-def current_version(state: State) -> int:
-    return standing(state)[0]
-
-
-def standing(state: State) -> tuple[int, str]:
-    """The number of the policy that this device has, and the team for which it was cut."""
-    # An index is made only from a policy that was checked, so it saves checking that again.
-    policy = load_index(str(state.root)) or current_policy(state) or {"version": 0}
-    return policy["version"], policy.get("device", {}).get("team", "")
 
 
 def accepted(offer: Offer, enrolment: Enrolment) -> Json:
@@ -179,43 +136,3 @@ def _swap_in(state: State, offer: Offer) -> bool:
     if is_changed:
         _tell_of_change(state)
     return is_new or is_changed
-
-
-def repository_at(folder: Path) -> list[str]:
-    return names_of(Probe(str(folder), str(folder)), str(folder.resolve()))
-
-
-def wanted_entries(state: State, policy: Json) -> dict[str, Entries]:
-    """What each settings file that we keep up to date should hold."""
-    enrolment, installation = state.enrolment(), state.installation()
-    wanted = dict.fromkeys(enrolment.settings_files, compile_entries(policy, installation))
-    for path in map(Path, enrolment.local_files):
-        if path.parent.is_dir():  # A project that was deleted is not brought back.
-            repository = repository_at(path.parent.parent)
-            wanted[str(path)] = compile_entries(policy, installation, repository)
-    return wanted
-
-
-def install_hooks(state: State) -> list[Path]:
-    """Give every enrolled settings file the entries of the current policy. Names those changed."""
-    with state.locked("settings"):
-        policy = current_policy(state)
-        if policy is None:
-            raise DeviceError(f"{state.policy_file} is missing or damaged. Run `hookwatch sync`.")
-        if not load_index(str(state.root)):
-            state.save_index(policy)
-        changed, failures = [], []
-        for path, entries in wanted_entries(state, policy).items():
-            try:
-                file = SettingsFile(path, state)
-                was_tampered = path in state.enrolment().settings_files and file.is_tampered()
-                if file.install(*entries):
-                    changed.append(Path(path))
-                    if was_tampered:
-                        said = f"Our hooks in {path} were removed or changed, and are restored."
-                        notes.tell(state, "hooks-removed", said)
-            except DeviceError as error:  # One broken file must not leave the others behind.
-                failures.append(str(error))
-    if failures:
-        raise DeviceError("\n".join(failures))
-    return changed

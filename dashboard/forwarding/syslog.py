@@ -18,7 +18,7 @@ _SEVERITIES = {1: 6, 2: 5, 3: 4, 4: 3, 5: 2}  # OCSF's, and syslog's.
 
 
 def send(forwarder: Forwarder, records: list[Json]) -> None:
-    """Syslog confirms nothing, but a receiver that hangs up without reading resets the connection."""
+    """Syslog confirms nothing, but a receiver that hangs up unread resets the connection."""
     messages = (message(each, forwarder.longest) for each in records)
     context = tls_context(forwarder.authority, secret_of(forwarder))
     address = forwarder.host, urlsplit(forwarder.address).port or PORT

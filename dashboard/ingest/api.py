@@ -10,6 +10,9 @@ from dashboard.devices.models import Device
 from dashboard.ingest import queue
 from dashboard.ingest.digest import committed_ranges
 
+MAX_BACKLOG_BYTES = 256 * 1024 * 1024
+BYTES_PER_EVENT = 2048  # In a device's rate, larger events count as several.
+
 
 @endpoint("POST")
 async def events(request: ASGIRequest, epoch: str) -> Json:
@@ -25,12 +28,13 @@ async def accept(device: Device, epoch: str, data: bytes) -> Json:
     except ValueError as error:
         raise Refusal(400, str(error)) from None
 
-    backlog, this_minute, trouble = await queue.pressure(device.id, len(batch))
+    weight = max(len(batch), len(data) // BYTES_PER_EVENT)
+    backlog, backlog_bytes, sent_before, trouble = await queue.pressure(device.id, weight)
     if trouble:
         raise Refusal(503, f"The server cannot store events: {trouble}.", retry_after=10)
-    if backlog >= settings.MAX_BACKLOG:
+    if backlog >= settings.MAX_BACKLOG or backlog_bytes >= MAX_BACKLOG_BYTES:
         raise Refusal(503, f"The server has {backlog} batches waiting, its limit.", retry_after=10)
-    if this_minute - len(batch) >= settings.DEVICE_EVENTS_PER_MINUTE:
+    if sent_before >= settings.DEVICE_EVENTS_PER_MINUTE:
         limit = f"A device may send {settings.DEVICE_EVENTS_PER_MINUTE} events a minute."
         raise Refusal(429, limit, retry_after=60 - int(time.time()) % 60)
 

@@ -51,13 +51,19 @@ def this_minute() -> int:
     return int(time.time()) // 60
 
 
-async def pressure(device_id: UUID, events: int) -> tuple[int, int, str]:
-    """Batches waiting, the device's events this minute, and why workers cannot store, if so."""
+class Pressure(NamedTuple):
+    backlog: int
+    backlog_bytes: int
+    sent_before: int  # By the device, this minute.
+    trouble: str
+
+
+async def pressure(device_id: UUID, events: int) -> Pressure:
     rate = f"hookwatch:rate:{device_id}:{this_minute()}"
-    pipeline = redis().pipeline(transaction=False)
-    pipeline.xlen(STREAM).incrby(rate, events).get(TROUBLE).expire(rate, 120)
-    backlog, sent, trouble, _ = await pipeline.execute()
-    return backlog, sent, (trouble or b"").decode()
+    pipeline = redis().pipeline(transaction=False).xlen(STREAM).memory_usage(STREAM, samples=0)
+    pipeline.incrby(rate, events).get(TROUBLE).expire(rate, 120)
+    backlog, size, sent, trouble, _ = await pipeline.execute()
+    return Pressure(backlog, size or 0, sent - events, (trouble or b"").decode())
 
 
 async def submit(delivery: Delivery) -> Ranges | None:

@@ -18,20 +18,24 @@ from dashboard.ingest.digest import digest
 logger = logging.getLogger(__name__)
 
 NAME = f"{socket.gethostname()}-{os.getpid()}"
-BATCHES_PER_READ = 100
+BATCHES_PER_READ = 200
 BUSY_SECONDS = 0.1  # When batches keep coming, a commit for this much time's worth is cheaper.
 BYTES_PER_COMMIT = 1024 * 1024  # Short transactions let a sign-in or a publication in between.
 
 
 async def run() -> NoReturn:
+    most = 1
     while True:
         try:
             await queue.beat(NAME)
-            deliveries = await queue.take(NAME, BATCHES_PER_READ)
+            deliveries = await queue.take(NAME, most)
             started = time.monotonic()
             await store(deliveries)
-            if 1 < len(deliveries) < BATCHES_PER_READ:
+            if 1 < len(deliveries) < most:
                 await asyncio.sleep(started + BUSY_SECONDS - time.monotonic())
+            if deliveries:  # Hold little more than a commit's worth, so other workers can help.
+                largest = max(len(each.data) for each in deliveries)
+                most = min(2 * BYTES_PER_COMMIT // (largest + 1) + 1, BATCHES_PER_READ)
         except RedisError as error:
             logger.warning("Waiting for Redis: %s", error)
             await asyncio.sleep(0.5)

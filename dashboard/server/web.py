@@ -1,4 +1,4 @@
-"""Daphne, with the two bounds that it lacks: a cap on requests, and back-pressure on responses.
+"""Daphne, with the bounds that it lacks: on requests, and on what a client leaves unread.
 
 This leans on Daphne's and Twisted's insides. tests/dashboard/server/test_web.py guards it.
 """
@@ -15,6 +15,7 @@ from collector.protocol import MAX_BATCH_BYTES
 
 MAX_REQUEST_BYTES = MAX_BATCH_BYTES + 64 * 1024  # gzip makes some data a little longer.
 STALLED_SECONDS = 60
+MAX_UNREAD_BYTES = 2 * 1024 * 1024  # Of a socket. Our pages read each answer before they ask again.
 
 _TOO_LARGE = json.dumps({"error": f"A request holds at most {MAX_BATCH_BYTES >> 20} MiB."}).encode()
 
@@ -53,6 +54,9 @@ class CappedRequest(http_protocol.WebRequest):  # type: ignore[misc]
 class BoundedServer(Server):  # type: ignore[misc]
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
         """Hold a streaming response back while the client has not read what it was sent."""
+        if message["type"] == "websocket.send" and _unread(protocol.transport) > MAX_UNREAD_BYTES:
+            protocol.transport.abortConnection()
+            return
         await super().handle_reply(protocol, message)
         deadline = time.monotonic() + STALLED_SECONDS
         while (
@@ -62,6 +66,10 @@ class BoundedServer(Server):  # type: ignore[misc]
                 protocol.channel.transport.abortConnection()
                 return
             await asyncio.sleep(0.01)
+
+
+def _unread(transport: Any) -> int:
+    return int(len(transport.dataBuffer) - transport.offset + transport._tempDataLen)
 
 
 def run(application: object, host: str, port: int) -> None:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import choose, row
+from tests.support.browser import assert_equals_a_fresh_load, choose, row
 from tests.support.fleet import call
 from tests.support.waiting import until
 
@@ -17,22 +17,6 @@ from tests.support.waiting import until
 @pytest.fixture
 def page(browser, server, device):
     return browser.sign_in(server, "analyst", timezone_id="Asia/Tokyo")
-
-
-def table(page):
-    older = page.locator("#older")
-    return page.locator("#rows tr").all_inner_texts(), older.is_visible() and older.get_attribute(
-        "href"
-    )
-
-
-def assert_equals_a_fresh_load(page):
-    page.mouse.move(0, 0)
-    fresh = page.context.new_page()
-    fresh.goto(page.url)
-    expect(fresh.locator("#connection")).to_have_text("Live")
-    until(lambda: table(page) == table(fresh))
-    fresh.close()
 
 
 def fire_many(device, commands):

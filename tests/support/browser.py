@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.server import CHECKOUT, PASSWORD
+from tests.support.waiting import until
 
 AXE = CHECKOUT / ".tools/node_modules/axe-core/axe.min.js"
 
@@ -48,7 +49,7 @@ class Browser(AbstractContextManager):
     def sign_in(self, server, role="admin", **options):
         """A page on the live feed."""
         server.add_user(role)
-        page = self.page(**options)
+        page = self.page(ignore_https_errors=bool(server.tls), **options)
         page.goto(server.url)
         page.get_by_label("Username").fill(role)
         page.get_by_label("Password").fill(PASSWORD)
@@ -80,3 +81,19 @@ def violations(page):
     return [
         (page.url, each["id"], node["html"][:150]) for each in found for node in each["nodes"][:2]
     ]
+
+
+def table(page):
+    older = page.locator("#older")
+    return page.locator("#rows tr").all_inner_texts(), older.is_visible() and older.get_attribute(
+        "href"
+    )
+
+
+def assert_equals_a_fresh_load(page):
+    page.mouse.move(0, 0)
+    fresh = page.context.new_page()
+    fresh.goto(page.url)
+    expect(fresh.locator("#connection")).to_have_text("Live")
+    until(lambda: table(page) == table(fresh))
+    fresh.close()

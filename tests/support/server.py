@@ -11,6 +11,7 @@ from pathlib import Path
 import psycopg
 import redis
 
+from collector.delivery import api
 from tests.support import postgres
 from tests.support.network import Network, free_port
 from tests.support.samples import tuned
@@ -36,7 +37,7 @@ class Server(AbstractContextManager):
         self.env["HOOKWATCH_DATA_DIR"] = str(self.data)
         if postgres.IS_CHOSEN and "DATABASE_URL" not in env:
             self.env["DATABASE_URL"] = postgres.shared().new_database()
-        self.process = None
+        self.process = self.tls = self.authority = None
 
     def start(self, verb="serve", ready="is ready at"):
         with self.log.open("w") as log:
@@ -135,9 +136,18 @@ from tests.support.sockets import cookie_of
 print(cookie_of(client))""").strip()
 
     def get(self, path, cookie=""):
+        handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=self.tls)
         request = urllib.request.Request(self.url + path, headers={"Cookie": cookie})
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+        with urllib.request.build_opener(*handlers).open(request) as response:
             return response.read().decode()
+
+    def link(self, person="dev@test.example"):
+        """The API as a new device has it, with no sender to try again."""
+        trusted = {"ca_file": str(self.authority)} if self.tls else {}
+        token = api.Server(self.url, **trusted).enroll(self.invite(person), {"name": "link"})[
+            "token"
+        ]
+        return api.Server(self.url, token, **trusted)
 
     def entries(self, *filters):
         lines = self.run("export", "--format", "jsonl", "--output", "-", *filters).stdout

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from collector.delivery import updates
+from collector.delivery import enforced
 from collector.policy.merging import our_hooks
 from tests.support.samples import hook_rule, rule
 from tests.support.server import Server
@@ -39,7 +39,7 @@ def test_a_device_follows_its_persons_team_and_its_own_consent(machine, server):
     token = server.run("invite", "--person", "ops@test.example", "--team", "ops").stdout
     machine.run("sync")
     assert marks(machine.settings_file) == ["guard", "everywhere", "ops"]
-    assert updates.standing(machine.state) == (2, "ops")
+    assert enforced.standing(machine.state) == (2, "ops")
 
     machine.run("enroll", server.url, token, "--allow-commands")
     assert marks(machine.settings_file) == ["guard", "everywhere", "ops", "script"]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from collector.delivery import updates
+from collector.delivery import enforced
 from collector.delivery.courier import Courier
 from collector.policy.handlers import prompt_of
 from tests.support.device import fake_secret
@@ -37,7 +37,7 @@ class Session:
         self.file.touch()
 
     def use(self, *rules):
-        self.state.save_policy(updates.current_policy(self.state) | {"rules": list(rules)})
+        self.state.save_policy(enforced.current_policy(self.state) | {"rules": list(rules)})
 
     def fire(self, **fields):
         payload = {"hook_event_name": "Stop", "transcript_path": str(self.file), **fields}

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from collector.delivery import DeviceError, reports, updates
+from collector.delivery import DeviceError, enforced, installing, reports, updates
 from collector.delivery.api import Offer, Server
 from collector.policy.signing import envelope, public_key_text, sign
 
@@ -32,9 +32,9 @@ def offer(state, gateway):
 
 def test_it_swaps_in_a_newer_policy_with_its_way_of_failing(state, offer):
     assert offer(signed(version=6, on_failure="allow"))
-    assert (updates.current_version(state), state.fails_open.exists()) == (6, True)
+    assert (enforced.current_version(state), state.fails_open.exists()) == (6, True)
     assert offer(signed(version=7))
-    assert (updates.current_version(state), state.fails_open.exists()) == (7, False)
+    assert (enforced.current_version(state), state.fails_open.exists()) == (7, False)
 
 
 @pytest.mark.parametrize(
@@ -53,12 +53,12 @@ def test_it_swaps_in_a_newer_policy_with_its_way_of_failing(state, offer):
 def test_it_refuses_a_bad_policy_and_keeps_the_last(state, offer, sealed, cause):
     with pytest.raises(DeviceError, match=cause):
         offer(sealed)
-    assert updates.current_policy(state) == POLICY
+    assert enforced.current_policy(state) == POLICY
 
 
 def test_it_takes_no_second_policy_under_the_same_number(state, offer):
     assert not offer(signed(on_failure="allow"))
-    assert updates.current_policy(state) == POLICY
+    assert enforced.current_policy(state) == POLICY
 
 
 def test_it_updates_the_other_settings_files_when_one_is_broken(state, tmp_path):
@@ -66,7 +66,7 @@ def test_it_updates_the_other_settings_files_when_one_is_broken(state, tmp_path)
     broken.write_text("{")
     state.save_enrolment(replace(state.enrolment(), settings_files=[str(broken), str(sound)]))
     with pytest.raises(DeviceError, match=r"broken\.json was left untouched"):
-        updates.install_hooks(state)
+        installing.install_hooks(state)
     assert broken.read_text() == "{"
     assert "PreToolUse" in json.loads(sound.read_text())["hooks"]
 

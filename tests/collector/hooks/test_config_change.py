@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from collector.delivery.installing import install_hooks
 from collector.delivery.settings_file import SettingsFile
-from collector.delivery.updates import install_hooks
 
 
 @pytest.fixture

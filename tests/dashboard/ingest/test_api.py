@@ -7,7 +7,7 @@ from asgiref.sync import async_to_sync
 
 from collector.protocol import MAX_BATCH_BYTES, encode_batch
 from dashboard.devices.enrolment import revoke_device
-from dashboard.ingest import queue, worker
+from dashboard.ingest import api, queue, worker
 from dashboard.trail.models import Action
 from tests.support.fleet import Laptop, ask, call, request
 
@@ -105,6 +105,17 @@ def test_it_asks_devices_to_wait_while_the_backlog_is_full(laptop, settings):
     post(laptop)
     status, _, headers = post(laptop)
     assert (status, headers[b"Retry-After"], backlog()) == (503, b"10", 1)
+
+
+def test_a_few_large_batches_fill_the_backlog_too(laptop, monkeypatch):
+    monkeypatch.setattr(api, "MAX_BACKLOG_BYTES", 3_000_000)
+    assert [post(laptop, b"1 " + b"x" * 2_000_000)[0] for _ in range(3)] == [200, 200, 503]
+
+
+def test_a_large_event_counts_as_several_in_a_rate(laptop, settings, monkeypatch):
+    settings.DEVICE_EVENTS_PER_MINUTE = 20
+    monkeypatch.setattr(queue, "this_minute", lambda: 1)
+    assert [post(laptop, b"1 " + b"x" * 60_000)[0] for _ in range(2)] == [200, 429]
 
 
 def test_it_slows_one_device_without_slowing_another(laptop, settings, monkeypatch):

@@ -1,4 +1,4 @@
-"""Daphne's two missing bounds, over real sockets."""
+"""Daphne's missing bounds, over real sockets."""
 
 import http.client
 import socket
