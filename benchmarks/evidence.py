@@ -61,9 +61,8 @@ def measure(
         if process.returncode:
             sys.exit(f"{step} failed.")
         figures[step] = rate, megabytes = size / (time.monotonic() - started), peak / MB
-        print(
-            f"{size:>9,} {step:9}{rate:8,.0f} a second{megabytes:5.0f} MB, file {file.stat().st_size / MB:,.0f} MB"
-        )
+        written = f"the file has {file.stat().st_size / MB:,.0f} MB"
+        print(f"{size:>9,} {step:9}{rate:8,.0f} a second{megabytes:5.0f} MB; {written}")
     return figures
 
 

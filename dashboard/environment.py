@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -102,6 +103,7 @@ def database(data_dir: Path) -> dict[str, Any]:
         if not url.startswith(("postgres://", "postgresql://", "sqlite://")):
             raise ImproperlyConfigured("DATABASE_URL must start with postgresql:// or sqlite://.")
         config = environ.Env.db_url_config(url)
+        config["HOST"] = unquote(config["HOST"])  # A socket's folder, as libpq spells it.
     if config["ENGINE"].endswith("sqlite3"):
         config["OPTIONS"] = {
             # FULL, because a device forgets an event as soon as we say that it is committed.

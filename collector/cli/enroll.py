@@ -11,7 +11,9 @@ from collector.cli import route, runtime
 from collector.delivery import (
     DeviceError,
     client,
+    enforced,
     grants,
+    installing,
     managed,
     reports,
     sender,

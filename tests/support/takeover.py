@@ -7,7 +7,7 @@ EPOCH = "0" * 32
 
 
 def kill_a_worker_that_holds(cluster, batch):
-    """It is not restarted, and the batch is not sent again. Gives the seconds until it is stored."""
+    """Nothing restarts it, or sends the batch again. Gives the seconds until it is stored."""
     link, redis = cluster.link(), cluster.redis()
     with ThreadPoolExecutor(1) as pool, cluster.trail_locked():
         pool.submit(link.send, EPOCH, batch)
