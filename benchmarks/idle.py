@@ -18,7 +18,7 @@ def main() -> int:
         server.get("/", server.cookie())
         time.sleep(20)
         sender = psutil.Process(int(device.state.sender_lock.read_text()))
-        pid, sender_mb = server.process.pid, 0.0
+        pid, sender_mb = server.pid, 0.0
         started, used = time.monotonic(), fleet.cpu_seconds(pid)
         while (taken := time.monotonic() - started) < SECONDS:
             if sender.is_running():  # It leaves a minute after the last event.

@@ -55,7 +55,7 @@ def main() -> int:
 
 async def run(server: Server, senders: list[Sender], feeds: list[Feed]) -> list[float]:
     """Gives the server's memory for each second."""
-    memory, pid = [], server.process.pid
+    memory, pid = [], server.pid
     async with asyncio.TaskGroup() as tasks:
         watching = []
         for feed in feeds:

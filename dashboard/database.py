@@ -1,8 +1,10 @@
 """Reach the database from the event loop."""
 
 import asyncio
-from collections.abc import Callable, Hashable
-from typing import Any, ParamSpec, TypeVar
+import time
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, Generic, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
 
 from asgiref.sync import sync_to_async
 from django.db import Error, connection
@@ -38,3 +40,26 @@ async def together(function: Callable[..., T], *arguments: Hashable) -> T:
         task = _queued[key] = asyncio.create_task(in_database(begin))
     result: T = await asyncio.shield(task)
     return result
+
+
+class Gathered(Generic[T]):
+    """Look keys up many to a query: at once when it is quiet, else after a short wait for more."""
+
+    def __init__(self, find: Callable[[set[str]], Mapping[str, T]], every: float) -> None:
+        self._find, self._every, self._last_at = find, every, 0.0
+        self._next = WeakKeyDictionary[
+            asyncio.AbstractEventLoop, tuple[set[str], asyncio.Task[Mapping[str, T]]]
+        ]()
+
+    async def get(self, key: str) -> T | None:
+        if (loop := asyncio.get_running_loop()) not in self._next:
+            self._next[loop] = set(), asyncio.create_task(self._ask())
+        keys, task = self._next[loop]
+        keys.add(key)
+        return (await asyncio.shield(task)).get(key)
+
+    async def _ask(self) -> Mapping[str, T]:
+        await asyncio.sleep(self._last_at + self._every - time.monotonic())
+        keys, _ = self._next.pop(asyncio.get_running_loop())
+        self._last_at = time.monotonic()
+        return await in_database(self._find, keys)

@@ -18,16 +18,18 @@ from django.http import HttpRequest, JsonResponse
 from redis import RedisError
 
 from collector.protocol import MAX_BATCH_BYTES
-from dashboard.database import in_database
+from dashboard.database import Gathered
 from dashboard.devices.enrolment import RETIRED
 from dashboard.devices.models import Device
-from dashboard.devices.tokens import find_device
+from dashboard.devices.tokens import find_devices
 
 logger = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 Handler = Callable[..., Awaitable[Json]]
 Application = Callable[[Any, Any, Any], Awaitable[None]]
+
+_devices = Gathered(find_devices, every=0.05)
 
 
 class Refusal(Exception):
@@ -93,7 +95,7 @@ async def authenticate(request: ASGIRequest) -> Device:
 
 async def device_with(token: str) -> Device:
     cure = "Ask an admin for an invitation and run `hookwatch enroll` again."
-    device = await in_database(find_device, token)
+    device = await _devices.get(token)
     if device is None:
         raise Refusal(401, f"The server does not know this device's token. {cure}")
     if device.revoked_for == RETIRED:

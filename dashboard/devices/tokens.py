@@ -25,15 +25,23 @@ def token_hash(token: str) -> str:
 
 
 def find_device(token: str) -> Device | None:
-    hashed, now = token_hash(token), timezone.now()
-    devices = Device.objects.select_related("person")
-    if device := devices.filter(token_hash=hashed).first():
+    return find_devices({token}).get(token)
+
+
+def find_devices(tokens: set[str]) -> dict[str, Device]:
+    """The device of each token that has one. A new token's first use starts the old one's end."""
+    wanted, now = {token_hash(token): token for token in tokens}, timezone.now()
+    devices, found = Device.objects.select_related("person"), {}
+    for device in devices.filter(token_hash__in=wanted):
+        found[wanted.pop(device.token_hash)] = device
         if device.old_token_hash and not device.old_token_until:
             device.old_token_until, device.is_to_rotate = now + OVERLAP, False
             device.save(update_fields=["old_token_until", "is_to_rotate"])
-        return device
-    still = Q(old_token_until=None) | Q(old_token_until__gt=now)
-    return devices.filter(still, old_token_hash=hashed).first()
+    if wanted:
+        still = Q(old_token_until=None) | Q(old_token_until__gt=now)
+        for device in devices.filter(still, old_token_hash__in=wanted):
+            found[wanted[device.old_token_hash]] = device
+    return found
 
 
 def ask_to_rotate(device: Device, *, actor: str) -> None:

@@ -45,7 +45,9 @@ def test_it_serves_its_own_templates_and_static_files(server):
 def test_the_device_and_the_server_work_however_they_are_installed(
     source, install, version, wheel, tmp_path
 ):
-    url = wheel.as_uri() if source == "wheel" else f"git+{repository(tmp_path / 'git').as_uri()}"
+    url = wheel.as_uri()
+    if source == "git":  # The pip that comes with Python 3.11 wants a host in the URL.
+        url = f"git+file://localhost{repository(tmp_path / 'git')}"
     bin = install(tmp_path / "installed", f"hookwatch[server] @ {url}", python_of(version))
     with (
         Server(tmp_path / "server", program=[bin / "hookwatch-server"], DATABASE_URL="") as server,

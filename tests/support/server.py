@@ -63,6 +63,10 @@ class Server(AbstractContextManager):
             print(self.output)
 
     @property
+    def pid(self):
+        return self.process.pid
+
+    @property
     def output(self):
         return self.log.read_text()
 
