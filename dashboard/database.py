@@ -3,6 +3,8 @@
 import asyncio
 import time
 from collections.abc import Callable, Hashable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, Generic, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -17,15 +19,15 @@ _queued: dict[Hashable, asyncio.Task[Any]] = {}
 
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Like Channels' `database_sync_to_async`, but the connection is kept until it fails."""
+    return await sync_to_async(_call)(partial(function, *args, **kwargs))
 
-    def call() -> T:
-        try:
-            return function(*args, **kwargs)
-        except Error:
-            connection.close()
-            raise
 
-    return await sync_to_async(call)()
+def _call(function: Callable[[], T]) -> T:
+    try:
+        return function()
+    except Error:
+        connection.close()
+        raise
 
 
 async def together(function: Callable[..., T], *arguments: Hashable) -> T:
@@ -43,10 +45,14 @@ async def together(function: Callable[..., T], *arguments: Hashable) -> T:
 
 
 class Gathered(Generic[T]):
-    """Look keys up many to a query: at once when it is quiet, else after a short wait for more."""
+    """Look keys up many to a query: at once when it is quiet, else after a short wait for more.
+
+    It has a thread of its own, so that no look-up waits for a feed's rows.
+    """
 
     def __init__(self, find: Callable[[set[str]], Mapping[str, T]], every: float) -> None:
         self._find, self._every, self._last_at = find, every, 0.0
+        self._thread = ThreadPoolExecutor(1)
         self._next = WeakKeyDictionary[
             asyncio.AbstractEventLoop, tuple[set[str], asyncio.Task[Mapping[str, T]]]
         ]()
@@ -60,6 +66,6 @@ class Gathered(Generic[T]):
 
     async def _ask(self) -> Mapping[str, T]:
         await asyncio.sleep(self._last_at + self._every - time.monotonic())
-        keys, _ = self._next.pop(asyncio.get_running_loop())
+        keys, _ = self._next.pop(loop := asyncio.get_running_loop())
         self._last_at = time.monotonic()
-        return await in_database(self._find, keys)
+        return await loop.run_in_executor(self._thread, _call, partial(self._find, keys))

@@ -107,7 +107,10 @@ def database(data_dir: Path) -> dict[str, Any]:
     if config["ENGINE"].endswith("sqlite3"):
         config["OPTIONS"] = {
             # FULL, because a device forgets an event as soon as we say that it is committed.
-            "init_command": "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",
+            "init_command": (
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
+                "PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 8000"
+            ),
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
         }

@@ -1,6 +1,6 @@
 """What, in actions that have just changed, should raise an alert."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
@@ -101,6 +101,7 @@ def bursts(actions: list[Action], thresholds: Thresholds) -> Iterator[Concern]:
     groups = [group_of(Cause.BURST, person) for person in blocks]
     latest = unresolved().filter(group__in=groups).values("action")
     going_on = dict(Action.objects.filter(key__in=latest).values_list("person", "happened_at"))
+    lately = _blocks_near(blocks, window)
     for person, new in blocks.items():
         own, rest = [], []
         for action in new:
@@ -109,13 +110,25 @@ def bursts(actions: list[Action], thresholds: Thresholds) -> Iterator[Concern]:
                 going_on[person] = max(going_on[person], action.happened_at)
             else:
                 rest.append(action)
-        if rest:
+        if rest and lately[person] >= thresholds.burst_blocks:
             start, end = rest[0].happened_at - window, rest[-1].happened_at + window
             own += _crowded(person, start, end, window, thresholds.burst_blocks)
         for action in own:
             yield Concern(
                 Cause.BURST, person, Severity.HIGH, "A burst of blocks", what(action), action
             )
+
+
+def _blocks_near(blocks: dict[str, list[Action]], window: timedelta) -> Counter[str]:
+    """One query says who has too few for a burst, which is nearly everyone."""
+    if not (times := [action.happened_at for own in blocks.values() for action in own]):
+        return Counter()
+    near = Action.objects.filter(
+        person__in=blocks,
+        verdict=Verdict.BLOCKED,
+        happened_at__range=(min(times) - window, max(times) + window),
+    )
+    return Counter(near.order_by().values_list("person", flat=True))
 
 
 def _crowded(

@@ -75,7 +75,7 @@ class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
     async def _keep_answering(self) -> None:
         beat_due = time.monotonic() + HEARTBEAT_SECONDS
         try:
-            while True:
+            while not bell.is_cancelled():
                 heard = await self.listener.wait(beat_due - time.monotonic())
                 if is_beat := time.monotonic() >= beat_due:
                     beat_due = time.monotonic() + HEARTBEAT_SECONDS

@@ -6,7 +6,7 @@ One may be lost, so a listener reads the database for what is new, and also look
 import asyncio
 import logging
 from contextlib import suppress
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 from asgiref.sync import async_to_sync
@@ -27,6 +27,12 @@ def ring(news: str = GREW) -> None:
         async_to_sync(channel_layers[DEFAULT_CHANNEL_LAYER].group_send)(GROUP, {"type": news})
     except (RedisError, OSError) as error:
         logger.debug("Listeners were not told of %s: %s", news, error)
+
+
+def is_cancelled() -> bool:
+    """For a loop that talks to Redis: redis-py's `wait_for` can swallow a cancellation on 3.11."""
+    task = asyncio.current_task()
+    return bool(task and task.cancelling())
 
 
 class Listener:
@@ -75,20 +81,20 @@ class _Relay:
         self.listeners: set[Listener] = set()
         self.task = asyncio.create_task(self._run(channel_layers[DEFAULT_CHANNEL_LAYER]))
 
-    async def _run(self, layer: Any) -> NoReturn:
-        while True:
+    async def _run(self, layer: Any) -> None:
+        while not is_cancelled():
             try:
                 await self._relay(layer)
             except (RedisError, OSError) as error:
                 logger.debug("Listeners wait for Redis: %s", error)
                 await asyncio.sleep(RETRY_SECONDS)
 
-    async def _relay(self, layer: Any) -> NoReturn:
+    async def _relay(self, layer: Any) -> None:
         channel = await layer.new_channel()
         await layer.group_add(GROUP, channel)
         news = [GREW, ACCESS_CHANGED]  # Either may have been rung before we were subscribed.
         try:
-            while True:
+            while not is_cancelled():
                 for listener in self.listeners:
                     listener.hear(*news)
                 news = [(await layer.receive(channel))["type"]]

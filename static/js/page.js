@@ -19,7 +19,8 @@ export function localiseTimes(root) {
 
 // The server reads typed times in this zone, and starts a chart's days in it.
 const zone = encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone);
-document.cookie = `hookwatch_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
+const secure = location.protocol === "https:" ? "; secure" : "";
+document.cookie = `hookwatch_zone=${zone}; path=/; max-age=31536000; samesite=lax${secure}`;
 
 localiseTimes(document);
 document.addEventListener("htmx:afterSwap", () => localiseTimes(document));
