@@ -4,6 +4,8 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 SAFETY_NET_VERSION := 2.4.5
+BENCHMARKS ?= hooks profiles injection scaling backtest rollout grants console evidence \
+	sustained backlog idle takeover
 
 .PHONY: run demo test lint benchmark
 
@@ -26,7 +28,7 @@ lint: $(VENV)/.dev
 # Each runs, even if one before it misses a target.
 benchmark: $(VENV)/.dev
 	npm install --prefix .tools --silent --no-audit --no-fund --ignore-scripts --save-exact cc-safety-net@$(SAFETY_NET_VERSION)
-	for name in hooks profiles injection scaling backtest rollout grants console; do $(BIN)/python -m benchmarks.$$name || missed=1; done; exit $$missed
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || missed=1; done; exit $$missed
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("Hookwatch needs Python 3.11 or later. Name one: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

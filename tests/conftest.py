@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from hypothesis import settings
 
+from tests.support import postgres
 from tests.support.browser import Browser
 from tests.support.client import Client
 from tests.support.device import Device
@@ -31,9 +32,22 @@ def network(request):
         yield network
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """Empty tables to copy. Migrating takes longer than most tests do."""
+    server = Server(tmp_path_factory.mktemp("migrated"))
+    server.data.mkdir(mode=0o700)
+    server.run("migrate")
+    return server
+
+
 @pytest.fixture
-def server(tmp_path, network):
-    with Server(tmp_path / "server", network, HOOKWATCH_PRIVATE_DESTINATIONS="127.0.0.1") as server:
+def server(tmp_path, network, migrated):
+    env = {"HOOKWATCH_PRIVATE_DESTINATIONS": "127.0.0.1"}
+    if url := migrated.env.get("DATABASE_URL"):
+        env["DATABASE_URL"] = postgres.shared().new_database(like=url.rpartition("/")[2])
+    with Server(tmp_path / "server", network, **env) as server:
+        shutil.copytree(migrated.data, server.data, symlinks=True)
         yield server.start()
 
 

@@ -42,9 +42,10 @@ class Postgres(AbstractContextManager):
     def url(self, name="postgres"):
         return f"postgresql://hookwatch@{quote(str(self.folder), safe='')}/{name}"
 
-    def new_database(self):
+    def new_database(self, like="template1"):
+        name = f"db_{secrets.token_hex(6)}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {(name := f'db_{secrets.token_hex(6)}')}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {like}")
         return self.url(name)
 
     def __exit__(self, *error):

@@ -23,3 +23,9 @@ def test_what_is_not_an_origin_is_refused(monkeypatch, host):
     monkeypatch.setenv("HOOKWATCH_URL", f"https://{host}")
     with pytest.raises(ImproperlyConfigured, match="HOOKWATCH_URL"):
         environment.public_url()
+
+
+def test_a_postgresql_socket_is_named_by_its_escaped_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("DATABASE_URL", "postgresql://hookwatch@%2Frun%2Fpostgresql/trail")
+    config = environment.database(tmp_path)
+    assert (config["HOST"], config["NAME"]) == ("/run/postgresql", "trail")
