@@ -14,7 +14,9 @@ def witnessed(held: str) -> dict[str, Any]:
     if not (latest := Checkpoint.objects.last()):
         return {}
     try:
-        earlier = checkpoint.verify(held, *signing.verifier_keys())
+        name = checkpoint.read(held).origin  # Whoever rewrites the trail can also rename it.
+        ours = (notes.read_key(each)[1] for each in signing.verifier_keys())
+        earlier = checkpoint.verify(held, *(notes.verifier_key(name, key) for key in ours))
     except (notes.BadNote, UnicodeError):  # It has none yet, or one that we never signed.
         return {"checkpoint": latest.note}
     tree = Tree()

@@ -15,13 +15,14 @@ from dashboard.devices.tokens import token_hash
 from dashboard.exports import jsonl, ocsf
 from dashboard.forwarding.models import ReadToken
 from dashboard.trail import reading
-from dashboard.trail.models import Checkpoint, Head
+from dashboard.trail.models import Checkpoint, Entry, Head
 
 PAGE_BYTES = 4 * 1024 * 1024
 
 
 class PageForm(forms.Form):
     cursor = forms.IntegerField(required=False, min_value=0, max_value=2**53)
+    origin = forms.CharField(required=False, max_length=100)
     limit = forms.IntegerField(required=False, min_value=1, max_value=reading.ENTRIES_PER_READ)
     format = forms.ChoiceField(required=False, choices=[("ocsf", ""), ("jsonl", "")])
 
@@ -45,8 +46,18 @@ async def trail(request: ASGIRequest) -> Json:
     return await in_database(_page, **form.cleaned_data)
 
 
-def _page(cursor: int | None, limit: int | None, format: str) -> Json:
+def _end_of(origin: str) -> int:
+    """How much of the trail of that name is still this one. A restore may have lost the rest."""
+    for entry in Entry.objects.filter(change__kind="trail.renamed").order_by("seq"):
+        if entry.read_body().get("before") == origin:
+            return entry.seq
+    raise Refusal(409, "That origin is not in this trail's past. Start again without a cursor.")
+
+
+def _page(cursor: int | None, origin: str, limit: int | None, format: str) -> Json:
     head = Head.objects.get()
+    if origin not in ("", head.origin):
+        cursor = min(cursor or 0, _end_of(origin))
     if cursor and cursor > head.size:
         raise Refusal(409, f"The trail has only {head.size} entries. It may have been restored.")
     first = max(cursor or 0, head.first)

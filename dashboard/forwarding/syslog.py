@@ -3,6 +3,7 @@
 import socket
 import ssl
 import time
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -29,11 +30,10 @@ def send(forwarder: Forwarder, records: list[Json]) -> None:
     ):
         handshake = time.monotonic() - started
         connection.sendall(b"".join(b"%d %s" % (len(each), each) for each in messages))
-        try:
+        with suppress(ssl.SSLEOFError):  # rsyslog hangs up without a close of its own.
             connection.unwrap()
-        except ssl.SSLEOFError:  # rsyslog reads our close, and hangs up without one of its own.
-            time.sleep(handshake + RESET_SECONDS)  # Two round trips, in which a reset would come.
-            connection.getpeername()  # Fails after one.
+        time.sleep(handshake + RESET_SECONDS)  # Two round trips, in which a reset would come.
+        connection.getpeername()  # Fails after one.
 
 
 def message(record: Json, longest: int) -> bytes:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from collector.protocol import Ranges, covers, decode_batch, extend
 from dashboard.devices.models import Device
+from dashboard.ingest.masks import Masks
 from dashboard.ingest.models import Receipt
 from dashboard.ingest.queue import Delivery
 from dashboard.trail import log
@@ -40,12 +41,12 @@ def digest(deliveries: Sequence[Delivery]) -> dict[str, Ranges]:
         devices = Device.objects.select_related("person").in_bulk({d.device_id for d in deliveries})
         known = Receipt.objects.filter(device__in=devices, epoch__in={d.epoch for d in deliveries})
         ranges = {(receipt.device_id, receipt.epoch): receipt.ranges for receipt in known}
-        arrivals: list[Arrival] = []
+        arrivals, masks = list[Arrival](), Masks()
         for delivery in deliveries:
             if device := devices.get(delivery.device_id):  # Redis may be older than the database.
                 have = ranges.get((device.id, delivery.epoch), [])
                 new = {n: line for n, line in decode_batch(delivery.data) if not covers(have, n)}
-                arrivals += (Arrival(device, delivery.epoch, *event) for event in new.items())
+                arrivals += (Arrival(device, delivery.epoch, n, masks.over(new[n])) for n in new)
                 ranges[device.id, delivery.epoch] = extend(have, new)
 
         _append(arrivals)
@@ -139,5 +140,6 @@ def _attributed(arrival: Arrival, body: dict[str, Any]) -> log.Record:
         "epoch": arrival.epoch,
         "counter": arrival.counter,
     }
+    body.pop("restates", None)  # Only an erasure says that.
     event = Event({**body, "hookwatch": mapping(body, "hookwatch") | identity})
     return log.Record.of_event(event, device.person.id.hex, device.id.hex)

@@ -15,3 +15,16 @@ class Receipt(models.Model):
 
     def __str__(self) -> str:
         return f"{self.device} {self.epoch}"
+
+
+class Mask(models.Model):
+    """Knows one spelling of an erased secret again, without holding it."""
+
+    start = models.BinaryField()  # Its first few bytes, which say where to look.
+    length = models.PositiveIntegerField()
+    opening = models.CharField(max_length=32)  # Keyed hashes of its start, and of all of it.
+    whole = models.CharField(max_length=32)
+    until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"a mask until {self.until}"

@@ -94,6 +94,7 @@ async def take(consumer: str, most: int) -> list[Delivery]:
             UUID(sent[b"device"].decode()), sent[b"epoch"].decode(), sent[b"data"], id.decode()
         )
         for id, sent in messages
+        if sent  # Before Redis 7, a deleted one is claimed as nil.
     ]
 
 

@@ -124,6 +124,8 @@ def _completeness(
         return [f"Completeness is not provable: headers cannot answer the filter {filters}."]
 
     first, end = manifest["range"]
+    if not 0 <= first <= end <= head.size:
+        raise Unverified(f"{pack.MANIFEST} gives a range that is not within the trail.")
     start, stop = manifest["period"]["from"], manifest["period"]["to"]
     selector, due = pack.Selector(**manifest["selector"]), max(first - 1, 0)
     last, before, after = min(end, head.size - 1), None, 0
@@ -155,7 +157,9 @@ def _completeness(
         since = "then"
     is_open = stop is None or after < stop
     until = f"the checkpoint, at {_time(after)}" if is_open else f"but not including {_time(stop)}"
-    matching = f" that matches {json.dumps(manifest['selector'])}" * bool(manifest["filters"])
+    matching = f" that matches {json.dumps(manifest['selector'])}" * any(
+        manifest["selector"].values()
+    )
     return [*said, f"Complete: it has every entry{matching} logged from {since} up to {until}."]
 
 

@@ -17,7 +17,7 @@ from dashboard.devices.models import Device, Invitation, Item, Person
 from dashboard.exports.models import Export
 from dashboard.feed.models import SavedView
 from dashboard.grants.models import ExceptionRequest
-from dashboard.ingest.queue import STREAM
+from dashboard.ingest.queue import GROUP, STREAM
 from dashboard.retention.models import Erasure, Hold
 from dashboard.retention.needle import Needle
 from dashboard.rules.models import Backtest, Policy, Proposal, Rule
@@ -36,6 +36,8 @@ FREE_TEXT: dict[type[Model], tuple[str, ...]] = {
     Session: ("project",),
     SavedView: ("name",),
     Export: ("filters",),
+    Policy: ("note",),
+    Proposal: ("note",),
     Hold: ("reason",),
     Erasure: ("reason",),
 }
@@ -106,8 +108,9 @@ def purge_redis(needle: Needle, person: Person | None) -> None:
         while batches := client.xrange(STREAM, min=start, count=10):
             for id, sent in batches:
                 if sent[b"device"] in devices or needle.may_be_in(sent[b"data"]):
-                    client.xdel(STREAM, id)
-            start = f"({batches[-1][0].decode()}"
+                    client.pipeline().xack(STREAM, GROUP, id).xdel(STREAM, id).execute()
+            milliseconds, _, number = batches[-1][0].decode().partition("-")
+            start = f"{milliseconds}-{int(number) + 1}"
         for place in reversed(range(client.llen(REDIS_INBOUND))):
             if needle.may_be_in(message := client.lindex(REDIS_INBOUND, place) or b""):
                 client.lrem(REDIS_INBOUND, 0, message)

@@ -14,6 +14,7 @@ from django.db.models import F, Q, QuerySet
 from dashboard.devices.enrolment import revoke_device
 from dashboard.exports import jobs
 from dashboard.exports.models import Export, Format
+from dashboard.ingest import masks
 from dashboard.proofs.pack import ERASED, PRUNED
 from dashboard.retention import copies
 from dashboard.retention.models import Erasure, Hold
@@ -69,7 +70,8 @@ class Target:
 def preview(erasure: Erasure) -> dict[str, Any]:
     """What would go. It is stored and shown, so it quotes nothing unmasked."""
     target, holds = Target(erasure), list(Hold.objects.all())
-    counts, samples, exports = Counter[str](), list[dict[str, Any]](), set[object]()
+    counts, samples = Counter[str](), list[dict[str, Any]]()
+    exports = set(Export.objects.filter(_has_pruned()).values_list("pk", flat=True))
     for found in target.search(Head.objects.get().first, log.size()):
         exports.update(_exports_with(found).values_list("pk", flat=True))
         for entry in found:
@@ -94,6 +96,8 @@ def erase(erasure: Erasure) -> None:
         raise Held
     for device in target.person.devices.all() if target.person else ():
         revoke_device(device, actor=erasure.actor, reason="Its person's data was erased")
+    if not target.person:
+        masks.add(target.needle.forms)
     copies.wait_for_queue()
     with log.altering():
         first = Head.objects.get().first
@@ -103,7 +107,9 @@ def erase(erasure: Erasure) -> None:
         named = [each.pk for each in Export.objects.all() if target.needle.is_in(each.filters)]
         packs = Q(format=Format.EVIDENCE, state=Export.State.READY) if target.person else Q(pk=None)
         jobs.end(
-            Export.objects.filter(Q(pk__in=named) | packs), Export.State.ERASED, actor=log.SERVER
+            Export.objects.filter(Q(pk__in=named) | packs | _has_pruned()),
+            Export.State.ERASED,
+            actor=log.SERVER,
         )
         if target.person:
             copies.forget_person(target.person, target.text)
@@ -133,7 +139,7 @@ def _erase_entries(target: Target, found: list[Stored]) -> None:
 
 def _restated(entry: Stored, body: dict[str, Any]) -> log.Record:
     header = entry.read_header()
-    body.setdefault("restates", {"seq": entry.seq, "at": entry.at})
+    body["restates"] = _original(entry)
     if entry.kind in DEVICE_KINDS:
         return log.Record.of_event(Event(body), header["subject"], header["device"])
     return log.Record(
@@ -144,12 +150,25 @@ def _restated(entry: Stored, body: dict[str, Any]) -> log.Record:
 def _exports_with(found: list[Stored]) -> QuerySet[Export]:
     """Those whose period has one of the entries. A pack also has changes from before its own."""
     has_changes = any(entry.kind not in DEVICE_KINDS for entry in found)
-    ready = Export.objects.filter(state=Export.State.READY, end__gt=found[0].seq)
+    earliest = min(_original(entry)["seq"] for entry in found)
+    ready = Export.objects.filter(state=Export.State.READY, end__gt=earliest)
     return ready.filter(Q(first__lte=found[-1].seq) | Q(format__in=[Format.EVIDENCE] * has_changes))
 
 
+def _has_pruned() -> Q:
+    """An export with entries that are now pruned may hold the text, and nothing can tell."""
+    return Q(state=Export.State.READY, first__lt=Head.objects.get().first, entries__gt=0)
+
+
 def _is_held(entry: Stored, holds: list[Hold]) -> bool:
-    return any(hold.covers(entry.at, entry.read_header()["subject"]) for hold in holds)
+    subject, times = entry.read_header()["subject"], (entry.at, _original(entry)["at"])
+    return any(hold.covers(at, subject) for hold in holds for at in times)
+
+
+def _original(entry: Stored) -> dict[str, int]:
+    """Where and when it was first logged, which an earlier erasure may have moved it from."""
+    original: dict[str, int] = entry.read_body().get("restates", {"seq": entry.seq, "at": entry.at})
+    return original
 
 
 def _sample(entry: Stored, body: dict[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 
 from dashboard.accounts.models import User
 from dashboard.devices.models import Person
+from dashboard.ingest.masks import MASK
 from dashboard.retention import needle
 from dashboard.retention.models import Hold, Retention
 from dashboard.trail.counts import Period
@@ -74,7 +75,7 @@ class ErasureForm(forms.Form):
             raise ValidationError("Give either a secret or a person.")
         if person and self.user and self.user.is_person(person.email):
             self.add_error("person", "Another admin has to erase your own data.")
-        elif secret.lower() in (needle.MASK, "restates"):
+        elif secret.lower() in (MASK, "restates"):
             self.add_error("secret", "That is what an erasure leaves behind.")
         elif secret and needle.Needle(secret).is_in(reason):
             self.add_error("reason", "The reason is kept, so it must not hold the secret.")

@@ -5,9 +5,9 @@ import re
 from os.path import commonprefix
 from typing import Any
 
+from dashboard.ingest.masks import MASK
 from dashboard.trail.terms import folded
 
-MASK = "[erased]"
 SHORTEST, LONGEST = 8, 8192
 _SHORTEST_CUT = 200  # A text this long may have been cut to fit, with nothing to show it.
 

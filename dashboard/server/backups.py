@@ -7,7 +7,7 @@ import json
 import zipfile
 from base64 import b64encode
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -24,18 +24,15 @@ from django.utils.duration import duration_iso_string
 from collector import __version__
 from dashboard.exports.models import Export
 from dashboard.files import Drafts, locked
-from dashboard.proofs import succession
 from dashboard.proofs.archive import Archive, Unverified, open_archive
-from dashboard.rules.publishing import republish
 from dashboard.server import bootstrap
-from dashboard.trail import bulk, keys, log, signing
+from dashboard.trail import bulk, keys, log
 from dashboard.trail.models import Head
 from dashboard.trail.rebuilding import DERIVED
 
 VERSION = 1
 MANIFEST = "backup.json"
 ROWS_PER_STEP = 500
-SKIPPED_POLICY_NUMBERS = 100
 
 
 def back_up(path: Path) -> int:
@@ -114,17 +111,10 @@ def restore(path: str) -> None:
         with transaction.atomic():
             _load(archive, manifest["tables"], apps)
             apps.get_model("trail.head").objects.update(derivation=0)
+            keys.store(bootstrap.RESTORED_FROM, manifest["made_at"].encode())
             for name in keys.NAMES:
                 keys.store(name, archive.read(f"keys/{name}"))
     bootstrap.prepare()
-    # The trail and the policies may have gone further than the backup, and others have seen that.
-    signing.rename_log(succession.RESTORED, actor=log.COMMAND_LINE)
-    minutes = (timezone.now() - datetime.fromisoformat(manifest["made_at"])) // timedelta(minutes=1)
-    republish(
-        SKIPPED_POLICY_NUMBERS + max(minutes, 0),
-        note="Restored from a backup",
-        actor=log.COMMAND_LINE,
-    )
 
 
 def _manifest(archive: Archive) -> dict[str, Any]:

@@ -1,16 +1,24 @@
 """Bring a data folder and its database up to date, whichever command is the first to run."""
 
+from datetime import datetime, timedelta
+
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
 
 from dashboard.files import locked
+from dashboard.proofs import succession
 from dashboard.rules import profiles
-from dashboard.trail import keys
-from dashboard.trail.log import SERVER
+from dashboard.rules.publishing import republish
+from dashboard.trail import keys, signing
+from dashboard.trail.log import COMMAND_LINE, SERVER
 from dashboard.trail.models import Head
 from dashboard.trail.rebuilding import DERIVATION, rebuild
+
+RESTORED_FROM = "restored-from"  # A file with the backup's time, until its restore is finished.
+SKIPPED_POLICY_NUMBERS = 100
 
 
 def prepare() -> None:
@@ -22,7 +30,18 @@ def prepare() -> None:
         start_trail()
         if Head.objects.get().derivation != DERIVATION:
             rebuild()
+        if (settings.KEYS_DIR / RESTORED_FROM).exists():
+            _finish_restore()
         profiles.offer_upgrade(actor=SERVER)
+
+
+def _finish_restore() -> None:
+    """The trail and the policies may have gone further than the backup, and others saw that."""
+    age = timezone.now() - datetime.fromisoformat(keys.read(RESTORED_FROM).decode())
+    signing.rename_log(succession.RESTORED, actor=COMMAND_LINE)
+    skipped = SKIPPED_POLICY_NUMBERS + max(age // timedelta(minutes=1), 0)
+    republish(skipped, note="Restored from a backup", actor=COMMAND_LINE)
+    (settings.KEYS_DIR / RESTORED_FROM).unlink()
 
 
 def start_trail() -> None:
@@ -35,6 +54,7 @@ def start_trail() -> None:
     keys.create_missing()
     if is_new:
         keys.remember_signed("")
+        keys.store(keys.EARLIER, b"")
         with transaction.atomic():
             Head.objects.create(pk=1, origin=keys.new_origin(), derivation=DERIVATION)
             profiles.start(actor=SERVER)

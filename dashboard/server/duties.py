@@ -17,6 +17,7 @@ from dashboard.devices.enrolment import retire_idle
 from dashboard.exports import jobs
 from dashboard.files import is_locked
 from dashboard.forwarding import sending
+from dashboard.ingest import masks
 from dashboard.retention import orders, pruning
 from dashboard.server.supervisor import server_command
 from dashboard.trail import bell, signing
@@ -79,6 +80,7 @@ async def make_rounds() -> NoReturn:
     while True:
         try:
             await in_database(retire_idle)
+            await in_database(masks.drop_expired)
             await in_database(signing.sign_checkpoint)
             is_forked = False
         except signing.Forked as error:

@@ -10,7 +10,8 @@ from django.conf import settings
 from dashboard.files import Drafts
 
 TRAIL, POLICY, SESSION, SEALING = "trail.key", "policy.key", "session.key", "sealing.key"
-NAMES = (TRAIL, POLICY, SESSION, SEALING)
+EARLIER = "earlier"  # The trail's former public keys, newest first.
+NAMES = (TRAIL, POLICY, SESSION, SEALING, EARLIER)
 _LAST_SIGNED = "checkpoint"
 
 
@@ -39,6 +40,14 @@ def remember_signed(note: str) -> None:
     store(_LAST_SIGNED, note.encode())
 
 
+def earlier() -> list[str]:
+    return read(EARLIER).decode().split()
+
+
+def remember_earlier(verifier: str) -> None:
+    store(EARLIER, "\n".join([verifier, *earlier()]).encode())
+
+
 def new_origin() -> str:
     return f"hookwatch/{secrets.token_hex(8)}"
 
@@ -56,6 +65,8 @@ def create_missing() -> None:
         store(SESSION, secrets.token_urlsafe(48).encode())
     if not _exists(SEALING):
         store(SEALING, Fernet.generate_key())
+    if not _exists(EARLIER):
+        store(EARLIER, b"")
     for name in missing_signing_keys():
         store_signing_key(name, new_signing_key())
 

@@ -50,11 +50,8 @@ def verifier_key() -> str:
 
 
 def verifier_keys() -> list[str]:
-    """The current one, and then all that came before it."""
-    earlier = Succession.objects.filter(of=Succession.Of.TRAIL).values_list(
-        "predecessor", flat=True
-    )
-    return list(dict.fromkeys([verifier_key(), *earlier.reverse()]))
+    """The current one, and then all before it, which a hand in the database cannot add to."""
+    return list(dict.fromkeys([verifier_key(), *keys.earlier()]))
 
 
 def successions(of: str) -> list[str]:
@@ -92,3 +89,4 @@ def rename_log(cause: str, *, actor: str) -> None:
 def _name_successor(head: Head, successor: str, cause: str) -> None:
     note = succession.sign(successor, cause, head.size, head.origin, keys.trail_key())
     Succession.objects.create(of=Succession.Of.TRAIL, predecessor=verifier_key(), note=note)
+    keys.remember_earlier(verifier_key())

@@ -88,6 +88,7 @@ def test_a_device_catches_history_that_was_rewritten_with_the_key(server, device
     assert "no longer agrees" not in device.run("status").stdout
 
     rewrite = "from tests.support.packs import *; rewrite_history(1); keys.remember_signed('')"
+    rewrite += "; Head.objects.update(origin='hookwatch/renamed')"
     server.run("shell", "--command", rewrite)
     witness(server, device)
 
@@ -124,3 +125,13 @@ def test_devices_follow_the_policy_key_and_then_refuse_the_old_one(server, devic
     server.run("policy", "use", "full")
     assert "not signed by the key" in device.run("sync", check=False).stderr
     assert [each["kind"] for each in server.events()] == ["event"]
+
+
+def test_a_restore_that_is_cut_short_is_finished_by_the_next_command(tmp_path):
+    old, new = Server(tmp_path / "old"), Server(tmp_path / "new")
+    old.run("backup", "--output", backup := tmp_path / "backup.zip")
+    cut_short = "from dashboard.server import backups, bootstrap; bootstrap.prepare = exit"
+    new.shell(f"{cut_short}; backups.restore({str(backup)!r})")
+
+    assert [each["kind"] for each in new.entries()].count("trail.renamed") == 1
+    assert new.run("public-key").stdout.endswith(f",{old.run('public-key').stdout}")

@@ -7,6 +7,7 @@ from dashboard.devices.models import Device, Person
 from dashboard.exports.selection import Selection
 from dashboard.proofs import pack
 from dashboard.trail import reading
+from dashboard.trail.events import mapping
 from dashboard.trail.filters import NOT
 from dashboard.trail.models import Change, Entry
 from dashboard.trail.reading import Stored
@@ -68,7 +69,7 @@ class Disclosure:
     def __init__(self, selection: Selection, size: int) -> None:
         self.selection, self.size = selection, size
         self.selector = selector_of(selection)
-        self._erasures: set[int] = set()
+        self._erased: dict[int, int] = {}  # The erasure of each one that is shown.
         whose = {
             sense: {
                 _IN_HEADER[facet]: _as_in_headers(facet, selection.filters[sign + facet])
@@ -110,8 +111,23 @@ class Disclosure:
         pruned = (
             later.filter(kind=pack.PRUNED).order_by("-entry").values_list("entry_id", flat=True)
         )
-        wanted = {seq for seq in (*self._erasures, *pruned[:1]) if seq >= end}
-        yield from self._singly(wanted, end if end < self.size else -1)
+        wanted = {*self._erased.values(), *pruned[:1], *self._restatements()}
+        yield from self._singly(
+            {seq for seq in wanted if seq >= end}, end if end < self.size else -1
+        )
+
+    def _restatements(self) -> Iterator[int]:
+        """The masked copies of the erased entries. Each erasure's follow it directly."""
+        erasures = Change.objects.filter(
+            kind=pack.ERASED, entry__gte=self.selection.end, entry__lt=self.size
+        )
+        for erasure in erasures.select_related("entry") if self._erased else ():
+            start, count = erasure.entry.seq + 1, len(erasure.entry.read_body()["entries"])
+            for entry in reading.stored(
+                reading.within(range(start, min(start + count, self.size)))
+            ):
+                if mapping(entry.read_body(), "restates").get("seq") in self._erased:
+                    yield entry.seq
 
     def _singly(self, whole: set[int], neighbour: int) -> Iterator[Shown]:
         for seq in sorted(whole | {neighbour} if self.selector else whole):
@@ -120,7 +136,7 @@ class Disclosure:
 
     def _noted(self, shown: Shown) -> Shown:
         if shown.is_whole and shown.entry.erased_by is not None:
-            self._erasures.add(shown.entry.erased_by)
+            self._erased[shown.entry.seq] = shown.entry.erased_by
         return shown
 
 

@@ -11,11 +11,11 @@ from dashboard.accounts.models import User
 from dashboard.alerts import triage, watching
 from dashboard.alerts.models import Alert
 from dashboard.grants import requests
-from dashboard.proofs import checkpoint, pack
+from dashboard.proofs import checkpoint, notes, pack
 from dashboard.proofs.archive import Unverified
 from dashboard.proofs.main import main
 from dashboard.trail import keys, signing
-from dashboard.trail.models import Checkpoint, Entry
+from dashboard.trail.models import Checkpoint, Entry, Succession
 from tests.support.fleet import Laptop, call, refusal
 from tests.support.packs import rewrite_history
 
@@ -332,3 +332,19 @@ def test_it_has_the_policies_decisions_devices_and_gaps_of_its_period(laptop, ma
     assert all(each in report for each in ("evidence for", "CC8.1", "A.8.15", "AU-9", "10.5.1"))
     assert not re.search("complian|<script", report, re.IGNORECASE)
     assert "Complete" in made.verify()
+
+
+def test_the_keys_holder_cannot_narrow_a_pack_unseen(history, make_pack):
+    pack = make_pack()
+    pack.manifest["selector"]["never"] = {"kind": ["event"]}
+    assert '"kind": ["event"]' in pack.save(signed=True).verify()
+
+    pack.manifest["range"] = [5, 0]
+    with pytest.raises(Unverified, match="not within the trail"):
+        pack.save(signed=True).verify()
+
+
+def test_a_key_that_is_put_in_the_database_is_not_handed_out(trail):
+    forged = notes.verifier_key("hookwatch/forged", keys.new_signing_key().public_key())
+    Succession.objects.create(of=Succession.Of.TRAIL, predecessor=forged, note="")
+    assert signing.verifier_keys() == [signing.verifier_key()]

@@ -54,3 +54,17 @@ def test_a_token_only_reads_and_can_be_revoked(token, laptop, sign_in):
     assert token not in sign_in("admin").get("/forwarding/").text
     sign_in("admin").post(f"/forwarding/tokens/{ReadToken.objects.get().pk}/revoke/")
     assert pull(token)[0] == 401
+
+
+def test_a_cursor_from_before_a_restore_goes_back_to_where_the_trails_part(token, laptop):
+    origin, parted = pull(token)[1]["origin"], log.size()
+    signing.rename_log("restored", actor="admin")
+    laptop.store(*(call(f"echo later {number}") for number in range(5)))
+
+    _, page = pull(token, f"cursor={parted + 3}&origin={origin}")
+    assert page["entries"][0]["metadata"]["sequence"] == parted
+    assert (
+        pull(token, f"cursor={parted + 3}&origin={page['origin']}")[1]["entries"]
+        == page["entries"][3:]
+    )
+    assert pull(token, "cursor=1&origin=another")[0] == 409

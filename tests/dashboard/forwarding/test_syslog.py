@@ -2,7 +2,7 @@ import json
 import socket
 import ssl
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -80,12 +80,19 @@ def test_a_receiver_that_wants_a_certificate_gets_nothing_lost(
         assert len(received(tmp_path, log.size())) == log.size()
 
 
-def test_a_receiver_that_hangs_up_unread_is_no_delivery(add, forward, pem):
+@pytest.mark.parametrize("is_polite", [False, True])
+def test_a_receiver_that_hangs_up_unread_is_no_delivery(add, forward, pem, is_polite):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(pem)
+
+    def hang_up():
+        with context.wrap_socket(listener.accept()[0], server_side=True) as connection:
+            if is_polite:  # It sends TLS's own close first.
+                connection.setblocking(False)
+                with suppress(ssl.SSLError):
+                    connection.unwrap()
+
     with socket.create_server(("127.0.0.1", 0)) as listener:
         add("syslog", address=f"127.0.0.1:{listener.getsockname()[1]}")
-        threading.Thread(
-            target=lambda: context.wrap_socket(listener.accept()[0], server_side=True).close()
-        ).start()
+        threading.Thread(target=hang_up).start()
         assert forward().cursor == 0

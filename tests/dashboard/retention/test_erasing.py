@@ -1,6 +1,7 @@
 import io
 import json
 import subprocess
+from datetime import UTC, datetime
 
 import pytest
 import redis
@@ -16,11 +17,14 @@ from dashboard.exports import jobs
 from dashboard.exports.models import Export
 from dashboard.feed import pages
 from dashboard.grants import requests
+from dashboard.ingest import masks
 from dashboard.ingest.digest import digest
+from dashboard.ingest.models import Mask
 from dashboard.ingest.queue import STREAM
-from dashboard.retention import copies, erasing, orders
+from dashboard.retention import copies, erasing, orders, pruning
 from dashboard.retention.models import Erasure, Hold
 from dashboard.retention.needle import Needle
+from dashboard.rules.publishing import republish
 from dashboard.trail import log
 from dashboard.trail.marks import mark_actions
 from dashboard.trail.models import Action, Entry
@@ -249,3 +253,47 @@ def test_one_that_is_cut_short_is_finished_later(leak, erase, monkeypatch):
 )
 def test_a_secret_is_known_in_any_case_and_where_it_was_cut_short(text, masked):
     assert Needle("0123456789ABCDEFGH").masked({"in": [text]}) == {"in": [masked]}
+
+
+@pytest.mark.parametrize("is_escaped", [True, False])
+def test_it_stays_out_of_events_that_were_on_their_way(laptop, erase, travel, is_escaped):
+    erase(SECRET)
+    late = call(f"login {SECRET} {SECRET}{SECRET[:9]}", id="late")
+    laptop.store(json.dumps(late, ensure_ascii=is_escaped).encode())
+    assert Action.objects.get().summary == f"login [erased] [erased]{SECRET[:9]}"
+
+    travel("2091-01-01")
+    masks.drop_expired()
+    assert not Mask.objects.exists()
+
+
+def test_a_masked_copy_belongs_to_the_period_of_its_original(laptop, erase, make_pack, travel):
+    travel("2091-02-01")
+    laptop.store(call(f"login {SECRET} first-word second-word") | {"restates": {"at": 0}})
+    travel("2091-05-01")
+    erase(SECRET)
+    erase("first-word")
+
+    pack = make_pack("--to", "2091-03-31")
+    assert "Complete" in pack.verify()
+    assert pack.place_of("login [erased] [erased] second-word")
+    start, end = (datetime(2091, month, 1, tzinfo=UTC) for month in (1, 4))
+    Hold.objects.create(reason="A matter", starts_at=start, ends_at=end)
+    with pytest.raises(CommandError, match="legal hold"):
+        erase("second-word")
+
+
+def test_an_export_goes_although_the_entry_was_pruned(laptop, erase, travel):
+    laptop.store(call(f"login {SECRET}"))
+    travel("2091-01-01")
+    jobs.ask("jsonl", {}, actor="admin")
+    jobs.run()
+    assert pruning.prune()
+    erase(SECRET)
+    assert Export.objects.get().state == "erased"
+
+
+def test_a_policys_note_is_masked(trail, erase):
+    republish(1, note=f"Block {SECRET}", actor="admin")
+    erase(SECRET)
+    assert b"tr0ub4dor" not in everything_stored()
