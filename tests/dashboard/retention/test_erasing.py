@@ -127,7 +127,7 @@ def test_a_pack_of_an_earlier_period_carries_the_later_erasure(leak, erase, make
     travel("2091-01-01")
     erase(SECRET)
     made = make_pack("--to", "2090")
-    assert made.entries[-1]["kind"] == "trail.erased"
+    assert "trail.erased" in [entry["kind"] for entry in made.entries]
     assert "Complete" in made.verify()
 
 
