@@ -84,7 +84,8 @@ def attempt(batch: Batch) -> Undelivered | None:
     except Undelivered as failure:
         return failure
     except (Forbidden, OSError) as error:
-        return Undelivered(str(getattr(error, "reason", "") or error))
+        cause = getattr(error, "reason", "") or error
+        return Undelivered(getattr(cause, "strerror", None) or str(cause))
     return None
 
 
