@@ -111,6 +111,7 @@ def test_a_row_and_its_panel_change_in_place_when_the_outcome_arrives(page, devi
     device.bash("make build", tool_use_id="first")
     expect(row(page, "make build").locator(".result")).to_have_text("unknown")
     device.bash("make test")
+    expect(row(page, "make test")).to_be_visible()  # Under the pointer, it would be held back.
     row(page, "make build").locator(".time").click()
     expect(page.locator("#panel")).to_contain_text("No event has said what became of it.")
 
