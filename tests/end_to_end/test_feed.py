@@ -61,6 +61,7 @@ def test_rows_do_not_move_under_the_pointer(page, device):
 
 def test_a_value_is_excluded_with_a_click_and_the_view_is_saved(page, device):
     fire_many(device, ["cat .env", "ls"])
+    expect(page.locator("#rows tr")).to_have_count(2)
     row(page, "ls").locator(".verdict").hover()
     page.get_by_role("button", name="Exclude", exact=True).click()
     expect(page.locator("#rows .what")).to_have_text(["cat .env"])
@@ -145,6 +146,7 @@ def test_markup_and_hidden_characters_stay_text(page, device):
 
 def test_live_rows_obey_the_filters_which_are_in_the_address(page, device):
     fire_many(device, ["cat .env", "ls"])
+    expect(page.locator("#rows tr")).to_have_count(2)
     row(page, "cat .env").get_by_role("link", name="blocked").click()
     expect(page.locator("#rows .what")).to_have_text(["cat .env"])
     page.get_by_role("searchbox", name="Search").fill("FORCE")
@@ -162,6 +164,7 @@ def test_a_row_leaves_when_it_no_longer_matches(page, device):
     page.wait_for_url("**/?outcome=unknown")
     device.bash("sleep 1", tool_use_id="one")
     device.bash("sleep 2")
+    expect(page.locator("#rows tr")).to_have_count(2)
     row(page, "sleep 1").locator(".open").click()
     expect(page.locator("#panel .facts .outcome")).to_have_text("unknown")
 
@@ -174,6 +177,7 @@ def test_a_row_leaves_when_it_no_longer_matches(page, device):
 
 def test_back_undoes_a_filter(page, device):
     fire_many(device, ["cat .env", "ls"])
+    expect(page.locator("#rows tr")).to_have_count(2)
     row(page, "cat .env").get_by_role("link", name="blocked").click()
     page.wait_for_url("**/?verdict=blocked")
 

@@ -149,7 +149,7 @@ def reword():
         (lambda: Action.objects.filter(verdict="blocked").delete(), "pages do not show it"),
         (
             lambda: Action.objects.create(
-                key="made-up", changed_seq=1, happened_at="2027-01-01T00:00Z"
+                id=999, key="made-up", changed_seq=1, happened_at="2027-01-01T00:00Z"
             ),
             "no entry behind",
         ),
