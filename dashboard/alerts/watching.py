@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 Source = Callable[[list[Action]], Iterable[Concern]]
 
 ENTRIES_PER_READ = 5000
-CHECK_SECONDS = 3
+CHECK_SECONDS = 5
 PATIENCE_SECONDS = 10  # A restart is no outage.
 
 

@@ -22,6 +22,7 @@ def binary() -> str:
 def command(socket: Path) -> list[str]:
     """No TCP port, and nothing saved: devices keep every event until it is in the database."""
     options = {"port": 0, "unixsocket": socket, "unixsocketperm": 700, "save": ""}
+    options |= {"hz": 4}  # At the default of 10, its timer is a fifth of an idle server's work.
     options |= {"dir": socket.parent, "logfile": socket.with_suffix(".log")}
     return [binary(), *(part for name in options for part in (f"--{name}", str(options[name])))]
 

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 GROUP = "trail"
 GREW, ACCESS_CHANGED = "trail.grew", "access.changed"
 RETRY_SECONDS = 1
-LOOK_SECONDS, IDLE_SECONDS = 0.5, 5  # How often a worker's loops look, at most and at least.
+LOOK_SECONDS, IDLE_SECONDS = 0.5, 15  # How often a worker's loops look, at most and at least.
 
 
 def ring(news: str = GREW) -> None:
