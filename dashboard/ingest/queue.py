@@ -21,7 +21,7 @@ TROUBLE = "hookwatch:trouble"
 
 CONFIRM_SECONDS = 5  # How long ingest waits for a worker's receipt.
 ABANDONED_MS = 5000  # After this a worker takes over another's batches.
-BLOCK_MS = 2000
+BLOCK_MS = 3000
 ALIVE_SECONDS = 10
 
 _clients: WeakKeyDictionary[asyncio.AbstractEventLoop, Any] = WeakKeyDictionary()
