@@ -1,9 +1,12 @@
 """All the SQL that we write by hand. The ORM spends longer on a row than the database does."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime, timedelta
 from operator import attrgetter
 from typing import Any
+from uuid import UUID
 
 from django.db import OperationalError, connections, models
 
@@ -26,12 +29,25 @@ def rows(query: models.QuerySet[Any, Any]) -> list[Row]:
 def insert(
     model: type[models.Model], columns: Sequence[str], rows: Iterable[Row], tail: str = ""
 ) -> None:
-    """`rows` hold only what the driver takes as it is."""
-    names, marks = _quoted(columns), ", ".join(["%s"] * len(columns))
+    """`rows` hold only what the driver takes as it is, and no two have the same key."""
+    table, names = f'"{model._meta.db_table}"', _quoted(columns)
     with connections["default"].cursor() as cursor:
-        cursor.executemany(
-            f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({marks}) {tail}', list(rows)
-        )
+        if connections["default"].vendor == "sqlite":
+            marks = ", ".join(["%s"] * len(columns))
+            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks}) {tail}", list(rows))
+        elif records := [dict(zip(columns, row, strict=True)) for row in rows]:
+            # With `executemany`, PostgreSQL would parse and plan each row's statement afresh.
+            source = f"SELECT {names} FROM json_populate_recordset(NULL::{table}, %s)"
+            data = json.dumps(records, ensure_ascii=False, default=_for_postgresql)
+            cursor.execute(f"INSERT INTO {table} ({names}) {source} {tail}", [data])
+
+
+def _for_postgresql(value: Any) -> object:
+    if isinstance(value, bytes | memoryview):
+        return f"\\x{value.hex()}"
+    if isinstance(value, timedelta):
+        return f"{value.days} days {value.seconds}.{value.microseconds:06} seconds"
+    return str(value) if isinstance(value, datetime | UUID) else value.obj  # Jsonb or Binary.
 
 
 def save(instances: Sequence[models.Model], *, replacing: bool = False) -> None:
