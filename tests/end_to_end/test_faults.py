@@ -1,43 +1,57 @@
 """Numbered events flow through real senders while every part of the system is killed in turn."""
 
+import math
 import os
 import random
 import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
+import psycopg
 import pytest
 
 from collector.delivery import sender
 from tests.support.browser import assert_equals_a_fresh_load
 from tests.support.device import Device
 from tests.support.server import CHECKOUT
+from tests.support.waiting import until
 
 EVENTS = int(os.environ.get("HOOKWATCH_TEST_FAULT_EVENTS", 6000))
 SEED = int(os.environ.get("HOOKWATCH_TEST_FAULT_SEED", 1))
-DEVICES, EVENTS_PER_SECOND = 4, 250
+DEVICES, EVENTS_PER_SECOND, EVENTS_PER_ROUND = 4, 300, 20_000
 # What the collector does for each event, without starting a process for each.
 HOOKS = """
 import json, sys, time
 from collector.hooks.spool import record
-state, (first, end, step, rate) = sys.argv[1], map(int, sys.argv[2:])
-started = time.monotonic()
+script, state, *numbers = sys.argv[1:]
+first, end, step, rate = map(int, numbers)
+sys.argv[0], started = script, time.monotonic()  # A hook starts its own script as the sender.
 for n in range(first, end, step):
-    time.sleep(max(started + n / rate - time.monotonic(), 0))
+    time.sleep(max(started + (n - first) / rate - time.monotonic(), 0))
     call = {"tool_name": "Bash", "tool_input": {"command": f"echo {n}"}, "tool_use_id": str(n)}
     event = {"hook_event_name": "PostToolUse", "session_id": str(n // 500), **call}
     record(state, time.time_ns(), payload := json.dumps(event).encode(), len(payload))
 """
 
 
-def start_hooks(device, first):
-    numbers = map(str, (first, EVENTS, DEVICES, EVENTS_PER_SECOND))
-    return subprocess.Popen(
-        [sys.executable, "-c", HOOKS, device.state.root, *numbers], cwd=CHECKOUT
-    )
+@contextmanager
+def firing(device, first, end):
+    script, state = device.state.installation().launcher, device.state.root
+    numbers = map(str, (first, end, DEVICES, EVENTS_PER_SECOND))
+    command = [sys.executable, "-c", HOOKS, script, state, *numbers]
+    with subprocess.Popen(command, cwd=CHECKOUT) as hooks:
+        yield
+    assert hooks.returncode == 0
+
+
+def stored(cluster):
+    cluster.tend()
+    with psycopg.connect(cluster.postgres.url()) as connection:
+        query = "SELECT count(*) FROM trail_entry WHERE kind = 'event'"
+        return connection.execute(query).fetchone()[0]
 
 
 def kill_sender(device):
@@ -48,29 +62,30 @@ def kill_sender(device):
 
 @pytest.mark.timeout(300 + 3 * EVENTS / EVENTS_PER_SECOND)
 def test_every_event_is_stored_once_whatever_is_killed(cluster, browser, tmp_path):
-    chance, done = random.Random(SEED), 0
+    chance = random.Random(SEED)
     feeds = [browser.sign_in(cluster), browser.sign_in(cluster, "analyst")]
     feeds[1].goto(f"{cluster.url}/?q=777")
     with ExitStack() as stack:
         devices = [stack.enter_context(Device(tmp_path / f"home-{n}")) for n in range(DEVICES)]
         for device in devices:
             cluster.enrol(device)
-        hooks = [stack.enter_context(start_hooks(each, n)) for n, each in enumerate(devices)]
-        for each in hooks:
-            stack.callback(each.kill)
         faults = [
             *(partial(cluster.kill, name) for name in cluster.commands),
             *(partial(kill_sender, device) for device in devices),
             cluster.crash_postgres,
             cluster.cut_connections,
         ]
-        while any(each.poll() is None for each in hooks):
-            for fault in chance.sample(faults, len(faults)):
-                time.sleep(chance.uniform(0.5, 3))
-                cluster.tend()
+        rounds = range(math.ceil(EVENTS / EVENTS_PER_ROUND))
+        plan = [fault for _ in rounds for fault in chance.sample(faults, len(faults))]
+        for place, fault in enumerate(plan):
+            first, end = (EVENTS * n // len(plan) for n in (place, place + 1))
+            with ExitStack() as hooks:
+                for n, device in enumerate(devices):
+                    hooks.enter_context(firing(device, first + n, end))
+                # A fault proves little unless events are being stored when it comes.
+                until(lambda first=first: stored(cluster) > first, seconds=120)
+                time.sleep(chance.uniform(0, 0.5))
                 fault()
-                done += 1
-        assert [each.returncode for each in hooks] == [0] * DEVICES
         for device in devices:
             cluster.tend()
             while device.run("sync", check=False).returncode:
@@ -82,4 +97,4 @@ def test_every_event_is_stored_once_whatever_is_killed(cluster, browser, tmp_pat
     for page in feeds:
         assert_equals_a_fresh_load(page)
         assert page.locator("#rows tr").count()
-    print(f"{EVENTS:,} events were each stored once, through {done} faults.")
+    print(f"{EVENTS:,} events were each stored once, through {len(plan)} faults.")
