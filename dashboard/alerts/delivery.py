@@ -4,7 +4,6 @@ import asyncio
 import logging
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from typing import NoReturn
 
 from django.db import Error as DatabaseError
 from django.db import transaction
@@ -29,10 +28,10 @@ KEPT = timedelta(days=30)
 _threads = ThreadPoolExecutor(MOST_DESTINATIONS)
 
 
-async def run() -> NoReturn:
+async def run() -> None:
     async with asyncio.TaskGroup() as sending:
         with bell.Listener() as listener:
-            while True:
+            while not bell.is_cancelled():
                 await listener.rest(is_idle=not await _send_due(sending))
 
 

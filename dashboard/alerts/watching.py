@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterable
-from typing import NoReturn
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -28,10 +27,10 @@ CHECK_SECONDS = 5
 PATIENCE_SECONDS = 10  # A restart is no outage.
 
 
-async def watch_actions(*also: Source) -> NoReturn:
+async def watch_actions(*also: Source) -> None:
     """`also` are the concerns of the apps above this one."""
     with bell.Listener() as listener:
-        while True:
+        while not bell.is_cancelled():
             try:
                 if await in_database(review, *also):
                     continue
@@ -69,11 +68,11 @@ def _raise_for(actions: list[Action], also: Iterable[Source]) -> None:
     )
 
 
-async def watch_pipeline() -> NoReturn:
+async def watch_pipeline() -> None:
     """One report for each outage. One that the database cannot take is kept until it can."""
     since, is_noted = time.monotonic(), False
     unreported: dict[str, str] = {}
-    while True:
+    while not bell.is_cancelled():
         if not (trouble := await _trouble()):
             since, is_noted = time.monotonic(), False
         elif not is_noted and time.monotonic() - since >= PATIENCE_SECONDS:

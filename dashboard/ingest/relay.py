@@ -5,7 +5,6 @@ import json
 import logging
 import re
 from contextlib import suppress
-from typing import NoReturn
 
 from django.db import Error as DatabaseError
 from redis import RedisError
@@ -14,6 +13,7 @@ from collector.protocol import MAX_BATCH_BYTES, REDIS_ANSWERS, REDIS_INBOUND
 from dashboard.devices.endpoints import Refusal, device_with
 from dashboard.ingest import queue
 from dashboard.ingest.api import accept
+from dashboard.trail import bell
 
 logger = logging.getLogger(__name__)
 
@@ -22,10 +22,10 @@ ANSWER_SECONDS = 30
 _FIRST_LINE = re.compile(rb"([\w-]{0,200}) ([0-9a-f]{32}) ([0-9a-f]{32})\n")
 
 
-async def run() -> NoReturn:
+async def run() -> None:
     room = asyncio.Semaphore(MOST_AT_ONCE)
     async with asyncio.TaskGroup() as relaying:
-        while True:
+        while not bell.is_cancelled():
             try:
                 popped = await queue.redis().blpop([REDIS_INBOUND], queue.CONFIRM_SECONDS)
             except RedisError:  # The worker says so.

@@ -6,7 +6,6 @@ import os
 import socket
 import time
 from contextlib import suppress
-from typing import NoReturn
 
 from django.db import Error as DatabaseError
 from redis import RedisError
@@ -14,6 +13,7 @@ from redis import RedisError
 from dashboard.database import in_database
 from dashboard.ingest import queue
 from dashboard.ingest.digest import digest
+from dashboard.trail import bell
 
 logger = logging.getLogger(__name__)
 
@@ -23,9 +23,9 @@ BUSY_SECONDS = 0.1  # When batches keep coming, a commit for this much time's wo
 BYTES_PER_COMMIT = 1024 * 1024  # Short transactions let a sign-in or a publication in between.
 
 
-async def run() -> NoReturn:
+async def run() -> None:
     most = 1
-    while True:
+    while not bell.is_cancelled():
         try:
             await queue.beat(NAME)
             deliveries = await queue.take(NAME, most)

@@ -6,7 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 from django.db import Error as DatabaseError
 
@@ -45,12 +45,12 @@ DUTIES = {
 }
 
 
-async def attend() -> NoReturn:
+async def attend() -> None:
     """Each duty has a lock, so that of several workers one does it, and another takes over."""
     running: Running = {}
     retry_at = dict.fromkeys(DUTIES, 0.0)
     with bell.Listener() as listener:
-        while True:
+        while not bell.is_cancelled():
             with suppress(DatabaseError):  # The worker says so.
                 await in_database(_reap, running, retry_at)
                 now = time.monotonic()
@@ -75,9 +75,9 @@ def _due(names: list[str]) -> list[str]:
     return [name for name in names if DUTIES[name].is_due() and not is_locked(name)]
 
 
-async def make_rounds() -> NoReturn:
+async def make_rounds() -> None:
     is_forked = False
-    while True:
+    while not bell.is_cancelled():
         try:
             await in_database(retire_idle)
             await in_database(masks.drop_expired)

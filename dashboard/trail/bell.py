@@ -30,7 +30,7 @@ def ring(news: str = GREW) -> None:
 
 
 def is_cancelled() -> bool:
-    """For a loop that talks to Redis: redis-py's `wait_for` can swallow a cancellation on 3.11."""
+    """Every endless loop asks, since redis-py (on 3.11) and asgiref can swallow a cancellation."""
     task = asyncio.current_task()
     return bool(task and task.cancelling())
 
