@@ -1,4 +1,4 @@
-"""Run the engine on one call, within the deadline, and word its answer."""
+"""Run the engine on one call, within the deadline."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from collector.effects.findings import Findings
 from collector.effects.probe import Probe
 from collector.effects.repository import names_of
 from collector.policy.index import shortlist
-from collector.policy.match import SELF_PROTECTION, match
+from collector.policy.match import match
 from collector.policy.scope import in_force
 
 TYPE_CHECKING = False
@@ -96,29 +96,6 @@ def without_judging(verdict: str, cause: str, policy: Json) -> Json:
         "policy": policy.get("version", 0),
         "engine": ENGINE,
     }
-
-
-def explain(decision: Json, subject: str = "this call") -> str:
-    """What Claude and the developer are told. The sender knows our refusals by the first words."""
-    if decision["verdict"] == "blocked":
-        opening = f"Hookwatch blocked {subject}"
-    else:
-        opening = f"Hookwatch asks for approval of {subject}"
-    if "cause" in decision:
-        return f"{opening}, because it could not be checked: {decision['cause']}."
-    strongest = decision["matches"][0]
-    lines = [
-        f'{opening}, under the rule "{strongest["title"]}" ({strongest["rule"]}).',
-        f"Matched: {strongest['excerpt']}",
-        f"Reason: {strongest['reason']}",
-    ]
-    if strongest["safer"]:
-        lines.append(f"Safer way: {strongest['safer']}")
-    if reference := decision.get("reference"):
-        is_final = any(each["rule"] in SELF_PROTECTION for each in decision["matches"])
-        how = f"The developer can ask for an exception: hookwatch request {reference} --reason WHY"
-        lines.append(f"Reference: {reference}. {'This takes no exception.' if is_final else how}")
-    return "\n".join(lines)
 
 
 def _give_up(signal: int, frame: object) -> None:

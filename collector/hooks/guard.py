@@ -9,7 +9,7 @@ import time
 
 from collector.effects.probe import Probe
 from collector.hooks import codec
-from collector.hooks.decision import decide, explain, without_judging
+from collector.hooks.decision import decide, without_judging
 from collector.hooks.policy_file import load_policy
 from collector.hooks.spool import MAX_PAYLOAD_BYTES, read_payload, record
 
@@ -106,6 +106,8 @@ def answer(event: str, decision: Json, reply: Json) -> int:
     """Speak to the client in the form that `event` obeys, and give the exit status."""
     verdict = decision["verdict"]
     if verdict in ("blocked", "asked"):
+        from collector.hooks.explanation import explain  # Most calls need none.
+
         if event == "PreToolUse":
             reply["hookSpecificOutput"] = {
                 "hookEventName": event,
