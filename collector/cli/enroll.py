@@ -40,6 +40,7 @@ def enroll(
     proxy: str | None = None,
     ca_file: str | None = None,
     redis: str = "",
+    wants_timer: bool = True,
 ) -> int:
     url = route.server_url(url)
     if managed.of(state):
