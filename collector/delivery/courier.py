@@ -99,6 +99,7 @@ def _remove(records: list[Path]) -> None:
 def keep_reserve(state: State) -> None:
     """Set space aside, so that the spool goes on working when something else fills the disk."""
     reserve = state.spool / "reserve"
-    if not reserve.exists() and shutil.disk_usage(state.spool).free > 2 * RESERVE_BYTES:
+    is_whole = reserve.exists() and reserve.stat().st_size == RESERVE_BYTES
+    if not is_whole and shutil.disk_usage(state.spool).free > 2 * RESERVE_BYTES:
         with suppress(OSError):  # A quota can run out before the disk does.
             write_atomically(reserve, os.urandom(RESERVE_BYTES))  # Zeros might be compressed away.

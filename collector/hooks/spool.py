@@ -48,11 +48,19 @@ def record(state: str, at: int, payload: bytes, size: int, decision: bytes = b""
 
 
 def release_reserve(state: str) -> None:
-    """Give back the space that was set aside for the day when the disk is full."""
+    """Give back the space that was set aside for the day when the disk is full.
+
+    The file is emptied, not deleted. A deleted file's name goes before its blocks do, so a second
+    hook would find no reserve and still no room. Emptying it waits until the blocks are free.
+    """
     try:
-        os.unlink(f"{state}/spool/reserve")
+        reserve = os.open(f"{state}/spool/reserve", os.O_WRONLY | os.O_TRUNC)
     except FileNotFoundError:
-        pass
+        return
+    try:
+        os.fsync(reserve)  # A copy-on-write file system frees blocks only when it commits.
+    finally:
+        os.close(reserve)
 
 
 def _write(state: str, name: str, data: bytes) -> None:
