@@ -1,0 +1,56 @@
+"""The first release's own code, from this repository's history, on today's dependencies."""
+
+import atexit
+import shutil
+import subprocess
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from tests.support.device import Device
+from tests.support.server import CHECKOUT, Server
+
+FIRST_RELEASE = "26146a9"
+
+
+@cache
+def source():
+    """The folder in which that commit is unpacked."""
+    archive = shutil.which("git") and subprocess.run(
+        ["git", "archive", FIRST_RELEASE], cwd=CHECKOUT, capture_output=True
+    )
+    if not archive or archive.returncode:
+        pytest.skip(f"needs git, and a clone whose history has commit {FIRST_RELEASE}")
+    folder = Path(tempfile.mkdtemp(prefix="hookwatch-release-"))
+    atexit.register(shutil.rmtree, folder)
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
+    return folder
+
+
+def python(*arguments, stdin="", check=True):
+    """Run Python where `collector` and `dashboard` are the first release's."""
+    done = subprocess.run(
+        [sys.executable, *arguments], input=stdin, cwd=source(), capture_output=True, text=True
+    )
+    assert not (check and done.returncode), done.stdout + done.stderr
+    return done
+
+
+def old_server(folder, network=None, **env):
+    """`Server(folder)` then stands for the same server after an upgrade."""
+    program = [sys.executable, source() / "manage.py"]
+    return Server(folder, network, program, PYTHONPATH=str(source()), **env)
+
+
+def old_device(home, network=None):
+    device = Device(home, network)
+    device.env["PYTHONPATH"] = str(source())
+    return device
+
+
+def upgrade_package(device):
+    """As `pip install --upgrade` would. The hook code stays as it is until `hookwatch sync`."""
+    device.env["PYTHONPATH"] = str(CHECKOUT)
