@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.inputs import Inputs, Json
-from collector.hooks.decision import DEADLINE_SECONDS
+from collector.hooks.deadline import DEADLINE_SECONDS
 from tests.support.workspace import Workspace
 
 SMALL = 8192  # Characters. A longer input may reach the deadline honestly.
@@ -43,7 +43,7 @@ def main() -> int:
 
 def outcome(workspace: Workspace, tool: str, given: Json) -> str:
     """The verdict, "hang", or a crash's type and place."""
-    started = time.monotonic()
+    started = time.process_time()
     try:
         decision = workspace.decide(given, tool)
         json.dumps(decision)  # The guard records it.
@@ -51,7 +51,7 @@ def outcome(workspace: Workspace, tool: str, given: Json) -> str:
         frames = traceback.extract_tb(error.__traceback__)
         place = ([frame for frame in frames if "/collector/" in frame.filename] or frames)[-1]
         return f"crash: {type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
-    if time.monotonic() - started >= DEADLINE_SECONDS and len(str(given)) <= SMALL:
+    if time.process_time() - started >= DEADLINE_SECONDS and len(str(given)) <= SMALL:
         return "hang"
     return str(decision["verdict"])
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]
 import time
 
 from collector.effects import ENGINE, Undecidable
@@ -10,18 +9,16 @@ from collector.effects.calls import effects
 from collector.effects.findings import Findings
 from collector.effects.probe import Probe
 from collector.effects.repository import names_of
+from collector.hooks import deadline
 from collector.policy.index import shortlist
 from collector.policy.match import match
 from collector.policy.scope import in_force
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     Json = dict[str, Any]
-
-DEADLINE_SECONDS = 2
 
 
 def decide(call: Json, policy: Json, probe: Probe, state: str = "") -> Json:
@@ -49,14 +46,16 @@ def decide(call: Json, policy: Json, probe: Probe, state: str = "") -> Json:
         return _judge(found, policy, repository)
 
     try:
-        return _within_deadline(in_full)
+        return deadline.within_deadline(in_full, deadline.BACKSTOP_SECONDS)
     except Undecidable as cause:
         undecided = without_judging("asked", str(cause), policy)
     # What would be blocked alone is still blocked beside something that cannot be judged.
     # Text is left out, because a regex over it may be what took too long.
     found = [effect for effect in findings.effects.values() if "text" not in effect]
     try:
-        in_part = _within_deadline(lambda: _judge(found, policy, repository))
+        in_part = deadline.within_deadline(
+            lambda: _judge(found, policy, repository), deadline.SECOND_BACKSTOP_SECONDS
+        )
     except Undecidable:
         return undecided
     return (
@@ -77,16 +76,6 @@ def _judge(found: list[Json], policy: Json, repository: list[str]) -> Json:
     return {**result, **facts, "policy": policy["version"], "engine": ENGINE}
 
 
-def _within_deadline(work: Callable[[], Json]) -> Json:
-    previous = _signal.signal(_signal.SIGALRM, _give_up)
-    _signal.alarm(DEADLINE_SECONDS)
-    try:
-        return work()
-    finally:
-        _signal.alarm(0)
-        _signal.signal(_signal.SIGALRM, previous)
-
-
 def without_judging(verdict: str, cause: str, policy: Json) -> Json:
     return {
         "verdict": verdict,
@@ -96,7 +85,3 @@ def without_judging(verdict: str, cause: str, policy: Json) -> Json:
         "policy": policy.get("version", 0),
         "engine": ENGINE,
     }
-
-
-def _give_up(signal: int, frame: object) -> None:
-    raise Undecidable(f"checking it took more than {DEADLINE_SECONDS} seconds")

@@ -1,0 +1,45 @@
+import time
+
+import pytest
+
+from collector.effects.probe import Probe
+from collector.hooks import deadline
+from collector.hooks.decision import decide
+from tests.support.workspace import POLICY, Workspace
+
+
+class StallingProbe(Probe):
+    """A disk that takes a while over its first listing."""
+
+    stall = 0.0
+
+    def names(self, folder):
+        stall, self.stall = self.stall, 0.0
+        time.sleep(stall)
+        return super().names(folder)
+
+
+def decide_with_stall(home, command, seconds):
+    workspace = Workspace(home)
+    probe = StallingProbe(str(workspace.home), str(workspace.project))
+    probe.stall = seconds
+    return decide(workspace.call(command)[0], POLICY, probe)
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"), [("cat src/*", "allowed"), ("cat src/*; rm -rf ~", "blocked")]
+)
+def test_a_stall_longer_than_the_deadline_changes_no_verdict(
+    tmp_path, monkeypatch, command, verdict
+):
+    monkeypatch.setattr(deadline, "DEADLINE_SECONDS", 0.5)
+    decision = decide_with_stall(tmp_path, command, 0.7)
+    assert decision["verdict"] == verdict
+    assert "partly" not in decision
+
+
+def test_the_backstop_ends_a_wait_for_a_disk_that_does_not_answer(tmp_path, monkeypatch):
+    monkeypatch.setattr(deadline, "BACKSTOP_SECONDS", 0.2)
+    decision = decide_with_stall(tmp_path, "cat src/*", 60)
+    assert decision["verdict"] == "asked"
+    assert "stalled" in decision["cause"]
