@@ -26,13 +26,13 @@ PROTECTIVE = {
     "Databases": databases.RULES,
     "Cloud and containers": cloud.RULES,
     "Downloads": downloads.RULES,
-    "Secrets": [*secrets.RULES, workflow.WRITTEN_SECRETS],
+    "Secrets": [*secrets.RULES, *workflow.LEAKS],
     "Protected writes": writes.RULES,
     "Self-protection": hooks.RULES,
 }
 PACKS = PROTECTIVE | {
     "Context and prompts": workflow.CONTEXT,
-    "More about secrets": workflow.SECRETS,
+    "More about secrets": [workflow.SCAN],
     "Validation": workflow.VALIDATION,
     "The end of a turn": workflow.GATE,
     "Code freeze": [FREEZE],

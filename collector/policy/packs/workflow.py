@@ -28,6 +28,16 @@ CONTEXT: list[dict[str, object]] = [
         "action": "flag",
         "context": "Work on a branch. Run the tests before you say that something works.",
     },
+    _task(
+        "prompt-injection",
+        "Signs of prompt injection",
+        "Text from the web, a file or a tool may give orders to Claude. This is a heuristic.",
+        "medium",
+        name="injection",
+    )
+    | {"tags": tags.INJECTION},
+]
+LEAKS: list[dict[str, object]] = [
     {
         "id": "secret-in-prompt",
         "title": "A credential in a prompt",
@@ -38,34 +48,24 @@ CONTEXT: list[dict[str, object]] = [
         "tags": tags.CREDENTIAL_ACCESS,
         "when": [{"effect": "secret", "how": ["prompt"]}],
     },
-    _task(
-        "prompt-injection",
-        "Signs of prompt injection",
-        "Text from the web, a file or a tool may give orders to Claude. This is a heuristic.",
-        "medium",
-        name="injection",
-    )
-    | {"tags": tags.INJECTION},
-]
-WRITTEN_SECRETS: dict[str, object] = {
-    "id": "secret-in-write",
-    "title": "Writing a secret into the repository",
-    "reason": "Git does not ignore this file, so the secret is one commit from being shared.",
-    "safer": "Read it from an environment variable, or from a file that git ignores. In a "
-    "template, write a placeholder.",
-    "severity": "high",
-    "action": "block",
-    "tags": tags.CREDENTIAL_ACCESS,
-    "when": [
-        {"effect": "secret", "how": ["write"]},
-        {"effect": "secret", "how": ["loose", "long"], "at_most": "flag"},
-    ],
-    "examples": {
-        "match": [f"{_TOKEN} > src/token.txt"],
-        "pass": ["echo 'TOKEN=your-token-here' > env.example", f"{_TOKEN} > .env.local"],
+    {
+        "id": "secret-in-write",
+        "title": "Writing a secret into the repository",
+        "reason": "Git does not ignore this file, so the secret is one commit from being shared.",
+        "safer": "Read it from an environment variable, or from a file that git ignores. In a "
+        "template, write a placeholder.",
+        "severity": "high",
+        "action": "block",
+        "tags": tags.CREDENTIAL_ACCESS,
+        "when": [
+            {"effect": "secret", "how": ["write"]},
+            {"effect": "secret", "how": ["loose", "long"], "at_most": "flag"},
+        ],
+        "examples": {
+            "match": [f"{_TOKEN} > src/token.txt"],
+            "pass": ["echo 'TOKEN=your-token-here' > env.example", f"{_TOKEN} > .env.local"],
+        },
     },
-}
-SECRETS: list[dict[str, object]] = [
     {
         "id": "secret-in-commit",
         "title": "Committing a secret",
@@ -87,15 +87,14 @@ SECRETS: list[dict[str, object]] = [
         name="mask",
     )
     | {"tags": tags.CREDENTIAL_ACCESS},
-    _task(
-        "secret-in-file",
-        "A secret in a written file",
-        "A program may write a secret that no one could see in its command.",
-        "high",
-        name="scan",
-    )
-    | {"tags": tags.CREDENTIAL_ACCESS},
 ]
+SCAN = _task(
+    "secret-in-file",
+    "A secret in a written file",
+    "A program may write a secret that no one could see in its command.",
+    "high",
+    name="scan",
+) | {"tags": tags.CREDENTIAL_ACCESS}
 VALIDATION = [
     _task(
         "format",

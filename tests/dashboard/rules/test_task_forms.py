@@ -66,7 +66,7 @@ def test_an_admins_commands_reach_only_devices_that_agreed(admin, form_at):
     assert "--allow-commands" in admin.get("/rules/publish/").text
 
 
-def test_only_full_waits_after_a_call_or_at_the_start(trail):
+def test_only_full_waits_after_a_batch_or_at_the_start(trail):
     def waited_for(profile):
         call_command("policy", "use", profile)
         hooks = compile_hooks(
@@ -74,8 +74,5 @@ def test_only_full_waits_after_a_call_or_at_the_start(trail):
         )
         return {name for name, groups in hooks.items() if "async" not in groups[0]["hooks"][0]}
 
-    assert waited_for("full") - waited_for("lite") == {
-        "SessionStart",
-        "PostToolUse",
-        "PostToolBatch",
-    }
+    assert waited_for("full") - waited_for("lite") == {"SessionStart", "PostToolBatch"}
+    assert "PostToolUse" in waited_for("lite")
