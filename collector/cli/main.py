@@ -27,6 +27,12 @@ def build_parser() -> argparse.ArgumentParser:
     enroll.add_argument("token", help="the token from an admin's invitation")
     enroll.add_argument("--name", help="what to call this device (default: its host name)")
     enroll.add_argument("--redis", default="", metavar="URL", help="send straight to this Redis")
+    enroll.add_argument(
+        "--no-timer",
+        dest="wants_timer",
+        action="store_false",
+        help="do not check the hooks while Claude Code is closed",
+    )
     manage = commands.add_parser("manage", help="as root: guard every user of this machine")
     manage.add_argument(
         "url", nargs="?", help="the server's address. Without it, follow the policy"
