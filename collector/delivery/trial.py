@@ -10,7 +10,7 @@ from collector.delivery.state import State
 from collector.effects.calls import effects
 from collector.effects.probe import Probe
 from collector.hooks.guard import DRY_RUN
-from collector.policy.compiler import TIMEOUT_SECONDS
+from collector.policy.compiler import GUARD_TIMEOUT_SECONDS
 from collector.policy.match import match
 from collector.policy.scope import in_force
 
@@ -54,7 +54,7 @@ def _run_guard(state: State, call: Json) -> str:
             env={"HOME": call["cwd"]},
             capture_output=True,
             text=True,
-            timeout=TIMEOUT_SECONDS,
+            timeout=GUARD_TIMEOUT_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise DeviceError(f"It cannot be run ({error}).") from None

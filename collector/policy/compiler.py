@@ -22,6 +22,8 @@ OLDEST_CLIENT = (2, 1, 358)
 # `claude -p` ends its async hooks when it exits, so it is made to wait for the last events.
 CLOSING_EVENTS = {"Stop", "StopFailure", "SessionEnd"}
 TIMEOUT_SECONDS = 10
+# Longer than the backstops in hooks/deadline.py, so that a starved guard still gives its answer.
+GUARD_TIMEOUT_SECONDS = 60
 _HOME_PATH = re.compile(r"(?<![\w.}*])/(?:(?:home|Users)/[\w.-]|root/)")
 
 
@@ -80,7 +82,8 @@ def compile_hooks(policy: Json, installation: Installation) -> Json:
         )
         # Nothing depends on the answer to a Notification.
         if event in guarded or event in CLOSING_EVENTS or (busy and event != "Notification"):
-            handler["timeout"] = TIMEOUT_SECONDS + sum(_patience(rule, event) for rule in busy)
+            seconds = GUARD_TIMEOUT_SECONDS if event in guarded else TIMEOUT_SECONDS
+            handler["timeout"] = seconds + sum(_patience(rule, event) for rule in busy)
         else:
             handler["async"] = True
         # After a batch there is nothing left to prevent, so a failure need not end the turn.

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from collector.hooks import deadline
 from collector.policy import merging, settings
 from collector.policy.compiler import Installation, compile_hooks
 from tests.support.samples import PAYLOADS, PROMPT_RULE, rule
@@ -39,8 +40,13 @@ def test_it_listens_to_every_event_where_listening_changes_nothing():
 def test_it_guards_every_tool_without_a_shell():
     arguments = ["-I", "-S", f"{HERE.state}/hookwatch-hook.py", "guard", HERE.state, "k3y"]
     handler = {"type": "command", "command": "/usr/bin/python3", "args": arguments}
-    handler |= {"timeout": 10, "onFailure": "block"}
+    handler |= {"timeout": 60, "onFailure": "block"}
     assert compiled()["PreToolUse"] == [{"hooks": [handler]}]
+
+
+def test_the_client_waits_for_longer_than_the_guard_can_take():
+    longest = deadline.BACKSTOP_SECONDS + deadline.SECOND_BACKSTOP_SECONDS
+    assert handlers()["PreToolUse"]["timeout"] > longest
 
 
 def test_it_guards_prompts_only_for_an_enabled_rule_about_them():
