@@ -6,7 +6,7 @@ from copy import copy
 
 from django.db.models import Max, Q
 
-from dashboard.trail import bulk, sessions, tallies
+from dashboard.trail import bulk, endings, sessions, tallies
 from dashboard.trail.events import DEVICE_KINDS, Event, Json, text
 from dashboard.trail.models import Action, Change, Entry, Outcome, Review, Turn, Verdict, Words
 from dashboard.trail.rows import Story, chief_of, row_of, words_of
@@ -15,6 +15,8 @@ Link = Action.entries.through
 
 MARKED = "action.marked"
 _LINK = ("action_id", "entry_id")
+# Asked for the one other outcome, SQLite might read that outcome's index and not the turn's.
+_SETTLED = [outcome for outcome in Outcome if outcome != Outcome.UNKNOWN]
 
 
 def is_remark(kind: str) -> Q:
@@ -27,7 +29,6 @@ def derive(entries: Sequence[tuple[Entry, Event]]) -> None:
     seq, whole = entries[-1][0].seq, [each for each in entries if each[0].erased_by is None]
     if events := [(entry, event) for entry, event in whole if entry.kind in DEVICE_KINDS]:
         _take_in(events, seq)
-        sessions.update_figures(sessions.update_sessions(events), seq)
     changes = [(entry, event.body) for entry, event in whole if entry.kind not in DEVICE_KINDS]
     bulk.save([change_of(entry, body) for entry, body in changes])
     for entry, _ in changes:
@@ -46,9 +47,8 @@ def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
             news[sighting.key].append((entry, sighting))
 
     known = Action.objects.in_bulk(list(news), field_name="key")
-    for action in Action.objects.filter(turn__in=sessions.update_turns(events)).order_by():
-        if action.outcome == Outcome.UNKNOWN:
-            known[action.key] = action
+    ended = Action.objects.filter(turn__in=sessions.update_turns(events)).order_by()
+    known |= {action.key: action for action in ended.exclude(outcome__in=_SETTLED)}
     ids = {key: action.id for key, action in known.items()}
     stories = stories_of(ids)
     last_id = Action.objects.aggregate(last=Max("id"))["last"] or 0
@@ -58,8 +58,9 @@ def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
             ids[key] = last_id = last_id + 1
 
     marks = {key: action.review for key, action in known.items()}
-    _replace(known.values(), list(worked_out(stories, ids, marks)), seq)
+    after = _replace(known.values(), list(worked_out(stories, ids, marks)), seq)
     bulk.insert(Link, _LINK, ((ids[key], entry.seq) for key in news for entry, _ in news[key]))
+    endings.update(sessions.update_sessions(events), known.values(), after, seq)
 
 
 def stories_of(ids: dict[str, int]) -> dict[str, Story]:
@@ -93,13 +94,14 @@ def worked_out(
         yield action, words_of(action, chief, stories[key])
 
 
-def _replace(before: Collection[Action], after: list[tuple[Action, str]], seq: int) -> None:
+def _replace(before: Collection[Action], after: list[tuple[Action, str]], seq: int) -> list[Action]:
     actions = [action for action, _ in after]
     for action in actions:
         action.changed_seq = seq
     bulk.save(actions, replacing=True)
     _index({action.id: words for action, words in after}, [action.id for action in before])
     tallies.recount(before, actions)
+    return actions
 
 
 def _index(words: dict[int, str], known: list[int]) -> None:
@@ -131,10 +133,10 @@ def forget(seqs: Collection[int], seq: int) -> list[str]:
     Change.objects.filter(entry_id__in=seqs).delete()
     ids = {action.key: action.id for action in before}
     stories = stories_of(ids)
-    _replace(before, list(worked_out(stories, ids, marks_of(ids))), seq)
+    after = _replace(before, list(worked_out(stories, ids, marks_of(ids))), seq)
     gone = [key for key in ids if key not in stories]
     Action.objects.filter(key__in=gone).delete()
-    sessions.recount_figures({action.session for action in before}, seq)
+    endings.update((), before, after, seq)
     return gone
 
 

@@ -7,12 +7,12 @@ from django.db import connection
 
 from dashboard.trail import actions, log
 from dashboard.trail.events import Event
-from dashboard.trail.models import Action, Change, Entry, Session, Tally, Turn, Words
+from dashboard.trail.models import Action, Change, Entry, FirstTouch, Session, Tally, Turn, Words
 from dashboard.trail.reading import in_steps
 
 DERIVATION = 2  # Raise it when derived rows change their meaning. The next start rebuilds them.
 ENTRIES_PER_STEP = 2000
-DERIVED = (actions.Link, Words, Action, Tally, Turn, Session, Change)
+DERIVED = (actions.Link, Words, Action, Tally, Turn, Session, FirstTouch, Change)
 
 
 def rebuild(progress: Callable[[int, int], None] = lambda done, total: None) -> None:

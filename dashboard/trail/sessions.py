@@ -1,11 +1,9 @@
 """Sessions, their turns and their figures, from the events that name them."""
 
-from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.db.models import Count, Q
-from django.template.defaultfilters import pluralize
 
 from dashboard.display import lasting
 from dashboard.trail import bulk
@@ -31,11 +29,6 @@ class Figures(NamedTuple):
     def length(self) -> str:
         return lasting(self.duration)
 
-    def __str__(self) -> str:
-        counts = {"call": self.calls, "block": self.blocks, "file": len(self.files)}
-        said = ", ".join(f"{count:,} {noun}{pluralize(count)}" for noun, count in counts.items())
-        return f"Ended after {self.length}: {said} touched"
-
 
 def figures(session: Session, until: datetime) -> Figures:
     actions = Action.objects.filter(session=session.key, happened_at__lte=until).order_by()
@@ -51,7 +44,8 @@ def figures(session: Session, until: datetime) -> Figures:
     return Figures(until - session.started_at, files=files, **counts)
 
 
-def update_sessions(events: list[tuple[Entry, Event]]) -> list[Session]:
+def update_sessions(events: list[tuple[Entry, Event]]) -> list[str]:
+    """Note what `events` say about their sessions, and give those sessions' keys."""
     sessions = Session.objects.in_bulk({event.session for _, event in events})
     for entry, event in events:
         if not (key := event.session):
@@ -60,24 +54,14 @@ def update_sessions(events: list[tuple[Entry, Event]]) -> list[Session]:
         if not (session := sessions.get(key)):
             who = {name: text(event.context, name) for name in ("person", "device")}
             session = sessions[key] = Session(key, **who, started_at=when, last_at=when)
+        if when < session.started_at:  # Every ending gives the session's length.
+            session.is_counted = False
         if when <= session.started_at:
             session.started_at, session.project = when, event.project
         session.last_at, session.last_seq = max(session.last_at, when), entry.seq
         session.has_figures |= text(event.report, "task") == "figures"
-    bulk.save(changed := list(sessions.values()), replacing=True)
-    return changed
-
-
-def update_figures(sessions: Iterable[Session], seq: int) -> None:
-    """Events can arrive after their session's end, so its row is counted afresh."""
-    for session in (each for each in sessions if each.has_figures):
-        for row in Action.objects.filter(session=session.key, kind=Action.Kind.FIGURES):
-            row.summary, row.changed_seq = str(figures(session, row.happened_at)), seq
-            row.save(update_fields=["summary", "changed_seq"])
-
-
-def recount_figures(keys: Iterable[str], seq: int) -> None:
-    update_figures(Session.objects.filter(key__in=keys), seq)
+    bulk.save(list(sessions.values()), replacing=True)
+    return list(sessions)
 
 
 def update_turns(events: list[tuple[Entry, Event]]) -> list[str]:

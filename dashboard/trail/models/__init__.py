@@ -21,7 +21,7 @@ from dashboard.trail.models.record import (
     milliseconds_of,
     moment_of,
 )
-from dashboard.trail.models.sessions import Session, Turn
+from dashboard.trail.models.sessions import FirstTouch, Session, Turn
 
 __all__ = [
     "CHANGE",
@@ -31,6 +31,7 @@ __all__ = [
     "Change",
     "Checkpoint",
     "Entry",
+    "FirstTouch",
     "Head",
     "Outcome",
     "Refuser",

@@ -126,11 +126,12 @@ class Action(models.Model):
             models.Index(fields=[field, "id"], name=f"action_by_{field}")
             for field in (*FACETS.values(), "session")
         ] + [
+            models.Index(fields=["session", "happened_at"], name="action_by_session_time"),
             models.Index(
                 fields=["person", "happened_at"],
                 condition=models.Q(verdict=Verdict.BLOCKED),
                 name="blocks_by_person",
-            )
+            ),
         ]
 
     def __str__(self) -> str:

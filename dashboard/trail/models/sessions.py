@@ -13,6 +13,11 @@ class Session(models.Model):
     last_at = models.DateTimeField()
     last_seq = models.BigIntegerField(default=0, db_index=True)
     has_figures = models.BooleanField(default=False)  # A row in the feed shows them.
+    # Running totals for those rows, kept from the first time that it ends.
+    is_counted = models.BooleanField(default=False, db_default=False)
+    calls = models.BigIntegerField(default=0, db_default=0)
+    blocks = models.BigIntegerField(default=0, db_default=0)
+    files = models.BigIntegerField(default=0, db_default=0)
 
     class Meta:
         indexes = [models.Index(fields=["person", "started_at"], name="session_by_person")]
@@ -26,6 +31,20 @@ class Session(models.Model):
     @property
     def project_name(self) -> str:
         return self.project.rstrip("/").rpartition("/")[2]
+
+
+class FirstTouch(models.Model):
+    """When a session that keeps totals first wrote or deleted a file. Derived."""
+
+    key = models.CharField(max_length=32, primary_key=True)  # A digest of the session and the path.
+    session = models.CharField(max_length=32)
+    at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["session", "at"], name="touch_by_session")]
+
+    def __str__(self) -> str:
+        return self.key
 
 
 class Turn(models.Model):
