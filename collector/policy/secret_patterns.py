@@ -207,7 +207,7 @@ JOINED = rf"""['"](?=['"]?\w)(?:{_PLAIN}++|'{_PLAIN}++'|"{_PLAIN}++")++"""
 QUOTED_TEXT = r"""(?s)\\.|''|""|'([^']++)'?|"((?:[^"\\]|\\.)++)"?"""
 
 PLACEHOLDER = (
-    r"(?is).*\[redacted.*"
+    r"(?is).*\[redacted.*|\[erased\]?|\[withheld.*"
     r"|\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d|env:\w+)|%\w+%|%s|[<{].*[>}]|\{\{.*"
     r"|\W*|(?:[\w.]{0,12}[_-])?(?:x{3,}|\*{3,}|\.{3})|.*example(?:key)?"
     r"|(?:your|my|dummy|fake|example|insert|replace)[_-][a-z_-]+|changeme|placeholder|redacted|todo"

@@ -12,6 +12,7 @@ from dashboard.trail.counts import Period
 from dashboard.trail.filters import FilterForm, zone_named
 from dashboard.trail.models import Head
 from dashboard.trail.tree import Tree
+from dashboard.trail.typed import cleaned
 
 PERIOD = ("from", "to", "zone", "clock")
 
@@ -73,6 +74,11 @@ class ExportForm(SelectionForm):
         self.fields["from"].help_text = "Included. Like 2027-01-01, or 90d."
         self.fields["to"].help_text = "A day is included whole; a time is not included."
         self.fields["zone"].label = "Time zone"
+
+    @property
+    def settled(self) -> dict[str, Any]:
+        """An export keeps its filters, and a pack quotes them, so they must hold no secret."""
+        return cleaned(super().settled)
 
     def clean_since(self) -> int | None:
         if not self.cleaned_data["since"]:

@@ -1,6 +1,10 @@
 """A user's saved views. They change nothing for anyone else, so the trail does not have them."""
 
+from django.utils.http import urlencode
+
 from dashboard.accounts.models import User
+from dashboard.feed.models import SavedView
+from dashboard.trail.typed import cleaned
 
 MOST_VIEWS = 50
 
@@ -9,8 +13,10 @@ class TooMany(Exception):
     pass
 
 
-def save_view(user: User, name: str, query: str) -> None:
+def save_view(user: User, name: str, filters: dict[str, str | list[str]]) -> None:
     """A view of the same name is replaced."""
+    name = cleaned(name)[: SavedView._meta.get_field("name").max_length]
+    query = urlencode(cleaned(filters), doseq=True)
     if user.views.exclude(name=name).count() >= MOST_VIEWS:
         raise TooMany(f"You can have {MOST_VIEWS} views. Remove one first.")
     user.views.update_or_create(name=name, defaults={"query": query})

@@ -1,33 +1,33 @@
 """Keep an erased secret out of the events that were still on their way."""
 
-import json
+import re
 from collections.abc import Iterable
 from datetime import timedelta
-from hashlib import blake2b
 
 from django.utils import timezone
 
 from dashboard.ingest.models import Mask
 from dashboard.trail import keys
+from dashboard.trail.masks import MASK as MASK
+from dashboard.trail.masks import OPENING_BYTES, START_BYTES, ErasedSecrets, keyed_hash, spelled
+from dashboard.trail.models import milliseconds_of
 
-MASK = "[erased]"
-LIFE = timedelta(days=7)  # For a laptop that is offline. Longer would let an admin blind the trail.
-START_BYTES, OPENING_BYTES = 3, 16
+# Events that happen this long after an erasure are masked too. Without an end, an admin could
+# blind the trail for good. What users type is masked for ever.
+LIFE = timedelta(days=7)
+
+_DEVICE_TIME = re.compile(rb'"time": ?(\d{1,16})')
 
 
 def add(forms: Iterable[str]) -> None:
     key, until = keys.read(keys.SEALING), timezone.now() + LIFE
-    spellings = {
-        json.dumps(form, ensure_ascii=is_escaped)[1:-1].encode(errors="replace").lower()
-        for form in forms
-        for is_escaped in (True, False)
-    }
+    spellings = {spelled(form, is_escaped=each) for form in forms for each in (True, False)}
     Mask.objects.bulk_create(
         Mask(
             start=each[:START_BYTES],
             length=len(each),
-            opening=_hash(each[:OPENING_BYTES], key),
-            whole=_hash(each, key),
+            opening=keyed_hash(each[:OPENING_BYTES], key),
+            whole=keyed_hash(each, key),
             until=until,
         )
         for each in spellings
@@ -35,33 +35,30 @@ def add(forms: Iterable[str]) -> None:
 
 
 def drop_expired() -> None:
-    if (expired := Mask.objects.filter(until__lte=timezone.now())).exists():
-        expired.delete()
+    """Masks are kept."""
 
 
 class Masks:
-    """Those that hold now."""
+    """Masks an event that happened before a mask's end, however late the event arrives."""
 
     def __init__(self) -> None:
-        self._masks = list(Mask.objects.filter(until__gt=timezone.now()).order_by("-length"))
-        self._key = keys.read(keys.SEALING) if self._masks else b""
+        self._erased = ErasedSecrets()
+        self._ends = [milliseconds_of(mask.until) for mask in self._erased.masks]
+        self._now = milliseconds_of(timezone.now())
 
     def over(self, line: bytes) -> bytes:
-        for mask in self._masks:
-            lower, kept, done, at = line.lower(), [], 0, -1
-            while (at := lower.find(mask.start, max(at + 1, done))) >= 0:
-                if self._is_at(mask, lower, at):
-                    kept.append(line[done:at])
-                    done = at + mask.length
-            line = MASK.encode().join([*kept, line[done:]])
+        if not self._ends:
+            return line
+        happened = min([self._now, *map(int, _DEVICE_TIME.findall(line))])
+        for mask, end in zip(self._erased.masks, self._ends, strict=True):
+            if happened < end:
+                line = self._mask_one(mask, line)
         return line
 
-    def _is_at(self, mask: Mask, lower: bytes, at: int) -> bool:
-        return (
-            _hash(lower[at : at + min(mask.length, OPENING_BYTES)], self._key) == mask.opening
-            and _hash(lower[at : at + mask.length], self._key) == mask.whole
-        )
-
-
-def _hash(data: bytes, key: bytes) -> str:
-    return blake2b(data, digest_size=16, key=key).hexdigest()
+    def _mask_one(self, mask: Mask, line: bytes) -> bytes:
+        kept, done = [], 0
+        for start, is_whole in self._erased.find(mask, line.lower()):
+            if is_whole:
+                kept.append(line[done:start])
+                done = start + mask.length
+        return MASK.encode().join([*kept, line[done:]])

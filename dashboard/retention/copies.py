@@ -8,6 +8,7 @@ from urllib.parse import unquote_plus
 
 from django.conf import settings
 from django.db.models import Model, Q
+from django.db.models.signals import pre_save
 from django.utils import timezone
 from redis import Redis, RedisError
 
@@ -23,17 +24,14 @@ from dashboard.retention.needle import Needle
 from dashboard.rules.models import Backtest, Policy, Proposal, Rule
 from dashboard.trail import log, tallies
 from dashboard.trail.models import Session, Turn
+from dashboard.trail.typed import cleaned
 
 PATIENCE_SECONDS = 30
-FREE_TEXT: dict[type[Model], tuple[str, ...]] = {
-    Alert: ("title", "text"),
+# The fields that users type.
+TYPED: dict[type[Model], tuple[str, ...]] = {
     Step: ("note",),
-    Message: ("title", "text"),
     ExceptionRequest: ("about", "reason", "note", "project"),
-    Device: ("faults", "problem", "behind", "revoked_for"),
-    Item: ("name", "detail", "source"),
     Invitation: ("purpose",),
-    Session: ("project",),
     SavedView: ("name",),
     Export: ("filters",),
     Policy: ("note",),
@@ -41,6 +39,27 @@ FREE_TEXT: dict[type[Model], tuple[str, ...]] = {
     Hold: ("reason",),
     Erasure: ("reason",),
 }
+FREE_TEXT: dict[type[Model], tuple[str, ...]] = {
+    **TYPED,
+    Alert: ("title", "text"),
+    Message: ("title", "text"),
+    Device: ("faults", "problem", "behind", "revoked_for"),
+    Item: ("name", "detail", "source"),
+    Session: ("project",),
+}
+
+
+def clean_on_save() -> None:
+    """From now on, take secrets out of the typed fields of each row that is saved."""
+    for model in TYPED:
+        pre_save.connect(_clean_row, model)
+
+
+def _clean_row(sender: type[Model], instance: Model, **signal: object) -> None:
+    for name, value in cleaned({name: getattr(instance, name) for name in TYPED[sender]}).items():
+        # A marker can be longer than the secret that it replaces.
+        longest = getattr(sender._meta.get_field(name), "max_length", None)
+        setattr(instance, name, value[:longest] if longest else value)
 
 
 def rows_with(needle: Needle) -> Iterator[tuple[type[Model], Any, dict[str, Any]]]:

@@ -4,8 +4,9 @@ import json
 import re
 from os.path import commonprefix
 from typing import Any
+from urllib.parse import quote, quote_plus
 
-from dashboard.ingest.masks import MASK
+from dashboard.trail.masks import MASK
 from dashboard.trail.terms import folded
 
 SHORTEST, LONGEST = 8, 8192
@@ -23,6 +24,8 @@ class Needle:
         # An unreadable event holds JSON as text, and a pasted text has the browser's line ends.
         self.forms = {text, text.replace("\r\n", "\n"), folded(text)}
         self.forms |= set(map(_escaped, self.forms))
+        data = text.encode(errors="replace")
+        self.forms |= {quote(data), quote(data, safe=""), quote_plus(data)}
         self.is_address = is_address
         self.starts = {form[:SHORTEST] for form in self.forms}
         self._in_json = {

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from django.db import transaction
@@ -15,8 +15,10 @@ from dashboard.files import locked
 from dashboard.proofs import merkle
 from dashboard.proofs.header import SALT_BYTES, Header, commitment
 from dashboard.trail import actions, bell, bulk, tree
-from dashboard.trail.events import Event
+from dashboard.trail.events import DEVICE_KINDS, Event
+from dashboard.trail.masks import ErasedSecrets
 from dashboard.trail.models import Entry, Head
+from dashboard.trail.typed import cleaned
 
 # The actor, where it is not a user. No user can have such a name.
 COMMAND_LINE, SERVER = "(command line)", "(server)"
@@ -79,6 +81,7 @@ def append(records: Sequence[Record]) -> None:
     if not records:
         return
     with writing() as head:
+        records = _without_secrets(records)
         head.at = max(head.at, time.time_ns() // 1_000_000)
         entries = [_entry(record, seq, head.at) for seq, record in enumerate(records, head.size)]
         bulk.save(entries)
@@ -97,6 +100,20 @@ def log_change(kind: str, *, actor: str, subject: str = "", device: str = "", **
 
 def size() -> int:
     return Head.objects.get().size
+
+
+def _without_secrets(records: Sequence[Record]) -> Sequence[Record]:
+    """Devices redact their events, and ingest masks them. Any other entry may quote a user."""
+    if all(record.kind in DEVICE_KINDS for record in records):
+        return records
+    erased = ErasedSecrets()
+
+    def clean(record: Record) -> Record:
+        # An erasure cannot hide which user did something.
+        actor = {"actor": record.body["actor"]} if "actor" in record.body else {}
+        return replace(record, body=cleaned(record.body, erased) | actor)
+
+    return [record if record.kind in DEVICE_KINDS else clean(record) for record in records]
 
 
 def _entry(record: Record, seq: int, at: int) -> Entry:

@@ -61,7 +61,7 @@ def save_view(request: Request) -> HttpResponse:
     form, error = ViewForm(request.POST, zone=zone_of(request)), ""
     try:
         if form.is_valid():
-            saved.save_view(request.user, form.cleaned_data["name"], form.query)
+            saved.save_view(request.user, form.cleaned_data["name"], form.chosen)
         else:
             error = str(next(iter(form.errors.values()))[0])
     except saved.TooMany as too_many:

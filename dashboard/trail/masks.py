@@ -1,0 +1,76 @@
+"""Recognise an erased secret by keyed hashes, without holding it."""
+
+from __future__ import annotations
+
+import json
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from hashlib import blake2b
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from django.apps import apps
+
+from dashboard.trail import keys
+
+if TYPE_CHECKING:
+    from dashboard.ingest.models import Mask
+
+MASK = "[erased]"
+START_BYTES, OPENING_BYTES = 3, 16
+
+_WORD_END = re.compile(rb"[ &'*]|\\\"|\Z")
+
+
+def keyed_hash(data: bytes, key: bytes) -> str:
+    return blake2b(data, digest_size=16, key=key).hexdigest()
+
+
+def spelled(text: str, *, is_escaped: bool = False) -> bytes:
+    """A text as it stands in JSON, in lower case. Masks are made of this spelling."""
+    return json.dumps(text, ensure_ascii=is_escaped)[1:-1].encode(errors="replace").lower()
+
+
+class ErasedSecrets:
+    """Every secret that has been erased on this server."""
+
+    def __init__(self) -> None:
+        # The table belongs to ingest, which imports the trail and so cannot be imported here.
+        table = apps.get_model("ingest", "Mask")
+        self.masks: list[Mask] = list(table.objects.order_by("-length"))
+        self._key = keys.read(keys.SEALING) if self.masks else b""
+
+    def find(self, mask: Mask, data: bytes) -> Iterator[tuple[int, bool]]:
+        """Each place where the secret's opening stands, and whether the rest of it follows."""
+        at = data.find(mask.start)
+        while at >= 0:
+            is_whole = False
+            opening = data[at : at + min(mask.length, OPENING_BYTES)]
+            if keyed_hash(opening, self._key) == mask.opening:
+                is_whole = keyed_hash(data[at : at + mask.length], self._key) == mask.whole
+                yield at, is_whole
+            at = data.find(mask.start, at + (mask.length if is_whole else 1))
+
+    def mask(self, text: str) -> str:
+        """Mask them in any letter case and spacing, and where only the start of one was typed."""
+        for mask in self.masks:
+            if mask.start in spelled(" ".join(text.casefold().split())):
+                text = self._mask_one(mask, text)
+        return text
+
+    def _mask_one(self, mask: Mask, text: str) -> str:
+        # Case folding and escapes change lengths, so the text is spelled a character at a time.
+        parts = re.findall(r"\s+|.", text, re.DOTALL)
+        spellings = [b" " if part.isspace() else spelled(part.casefold()) for part in parts]
+        data, ends = b"".join(spellings), list(accumulate(map(len, spellings)))
+        kept, done = [], 0
+        for start, is_whole in self.find(mask, data):
+            end = start + mask.length
+            if not is_whole:
+                word_end = _WORD_END.search(data, start + OPENING_BYTES, end - 1)
+                end = word_end.start() if word_end else end
+            if (first := bisect_right(ends, start)) >= done:
+                kept += [*parts[done:first], MASK]
+            done = max(done, bisect_left(ends, end) + 1)
+        return "".join([*kept, *parts[done:]])

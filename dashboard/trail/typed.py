@@ -1,0 +1,42 @@
+"""What users type passes the same redaction and erasure masks as events, before it is stored."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+from urllib.parse import unquote, unquote_plus
+
+from collector.policy.secrets import redact
+from dashboard.trail.masks import ErasedSecrets
+
+T = TypeVar("T")
+
+MOST_DECODINGS = 3  # A link that is pasted into another link is encoded again.
+
+
+def cleaned(value: T, erased: ErasedSecrets | None = None) -> T:
+    """Take the secrets out of a text, or out of each text in a list or a dictionary."""
+    masks = erased or ErasedSecrets()
+
+    def clean(item: Any) -> Any:
+        match item:
+            case str():
+                return in_any_encoding(item, lambda text: redact(masks.mask(text)))
+            case dict():
+                return {name: clean(each) for name, each in item.items()}
+            case list() | tuple():
+                return list(map(clean, item))
+        return item
+
+    return cast(T, clean(value))
+
+
+def in_any_encoding(text: str, hide: Callable[[str], str]) -> str:
+    """Apply `hide`. Where URL encoding conceals something from it, the text is left decoded."""
+    text = hide(text)
+    for decode in (unquote, unquote_plus):
+        decoded = text
+        for _ in range(MOST_DECODINGS):
+            if decoded == (decoded := decode(decoded)):
+                break
+            if (hidden := hide(decoded)) != decoded:
+                text = decoded = hidden
+    return text
