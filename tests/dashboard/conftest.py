@@ -13,6 +13,8 @@ from django.utils import timezone
 
 from dashboard.accounts.models import User
 from dashboard.server import bootstrap, own_redis
+from dashboard.trail import clock
+from dashboard.trail.models import milliseconds_of
 from tests.support.fleet import Laptop
 from tests.support.packs import Pack
 from tests.support.waiting import until
@@ -33,6 +35,7 @@ def trail(transactional_db, redis_server):
     with redis.Redis.from_url(settings.REDIS_URL) as client:
         client.flushall()
     cache.clear()
+    clock.path().unlink(missing_ok=True)
     bootstrap.start_trail()
 
 
@@ -51,8 +54,8 @@ def sign_in(trail, client):
 
 
 @pytest.fixture
-def travel(monkeypatch):
-    """Set the server's clock. The trail's time never falls, so choose years that are far ahead."""
+def set_clock(monkeypatch):
+    """Make the server's clock jump."""
 
     def to(time_in_utc):
         now = datetime.fromisoformat(time_in_utc).replace(tzinfo=UTC)
@@ -62,6 +65,19 @@ def travel(monkeypatch):
         )
 
     return to
+
+
+@pytest.fixture
+def travel(set_clock):
+    """Let time pass on a running server. The trail's time never falls, so choose far-off years."""
+
+    def to(time_in_utc):
+        set_clock(time_in_utc)
+        now = milliseconds_of(timezone.now())
+        clock.save(clock.Clock(believed=now, seen=now))
+
+    yield to
+    clock.path().unlink(missing_ok=True)
 
 
 @pytest.fixture
