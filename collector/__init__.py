@@ -1,4 +1,4 @@
 """The part of Hookwatch that runs on developers' machines."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 LAUNCHER_NAME = "hookwatch-hook.py"  # By this, our hooks are known in a settings file.
