@@ -1,13 +1,15 @@
 """A private copy of the hook code, so that no change to a virtual environment can break it.
 
-A missing hook script blocks every call and a missing interpreter lets every call run. So
-settings.json names the base interpreter and a launcher that follows the `current` link.
+settings.json names a script that finds Python, and a launcher that follows the `current` link.
+The copy is pure Python, so that it runs on whichever version the script finds.
 """
 
 import compileall
 import importlib.util
 import os
+import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -15,19 +17,35 @@ from pathlib import Path
 
 import collector
 from collector import LAUNCHER_NAME
+from collector.delivery import DeviceError
 from collector.delivery.state import State, write_atomically
+from collector.hooks import scripts
+from collector.policy.compiler import ROLES, shell_proof
+from collector.protocol import is_older
 
 PACKAGE = Path(collector.__file__).parent
 LAUNCHER = PACKAGE / "hooks" / "launcher.py"
-LIBRARIES = ("cryptography", "_cffi_backend")  # The sender checks signatures with these.
+LIBRARIES = ("truststore", "cryptography", "_cffi_backend")  # The sender needs these.
+SCRIPTS = (*ROLES, "python", "hookwatch")
+# pyenv, uv, asdf and mise keep their Pythons side by side, in a folder with one of these names.
+FOLDERS_OF_PYTHONS = ("versions", "python")
 
 
 def base_python() -> str:
-    # Not resolved: a package manager's link outlives the versioned folder that it points to.
     return str(sys._base_executable)  # type: ignore[attr-defined]
 
 
+def hook_python(state: State) -> str:
+    """What the hooks name, after `ensure`. No script runs from a disk that is mounted noexec."""
+    script = state.root / "bin" / "python"
+    return str(script) if os.access(script, os.X_OK) else base_python()
+
+
 def is_current(state: State, also: Sequence[str] = ()) -> bool:
+    return _is_copied(state, also) and _has_scripts(state.root, str(state.root))
+
+
+def _is_copied(state: State, also: Sequence[str]) -> bool:
     """Whether the copy is whole, and is this version's, compiled for this interpreter."""
     copy = state.root / "current" / PACKAGE.name
     pairs = [(source, copy / source.relative_to(PACKAGE)) for source in PACKAGE.rglob("*.py")]
@@ -39,13 +57,33 @@ def is_current(state: State, also: Sequence[str] = ()) -> bool:
     )
 
 
-def ensure(state: State, also: Sequence[str] = ()) -> bool:
-    """Make the copy current, and with `also` libraries, and say whether that took a new one."""
+def ensure(state: State, also: Sequence[str] = (), spools: Path | None = None) -> bool:
+    """Make the copy current, with `also` libraries, and say whether that changed any code.
+
+    A managed installation gives `spools`, which has a state folder for each user.
+    """
+    states = f"{spools}/" if spools else str(state.root)
     with state.locked("code"):
-        if is_current(state, also):
-            return False
-        _install(state, also)
-    return True
+        refuse_downgrade(state)
+        if lacks_scripts := not _has_scripts(state.root, states):
+            _write_scripts(state.root, states)
+        if not PACKAGE.is_relative_to(state.root / "versions"):  # The copy is no one's origin.
+            _record_origin(state.root, None if spools else PACKAGE.parent)
+        if lacks_copy := not _is_copied(state, also):
+            _install(state, also)
+    return lacks_scripts or lacks_copy
+
+
+def refuse_downgrade(state: State) -> None:
+    """An older package that was left on the machine must not undo an upgrade."""
+    copy = (state.root / "current").resolve()
+    installed = copy.name.partition("-")[0]
+    if copy.is_dir() and is_older(collector.__version__, installed):
+        command = shlex.quote(str(state.root / "bin" / "hookwatch"))
+        raise DeviceError(
+            f"The hooks run Hookwatch {installed}, which is newer than this one, "
+            f"{collector.__version__}. Upgrade this one, or use {command} instead."
+        )
 
 
 def _install(state: State, also: Sequence[str]) -> None:
@@ -78,8 +116,57 @@ def _copy_into(version: Path, also: Sequence[str]) -> None:
             shutil.copy2(spec.origin, version)
 
 
+def _scripts(program: Path, states: str) -> dict[Path, bytes]:
+    # With -p, bash takes no functions, options or start-up file from a project's environment. A
+    # shell that lacks the option, as BusyBox's does, takes none of those anyway.
+    tried = subprocess.run(["/bin/sh", "-p", "-c", ":"], env={}, capture_output=True)
+    shell = "/bin/sh" if tried.returncode else "/bin/sh -p"
+    return {
+        program / "bin" / name: os.fsencode(scripts.script(name, str(program), states, shell))
+        for name in SCRIPTS
+    }
+
+
+def _has_scripts(program: Path, states: str) -> bool:
+    return os.path.isdir(shell_proof(f"{program}/bin")) and all(
+        path.is_file() and path.stat().st_mode & 0o777 == 0o755 and path.read_bytes() == data
+        for path, data in _scripts(program, states).items()
+    )
+
+
+def _write_scripts(program: Path, states: str) -> None:
+    (program / "bin").mkdir(exist_ok=True)
+    for path, data in _scripts(program, states).items():
+        write_atomically(path, data, 0o755)
+    if not (link := Path(shell_proof(f"{program}/bin"))).exists():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(program / "bin")
+
+
+def _record_origin(program: Path, package: Path | None) -> None:
+    """Name this Python, where to look for its successor, and the folder that holds our package."""
+    above = Path(sys.base_prefix).parent
+    files = {
+        # Resolved, so that pointing `python3` elsewhere changes nothing while this one is there.
+        program / "interpreter": f"{os.path.realpath(base_python())}\n",
+        program / "bin" / "origin.sh": scripts.assignments(
+            first_folder=os.path.dirname(base_python()),
+            versions=str(above) if above.name in FOLDERS_OF_PYTHONS else "",
+            package=str(package or ""),
+            package_python=sys.executable if package else "",
+        ),
+    }
+    for path, text in files.items():
+        if not path.exists() or path.read_bytes() != os.fsencode(text):
+            write_atomically(path, os.fsencode(text), 0o644)
+
+
 def remove(state: State) -> None:
-    # Emptied, not deleted: a client that has not yet reloaded its settings still runs it.
+    # Emptied, not deleted: a client that has not yet reloaded its settings still runs them.
     write_atomically(state.root / LAUNCHER_NAME, b"", 0o644)
+    (state.root / "bin" / "hookwatch").unlink(missing_ok=True)
+    for name in SCRIPTS:
+        if (script := state.root / "bin" / name).exists():
+            write_atomically(script, b"#!/bin/sh\n", 0o755)
     (state.root / "current").unlink(missing_ok=True)
     shutil.rmtree(state.root / "versions", ignore_errors=True)

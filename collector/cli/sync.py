@@ -31,6 +31,7 @@ PATIENCE_SECONDS = 30
 def sync(state: State) -> int:
     """Do every step that can be done, and report each one that cannot."""
     state.enrolment()
+    runtime.refuse_downgrade(state)
     state.create()
     failures: list[str] = []
 
@@ -54,7 +55,8 @@ def restore_code(state: State) -> None:
     if enrolment.program:  # It is root's to upgrade.
         return
     is_new = runtime.ensure(state, ["redis"] * bool(enrolment.redis))
-    if not is_new and enrolment.python == runtime.base_python():
+    python = runtime.hook_python(state)
+    if not is_new and enrolment.python == python:
         return
     if not Path(enrolment.python).exists():
         notes.tell(
@@ -62,7 +64,7 @@ def restore_code(state: State) -> None:
             "guard-fails",
             f"{enrolment.python} had gone, so no hook could run. That is mended.",
         )
-    state.change_enrolment(python=runtime.base_python())
+    state.change_enrolment(python=python)
     sender.stop(state)
     print("Installed this version's hook code.")
 

@@ -1,7 +1,9 @@
 """Compile a policy into our entries in Claude Code's settings.json."""
 
 import re
+import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -36,6 +38,7 @@ class Entries(NamedTuple):
 class Installation:
     """Where the hooks are on one device."""
 
+    # Our script that finds Python. The first release's devices, which lack it, name Python itself.
     python: str
     state: str
     # Identical commands run once and the project's copy wins, so a project that could guess our
@@ -47,12 +50,40 @@ class Installation:
     def launcher(self) -> str:
         return f"{self.program or self.state}/{LAUNCHER_NAME}"
 
+    @property
+    def scripts(self) -> str:
+        return f"{self.program or self.state}/bin"
+
     def command(self, role: str) -> list[str]:
-        return [self.python, *PYTHON_OPTIONS, self.launcher, role, self.state, self.key]
+        arguments = [*PYTHON_OPTIONS, self.launcher, role, self.state, self.key]
+        if self.python != f"{self.scripts}/python":
+            return [self.python, *arguments]
+        if role in ROLES:
+            return [f"{shell_proof(self.scripts)}/{role}", *arguments]
+        # systemd refuses to start a program that has a quote in its path.
+        return ["/bin/sh", self.python, *arguments]
 
     def handler(self, role: str) -> Json:
-        # With `args` no shell is involved, so a project's shell prefix cannot neutralise it.
-        return {"type": "command", "command": self.python, "args": self.command(role)[1:]}
+        # With `args` the client starts no shell, so a project's shell prefix cannot neutralise it.
+        program, *arguments = self.command(role)
+        return {"type": "command", "command": program, "args": arguments}
+
+
+def shell_proof(folder: str) -> str:
+    """A spelling of `folder` under which a program starts both as a path and as a shell command.
+
+    Claude Code takes `command` as a path. Clients that drop `args` hand it to a shell, which
+    splits `/Users/A B/bin/guard` at the space. So the path goes on with a second command, as in
+    `/Users/A B/bin/ 2>&-;exec '/Users/A B/bin'/guard`, and a link of that name makes it a real
+    path too. In a shell, the first command fails without a word and the second is the hook.
+    """
+    if (quoted := shlex.quote(folder)) == folder or re.fullmatch(r"[\w./-]+", folder):
+        return folder
+    for closing_quote in ("", "'", '"'):
+        with suppress(ValueError):
+            shlex.split(first := f"{folder}/{closing_quote}")
+            return f"{first} 2>&-;exec {quoted}"
+    return folder
 
 
 def guarded_events(policy: Json) -> set[str]:
