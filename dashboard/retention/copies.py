@@ -42,7 +42,7 @@ TYPED: dict[type[Model], tuple[str, ...]] = {
 FREE_TEXT: dict[type[Model], tuple[str, ...]] = {
     **TYPED,
     Alert: ("title", "text"),
-    Message: ("title", "text"),
+    Message: ("title", "text", "error"),
     Device: ("faults", "problem", "behind", "revoked_for"),
     Item: ("name", "detail", "source"),
     Session: ("project",),

@@ -32,7 +32,7 @@ class Needle:
             each.lower().encode() for start in self.starts for each in (start, _escaped(start))
         }
         # ann@example.com is no part of joann@example.com, or of ann@example.com.au.
-        before, after = (r"(?<![\w.+-])", r"(?![\w-]|\.\w)") if is_address else ("", "")
+        before, after = (r"(?<![\w.+-])(?<!\w')", r"(?![\w-]|\.\w)") if is_address else ("", "")
         either = "|".join(map(re.escape, sorted(self.forms, key=len, reverse=True)))
         self._whole = re.compile(f"{before}(?:{either}){after}", re.IGNORECASE)
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
@@ -14,7 +13,7 @@ from django.utils.functional import cached_property
 from dashboard.files import locked
 from dashboard.proofs import merkle
 from dashboard.proofs.header import SALT_BYTES, Header, commitment
-from dashboard.trail import actions, bell, bulk, tree
+from dashboard.trail import actions, bell, bulk, clock, tree
 from dashboard.trail.events import DEVICE_KINDS, Event
 from dashboard.trail.masks import ErasedSecrets
 from dashboard.trail.models import Entry, Head
@@ -82,11 +81,11 @@ def append(records: Sequence[Record]) -> None:
         return
     with writing() as head:
         records = _without_secrets(records)
-        head.at = max(head.at, time.time_ns() // 1_000_000)
+        events = [record.event or Event(record.body) for record in records]
+        head.at = clock.time_for_entries(head, (event.time for event in events))
         entries = [_entry(record, seq, head.at) for seq, record in enumerate(records, head.size)]
         bulk.save(entries)
         tree.grow(head.size, [merkle.leaf_hash(bytes(entry.header)) for entry in entries])
-        events = (record.event or Event(record.body) for record in records)
         actions.derive(list(zip(entries, events, strict=True)))
         head.size += len(entries)
         head.save()

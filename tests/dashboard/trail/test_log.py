@@ -1,5 +1,4 @@
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 
@@ -79,8 +78,8 @@ def test_tiles_give_the_right_root_three_levels_up():
         assert signed_head().root == merkle.root(hashes[:size])
 
 
-def test_time_never_runs_backwards(monkeypatch):
-    monkeypatch.setattr(time, "time_ns", lambda: 0)
+def test_time_never_runs_backwards(set_clock):
+    set_clock("1970-01-01")
     log.log_change("note", actor="test")
     before, last = list(Entry.objects.order_by("seq"))[-2:]
     assert last.at == before.at > 0
