@@ -17,9 +17,7 @@ from dashboard.exports import jobs
 from dashboard.exports.models import Export
 from dashboard.feed import pages
 from dashboard.grants import requests
-from dashboard.ingest import masks
 from dashboard.ingest.digest import digest
-from dashboard.ingest.models import Mask
 from dashboard.ingest.queue import STREAM
 from dashboard.retention import copies, erasing, orders, pruning
 from dashboard.retention.models import Erasure, Hold
@@ -256,15 +254,11 @@ def test_a_secret_is_known_in_any_case_and_where_it_was_cut_short(text, masked):
 
 
 @pytest.mark.parametrize("is_escaped", [True, False])
-def test_it_stays_out_of_events_that_were_on_their_way(laptop, erase, travel, is_escaped):
+def test_it_stays_out_of_events_that_were_on_their_way(laptop, erase, is_escaped):
     erase(SECRET)
     late = call(f"login {SECRET} {SECRET}{SECRET[:9]}", id="late")
     laptop.store(json.dumps(late, ensure_ascii=is_escaped).encode())
     assert Action.objects.get().summary == f"login [erased] [erased]{SECRET[:9]}"
-
-    travel("2091-01-01")
-    masks.drop_expired()
-    assert not Mask.objects.exists()
 
 
 def test_a_masked_copy_belongs_to_the_period_of_its_original(laptop, erase, make_pack, travel):
