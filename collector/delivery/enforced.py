@@ -7,7 +7,7 @@ from collector.delivery import DeviceError
 from collector.delivery.state import State
 from collector.hooks.policy_file import load_index
 from collector.policy.levels import COMMANDS, METADATA
-from collector.policy.rules import validate_policy
+from collector.policy.rules import validate_enforceable
 
 Json = dict[str, Any]
 
@@ -16,7 +16,7 @@ def current_policy(state: State) -> Json | None:
     """The policy that the guard enforces, or None if its file is missing or damaged."""
     try:
         policy: Json = {**json.loads(state.policy_file.read_bytes())}
-        validate_policy({key: value for key, value in policy.items() if key != "device"})
+        validate_enforceable({key: value for key, value in policy.items() if key != "device"})
     except (FileNotFoundError, TypeError, ValueError):
         return None
     return policy

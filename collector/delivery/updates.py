@@ -1,39 +1,60 @@
 """Fetch the published policy, and keep the device's policy file in step with it."""
 
 import json
+from contextlib import suppress
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 from collector.delivery import DeviceError, grants, managed, notes
 from collector.delivery.api import Offer, Server, ServerError, offer_in
 from collector.delivery.enforced import current_policy, standing
 from collector.delivery.identity import identity_in, machine_facts
 from collector.delivery.state import Enrolment, State
-from collector.policy.rules import understood
+from collector.policy.compatibility import NOTHING, Understood, understood
+from collector.policy.rules import validate_enforceable
 from collector.policy.scope import for_device
-from collector.policy.signing import latest_key, open_envelope
+from collector.policy.signing import latest_key, open_policy
 
 Json = dict[str, Any]
 
 
-def accepted(offer: Offer, enrolment: Enrolment) -> Json:
-    """The offered policy, if it is genuine, with only the rules that are for this device."""
+class SignedCopy(NamedTuple):
+    """What the policy file was made from."""
+
+    offer: Offer
+    sha256: str  # Of the policy file that was made.
+    earlier: Json | None  # Only if the offer was not understood in full: what stands in for it.
+
+
+def accepted(offer: Offer, enrolment: Enrolment, earlier: Json | None = None) -> Json:
+    """The offered policy, if it is genuine, with only the rules that are for this device.
+
+    Where this version does not understand it, the device keeps what it had in `earlier`.
+    """
+    before = NOTHING
+    if earlier:
+        remarks = earlier.get("device", {})
+        before = Understood(earlier, remarks.get("unknown", []), remarks.get("retained", []))
     try:
-        policy, unknown = understood(open_envelope(offer.envelope, enrolment.trusted_key))
+        result = understood(open_policy(offer.envelope, enrolment.trusted_key), before)
     except ValueError as error:
-        raise DeviceError(f"The server's policy was refused: {error}.") from None
-    policy = for_device(policy, offer.team, enrolment.allows_commands)
-    if unknown:
-        policy["device"]["unknown"] = unknown
+        raise DeviceError(f"The server's policy was refused: {str(error).rstrip('.')}.") from None
+    policy = for_device(result.policy, offer.team, enrolment.allows_commands)
+    if result.unknown:
+        policy["device"] |= {"unknown": result.unknown, "retained": result.retained}
     return policy
 
 
 def adopt_policy(state: State, server: Server) -> Json:
     """At enrolment. Another server's policy, whatever its number, has no standing here."""
     offer = server.policy(have=0) or Offer({}, "")
-    policy = accepted(offer, state.enrolment())
     with state.locked("settings"):
-        state.save_policy(policy, offer)
+        if _signed_copy(state):
+            earlier = _enforced_so_far(state)
+        else:  # A new user of a managed machine has been guarded by root's copy.
+            earlier = current_policy(State(state.root.parents[1])) if managed.of(state) else None
+        policy = accepted(offer, state.enrolment(), earlier)
+        _save(state, policy, offer)
     return policy
 
 
@@ -42,23 +63,40 @@ def restore_policy(state: State) -> None:
     with state.locked("settings"):
         if not (signed := _signed_copy(state)):
             return
-        offer, written = signed
-        genuine, kept = accepted(offer, state.enrolment()), current_policy(state)
+        genuine, kept = _made_from(signed, state), current_policy(state)
         is_opened = state.fails_open.exists() and genuine["on_failure"] != "allow"
         if kept == genuine and not is_opened:
             return
-        is_changed = not kept or sha256(state.policy_file.read_bytes()).hexdigest() != written
-        state.save_policy(genuine, offer)
+        is_changed = not kept or sha256(state.policy_file.read_bytes()).hexdigest() != signed.sha256
+        _save(state, genuine, signed.offer)
     if is_changed or is_opened:
         _tell_of_change(state)
 
 
-def _signed_copy(state: State) -> tuple[Offer, str] | None:
-    """With the hash of the policy file that was made from it."""
+def _made_from(signed: SignedCopy, state: State) -> Json:
+    return accepted(signed.offer, state.enrolment(), signed.earlier)
+
+
+def _enforced_so_far(state: State) -> Json | None:
+    """By the signed copy if there is one, so that no edit of the policy file is carried over."""
+    if signed := _signed_copy(state):
+        with suppress(DeviceError):
+            return _made_from(signed, state)
+    return current_policy(state)
+
+
+def _save(state: State, policy: Json, offer: Offer) -> None:
+    state.save_policy(policy, (*offer, policy) if "unknown" in policy["device"] else offer)
+
+
+def _signed_copy(state: State) -> SignedCopy | None:
     try:
         kept = json.loads(state.signed_file.read_bytes())
-        open_envelope(kept["offer"][0], state.enrolment().trusted_key)
-        return Offer(*kept["offer"]), kept["sha256"]
+        envelope, team, *rest = kept["offer"]
+        open_policy(envelope, state.enrolment().trusted_key)
+        if earlier := rest[0] if rest else None:
+            validate_enforceable({key: earlier[key] for key in earlier if key != "device"})
+        return SignedCopy(Offer(envelope, team), kept["sha256"], earlier)
     except (FileNotFoundError, ValueError, TypeError, LookupError):
         return None
 
@@ -122,7 +160,7 @@ def _join(state: State, server: Server) -> bool:
 
 def _swap_in(state: State, offer: Offer) -> bool:
     with state.locked("settings"):
-        policy = accepted(offer, state.enrolment())
+        policy = accepted(offer, state.enrolment(), _enforced_so_far(state))
         have, team = standing(state)
         if policy["version"] < have:
             raise DeviceError(
@@ -131,7 +169,7 @@ def _swap_in(state: State, offer: Offer) -> bool:
         is_new, kept = (policy["version"], offer.team) != (have, team), current_policy(state)
         if not is_new and _signed_copy(state):
             return False
-        state.save_policy(policy, offer)
+        _save(state, policy, offer)
     is_changed = not is_new and (kept or {}).get("rules") != policy["rules"]
     if is_changed:
         _tell_of_change(state)

@@ -15,6 +15,18 @@ class PolicyError(ValueError):
         self.field = field
 
 
+class SecretInRule(PolicyError):
+    """The rule would work, but it must not be published, because everyone could read it."""
+
+
+def passes(check: Check, value: object) -> bool:
+    try:
+        check("", value)
+    except PolicyError:
+        return False
+    return True
+
+
 def check_object(
     name: str, value: object, checks: dict[str, Check], optional: Collection[str]
 ) -> dict[str, Any]:

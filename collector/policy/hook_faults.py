@@ -4,9 +4,10 @@ import ipaddress
 import json
 import re
 from collections.abc import Iterator
+from itertools import starmap
 from typing import Any
 
-from collector.policy.checks import PolicyError
+from collector.policy.checks import PolicyError, SecretInRule
 from collector.policy.command_faults import command_faults
 from collector.policy.events import EVENTS, FILTERED, HOLDING, JUDGES, REPLACING, TOOL
 from collector.policy.handlers import USUAL_TIMEOUTS
@@ -23,10 +24,12 @@ _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)")
 
 def hook_faults(rule: Json) -> Iterator[PolicyError]:
     hook = rule["hook"]
-    checks = (_event, _timeout, _matcher, _filter, _prompt, _http, _secrets)
+    checks = (_event, _timeout, _matcher, _filter, _prompt, _http)
     found = [*_blocking(hook, rule["action"]), *(each for check in checks for each in check(hook))]
-    found += command_faults(hook) if hook["type"] == "command" else []
-    return (PolicyError(field, message) for field, message in found)
+    yield from starmap(PolicyError, found)
+    yield from starmap(SecretInRule, _secrets(hook))
+    if hook["type"] == "command":
+        yield from starmap(PolicyError, command_faults(hook))
 
 
 def _event(hook: Json) -> Faults:

@@ -1,8 +1,12 @@
-"""The format of rules and policies. docs/policy.md says it in prose."""
+"""The format of rules and policies. docs/policy.md says it in prose.
+
+Add new keys and values to the tables here. `compatibility.py` then keeps older devices safe.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from collector.effects.findings import WAYS
@@ -14,6 +18,7 @@ from collector.policy.checks import (
     TEXTS,
     Check,
     PolicyError,
+    SecretInRule,
     check_object,
     list_of,
     must,
@@ -53,22 +58,13 @@ _NOT_FOR_HOOKS = {
 
 
 def validate_policy(policy: object) -> None:
-    check_object("policy", policy, POLICY, optional=["approval", "profile", "capture"])
+    check_object("policy", policy, POLICY, optional=OPTIONAL_SETTINGS)
 
 
-def understood(policy: object) -> tuple[Json, list[str]]:
-    """A policy from a newer server, less the settings and rules that this version does not know."""
-    if not isinstance(policy, dict) or not isinstance(policy.get("rules"), list):
-        raise PolicyError("rules", "A policy is a JSON object with a list of rules.")
-    rules, unknown = [], []
-    for rule in policy["rules"]:
-        if next(faults(rule), None) is None:
-            rules.append(rule)
-        elif not isinstance(rule, dict) or rule.get("enabled", True):
-            unknown.append(str(rule.get("id") if isinstance(rule, dict) else rule))
-    known = {name: value for name, value in policy.items() if name in POLICY}
-    validate_policy(known | {"rules": []})
-    return known | {"rules": rules}, unknown
+def validate_enforceable(policy: object) -> None:
+    """As `validate_policy`, but for a policy that is already published. See `defects`."""
+    checks = POLICY | {"rules": partial(_check_rules, find=defects)}
+    check_object("policy", policy, checks, optional=OPTIONAL_SETTINGS)
 
 
 def validate_rule(rule: object) -> None:
@@ -98,6 +94,14 @@ def faults(rule: object) -> Iterator[PolicyError]:
         yield from hook_faults(checked)
 
 
+def defects(rule: object) -> Iterator[PolicyError]:
+    """The faults that keep a device from enforcing a rule.
+
+    A secret is not one. Each version finds more secrets, and an upgrade must not cost a rule.
+    """
+    return (fault for fault in faults(rule) if not isinstance(fault, SecretInRule))
+
+
 def _check_kind(rule: Json) -> None:
     kinds = [kind for kind in KINDS if kind in rule]
     if len(kinds) != 1:
@@ -123,22 +127,22 @@ def _check_clause(field: str, clause: Any) -> None:
     check_effect = one_of(CLAUSES)
     check_effect("effect", clause.get("effect"))
     checks = {"effect": check_effect, **CLAUSES[clause["effect"]], "at_most": one_of(ACTIONS)}
-    needed = {"how"} if clause["effect"] == "secret" else {"program", "names", "times"}
-    check_object("clause", clause, checks, optional=checks.keys() - needed)
+    needed = NEEDED_IN_CLAUSE.get(clause["effect"], ())
+    check_object("clause", clause, checks, optional=checks.keys() - set(needed))
     if "regex" in checks and ("regex" in clause) == ("contains" in clause):
         raise PolicyError("regex", 'A text clause takes either "regex" or "contains". Give one.')
 
 
-def _check_rules(field: str, rules: Any) -> None:
+def _check_rules(
+    field: str, rules: Any, find: Callable[[object], Iterator[PolicyError]] = faults
+) -> None:
     must("a list", lambda value: isinstance(value, list))(field, rules)
     if len(rules) > MAX_RULES:
         raise PolicyError(field, f"A policy holds at most {MAX_RULES:,} rules. Remove some.")
     seen = set()
     for number, rule in enumerate(rules, start=1):
-        try:
-            validate_rule(rule)
-        except PolicyError as error:
-            raise PolicyError(error.field, f"Rule {number}: {error}") from None
+        for fault in find(rule):
+            raise PolicyError(fault.field, f"Rule {number}: {fault}")
         if rule["id"] in seen:
             raise PolicyError("id", f'Two rules have the id "{rule["id"]}". Rename one.')
         seen.add(rule["id"])
@@ -181,10 +185,19 @@ CLAUSES: dict[str, dict[str, Check]] = {
         "times": must("a whole number from 2 up", lambda value: type(value) is int and value > 1),
     },
 }
+NEEDED_IN_CLAUSE = {
+    "run": ("program",),
+    "tool": ("names",),
+    "operation": ("names",),
+    "secret": ("how",),
+    "loop": ("times",),
+}
 UNLESS = dict.fromkeys(("paths", "hosts", "branches"), TEXTS) | {
     "runs": list_of(object_of(RUN_CLAUSE, required=["program"]), may_be_empty=True)
 }
 REQUIRED = {"id", "title", "reason", "severity", "action", "enabled"}
+# These have no bearing on which calls a rule stops, so an older device can do without them.
+DESCRIPTIVE = {"title", "reason", "safer", "severity", "tags", "examples", "tuned"}
 RULE: dict[str, Check] = {
     "id": shaped("at most 64 small letters, digits, - and _", r"[a-z0-9][a-z0-9_-]{0,63}"),
     "title": TEXT,
@@ -211,6 +224,7 @@ RULE: dict[str, Check] = {
     "examples": object_of({"match": TEXTS, "pass": TEXTS}),
     "tuned": TEXTS,
 }
+OPTIONAL_SETTINGS = {"approval", "profile", "capture"}
 POLICY: dict[str, Check] = {
     "v": must("1, the only format so far", lambda value: type(value) is int and value == 1),
     "version": must("a whole number from 0 up", lambda value: type(value) is int and value >= 0),

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 ENVELOPE_VERSION = 1
 # Signed along with the text, so that nothing else that this key signs can pass for it.
 POLICY, GRANTS = b"hookwatch policy\n", b"hookwatch grants\n"
-SUCCESSOR = b"hookwatch successor\n"
+SUCCESSOR, WHEEL = b"hookwatch successor\n", b"hookwatch wheel\n"
 
 
 class BadEnvelope(ValueError):
@@ -42,6 +42,16 @@ def latest_key(received: object, public_key: str) -> str:
 def open_envelope(received: object, public_key: str, purpose: bytes = POLICY) -> Any:
     """The document inside, if `public_key` signed it, or that key's latest successor."""
     return _opened(received, latest_key(received, public_key), purpose)
+
+
+def open_policy(received: object, public_key: str) -> Any:
+    """The policy as it was published.
+
+    If the first release cannot read all of that, the envelope's own document is one that it can,
+    and the published policy is in a second envelope inside, where that release does not look.
+    """
+    inner = received.get("published", received) if isinstance(received, dict) else received
+    return _opened(inner, latest_key(received, public_key), POLICY)
 
 
 def _opened(received: object, public_key: str, purpose: bytes) -> Any:

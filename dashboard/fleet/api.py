@@ -17,7 +17,7 @@ from dashboard.devices.reports import ReportForm, note_report
 from dashboard.fleet.witnesses import witnessed
 from dashboard.grants.documents import signed_for
 from dashboard.rules.models import Policy
-from dashboard.rules.rotation import envelope
+from dashboard.rules.rotation import policy_envelope
 from dashboard.trail.events import text
 from dashboard.trail.keys import policy_key
 
@@ -72,7 +72,7 @@ async def invitation(request: ASGIRequest) -> Json:
         "policy": await in_database(_signed_policy),
         "team": team,
         "is_used": found.state == "used",
-        "policy_key": public_key_text(policy_key()),
+        "policy_key": public_key_text(await in_database(policy_key)),
     }
 
 
@@ -94,8 +94,7 @@ def _answer(device: Device, has_policy: bool, has_grants: bool) -> Json:
 
 
 def _signed_policy() -> Json:
-    latest = Policy.objects.latest()
-    return envelope(latest.document, latest.signature)
+    return policy_envelope(Policy.objects.latest())
 
 
 def _latest() -> tuple[int, int]:

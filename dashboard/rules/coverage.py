@@ -5,7 +5,9 @@ from typing import Any
 
 from collector.policy.scope import is_for_team, needs_consent
 from dashboard.devices.models import Device
-from dashboard.rules.differences import changes
+from dashboard.rules import first_release
+from dashboard.rules.differences import by_id, changes
+from dashboard.rules.models import Policy
 
 Json = dict[str, Any]
 
@@ -13,11 +15,15 @@ Json = dict[str, Any]
 @dataclass(frozen=True)
 class Coverage:
     total: int
-    behind: list[Device]
+    reasons: dict[Device, str]  # For each that is behind. It is empty if the device has not called.
+
+    @property
+    def behind(self) -> list[Device]:
+        return list(self.reasons)
 
     @property
     def enforcing(self) -> int:
-        return self.total - len(self.behind)
+        return self.total - len(self.reasons)
 
 
 @dataclass(frozen=True)
@@ -29,15 +35,48 @@ class Consent:
     skipping: list[Device]
 
 
+@dataclass(frozen=True)
+class Shortfall:
+    """What the devices of the first release cannot enforce as it is written."""
+
+    devices: list[Device]
+    partly: list[str]  # Titles of rules, and settings. They enforce no less of these than before.
+    left_out: list[str]
+    retained: list[str]  # They go on enforcing these, which the policy no longer has.
+
+
 def active_devices() -> list[Device]:
     devices = Device.objects.filter(revoked_at=None).select_related("person").defer("installation")
     return list(devices.order_by("person__email", "name"))
 
 
 def coverage(version: int) -> Coverage:
-    devices = active_devices()
-    behind = [each for each in devices if each.policy_version != version or each.problem]
-    return Coverage(len(devices), behind)
+    devices, reasons = active_devices(), {}
+    notes = Policy.objects.values_list("fallback_notes", flat=True).get(version=version)
+    for device in devices:
+        reason = device.problem or device.behind
+        if not reason and notes.get("unknown") and first_release.is_run_by(device):
+            reason = f"Its Hookwatch is too old for: {', '.join(notes['unknown'])}. Upgrade it."
+        if reason or device.policy_version != version:
+            reasons[device] = reason
+    return Coverage(len(devices), reasons)
+
+
+def shortfall(policy: Json) -> Shortfall | None:
+    """If `policy` were published next."""
+    devices = list(filter(first_release.is_run_by, active_devices()))
+    if not devices:
+        return None
+    fallback = first_release.adapted(policy, Policy.objects.latest())
+    written, enforced = by_id(policy), by_id(fallback.policy)
+    left_out = [id for id in fallback.unknown if id in written and id not in enforced]
+    partly = [id for id in fallback.unknown if id not in left_out]
+
+    def titles(ids: list[str]) -> list[str]:
+        return [(enforced | written).get(id, {}).get("title", id) for id in ids]
+
+    found = Shortfall(devices, titles(partly), titles(left_out), titles(fallback.retained))
+    return found if fallback.unknown else None
 
 
 def consents(before: Json, after: Json) -> list[Consent]:

@@ -60,6 +60,10 @@ class Policy(Document):
 
     version = models.PositiveIntegerField(primary_key=True)
     signature = models.CharField(max_length=88)
+    # What devices of the first release enforce instead, if they cannot read all of `document`.
+    fallback = models.TextField(blank=True, default="")
+    fallback_signature = models.CharField(max_length=88, blank=True, default="")
+    fallback_notes = models.JSONField(default=dict)  # The rest of that `Understood`.
     approver = models.CharField(max_length=150, blank=True)
     published_at = models.DateTimeField(auto_now_add=True)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from collector.policy import signing
 from collector.policy.rules import PolicyError, validate_policy
-from dashboard.rules import drafts
+from dashboard.rules import drafts, first_release
 from dashboard.rules.differences import (
     FREEZE,
     by_id,
@@ -102,15 +102,16 @@ def publish(policy: Json, *, note: str, author: str, approver: str = "") -> Poli
         drafts.store(rebased(draft, published, policy), policy)
         facts = {"note": note, "approver": approver, **_facts(policy, published)}
         log.log_change("policy.published", actor=author, **facts)
-        document = _document(policy)
-        return Policy.objects.create(
-            version=policy["version"],
-            document=document,
-            signature=signing.sign(document, policy_key()),
-            author=author,
-            approver=approver,
-            note=note,
-        )
+        stored = Policy(version=policy["version"], author=author, approver=approver, note=note)
+        stored.document, key = _document(policy), policy_key()
+        stored.signature = signing.sign(stored.document, key)
+        fallback = first_release.adapted(policy, earlier)
+        if fallback.policy != policy:
+            stored.fallback = _document(fallback.policy)
+            stored.fallback_signature = signing.sign(stored.fallback, key)
+            stored.fallback_notes = {"unknown": fallback.unknown, "retained": fallback.retained}
+        stored.save(force_insert=True)
+        return stored
 
 
 def republish(skipped: int, *, note: str, actor: str) -> None:

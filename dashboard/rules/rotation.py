@@ -7,9 +7,9 @@ from collector.policy import signing
 from dashboard.devices.models import Device
 from dashboard.devices.news import tell
 from dashboard.rules.models import Policy
-from dashboard.trail import keys, log
+from dashboard.trail import keys
 from dashboard.trail.models import Succession
-from dashboard.trail.signing import successions
+from dashboard.trail.signing import rotating, successions
 
 
 def envelope(document: str, signature: str) -> dict[str, Any]:
@@ -18,22 +18,28 @@ def envelope(document: str, signature: str) -> dict[str, Any]:
     return signing.envelope(document, signature) | ({"successions": chain} if chain else {})
 
 
+def policy_envelope(policy: Policy) -> dict[str, Any]:
+    """One that every release can enforce. `signing.open_policy` reads it."""
+    if not policy.fallback:
+        return envelope(policy.document, policy.signature)
+    published = signing.envelope(policy.document, policy.signature)
+    return envelope(policy.fallback, policy.fallback_signature) | {"published": published}
+
+
 def rotate_policy_key(*, actor: str) -> None:
-    old, new = keys.policy_key(), keys.new_signing_key()
-    pinned, successor = signing.public_key_text(old), json.dumps(signing.public_key_text(new))
-    note = signing.envelope(successor, signing.sign(successor, old, signing.SUCCESSOR))
-    try:
-        with log.writing():
-            Succession.objects.create(
-                of=Succession.Of.POLICY, predecessor=pinned, note=json.dumps(note)
-            )
-            latest = Policy.objects.latest()
-            if latest.signature == signing.sign(latest.document, old):  # Else it was tampered with.
-                latest.signature = signing.sign(latest.document, new)
-                latest.save(update_fields=["signature"])
-            tell(Device.objects.filter(revoked_at=None))
-            log.log_change("key.rotated", actor=actor, of=Succession.Of.POLICY)
-            keys.store_signing_key(keys.POLICY, new)
-    except Exception:
-        keys.store_signing_key(keys.POLICY, old)
-        raise
+    new = keys.new_signing_key()
+    with rotating(keys.POLICY, new, actor=actor) as record:
+        old, successor = keys.policy_key(), json.dumps(signing.public_key_text(new))
+        note = signing.envelope(successor, signing.sign(successor, old, signing.SUCCESSOR))
+        record.predecessor, record.note = signing.public_key_text(old), json.dumps(note)
+
+        def signed_again(document: str, signature: str) -> str:
+            """A document that was tampered with does not get a good signature this way."""
+            is_genuine = signature == signing.sign(document, old)
+            return signing.sign(document, new) if is_genuine else signature
+
+        latest = Policy.objects.latest()
+        latest.signature = signed_again(latest.document, latest.signature)
+        latest.fallback_signature = signed_again(latest.fallback, latest.fallback_signature)
+        latest.save(update_fields=["signature", "fallback_signature"])
+        tell(Device.objects.filter(revoked_at=None))

@@ -1,6 +1,8 @@
 """The server's keys. They are files, so that the database alone is not enough to forge with."""
 
+import json
 import secrets
+from contextlib import suppress
 
 from cryptography.fernet import Fernet
 from cryptography.hazmat.primitives import serialization
@@ -8,11 +10,13 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.conf import settings
 
 from dashboard.files import Drafts
+from dashboard.trail.models import Succession
 
 TRAIL, POLICY, SESSION, SEALING = "trail.key", "policy.key", "session.key", "sealing.key"
 EARLIER = "earlier"  # The trail's former public keys, newest first.
 NAMES = (TRAIL, POLICY, SESSION, SEALING, EARLIER)
 _LAST_SIGNED = "checkpoint"
+_STAGED_VERSION = 1
 
 
 def trail_key() -> Ed25519PrivateKey:
@@ -68,15 +72,49 @@ def create_missing() -> None:
     if not _exists(EARLIER):
         store(EARLIER, b"")
     for name in missing_signing_keys():
-        store_signing_key(name, new_signing_key())
+        store(name, _pem(new_signing_key()))
 
 
-def store_signing_key(name: str, key: Ed25519PrivateKey) -> None:
+def stage(name: str, key: Ed25519PrivateKey, succession: Succession) -> None:
+    """Store the key that takes over at the instant when `succession` is committed.
+
+    A file and a row cannot be committed together. So the row alone decides which key is in use,
+    and a crash before or after it leaves a key that everyone can follow. Hold the trail's lock.
+    """
+    staged = {"v": _STAGED_VERSION, "key": _pem(key).decode(), "succession": succession.note}
+    store(_staged(name), json.dumps(staged).encode())
+
+
+def has_staged() -> bool:
+    return any(_exists(_staged(name)) for name in (TRAIL, POLICY))
+
+
+def settle_staged() -> None:
+    """Put each staged key in its place, or discard it if its rotation was never committed.
+
+    Hold the trail's lock, so that no rotation is under way.
+    """
+    for name in (TRAIL, POLICY):
+        if key := _committed_successor(name):
+            store(name, key)
+        remove(_staged(name))
+
+
+def _staged(name: str) -> str:
+    return f"{name}.next"
+
+
+def _committed_successor(name: str) -> bytes | None:
+    with suppress(FileNotFoundError):
+        staged = json.loads((settings.KEYS_DIR / _staged(name)).read_bytes())
+        if Succession.objects.filter(note=staged["succession"]).exists():
+            return str(staged["key"]).encode()
+    return None
+
+
+def _pem(key: Ed25519PrivateKey) -> bytes:
     plain = serialization.NoEncryption()
-    store(
-        name,
-        key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, plain),
-    )
+    return key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, plain)
 
 
 def store(name: str, data: bytes) -> None:
@@ -86,7 +124,11 @@ def store(name: str, data: bytes) -> None:
 
 
 def read(name: str) -> bytes:
-    return (settings.KEYS_DIR / name).read_bytes()
+    return _committed_successor(name) or (settings.KEYS_DIR / name).read_bytes()
+
+
+def remove(name: str) -> None:
+    (settings.KEYS_DIR / name).unlink(missing_ok=True)
 
 
 def _exists(name: str) -> bool:

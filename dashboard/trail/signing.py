@@ -1,5 +1,9 @@
 """Checkpoints, and the keys that verify them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.db import transaction
 
 from dashboard.proofs import checkpoint, notes, succession
@@ -58,24 +62,44 @@ def successions(of: str) -> list[str]:
     return list(Succession.objects.filter(of=of).values_list("note", flat=True))
 
 
+@contextmanager
+def rotating(name: str, successor: Ed25519PrivateKey, *, actor: str) -> Iterator[Succession]:
+    """A transaction in which the key `name` is replaced. Fill in the succession that it gives."""
+    settle_keys()
+    of = Succession.Of.TRAIL if name == keys.TRAIL else Succession.Of.POLICY
+    with transaction.atomic(durable=True), log.writing():
+        yield (record := Succession(of=of))
+        log.log_change("key.rotated", actor=actor, of=of)
+        record.save()
+        keys.stage(name, successor, record)
+    settle_keys()
+
+
+def settle_keys() -> None:
+    """Finish a rotation, or clear away one that was cut short."""
+    if keys.has_staged():
+        with log.writing():
+            keys.settle_staged()
+
+
 def rotate_key(*, actor: str) -> None:
-    """The succession is stored first. A crash after that leaves one that leads nowhere."""
     successor = keys.new_signing_key()
-    with log.writing() as head:
+    with rotating(keys.TRAIL, successor, actor=actor) as record:
+        head = Head.objects.get()
         require_no_fork(head, Tree())
-        _name_successor(
-            head, notes.verifier_key(head.origin, successor.public_key()), succession.ROTATED
-        )
-    with log.writing():
-        log.log_change("key.rotated", actor=actor, of=Succession.Of.TRAIL)
-        keys.store_signing_key(keys.TRAIL, successor)
+        verifier = notes.verifier_key(head.origin, successor.public_key())
+        _name_successor(record, head, verifier, succession.ROTATED)
 
 
 def rename_log(cause: str, *, actor: str) -> None:
     """Go on under a new origin, from a history that may lack what the old one signed."""
     with log.writing() as head:
         before, origin = head.origin, keys.new_origin()
-        _name_successor(head, notes.verifier_key(origin, keys.trail_key().public_key()), cause)
+        record = Succession(of=Succession.Of.TRAIL)
+        _name_successor(
+            record, head, notes.verifier_key(origin, keys.trail_key().public_key()), cause
+        )
+        record.save()
         Head.objects.update(origin=origin)
         tree = Tree()
         while (last := Checkpoint.objects.last()) and not tree.extends(
@@ -86,7 +110,7 @@ def rename_log(cause: str, *, actor: str) -> None:
     keys.remember_signed("")
 
 
-def _name_successor(head: Head, successor: str, cause: str) -> None:
-    note = succession.sign(successor, cause, head.size, head.origin, keys.trail_key())
-    Succession.objects.create(of=Succession.Of.TRAIL, predecessor=verifier_key(), note=note)
-    keys.remember_earlier(verifier_key())
+def _name_successor(record: Succession, head: Head, successor: str, cause: str) -> None:
+    record.predecessor = verifier_key()
+    record.note = succession.sign(successor, cause, head.size, head.origin, keys.trail_key())
+    keys.remember_earlier(record.predecessor)

@@ -1,4 +1,5 @@
 import json
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -6,7 +7,11 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from collector.delivery import DeviceError, enforced, installing, reports, updates
 from collector.delivery.api import Offer, Server
-from collector.policy.signing import envelope, public_key_text, sign
+from collector.delivery.outbox import Outbox
+from collector.delivery.trial import bash_call
+from collector.hooks.guard import judge_call
+from collector.policy.packs import lite
+from collector.policy.signing import SUCCESSOR, envelope, public_key_text, sign
 
 KEY = Ed25519PrivateKey.generate()
 POLICY = {"v": 1, "version": 5, "on_failure": "block", "production": [], "rules": []}
@@ -74,6 +79,74 @@ def test_it_updates_the_other_settings_files_when_one_is_broken(state, tmp_path)
 def test_a_rule_from_a_newer_server_is_left_out_and_reported(state, offer):
     assert offer(signed(version=6, rules=[{"id": "later", "teleport": True}]))
     assert "too old for these rules: later" in reports.behind(state)
+
+
+def verdict(state, command):
+    call = bash_call(command, str(state.root.parent))
+    policy = enforced.current_policy(state)
+    decision = judge_call(str(state.root), call, policy, str(state.root.parent), spends=False)
+    return decision["verdict"]
+
+
+@pytest.fixture
+def partly_understood(state, offer):
+    """A device that had `secret-files`, and is then sent it with a clause that it cannot read."""
+    [rule] = [each for each in lite() if each["id"] == "secret-files"]
+    offer(signed(version=6, rules=[rule]))
+    newer = [rule | {"when": [{"effect": "teleport"}]}]
+    assert offer(signed(version=7, rules=newer))
+    return newer
+
+
+def test_it_keeps_what_a_rule_stopped_and_says_so(state, offer, partly_understood):
+    assert verdict(state, "cat .env") == "blocked"
+    assert "too old for these rules: secret-files" in reports.behind(state)
+
+    offer(signed(version=8, rules=partly_understood))
+    assert (enforced.current_version(state), verdict(state, "cat .env")) == (8, "blocked")
+
+    offer(signed(version=9))
+    assert (verdict(state, "cat .env"), reports.behind(state)) == ("allowed", "")
+
+
+@pytest.mark.parametrize("damage", ["none", "deleted", "emptied"])
+def test_what_it_kept_outlasts_damage_to_the_policy_file(state, partly_understood, damage):
+    before = enforced.current_policy(state)
+    if damage == "deleted":
+        state.policy_file.unlink()
+    elif damage == "emptied":
+        state.policy_file.write_text(json.dumps(before | {"rules": []}))
+
+    updates.restore_policy(state)
+
+    assert enforced.current_policy(state) == before
+    with closing(Outbox(state)) as findings:
+        assert len(findings) == (damage != "none")
+
+
+def test_what_it_kept_outlasts_a_new_policy_key(state, offer, partly_understood):
+    key = Ed25519PrivateKey.generate()
+    successor = json.dumps(public_key_text(key))
+    chain = {"successions": [envelope(successor, sign(successor, KEY, SUCCESSOR))]}
+    offer(signed(key, version=8, rules=partly_understood) | chain)
+    assert (enforced.current_version(state), verdict(state, "cat .env")) == (8, "blocked")
+
+
+def test_what_it_kept_outlasts_enrolling_again(state, partly_understood):
+    updates.adopt_policy(state, Server.of(state.enrolment()))
+    assert verdict(state, "cat .env") == "blocked"
+
+
+def test_it_refuses_a_policy_in_a_newer_format_and_keeps_the_last(state, offer):
+    with pytest.raises(DeviceError, match='"v" cannot be 2'):
+        offer(signed(version=6, v=2))
+    assert enforced.current_policy(state) == POLICY
+
+
+def test_it_checks_the_published_policy_inside_an_envelope(state, offer):
+    forged = signed(Ed25519PrivateKey.generate(), version=7)
+    with pytest.raises(DeviceError, match="not signed by the key"):
+        offer(signed(version=6) | {"published": forged})
 
 
 def test_an_older_server_that_knows_no_grants_still_gives_its_policy(state, gateway):

@@ -4,8 +4,6 @@ import pytest
 
 from collector.policy.capture import LONGEST_ADDED, capture
 from collector.policy.levels import at_level
-from collector.policy.packs import default_policy
-from collector.policy.rules import understood
 from tests.support.device import fake_secret
 from tests.support.samples import PAYLOADS
 
@@ -30,10 +28,3 @@ def test_prompts_and_output_are_redacted_even_where_they_are_cut(shape, padding)
         assert isinstance(sent, str)
         assert secret[:8] not in sent
         assert "password" in sent or sent.count("x") >= min(padding, LONGEST_ADDED) - 100
-
-
-def test_a_newer_servers_policy_is_enforced_as_far_as_it_is_understood():
-    policy = default_policy()
-    later = policy["rules"][0] | {"id": "later", "when": [{"effect": "teleport"}]}
-    newer = policy | {"later_setting": 1, "rules": [*policy["rules"], later]}
-    assert understood(newer) == (policy, ["later"])

@@ -1,0 +1,49 @@
+"""What each version of Hookwatch accepts in a policy, key by key."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from collector.policy import handlers, rules
+from collector.policy.checks import Check, one_of
+from collector.policy.match import ACTIONS
+from collector.policy.tasks import TASKS
+
+
+class Shape(NamedTuple):
+    """The keys that a JSON object may have, each with its check, and those that it must have."""
+
+    checks: Mapping[str, Check]
+    required: Collection[str] = ()
+
+
+class Format(NamedTuple):
+    settings: Shape  # The policy's own keys, other than `rules`.
+    rule: Shape  # A rule's keys, other than `PARTS`.
+    unless: Shape
+    clauses: Mapping[str, Shape]  # By `effect`.
+    tasks: Mapping[str, Shape]  # By `name`.
+    hooks: Mapping[str, Shape]  # By `type`.
+
+
+PARTS = ("when", "unless", "task", "hook")
+
+CURRENT = Format(
+    settings=Shape(
+        {name: check for name, check in rules.POLICY.items() if name != "rules"},
+        rules.POLICY.keys() - rules.OPTIONAL_SETTINGS - {"rules"},
+    ),
+    rule=Shape(
+        {name: check for name, check in rules.RULE.items() if name not in PARTS}, rules.REQUIRED
+    ),
+    unless=Shape(rules.UNLESS),
+    clauses={
+        effect: Shape(checks | {"at_most": one_of(ACTIONS)}, rules.NEEDED_IN_CLAUSE.get(effect, ()))
+        for effect, checks in rules.CLAUSES.items()
+    },
+    # A task's and a hook's missing keys are found when the whole rule is checked.
+    tasks={name: Shape(task.settings) for name, task in TASKS.items()},
+    hooks={
+        kind: Shape({name: handlers.CHECKS[name] for name in (*handlers.COMMON, *fields)})
+        for kind, fields in handlers.FIELDS.items()
+    },
+)
