@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -10,6 +11,8 @@ from typing import IO, Self
 
 from django.conf import settings
 
+_PREFIX, _SUFFIX = ".hookwatch-", ".partial"
+
 
 def part_of(path: Path, number: int) -> Path:
     """trail.csv, then trail-2.csv, and so on."""
@@ -17,13 +20,17 @@ def part_of(path: Path, number: int) -> Path:
 
 
 class Drafts:
-    """Private files that take their names only once all of them are safely on disk."""
+    """Private files that take their names only once all of them are safely on disk.
+
+    Each is locked while it is written, so one that a killed process left can be told and removed.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._files: list[IO[bytes]] = []
 
     def __enter__(self) -> Self:
+        remove_abandoned_drafts(self.path.parent)
         return self
 
     def __len__(self) -> int:
@@ -31,9 +38,15 @@ class Drafts:
 
     def open(self) -> IO[bytes]:
         """The next part."""
-        name = {"dir": self.path.parent, "prefix": ".hookwatch-", "suffix": ".partial"}
-        self._files.append(tempfile.NamedTemporaryFile(delete=False, **name))  # type: ignore[call-overload]  # noqa: SIM115
-        return self._files[-1]
+        name = {"dir": self.path.parent, "prefix": _PREFIX, "suffix": _SUFFIX}
+        while True:
+            file: IO[bytes] = tempfile.NamedTemporaryFile(delete=False, **name)  # type: ignore[call-overload]  # noqa: SIM115
+            with suppress(OSError):  # Where there are no locks, nothing is removed either.
+                fcntl.flock(file, fcntl.LOCK_EX)
+            if os.path.exists(file.name):  # Until it was locked, it looked abandoned.
+                self._files.append(file)
+                return file
+            file.close()
 
     def __exit__(self, kind: object, *_: object) -> None:
         with ExitStack() as afterwards:
@@ -42,12 +55,27 @@ class Drafts:
             if kind is None:
                 for file in self._files:
                     file.flush()
-                    os.fsync(file.fileno())
+                    _sync(file.fileno())
                 for number, file in enumerate(self._files, 1):
                     os.replace(file.name, part_of(self.path, number))
                 folder = os.open(self.path.parent, os.O_RDONLY)
                 afterwards.callback(os.close, folder)
-                os.fsync(folder)
+                _sync(folder)
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """They may hold keys, or events that have since been erased."""
+    for path in filter(Path.is_file, folder.glob(f"{_PREFIX}*{_SUFFIX}")):
+        with suppress(OSError), path.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            path.unlink()
+
+
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # There, that leaves the data in the drive's cache.
+        with suppress(OSError):  # A network share may not offer more.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 def _discard(file: IO[bytes]) -> None:

@@ -17,17 +17,17 @@ from django.apps.registry import Apps
 from django.conf import settings
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from django.utils.duration import duration_iso_string
 
 from collector import __version__
+from dashboard import migrating
 from dashboard.exports.models import Export
 from dashboard.files import Drafts, locked
 from dashboard.proofs.archive import Archive, Unverified, open_archive
 from dashboard.server import bootstrap
 from dashboard.trail import bulk, keys, log
-from dashboard.trail.models import Head
 from dashboard.trail.rebuilding import DERIVED
 
 VERSION = 1
@@ -37,7 +37,7 @@ ROWS_PER_STEP = 500
 
 def back_up(path: Path) -> int:
     """Gives the number of entries."""
-    log.log_change("server.backed_up", actor=log.COMMAND_LINE)
+    log.log_change("server.backup_began", actor=log.COMMAND_LINE)
     ours = {
         app.label for app in current_apps.get_app_configs() if app.name.startswith("dashboard.")
     }
@@ -60,13 +60,12 @@ def back_up(path: Path) -> int:
             "hookwatch": __version__,
             "made_at": timezone.now().isoformat(),
             "migrations": [
-                each
-                for each in MigrationExecutor(connection).loader.graph.leaf_nodes()
-                if each[0] in ours
+                each for each in MigrationLoader(None).graph.leaf_nodes() if each[0] in ours
             ],
             "tables": counts,
         }
         archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
+    log.log_change("server.backed_up", actor=log.COMMAND_LINE, entries=counts["trail.entry"])
     return counts["trail.entry"]
 
 
@@ -90,31 +89,41 @@ def _as_text(value: object) -> str:
 
 
 def restore(path: str) -> None:
+    """If this is cut short, no other command starts an empty trail, and it can be run again."""
     settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     with open_archive(path) as archive, locked("prepare"):
-        manifest, executor = _manifest(archive), MigrationExecutor(connection)
-        is_used = (
-            Head._meta.db_table in connection.introspection.table_names() and Head.objects.exists()
-        )
-        if is_used or len(keys.missing_signing_keys()) < 2:
+        manifest, loader = _manifest(archive), MigrationLoader(None)
+        targets = [(app, name) for app, name in manifest["migrations"]]
+        if manifest["v"] > VERSION or not set(targets) <= loader.graph.nodes.keys():
+            raise Unverified(
+                f"The backup is of Hookwatch {manifest['hookwatch']}. Upgrade this one first."
+            )
+        wanted = bootstrap.Restore(manifest["made_at"], _origin(archive))
+        begun, is_loaded = bootstrap.unfinished_restore(), bootstrap.has_trail()
+        has_own_keys = not begun and len(keys.missing_signing_keys()) < 2
+        if has_own_keys or (is_loaded and begun != wanted):
             raise Unverified(
                 f"The database or {settings.KEYS_DIR} is in use, and a restore replaces nothing. "
                 "Point HOOKWATCH_DATA_DIR, and DATABASE_URL if it is set, at new ones."
             )
-        targets = [tuple(each) for each in manifest["migrations"]]
-        if manifest["v"] > VERSION or not set(targets) <= executor.loader.graph.nodes.keys():
-            raise Unverified(
-                f"The backup is of Hookwatch {manifest['hookwatch']}. Upgrade this one first."
-            )
-        executor.migrate(targets)
-        apps = executor.loader.project_state(targets).apps
-        with transaction.atomic():
-            _load(archive, manifest["tables"], apps)
-            apps.get_model("trail.head").objects.update(derivation=0)
-            keys.store(bootstrap.RESTORED_FROM, manifest["made_at"].encode())
-            for name in keys.NAMES:
-                keys.store(name, archive.read(f"keys/{name}"))
+        if not is_loaded:
+            wanted.begin()
+            migrating.start_at(targets)  # So the rows go through each migration that came later.
+            apps = loader.project_state(targets).apps
+            with transaction.atomic():
+                _load(archive, manifest["tables"], apps)
+                apps.get_model("trail.head").objects.update(derivation=0)
+                for name in keys.NAMES:
+                    keys.store(name, archive.read(f"keys/{name}"))
     bootstrap.prepare()
+
+
+def _origin(archive: Archive) -> str:
+    try:
+        names, row = map(json.loads, archive.lines("tables/trail.head.jsonl"))
+        return str(row[names.index("origin")])
+    except (ValueError, IndexError):
+        raise Unverified("The backup lacks rows of trail.head. Nothing was restored.") from None
 
 
 def _manifest(archive: Archive) -> dict[str, Any]:
@@ -128,6 +137,11 @@ def _manifest(archive: Archive) -> dict[str, Any]:
 
 
 def _load(archive: Archive, tables: dict[str, int], apps: Apps) -> None:
+    # A migration may have put rows in them.
+    names = [apps.get_model(label)._meta.db_table for label in tables]
+    connection.ops.execute_sql_flush(
+        connection.ops.sql_flush(no_style(), names, allow_cascade=True)
+    )
     for label, due in tables.items():
         model, lines = apps.get_model(label), archive.lines(f"tables/{label}.jsonl")
         fields = [model._meta.get_field(name) for name in json.loads(next(lines))]

@@ -1,60 +1,98 @@
 """Bring a data folder and its database up to date, whichever command is the first to run."""
 
+import json
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.conf import settings
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from dashboard.files import locked
+from dashboard.migrating import migrate
 from dashboard.proofs import succession
 from dashboard.rules import profiles
 from dashboard.rules.publishing import republish
-from dashboard.trail import keys, signing
+from dashboard.trail import keys, log, signing
 from dashboard.trail.log import COMMAND_LINE, SERVER
 from dashboard.trail.models import Head
 from dashboard.trail.rebuilding import DERIVATION, rebuild
 
-RESTORED_FROM = "restored-from"  # A file with the backup's time, until its restore is finished.
+RESTORED_FROM = "restored-from"  # A file beside the keys, from a restore's start until its end.
 SKIPPED_POLICY_NUMBERS = 100
+
+
+class Restore(NamedTuple):
+    made_at: str  # The backup's time.
+    origin: str  # The name of the backup's trail, which the last step changes.
+
+    def begin(self) -> None:
+        keys.store(RESTORED_FROM, json.dumps({"v": 2, **self._asdict()}).encode())
+
+
+def unfinished_restore() -> Restore | None:
+    try:
+        text = keys.read(RESTORED_FROM).decode()
+    except FileNotFoundError:
+        return None
+    fields = json.loads(text) if text.startswith("{") else {"made_at": text}  # Version 1.
+    return Restore(fields["made_at"], fields.get("origin", ""))
+
+
+def has_trail() -> bool:
+    """Whatever migrations the database has had."""
+    return Head._meta.db_table in connection.introspection.table_names() and Head.objects.exists()
 
 
 def prepare() -> None:
     settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     with locked("prepare"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False)
+        restore = unfinished_restore()
+        if has_trail():
+            _require_keys()  # A migration may need them.
+        elif restore:
+            raise CommandError(
+                f"The restore of the backup of {restore.made_at} did not finish, so there is no "
+                "trail. Run `hookwatch-server restore` again. To start an empty server instead, "
+                "point HOOKWATCH_DATA_DIR at a new folder."
+            )
+        migrate()
         start_trail()
+        signing.settle_keys()
         if Head.objects.get().derivation != DERIVATION:
             rebuild()
-        if (settings.KEYS_DIR / RESTORED_FROM).exists():
-            _finish_restore()
+        if restore:
+            _finish_restore(restore)
         profiles.offer_upgrade(actor=SERVER)
 
 
-def _finish_restore() -> None:
+def _finish_restore(restore: Restore) -> None:
     """The trail and the policies may have gone further than the backup, and others saw that."""
-    age = timezone.now() - datetime.fromisoformat(keys.read(RESTORED_FROM).decode())
-    signing.rename_log(succession.RESTORED, actor=COMMAND_LINE)
-    skipped = SKIPPED_POLICY_NUMBERS + max(age // timedelta(minutes=1), 0)
-    republish(skipped, note="Restored from a backup", actor=COMMAND_LINE)
-    (settings.KEYS_DIR / RESTORED_FROM).unlink()
+    age = timezone.now() - datetime.fromisoformat(restore.made_at)
+    with log.writing() as head:
+        if restore.origin in (head.origin, ""):
+            signing.rename_log(succession.RESTORED, actor=COMMAND_LINE)
+            skipped = SKIPPED_POLICY_NUMBERS + max(age // timedelta(minutes=1), 0)
+            republish(skipped, note="Restored from a backup", actor=COMMAND_LINE)
+    keys.remove(RESTORED_FROM)
 
 
-def start_trail() -> None:
-    is_new = not Head.objects.exists()
-    if not is_new and (missing := keys.missing_signing_keys()):
+def _require_keys() -> None:
+    if missing := keys.missing_signing_keys():
         raise CommandError(
             f"{settings.KEYS_DIR} lacks {' and '.join(missing)}, which signed what this database "
             "holds. Restore the folder, or point HOOKWATCH_DATA_DIR at the right one."
         )
     keys.create_missing()
-    if is_new:
-        keys.remember_signed("")
-        keys.store(keys.EARLIER, b"")
-        with transaction.atomic():
-            Head.objects.create(pk=1, origin=keys.new_origin(), derivation=DERIVATION)
-            profiles.start(actor=SERVER)
+
+
+def start_trail() -> None:
+    if Head.objects.exists():
+        return
+    keys.create_missing()
+    keys.remember_signed("")
+    keys.store(keys.EARLIER, b"")
+    with transaction.atomic():
+        Head.objects.create(pk=1, origin=keys.new_origin(), derivation=DERIVATION)
+        profiles.start(actor=SERVER)
