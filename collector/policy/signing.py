@@ -3,10 +3,12 @@
 import json
 from base64 import b64decode, b64encode
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from collector.policy.ed25519 import is_signed
+
+if TYPE_CHECKING:  # Only the server signs. A device's copy of the code has no compiled library.
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 ENVELOPE_VERSION = 1
 # Signed along with the text, so that nothing else that this key signs can pass for it.
@@ -18,11 +20,11 @@ class BadEnvelope(ValueError):
     pass
 
 
-def public_key_text(key: Ed25519PrivateKey) -> str:
+def public_key_text(key: "Ed25519PrivateKey") -> str:
     return b64encode(key.public_key().public_bytes_raw()).decode()
 
 
-def sign(document: str, key: Ed25519PrivateKey, purpose: bytes = POLICY) -> str:
+def sign(document: str, key: "Ed25519PrivateKey", purpose: bytes = POLICY) -> str:
     return b64encode(key.sign(purpose + document.encode())).decode()
 
 
@@ -59,10 +61,12 @@ def _opened(received: object, public_key: str, purpose: bytes) -> Any:
         raise BadEnvelope("it is in a format that this version of Hookwatch does not know")
     try:
         document = received["document"].encode()
-        key = Ed25519PublicKey.from_public_bytes(b64decode(public_key))
-        key.verify(b64decode(received["signature"], validate=True), purpose + document)
-    except (InvalidSignature, AttributeError, KeyError, TypeError, ValueError):
-        raise BadEnvelope("it is not signed by the key that was pinned at enrolment") from None
+        signature = b64decode(received["signature"], validate=True)
+        is_genuine = is_signed(purpose + document, signature, b64decode(public_key))
+    except (AttributeError, KeyError, TypeError, ValueError):
+        is_genuine = False
+    if not is_genuine:
+        raise BadEnvelope("it is not signed by the key that was pinned at enrolment")
     try:
         return json.loads(document)
     except (ValueError, RecursionError):
