@@ -1,7 +1,9 @@
-"""The format of policies in Hookwatch 0.1, whose devices drop any rule that goes beyond it.
+"""The policy for devices of Hookwatch 0.1, which drop any rule that goes beyond their format.
 
-It describes code that is already installed, so it never changes.
+`FORMAT` describes code that is already installed, so it never changes.
 """
+
+from typing import Any
 
 from collector.policy.checks import (
     ANY_TEXT,
@@ -13,12 +15,33 @@ from collector.policy.checks import (
     must,
     object_of,
     one_of,
+    passes,
     shaped,
     text,
 )
+from collector.policy.compatibility import Understood, understood
 from collector.policy.formats import Format, Shape
 from collector.policy.handlers import CHECKS
-from collector.policy.rules import NAME, TIME
+from collector.policy.rules import DESCRIPTIVE, NAME, TIME
+
+Json = dict[str, Any]
+
+NEXT_RELEASE = "0.2.0"  # From this one on, a device adapts a newer policy for itself.
+_STRICTEST = {"v": 1, "on_failure": "block"}
+
+
+def adapted(policy: Json, earlier: Understood) -> Understood:
+    """What such a device is sent in place of `policy`, if it was last sent `earlier`."""
+    # It refuses a whole policy for one of these, and would then never get another rule.
+    settings = {
+        name: value
+        for name, value in _STRICTEST.items()
+        if not passes(FORMAT.settings.checks[name], policy[name])
+    }
+    # It loses nothing without a description, so that is not counted against it.
+    needless = DESCRIPTIVE - FORMAT.rule.checks.keys()
+    rules = [{key: rule[key] for key in rule if key not in needless} for rule in policy["rules"]]
+    return understood(policy | settings | {"rules": rules}, earlier, FORMAT)
 
 
 def _word(choices: str) -> Check:

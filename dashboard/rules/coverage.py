@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from collector.policy import first_release
 from collector.policy.scope import is_for_team, needs_consent
+from collector.protocol import is_older
 from dashboard.devices.models import Device
-from dashboard.rules import first_release
 from dashboard.rules.differences import by_id, changes
 from dashboard.rules.models import Policy
 
@@ -50,12 +51,16 @@ def active_devices() -> list[Device]:
     return list(devices.order_by("person__email", "name"))
 
 
+def _runs_first_release(device: Device) -> bool:
+    return is_older(device.version, first_release.NEXT_RELEASE)
+
+
 def coverage(version: int) -> Coverage:
     devices, reasons = active_devices(), {}
     notes = Policy.objects.values_list("fallback_notes", flat=True).get(version=version)
     for device in devices:
         reason = device.problem or device.behind
-        if not reason and notes.get("unknown") and first_release.is_run_by(device):
+        if not reason and notes.get("unknown") and _runs_first_release(device):
             reason = f"Its Hookwatch is too old for: {', '.join(notes['unknown'])}. Upgrade it."
         if reason or device.policy_version != version:
             reasons[device] = reason
@@ -64,10 +69,10 @@ def coverage(version: int) -> Coverage:
 
 def shortfall(policy: Json) -> Shortfall | None:
     """If `policy` were published next."""
-    devices = list(filter(first_release.is_run_by, active_devices()))
+    devices = list(filter(_runs_first_release, active_devices()))
     if not devices:
         return None
-    fallback = first_release.adapted(policy, Policy.objects.latest())
+    fallback = first_release.adapted(policy, Policy.objects.latest().for_first_release())
     written, enforced = by_id(policy), by_id(fallback.policy)
     left_out = [id for id in fallback.unknown if id in written and id not in enforced]
     partly = [id for id in fallback.unknown if id not in left_out]

@@ -4,6 +4,7 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
+from collector.policy.compatibility import Understood
 from collector.policy.levels import COMMANDS
 from collector.policy.packs import PRODUCTION
 
@@ -77,6 +78,11 @@ class Policy(Document):
 
     def get_absolute_url(self) -> str:
         return reverse("policy", args=[self.version])
+
+    def for_first_release(self) -> Understood:
+        if not self.fallback:
+            return Understood(self.read(), [], [])
+        return Understood(json.loads(self.fallback), **self.fallback_notes)
 
 
 class Proposal(Document):

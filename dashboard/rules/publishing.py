@@ -4,9 +4,10 @@ import json
 from hashlib import sha256
 from typing import Any
 
-from collector.policy import signing
+from collector.policy import first_release, signing
+from collector.policy.compatibility import NOTHING
 from collector.policy.rules import PolicyError, validate_policy
-from dashboard.rules import drafts, first_release
+from dashboard.rules import drafts
 from dashboard.rules.differences import (
     FREEZE,
     by_id,
@@ -105,7 +106,9 @@ def publish(policy: Json, *, note: str, author: str, approver: str = "") -> Poli
         stored = Policy(version=policy["version"], author=author, approver=approver, note=note)
         stored.document, key = _document(policy), policy_key()
         stored.signature = signing.sign(stored.document, key)
-        fallback = first_release.adapted(policy, earlier)
+        fallback = first_release.adapted(
+            policy, earlier.for_first_release() if earlier else NOTHING
+        )
         if fallback.policy != policy:
             stored.fallback = _document(fallback.policy)
             stored.fallback_signature = signing.sign(stored.fallback, key)

@@ -7,10 +7,10 @@ from contextlib import suppress
 from cryptography.fernet import Fernet
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from django.apps import apps
 from django.conf import settings
 
 from dashboard.files import Drafts
-from dashboard.trail.models import Succession
 
 TRAIL, POLICY, SESSION, SEALING = "trail.key", "policy.key", "session.key", "sealing.key"
 EARLIER = "earlier"  # The trail's former public keys, newest first.
@@ -75,13 +75,13 @@ def create_missing() -> None:
         store(name, _pem(new_signing_key()))
 
 
-def stage(name: str, key: Ed25519PrivateKey, succession: Succession) -> None:
-    """Store the key that takes over at the instant when `succession` is committed.
+def stage(name: str, key: Ed25519PrivateKey, succession: str) -> None:
+    """Store the key that takes over at the instant when the note `succession` is committed.
 
     A file and a row cannot be committed together. So the row alone decides which key is in use,
     and a crash before or after it leaves a key that everyone can follow. Hold the trail's lock.
     """
-    staged = {"v": _STAGED_VERSION, "key": _pem(key).decode(), "succession": succession.note}
+    staged = {"v": _STAGED_VERSION, "key": _pem(key).decode(), "succession": succession}
     store(_staged(name), json.dumps(staged).encode())
 
 
@@ -107,7 +107,9 @@ def _staged(name: str) -> str:
 def _committed_successor(name: str) -> bytes | None:
     with suppress(FileNotFoundError):
         staged = json.loads((settings.KEYS_DIR / _staged(name)).read_bytes())
-        if Succession.objects.filter(note=staged["succession"]).exists():
+        # Not imported, because logging loads this module before any model can be.
+        successions = apps.get_model("trail", "Succession").objects
+        if successions.filter(note=staged["succession"]).exists():
             return str(staged["key"]).encode()
     return None
 

@@ -71,7 +71,7 @@ def rotating(name: str, successor: Ed25519PrivateKey, *, actor: str) -> Iterator
         yield (record := Succession(of=of))
         log.log_change("key.rotated", actor=actor, of=of)
         record.save()
-        keys.stage(name, successor, record)
+        keys.stage(name, successor, record.note)
     settle_keys()
 
 

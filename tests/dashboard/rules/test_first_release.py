@@ -138,7 +138,7 @@ def test_a_newer_device_gets_the_policy_as_it_was_published(served, later):
 
 
 def test_a_new_description_or_way_of_failing_costs_it_nothing(old_device, monkeypatch):
-    monkeypatch.setattr("dashboard.rules.first_release.DESCRIPTIVE", {"references"})
+    monkeypatch.setattr("collector.policy.first_release.DESCRIPTIVE", {"references"})
     plain = rule("make", {"effect": "run", "program": ["make"]})
     published = publish(plain | {"references": ["a"]}, on_failure="ask")
     assert old_device()["rules"] == {"make": plain}
