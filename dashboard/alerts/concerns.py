@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 
 from collector.policy.rules import SEVERITIES
 from dashboard.alerts.models import Cause, Thresholds
-from dashboard.alerts.raising import Concern, group_of, unresolved
+from dashboard.alerts.raising import Concern, device_ids, group_of, unresolved
 from dashboard.devices.models import Device
 from dashboard.rules.models import Rule
 from dashboard.trail.events import Event, text
 from dashboard.trail.models import Action, Entry, Review, Severity, Verdict
 
+UNINSTALLED = "Hookwatch was uninstalled"
 _LOSSES = {Action.Kind.GAP: "lost events", Action.Kind.UNREADABLE: "sent an unreadable event"}
 _FINDINGS = {
     "hooks-removed": "Hookwatch's hooks were removed",
@@ -20,7 +21,7 @@ _FINDINGS = {
     "guard-fails": "The guard does not answer as it should",
     "policy-changed": "A device's policy file was changed",
     "unhooked": "Claude Code ran without hooks",
-    "uninstalled": "Hookwatch was uninstalled",
+    "uninstalled": UNINSTALLED,
 }
 
 
@@ -66,12 +67,13 @@ def by_severity(actions: list[Action], least: str) -> Iterator[Concern]:
 
 def findings(actions: list[Action]) -> Iterator[Concern]:
     """What a device's own checks found. A CI runner is expected to go away."""
-    for action in (each for each in actions if each.kind == Action.Kind.FINDING):
-        own = Device.objects.filter(person__email=action.person, name=action.device)
-        if action.event != "uninstalled" or own.filter(retires_after=None).exists():
+    found = [each for each in actions if each.kind == Action.Kind.FINDING]
+    devices = device_ids(found)
+    lasting = Device.objects.filter(retires_after=None).in_bulk(set(devices.values()))
+    for action in found:
+        if action.event != "uninstalled" or devices.get(action.key) in lasting:
             title = _FINDINGS.get(action.event, "A device's check failed")
-            about = f"{action.person} {action.device} {title}"
-            yield Concern(Cause.TAMPERING, about, Severity.HIGH, title, action.summary, action)
+            yield Concern(Cause.TAMPERING, title, Severity.HIGH, title, action.summary, action)
 
 
 def blocked_but_ran(actions: list[Action]) -> Iterator[Concern]:
@@ -80,16 +82,16 @@ def blocked_but_ran(actions: list[Action]) -> Iterator[Concern]:
     for action in suspects:  # A task may also hold a call back afterwards, and that is no fault.
         event = events.get(action.key)
         if action.kind == Action.Kind.TOOL and event and event.verdict == Verdict.BLOCKED:
-            about, title = f"{action.person} {action.device}", "A blocked call ran"
-            yield Concern(Cause.RAN, about, Severity.CRITICAL, title, what(action), action)
+            title = "A blocked call ran"
+            yield Concern(Cause.RAN, title, Severity.CRITICAL, title, what(action), action)
 
 
 def losses(actions: list[Action]) -> Iterator[Concern]:
     for action in actions:
         if loss := _LOSSES.get(Action.Kind(action.kind)):
             severity = Severity.HIGH if action.kind == Action.Kind.GAP else Severity.MEDIUM
-            about, title = f"{action.person} {action.device} {loss}", f"A device {loss}"
-            yield Concern(Cause.PIPELINE, about, severity, title, action.summary, action)
+            title = f"A device {loss}"
+            yield Concern(Cause.PIPELINE, title, severity, title, action.summary, action)
 
 
 def bursts(actions: list[Action], thresholds: Thresholds) -> Iterator[Concern]:

@@ -1,10 +1,11 @@
 """Turn concerns into alerts. A repeat joins the alert that is still unresolved."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from uuid import UUID
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
@@ -12,12 +13,15 @@ from django.utils import timezone
 
 from collector.policy.rules import SEVERITIES
 from dashboard.alerts.models import Alert, Cause, Destination, Message, Occurrence, Status
+from dashboard.proofs.header import Header
 from dashboard.trail import bell, log
 from dashboard.trail.events import digest
-from dashboard.trail.models import Action, Severity
+from dashboard.trail.models import Action, Entry, Severity
 
 LONGEST_TEXT = 600
 REMIND_AFTER = timedelta(hours=24)
+# With these causes, each device has alerts of its own.
+PER_DEVICE = (Cause.TAMPERING, Cause.RAN, Cause.PIPELINE)
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,13 @@ def unresolved() -> QuerySet[Alert]:
     return Alert.objects.filter(status__in=(Status.OPEN, Status.INVESTIGATING))
 
 
+def device_ids(actions: Iterable[Action]) -> dict[str, UUID]:
+    """The device of each action, by the action's key. An action itself has only its name."""
+    keys = {action.key for action in actions}
+    headers = Entry.objects.filter(actions__key__in=keys).values_list("actions__key", "header")
+    return {key: UUID(id) for key, data in headers if (id := Header.decode(bytes(data)).device)}
+
+
 def report_failure(title: str, text: str, severity: str = Severity.HIGH) -> None:
     """For a part of the server that knows of its own trouble."""
     raise_alerts([Concern(Cause.PIPELINE, title, severity, title, text)])
@@ -48,7 +59,8 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
     if not concerns:
         return
     with log.writing():
-        groups, seen = _by_group(concerns)
+        devices = device_ids(each.action for each in concerns if each.action)
+        groups, seen = _by_group(concerns, devices)
         alerts = {each.group: each for each in unresolved().filter(group__in=groups).order_by("id")}
         destinations = list(Destination.objects.exclude(alerts_from=""))
         raised, occurrences = [], []
@@ -57,7 +69,7 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
             is_new, before = alert.pk is None, alert.severity
             fresh = [each for each in own if _is_first_sight(each, seen)]
             for concern in fresh:
-                _take_in(alert, concern)
+                _take_in(alert, concern, devices)
             for concern in own if alert.count else ():  # Its outcome may have made one graver.
                 if SEVERITIES.index(concern.severity) > SEVERITIES.index(alert.severity):
                     alert.severity, alert.title = concern.severity, concern.title[:300]
@@ -81,11 +93,16 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
         transaction.on_commit(bell.ring)
 
 
-def _by_group(concerns: Sequence[Concern]) -> tuple[dict[str, list[Concern]], set[tuple[str, str]]]:
+def _by_group(
+    concerns: Sequence[Concern], devices: dict[str, UUID]
+) -> tuple[dict[str, list[Concern]], set[tuple[str, str]]]:
     """Also gives each action and cause that has been counted before."""
     groups = defaultdict(list)
     for concern in concerns:
-        groups[group_of(concern.cause, concern.about)].append(concern)
+        about = concern.about
+        if concern.action and concern.cause in PER_DEVICE and concern.action.key in devices:
+            about = f"{devices[concern.action.key].hex} {about}"
+        groups[group_of(concern.cause, about)].append(concern)
     known = Occurrence.objects.filter(
         action__in={each.action.key for each in concerns if each.action}
     )
@@ -100,7 +117,7 @@ def _is_first_sight(concern: Concern, seen: set[tuple[str, str]]) -> bool:
     return is_first
 
 
-def _take_in(alert: Alert, concern: Concern) -> None:
+def _take_in(alert: Alert, concern: Concern, devices: dict[str, UUID]) -> None:
     action, now = concern.action, timezone.now()
     when = min(action.happened_at, now) if action else now  # A device's clock may be ahead.
     if not alert.count:
@@ -112,6 +129,7 @@ def _take_in(alert: Alert, concern: Concern) -> None:
         alert.last_at, alert.text = when, concern.text[:LONGEST_TEXT]
         if action:
             alert.person, alert.device = action.person, action.device
+            alert.device_id = devices.get(action.key)
             alert.rule, alert.action = concern.rule or action.rule, action.key
 
 

@@ -41,7 +41,7 @@ async def enroll(request: ASGIRequest) -> Json:
         "token": token,
         "person": person,
         "device_id": device.id.hex,
-        "policy_key": public_key_text(policy_key()),
+        "policy_key": public_key_text(await in_database(policy_key)),
     }
 
 

@@ -103,6 +103,8 @@ async def device_with(token: str) -> Device:
     if device.revoked_at:
         why = f": {device.revoked_for.rstrip('.')}" if device.revoked_for else ""
         raise Refusal(403, f"An admin has revoked this device{why}. {cure}")
+    if device.uninstalled_at:  # The machine keeps its token, but only to enrol as the same device.
+        raise Refusal(410, f"Hookwatch was uninstalled from this device. {cure}")
     return device
 
 

@@ -10,7 +10,8 @@ from dashboard.devices.models import Device, Invitation, Person
 from dashboard.devices.news import tell
 from dashboard.devices.people import set_team
 from dashboard.devices.tokens import find_device, log_device, new_token
-from dashboard.trail import log
+from dashboard.trail import clock, log
+from dashboard.trail.typed import cleaned
 
 RETIRED = "It retired by itself"
 
@@ -21,7 +22,7 @@ def enroll_device(
     """Spend an invitation. A machine that shows its earlier token stays the same device."""
     with log.writing():
         device, invitation = find_device(earlier_token), find_invitation(invited)
-        if device and not device.revoked_at and _is_repeat(invitation, device, claim):
+        if device and device.is_active and _is_repeat(invitation, device, claim):
             return device, earlier_token
         require_open(invitation)
         if device and device.revoked_at and invitation.limit > 1 and device.revoked_for != RETIRED:
@@ -37,6 +38,9 @@ def enroll_device(
             "revoked_for": "",
             "old_token_hash": "",
             "uninstalled_at": None,
+            "checked_at": None,
+            "faults": [],
+            "unverified": [],
         }
         fields = {
             **facts,
@@ -61,7 +65,7 @@ def _is_repeat(invitation: Invitation, device: Device, claim: str) -> bool:
     if invitation.limit == 1:
         return invitation.device == device
     wanted = invitation.person.email if invitation.person else claim.strip().lower()
-    return wanted == device.person.email and not device.uninstalled_at
+    return wanted == device.person.email
 
 
 def _claimed(invitation: Invitation, claim: str, login: str) -> Person:
@@ -82,15 +86,15 @@ def _claimed(invitation: Invitation, claim: str, login: str) -> Person:
 
 def revoke_device(device: Device, *, actor: str, reason: str = "") -> None:
     with log.writing():
-        own = Device.objects.filter(pk=device.pk)
-        if own.filter(revoked_at=None).update(revoked_at=timezone.now(), revoked_for=reason):
+        own, kept = Device.objects.filter(pk=device.pk), cleaned(reason)[:200]
+        if own.filter(revoked_at=None).update(revoked_at=timezone.now(), revoked_for=kept):
             tell(own)
             log_device("device.revoked", device, actor, reason=reason)
 
 
 def retire_idle() -> None:
     idle = Device.objects.filter(
-        revoked_at=None, seen_at__lt=Value(timezone.now()) - F("retires_after")
+        revoked_at=None, seen_at__lt=Value(clock.now()) - F("retires_after")
     )
     for device in idle.select_related("person"):
         revoke_device(device, actor=log.SERVER, reason=RETIRED)

@@ -1,11 +1,13 @@
 import uuid
 from datetime import timedelta
+from typing import Self
 
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 SILENCE = timedelta(days=4)  # Longer than a long weekend.
+CHECK_LIFE = timedelta(minutes=30)  # A device checks itself every 5 minutes.
 
 
 class Person(models.Model):
@@ -21,6 +23,12 @@ class Person(models.Model):
 
     def __str__(self) -> str:
         return self.email
+
+
+class DeviceQuerySet(models.QuerySet["Device"]):
+    def active(self) -> Self:
+        """Those that should be guarding: neither revoked nor uninstalled."""
+        return self.filter(revoked_at=None, uninstalled_at=None)
 
 
 class Device(models.Model):
@@ -51,10 +59,14 @@ class Device(models.Model):
     skew = models.FloatField(null=True)  # How many seconds its clock is ahead.
     checked_at = models.DateTimeField(null=True)
     faults = models.JSONField(default=list)  # What its last check found, and could not mend.
+    unverified = models.JSONField(default=list)  # What that check could not find out.
+    verified_at = models.DateTimeField(null=True)  # Its last check with neither of those.
     setup = models.JSONField(default=dict)  # Its proxy, and whether it is managed, and the like.
     behind = models.TextField(blank=True)  # What of its policy it is too old to enforce.
     problem = models.TextField(blank=True)  # What keeps it from enforcing the latest policy.
     installation = models.JSONField(default=dict)  # The paths and the key in its hook commands.
+
+    objects = DeviceQuerySet.as_manager()
 
     class Meta:
         ordering = ["-enrolled_at"]
@@ -64,6 +76,10 @@ class Device(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("device", args=[self.pk])
+
+    @property
+    def is_active(self) -> bool:
+        return not (self.revoked_at or self.uninstalled_at)
 
 
 class Item(models.Model):

@@ -1,6 +1,7 @@
 """Take in what a device says of itself. One that is a release older says less, and a newer more."""
 
 import time
+from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -12,11 +13,14 @@ from dashboard.devices.models import Device, Item
 from dashboard.devices.tokens import log_device
 from dashboard.trail import log
 from dashboard.trail.events import mapping, mappings, storable, text, texts
+from dashboard.trail.typed import cleaned
 
 Json = dict[str, Any]
 
 MOST_FAULTS = 20
+OLDEST_CHECK_SECONDS = 10 * 365 * 86400
 _SWITCHES = ("private_ca", "redis", "managed", "timer")
+_FREE_TEXT = ("faults", "unverified", "problem", "behind")
 _ITEM = {"kind": 8, "name": 200, "detail": 300}
 
 
@@ -40,15 +44,16 @@ class ReportForm(forms.Form):
     @property
     def standing(self) -> Json:
         """The device's fields, for as much as it has said."""
-        sent, cleaned = self.sent, self.cleaned_data
+        sent, valid = self.sent, self.cleaned_data
         fields: Json = {
-            "policy_version": cleaned["policy"],
-            "installation": {name: cleaned[name] for name in ("python", "state", "key")},
+            "policy_version": valid["policy"],
+            "installation": {name: valid[name] for name in ("python", "state", "key")},
             "behind": text(sent, "behind")[:1000],
-            "faults": [storable(each)[:1000] for each in texts(sent, "faults")[:MOST_FAULTS]],
-            "spool": cleaned["spool"],
-            "skew": cleaned["time"] and cleaned["time"] - time.time(),
+            "faults": _sentences(sent, "faults"),
+            "spool": valid["spool"],
+            "skew": valid["time"] and valid["time"] - time.time(),
         }
+        fields |= self._check(has_faults=bool(fields["faults"]))
         if sent.get("problem", "") is not None:
             fields["problem"] = text(sent, "problem")[:1000]
         for name, length in {
@@ -61,6 +66,16 @@ class ReportForm(forms.Form):
                 fields[name] = said
         return fields
 
+    def _check(self, *, has_faults: bool) -> Json:
+        """Its last check counts only with an age, which the first release does not give."""
+        check = mapping(self.sent, "check")
+        age, doubts = check.get("age"), _sentences(check, "unverified")
+        if not isinstance(age, int | float) or not 0 <= age <= OLDEST_CHECK_SECONDS:
+            return {"checked_at": None, "unverified": []}
+        checked_at = timezone.now() - timedelta(seconds=age)
+        passed = {} if has_faults or doubts else {"verified_at": checked_at}
+        return {"checked_at": checked_at, "unverified": doubts, **passed}
+
     @property
     def setup(self) -> Json:
         sent = mapping(self.sent, "setup")
@@ -70,13 +85,17 @@ class ReportForm(forms.Form):
         return {name: value for name, value in chosen.items() if value}
 
 
+def _sentences(sent: Json, name: str) -> list[str]:
+    return [storable(each)[:1000] for each in texts(sent, name)[:MOST_FAULTS]]
+
+
 def note_report(device: Device, report: ReportForm) -> None:
     own, now, actor = Device.objects.filter(pk=device.pk), timezone.now(), device.person.email
     allows_commands = report.cleaned_data["allows_commands"]
     with log.writing():
-        own.update(
-            seen_at=now, allows_commands=allows_commands, setup=report.setup, **report.standing
-        )
+        standing = report.standing
+        standing |= cleaned({name: standing[name] for name in _FREE_TEXT if name in standing})
+        own.update(seen_at=now, allows_commands=allows_commands, setup=report.setup, **standing)
         if allows_commands != device.allows_commands:
             log_device(
                 f"device.commands_{'allowed' if allows_commands else 'refused'}", device, actor
@@ -84,8 +103,7 @@ def note_report(device: Device, report: ReportForm) -> None:
         if report.setup != device.setup:
             log_device("device.set_up", device, actor, before=device.setup, after=report.setup)
         if isinstance(report.sent.get("inventory"), list):
-            own.update(checked_at=now)
-            _note_inventory(device, mappings(report.sent, "inventory")[:MAX_INVENTORY])
+            _note_inventory(device, cleaned(mappings(report.sent, "inventory")[:MAX_INVENTORY]))
         if report.cleaned_data["uninstalled"]:
             own.update(uninstalled_at=now)
             if device.retires_after:

@@ -47,7 +47,7 @@ def index(request: Request) -> HttpResponse:
         servers=rankings.top(rankings.places("server", activity.period)),
         severities=[(each, severities[each]) for each in Severity.values if each in severities],
         alerts=list(islice(chain.from_iterable(gravest), FEW)),
-        devices=needing_attention(),
+        attention=needing_attention(),
         has_devices=Device.objects.exists,
     )
 

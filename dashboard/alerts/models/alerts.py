@@ -31,9 +31,10 @@ class Alert(models.Model):
     group = models.CharField(max_length=32, db_index=True)  # Its repeats share this.
     severity = models.CharField(max_length=8, choices=Severity)
     title = models.CharField(max_length=300)
-    text = models.TextField()  # Of the latest repeat, as are the next four.
+    text = models.TextField()  # Of the latest repeat, as are the next five.
     person = models.CharField(max_length=254, blank=True)
     device = models.CharField(max_length=100, blank=True)
+    device_id = models.UUIDField(null=True)  # Two machines can have one name.
     rule = models.CharField(max_length=100, blank=True)
     action = models.CharField(max_length=32, blank=True)
 

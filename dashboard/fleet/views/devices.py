@@ -74,7 +74,7 @@ def detail(request: Request, pk: UUID) -> HttpResponse:
         "each": standing.standings(Device.objects.filter(pk=pk))[0],
         "device": device,
         "items": device.items.all()[:200],
-        "alerts": unresolved().filter(person=device.person.email, device=device.name)[:10],
+        "alerts": unresolved().filter(device_id=device.pk)[:10],
         "form": RevokeForm(label_suffix=""),
     }
     return render(request, "devices/detail.html" + "#live" * bool(request.htmx), context)
@@ -102,7 +102,7 @@ def rotate(request: Request, pk: UUID) -> HttpResponse:
 
 
 def inventory(request: Request) -> HttpResponse:
-    present = Item.objects.filter(gone_at=None, device__revoked_at=None)
+    present = Item.objects.filter(gone_at=None, device__in=Device.objects.active())
     items = present.values("kind", "name", "detail").annotate(
         devices=Count("device"), first=Min("first_seen")
     )

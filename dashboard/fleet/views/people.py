@@ -10,7 +10,7 @@ from django.template.defaultfilters import pluralize
 from dashboard.accounts.access import Request, admin_only
 from dashboard.devices import roster
 from dashboard.devices.forms import TeamForm
-from dashboard.devices.models import Person
+from dashboard.devices.models import Device, Person
 from dashboard.devices.people import import_people, set_team, teams
 
 PAGE_SIZE = 100
@@ -18,7 +18,8 @@ MOST_PREVIEWED = 300
 
 
 def index(request: Request) -> HttpResponse:
-    people = Person.objects.annotate(enrolled=Count("devices", filter=Q(devices__revoked_at=None)))
+    is_active = Q(devices__in=Device.objects.active())
+    people = Person.objects.annotate(enrolled=Count("devices", filter=is_active))
     page = Paginator(people.order_by("email"), PAGE_SIZE).get_page(request.GET.get("page"))
     without = people.filter(enrolled=0).count()
     return render(request, "devices/people.html", {"people": page, "without": without})

@@ -19,6 +19,7 @@ pytestmark = pytest.mark.usefixtures("trail")
 
 # All that the first devices said, and so all that a server may rely on.
 OLDEST_REPORT = {"policy": 1, "installation": {"python": "p", "state": "s", "key": "k"}}
+PASSED = {"check": {"age": 0, "unverified": []}}
 
 
 def post(route, token="", **sent):
@@ -27,7 +28,7 @@ def post(route, token="", **sent):
 
 
 def report(laptop, **facts):
-    assert post("report", laptop.token, **OLDEST_REPORT | facts) == {}
+    assert post("report", laptop.token, **OLDEST_REPORT | PASSED | facts) == {}
     return standing.standings(Device.objects.all())[0]
 
 
@@ -46,7 +47,7 @@ def enroll(invitation, token="", **facts):
         ({"client_version": "2.1.99"}, "outdated"),
         ({"behind": "Upgrade it."}, "outdated"),
         ({"faults": ["Hooks are off"], "policy": 0}, "tampered"),
-        ({"uninstalled": True}, "tampered"),
+        ({"uninstalled": True}, "uninstalled"),
     ],
 )
 def test_one_word_sums_a_device_up(laptop, facts, word):

@@ -1,0 +1,22 @@
+from django.db import migrations, models
+
+
+def forget_check_times(apps, schema_editor):
+    """They were the times of reports, which repeated the findings of a check of any age."""
+    apps.get_model("devices", "Device").objects.update(checked_at=None)
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("devices", "0003_fleet"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="device", name="unverified", field=models.JSONField(default=list)
+        ),
+        migrations.AddField(
+            model_name="device", name="verified_at", field=models.DateTimeField(null=True)
+        ),
+        migrations.RunPython(forget_check_times, migrations.RunPython.noop),
+    ]
