@@ -8,13 +8,16 @@ import sys
 import sysconfig
 
 from collector.cli import route, runtime
+from collector.cli.upkeep import apply_timer
 from collector.delivery import (
     DeviceError,
+    checks,
     client,
     enforced,
     grants,
     installing,
     managed,
+    notes,
     reports,
     sender,
     traces,
@@ -48,36 +51,38 @@ def enroll(
     settings_path = client.user_settings_path()
     # All that can fail locally comes first, so that a failure does not spend the invitation.
     settings_file = SettingsFile(settings_path, state)
-    _, content = settings_file.read_loadable()
+    doctor = client.find(state)
+    settings_file.read_loadable(doctor)
     settings_file.check_writable()
     state.create()
     earlier = _earlier_enrolment(state)
     proxy = route.proxy_for(url, proxy, earlier.proxy if earlier else "")
     ca_file = route.authority(ca_file, earlier.ca_file if earlier else "")
     # With its earlier token, the server knows this for the same device and adds no second one.
-    server = Server(url, earlier.token if earlier and earlier.server == url else "", ca_file, proxy)
+    server = Server(url, state.latest_token_for(url), ca_file, proxy)
     direct = Direct(redis, server) if redis else None
     runtime.ensure(state, ["redis"] * bool(redis))
-    client_version = client.version()
 
-    facts = {"name": name or platform.node(), "person": person, "client_version": client_version}
+    facts = {"name": name or platform.node(), "person": person, "client_version": doctor.version}
     answer = server.enroll(token.strip(), machine_facts() | facts)
     enrolment = Enrolment(
         server=url,
         **identity_in(answer),
         policy_key=answer["policy_key"],
-        python=runtime.base_python(),
+        python=runtime.hook_python(state),
         hook_key=earlier.hook_key if earlier else secrets.token_hex(8),
         settings_files=sorted({str(settings_path), *(earlier.settings_files if earlier else ())}),
         ca_file=ca_file,
         proxy=proxy,
-        client=shutil.which("claude") or "",
+        client=doctor.program,
         redis=redis,
         allows_commands=allow_commands,
+        wants_timer=wants_timer,
         local_files=earlier.local_files if earlier else [],
         managed_files=earlier.managed_files if earlier else [],
     )
     state.save_enrolment(enrolment)
+    state.former_file.unlink(missing_ok=True)
     sender.stop(state)
     if not earlier or earlier.device_id != enrolment.device_id:
         grants.forget(state)
@@ -89,10 +94,13 @@ def enroll(
     policy = updates.adopt_policy(state, server)
     installing.install_hooks(state)
     keep_reserve(state)
-    reports.report(state, server)
 
     print(f"Enrolled as {enrolment.person} with {url}.")
-    print(f"Policy {policy['version']} now guards Claude Code, through {settings_path}.")
+    apply_timer(state)
+    faults = checks.check(state)
+    reports.report(state, server)
+    does = "is installed, but may not guard" if faults else "now guards"
+    print(f"Policy {policy['version']} {does} Claude Code, through {settings_path}.")
     print(f"What leaves this machine: {LEVELS[enforced.level(state)]}. See {url}/privacy/.")
     if allow_commands:
         print("Its admins can run commands on this machine, and be sent whole events.")
@@ -101,10 +109,13 @@ def enroll(
     if not shutil.which("hookwatch"):  # Every remedy that we print names it.
         program = shlex.quote(f"{sysconfig.get_path('scripts')}/hookwatch")
         print(f"To run `hookwatch` by name, link it into your PATH: ln -s {program} ~/.local/bin/")
-    if warning := client.age_warning(client_version):
+    if warning := client.age_warning(doctor.version):
         print(f"Warning: {warning}", file=sys.stderr)
-    if content.get("disableAllHooks"):
-        print('Warning: no hook runs until "disableAllHooks" leaves that file.', file=sys.stderr)
+    else:
+        for doubt in notes.read(state).unverified:
+            print(doubt)
+    for fault in faults:
+        print(f"Warning: {fault}", file=sys.stderr)
     if direct:
         direct.send(secrets.token_hex(16), [])  # An empty batch tries the whole way.
     return 0

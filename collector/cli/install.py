@@ -2,19 +2,15 @@
 
 import os
 import shlex
-import sys
 from pathlib import Path
 
 from collector.delivery import DeviceError, client, installing
 from collector.delivery.enforced import enforced_policy
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State, write_atomically
+from collector.delivery.switches import MANAGED_FOLDER as MANAGED_FOLDER
 from collector.policy import compiler, merging, settings
 from collector.policy.scopes import SCOPES
-
-MANAGED_FOLDER = (
-    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
-)
 
 
 def path_of(scope: str, folder: Path | None) -> Path:

@@ -2,12 +2,13 @@
 
 import os
 import shutil
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from collector.cli import runtime
 from collector.cli.install import managed_bytes
 from collector.cli.request import show_exceptions
+from collector.cli.upkeep import WITHOUT_TIMER
 from collector.delivery import (
     MENDABLE,
     DeviceError,
@@ -21,6 +22,7 @@ from collector.delivery import (
     managed,
     reports,
     sender,
+    timer,
     witness,
 )
 from collector.delivery.api import Server, ServerError
@@ -29,6 +31,7 @@ from collector.delivery.enforced import enforced_policy
 from collector.delivery.outbox import Outbox, is_damaged
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State
+from collector.delivery.switches import off_switch
 from collector.delivery.trial import try_guard
 from collector.effects.settings import OFF_SWITCHES
 from collector.policy import merging
@@ -37,27 +40,39 @@ from collector.policy.levels import LEVELS
 SYNC = "Run `hookwatch sync`."
 
 
+class Unverified(Exception):
+    """Nothing is known to be wrong, but nor is it known to be right."""
+
+
 def status(state: State) -> int:
     enrolment = state.enrolment()
     print(f"Enrolled as {enrolment.person} with {enrolment.server}.")
+    with suppress(OSError):  # A full disk is reported below.
+        client.remember(state, client.find(state))
     parts = {
         "Hooks": check_hooks,
         "Guard": check_guard,
         "Server": check_server,
         "Spool": check_spool,
         "Client": check_client,
+        "Timer": check_timer,
     }
-    healthy = True
+    failed: set[str] = set()
     for name, check in parts.items():
         try:
-            print(f"  ok       {name:7} {check(state)}")
+            finding = check(state)
+            if name == "Guard" and "Hooks" in failed:
+                raise Unverified("It answers when tried, but Claude Code may not be running it.")
+            print(f"  ok       {name:7} {finding}")
+        except Unverified as doubt:
+            print(f"  unknown  {name:7} {doubt}")
         except MENDABLE as problem:
             print(f"  PROBLEM  {name:7} {in_words(problem)}")
-            healthy = False
+            failed.add(name)
     show_checkpoints(state)
     show_what_leaves(state)
     show_exceptions(state)
-    return 0 if healthy else 1
+    return 1 if failed else 0
 
 
 def show_checkpoints(state: State) -> None:
@@ -107,7 +122,8 @@ def _check_managed_hooks(state: State) -> str:
     [path] = state.enrolment().managed_files
     if not managed.is_in_place(state):
         raise DeviceError(f"Our hooks are missing from {path}. As root, run `hookwatch manage`.")
-    if switch := checks.off_switch(state, Path.cwd(), client.user_settings_path().parent):
+    SettingsFile(path, state).read_loadable()
+    if switch := off_switch(state, Path.cwd(), client.user_settings_path().parent):
         raise DeviceError(f"{switch} Remove it.")
     return f"Managed, in {path}."
 
@@ -116,7 +132,7 @@ def _check_off_switches(state: State) -> None:
     for variable in OFF_SWITCHES:
         if os.environ.get(variable) == "1":
             raise DeviceError(f"{variable}=1 in this shell turns our hooks off. Unset it.")
-    if switch := checks.off_switch(state, Path.cwd(), client.user_settings_path().parent):
+    if switch := off_switch(state, Path.cwd(), client.user_settings_path().parent):
         raise DeviceError(f"{switch} Remove it.")
 
 
@@ -168,7 +184,15 @@ def check_spool(state: State) -> str:
 
 
 def check_client(state: State) -> str:
-    version = client.version()
-    if warning := client.age_warning(version):
+    doctor = client.doctor(state)
+    if warning := client.age_warning(doctor.version):
         raise DeviceError(warning)
-    return f"Claude Code {version}." if version else "No `claude` on PATH, so its age is unknown."
+    if doubts := " ".join(checks.unverified(state, doctor)):
+        raise Unverified(doubts)
+    return f"Claude Code {doctor.version}, which was asked whether it loads our hooks."
+
+
+def check_timer(state: State) -> str:
+    if not timer.is_running(state):
+        raise Unverified(f"It is off. {WITHOUT_TIMER} Run `hookwatch timer on`.")
+    return f"It checks our hooks every {timer.MINUTES} minutes."

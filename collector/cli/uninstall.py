@@ -9,7 +9,6 @@ from pathlib import Path
 from collector.cli import runtime
 from collector.cli.install import path_of, remember
 from collector.cli.sync import send_spool
-from collector.cli.upkeep import switch_timer
 from collector.delivery import (
     MENDABLE,
     DeviceError,
@@ -44,7 +43,7 @@ def uninstall(state: State, scope: str | None = None, folder: Path | None = None
     files = [file for file in files if file.has_ours()]
     for file in files:
         file.check_writable()
-    if not files and not state.is_enrolled:
+    if not files and not state.is_enrolled and not timer.written(state):
         print("Hookwatch is not installed here.")
         return 0
 
@@ -75,11 +74,13 @@ def _leave_managed(state: State) -> int:
 def _leave(state: State) -> None:
     """Tell the server, send what is left, and forget the enrolment."""
     try:
+        with suppress(*MENDABLE):
+            timer.turn_off(state)
         if state.is_enrolled:
             with suppress(*MENDABLE):
-                if timer.is_on(state):
-                    switch_timer(state, "off")
                 notes.tell(state, "uninstalled", "Hookwatch was uninstalled.")
+            with suppress(*MENDABLE):
+                state.keep_former_token()
             _empty_spool(state)
     finally:
         policy_files = (state.policy_file, state.index_file, state.signed_file, state.fails_open)

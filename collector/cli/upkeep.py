@@ -1,36 +1,47 @@
 """`hookwatch timer` and `hookwatch rotate`."""
 
-import shlex
-import subprocess
-from pathlib import Path
-
-from collector.delivery import reports, timer, updates
+from collector.delivery import MENDABLE, in_words, reports, timer, updates
 from collector.delivery.api import Server
-from collector.delivery.state import State, write_atomically
+from collector.delivery.state import State
+
+WITH_TIMER = (
+    f"A timer checks our hooks every {timer.MINUTES} minutes, even with Claude Code closed."
+)
+WITHOUT_TIMER = (
+    "Our hooks are checked only while Claude Code is in use, and at other times this device "
+    "shows as unverified."
+)
 
 
 def switch_timer(state: State, position: str) -> int:
-    is_wanted = position == "on"
-    files = timer.files(Path.home(), state.installation().command("run"))
-    if is_wanted:
-        for path, data in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, data)
-        (state.root / "timer").touch()
-    command = timer.switch_command(next(iter(files)), is_wanted)
+    state.change_enrolment(wants_timer=position == "on")
+    return 0 if apply_timer(state) else 1
+
+
+def apply_timer(state: State) -> bool:
+    """Turn the timer on or off, as the enrolment wants it. Says whether that could be done."""
+    if not state.enrolment().wants_timer:
+        timer.turn_off(state)
+        print(f"The timer is off. {WITHOUT_TIMER}")
+        return True
     try:
-        is_done = subprocess.run(command, capture_output=True, timeout=30).returncode == 0
-    except (OSError, subprocess.TimeoutExpired):
-        is_done = False
-    if not is_wanted:
-        for path in (*files, state.root / "timer"):
-            path.unlink(missing_ok=True)
-        print("The timer is off.")
-    elif is_done:
-        print(f"The checks now run every {timer.MINUTES} minutes.")
-    else:
-        print(f"The timer is written, but did not start. Start it with: {shlex.join(command)}")
-    return int(is_wanted and not is_done)
+        timer.turn_on(state)
+    except MENDABLE as error:
+        print(f"No timer is running. {in_words(error)}")
+        print(WITHOUT_TIMER)
+        print("Run `hookwatch timer on` once that is mended, or have cron run `hookwatch sync`.")
+        return False
+    print(WITH_TIMER)
+    return True
+
+
+def restore_timer(state: State) -> None:
+    """For `sync`, which a machine without a service manager must be able to pass."""
+    try:
+        if timer.refresh(state):
+            print(f"{WITH_TIMER} To stop it, run `hookwatch timer off`.")
+    except MENDABLE as error:
+        print(f"No timer is running. {in_words(error)}")
 
 
 def rotate(state: State) -> int:

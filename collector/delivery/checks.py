@@ -1,6 +1,7 @@
 """Check that Claude Code is guarded here, mend what is ours, and tell the server what is new."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -16,19 +17,21 @@ from collector.delivery import (
     installing,
     managed,
     notes,
+    switches,
+    timer,
     traces,
     updates,
 )
-from collector.delivery.inventory import inventory, read
+from collector.delivery.inventory import inventory
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State
+from collector.delivery.switches import PROJECT_FILES, off_switch
 from collector.delivery.trial import try_guard
-from collector.effects.settings import OFF_SWITCHES
+from collector.doctor import Doctor, NoAnswer
 from collector.policy.levels import METADATA
 
 REMEMBERED_DAYS = 30
 MOST_PROJECTS = 200
-PROJECT_FILES = (".claude/settings.local.json", ".claude/settings.json")
 POSSIBLE_CAUSES = (
     "Possible causes: --bare, --safe-mode or --restricted; --setting-sources without user; "
     "CLAUDE_CODE_SIMPLE=1 or CLAUDE_CODE_SAFE_MODE=1; disableAllHooks; a folder that was not yet "
@@ -37,8 +40,16 @@ POSSIBLE_CAUSES = (
 
 
 def check(state: State, here: Path | None = None) -> dict[str, str]:
-    """What is wrong and could not be mended: each fault's text, with its kind."""
+    """What is wrong and could not be mended: each fault's text, with its kind.
+
+    `here` is the developer's folder, when it is they who ask.
+    """
     with state.locked("check"):
+        started = time.time()
+        doctor = client.find(state) if here else client.doctor(state)
+        client.remember(state, doctor)
+        with suppress(*MENDABLE):  # The report says whether it is on.
+            timer.refresh(state)
         if not notes.read(state).since:
             traces.begin(state)
         with suppress(*MENDABLE):  # What is left undone is found below.
@@ -64,12 +75,28 @@ def check(state: State, here: Path | None = None) -> dict[str, str]:
         items = inventory(traces.config_folders(state), projects, kept.servers)
         if enforced.level(state) == METADATA:
             items = [item | {"detail": "", "source": ""} for item in items]
-        program = state.enrolment().client
-        version = client.version(program) if program else ""
+        doubts = list(unverified(state, doctor))
         with notes.changing(state) as kept:
             kept.sessions |= {trace.session: notes.today() for trace in strange}
-            kept.faults, kept.inventory, kept.client_version = faults, items, version
+            kept.faults, kept.inventory, kept.client_version = faults, items, doctor.version
+            kept.unverified, kept.checked_at = doubts, started
     return faults
+
+
+def unverified(state: State, doctor: Doctor) -> Iterator[str]:
+    """What a check cannot find out here. Until it can, the device is not called protected."""
+    enrolment = state.enrolment()
+    for path in (*enrolment.settings_files, *enrolment.managed_files):
+        try:
+            doctor.faults(SettingsFile(path, state).read()[0])
+        except NoAnswer as cause:
+            yield f"Whether Claude Code loads {path} is unverified, because {cause}."
+        except DeviceError:
+            continue  # That is a fault, and is found as one.
+    if not enrolment.settings_files:
+        for config in traces.config_folders(state):
+            if source := switches.overriding_source(state, config):
+                yield f"Claude Code may take its managed settings from {source} instead of ours."
 
 
 def signature(state: State) -> list[object]:
@@ -80,31 +107,17 @@ def signature(state: State) -> list[object]:
     for config in traces.config_folders(state):
         files += [config / "settings.json", *config.glob("projects/*")]
     files += [state.policy_file, *map(Path, state.enrolment().managed_files)]
+    files += switches.managed_files(state)
     return [(file, _changed_at(file)) for file in files]
-
-
-def off_switch(state: State, project: Path, config: Path) -> str:
-    """The setting that turns our hooks off in that project, if one does."""
-    files = [*(project / name for name in PROJECT_FILES), config / "settings.json"]
-    contents = {file: read(file) for file in files}
-    for file, content in contents.items():
-        variables = content.get("env")
-        for name in OFF_SWITCHES:
-            if isinstance(variables, dict) and str(variables.get(name)).lower() in ("1", "true"):
-                return f"{name} in {file} turns our hooks off."
-    # The first file that has a say wins, and none has any over managed hooks.
-    for file, content in contents.items():
-        if isinstance(is_off := content.get("disableAllHooks"), bool):
-            is_off = is_off and not state.enrolment().program
-            return f'"disableAllHooks" in {file} turns every hook off.' * is_off
-    return ""
 
 
 def _faults(state: State, projects: list[Path]) -> Iterator[tuple[str, str]]:
     enrolment = state.enrolment()
     for path in enrolment.settings_files:
         try:
-            if SettingsFile(path, state).is_tampered():
+            file = SettingsFile(path, state)
+            file.read_loadable()
+            if file.is_tampered():
                 yield (
                     "hooks-removed",
                     f"Our hooks in {path} are missing or changed, and cannot be restored.",
@@ -114,6 +127,11 @@ def _faults(state: State, projects: list[Path]) -> Iterator[tuple[str, str]]:
     for path in enrolment.managed_files:
         if not managed.holds_guard(path):
             yield "hooks-removed", f"Our hooks are missing from {path}."
+            continue
+        try:
+            SettingsFile(path, state).read_loadable()
+        except DeviceError as error:
+            yield "settings-broken", str(error)
     if not enrolment.settings_files and not enrolment.managed_files:
         yield "hooks-removed", "Our hooks are in neither the user's settings nor managed ones."
     for config in traces.config_folders(state):
@@ -130,8 +148,8 @@ def _unhooked(state: State, project: str, own: list[traces.Trace]) -> str:
     latest = datetime.fromtimestamp(max(trace.written_at for trace in own), UTC)
     sessions = "A session" if len(own) == 1 else f"{len(own)} sessions"
     where = "" if enforced.level(state) == METADATA else f" in {project}"
-    switches = (off_switch(state, Path(project), config) for config in traces.config_folders(state))
-    cause = next(filter(None, switches), POSSIBLE_CAUSES)
+    causes = (off_switch(state, Path(project), config) for config in traces.config_folders(state))
+    cause = next(filter(None, causes), POSSIBLE_CAUSES)
     when = f"last at {latest:%Y-%m-%d %H:%M} UTC"
     return f"{sessions}{where} left a transcript but no events, {when}. {cause}"
 

@@ -28,6 +28,8 @@ class Notes:
     faults: dict[str, str] = field(default_factory=dict)  # Each one's text, and its kind.
     inventory: list[Json] | None = None
     client_version: str = ""
+    unverified: list[str] = field(default_factory=list)  # What it could not find out, and why.
+    checked_at: float = 0  # When it began.
 
 
 def today() -> int:

@@ -16,6 +16,8 @@ from collector.policy.compiler import compile_hooks
 def report(state: State, server: Server, problem: str | None = "", **more: Any) -> None:
     """`problem` is what keeps it from running the latest policy. None leaves the last as it is."""
     enrolment, kept = state.enrolment(), notes.read(state)
+    # By its age, so that a clock that is set wrong cannot make an old check look recent.
+    check = {"age": time.time() - kept.checked_at, "unverified": kept.unverified}
     facts = {
         **machine_facts(),
         "policy": enforced.current_version(state),
@@ -24,6 +26,7 @@ def report(state: State, server: Server, problem: str | None = "", **more: Any) 
         "problem": problem,
         "behind": behind(state),
         "faults": list(kept.faults),
+        "check": check if kept.checked_at else None,
         "inventory": kept.inventory,
         "client_version": kept.client_version,
         "setup": {
@@ -45,7 +48,10 @@ def behind(state: State) -> str:
     """What part of its policy this device cannot enforce, until someone upgrades it."""
     policy = enforced.current_policy(state)
     if policy and (unknown := policy.get("device", {}).get("unknown")):
-        return f"This Hookwatch is too old for these rules: {', '.join(unknown)}. Upgrade it."
+        return (
+            f"This Hookwatch is too old for these rules: {', '.join(unknown)}. It enforces what it "
+            "understands of them, and no less than before. Run `hookwatch upgrade`."
+        )
     if policy and (installed := managed.of(state)):
         wanted, have = (
             compile_hooks(policy, installed.installation(state.root.parents[1])),

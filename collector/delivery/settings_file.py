@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from collector.delivery import DeviceError
+from collector.delivery import DeviceError, client
 from collector.delivery.state import State, write_atomically
+from collector.doctor import Doctor, why_ignored
 from collector.policy import merging, settings
 from collector.policy.events import RECORDED
 
@@ -37,15 +38,11 @@ class SettingsFile:
         except settings.SettingsError as error:
             raise self._untouched(str(error)) from None
 
-    def read_loadable(self) -> tuple[bytes, Json]:
+    def read_loadable(self, doctor: Doctor | None = None) -> tuple[bytes, Json]:
         """As `read`, but only if Claude Code would load our hooks from this file."""
         data, content = self.read()
-        try:
-            merging.with_ours(content, {event: [] for event in RECORDED})
-        except settings.SettingsError as error:
-            raise self._untouched(str(error)) from None
-        if faults := "; ".join(settings.faults(content)):
-            raise self._untouched(f"Claude Code ignores the whole file, because {faults}")
+        self._merged(content, {event: [] for event in RECORDED})
+        self._require_loadable(data, doctor)
         return data, content
 
     def check_writable(self) -> None:
@@ -55,26 +52,25 @@ class SettingsFile:
 
     def install(self, hooks: Json, deny: Sequence[str] = ()) -> bool:
         """Make our entries equal to these, and say whether that changed the file."""
-        data, content = self.read_loadable()
-        try:
-            merged = merging.with_ours(content, hooks, deny)
-        except settings.SettingsError as error:
-            raise self._untouched(str(error)) from None
+        data, content = self.read()
+        merged = settings.serialise(self._merged(content, hooks, deny), like=data)
+        is_in_place = merging.holds_ours(content, hooks, deny)
+        self._require_loadable(data if is_in_place else merged)
         if not self.is_shared:
             self.state.expect_hooks(self.path, hooks)
-        if merging.holds_ours(content, hooks, deny):
+        if is_in_place:
             return False
         self.check_writable()
         if not self.path.exists():
             self.original.unlink(missing_ok=True)
         elif merging.without_ours(content) == content:
             write_atomically(self.original, data)
-        self._write(settings.serialise(merged, like=data), data)
+        self._write(merged, data)
         return True
 
     def is_tampered(self) -> bool:
         """Whether it has lost entries that we wrote to it."""
-        content, expected = self.read_loadable()[1], self.state.expected_hooks().get(str(self.path))
+        content, expected = self.read()[1], self.state.expected_hooks().get(str(self.path))
         return bool(expected) and not merging.holds_any_of(content, expected or [])
 
     def has_ours(self) -> bool:
@@ -98,6 +94,16 @@ class SettingsFile:
             self.path.unlink()
             return
         self._write(settings.serialise(rest, like=data), data)
+
+    def _merged(self, content: Json, hooks: Json, deny: Sequence[str] = ()) -> Json:
+        try:
+            return merging.with_ours(content, hooks, deny)
+        except settings.SettingsError as error:
+            raise self._untouched(str(error)) from None
+
+    def _require_loadable(self, data: bytes, doctor: Doctor | None = None) -> None:
+        if faults := "; ".join(why_ignored(data, doctor or client.doctor(self.state))):
+            raise self._untouched(f"Claude Code ignores the whole file, because {faults}")
 
     def _write(self, data: bytes, replaced: bytes) -> None:
         target = self.path.resolve()  # A link into a dotfiles repository stays a link.

@@ -39,6 +39,7 @@ class Enrolment:
     allows_commands: bool = False
     local_files: list[str] = field(default_factory=list)
     managed_files: list[str] = field(default_factory=list)
+    wants_timer: bool = True
     newer_key: str = ""  # Once the server has rotated `policy_key`, that one is trusted no more.
 
     @property
@@ -61,6 +62,8 @@ class State:
         # The policy's `on_failure` again, for when the policy file or the hook code is damaged.
         self.fails_open = self.root / "fails-open"
         self.backups = self.root / "backups"
+        self.timer_file = self.root / "timer"
+        self.former_file = self.root / "former.json"
         self.sender_lock = self.root / "sender.lock"
         self.sender_log = self.root / "sender.log"
         self.spool = self.root / "spool"
@@ -106,6 +109,20 @@ class State:
     def change_enrolment(self, **changes: Any) -> None:
         with self.locked("enrolment"):
             self.save_enrolment(replace(self.enrolment(), **changes))
+
+    def keep_former_token(self) -> None:
+        """On uninstalling. The server then takes the token only as proof of which device it was."""
+        enrolment = self.enrolment()
+        former = {"v": 1, "server": enrolment.server, "token": enrolment.token}
+        write_atomically(self.former_file, json.dumps(former).encode())
+
+    def latest_token_for(self, server: str) -> str:
+        """The token that this machine has from that server, or had when it was uninstalled."""
+        for file in (self.enrolment_file, self.former_file):
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                if (kept := json.loads(file.read_bytes()))["server"] == server:
+                    return str(kept["token"])
+        return ""
 
     def installation(self) -> Installation:
         enrolment = self.enrolment()

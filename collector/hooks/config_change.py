@@ -3,6 +3,7 @@
 import json
 import os
 
+from collector.doctor import Doctor, why_ignored
 from collector.effects.findings import Findings
 from collector.effects.probe import Probe
 from collector.effects.settings import says_hooks_off
@@ -10,13 +11,16 @@ from collector.policy import merging, settings
 
 # Claude Code does not let a hook refuse the others: managed settings, and skills.
 SOURCES = ("user_settings", "project_settings", "local_settings")
+MOST_BYTES = 8 * 1024 * 1024  # More than Claude Code itself reads.
+DOCTOR_SECONDS = 10  # For each of up to three runs. If it is slower, the next check asks again.
 
 
 def examine(change: settings.Json, state: str, probe: Probe, findings: Findings) -> None:
     path = change.get("file_path")
     if change.get("source") in SOURCES and isinstance(path, str):
-        data = probe.read(path)
-        if _drops_ours(data, _installed(state, path, probe)) or _disables_all(data):
+        data = probe.read(path, MOST_BYTES)
+        installed = _installed(state, path, probe)
+        if _disables_all(data) or (installed and _drops_ours(data, installed, state, probe)):
             findings.operation("hooks-off", path)
 
 
@@ -27,13 +31,15 @@ def _installed(state: str, path: str, probe: Probe) -> list[settings.Json]:
     return next((kept for file, kept in record["files"].items() if probe.resolve(file) == real), [])
 
 
-def _drops_ours(data: bytes, installed: list[settings.Json]) -> bool:
+def _drops_ours(data: bytes, installed: list[settings.Json], state: str, probe: Probe) -> bool:
     try:
         content = settings.parse(data)
     except settings.SettingsError:
-        return bool(installed)
-    is_whole = merging.our_hooks(content) in installed and not any(settings.faults(content))
-    return bool(installed) and not is_whole
+        return True
+    if merging.our_hooks(content) not in installed:
+        return True
+    program = json.loads(probe.read(f"{state}/device.json") or "{}").get("client", "")
+    return bool(why_ignored(data, Doctor(program, state, DOCTOR_SECONDS)))
 
 
 def _disables_all(data: bytes) -> bool:

@@ -61,6 +61,7 @@ def test_a_blocked_command_is_requested_granted_runs_once_and_is_blocked_again(
 def test_removed_hooks_are_restored_by_the_sender_and_end_in_an_alert(
     claude, browser, server, device
 ):
+    device.install_real_client(device.network, ".local/bin")
     page = browser.sign_in(server)
     claude.run(bash("true"))
 

@@ -1,6 +1,7 @@
 import fcntl
 import json
 import os
+import shlex
 import subprocess
 import sys
 from contextlib import AbstractContextManager, contextmanager
@@ -88,6 +89,22 @@ class Device(AbstractContextManager):
         call = {"tool_name": "Bash", "tool_input": {"command": command}}
         call |= {"tool_use_id": f"toolu_{os.urandom(8).hex()}", "session_id": "session"}
         return self.fire({"hook_event_name": event, "cwd": str(self.project), **call, **fields})
+
+    def install_program(self, name, script, folder="bin"):
+        """Only the default folder is on this machine's PATH."""
+        path = self.home / folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"#!/bin/sh\n{script}\n")
+        path.chmod(0o755)
+        return path
+
+    def install_real_client(self, network, folder="bin"):
+        """For the checks to ask. It runs in `network`."""
+        binary = next(CHECKOUT.glob(".tools/node_modules/@anthropic-ai/*-*-*-*/claude"), None)
+        if not binary:
+            pytest.skip("needs the real Claude Code in .tools, which .ci/run installs")
+        command = shlex.join(network.wrap(binary))
+        return self.install_program("claude", f'exec {command} "$@"', folder)
 
     def as_the_timer_would(self):
         """Start the sender with no hook. It is stopped with the device."""

@@ -13,9 +13,6 @@ def install_client(machine):
     """Put a `claude` on the machine's PATH that only tells its version."""
 
     def install(version):
-        script = machine.home / "bin/claude"
-        script.parent.mkdir(exist_ok=True)
-        script.write_text(f"#!/bin/sh\necho '{version} (Claude Code)'\n")
-        script.chmod(0o755)
+        machine.install_program("claude", f"echo '{version} (Claude Code)'")
 
     return install

@@ -1,12 +1,10 @@
 import json
 import os
-import plistlib
 import uuid
-from pathlib import Path
 
 import pytest
 
-from collector.delivery import checks, notes, timer, traces, updates
+from collector.delivery import checks, notes, traces, updates
 from collector.delivery.api import Server, ServerError
 from tests.support.device import decision, fake_secret
 from tests.support.samples import rule
@@ -134,23 +132,6 @@ def test_the_inventory_has_other_hooks_and_servers_and_none_of_their_secrets(dev
     assert [item["name"] for item in items] == ["Stop", "db", "wiki", "connector"]
     assert [item["detail"] for item in items[1:]] == ["pg-mcp", "https://wiki.example", ""]
     assert secret not in str(items)
-
-
-def test_the_timer_is_written_and_goes_with_the_rest(device):
-    done = device.run("timer", "on", check=False)  # This home's PATH has no systemctl.
-    service = device.home / ".config/systemd/user/hookwatch-check.service"
-    assert "systemctl --user enable --now hookwatch-check.timer" in done.stdout
-    assert f'"run" "{device.state.root}"' in service.read_text()
-    device.run("uninstall")
-    assert list(service.parent.iterdir()) == []
-
-
-def test_a_path_stays_one_word_in_either_kind_of_timer():
-    command = ["/bin/python", '/home/a "b" 100%/$x']
-    [job] = timer.files(Path("/h"), command, "darwin").values()
-    assert plistlib.loads(job)["ProgramArguments"] == command
-    service, _ = timer.files(Path("/h"), command, "linux").values()
-    assert rb'ExecStart="/bin/python" "/home/a \"b\" 100%%/$$x"' in service
 
 
 def test_a_policy_that_an_upgrade_understands_better_is_no_finding(device, found):

@@ -56,7 +56,7 @@ class Command(BaseCommand):
                 who = "--person", f"{name}@demo.example", "--team", project.title()
                 token = self.server("invite", *who).strip()
                 stack.callback(machine.hookwatch, "uninstall", check=False)  # Stops its sender.
-                machine.hookwatch("enroll", url, token, "--name", device)
+                machine.hookwatch("enroll", url, token, "--name", device, "--no-timer")
             self.play_the_day(machines)
             self.trickle(machines)
 
