@@ -70,7 +70,7 @@ DAMAGE = {
     "no code": (remove("versions"), "Guard", "fails with status 2"),
     "mute launcher": (write("hookwatch-hook.py", ""), "Guard", "let through, but should be"),
     "other code": (write("current/collector/protocol.py", ""), "Guard", "differs"),
-    "no library": (remove("current/cryptography"), "Guard", "differs"),
+    "no library": (remove("current/truststore"), "Guard", "differs"),
     "no interpreter": (lose_the_interpreter, "Guard", "cannot be run"),
     "no spool": (remove("spool"), "Spool", "is missing, so events are lost"),
 }
