@@ -16,6 +16,7 @@ from dashboard.rules import sandbox
 from dashboard.rules.differences import revision
 from dashboard.rules.models import Backtest, Policy
 from dashboard.rules.sandbox.replay import Result, Stored, replay
+from dashboard.trail import bulk
 from dashboard.trail.models import Action, Entry
 
 Json = dict[str, Any]
@@ -119,6 +120,7 @@ def _count(groups: Json, action: Stored, *shift: str) -> None:
         group["samples"].append(action.id)
 
 
+@bulk.snapshot()
 def _next_slice(backtest: Backtest) -> list[Stored]:
     teams = dict(Person.objects.values_list("email", "team"))
     rows = (
