@@ -116,7 +116,7 @@ class ScopeForm(forms.Form):
         choices=[("", "As published"), ("draft", "The draft")], required=False
     )
     device = DeviceField(
-        Device.objects.filter(revoked_at=None).exclude(installation={}).select_related("person"),
+        Device.objects.active().exclude(installation={}).select_related("person"),
         empty_label="Any device",
         required=False,
     )
