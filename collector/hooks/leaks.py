@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collector.effects.repository import top_of
-from collector.policy.leaks import leaks
+from collector.policy.leaks import leak, leaks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collector.effects.probe import Probe
 
 
-def examine(effects: list[Json], rules: list[Json], probe: Probe) -> list[Json]:
+def examine(effects: list[Json], rules: list[Json], probe: Probe, state: str = "") -> list[Json]:
     clauses = (c for rule in rules if rule["enabled"] for c in rule.get("when", ()))
     ways = {how for clause in clauses if clause["effect"] == "secret" for how in clause["how"]}
 
@@ -26,8 +26,39 @@ def examine(effects: list[Json], rules: list[Json], probe: Probe) -> list[Json]:
         return "" if git.is_ignored(top, path) else "write"
 
     found = list(leaks(effects, ways, standing))
+    prompts = [effect["text"] for effect in effects if effect["kind"] == "prompt"]
+    if state and prompts and "prompt" in ways and not found:
+        from collector.workflow.known import known_secrets
+        from collector.workflow.known.search import spans_of
+
+        certain = [each for each in known_secrets(state, probe, probe.project) if not each.name]
+        found += (
+            leak("prompt", kind, "the prompt") for *_, kind in spans_of(certain, prompts[0])[:1]
+        )
     if "commit" in ways and any(effect["kind"] == "commit" for effect in effects):
         from collector.workflow.commits import leaks_in_commits
 
         found += leaks_in_commits(effects, probe)
     return found
+
+
+def prompt_to_record(
+    state: str, probe: Probe, payload: bytes, decision: Json
+) -> tuple[bytes, Json]:
+    """A prompt's payload and its decision, less the secrets that the sender cannot know."""
+    if not any(effect["kind"] == "secret" for effect in decision["effects"]):
+        return payload, decision
+    from collector.hooks import codec
+    from collector.workflow.known import known_secrets
+    from collector.workflow.known.search import spans_of
+    from collector.workflow.mask import replaced
+    from collector.workflow.outputs import rewritten
+
+    known, call = (
+        known_secrets(state, probe, probe.project),
+        codec.loads(payload.decode(errors="replace")),
+    )
+    masked: Json = rewritten(  # type: ignore[assignment]
+        {"call": call, "decision": decision}, lambda text: replaced(text, spans_of(known, text))
+    )
+    return codec.dumps(masked["call"]).encode(), masked["decision"]

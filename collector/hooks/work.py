@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import os
 import time
 
@@ -15,13 +16,17 @@ from collector.workflow.runner import run_tasks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.workflow.job import Json
+    from collections.abc import Callable
+
+    from collector.workflow.job import Answer, Json
 
 # What a report needs to find its session, and its call.
 IDENTIFIERS = ("session_id", "prompt_id", "agent_id", "tool_use_id")
 
 
 def main(state: str) -> int:
+    # The event is not recorded at once, and the client ends a hook when the developer interrupts.
+    _signal.signal(_signal.SIGTERM, _signal.default_int_handler)
     started, (payload, size) = time.time_ns(), read_payload()
     try:
         call = {**codec.loads(payload.decode(errors="replace"))}
@@ -29,19 +34,33 @@ def main(state: str) -> int:
         call = {}
     # The gate has its own row, so the stop that follows its refusal needs none.
     follows = call.get("stop_hook_active") and "held" in Note.of_agent(state, "gate", call).read()
-    # First, because a task may take minutes, and be interrupted.
-    _record(state, started, payload, size, {"followed": True} if follows else {})
-    if reply := perform(state, call, load_policy(state)):
+    is_recorded = False
+
+    def record_event(answer: Answer | None = None) -> None:
+        nonlocal is_recorded
+        event = codec.dumps(call).encode() if answer and answer.is_call_masked else payload
+        _record(state, started, event, size, {"followed": True} if follows else {})
+        is_recorded = True
+
+    try:
+        reply = perform(state, call, load_policy(state), record_event)
+    finally:
+        if not is_recorded:  # The policy cannot be read, or the hook was interrupted.
+            record_event()
+    if reply:
         print(codec.dumps(reply), flush=True)
     return 0
 
 
-def perform(state: str, call: Json, policy: Json) -> Json:
+def perform(
+    state: str, call: Json, policy: Json, once_masked: Callable[[Answer], None] | None = None
+) -> Json:
     """Do the tasks, put their reports in the spool, and give what the client should be told."""
     folder = str(call.get("cwd") or os.getcwd())
     home = os.environ.get("HOME", "")
     probe = Probe(os.path.dirname(state), os.environ.get("CLAUDE_PROJECT_DIR") or folder, home)
-    answer = run_tasks(call, policy, state, probe, names_of(probe, probe.project, folder))
+    repository = names_of(probe, probe.project, folder)
+    answer = run_tasks(call, policy, state, probe, repository, once_masked)
 
     subject = codec.dumps({name: call[name] for name in IDENTIFIERS if name in call}).encode()
     for report in answer.reports:

@@ -21,6 +21,7 @@ Json = dict[str, Any]
 
 EDITS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 OUTPUTS = ("Bash", "PowerShell", "Read", "Grep", "WebFetch", "WebSearch", "mcp__.*")
+EVERY_TOOL = (".*",)
 STOPS = ("Stop", "SubagentStop")
 TURN_STARTS = ("UserPromptSubmit", "SubagentStart")
 
@@ -70,7 +71,11 @@ TASKS = {
         ("SessionStart",),
         settings={"pull_requests": BOOLEAN},
     ),
-    "mask": Task("Secrets in a tool's output are replaced", ("PostToolUse",), OUTPUTS),
+    "mask": Task(
+        "Secrets in a tool's output are replaced",
+        ("PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "PreCompact"),
+        EVERY_TOOL,
+    ),
     "injection": Task(
         "Prompts and tools' output are searched for orders to the agent",
         ("UserPromptSubmit", "PostToolUse"),

@@ -14,6 +14,7 @@ from collector.policy.scope import is_in_repository
 from collector.policy.secrets import redact
 from collector.workflow import git
 from collector.workflow.job import Job, Skipped
+from collector.workflow.mask import without_known_secrets
 from collector.workflow.notes import Note
 from collector.workflow.processes import Process, TooSlow
 from collector.workflow.results import Counts, counts_in, counts_in_junit
@@ -117,7 +118,7 @@ def _test(job: Job, command: str, top: str) -> Json:
         "status": done.status or int(bool(counts and counts.failed)),
         "passed": counts.passed if counts else None,
         "said": _in_words(counts, done.status),
-        "output": redact(done.text[-2 * SHOWN :])[-SHOWN:],
+        "output": redact(without_known_secrets(job, done.text[-2 * SHOWN :]))[-SHOWN:],
     }
 
 

@@ -22,13 +22,14 @@ class Skipped(Exception):
 class Answer:
     """What all the tasks of one event have to say to the client, and to the feed."""
 
-    __slots__ = ("context", "output", "refusal", "reports", "shown")
+    __slots__ = ("context", "is_call_masked", "output", "refusal", "reports", "shown")
 
     def __init__(self) -> None:
         self.context: list[str] = []  # For Claude.
         self.shown: list[str] = []  # For the developer.
         self.refusal = ""
         self.output: object = None  # In place of the tool's.
+        self.is_call_masked = False  # So the payload must not be recorded as it came.
         self.reports: list[Json] = []
 
 
@@ -57,6 +58,10 @@ class Job:
 
     def tell_claude(self, text: str) -> None:
         self.answer.context.append(text)
+
+    def replace(self, field: str, masked: object) -> None:
+        """Change the call, for the later tasks and for the recorded event."""
+        self.call[field], self.answer.is_call_masked = masked, True
 
     @property
     def edited_file(self) -> str:

@@ -2,6 +2,7 @@
 
 from collector.policy.secrets import redact
 from collector.workflow.job import Job, Skipped
+from collector.workflow.mask import without_known_secrets
 from collector.workflow.toolbox import LINTERS, choose
 
 LONGEST = 4000
@@ -16,6 +17,6 @@ def run(job: Job) -> None:
         return
     if done.status in (BROKEN.get(tool.name), 126, 127) or not done.text.strip():
         raise Skipped(f"{tool.name} could not check {name} (status {done.status})")
-    findings = redact(done.text.strip()[: 2 * LONGEST])[:LONGEST]
+    findings = redact(without_known_secrets(job, done.text.strip()[: 2 * LONGEST]))[:LONGEST]
     job.tell_claude(f"{tool.name} found this in {name}. Mend what your edit caused.\n{findings}")
     job.report("done", f"Claude was given {tool.name}'s findings")

@@ -10,14 +10,24 @@ from collector.workflow.job import Answer, Job, Skipped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from collector.effects.probe import Probe
     from collector.workflow.job import Json
 
-# A file is formatted before it is linted, and output is masked before anything quotes it.
-ORDER = "context repository mask injection format lint scan gate notify figures".split()
+# Output is masked before anything quotes it, and a file is formatted before it is linted.
+ORDER = "mask context repository injection format lint scan gate notify figures".split()
 
 
-def run_tasks(call: Json, policy: Json, state: str, probe: Probe, repository: list[str]) -> Answer:
+def run_tasks(
+    call: Json,
+    policy: Json,
+    state: str,
+    probe: Probe,
+    repository: list[str],
+    once_masked: Callable[[Answer], None] | None = None,
+) -> Answer:
+    """`once_masked` is called before the tasks that may take minutes, and be interrupted."""
     answer, event = Answer(), call.get("hook_event_name")
     if "keywords" not in policy:
         from collector.policy.keywords import build_index
@@ -25,15 +35,24 @@ def run_tasks(call: Json, policy: Json, state: str, probe: Probe, repository: li
         policy = build_index(policy)
     # A task is filed under its events, with its tools as keywords.
     listed = shortlist(policy, [{"kind": event, "name": f"<{call.get('tool_name')}>"}])
-    for rule in sorted(in_force(listed, repository, time.time())["rules"], key=_place):
-        job = Job(rule, call, state, probe, repository, answer)
-        try:
-            __import__(f"collector.workflow.{ORDER[_place(rule)]}", fromlist=["run"]).run(job)
-        except Skipped as cause:
-            job.report("skipped", f"Skipped, as {cause}")
-        except Exception as error:
-            job.report("skipped", f"Skipped, as it failed with {type(error).__name__}")
+    rules = sorted(in_force(listed, repository, time.time())["rules"], key=_place)
+    jobs = [Job(rule, call, state, probe, repository, answer) for rule in rules]
+    while jobs and ORDER[_place(jobs[0].rule)] == "mask":
+        _run(jobs.pop(0))
+    if once_masked:
+        once_masked(answer)
+    for job in jobs:
+        _run(job)
     return answer
+
+
+def _run(job: Job) -> None:
+    try:
+        __import__(f"collector.workflow.{ORDER[_place(job.rule)]}", fromlist=["run"]).run(job)
+    except Skipped as cause:
+        job.report("skipped", f"Skipped, as {cause}")
+    except Exception as error:
+        job.report("skipped", f"Skipped, as it failed with {type(error).__name__}")
 
 
 def _place(rule: Json) -> int:

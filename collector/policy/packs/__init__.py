@@ -4,8 +4,7 @@ They block only catastrophic loss, the exposure of secrets, and switching the ho
 about what a developer may well mean.
 """
 
-import json
-from typing import Any
+from __future__ import annotations
 
 from collector.policy.packs import (
     cloud,
@@ -19,6 +18,10 @@ from collector.policy.packs import (
     writes,
 )
 from collector.policy.packs.freeze import FREEZE
+
+TYPE_CHECKING = False  # A hook imports this package for the names of secret files.
+if TYPE_CHECKING:
+    from typing import Any
 
 PROTECTIVE = {
     "Files and disks": files.RULES,
@@ -47,6 +50,8 @@ PRODUCTION = (
 
 def lite() -> list[dict[str, Any]]:
     """Fresh copies of all the built-in rules, with those of the default profile switched on."""
+    import json
+
     shipped = [
         rule | {"enabled": name in PROTECTIVE, "tuned": []}
         for name, pack in PACKS.items()

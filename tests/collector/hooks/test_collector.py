@@ -76,7 +76,7 @@ def test_it_is_silent_when_its_own_code_is_damaged(hooks, broken_code):
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_it_finishes_its_record_when_the_client_ends(hooks, ending):
-    handler = hooks.handler("PostToolUse")
+    handler = hooks.handler("PostToolBatch")
     ours, theirs = socket.socketpair()  # The client's stdin is a socket.
     with ours, theirs:
         hook = subprocess.Popen([handler["command"], *handler["args"]], stdin=theirs, env={})

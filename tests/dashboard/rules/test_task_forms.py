@@ -72,7 +72,7 @@ def test_only_full_waits_after_a_batch_or_at_the_start(trail):
         hooks = compile_hooks(
             Policy.objects.latest().read(), Installation("/python", "/state", "k")
         )
-        return {name for name, groups in hooks.items() if "async" not in groups[0]["hooks"][0]}
+        return {name for name, groups in hooks.items() if "async" not in groups[-1]["hooks"][0]}
 
     assert waited_for("full") - waited_for("lite") == {"SessionStart", "PostToolBatch"}
     assert "PostToolUse" in waited_for("lite")
