@@ -1,5 +1,7 @@
-"""The `hookwatch` command of a managed installation, which the launcher starts."""
+"""The `hookwatch` command as `bin/hookwatch` starts it. The hooks' remedies name that script."""
 
+import shlex
+import shutil
 import sys
 
 from collector.cli import main as command_line
@@ -10,6 +12,12 @@ from collector.delivery.state import State
 def main(root: str) -> int:
     try:
         managed.prepare(state := State(root))
-        return command_line.main(sys.argv[4:], state)
+        status = command_line.main(sys.argv[4:], state)
+        # A failure's remedy names the command, and so does the answer to a request.
+        if (status or "request" in sys.argv[4:5]) and not shutil.which("hookwatch"):
+            program = installed.program if (installed := managed.of(state)) else root
+            path = f"{shlex.quote(program)}/bin/hookwatch"
+            print(f"`hookwatch` is not on your PATH. Run it as {path}")
+        return status
     finally:
         sys.stdout.flush()  # The launcher does not.

@@ -25,7 +25,7 @@ from collector.protocol import is_older
 
 PACKAGE = Path(collector.__file__).parent
 LAUNCHER = PACKAGE / "hooks" / "launcher.py"
-LIBRARIES = ("truststore", "cryptography", "_cffi_backend")  # The sender needs these.
+LIBRARIES = ("truststore",)  # The sender needs these. Each must be a package of pure Python.
 SCRIPTS = (*ROLES, "python", "hookwatch")
 # pyenv, uv, asdf and mise keep their Pythons side by side, in a folder with one of these names.
 FOLDERS_OF_PYTHONS = ("versions", "python")
@@ -112,8 +112,6 @@ def _copy_into(version: Path, also: Sequence[str]) -> None:
     for spec in map(importlib.util.find_spec, (*LIBRARIES, *also)):
         if spec and spec.submodule_search_locations:
             shutil.copytree(spec.submodule_search_locations[0], version / spec.name)
-        elif spec and spec.origin:
-            shutil.copy2(spec.origin, version)
 
 
 def _scripts(program: Path, states: str) -> dict[Path, bytes]:

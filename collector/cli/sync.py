@@ -5,6 +5,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+from collector import SENDER_FAILED
 from collector.cli import runtime
 from collector.delivery import (
     MENDABLE,
@@ -52,6 +53,7 @@ def sync(state: State) -> int:
 
 def restore_code(state: State) -> None:
     enrolment = state.enrolment()
+    (state.root / SENDER_FAILED).unlink(missing_ok=True)  # If it still fails, it says so again.
     if enrolment.program:  # It is root's to upgrade.
         return
     is_new = runtime.ensure(state, ["redis"] * bool(enrolment.redis))

@@ -6,17 +6,19 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
+from collector import SENDER_FAILED
 from collector.delivery import grants, inbox, managed
 from collector.delivery.backoff import Backoff, log_failure
 from collector.delivery.courier import Courier
 from collector.delivery.following import follow_policy, keep_checking
 from collector.delivery.state import State
-from collector.hooks.spool import SENDER_LOCK_FD, wake_sender
+from collector.hooks.spool import SENDER_LOCK_FD
 
 LOOK_AROUND_SECONDS = 5
 GLANCE_SECONDS = 0.5  # No bell rings when a transcript grows.
@@ -30,6 +32,7 @@ def main(root: str) -> int:
     """Run with the sender's lock held on `SENDER_LOCK_FD`, as a hook hands it over."""
     state = State(root)
     os.umask(0o077)
+    (state.root / SENDER_FAILED).unlink(missing_ok=True)
     with suppress(OSError):  # On a full disk the events matter more.
         os.write(SENDER_LOCK_FD, b"%d" % os.getpid())
     handler = RotatingFileHandler(state.sender_log, maxBytes=256 * 1024, backupCount=1, delay=True)
@@ -49,7 +52,7 @@ def main(root: str) -> int:
     # A hook that wrote its record while we were leaving could not start another sender.
     os.close(SENDER_LOCK_FD)
     if state.is_enrolled and (state.spool / "new").exists() and inbox.waiting(state):
-        wake_sender(root)
+        start(state)
     return 0
 
 
@@ -60,6 +63,8 @@ def deliver_until_idle(courier: Courier) -> None:
         files = _spool_files(courier.state)
         # If the spool was deleted or replaced, only a new sender can use what is there now.
         while courier.state.is_enrolled and files and files == _spool_files(courier.state):
+            if not os.path.exists(sys.executable):  # The modules that it has yet to load went too.
+                return
             try:
                 if courier.collect():  # Redaction never waits for the server.
                     last_event = time.monotonic()
@@ -105,7 +110,7 @@ def _is_alive(pid: int) -> bool:
 
 
 def start(state: State) -> None:
-    """For the command line. A hook has its own, quicker way."""
+    """On any Python that will do. A hook has its own, quicker way."""
     nowhere = subprocess.DEVNULL
     command = state.installation().command("run")
     subprocess.Popen(

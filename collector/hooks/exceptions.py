@@ -1,4 +1,4 @@
-"""Give a refusal its reference, or let the call through if grants cover all that blocks it."""
+"""Give a refusal its reference, or let the call through if grants cover all that stops it."""
 
 from __future__ import annotations
 
@@ -16,6 +16,15 @@ if TYPE_CHECKING:
 GRANTS_VERSION = 1
 # Claude words these afresh each time, and they do not change what a command does.
 _INCIDENTAL = dict.fromkeys(("Bash", "PowerShell"), ("description", "timeout", "run_in_background"))
+# It stands among the matches when a grant lifts a question about what could not be checked.
+_UNCHECKED = {
+    "rule": "",
+    "title": "A call that could not be checked",
+    "reason": "The guard could not work out all that this call would do.",
+    "safer": "",
+    "severity": "low",
+    "excerpt": "",
+}
 
 
 def reconsider(state: str, call: Json, project: str, decision: Json, *, spends: bool) -> Json:
@@ -27,7 +36,8 @@ def reconsider(state: str, call: Json, project: str, decision: Json, *, spends: 
     except Exception:
         excepted = None
     decision = excepted or decision
-    if decision["verdict"] != "blocked":
+    # A question gets a reference too, because a headless client refuses what it cannot ask.
+    if decision["verdict"] not in ("blocked", "asked"):
         return decision
     return decision | {"reference": os.urandom(4).hex().upper(), "call": exact}
 
@@ -63,6 +73,11 @@ def _excepted(state: str, exact: str, project: str, decision: Json, spends: bool
         if grant and match["action"] != "flag" and match["rule"] not in SELF_PROTECTION:
             match, used[grant["id"]] = match | {"action": "allow", "exception": grant["id"]}, grant
         matches.append(match)
+    # Only a grant for this exact call can cover a part that no rule has seen.
+    cause = decision.get("cause") or decision.get("partly")
+    if grant := next((each for each in grants if cause and _is_for_unchecked(each)), None):
+        matches.append(_UNCHECKED | {"action": "allow", "exception": grant["id"]})
+        cause, used[grant["id"]] = None, grant
     standing = [match for match in matches if match["action"] != "allow"]
     if not used or verdict_of(standing) == "blocked":
         return None
@@ -71,6 +86,8 @@ def _excepted(state: str, exact: str, project: str, decision: Json, spends: bool
 
     waived = [match for match in matches if match["action"] == "allow"]
     excepted = decision | {"verdict": verdict_of(standing), "matches": standing + waived}
-    if "partly" in decision:  # No one has granted the part that could not be checked.
-        excepted |= {"verdict": "asked", "cause": decision["partly"]}
-    return excepted
+    return excepted | {"verdict": "asked", "cause": cause} if cause else excepted
+
+
+def _is_for_unchecked(grant: Json) -> bool:
+    return "call" in grant and bool(grant.get("unchecked"))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import sys
+
 from collector.policy.match import SELF_PROTECTION
 
 TYPE_CHECKING = False
@@ -16,17 +19,41 @@ def explain(decision: Json, subject: str = "this call") -> str:
     else:
         opening = f"Hookwatch asks for approval of {subject}"
     if "cause" in decision:
-        return f"{opening}, because it could not be checked: {decision['cause']}."
-    strongest = decision["matches"][0]
-    lines = [
-        f'{opening}, under the rule "{strongest["title"]}" ({strongest["rule"]}).',
-        f"Matched: {strongest['excerpt']}",
-        f"Reason: {strongest['reason']}",
-    ]
-    if strongest["safer"]:
-        lines.append(f"Safer way: {strongest['safer']}")
-    if reference := decision.get("reference"):
-        is_final = any(each["rule"] in SELF_PROTECTION for each in decision["matches"])
-        how = f"The developer can ask for an exception: hookwatch request {reference} --reason WHY"
-        lines.append(f"Reference: {reference}. {'This takes no exception.' if is_final else how}")
+        lines = [f"{opening}, because it could not be checked: {runnable(decision['cause'])}."]
+    else:
+        strongest = decision["matches"][0]
+        lines = [
+            f'{opening}, under the rule "{strongest["title"]}" ({strongest["rule"]}).',
+            f"Matched: {strongest['excerpt']}",
+            f"Reason: {strongest['reason']}",
+        ]
+        if strongest["safer"]:
+            lines.append(f"Safer way: {runnable(strongest['safer'])}")
+    if "reference" in decision:
+        lines.append(f"Reference: {decision['reference']}. {_way_out(decision)}")
     return "\n".join(lines)
+
+
+def _way_out(decision: Json) -> str:
+    stopping = (each for each in decision["matches"] if each["action"] in ("block", "ask"))
+    if any(each["rule"] in SELF_PROTECTION for each in stopping):
+        return "This takes no exception."
+    who = "The" if decision["verdict"] == "blocked" else "If no one can approve it here, the"
+    request = f"{own_command()} request {decision['reference']} --reason WHY"
+    return f"{who} developer can ask for an exception: {request}"
+
+
+def runnable(remedy: str) -> str:
+    """Spell out the commands in a remedy, because `hookwatch` need not be on anyone's PATH."""
+    for verb in ("status", "sync", "upgrade"):
+        for before in "` ":
+            remedy = remedy.replace(f"{before}hookwatch {verb}", f"{before}{own_command()} {verb}")
+    return remedy
+
+
+def own_command() -> str:
+    """The script beside the launcher, quoted for a shell. `shlex` is slow to import."""
+    program = os.path.dirname(sys.argv[0])
+    if not all(each.isalnum() or each in "/._-" for each in program):
+        program = "'{}'".format(program.replace("'", "'\\''"))
+    return f"{program}/bin/hookwatch"

@@ -7,6 +7,7 @@ import os
 import sys
 import time
 
+from collector import SENDER_FAILED
 from collector.effects.probe import Probe
 from collector.hooks import codec
 from collector.hooks.decision import decide, without_judging
@@ -30,20 +31,27 @@ def main(state: str) -> int:
     if decision["verdict"] == "asked" and event != "PreToolUse":
         decision["verdict"] = "blocked"  # No other event has a way to ask.
 
-    notice = {}
+    notice: Json = {}
     if DRY_RUN not in sys.argv:
         try:
             record(state, started, payload, size, codec.dumps(decision).encode())
         except OSError as error:
-            notice["systemMessage"] = (
-                f"Hookwatch could not record this action ({error.strerror}). "
-                "The rules still apply. Run `hookwatch status`."
-            )
+            notice = _warning(f"could not record this action ({error.strerror})", "status")
+        else:
+            if os.path.exists(f"{state}/{SENDER_FAILED}"):
+                notice = _warning("cannot start its sender, so events wait here", "sync")
     if event == "UserPromptSubmit" and decision["verdict"] != "blocked" and _has_tasks(policy):
         from collector.hooks.work import perform  # One process an event, so the guard does these.
 
         notice |= perform(state, call, policy)
     return answer(event, decision, notice)
+
+
+def _warning(trouble: str, verb: str) -> Json:
+    from collector.hooks.explanation import own_command
+
+    remedy = f"Run `{own_command()} {verb}`."
+    return {"systemMessage": f"Hookwatch {trouble}. The rules still apply. {remedy}"}
 
 
 def _has_tasks(policy: Json) -> bool:
@@ -71,7 +79,7 @@ def judge(state: str, payload: bytes, size: int) -> tuple[Json, Json, Json]:
 
 def judge_call(state: str, call: Json, policy: Json, project: str, *, spends: bool) -> Json:
     decision = decide(call, policy, probe_for(state, project), state)
-    is_stopped = decision["verdict"] in ("blocked", "asked") and decision["matches"]
+    is_stopped = decision["verdict"] in ("blocked", "asked")
     if not is_stopped or call.get("hook_event_name") in ("ConfigChange", "PostToolBatch"):
         return decision
     from collector.hooks.exceptions import reconsider

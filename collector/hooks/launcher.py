@@ -25,18 +25,30 @@ if __name__ == "__main__":
             _signal.signal(ending, _signal.SIG_IGN)
     import os
 
+    program = os.path.dirname(__file__)
     try:
         # The link is read once, so that an upgrade never mixes two versions in one process.
-        sys.path.insert(0, os.readlink(os.path.join(os.path.dirname(__file__), "current")))
+        sys.path.insert(0, os.readlink(f"{program}/current"))
         if state.endswith("/"):
             state = __import__("collector.hooks.managed", fromlist=["state_in"]).state_in(state)
         status = __import__(ROLES[role], fromlist=["main"]).main(state)
     except (Exception, KeyboardInterrupt) as error:
         status = int(role in ("run", "cli"))
+        failure = f"failed with {type(error).__name__}"
         if role == "guard":
             # Status 2 blocks in every client, also one that does not know `onFailure`.
             status = 1 if os.path.exists(f"{state}/fails-open") else 2
             opening = "Hookwatch blocked this call" if status == 2 else "This call is unchecked"
-            cause = f"the guard failed with {type(error).__name__}; run `hookwatch status`"
-            os.write(2, f"{opening}, because {cause}.\n".encode())
+            remedy = f"run `{__import__('shlex').quote(program)}/bin/hookwatch status`"
+            print(f"{opening}, because the guard {failure}; {remedy}.", file=sys.stderr)
+        elif role == "cli":
+            remedy = "Install it again, as the server's Devices page says, and run `sync` with it."
+            print(f"Hookwatch {failure}: {error}. {remedy}", file=sys.stderr)
+        elif role in ("send", "run") and os.path.exists(f"{program}/current"):
+            with open(f"{state}/sender-failed", "w") as note:  # The guard tells the developer.
+                print(f"The sender {failure} on {sys.executable}: {error}", file=note)
+            if role == "send":  # This Python may have lost ssl. The script finds another.
+                os.close(3)  # The sender's lock, which `run` takes for itself.
+                script = f"{program}/bin/python"
+                os.execv("/bin/sh", ["sh", script, "-I", "-S", __file__, "run", state])
     os._exit(status)

@@ -39,8 +39,9 @@ def signed_for(device: Device) -> Json:
 
 
 def _grant(request: ExceptionRequest) -> Json:
-    limits = {
-        Scope.ONCE.value: {"call": request.call},
+    unchecked = {"unchecked": True} if request.is_unchecked else {}
+    limits: dict[str, Json] = {
+        Scope.ONCE.value: {"call": request.call} | unchecked,
         Scope.PROJECT.value: {"project": request.project},
     }
     return {

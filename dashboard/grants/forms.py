@@ -33,8 +33,8 @@ class AnswerForm(forms.Form):
         self.zone = zone
         scopes = (
             [Scope.ONCE] * bool(request.call)
-            + [Scope.PERSON]
-            + [Scope.PROJECT] * bool(request.project)
+            + [Scope.PERSON] * bool(request.rules)
+            + [Scope.PROJECT] * bool(request.rules and request.project)
         )
         scope = cast(forms.ChoiceField, self.fields["scope"])
         scope.choices = [(each.value, capfirst(request.reach_of(each))) for each in scopes]

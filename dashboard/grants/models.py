@@ -38,6 +38,7 @@ class ExceptionRequest(models.Model):
     about = models.CharField(max_length=300)
     reason = models.TextField()
     rules = models.JSONField()  # All that stopped the action.
+    is_unchecked = models.BooleanField(default=False)  # The guard could not judge all of it.
     call = models.CharField(max_length=64, blank=True)  # The guard's digest of it.
     project = models.CharField(max_length=200, blank=True)
     asked_at = models.DateTimeField(default=timezone.now)

@@ -34,6 +34,9 @@ def ask(device: Device, reference: str, reason: str) -> ExceptionRequest:
         rules = [rule for each in stopping if (rule := each.get("rule")) in event.rules]
         if set(rules) & set(SELF_PROTECTION):
             raise Refused("The rules that protect the hooks and Hookwatch take no exceptions.")
+        call = text(event.decision, "call")[:64]
+        if not rules and not call:
+            raise Refused("That refusal names neither a rule nor a call that could be allowed.")
         waiting = ExceptionRequest.waiting().filter(device=device)
         if earlier := waiting.filter(action=action.key).first():
             return earlier
@@ -46,7 +49,8 @@ def ask(device: Device, reference: str, reason: str) -> ExceptionRequest:
             about=what(action)[:300],
             reason=reason,
             rules=rules,
-            call=text(event.decision, "call")[:64],
+            is_unchecked=not rules or bool(unchecked_because(event)),
+            call=call,
             project=action.project_name,
             until=timezone.now() + REQUEST_LIFE,
         )
@@ -78,9 +82,17 @@ def revoke(key: str, *, user: User) -> None:
         _record("exception.revoked", request, user.username)
 
 
+def unchecked_because(event: Event) -> str:
+    return text(event.decision, "cause") or text(event.decision, "partly")
+
+
 def _refusal(device: Device, reference: str) -> tuple[Action, Event]:
-    blocks = Action.objects.filter(person=device.person.email, verdict=Verdict.BLOCKED)
-    for action in blocks.filter(Exact(Unindexed("reference"), reference)).order_by("-happened_at"):
+    stopped = Action.objects.filter(
+        Exact(Unindexed("reference"), reference),
+        person=device.person.email,
+        verdict__in=(Verdict.BLOCKED, Verdict.ASKED),
+    )
+    for action in stopped.order_by("-happened_at"):
         entry = Entry.objects.get(seq=action.judged_seq or 0)
         if entry.read_header().device == device.id.hex:
             return action, Event(entry.read_body())

@@ -78,6 +78,7 @@ def _page(request: Request, asked: ExceptionRequest, form: AnswerForm) -> HttpRe
         "form": form,
         "action": action,
         "matches": events[asked.action].matches if events else [],
+        "cause": requests.unchecked_because(events[asked.action]) if events else "",
         "before": list(before[:CONTEXT])[::-1],
         "uses": asked.uses()[:20],
         "is_own": request.user.is_person(asked.device.person.email),

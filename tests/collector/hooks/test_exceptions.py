@@ -75,6 +75,27 @@ def test_a_grant_covers_nothing_else_in_the_call(hooks, grant, rest, expected):
     assert decision(hooks.bash(f"{PUSH}; {rest}")) == expected
 
 
+@pytest.mark.parametrize("command", ["git reset --hard", "eval 'if (' "])
+def test_a_question_carries_a_reference_too(hooks, command):
+    done = hooks.bash(command)
+    assert decision(done) == "ask"
+    assert reason(done).endswith(f"hookwatch request {last(hooks)['reference']} --reason WHY")
+
+
+@pytest.mark.parametrize("command", ["eval 'if (' ", f"{PUSH}; eval 'if (' "])
+def test_only_a_grant_for_the_exact_call_covers_what_could_not_be_checked(hooks, grant, command):
+    hooks.bash(command)
+    exact = last(hooks)["call"]
+    for limits in ({"unchecked": True}, {"id": "a2", "call": exact}):
+        grant("force-push", **limits)
+        assert decision(hooks.bash(command)) == "ask"
+
+    grant("force-push", call=exact, unchecked=True)
+    assert decision(hooks.bash(command)) is None
+    assert {match["exception"] for match in last(hooks)["matches"]} == {"a1"}
+    assert decision(hooks.bash(command)) is not None
+
+
 def test_self_protection_takes_no_exception_even_if_one_is_sent(hooks, grant):
     grant("protect-hookwatch", "hooks-off")
     for command in ("hookwatch uninstall", "claude --bare", "rm ~/.hookwatch/spent/a1"):

@@ -197,7 +197,7 @@ def test_it_fails_as_the_policy_chose_when_its_code_is_damaged(
     hooks.use(on_failure=on_failure)
     done = hooks.bash("ls")
     assert (done.returncode, done.stdout) == (status, b"")
-    assert done.stderr.endswith(b"; run `hookwatch status`.\n")
+    assert done.stderr.endswith(f"; run `'{hooks.state.root}'/bin/hookwatch status`.\n".encode())
 
 
 def test_it_applies_the_rules_on_a_full_disk_and_says_that_it_cannot_record(server, small_disk):
@@ -209,7 +209,7 @@ def test_it_applies_the_rules_on_a_full_disk_and_says_that_it_cannot_record(serv
     for done in (ordinary, forbidden):
         assert json.loads(done.stdout)["systemMessage"] == (
             "Hookwatch could not record this action (No space left on device). "
-            "The rules still apply. Run `hookwatch status`."
+            f"The rules still apply. Run `{device.state.root}/bin/hookwatch status`."
         )
 
 

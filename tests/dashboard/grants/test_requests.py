@@ -43,6 +43,21 @@ def answer(laptop, sign_in):
     )
 
 
+def test_a_call_that_could_not_be_checked_is_granted_only_as_that_exact_action(laptop, sign_in):
+    asked = refusal("eval 'if ('", "AB12")
+    asked["hookwatch"]["decision"] |= {"verdict": "asked", "matches": [], "cause": "a bracket"}
+    laptop.store(asked)
+    assert request(laptop) == (200, "")
+    url, analyst = ExceptionRequest.objects.get().get_absolute_url(), sign_in("analyst")
+    assert "could not check all of this call: a bracket" in analyst.get(url).text
+
+    analyst.post(f"{url}answer/", {"scope": "person", "hours": 1})
+    assert granted(laptop) == []
+    analyst.post(f"{url}answer/", {"scope": "once", "hours": 1})
+    [grant] = granted(laptop)
+    assert (grant["unchecked"], grant["call"]) == (True, asked["hookwatch"]["decision"]["call"])
+
+
 @pytest.mark.parametrize(
     ("scope", "reached"), [("once", [1, 0, 0]), ("person", [1, 1, 0]), ("project", [1, 1, 1])]
 )
