@@ -7,6 +7,7 @@ from pathlib import Path
 
 from collector import SENDER_FAILED
 from collector.cli import runtime
+from collector.cli.upkeep import restore_timer
 from collector.delivery import (
     MENDABLE,
     DeviceError,
@@ -40,8 +41,8 @@ def sync(state: State) -> int:
         with suppress(ServerError):  # The step before has said so.
             reports.report(state, Server.of(state.enrolment()), "\n".join(failures))
 
-    steps = (restore_code, restore_spool, fetch_policy, restore_hooks, check_health, send_spool)
-    for step in (*steps, report):
+    repairs = (restore_code, restore_spool, fetch_policy, restore_hooks, restore_timer)
+    for step in (*repairs, check_health, send_spool, report):
         try:
             step(state)
         except MENDABLE as error:

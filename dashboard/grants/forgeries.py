@@ -15,5 +15,4 @@ def forgeries(actions: list[Action]) -> Iterator[Concern]:
     uses = [action for action in actions if action.exception]
     granted = ExceptionRequest.objects.exclude(scope="").in_bulk({each.exception for each in uses})
     for action in (each for each in uses if each.exception not in granted):
-        about = f"{action.person} {action.device} {TITLE}"
-        yield Concern(Cause.TAMPERING, about, Severity.CRITICAL, TITLE, what(action), action)
+        yield Concern(Cause.TAMPERING, TITLE, Severity.CRITICAL, TITLE, what(action), action)
