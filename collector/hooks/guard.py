@@ -33,8 +33,14 @@ def main(state: str) -> int:
 
     notice: Json = {}
     if DRY_RUN not in sys.argv:
+        recorded = decision
+        if event == "UserPromptSubmit":
+            from collector.hooks.leaks import prompt_to_record
+
+            probe = probe_for(state, _project_of(call))
+            payload, recorded = prompt_to_record(state, probe, payload, decision)
         try:
-            record(state, started, payload, size, codec.dumps(decision).encode())
+            record(state, started, payload, size, codec.dumps(recorded).encode())
         except OSError as error:
             notice = _warning(f"could not record this action ({error.strerror})", "status")
         else:
@@ -67,7 +73,7 @@ def judge(state: str, payload: bytes, size: int) -> tuple[Json, Json, Json]:
         policy = load_policy(state)
         if fault:
             return call, policy, without_judging("asked", fault, policy)
-        project = os.environ.get("CLAUDE_PROJECT_DIR") or str(call.get("cwd") or os.getcwd())
+        project = _project_of(call)
         if DRY_RUN in sys.argv:
             return call, policy, decide(call, policy, probe_for(state, project), state)
         return call, policy, judge_call(state, call, policy, project, spends=True)
@@ -85,6 +91,10 @@ def judge_call(state: str, call: Json, policy: Json, project: str, *, spends: bo
     from collector.hooks.exceptions import reconsider
 
     return reconsider(state, call, project, decision, spends=spends)
+
+
+def _project_of(call: Json) -> str:
+    return os.environ.get("CLAUDE_PROJECT_DIR") or str(call.get("cwd") or os.getcwd())
 
 
 def probe_for(state: str, project: str) -> Probe:

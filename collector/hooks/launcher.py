@@ -12,6 +12,7 @@ ROLES = {
     "collect": "collector.hooks.collect",
     "guard": "collector.hooks.guard",
     "work": "collector.hooks.work",
+    "hold": "collector.hooks.hold",
     "send": "collector.delivery.sender",
     "run": "collector.delivery.service",
     "cli": "collector.cli.launched",

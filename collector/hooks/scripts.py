@@ -26,6 +26,15 @@ FOLDERS = (
 
 # It runs only the shell's built-in commands, so that it is quick and needs no PATH.
 BODY = r"""
+# The client waits for `hold` after every call, so Python starts only for a session that is held.
+if [ "$role" = hold ]; then
+    held=held/$CLAUDE_CODE_SESSION_ID is_held=
+    for note in "$state/$held" "$state"[0-9]*/.hookwatch/"$held"; do
+        [ -e "$note" ] && is_held=yes
+    done
+    [ "$is_held" ] || exit 0
+fi
+
 # Sets $python to the real path of $1, if that is a Python that can guard and send.
 is_suitable() {
     [ -x "$1" ] && python=$("$1" -I -S -c '
@@ -83,6 +92,7 @@ find_python && exec "$python" "$@"
 status=1 opening='Hookwatch cannot run'
 case $role in
 collect) exit 0 ;;
+hold) status=2 ;;
 guard)
     if [ -e "$state/fails-open" ]; then
         opening='This call is unchecked'

@@ -17,7 +17,7 @@ from collector.policy.tasks import STOPS, TASKS, events_of
 Json = dict[str, Any]
 
 PYTHON_OPTIONS = ("-I", "-S")
-ROLES = ("guard", "work", "collect")
+ROLES = ("guard", "work", "hold", "collect")
 # The oldest client that is known to honour all that is generated here. 2.1.278 ignores onFailure.
 OLDEST_CLIENT = (2, 1, 358)
 
@@ -121,7 +121,7 @@ def compile_hooks(policy: Json, installation: Installation) -> Json:
         if event in guarded - {"PostToolBatch"} and policy["on_failure"] == "block":
             handler["onFailure"] = "block"
         hooks[event] = [{"hooks": [handler]}]
-        if event == "PostToolUse" and busy:
+        if event == "PostToolUse" and busy and not _masks(policy):
             tools = dict.fromkeys(
                 tool for rule in busy for tool in TASKS[rule["task"]["name"]].tools
             )
@@ -130,7 +130,16 @@ def compile_hooks(policy: Json, installation: Installation) -> Json:
                 {"matcher": f"^{names}", "hooks": [handler]},
                 {"matcher": f"^(?!{names})", "hooks": [collector | {"async": True}]},
             ]
+    if _masks(policy):  # Only here can the output of a failed call be kept from the model.
+        hold = installation.handler("hold") | {"timeout": GUARD_TIMEOUT_SECONDS}
+        hooks["PostToolBatch"].insert(0, {"hooks": [hold]})
     return hooks
+
+
+def _masks(policy: Json) -> bool:
+    """Whether every tool's output is searched for secrets."""
+    enabled = (rule for rule in policy["rules"] if rule["enabled"])
+    return any(rule.get("task", {}).get("name") == "mask" for rule in enabled)
 
 
 def _patience(rule: Json, event: str) -> int:
