@@ -15,7 +15,7 @@ from channels.sessions import CookieMiddleware  # noqa: E402
 from dashboard.devices.api import enroll, token  # noqa: E402
 from dashboard.feed.consumer import FeedConsumer  # noqa: E402
 from dashboard.feed.pulse import PulseConsumer  # noqa: E402
-from dashboard.fleet.api import invitation, policy, report  # noqa: E402
+from dashboard.fleet.api import invitation, policy, report, wheel  # noqa: E402
 from dashboard.forwarding.api import trail  # noqa: E402
 from dashboard.grants.api import ask  # noqa: E402
 from dashboard.ingest.api import events  # noqa: E402
@@ -26,6 +26,7 @@ http_routes = [
     path("api/v1/report", report),
     path("api/v1/policy", policy),
     path("api/v1/invitation", invitation),
+    path("api/v1/wheel", wheel),
     path("api/v1/token", token),
     path("api/v1/requests", ask),
     path("api/v1/trail", trail),

@@ -1,6 +1,7 @@
 """Pack the running installation into a wheel, so that devices get the server's own version."""
 
 import io
+import stat
 import zipfile
 from base64 import urlsafe_b64encode
 from collections.abc import Iterator
@@ -32,9 +33,13 @@ def build() -> bytes:
     record = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items()]
     files[f"{_INFO}/RECORD"] = "".join([*record, f"{_INFO}/RECORD,,\n"]).encode()
     wheel = io.BytesIO()
-    with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(wheel, "w") as archive:
         for name, data in files.items():
-            archive.writestr(name, data)
+            member = zipfile.ZipInfo(
+                name
+            )  # With a fixed date, every process builds the same bytes.
+            member.external_attr = (stat.S_IFREG | 0o644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
     return wheel.getvalue()
 
 

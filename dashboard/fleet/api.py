@@ -1,23 +1,28 @@
 import asyncio
+import json
 import time
+from base64 import b64encode
+from hashlib import sha256
 
 from django import forms
 from django.core.cache import cache
 from django.core.handlers.asgi import ASGIRequest
 from django.utils import timezone
 
-from collector.policy.signing import public_key_text
-from collector.protocol import MAX_POLL_SECONDS
+from collector import __version__
+from collector.policy.signing import WHEEL, public_key_text, sign
+from collector.protocol import MAX_POLL_SECONDS, is_older
 from dashboard.database import in_database
 from dashboard.devices import news
+from dashboard.devices import wheel as our_wheel
 from dashboard.devices.endpoints import Json, Refusal, authenticate, endpoint, json_body
 from dashboard.devices.invitations import BadInvitation, find_invitation, require_open
-from dashboard.devices.models import Device
+from dashboard.devices.models import Device, Invitation
 from dashboard.devices.reports import ReportForm, note_report
 from dashboard.fleet.witnesses import witnessed
 from dashboard.grants.documents import signed_for
 from dashboard.rules.models import Policy
-from dashboard.rules.rotation import policy_envelope
+from dashboard.rules.rotation import envelope, policy_envelope
 from dashboard.trail.events import text
 from dashboard.trail.keys import policy_key
 
@@ -61,12 +66,9 @@ async def policy(request: ASGIRequest) -> Json:
 @endpoint("POST")
 async def invitation(request: ASGIRequest) -> Json:
     """The policy, for root to install before any user of a managed machine has enrolled."""
-    try:
-        found = await in_database(find_invitation, text(json_body(request), "invitation"))
-        if found.state != "used" or found.limit == 1 or found.expires_at < timezone.now():
-            require_open(found)
-    except BadInvitation as error:
-        raise Refusal(403, str(error)) from None
+    found = await in_database(
+        _invitation_of_managed_machine, text(json_body(request), "invitation")
+    )
     team = found.person.team if found.person else found.team
     return {
         "policy": await in_database(_signed_policy),
@@ -77,6 +79,24 @@ async def invitation(request: ASGIRequest) -> Json:
 
 
 @endpoint("POST")
+async def wheel(request: ASGIRequest) -> Json:
+    """For `hookwatch upgrade`. Root on a managed machine has an invitation in place of a token."""
+    sent = json_body(request)
+    if token := text(sent, "invitation"):
+        await in_database(_invitation_of_managed_machine, token)
+    else:
+        await authenticate(request)
+    if not our_wheel.is_available():
+        cure = "Ask an admin to install it again with pip, or to run `make run`."
+        raise Refusal(501, f"The server's own package is out of date, so it has no wheel. {cure}")
+    data = await asyncio.to_thread(our_wheel.build)
+    answer = {"statement": await in_database(_signed_statement, data)}
+    if is_older(text(sent, "version"), __version__):
+        return answer | {"wheel": b64encode(data).decode()}
+    return answer
+
+
+@endpoint("POST")
 async def report(request: ASGIRequest) -> Json:
     device = await authenticate(request)
     form = ReportForm(json_body(request))
@@ -84,6 +104,22 @@ async def report(request: ASGIRequest) -> Json:
         raise Refusal(400, f"The report's {', '.join(form.errors)} cannot be read.")
     await in_database(note_report, device, form)
     return await in_database(witnessed, text(form.sent, "checkpoint"))
+
+
+def _invitation_of_managed_machine(token: str) -> Invitation:
+    """A reusable one serves root until it expires, even once it has enrolled all whom it may."""
+    try:
+        found = find_invitation(token)
+        if found.state != "used" or found.limit == 1 or found.expires_at < timezone.now():
+            require_open(found)
+    except BadInvitation as error:
+        raise Refusal(403, str(error)) from None
+    return found
+
+
+def _signed_statement(wheel: bytes) -> Json:
+    document = json.dumps({"v": 1, "version": __version__, "sha256": sha256(wheel).hexdigest()})
+    return envelope(document, sign(document, policy_key(), WHEEL))
 
 
 def _answer(device: Device, has_policy: bool, has_grants: bool) -> Json:

@@ -47,7 +47,7 @@ class Shortfall:
 
 
 def active_devices() -> list[Device]:
-    devices = Device.objects.filter(revoked_at=None).select_related("person").defer("installation")
+    devices = Device.objects.active().select_related("person").defer("installation")
     return list(devices.order_by("person__email", "name"))
 
 

@@ -1,0 +1,146 @@
+"""`hookwatch upgrade`: install the server's own version, and put its hook code in place.
+
+It runs only when the machine's owner runs it. Nothing that the server sends can start it. The
+hooks go on with their own copy of the old code until the new version has been installed and tried.
+"""
+
+import fcntl
+import os
+import re
+import subprocess
+import tempfile
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from collector import __version__, installer
+from collector.cli import runtime
+from collector.cli.manage import SPOOLS, manage
+from collector.cli.sync import sync
+from collector.delivery import DeviceError, managed
+from collector.delivery.api import Server, ServerError
+from collector.delivery.state import State
+from collector.policy.signing import WHEEL, BadEnvelope, open_envelope
+from collector.protocol import is_older
+
+ROOTS_VENV = "opt/hookwatch-venv"
+
+
+class Target(NamedTuple):
+    """One person's enrolment, or a managed machine."""
+
+    server: Server
+    key: str
+    proxy: str
+    program: Path  # The folder with the hooks' copy of the code.
+    venv: Path  # Where the dashboard's commands install the package.
+    extras: tuple[str, ...] = ()
+    invitation: str = ""  # Root has no token of its own.
+    prefix: Path | None = None  # Only for a managed machine.
+
+
+class Wheel(NamedTuple):
+    version: str
+    data: bytes
+
+
+def upgrade(state: State, prefix: Path) -> int:
+    target = _target(state, prefix.absolute())
+    with _only_upgrade(target.program) as lock:
+        if not (wheel := _newer_wheel(target)):
+            # An earlier run may have been cut short after it had installed this version.
+            return manage(state, None, None, target.prefix, False) if target.prefix else sync(state)
+        try:
+            environment = _install(wheel, target, lock)
+        except installer.NotInstalled as error:
+            raise DeviceError(f"{error}\nHookwatch {__version__} goes on guarding.") from None
+        finish = ("manage", f"--prefix={target.prefix}") if target.prefix else ("sync",)
+        if subprocess.run(environment.hookwatch(*finish)).returncode:
+            raise DeviceError(
+                f"Hookwatch {wheel.version} is installed, but `hookwatch {finish[0]}` did not "
+                "finish. Mend what it says above, and run `hookwatch upgrade` again."
+            )
+    print(f"Upgraded from Hookwatch {__version__} to {wheel.version}.")
+    return 0
+
+
+def _install(wheel: Wheel, target: Target, lock: int) -> installer.Environment:
+    if runtime.PACKAGE.resolve().is_relative_to(target.program.resolve() / "versions"):
+        environment = installer.virtual_environment(target.venv)  # This is the hooks' copy.
+    else:
+        environment = installer.running_environment(runtime.PACKAGE.parent)
+    print(f"Installing Hookwatch {wheel.version} in {environment.site}.", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, f"hookwatch-{wheel.version}-py3-none-any.whl")
+        file.write_bytes(wheel.data)
+        installer.install(environment, file, target.extras, target.proxy, lock)
+    return environment
+
+
+def _target(state: State, prefix: Path) -> Target:
+    installed = managed.of(state)
+    if not installed and not state.is_enrolled:
+        installed = managed.read_in(prefix / SPOOLS)
+    if not installed:
+        own = state.enrolment()
+        extras = ("redis",) if own.redis else ()
+        return Target(
+            Server.of(own), own.trusted_key, own.proxy, state.root, state.root / "venv", extras
+        )
+    program = Path(installed.program)
+    if not os.access(program, os.W_OK):
+        raise DeviceError("This machine is managed. Upgrade it with `sudo hookwatch upgrade`.")
+    os.umask(0o022)  # Every user runs what is installed.
+    prefix = program.parents[1]
+    return Target(
+        Server(installed.server, "", installed.ca_file, installed.proxy),
+        installed.policy_key,
+        installed.proxy,
+        program,
+        prefix / ROOTS_VENV,
+        invitation=installed.invitation,
+        prefix=prefix,
+    )
+
+
+@contextmanager
+def _only_upgrade(program: Path) -> Iterator[int]:
+    """A second one does not wait, because the first is replacing the code that it runs."""
+    with open(os.open(program / "upgrade.lock", os.O_CREAT | os.O_WRONLY, 0o600), "w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise DeviceError("Another `hookwatch upgrade` is running. Wait for it.") from None
+        yield lock.fileno()
+
+
+def _newer_wheel(target: Target) -> Wheel | None:
+    """The server's wheel, if the pinned key vouches for it. If there is none, says why."""
+    try:
+        answer = target.server.wheel(target.invitation)
+    except ServerError as error:
+        if error.status != 404:
+            raise
+        print(f"The server is too old to offer an upgrade, so Hookwatch {__version__} stays.")
+        return None
+    try:
+        statement = open_envelope(answer["statement"], target.key, WHEEL)
+    except BadEnvelope as error:
+        raise DeviceError(f"The server's wheel was refused: {error}.") from None
+    version = statement["version"]
+    if is_older(version, __version__):
+        print(f"The server runs the older Hookwatch {version}, so {__version__} stays.")
+        return None
+    if not is_older(__version__, version):
+        print(f"Hookwatch {__version__} is the server's version.")
+        return None
+    try:
+        data = b64decode(answer["wheel"])
+    except (KeyError, TypeError, ValueError):
+        data = b""
+    if sha256(data).hexdigest() != statement["sha256"] or not re.fullmatch(r"[\w.]+", version):
+        raise DeviceError("The server's wheel was refused: it is not the one that was signed.")
+    return Wheel(version, data)
