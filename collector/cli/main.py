@@ -58,6 +58,8 @@ def build_parser() -> argparse.ArgumentParser:
     timer = commands.add_parser("timer", help="keep the checks going when no hook fires")
     timer.add_argument("position", type=str.lower, choices=("on", "off"))
     commands.add_parser("rotate", help="replace this device's token")
+    upgrading = commands.add_parser("upgrade", help="install the server's version of Hookwatch")
+    upgrading.add_argument("--prefix", type=Path, default=Path("/"), help="as given to `manage`")
     commands.add_parser("status", help="try the guard, and say what is wrong and how to mend it")
     commands.add_parser("sync", help="restore our hooks, send the spool and fetch the policy now")
     check = commands.add_parser("check", help="give the verdict on a command, without running it")
@@ -85,6 +87,7 @@ def main(argv: list[str] | None = None, state: "State | None" = None) -> int:
     from collector.cli.status import status
     from collector.cli.sync import sync
     from collector.cli.uninstall import uninstall
+    from collector.cli.upgrade import upgrade
     from collector.cli.upkeep import rotate, switch_timer
     from collector.delivery.state import State
 
@@ -99,6 +102,7 @@ def main(argv: list[str] | None = None, state: "State | None" = None) -> int:
         "request": request,
         "timer": switch_timer,
         "rotate": rotate,
+        "upgrade": upgrade,
     }
     if isinstance(sys.stdout, io.TextIOWrapper):  # A command or a path may not be valid text.
         sys.stdout.reconfigure(errors="backslashreplace")
