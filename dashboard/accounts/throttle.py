@@ -59,7 +59,8 @@ def forgive(attempt: Attempt) -> None:
 def _require_room(attempt: Attempt) -> None:
     name, address = Q(name=attempt.name), Q(address=attempt.address)
     kinds = {"pair": name & address, "name": name, "address": address}
-    recent = Attempt.objects.filter(at__gte=timezone.now() - WINDOW)
+    now = timezone.now()  # Attempts from a clock that has since been put back lock no one out.
+    recent = Attempt.objects.filter(at__range=(now - WINDOW, now + WINDOW))
     counts = recent.aggregate(**{f"by_{kind}": Count("id", filter=kinds[kind]) for kind in MOST})
     if any(counts[f"by_{kind}"] >= most for kind, most in MOST.items()):
         raise Throttled

@@ -6,13 +6,12 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from django.utils import timezone
-
 from collector.policy.match import match
 from dashboard.alerts.concerns import judged_events, what
 from dashboard.alerts.models import Aim, Cause
 from dashboard.alerts.raising import Concern
 from dashboard.rules.models import Policy
+from dashboard.trail import clock
 from dashboard.trail.events import Event, digest, text, texts
 from dashboard.trail.models import Action, Severity, Verdict
 
@@ -58,7 +57,7 @@ def detours(actions: list[Action]) -> Iterator[Concern]:
                 )
                 aims[aim.session, aim.effect][aim.route] = new[aim.pk] = aim
     if new:
-        Aim.objects.filter(noted_at__lt=timezone.now() - KEPT).delete()
+        Aim.objects.filter(noted_at__lt=clock.now() - KEPT).delete()
         Aim.objects.bulk_create(
             new.values(),
             update_conflicts=True,

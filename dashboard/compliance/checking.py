@@ -31,7 +31,10 @@ def next_due() -> datetime:
 
 
 def is_due() -> bool:
-    return Check.objects.filter(finished_at=None).exists() or next_due() <= timezone.now()
+    wait = next_due() - timezone.now()
+    # A longer wait than the usual one was worked out by a clock that has since been put back.
+    is_waiting = timedelta() < wait <= timedelta(hours=settings.CHECK_HOURS)
+    return Check.objects.filter(finished_at=None).exists() or not is_waiting
 
 
 def run(*, actor: str = log.SERVER) -> Check:

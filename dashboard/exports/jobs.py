@@ -14,7 +14,7 @@ from dashboard.exports import writing
 from dashboard.exports.models import Export
 from dashboard.exports.selection import Selection
 from dashboard.files import Drafts
-from dashboard.trail import log
+from dashboard.trail import clock, log
 from dashboard.trail.signing import Forked
 
 State = Export.State
@@ -123,4 +123,4 @@ def _unfinished() -> QuerySet[Export]:
 
 
 def _has_expired() -> Q:
-    return Q(state=State.READY, expires_at__lte=timezone.now())
+    return Q(state=State.READY, expires_at__lte=clock.now())

@@ -17,10 +17,11 @@ from dashboard.exports.models import Export, Format
 from dashboard.ingest import masks
 from dashboard.proofs.pack import ERASED, PRUNED
 from dashboard.retention import copies
+from dashboard.retention.holds import held_among
 from dashboard.retention.models import Erasure, Hold
 from dashboard.retention.needle import Needle
 from dashboard.retention.pruning import forget_about
-from dashboard.trail import actions, bulk, keys, log, reading
+from dashboard.trail import actions, keys, log, reading
 from dashboard.trail.events import DEVICE_KINDS, Event, summary_of, text
 from dashboard.trail.models import Entry, Head
 from dashboard.trail.reading import Stored
@@ -69,14 +70,14 @@ class Target:
 
 def preview(erasure: Erasure) -> dict[str, Any]:
     """What would go. It is stored and shown, so it quotes nothing unmasked."""
-    target, holds = Target(erasure), list(Hold.objects.all())
+    target = Target(erasure)
     counts, samples = Counter[str](), list[dict[str, Any]]()
     exports = set(Export.objects.filter(_has_pruned()).values_list("pk", flat=True))
     for found in target.search(Head.objects.get().first, log.size()):
         exports.update(_exports_with(found).values_list("pk", flat=True))
+        counts["held"] += len(held_among(found))
         for entry in found:
             counts["erased" if target.is_theirs(entry) else "masked"] += 1
-            counts["held"] += _is_held(entry, holds)
             if len(samples) < SAMPLES:
                 samples.append(_sample(entry, target.masked(entry)))
     return {
@@ -90,7 +91,10 @@ def preview(erasure: Erasure) -> dict[str, Any]:
 
 
 def erase(erasure: Erasure) -> None:
-    """Each step can be done again, so one that is cut short is simply begun again."""
+    """Each step can be done again, so one that is cut short is simply begun again.
+
+    What it deletes is still in SQLite's free pages afterwards, until those are wiped.
+    """
     target = Target(erasure)
     if Hold.objects.exists() and preview(erasure)["held"]:
         raise Held
@@ -117,14 +121,12 @@ def erase(erasure: Erasure) -> None:
         copies.purge_redis(target.needle, target.person)
         previews = Erasure.objects.filter(state=Erasure.State.PREVIEWED)
         previews.update(state=Erasure.State.SEARCHING, found={})  # They quote entries.
-        bulk.wipe_free_space()
 
 
 def _erase_entries(target: Target, found: list[Stored]) -> None:
     seqs = [entry.seq for entry in found]
     with log.writing() as head:
-        holds = list(Hold.objects.all())
-        if any(_is_held(entry, holds) for entry in found):
+        if held_among(found):
             raise Held
         statement = {"actor": log.SERVER, "erasure": target.erasure.pk, "entries": seqs}
         restated = [
@@ -158,11 +160,6 @@ def _exports_with(found: list[Stored]) -> QuerySet[Export]:
 def _has_pruned() -> Q:
     """An export with entries that are now pruned may hold the text, and nothing can tell."""
     return Q(state=Export.State.READY, first__lt=Head.objects.get().first, entries__gt=0)
-
-
-def _is_held(entry: Stored, holds: list[Hold]) -> bool:
-    subject, times = entry.read_header()["subject"], (entry.at, _original(entry)["at"])
-    return any(hold.covers(at, subject) for hold in holds for at in times)
 
 
 def _original(entry: Stored) -> dict[str, int]:

@@ -25,7 +25,7 @@ class Retention(models.Model):
 
 
 class Hold(models.Model):
-    """A legal hold on what was logged in a period, of one person or of all."""
+    """A legal hold on what happened or was logged in a period, of one person or of all."""
 
     reason = models.CharField(max_length=300)
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="holds")
@@ -53,9 +53,10 @@ class Erasure(models.Model):
         SEARCHING = "searching"
         PREVIEWED = "previewed"
         ERASING = "erasing"
+        WIPING = "wiping"  # It is gone from every table, but may be in the file's free pages.
         DONE = "done"
 
-    BUSY = (State.SEARCHING, State.ERASING)
+    BUSY = (State.SEARCHING, State.ERASING, State.WIPING)
 
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     sealed = models.TextField(blank=True)  # The text to erase, encrypted, until it is done.

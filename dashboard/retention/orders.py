@@ -4,13 +4,13 @@ from datetime import timedelta
 
 from django.db import OperationalError
 from django.db.models import Q
-from django.utils import timezone
 from redis import RedisError
 
+from dashboard.alerts.raising import report_failure
 from dashboard.devices.models import Person
 from dashboard.retention import erasing
 from dashboard.retention.models import Erasure
-from dashboard.trail import keys, log
+from dashboard.trail import clock, keys, log, wiping
 
 State = Erasure.State
 
@@ -45,13 +45,19 @@ def withdraw(erasure: Erasure) -> None:
 
 
 def is_due() -> bool:
-    return Erasure.objects.filter(Q(state__in=Erasure.BUSY) | _has_lapsed()).exists()
+    """A wipe that was found to lack room is not tried again until there is some."""
+    to_wipe = Erasure.objects.filter(state=State.WIPING)
+    return (
+        Erasure.objects.filter(_is_under_way() | _has_lapsed()).exists()
+        or to_wipe.filter(error="").exists()
+        or ((to_wipe.exists() or wiping.is_requested()) and wiping.has_room())
+    )
 
 
 def run() -> None:
     """Only one process runs this at a time."""
     Erasure.objects.filter(_has_lapsed()).delete()
-    while erasure := Erasure.objects.filter(state__in=Erasure.BUSY).last():
+    while erasure := Erasure.objects.filter(_is_under_way()).last():
         own = Erasure.objects.filter(pk=erasure.pk)
         if erasure.state == State.SEARCHING:
             own.update(found=erasing.preview(erasure), state=State.PREVIEWED)
@@ -61,18 +67,50 @@ def run() -> None:
         except erasing.Held as error:
             own.update(state=State.SEARCHING, error=str(error))
         except (OperationalError, RedisError) as error:
-            own.update(error=f"It is not finished, and will be tried again: {error}.")
+            wiping.empty_log()
+            own.update(error=_unfinished(error))
             raise
         else:
-            with log.writing():
-                own.update(state=State.DONE, sealed="", error="")
-                log.log_change(
-                    "erasure.finished",
-                    actor=log.SERVER,
-                    erasure=erasure.pk,
-                    entries=own.get().erased,
-                )
+            own.update(state=State.WIPING, sealed="", error="")
+    _wipe()
+
+
+def _wipe() -> None:
+    """One rewriting of the file finishes every erasure that waits for it."""
+    waiting = Erasure.objects.filter(state=State.WIPING)
+    if not (waiting.exists() or wiping.is_requested()):
+        return
+    try:
+        with log.altering():
+            wiping.wipe_free_space()
+    except wiping.NoRoom as error:
+        said = (
+            "It is gone from every table, but can still be read in the database's file. "
+            f"{error} The erasure finishes by itself once there is room."
+        )
+        with log.writing():
+            if waiting.filter(error="").exists():
+                report_failure("An erasure waits for room on the disk", said)
+            waiting.update(error=said)
+        return
+    except OperationalError as error:
+        waiting.update(error=_unfinished(error))
+        raise
+    with log.writing():
+        for erasure in waiting.order_by("id"):
+            log.log_change(
+                "erasure.finished", actor=log.SERVER, erasure=erasure.pk, entries=erasure.erased
+            )
+        waiting.update(state=State.DONE, error="")
+
+
+def _unfinished(error: Exception) -> str:
+    return f"It is not finished, and will be tried again: {error}."
+
+
+def _is_under_way() -> Q:
+    return Q(state__in=(State.SEARCHING, State.ERASING))
 
 
 def _has_lapsed() -> Q:
-    return Q(state=State.PREVIEWED, asked_at__lt=timezone.now() - PREVIEW_LIFE)
+    return Q(state=State.PREVIEWED, asked_at__lt=clock.now() - PREVIEW_LIFE)

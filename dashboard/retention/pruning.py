@@ -10,9 +10,11 @@ from django.utils import timezone
 from dashboard.alerts.models import Alert, Message, Occurrence
 from dashboard.grants.models import ExceptionRequest
 from dashboard.proofs.pack import PRUNED
+from dashboard.retention.clock_checks import first_logged_too_early
+from dashboard.retention.holds import held_among
 from dashboard.retention.models import Hold, Retention
 from dashboard.rules.models import Backtest
-from dashboard.trail import actions, log, reading, tallies
+from dashboard.trail import actions, clock, log, reading, tallies
 from dashboard.trail.models import Checkpoint, Entry, Head, Session, Turn, milliseconds_of
 from dashboard.trail.reading import Stored
 
@@ -21,22 +23,20 @@ SLACK = timedelta(hours=1)  # So that it runs, and is logged, at most about once
 
 
 def cut_off() -> datetime:
-    return timezone.now() - timedelta(days=Retention.current().days)
+    return clock.now() - timedelta(days=Retention.current().days)
 
 
 def is_due() -> bool:
-    overdue = Entry.objects.filter(
-        seq=Head.objects.get().first, at__lt=milliseconds_of(cut_off() - SLACK)
-    )
-    return bool(_unheld(reading.stored(overdue)))
+    first, before = Head.objects.get().first, cut_off() - SLACK
+    overdue = Entry.objects.filter(seq=first, at__lt=milliseconds_of(before))
+    return bool(_unheld(reading.stored(overdue))) and first < first_logged_too_early(before)
 
 
 def prune() -> int:
     """Gives the number of entries deleted."""
     start, before = Head.objects.get().first, cut_off()
-    below = _first_held(
-        start, reading.first_logged_from(milliseconds_of(before), start, log.size())
-    )
+    end = max(start, first_logged_too_early(before))
+    below = _first_held(start, reading.first_logged_from(milliseconds_of(before), start, end))
     if below == start:
         return 0
     log.log_change(
@@ -54,12 +54,8 @@ def prune() -> int:
 
 def _unheld(entries: list[Stored]) -> list[Stored]:
     """Those before the first that is under a hold."""
-    holds = list(Hold.objects.all())
-
-    def is_free(entry: Stored) -> bool:
-        return not any(hold.covers(entry.at, entry.read_header()["subject"]) for hold in holds)
-
-    return list(takewhile(is_free, entries))
+    held = held_among(entries)
+    return list(takewhile(lambda entry: entry.seq not in held, entries))
 
 
 def _first_held(first: int, end: int) -> int:
@@ -100,7 +96,7 @@ def forget_about(keys: list[str]) -> None:
     Alert.objects.filter(pk__in=alerts, action__in=keys).update(
         text="", action="", changed_at=timezone.now()
     )
-    ExceptionRequest.objects.filter(action__in=keys, until__lt=timezone.now()).delete()
+    ExceptionRequest.objects.filter(action__in=keys, until__lt=clock.now()).delete()
 
 
 def _drop_leftovers() -> None:

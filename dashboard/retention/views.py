@@ -8,9 +8,10 @@ from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import zone_of
-from dashboard.retention import keeping, orders, pruning
+from dashboard.retention import clock_checks, keeping, orders, pruning
 from dashboard.retention.forms import ErasureForm, HoldForm, RetentionForm
 from dashboard.retention.models import Erasure, Hold, Retention
+from dashboard.trail import clock
 from dashboard.trail.models import Entry, Head, moment_of
 
 
@@ -21,6 +22,8 @@ def index(request: Request, **forms: object) -> HttpResponse:
         "head": Head.objects.get(),
         "oldest": Entry.objects.earliest("seq"),
         "cut_off": pruning.cut_off(),
+        "clock_trouble": clock_checks.trouble(),
+        "clock": clock.read(),
         "holds": Hold.objects.select_related("person"),
         "form": RetentionForm(instance=retention),
         "hold_form": HoldForm(None),
@@ -31,6 +34,10 @@ def index(request: Request, **forms: object) -> HttpResponse:
 @require_POST
 @admin_only
 def change(request: Request) -> HttpResponse:
+    if "confirm_clock" in request.POST:
+        clock_checks.confirm_clock(actor=request.user.username)
+        messages.success(request, "The server goes by its clock again.")
+        return redirect("retention")
     form = RetentionForm(request.POST)
     if not form.is_valid():
         return index(request, form=form)

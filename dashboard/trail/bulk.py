@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
-from django.db import OperationalError, connections, models
+from django.db import connections, models
 
 from dashboard.trail.models import Tally
 
@@ -93,18 +93,6 @@ def snapshot() -> Iterator[None]:
             yield
         finally:
             cursor.execute("ROLLBACK")
-
-
-def wipe_free_space() -> None:
-    """Leave nothing of deleted rows in SQLite's files. Writers wait until it is done."""
-    if connections["default"].vendor != "sqlite":
-        return
-    with connections["default"].cursor() as cursor:
-        cursor.execute("INSERT INTO trail_words (trail_words) VALUES ('optimize')")
-        cursor.execute("VACUUM")  # secure_delete misses the copies that a page split leaves.
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        if cursor.fetchone()[0]:
-            raise OperationalError("a reader kept the write-ahead log from being emptied")
 
 
 def database_bytes() -> int:
