@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Iterable
+from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 from django.conf import settings
@@ -22,11 +23,26 @@ def is_permitted(address: str, private: Iterable[IPv4Network | IPv6Network]) -> 
     return (ip.is_global and not is_local) or any(ip in network for network in private)
 
 
-def check_host(host: str) -> None:
-    """Raises `OSError` if the name cannot be looked up."""
-    for *_, (address, *_) in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM):
-        if not is_permitted(str(address), settings.PRIVATE_DESTINATIONS):
+def checked_addresses(host: str) -> list[str]:
+    """Connect to these, and not to the name, whose next answer may be another.
+
+    Raises `OSError` if the name cannot be looked up.
+    """
+    found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    addresses = list(dict.fromkeys(str(address) for *_, (address, *_) in found))
+    for address in addresses:
+        if not is_permitted(address, settings.PRIVATE_DESTINATIONS):
             raise Forbidden(
                 f"{address} is not a public address. The server's operator can permit it in "
                 "HOOKWATCH_PRIVATE_DESTINATIONS."
             )
+    return addresses
+
+
+def connect(host: str, port: int, timeout: float) -> socket.socket:
+    """To the first of the host's checked addresses that answers."""
+    *others, last = checked_addresses(host)
+    for address in others:
+        with suppress(OSError):
+            return socket.create_connection((address, port), timeout)
+    return socket.create_connection((last, port), timeout)

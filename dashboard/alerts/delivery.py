@@ -1,28 +1,33 @@
-"""Deliver waiting messages. Each destination has its own pace, and a message waits until taken."""
+"""Deliver waiting messages. Each destination has its own pace, and a message waits until taken.
+
+A message that fails while its destination answers steps aside, so that it holds up no other.
+"""
 
 import asyncio
 import logging
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db import Error as DatabaseError
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
 from django.utils import timezone
 
 from dashboard.alerts import notices, services
 from dashboard.alerts.destinations import MOST_DESTINATIONS
+from dashboard.alerts.failures import Blame, Undelivered, has_waited, pause_after
 from dashboard.alerts.models import Destination, Message
 from dashboard.alerts.raising import report_failure
 from dashboard.database import in_database
-from dashboard.trail import bell
+from dashboard.trail import bell, clock
 from dashboard.trail.models import Severity
 
 logger = logging.getLogger(__name__)
 
+State = Message.State
+
 LEASE = timedelta(seconds=90)  # After this, another worker takes over from one that died sending.
-LONGEST_PAUSE_SECONDS = 300
 ALARMING_FAILURES = 8  # In a row, which takes about four minutes.
+MOST_DEFERRALS = 1440  # Five days of tries, which is how long mail servers go on: RFC 5321, 4.5.4.
 KEPT = timedelta(days=30)
 
 _threads = ThreadPoolExecutor(MOST_DESTINATIONS)
@@ -38,68 +43,130 @@ async def run() -> None:
 async def _send_due(sending: asyncio.TaskGroup) -> bool:
     """Says whether any message is waiting, due or not."""
     try:
-        await in_database(notices.queue_notices)
-        if not await in_database(Message.objects.filter(state=Message.State.WAITING).exists):
+        await in_database(_queue_notices)
+        if not await in_database(Message.objects.filter(state=State.WAITING).exists):
             return False
         for message in await in_database(claim):
             sending.create_task(_deliver(message))
-    except DatabaseError as error:
+    except (OperationalError, InterfaceError) as error:
         logger.warning("Messages wait for the database: %s", error)
     return True
 
 
+def _queue_notices() -> None:
+    """Notices are of no use later, so they are passed over rather than hold up the alerts."""
+    try:
+        notices.queue_notices()
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception as error:
+        logger.exception("Notices could not be queued")
+        notices.pass_over()
+        said = f"Queueing them failed with {type(error).__name__}. The server's log has more."
+        report_failure("Developers' notices were not passed on", said, Severity.MEDIUM)
+
+
 def claim() -> list[Message]:
-    """The oldest waiting message of each destination that is ready, which is then not ready."""
+    """The next message of each destination that is ready, which is then not ready."""
     now, claimed = timezone.now(), []
-    waiting = Message.objects.filter(state=Message.State.WAITING)
-    ready = Destination.objects.filter(ready_at__lte=now)
-    for destination in ready.filter(id__in=waiting.values("destination")):
-        if ready.filter(id=destination.id).update(ready_at=now + LEASE):
-            own = destination.messages.filter(state=Message.State.WAITING)
-            own.filter(expires_at__lte=now).update(state=Message.State.EXPIRED)
-            # Those that can expire are only notices, and go last.
-            if message := own.order_by(F("expires_at").asc(nulls_first=True), "id").first():
-                claimed.append(message)
-            else:
-                Destination.objects.filter(id=destination.id).update(ready_at=now)
+    waiting = Message.objects.filter(state=State.WAITING)
+    if (expired := waiting.filter(expires_at__lte=now)).exists():
+        expired.update(state=State.EXPIRED)
+    for destination in Destination.objects.filter(
+        has_waited(), id__in=waiting.values("destination")
+    ):
+        unchanged = Destination.objects.filter(id=destination.id, ready_at=destination.ready_at)
+        if (message := _next(destination, now)) and unchanged.update(ready_at=now + LEASE):
+            claimed.append(message)
     return claimed
 
 
-def attempt(message: Message) -> services.Undelivered | None:
-    try:
-        services.send(message.destination, message)
-    except services.Undelivered as failure:
-        return failure
-    except Exception as error:  # Its own words might hold the address.
-        return services.Undelivered(f"Sending failed with {type(error).__name__}.")
+def _next(destination: Destination, now: datetime) -> Message | None:
+    own = destination.messages.filter(state=State.WAITING)
+    # Those that can expire are only notices, and go after alerts.
+    order = F("expires_at").asc(nulls_first=True), "id"
+    if fresh := own.filter(deferred_at=None).order_by(*order).first():
+        return fresh
+    oldest = own.order_by("deferred_at").first()
+    if (
+        oldest
+        and oldest.deferred_at
+        and abs(now - oldest.deferred_at) >= pause_after(oldest.attempts)
+    ):
+        return oldest
     return None
 
 
-def settle(message: Message, failure: services.Undelivered | None) -> None:
-    if _note(message, failure) == ALARMING_FAILURES:
-        report_failure(f"{message.destination} takes no messages", str(failure), Severity.MEDIUM)
+def attempt(message: Message) -> Undelivered | None:
+    try:
+        services.send(message.destination, message)
+    except Undelivered as failure:
+        return failure
+    except Exception as error:  # Its own words might hold the address.
+        return Undelivered(f"Sending failed with {type(error).__name__}.", Blame.MESSAGE_FOR_NOW)
+    return None
 
 
-@transaction.atomic
-def _note(message: Message, failure: services.Undelivered | None) -> int:
-    """Gives the destination's failures in a row."""
-    destination, now, error = message.destination, timezone.now(), str(failure or "")
-    state, failures, pause = Message.State.DELIVERED, 0, 60 / destination.per_minute
-    if failure and failure.is_final:
-        state = Message.State.REFUSED
-    elif failure:
-        state, failures = Message.State.WAITING, destination.failures + 1
-        pause = max(pause, min(2 ** min(failures, 10), LONGEST_PAUSE_SECONDS))
+def settle(message: Message, failure: Undelivered | None) -> None:
+    destination, state = message.destination, _state_after(message, failure)
+    with transaction.atomic():
+        _note_message(message, failure, state)
+        failures = _note_destination(message, failure, state)
+    if failures == ALARMING_FAILURES:
+        report_failure(f"{destination} takes no messages", str(failure), Severity.MEDIUM)
+    elif state in (State.REFUSED, State.PARTLY):
+        report_failure(f"{destination} refused a message", str(failure), Severity.MEDIUM)
+
+
+def _state_after(message: Message, failure: Undelivered | None) -> State:
+    if not failure:
+        return State.DELIVERED
+    is_final = failure.blame == Blame.MESSAGE or (
+        _is_alone_in_failing(message, failure)
+        and (failure.blame == Blame.EITHER or message.attempts >= MOST_DEFERRALS)
+    )
+    if not is_final:
+        return State.WAITING
+    return State.PARTLY if _has_reached_some(message) else State.REFUSED
+
+
+def _is_alone_in_failing(message: Message, failure: Undelivered) -> bool:
+    """The destination has taken another since this one last failed, or this one in part."""
+    delivered_at, deferred_at = message.destination.delivered_at, message.deferred_at
+    took_another = bool(delivered_at and deferred_at and delivered_at > deferred_at)
+    return failure.blame != Blame.DESTINATION and (took_another or _has_reached_some(message))
+
+
+def _has_reached_some(message: Message) -> bool:
+    return "" in message.settled.values()
+
+
+def _note_message(message: Message, failure: Undelivered | None, state: State) -> None:
+    is_deferred = failure and failure.blame != Blame.DESTINATION
     Message.objects.filter(id=message.id).update(
-        state=state, error=error, attempts=F("attempts") + 1
+        state=state,
+        error=str(failure or ""),
+        attempts=F("attempts") + 1,
+        settled=message.settled if state == State.WAITING else {},
+        deferred_at=timezone.now() if is_deferred else F("deferred_at"),
     )
+    delivered = message.destination.messages.filter(state=State.DELIVERED)
+    delivered.filter(created_at__lt=clock.now() - KEPT).delete()
+
+
+def _note_destination(message: Message, failure: Undelivered | None, state: State) -> int:
+    """Gives its failures in a row."""
+    destination, now = message.destination, timezone.now()
+    failures, pause = 0, timedelta(minutes=1) / destination.per_minute
+    if failure and state == State.WAITING and not _is_alone_in_failing(message, failure):
+        failures = destination.failures + 1
+        pause = max(pause, pause_after(failures), timedelta(seconds=failure.wait))
     Destination.objects.filter(id=destination.id).update(
-        ready_at=now + timedelta(seconds=pause),
+        ready_at=now + pause,
         failures=failures,
-        error=error,
-        delivered_at=F("delivered_at") if failure else now,
+        error=str(failure or ""),
+        delivered_at=now if state in (State.DELIVERED, State.PARTLY) else F("delivered_at"),
     )
-    destination.messages.filter(state=Message.State.DELIVERED, created_at__lt=now - KEPT).delete()
     return failures
 
 
@@ -109,5 +176,5 @@ async def _deliver(message: Message) -> None:
         logger.warning("%r did not take a message: %s", message.destination.name, failure)
     try:
         await in_database(settle, message, failure)
-    except DatabaseError as error:
+    except (OperationalError, InterfaceError) as error:
         logger.warning("A message may be sent twice, as its delivery was not noted: %s", error)

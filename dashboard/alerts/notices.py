@@ -30,6 +30,10 @@ def queue_notices() -> None:
             Message.objects.bulk_create(messages)
 
 
+def pass_over() -> None:
+    Cursor.objects.filter(name="notices").update(seq=log.size())
+
+
 def _notice(entry: Entry) -> dict[str, object] | None:
     event = Event(entry.read_body())
     expires_at = min(event.time or entry.logged_at, entry.logged_at) + LIFE
@@ -37,7 +41,7 @@ def _notice(entry: Entry) -> dict[str, object] | None:
         return None
     person, device = (text(event.context, name) for name in ("person", "device"))
     return {
-        "title": f"For {person}",
+        "title": f"For {person}"[:300],
         "text": f"{said[:200]}, in {PurePosixPath(event.project).name[:100]} on {device}.",
         "expires_at": expires_at,
     }

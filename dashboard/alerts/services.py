@@ -1,63 +1,104 @@
-"""Send one message through apprise.
-
-An apprise URL can name a file to read or another host to reach. So we build each service from the
-parts of an ordinary address, and never give apprise what an admin typed.
-"""
+"""Send one message, in the form that its destination takes."""
 
 import html
-import logging
+import json
 import re
-from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+import ssl
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
+from cryptography.fernet import InvalidToken
 from django.conf import settings
 
-from dashboard.alerts.addresses import Forbidden, check_host
+from dashboard.alerts import mail
+from dashboard.alerts.addresses import Forbidden
+from dashboard.alerts.failures import WAIT_SECONDS, Blame, Undelivered
 from dashboard.alerts.models import Destination, Message
+from dashboard.alerts.posting import post
 from dashboard.display import visible
-
-if TYPE_CHECKING:
-    from apprise import NotifyBase
+from dashboard.tls import client_context
 
 Kind = Destination.Kind
 
 LONGEST = 700  # Of a message's text. Escaped, it is still within what every service takes.
-WAIT_SECONDS = 10
-UNACCEPTABLE = (400, 413, 422)
-MAIL_MODES = {"smtp": "starttls", "smtps": "ssl", "smtp+insecure": "insecure"}
-# What is left of apprise's JSON is what an incoming webhook of Slack or Mattermost takes.
-SLACK_FIELDS = {"message": "text", "version": "", "title": "", "type": "", "attachments": ""}
+UNACCEPTABLE = (400, 413, 415, 422)
+UNAVAILABLE = (408, 429, 502, 503, 504)
 # Places where a mention or a link could start. A zero-width space there leaves only text.
 _LIVE = re.compile(
     r"(?<=@)(?<![A-Za-z0-9]@)|(?<=<)|(?<=\])(?=\s*[(\[:])|(?<=:)(?=//)|(?<=&)(?=[#\w]+;)"
 )
 
 
-class Undelivered(Exception):
-    """Its message names no secret."""
-
-    def __init__(self, cause: str, *, is_final: bool = False) -> None:
-        super().__init__(cause)
-        self.is_final = is_final
+def host_in(address: str, kind: str) -> str:
+    """Raises `ValueError` if it is not an address of that kind."""
+    url = urlsplit(address)
+    schemes = mail.PORTS if kind == Kind.EMAIL else ("http", "https")
+    # Parsers differ on where the host ends, if there is a backslash or a blank.
+    is_plain = url.scheme in schemes and url.port != 0 and not re.search(r"[\s\\]", address)
+    is_workflow = "/workflows/" in url.path and "sig" in parse_qs(url.query)
+    if not (is_plain and url.hostname) or (kind == Kind.TEAMS and not is_workflow):
+        raise ValueError
+    return url.hostname
 
 
 def send(destination: Destination, message: Message) -> None:
-    from apprise import Apprise  # It takes a second and 26 MB to load, and many servers never send.
-
+    """Raises `Undelivered` unless everyone for whom it is meant has it."""
+    title, body = compose(destination.kind, message)
     try:
-        check_host(destination.host)
+        if destination.kind == Kind.EMAIL:
+            mail.send(destination, title, body, message.settled)
+        else:
+            _post(destination, payload(destination.kind, title, body))
     except Forbidden as error:
         raise Undelivered(str(error)) from None
-    except (OSError, UnicodeError):
-        raise Undelivered(f"{destination.host} could not be looked up.") from None
-    title, body = compose(destination.kind, message)
-    result = Apprise(service_of(destination)).notify(body, title, log_level=logging.WARNING)
-    if not result:
-        if status := re.search(r"error=(\d{3})", " ".join(map(str, result.logs()))):
-            answer = f"{destination.host} answered {status[1]}."
-            raise Undelivered(answer, is_final=int(status[1]) in UNACCEPTABLE)
-        refusal = ", or refused the password or an address" * (destination.kind == Kind.EMAIL)
-        raise Undelivered(f"{destination.host} could not be reached{refusal}.")
+    except InvalidToken:
+        raise Undelivered("Its address was sealed with another key. Enter it again.") from None
+    except ssl.SSLCertVerificationError as error:
+        cause = str(getattr(error, "verify_message", error)).rstrip(".")
+        raise Undelivered(
+            f"The certificate of {destination.host} is not trusted: {cause}."
+        ) from None
+    except OSError:
+        raise Undelivered(f"{destination.host} could not be reached.") from None
+
+
+def _post(destination: Destination, sent: dict[str, Any]) -> None:
+    address, headers = destination.address, {"Content-Type": "application/json"}
+    if destination.kind == Kind.TEAMS:  # Workflows are served only over TLS.
+        address = urlsplit(address)._replace(scheme="https").geturl()
+    data = json.dumps(sent).encode()
+    status, wait, _ = post(address, data, headers, timeout=WAIT_SECONDS, tls=client_context())
+    if not 200 <= status < 300:
+        raise Undelivered(f"{destination.host} answered {status}.", _blame_for(status), wait=wait)
+
+
+def _blame_for(status: int) -> Blame:
+    if status in UNACCEPTABLE:
+        return Blame.MESSAGE
+    if status in UNAVAILABLE or status < 400:
+        return Blame.DESTINATION
+    # A 403 may be for a revoked webhook, or from a firewall that dislikes one message's text.
+    return Blame.EITHER if status < 500 else Blame.MESSAGE_FOR_NOW
+
+
+def payload(kind: str, title: str, body: str) -> dict[str, Any]:
+    if kind == Kind.SLACK:
+        return {"text": body}
+    if kind == Kind.WEBHOOK:
+        return {"version": "1.0", "title": title, "message": body, "type": "info"}
+    heading = {"style": "heading", "weight": "Bolder", "size": "Large"}
+    card = {
+        "$schema": "http://adaptivecards.io/schemas/adaptive-card.json",
+        "type": "AdaptiveCard",
+        "version": "1.4",
+        "body": [
+            {"type": "TextBlock", "text": title, "wrap": True, **heading},
+            {"type": "TextBlock", "text": body, "wrap": True},
+        ],
+        "msteams": {"width": "full"},
+    }
+    attachment = {"contentType": "application/vnd.microsoft.card.adaptive", "contentUrl": None}
+    return {"type": "message", "attachments": [attachment | {"content": card}]}
 
 
 def compose(kind: str, message: Message) -> tuple[str, str]:
@@ -71,34 +112,3 @@ def compose(kind: str, message: Message) -> tuple[str, str]:
     elif kind == Kind.TEAMS and link:
         link = f"[Open in Hookwatch]({link})"
     return title, f"{text}\n\n{link}".strip()
-
-
-def service_of(destination: Destination) -> "NotifyBase | None":
-    from apprise import Apprise, AppriseAsset
-
-    if not (parts := _parts(destination)):
-        return None
-    asset = AppriseAsset(app_id="Hookwatch", http_redirects=False, async_mode=False)
-    return Apprise.instantiate(parts | {"rto": WAIT_SECONDS, "cto": WAIT_SECONDS}, asset)
-
-
-def _parts(destination: Destination) -> dict[str, Any]:
-    url = urlsplit(destination.address)
-    query = dict(parse_qsl(url.query, keep_blank_values=True))
-    host = f"[{url.hostname}]" if ":" in destination.host else url.hostname
-    parts = {"host": host, "port": url.port, "secure": url.scheme == "https"}
-    login = {"user": url.username, "password": url.password}
-    parts |= {name: unquote(value) for name, value in login.items() if value}
-    if destination.kind == Kind.TEAMS:
-        from apprise.plugins.workflows import NotifyWorkflows
-
-        known = urlencode({name: query.get(name, "") for name in ("api-version", "sig")})
-        address = url._replace(query=known).geturl()
-        workflow = NotifyWorkflows.parse_native_url(address)  # type: ignore[no-untyped-call]
-        return {**workflow, "include_image": False} if workflow else {}
-    if destination.kind == Kind.EMAIL:
-        letter = {"from_addr": destination.sender, "targets": destination.recipients}
-        server = {"smtp_host": url.hostname, "secure_mode": MAIL_MODES[url.scheme]}
-        return {**parts, **letter, **server, "schema": "mailto", "format": "text"}
-    fields = SLACK_FIELDS if destination.kind == Kind.SLACK else {"attachments": ""}
-    return {**parts, "schema": "json", "fullpath": url.path, "params": query, "payload": fields}

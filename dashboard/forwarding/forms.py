@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 from django import forms
 from django.core.exceptions import ValidationError
 
-from dashboard.alerts.addresses import Forbidden, check_host
+from dashboard.alerts.addresses import Forbidden, checked_addresses
 from dashboard.forwarding.models import Forwarder, ReadToken
 from dashboard.forwarding.sending import MOST_FORWARDERS
-from dashboard.forwarding.transport import tls_context
+from dashboard.forwarding.trust import Trust, without_keys
 from dashboard.trail import keys
 
 PEM = forms.Textarea({"rows": 3, "class": "mono", "spellcheck": "false"})
@@ -30,10 +30,13 @@ class ForwarderForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Forwarder
         fields = ["name", "address", "secret", "index", "authority", "longest", "with_history"]
+        labels = {"authority": "Certificate to trust"}
         widgets = {"authority": PEM}
         help_texts = {
             "index": "Empty for the token's own.",
-            "authority": "In PEM. Empty to trust the public ones.",
+            "authority": "Empty to trust the system's authorities. Else your own authority's "
+            "certificate in PEM. Or, to pin the receiver's own certificate whatever host it names, "
+            "that one or its SHA-256 fingerprint. Splunk's default certificate has to be pinned.",
             "longest": "Longer ones are shortened, and say so. rsyslog takes 8,096 by default.",
         }
 
@@ -69,7 +72,7 @@ class ForwarderForm(forms.ModelForm):  # type: ignore[type-arg]
             ):
                 raise ValueError
             with suppress(OSError):  # It is looked up again for each batch.
-                check_host(url.hostname)
+                checked_addresses(url.hostname)
         except ValueError:
             raise ValidationError(
                 "That is not like the address below. It always goes over TLS."
@@ -81,11 +84,13 @@ class ForwarderForm(forms.ModelForm):  # type: ignore[type-arg]
         return address
 
     def clean_authority(self) -> str:
-        authority: str = self.cleaned_data["authority"]
+        typed = self.cleaned_data["authority"]
         try:
-            tls_context(authority)
+            Trust(authority := without_keys(typed))
+            if typed and not authority:
+                raise ValueError
         except (ssl.SSLError, ValueError, TypeError):
-            raise ValidationError("That is not a certificate in PEM.") from None
+            raise ValidationError("That is not a certificate in PEM, or a fingerprint.") from None
         return authority
 
     def clean_secret(self) -> None:
@@ -96,7 +101,7 @@ class ForwarderForm(forms.ModelForm):  # type: ignore[type-arg]
                 raise ValidationError("A token has no blanks, and only plain characters.")
         else:
             try:
-                tls_context("", secret)
+                Trust("", secret)
             except ssl.SSLError:
                 raise ValidationError(
                     "That is not a key with no password, and its certificate."

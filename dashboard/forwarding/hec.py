@@ -1,19 +1,22 @@
 """Splunk's HTTP Event Collector."""
 
-import http.client
 import json
 import time
-import urllib.request
 import uuid
 from typing import Any
 
+from dashboard.alerts.failures import without_secrets
+from dashboard.alerts.posting import post
 from dashboard.exports.ocsf import Json, encode
 from dashboard.forwarding.models import Forwarder
-from dashboard.forwarding.transport import TIMEOUT_SECONDS, Undelivered, secret_of, tls_context
+from dashboard.forwarding.transport import TIMEOUT_SECONDS, Undelivered, secret_of
+from dashboard.forwarding.trust import Trust
 
 EVENTS, ACKS = "/services/collector/event", "/services/collector/ack"
 ACK_SECONDS = 300  # Without one by then, the batch is taken for lost.
 MISCONFIGURED_SECONDS = 60
+# Splunk's codes for a fault in an event, and not in the token or the index.
+BAD_EVENT_CODES = (6, 12, 13, 15)
 
 
 def send(forwarder: Forwarder, records: list[Json]) -> None:
@@ -34,27 +37,31 @@ def send(forwarder: Forwarder, records: list[Json]) -> None:
 
 
 def _post(forwarder: Forwarder, path: str, body: bytes) -> dict[str, Any]:
-    opener = urllib.request.OpenerDirector()  # It follows no redirect, which would carry the token.
-    opener.add_handler(urllib.request.ProxyHandler())
-    opener.add_handler(urllib.request.HTTPSHandler(context=tls_context(forwarder.authority)))
+    token, trust = secret_of(forwarder), Trust(forwarder.authority)
     headers = {
-        "Authorization": f"Splunk {secret_of(forwarder)}",
+        "Authorization": f"Splunk {token}",
         "Content-Type": "application/json",
         "X-Splunk-Request-Channel": str(uuid.uuid5(uuid.NAMESPACE_URL, forwarder.sealed)),
     }
-    request = urllib.request.Request(forwarder.address + path, body, headers)
-    try:
-        with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
-            status, retry_after = response.status, response.headers.get("Retry-After", "")
-            answer = _json_object(response.read(64 * 1024))
-    except http.client.HTTPException:
-        raise Undelivered("It did not answer in HTTP.") from None
+    status, wait, data = post(
+        forwarder.address + path,
+        body,
+        headers,
+        timeout=TIMEOUT_SECONDS,
+        tls=trust.context,
+        fingerprint=trust.fingerprint,
+    )
+    answer = _json_object(data)
     if status == 200:
         return answer
-    said = f"It answered {status}: {answer.get('text', 'no reason')!s:.100}."
+    reason = without_secrets(str(answer.get("text", "no reason")), token)
+    said = f"It answered {status}: {reason:.100}."
     if status == 429 or status >= 500:
-        raise Undelivered(said, wait=min(int(retry_after), 3600) if retry_after.isdecimal() else 0)
-    raise Undelivered(said, wait=MISCONFIGURED_SECONDS, is_too_large=status == 413)
+        raise Undelivered(said, wait=wait)
+    is_bad_event = status == 400 and answer.get("code") in BAD_EVENT_CODES
+    raise Undelivered(
+        said, wait=MISCONFIGURED_SECONDS, blames_records=status == 413 or is_bad_event
+    )
 
 
 def _json_object(data: bytes) -> dict[str, Any]:

@@ -1,19 +1,23 @@
 """Send each forwarder what follows its cursor, and move the cursor only after delivery."""
 
 import logging
+import ssl
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 
+from cryptography.fernet import InvalidToken
 from django.db.models import Q
 from django.utils import timezone
 
-from dashboard.alerts.addresses import Forbidden, check_host
+from dashboard.alerts.addresses import Forbidden
+from dashboard.alerts.failures import has_waited, pause_after
 from dashboard.alerts.raising import report_failure
 from dashboard.exports import ocsf
 from dashboard.forwarding import hec, syslog
 from dashboard.forwarding.models import Forwarder
+from dashboard.forwarding.shortening import shortened
 from dashboard.forwarding.transport import Undelivered
 from dashboard.proofs import checkpoint
 from dashboard.trail import log, reading
@@ -25,7 +29,7 @@ logger = logging.getLogger(__name__)
 MOST_FORWARDERS = 10
 BATCH_BYTES = 200_000  # Of bodies. As OCSF that is below the 1 MB that Splunk Cloud takes.
 LOOK_SECONDS = 1
-LONGEST_PAUSE_SECONDS = 300
+SHORT_BYTES = 2048  # What is sent of a record that was refused whole.
 ALARMING_FAILURES = 8
 _SENDERS = {Forwarder.Kind.HEC.value: hec.send, Forwarder.Kind.SYSLOG.value: syslog.send}
 
@@ -36,6 +40,7 @@ class Batch:
     records: list[ocsf.Json]
     cursor: int
     checkpoint: str
+    refusals: list[str] = field(default_factory=list)  # For records that then went shortened.
 
 
 def is_due() -> bool:
@@ -50,9 +55,7 @@ def run() -> None:
             for pk in [pk for pk, (_, sending) in under_way.items() if sending.done()]:
                 batch, sending = under_way.pop(pk)
                 settle(batch, sending.result())
-            for forwarder in Forwarder.objects.filter(
-                ~Q(pk__in=under_way), ready_at__lte=timezone.now()
-            ):
+            for forwarder in Forwarder.objects.filter(~Q(pk__in=under_way), has_waited()):
                 if due := next_batch(forwarder):
                     under_way[forwarder.pk] = due, threads.submit(attempt, due)
             if under_way:
@@ -79,24 +82,37 @@ def next_batch(forwarder: Forwarder) -> Batch | None:
 
 def attempt(batch: Batch) -> Undelivered | None:
     try:
-        check_host(batch.forwarder.host)
-        _send(batch.forwarder, batch.records)
+        _send(batch, batch.records)
     except Undelivered as failure:
         return failure
-    except (Forbidden, OSError) as error:
-        cause = getattr(error, "reason", "") or error
-        return Undelivered(getattr(cause, "strerror", None) or str(cause))
+    except ssl.SSLCertVerificationError as error:
+        cause = str(getattr(error, "verify_message", error)).rstrip(".")
+        return Undelivered(
+            f"Its certificate is not trusted: {cause}. Give its authority's certificate. If it "
+            "names another host, as Splunk's default does, pin it: give it, or its fingerprint."
+        )
+    except InvalidToken:
+        return Undelivered("Its secret was sealed with another key. Enter it again.")
+    except (Forbidden, OSError, UnicodeError) as error:
+        return Undelivered(getattr(error, "strerror", None) or str(error))
     return None
 
 
-def _send(forwarder: Forwarder, records: list[ocsf.Json]) -> None:
+def _send(batch: Batch, records: list[ocsf.Json]) -> None:
+    """A record that is refused is found by halving, and goes shortened, to hold up no other."""
+    send = _SENDERS[batch.forwarder.kind]
     try:
-        _SENDERS[forwarder.kind](forwarder, records)
+        send(batch.forwarder, records)
     except Undelivered as failure:
-        if not failure.is_too_large or len(records) == 1:
+        if not failure.blames_records:
             raise
-        _send(forwarder, records[: len(records) // 2])
-        _send(forwarder, records[len(records) // 2 :])
+        if len(records) > 1:
+            _send(batch, records[: len(records) // 2])
+            _send(batch, records[len(records) // 2 :])
+        else:
+            send(batch.forwarder, [shortened(records[0], SHORT_BYTES, always=True)])
+            uid = records[0]["metadata"]["uid"]
+            batch.refusals.append(f"{failure} So {uid} was sent shortened.")
 
 
 def settle(batch: Batch, failure: Undelivered | None) -> None:
@@ -104,9 +120,7 @@ def settle(batch: Batch, failure: Undelivered | None) -> None:
     own = Forwarder.objects.filter(pk=forwarder.pk)
     if failure:
         failures = forwarder.failures + 1
-        pause = timedelta(
-            seconds=max(failure.wait, min(2 ** min(failures, 10), LONGEST_PAUSE_SECONDS))
-        )
+        pause = max(timedelta(seconds=failure.wait), pause_after(failures))
         # Unless an admin has mended it meanwhile.
         own.filter(ready_at=forwarder.ready_at).update(
             failures=failures, error=str(failure)[:300], ready_at=now + pause
@@ -117,6 +131,8 @@ def settle(batch: Batch, failure: Undelivered | None) -> None:
             report_failure(f"{forwarder} takes no entries", str(failure), Severity.MEDIUM)
         return
     _look_back(batch)
+    for refusal in batch.refusals:
+        report_failure(f"{forwarder} refused an entry", refusal, Severity.MEDIUM)
     own.update(
         cursor=batch.cursor,
         checkpoint=batch.checkpoint or forwarder.checkpoint,

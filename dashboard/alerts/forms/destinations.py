@@ -1,14 +1,13 @@
 import re
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 
 from dashboard.alerts import services
-from dashboard.alerts.addresses import Forbidden, check_host
+from dashboard.alerts.addresses import Forbidden, checked_addresses
 from dashboard.alerts.destinations import MOST_DESTINATIONS
 from dashboard.alerts.forms.alerts import SEVERITY_AND_ABOVE
 from dashboard.alerts.models import Destination
@@ -31,17 +30,11 @@ class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
     )
     per_minute = forms.IntegerField(label="Most messages a minute", min_value=1, max_value=120)
 
+    field_order = ["name", "address"]
+
     class Meta:
         model = Destination
-        fields = [
-            "name",
-            "address",
-            "sender",
-            "recipients",
-            "alerts_from",
-            "takes_notices",
-            "per_minute",
-        ]
+        fields = ["name", "sender", "recipients", "alerts_from", "takes_notices", "per_minute"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -60,26 +53,22 @@ class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
         recipients = re.findall(r"[^\s,;]+", self.cleaned_data["recipients"])
         for recipient in recipients or [""]:
             validate_email(recipient)
-        return ", ".join(recipients)
+        return ", ".join(dict.fromkeys(recipients))
 
-    def clean_address(self) -> str:
-        address: str = self.cleaned_data["address"] or self.instance.address
-        trial = Destination(kind=self.kind, address=address, sender="a@test.example")
+    def clean_address(self) -> None:
+        if not (address := self.cleaned_data["address"]):
+            return
         try:
-            schemes = services.MAIL_MODES if self.kind == Kind.EMAIL else ("http", "https")
-            # Parsers differ on where the host ends, if there is a backslash or a blank.
-            is_plain = urlsplit(address).scheme in schemes and not re.search(r"[\s\\]", address)
-            if not (is_plain and trial.host and services.service_of(trial)):
-                raise ValueError
+            host = services.host_in(address, self.kind)
             with suppress(OSError):  # It is looked up again for each message.
-                check_host(trial.host)
+                checked_addresses(host)
         except ValueError:
             raise ValidationError(
                 "That is not the kind of address that is described below."
             ) from None
         except Forbidden as error:
             raise ValidationError(str(error)) from None
-        return address
+        self.instance.address = address
 
     def clean(self) -> None:
         super().clean()

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from dashboard.alerts.models.alerts import Alert
+from dashboard.trail import keys
 from dashboard.trail.models import Severity
 
 
@@ -16,7 +17,8 @@ class Destination(models.Model):
 
     name = models.CharField(max_length=100, unique=True)
     kind = models.CharField(max_length=8, choices=Kind)
-    address = models.CharField(max_length=2000)  # A secret, but for its host.
+    sealed = models.TextField()  # The address, which is a secret but for its host.
+    host = models.TextField()
     sender = models.EmailField("from", blank=True)
     recipients = models.CharField("to", max_length=1000, blank=True)
     alerts_from = models.CharField(  # The least severity that it takes. Blank for no alerts.
@@ -27,7 +29,7 @@ class Destination(models.Model):
 
     ready_at = models.DateTimeField(default=timezone.now)  # Nothing is sent to it before then.
     failures = models.PositiveIntegerField(default=0)  # In a row.
-    error = models.CharField(max_length=300, blank=True)
+    error = models.TextField(blank=True)
     delivered_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -37,14 +39,19 @@ class Destination(models.Model):
         return self.name
 
     @property
-    def host(self) -> str:
-        return urlsplit(self.address).hostname or ""
+    def address(self) -> str:
+        return keys.unseal(self.sealed) if self.sealed else ""
+
+    @address.setter
+    def address(self, address: str) -> None:
+        self.sealed, self.host = keys.seal(address), urlsplit(address).hostname or ""
 
 
 class Message(models.Model):
     class State(models.TextChoices):
         WAITING = "waiting"
         DELIVERED = "delivered"
+        PARTLY = "partly delivered"  # Some of its recipients were refused.
         REFUSED = "refused"  # The destination will never take this one.
         EXPIRED = "expired"
 
@@ -55,9 +62,12 @@ class Message(models.Model):
     path = models.CharField(max_length=200, blank=True)  # Of our page about it.
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True)
-    state = models.CharField(max_length=9, choices=State, default=State.WAITING)
+    state = models.CharField(max_length=16, choices=State, default=State.WAITING)
     attempts = models.PositiveIntegerField(default=0)
-    error = models.CharField(max_length=300, blank=True)
+    error = models.TextField(blank=True)
+    deferred_at = models.DateTimeField(null=True)  # When it last failed, perhaps by its own fault.
+    # The recipients who need no further try, each with the mail server's refusal or with "".
+    settled = models.JSONField(default=dict)
 
     class Meta:
         ordering = ["-id"]

@@ -1,10 +1,12 @@
+from datetime import timedelta
 from ipaddress import ip_network
 
 import pytest
+from django.db.models import F
 from django.utils import timezone
 
 from dashboard.alerts import delivery
-from dashboard.alerts.models import Destination
+from dashboard.alerts.models import Destination, Message
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +26,7 @@ def deliver():
     def deliver(*, keeps_pauses=False):
         if not keeps_pauses:
             Destination.objects.update(ready_at=timezone.now())
+            Message.objects.update(deferred_at=F("deferred_at") - timedelta(minutes=5))
         for message in delivery.claim():
             delivery.settle(message, delivery.attempt(message))
 

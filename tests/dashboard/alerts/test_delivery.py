@@ -1,11 +1,13 @@
+import asyncio
 import time
 from datetime import timedelta
 
 import pytest
+from asgiref.sync import async_to_sync
 from django.utils import timezone
 
 from dashboard.alerts import delivery, notices
-from dashboard.alerts.models import Destination, Message
+from dashboard.alerts.models import Alert, Destination, Message
 from tests.support.network import free_port
 from tests.support.receiver import Receiver
 
@@ -46,6 +48,7 @@ def test_a_destination_that_is_down_loses_nothing_and_holds_up_no_other(
     [(204, "delivered"), (400, "refused"), *((each, "waiting") for each in (307, 404, 429, 503))],
 )
 def test_only_a_fault_in_the_message_gives_it_up(chat, receiver, deliver, status, state):
+    Destination.objects.update(alerts_from="")
     receiver.start(status)
     queue(chat, "text")
 
@@ -75,6 +78,29 @@ def test_an_address_is_checked_again_for_each_message(chat, receiver, deliver, s
 
     assert receiver.posts == []
     assert "HOOKWATCH_PRIVATE_DESTINATIONS" in Message.objects.get().error
+
+
+def test_a_pause_that_was_set_by_a_wrong_clock_does_not_last_for_years(chat, deliver):
+    Destination.objects.update(ready_at=timezone.now() + timedelta(days=730))
+    queue(chat, "text")
+    deliver(keeps_pauses=True)
+    assert states() == ["delivered"]
+
+
+def test_a_fault_in_the_notices_holds_up_no_alert(chat, laptop, receiver, monkeypatch):
+    laptop.store(notice("Claude is waiting"))
+    monkeypatch.setattr(notices, "_notice", lambda entry: 1 / 0)
+    queue(chat, "an alert")
+
+    async def two_rounds():
+        for _ in range(2):
+            async with asyncio.TaskGroup() as sending:
+                await delivery._send_due(sending)
+
+    async_to_sync(two_rounds)()
+
+    assert receiver.posts[0] == {"text": "*Title*\nan alert"}
+    assert Alert.objects.get().count == 1
 
 
 def notice(text, age=0):

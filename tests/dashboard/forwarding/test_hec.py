@@ -2,8 +2,9 @@
 
 import json
 import ssl
-import threading
+from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 from django.utils import timezone
@@ -16,6 +17,9 @@ from dashboard.trail import keys, log, signing
 from dashboard.trail.models import Entry
 from tests.support.fleet import call
 from tests.support.packs import rewrite_history
+from tests.support.resolver import script_resolver
+from tests.support.threads import in_thread
+from tests.support.tls import authority_in, certificate_in, issued, server_context
 
 TOKEN = "a-test-token-for-hec"
 
@@ -31,6 +35,8 @@ class Collector(BaseHTTPRequestHandler):
             status, answer = 403, {"text": "Invalid token", "code": 4}
         elif len(body) > state.longest:
             status = 413
+        elif b"indigestible" in body and b"is_truncated" not in body:
+            status, answer = 400, {"text": f"Invalid data format, {TOKEN}", "code": 6}
         if status == 200 and self.path == hec.EVENTS:
             state.events += map(json.loads, body.splitlines())
         self.send_response(status)
@@ -47,16 +53,13 @@ class Collector(BaseHTTPRequestHandler):
 @pytest.fixture
 def splunk(pem, add, laptop, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(pem)
-    with HTTPServer(("127.0.0.1", 0), Collector) as server:
-        server.socket = context.wrap_socket(server.socket, server_side=True)
-        server.requests, server.events, server.script, server.longest = [], [], [], 10**6
-        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+    server = HTTPServer(("127.0.0.1", 0), Collector)
+    server.socket = server_context(pem).wrap_socket(server.socket, server_side=True)
+    server.requests, server.events, server.script, server.longest = [], [], [], 10**6
+    with in_thread(server):
         address = f"https://127.0.0.1:{server.server_port}/services/collector/event"
         add("hec", address=address, secret=f"Splunk {TOKEN}", index="main")
         yield server
-        server.shutdown()
 
 
 def sequence(splunk):
@@ -103,6 +106,62 @@ def test_a_batch_that_is_too_large_is_halved(splunk, laptop, forward):
     assert len(splunk.requests) > 2
 
 
+@pytest.mark.parametrize("command", ["indigestible", "echo " + "long " * 9000], ids=["400", "413"])
+def test_an_entry_that_is_refused_goes_shortened_and_holds_up_no_other(
+    splunk, laptop, forward, command
+):
+    splunk.longest = 40_000
+    forward()
+    laptop.store(call("before"), call(command, id="refused"), call("after"))
+    size = log.size()
+
+    assert forward().error == ""
+
+    assert sequence(splunk) == list(range(log.size()))
+    assert splunk.events[size - 2]["event"]["metadata"]["is_truncated"]
+    alert = Alert.objects.filter(title="SIEM refused an entry").get()
+    assert "was sent shortened" in alert.text
+    assert TOKEN not in alert.text
+
+
+def trust(sign_in, trusted):
+    forwarder = Forwarder.objects.get()
+    sent = {"name": forwarder.name, "address": forwarder.address, "authority": trusted}
+    assert sign_in("admin").post(f"/forwarding/{forwarder.pk}/", sent).status_code == 302
+
+
+def fingerprint_of(file):
+    digest = sha256(ssl.PEM_cert_to_DER_cert(certificate_in(file))).digest()
+    return f"sha256 Fingerprint={digest.hex(':').upper()}"
+
+
+@pytest.mark.parametrize("part_of", [certificate_in, fingerprint_of, Path.read_text])
+def test_splunks_default_certificate_can_be_pinned(splunk, forward, sign_in, tmp_path, part_of):
+    ours, anyones = (issued(tmp_path / name, "SplunkServerDefaultCert") for name in "ab")
+    trust(sign_in, part_of(ours))
+    assert "PRIVATE KEY" not in Forwarder.objects.get().authority
+
+    splunk.socket.context.load_cert_chain(anyones)
+    assert forward().error == "Its certificate is not the one that is pinned."
+    assert splunk.requests == []
+
+    splunk.socket.context.load_cert_chain(ours)
+    assert forward().cursor == log.size()
+
+
+def test_an_authority_vouches_only_for_the_names_that_it_issued_to(
+    splunk, forward, sign_in, tmp_path, monkeypatch
+):
+    pem = issued(tmp_path / "named.pem", "Splunk", "splunk.test")
+    splunk.socket.context.load_cert_chain(pem)
+    trust(sign_in, authority_in(pem))
+    assert "pin it" in forward().error
+
+    Forwarder.objects.update(address=f"https://splunk.test:{splunk.server_port}")
+    left = script_resolver(monkeypatch, "splunk.test", ["127.0.0.1"], ["127.0.0.2"])
+    assert (forward().cursor, left) == (log.size(), [["127.0.0.2"]])
+
+
 def test_with_acknowledgement_the_cursor_waits_for_indexing(splunk, forward, monkeypatch):
     taken, not_yet = (200, {"code": 0, "ackId": 7}), (200, {"acks": {"7": False}})
     splunk.script = [taken, not_yet, taken, not_yet, (200, {"acks": {"7": True}})]
@@ -118,7 +177,7 @@ def test_it_refuses_a_stranger_and_an_address_that_is_no_longer_permitted(
     splunk, forward, settings
 ):
     Forwarder.objects.update(authority="")
-    assert "CERTIFICATE_VERIFY_FAILED" in forward().error
+    assert "not trusted: self" in forward().error
     settings.PRIVATE_DESTINATIONS = []
     assert "not a public address" in forward().error
     assert splunk.requests == []

@@ -3,13 +3,16 @@ import socket
 import ssl
 import threading
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 
 import pytest
 
+from dashboard.forwarding.models import Forwarder
 from dashboard.trail import log
 from tests.support.fleet import call
 from tests.support.network import free_port, serving, system_program
-from tests.support.tls import self_signed
+from tests.support.resolver import script_resolver
+from tests.support.tls import certificate_in, self_signed
 from tests.support.waiting import until
 
 CONFIGURATION = """
@@ -77,6 +80,19 @@ def test_a_receiver_that_wants_a_certificate_gets_nothing_lost(
             f"/forwarding/{refused.pk}/", sent | {"secret": (tmp_path / "client.pem").read_text()}
         )
         assert forward().error == ""
+        assert len(received(tmp_path, log.size())) == log.size()
+
+
+def test_it_goes_to_the_checked_address_and_only_to_the_pinned_certificate(
+    rsyslog, add, forward, pem, tmp_path, monkeypatch
+):
+    left = script_resolver(monkeypatch, "siem.test", *[["127.0.0.1"]] * 3, ["127.0.0.2"])
+    add("syslog", address=f"siem.test:{(port := free_port())}", authority="00" * 32)
+    with rsyslog(port):
+        assert "not the one that is pinned" in forward().error
+        pin = sha256(ssl.PEM_cert_to_DER_cert(certificate_in(pem))).hexdigest()
+        Forwarder.objects.update(authority=pin)
+        assert (forward().error, left) == ("", [["127.0.0.2"]])
         assert len(received(tmp_path, log.size())) == log.size()
 
 

@@ -1,0 +1,100 @@
+"""POST to a destination or a forwarder, at an address that has been checked."""
+
+import ssl
+from base64 import b64encode
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
+
+import urllib3
+from requests.utils import get_environ_proxies, select_proxy
+from urllib3.exceptions import ConnectTimeoutError, HTTPError, ProxyError, SSLError
+
+from dashboard.alerts.addresses import checked_addresses
+
+LONGEST_ANSWER = 64 * 1024
+
+
+class Answer(NamedTuple):
+    status: int
+    retry_after: int  # In seconds, or 0.
+    body: bytes
+
+
+class WrongCertificate(OSError):
+    def __init__(self) -> None:
+        super().__init__("Its certificate is not the one that is pinned.")
+
+
+def post(
+    url: str,
+    body: bytes,
+    headers: dict[str, str],
+    *,
+    timeout: float,
+    tls: ssl.SSLContext,
+    fingerprint: str = "",
+) -> Answer:
+    """No redirect is followed. Raises `Forbidden` or `OSError`, and neither quotes the URL."""
+    target = urllib3.util.parse_url(url)
+    host, proxy = (target.host or "").strip("[]"), _proxy_for(url)
+    addresses = checked_addresses(host)
+    if proxy and target.scheme == "https" and not fingerprint:
+        # Proxies admit by name. Wherever it leads, only a holder of its certificate gets anything.
+        addresses = [host]
+    headers = {"Host": target.netloc or "", "User-Agent": "Hookwatch", **headers}
+    headers |= _login(url, "Authorization")
+    options: dict[str, Any] = {
+        "ssl_context": tls,
+        "cert_reqs": tls.verify_mode,
+        "server_hostname": host,
+        "assert_fingerprint": fingerprint or None,
+        "timeout": timeout,
+    }
+    if proxy:
+        login = _login(proxy, "Proxy-Authorization")
+        pools: urllib3.PoolManager = urllib3.ProxyManager(proxy, proxy_headers=login, **options)
+    else:
+        pools = urllib3.PoolManager(**options)
+    with pools:
+        for address in addresses:
+            pinned = target._replace(auth=None, host=f"[{address}]" if ":" in address else address)
+            try:
+                return _request(pools, pinned.url, body, headers)
+            except ConnectTimeoutError as error:  # Nothing was sent, so try the next.
+                failure = error.__cause__
+            except ProxyError:
+                raise OSError("The proxy could not be reached, or refused.") from None
+            except SSLError as error:
+                cause = error.args[0]
+                raise (cause if isinstance(cause, OSError) else WrongCertificate()) from None
+            except HTTPError:
+                raise OSError("It did not answer in time, or not in HTTP.") from None
+    raise failure if isinstance(failure, OSError) else OSError("It could not be reached.")
+
+
+def _request(pools: urllib3.PoolManager, url: str, body: bytes, headers: dict[str, str]) -> Answer:
+    with pools.urlopen(
+        "POST",
+        url,
+        body=body,
+        headers=headers,
+        redirect=False,
+        retries=False,
+        preload_content=False,
+    ) as response:
+        wait = response.headers.get("Retry-After", "")
+        seconds = min(int(wait[:9]), 3600) if wait.isdecimal() else 0
+        return Answer(response.status, seconds, response.read(LONGEST_ANSWER))
+
+
+def _proxy_for(url: str) -> str:
+    proxy = select_proxy(url, get_environ_proxies(url)) or ""
+    return proxy if not proxy or "://" in proxy else f"http://{proxy}"
+
+
+def _login(url: str, header: str) -> dict[str, str]:
+    parts = urlsplit(url)
+    if not parts.username:
+        return {}
+    login = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
+    return {header: f"Basic {b64encode(login.encode()).decode()}"}
