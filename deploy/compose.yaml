@@ -30,6 +30,8 @@ services:
   web:
     <<: *hookwatch
     command: [web, --host, 0.0.0.0]
+    ulimits:
+      nofile: 65536
 
   worker:
     <<: *hookwatch
@@ -57,7 +59,10 @@ services:
     image: nginx:1.28
     restart: unless-stopped
     ports: ["80:80", "443:443"]
+    ulimits:
+      nofile: 65536
     volumes:
+      - ./nginx.conf:/etc/nginx/nginx.conf:ro
       - ./nginx/hookwatch.conf:/etc/nginx/conf.d/default.conf:ro
       - ./tls:/etc/hookwatch/tls:ro
     configs:

@@ -2,12 +2,15 @@
 
 import argparse
 import http.client
+import resource
 import socket
+import sys
 from contextlib import closing
 
 from django.conf import settings
 from django.core.management import CommandError
 
+MOST_OPEN_FILES = 65_536 if sys.platform == "linux" else 10_240  # macOS refuses more.
 _REACHED_AT = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -40,6 +43,14 @@ def check_free(host: str, port: int) -> None:
             f"Port {port} on {host} cannot be used: {error.strerror}. "
             "Choose another with --port, or with PORT= after make."
         ) from None
+
+
+def allow_many_connections() -> None:
+    """Every device holds one open, and a shell's usual limit is 1,024 files, or 256 on macOS."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most = MOST_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, MOST_OPEN_FILES)
+    if 0 <= soft < most:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
 def is_healthy(host: str, port: int) -> bool:

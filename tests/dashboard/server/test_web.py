@@ -1,6 +1,7 @@
 """Daphne's missing bounds, over real sockets."""
 
 import http.client
+import resource
 import socket
 import sys
 import time
@@ -8,6 +9,7 @@ from contextlib import closing, suppress
 
 import pytest
 
+from dashboard.server.listening import allow_many_connections
 from tests.support.network import free_port, serving
 from tests.support.server import CHECKOUT
 
@@ -79,3 +81,13 @@ def test_a_download_waits_for_a_client_that_is_not_reading(port):
         time.sleep(0.5)  # Ample for an unbounded server to buffer all of it.
         assert progress(port) < 30
         assert len(response.read()) == 100 * 10**6 + 3
+
+
+def test_it_raises_a_shells_low_limit_on_open_files():
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+    try:
+        allow_many_connections()
+        assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] > 1024
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
