@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.utils import timezone
+
+from dashboard.retention.clock_checks import confirm_clock
+from dashboard.server.command import ServerCommand
+from dashboard.trail.log import COMMAND_LINE
+
+
+class Command(ServerCommand):
+    help = "Say that the clock is right, after the server was off for long. Pruning then goes on."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if confirm_clock(actor=COMMAND_LINE):
+            self.stdout.write(f"Confirmed: it is {timezone.now():%Y-%m-%d %H:%M} UTC.")
+        else:
+            self.stdout.write("The clock is not in doubt. Nothing was changed.")
