@@ -9,17 +9,49 @@ from typing import Any, Generic, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 from asgiref.sync import sync_to_async
-from django.db import Error, connection
+from django.db import Error, InterfaceError, OperationalError, connection
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
+# The database is away, locked or full. Any other error is a fault in our code or in the data.
+OUTAGES = (OperationalError, InterfaceError)
+
 _queued: dict[Hashable, asyncio.Task[Any]] = {}
+
+
+class Activity:
+    """Whether the thread behind `in_database` is getting anywhere. Waiting on a query counts."""
+
+    def __init__(self) -> None:
+        self._is_querying = self._has_moved = False
+
+    def run(self, function: Callable[[], T]) -> T:
+        try:
+            with connection.execute_wrapper(self._query):
+                return _call(function)
+        finally:
+            self._has_moved = True
+
+    def _query(self, execute: Callable[..., Any], *arguments: Any) -> Any:
+        self._is_querying = True
+        try:
+            return execute(*arguments)
+        finally:
+            self._is_querying, self._has_moved = False, True
+
+    def check(self) -> bool:
+        """Has there been any since the last check?"""
+        has_moved, self._has_moved = self._has_moved, False
+        return has_moved or self._is_querying
+
+
+activity = Activity()
 
 
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Like Channels' `database_sync_to_async`, but the connection is kept until it fails."""
-    return await sync_to_async(_call)(partial(function, *args, **kwargs))
+    return await sync_to_async(activity.run)(partial(function, *args, **kwargs))
 
 
 def _call(function: Callable[[], T]) -> T:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from importlib.util import find_spec
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -68,6 +69,7 @@ class Oidc(NamedTuple):
     scope: str
     groups_claim: str
     groups: dict[str, set[str]]  # By role, the highest first.
+    emails: dict[str, set[str]]  # By role too: addresses, and domains that start with @.
 
 
 def oidc() -> Oidc | None:
@@ -80,21 +82,34 @@ def oidc() -> Oidc | None:
         return None
     if not re.match(r"https://\w|http://(127\.0\.0\.1|localhost)(:\d+)?(/|$)", issuer):
         raise ImproperlyConfigured("HOOKWATCH_OIDC_ISSUER must start with https://.")
-    groups = {
-        role: {each.strip() for each in given(f"{role.upper()}_GROUPS").split(",")} - {""}
-        for role in ("admin", "analyst", "auditor")
-    }
+
+    def by_role(name: str, spelled: Callable[[str], str] = str) -> dict[str, set[str]]:
+        lists = {role: given(f"{role.upper()}_{name}") for role in ("admin", "analyst", "auditor")}
+        return {
+            role: {spelled(each.strip()) for each in listed.split(",")} - {""}
+            for role, listed in lists.items()
+        }
+
+    groups, emails = by_role("GROUPS"), by_role("EMAILS", str.lower)
     client = given("CLIENT_ID"), secret("HOOKWATCH_OIDC_CLIENT_SECRET")
-    if not all(client) or not any(groups.values()):
+    if not all(client) or not any([*groups.values(), *emails.values()]):
         raise ImproperlyConfigured(
             "Single sign-on also needs HOOKWATCH_OIDC_CLIENT_ID, HOOKWATCH_OIDC_CLIENT_SECRET, and "
-            "groups in HOOKWATCH_OIDC_ADMIN_GROUPS, _ANALYST_GROUPS or _AUDITOR_GROUPS."
+            "groups in HOOKWATCH_OIDC_ADMIN_GROUPS, _ANALYST_GROUPS or _AUDITOR_GROUPS. If the "
+            "provider sends no groups, list addresses in HOOKWATCH_OIDC_ADMIN_EMAILS and so on."
         )
+    for each in set[str]().union(*emails.values()):
+        if not re.fullmatch(r"[^\s@*]*@[\w.-]+", each):
+            raise ImproperlyConfigured(
+                f"{each} in HOOKWATCH_OIDC_…_EMAILS must be like ada@example.com or @example.com."
+            )
     scope = " ".join(dict.fromkeys(["openid", *given("SCOPE", "email profile").split()]))
-    return Oidc(issuer, *client, scope, given("GROUPS_CLAIM", "groups"), groups)
+    # Amazon Cognito has a name of its own for the claim.
+    usual_claim = "cognito:groups" if issuer.startswith("https://cognito-idp.") else "groups"
+    return Oidc(issuer, *client, scope, given("GROUPS_CLAIM", usual_claim), groups, emails)
 
 
-def database(data_dir: Path) -> dict[str, Any]:
+def database(data_dir: Path, process_name: str = "hookwatch") -> dict[str, Any]:
     config: dict[str, Any] = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": data_dir / "hookwatch.sqlite3",
@@ -107,8 +122,9 @@ def database(data_dir: Path) -> dict[str, Any]:
     if config["ENGINE"].endswith("sqlite3"):
         config["OPTIONS"] = {
             # FULL, because a device forgets an event as soon as we say that it is committed.
+            # On macOS only fullfsync empties the drive's own cache. Elsewhere it does nothing.
             "init_command": (
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; "
                 "PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 8000"
             ),
             "transaction_mode": "IMMEDIATE",
@@ -118,4 +134,36 @@ def database(data_dir: Path) -> dict[str, Any]:
         raise ImproperlyConfigured(
             "PostgreSQL needs the `postgres` extra: install Hookwatch as 'PATH[server,postgres]'."
         )
+    else:
+        config["ENGINE"] = "dashboard.postgresql"
+        config["OPTIONS"] = _libpq_options(config.get("OPTIONS", {}), process_name)
     return config
+
+
+def _libpq_options(given: dict[str, Any], process_name: str) -> dict[str, Any]:
+    # Give up on a host that has gone silent, where the system would wait for hours.
+    options: dict[str, Any] = {"keepalives_idle": 30, "keepalives_interval": 5}
+    if "PGCONNECT_TIMEOUT" not in os.environ:
+        options["connect_timeout"] = 30
+    is_named = given.keys() & {"sslcert", "service"} or os.environ.keys() & {
+        "PGSSLCERT",
+        "PGSERVICE",
+    }
+    if not is_named and _is_home_hidden():
+        options["sslcertmode"] = "disable"
+    # PostgreSQL keeps 63 bytes of the name.
+    label = str(given.get("application_name", ""))[:40]
+    return options | given | {"application_name": f"{label} {process_name}".strip()}
+
+
+def _is_home_hidden() -> bool:
+    """As under systemd's ProtectHome=yes, or in a container whose HOME is another user's.
+
+    libpq looks there for a client certificate. If it may not even look, TLS fails, and by default
+    libpq then connects without it.
+    """
+    try:
+        os.stat(os.path.expanduser("~/.postgresql/postgresql.crt"))
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False

@@ -1,6 +1,7 @@
 """Django's settings. What an operator can change comes from the environment: docs/operations.md."""
 
 import os
+import secrets
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -28,7 +29,9 @@ PRIVATE_DESTINATIONS = environment.networks("HOOKWATCH_PRIVATE_DESTINATIONS")
 TRUSTED_PROXIES = environment.networks("HOOKWATCH_TRUSTED_PROXIES", "127.0.0.1,::1")
 OIDC = environment.oidc()
 
-DATABASES = {"default": environment.database(DATA_DIR)}
+# By this name the watchdog knows which process a heartbeat and a database session belong to.
+PROCESS_NAME = f"hookwatch-{secrets.token_hex(6)}"
+DATABASES = {"default": environment.database(DATA_DIR, PROCESS_NAME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 EXTERNAL_REDIS_URL = environment.redis_url()
@@ -164,8 +167,8 @@ LOGGING = {
     "loggers": {
         "dashboard": {"level": "INFO"},
         "django": {"level": "WARNING"},
-        # It logs addresses and answers, which hold secrets. Delivery says what went wrong.
-        "apprise": {"propagate": False},
+        # Its warnings quote addresses, which hold secrets. Delivery says what went wrong.
+        "urllib3": {"propagate": False},
         # While Redis is away it logs a traceback a second. The worker says so in one line.
         "channels_redis": {"level": "CRITICAL"},
         "django.request": {"level": "ERROR"},

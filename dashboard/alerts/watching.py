@@ -3,20 +3,23 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from django.conf import settings
 from django.db import Error as DatabaseError
-from redis import RedisError
+from django.db import transaction
+from redis import RedisError, ResponseError
+from redis.exceptions import OutOfMemoryError
 
 from dashboard.alerts import concerns
 from dashboard.alerts.detours import detours
-from dashboard.alerts.models import Cursor, Thresholds
+from dashboard.alerts.models import Cause, Cursor, Thresholds
 from dashboard.alerts.raising import Concern, raise_alerts, report_failure
-from dashboard.database import in_database
+from dashboard.database import OUTAGES, in_database
 from dashboard.ingest import queue
 from dashboard.trail import bell, log
-from dashboard.trail.models import Action
+from dashboard.trail.models import Action, Severity
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +28,7 @@ Source = Callable[[list[Action]], Iterable[Concern]]
 ENTRIES_PER_READ = 5000
 CHECK_SECONDS = 5
 PATIENCE_SECONDS = 10  # A restart is no outage.
+LONGEST_LAG_SECONDS = 60
 
 
 async def watch_actions(*also: Source) -> None:
@@ -34,7 +38,7 @@ async def watch_actions(*also: Source) -> None:
             try:
                 if await in_database(review, *also):
                     continue
-            except DatabaseError as error:
+            except OUTAGES as error:
                 logger.warning("Alerts wait for the database: %s", error)
             await listener.rest()
 
@@ -55,17 +59,37 @@ def review(*also: Source) -> bool:
 
 def _raise_for(actions: list[Action], also: Iterable[Source]) -> None:
     thresholds = Thresholds.current()
-    raise_alerts(
-        [
-            *concerns.by_severity(actions, thresholds.severity),
-            *concerns.bursts(actions, thresholds),
-            *detours(actions),
-            *concerns.blocked_but_ran(actions),
-            *concerns.losses(actions),
-            *concerns.findings(actions),
-            *(concern for source in also for concern in source(actions)),
-        ]
+    sources = (
+        partial(concerns.by_severity, least=thresholds.severity),
+        partial(concerns.bursts, thresholds=thresholds),
+        detours,
+        concerns.blocked_but_ran,
+        concerns.losses,
+        concerns.findings,
+        *also,
     )
+    _raise_from(sources, actions)
+
+
+def _raise_from(sources: Sequence[Source], actions: list[Action]) -> None:
+    """If one source fails on one action, find the pair, so that it costs no other alert."""
+    try:
+        with transaction.atomic():
+            raise_alerts([concern for source in sources for concern in source(actions)])
+    except OUTAGES:
+        raise
+    except Exception as error:
+        if len(sources) > 1:
+            for source in sources:
+                _raise_from([source], actions)
+        elif len(actions) > 1:
+            _raise_from(sources, actions[: len(actions) // 2])
+            _raise_from(sources, actions[len(actions) // 2 :])
+        else:
+            logger.exception(title := "An action could not be checked for alerts")
+            said = f"A check raised {type(error).__name__}. The server's log has the traceback."
+            action = next(iter(actions), None)
+            raise_alerts([Concern(Cause.PIPELINE, title, Severity.HIGH, title, said, action)])
 
 
 async def watch_pipeline() -> None:
@@ -89,11 +113,18 @@ async def watch_pipeline() -> None:
 
 async def _trouble() -> tuple[str, str] | None:
     try:
-        backlog, _, cause, _ = await queue.condition()
+        await queue.probe()
+        condition = await queue.condition()
+    except OutOfMemoryError:
+        return "Redis is out of memory", "It has reached its maxmemory, and stays there."
+    except ResponseError as error:
+        return "Redis refuses the queue's commands", f"It said: {str(error).rstrip('.')}."
     except RedisError:
         return "Redis cannot be reached", "No event can be taken in."
-    if cause:
-        return "Events could not be stored", f"The database said: {cause}."
-    if backlog >= settings.MAX_BACKLOG:
-        return "The queue is full", f"{backlog:,} batches wait for a worker."
+    if condition.trouble:
+        return "Events could not be stored", f"The database said: {condition.trouble}."
+    if condition.backlog >= settings.MAX_BACKLOG:
+        return "The queue is full", f"{condition.backlog:,} batches wait for a worker."
+    if condition.lag >= LONGEST_LAG_SECONDS:
+        return "Events are held up", f"A batch has waited {condition.lag:.0f} s for a worker."
     return None

@@ -5,10 +5,10 @@ import logging
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from collector.protocol import Ranges, covers, decode_batch, extend
+from dashboard.database import OUTAGES
 from dashboard.devices.models import Device
 from dashboard.ingest.masks import Masks
 from dashboard.ingest.models import Receipt
@@ -68,7 +68,7 @@ def _append(arrivals: list[Arrival]) -> None:
     try:
         log.append(records := [_record(arrival) for arrival in arrivals])
         _note_policies(arrivals, records)
-    except (OperationalError, InterfaceError):
+    except OUTAGES:
         raise  # The database's trouble, not an event's.
     except Exception as error:
         if len(arrivals) > 1:

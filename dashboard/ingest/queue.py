@@ -1,8 +1,15 @@
-"""The Redis stream between ingest and the workers. Losing it loses nothing: devices send again."""
+"""The Redis stream between ingest and the workers. Losing it loses nothing: devices send again.
+
+Nothing here uses MULTI. A full Redis refuses every command inside one, even those that free memory,
+and a cluster refuses one that names several keys.
+"""
 
 import asyncio
 import json
+import logging
 import time
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -11,13 +18,17 @@ from weakref import WeakKeyDictionary
 from django.conf import settings
 from redis import ResponseError
 from redis.asyncio import Redis
+from redis.exceptions import OutOfMemoryError
 
 from collector.protocol import Ranges
+
+logger = logging.getLogger(__name__)
 
 STREAM = "hookwatch:batches"
 GROUP = "workers"
 WORKERS = "hookwatch:workers"
 TROUBLE = "hookwatch:trouble"
+PROBE = "hookwatch:probe"
 
 CONFIRM_SECONDS = 5  # How long ingest waits for a worker's receipt.
 ABANDONED_MS = 5000  # After this a worker takes over another's batches.
@@ -70,7 +81,7 @@ async def submit(delivery: Delivery) -> Ranges | None:
     """Queue a batch, and give its epoch's committed ranges if a worker stores it in time."""
     fields = {"device": delivery.device_id.hex, "epoch": delivery.epoch, "data": delivery.data}
     id = await redis().xadd(STREAM, fields)
-    receipt = await redis().blpop([_receipt_key(id.decode())], timeout=CONFIRM_SECONDS)
+    receipt = await redis().blpop([receipt_key(id.decode())], timeout=CONFIRM_SECONDS)
     return json.loads(receipt[1]) if receipt else None
 
 
@@ -82,33 +93,52 @@ async def take(consumer: str, most: int) -> list[Delivery]:
     except ResponseError as error:
         if "NOGROUP" not in str(error):
             raise
-        await client.xgroup_create(STREAM, GROUP, id="0", mkstream=True)  # Redis is new or emptied.
+        await _create_group()  # Redis is new or emptied.
         return []
     if ids := [p["message_id"] for p in pending if p["time_since_delivered"] >= ABANDONED_MS]:
         messages = await client.xclaim(STREAM, GROUP, consumer, ABANDONED_MS, ids)
     else:
         streams = await client.xreadgroup(GROUP, consumer, {STREAM: ">"}, most, BLOCK_MS)
         messages = streams[0][1] if streams else []
-    return [
-        Delivery(
-            UUID(sent[b"device"].decode()), sent[b"epoch"].decode(), sent[b"data"], id.decode()
-        )
-        for id, sent in messages
-        if sent  # Before Redis 7, a deleted one is claimed as nil.
-    ]
+    deliveries = []
+    for id, sent in messages:
+        if not sent:  # Before Redis 7, a deleted one is claimed as nil.
+            continue
+        try:
+            device, epoch = UUID(sent[b"device"].decode()), sent[b"epoch"].decode()
+            deliveries.append(Delivery(device, epoch, sent[b"data"], id.decode()))
+        except (KeyError, ValueError):
+            logger.warning("Something in %s was not a batch, and was dropped", STREAM)
+            await drop([id.decode()])
+    return deliveries
+
+
+async def _create_group() -> None:
+    try:
+        await redis().xgroup_create(STREAM, GROUP, id="0", mkstream=True)
+    except OutOfMemoryError:  # Without a group nothing can be read, so this is how it drains.
+        await redis().delete(STREAM)
+        raise
+
+
+async def drop(ids: Collection[str]) -> None:
+    """Unless a batch has been confirmed, its device sends it again."""
+    pipeline = redis().pipeline(transaction=False)
+    await pipeline.xdel(STREAM, *ids).xack(STREAM, GROUP, *ids).execute()
 
 
 async def confirm(receipts: dict[str, Ranges]) -> None:
-    """After the commit: answer the waiting requests, and drop their batches from the stream."""
-    pipeline = redis().pipeline()
+    """After the commit: drop the batches from the stream, and answer the waiting requests."""
+    pipeline = redis().pipeline(transaction=False)
+    pipeline.xdel(STREAM, *receipts).xack(STREAM, GROUP, *receipts).delete(TROUBLE)
     for id, ranges in receipts.items():
-        pipeline.rpush(_receipt_key(id), json.dumps(ranges))
-        pipeline.expire(_receipt_key(id), 2 * CONFIRM_SECONDS)
-    pipeline.xack(STREAM, GROUP, *receipts).xdel(STREAM, *receipts).delete(TROUBLE)
-    await pipeline.execute()
+        pipeline.rpush(receipt_key(id), json.dumps(ranges))
+        pipeline.expire(receipt_key(id), 2 * CONFIRM_SECONDS)
+    with suppress(OutOfMemoryError):  # A request that gets no receipt asks the database.
+        await pipeline.execute()
 
 
-def _receipt_key(id: str) -> str:
+def receipt_key(id: str) -> str:
     return f"hookwatch:receipt:{id}"
 
 
@@ -119,6 +149,11 @@ async def beat(consumer: str) -> None:
         WORKERS, ALIVE_SECONDS
     )
     await pipeline.execute()
+
+
+async def probe() -> None:
+    """Raises `ResponseError` if Redis refuses writes: it is full, a replica, or cannot save."""
+    await redis().set(PROBE, "", ex=ALIVE_SECONDS)
 
 
 async def report_trouble(cause: str) -> None:

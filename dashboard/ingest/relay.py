@@ -54,7 +54,7 @@ async def relay(message: bytes) -> None:
         key = REDIS_ANSWERS + word
         await (
             queue.redis()
-            .pipeline()
+            .pipeline(transaction=False)
             .rpush(key, json.dumps(answer))
             .expire(key, ANSWER_SECONDS)
             .execute()

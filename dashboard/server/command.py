@@ -3,15 +3,17 @@
 import gc
 import socket
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from getpass import getpass
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError, OperationalError, connection
 from django.forms import BaseForm
 
 from collector import __version__
+from dashboard.server import heartbeats, preflight, watchdog
 from dashboard.server.bootstrap import prepare
 from dashboard.trail import log
 from dashboard.trail.signing import Forked
@@ -22,16 +24,32 @@ class ServerCommand(BaseCommand):
 
     requires_system_checks = []
     prepares = True
+    uses_redis = False
+    is_watched = True  # False for one that may be suspended at a terminal, and holds no lock.
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            if self.prepares:
-                prepare()
-            return super().execute(*args, **options)
+            preflight.check_database()
+            if self.uses_redis:
+                preflight.check_redis()
+            with ExitStack() as watch:
+                if self.prepares:
+                    settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+                    name = self.__module__.rpartition(".")[2].replace("_", "-")
+                    watch.enter_context(heartbeats.beating(name, self.has_progressed))
+                    watch.enter_context(watchdog.watching())
+                    prepare()
+                if not self.is_watched:
+                    watch.close()
+                return super().execute(*args, **options)
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from error
         except (OSError, Forked) as error:
             raise CommandError(error) from error
+
+    def has_progressed(self) -> bool:
+        """Asked at each heartbeat. A command that can tell that it is hung says so here."""
+        return True
 
     def settle_in(self, part: str) -> None:
         """For a process that stays."""

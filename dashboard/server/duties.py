@@ -4,21 +4,19 @@ import asyncio
 import logging
 import subprocess
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
-
-from django.db import Error as DatabaseError
 
 from dashboard.alerts.raising import report_failure
 from dashboard.compliance import checking
-from dashboard.database import in_database
+from dashboard.database import OUTAGES, in_database
 from dashboard.devices.enrolment import retire_idle
 from dashboard.exports import jobs
 from dashboard.files import is_locked
 from dashboard.forwarding import sending
-from dashboard.ingest import masks
-from dashboard.retention import orders, pruning
+from dashboard.retention import clock_checks, orders, pruning
+from dashboard.server import failures
 from dashboard.server.supervisor import server_command
 from dashboard.trail import bell, signing
 from dashboard.trail.models import Severity
@@ -45,55 +43,67 @@ DUTIES = {
 }
 
 
+@contextmanager
+def _isolated(work: str) -> Iterator[None]:
+    """One piece of work that fails every time must not keep the others from their turn."""
+    try:
+        yield
+    except OUTAGES as error:  # The worker reports these.
+        logger.debug("%s waits for the database: %s", work, error)
+    except Exception as error:
+        failures.report_exception(f"{work} failed", error)
+
+
 async def attend() -> None:
     """Each duty has a lock, so that of several workers one does it, and another takes over."""
     running: Running = {}
     retry_at = dict.fromkeys(DUTIES, 0.0)
     with bell.Listener() as listener:
         while not bell.is_cancelled():
-            with suppress(DatabaseError):  # The worker says so.
-                await in_database(_reap, running, retry_at)
-                now = time.monotonic()
-                idle = [name for name in DUTIES if name not in running and retry_at[name] <= now]
-                for name in await in_database(_due, idle):
-                    command = server_command("duty", name)
-                    # It ends when this pipe closes, and so with the worker.
-                    running[name] = subprocess.Popen(command, stdin=subprocess.PIPE)
-                    logger.info("Started %s (pid %d)", name, running[name].pid)
+            _reap(running, retry_at)
+            for name in DUTIES:
+                if name not in running and retry_at[name] <= time.monotonic():
+                    with _isolated(f"Starting the process for {name}"):
+                        if await in_database(DUTIES[name].is_due) and not is_locked(name):
+                            running[name] = _start(name)
             await listener.rest(is_idle=not running)
+
+
+def _start(name: str) -> subprocess.Popen[bytes]:
+    # It ends when this pipe closes, and so with the worker.
+    process = subprocess.Popen(server_command("duty", name), stdin=subprocess.PIPE)
+    logger.info("Started %s (pid %d)", name, process.pid)
+    return process
 
 
 def _reap(running: Running, retry_at: dict[str, float]) -> None:
     for name in [name for name, process in running.items() if process.poll() is not None]:
         if status := running.pop(name).returncode:
-            retry_at[name] = time.monotonic() + RETRY_SECONDS * (status > 0)
+            was_killed = status < 0
+            retry_at[name] = time.monotonic() + (0 if was_killed else RETRY_SECONDS)
             said = f"It ended with status {status}, and will be tried again."
-            report_failure(f"The process for {name} stopped", said)
-
-
-def _due(names: list[str]) -> list[str]:
-    return [name for name in names if DUTIES[name].is_due() and not is_locked(name)]
+            failures.report(f"The process for {name} stopped", said)
 
 
 async def make_rounds() -> None:
     is_forked = False
     while not bell.is_cancelled():
-        try:
+        with _isolated("Checking the clock"):
+            await in_database(clock_checks.watch_clock)
+        with _isolated("Retiring idle devices"):
             await in_database(retire_idle)
-            await in_database(masks.drop_expired)
-            await in_database(signing.sign_checkpoint)
-            is_forked = False
-        except signing.Forked as error:
-            logger.error("%s", error)
-            with suppress(DatabaseError):
-                if not is_forked:
-                    await in_database(
-                        report_failure,
-                        "The trail's history has changed",
-                        str(error),
-                        Severity.CRITICAL,
-                    )
-                is_forked = True
-        except (DatabaseError, OSError) as error:
-            logger.warning("No checkpoint was signed: %s", error)
+        with _isolated("Signing a checkpoint"):
+            is_forked = await in_database(_sign_checkpoint, was_forked=is_forked)
         await asyncio.sleep(ROUND_SECONDS)
+
+
+def _sign_checkpoint(*, was_forked: bool) -> bool:
+    """Says whether the trail has forked, which is reported once."""
+    try:
+        signing.sign_checkpoint()
+    except signing.Forked as error:
+        logger.error("%s", error)
+        if not was_forked:
+            report_failure("The trail's history has changed", str(error), Severity.CRITICAL)
+        return True
+    return False

@@ -38,8 +38,7 @@ class Child:
         now, status = time.monotonic(), None
         if self.process and (status := self.process.poll()) is not None:
             logger.warning("%s ended with status %d, and will be restarted", self.name, status)
-            died_young = now - self._started_at < STEADY_SECONDS
-            self._pause = min(2 * self._pause or 0.25, LONGEST_PAUSE_SECONDS) if died_young else 0
+            self._pause = next_pause(self._pause, now - self._started_at)
             self.process, self._restart_at = None, now + self._pause
         if self.process is None and now >= self._restart_at:
             self.process = subprocess.Popen(
@@ -62,6 +61,13 @@ class Child:
         except subprocess.TimeoutExpired:
             self.process.kill()
             self.process.wait()
+
+
+def next_pause(last_pause: float, lifetime: float) -> float:
+    """How long to wait before restarting something that ran for `lifetime` seconds."""
+    if lifetime >= STEADY_SECONDS:
+        return 0
+    return min(2 * last_pause or 0.25, LONGEST_PAUSE_SECONDS)
 
 
 def _die_with_parent() -> None:

@@ -88,6 +88,9 @@ class _Relay:
             except (RedisError, OSError) as error:
                 logger.debug("Listeners wait for Redis: %s", error)
                 await asyncio.sleep(RETRY_SECONDS)
+            except Exception:  # Nothing awaits this task, so it would end unnoticed.
+                logger.exception("Listeners will subscribe again")
+                await asyncio.sleep(RETRY_SECONDS)
 
     async def _relay(self, layer: Any) -> None:
         channel = await layer.new_channel()

@@ -16,9 +16,10 @@ IS_CHOSEN = os.environ.get("HOOKWATCH_TEST_DATABASE") == "postgresql"
 
 
 class Postgres(AbstractContextManager):
-    """A new cluster. It has only a unix socket, which any network namespace can reach."""
+    """A new cluster. Without a `port` it has only a unix socket, which any namespace can reach."""
 
-    def __init__(self):
+    def __init__(self, port=None):
+        self.port = port
         self.pg_ctl = shutil.which("pg_ctl") or max(
             Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None
         )
@@ -32,8 +33,13 @@ class Postgres(AbstractContextManager):
         self.start()
 
     def start(self, check=True):
-        options = f"-h '' -k {self.folder}"
+        address = f"-h 127.0.0.1 -p {self.port}" if self.port else "-h ''"
+        options = f"{address} -k {self.folder}"
         return not self._control("start", "-l", f"{self.folder}/log", "-o", options, check=check)
+
+    def restart(self):
+        self._control("stop")
+        self.start()
 
     @property
     def pid(self):

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
@@ -29,3 +32,21 @@ def test_a_postgresql_socket_is_named_by_its_escaped_folder(monkeypatch, tmp_pat
     monkeypatch.setenv("DATABASE_URL", "postgresql://hookwatch@%2Frun%2Fpostgresql/trail")
     config = environment.database(tmp_path)
     assert (config["HOST"], config["NAME"]) == ("/run/postgresql", "trail")
+
+
+def test_sqlite_empties_the_drives_cache_at_each_commit(monkeypatch, tmp_path):
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    with closing(sqlite3.connect(tmp_path / "database")) as database:
+        database.executescript(environment.database(tmp_path)["OPTIONS"]["init_command"])
+        assert database.execute("PRAGMA fullfsync").fetchone() == (1,)
+
+
+def test_the_operators_own_options_for_postgresql_are_kept(monkeypatch, tmp_path):
+    query = "sslcert=/etc/client.pem&connect_timeout=3&application_name=audit"
+    monkeypatch.setenv("DATABASE_URL", f"postgresql://hookwatch@db.example/trail?{query}")
+    monkeypatch.setattr(environment, "_is_home_hidden", lambda: True)
+
+    options = environment.database(tmp_path, "hookwatch-1")["OPTIONS"]
+
+    assert "sslcertmode" not in options
+    assert (options["connect_timeout"], options["application_name"]) == (3, "audit hookwatch-1")

@@ -11,6 +11,7 @@ from dashboard.trail.log import COMMAND_LINE
 
 class Command(ServerCommand):
     help = "Make a user of the dashboard."
+    is_watched = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name")

@@ -13,6 +13,7 @@ class Command(ServerCommand):
     """In place of Django's own, which would leave no entry in the trail."""
 
     help = "Give a user a new password, and sign them out everywhere."
+    is_watched = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name")

@@ -19,6 +19,8 @@ TEND_SECONDS = 0.2
 
 class Command(ServerCommand):
     help = "Migrate, then run Redis, the worker and Daphne until Ctrl-C or SIGTERM."
+    uses_redis = True
+    is_watched = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         listening.add_address_arguments(parser)

@@ -1,28 +1,21 @@
 import asyncio
 from typing import Any
 
-from dashboard.alerts import delivery, watching
-from dashboard.grants.forgeries import forgeries
-from dashboard.ingest import relay, worker
-from dashboard.server import duties
+from dashboard import database
+from dashboard.server import loops
 from dashboard.server.command import ServerCommand
 
 
 class Command(ServerCommand):
     help = "Run a worker alone. `serve` does this for you. It is safe to end at any instant."
+    uses_redis = True
+    is_looping = False
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.settle_in("worker")
-        asyncio.run(_work())
+        self.is_looping = True
+        asyncio.run(loops.run_all())
 
-
-async def _work() -> None:
-    await asyncio.gather(
-        worker.run(),
-        relay.run(),
-        watching.watch_actions(forgeries),
-        watching.watch_pipeline(),
-        delivery.run(),
-        duties.attend(),
-        duties.make_rounds(),
-    )
+    def has_progressed(self) -> bool:
+        """Even an idle worker uses the database several times a minute, unless it is hung."""
+        return not self.is_looping or database.activity.check()

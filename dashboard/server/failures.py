@@ -1,0 +1,64 @@
+"""Raise alerts about the server's own failures, without waiting for the database."""
+
+import logging
+import threading
+import time
+
+from django.db import connection
+
+from dashboard.alerts.raising import report_failure
+from dashboard.database import OUTAGES
+
+logger = logging.getLogger(__name__)
+
+RETRY_SECONDS = 2
+REPEAT_SECONDS = 60  # A failure that keeps coming back is reported no more often than this.
+
+_reporting: dict[str, threading.Thread] = {}  # By title, so that a long outage piles nothing up.
+_last_reported: dict[str, tuple[str, float]] = {}
+
+
+def report(title: str, text: str) -> None:
+    """Returns at once. A thread keeps trying until the database has taken the alert."""
+    last_text, at = _last_reported.get(title, ("", 0))
+    if text == last_text and time.monotonic() - at < REPEAT_SECONDS:
+        return
+    _last_reported[title] = text, time.monotonic()
+    logger.error("%s. %s", title, text)
+    thread = threading.Thread(target=_store, args=(title, text), daemon=True)
+    if _reporting.setdefault(title, thread) is thread:
+        thread.start()
+
+
+def report_exception(title: str, error: BaseException) -> None:
+    """The alert does not quote the exception, whose words may be an event's."""
+    logger.error("%s", title, exc_info=error)
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    kind = type(error).__name__
+    report(title, f"It raised {kind}, and will be tried again. The server's log has the traceback.")
+
+
+def wait_for_reports(seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while _reporting and time.monotonic() < deadline:
+        time.sleep(0.02)
+
+
+def _store(title: str, text: str) -> None:
+    try:
+        while not _try_to_store(title, text):
+            time.sleep(RETRY_SECONDS)
+    finally:
+        del _reporting[title]
+
+
+def _try_to_store(title: str, text: str) -> bool:
+    try:
+        report_failure(title, text)
+    except OUTAGES as error:
+        logger.debug("An alert waits for the database: %s", error)
+        return False
+    finally:
+        connection.close()
+    return True

@@ -1,0 +1,99 @@
+"""Each process shows the others that it is running, by touching an empty file in the data folder.
+
+It also holds a lock on that file. A file that is locked but no longer touched therefore belongs to
+a process that exists and is frozen, and the process id in its name cannot have been reused.
+"""
+
+import fcntl
+import logging
+import os
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from django.conf import settings
+
+logger = logging.getLogger(__name__)
+
+BEAT_SECONDS = 2
+HUNG_BEATS = 60  # A process that makes no progress for this long stops beating.
+SUFFIX = ".heartbeat"
+
+
+class Process(NamedTuple):
+    name: str  # Its database sessions have this name too.
+    command: str
+    pid: str
+    namespace: str  # Containers on one host each number their own processes.
+    host: str
+
+    @property
+    def path(self) -> Path:
+        return settings.DATA_DIR / f"{'+'.join(self)}{SUFFIX}"
+
+    @property
+    def is_local(self) -> bool:
+        return (self.namespace, self.host) == _here()
+
+    def __str__(self) -> str:
+        return f"`{self.command}` (pid {self.pid} on {self.host})"
+
+
+def _here() -> tuple[str, str]:
+    namespace = Path("/proc/self/ns/pid")
+    return str(namespace.stat().st_ino if namespace.exists() else 0), socket.gethostname()
+
+
+@contextmanager
+def beating(command: str, has_progressed: Callable[[], bool]) -> Iterator[None]:
+    path = Process(settings.PROCESS_NAME, command, str(os.getpid()), *_here()).path
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(path.open("x"))
+        except OSError as error:  # On a full disk it starts all the same.
+            logger.warning("No other process will notice if this one freezes: %s", error)
+        else:
+            stack.callback(path.unlink, missing_ok=True)
+            fcntl.flock(file, fcntl.LOCK_EX)
+            stop = threading.Event()
+            arguments = file.fileno(), has_progressed, stop
+            thread = threading.Thread(target=_beat, args=arguments, daemon=True)
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(stop.set)
+        yield
+
+
+def _beat(descriptor: int, has_progressed: Callable[[], bool], stop: threading.Event) -> None:
+    without_progress = 0
+    while not stop.wait(BEAT_SECONDS):
+        without_progress = 0 if has_progressed() else without_progress + 1
+        if without_progress < HUNG_BEATS:
+            with suppress(OSError):
+                os.utime(descriptor)
+
+
+def last_beats() -> dict[Process, int]:
+    """The times come from several clocks, so they are only good for noticing a change."""
+    beats = {}
+    for path in settings.DATA_DIR.glob(f"*+*+*+*+*{SUFFIX}"):
+        # A network file system gives fresh attributes only for a file that has just been opened.
+        with suppress(OSError), path.open() as file:
+            status = os.fstat(file.fileno())
+            if status.st_uid == os.geteuid():  # Another user must not choose whom we signal.
+                beats[Process(*path.stem.split("+", 4))] = status.st_mtime_ns
+    return beats
+
+
+def exists(process: Process) -> bool:
+    try:
+        with process.path.open() as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False

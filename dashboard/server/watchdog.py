@@ -1,0 +1,137 @@
+"""Free the locks that a frozen process holds, and raise an alert.
+
+Only a process that has stopped beating is ever touched, so long work is never cut off, however
+long it holds a lock. Time is counted in looks: when a whole machine sleeps, the looking stops too.
+"""
+
+import logging
+import os
+import signal
+import threading
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Generic, TypeVar
+
+from django.db import Error as DatabaseError
+from django.db import connection
+
+from dashboard.server import failures, heartbeats
+from dashboard.server.heartbeats import Process
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T", bound=Hashable)
+
+LOOK_SECONDS = 3
+# After how many looks without a heartbeat each remedy is tried, the gentlest first.
+RESUME_AFTER, DISCONNECT_AFTER, KILL_AFTER = 5, 7, 15
+EXIT_SECONDS = 5
+
+# Our sessions that hold up another while they themselves wait only for their client.
+_BLOCKERS = """
+SELECT pid, state_change, substring(application_name FROM 'hookwatch-[0-9a-f]+$')
+FROM pg_stat_activity
+WHERE datname = current_database() AND wait_event_type = 'Client'
+AND application_name ~ 'hookwatch-[0-9a-f]+$'
+AND pid IN (
+    SELECT unnest(pg_blocking_pids(pid)) FROM pg_stat_activity WHERE wait_event_type = 'Lock'
+)
+"""
+_DISCONNECT = (
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE pid = %s AND state_change = %s"
+)
+
+
+class Unchanged(Generic[T]):
+    """Counts for how many looks in a row each thing has been the same."""
+
+    def __init__(self) -> None:
+        self._looks: dict[T, int] = {}
+
+    def look(self, seen: Iterable[T]) -> dict[T, int]:
+        self._looks = {each: self._looks.get(each, -1) + 1 for each in seen}
+        return self._looks
+
+
+class ProcessWatch:
+    """SQLite's write lock and the file locks are freed only when their holder goes on, or ends."""
+
+    def __init__(self) -> None:
+        self._beats = Unchanged[tuple[Process, int]]()
+
+    def __call__(self) -> None:
+        for (process, _), looks in self._beats.look(heartbeats.last_beats().items()).items():
+            if looks not in (RESUME_AFTER, KILL_AFTER):
+                continue
+            if heartbeats.exists(process):
+                _remedy(process, looks)
+            else:
+                process.path.unlink(missing_ok=True)
+
+
+def _remedy(process: Process, looks: int) -> None:
+    if not process.is_local:
+        remedy = "It is out of reach from here. Restart it, because it may hold up long work."
+    elif looks == RESUME_AFTER:
+        remedy = "It was told to continue, and will be killed unless it does."
+    else:
+        remedy = "It was killed, which frees its locks."
+    if process.is_local:
+        with suppress(ProcessLookupError):
+            os.kill(int(process.pid), signal.SIGCONT if looks == RESUME_AFTER else signal.SIGKILL)
+    said = f"{process} gave no sign of life for {looks * LOOK_SECONDS:.0f} s. {remedy}"
+    failures.report("A process of the server froze", said)
+
+
+class SessionWatch:
+    """PostgreSQL keeps the locks of a session whose client is frozen, or whose host is gone."""
+
+    def __init__(self) -> None:
+        self._blockers = Unchanged[tuple[int, object, int | None]]()
+
+    def __call__(self) -> None:
+        with connection.cursor() as cursor:
+            cursor.execute(_BLOCKERS)
+            blockers = cursor.fetchall()
+            beats = {process.name: beat for process, beat in heartbeats.last_beats().items()}
+            seen = ((pid, since, beats.get(name)) for pid, since, name in blockers)
+            for (pid, since, _), looks in self._blockers.look(seen).items():
+                if looks >= DISCONNECT_AFTER:
+                    cursor.execute(_DISCONNECT, [pid, since])
+                    if cursor.fetchone():
+                        failures.report(
+                            "A frozen process held up the database",
+                            f"Its session (PostgreSQL's pid {pid}) was ended, and its transaction "
+                            "rolled back. Devices kept their events meanwhile.",
+                        )
+
+
+@contextmanager
+def watching() -> Iterator[None]:
+    """Each watch has a thread and a connection of its own, so that no lock can hold it up."""
+    watches: list[Callable[[], None]] = [ProcessWatch()]
+    if connection.vendor == "postgresql":
+        watches.append(SessionWatch())
+    stop = threading.Event()
+    threads = [threading.Thread(target=_repeat, args=(each, stop), daemon=True) for each in watches]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join(EXIT_SECONDS)
+        failures.wait_for_reports(EXIT_SECONDS)
+
+
+def _repeat(watch: Callable[[], None], stop: threading.Event) -> None:
+    while not stop.wait(LOOK_SECONDS):
+        try:
+            watch()
+        except DatabaseError as error:  # The worker reports an outage.
+            logger.debug("The watchdog waits for the database: %s", error)
+            connection.close()
+        except Exception as error:
+            failures.report_exception("The watch for frozen processes failed", error)
+    connection.close()
