@@ -67,10 +67,8 @@ class Vitals:
         for name, (meaning, value) in gauges.items():
             yield GaugeMetricFamily(f"hookwatch_{name}", meaning, float(value))
 
-        verdicts, words = (
-            counts.known_values("verdict"),
-            Counter(each.word for each in standings(listed())),
-        )
+        verdicts, devices = counts.known_values("verdict"), standings(listed())
+        words = Counter(each.word for each in devices)
         alerts = dict(unresolved().order_by().values_list("severity").annotate(n=Count("*")))
         yield _by(
             "actions",
@@ -79,6 +77,12 @@ class Vitals:
             {v: verdicts.get(v, 0) for v in Verdict.values},
         )
         yield _by("devices", "Devices", "state", {word: words[word] for word in WORDS})
+        if since := min((each.unverified_since for each in devices if each.doubts), default=None):
+            yield GaugeMetricFamily(
+                "hookwatch_devices_unverified_since_seconds",
+                "Since when the device that has gone longest without a passing check is unverified",
+                since.timestamp(),
+            )
         yield _by(
             "alerts",
             "Unresolved alerts",

@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.core.management.commands import migrate
+
+from dashboard.migrating import AtomicMigrations
+
+
+class Command(migrate.Command):
+    help = "Migrate the database. Every other command does this for you."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with AtomicMigrations() as self.atomically:
+            super().handle(*args, **options)
+
+    def migration_progress_callback(
+        self, action: str, migration: Any = None, fake: bool = False
+    ) -> None:
+        self.atomically(action, migration, fake)
+        super().migration_progress_callback(action, migration, fake)
