@@ -35,11 +35,12 @@ class Process(NamedTuple):
         return settings.DATA_DIR / f"{'+'.join(self)}{SUFFIX}"
 
     @property
-    def is_local(self) -> bool:
-        return (self.namespace, self.host) == _here()
+    def is_in_reach(self) -> bool:
+        """Of our signals. A file that another user made must not choose whom we signal."""
+        return (self.namespace, self.host) == _here() and self.path.stat().st_uid == os.geteuid()
 
     def __str__(self) -> str:
-        return f"`{self.command}` (pid {self.pid} on {self.host})"
+        return f"The {self.command} process (pid {self.pid} on {self.host})"
 
 
 def _here() -> tuple[str, str]:
@@ -82,9 +83,7 @@ def last_beats() -> dict[Process, int]:
     for path in settings.DATA_DIR.glob(f"*+*+*+*+*{SUFFIX}"):
         # A network file system gives fresh attributes only for a file that has just been opened.
         with suppress(OSError), path.open() as file:
-            status = os.fstat(file.fileno())
-            if status.st_uid == os.geteuid():  # Another user must not choose whom we signal.
-                beats[Process(*path.stem.split("+", 4))] = status.st_mtime_ns
+            beats[Process(*path.stem.split("+", 4))] = os.fstat(file.fileno()).st_mtime_ns
     return beats
 
 

@@ -64,22 +64,22 @@ class ProcessWatch:
             if looks not in (RESUME_AFTER, KILL_AFTER):
                 continue
             if heartbeats.exists(process):
-                _remedy(process, looks)
+                with suppress(ProcessLookupError, FileNotFoundError):  # It has just ended.
+                    _remedy(process, looks)
             else:
                 process.path.unlink(missing_ok=True)
 
 
 def _remedy(process: Process, looks: int) -> None:
-    if not process.is_local:
-        remedy = "It is out of reach from here. Restart it, because it may hold up long work."
+    if not process.is_in_reach:
+        remedy = "It is out of reach from here. Restart it, because it may hold up other work."
     elif looks == RESUME_AFTER:
+        os.kill(int(process.pid), signal.SIGCONT)
         remedy = "It was told to continue, and will be killed unless it does."
     else:
+        os.kill(int(process.pid), signal.SIGKILL)
         remedy = "It was killed, which frees its locks."
-    if process.is_local:
-        with suppress(ProcessLookupError):
-            os.kill(int(process.pid), signal.SIGCONT if looks == RESUME_AFTER else signal.SIGKILL)
-    said = f"{process} gave no sign of life for {looks * LOOK_SECONDS:.0f} s. {remedy}"
+    said = f"{process} gave no sign of life for {looks * LOOK_SECONDS} s. {remedy}"
     failures.report("A process of the server froze", said)
 
 
