@@ -12,6 +12,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from collector.policy.compiler import OLDEST_CLIENT
 from dashboard.demo.script import SETTINGS_CHANGE, Json, Step
 
 INPUT_FIELDS = {
@@ -21,6 +22,11 @@ INPUT_FIELDS = {
     "WebFetch": "url",
     "Agent": "subagent_type",
 }
+# The checks ask Claude Code whether it loads a settings file, so the demo plays that part too.
+CLIENT = f"""#!/bin/sh
+echo {".".join(map(str, OLDEST_CLIENT))}
+[ "$1" = --version ] || cat "$HOME/.claude/settings.json"
+"""
 
 
 class Machine:
@@ -29,7 +35,11 @@ class Machine:
         self.project = home / project
         self.project.mkdir(parents=True)
         (self.project / ".env").touch()  # A prompt attaches only a file that exists.
-        self.env = {"HOME": str(home), "PATH": os.defpath, "CLAUDE_PROJECT_DIR": str(self.project)}
+        (client := home / ".local/bin/claude").parent.mkdir(parents=True)
+        client.write_text(CLIENT)
+        client.chmod(0o755)
+        path = os.pathsep.join([str(client.parent), os.defpath])
+        self.env = {"HOME": str(home), "PATH": path, "CLAUDE_PROJECT_DIR": str(self.project)}
         self.turn: Json = {}
         self.reference = ""  # Of its latest refusal.
 
