@@ -70,7 +70,10 @@ def commands(home: Path, system: str = sys.platform) -> Commands:
 
 def is_on(state: State) -> bool:
     """Whether the service manager had the timer when it was last asked."""
-    return state.timer_file.exists()
+    # The first release left an empty file, whatever the service manager had said.
+    with suppress(FileNotFoundError):
+        return bool(state.timer_file.read_bytes())
+    return False
 
 
 def written(state: State) -> list[Path]:
@@ -101,7 +104,7 @@ def turn_on(state: State) -> None:
                 _run(home, arguments)
         _run(home, steps.start)
         _run(home, steps.confirm)
-        state.timer_file.touch()
+        write_atomically(state.timer_file, b'{"v": 1}')
 
 
 def turn_off(state: State) -> None:

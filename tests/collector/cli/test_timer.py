@@ -97,7 +97,10 @@ def test_a_device_of_the_first_release_gets_the_timer_when_it_is_upgraded(tmp_pa
     with release.old_device(tmp_path / "old") as device:
         device.install_program(MANAGER, STAND_IN)
         device.enroll(server)
-        assert not is_active(device)
+        (device.home / "refuses").touch()
+        device.run("timer", "on", check=False)
+        assert not (is_active(device) or timer.is_on(device.state))
+        (device.home / "refuses").unlink()
         release.upgrade_package(device)
         device.run("sync")
         assert is_active(device)

@@ -54,13 +54,13 @@ def test_the_noisiest_rules_are_those_marked_false_or_approved_most_often(laptop
 def test_devices_need_attention_when_faulty_or_long_silent(get):
     for name in ("fine", "faulty", "silent", "revoked"):
         Laptop(name=name)
-    Device.objects.update(policy_version=1)
+    Device.objects.update(policy_version=1, checked_at=timezone.now())
     long_ago = timezone.now() - timedelta(days=9)
     Device.objects.filter(name="faulty").update(problem="settings.json is not valid")
     Device.objects.filter(name__in=["silent", "revoked"]).update(seen_at=long_ago)
     Device.objects.filter(name="revoked").update(revoked_at=long_ago)
 
-    assert [each.device.name for each in get("/overview/").context["devices"]] == [
+    assert [each.device.name for each in get("/overview/").context["attention"].needed] == [
         "faulty",
         "silent",
     ]
