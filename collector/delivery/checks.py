@@ -90,7 +90,7 @@ def unverified(state: State, doctor: Doctor) -> Iterator[str]:
         try:
             doctor.faults(SettingsFile(path, state).read()[0])
         except NoAnswer as cause:
-            yield f"Whether Claude Code loads {path} is unverified, because {cause}."
+            yield f"Claude Code could not be asked ({cause}), so it may not be loading {path}."
         except DeviceError:
             continue  # That is a fault, and is found as one.
     if not enrolment.settings_files:

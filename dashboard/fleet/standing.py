@@ -26,7 +26,7 @@ REINSTALL = "Run the install command of a new invitation on it, then `hookwatch 
 WORDS = {
     "tampered": ("blocked", "blocked"),
     "outdated": ("flagged", "asked"),
-    "unverified": ("silent", "asked"),
+    "unverified": ("asked", "asked"),
     "silent": ("silent", "muted"),
     "protected": ("allowed", "allowed"),
     "uninstalled": ("close", "muted"),

@@ -131,6 +131,9 @@ def test_the_demo_plays_a_day_in_a_folder_of_its_own(tmp_path, browser):
         )
         assert max(times) - min(times) > 6 * 3600 * 1000
         expect(page.locator("#rows tr.fresh").first).to_be_visible()  # The trickle.
+        page.get_by_role("link", name="Devices").click()
+        expect(page.get_by_role("link", name="0 unverified")).to_be_visible()
+        assert not list((tmp_path / "server/data-demo").glob("*/.config/systemd"))
 
     assert server.process.returncode == 0
     assert not server.data.exists()
