@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from dashboard.accounts.access import Request, admin_only
-from dashboard.rules import drafts, freeze
+from dashboard.rules import drafts, freeze, safer_defaults
 from dashboard.rules.differences import FREEZE
 from dashboard.rules.forms.freeze import FreezeForm
 from dashboard.rules.views.publishing import TROUBLES, announce
@@ -31,5 +31,5 @@ def banner(request: Request) -> HttpResponse:
 
 
 def in_context(request: HttpRequest) -> dict[str, object]:
-    """A context processor. Only a page that shows the banner looks it up."""
-    return {"freeze": freeze.current}
+    """A context processor. Only a page that shows the banners looks these up."""
+    return {"freeze": freeze.current, "safer_defaults": safer_defaults.waiting}

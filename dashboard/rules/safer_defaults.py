@@ -1,0 +1,48 @@
+"""What this version would protect by default, and the published policy does not.
+
+An upgrade changes only the draft, because no policy may reach devices without an admin's word. So
+admins are told on every page, until they publish the defaults or tune those rules.
+"""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from collector.policy.packs import PROTECTIVE
+from collector.policy.tasks import runs_programs_unnamed
+from dashboard.rules import drafts, profiles
+from dashboard.rules.differences import by_id
+from dashboard.rules.models import Policy, Rule
+
+Json = dict[str, Any]
+
+
+class SaferDefaults(NamedTuple):
+    off: list[str]  # The titles of protective rules that are off, though no admin chose that.
+    unnamed: list[str]  # The titles of rules that run programs without naming whose.
+    is_in_draft: bool
+
+
+def waiting() -> SaferDefaults | None:
+    off, unnamed = _lacking(Policy.objects.values_list("signature", flat=True).first())
+    if not (off or unnamed):
+        return None
+    rules = Rule.objects.filter(slug__in=[*off, *unnamed])
+    draft = dict(rules.values_list("slug", "definition"))
+    is_on = (slug in draft and draft[slug]["enabled"] for slug in off)
+    is_named = (slug not in draft or not runs_programs_unnamed(draft[slug]) for slug in unnamed)
+    return SaferDefaults([*off.values()], [*unnamed.values()], any(is_on) or any(is_named))
+
+
+@lru_cache(maxsize=1)
+def _lacking(signature: str) -> tuple[dict[str, str], dict[str, str]]:
+    """Both kinds of title, by id. Every page asks, and a policy is large."""
+    published = Policy.objects.filter(signature=signature)[0].read()
+    upgraded, _ = profiles.upgraded(published, drafts.shipped_rules(published["profile"]))
+    on = {slug for slug, rule in by_id(published).items() if rule["enabled"]}
+    protective = (rule for rule in upgraded["rules"] if profiles.pack_of(rule) in PROTECTIVE)
+    off = [rule for rule in protective if rule["enabled"] and rule["id"] not in on]
+    return _titles(off), _titles(list(filter(runs_programs_unnamed, published["rules"])))
+
+
+def _titles(rules: list[Json]) -> dict[str, str]:
+    return {rule["id"]: rule["title"] for rule in rules}

@@ -1,0 +1,24 @@
+"""A server that the first release set up tells its admins of the safer defaults."""
+
+from playwright.sync_api import expect
+
+from tests.support import release
+from tests.support.editor import Editor
+from tests.support.server import Server
+
+
+def test_admins_are_told_on_every_page_until_they_publish(tmp_path, browser):
+    with release.old_server(tmp_path / "server") as old:
+        old.run("policy", "use", "lite")
+    with Server(tmp_path / "server") as server:
+        editor = Editor(browser.sign_in(server.start()), server, None)
+        notice = editor.page.get_by_role("complementary", name="Safer defaults")
+
+        expect(notice).to_contain_text("Safer defaults are waiting in the draft")
+        expect(notice).to_contain_text(
+            "A credential in a prompt; Committing a secret; Secrets in a tool's output"
+        )
+        editor.click("Review the draft")
+        editor.publish()
+
+        expect(notice).to_have_count(0)
