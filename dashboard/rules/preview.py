@@ -18,7 +18,7 @@ Json = dict[str, Any]
 Diff = list[tuple[str, str]]
 
 # Each device fills in its own.
-EXAMPLE = Installation(python="/usr/bin/python3", state="/home/USER/.hookwatch", key="DEVICE-KEY")
+EXAMPLE = Installation("/home/USER/.hookwatch/bin/python", "/home/USER/.hookwatch", "DEVICE-KEY")
 DOES = {
     "prompt": "a model judges it",
     "agent": "an agent checks it",

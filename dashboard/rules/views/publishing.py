@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from collector.policy.rules import PolicyError
 from dashboard.accounts.access import Request, admin_only
 from dashboard.rules import backtests, drafts, preview, publishing, sandbox
-from dashboard.rules.coverage import consents
+from dashboard.rules.coverage import consents, shortfall
 from dashboard.rules.differences import changes, differs, revision
 from dashboard.rules.findings import Finding, findings
 from dashboard.rules.forms.pages import BacktestForm, NoteForm, PublishForm
@@ -56,6 +56,7 @@ def _review(published: Json, policy: Json) -> Json:
         "policy": policy,
         "comparison": preview.compare(published, policy),
         "consents": consents(published, policy),
+        "shortfall": shortfall(policy),
         "untestable": [rule for rule in changed if "when" not in rule],
         "period": BacktestForm(label_suffix=""),
         **_results(backtests.latest_of(policy)),
