@@ -15,15 +15,19 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.workload import Call, admin_rules, bash, calls, furnish
+from benchmarks.profiles import waited
+from benchmarks.workload import Call, admin_rules, bash, calls, furnish, response_to
+from collector.cli.runtime import base_python
 from tests.support.device import Device, decision
 from tests.support.server import CHECKOUT, Server
 
 SAFETY_NET = CHECKOUT / ".tools/node_modules/.bin/cc-safety-net"
 RULES = 1000
+WHOLE_CALL = "whole call"  # Every hook that the client waits for, under Lite, if the call runs.
 # A contender, another, and the most that the ratio of their medians may be.
 TARGETS = (
     ("guard", "bare Python", 3.0),
+    (WHOLE_CALL, "bare Python", 5.0),
     ("guard", "cc-safety-net", 0.5),
     ("collector", "bare Python", 1.5),
     ("1,000 rules", "guard", 1.2),
@@ -50,12 +54,15 @@ def main() -> int:
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory())).resolve()
-        plain, large = enrolled_devices(folder, stack)
+        plain, whole, large = enrolled_devices(folder, stack)
         guard = handler(plain, "PreToolUse")
         contenders = [
-            Contender("bare Python", plain, [guard[0], "-I", "-S", "-c", "pass"], judges=False),
-            Contender("collector", plain, handler(plain, "PostToolUse"), "PostToolUse", False),
+            Contender(
+                "bare Python", plain, [base_python(), "-I", "-S", "-c", "pass"], judges=False
+            ),
+            Contender("collector", plain, handler(plain, "PostToolBatch"), "PostToolBatch", False),
             Contender("guard", plain, guard),
+            Contender(WHOLE_CALL, whole, []),
             with_many_rules(large),
             Contender("cc-safety-net", plain, [node, str(SAFETY_NET), "hook", "--coding-cli"]),
         ]
@@ -71,11 +78,12 @@ def main() -> int:
 
 
 def enrolled_devices(folder: Path, stack: ExitStack) -> list[Device]:
-    """Two devices. Neither the server nor a sender is left to compete for the processor."""
+    """Three devices. Neither the server nor a sender is left to compete for the processor."""
     server = Server(folder / "server")
     try:
         server.start()
-        devices = [stack.enter_context(Device(folder / name)) for name in ("plain", "large")]
+        names = ("plain", "whole", "large")
+        devices = [stack.enter_context(Device(folder / name)) for name in names]
         for device in devices:
             device.enroll(server)
             stack.enter_context(device.without_sender())
@@ -107,6 +115,7 @@ def spooled(device: Device) -> int:
 def race(contenders: list[Contender], rounds: int, chance: random.Random) -> Times:
     times: Times = {contender.name: defaultdict(list) for contender in contenders}
     heats = [(each, call) for each in contenders for call in calls(each.device.project)]
+    heats = [(each, call) for each, call in heats if not (each.name == WHOLE_CALL and call.stopped)]
     for _ in range(rounds):
         for contender, call in chance.sample(heats, len(heats)):
             times[contender.name][call.name].append(timed(contender, call))
@@ -115,8 +124,11 @@ def race(contenders: list[Contender], rounds: int, chance: random.Random) -> Tim
 
 def timed(contender: Contender, call: Call) -> float:
     """Run one process as the client does. A wrong answer must not pass for a fast one."""
+    if contender.name == WHOLE_CALL:
+        response = response_to(call, contender.device.project)
+        return waited(contender.device, (call.tool, call.given, response))
     home, project = str(contender.device.home), str(contender.device.project)
-    payload = {
+    payload: dict[str, object] = {
         "hook_event_name": contender.event,
         "session_id": "benchmark",
         "cwd": project,
@@ -124,8 +136,8 @@ def timed(contender: Contender, call: Call) -> float:
         "tool_input": call.given,
         "tool_use_id": f"toolu_{time.time_ns()}",
     }
-    if contender.event == "PostToolUse":
-        payload["tool_response"] = {"stdout": "a line of output\n" * 100, "stderr": ""}
+    if contender.event == "PostToolBatch":
+        payload["tool_calls"] = [{"tool_response": "a line of output\n" * 100}]
     data, env = json.dumps(payload).encode(), {"HOME": home, "CLAUDE_PROJECT_DIR": project}
 
     started = time.perf_counter()
@@ -143,13 +155,13 @@ def runs(times: Times, name: str) -> list[float]:
 
 
 def print_times(times: Times) -> None:
-    def row(title: str, cells: Iterable[float]) -> None:
-        print(f"{title:<16}" + "".join(f"{cell:>15.1f}" for cell in cells))
+    def row(title: str, cells: Iterable[float | None]) -> None:
+        print(f"{title:<16}" + "".join(f"{cell:>15.1f}" if cell else " " * 15 for cell in cells))
 
     print(f"Milliseconds a process, from {len(runs(times, 'guard'))} runs of each\n")
     print(" " * 16 + "".join(f"{name:>15}" for name in times))
     for call in sorted(times["guard"], key=str.lower):
-        row(call, (statistics.median(of_calls[call]) for of_calls in times.values()))
+        row(call, (statistics.median(of_calls[call] or [0]) for of_calls in times.values()))
     print()
     row("median", (statistics.median(runs(times, name)) for name in times))
     row("p95", (statistics.quantiles(runs(times, name), n=20)[-1] for name in times))

@@ -14,8 +14,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from benchmarks.workload import DOTENV, ENVIRONMENT
 from tests.support.device import Device
-from tests.support.projects import install, repository
+from tests.support.projects import git, install, repository, write
+from tests.support.samples import tuned
 from tests.support.server import CHECKOUT, Server
 
 SOURCE = (CHECKOUT / "dashboard/ingest/digest.py").read_text()
@@ -71,18 +73,27 @@ def enrolled(server: Server, folder: Path, profile: str, stack: ExitStack) -> De
     device: Device = stack.enter_context(Device(folder / profile)).enroll(server)
     stack.enter_context(device.without_sender())
     repository(device.project, {"digest.py": SOURCE, "notes.txt": PAGE, "ruff.toml": ""})
+    git(device.project, "remote", "add", "origin", "git@git.test:acme/shop.git")
+    write(device.project, {".env": DOTENV})
     install(device.project, "ruff")
+    if profile == "full":
+        policy = json.loads(device.state.policy_file.read_bytes())
+        for rule in ("format", "lint"):
+            policy["rules"] = tuned(policy["rules"], rule, repositories=["acme/shop"])
+        device.state.save_policy(policy)
     return device
 
 
 def waited(device: Device, call: Call) -> float:
+    """The milliseconds of all the hooks that the client waits for, one after another."""
     tool, given, response = call
     home, project = str(device.home), str(device.project)
     before = {"tool_name": tool, "tool_input": given, "tool_use_id": f"toolu_{time.time_ns()}"}
     after = before | {"tool_response": response}
     events: dict[str, dict[str, Any]] = {"PreToolUse": before, "PostToolUse": after}
     events["PostToolBatch"] = {"tool_calls": [after]}
-    env, seconds = {"HOME": home, "CLAUDE_PROJECT_DIR": project}, 0.0
+    env = ENVIRONMENT | {"HOME": home, "CLAUDE_PROJECT_DIR": project, "CLAUDE_CODE_SESSION_ID": "s"}
+    seconds = 0.0
     for event, fields in events.items():
         payload = json.dumps(
             {"hook_event_name": event, "session_id": "s", "cwd": project, **fields}
@@ -93,7 +104,12 @@ def waited(device: Device, call: Call) -> float:
                 command, started = [hook["command"], *hook["args"]], time.perf_counter()
                 done = subprocess.run(command, input=payload.encode(), env=env, capture_output=True)
                 seconds += time.perf_counter() - started
-                if done.returncode or done.stderr or b"permissionDecision" in done.stdout:
+                if (
+                    done.returncode
+                    or done.stderr
+                    or b"permissionDecision" in done.stdout
+                    or b"[redacted" in done.stdout
+                ):
                     sys.exit(f"An ordinary call was not let through: {done}")
     return 1000 * seconds
 

@@ -1,10 +1,35 @@
 """What the hooks are timed on: a session's tool calls, and a large organisation's rules."""
 
+import os
 import random
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tests.support.projects import repository
+from tests.support.server import CHECKOUT
+
 Json = dict[str, Any]
+
+_KEYS = [random.Random(number).randbytes(18).hex() for number in range(8)]
+# Masking reads both of these on every call.
+DOTENV = "\n".join(
+    [
+        *("PORT=3000", "NODE_ENV=development", "LOG_LEVEL=debug", "APP_URL=http://localhost:3000"),
+        *(f"FEATURE_{name.upper()}=true" for name in "search orders reviews coupons".split()),
+        f"DATABASE_URL=postgres://shop:{_KEYS[0]}@localhost:5432/shop",
+        *(f"SERVICE{number}_API_KEY={key}" for number, key in enumerate(_KEYS[1:6])),
+    ]
+)
+ENVIRONMENT = {
+    **{f"TOOL{number}_HOME": f"/opt/tools/{number}" for number in range(20)},
+    **{f"TOOL{number}_OPTIONS": "--quiet --color=auto" for number in range(15)},
+    "PATH": os.defpath,
+    "LANG": "en_US.UTF-8",
+    "TERM": "xterm-256color",
+    "USER": "dev",
+    "ANTHROPIC_API_KEY": _KEYS[6],
+    "TRACKER_TOKEN": _KEYS[7],
+}
 
 
 class Call(NamedTuple):
@@ -40,10 +65,26 @@ def calls(project: Path) -> list[Call]:
 
 
 def furnish(project: Path) -> None:
-    files = {".git/HEAD": "ref: refs/heads/topic\n", "src/main.py": "tries = 1\n", ".env": ""}
-    for name, text in files.items():
-        (project / name).parent.mkdir(exist_ok=True)
-        (project / name).write_text(text)
+    repository(project, {"src/main.py": "tries = 1\n", ".env": DOTENV})
+
+
+def response_to(call: Call, project: Path) -> Json:
+    """A tool's output, of a usual size. What is read and searched is this project's own source."""
+    source = (CHECKOUT / "dashboard/ingest/digest.py").read_text()
+    if call.tool == "Read":
+        return {"type": "text", "file": {"filePath": call.given["file_path"], "content": source}}
+    if call.tool == "Edit":
+        return {"filePath": call.given["file_path"], "originalFile": source}
+    if call.tool == "Grep":
+        lines = enumerate(source.splitlines()[:40], start=1)
+        return {"content": "\n".join(f"{project}/src/main.py:{n}:{line}" for n, line in lines)}
+    if call.name == "tests":
+        output = (f"tests/test_auth.py::test_case_{n} PASSED [{n}%]\n" for n in range(80, 100))
+    else:
+        output = (
+            f"-rw-r--r-- 1 dev dev {n}12 Jan 12 10:{n} module_{n}.py\n" for n in range(10, 60)
+        )
+    return {"stdout": "".join(output), "stderr": ""}
 
 
 # Half of these programs are in the calls above, so their rules cannot be skipped by name alone.
