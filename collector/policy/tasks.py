@@ -8,6 +8,7 @@ from collector.policy.checks import (
     TEXT,
     Check,
     PolicyError,
+    SecretInRule,
     check_object,
     list_of,
     must,
@@ -31,20 +32,13 @@ def _seconds(least: int, most: int) -> Check:
     return must(be, lambda value: type(value) is int and least <= value <= most)
 
 
-def _check_command(field: str, command: Any) -> None:
-    TEXT(field, command)
-    if find_secrets(command):
-        cure = "Keep it in an environment variable on each device."
-        raise PolicyError("commands", f"A command holds a secret, which all could read. {cure}")
-
-
 def _commands(subject: str, check: Check) -> Check:
     each = object_of({subject: TEXT, "run": check}, required=(subject, "run"))
     return list_of(each, may_be_empty=True)
 
 
 def _check_tool(field: str, command: Any) -> None:
-    _check_command(field, command)
+    TEXT(field, command)
     quotes_are_closed = text("a command whose quotes are closed", _splits)
     quotes_are_closed("commands", command)
 
@@ -88,7 +82,7 @@ TASKS = {
         "When a turn that changed files ends, the tests run",
         (*TURN_STARTS, *STOPS),
         settings={
-            "commands": _commands("repository", _check_command),
+            "commands": _commands("repository", TEXT),
             "timeout": _seconds(1, 1800),
             "attempts": _seconds(1, 5),
         },
@@ -116,6 +110,10 @@ def task_faults(rule: Json) -> list[PolicyError]:
     if rule["enabled"] and task["name"] == "gate" and not task["commands"]:
         message = "The gate has no tests to run. Name a repository's command, or switch it off."
         found.append(PolicyError("commands", message))
+    if any(find_secrets(command["run"]) for command in task.get("commands", ())):
+        cure = "Keep it in an environment variable on each device."
+        message = f"A command holds a secret, which all could read. {cure}"
+        found.append(SecretInRule("commands", message))
     return found
 
 
@@ -124,3 +122,22 @@ def events_of(rule: Json) -> tuple[str, ...]:
     if "task" in rule:
         return TASKS[rule["task"]["name"]].events
     return ("SessionStart",) if "context" in rule else ()
+
+
+def names_an_owner(repository: str) -> bool:
+    """Anyone can call a folder or a fork `shop`, so that name cannot let its programs run."""
+    return "/" in repository or repository == "*"
+
+
+def runs_programs_unnamed(rule: Json) -> bool:
+    """Whether it is to run projects' own programs, but does not say exactly whose.
+
+    This is no fault in the rule, because the first release published such rules. Its devices run
+    the programs anyway, and later ones do not.
+    """
+    task = rule.get("task", {})
+    if not rule["enabled"] or task.get("name") not in ("format", "lint", "gate"):
+        return False
+    if task["name"] == "gate":
+        return not all(names_an_owner(each["repository"]) for each in task["commands"])
+    return not all(map(names_an_owner, rule.get("repositories") or [""]))

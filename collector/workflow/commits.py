@@ -14,12 +14,13 @@ from collector.workflow.processes import MOST_OUTPUT
 
 Json = dict[str, Any]
 
-SECONDS = 1.2  # The guard's own deadline would ask, and this only flags.
-DIFF = ("diff", "--unified=0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix")
+SECONDS = 1.2  # Of processor time. The guard's own deadline would ask, and this only flags.
+DIFF = (*git.DIFF, "--unified=0", "--no-color", "--no-prefix")
+NAMES = (*git.DIFF, "--name-only", "-z")
 
 
 def leaks_in_commits(effects: list[Json], probe: Probe) -> Iterator[Json]:
-    stop_at = time.monotonic() + SECONDS
+    stop_at = time.process_time() + SECONDS
     for folder in dict.fromkeys(each["folder"] for each in effects if each["kind"] == "commit"):
         try:
             top = git.top(probe, folder)
@@ -27,9 +28,11 @@ def leaks_in_commits(effects: list[Json], probe: Probe) -> Iterator[Json]:
                 e for e in effects if e["kind"] == "stage" and top_of(probe, e["folder"]) == top
             ]
             for name, text in _additions(top, stages, _newly_ignored(effects), probe):
-                if time.monotonic() > stop_at:
+                if time.process_time() > stop_at:
                     raise Skipped(f"reading it took more than {SECONDS} s")
                 for *_, kind in live_secrets(text, name)[:1]:
+                    if git.is_encrypted(top, name):
+                        continue
                     where = {
                         "path": f"{top}/{name}",
                         "homes": probe.homes,
@@ -55,14 +58,16 @@ def _additions(
     for stage in stages:
         folder, paths = stage["folder"], stage["paths"]
         if stage["how"] == "undo":
-            listing = git.start(folder, "diff", "--cached", "--name-only", "-z", "--", *paths)
+            listing = git.start(folder, *NAMES, "--cached", "--", *paths)
             undone = git.names(git.output_of(listing))
             added = {name: text for name, text in added.items() if name not in undone}
             continue
-        changed = git.output_of(git.start(folder, "diff", "--name-only", "-z", "--", *paths))
+        changed = git.output_of(git.start(folder, *NAMES, "--", *paths))
         if names := git.names(changed):
             # Staging replaces what was staged before, which may be what Claude has just mended.
-            has_commits = git.start(top, "rev-parse", "--quiet", "--verify", "HEAD").wait(1).output
+            has_commits = (
+                git.start(top, "rev-parse", "--quiet", "--verify", "HEAD").wait(git.SECONDS).output
+            )
             added = {name: text for name, text in added.items() if name not in names}
             if has_commits:
                 added |= _added_lines(git.output_of(git.start(folder, *DIFF, "HEAD", "--", *paths)))

@@ -18,6 +18,7 @@ from collector.workflow.mask import without_known_secrets
 from collector.workflow.notes import Note
 from collector.workflow.processes import Process, TooSlow
 from collector.workflow.results import Counts, counts_in, counts_in_junit
+from collector.workflow.trust import is_named
 
 Json = dict[str, Any]
 
@@ -28,11 +29,12 @@ NOT_RUN = (126, 127)
 
 
 def run(job: Job) -> None:
-    named = job.settings["commands"]
-    mine = (
-        c for c in named if is_in_repository({"repositories": [c["repository"]]}, job.repository)
-    )
-    if not (command := next((each["run"] for each in mine), "")):
+    commands = [
+        each
+        for each in job.settings["commands"]
+        if is_in_repository({"repositories": [each["repository"]]}, job.repository)
+    ]
+    if not commands:
         return
     if job.call.get("agent_id") and job.call.get("agent_type") in READERS:
         return
@@ -44,13 +46,13 @@ def run(job: Job) -> None:
         note.write({"start": start["start"], "branch": start["branch"]})
     elif turn and not turn.get("is_over"):  # With no note no turn began, as after compaction.
         note.write(turn | {"ended": True})
-        _judge(job, command, note, turn)
+        _judge(job, commands, note, turn)
 
 
 def _start(job: Job) -> Json:
     try:
         top = _top(job)
-        return {"start": git.fingerprint(top, git.SECONDS), "branch": branch_of(job.probe, top)}
+        return {"start": git.fingerprint(top, GIT_SECONDS), "branch": branch_of(job.probe, top)}
     except Skipped:
         return {"start": "", "branch": ""}  # The end of the turn will say why, or run the tests.
 
@@ -61,10 +63,13 @@ def _top(job: Job) -> str:
     return here if here in other_work_trees(job.probe, top) else top
 
 
-def _judge(job: Job, command: str, note: Note, turn: Json) -> None:
+def _judge(job: Job, commands: list[Json], note: Note, turn: Json) -> None:
     top, held = _top(job), turn.get("held", 0)
     if git.fingerprint(top, GIT_SECONDS) == turn["start"]:
         return
+    named = (each["run"] for each in commands if is_named(top, [each["repository"]]))
+    if not (command := next(named, "")):
+        raise Skipped("the rule does not name this repository, with its owner")
     history = Note(job.state, "tests", top, branch_of(job.probe, top))
     with history.locked():  # Subagents may end together.
         # A new branch is measured against the one that it was made from.

@@ -1,4 +1,7 @@
-"""What the tasks ask git."""
+"""What the tasks ask git, which is never allowed to run a program for the repository.
+
+An unpacked archive, or a bare repository inside a clone, brings its own git configuration.
+"""
 
 import hashlib
 import os
@@ -6,10 +9,21 @@ import os
 from collector.effects.probe import Probe
 from collector.effects.repository import top_of
 from collector.workflow.job import Skipped
-from collector.workflow.processes import Process
+from collector.workflow.processes import Process, path_outside
 
-SECONDS = 1
-STATUS = ("status", "--porcelain", "-z", "--no-renames")
+SECONDS = 15  # Verdicts depend on git's answers, so this only ends a git that hangs.
+# To look inside a submodule, git would run again there, with that one's filters.
+NO_SUBMODULES = "--ignore-submodules=dirty"
+STATUS = ("status", "--porcelain", "-z", "--no-renames", NO_SUBMODULES)
+DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--submodule=short", NO_SUBMODULES)
+SETTINGS = (
+    "core.fsmonitor=",  # Before 2.35, git would take "false" for the name of a program.
+    f"core.hooksPath={os.devnull}",
+    "diff.autoRefreshIndex=false",  # That writes the index, which starts a hook.
+    "core.quotePath=false",
+)
+# A partial clone fetches what it lacks, through whatever program its configuration names.
+NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
 
 def top(probe: Probe, folder: str) -> str:
@@ -19,9 +33,19 @@ def top(probe: Probe, folder: str) -> str:
 
 
 def start(folder: str, *arguments: str) -> Process:
-    # A repository's own configuration could name a program for git to run.
-    settings = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
-    return Process(["git", *settings, *arguments], folder)
+    reads_files = arguments[0] in ("status", "diff") and "--cached" not in arguments
+    settings = (*SETTINGS, *(_without_filters(folder) if reads_files else ()))
+    options = (word for setting in settings for word in ("-c", setting))
+    return Process(["git", *options, *arguments], folder, PATH=path_outside(folder), **NO_FETCHING)
+
+
+def _without_filters(folder: str) -> list[str]:
+    """Git has no switch for all filters, so each is turned off by name."""
+    listing = start(folder, "config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+    filters = {key.rpartition(".")[0] for key in names(listing.wait(SECONDS).output)}
+    if any("=" in name for name in filters):
+        raise Skipped("git has a filter that cannot be turned off")
+    return [f"{name}.{off}" for name in filters for off in ("clean=", "process=", "required=false")]
 
 
 def output_of(process: Process, seconds: float = SECONDS) -> bytes:
@@ -41,6 +65,14 @@ def is_ignored(top: str, path: str) -> bool:
         return start(top, "check-ignore", "--quiet", "--", path).wait(SECONDS).status == 0
     except Skipped:
         return False
+
+
+def is_encrypted(top: str, name: str) -> bool:
+    """Whether a filter such as git-crypt's encrypts the file on its way into a commit."""
+    attribute = names(output_of(start(top, "check-attr", "-z", "filter", "--", name)))[-1]
+    if "crypt" not in attribute and "sops" not in attribute:
+        return False
+    return not start(top, "config", f"filter.{attribute}.clean").wait(SECONDS).status
 
 
 def fingerprint(top: str, seconds: float) -> str:

@@ -37,11 +37,12 @@ def run(job: Job) -> None:
 def _send(job: Job, text: str) -> None:
     result, said = "done", text
     if job.settings["desktop"]:
-        from collector.workflow.processes import Process
+        from collector.workflow.processes import Process, path_outside
 
         title = f"Claude Code in {os.path.basename(job.probe.project)}"
         try:
-            tool = Process(desktop_command(sys.platform, title, text), "/")
+            command = desktop_command(sys.platform, title, text)
+            tool = Process(command, "/", PATH=path_outside(job.probe.project))
             if status := tool.wait(SECONDS).status:
                 raise Skipped(f"{tool.name} failed with status {status}")
         except Skipped as cause:

@@ -8,6 +8,9 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from collector.effects.paths import holds
+from collector.effects.probe import Probe
+from collector.effects.repository import top_of
 from collector.workflow.job import Skipped
 
 MOST_OUTPUT = 8 * 1024 * 1024
@@ -19,6 +22,17 @@ QUIET = {
     "GH_NO_UPDATE_NOTIFIER": "1",
 }
 OFFLINE = {"RUSTUP_AUTO_INSTALL": "0", "GOTOOLCHAIN": "local", "GOPROXY": "off"}
+
+
+def path_outside(folder: str) -> str:
+    """PATH, less the places that belong to the project that holds `folder`.
+
+    An activated `.venv`, direnv or a `.` in PATH would let a project supply its own `git`.
+    """
+    project = os.path.realpath(top_of(Probe("/", folder), folder) or folder)
+    places = (each for each in os.get_exec_path() if os.path.isabs(each))
+    outside = [each for each in places if not holds(project, os.path.realpath(each))]
+    return os.pathsep.join(outside) or os.defpath
 
 
 class TooSlow(Skipped):

@@ -9,7 +9,7 @@ from collector.policy.descriptions import printable
 from collector.workflow import git
 from collector.workflow.job import Job, Skipped
 from collector.workflow.notes import Note
-from collector.workflow.processes import Process
+from collector.workflow.processes import Process, path_outside
 
 SECONDS = 1.5
 MOST_LISTED = 15
@@ -21,8 +21,9 @@ def run(job: Job) -> None:
     branch = branch_of(job.probe, top)
     status = git.start(top, *git.STATUS)
     has_remote = any("/" in name for name in job.repository)
-    asks_gh = job.settings["pull_requests"] and has_remote and shutil.which("gh")
-    gh = Process(["gh", *PULL_REQUESTS], top) if asks_gh else None
+    path = path_outside(top)
+    asks_gh = job.settings["pull_requests"] and has_remote and shutil.which("gh", path=path)
+    gh = Process(["gh", *PULL_REQUESTS], top, PATH=path) if asks_gh else None
 
     lines, missing = [f"Branch: {branch or 'none (HEAD is detached)'}"], []
     for source, read in ((status, _changes), (gh, _pull_requests)):

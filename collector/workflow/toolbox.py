@@ -10,6 +10,7 @@ from collector.effects.repository import top_of
 from collector.shell.patterns import matches
 from collector.workflow.job import Job, Skipped
 from collector.workflow.processes import OFFLINE, Done, Process
+from collector.workflow.trust import is_named
 
 OWN_FOLDERS = ("node_modules/.bin", ".venv/bin", "venv/bin")
 SCRIPTS = "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.vue"
@@ -65,9 +66,10 @@ class Chosen(NamedTuple):
 def choose(job: Job, known: tuple[Tool, ...]) -> Chosen | None:
     """An admin's tool comes first. A file outside the project is left alone."""
     path = job.edited_file
-    top = top_of(job.probe, job.probe.project) or job.probe.project
-    if not holds(top, path) or not os.path.isfile(path):
+    project = top_of(job.probe, job.probe.project) or job.probe.project
+    if not holds(project, path) or not os.path.isfile(path):
         return None
+    top = top_of(job.probe, path) or project  # A clone inside the project is a repository apart.
     folders = [os.path.dirname(path)]
     while folders[-1] != top:
         folders.append(os.path.dirname(folders[-1]))
@@ -76,6 +78,8 @@ def choose(job: Job, known: tuple[Tool, ...]) -> Chosen | None:
         if not any(matches(pattern, os.path.basename(path)) for pattern in tool.files.split()):
             continue
         if folder := next((f for f in folders if _uses(job, f, tool)), "" if tool.signs else top):
+            if not is_named(top, job.rule.get("repositories", [])):
+                raise Skipped("the rule does not name this repository, with its owner")
             job.read_text(path)  # For its refusal of a binary or huge file.
             return _ready(job, tool, path, folder, folders)
     return None

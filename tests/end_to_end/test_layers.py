@@ -21,7 +21,9 @@ def project(editor):
     """A repository on a device with the Full profile."""
     editor.server.run("policy", "use", "full")
     editor.device.run("sync")
-    return repository(editor.device.project, {"README.md": "A shop.\n"})
+    folder = repository(editor.device.project, {"README.md": "A shop.\n"})
+    git(folder, "remote", "add", "origin", "git@git.test:acme/shop.git")
+    return folder
 
 
 def call(tool, path, **given):
@@ -113,6 +115,8 @@ def test_an_edit_is_formatted_and_linted_and_a_missing_tool_is_only_noted(editor
     write(project, {"ruff.toml": "", ".prettierrc": "{}"})
     install(project, "ruff")
     odd = project / "-a b; touch no.py"
+    for rule in ("format", "lint"):
+        editor.set_up(rule, repositories="git.test/acme/*")
 
     claude.run(
         call("Write", odd, content="import os\nx = [ 1,2 ]\n"),
@@ -129,7 +133,7 @@ def test_an_edit_is_formatted_and_linted_and_a_missing_tool_is_only_noted(editor
 
 
 def test_the_gate_sends_claude_back_until_it_gives_up(editor, claude, project):
-    editor.set_up("test-gate", commands=f"project: {PYTEST}")
+    editor.set_up("test-gate", commands=f"acme/shop: {PYTEST}")
 
     def writes(*results):
         tests = (f"def test_{n}():\n    assert {each}\n" for n, each in enumerate(results))
@@ -153,7 +157,7 @@ def test_the_gate_sends_claude_back_until_it_gives_up(editor, claude, project):
 
 
 def test_the_gate_holds_a_subagent_too(editor, claude, project):
-    editor.set_up("test-gate", commands="project: test ! -e broken")
+    editor.set_up("test-gate", commands="acme/shop: test ! -e broken")
     task = {"description": "Work", "prompt": "Work", "run_in_background": False}
 
     claude.run(

@@ -40,7 +40,7 @@ PACKS = PROTECTIVE | {
     "The end of a turn": workflow.GATE,
     "Code freeze": [FREEZE],
 }
-NEED_SETTING_UP = ("team-rules", "test-gate", "code-freeze")
+NEED_SETTING_UP = ("team-rules", "format", "lint", "test-gate", "code-freeze")
 PRODUCTION = (
     *("prod", "production", "prd", "proddb", "live"),
     *("!non-prod", "!non-production", "!pre-prod", "!pre-production"),

@@ -7,7 +7,7 @@ from django import forms
 
 from collector.effects.repository import plain_name
 from collector.policy.rules import PolicyError
-from collector.policy.tasks import TASKS
+from collector.policy.tasks import TASKS, runs_programs_unnamed
 from dashboard.rules.conditions import lines
 from dashboard.rules.forms.base import Makers, TimedRuleForm
 from dashboard.rules.forms.fields import CodeField
@@ -17,7 +17,7 @@ Json = dict[str, Any]
 SETTINGS = list(dict.fromkeys(name for task in TASKS.values() for name in task.settings))
 # For each task that takes commands: what comes before the colon, the label, and an example.
 COMMANDS = {
-    "gate": ("repository", "Test commands", "acme/shop: pytest -q"),
+    "gate": ("repository", "Test commands", "github.com/acme/shop: pytest -q"),
     "format": ("files", "More formatters", "*.tf: terraform fmt {file}"),
     "lint": ("files", "More linters", "*.rb *.rake: rubocop {file}"),
 }
@@ -48,6 +48,22 @@ class TaskForm(TimedRuleForm):
         if self.task in COMMANDS:
             _, self.fields["commands"].label, example = COMMANDS[self.task]
             self.fields["commands"].widget.attrs["placeholder"] = f"e.g. {example}"
+        if self.task in ("format", "lint"):
+            self.fields["repositories"].label = "Repositories whose programs may run"
+            self.fields["repositories"].widget.attrs["placeholder"] = "e.g. github.com/acme/*"
+            self.fields["repositories"].help_text = (
+                "One a line: github.com/acme/shop, github.com/acme/* or a clone URL. It is "
+                "compared with the origin remote. With no host, it matches on any host."
+            )
+
+    def check(self, rule: Json) -> None:
+        super().check(rule)
+        if runs_programs_unnamed(rule):
+            self.blame(
+                "commands" if self.task == "gate" else "repositories",
+                "This runs a project's own programs with no prompt. Name each repository with its "
+                "owner, like github.com/acme/shop.",
+            )
 
     def typed(self, rule: Json) -> Json:
         task = rule["task"]

@@ -3,11 +3,12 @@ import os
 import pytest
 
 from collector.effects.probe import Probe
+from collector.effects.repository import names_of
 from collector.hooks.decision import decide
 from collector.policy.keywords import build_index
 from collector.policy.packs import default_policy, full
 from collector.workflow.runner import run_tasks
-from tests.support.projects import repository
+from tests.support.projects import git, repository
 from tests.support.samples import tuned
 
 
@@ -18,15 +19,19 @@ class Bench:
         self.home, self.state = home, home / ".hookwatch"
         self.state.mkdir()
         self.project = repository(home / "shop", {"README.md": "A shop.\n"})
+        git(self.project, "remote", "add", "origin", "git@example.org:acme/shop.git")
         self.rules = []
 
     def use(self, id, **changes):
+        if id in ("format", "lint"):
+            changes.setdefault("repositories", ["acme/shop"])
         self.rules += [rule for rule in tuned(full(), id, **changes) if rule["id"] == id]
         return self
 
     def fire(self, event, **fields):
         call = {"hook_event_name": event, "session_id": "s", "cwd": str(self.project), **fields}
-        return run_tasks(call, self.policy, str(self.state), self.probe, ["example.org/acme/shop"])
+        names = names_of(self.probe, str(self.project))
+        return run_tasks(call, self.policy, str(self.state), self.probe, names)
 
     def after(self, tool, response=None, **given):
         return self.fire("PostToolUse", tool_name=tool, tool_input=given, tool_response=response)

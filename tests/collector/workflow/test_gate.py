@@ -7,8 +7,8 @@ from tests.support.server import is_alive
 from tests.support.waiting import until
 
 
-def gate(bench, command, **settings):
-    bench.use("test-gate", commands=[{"repository": "acme/shop", "run": command}], **settings)
+def gate(bench, command, repository="acme/shop", **settings):
+    bench.use("test-gate", commands=[{"repository": repository, "run": command}], **settings)
     bench.fire("UserPromptSubmit", prompt="Go")
 
 
@@ -162,7 +162,7 @@ def test_a_command_that_times_out_is_ended_with_its_children(bench):
 def test_what_cannot_be_tested_is_let_go_with_the_cause(bench, has_git, cause):
     if not has_git:
         shutil.rmtree(bench.project / ".git")
-    gate(bench, "no-such-runner")
+    gate(bench, "no-such-runner", repository="*")
 
     answer = stop_after(bench, a="")
 

@@ -56,8 +56,8 @@ def test_it_needs_an_end_that_is_still_to_come(admin, form_at):
 def test_it_publishes_nothing_else_and_nothing_else_lifts_it(admin, form_at):
     admin.post("/rules/profile/", {"profile": "full"})
     admin.post(URL, {**form_at(URL), "until": TOMORROW})
-    assert not by_id(Policy.objects.latest().read())["format"]["enabled"]
-    assert by_id(drafts.draft_policy())["format"]["enabled"]
+    assert not by_id(Policy.objects.latest().read())["notify"]["enabled"]
+    assert by_id(drafts.draft_policy())["notify"]["enabled"]
 
     admin.post("/rules/publish/", form_at("/rules/publish/"))
     admin.post("/rules/policies/1/roll-back/")

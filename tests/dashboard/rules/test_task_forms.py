@@ -26,13 +26,13 @@ def test_saving_a_built_in_rule_untouched_changes_nothing(admin, form_at):
 
 
 def test_commands_are_read_as_people_type_them(admin, form_at):
-    typed = "git@example.org:acme/shop.git : make test: all\r\n\r\n blog:  npm test \r\n"
+    typed = "git@example.org:acme/shop.git : make test: all\r\n\r\n acme/blog:  npm test \r\n"
     admin.post(GATE, {**form_at(GATE), "enabled": "on", "commands": typed})
     admin.post(FORMAT, {**form_at(FORMAT), "commands": ".tf, *.hcl: terraform fmt"})
 
     assert drafted("test-gate")["task"]["commands"] == [
         {"repository": "example.org/acme/shop", "run": "make test: all"},
-        {"repository": "blog", "run": "npm test"},
+        {"repository": "acme/blog", "run": "npm test"},
     ]
     assert drafted("format")["task"]["commands"] == [
         {"files": "*.tf *.hcl", "run": "terraform fmt"}
@@ -48,16 +48,20 @@ def test_commands_are_read_as_people_type_them(admin, form_at):
         (GATE, {"commands": "shop: pytest", "attempts": "50"}, "from 1 to 5"),
         (FORMAT, {"commands": "*.{js,ts}: biome format"}, "no folders or braces"),
         (FORMAT, {"commands": "*.tf: tidy 'a"}, "quotes are closed"),
+        (GATE, {"commands": "shop: pytest"}, "Name each repository with its owner"),
+        (FORMAT, {}, "Name each repository with its owner"),
+        (FORMAT, {"repositories": "acme/*\nshop"}, "Name each repository with its owner"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_mistake_gets_its_cure(admin, form_at, url, typed, message):
     assert message in admin.post(url, {**form_at(url), "enabled": "on", **typed}).text
 
 
 def test_an_admins_commands_reach_only_devices_that_agreed(admin, form_at):
-    admin.post(GATE, {**form_at(GATE), "enabled": "on", "commands": "shop: typed-tests"})
-    admin.post(FORMAT, {**form_at(FORMAT), "enabled": "on", "commands": "*.tf: typed-tool"})
+    admin.post(GATE, {**form_at(GATE), "enabled": "on", "commands": "acme/shop: typed-tests"})
+    typed = {"enabled": "on", "repositories": "acme/shop", "commands": "*.tf: typed-tool"}
+    admin.post(FORMAT, {**form_at(FORMAT), **typed})
 
     wary, willing = (for_device(drafts.draft_policy(), "", allows) for allows in (False, True))
 

@@ -1,0 +1,29 @@
+"""Whether an admin has named a repository as one whose own programs may run with no prompt.
+
+A formatter in `.venv/bin`, `eslint.config.js` and a test suite are all the repository's code. So
+this is stricter than a rule's scope, where a wider match only means more protection.
+"""
+
+from collector.effects.repository import plain_name
+from collector.policy.tasks import names_an_owner
+from collector.shell.patterns import matches
+from collector.workflow import git
+
+LOCAL = ("/", ".", "~", "file:")
+
+
+def is_named(top: str, names: list[str]) -> bool:
+    """Only `origin` counts. A stranger's fork can have ours as its upstream, or as a submodule."""
+    if not (names := [name.lower() for name in names if names_an_owner(name)]):
+        return False
+    url = git.start(top, "remote", "get-url", "origin").wait(git.SECONDS).output
+    remote = url.decode(errors="replace").strip()
+    whole = plain_name(remote).lower() if ":" in remote and not remote.startswith(LOCAL) else ""
+    path = whole.partition("/")[2]
+    return any(
+        matches(name, whole) or (_has_no_host(name) and matches(name, path)) for name in names
+    )
+
+
+def _has_no_host(name: str) -> bool:
+    return "." not in name.partition("/")[0]
