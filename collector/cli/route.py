@@ -8,6 +8,9 @@ from urllib.parse import urlsplit
 
 from collector.delivery import DeviceError
 
+# Where OpenSSL, curl and Claude Code are told of a private authority.
+AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
+
 
 def server_url(typed: str) -> str:
     """The server's address, if a token may be sent to it."""
@@ -54,7 +57,8 @@ def proxy_for(url: str, typed: str | None, earlier: str) -> str:
 
 def authority(typed: str | None, earlier: str) -> str:
     """The file with a private certificate authority, chosen likewise."""
-    path = os.environ.get("SSL_CERT_FILE", earlier) if typed is None else typed
+    named = (os.environ[name] for name in AUTHORITY_VARIABLES if os.environ.get(name))
+    path = next(named, earlier) if typed is None else typed
     if typed:
         try:
             ssl.create_default_context(cafile=typed)

@@ -10,6 +10,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Self
 from urllib.parse import urlencode
 
+import truststore
+
 from collector import __version__
 from collector.delivery import DeviceError
 from collector.delivery.state import Enrolment
@@ -51,6 +53,20 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
         return None
 
 
+def _tls_context(ca_file: str) -> ssl.SSLContext:
+    """Trust what curl would: the system's store, and any certificate in `ca_file`.
+
+    From Python 3.13, the default context refuses many private authorities for lacking an
+    extension that no browser asks for.
+    """
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    if ca_file:
+        with suppress(OSError):  # If it is gone, the system's authorities may still do.
+            context.load_verify_locations(ca_file)
+    return context
+
+
 class Server:
     def __init__(self, url: str, token: str = "", ca_file: str = "", proxy: str = "") -> None:
         self.url = url
@@ -60,11 +76,8 @@ class Server:
             _NoRedirects(),
             urllib.request.ProxyHandler({"https": proxy} if proxy else {}),
         ]
-        if ca_file:
-            context = ssl.create_default_context()
-            with suppress(OSError):  # If it is gone, the system's authorities may still do.
-                context.load_verify_locations(ca_file)
-            handlers.append(urllib.request.HTTPSHandler(context=context))
+        if url.startswith("https:"):
+            handlers.append(urllib.request.HTTPSHandler(context=_tls_context(ca_file)))
         self._opener = urllib.request.build_opener(*handlers)
 
     @classmethod
@@ -94,6 +107,11 @@ class Server:
         body = json.dumps({"invitation": invitation}).encode()
         return self._call("invitation", body, expect={"policy": dict, "policy_key": str})
 
+    def wheel(self, invitation: str = "") -> Json:
+        """The server's signed statement of its version, with its wheel if that is newer."""
+        body = json.dumps({"invitation": invitation, "version": __version__}).encode()
+        return self._call("wheel", body, expect={"statement": dict})
+
     def rotate(self) -> str:
         return str(self._call("token", b"{}", expect={"token": str})["token"])
 
@@ -121,11 +139,19 @@ class Server:
                 with refusal:
                     raise self._refused(refusal) from None
         except (OSError, ValueError, http.client.HTTPException) as error:
-            cause = getattr(error, "reason", error)
-            raise ServerError(f"Could not reach {self.url}: {cause}.") from None
+            raise self._unreachable(getattr(error, "reason", error)) from None
         if not all(isinstance(answer.get(name, ...), kind) for name, kind in expect.items()):
             raise ServerError(f"{self.url} did not answer as a Hookwatch server does.")
         return answer
+
+    def _unreachable(self, cause: object) -> ServerError:
+        if not isinstance(cause, ssl.SSLCertVerificationError):
+            return ServerError(f"Could not reach {self.url}: {cause}.")
+        return ServerError(
+            f"The certificate of {self.url} is not trusted: {cause.verify_message.rstrip('.')}. "
+            "If a private authority issued it, add that to the system's trust store, "
+            "or enrol with --ca-file FILE."
+        )
 
     def _refused(self, refusal: urllib.error.HTTPError) -> ServerError:
         message = _json_object(refusal).get("error")

@@ -116,7 +116,7 @@ def test_it_trusts_the_authority_that_enrolment_trusted(machine, server, gateway
     context.load_cert_chain(certificate := self_signed(tmp_path / "server.pem"))
     gateway.socket = context.wrap_socket(gateway.socket, server_side=True)
     enroll = ("enroll", gateway.url.replace("http", "https"), server.invite())
-    assert "certificate verify failed" in machine.run(*enroll, check=False).stderr
+    assert "or enrol with --ca-file FILE" in machine.run(*enroll, check=False).stderr
 
     machine.env["SSL_CERT_FILE"] = str(certificate)
     machine.run(*enroll)
