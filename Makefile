@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --prefer-binary
 
 SAFETY_NET_VERSION := 2.4.5
 BENCHMARKS ?= hooks profiles injection scaling backtest rollout grants console evidence \
@@ -32,7 +32,7 @@ benchmark: $(VENV)/.dev
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("Hookwatch needs Python 3.11 or later. Name one: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
-	$(PYTHON) -m venv $(VENV)
+	$(PYTHON) -m venv --clear $(VENV)
 
 $(VENV)/.server: pyproject.toml requirements.txt collector/__init__.py | $(BIN)/pip
 	$(PIP) --editable '.[server]'

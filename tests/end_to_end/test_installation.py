@@ -3,9 +3,10 @@
 import os
 import shutil
 import subprocess
-import sys
+import tomllib
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -13,7 +14,7 @@ from playwright.sync_api import expect
 from collector import __version__
 from tests.support.browser import row
 from tests.support.device import Device, decision
-from tests.support.installs import build_wheel, pip_install, python_of, repository, uv_install
+from tests.support.installs import UV, build_wheel, pip_install, python_of, repository, uv_install
 from tests.support.server import CHECKOUT, Server
 from tests.support.waiting import until
 
@@ -58,6 +59,22 @@ def test_the_device_and_the_server_work_however_they_are_installed(
         until(lambda: "cat .env" in server.get("/?verdict=blocked", server.cookie()))
         asked = [device.handler("PreToolUse")["command"], "--version"]
         assert subprocess.check_output(asked, text=True).startswith(f"Python {version}.")
+
+
+def test_an_intel_mac_needs_to_build_nothing(tmp_path):
+    """What an installer would choose there is what it would choose among wheels alone."""
+    command = [UV, "pip", "compile", "-q", "--native-tls", "--no-header", "--no-annotate"]
+    command += ["--cache-dir", tmp_path, "--python-platform", "x86_64-apple-darwin", "-"]
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    wanted = "\n".join([*project["dependencies"], (CHECKOUT / "requirements.txt").read_text()])
+
+    chosen, among_wheels = (
+        subprocess.check_output([*command, *more], input=wanted, text=True)
+        for more in ([], ["--only-binary", ":all:"])
+    )
+
+    assert "cryptography==" in chosen
+    assert chosen == among_wheels
 
 
 def test_an_upgrade_in_place_never_blocks_or_unguards_a_call(server, wheel, tmp_path):
@@ -113,10 +130,15 @@ def test_the_devices_page_gives_commands_that_work(wheel, server, browser, machi
     commands = page.locator("#commands").inner_text()
 
     (machine.home / "bin").mkdir()
-    (machine.home / "bin/python3").symlink_to(sys._base_executable)
+    (machine.home / "bin/python3").symlink_to(too_old := python_of("3.9"))
+    subprocess.run([too_old, "-m", "venv", "--without-pip", machine.home / ".hookwatch/venv"])
     pip_settings = {name: value for name, value in os.environ.items() if name.startswith("PIP_")}
     env = {**pip_settings, "HOME": str(machine.home), "PATH": machine.env["PATH"]}
-    subprocess.run(["/bin/sh", "-c", commands], env=env, cwd=machine.home, check=True)
+    paste = partial(subprocess.run, ["/bin/sh", "-c", commands], env=env, cwd=machine.home)
+    assert b"needs Python 3.11 or later" in paste(capture_output=True).stderr
+
+    (machine.home / "bin/python3.11").symlink_to(python_of("3.11"))
+    paste(check=True)
 
     expect(page.get_by_text("has enrolled")).to_be_visible()
     expect(page.locator("#devices")).to_contain_text("new.dev@test.example")

@@ -17,6 +17,12 @@ from dashboard.devices.views import wheel_path
 from dashboard.fleet.views import devices
 
 _OWN, _ROOTS = "~/.hookwatch/venv", "/opt/hookwatch-venv"
+# A Mac's own python3 is 3.9, often beside a newer one with a versioned name.
+_FIND_PYTHON = """\
+for python in python3 python3.14 python3.13 python3.12 python3.11 ''; do
+  "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
+done
+"${python:?Hookwatch needs Python 3.11 or later. Install it, and run this again.}\""""
 
 
 @never_cache
@@ -70,8 +76,11 @@ def _instructions(request: Request, invitation: Invitation, token: str) -> dict[
     source = server + wheel_path(invitation) if wheel.is_available() else str(settings.ASSETS_DIR)
 
     def commands(venv: str, verb: str, more: str = "") -> str:
+        # An earlier try may have left an environment of another Python, and only a recent pip
+        # uses the system's trust store.
         return (
-            f"python3 -m venv {venv} &&\n{venv}/bin/pip install --quiet {shlex.quote(source)} &&\n"
+            f"{_FIND_PYTHON} -m venv --clear --upgrade-deps {venv} >/dev/null &&\n"
+            f"{venv}/bin/pip install --quiet --prefer-binary {shlex.quote(source)} &&\n"
             f"{venv}/bin/hookwatch {verb} {shlex.quote(server)} {token}{more}"
         )
 
