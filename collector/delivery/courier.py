@@ -2,22 +2,17 @@
 
 import os
 import shutil
-import sqlite3
 from contextlib import suppress
-from pathlib import Path
 
-from collector.delivery import enforced, inbox, notes
+from collector.delivery import inbox
 from collector.delivery.api import Server, ServerError
 from collector.delivery.direct import Direct
-from collector.delivery.outbox import Outbox
+from collector.delivery.intake import Intake
+from collector.delivery.outbox import Outbox, repair
 from collector.delivery.state import State, write_atomically
-from collector.delivery.transcripts import Transcripts
-from collector.hooks.spool import release_reserve
-from collector.policy.levels import at_level
 from collector.protocol import MAX_BATCH_BYTES, MAX_BATCH_EVENTS, covers
 
 RESERVE_BYTES = 4 * 1024 * 1024
-RECORDS_PER_COMMIT = 200
 
 
 class Courier:
@@ -26,8 +21,11 @@ class Courier:
         self.server = Server.of(state.enrolment())
         redis = state.enrolment().redis
         self.link = Direct(redis, self.server) if redis else self.server
+        with state.locked("spool"):
+            repair(state)
         self.outbox = Outbox(state)
-        self.transcripts = Transcripts(state, self.outbox)
+        self._intake = Intake(state, self.outbox)
+        self.transcripts = self._intake.transcripts
         self.clients: set[int] = set()  # The Claude Code processes that events came from.
         self._batch_bytes = MAX_BATCH_BYTES
 
@@ -36,32 +34,20 @@ class Courier:
         with self.state.locked("spool"):
             inbox.adopt_abandoned(self.state)
             paths = inbox.waiting(self.state)
-            for start in range(0, len(paths), RECORDS_PER_COMMIT):
-                group = paths[start : start + RECORDS_PER_COMMIT]
-                try:
-                    self._take(group)
-                except (OSError, sqlite3.OperationalError):
-                    release_reserve(str(self.state.root))
-                    self._take(group)
+            self.clients |= self._intake.take(paths)
             refusals = self.transcripts.read()
             keep_reserve(self.state)
         return len(paths) + refusals
 
-    def _take(self, paths: list[Path]) -> None:
-        level = enforced.level(self.state)
-        records = [inbox.read(path, self.state, level) for path in paths]
-        events = [record.event for record in records]
-        self.transcripts.note(events)
-        notes.meet(self.state, events)
-        self.outbox.add((record.name, at_level(record.event, level)) for record in records)
-        self.clients |= {record.client_pid for record in records if record.client_pid}
-        _remove(paths)
+    def send_all(self) -> None:
+        while self.send_batch():
+            pass
 
     def send_batch(self) -> int:
         """Send the oldest events and say how many the server confirmed: 0 if there were none."""
         with self.state.locked("spool"):
-            # A process that died in `_take` left records that would outlive their numbers.
-            _remove([path for path in inbox.waiting(self.state) if path.name in self.outbox])
+            # A process that died while numbering left records that would outlive their numbers.
+            inbox.remove([path for path in inbox.waiting(self.state) if path.name in self.outbox])
             epoch, batch = self.outbox.next_batch(MAX_BATCH_EVENTS, self._batch_bytes)
         if not batch:
             return 0
@@ -81,19 +67,6 @@ class Courier:
         if not confirmed:
             raise ServerError("The server has queued the events but not stored them yet.", 202)
         return confirmed
-
-
-def _remove(records: list[Path]) -> None:
-    """Durably: a record that came back after a power cut would be stored a second time."""
-    if not records:
-        return
-    for record in records:
-        record.unlink()
-    folder = os.open(records[0].parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
 
 
 def keep_reserve(state: State) -> None:

@@ -31,15 +31,32 @@ class Record:
     client_pid: int = 0
 
 
-def waiting(state: State) -> list[Path]:
-    """The raw records, oldest first."""
-    paths = (state.spool / "new").iterdir()
-    return sorted(path for path in paths if _RECORD_NAME.fullmatch(path.name))
+def waiting(state: State, before: int | None = None) -> list[Path]:
+    """The raw records, oldest first. `before` is a time in nanoseconds."""
+    paths = (path for path in (state.spool / "new").iterdir() if _RECORD_NAME.fullmatch(path.name))
+    return sorted(path for path in paths if before is None or _made_at(path) < before)
+
+
+def _made_at(record: Path) -> int:
+    return int(record.name.partition("-")[0])
+
+
+def remove(records: list[Path]) -> None:
+    """Durably: a record that came back after a power cut would be stored a second time."""
+    if not records:
+        return
+    for record in records:
+        record.unlink()
+    folder = os.open(records[0].parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
 
 
 def read(path: Path, state: State, level: str = COMMANDS) -> Record:
     """The redacted event in a record. Whatever is wrong with it, there is one."""
-    context: Json = {"time": int(path.name.partition("-")[0]) // 1_000_000}
+    context: Json = {"time": _made_at(path) // 1_000_000}
     client = payload = b""
     try:
         payload = path.read_bytes()

@@ -4,19 +4,22 @@ import json
 import os
 import platform
 import pwd
+import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from collector import LAUNCHER_NAME
-from collector.delivery import DeviceError, traces
+from collector.delivery import DeviceError, ownership, traces
 from collector.delivery.inventory import read
 from collector.delivery.state import Enrolment, State
 from collector.policy import merging
 from collector.policy.compiler import Installation
 
 MANAGED_VERSION = 1
+# A server on the same machine has /opt/hookwatch and /var/lib/hookwatch.
+PROGRAM, SPOOLS = "opt/hookwatch-device", "var/lib/hookwatch-device"
 FILE_NAME = "managed.json"  # Beside the users' folders.
 
 
@@ -41,6 +44,8 @@ class Managed:
 
 def read_in(spools: Path) -> Managed | None:
     try:
+        if (spools / FILE_NAME).lstat().st_uid not in (0, spools.stat().st_uid):
+            return None  # Anyone can add a file there.
         fields = json.loads((spools / FILE_NAME).read_bytes())
     except FileNotFoundError:
         return None
@@ -49,8 +54,27 @@ def read_in(spools: Path) -> Managed | None:
     return Managed(**fields)
 
 
+def user_folders(spools: Path) -> list[Path]:
+    return [path for path in spools.iterdir() if path.name == str(path.lstat().st_uid)]
+
+
+def run_as_owner(folder: Path, command: list[str]) -> None:
+    """A user's folder is theirs to fill, so root does nothing inside it as itself."""
+    owner = folder.lstat()
+    if owner.st_uid == os.geteuid():
+        subprocess.run(command, cwd="/", env={})
+    elif not os.geteuid():
+        user, group = owner.st_uid, owner.st_gid
+        subprocess.run(command, cwd="/", env={}, user=user, group=group, extra_groups=[])
+
+
 def of(state: State) -> Managed | None:
     return read_in(state.root.parents[1]) if (state.root / "config").is_symlink() else None
+
+
+def watched_files(state: State) -> list[Path]:
+    """When root runs `hookwatch manage` again, a sender must end: the server may have changed."""
+    return [state.root.parents[1] / FILE_NAME] if (state.root / "config").is_symlink() else []
 
 
 def prepare(state: State) -> None:
@@ -61,8 +85,11 @@ def prepare(state: State) -> None:
     names = "server python hook_key program ca_file proxy client allows_commands".split()
     local = {name: getattr(managed, name) for name in names}
     local["managed_files"] = [managed.settings_file]
-    with state.locked("enrolment"):
+    with state.locked("spool"), state.locked("enrolment"):
         if is_new := not state.is_enrolled or state.enrolment().policy_key != managed.policy_key:
+            if state.is_enrolled:  # Root has moved the machine to another server or key.
+                moved_at = (state.root.parents[1] / FILE_NAME).stat().st_mtime_ns
+                ownership.set_aside(state, before=moved_at)
             state.save_enrolment(
                 Enrolment(
                     token="", person="", policy_key=managed.policy_key, settings_files=[], **local

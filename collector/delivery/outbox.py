@@ -4,8 +4,8 @@ import json
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,6 +52,15 @@ class Bookmark(NamedTuple):
     at: int = 0
 
 
+class Row(NamedTuple):
+    id: int
+    record: str | None
+    epoch: str
+    counter: int
+    notable: int
+    body: bytes
+
+
 class Outbox:
     def __init__(self, state: State, limit: int = MAX_SPOOL_BYTES) -> None:
         self.limit = limit
@@ -60,6 +69,8 @@ class Outbox:
         self._epoch = secrets.token_hex(16)
         self._counters = count(1)
         self._db = sqlite3.connect(state.outbox_file, timeout=30)
+        # On macOS, a plain fsync leaves the data in the drive's cache.
+        self._db.execute("PRAGMA fullfsync = ON")
         version = self._value("PRAGMA user_version")
         if version > OUTBOX_VERSION:
             raise DeviceError("A newer Hookwatch wrote this device's spool. Upgrade this one.")
@@ -85,6 +96,11 @@ class Outbox:
                 self._db.execute(query, (read_to.at, read_to.path))
             if self._size() > self.limit:
                 self._make_room()
+
+    def take_over(self, rows: Iterable[Row]) -> None:
+        """Another outbox's events keep their numbers, so that the server knows any that it has."""
+        with self._db:
+            self._db.executemany("INSERT OR IGNORE INTO event VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def follow(self, bookmarks: list[Bookmark]) -> None:
         """A transcript that is already known keeps its place."""
@@ -184,11 +200,38 @@ def is_damaged(state: State) -> bool:
             return True
 
 
+def repair(state: State) -> None:
+    """Hold the spool's lock."""
+    if is_damaged(state):
+        start_afresh(state)
+
+
 def start_afresh(state: State) -> Path:
-    """Set a damaged outbox aside, record the gap, and say where the old file is."""
+    """Set a damaged outbox aside, keep the events that can still be read, and record the gap."""
     aside = state.outbox_file.replace(state.outbox_file.with_suffix(".damaged"))
     now = time.time_ns()
     gap = {"cause": "the device's spool was damaged"}
     with closing(Outbox(state)) as outbox:
+        outbox.take_over(_readable_rows(aside))
         outbox.add([(f"{now}-0", {"hookwatch": {"time": now // 1_000_000, "gap": gap}})])
     return aside
+
+
+def _readable_rows(damaged: Path) -> Iterator[Row]:
+    """One at a time, since a scan ends at the first damaged page."""
+    with closing(sqlite3.connect(damaged)) as db:
+        ids: set[int] = set()
+        for source in ("NOT INDEXED", "INDEXED BY sqlite_autoindex_event_2"):  # One may be whole.
+            with suppress(sqlite3.DatabaseError):
+                ids.update(id for (id,) in db.execute(f"SELECT id FROM event {source}"))
+        for id in sorted(ids):
+            with suppress(sqlite3.DatabaseError):
+                rows = db.execute("SELECT * FROM event WHERE id = ?", (id,))
+                yield from filter(_is_sound, map(Row._make, rows))
+
+
+def _is_sound(row: Row) -> bool:
+    try:
+        return "time" in json.loads(row.body)["hookwatch"]
+    except (ValueError, TypeError, KeyError):
+        return False

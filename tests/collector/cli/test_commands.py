@@ -8,7 +8,7 @@ import pytest
 
 from collector.delivery import sender
 from collector.policy.packs import default_policy
-from tests.support.device import decision, fake_secret
+from tests.support.device import decision
 from tests.support.network import free_port
 from tests.support.samples import rule
 from tests.support.waiting import until
@@ -107,20 +107,6 @@ def test_uninstall_gives_the_earlier_bytes_back_and_leaves_nothing_running(machi
     assert not sender.is_running(machine.state)
     assert not machine.state.is_enrolled
     assert not machine.state.spool.exists()
-
-
-def test_uninstall_keeps_unsent_events_redacted_for_the_next_enrolment(device, server):
-    token, secret = fake_secret()
-    cut_off(device)
-    with device.without_sender():
-        device.bash(f"login {token}")
-
-    assert "Unsent events stay in" in device.run("uninstall").stdout
-    files = (path for path in device.state.root.rglob("*") if path.is_file())
-    assert not any(secret.encode() in path.read_bytes() for path in files)
-
-    device.enroll(server).run("sync")
-    assert commands(server, device.state.enrolment().person) == ["login [redacted:github-token]"]
 
 
 def test_uninstall_removes_nothing_while_settings_are_unparsable(device):

@@ -253,3 +253,20 @@ def test_it_refuses_a_spool_from_a_newer_version(state, courier):
     courier.outbox._db.execute("PRAGMA user_version = 2")
     with pytest.raises(DeviceError, match="Upgrade"):
         Outbox(state)
+
+
+def test_it_rescues_the_readable_events_of_a_damaged_outbox_by_itself(state, courier, stored):
+    commands = [f"echo {number} {'a b ' * 200}" for number in range(100)]
+    state.put_commands(*commands)
+    courier.collect()
+    courier.outbox.close()
+    data = state.outbox_file.read_bytes()
+    page = data.index(b"echo 50 ") // 4096 * 4096
+    state.outbox_file.write_bytes(data[:page] + bytes(4096) + data[page + 4096 :])
+
+    send_spool(state)
+
+    *rescued, gap = stored()
+    lost = [each for each in commands if each.encode() in data[page : page + 4096]]
+    assert gap["hookwatch"]["gap"]["cause"] == "the device's spool was damaged"
+    assert rescued == [each for each in commands if each not in lost]

@@ -1,0 +1,42 @@
+"""Go from one enrolment to the next, so that each keeps the events that it made."""
+
+from contextlib import closing, suppress
+
+from collector.delivery import MENDABLE, earlier, notes, ownership, sender
+from collector.delivery.courier import Courier
+from collector.delivery.state import Enrolment, State
+
+
+def send_last_events(state: State, url: str) -> None:
+    """Before enrolling. That server revokes this device if the machine goes to another person."""
+    earlier.deliver(state, only_to=url)
+    with suppress(*MENDABLE):
+        if state.enrolment().server == url:
+            courier = Courier(state)
+            with closing(courier.outbox):
+                courier.collect()
+                courier.send_all()
+
+
+def switch(state: State, new: Enrolment) -> None:
+    old = ownership.owner_of(state)
+    if old and old.server != new.server:
+        with suppress(*MENDABLE):
+            notes.tell(state, "uninstalled", "The machine was enrolled with another server.")
+    with state.locked("spool"):
+        if not old or old.device_id != new.device_id:
+            sender.stop(state)
+            ownership.set_aside(state)
+        state.save_enrolment(new)
+        sender.stop(state)  # A hook may have started one for the old enrolment meanwhile.
+
+
+def send_earlier_events(state: State) -> None:
+    for staying in earlier.deliver(state):
+        print(staying)
+
+
+def keep_unsent(state: State) -> None:
+    """Before the enrolment is forgotten."""
+    with state.locked("spool"):
+        ownership.set_aside(state)
