@@ -6,21 +6,22 @@ import secrets
 import shlex
 import shutil
 import stat
-import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from collector.cli import route, runtime
-from collector.cli.install import MANAGED_FOLDER, path_of
-from collector.delivery import DeviceError, managed, updates
+from collector.cli import relocation, route, runtime
+from collector.cli.install import path_of
+from collector.delivery import DeviceError, enforced, managed, updates
 from collector.delivery.api import Offer, Server
-from collector.delivery.managed import Managed
+from collector.delivery.managed import PROGRAM, SPOOLS, Managed
 from collector.delivery.state import Enrolment, State, write_atomically
+from collector.delivery.switches import MANAGED_FOLDER
 from collector.policy import compiler, merging, settings
 
-PROGRAM, SPOOLS, COMMAND = "opt/hookwatch", "var/lib/hookwatch", "usr/local/bin/hookwatch"
+COMMAND = "usr/local/bin/hookwatch"
 
 
 def manage(
@@ -31,13 +32,13 @@ def manage(
         raise DeviceError("Only root can manage a machine. Run this with sudo.")
     os.umask(0o022)
     spools = prefix / SPOOLS
-    earlier = managed.read_in(spools)
+    found_in, earlier = find_installation(prefix)
     if remove:
-        return _remove(prefix, earlier)
+        return _remove(prefix, found_in, earlier)
     if url and token:
         chosen = _chosen(prefix, earlier, url, token, **options)
     elif earlier and not url:
-        chosen = replace(earlier, python=runtime.base_python())
+        chosen = replace(earlier, program=str(prefix / PROGRAM))
     else:
         raise DeviceError("Give the server's address and a reusable invitation.")
 
@@ -48,12 +49,16 @@ def manage(
     nobody = Enrolment(
         "", "", "", chosen.policy_key, "", "", [], allows_commands=chosen.allows_commands
     )
-    policy = updates.accepted(Offer(answer["policy"], str(answer.get("team", ""))), nobody)
+    is_same_server = earlier and earlier.policy_key == chosen.policy_key
+    had = enforced.current_policy(State(found_in)) if is_same_server else None
+    policy = updates.accepted(Offer(answer["policy"], str(answer.get("team", ""))), nobody, had)
+
+    program = State(chosen.program)
+    program.root.mkdir(parents=True, exist_ok=True)
+    runtime.ensure(program, spools=spools)
+    chosen = replace(chosen, python=runtime.hook_python(program))
     installation = chosen.installation(spools)
     entries = compiler.compile_entries(policy, installation)
-
-    Path(chosen.program).mkdir(parents=True, exist_ok=True)
-    runtime.ensure(State(chosen.program))
     spools.mkdir(parents=True, exist_ok=True)
     spools.chmod(0o1777)  # As /tmp: each user adds a folder, and can remove no one else's.
     _write(spools / "policy.json", json.dumps(policy).encode())
@@ -61,6 +66,8 @@ def manage(
         spools / managed.FILE_NAME,
         json.dumps({"v": managed.MANAGED_VERSION, **asdict(chosen)}).encode(),
     )
+    if earlier and found_in != spools:
+        relocation.move(found_in, Path(earlier.program), installation)
     _write(
         prefix / COMMAND,
         f'#!/bin/sh\nexec {shlex.join(installation.command("cli"))} "$@"\n'.encode(),
@@ -72,12 +79,21 @@ def manage(
 
     print(f"Policy {policy['version']} now guards every user, through {chosen.settings_file}.")
     print("Each user is enrolled when their first hook fires.")
-    python = Path(chosen.python).resolve()
+    python = Path(runtime.base_python()).resolve()
     if any(not path.stat().st_mode & stat.S_IXOTH for path in (python, *python.parents)):
         print(
-            f"Warning: other users cannot run {python}, so their hooks will fail.", file=sys.stderr
+            f"Warning: other users cannot run {python}, so their hooks need another.",
+            file=sys.stderr,
         )
     return 0
+
+
+def find_installation(prefix: Path) -> tuple[Path, Managed | None]:
+    """The folder that has the users' folders, and the installation, if there is one."""
+    with suppress(PermissionError):  # Then it is a server's.
+        if old := managed.read_in(prefix / relocation.OLD_SPOOLS):
+            return prefix / relocation.OLD_SPOOLS, old
+    return prefix / SPOOLS, managed.read_in(prefix / SPOOLS)
 
 
 def _chosen(
@@ -99,7 +115,7 @@ def _chosen(
         server=url,
         invitation=token.strip(),
         policy_key="",
-        python=runtime.base_python(),
+        python="",
         hook_key=earlier.hook_key if earlier else secrets.token_hex(8),
         program=str(prefix / PROGRAM),
         settings_file=str(path_of("managed", prefix / MANAGED_FOLDER.lstrip("/"))),
@@ -116,22 +132,18 @@ def _write(path: Path, data: bytes, mode: int = 0o644) -> None:
     write_atomically(path, data, mode)
 
 
-def _remove(prefix: Path, installed: Managed | None) -> int:
-    if not installed:
+def _remove(prefix: Path, spools: Path, found: Managed | None) -> int:
+    if not found:
         raise DeviceError("This machine is not managed.")
-    spools = prefix / SPOOLS
-    Path(installed.settings_file).unlink(missing_ok=True)
-    command = [*installed.installation(spools).command("cli"), "uninstall"]
-    for folder in spools.glob("[0-9]*"):  # As each user, because their folder is theirs to fill.
-        owner = folder.lstat()
-        if owner.st_uid == os.geteuid():
-            subprocess.run(command, cwd="/", env={})
-        elif not os.geteuid():
-            subprocess.run(
-                command, cwd="/", env={}, user=owner.st_uid, group=owner.st_gid, extra_groups=[]
-            )
-    runtime.remove(State(installed.program))
-    for path in (prefix / COMMAND, spools / managed.FILE_NAME):
-        path.unlink(missing_ok=True)
-    print(f"Once Claude Code has been restarted, {installed.program} and {spools} can be deleted.")
+    Path(found.settings_file).unlink(missing_ok=True)
+    for folder in managed.user_folders(spools):
+        managed.run_as_owner(folder, [*found.installation(spools).command("cli"), "uninstall"])
+    (prefix / COMMAND).unlink(missing_ok=True)
+    if spools != prefix / SPOOLS:
+        relocation.vacate(spools, Path(found.program))
+        print(f"Hookwatch's hooks are removed. {found.program} and {spools} may hold a server.")
+        return 0
+    runtime.remove(State(found.program))
+    (spools / managed.FILE_NAME).unlink()
+    print(f"Once Claude Code has been restarted, {found.program} and {spools} can be deleted.")
     return 0

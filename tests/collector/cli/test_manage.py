@@ -13,12 +13,14 @@ import pytest
 
 from collector.delivery import sender
 from collector.delivery.state import State
+from tests.support import release
 from tests.support.client import bash
 from tests.support.device import decision
 from tests.support.server import Server
 from tests.support.waiting import until
 
 NOBODY, SYSTEM_PYTHON = 65534, "/usr/bin/python3"
+SERVERS_FILES = ("opt/hookwatch/bin/python", "var/lib/hookwatch/hookwatch.sqlite3")
 
 
 class Managed:
@@ -27,15 +29,18 @@ class Managed:
         self.settings_file = prefix / "etc/claude-code/managed-settings.d/hookwatch.json"
 
     def state(self, uid=None):
-        return State(
-            self.prefix / f"var/lib/hookwatch/{os.getuid() if uid is None else uid}/.hookwatch"
-        )
+        uid = os.getuid() if uid is None else uid
+        return State(self.prefix / f"var/lib/hookwatch-device/{uid}/.hookwatch")
 
-    def bash(self, command, python=None, **options):
-        handler = json.loads(self.settings_file.read_bytes())["hooks"]["PreToolUse"][0]["hooks"][0]
+    @property
+    def handler(self):
+        return json.loads(self.settings_file.read_bytes())["hooks"]["PreToolUse"][0]["hooks"][0]
+
+    def bash(self, command, handler=None, **options):
+        handler = handler or self.handler
         call = {"hook_event_name": "PreToolUse", "cwd": str(self.prefix), "tool_name": "Bash"}
         return subprocess.run(
-            [python or handler["command"], *handler["args"]],
+            [handler["command"], *handler["args"]],
             input=json.dumps(call | {"tool_input": {"command": command}}).encode(),
             env={"HOME": str(self.prefix / "home")},
             cwd=self.prefix,
@@ -50,17 +55,43 @@ class Managed:
 
 
 @pytest.fixture
-def managed(machine, server):
+def unmanaged(machine, server):
+    """With a server's program and data where the manual puts them."""
     domain = f"{os.urandom(4).hex()}.example"
     token = server.run("invite", "--domain", domain, "--limit", "5").stdout.strip()
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # Other users must be able to reach it.
         os.chmod(folder, 0o755)
-        machine.run("manage", server.url, token, "--prefix", folder)
-        yield Managed(Path(folder), machine, domain)
-        for root in Path(folder).glob("var/lib/hookwatch/*/.hookwatch"):
+        managed = Managed(Path(folder), machine, domain)
+        for name in SERVERS_FILES:
+            (managed.prefix / name).parent.mkdir(parents=True)
+            (managed.prefix / name).write_text("the server's")
+        (managed.prefix / "var/lib/hookwatch").chmod(0o700)
+        managed.install = lambda: machine.run("manage", server.url, token, "--prefix", folder)
+        yield managed
+        for root in Path(folder).glob("var/lib/hookwatch*/*/.hookwatch"):
             shutil.rmtree(root / "spool", ignore_errors=True)  # No sender then starts another.
             with suppress(OSError):
                 sender.stop(State(root))
+
+
+@pytest.fixture
+def managed(unmanaged):
+    unmanaged.install()
+    return unmanaged
+
+
+@pytest.fixture
+def managed_by_first_release(unmanaged):
+    unmanaged.machine.env["PYTHONPATH"] = str(release.source())
+    unmanaged.install()
+    release.upgrade_package(unmanaged.machine)
+    return unmanaged
+
+
+def assert_servers_files_are_its_own(managed):
+    data = managed.prefix / "var/lib/hookwatch"
+    assert {(managed.prefix / name).read_text() for name in SERVERS_FILES} == {"the server's"}
+    assert data.stat().st_mode & 0o7777 == 0o700
 
 
 def commands_by_person(server, domain):
@@ -88,7 +119,7 @@ def test_each_user_has_a_spool_of_their_own_and_cannot_change_the_rest(managed, 
         pytest.skip("needs root, and a system Python of this version that any user can run")
     managed.bash("echo root")
 
-    assert decision(managed.bash("cat .env", SYSTEM_PYTHON, user=NOBODY)) == "deny"
+    assert decision(managed.bash("cat .env", user=NOBODY)) == "deny"
 
     until(
         lambda: (
@@ -101,7 +132,7 @@ def test_each_user_has_a_spool_of_their_own_and_cannot_change_the_rest(managed, 
     writable = subprocess.run(
         find, user=NOBODY, group=NOBODY, extra_groups=[], capture_output=True, text=True
     )
-    assert writable.stdout.split() == [str(managed.prefix / "var/lib/hookwatch")]
+    assert writable.stdout.split() == [str(managed.prefix / "var/lib/hookwatch-device")]
 
 
 def test_a_folder_that_someone_else_made_is_not_used(managed):
@@ -144,6 +175,92 @@ def test_removing_it_tells_the_server(managed, server):
     assert not managed.settings_file.exists()
     assert not sender.is_running(managed.state())
     assert server.events("--q", managed.domain, "--event", "uninstalled")
+
+
+def test_it_leaves_the_folders_of_a_server_on_the_same_machine_alone(managed):
+    managed.bash("ls")
+    managed.machine.run("manage", "--remove", "--prefix", managed.prefix)
+
+    assert_servers_files_are_its_own(managed)
+    for name in ("opt/hookwatch", "var/lib/hookwatch"):
+        assert len(list((managed.prefix / name).iterdir())) == 1
+
+
+def test_an_installation_of_the_first_release_moves_out_of_the_servers_folders(
+    managed_by_first_release, server
+):
+    managed = managed_by_first_release
+    old_state = State(managed.prefix / f"var/lib/hookwatch/{os.getuid()}/.hookwatch")
+    handler_of_open_client = managed.handler
+    managed.bash("echo before")
+    managed.run("sync")
+    device_id = old_state.enrolment().device_id
+    sender.stop(old_state)
+    with old_state.locked("sender"):
+        managed.bash("echo unsent")
+
+    managed.machine.run("manage", "--prefix", managed.prefix)
+
+    assert decision(managed.bash("cat .env", handler_of_open_client)) == "deny"
+    assert decision(managed.bash("echo after")) is None
+    managed.run("sync")
+    events = [entry["event"] for entry in server.events("--q", managed.domain, "--tool", "Bash")]
+    commands = [event["tool_input"]["command"] for event in events]
+    assert commands == ["echo before", "echo unsent", "cat .env", "echo after"]
+    assert managed.state().enrolment().device_id == device_id
+    assert_servers_files_are_its_own(managed)
+    assert not old_state.root.parent.exists()
+
+
+def test_a_user_who_had_never_reached_the_server_is_guarded_after_that_move(
+    managed_by_first_release,
+):
+    managed = managed_by_first_release
+    old_state = State(managed.prefix / f"var/lib/hookwatch/{os.getuid()}/.hookwatch")
+    old_state.root.mkdir(parents=True)
+    with old_state.locked("sender"):
+        managed.bash("ls")
+
+        managed.machine.run("manage", "--prefix", managed.prefix)
+
+        assert [decision(managed.bash(each)) for each in ("cat .env", "ls")] == ["deny", None]
+
+
+def test_removing_an_installation_of_the_first_release_spares_the_server(managed_by_first_release):
+    managed = managed_by_first_release
+    handler_of_open_client = managed.handler
+
+    managed.machine.run("manage", "--remove", "--prefix", managed.prefix)
+
+    assert not managed.settings_file.exists()
+    assert decision(managed.bash("ls", handler_of_open_client)) is None
+    assert_servers_files_are_its_own(managed)
+
+
+def test_an_installation_that_a_user_planted_is_not_believed(managed):
+    if os.geteuid():
+        pytest.skip("needs root")
+    os.chown(managed.prefix / "var/lib/hookwatch-device/managed.json", NOBODY, NOBODY)
+    done = managed.machine.run("manage", "--prefix", managed.prefix, check=False)
+    assert "Give the server's address" in done.stderr
+
+
+def test_when_root_names_another_server_each_gets_its_own_events(managed, server, tmp_path):
+    managed.bash("ls")
+    managed.run("sync")
+    sender.stop(managed.state())
+    with managed.state().locked("sender"):
+        managed.bash("echo first")
+    with Server(tmp_path / "next") as second:
+        token = second.run("invite", "--domain", "next.example", "--limit", "2").stdout.strip()
+        managed.machine.run("manage", second.start().url, token, "--prefix", managed.prefix)
+
+        managed.bash("echo second")
+        managed.run("sync")
+
+        assert list(commands_by_person(server, managed.domain).values()) == ["echo first"]
+        [entry] = second.events("--tool", "Bash")
+        assert entry["event"]["tool_input"]["command"] == "echo second"
 
 
 def test_the_real_client_runs_the_managed_hooks(claude, network, tmp_path):
