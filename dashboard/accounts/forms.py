@@ -9,7 +9,7 @@ class NewUserForm(UserCreationForm):  # type: ignore[type-arg]
         model = User
         fields = ["username", "email"]
         help_texts = {
-            "username": "Letters, digits and @ . + - _",
+            "username": "An email address, or letters, digits and @ . + - _ '",
             "email": "Optional. If you enrol a device too, its address.",
         }
 

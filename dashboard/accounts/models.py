@@ -1,9 +1,15 @@
 from typing import Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
-from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
+
+# Any ordinary email address will do. The names of actors who are not users have brackets.
+validate_username = RegexValidator(
+    r"^([\w.@+'-]+|\w[\w.!#$%&'*+/=?^`{|}~-]*@[\w.-]+)\Z",
+    "Use an email address, or only letters, digits and @ . + - _ '",
+)
 
 
 class Role(models.TextChoices):
@@ -15,9 +21,7 @@ class Role(models.TextChoices):
 class User(AbstractBaseUser):
     """Someone who signs in to the dashboard."""
 
-    username = models.CharField(
-        max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
-    )
+    username = models.CharField(max_length=150, unique=True, validators=[validate_username])
     email = models.EmailField(
         blank=True
     )  # By which they are known as a developer, if they are one.

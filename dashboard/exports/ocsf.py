@@ -35,7 +35,7 @@ _VERBS = {
     "revoked": 9,
 }
 _NAMED_BY = ("user", "name", "exception", "version", "path", "person", "invitation", "export")
-_EMAIL = re.compile(r"[\w.+-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+", re.ASCII)
+_EMAIL = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+", re.ASCII)
 
 
 def encode(record: Json) -> bytes:

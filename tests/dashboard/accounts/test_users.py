@@ -7,7 +7,8 @@ from dashboard.environment import Oidc
 from dashboard.trail.models import Entry
 
 PASSWORD = "a long test phrase"
-OIDC = Oidc("", "", "", "", "groups", {"admin": {"security"}, "auditor": {"audit", "legal"}})
+GROUPS = {"admin": {"security"}, "auditor": {"audit", "legal"}}
+OIDC = Oidc("", "", "", "", "groups", GROUPS, {role: set() for role in GROUPS})
 
 
 def test_an_admin_adds_changes_removes_and_brings_back_a_user(sign_in):
