@@ -34,9 +34,9 @@ class ForwarderForm(forms.ModelForm):  # type: ignore[type-arg]
         widgets = {"authority": PEM}
         help_texts = {
             "index": "Empty for the token's own.",
-            "authority": "Empty to trust the system's authorities. Else your own authority's "
-            "certificate in PEM. Or, to pin the receiver's own certificate whatever host it names, "
-            "that one or its SHA-256 fingerprint. Splunk's default certificate has to be pinned.",
+            "authority": "Leave it empty to trust the system's authorities, or give your own "
+            "authority's certificate in PEM. To pin the receiver's own certificate, as Splunk's "
+            "default needs, give that certificate or its SHA-256 fingerprint.",
             "longest": "Longer ones are shortened, and say so. rsyslog takes 8,096 by default.",
         }
 

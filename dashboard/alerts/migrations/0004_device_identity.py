@@ -1,10 +1,12 @@
 import json
 from hashlib import sha256
 
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def identify_devices(apps, schema_editor):
+def identify_devices(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Find each alert's device from its entry in the trail, or else from its name and time."""
     Alert, Device = apps.get_model("alerts", "Alert"), apps.get_model("devices", "Device")
     Entry = apps.get_model("trail", "Entry")

@@ -1,11 +1,13 @@
 from urllib.parse import urlsplit
 
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from dashboard.trail import keys
 
 
-def seal_addresses(apps, schema_editor):
+def seal_addresses(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     destinations = apps.get_model("alerts", "Destination").objects
     for pk, address in list(destinations.values_list("pk", "address")):
         host = urlsplit(address).hostname or ""

@@ -1,11 +1,13 @@
 from contextlib import suppress
 
+from django.apps.registry import Apps
 from django.db import OperationalError, migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from dashboard.trail import wiping
 
 
-def wipe(apps, schema_editor):
+def wipe(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Rows that were changed or deleted stay in the database's files until those are rewritten."""
     changes = apps.get_model("trail", "Change").objects
     if not (
