@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
+import gc
 import os
 import time
 
@@ -25,6 +26,7 @@ IDENTIFIERS = ("session_id", "prompt_id", "agent_id", "tool_use_id")
 
 
 def main(state: str) -> int:
+    gc.disable()  # The process is short.
     # The event is not recorded at once, and the client ends a hook when the developer interrupts.
     _signal.signal(_signal.SIGTERM, _signal.default_int_handler)
     started, (payload, size) = time.time_ns(), read_payload()

@@ -68,7 +68,8 @@ def _suspect_parts(text: str) -> Iterator[tuple[int, str]]:
     runs: list[list[int]] = []
     for line in text.splitlines(keepends=True) if present else ():
         has_keyword = any(map(line.lower().__contains__, present))
-        if (has_keyword or above) and any(map(_may_be_one, line.translate(_BREAKS).split())):
+        words = line.translate(_BREAKS).split() if has_keyword or above else ()
+        if any(_may_be_one(word, "://" in line) for word in words):
             if not runs or runs[-1][1] < offset - above:
                 runs.append([offset - above, 0])
             runs[-1][1] = offset + len(line)
@@ -76,8 +77,12 @@ def _suspect_parts(text: str) -> Iterator[tuple[int, str]]:
     yield from ((start, text[start:end]) for start, end in runs)
 
 
-def _may_be_one(word: str) -> bool:
-    return len(word) >= (30 if DIGITS.isdisjoint(word) else SHORTEST) and not word.isdigit()
+def _may_be_one(word: str, is_by_a_url: bool) -> bool:
+    if len(word) < (30 if DIGITS.isdisjoint(word) else SHORTEST) or word.isdigit():
+        return False
+    # A name such as `test_login_2` never looks live, except as the password in a URL.
+    is_a_name = word.islower() and all(map(_is_word, word.translate(_JOINS).split()))
+    return is_by_a_url or not is_a_name or _is_random(word)
 
 
 def _looks_live(kind: str, before: str, value: str, after: str, path: str) -> bool:

@@ -8,7 +8,7 @@ are refused as well, until the developer says what is to be done.
 from __future__ import annotations
 
 import os
-import zlib
+from binascii import crc32
 
 from collector.workflow.notes import Note
 
@@ -22,7 +22,7 @@ REWOUND, SEND = "I have rewound", "Send it anyway"
 
 def hold(job: Job, found: str, secrets: list[str]) -> bool:
     """Hold the session, unless the developer has already let all of these secrets through."""
-    checksums = {zlib.crc32(secret.encode(errors="replace")) & 0xFFFF for secret in secrets}
+    checksums = {crc32(secret.encode(errors="replace")) & 0xFFFF for secret in secrets}
     if checksums <= _sent(job).read().get("checksums", set()):
         return False
     if not (note := _held(job.state, job.call)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import marshal
 import os
-import zlib
+from binascii import crc32  # Masking needs this module anyway, and `zlib` is one more to load.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Note:
 
     def __init__(self, state: str, folder: str, *key: object) -> None:
         self.key = ascii((NOTE_VERSION, *key))
-        self.path = f"{state}/{folder}/{zlib.crc32(self.key.encode()):08x}"
+        self.path = f"{state}/{folder}/{crc32(self.key.encode()):08x}"
 
     @classmethod
     def of_agent(cls, state: str, subject: str, call: Json) -> Note:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 import time
 
-from collector.effects.paths import holds
 from collector.effects.repository import top_of
 from collector.workflow.notes import Note
 
@@ -44,6 +43,8 @@ def secret_files(state: str, probe: Probe, folder: str) -> list[str]:
 
 def _walk(folders: list[str], stamps: dict[str, int | None], probe: Probe) -> list[str]:
     """The secret files in these folders, and in those below them that have no stamp yet."""
+    from collector.effects.paths import holds  # Most calls walk nothing.
+
     paths = []
     for folder in folders:  # Breadth first, as the list grows.
         if folder in stamps or len(stamps) < WATCHED_FOLDERS:
@@ -65,7 +66,7 @@ def _walk(folders: list[str], stamps: dict[str, int | None], probe: Probe) -> li
 
 def _secret_ones(paths: list[str], probe: Probe) -> list[str]:
     """Those that the guard does not let Claude read."""
-    from collector.policy.packs import secret_files as names  # Most calls walk nothing.
+    from collector.policy.packs import secret_files as names
     from collector.policy.paths import covers, keyword_of
 
     wanted = names.SECRET + names.OFTEN_SECRET + [".npmrc"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _json
+from binascii import b2a_base64
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,8 +87,6 @@ def _forms(value: str) -> set[str]:
 
 def _in_base64(data: bytes) -> Iterator[str]:
     """The characters that depend on these bytes alone, at each of the three offsets."""
-    from binascii import b2a_base64
-
     for offset, shared in enumerate((0, 2, 3)):
         encoded = b2a_base64(bytes(offset) + data).decode()[shared : (offset + len(data)) * 4 // 3]
         yield encoded

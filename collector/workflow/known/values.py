@@ -67,7 +67,9 @@ def secrets_in(name: str, value: str, *, is_in_file: bool) -> Iterator[KnownSecr
     for inner_name, inner in _inner_assignments(value):
         yield from secrets_in(inner_name, inner, is_in_file=is_in_file)
     if "://" in value:
-        yield from _in_url(value, kind, is_in_file or "webhook" in name.lower())
+        yield from _in_url(
+            value, kind, is_in_file or purpose == "secret" or "webhook" in name.lower()
+        )
     elif purpose == "setting" or _is_no_secret(value):
         return
     elif purpose == "secret":

@@ -1,0 +1,52 @@
+import compileall
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from collector.hooks import importer
+
+SCRIPT = """
+import sys
+sys.path.insert(0, sys.argv[1])
+from collector.hooks import importer
+importer.install()
+from collector.shop import teas
+print(teas.NAME, type(teas.__loader__).__name__, teas.__file__)
+"""
+
+
+@pytest.fixture
+def source(tmp_path):
+    for package in ("collector", "collector/hooks", "collector/shop"):
+        (tmp_path / package).mkdir()
+        (tmp_path / package / "__init__.py").touch()
+    shutil.copy(importer.__file__, tmp_path / "collector/hooks")
+    source = tmp_path / "collector/shop/teas.py"
+    source.write_text("NAME = 'green'")
+    compileall.compile_dir(tmp_path, quiet=2)
+    return source
+
+
+def imported(source):
+    command = [sys.executable, "-I", "-S", "-c", SCRIPT, source.parents[2]]
+    return subprocess.run(command, capture_output=True, text=True).stdout.split()
+
+
+def test_it_loads_the_compiled_module(source):
+    assert imported(source) == ["green", "Importer", str(source)]
+
+
+def test_it_leaves_a_changed_or_uncompiled_module_to_python(source):
+    source.write_text("NAME = 'oolong'")
+    assert imported(source)[:2] == ["oolong", "SourceFileLoader"]
+
+    shutil.rmtree(source.with_name("__pycache__"))
+    assert imported(source)[:2] == ["oolong", "SourceFileLoader"]
+
+
+def test_it_does_not_load_a_module_whose_source_has_gone(source):
+    source.unlink()
+
+    assert imported(source) == []
