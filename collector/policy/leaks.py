@@ -16,9 +16,13 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
-KEYWORDS = {word for row in (*PATTERNS, *PROGRAM_FLAGS) for word in row[1].split()}
 # These are known only by the name beside them. All other kinds have a provider's own format.
 BY_NAME = frozenset(("password", "token", "secret", "key", "cookie"))
+_KEYWORDS_BY_KIND = [(row[0], row[1].split()) for row in (*PATTERNS, *PROGRAM_FLAGS)]
+KEYWORDS = {word for _, words in _KEYWORDS_BY_KIND for word in words}
+PROVIDERS_KEYWORDS = {w for kind, words in _KEYWORDS_BY_KIND if kind not in BY_NAME for w in words}
+PASSWORD_KEYWORDS = {w for kind, words in _KEYWORDS_BY_KIND if kind == "password" for w in words}
+PASSWORD_KEYWORDS.discard("://")  # Only with an @, and most URLs have none.
 STAND_INS = """example sample dummy fake mock placeholder changeme redacted your xxxx 0000
     123456 abcdef""".split()
 MADE_UP = "test demo local dev foo pass secret admin hunter2 default invalid wrong".split()
@@ -40,6 +44,7 @@ LONGEST = 512 * 1024  # Searching more could pass the guard's deadline.
 SHORTEST = 8
 DIGITS = frozenset("0123456789")
 _BREAKS = str.maketrans(dict.fromkeys("()[]{},;:=\"'", " "))
+_ENDS = str.maketrans(dict.fromkeys("@&?<>`|\\", " "))
 _JOINS = str.maketrans(dict.fromkeys("-_./+", " "))
 
 
@@ -68,8 +73,7 @@ def _suspect_parts(text: str) -> Iterator[tuple[int, str]]:
     runs: list[list[int]] = []
     for line in text.splitlines(keepends=True) if present else ():
         has_keyword = any(map(line.lower().__contains__, present))
-        words = line.translate(_BREAKS).split() if has_keyword or above else ()
-        if any(_may_be_one(word, "://" in line) for word in words):
+        if (has_keyword or above) and _may_hold_one(line, lowered[offset - above : offset]):
             if not runs or runs[-1][1] < offset - above:
                 runs.append([offset - above, 0])
             runs[-1][1] = offset + len(line)
@@ -77,12 +81,23 @@ def _suspect_parts(text: str) -> Iterator[tuple[int, str]]:
     yield from ((start, text[start:end]) for start, end in runs)
 
 
-def _may_be_one(word: str, is_by_a_url: bool) -> bool:
-    if len(word) < (30 if DIGITS.isdisjoint(word) else SHORTEST) or word.isdigit():
-        return False
-    # A name such as `test_login_2` never looks live, except as the password in a URL.
-    is_a_name = word.islower() and all(map(_is_word, word.translate(_JOINS).split()))
-    return is_by_a_url or not is_a_name or _is_random(word)
+def _may_hold_one(line: str, above: str) -> bool:
+    """Whether one of its words could pass `_looks_live`. Most lines with a keyword have none."""
+    context = above + line.lower()
+    for word in line.translate(_BREAKS).split():
+        if len(word) < (30 if DIGITS.isdisjoint(word) else SHORTEST) or word.isdigit():
+            continue
+        parts = word.translate(_ENDS).split()
+        if any(_is_random(p) or (len(p) >= 32 and HEX.issuperset(p.strip("/"))) for p in parts):
+            return True
+        if "://" in line and "@" in line:
+            return True
+        is_a_name = all(map(_is_word, word.translate(_JOINS).split()))
+        if not is_a_name and any(map(context.__contains__, PROVIDERS_KEYWORDS)):
+            return True
+        if not (is_a_name and word.islower()) and any(map(context.__contains__, PASSWORD_KEYWORDS)):
+            return True
+    return False
 
 
 def _looks_live(kind: str, before: str, value: str, after: str, path: str) -> bool:
