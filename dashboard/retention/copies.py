@@ -43,7 +43,7 @@ FREE_TEXT: dict[type[Model], tuple[str, ...]] = {
     **TYPED,
     Alert: ("title", "text"),
     Message: ("title", "text", "error"),
-    Device: ("faults", "problem", "behind", "revoked_for"),
+    Device: ("faults", "unverified", "problem", "behind", "revoked_for"),
     Item: ("name", "detail", "source"),
     Session: ("project",),
 }
@@ -105,7 +105,9 @@ def forget_person(person: Person, email: str) -> None:
         Item.objects.filter(device__person=person).delete()
         person.invitations.update(purpose="", revoked_at=timezone.now())
         blanks = dict.fromkeys(("host", "system", "problem", "behind"), "")
-        person.devices.update(name="erased", faults=[], setup={}, installation={}, **blanks)
+        person.devices.update(
+            name="erased", faults=[], unverified=[], setup={}, installation={}, **blanks
+        )
         person.email, person.team = f"{person.id.hex}@erased.invalid", ""
         person.save()
 
