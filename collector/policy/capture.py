@@ -9,12 +9,14 @@ import shlex
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from collector.policy.calls import CallTexts
+from collector.policy.commands.cleaning import redact_prose
 from collector.policy.fields import EVENT, IDENTIFIERS, Fields, Passes, input_fields
 from collector.policy.fragments import KnownSecrets
 from collector.policy.levels import COMMANDS, OUTPUTS, PROMPTS
 from collector.policy.refusals import read_refusal
 from collector.policy.secrets import redact
-from collector.policy.trimming import CUT, trim
+from collector.policy.trimming import CUT, MAX_EFFECTS, trim
 
 Json = dict[str, Any]
 Clean = Callable[[str], object]
@@ -33,17 +35,23 @@ _ALSO = {
 
 def capture(payload: Json, context: Json, level: str = COMMANDS) -> Json:
     """Apply the allow-list, redact, add the device's context, and fit the size limit."""
-    event = _select_call(payload, EVENT)
+    withholds = level != OUTPUTS
+    texts = CallTexts(payload, withholds=withholds)
+    event = _select_call(payload, EVENT, texts)
     if isinstance(calls := payload.get("tool_calls"), list):
-        event["tool_calls"] = [_batch_entry(call) for call in calls]
+        event["tool_calls"] = [_batch_entry(call, withholds) for call in calls]
     for name in payload.keys() & _ALSO.get(level, ()):
-        event[name] = _as_text(payload[name], KnownSecrets(_strings(payload.get("tool_input"))))
+        event[name] = _as_text(payload[name], _secrets_of(payload, texts))
     event["hookwatch"] = _flat(context, redact)
     if isinstance(decision := context.get("decision"), dict):
-        event["hookwatch"]["decision"] = _decision(decision, payload)
+        event["hookwatch"]["decision"] = _decision(decision, payload, texts)
     for name in context.keys() & {"ruling", "report"}:
-        event["hookwatch"][name] = _flat(context[name], redact)
+        event["hookwatch"][name] = _flat(context[name], redact_prose)
     return trim(event)
+
+
+def _secrets_of(call: Json, texts: CallTexts) -> KnownSecrets:
+    return texts.known_secrets(_strings(call.get("tool_input")))
 
 
 def _as_text(value: object, known: KnownSecrets) -> str:
@@ -58,41 +66,60 @@ def _as_text(value: object, known: KnownSecrets) -> str:
         elif item and isinstance(item, str):
             lines.append(f'{json.dumps(name)}: "{item}"' if name else item)
     text = "\n".join(lines)
-    clean = known.redact(redact(text[: LONGEST_ADDED + _MARGIN]))
+    clean = known.redact(redact_prose(text[: LONGEST_ADDED + _MARGIN]))
     return clean if len(text) <= LONGEST_ADDED + _MARGIN else clean[:-_MARGIN] + CUT
 
 
-def _select_call(call: Json, fields: Fields) -> Json:
-    selected = _select(call, {**fields, "tool_input": input_fields(call.get("tool_name"))})
+def _select_call(call: Json, fields: Fields, texts: CallTexts) -> Json:
+    selected = _select(call, {**fields, "tool_input": input_fields(call.get("tool_name"))}, texts)
     selected.pop("refusal", None)  # Only we say that a call was refused.
+    for name in call.keys() & fields.keys():
+        if fields[name] is Passes.FIRST_LINE and isinstance(call[name], str):
+            selected[name] = _first_line(_quotation(call[name], call, texts))
     return selected
 
 
-def _batch_entry(call: object) -> Json:
+def _batch_entry(call: object, withholds: bool) -> Json:
     if not isinstance(call, dict):
         return _withheld(call)
-    entry = _select_call(call, IDENTIFIERS)
+    texts = CallTexts(call, withholds=withholds)
+    entry = _select_call(call, IDENTIFIERS, texts)
     if refusal := read_refusal(call.get("tool_response")):
-        by, reason = refusal
-        known = KnownSecrets(_strings(call.get("tool_input")))
-        entry["refusal"] = {"by": by, "reason": known.redact(reason)}
+        by, reason = refusal[0], _quotation(refusal[1], call, texts)
+        # Our decision says the rest, and a file that only starts with our words is not sent.
+        entry["refusal"] = {
+            "by": by,
+            "reason": _first_line(reason) if by == "hookwatch" else reason,
+        }
     return entry
 
 
-def _select(source: Json, fields: Fields) -> Json:
-    return {redact(name): _field(value, fields.get(name)) for name, value in source.items()}
+def _quotation(text: str, call: Json, texts: CallTexts) -> str:
+    """Clean an error or a reason, which may quote the call."""
+    return _secrets_of(call, texts).redact(texts.quotation(text))
 
 
-def _field(value: object, passes: Passes | Fields | None) -> object:
+def _first_line(text: str) -> str:
+    return text.partition("\n")[0]
+
+
+def _select(source: Json, fields: Fields, texts: CallTexts) -> Json:
+    return {redact(name): _field(value, fields.get(name), texts) for name, value in source.items()}
+
+
+def _field(value: object, passes: Passes | Fields | None, texts: CallTexts) -> object:
     match passes, value:
         case dict(), dict():
-            return _select(value, passes)
+            return _select(value, passes, texts)
+        case Passes.COMMAND, str():
+            return texts.command(value).text
+        case Passes.COMMAND, list() if _is_words(value):
+            run = {"args": value, "source": shlex.join(value)}
+            return list(map(texts.known_secrets([]).redact, texts.arguments(run)))
         case Passes.TEXT | Passes.WORDS, str():
             return redact(value)
-        case Passes.FIRST_LINE, str():
-            return redact(value).partition("\n")[0]
         case Passes.SQL, str() if _SQL.match(value):
-            return redact(value)
+            return redact_prose(value)
         case Passes.WORDS, list() if _is_words(value):
             return list(map(KnownSecrets([shlex.join(value)]).redact, value))
         case Passes(), _ if _is_scalar(value):
@@ -100,23 +127,33 @@ def _field(value: object, passes: Passes | Fields | None) -> object:
     return _withheld(value)
 
 
-def _decision(decision: Json, payload: Json) -> Json:
+def _decision(decision: Json, payload: Json, texts: CallTexts) -> Json:
     """Redact the guard's decision, whose text derives from the call or the prompt."""
-    effects, matches = decision.get("effects", []), decision.get("matches", [])
+    every_effect, matches = decision.get("effects", []), decision.get("matches", [])
+    effects = every_effect[: MAX_EFFECTS + 1]  # With one too many, the event is marked as trimmed.
     arguments = payload.get("tool_input")
     if isinstance(arguments, dict) and not (matches or decision.get("cause")):
         # Nothing can quote a file's contents, so spare them the search.
         arguments = [arguments.get(name) for name in input_fields(payload.get("tool_name"))]
-    known = KnownSecrets(
-        [
-            *_strings([arguments, payload.get("prompt"), effects]),
-            *(shlex.join([e.get("program") or "", *e["args"]]) for e in effects if e.get("args")),
-        ]
+    commands = [texts.command(each["text"]) for each in effects if each["kind"] == "command"]
+    known = texts.known_secrets(
+        _strings([arguments, payload.get("prompt"), every_effect]),
+        (shlex.join([e.get("program") or "", *e["args"]]) for e in effects if e.get("args")),
     )
+    sources = [effect["source"] for effect in every_effect if "source" in effect]
+    sent = {command.original for command in commands}
+    unsent = [text for text in _unsent(payload) if text not in sent] if matches else []
+
+    def excerpt(text: str) -> str:
+        return known.redact_excerpt(texts.excerpt(text, sources, unsent))
+
+    def cause(text: str) -> str:
+        return known.redact(texts.quotation(text))
+
     derived = {
-        "effects": [_effect(effect, known) for effect in effects],
-        "matches": [_flat(match, redact, excerpt=known.redact_excerpt) for match in matches],
-        **{name: _plain(decision.get(name), known.redact) for name in ("cause", "partly")},
+        "effects": [_effect(effect, known, texts) for effect in effects],
+        "matches": [_flat(match, redact, excerpt=excerpt) for match in matches],
+        **{name: _plain(decision.get(name), cause) for name in ("cause", "partly")},
     }
     return {
         name: derived[name] if name in derived else _plain(value, redact)
@@ -124,13 +161,29 @@ def _decision(decision: Json, payload: Json) -> Json:
     }
 
 
-def _effect(effect: Json, known: KnownSecrets) -> Json:
+def _unsent(call: Json) -> Iterator[str]:
+    """The texts in a call's input that are not on the allow-list, such as a file's contents."""
+    given, allowed = call.get("tool_input"), input_fields(call.get("tool_name"))
+    if isinstance(given, dict):
+        yield from _strings([value for name, value in given.items() if name not in allowed])
+
+
+def _effect(effect: Json, known: KnownSecrets, texts: CallTexts) -> Json:
     # A command keeps its own surroundings, and should read as it does in `tool_input`.
-    texts: dict[str, Clean] = {"prompt": _withheld, "command": redact}
-    return _flat(effect, known.redact, kind=redact, text=texts.get(effect["kind"], known.redact))
+    by_kind: dict[str, Clean] = {
+        "prompt": _withheld,
+        "command": lambda text: texts.command(text).text,
+    }
+    return _flat(
+        effect | ({"args": texts.arguments(effect)} if effect.get("args") else {}),
+        known.redact,
+        kind=redact,
+        text=by_kind.get(effect["kind"], known.redact),
+        source=lambda source: known.redact(texts.source(source)),
+    )
 
 
-def _flat(source: Json, clean: Clean, **by_name: Clean) -> Json:
+def _flat(source: Json, clean: Clean, /, **by_name: Clean) -> Json:
     return {name: _plain(value, by_name.get(name, clean)) for name, value in source.items()}
 
 

@@ -9,6 +9,7 @@ class Passes(Enum):
     SCALAR = auto()  # A number, a boolean or null.
     TEXT = auto()  # Those, or a string.
     WORDS = auto()  # Those, or a list of strings.
+    COMMAND = auto()  # As WORDS, less the text that the command only writes to a file.
     FIRST_LINE = auto()  # A string's first line: what follows is usually a tool's output.
     SQL = auto()  # A string that starts like an SQL statement.
 
@@ -50,10 +51,11 @@ EVENT: Fields = {
 TOOL_INPUT: Fields = {
     **_all(
         Passes.TEXT,
-        """command file_path notebook_path path url pattern glob query type output_mode pages skill
+        """file_path notebook_path path url pattern glob query type output_mode pages skill
         subagent_type model isolation name action status server uri cell_id cell_type edit_mode
         taskId task_id shell_id""",
     ),
+    **_all(Passes.COMMAND, "command"),
     **_all(Passes.WORDS, "allowed_domains blocked_domains"),
     **_all(
         Passes.SCALAR,
@@ -66,8 +68,9 @@ TOOL_INPUT: Fields = {
 MCP_INPUT: Fields = {
     **_all(
         Passes.WORDS,
-        "path paths file_path filePath filename directory cwd url urls uri command cmd sql",
+        "path paths file_path filePath filename directory cwd url urls uri sql",
     ),
+    **_all(Passes.COMMAND, "command cmd"),
     **_all(Passes.SQL, "query statement"),
 }
 

@@ -22,13 +22,18 @@ class KnownSecrets:
         self._short: dict[str, str] = {}
         self._room = MAX_SECRET_CHARACTERS
         for text in dict.fromkeys(originals):
-            for start, end, kind in find_secrets(text):
-                left = max(start - FRAGMENT + 1, 0)
-                self._learn(text[left : end + FRAGMENT - 1], start - left, end - left, kind)
-                if self._room < 0:
-                    return
-                unquoted = re.sub(r"""\\(.)|['"]""", r"\1", text[start:end])
-                self._learn(unquoted, 0, len(unquoted), kind)
+            if self._room >= 0:
+                self.add(text, find_secrets(text))
+
+    def add(self, text: str, spans: list[Span]) -> None:
+        """Learn secrets that were found in `text`."""
+        for start, end, kind in spans:
+            left = max(start - FRAGMENT + 1, 0)
+            self._learn(text[left : end + FRAGMENT - 1], start - left, end - left, kind)
+            if self._room < 0:
+                return
+            unquoted = re.sub(r"""\\(.)|['"]""", r"\1", text[start:end])
+            self._learn(unquoted, 0, len(unquoted), kind)
 
     def redact(self, text: str) -> str:
         if self._room < 0:

@@ -88,6 +88,7 @@ _GIVEN = (
 )
 _NAME = rf"(?:password|passwd|token|secret|{_KEY})"
 _FLAG = r"(?i)(?<![\w-])--?(?!no-|ask-|with-|skip-|prompt-)(?:[a-z]{1,20}-){0,3}"
+_NO_SWITCH = "(?<!config set --)(?<!config set-all --)"  # Pulumi's is followed by a name.
 
 
 def _named(name: str) -> str:
@@ -158,7 +159,7 @@ PATTERNS = (
     ("token", "sig= signature=", rf"(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature)=({_WORD})"),
     ("password", "pass", rf"{_FLAG}(?:pass(?:word|wd|phrase)?|storepass|keypass){_ARGUMENT}"),
     ("token", "-token", rf"{_FLAG}token{_ARGUMENT}"),
-    ("secret", "-secret key", rf"{_FLAG}(?:secret|{_KEY})(?! id=){_ARGUMENT}"),
+    ("secret", "-secret key", rf"{_FLAG}(?:{_NO_SWITCH}secret|{_KEY})(?! id=){_ARGUMENT}"),
     ("password", "pass:", rf"-pass(?:in|out|word)? ['\"]?pass:({_WORD})"),
     ("password", "identified password", rf"(?i)\b(?:{_SQL_PASSWORD}) (?:{_QUOTED})"),
     (

@@ -10,6 +10,7 @@ from collector.policy.fields import IDENTIFIERS
 MAX_EVENT_BYTES = 63 * 1024
 MAX_REASON_CHARACTERS = 500
 MAX_NAME_BYTES = 200
+MAX_EFFECTS = 2000
 CUT = "[...cut...]"
 
 _NAMES = {*IDENTIFIERS, "verdict", "rule", "severity", "action", "by", "kind"}
@@ -18,7 +19,7 @@ _NAMES = {*IDENTIFIERS, "verdict", "rule", "severity", "action", "by", "kind"}
 class _Limits(NamedTuple):
     text: int = 48 * 1024  # Fixed, so that all the events of a call cut its command alike.
     listed_text: int = 48 * 1024  # Text inside a list: effects, matches, a batch's calls.
-    effects: int = 2000
+    effects: int = MAX_EFFECTS
     items: int = 2000
     withheld: int = 100  # Names of withheld fields, for each object.
     listed_inputs: bool = True

@@ -34,10 +34,6 @@ def add(forms: Iterable[str]) -> None:
     )
 
 
-def drop_expired() -> None:
-    """Masks are kept."""
-
-
 class Masks:
     """Masks an event that happened before a mask's end, however late the event arrives."""
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 from urllib.parse import unquote, unquote_plus
 
-from collector.policy.secrets import redact
+from collector.policy.commands.cleaning import redact_prose
 from dashboard.trail.masks import ErasedSecrets
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ def cleaned(value: T, erased: ErasedSecrets | None = None) -> T:
     def clean(item: Any) -> Any:
         match item:
             case str():
-                return in_any_encoding(item, lambda text: redact(masks.mask(text)))
+                return in_any_encoding(item, lambda text: redact_prose(masks.mask(text)))
             case dict():
                 return {name: clean(each) for name, each in item.items()}
             case list() | tuple():

@@ -56,7 +56,7 @@ def test_it_keeps_the_shape_of_real_payloads_and_withholds_only_content():
         *("prompt", "command_args", "custom_instructions", "args", "text", "content"),
         *("last_assistant_message", "delta", "compact_summary", "message", "requested_schema"),
         *("description", "subject", "task_subject", "task_description"),
-        *("old_string", "new_string", "new_source", "tool_response", "error"),
+        *("old_string", "new_string", "new_source", "tool_response", "error", "command"),
         *("background_tasks", "session_crons", "permission_suggestions"),
         *("tool_input", "tool_calls"),
     }
