@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MASK = "[erased]"
 START_BYTES, OPENING_BYTES = 3, 16
 
-_WORD_END = re.compile(rb"[ &'*]|\\\"|\Z")
+_REST_OF_WORD = re.compile(rb"[^ ]*")
 
 
 def keyed_hash(data: bytes, key: bytes) -> str:
@@ -54,23 +54,25 @@ class ErasedSecrets:
 
     def mask(self, text: str) -> str:
         """Mask them in any letter case and spacing, and where only the start of one was typed."""
-        for mask in self.masks:
-            if mask.start in spelled(" ".join(text.casefold().split())):
-                text = self._mask_one(mask, text)
-        return text
-
-    def _mask_one(self, mask: Mask, text: str) -> str:
+        if not self.masks:
+            return text
+        folded = spelled(" ".join(text.casefold().split()))
+        if not (present := [mask for mask in self.masks if mask.start in folded]):
+            return text
         # Case folding and escapes change lengths, so the text is spelled a character at a time.
         parts = re.findall(r"\s+|.", text, re.DOTALL)
         spellings = [b" " if part.isspace() else spelled(part.casefold()) for part in parts]
         data, ends = b"".join(spellings), list(accumulate(map(len, spellings)))
         kept, done = [], 0
-        for start, is_whole in self.find(mask, data):
-            end = start + mask.length
-            if not is_whole:
-                word_end = _WORD_END.search(data, start + OPENING_BYTES, end - 1)
-                end = word_end.start() if word_end else end
+        for start, end in sorted(span for mask in present for span in self._spans(mask, data)):
             if (first := bisect_right(ends, start)) >= done:
                 kept += [*parts[done:first], MASK]
             done = max(done, bisect_left(ends, end) + 1)
         return "".join([*kept, *parts[done:]])
+
+    def _spans(self, mask: Mask, data: bytes) -> Iterator[tuple[int, int]]:
+        for start, is_whole in self.find(mask, data):
+            if is_whole:
+                yield start, start + mask.length
+            elif rest := _REST_OF_WORD.match(data, start + OPENING_BYTES):
+                yield start, rest.end()

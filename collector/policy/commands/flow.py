@@ -221,8 +221,8 @@ class Flow:
                 self._text(word, Use[value.kind.upper()], value.start)
                 done.add(word)
         for before, word in pairwise([Word(), *words]):
-            if word not in done and (value := awkward_secret(words[0].text, before.text, word)):
-                self._text(word, Use.PASSWORD, value[0])
+            if word not in done and (span := awkward_secret(words[0].text, before.text, word)):
+                self._text(word, Use.PASSWORD, span[0])
                 done.add(word)
         for word in (words[position] for position in named.files):
             self._files[_base_name(word.text)] |= Use.PASSWORD
