@@ -1,5 +1,6 @@
 """Add our entries to a person's settings, or take them out, without touching theirs."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,8 @@ Json = dict[str, Any]
 
 # A deny entry is only text and can carry no mark, so those that we added are listed under this key.
 LEDGER = "hookwatch"
+# One of our scripts, which is a whole hook even in an entry that has lost its `args`.
+_SCRIPT = re.compile(rf"/.*/\.hookwatch/bin'?/(?:{'|'.join(ROLES)})")
 
 
 def is_ours(handler: object) -> bool:
@@ -21,6 +24,8 @@ def is_ours(handler: object) -> bool:
     arguments = handler.get("args")
     if not isinstance(arguments, list):
         arguments = []
+    if _SCRIPT.fullmatch(str(handler.get("command"))):
+        return True
     # Naming the launcher is not enough: a hook of theirs may copy it, or take its checksum.
     return is_marked(handler) or any(
         str(argument).endswith(f"/{LAUNCHER_NAME}")

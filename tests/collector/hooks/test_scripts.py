@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,9 +16,11 @@ import pytest
 import collector
 from collector.cli import runtime
 from collector.delivery import DeviceError, enforced, inbox, sender
+from collector.delivery.outbox import Outbox
 from collector.delivery.state import State
 from collector.hooks import scripts
 from collector.policy.compiler import Installation
+from collector.policy.merging import is_ours
 from collector.policy.packs import default_policy
 from tests.support import release
 from tests.support.device import Device, decision, fake_secret, reason
@@ -39,6 +42,14 @@ def run(command, data=b"", **env):
     """Text goes to a shell, as it does from a client that drops `args`."""
     shell = isinstance(command, str)
     return subprocess.run(command, input=data, env=env, shell=shell, cwd="/", capture_output=True)
+
+
+def has_sent(device):
+    """Whether a sender has started, and has nothing left to send."""
+    if inbox.waiting(device.state) or not device.state.sender_lock.read_text():
+        return False
+    with closing(Outbox(device.state)) as outbox:
+        return not len(outbox)
 
 
 def commands_of(device, server):
@@ -68,12 +79,16 @@ def pyenv(tmp_path):
 
 
 @pytest.fixture
-def on_pyenv(pyenv, server, tmp_path):
+def unenrolled(pyenv, tmp_path):
     with Device(tmp_path / "home", program=[pyenv / "bin/python3", "-m", "collector"]) as device:
         device.env["PYTHONPATH"] = f"{CHECKOUT}:{sysconfig.get_path('purelib')}"
-        device.enroll(server)
-        assert interpreter(device).is_relative_to(pyenv)
         yield device
+
+
+@pytest.fixture
+def on_pyenv(unenrolled, pyenv, server):
+    assert interpreter(unenrolled.enroll(server)).is_relative_to(pyenv)
+    return unenrolled
 
 
 def repoint(own):
@@ -100,7 +115,8 @@ def test_it_guards_redacts_and_sends_after_python_is_upgraded(on_pyenv, pyenv, s
     done = on_pyenv.bash(f"cat .env {token}")
 
     assert (decision(done), b"systemMessage" in done.stdout) == ("deny", False)
-    assert until(lambda: commands_of(on_pyenv, server)) == ["cat .env [redacted:github-token]"]
+    until(lambda: has_sent(on_pyenv))
+    assert commands_of(on_pyenv, server) == ["cat .env [redacted:github-token]"]
     assert interpreter(on_pyenv) == Path(python_of(OTHER_VERSION)).resolve()
     assert on_pyenv.settings == settings
     assert decision(on_pyenv.bash("ls")) is None
@@ -119,13 +135,33 @@ def test_the_timer_and_our_command_outlive_python_and_still_take_policies(on_pye
     assert done.returncode == 0, done.stderr
 
 
-def test_a_sender_leaves_when_its_python_has_gone(on_pyenv, pyenv, server):
+def test_a_sender_leaves_when_its_python_has_gone(on_pyenv, pyenv):
     on_pyenv.bash("echo one")
-    until(lambda: commands_of(on_pyenv, server))
+    until(lambda: has_sent(on_pyenv))
     first = on_pyenv.state.sender_lock.read_text()
     shutil.rmtree(pyenv)
 
     until(lambda: on_pyenv.bash("ls") and on_pyenv.state.sender_lock.read_text() not in ("", first))
+
+
+def test_a_managed_installation_outlives_its_python(unenrolled, pyenv, server, tmp_path):
+    domain, prefix = f"{os.urandom(4).hex()}.example", tmp_path / "root"
+    token = server.run("invite", "--domain", domain, "--limit", "2").stdout.strip()
+    unenrolled.run("manage", server.url, token, "--prefix", prefix)
+    [file] = prefix.rglob("managed-settings.d/*.json")
+    command = json.loads(file.read_bytes())["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    shutil.rmtree(pyenv)
+
+    refused = run(command, payload("cat .env"))
+    [state] = map(State, prefix.rglob(".hookwatch"))
+    try:
+        assert decision(refused) == "deny"
+        until(lambda: state.is_enrolled and state.enrolment().token)
+        done = run(reason(refused).rpartition("exception: ")[2], **unenrolled.env)
+        assert b"Your request is waiting" in done.stdout, done.stderr
+    finally:
+        shutil.rmtree(state.spool)  # No sender then starts another.
+        sender.stop(state)
 
 
 @pytest.fixture
@@ -194,6 +230,8 @@ def test_the_command_alone_is_the_hook_as_a_path_and_in_a_shell(install, home):
         assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
     assert len(inbox.waiting(state)) == 6
+    assert is_ours({"command": guard})
+    assert not is_ours({"command": f"shasum {guard}"})
     printed = shlex.split(reason(refused).rpartition("exception: ")[2])
     assert printed[:2] == [f"{state.root}/bin/hookwatch", "request"]
     assert collector.__version__.encode() in run([printed[0], "--version"]).stdout
