@@ -12,6 +12,7 @@ from collector.delivery import (
     MENDABLE,
     DeviceError,
     checks,
+    earlier,
     enforced,
     grants,
     in_words,
@@ -42,7 +43,7 @@ def sync(state: State) -> int:
             reports.report(state, Server.of(state.enrolment()), "\n".join(failures))
 
     repairs = (restore_code, restore_spool, fetch_policy, restore_hooks, restore_timer)
-    for step in (*repairs, check_health, send_spool, report):
+    for step in (*repairs, check_health, send_spool, send_earlier_events, report):
         try:
             step(state)
         except MENDABLE as error:
@@ -124,3 +125,8 @@ def send_spool(state: State) -> None:
             backoff.reset()
             sent, deadline = sent + confirmed, time.monotonic() + PATIENCE_SECONDS
     print(f"Every event is confirmed by the server ({sent} sent now).")
+
+
+def send_earlier_events(state: State) -> None:
+    for staying in earlier.deliver(state):
+        print(f"Warning: {staying}", file=sys.stderr)

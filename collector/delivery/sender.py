@@ -13,7 +13,7 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
 from collector import SENDER_FAILED
-from collector.delivery import grants, inbox, managed
+from collector.delivery import earlier, grants, inbox, managed
 from collector.delivery.backoff import Backoff, log_failure
 from collector.delivery.courier import Courier
 from collector.delivery.following import follow_policy, keep_checking
@@ -43,7 +43,7 @@ def main(root: str) -> int:
         state.create()
         inbox.forget_old_turns(state)
         courier = Courier(state)
-        for loop in (follow_policy, keep_checking):
+        for loop in (follow_policy, keep_checking, earlier.keep_delivering):
             threading.Thread(target=loop, args=(state, courier.server), daemon=True).start()
         deliver_until_idle(courier)
     except Exception as error:
@@ -88,8 +88,9 @@ def deliver_until_idle(courier: Courier) -> None:
 
 def _spool_files(state: State) -> list[int]:
     folders = (state.spool / "tmp", state.spool / "new")
+    files = (state.bell, state.outbox_file, *managed.watched_files(state))
     try:
-        return [path.stat().st_ino for path in (*folders, state.bell, state.outbox_file)]
+        return [path.stat().st_ino for path in (*folders, *files)]
     except FileNotFoundError:
         return []
 
