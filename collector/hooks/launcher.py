@@ -30,6 +30,8 @@ if __name__ == "__main__":
     try:
         # The link is read once, so that an upgrade never mixes two versions in one process.
         sys.path.insert(0, os.readlink(f"{program}/current"))
+        if role in ("guard", "work"):  # The client waits for these, which load many modules.
+            __import__("collector.hooks.importer", fromlist=["install"]).install()
         if state.endswith("/"):
             state = __import__("collector.hooks.managed", fromlist=["state_in"]).state_in(state)
         status = __import__(ROLES[role], fromlist=["main"]).main(state)
