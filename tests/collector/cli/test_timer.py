@@ -99,7 +99,7 @@ def test_a_device_of_the_first_release_gets_the_timer_when_it_is_upgraded(tmp_pa
         device.enroll(server)
         (device.home / "refuses").touch()
         device.run("timer", "on", check=False)
-        assert not (is_active(device) or timer.is_on(device.state))
+        assert (is_active(device), timer.is_on(device.state)) == (False, False)
         (device.home / "refuses").unlink()
         release.upgrade_package(device)
         device.run("sync")
