@@ -6,8 +6,9 @@ import shlex
 import shutil
 import sys
 import sysconfig
+from dataclasses import replace
 
-from collector.cli import route, runtime
+from collector.cli import handover, route, runtime
 from collector.cli.upkeep import apply_timer
 from collector.delivery import (
     DeviceError,
@@ -19,7 +20,6 @@ from collector.delivery import (
     managed,
     notes,
     reports,
-    sender,
     traces,
     updates,
     witness,
@@ -28,6 +28,7 @@ from collector.delivery.api import Server
 from collector.delivery.courier import keep_reserve
 from collector.delivery.direct import Direct
 from collector.delivery.identity import identity_in, machine_facts
+from collector.delivery.ownership import owner_of
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import Enrolment, State
 from collector.policy.levels import LEVELS
@@ -55,7 +56,7 @@ def enroll(
     settings_file.read_loadable(doctor)
     settings_file.check_writable()
     state.create()
-    earlier = _earlier_enrolment(state)
+    earlier = owner_of(state)
     proxy = route.proxy_for(url, proxy, earlier.proxy if earlier else "")
     ca_file = route.authority(ca_file, earlier.ca_file if earlier else "")
     # With its earlier token, the server knows this for the same device and adds no second one.
@@ -64,6 +65,7 @@ def enroll(
     runtime.ensure(state, ["redis"] * bool(redis))
 
     facts = {"name": name or platform.node(), "person": person, "client_version": doctor.version}
+    handover.send_last_events(state, url)
     answer = server.enroll(token.strip(), machine_facts() | facts)
     enrolment = Enrolment(
         server=url,
@@ -81,9 +83,8 @@ def enroll(
         local_files=earlier.local_files if earlier else [],
         managed_files=earlier.managed_files if earlier else [],
     )
-    state.save_enrolment(enrolment)
+    handover.switch(state, enrolment)
     state.former_file.unlink(missing_ok=True)
-    sender.stop(state)
     if not earlier or earlier.device_id != enrolment.device_id:
         grants.forget(state)
     if earlier and earlier.server != url:
@@ -116,6 +117,7 @@ def enroll(
             print(doubt)
     for fault in faults:
         print(f"Warning: {fault}", file=sys.stderr)
+    handover.send_earlier_events(state)
     if direct:
         direct.send(secrets.token_hex(16), [])  # An empty batch tries the whole way.
     return 0
@@ -126,15 +128,9 @@ def _rejoin(state: State, url: str, token: str, person: str) -> int:
     if not (installed := managed.of(state)) or url != installed.server:
         raise DeviceError("This machine is managed, for another server.")
     facts = machine_facts() | managed.facts(installed) | ({"person": person} if person else {})
+    handover.send_last_events(state, url)
     answer = Server.of(state.enrolment()).enroll(token.strip(), facts)
-    state.change_enrolment(**identity_in(answer))
-    sender.stop(state)
+    handover.switch(state, replace(state.enrolment(), **identity_in(answer)))
+    handover.send_earlier_events(state)
     print(f"Enrolled as {answer['person']} with {url}.")
     return 0
-
-
-def _earlier_enrolment(state: State) -> Enrolment | None:
-    try:
-        return state.enrolment()
-    except DeviceError:
-        return None

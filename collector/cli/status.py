@@ -14,6 +14,7 @@ from collector.delivery import (
     DeviceError,
     checks,
     client,
+    earlier,
     enforced,
     grants,
     in_words,
@@ -180,7 +181,7 @@ def check_spool(state: State) -> str:
     finding = f"Events not yet confirmed: {unsent}. The sender {activity}."
     if unsent and state.sender_log.exists():
         finding += f" Its troubles are in {state.sender_log}."
-    return finding
+    return " ".join([finding, *earlier.waiting(state)])
 
 
 def check_client(state: State) -> str:

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from collector.cli import runtime
+from collector.cli import handover, runtime
 from collector.cli.install import path_of, remember
 from collector.cli.sync import send_spool
 from collector.delivery import (
@@ -130,7 +130,8 @@ def _empty_spool(state: State) -> None:
         send_spool(state)
     except MENDABLE as error:
         print(in_words(error), file=sys.stderr)
-        print(f"Unsent events stay in {state.spool}, and go out if you enrol again.")
+        handover.keep_unsent(state)
+        print(f"Unsent events stay in {state.root}, and go to the same server if you enrol again.")
     else:
         with suppress(DeviceError):  # Its last event has said so too.
             reports.report(state, Server.of(state.enrolment()), uninstalled=True)

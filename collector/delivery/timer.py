@@ -11,12 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from collector.delivery import DeviceError
+from collector.delivery import DeviceError, managed
 from collector.delivery.state import State, write_atomically
 
 MINUTES = 5
 UNIT, LABEL = "hookwatch-check", "hookwatch.check"
-MANAGED_SPOOLS = Path("/var/lib/hookwatch")
+MANAGED_SPOOLS = Path("/", managed.SPOOLS)
 
 
 class Commands(NamedTuple):
