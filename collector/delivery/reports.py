@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -59,4 +60,7 @@ def behind(state: State) -> str:
         )
         if any(group not in have.get(event, []) for event in wanted for group in wanted[event]):
             return "The managed settings are behind the policy. As root, run `hookwatch manage`."
+        named = Path(installed.program, "interpreter")
+        if named.exists() and not Path(named.read_text().rstrip("\n")).exists():
+            return "The hooks' Python has gone, so they are slow. As root, run `hookwatch manage`."
     return ""
