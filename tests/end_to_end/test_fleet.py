@@ -33,7 +33,7 @@ def test_a_blocked_command_is_requested_granted_runs_once_and_is_blocked_again(
     device.run("request", reference.lower(), "--reason", "The release needs it")
     assert "Waiting for an answer" in device.run("status").stdout
     page.get_by_role("link", name="The release needs it").click()
-    expect(page.locator("#live pre")).to_have_text(command)
+    expect(page.locator("#live pre")).to_have_text("echo [withheld:4 bytes] >> tally")
     page.get_by_label("Note").fill("Just the once")
     page.get_by_role("button", name="Grant").click()
     until(lambda: json.loads(device.state.grants_file.read_bytes())["grants"])
