@@ -8,7 +8,7 @@ from collector.delivery import DeviceError, client, installing
 from collector.delivery.enforced import enforced_policy
 from collector.delivery.settings_file import SettingsFile
 from collector.delivery.state import State, write_atomically
-from collector.delivery.switches import MANAGED_FOLDER as MANAGED_FOLDER
+from collector.delivery.switches import MANAGED_FOLDER
 from collector.policy import compiler, merging, settings
 from collector.policy.scopes import SCOPES
 

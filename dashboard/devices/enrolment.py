@@ -33,7 +33,7 @@ def enroll_device(
             revoke_device(device, actor=person.email, reason="It was enrolled for someone else")
             device = None
         token, hashed = new_token("hwd")
-        afresh = {
+        afresh: dict[str, object] = {
             "revoked_at": None,
             "revoked_for": "",
             "old_token_hash": "",

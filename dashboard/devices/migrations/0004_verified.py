@@ -1,7 +1,8 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 
-def forget_check_times(apps, schema_editor):
+def forget_check_times(apps: Apps, schema_editor: object) -> None:
     """They were the times of reports, which repeated the findings of a check of any age."""
     apps.get_model("devices", "Device").objects.update(checked_at=None)
 
