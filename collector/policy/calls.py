@@ -1,16 +1,17 @@
 """What one call's input holds that must be kept out of every other text in its event."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from collector.policy.commands.cleaning import CleanCommand, withheld
 from collector.policy.commands.flow import Language
 from collector.policy.fragments import KnownSecrets
 from collector.policy.match import LONGEST_EXCERPT
-from collector.policy.secrets import find_secrets
+from collector.policy.secrets import Span, find_secrets
 
 Json = dict[str, Any]
+Finder = Callable[[str], list[Span]]
 
 COMMAND_FIELDS = ("command", "cmd")
 
@@ -18,7 +19,8 @@ COMMAND_FIELDS = ("command", "cmd")
 class CallTexts:
     """With `withholds` off, the text that a command writes to a file may leave the device."""
 
-    def __init__(self, call: Json, *, withholds: bool) -> None:
+    def __init__(self, call: Json, *, withholds: bool, by_value: Finder | None = None) -> None:
+        self._by_value = by_value
         self._language: Language = (
             "powershell" if call.get("tool_name") == "PowerShell" else "shell"
         )
@@ -40,6 +42,9 @@ class CallTexts:
         """Those of the commands, of other texts, and of programs with their final arguments."""
         expanded = (CleanCommand(run, "shell", withholds=False) for run in dict.fromkeys(runs))
         known = KnownSecrets(originals)
+        if self._by_value:  # An excerpt may hold only a part of one.
+            for text in self._commands:
+                known.add(text, self._by_value(text))
         for command in (*self._commands.values(), *expanded):
             known.add(command.original, find_secrets(command.original))
             for text, spans in command.secrets:

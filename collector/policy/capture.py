@@ -9,14 +9,14 @@ import shlex
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from collector.policy.calls import CallTexts
+from collector.policy.calls import CallTexts, Finder
 from collector.policy.commands.cleaning import redact_prose
 from collector.policy.fields import EVENT, IDENTIFIERS, Fields, Passes, input_fields
 from collector.policy.fragments import KnownSecrets
 from collector.policy.levels import COMMANDS, OUTPUTS, PROMPTS
 from collector.policy.refusals import read_refusal
-from collector.policy.secrets import redact
-from collector.policy.trimming import CUT, MAX_EFFECTS, trim
+from collector.policy.secrets import mask, merge, redact
+from collector.policy.trimming import CUT, MAX_EFFECTS, NAMES, trim
 
 Json = dict[str, Any]
 Clean = Callable[[str], object]
@@ -33,13 +33,23 @@ _ALSO = {
 }
 
 
-def capture(payload: Json, context: Json, level: str = COMMANDS) -> Json:
-    """Apply the allow-list, redact, add the device's context, and fit the size limit."""
+def capture(
+    payload: Json, context: Json, level: str = COMMANDS, by_value: Finder | None = None
+) -> Json:
+    """Apply the allow-list, redact, add the device's context, and fit the size limit.
+
+    `by_value` finds the secrets that this machine knows, whatever their form.
+    """
     withholds = level != OUTPUTS
-    texts = CallTexts(payload, withholds=withholds)
+    texts = CallTexts(payload, withholds=withholds, by_value=by_value)
     event = _select_call(payload, EVENT, texts)
     if isinstance(calls := payload.get("tool_calls"), list):
-        event["tool_calls"] = [_batch_entry(call, withholds) for call in calls]
+        event["tool_calls"] = [
+            _batch_entry(call, CallTexts(call, withholds=withholds, by_value=by_value))
+            if isinstance(call, dict)
+            else _withheld(call)
+            for call in calls
+        ]
     for name in payload.keys() & _ALSO.get(level, ()):
         event[name] = _as_text(payload[name], _secrets_of(payload, texts))
     event["hookwatch"] = _flat(context, redact)
@@ -47,7 +57,16 @@ def capture(payload: Json, context: Json, level: str = COMMANDS) -> Json:
         event["hookwatch"]["decision"] = _decision(decision, payload, texts)
     for name in context.keys() & {"ruling", "report"}:
         event["hookwatch"][name] = _flat(context[name], redact_prose)
-    return trim(event)
+    return trim(_without(by_value, event) if by_value else event)
+
+
+def _without(find: Finder, value: Any) -> Any:
+    """Redact what `find` finds in each text of an event, but for its ids and verdicts."""
+    if isinstance(value, dict):
+        return {k: each if k in NAMES else _without(find, each) for k, each in value.items()}
+    if isinstance(value, list):
+        return [_without(find, each) for each in value]
+    return mask(value, merge(find(value))) if isinstance(value, str) else value
 
 
 def _secrets_of(call: Json, texts: CallTexts) -> KnownSecrets:
@@ -79,10 +98,7 @@ def _select_call(call: Json, fields: Fields, texts: CallTexts) -> Json:
     return selected
 
 
-def _batch_entry(call: object, withholds: bool) -> Json:
-    if not isinstance(call, dict):
-        return _withheld(call)
-    texts = CallTexts(call, withholds=withholds)
+def _batch_entry(call: Json, texts: CallTexts) -> Json:
     entry = _select_call(call, IDENTIFIERS, texts)
     if refusal := read_refusal(call.get("tool_response")):
         by, reason = refusal[0], _quotation(refusal[1], call, texts)

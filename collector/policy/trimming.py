@@ -13,7 +13,7 @@ MAX_NAME_BYTES = 200
 MAX_EFFECTS = 2000
 CUT = "[...cut...]"
 
-_NAMES = {*IDENTIFIERS, "verdict", "rule", "severity", "action", "by", "kind"}
+NAMES = {*IDENTIFIERS, "verdict", "rule", "severity", "action", "by", "kind"}
 
 
 class _Limits(NamedTuple):
@@ -63,7 +63,7 @@ def _shrink(value: Any, name: str, limits: _Limits, *, listed: bool) -> Any:
         if name in ("reason", "error") and len(value) > MAX_REASON_CHARACTERS:
             value = _cut(value, *[(MAX_REASON_CHARACTERS - len(CUT)) // 2] * 2)
         size = limits.listed_text if listed else limits.text
-        return _clip(value, MAX_NAME_BYTES if name in _NAMES else size)
+        return _clip(value, MAX_NAME_BYTES if name in NAMES else size)
     if isinstance(value, list):
         kept = _keep(value, limits.effects if name == "effects" else limits.items)
         return [_shrink(item, "", limits, listed=True) for item in kept]

@@ -28,6 +28,7 @@ gh secret set DEPLOY -b "$(echo @@)"
 value=@@; gh secret set DEPLOY -b "$value"
 export V=@@ && echo $V | npx wrangler secret put DEPLOY
 gh secret set DEPLOY -b @@ && ./check @@
+put() { local v="$2"; gh secret set "$1" -b "$v"; }; put DEPLOY @@
 glab variable set DEPLOY @@ --masked
 echo -n @@ | npx vercel@latest env add DEPLOY production
 netlify env:set DEPLOY @@ --context production

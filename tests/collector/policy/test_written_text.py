@@ -60,6 +60,9 @@ text=$(cat <<'EOF'¶@@¶EOF¶); printf '%s' "$text" > notes.md
 read -r -d '' text <<'EOF'¶@@¶EOF¶echo "$text" > notes.md
 echo "$(cat <<'EOF'¶@@¶EOF¶)" > notes.md
 save() { cat > "$1"; }; save notes.md <<EOF¶@@¶EOF
+note() { echo "$2" >> "$1"; }; note notes.md '@@'
+cat > .env <<EOF¶A='@@'¶EOF¶source .env && node --env-file=.env app.js
+echo '@@' > in.txt; python3 tool.py in.txt < in.txt; python3 -c 'print(1)' in.txt
 say() { echo '@@'; }; say > notes.md
 x=`echo '@@' > notes.md`
 bash -c "echo '@@' > notes.md"
