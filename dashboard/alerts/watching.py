@@ -59,7 +59,7 @@ def review(*also: Source) -> bool:
 
 def _raise_for(actions: list[Action], also: Iterable[Source]) -> None:
     thresholds = Thresholds.current()
-    sources = (
+    sources: Sequence[Source] = (
         partial(concerns.by_severity, least=thresholds.severity),
         partial(concerns.bursts, thresholds=thresholds),
         detours,

@@ -10,6 +10,7 @@ import signal
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from typing import Generic, TypeVar
 
 from django.db import Error as DatabaseError
@@ -87,7 +88,7 @@ class SessionWatch:
     """PostgreSQL keeps the locks of a session whose client is frozen, or whose host is gone."""
 
     def __init__(self) -> None:
-        self._blockers = Unchanged[tuple[int, object, int | None]]()
+        self._blockers = Unchanged[tuple[int, datetime, int | None]]()
 
     def __call__(self) -> None:
         with connection.cursor() as cursor:

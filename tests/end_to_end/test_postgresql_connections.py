@@ -31,6 +31,14 @@ IS_ENCRYPTED = """
 from django.db import connection
 connection.ensure_connection()
 print(connection.connection.pgconn.ssl_in_use)"""
+CURSORS_IN_A_SNAPSHOT = """
+from django.db import connection
+from dashboard.trail import bulk
+from dashboard.trail.models import Entry
+with bulk.snapshot(), connection.cursor() as cursor:
+    next(rows := Entry.objects.iterator(1))
+    print(cursor.execute("SELECT count(*) FROM pg_cursors").fetchone()[0])
+    rows.close()"""
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +77,7 @@ def test_erasure_packs_and_backups_work_in_transaction_mode(postgres, folder, tm
     word = "marmalade-" + os.urandom(6).hex()
     with pgbouncer(postgres, "transaction") as url:
         server = Server(folder, DATABASE_URL=url)
+        server.run("public-key")  # It migrates, through the pooler.
         server.store(call(f"echo {word}", verdict="blocked", rule="a-rule"))
 
         erased = server.run("erase", "--secret-stdin", "--reason=Leaked", "--apply", stdin=word)
@@ -78,6 +87,7 @@ def test_erasure_packs_and_backups_work_in_transaction_mode(postgres, folder, tm
         assert "Erased 1 entries" in erased.stdout
         assert word not in str(server.entries())
         assert "intact" in server.run("verify").stdout
+        assert server.shell(CURSORS_IN_A_SNAPSHOT) == "1\n"  # So a backup still streams its rows.
 
 
 def test_statement_mode_is_refused_at_start_up(postgres, folder):
