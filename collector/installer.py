@@ -48,9 +48,9 @@ def running_environment(folder: Path) -> Environment:
 
 
 def virtual_environment(folder: Path) -> Environment:
-    """The one in `folder`, which is made afresh unless it works and has pip."""
+    """The one in `folder`, which is made afresh unless its pip and its Hookwatch work."""
     python = str(folder / "bin" / "python")
-    if not _has_pip(python):
+    if not _can_import(python, "pip, collector.cli.upgrade"):
         made = _run([sys.executable, "-I", "-m", "venv", "--clear", str(folder)])
         if made.returncode:
             raise NotInstalled(f"{folder} could not be made:\n{_ending(made.stdout)}")
@@ -87,6 +87,11 @@ def install(
         if installer.returncode:
             log.seek(0)
             raise NotInstalled(f"The new version could not be installed:\n{_ending(log.read())}")
+        installed = environment.distribution()
+        if not installed or f"-{installed.version}-" not in wheel.name:
+            raise NotInstalled(
+                f"It was not put in {environment.site}. Check pip's or uv's settings."
+            )
         _try_guard(environment)
 
 
@@ -94,7 +99,7 @@ def _installer(environment: Environment) -> list[str]:
     """The tool that installed the package, if it is at hand. pipx's environments have pip."""
     installed = environment.distribution()
     is_uvs = installed and (installed.read_text("INSTALLER") or "").strip() == "uv"
-    uv, has_pip = shutil.which("uv"), _has_pip(environment.python)
+    uv, has_pip = shutil.which("uv"), _can_import(environment.python, "pip")
     if uv and (is_uvs or not has_pip):
         return [uv, "pip", "install", "--quiet", "--python", environment.python]
     if not has_pip:
@@ -105,11 +110,9 @@ def _installer(environment: Environment) -> list[str]:
     return [environment.python, *PYTHON_OPTIONS, "-m", "pip", "install", *options]
 
 
-def _has_pip(python: str) -> bool:
-    return (
-        os.path.exists(python)
-        and not _run([python, *PYTHON_OPTIONS, "-c", "import pip"]).returncode
-    )
+def _can_import(python: str, modules: str) -> bool:
+    command = [python, *PYTHON_OPTIONS, "-c", f"import {modules}"]
+    return os.path.exists(python) and not _run(command).returncode
 
 
 def _extras_in_use(environment: Environment) -> set[str]:

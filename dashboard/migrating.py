@@ -16,7 +16,9 @@ class AtomicMigrations(ExitStack):
     Django commits the two apart whenever a migration defers some SQL, as it does for any index.
     """
 
-    def __call__(self, action: str, migration: Migration | None = None, fake: bool = False) -> None:
+    def __call__(
+        self, action: str, migration: Migration | None = None, fake: bool | None = None
+    ) -> None:
         if action.endswith("apply_start") and migration and migration.atomic:
             # SQLite's schema editor needs this, and it cannot be done inside a transaction.
             self.enter_context(connection.constraint_checks_disabled())

@@ -81,11 +81,13 @@ def _install(wheel: Wheel, target: Target, lock: int) -> installer.Environment:
 
 
 def _target(state: State, prefix: Path) -> Target:
-    installed = managed.of(state)
-    if not installed and not state.is_enrolled:
-        installed = managed.read_in(prefix / SPOOLS)
+    # sudo may keep the user's home, and root must not take code from a server that a user names.
+    is_own = state.is_enrolled and state.enrolment_file.stat().st_uid == os.geteuid()
+    installed = managed.of(state) or (None if is_own else managed.read_in(prefix / SPOOLS))
     if not installed:
         own = state.enrolment()
+        if not is_own:
+            raise DeviceError(f"{state.root} is another user's. Run this as them, without sudo.")
         extras = ("redis",) if own.redis else ()
         return Target(
             Server.of(own), own.trusted_key, own.proxy, state.root, state.root / "venv", extras

@@ -13,7 +13,7 @@ from collector.delivery.state import Enrolment, State
 from collector.policy.compatibility import NOTHING, Understood, understood
 from collector.policy.rules import validate_enforceable
 from collector.policy.scope import for_device
-from collector.policy.signing import latest_key, open_policy
+from collector.policy.signing import latest_key, open_envelope, open_policy
 
 Json = dict[str, Any]
 
@@ -31,12 +31,15 @@ def accepted(offer: Offer, enrolment: Enrolment, earlier: Json | None = None) ->
 
     Where this version does not understand it, the device keeps what it had in `earlier`.
     """
-    before = NOTHING
-    if earlier:
-        remarks = earlier.get("device", {})
-        before = Understood(earlier, remarks.get("unknown", []), remarks.get("retained", []))
+    key = enrolment.trusted_key
     try:
-        result = understood(open_policy(offer.envelope, enrolment.trusted_key), before)
+        published, before = open_policy(offer.envelope, key), NOTHING
+        if earlier:
+            remarks = earlier.get("device", {})
+            before = Understood(earlier, remarks.get("unknown", []), remarks.get("retained", []))
+        elif "published" in offer.envelope:  # It does no less than the first release would.
+            before = understood(open_envelope(offer.envelope, key))
+        result = understood(published, before)
     except ValueError as error:
         raise DeviceError(f"The server's policy was refused: {str(error).rstrip('.')}.") from None
     policy = for_device(result.policy, offer.team, enrolment.allows_commands)

@@ -1,6 +1,7 @@
 """What `hookwatch upgrade` refuses to install. tests/end_to_end/test_upgrade.py has the rest."""
 
 import json
+import os
 from base64 import b64encode
 from hashlib import sha256
 from unittest.mock import Mock
@@ -62,6 +63,12 @@ def test_it_never_goes_back_to_an_older_servers_version(offer, capsys):
 def test_a_server_of_the_first_release_changes_nothing(offer, capsys):
     assert offer(ServerError("It has no such address.", 404)) == 0
     assert "too old to offer an upgrade" in capsys.readouterr().out
+
+
+def test_root_takes_no_code_from_a_server_that_a_user_has_named(offer, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
+    with pytest.raises(DeviceError, match="another user's"):
+        offer(answer())
 
 
 def test_it_leaves_a_checkout_alone(offer):

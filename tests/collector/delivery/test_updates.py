@@ -137,6 +137,17 @@ def test_what_it_kept_outlasts_enrolling_again(state, partly_understood):
     assert verdict(state, "cat .env") == "blocked"
 
 
+def test_an_upgrade_from_the_first_release_keeps_what_its_fallback_stopped(state, offer):
+    [rule] = [each for each in lite() if each["id"] == "secret-files"]
+    published = signed(rules=[rule | {"when": [{"effect": "teleport"}]}])
+    state.save_policy(
+        POLICY | {"rules": [rule]}, Offer(signed(rules=[rule]) | {"published": published}, "")
+    )
+    updates.restore_policy(state)
+    assert verdict(state, "cat .env") == "blocked"
+    assert "secret-files" in reports.behind(state)
+
+
 def test_it_refuses_a_policy_in_a_newer_format_and_keeps_the_last(state, offer):
     with pytest.raises(DeviceError, match='"v" cannot be 2'):
         offer(signed(version=6, v=2))
