@@ -51,7 +51,8 @@ def virtual_environment(folder: Path) -> Environment:
     """The one in `folder`, which is made afresh unless its pip and its Hookwatch work."""
     python = str(folder / "bin" / "python")
     if not _can_import(python, "pip, collector.cli.upgrade"):
-        made = _run([sys.executable, "-I", "-m", "venv", "--clear", str(folder)])
+        # Only a recent pip uses the system's trust store.
+        made = _run([sys.executable, "-I", "-m", "venv", "--clear", "--upgrade-deps", str(folder)])
         if made.returncode:
             raise NotInstalled(f"{folder} could not be made:\n{_ending(made.stdout)}")
     asked = _run([python, "-I", "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"])
@@ -104,7 +105,7 @@ def _installer(environment: Environment) -> list[str]:
         return [uv, "pip", "install", "--quiet", "--python", environment.python]
     if not has_pip:
         raise NotInstalled(f"{environment.python} has no pip, and uv is not on PATH. Add either.")
-    options = ["--quiet", "--no-input", "--disable-pip-version-check"]
+    options = ["--quiet", "--no-input", "--prefer-binary", "--disable-pip-version-check"]
     if environment.site == Path(site.getusersitepackages()):
         options.append("--user")
     return [environment.python, *PYTHON_OPTIONS, "-m", "pip", "install", *options]

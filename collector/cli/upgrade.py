@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from collector import __version__, installer
 from collector.cli import runtime
-from collector.cli.manage import SPOOLS, manage
+from collector.cli.manage import find_installation, manage
 from collector.cli.sync import sync
 from collector.delivery import DeviceError, managed
 from collector.delivery.api import Server, ServerError
@@ -83,7 +83,7 @@ def _install(wheel: Wheel, target: Target, lock: int) -> installer.Environment:
 def _target(state: State, prefix: Path) -> Target:
     # sudo may keep the user's home, and root must not take code from a server that a user names.
     is_own = state.is_enrolled and state.enrolment_file.stat().st_uid == os.geteuid()
-    installed = managed.of(state) or (None if is_own else managed.read_in(prefix / SPOOLS))
+    installed = managed.of(state) or (None if is_own else find_installation(prefix)[1])
     if not installed:
         own = state.enrolment()
         if not is_own:

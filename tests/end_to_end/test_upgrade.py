@@ -96,7 +96,7 @@ def test_root_upgrades_a_managed_machine_even_if_the_package_has_gone(server, ol
 
         root.run("upgrade")
 
-        assert versions(root, prefix / "opt/hookwatch") == (__version__, __version__)
+        assert versions(root, prefix / "opt/hookwatch-device") == (__version__, __version__)
 
 
 def test_a_version_that_fails_leaves_the_package_as_it_was(wheel, older, tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ from itertools import product
 import pytest
 from django.core.management import call_command
 
+from collector.effects.operations import OPERATIONS
 from collector.policy import rules
 from collector.policy.checks import BOOLEAN, TEXTS
 from collector.policy.events import EVENTS
@@ -155,3 +156,19 @@ def test_roll_out_does_not_count_it_as_enforcing_what_it_cannot(laptop, later):
 
     Device.objects.update(behind="This Hookwatch is too old for these rules: no-teleport.")
     assert coverage(version).enforcing == 0
+
+
+def test_the_review_says_what_it_will_lack(admin, laptop, later, monkeypatch):
+    monkeypatch.setitem(OPERATIONS, "teleport", "teleports")
+    teleport = rule("teleport", {"effect": "operation", "names": ["teleport"]})
+    drafts.add_rule(teleport | {"title": "No <teleport>"}, actor="test")
+    base = drafts.shipped_rules()["secret-files"]
+    drafts.change_rule("secret-files", base | {"agents": ["claude"]}, base=base, actor="test")
+    assert "cannot enforce all of this" not in admin.get("/rules/publish/").text
+
+    Device.objects.update(version="0.1.0")
+    page = admin.get("/rules/publish/").text
+
+    assert "1 device cannot enforce all of this" in page
+    assert "Not enforced: No &lt;teleport&gt;" in page
+    assert f"no less than before: {base['title']}" in page
