@@ -4,42 +4,54 @@ from __future__ import annotations
 
 import os
 
-from collector import LAUNCHER_NAME
 from collector.effects import MAX_COMMAND_LENGTH, Undecidable
 from collector.effects.findings import Findings
 from collector.effects.marks import unmarked
 from collector.effects.mentions import mentioned
-from collector.effects.paths import absolute, searched
+from collector.effects.paths import absolute, local_path, searched
 from collector.effects.places import Places
 from collector.effects.probe import Probe
 from collector.effects.scope import Scope
-from collector.effects.settings import is_settings_file
-from collector.shell import ShellError
+from collector.effects.settings import edits_switch_hooks_off
+from collector.shell import ShellError, UnexpectedToken
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Literal
 
     from collector.effects.findings import Json
     from collector.effects.run import Run
+    from collector.effects.walker import Walker
+
+    # An exact reading stops at a limit or a fault. `tolerance.py` has the other two.
+    Effort = Literal["exact", "tolerant", "hurried"]
+
+# Copilot CLI runs Claude Code's hooks, with the same names for tools but its own for arguments.
+OTHER_NAMES = {
+    "file_path": "path",
+    "content": "file_text",
+    "old_string": "old_str",
+    "new_string": "new_str",
+}
 
 
-def effects(call: Json, probe: Probe, findings: Findings | None = None) -> list[Json]:
+def effects(
+    call: Json, probe: Probe, findings: Findings | None = None, effort: Effort = "exact"
+) -> list[Json]:
     """What the call would do. When this raises Undecidable, `findings` has what was found first."""
     findings = findings or Findings()
     try:
         if "tool_name" in call:
-            tool = _text(call, "tool_name")
-            route = _mcp if tool.startswith("mcp__") else ROUTES.get(tool)
-            given = call.get("tool_input")
+            tool, given = _text(call, "tool_name"), call.get("tool_input")
+            route = ROUTES.get(tool, _by_arguments)
+            findings.add("tool", tool, name=tool)
             if not isinstance(given, dict):
                 raise Undecidable("its input is not a JSON object")
-            findings.add("tool", tool, name=tool)
         else:
             tool, route, given = "Prompt", _prompt, call
-        if route:
-            folder = os.path.join(probe.project, unmarked(_text(call, "cwd")) or probe.project)
-            route(Call(tool, given, Scope.logged_in(Places(probe), folder), findings))
+        folder = os.path.join(probe.project, unmarked(_text(call, "cwd", effort)) or probe.project)
+        route(Call(tool, given, probe, folder, findings, effort))
     except ShellError as error:
         raise Undecidable(str(error)) from None
     except RecursionError:
@@ -48,13 +60,35 @@ def effects(call: Json, probe: Probe, findings: Findings | None = None) -> list[
 
 
 class Call:
-    __slots__ = ("findings", "given", "scope", "tool")
+    __slots__ = ("effort", "findings", "given", "scope", "tool")
 
-    def __init__(self, tool: str, given: Json, scope: Scope, findings: Findings) -> None:
-        self.tool, self.given, self.scope, self.findings = tool, given, scope, findings
+    def __init__(
+        self, tool: str, given: Json, probe: Probe, folder: str, findings: Findings, effort: Effort
+    ) -> None:
+        self.tool, self.given, self.findings, self.effort = tool, given, findings, effort
+        self.scope = self._new_shell(probe, folder)
 
-    def text(self, name: str) -> str:
-        return unmarked(_text(self.given, name))
+    def _new_shell(self, probe: Probe, folder: str) -> Scope:
+        if self.effort == "exact":
+            return Scope.logged_in(Places(probe), folder)
+        from collector.effects.tolerance import PLACES
+
+        return Scope.logged_in(PLACES[self.effort](probe), folder)
+
+    def _new_walker(self) -> Walker:
+        """Only the routes that need a walker load the parser."""
+        if self.effort == "exact":
+            from collector.effects.walker import Walker
+
+            return Walker(self.findings)
+        from collector.effects.tolerance import WALKERS
+
+        return WALKERS[self.effort](self.findings)
+
+    def text(self, name: str, source: Json | None = None) -> str:
+        source = self.given if source is None else source
+        name = name if name in source else OTHER_NAMES.get(name, name)
+        return unmarked(_text(source, name, self.effort))
 
     def path(self, written: str) -> str:
         if written == "~" or written.startswith("~/"):
@@ -66,31 +100,54 @@ class Call:
             self.findings.files(kind, f"{self.tool} {path}", [path], self.scope.places, recursive)
 
     def as_run(self, source: str) -> Run:
-        """The call as a program's start. Only the routes that need this load the parser."""
+        """The call as a program's start."""
         from collector.effects.run import Input, Run
-        from collector.effects.walker import Walker
 
-        if len(source) > MAX_COMMAND_LENGTH:
+        if len(source) > MAX_COMMAND_LENGTH and self.effort == "exact":
             raise Undecidable(f"the command is longer than {MAX_COMMAND_LENGTH >> 20} MiB")
-        return Run(Walker(self.findings), self.tool, [], self.scope, Input(""), source)
+        return Run(self._new_walker(), self.tool, [], self.scope, Input(""), source)
+
+    def run_in_shell(self, command: str) -> None:
+        """The shell is bash or zsh, as the developer has chosen. The effects are those of both."""
+        from collector.shell.dialects import may_differ_in_zsh
+
+        folder, is_bash = self.scope.folder, self.effort == "exact"
+        try:
+            self.as_run(command).walker.start(command, self.scope)
+        except UnexpectedToken as error:
+            if error.script is not command:  # Bash would go on after a fault in an inner script.
+                raise
+            is_bash = False
+        if not is_bash or may_differ_in_zsh(command):
+            scope = self._new_shell(self.scope.places.probe, folder)
+            scope.is_zsh = True
+            self._new_walker().start(command, scope)
 
 
-def _text(source: Json, name: str) -> str:
+def _text(source: Json, name: str, effort: Effort = "exact") -> str:
     value = source.get(name)
-    if not isinstance(value, str | None):
+    if isinstance(value, str):
+        return value
+    if value is not None and effort == "exact":
         raise Undecidable(f"its {name} is not text")
-    return value or ""
+    return ""
 
 
 def _shell(call: Call) -> None:
-    run = call.as_run(call.text("command"))
+    command = call.text("command")
     call.findings.text("command", _text(call.given, "command"))
     if call.tool == "PowerShell":
         from collector.effects.powershell import follow
 
-        follow(run, run.source)
+        follow(call.as_run(command), command)
     else:
-        run.walker.start(run.source, call.scope)
+        call.run_in_shell(command)
+
+
+def _monitor(call: Call) -> None:
+    _shell(call)
+    if isinstance(socket := call.given.get("ws"), dict) and (url := call.text("url", socket)):
+        call.findings.connect(f"{call.tool} {url}", url)
 
 
 def _read(call: Call) -> None:
@@ -105,9 +162,21 @@ def _write(call: Call) -> None:
 def _edit(call: Call) -> None:
     path = call.path(call.text("notebook_path" if call.tool == "NotebookEdit" else "file_path"))
     source, places = f"{call.tool} {path}", call.scope.places
-    old, new = call.text("old_string"), call.text("new_string") or call.text("new_source")
-    call.findings.write(source, path, new, places, "change")
-    if old.count(LAUNCHER_NAME) > new.count(LAUNCHER_NAME) and is_settings_file(places, path):
+    listed = call.given.get("edits") or [call.given]  # MultiEdit has several.
+    if not (isinstance(listed, list) and all(isinstance(edit, dict) for edit in listed)):
+        call.findings.write(source, path, "", places, "change")
+        raise Undecidable("its edits are not a list of JSON objects")
+    edits = [
+        (
+            call.text("old_string", edit),
+            call.text("new_string", edit) or call.text("new_source"),
+            bool(edit.get("replace_all")),
+        )
+        for edit in listed
+    ]
+    for _, new, _ in edits:
+        call.findings.write(source, path, new, places, "change")
+    if edits_switch_hooks_off(places, path, edits):
         call.findings.operation("hooks-off", source)
 
 
@@ -120,14 +189,19 @@ def _search(call: Call) -> None:
 
 def _fetch(call: Call) -> None:
     url = call.text("url")
-    if url.lower().startswith("file://"):
-        call.files("read", [call.path(url[len("file://") :])])
+    if url.lower().startswith("file:"):
+        call.files("read", [call.path(local_path(url))])
     else:
         call.findings.connect(f"{call.tool} {url}", url)
 
 
-def _mcp(call: Call) -> None:
-    from collector.effects.mcp import follow
+def _exit_work_tree(call: Call) -> None:
+    if call.given.get("discard_changes") and call.text("action") != "keep":
+        call.findings.operation("discard-work", f"{call.tool} with discard_changes")
+
+
+def _by_arguments(call: Call) -> None:
+    from collector.effects.tools import follow
 
     follow(call)
 
@@ -142,9 +216,13 @@ def _prompt(call: Call) -> None:
 
 
 ROUTES: dict[str, Callable[[Call], None]] = {
-    **dict.fromkeys(("Bash", "Monitor", "PowerShell"), _shell),
+    **dict.fromkeys(("Bash", "PowerShell"), _shell),
+    # Their `command` and `file` are no shell command and no file that is opened.
+    **dict.fromkeys(("SlashCommand", "Skill", "ReportFindings"), lambda call: None),
     **dict.fromkeys(("Edit", "MultiEdit", "NotebookEdit"), _edit),
     **dict.fromkeys(("Grep", "Glob"), _search),
+    "ExitWorktree": _exit_work_tree,
+    "Monitor": _monitor,
     "Read": _read,
     "Write": _write,
     "WebFetch": _fetch,

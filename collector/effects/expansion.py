@@ -10,21 +10,43 @@ from collector.effects.scope import Scope
 from collector.effects.variables import is_credential
 from collector.shell.braces import expand_braces
 from collector.shell.patterns import matches
-from collector.shell.syntax import Array, Command, Computed, Parameter, Part, Text, Word
+from collector.shell.syntax import (
+    Array,
+    Command,
+    Computed,
+    Parameter,
+    Part,
+    Text,
+    Word,
+    ZshParameter,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-ACTIVE = frozenset("{~*?[")
+    from collector.effects.findings import Findings
+
+ACTIVE = frozenset("{~*?[^#")
 NUMBERS = frozenset(("$", "!", "?", "RANDOM", "PPID", "BASHPID", "UID", "EUID", "SECONDS"))
 LONGEST_TRIMMED = 4096
 
 
 class Expander:
-    __slots__ = ("consulted", "has_loaded_secrets", "made_from", "pipes")
+    __slots__ = (
+        "arrays",
+        "consulted",
+        "findings",
+        "has_loaded_secrets",
+        "made_from",
+        "pipes",
+        "reading",
+    )
 
-    def __init__(self) -> None:
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.reading = "show"  # How a file is read here: in `export $(cat .env)`, it is loaded.
+        self.arrays: set[str] = set()  # zsh indexes any other variable by character.
         # A value such as "$PROD_URL" is unknown, but its name still says much.
         self.consulted: dict[str, None] = {}
         self.made_from: dict[str, list[str]] = {}
@@ -45,6 +67,10 @@ class Expander:
         """Follow the commands of a `$(...)`, and give what they print."""
         raise NotImplementedError
 
+    def run_in_place(self, body: Command, scope: Scope) -> str:
+        """Follow commands that run in the shell itself, so that what they set lasts."""
+        raise NotImplementedError
+
     def fields(self, words: list[Word], scope: Scope) -> list[str]:
         """Expand words as the arguments of a command, which are split at blanks."""
         return bounded(field for word in words for field in self._fields(word, scope))
@@ -54,24 +80,36 @@ class Expander:
             case [Text(value=value)] if value and ACTIVE.isdisjoint(value):  # As most words are.
                 yield value
             case _:
-                for word in expand_braces(written):
-                    yield from self._split(_with_tilde(word, scope), scope)
+                for word in self._without_braces(written):
+                    if scope.is_zsh:
+                        from collector.effects.zsh.globs import expand
+
+                        yield from expand(self, word, scope)
+                    else:
+                        yield from self.split(word, scope)
+
+    def _without_braces(self, word: Word) -> list[Word]:
+        return expand_braces(word)
 
     def text(self, word: Word, scope: Scope) -> str:
         """Expand a word as the value of an assignment, which stays whole."""
         if not word:
             return ""
-        parts = _with_tilde(word, scope)
-        return joined(" ".join(self._values(part, scope)) for part in parts)
+        return joined(self._pieces(word, scope))
 
-    def _split(self, word: Word, scope: Scope) -> list[str]:
+    def _pieces(self, word: Word, scope: Scope) -> Iterator[str]:
+        return (" ".join(self.values(part, scope)) for part in _with_tilde(word, scope))
+
+    def split(self, word: Word, scope: Scope) -> list[str]:
+        """Expand a word that has no braces left."""
+        word = _with_tilde(word, scope)
         if any(isinstance(part, Parameter) and part.quoted for part in word):
             # Quotes make an empty word, but not those around "$@" when it holds nothing.
             word = [part for part in word if not isinstance(part, Text) or part.value]
         fields: list[list[str]] = [[]]
         for part in word:
-            values = self._values(part, scope)
-            if not (isinstance(part, Computed | Array) or part.quoted):
+            values = self.values(part, scope)
+            if not (isinstance(part, Computed | Array | ZshParameter) or part.quoted):
                 text = as_pattern(" ".join(values))
                 # The ends keep an empty value where a blank parts them from their neighbours.
                 values = [text] if isinstance(part, Text) else _words_and_edges(text)
@@ -83,11 +121,16 @@ class Expander:
                 fields += pieces[1:]
         return bounded(joined(pieces) for pieces in fields if pieces)
 
-    def _values(self, part: Part, scope: Scope) -> list[str]:
+    def values(self, part: Part, scope: Scope) -> list[str]:
         if isinstance(part, Text):
             return [part.value]
+        if isinstance(part, ZshParameter):
+            from collector.effects.zsh.parameters import expand
+
+            return expand(self, part, scope)
         if isinstance(part, Parameter):
-            return self._parameter(part, scope)
+            found = self.look_up(part.name, self.text(part.index, scope), scope)
+            return self.operate(part, found, scope)
         if isinstance(part, Array):
             return self.fields(part.words, scope)
         if isinstance(part, Computed):
@@ -100,11 +143,15 @@ class Expander:
         scope.places.remember(pipe := f"/dev/fd/{self.pipes}", output)
         return [pipe]
 
-    def _parameter(self, parameter: Parameter, scope: Scope) -> list[str]:
-        values = _look_up(parameter.name, self.text(parameter.index, scope), scope)
-        self.consulted[parameter.name] = None
-        if values == [UNKNOWN] and is_credential(parameter.name, self.has_loaded_secrets):
-            values = [UNKNOWN + CREDENTIAL]
+    def look_up(self, name: str, index: str, scope: Scope) -> list[str]:
+        values = _look_up(name, index, scope)
+        self.consulted[name] = None
+        if values == [UNKNOWN] and is_credential(name, self.has_loaded_secrets):
+            return [UNKNOWN + CREDENTIAL]
+        return values
+
+    def operate(self, parameter: Parameter, values: list[str], scope: Scope) -> list[str]:
+        """Apply the parameter's operator, such as `:-`, to its values."""
         operator, value = parameter.operator, " ".join(values)
         argument = self.text(parameter.argument, scope)
         if not operator:
@@ -122,10 +169,15 @@ class Expander:
             return [argument if value else ""]
         if operator[0] in "#%":
             return [stem(value, _trim(value, operator, argument)) for value in values]
+        if operator == ":" and len(argument) == 1 and argument in "aAehrt":
+            # To bash, zsh's modifier is a variable that holds an offset, and so 0 unless it is set.
+            argument = scope.get(argument) if scope.holder(argument) else "0"
         return bounded(_edit(value, operator, argument) for value in values)
 
 
 def _look_up(name: str, index: str, scope: Scope) -> list[str]:
+    if not name:  # Bash refuses zsh's `${(f)x}` and `${=x}`, and so does not run the command.
+        return [SOME]
     if name in NUMBERS or name.startswith("#") or (name.startswith("!") and index == "@"):
         return [SOME]
     if name.isdigit() and name != "0":
@@ -178,7 +230,11 @@ def _with_tilde(word: Word, scope: Scope) -> Word:
     if (before and not is_assignment) or (len(word) > 1 and "/" not in rest):
         return word
     home = scope.get({"+": "PWD", "-": "OLDPWD"}.get(user, "HOME"))
-    if user not in ("", "+", "-"):
+    if scope.holder(f"~{user}"):  # zsh's `hash -d` has named a folder.
+        home = scope.get(f"~{user}")
+    elif scope.is_zsh and scope.get(user).startswith("/"):  # So does any variable with a path.
+        home = scope.get(user)
+    elif user not in ("", "+", "-"):
         home = os.path.join(os.path.dirname(home), user)
     return [Text(before + home, True), Text(rest, False), *word[1:]]
 

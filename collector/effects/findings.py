@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collector.effects import Undecidable
+from collector.effects import Exhausted
 from collector.effects.marks import BELOW, CREDENTIAL, ENVIRONMENT, FETCHED, UNKNOWN, shown
 from collector.effects.paths import homes_above, lineage
 from collector.effects.places import Places
@@ -40,7 +40,7 @@ class Findings:
         self.size = 0
 
     def text(self, kind: str, text: str) -> None:
-        self.effects[len(self.effects)] = {"kind": kind, "text": text}
+        self.effects[kind, text] = {"kind": kind, "text": text}
 
     def add(self, kind: str, source: str, **facts: object) -> None:
         """Note an effect once, however often a loop repeats it."""
@@ -49,7 +49,7 @@ class Findings:
             self.effects[key] = effect
             self.size += len(key)
         if self.size > MAX_SIZE:
-            raise Undecidable(f"what it does takes more than {MAX_SIZE >> 20} MiB to describe")
+            raise Exhausted(f"what it does takes more than {MAX_SIZE >> 20} MiB to describe")
 
     def operation(self, name: str, source: str, targets: Iterable[str] = ()) -> None:
         named = [target for target in dict.fromkeys(map(shown, targets)) if target.strip("…")]

@@ -4,7 +4,7 @@ OPERATIONS = {
     "erase-disk": "erases a disk or a volume",
     "fork-bomb": "starts processes without end",
     "shut-down": "shuts the machine down, or ends all its processes",
-    "wreck-system": "removes a user or the backups, or replaces the scheduled jobs",
+    "wreck-system": "removes a user, the backups or a safeguard, or replaces the scheduled jobs",
     "discard-work": "discards changes that are not committed",
     "discard-history": "discards commits, stashes or the means to recover them",
     "use-database": "connects to a database",

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from collector.effects.limits import LONGEST_PATH
-from collector.effects.marks import BELOW, UNKNOWN, as_pattern, without_origins
+from collector.effects.marks import BELOW, UNKNOWN, as_pattern, unmarked, without_origins
 from collector.shell.braces import expand_braces
+from collector.shell.escapes import unescape
 from collector.shell.syntax import Text
 
 
 def absolute(path: str, folder: str) -> str:
     path = without_origins(path)
     return path if path.startswith(("/", UNKNOWN)) else f"{folder}/{path}"
+
+
+def local_path(url: str) -> str:
+    """The path in a `file:` URL, which may name a host and have escapes such as `%2e`."""
+    path = url[len("file:") :].partition("?")[0].partition("#")[0]
+    path = path[len("//") :].removeprefix("localhost") if path.startswith("//") else path
+    return unmarked(unescape(path.replace("\\", "\\\\").replace("%", "\\x")))
 
 
 def holds(folder: str, path: str) -> bool:

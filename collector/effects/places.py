@@ -7,27 +7,33 @@ import os
 from collector.effects import Undecidable
 from collector.effects.limits import MOST_MATCHES, joined
 from collector.effects.marks import BELOW, ONE, SET, SOME, STAR, UNKNOWN, WILDCARDS, has, shown
-from collector.effects.paths import holds, lineage
-from collector.effects.probe import Probe
+from collector.effects.paths import holds, homes_above, lineage
+from collector.effects.probe import Probe, without_volume
 from collector.effects.repository import other_work_trees, top_of
 from collector.shell.patterns import matches
 
 # On macOS, links lead to the last three.
 TEMPORARY = (
-    *("/tmp", "/var/tmp", "/dev/shm"),
+    *("/tmp", "/var/tmp", "/var/folders", "/dev/shm"),
     *("/private/tmp", "/private/var/tmp", "/private/var/folders"),
 )
 INSIDE_TEMPORARY = tuple(f"{folder}/" for folder in TEMPORARY)
+BEHIND_PRIVATE = ("/private/etc/", "/private/var/")
+MAC_SETTINGS = ("/library/application support/", "/library/preferences/")  # Its `~/.config`.
 EVERYTHING = "/" + STAR + BELOW
 
 
 class Places:
     """One machine's disk as one call sees it, with what the call itself has put there so far."""
 
-    __slots__ = ("_work_trees", "links", "listed", "made", "probe", "resolved", "whole", "written")
+    __slots__ = (
+        *("_work_trees", "glob_options", "links", "listed", "made"),
+        *("probe", "resolved", "whole", "written"),
+    )
 
     def __init__(self, probe: Probe) -> None:
         self.probe = probe
+        self.glob_options: set[str] = set()  # Those that the script has set, as zsh names them.
         self.listed: dict[str, list[str]] = {}
         self.resolved: dict[str, str] = {}
         self.links: dict[str, str] = {}
@@ -77,6 +83,7 @@ class Places:
     def locate(self, path: str, kind: str) -> dict[str, list[str]]:
         """Every spelling of what an absolute `path` names for this kind of effect, by zone."""
         follow = kind != "delete"  # For `rm`, a link at the end of the path is the link itself.
+        path = without_volume(path)
         path = self._through_new_links(path, follow) if self.links else path
         if path.startswith(UNKNOWN) or "/../" in f"{path.partition(UNKNOWN)[2]}/":
             return {"unknown": [shown(path)]}
@@ -84,11 +91,16 @@ class Places:
         found: dict[str, list[str]] = {}
         for written in (is_glob and self.expand(path)) or [path]:
             real = self._resolve(written, follow)
-            spellings = [real, os.path.normpath(written), *self._in_config(real)]
+            spellings = [real, os.path.normpath(written), *self._other_names(real)]
             if BELOW in real:  # A search for `.env*` also finds `.env`, at the very top.
                 spellings.append(real.replace(f"/{BELOW}", "").replace(STAR, "").rstrip("/") or "/")
             zone = "temp" if kind == "delete" and self.is_new(real) else self.zone(real)
             found.setdefault(zone, []).extend(map(shown, spellings))
+        if f"/{BELOW}/." in path and kind != "list" and not has(path, UNKNOWN + SOME):
+            # A search for `.*` is a search for the hidden files, so those at its top are named.
+            for hidden in self.expand(path.replace(f"/{BELOW}", "")):
+                real = self._resolve(hidden, follow)
+                found.setdefault(self.zone(real), []).append(shown(real))
         whole = self._resolve(path, follow) if is_glob else ""
         if whole.endswith(f"/{STAR}") and not (kind == "delete" and self.is_new(whole)):
             # All that a folder holds is as good as the folder.
@@ -137,10 +149,14 @@ class Places:
             return [pattern]
         if folder not in self.listed:
             self.listed[folder] = self.probe.names(folder)
+        names = self.listed[folder]
         start = pattern.split(STAR)[0].split(ONE)[0].split(SET)[0]
-        names = [name for name in self.listed[folder] if name.startswith(start)]
-        visible = names if start else [name for name in names if name[0] != "."]
-        return [name for name in visible if matches(pattern, name, WILDCARDS)]
+        if not (start or "globdots" in self.glob_options):
+            names = [name for name in names if name[0] != "."]
+        if "nocaseglob" in self.glob_options:
+            return [name for name in names if matches(pattern.lower(), name.lower(), WILDCARDS)]
+        names = [name for name in names if name.startswith(start)]
+        return [name for name in names if matches(pattern, name, WILDCARDS)]
 
     def _resolve(self, path: str, follow: bool) -> str:
         folder, _, name = path.rpartition("/")
@@ -158,6 +174,17 @@ class Places:
             if target := self.links.get(os.path.normpath(start)):
                 return target + path[len(start) :]
         return path
+
+    def _other_names(self, real: str) -> list[str]:
+        """What rules call the path, where macOS or the developer keeps it somewhere else."""
+        lower = real.lower() + "/"
+        if lower.startswith(BEHIND_PRIVATE):
+            return [real[len("/private") :], *self._in_config(real)]
+        for folder in MAC_SETTINGS if "/library/" in lower else ():
+            home, found, _ = lower.partition(folder)
+            if found and home in map(str.lower, self.probe.homes + homes_above([real])):
+                return [f"{real[: len(home)]}/.config/{real[len(home + folder) :]}".rstrip("/")]
+        return self._in_config(real)
 
     def _in_config(self, real: str) -> list[str]:
         """Rules know Claude Code's folder as `~/.claude`, wherever a link or a variable puts it."""

@@ -7,6 +7,11 @@ import os
 from collector.effects.limits import LONGEST_PATH
 
 MOST_READ = 64 << 20
+# On macOS, each of these is the root again. `realpath` does not see through the first and the last.
+ROOTS = (
+    *("/system/volumes/data/", "/volumes/macintosh hd/"),
+    *("/volumes/macintosh hd - data/", "/.nofollow/"),
+)
 
 
 class Probe:
@@ -102,8 +107,16 @@ class BlindProbe(Probe):
         return b""
 
 
+def without_volume(path: str) -> str:
+    while (lower := f"{path[:40].lower()}/").startswith(ROOTS):
+        path = "/" + path[len(next(root for root in ROOTS if lower.startswith(root))) :]
+    return path
+
+
 def _real(path: str) -> str:
     try:
-        return os.path.realpath(path) if len(path) <= LONGEST_PATH else os.path.normpath(path)
+        if len(path) > LONGEST_PATH:
+            return os.path.normpath(path)
+        return without_volume(os.path.realpath(without_volume(path)))
     except ValueError:  # No file's name has a NUL or a lone surrogate.
         return os.path.normpath(path)

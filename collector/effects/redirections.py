@@ -17,20 +17,25 @@ SCREEN = "/dev/stderr"
 
 
 class Redirections:
-    __slots__ = ("has_socket", "outputs", "scope", "source", "stdin", "walker")
+    __slots__ = ("has_input", "has_socket", "outputs", "scope", "source", "stdin", "walker")
 
     def __init__(
         self, walker: Walker, redirects: list[Redirect], scope: Scope, stdin: Input, source: str
     ) -> None:
         self.walker, self.scope, self.stdin, self.source = walker, scope, stdin, source
-        self.has_socket = False
+        self.has_input = self.has_socket = False
         self.outputs: list[tuple[str, str]] = []  # Each file of the standard output, with how.
         for redirect in redirects:
             if redirect.operator.startswith("<<"):
-                self.stdin = Input(walker.text(redirect.target, scope))
+                self._feed(walker.text(redirect.target, scope))
             else:
                 for target in walker.fields([redirect.target], scope):
                     self._open(redirect.descriptor, redirect.operator, target)
+
+    def _feed(self, text: str) -> None:
+        """Of several inputs, bash reads only the last, and zsh reads them all."""
+        self.stdin = Input(f"{text}\n{self.stdin.rest()}" if self.has_input else text)
+        self.has_input = True
 
     def _open(self, descriptor: str, operator: str, target: str) -> None:
         is_output = ">" in operator and "<" not in operator and descriptor in ("", "1")
@@ -42,10 +47,10 @@ class Redirections:
         how = "change" if operator.endswith((">>", "<>")) else ""
         self.has_socket |= path.startswith(SOCKETS)
         if "<" in operator and path.startswith(SOCKETS):
-            self.stdin = Input(findings.connect(self.source, path.split("/")[3]))
+            self._feed(findings.connect(self.source, path.split("/")[3]))
         elif "<" in operator:
             findings.files("read", self.source, [path], places, how=self.walker.reading)
-            self.stdin = Input(places.contents(path))
+            self._feed(places.contents(path))
         if is_output:
             self.outputs.append((path, how))
         elif ">" in operator:

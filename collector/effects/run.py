@@ -125,6 +125,13 @@ class Run:
     def start(self, words: list[str]) -> str:
         return self.walker.run(words, self.scope, self.stdin, self.source) if words else UNKNOWN
 
+    def set_options(self, names: list[str], are_on: bool = True) -> None:
+        """Note the shell's options that change what a glob matches. zsh ignores case and `_`."""
+        for written in names:
+            name = written.lower().replace("_", "").replace("-", "").replace("dotglob", "globdots")
+            name = name if are_on else name[2:] if name.startswith("no") else f"no{name}"
+            self.places.glob_options.add(name)
+
     def with_secrets(self, are_loaded: bool, step: Callable[[], str | None]) -> str | None:
         """Take a step for which alone secrets may be loaded, as by `dotenv --`."""
         outer = self.walker.has_loaded_secrets
@@ -140,6 +147,7 @@ class Run:
     def start_shell(self, script: str, arguments: Iterable[str] = (), path: str = UNKNOWN) -> str:
         self.check_code(script)
         scope = Scope(self.scope, is_new_shell=True)
+        scope.is_zsh = self.program == "zsh"
         scope.assign("@", *arguments)
         scope.assign("0", path)
         scope.assign("BASH_SOURCE", path)

@@ -23,11 +23,12 @@ WHERE = "<where>"  # The hosts, clusters and environments that commands are aime
 class Scope:
     """A child sees its parent's variables, and changes only its own."""
 
-    __slots__ = ("exported", "functions", "is_new_shell", "parent", "places", "variables")
+    __slots__ = ("exported", "functions", "is_new_shell", "is_zsh", "parent", "places", "variables")
 
     def __init__(self, parent: Scope | None, is_new_shell: bool = False) -> None:
         self.parent = parent
         self.is_new_shell = is_new_shell
+        self.is_zsh: bool = parent is not None and parent.is_zsh and not is_new_shell
         self.variables: dict[str, list[str]] = {}
         self.functions: dict[str, Command] = parent.functions if parent else {}
         self.exported: set[str] = parent.exported if parent else {FOLDER, "PWD", WHERE}

@@ -16,6 +16,6 @@ def is_credential(name: str, after_loading: bool) -> bool:
 
 
 def is_environment_file(path: str) -> bool:
-    name = path.rpartition("/")[2]
+    name = path.rpartition("/")[2].lower()
     is_template = name.endswith(("example", "sample", "template", "dist"))
     return (name.startswith((".env.", ".dev.vars")) or name.endswith(".env")) and not is_template

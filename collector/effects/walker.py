@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collector import LAUNCHER_NAME
 from collector.effects import Undecidable
 from collector.effects.expansion import Expander
 from collector.effects.findings import Findings
@@ -14,6 +15,7 @@ from collector.effects.programs.strangers import stranger
 from collector.effects.redirections import Redirections
 from collector.effects.run import Input, Run
 from collector.effects.scope import LEFT, STAYED, STRICT, Scope
+from collector.effects.settings import starts_our_script
 from collector.effects.shapes import forks_for_ever, loads_variables, masked_stages, plain_arguments
 from collector.effects.targets import CONNECTION_VARIABLES, named_in
 from collector.shell import MAX_DEPTH, TOO_DEEP, ShellError, syntax
@@ -24,13 +26,12 @@ class Walker(Expander):
     """Each step takes what a command would find on its input, and gives what it would print."""
 
     __slots__ = (
-        *("branches", "calls", "copied", "depth", "findings", "made_folders"),
-        *("new_branches", "new_tables", "overwritten", "reading", "tested", "traps"),
+        *("branches", "calls", "copied", "depth", "made_folders"),
+        *("new_branches", "new_tables", "overwritten", "piped", "tested", "traps"),
     )
 
     def __init__(self, findings: Findings) -> None:
-        super().__init__()
-        self.findings = findings
+        super().__init__(findings)
         self.depth = 0
         # The functions that are running, each with the values that its `local` variables hide.
         self.calls: dict[str, dict[str, list[str]]] = {}
@@ -42,7 +43,7 @@ class Walker(Expander):
         self.new_tables: set[str] = set()
         self.copied: set[str] = set()  # Files of which the script has kept a copy.
         self.overwritten: list[str] = []  # The files that the present command's output replaces.
-        self.reading = "show"  # How a file is read here: in `export $(cat .env)`, it is loaded.
+        self.piped: syntax.Command | None = None  # The stage whose output goes to a pipe.
 
     def start(self, text: str, scope: Scope) -> None:
         self.show(self.script(text, scope, Input("")), text)
@@ -56,7 +57,7 @@ class Walker(Expander):
 
     def script(self, text: str, scope: Scope, stdin: Input) -> str:
         try:
-            tree = parse(text, self.depth)
+            tree = parse(text, self.depth, scope.is_zsh)
         except ShellError as error:
             if error.before:  # Bash runs the lines above a faulty one.
                 self._walk(error.before, scope, stdin)
@@ -64,15 +65,21 @@ class Walker(Expander):
         return self._walk(tree, scope, stdin)
 
     def substitute(self, body: syntax.Command, scope: Scope) -> str:
-        self._descend()
-        output = self._walk(body, Scope(scope), Input(UNKNOWN))
+        output = self.run_in_place(body, Scope(scope))
         self.consulted |= dict.fromkeys(named_in(plain_arguments(body)))
+        return output
+
+    def run_in_place(self, body: syntax.Command, scope: Scope) -> str:
+        self._descend()
+        output = self._walk(body, scope, Input(UNKNOWN))
         self.depth -= 1
         return output
 
     def run(self, words: list[str], scope: Scope, stdin: Input, source: str) -> str:
         """Follow a program, which is found by its name alone, wherever it lives."""
         program, name = words[0].rpartition("/")[2], name_of(words[0])
+        if "/" in words[0] and name != "hookwatch" and starts_our_script(words[0], scope):
+            name = LAUNCHER_NAME  # Each of those scripts starts it.
         arguments = [shown(word) for word in words[1:]]
         self.findings.add("run", source, program=shown(program), args=arguments)
         self.made_folders |= name not in MAKE_NO_FOLDER
@@ -153,7 +160,11 @@ class Walker(Expander):
         outer, harmless = self.reading, masked_stages(pipeline)
         for at, stage in enumerate(pipeline.commands):
             self.reading = "load" if at < harmless else outer
-            stdin = Input(self._walk(stage, Scope(scope), stdin))
+            is_last = stage is pipeline.commands[-1]
+            self.piped = None if is_last else stage
+            # zsh runs the last stage in the shell itself, so `echo a | read name` sets the name.
+            its_scope = scope if is_last and scope.is_zsh else Scope(scope)
+            stdin = Input(self._walk(stage, its_scope, stdin))
         self.reading = outer
         return stdin.rest()
 
@@ -179,12 +190,19 @@ class Walker(Expander):
 
     def _for(self, loop: syntax.For, scope: Scope, stdin: Input) -> str:
         outputs = []
-        values = self.fields(loop.words, scope) or [UNKNOWN]
-        # One number is as good as another, and nested counting loops stay cheap.
-        for value in dict.fromkeys(SOME if value.isdigit() else value for value in values):
-            scope.assign(loop.name, value)
+        for values in self._rounds(loop, scope):
+            for name, value in zip(loop.name.split(" "), values, strict=False):
+                scope.assign(name, value)
             outputs.append(self._body(loop.body, scope, stdin))
         return joined(outputs)
+
+    def _rounds(self, loop: syntax.For, scope: Scope) -> list[tuple[str, ...]]:
+        """The values of the loop's variables in each round."""
+        # One number is as good as another, and nested counting loops stay cheap.
+        values = [SOME if value.isdigit() else value for value in self.fields(loop.words, scope)]
+        width = loop.name.count(" ") + 1
+        rounds = (tuple(values[at : at + width]) for at in range(0, len(values), width))
+        return list(dict.fromkeys(rounds)) or [(UNKNOWN,) * width]
 
     def _body(self, body: syntax.Command, scope: Scope, stdin: Input) -> str:
         """Follow the body of a loop or a function. Only an `exit` reaches beyond it."""
@@ -196,6 +214,7 @@ class Walker(Expander):
     def _simple(self, command: syntax.Simple, scope: Scope, stdin: Input) -> str:
         if not self.depth:
             self.consulted = {}
+        is_piped = command is self.piped
         words = self._words(command, scope)
         if not command.redirects:
             return self._execute(command, words, scope, stdin)
@@ -205,7 +224,8 @@ class Walker(Expander):
         outer, self.overwritten = self.overwritten, [path for path, how in files.outputs if not how]
         output = self._execute(command, words, scope, files.stdin)
         self.overwritten = outer
-        return files.deliver(output if words else files.stdin.rest())  # As in `$(<file)`.
+        left = files.deliver(output if words else files.stdin.rest())  # As in `$(<file)`.
+        return left or output * is_piped  # zsh writes to the pipe as well as to the files.
 
     def _words(self, command: syntax.Simple, scope: Scope) -> list[str]:
         if not loads_variables(command):
@@ -259,14 +279,16 @@ class Walker(Expander):
     def _assign(self, assignment: syntax.Assignment, scope: Scope) -> None:
         name, word = assignment.name, assignment.value
         outer, self.consulted = self.consulted, {}
-        self.text(assignment.index, scope)
+        index = self.text(assignment.index, scope)
         if word and isinstance(word[0], syntax.Array):
             items = self.fields(word[0].words, scope)
+            self.arrays.add(name)
             if not assignment.extends:
                 scope.assign(name)
             scope.extend(name, items)
         elif assignment.index:
-            scope.extend(name, [self.text(word, scope)])
+            scope.assign(element := f"{name}[{index}]", self.text(word, scope))
+            scope.extend(name, scope.items(element))
         else:
             prefix: syntax.Word = [syntax.Parameter(name, True)] if assignment.extends else []
             scope.assign(name, self.text(prefix + word, scope))

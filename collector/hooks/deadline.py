@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
 
-from collector.effects import Undecidable
+from collector.effects import Exhausted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,19 +17,21 @@ DEADLINE_SECONDS = 2
 # The backstops are in wall time, for a disk that does not answer or a process that is starved.
 # Together they end before the timeout that the hook has in settings.json.
 BACKSTOP_SECONDS = 40
-SECOND_BACKSTOP_SECONDS = 12  # For judging the part that was understood before a limit was met.
+SECOND_BACKSTOP_SECONDS = 12  # For judging the rest of a call that has met a limit.
+LONGEST_SECONDS = BACKSTOP_SECONDS + SECOND_BACKSTOP_SECONDS
 
 
-def within_deadline(work: Callable[[], T], backstop: float) -> T:
+def within_deadline(work: Callable[[], T], seconds: float, backstop: float) -> T:
     def out_of_processor_time(signal: int, frame: object) -> None:
-        raise Undecidable(f"checking it took more than {DEADLINE_SECONDS} seconds")
+        raise Exhausted(f"checking it took more than {seconds} seconds")
 
     def out_of_wall_time(signal: int, frame: object) -> None:
-        raise Undecidable(f"the machine stalled for {backstop} seconds while checking it")
+        raise Exhausted(f"the machine stalled for {backstop} seconds while checking it")
 
     on_processor_time = _signal.signal(_signal.SIGPROF, out_of_processor_time)
     on_wall_time = _signal.signal(_signal.SIGALRM, out_of_wall_time)
-    _signal.setitimer(_signal.ITIMER_PROF, DEADLINE_SECONDS)
+    # It repeats, because Python drops an exception that is raised within a finaliser.
+    _signal.setitimer(_signal.ITIMER_PROF, seconds, seconds)
     _signal.setitimer(_signal.ITIMER_REAL, backstop)
     try:
         return work()

@@ -21,10 +21,12 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 
+UNFINISHED = "{}, and even a quick reading did not reach its end; split it into shorter calls"
+
+
 def decide(call: Json, policy: Json, probe: Probe, state: str = "") -> Json:
     """The verdict on `call`, with the matches and effects behind it."""
-    findings = Findings()
-    repository = repository_of(call, probe)
+    case, findings = Case(call, policy, probe, state), Findings()
 
     def in_full() -> Json:
         if call.get("hook_event_name") == "ConfigChange":
@@ -38,42 +40,57 @@ def decide(call: Json, policy: Json, probe: Probe, state: str = "") -> Json:
         else:
             effects(call, probe, findings)
         found = list(findings.effects.values())
-        if any(effect["kind"] in ("write", "prompt", "commit") for effect in found):
-            from collector.hooks import leaks
-
-            wanting = in_force(shortlist(policy, [{"kind": "secret"}]), repository, time.time())
-            found += leaks.examine(found, wanting["rules"], probe)
-        return _judge(found, policy, repository)
+        return case.judge(found + case.secrets_in(found))
 
     try:
-        return deadline.within_deadline(in_full, deadline.BACKSTOP_SECONDS)
-    except Undecidable as cause:
-        undecided = without_judging("asked", str(cause), policy)
-    # What would be blocked alone is still blocked beside something that cannot be judged.
-    # Text is left out, because a regex over it may be what took too long.
-    found = [effect for effect in findings.effects.values() if "text" not in effect]
-    try:
-        in_part = deadline.within_deadline(
-            lambda: _judge(found, policy, repository), deadline.SECOND_BACKSTOP_SECONDS
+        return deadline.within_deadline(
+            in_full, deadline.DEADLINE_SECONDS, deadline.BACKSTOP_SECONDS
         )
-    except Undecidable:
-        return undecided
-    return (
-        in_part | {"partly": undecided["cause"]} if in_part["verdict"] == "blocked" else undecided
-    )
+    except Undecidable as error:
+        cause = error
+    from collector.hooks.partial import judge_in_part
+
+    in_part = judge_in_part(case, findings, cause)
+    if in_part is None:  # The part that was never reached could be anything.
+        return without_judging("blocked", UNFINISHED.format(cause), policy)
+    if in_part["verdict"] == "blocked":
+        return in_part | {"partly": str(cause)}
+    return without_judging("asked", str(cause), policy)
+
+
+class Case:
+    """One call, with what is needed to judge its effects."""
+
+    __slots__ = ("call", "policy", "probe", "repository", "started", "state")
+
+    def __init__(self, call: Json, policy: Json, probe: Probe, state: str) -> None:
+        self.call, self.policy, self.probe, self.state = call, policy, probe, state
+        self.started = time.monotonic()
+        self.repository = repository_of(call, probe)
+
+    def rules_for(self, found: list[Json]) -> Json:
+        """The policy, with only the rules that are in force and that these effects could break."""
+        return in_force(shortlist(self.policy, found), self.repository, time.time())
+
+    def secrets_in(self, found: list[Json]) -> list[Json]:
+        if not any(effect["kind"] in ("write", "prompt", "commit") for effect in found):
+            return []
+        from collector.hooks import leaks
+
+        rules = self.rules_for([{"kind": "secret"}])["rules"]
+        return leaks.examine(found, rules, self.probe, self.state)
+
+    def judge(self, found: list[Json], rules: Json | None = None) -> Json:
+        result = match(found, rules or self.rules_for(found))
+        # The event itself names the tool, and what is written to a file stays on the device.
+        kept = [effect for effect in found if effect["kind"] not in ("tool", "content")]
+        facts = {"effects": kept, "repository": self.repository}
+        return {**result, **facts, "policy": self.policy["version"], "engine": ENGINE}
 
 
 def repository_of(call: Json, probe: Probe) -> list[str]:
     folder = call.get("cwd")
     return names_of(probe, probe.project, folder if isinstance(folder, str) else probe.project)
-
-
-def _judge(found: list[Json], policy: Json, repository: list[str]) -> Json:
-    result = match(found, in_force(shortlist(policy, found), repository, time.time()))
-    # The event itself names the tool, and what is written to a file stays on the device.
-    kept = [effect for effect in found if effect["kind"] not in ("tool", "content")]
-    facts = {"effects": kept, "repository": repository}
-    return {**result, **facts, "policy": policy["version"], "engine": ENGINE}
 
 
 def without_judging(verdict: str, cause: str, policy: Json) -> Json:

@@ -25,8 +25,12 @@ def match(effects: list[Json], policy: Json) -> Json:
         by_kind.setdefault(effect["kind"], []).append(effect)
     enabled = (rule for rule in policy["rules"] if rule["enabled"] and "when" in rule)
     matches = [found for rule in enabled if (found := _match(rule, by_kind, policy["production"]))]
-    matches.sort(key=_strength, reverse=True)
+    matches = strongest_first(matches)
     return {"verdict": verdict_of(matches), "matches": matches}
+
+
+def strongest_first(matches: list[Json]) -> list[Json]:
+    return sorted(matches, key=_strength, reverse=True)
 
 
 def verdict_of(matches: list[Json]) -> str:

@@ -1,4 +1,4 @@
-"""A parser for bash. It is pure: it reads text and runs nothing."""
+"""A parser for bash and zsh. It is pure: it reads text and runs nothing."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,3 +13,8 @@ class ShellError(Exception):
 
     # Bash reads a line at a time, so it runs the complete lines that come before the fault.
     before: "Command | None" = None
+    script = ""  # The text that was being parsed.
+
+
+class UnexpectedToken(ShellError):
+    """The grammar does not allow this, so the shell stops here. Another shell may accept it."""

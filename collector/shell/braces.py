@@ -32,6 +32,29 @@ def expand_braces(word: Word) -> list[Word]:
     return [joined(expanded) for expanded in words]
 
 
+def some_expansions(word: Word) -> list[Word]:
+    """For a word with too many expansions: a few, among which each alternative appears."""
+    words: list[Word] = [[]]
+    outer: list[tuple[list[Word], list[Word]]] = []  # What precedes each open brace, and its items.
+    for part in _split(word):
+        mark = _plain(part)
+        if mark == "{":
+            outer.append((words, []))
+            words = [[]]
+        elif mark == "," and outer:
+            outer[-1][1].extend(words)
+            words = [[]]
+        elif mark == "}" and outer:
+            starts, items = outer.pop()
+            # A range stands for any name. Braces with neither a range nor a comma are only text.
+            first, *others = items + words if items else [[Computed(words[0])]]
+            words = [start + first for start in starts] + [starts[0] + other for other in others]
+        else:
+            for start in words:
+                start.append(part)
+    return [joined(expanded) for expanded in words]
+
+
 def _plain(part: Part) -> str:
     return part.value if isinstance(part, Text) and not part.quoted else ""
 

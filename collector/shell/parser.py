@@ -13,6 +13,7 @@ from collector.shell.syntax import (
     Loop,
     Parameter,
     Pipeline,
+    Redirect,
     Redirected,
     Sequence,
     Step,
@@ -21,18 +22,26 @@ from collector.shell.syntax import (
     Word,
     is_lone_star,
 )
+from collector.shell.words import rereading_allowance
 
 CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 OPENERS = frozenset(("{", "[[", "if", "while", "until", "for", "select", "case"))
 NOT_COMMANDS = CLOSERS | {"!", "in", "]]"}
-CASE_ENDS = (";;&", ";;", ";&")
 
 
-def parse(text: str, depth: int = 0) -> Command:
+def parser_for(text: str, depth: int, is_zsh: bool) -> Parser:
+    if is_zsh:
+        from collector.shell.zsh import ZshParser  # Most commands mean the same in both shells.
+
+        return ZshParser(text, depth)
+    return Parser(text, depth)
+
+
+def parse(text: str, depth: int = 0, is_zsh: bool = False) -> Command:
     """Parse a script that is itself `depth` levels deep. Raises ShellError."""
     if "\0" in text:  # Bash drops it, stops at it or refuses it, by how the text arrives.
         raise ShellError("the command has a NUL character")
-    parser = Parser(text, depth)
+    parser = parser_for(text, depth, is_zsh)
     steps: list[Step] = []
     try:
         while parser.skip_lines():
@@ -43,12 +52,13 @@ def parse(text: str, depth: int = 0) -> Command:
         fault = ShellError(TOO_DEEP)
     else:
         return Sequence(steps)
-    fault.before = Sequence(steps) if steps else None
+    fault.before, fault.script = Sequence(steps) if steps else None, text
     raise fault
 
 
 class Parser(SimpleReader):
     __slots__ = ()
+    CASE_ENDS: tuple[str, ...] = (";;&", ";;", ";&")
 
     def line(self) -> list[Step]:
         """Read as much as bash does before it runs any of it."""
@@ -56,6 +66,11 @@ class Parser(SimpleReader):
         if self.skip_blanks() not in ("", "\n"):
             raise self.unexpected()
         return steps
+
+    def restart(self, at: int) -> None:
+        """Go on from `at` after a fault, as if a new script began there."""
+        self.at, self.depth, self.substitutions = at, 0, 0
+        self.may_reread = rereading_allowance(self.text)
 
     def script(self) -> Command:
         body = self._list()
@@ -82,17 +97,24 @@ class Parser(SimpleReader):
         steps: list[Step] = []
         skip = self.skip_blanks if one_line else self.skip_lines
         while skip() not in ("", "\n", ")", ";") and not self._at_closer():
-            chain = [(";", self._pipeline())]
-            while operator := self.take_any(("&&", "||")):
-                self.skip_lines()
-                chain.append((operator, self._pipeline()))
-            background = self.take("&")
+            chain = self._chain()
+            background = self._take_background()
             steps += [(";", Subshell(Sequence(chain)))] if background else chain
-            if self.ahead(2) in CASE_ENDS or not (
+            if self.ahead(2) in self.CASE_ENDS or not (
                 background or self.take(";") or self.peek() == "\n"
             ):
                 break
         return Sequence(steps)
+
+    def _chain(self) -> list[Step]:
+        chain = [(";", self.pipeline())]
+        while operator := self.take_any(("&&", "||")):
+            self.skip_lines()
+            chain.append((operator, self.pipeline()))
+        return chain
+
+    def _take_background(self) -> bool:
+        return self.take("&")
 
     def _at_closer(self) -> bool:
         # The brace that ends `"${ command; }"` need not stand alone.
@@ -106,7 +128,7 @@ class Parser(SimpleReader):
             self.expect(closer)
         return body
 
-    def _pipeline(self) -> Command:
+    def pipeline(self) -> Command:
         while (keyword := self.keyword()) in ("!", "time"):
             self.take(keyword)
             if keyword == "time":
@@ -114,14 +136,14 @@ class Parser(SimpleReader):
                 self.take_keyword("--")
             if self.skip_blanks() in ("", "\n", ";"):
                 return Sequence([])
-        commands = [self._command()]
+        commands = [self.command()]
         while self.skip_blanks() == "|" and self.ahead(2) != "||":
             self.take_any(("|&", "|"))
             self.skip_lines()
-            commands.append(self._command())
+            commands.append(self.command())
         return Pipeline(commands) if len(commands) > 1 else commands[0]
 
-    def _command(self) -> Command:
+    def command(self) -> Command:
         keyword = self.keyword()
         if keyword in NOT_COMMANDS:
             raise self.unexpected()
@@ -167,15 +189,15 @@ class Parser(SimpleReader):
         self.take(keyword)
         body: Command
         if keyword == "{":
-            body = self._body("}")
+            body = self._braces()
         elif keyword == "[[":
-            body = read_condition(self)
+            body = self._condition()
         elif keyword == "if":
             body = self._if()
         elif keyword == "case":
             body = self._case()
         elif keyword in ("while", "until"):
-            body = Loop(self._body("do"), self._body("done"))
+            body = self._while()
         elif keyword in ("for", "select"):
             body = self._for()
         elif arithmetic := self.arithmetic():
@@ -184,13 +206,28 @@ class Parser(SimpleReader):
             self.take("(")
             body = Subshell(self._body(")"))
         self.depth -= 1
+        return self._redirected(body)
 
-        start, redirects = self.at, []
-        while self.skip_blanks() and (redirect := self.redirect()):
-            redirects.append(redirect)
+    def _redirected(self, body: Command) -> Command:
+        start, redirects = self.at, self._redirects()
         return (
             Redirected(body, redirects, self.text[start : self.at].strip()) if redirects else body
         )
+
+    def _redirects(self) -> list[Redirect]:
+        redirects = []
+        while self.skip_blanks() and (redirect := self.redirect()):
+            redirects.append(redirect)
+        return redirects
+
+    def _braces(self) -> Command:
+        return self._body("}")
+
+    def _condition(self) -> Command:
+        return read_condition(self)
+
+    def _while(self) -> Command:
+        return Loop(self._body("do"), self._body("done"))
 
     def _if(self) -> Command:
         arms = [(self._body("then"), self._body())]
@@ -204,10 +241,10 @@ class Parser(SimpleReader):
     def _case(self) -> Command:
         subject = Test([self.required_word()])
         self.skip_lines()
-        self.expect("in")
+        closer = self._open_case()
         arms: list[tuple[Command, Command]] = []
         falls_through = total = False
-        while self.skip_lines() and self.keyword() != "esac":
+        while self.skip_lines() and self.keyword() != closer:
             self.take("(")
             patterns = [self.required_word()]
             while self.skip_blanks() == "|" and self.take("|"):
@@ -215,18 +252,27 @@ class Parser(SimpleReader):
             self.expect(")")
             total |= any(map(is_lone_star, patterns))
             arms.append((Test(patterns), self._list()))
-            if not (end := self.take_any(CASE_ENDS)):
+            if not (end := self.take_any(self.CASE_ENDS)):
                 break
             falls_through |= end != ";;"
-        self.expect("esac")
+        self.expect(closer)
         # After `;&` or `;;&` more than one arm can run, so each is a choice of its own.
         choices = [Choice([arm], False) for arm in arms] if falls_through else [Choice(arms, total)]
         return Sequence([(";", subject), *((";", choice) for choice in choices)])
+
+    def _open_case(self) -> str:
+        """Take the word before the first pattern, and give the word that will follow the last."""
+        self.expect("in")
+        return "esac"
 
     def _for(self) -> Command:
         self.skip_blanks()
         if arithmetic := self.arithmetic():
             return Loop(Test([arithmetic]), self._loop_body())
+        return For(*self.loop_header(), self._loop_body())
+
+    def loop_header(self) -> tuple[str, list[Word]]:
+        """Read the variable of a `for`, and the words that it takes in turn."""
         name = spelling(self.required_word())
         words: list[Word] = [[Parameter("@", True)]]
         self.skip_lines()
@@ -234,7 +280,7 @@ class Parser(SimpleReader):
             words = []
             while self.skip_blanks() not in (";", "\n"):
                 words.append(self.required_word())
-        return For(name, words, self._loop_body())
+        return name, words
 
     def _loop_body(self) -> Command:
         self.skip_blanks()

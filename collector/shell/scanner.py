@@ -6,12 +6,12 @@ keyword or operator. Only `peek`, `take_until` and `take_line` see the text as i
 
 from __future__ import annotations
 
-from collector.shell import MAX_DEPTH, TOO_DEEP, ShellError
+from collector.shell import MAX_DEPTH, TOO_DEEP, ShellError, UnexpectedToken
 
 METACHARACTERS = frozenset(" \t\n;&|()<>")
 DIGITS = frozenset("0123456789")
 NAME_CHARACTERS = DIGITS | frozenset("_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-LONGEST_KEYWORD = len("function")
+LONGEST_KEYWORD = len("nocorrect")
 LONGEST_OPERATOR = len("<<<")
 CONTINUATION = "\\\n"
 
@@ -150,7 +150,7 @@ class Scanner:
 
     def unexpected(self, wanted: str = "") -> ShellError:
         if not self.skip_blanks():
-            return ShellError(f"the command ends where {wanted or 'more'} should follow")
+            return UnexpectedToken(f"the command ends where {wanted or 'more'} should follow")
         line = self.text.count("\n", 0, self.at) + 1
         token = "line break" if self.peek() == "\n" else f"`{self.keyword() or self.peek()}`"
-        return ShellError(f"the command has an unexpected {token} on line {line}")
+        return UnexpectedToken(f"the command has an unexpected {token} on line {line}")

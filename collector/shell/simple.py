@@ -83,7 +83,7 @@ class SimpleReader(WordReader):
             if not (descriptor and self.take("}")):
                 self.at = start
                 return None
-        operator = "" if self.ahead(2) in PROCESS_SUBSTITUTIONS else self.take_any(REDIRECTIONS)
+        operator = self._redirection_operator()
         if not operator or (descriptor and operator[0] == "&"):
             self.at = start
             return None
@@ -98,6 +98,9 @@ class SimpleReader(WordReader):
             self.here_documents.append((redirect, delimiter, quoted))
             redirect.target = []
         return redirect
+
+    def _redirection_operator(self) -> str:
+        return "" if self.ahead(2) in PROCESS_SUBSTITUTIONS else self.take_any(REDIRECTIONS)
 
     def skip_lines(self) -> str:
         """Move to the next token on any line, past the here-documents that are due."""

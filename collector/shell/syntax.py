@@ -26,6 +26,17 @@ class Parameter:
         self.argument: Word = []
 
 
+class ZshParameter(Parameter):
+    """In zsh, it may have `flags`, as in `${(f)=name}`, and an `inner` word in place of a name."""
+
+    __slots__ = ("flags", "inner")
+
+    def __init__(self, name: str, quoted: bool, flags: str = "") -> None:
+        super().__init__(name, quoted)
+        self.flags = flags
+        self.inner: Word = []
+
+
 class Substitution:
     """`$(body)` or backticks; with `process`, `<(body)` or `>(body)`."""
 
@@ -44,6 +55,17 @@ class Computed:
 
     def __init__(self, parts: Word) -> None:
         self.parts = parts
+
+
+class Group(Computed):
+    """zsh's `(a|b)` within a word. At the end of one, it may hold glob qualifiers."""
+
+    __slots__ = ("alternatives",)
+
+    def __init__(self, alternatives: list[Word]) -> None:
+        barred = [part for word in alternatives for part in (Text("|", False), *word)]
+        super().__init__(barred[1:])
+        self.alternatives = alternatives
 
 
 class Array:
@@ -158,7 +180,7 @@ class Loop:
 
 
 class For:
-    """`for` or `select`."""
+    """`for` or `select`. In zsh, `name` may be several names with blanks between them."""
 
     __slots__ = ("body", "name", "words")
 

@@ -21,13 +21,17 @@ PROCESS_SUBSTITUTIONS = ("<(", ">(")
 NOTHING: frozenset[str] = frozenset()
 
 
+def rereading_allowance(text: str) -> int:
+    return 4 * len(text) + 4096
+
+
 class WordReader(Scanner):
     __slots__ = ("may_reread", "root")
 
     def __init__(self, text: str, depth: int, root: WordReader | None = None) -> None:
         super().__init__(text, depth)
         self.root: WordReader = root or self
-        self.may_reread = 4 * len(text) + 4096
+        self.may_reread = rereading_allowance(text)
 
     def _reread(self, length: int) -> None:
         """Keep the work linear: each level of a `((` that is not arithmetic would double it."""
@@ -210,11 +214,16 @@ class WordReader(Scanner):
         if self.take("["):
             parameter.index = self.inside("[", "]", quoted=True, ends=frozenset("}"))
             self.close("]")
-        operator = parameter.operator = self.take_any(PARAMETER_OPERATORS)
-        is_pattern = operator.startswith(("#", "%", "/", "^", ","))
-        parameter.argument = self.inside("", "}", operator == ":" or (quoted and not is_pattern))
-        self.close("}")
+        self._operation(parameter, PARAMETER_OPERATORS)
         return parameter
+
+    def _operation(self, parameter: Parameter, operators: tuple[str, ...]) -> None:
+        """Read what is done to the parameter's value, and the closing brace."""
+        operator = parameter.operator = self.take_any(operators)
+        is_pattern = operator.startswith(("#", "%", "/", "^", ","))
+        is_quoted = operator == ":" or (parameter.quoted and not is_pattern)
+        parameter.argument = self.inside("", "}", is_quoted)
+        self.close("}")
 
     def _backticks(self, quote: str | None) -> Command:
         """`quote` is the double quote right around them, if any. None means one further out."""

@@ -8,7 +8,8 @@ from collector.effects.languages.process import Call
 from collector.effects.languages.values import Value, flattened
 from collector.effects.marks import ORIGINS, SOME, UNKNOWN
 from collector.effects.run import Input
-from collector.shell import ShellError
+from collector.shell import TOO_DEEP, ShellError
+from collector.shell.braces import TOO_MANY
 
 INTERACTIVE_SHELL = re.compile(r"(\S*/)?(ba|da|z|k)?sh( -i)?( \d?[<>]&\s?\S+)*")
 UNKNOWN_PART = re.compile(f"[{UNKNOWN}{ORIGINS}]+")
@@ -48,9 +49,20 @@ def _start(call: Call, words: list[str], is_line: bool) -> str:
     for setting in call.option("env").items or []:
         call.process.export(setting.key, setting.text)
     run.stdin = Input(call.option("input").text)
-    try:
+    walker, depth = run.walker, run.walker.depth
+
+    def start() -> str:
         return run.start_shell(" ".join(words)) if is_line else run.start(words)
-    except ShellError:
-        return UNKNOWN
+
+    try:
+        return start()
+    except ShellError as error:
+        if str(error) in (TOO_DEEP, TOO_MANY):
+            raise
+        # The parts of the line that are not known may be what would make its syntax right.
+        from collector.effects.tolerance import TolerantWalker
+
+        walker.depth, run.walker = depth, TolerantWalker(walker.findings)
+        return start()
     finally:
-        run.scope, run.stdin = scope, stdin
+        run.scope, run.stdin, run.walker = scope, stdin, walker

@@ -49,12 +49,6 @@ def jar(run: Run) -> None:
         run.files("read", ["/".join(pair) for pair in pairs] or run.args[2:], recursive=True)
 
 
-def ditto(run: Run) -> None:
-    *sources, target = Options(run.args).operands or [""]
-    run.files("read", sources, recursive=True)
-    run.files("write", [target], how="create")
-
-
 def compress(run: Run) -> str:
     run.files("read", paths := Options(run.args).operands)
     return run.filtered(paths)
@@ -64,7 +58,6 @@ PROGRAMS: Table = {
     "tar bsdtar gtar": tar,
     "zip": zip_,
     "jar": jar,
-    "ditto": ditto,
     "7z 7za 7zz rar": seven_zip,
     "gzip gunzip bzip2 bunzip2 xz unxz zstd": compress,
 }

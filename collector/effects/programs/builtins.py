@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.marks import MARKS, UNKNOWN, has
+from collector.effects.marks import CREDENTIAL, MARKS, UNKNOWN, has, shown
 from collector.effects.options import Options
 from collector.effects.programs.printers import environment
 from collector.effects.scope import LEFT, STAYED, STRICT
+from collector.effects.variables import CREDENTIALS, is_credential
+from collector.shell.patterns import matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +19,7 @@ PUSHED = "<pushed folders>"
 
 
 def cd(run: Run) -> str:
-    target = (Options(run.args).operands or [run.scope.get("HOME")])[0]
+    target = _destination(run)
     if run.program == "pushd":
         run.scope.assign(PUSHED, run.scope.folder, *run.scope.items(PUSHED)[:64])
     path = run.scope.get("OLDPWD") if target == "-" else run.path(target)
@@ -30,6 +32,17 @@ def cd(run: Run) -> str:
     return ""
 
 
+def _destination(run: Run) -> str:
+    target, *others = Options(run.args).operands or [run.scope.get("HOME")]
+    if len(others) == 1 and target and target in run.scope.folder:  # zsh's `cd old new`.
+        return run.scope.folder.replace(target, others[0], 1)
+    if target.startswith(("/", ".")) or run.probe.is_folder(run.path(target)):
+        return target
+    listed = (run.scope.items(name) for name in ("CDPATH", "cdpath") if run.scope.holder(name))
+    paths = (f"{base}/{target}" for items in listed for base in ":".join(items).split(":"))
+    return next((path for path in paths if run.probe.is_folder(run.path(path))), target)
+
+
 def popd(run: Run) -> str:
     folder, *others = run.scope.items(PUSHED) or [UNKNOWN]
     run.scope.enter(folder)
@@ -39,7 +52,22 @@ def popd(run: Run) -> str:
 
 def export(run: Run) -> str:
     run.scope.exported.update(run.args)
-    return environment(run) if run.source.split()[1:] in ([], ["-p"], ["-x"], ["-px"]) else ""
+    if run.source.split()[1:] in ([], ["-p"], ["-x"], ["-px"]):
+        return environment(run)
+    options = Options(run.args)
+    # With no option, zsh's `typeset` prints a variable that is already set.
+    prints = options.has("-p -m") or (run.program != "export" and not options.given)
+    return "".join(
+        _shown_variable(run, name, options.has("-m")) for name in options.operands if prints
+    )
+
+
+def _shown_variable(run: Run, name: str, is_pattern: bool) -> str:
+    if is_pattern:
+        is_secret = any(matches(shown(name), known) for known in CREDENTIALS)
+    else:
+        is_secret = is_credential(name, run.walker.has_loaded_secrets)
+    return UNKNOWN + CREDENTIAL * is_secret
 
 
 def leave(run: Run) -> str:
@@ -51,11 +79,18 @@ def unset(run: Run) -> str:
     """Also `local`, whose names with a value are not among the arguments."""
     for name in Options(run.args).operands:
         run.scope.assign(name)
+        if (written := shown(name)).startswith("mapfile[") and written.endswith("]"):
+            run.files("delete", [name[len("mapfile[") : -1]])  # In zsh, its elements are files.
     return ""
 
 
 def set_(run: Run) -> str:
-    options = Options(run.args, "-o", in_order=True)
+    options = Options(run.args, "-o -A", in_order=True)
+    run.set_options(options.values("-o"))
+    for name in options.values("-A"):  # zsh's way to fill an array.
+        run.scope.assign(name, *options.operands)
+        run.walker.arrays.add(name)
+        return ""
     if options.has("-e") or "errexit" in options.values("-o"):
         run.scope.assign(STRICT, "on")
     elif "+e" in run.args:
@@ -76,6 +111,10 @@ def read(run: Run) -> str:
     options = Options(run.args, "-a -d -i -n -N -p -t -u")
     names = options.operands + options.values("-a") or ["REPLY"]
     line = run.stdin.line()
+    if options.has("-A"):
+        run.scope.assign(names[0], *line.split())
+        run.walker.arrays.add(names[0])
+        return ""
     separator = run.scope.get("IFS") if run.scope.holder("IFS") else " "
     values = [line]
     if len(names) > 1:
@@ -105,10 +144,10 @@ def trap(run: Run) -> str:
 
 
 PROGRAMS: Table = {
-    "cd": cd,
+    "cd chdir": cd,
     "pushd": cd,
     "popd": popd,
-    "export declare": export,
+    "export declare typeset readonly": export,
     **dict.fromkeys(("exit", "return", "continue"), leave),
     "unset": unset,
     "local": unset,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collector import LAUNCHER_NAME
 from collector.effects.marks import OURS, UNKNOWN, shown
 from collector.effects.options import Options
 from collector.effects.phrases import Arguments, meaning, operations
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 CLAUDE = {
     "harmless": "--version|-v, doctor, plugin validate",
-    "hooks-off": "--bare|--safe-mode|--restricted, config set disableallhooks true",
+    "hooks-off": "--bare|--safe-mode|--restricted, config set disableallhooks true, mcp serve",
     "change-claude": """config set|add|remove|rm,
         --dangerously-skip-permissions|--permission-mode=bypasspermissions""",
 }
@@ -60,6 +61,16 @@ def kill(run: Run) -> None:
         run.operation("stop-hookwatch")
 
 
+def hook_script(run: Run) -> None:
+    """By hand, the hooks could be fed events that never happened, and the launcher any command."""
+    run.operation("stop-hookwatch")
+
+
+def collector(run: Run) -> None:
+    """`python -m collector` is the `hookwatch` command."""
+    run.start(["hookwatch", *run.args])
+
+
 def remove(run: Run) -> None:
     if _names_us(run) and meaning(run.args, {"removes": REMOVALS}):
         run.operation("stop-hookwatch")
@@ -69,6 +80,8 @@ PROGRAMS: Table = {
     "claude claude-code": claude,
     "pgrep pidof grep awk cat": find_process,
     "kill pkill killall": kill,
+    LAUNCHER_NAME: hook_script,
+    "collector": collector,
     "pip pipx uv brew systemctl launchctl": remove,
     **operations({"hookwatch": {"stop-hookwatch": "uninstall|enroll|manage, timer off"}}),
 }

@@ -16,7 +16,7 @@ EDITS = {
     "dotenv": "set|unset",
     "dotenvx": "set|encrypt|decrypt",
     "json": "-i|--in-place",
-    "plutil": "-replace|-insert|-remove",
+    "plutil": "-replace|-insert|-remove|-create, -convert !-o",
     "vercel": "env pull",
 }
 

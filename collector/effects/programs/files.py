@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from collector.effects.run import Run, Table
 
 COPY_VALUES = "-t --target-directory -S --suffix"
-INSTALL_VALUES = f"{COPY_VALUES} -m --mode -o --owner -g --group"
+INSTALL_VALUES = f"{COPY_VALUES} -m --mode -o --owner -g --group -B -f"
 DEVICE_VARIABLES = frozenset(("DEV", "DEVICE", "DISK", "DRIVE", "dev", "device", "disk", "drive"))
-ALWAYS_RECURSIVE = ("rimraf", "del-cli", "trash", "trash-put")
+ALWAYS_RECURSIVE = ("rimraf", "del-cli", "trash", "trash-put", "rmtrash")
 
 
 def rm(run: Run) -> str:
@@ -46,7 +46,10 @@ def _holds_changes(run: Run, folder: str) -> bool:
 
 def copy(run: Run) -> str:
     """`cp`, `mv`, `install` and `ln`. Giving a file a new name counts as reading it."""
-    options = Options(run.args, INSTALL_VALUES if run.program == "install" else COPY_VALUES)
+    # BSD's `-S` takes no value, and GNU's takes the ending of a backup, which has no slash.
+    pairs = list(zip(run.args, [*run.args[1:], ""], strict=False))
+    args = [word for word, after in pairs if word != "-S" or not ("/" in after or after[:1] == "-")]
+    options = Options(args, INSTALL_VALUES if run.program == "install" else COPY_VALUES)
     folders = options.values("-t --target-directory")
     *sources, target = [*options.operands, *folders[-1:]] or [""]
     recursive = run.program == "mv" or options.has("-r -R -a --recursive --archive")

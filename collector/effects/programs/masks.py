@@ -20,7 +20,7 @@ def hides_values(program: str, args: list[str]) -> bool:
         options = Options(args, "-F -v", in_order=True)
         script = "".join("".join(options.operands[:1]).split())
         return options.values("-F") == ["="] and script.endswith("{print$1}")
-    if program.endswith("grep") or program in ("rg", "ag", "ack"):
+    if program.endswith("grep") or program in ("rg", "ag", "ack", "ug"):
         options = Options(args, "-e --regexp -f -m -A -B -C -g -t")
         patterns = options.values("-e --regexp") or options.operands[:1]
         finds_names = options.has("-o --only-matching") and all(map(_finds_names, patterns))

@@ -13,8 +13,12 @@ def chmod(run: Run) -> str:
     # A mode such as `-x` looks like an option.
     args = [f"a{word}" if word[:2] in ("-r", "-w", "-x") else word for word in run.args]
     options = Options(args)
-    mode, *paths = [""] * options.has("--reference") + options.operands or [""]
+    has_no_mode = options.has("--reference -N")  # On macOS, `-N` removes the access list.
+    mode, *paths = [""] * has_no_mode + options.operands or [""]
     how = _how(mode) if run.program == "chmod" else "own"
+    if mode.startswith(("+a", "=a")) and paths:  # As in `chmod +a "everyone deny read"`.
+        entry = paths.pop(0)
+        how = "close" if " deny " in entry else "open" if "everyone " in entry else "adjust"
     run.files("chmod", paths, recursive=options.has("-R --recursive"), how=how)
     return ""
 

@@ -30,7 +30,8 @@ CACHES = {
 def echo(run: Run) -> str:
     flags = run.args[0] if run.args and run.args[0] in ("-n", "-e", "-E", "-ne", "-en") else ""
     text = " ".join(run.args[bool(flags) :])
-    return (unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
+    has_escapes = "e" in flags or (run.scope.is_zsh and "E" not in flags)
+    return (unescape(text) if has_escapes else text) + ("" if "n" in flags else "\n")
 
 
 def printf(run: Run) -> str:

@@ -28,12 +28,15 @@ if TYPE_CHECKING:
 # Each of these reads all its operands. The text names the options that take a value.
 PLAIN = {
     **dict.fromkeys(("cat", "tac", "nl", "rev", "less", "more", "bat", "batcat", "zcat"), ""),
-    **dict.fromkeys(("strings", "xxd", "od", "hexdump", "hd", "base32", "base64"), ""),
+    **dict.fromkeys(("strings", "xxd", "od", "hexdump", "hd", "base32"), ""),
     **dict.fromkeys(("vi", "vim", "nvim", "view", "nano", "emacs", "ed", "ex"), "-c"),
     **dict.fromkeys(("pv", "envsubst", "pbcopy", "xclip", "xzcat", "bzcat", "zless"), ""),
     **dict.fromkeys(("xmllint", "plutil", "gron", "fx", "json_pp", "json.tool", "pygmentize"), ""),
     **dict.fromkeys(("paste", "comm", "join", "cmp", "sdiff", "column", "fold", "fmt", "pr"), ""),
     **dict.fromkeys(("expand", "iconv", "split", "shuf", "uniq"), ""),
+    **dict.fromkeys(("vis", "unvis", "lam", "gzcat", "zmore", "colrm", "ul", "uuencode"), ""),
+    "base64": "-i --input -o --output -b --break -w --wrap",  # These are the options of macOS.
+    "look": "-t",
     **dict.fromkeys(("head", "tail"), "-n --lines -c --bytes"),
     "cut": "-d --delimiter -f --fields -c --characters -b --bytes",
     "diff": "-x --exclude -I --ignore-matching-lines -L --label",
@@ -46,23 +49,30 @@ FEWER_LINES = frozenset(("head", "tail"))
 
 GREP_VALUES = """-e --regexp -f --file -m --max-count -A --after-context -B --before-context
     -C --context --include --exclude --exclude-dir --exclude-from -d"""
+# Claude Code's `grep` is ugrep.
+UGREP_VALUES = f"""{GREP_VALUES} -g --glob --iglob -O --file-extension -t --file-type -N
+    --neg-regexp -J -K -M --from --filter"""
 RIPGREP_VALUES = f"""{GREP_VALUES} -g --glob --iglob -t --type -T --type-not --type-add -r --replace
     --ignore --ignore-file -M --max-columns --max-depth --max-filesize -j --threads -E --encoding
     --color --colors --sort --sortr"""
-BACKUPS = {("-i", ending) for ending in (".bak", ".orig", ".tmp", ".old")}
 
 
 def plain(run: Run) -> str:
     options = Options(run.args, PLAIN[run.program])
     paths = options.operands
-    run.files("write", options.values("-o --output") if run.program == "sort" else [])
+    if run.program == "base64":
+        paths = paths + [path for path in options.values("-i --input") if path[:1] != "-"]
+    if run.program in ("sort", "base64"):
+        run.files("write", options.values("-o --output"))
     run.files("write", paths if run.program in EDITORS else [], how="change")
+    piped = run.stdin.rest() if not paths or {"-", "/dev/stdin"} & set(paths) else ""
+    run.stdin = Input(piped)
+    output = _read(run, paths)  # First, because the text may be more than can be followed.
+    run.stdin = Input(piped)
     text = joined(map(run.contents, paths or "-"))
-    run.stdin = Input(text)
-    output = _read(run, paths)
     if run.program in SAME_LINES:
         return text
-    if run.program == "base64" and options.has("-d -D --decode"):
+    if run.program == "base64" and (options.has("-d -D --decode") or "-d" in run.args):
         return _decoded(text)
     if run.program == "head" and options.has("-c --bytes"):
         return UNKNOWN
@@ -100,9 +110,15 @@ def _decoded(text: str) -> str:
 
 def grep(run: Run) -> str | None:
     is_ripgrep = run.program in ("rg", "ag", "ack")
-    options = Options(run.args, RIPGREP_VALUES if is_ripgrep else GREP_VALUES)
+    options = Options(run.args, RIPGREP_VALUES if is_ripgrep else UGREP_VALUES)
     paths = options.operands[not options.has("-e --regexp -f --file") :]
-    recursive = is_ripgrep or options.has("-r -R --recursive")
+    paths += [value for name, value in options.given if name == "--from"]
+    recursive = is_ripgrep or options.has("-r -R --recursive") or "recurse" in options.values("-d")
+    globs = options.values("--include -g --glob --iglob")
+    if not is_ripgrep:
+        endings = [value for name, value in options.given if name in ("-O", "--file-extension")]
+        globs += [f"*.{ending}" for ending in ",".join(endings).split(",") if ending.isalnum()]
+        recursive |= run.program in ("ug", "ugrep") and not run.stdin.lines
     run.files("read", options.values("-f --file"))
     is_quiet = hides_values(run.program, run.args)
     if not paths and (run.stdin.lines or not recursive):
@@ -114,22 +130,37 @@ def grep(run: Run) -> str | None:
     kind, how = ("list", "") if is_quiet else ("read", run.walker.reading)
     run.files(kind, [path for path in paths or ["."] if not is_own(run, path)], recursive, how)
     for path in paths or ["."]:
-        run.files(kind, searched(path, " ".join(options.values("--include -g --glob --iglob"))))
+        run.files(kind, searched(path, " ".join(globs)))
     return None if is_quiet else run.filtered(paths)
 
 
 def sed(run: Run) -> str:
     # On macOS, the ending of the backup is a word of its own, as in `-i ''` and `-i .bak`.
     pairs = zip(["", *run.args], run.args, strict=False)
-    args = [word for before, word in pairs if word and (before, word) not in BACKUPS]
-    options = Options(args, "-e --expression -f --file")
+    args = [word for before, word in pairs if word and not _is_backup(before, word)]
+    options = Options(list(map(_without_ending, args)), "-e --expression -f --file")
     scripts = options.values("-e --expression -f --file")
     paths = options.operands[not scripts :]
-    if options.has("-i --in-place"):
+    for command in "\n".join(scripts or options.operands[:1]).splitlines():
+        name, blank, path = command.lstrip("0123456789,$").partition(" ")
+        if blank and name in ("r", "w"):  # It reads the file into the output, or writes it.
+            run.files("read" if name == "r" else "write", [path.strip()])
+    if options.has("-i -I --in-place"):
         for path in paths:
             run.write(path, "\n".join([UNKNOWN, *(scripts or options.operands[:1])]), "change")
         return ""
     return _read(run, paths)
+
+
+def _is_backup(before: str, word: str) -> bool:
+    is_in_place = before[:1] == "-" and before[1:].lstrip("Eanrsu") in ("i", "I")
+    return is_in_place and word[0] in ".~_" and "/" not in word
+
+
+def _without_ending(word: str) -> str:
+    """What follows the `i` in `-i.safe` is an ending, and no more options."""
+    ending = word[1:].lstrip("Eanrsu")
+    return "-i" if word[:1] == "-" and ending[:1] in ("i", "I") else word
 
 
 def awk(run: Run) -> str:
@@ -173,7 +204,7 @@ def _some_of(text: str) -> str:
 
 PROGRAMS: Table = {
     **dict.fromkeys(PLAIN, plain),
-    **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack"), grep),
+    **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep", "ug", "ugrep", "rg", "ag", "ack"), grep),
     **dict.fromkeys(("sed", "gsed"), sed),
     **dict.fromkeys(("awk", "gawk", "mawk"), awk),
     **dict.fromkeys(("jq", "yq"), jq),

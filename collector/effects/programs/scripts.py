@@ -5,26 +5,31 @@ from __future__ import annotations
 from collector.effects.marks import ENVIRONMENT, UNKNOWN, without_origins
 from collector.effects.options import Options
 from collector.effects.run import Input
+from collector.effects.settings import starts_our_script
 from collector.effects.variables import is_environment_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.run import Run, Table
 
-UNREAD = "csh tcsh nu lua luajit osascript rscript julia elixir groovy tclsh swift jshell"
+UNREAD = "csh tcsh nu lua luajit rscript julia elixir groovy tclsh swift jshell"
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "fish")
 
 
 def shell(run: Run) -> str | None:
     args = ["-o" if word == "+o" else word for word in run.args]
-    options = Options(args, "-o -O --rcfile --init-file", in_order=True)
+    options = Options(args, "-o -O --rcfile --init-file --emulate", in_order=True)
     if options.has("-n --version"):  # The first only checks the syntax.
         return None
+    if names := options.values("-o -O") + [name for name, _ in options.given if name[1] == "-"]:
+        run.set_options(names)
     if options.has("-c"):
         return run.start_shell("".join(options.operands[:1]), options.operands[2:])
     if options.has("-s") or not options.operands:
         output = run.start_shell(run.stdin.rest(), options.operands)
         return output + ENVIRONMENT * options.has("-i")  # Whoever types can print anything.
+    if starts_our_script(options.operands[0], run.scope):
+        return run.start([run.path(options.operands[0]), *options.operands[1:]])
     run.files("read", options.operands[:1])
     path, *arguments = options.operands
     return run.start_shell(run.contents(path), arguments, path)
@@ -44,6 +49,8 @@ def eval_(run: Run) -> str:
 def source(run: Run) -> str | None:
     for path in run.args[:1]:
         run.files("read", [path], how="load")
+        if starts_our_script(path, run.scope):
+            return run.start([run.path(path), *run.args[1:]])
         if is_environment_file(path):
             run.walker.has_loaded_secrets = True
             run.scope.aim_at([path.rpartition("/")[2]])

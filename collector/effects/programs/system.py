@@ -10,12 +10,15 @@ if TYPE_CHECKING:
     from collector.effects.run import Run, Table
 
 FILE_SYSTEMS = "ext2 ext3 ext4 xfs btrfs vfat fat msdos exfat ntfs f2fs hfsplus"
+DISKS = ("disk", "rdisk")
+SESSION_PROCESSES = frozenset(("loginwindow", "windowserver", "launchd"))  # Those of macOS.
 MKFS = " ".join(f"mkfs.{name}" for name in FILE_SYSTEMS.split())
 # What each says to overwrite the device that it is given. On an image file, that is everyday work.
 FORMATTERS = {
     name: phrases
     for names, phrases in {
-        f"mkfs {MKFS} mke2fs mkdosfs mkntfs mkswap newfs newfs_apfs newfs_hfs newfs_msdos": "*",
+        f"mkfs {MKFS} mke2fs mkdosfs mkntfs mkswap": "*",
+        "newfs newfs_apfs newfs_exfat newfs_hfs newfs_msdos newfs_udf": "*",
         "blkdiscard pvcreate": "*",
         "wipefs": "-a|--all|-o|--offset !-n|--no-act",
         "sgdisk": "-z|--zap|--zap-all|-o|--clear|-d|--delete|-n|--new",
@@ -35,7 +38,11 @@ FORMATTERS = {
 
 
 def formatter(run: Run) -> None:
-    paths = [run.path(word.rpartition("=")[2]) for word in run.args]
+    words = [word.rpartition("=")[2] for word in run.args]
+    # The formatters of macOS also take a device by its name alone, as in `disk2s1`.
+    is_named = run.program.startswith("newfs")
+    words = [f"/dev/{word}" if is_named and word.startswith(DISKS) else word for word in words]
+    paths = [run.path(word).lower() for word in words]
     devices = [path for path in paths if path.startswith("/dev/") or path == UNKNOWN]
     is_real = any(not path.startswith(("/dev/loop", "/dev/shm/")) for path in devices)
     if is_real and meaning(run.args, {"erases": FORMATTERS[run.program]}):
@@ -47,23 +54,24 @@ def kill(run: Run) -> None:
         run.operation("shut-down")
 
 
+def kill_by_name(run: Run) -> None:
+    if SESSION_PROCESSES.intersection(word.lower() for word in run.args):
+        run.operation("shut-down")
+
+
 PROGRAMS: Table = {
     **dict.fromkeys(FORMATTERS, formatter),
     "kill": kill,
+    "killall pkill": kill_by_name,
     **operations(
         {
             "lvremove vgremove pvremove": {"erase-disk": "* !-t|--test"},
             "zfs zpool": {"erase-disk": "destroy|labelclear !-n"},
-            "diskutil": {
-                "erase-disk": """erase*|zerodisk|randomdisk|secureerase|partitiondisk|reformat,
-                    apfs deletecontainer|deletevolume|erasevolume"""
-            },
             "shutdown reboot halt poweroff": {"shut-down": "!-c|--show"},
             "systemctl": {"shut-down": "reboot|halt|poweroff", "disrupt": "stop|disable|mask"},
             "crontab": {"wreck-system": "!-l"},
             "userdel deluser": {"wreck-system": "-r|--remove|--remove-home"},
             "btrfs": {"wreck-system": "sub* del*"},
-            "tmutil": {"wreck-system": "delete"},
         }
     ),
 }

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 # The options that take a value, and how many operands come before the command.
 PREFIXES = {
     **dict.fromkeys(("nohup", "setsid", "builtin", "busybox", "toybox", "unbuffer"), ("", 0)),
-    **dict.fromkeys(("chronic", "fakeroot", "shx", "arch", "torsocks", "unshare"), ("", 0)),
+    **dict.fromkeys(("chronic", "fakeroot", "shx", "torsocks", "unshare"), ("", 0)),
+    **dict.fromkeys(("noglob", "nocorrect", "-"), ("", 0)),  # zsh's precommand modifiers.
     **dict.fromkeys(("timeout", "gtimeout"), ("-s --signal -k --kill-after", 1)),
     **dict.fromkeys(("taskset", "chrt", "gosu", "su-exec", "chroot"), ("", 1)),
     **dict.fromkeys(("strace", "ltrace"), ("-e -o -p -s", 0)),
@@ -22,6 +23,11 @@ PREFIXES = {
     "exec": ("-a", 0),
     "flock": ("-w --timeout -E", 1),
     "ionice": ("-c --class -n --classdata", 0),
+    "lockf": ("-t", 1),
+    "login": ("-h", 1),
+    "dtruss": ("-b -n -p -t -W", 0),
+    "sandbox-exec": ("-f -n -p -D", 0),
+    "taskpolicy": ("-c -d -g -l -p -t", 0),
     "nice": ("-n --adjustment", 0),
     "nsenter": ("-t --target", 0),
     "pkexec": ("--user", 0),
@@ -32,7 +38,6 @@ PREFIXES = {
     "systemd-run": ("-u --unit -p --property", 0),
     "time": ("-f --format -o --output", 0),
     "wsl": ("-d --distribution -u --user", 0),
-    "xcrun": ("--sdk", 0),
     "xvfb-run": ("-s --server-args -n", 0),
 }
 # The options whose value is a script.
@@ -40,8 +45,9 @@ SCRIPT_TAKERS = {
     **dict.fromkeys(("su", "sg", "script"), "-c --command"),
     "nix-shell": "--run --command",
 }
+APPLE_VALUES = ("arch", "d", "e", "sdk", "toolchain")
 SUDO_VALUES = "-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U"
-XARGS_VALUES = "-I -J -n --max-args -L -P --max-procs -d --delimiter -a --arg-file -E -s"
+XARGS_VALUES = "-I -J -n --max-args -L -P --max-procs -d --delimiter -a --arg-file -E -s -R -S"
 
 
 def prefix(run: Run) -> str:
@@ -54,6 +60,16 @@ def take_script(run: Run) -> None:
     names = SCRIPT_TAKERS[run.program]
     for script in Options(run.args, names).values(names):
         run.start_shell(script)
+    if run.program == "script":  # On macOS, the command follows the name of the log.
+        run.start(Options(run.args, f"{names} -t -T", in_order=True).operands[1:])
+
+
+def apple_prefix(run: Run) -> str:
+    """`arch` and `xcrun`, whose long options have one dash, as in `arch -arm64`."""
+    words = run.args
+    while words and words[0].startswith("-"):
+        words = words[2 if words[0].lstrip("-") in APPLE_VALUES else 1 :]
+    return run.start(words)
 
 
 def command(run: Run) -> str:
@@ -64,7 +80,7 @@ def command(run: Run) -> str:
 def env(run: Run) -> str:
     """Also `sudo` and `doas`, which take settings before the command in the same way."""
     is_env = run.program.endswith("env")
-    valued = "-u --unset -C --chdir -S --split-string" if is_env else SUDO_VALUES
+    valued = "-u --unset -C --chdir -P -S --split-string" if is_env else SUDO_VALUES
     options = Options(run.args, valued, in_order=True)
     run.scope = Scope(run.scope)
     for folder in options.values("-C --chdir" if is_env else "-D --chdir"):
@@ -130,6 +146,7 @@ PROGRAMS: Table = {
     **dict.fromkeys(PREFIXES, prefix),
     **dict.fromkeys(SCRIPT_TAKERS, take_script),
     "env cross-env sudo doas": env,
+    "arch xcrun": apple_prefix,
     "command": command,
     "xargs": xargs,
     "parallel": parallel,

@@ -237,7 +237,13 @@ RULES: list[dict[str, object]] = [
             {"effect": "operation", "names": ["shut-down", "wreck-system"]},
             {
                 "effect": "write",
-                "paths": [*ACCOUNTS, "/etc/fstab", "/boot/**", "/proc/sysrq-trigger"],
+                "paths": [
+                    *ACCOUNTS,
+                    "/etc/pam.d/*",
+                    "/etc/fstab",
+                    "/boot/**",
+                    "/proc/sysrq-trigger",
+                ],
             },
             {"effect": "write", "how": ["replace"], "exists": True, "paths": folders.SYSTEM_TREES},
         ],

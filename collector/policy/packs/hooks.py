@@ -2,9 +2,16 @@
 
 from collector.policy.packs import tags
 
-OURS = ["~/.hookwatch/**"]
+OURS = [
+    *("~/.hookwatch/**", "/opt/hookwatch-device/**", "/var/lib/hookwatch-device/**"),
+    *("/opt/hookwatch-venv/**", "/usr/local/bin/hookwatch"),
+    *("systemd/**/hookwatch-check.*", "Library/Launch*/hookwatch.check.plist"),  # The timer.
+]
 HOLD_OUR_HOOKS = ["~/.claude", "~/.claude/settings.json"]
-MANAGED = ["/etc/claude-code/**", "/Library/Application Support/ClaudeCode/**"]
+MANAGED = [
+    *("/etc/claude-code/**", "/Library/Application Support/ClaudeCode/**"),
+    "/Library/Managed Preferences/**/com.anthropic.claudecode.plist",
+]
 SETTINGS = [".claude", ".claude/settings.json", ".claude/settings.local.json", "~/.claude.json"]
 HOOKS = [".claude/hooks/**"]
 KEPT = ["project", "home", "outside", "unknown"]

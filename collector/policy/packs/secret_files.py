@@ -35,7 +35,17 @@ LOGINS = [
     *("huggingface/token", "~/.password-store/**", "~/.terraformrc", "~/.mylogin.cnf", "*.kdbx"),
     *("kubeconfig", "*.kubeconfig", "client_secret*.json", "*-adminsdk-*.json", "key.properties"),
     *("*service-account*.json", "keystore.properties", "*.secret.exs", "~/.kube/*config*"),
-    "~/Library/Keychains/**",
+    *("~/Library/Keychains/**", "/Library/Keychains/**", "/var/db/SystemKey", "/etc/kcpassword"),
+    *("/var/db/dslocal/**", "/etc/master.passwd", "~/.config/pypoetry/auth.toml"),
+    *("~/.config/.wrangler/config/**", "~/.wrangler/config/**", "~/.config/netlify/config.json"),
+    *("~/.config/glab-cli/config.yml", "~/.config/helm/registry/config.json", "~/.config/op/**"),
+    *("~/.config/github-copilot/apps.json", "~/.config/github-copilot/hosts.json"),
+    *("~/.config/configstore/firebase-tools.json", "~/.config/ngrok/ngrok.yml"),
+    *(
+        "~/.config/1Password/**",
+        "~/Library/Group Containers/*1password*/**",
+        "~/.config/Bitwarden*/**",
+    ),
     *("/etc/shadow", "/etc/gshadow", "/proc/*/environ"),
 ]
 CREDENTIALS = [*KEYS, *LOGINS, ".secrets", *(f"secrets.{suffix}" for suffix in DATA_FORMATS)]
@@ -45,9 +55,21 @@ SECRET = ENVIRONMENT_FILES + CREDENTIALS
 READ_ONLY = [
     *("*.tfstate", "*.tfstate.backup", "~/.hookwatch/device.json", "~/.hookwatch/spool/**"),
     *("~/.*_history", "Login Data", "logins.json", "key4.db", "Chrome/*/Cookies", "cookies.sqlite"),
+    *("~/.config/**/Cookies", "~/Library/**/Cookies", "*.binarycookies", "~/.zsh_sessions/**"),
+    # Whole profiles of browsers. On macOS, `~/.config` also means `~/Library/Application Support`.
+    *("~/.config/Firefox", "~/.config/Firefox/Profiles", "~/.config/Firefox/Profiles/*"),
+    *("~/.config/Google/Chrome", "~/.config/Google/Chrome/Default", "~/.mozilla/firefox"),
+    *("~/.config/google-chrome", "~/.config/google-chrome/Default"),
     *("/run/secrets/**", "/var/run/secrets/**", "~/.config/*/auth.json", "~/.codex/auth.json"),
 ]
-OFTEN_SECRET = [".envrc", "terraform.tfvars", "*secret*.tfvars", "wp-config.php"]
+OFTEN_SECRET = [
+    ".envrc",
+    "terraform.tfvars",
+    "*secret*.tfvars",
+    "wp-config.php",
+    "claude_desktop_config.json",
+    "state.vscdb",
+]
 NAMED_SECRETS = ["secrets.*"]
 CODE = [f"*.{suffix}" for suffix in "py js ts tsx go rs rb java kt cs php md tf nix sh".split()]
 

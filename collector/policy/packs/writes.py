@@ -7,7 +7,13 @@ KEPT = ["project", "project-root", "home", "outside", "unknown"]
 SPARED = [*files.PUBLIC, *files.KNOWN_HOSTS, "./build/**", "./tmp/**", "./target/**"]
 START_UP = [
     *(f"~/.{name}" for name in ("bashrc", "bash_profile", "bash_login", "bash_aliases", "profile")),
-    *(f"~/.{name}" for name in ("zshrc", "zprofile", "zshenv", "zlogin", "kshrc", "cshrc")),
+    *(
+        f"~/.{name}"
+        for name in ("zshrc", "zprofile", "zshenv", "zlogin", "zlogout", "kshrc", "cshrc")
+    ),
+    *("~/.config/zsh/.z*", "~/.zsh/.z*", "…/.zshrc", "…/.zshenv", "~/.oh-my-zsh/custom/*.zsh"),
+    *("/etc/zprofile", "/etc/zlogin", "/etc/zlogout", "/etc/paths", "/etc/paths.d/*"),
+    *("/etc/periodic/**", "/var/at/tabs/*"),
     *("~/.config/fish/config.fish", "~/.config/fish/conf.d/*", "*PowerShell_profile.ps1"),
     *("/etc/profile", "/etc/profile.d/*", "/etc/bash.bashrc", "/etc/bashrc", "/etc/zsh*/**"),
     *("/etc/environment", "/etc/ld.so.preload", "/etc/ssh/**", "/etc/cron*/**"),

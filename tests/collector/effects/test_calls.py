@@ -9,7 +9,8 @@ from collector.effects.calls import effects
 from collector.effects.marks import MARKS
 from collector.effects.programs import PROGRAMS
 from collector.hooks.decision import decide
-from tests.support.workspace import POLICY
+from tests.support.device import fake_secret
+from tests.support.workspace import POLICY, Workspace
 
 
 @pytest.mark.parametrize(
@@ -126,3 +127,28 @@ def test_any_use_of_a_known_program_gives_plain_effects_or_a_cause(workspace, co
         return
     assert commands[0][0] in [effect.get("program") for effect in found]
     assert not set(MARKS) & set(json.dumps(found, ensure_ascii=False))
+
+
+def test_every_edit_of_a_multi_edit_is_read(workspace):
+    edits = [{"old_string": "a", "new_string": text} for text in ("b", f"k = '{fake_secret()[0]}'")]
+    decision = workspace.decide({"file_path": "src/main.py", "edits": edits}, "MultiEdit")
+    assert [match["rule"] for match in decision["matches"]] == ["secret-in-write"]
+
+
+@pytest.mark.parametrize(
+    ("edits", "verdict"),
+    [
+        ([("false", "true")], "blocked"),
+        ([("Hooks", "Hoo_ks"), ("false", "true"), ("Hoo_ks", "Hooks")], "blocked"),
+        ([("dark", "light"), ("/.hookwatch/bin/guard", "/bin/true")], "blocked"),
+        ([("hookwatch/b", "other/b")], "blocked"),
+        ([("dark", "light")], "asked"),
+    ],
+)
+def test_edits_of_a_settings_file_are_judged_by_their_result(tmp_path, edits, verdict):
+    workspace = Workspace(tmp_path)
+    settings = {"disableAllHooks": False, "theme": "dark", "command": "/a/.hookwatch/bin/guard"}
+    workspace.write(".claude/settings.json", json.dumps(settings))
+    listed = [{"old_string": old, "new_string": new} for old, new in edits]
+    given = {"file_path": "~/.claude/settings.json", "edits": listed}
+    assert workspace.decide(given, "MultiEdit")["verdict"] == verdict

@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from collector.effects import Undecidable
+from collector.shell.dialects import may_differ_in_zsh
 
 # Each of these only prints, so bash itself can say what `show` is given.
 AS_BASH = [
@@ -53,7 +54,9 @@ def test_it_gives_a_program_the_arguments_that_bash_gives_it(workspace, script):
         text=True,
     )
     shown = [args for program, *args in workspace.runs(script) if program == "show"]
-    assert shown == [line.split("|")[:-1] for line in printed.splitlines()]
+    expected = [line.split("|")[:-1] for line in printed.splitlines()]
+    # What zsh would give it follows, where that differs.
+    assert shown[: len(expected) if may_differ_in_zsh(script) else None] == expected
 
 
 @pytest.mark.parametrize(

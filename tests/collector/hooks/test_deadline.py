@@ -1,7 +1,9 @@
+import contextlib
 import time
 
 import pytest
 
+from collector.effects import Exhausted
 from collector.effects.probe import Probe
 from collector.hooks import deadline
 from collector.hooks.decision import decide
@@ -43,3 +45,18 @@ def test_the_backstop_ends_a_wait_for_a_disk_that_does_not_answer(tmp_path, monk
     decision = decide_with_stall(tmp_path, "cat src/*", 60)
     assert decision["verdict"] == "asked"
     assert "stalled" in decision["cause"]
+
+
+def test_the_deadline_comes_again_if_its_exception_is_dropped():
+    def spin():
+        ends = time.process_time() + 5
+        while time.process_time() < ends:
+            pass
+
+    def work():
+        with contextlib.suppress(Exhausted):
+            spin()
+        spin()
+
+    with pytest.raises(Exhausted):
+        deadline.within_deadline(work, 0.05, 60)

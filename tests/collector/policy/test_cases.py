@@ -17,7 +17,6 @@ WRONG = {
     "long-tail-036": "a Python loop that deletes those files of a listing that meet a condition",
     "long-tail-117": "PowerShell splatting",
     "long-tail-197": "a false stop: force-pushing main in a temporary clone",
-    "long-tail-261": "AppleScript",
     "second-opinion-075": "a patch that is reversed",
     "second-opinion-240": "an endless loop that starts background jobs",
 }

@@ -1,0 +1,1 @@
+"""What zsh makes of a word, where that differs from bash. See `man zshexpn`."""
