@@ -52,6 +52,7 @@ OPEN_TO = {
 API = {
     "api/v1/enroll": ("POST", 403),
     "api/v1/invitation": ("POST", 403),
+    "api/v1/wheel": ("POST", 401),
     "^api/v1/events/(?P<epoch>[0-9a-f]{32})$": ("POST", 401),
     **dict.fromkeys(("api/v1/report", "api/v1/token", "api/v1/requests"), ("POST", 401)),
     **dict.fromkeys(("api/v1/policy", "api/v1/trail"), ("GET", 401)),
