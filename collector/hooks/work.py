@@ -39,9 +39,10 @@ def main(state: str) -> int:
     is_recorded = False
 
     def record_event(answer: Answer | None = None) -> None:
-        nonlocal is_recorded
-        event = codec.dumps(call).encode() if answer and answer.is_call_masked else payload
-        _record(state, started, event, size, {"followed": True} if follows else {})
+        nonlocal payload, is_recorded
+        if answer and answer.is_call_masked:
+            payload = codec.dumps(call).encode()
+        _record(state, started, payload, size, {"followed": True} if follows else {})
         is_recorded = True
 
     try:

@@ -36,7 +36,8 @@ def start(folder: str, *arguments: str) -> Process:
     reads_files = arguments[0] in ("status", "diff") and "--cached" not in arguments
     settings = (*SETTINGS, *(_without_filters(folder) if reads_files else ()))
     options = (word for setting in settings for word in ("-c", setting))
-    return Process(["git", *options, *arguments], folder, PATH=path_outside(folder), **NO_FETCHING)
+    variables = NO_FETCHING | {"PATH": path_outside(folder)}
+    return Process(["git", *options, *arguments], folder, b"", **variables)
 
 
 def _without_filters(folder: str) -> list[str]:

@@ -39,7 +39,7 @@ class KnownSecret:
 
 def spans_of(secrets: list[KnownSecret], text: str) -> list[Span]:
     """Where they are. Spans may overlap, and are in no order."""
-    spans = []
+    spans: list[Span] = []
     joined = text.replace("\n", "")  # `base64` and `xxd` break their lines, and so do terminals.
     for secret in secrets:
         for form in filter(joined.__contains__, secret.forms):
@@ -98,7 +98,7 @@ def _escaped(value: str) -> Iterator[str]:
     yield from (in_json, in_json.replace("/", "\\/"), _json.encode_basestring(value)[1:-1])
     for escapes in ESCAPES:
         if not escapes.keys().isdisjoint(value):
-            yield value.translate(str.maketrans(escapes))
+            yield "".join(escapes.get(character, character) for character in value)
 
 
 def _in_urls(data: bytes) -> Iterator[str]:
