@@ -160,7 +160,8 @@ def test_a_managed_installation_outlives_its_python(unenrolled, pyenv, server, t
         done = run(reason(refused).rpartition("exception: ")[2], **unenrolled.env)
         assert b"Your request is waiting" in done.stdout, done.stderr
     finally:
-        shutil.rmtree(state.spool)  # No sender then starts another.
+        for file in (*prefix.rglob("managed.json"), state.enrolment_file):
+            file.unlink(missing_ok=True)  # A sender that starts late then leaves at once.
         sender.stop(state)
 
 
