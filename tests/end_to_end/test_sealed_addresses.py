@@ -9,20 +9,20 @@ import pytest
 from tests.support import release
 from tests.support.server import Server
 
-# Builds of SQLite differ on whether they overwrite what is deleted.
+# Builds of SQLite differ on whether they overwrite what is deleted. So many rows are deleted
+# here that later writes cannot happen to cover them all.
 FILL = """
 from django.db import connection
-from dashboard.alerts.destinations import remove_destination, save_destination
 from dashboard.alerts.models import Destination
 from dashboard.forwarding.models import Forwarder
 
 connection.cursor().execute("PRAGMA secure_delete = OFF")
 secret = sys.stdin.read()
-for number in range(12):
-    address = f"smtp://me:{secret}@mail.test.example/" + "x" * 1500
-    save_destination(Destination(name=str(number), kind="email", address=address), actor="admin")
-for destination in Destination.objects.exclude(name="0"):
-    remove_destination(destination, actor="admin")
+address = f"smtp://me:{secret}@mail.test.example/" + "x" * 1500
+Destination.objects.bulk_create(
+    Destination(name=str(number), kind="email", address=address) for number in range(1000)
+)
+Destination.objects.exclude(name="0").delete()
 key = "-----{0} PRIVATE KEY-----".format
 pasted = f"certificate {key('BEGIN')}{secret}{key('END')}"
 Forwarder.objects.create(name="Splunk", kind="hec", cursor=0, authority=pasted)
