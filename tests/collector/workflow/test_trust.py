@@ -90,7 +90,8 @@ def in_a_partial_clone(folder, program):
     blob = git(folder, "rev-parse", "HEAD:README.md").strip()
     (folder / ".git/objects" / blob[:2] / blob[2:]).unlink()
     git(folder, "config", "remote.origin.promisor", "true")
-    git(folder, "config", "core.sshCommand", str(program))
+    git(folder, "config", "remote.origin.url", str(folder))
+    git(folder, "config", "remote.origin.uploadpack", str(program))
 
 
 def on_the_path(folder, program):
