@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from collector.effects import Undecidable
 from collector.effects.calls import effects
@@ -15,6 +16,9 @@ from collector.policy.leaks import leaks
 from collector.policy.match import match
 from collector.policy.packs import PRODUCTION
 from dashboard.rules.sandbox import TooSlow, deadline
+
+if TYPE_CHECKING:
+    from collector.effects.calls import Effort
 
 Json = dict[str, Any]
 
@@ -101,12 +105,21 @@ def call_of(text: str, is_prompt: bool = False) -> Json:
 
 def judge(text: str, policy: Json, is_prompt: bool = False) -> Trial:
     try:
-        with deadline(SECONDS):
-            found = effects(call_of(text, is_prompt), PretendProbe())
-            found += list(leaks(found, {"prompt", "write"}, _standing))
-            result = match(found, shortlist(policy, found))
-    except (Undecidable, TooSlow) as cause:
-        return Trial(text, "asked", [], [], str(cause) or f"it takes more than {SECONDS} seconds")
+        return _judge(text, policy, is_prompt, "exact")
+    except (Undecidable, TooSlow) as error:
+        cause = str(error) or f"it takes more than {SECONDS} seconds"
+    # As on a device, a part that would be blocked alone is still blocked.
+    with suppress(Undecidable, TooSlow):
+        if (in_part := _judge(text, policy, is_prompt, "hurried")).verdict == "blocked":
+            return in_part
+    return Trial(text, "asked", [], [], cause)
+
+
+def _judge(text: str, policy: Json, is_prompt: bool, effort: "Effort") -> Trial:
+    with deadline(SECONDS):
+        found = effects(call_of(text, is_prompt), PretendProbe(), effort=effort)
+        found += list(leaks(found, {"prompt", "write"}, _standing))
+        result = match(found, shortlist(policy, found))
     lines = list(dict.fromkeys(filter(None, map(describe_effect, found))))
     return Trial(text, result["verdict"], result["matches"], lines)
 
