@@ -154,6 +154,10 @@ def test_it_goes_through_the_proxy_that_enrolment_recorded(machine, server, gate
             "--ca-file",
             certificate,
         )
+        del machine.env["HTTPS_PROXY"]
+        before_upgrade = len(proxy.logins)
+        assert "is the server's version" in machine.run("upgrade").stdout
+        assert proxy.logins[before_upgrade:]
         person, at_enrolment = machine.state.enrolment().person, len(proxy.logins)
         machine.bash("ls")
         assert until(lambda: server.events_of(person))
