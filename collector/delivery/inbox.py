@@ -6,14 +6,19 @@ import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from collector.delivery.state import State, write_atomically
+from collector.effects.probe import Probe
 from collector.hooks.spool import MAX_PAYLOAD_BYTES, RECORD_VERSION
+from collector.policy.calls import Finder
 from collector.policy.capture import capture
 from collector.policy.levels import COMMANDS
 from collector.policy.secrets import redact
+from collector.workflow.known import known_secrets
+from collector.workflow.known.search import spans_of
 
 Json = dict[str, Any]
 
@@ -70,7 +75,8 @@ def read(path: Path, state: State, level: str = COMMANDS) -> Record:
         if decision:
             said = {**json.loads(decision)}
             context |= {"decision": said} if "verdict" in said else said
-        event = capture(_parse(payload, context["size"]), context, level)
+        call = _parse(payload, context["size"])
+        event = capture(call, context, level, _finder_by_value(state, context["project"], call))
     except Exception as error:  # One bad record must never hold up the others.
         context["unreadable"] = str(error) if type(error) is ValueError else type(error).__name__
         if "decision" in context:  # Without the payload, its secrets cannot be found in these.
@@ -80,6 +86,17 @@ def read(path: Path, state: State, level: str = COMMANDS) -> Record:
                 context["kept"] = _keep(path.name, payload, state)
         event = capture({}, context)
     return Record(path.name, event, int(client) if client.isdigit() and len(client) < 10 else 0)
+
+
+def _finder_by_value(state: State, project: str, call: Json) -> Finder | None:
+    """Finds the values in the project's secret files and the environment, as masking does."""
+    folder = call["cwd"] if isinstance(call.get("cwd"), str) else project
+    if not (os.path.isdir(folder) and call.keys() & {"tool_input", "tool_calls", "prompt"}):
+        return None
+    known = known_secrets(str(state.root), Probe(str(state.root.parent), project or folder), folder)
+    # A value with a blank in it could be a command that someone wants to keep out of the trail.
+    words = [secret for secret in known if " " not in secret.value]
+    return partial(spans_of, words) if words else None
 
 
 def _parse(payload: bytes, size: int) -> Json:
