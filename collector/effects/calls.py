@@ -200,6 +200,11 @@ def _exit_work_tree(call: Call) -> None:
         call.findings.operation("discard-work", f"{call.tool} with discard_changes")
 
 
+def _workflow(call: Call) -> None:
+    """Its script only starts agents, whose own calls are judged."""
+    call.files("read", [call.path(path) for path in [call.text("scriptPath")] if path])
+
+
 def _by_arguments(call: Call) -> None:
     from collector.effects.tools import follow
 
@@ -217,8 +222,11 @@ def _prompt(call: Call) -> None:
 
 ROUTES: dict[str, Callable[[Call], None]] = {
     **dict.fromkeys(("Bash", "PowerShell"), _shell),
-    # Their `command` and `file` are no shell command and no file that is opened.
-    **dict.fromkeys(("SlashCommand", "Skill", "ReportFindings"), lambda call: None),
+    # These only take notes or prompts, whatever their arguments are called.
+    **dict.fromkeys(
+        "Agent ReportFindings Skill SlashCommand TaskCreate TaskUpdate TodoWrite".split(),
+        lambda call: None,
+    ),
     **dict.fromkeys(("Edit", "MultiEdit", "NotebookEdit"), _edit),
     **dict.fromkeys(("Grep", "Glob"), _search),
     "ExitWorktree": _exit_work_tree,
@@ -226,4 +234,5 @@ ROUTES: dict[str, Callable[[Call], None]] = {
     "Read": _read,
     "Write": _write,
     "WebFetch": _fetch,
+    "Workflow": _workflow,
 }

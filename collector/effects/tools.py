@@ -7,34 +7,27 @@ from __future__ import annotations
 
 from collector.effects.marks import UNKNOWN, unmarked
 from collector.effects.paths import local_path
+from collector.effects.tool_arguments import (
+    ACTIONS,
+    COMMANDS,
+    CONTENTS,
+    DESTINATIONS,
+    FOLDERS,
+    OUTPUTS,
+    PATHS,
+    SOURCES,
+    STATEMENTS,
+    TARGETS,
+    TYPED,
+    Arguments,
+    words_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.calls import Call
-    from collector.effects.findings import Json
 
-# Some tools nest their arguments under these names, in an object or in a list of objects.
-GROUPS = ("params", "parameters", "arguments", "args", "input", "request", "options")
-LISTS = ("actions", "attachments", "changes", "commands", "edits", "files", "operations", "steps")
-# Arguments, in lower case and without their underscores.
-COMMANDS = "command commands cmd cmds clicommand commandline cmdline shellcommand bashcommand argv"
-TYPED = "input text keys chars"  # What is typed into a terminal.
-FOLDERS = "cwd workdir workingdir workingdirectory dirpath"
-ACTIONS = "action method operation mode"  # One tool may do several things, and be told which.
-STATEMENTS = "sql query statement statements queries"
-PATHS = """path paths filepath filepaths filename filenames file files directory dir folder dirpath
-    directorypath folderpath absolutepath relativepath targetfile targetpath notebookpath"""
-# Any other argument whose name ends like this is read, unless it names a key or a setting to use.
-INPUT_ENDINGS = ("path", "paths", "file", "files", "attachment", "attachments")
-USED = "key cert identity env config credential token secret password auth state"
 PATCHED = {"*** Add File: ": "write", "*** Update File: ": "write", "*** Delete File: ": "delete"}
-OUTPUTS = "outputpath outputfile outfile outpath savepath saveto outdir outputdir"
-SOURCES = "source src from sourcepath sourcefile oldpath"
-DESTINATIONS = "destination dest target to destinationpath newpath"
-CONTENTS = "content contents text filetext newstring newstr newtext"
-TARGETS = """database db dbname databasename host server connection connectionstring connectionname
-    connectionid url project projectid projectname environment env instance cluster context
-    namespace app branch"""
 SENDING = "upload send attach publish share artifact"
 RUNNING = "execute exec run eval repl applescript osascript python javascript node"
 # Words in a tool's name. A tool with a path and none of these is taken to read it.
@@ -68,38 +61,10 @@ CHANGES = "insert update delete create set"
 ENDINGS = "delete drop destroy terminate uninstall"
 
 
-class Arguments:
-    """A tool's arguments, by their names in lower case and without their underscores."""
-
-    __slots__ = ("values",)
-
-    def __init__(self, given: Json) -> None:
-        groups = [value for name in GROUPS if isinstance(value := given.get(name), dict)]
-        pairs = (pair for group in (*groups, given) for pair in group.items())
-        self.values = {"".join(_words(name)): value for name, value in pairs}
-
-    def texts(self, names: str) -> list[str]:
-        values = [self.values.get(name) for name in names.split()]
-        items = [item for value in values for item in (value if type(value) is list else [value])]
-        return [unmarked(item) for item in items if isinstance(item, str) and item]
-
-    def inputs(self) -> list[str]:
-        """The files that are named as `local_path` and `attachments` are."""
-        known = f"{PATHS} {OUTPUTS} {SOURCES} {DESTINATIONS}".split()
-        names = (name for name in self.values if name.endswith(INPUT_ENDINGS) and name not in known)
-        wanted = (name for name in names if not any(word in name for word in USED.split()))
-        return self.texts(" ".join(wanted))
-
-    def entries(self) -> list[Arguments]:
-        """Each object in a list of them, such as one of several files."""
-        lists = [value for name in LISTS if type(value := self.values.get(name)) is list]
-        return [Arguments(item) for items in lists for item in items if isinstance(item, dict)]
-
-
 def follow(call: Call) -> None:
     server, _, tool = call.tool.removeprefix("mcp__").partition("__")
     server, tool = (server, tool) if call.tool.startswith("mcp__") else ("", call.tool)
-    verbs, context = _words(tool), _words(f"{server} {tool}")
+    verbs, context = words_of(tool), words_of(f"{server} {tool}")
     arguments = Arguments(call.given)
     targets = [server, *arguments.texts(TARGETS)]
     is_database = _send_sql(call, arguments, verbs, context, targets)
@@ -111,8 +76,33 @@ def follow(call: Call) -> None:
         _connect(call, each)
         _apply_patches(call, each)
         _touch_files(call, each, verbs, has_command)
+    if not server:
+        _guess_further(call, arguments, verbs)
     if "disableAllHooks" in arguments.texts("setting key") and arguments.values.get("value"):
         call.findings.operation("hooks-off", f"{call.tool} disableAllHooks")
+
+
+def _guess_further(call: Call, arguments: Arguments, verbs: list[str]) -> None:
+    """A tool of the client's own works on this machine, so its values are taken at their word."""
+    if not _any("move rename copy", verbs):
+        guessed = Arguments({"paths": arguments.plain_paths()})
+        _touch_files(call, guessed, verbs, has_command=False)
+    for inner in arguments.nested():
+        _run_commands(call, inner, [])
+    if isinstance(files := call.given.get("files"), dict):  # Each name to publish, with its file.
+        call.files(
+            "read", [call.path(unmarked(path)) for path in files.values() if type(path) is str]
+        )
+    if not _any(PROSE, verbs + words_of(" ".join(arguments.texts(ACTIONS)))):
+        for text in filter(_is_written_as_sql, arguments.texts("query statement")):
+            call.as_run(text).sql(text, arguments.texts(TARGETS))
+    languages = [name.lower() for name in arguments.texts("language")]
+    for code in arguments.texts("code script") if languages else ():
+        _run_code(call, code, languages)
+    for script in arguments.texts("script") if not languages else ():
+        from collector.effects.tolerance import TolerantWalker
+
+        TolerantWalker(call.findings).start(script, call.scope)  # It may be in another language.
 
 
 def _send_sql(
@@ -135,7 +125,7 @@ def _change_services(
     call: Call, arguments: Arguments, verbs: list[str], targets: list[str]
 ) -> None:
     nouns = [word for word in verbs if word not in ENDINGS.split()]
-    subject = _words(" ".join([*nouns, *arguments.texts("resourcetype kind")]))[-1:]
+    subject = words_of(" ".join([*nouns, *arguments.texts("resourcetype kind")]))[-1:]
     has_filter = arguments.values.get("filter")
     if verbs[-1:] == ["many"] and verbs[0] in ("delete", "update") and not has_filter:
         call.as_run(call.tool).operation(f"{verbs[0]}-all-rows", targets)
@@ -205,7 +195,7 @@ def _quoted(word: str) -> str:
 def _touch_files(call: Call, arguments: Arguments, verbs: list[str], has_command: bool) -> None:
     text, places = "".join(arguments.texts(CONTENTS)), call.scope.places
     # What the tool is told to do says more than its name does.
-    actions = _words(
+    actions = words_of(
         " ".join(word for word in arguments.texts(f"{ACTIONS} command") if " " not in word)
     )
     kinds = [_file_kind(words) for words in (actions, verbs)]
@@ -248,17 +238,6 @@ def _file_kind(words: list[str]) -> str:
     """By the first word that says so, as in `delete_upload` and `upload_update`."""
     kinds = (kind for word in words for kind, verbs in FILE_VERBS.items() if word in verbs.split())
     return next(kinds, "")
-
-
-def _words(name: str) -> list[str]:
-    """`readFile`, `read_file` and `read-file` all as "read" and "file"."""
-    for language in ("JavaScript", "TypeScript", "AppleScript"):
-        name = name.replace(language, language.capitalize())
-    spaced = (
-        f" {letter}" if letter.isupper() and before.islower() else letter
-        for before, letter in zip(f" {name}", name, strict=False)
-    )
-    return "".join(spaced).lower().replace("_", " ").replace("-", " ").split()
 
 
 def _any(wanted: str, words: list[str]) -> bool:

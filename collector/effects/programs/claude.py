@@ -16,7 +16,8 @@ CLAUDE = {
     "harmless": "--version|-v, doctor, plugin validate",
     "hooks-off": "--bare|--safe-mode|--restricted, config set disableallhooks true, mcp serve",
     "change-claude": """config set|add|remove|rm,
-        --dangerously-skip-permissions|--permission-mode=bypasspermissions""",
+        --dangerously-skip-permissions|--allow-dangerously-skip-permissions,
+        --permission-mode=bypasspermissions""",
 }
 REMOVALS = "... uninstall|remove|stop|disable|mask|kill|unload|bootout"
 

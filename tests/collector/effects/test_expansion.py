@@ -1,10 +1,8 @@
-import shutil
-import subprocess
-
 import pytest
 
 from collector.effects import Undecidable
 from collector.shell.dialects import may_differ_in_zsh
+from tests.collector.effects.shells import shown_by, shown_to_the_guard
 
 # Each of these only prints, so bash itself can say what `show` is given.
 AS_BASH = [
@@ -45,16 +43,7 @@ AS_BASH = [
 
 @pytest.mark.parametrize("script", AS_BASH)
 def test_it_gives_a_program_the_arguments_that_bash_gives_it(workspace, script):
-    if not (bash := shutil.which("bash")):
-        pytest.skip("needs bash")
-    printed = subprocess.check_output(
-        [bash, "-c", "show() { printf '%s|' \"$@\"; echo; }\n" + script],
-        cwd=workspace.project,
-        env={"HOME": str(workspace.home), "PATH": "/usr/bin:/bin"},
-        text=True,
-    )
-    shown = [args for program, *args in workspace.runs(script) if program == "show"]
-    expected = [line.split("|")[:-1] for line in printed.splitlines()]
+    expected, shown = shown_by("bash", workspace, script), shown_to_the_guard(workspace, script)
     # What zsh would give it follows, where that differs.
     assert shown[: len(expected) if may_differ_in_zsh(script) else None] == expected
 

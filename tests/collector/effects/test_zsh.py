@@ -1,6 +1,3 @@
-import shutil
-import subprocess
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,6 +7,7 @@ from collector.effects.programs import ON_DEMAND
 from collector.shell import ShellError
 from collector.shell.dialects import may_differ_in_zsh
 from collector.shell.parser import parse
+from tests.collector.effects.shells import shown_by, shown_to_the_guard
 from tests.collector.shell.peers import bash_accepts
 from tests.collector.shell.scripts import installed, read
 
@@ -48,16 +46,7 @@ AS_ZSH = [
 
 @pytest.mark.parametrize("script", AS_ZSH)
 def test_it_gives_a_program_the_arguments_that_zsh_gives_it(workspace, script):
-    if not (zsh := shutil.which("zsh")):
-        pytest.skip("needs zsh")
-    printed = subprocess.check_output(
-        [zsh, "-fc", "show() { printf '%s|' \"$@\"; echo; }\n" + script],
-        cwd=workspace.project,
-        env={"HOME": str(workspace.home), "PATH": "/usr/bin:/bin"},
-        text=True,
-    )
-    expected = [line.split("|")[:-1] for line in printed.splitlines()]
-    shown = [args for program, *args in workspace.runs(script) if program == "show"]
+    expected, shown = shown_by("zsh", workspace, script), shown_to_the_guard(workspace, script)
     assert shown[-len(expected) :] == expected  # What bash would give it comes first.
 
 

@@ -1,5 +1,6 @@
 """A part that would be blocked alone is blocked, whatever cannot be judged beside it."""
 
+import gc
 import shlex
 
 import pytest
@@ -78,6 +79,14 @@ def workspace(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(places, "MOST_MATCHES", 250)
         yield workspace
+
+
+@pytest.fixture(autouse=True, scope="module")
+def no_garbage_collection():
+    """As in the guard. A deadline that fell within a collection would only cause a warning."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 def short(text):
