@@ -47,12 +47,13 @@ def running_environment(folder: Path) -> Environment:
     return environment
 
 
-def virtual_environment(folder: Path) -> Environment:
+def virtual_environment(folder: Path, proxy: str) -> Environment:
     """The one in `folder`, which is made afresh unless its pip and its Hookwatch work."""
     python = str(folder / "bin" / "python")
     if not _can_import(python, "pip, collector.cli.upgrade"):
         # Only a recent pip uses the system's trust store.
-        made = _run([sys.executable, "-I", "-m", "venv", "--clear", "--upgrade-deps", str(folder)])
+        command = [sys.executable, "-I", "-m", "venv", "--clear", "--upgrade-deps", str(folder)]
+        made = _run(command, variables=_variables_with(proxy))
         if made.returncode:
             raise NotInstalled(f"{folder} could not be made:\n{_ending(made.stdout)}")
     asked = _run([python, "-I", "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"])
@@ -65,15 +66,12 @@ def install(
     """Install it and try it. The installer holds the descriptor `lock` for as long as it runs."""
     wanted = ",".join(sorted({*extras, *_extras_in_use(environment)}))
     command = [*_installer(environment), f"{wheel}[{wanted}]" if wanted else str(wheel)]
-    variables = dict(os.environ)
-    if proxy and "https_proxy" not in map(str.lower, variables):  # For any new dependency.
-        variables["https_proxy"] = proxy
     with _undone_on_failure(environment), tempfile.TemporaryFile("w+", errors="replace") as log:
         # In a session of its own, it is not stopped half-way when the terminal is closed.
         installer = subprocess.Popen(
             command,
             cwd="/",
-            env=variables,
+            env=_variables_with(proxy),
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -94,6 +92,12 @@ def install(
                 f"It was not put in {environment.site}. Check pip's or uv's settings."
             )
         _try_guard(environment)
+
+
+def _variables_with(proxy: str) -> dict[str, str]:
+    """The package index is reached as the server is, unless this shell names its own proxy."""
+    is_needed = proxy and "https_proxy" not in map(str.lower, os.environ)
+    return dict(os.environ) | ({"https_proxy": proxy} if is_needed else {})
 
 
 def _installer(environment: Environment) -> list[str]:

@@ -69,7 +69,8 @@ def upgrade(state: State, prefix: Path) -> int:
 
 def _install(wheel: Wheel, target: Target, lock: int) -> installer.Environment:
     if runtime.PACKAGE.resolve().is_relative_to(target.program.resolve() / "versions"):
-        environment = installer.virtual_environment(target.venv)  # This is the hooks' copy.
+        # This is the hooks' own copy, which no installer can replace.
+        environment = installer.virtual_environment(target.venv, target.proxy)
     else:
         environment = installer.running_environment(runtime.PACKAGE.parent)
     print(f"Installing Hookwatch {wheel.version} in {environment.site}.", flush=True)
