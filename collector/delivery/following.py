@@ -3,7 +3,16 @@
 import time
 from contextlib import suppress
 
-from collector.delivery import DeviceError, checks, enforced, in_words, installing, reports, updates
+from collector.delivery import (
+    MENDABLE,
+    DeviceError,
+    checks,
+    enforced,
+    in_words,
+    installing,
+    reports,
+    updates,
+)
 from collector.delivery.api import Server, ServerError
 from collector.delivery.backoff import Backoff, log_failure
 from collector.delivery.state import State
@@ -22,7 +31,7 @@ def follow_policy(state: State, server: Server) -> None:
                 trouble = _try_installing_hooks(state)
                 hooks_are_behind = bool(trouble)
             if (news := (enforced.current_version(state), refusal or trouble)) != reported:
-                with suppress(ServerError):  # The policy matters more. The next round tries again.
+                with suppress(*MENDABLE):  # The policy matters more. The next round tries again.
                     reports.report(state, server, refusal or trouble)
                     reported = news
             started = time.monotonic()

@@ -1,5 +1,6 @@
 """Tell the server how this device stands."""
 
+import os
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -61,6 +62,9 @@ def behind(state: State) -> str:
         if any(group not in have.get(event, []) for event in wanted for group in wanted[event]):
             return "The managed settings are behind the policy. As root, run `hookwatch manage`."
         named = Path(installed.program, "interpreter")
-        if named.exists() and not Path(named.read_text().rstrip("\n")).exists():
-            return "The hooks' Python has gone, so they are slow. As root, run `hookwatch manage`."
+        if named.exists() and not os.access(named.read_text().rstrip("\n"), os.X_OK):
+            return (
+                "The hooks' Python has gone, or is private to root, so they are slow. "
+                "As root, run `hookwatch manage` on a Python that every user can run."
+            )
     return ""
