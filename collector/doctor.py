@@ -89,6 +89,8 @@ class Doctor:
             with tempfile.TemporaryDirectory(prefix="doctor-", dir=parent) as name:
                 # It would ask npm where packages go. That is slow, and npm may use the network.
                 Path(name, "npm").symlink_to(shutil.which("false", path=os.defpath) or os.devnull)
+                # One that npm installed may need the Node.js that is beside it.
+                Path(name, "node").symlink_to(Path(self.program).with_name("node"))
                 yield Path(name)
         except OSError as error:
             raise NoAnswer(f"`claude` could not be run ({error.strerror})") from None

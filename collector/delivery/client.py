@@ -17,6 +17,14 @@ USUAL_PLACES = (
     ".local/bin/claude",
     ".claude/local/claude",
     ".*/extensions/anthropic.claude-code-*/resources/native-binary/claude",
+    # A version manager's shim does not work in the doctor's empty home, so go to the program.
+    ".volta/tools/image/packages/@anthropic-ai/claude-code/bin/claude",
+    ".asdf/installs/*/*/bin/claude",
+    ".local/share/mise/installs/*/*/bin/claude",
+    ".local/share/mise/installs/*/*/claude",
+    ".local/share/fnm/node-versions/*/installation/bin/claude",
+    ".nodenv/versions/*/bin/claude",
+    ".nvm/versions/node/*/bin/claude",
 )
 
 
