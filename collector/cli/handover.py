@@ -1,9 +1,9 @@
 """Go from one enrolment to the next, so that each keeps the events that it made."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 
-from collector.delivery import MENDABLE, earlier, notes, ownership, sender
-from collector.delivery.courier import Courier
+from collector.cli.sync import send_spool
+from collector.delivery import MENDABLE, earlier, ownership, sender
 from collector.delivery.state import Enrolment, State
 
 
@@ -12,17 +12,12 @@ def send_last_events(state: State, url: str) -> None:
     earlier.deliver(state, only_to=url)
     with suppress(*MENDABLE):
         if state.enrolment().server == url:
-            courier = Courier(state)
-            with closing(courier.outbox):
-                courier.collect()
-                courier.send_all()
+            send_spool(state)
 
 
 def switch(state: State, new: Enrolment) -> None:
     old = ownership.owner_of(state)
-    if old and old.server != new.server:
-        with suppress(*MENDABLE):
-            notes.tell(state, "uninstalled", "The machine was enrolled with another server.")
+    ownership.tell_of_move(state, new.server)
     with state.locked("spool"):
         if not old or old.device_id != new.device_id:
             sender.stop(state)

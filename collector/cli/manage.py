@@ -20,6 +20,7 @@ from collector.delivery.managed import PROGRAM, SPOOLS, Managed
 from collector.delivery.state import Enrolment, State, write_atomically
 from collector.delivery.switches import MANAGED_FOLDER
 from collector.policy import compiler, merging, settings
+from collector.policy.signing import latest_key
 
 COMMAND = "usr/local/bin/hookwatch"
 
@@ -49,8 +50,11 @@ def manage(
     nobody = Enrolment(
         "", "", "", chosen.policy_key, "", "", [], allows_commands=chosen.allows_commands
     )
-    is_same_server = earlier and earlier.policy_key == chosen.policy_key
-    had = enforced.current_policy(State(found_in)) if is_same_server else None
+    had = None
+    if earlier and _is_same_server(earlier, chosen, answer["policy"]):
+        had = enforced.current_policy(State(found_in))
+        former_keys = {*earlier.former_keys, earlier.policy_key} - {chosen.policy_key}
+        chosen = replace(chosen, former_keys=sorted(former_keys))
     policy = updates.accepted(Offer(answer["policy"], str(answer.get("team", ""))), nobody, had)
 
     program = State(chosen.program)
@@ -94,6 +98,11 @@ def find_installation(prefix: Path) -> tuple[Path, Managed | None]:
         if old := managed.read_in(prefix / relocation.OLD_SPOOLS):
             return prefix / relocation.OLD_SPOOLS, old
     return prefix / SPOOLS, managed.read_in(prefix / SPOOLS)
+
+
+def _is_same_server(earlier: Managed, chosen: Managed, envelope: object) -> bool:
+    """By its key, which it may have rotated since. Its users then stay the same devices."""
+    return chosen.policy_key in (earlier.policy_key, latest_key(envelope, earlier.policy_key))
 
 
 def _chosen(

@@ -81,6 +81,7 @@ def _leave(state: State) -> None:
                 notes.tell(state, "uninstalled", "Hookwatch was uninstalled.")
             with suppress(*MENDABLE):
                 state.keep_former_token()
+            handover.send_earlier_events(state)
             _empty_spool(state)
     finally:
         policy_files = (state.policy_file, state.index_file, state.signed_file, state.fails_open)
@@ -89,8 +90,8 @@ def _leave(state: State) -> None:
             state.installed_file,
             state.grants_file,
             state.signed_grants_file,
-            state.root / "notes.json",
         )
+        notes.forget(state)
         for path in (*own, *policy_files):
             path.unlink(missing_ok=True)
 

@@ -131,11 +131,11 @@ def forget_old_turns(state: State) -> None:
                 tally.unlink()
 
 
-def adopt_abandoned(state: State) -> None:
+def adopt_abandoned(state: State, after_seconds: int = ABANDONED_SECONDS) -> None:
     """Take in the records whose hooks were killed before they could hand them over."""
     for draft in (state.spool / "tmp").iterdir():
         try:
-            if draft.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+            if draft.stat().st_mtime < time.time() - after_seconds:
                 draft.rename(state.spool / "new" / draft.name)
         except FileNotFoundError:
             continue  # Its hook has just finished.

@@ -6,7 +6,7 @@ import platform
 import pwd
 import subprocess
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,7 @@ class Managed:
     proxy: str = ""
     client: str = ""
     allows_commands: bool = False
+    former_keys: list[str] = field(default_factory=list)  # The same server's, before a rotation.
 
     def installation(self, spools: Path) -> Installation:
         return Installation(self.python, f"{spools}/", self.hook_key, self.program)
@@ -86,8 +87,10 @@ def prepare(state: State) -> None:
     local = {name: getattr(managed, name) for name in names}
     local["managed_files"] = [managed.settings_file]
     with state.locked("spool"), state.locked("enrolment"):
-        if is_new := not state.is_enrolled or state.enrolment().policy_key != managed.policy_key:
-            if state.is_enrolled:  # Root has moved the machine to another server or key.
+        keys = (managed.policy_key, *managed.former_keys)
+        if is_new := not state.is_enrolled or state.enrolment().policy_key not in keys:
+            if state.is_enrolled:  # Root has moved the machine to another server.
+                ownership.tell_of_move(state, managed.server)
                 moved_at = (state.root.parents[1] / FILE_NAME).stat().st_mtime_ns
                 ownership.set_aside(state, before=moved_at)
             state.save_enrolment(

@@ -44,6 +44,10 @@ def read(state: State) -> Notes:
         return Notes()
 
 
+def forget(state: State) -> None:
+    (state.root / "notes.json").unlink(missing_ok=True)
+
+
 @contextmanager
 def changing(state: State) -> Iterator[Notes]:
     with state.locked("notes"):

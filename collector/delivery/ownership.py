@@ -6,15 +6,23 @@ outbox, until its server has confirmed all of them.
 
 import os
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 
-from collector.delivery import DeviceError, inbox
+from collector.delivery import MENDABLE, DeviceError, inbox, notes
 from collector.delivery.intake import Intake
 from collector.delivery.outbox import Outbox, repair
 from collector.delivery.state import Enrolment, State
 
 FOLDER = "earlier"
+WRITING_SECONDS = 5  # A newer record may be one that a hook is still writing.
+
+
+def tell_of_move(state: State, server: str) -> None:
+    """Otherwise the earlier server would count this machine as a device for ever."""
+    if (old := owner_of(state)) and old.token and old.server != server:
+        with suppress(*MENDABLE):
+            notes.tell(state, "uninstalled", "The machine was enrolled with another server.")
 
 
 def set_aside(state: State, before: int | None = None) -> None:
@@ -23,8 +31,10 @@ def set_aside(state: State, before: int | None = None) -> None:
     Where the enrolment is missing or damaged, no one knows whose they are, so they are only kept.
     """
     repair(state)
+    inbox.adopt_abandoned(state, after_seconds=WRITING_SECONDS)
     with closing(Outbox(state)) as outbox:
         Intake(state, outbox).take(inbox.waiting(state, before))
+        notes.forget(state)  # They name its sessions and projects, and the faults it has told.
         if not len(outbox):
             return
     aside = State(state.root / FOLDER / str(time.time_ns()))

@@ -1,10 +1,12 @@
 """Events belong to the enrolment that made them."""
 
+import os
 import shutil
+import time
 
 import pytest
 
-from collector.delivery import earlier
+from collector.delivery import earlier, inbox, notes
 from tests.support.device import fake_secret
 from tests.support.server import Server
 from tests.support.waiting import until
@@ -38,6 +40,21 @@ def test_a_machine_that_goes_to_another_person_first_sends_what_the_last_one_did
 
     assert (commands(server, first), commands(server, second)) == (["cat .env"], ["echo second"])
     assert earlier.waiting(device.state) == []
+
+
+def test_the_next_person_inherits_no_abandoned_record_and_no_project(device, server):
+    first = leave_unsent(device, "echo abandoned")
+    [record] = inbox.waiting(device.state)
+    draft = record.rename(device.state.spool / "tmp" / record.name)
+    os.utime(draft, (time.time() - 60,) * 2)
+    with notes.changing(device.state) as kept:
+        kept.projects["/the/first/persons"] = notes.today()
+
+    device.enroll(server)
+
+    assert not draft.exists()
+    assert "/the/first/persons" not in notes.read(device.state).projects
+    assert f"Events of {first}" in device.run("uninstall").stdout
 
 
 def test_a_revoked_devices_events_wait_until_their_own_person_enrols_again(device, server):

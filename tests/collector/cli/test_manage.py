@@ -261,6 +261,15 @@ def test_when_root_names_another_server_each_gets_its_own_events(managed, server
         assert list(commands_by_person(server, managed.domain).values()) == ["echo first"]
         [entry] = second.events("--tool", "Bash")
         assert entry["event"]["tool_input"]["command"] == "echo second"
+        assert server.events("--q", managed.domain, "--event", "uninstalled")
+
+        # A new key does not make it another server, so the user stays the same device.
+        device_id = managed.state().enrolment().device_id
+        sender.stop(managed.state())
+        second.run("rotate-key", "policy")
+        managed.machine.run("manage", second.url, token, "--prefix", managed.prefix)
+        assert managed.run("sync").returncode == 0
+        assert managed.state().enrolment().device_id == device_id
 
 
 def test_the_real_client_runs_the_managed_hooks(claude, network, tmp_path):
