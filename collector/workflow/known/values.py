@@ -37,6 +37,13 @@ SETTING_WORDS = frozenset(
     lang locale tz timezone colors ttl timeout expiry length size limit header algorithm method
     provider backend scope scopes issuer audience origin origins cert certificate agent""".split()
 )
+# After a secret's word, these may say whose secret it is, as in `PASSWORD_DB`.
+OWNERS = frozenset(
+    """user login email database db root backend project org tenant account cluster agent
+    hash""".split()
+)
+# These name many things that are no secrets, as in `STORAGE_KEY=user-settings`.
+LOOSE_WORDS = ("key", "keys", "auth", "cookie")
 PUBLIC_WORDS = frozenset("public publishable pub anon".split())
 KEYS_OF_DATA = frozenset(
     "cache sort partition primary foreign object site gpg hot idempotency".split()
@@ -47,6 +54,13 @@ DEFAULTS = frozenset(
     minioadmin include""".split()
 )
 STAND_INS = "changeme change-me change_me your- your_ example placeholder xxxx dummy".split()
+# A value that is made of these alone, such as `dev-secret`, is in the project's code and docs too.
+STOCK_WORDS = DEFAULTS | frozenset(
+    """dev local my app db api jwt key session super insecure not no needed used fake demo some
+    for only sk lm studio 1 123 1234 12345 123456""".split()
+)
+# Sentences and the names of services have these, and a passphrase that is drawn by lot has none.
+JOINING_WORDS = frozenset("a an and for in is my of on the to with api app service".split())
 SHORTEST_ALONE = 8
 
 _KINDS = str.maketrans(
@@ -67,13 +81,15 @@ def secrets_in(name: str, value: str, *, is_in_file: bool) -> Iterator[KnownSecr
     for inner_name, inner in _inner_assignments(value):
         yield from secrets_in(inner_name, inner, is_in_file=is_in_file)
     if "://" in value:
+        is_private = is_in_file and PUBLIC_WORDS.isdisjoint(_words(name))
         yield from _in_url(
-            value, kind, is_in_file or purpose == "secret" or "webhook" in name.lower()
+            value, kind, is_private or purpose == "secret" or "webhook" in name.lower()
         )
     elif purpose == "setting" or _is_no_secret(value):
         return
     elif purpose == "secret":
-        yield KnownSecret(value, kind, "" if _stands_alone(value) else name)
+        is_certain = _stands_alone(value) and not _is_an_identifier(name, value)
+        yield KnownSecret(value, kind, "" if is_certain else name)
         for part in value.split() if " " in value else ():  # As in `Bearer …`.
             if _is_random(part):
                 yield KnownSecret(part, kind)
@@ -82,23 +98,37 @@ def secrets_in(name: str, value: str, *, is_in_file: bool) -> Iterator[KnownSecr
         is_commit = not is_in_file and len(value) == 40 and not value.strip("0123456789abcdef")
         yield KnownSecret(value, kind, name if is_commit else "")
     elif _is_passphrase(value):
-        yield KnownSecret(value, kind, "" if is_in_file else name)
+        is_certain = is_in_file and JOINING_WORDS.isdisjoint(value.replace("-", " ").split())
+        yield KnownSecret(value, kind, "" if is_certain else name)
+    elif _mentions_a_secret(_words(name)) and _is_like_a_password(value.replace("-", "")):
+        yield KnownSecret(value, kind, "" if len(value) > SHORTEST_ALONE else name)
     elif is_in_file and _is_like_a_password(value):
         yield KnownSecret(value, kind, name)
 
 
-def _purpose(name: str) -> Literal["secret", "setting", "unknown"]:
+def _words(name: str) -> list[str]:
     if not (name.isupper() or name.islower()):
         kinds = name.translate(_KINDS)
         name = "".join(" " * (kinds[at - 1 : at + 1] == "aA") + c for at, c in enumerate(name))
     words = name.lower().translate(_NAME_BREAKS).split()
     while len(words) > 1 and words[-1] in QUALIFIERS:
         words.pop()
+    return words
+
+
+def _mentions_a_secret(words: list[str]) -> bool:
+    return any(word.endswith(SECRET_ENDINGS) or word in ("key", "api") for word in words)
+
+
+def _purpose(name: str) -> Literal["secret", "setting", "unknown"]:
+    words = _words(name)
     before, last = ["", "", *words][-2:]
     if last.endswith(SECRET_ENDINGS) or (before, last) == ("secret", "id"):
         return "secret"
-    if name in ("PWD", "OLDPWD") or last in SETTING_WORDS or not PUBLIC_WORDS.isdisjoint(words):
+    if name in ("PWD", "OLDPWD") or not PUBLIC_WORDS.isdisjoint(words):
         return "setting"
+    if last in SETTING_WORDS:
+        return "unknown" if last in OWNERS and _mentions_a_secret(words) else "setting"
     if last in SECRET_WORDS:
         return "setting" if before in KEYS_OF_DATA else "secret"
     return "unknown"
@@ -152,9 +182,20 @@ def _is_no_secret(value: str) -> bool:
 
 def _stands_alone(value: str) -> bool:
     """Whether it is unlikely to be in a text for any other reason."""
+    if STOCK_WORDS.issuperset(value.lower().replace("1", " 1").translate(_VALUE_BREAKS).split()):
+        return False
     is_one_case = value.islower() or value.isupper() or value.istitle()
     is_a_name = is_one_case and value.replace("_", "").isalpha()
     return len(value) >= (16 if is_a_name or value.isdigit() else SHORTEST_ALONE)
+
+
+def _is_an_identifier(name: str, value: str) -> bool:
+    """Whether it reads like `user-settings` or `app:sessions`, under a name that allows that."""
+    *before, last = ["", *_words(name)]
+    parts = value.translate(_VALUE_BREAKS).split()
+    is_plain = value.islower() and all(part.isalpha() and len(part) < 16 for part in parts)
+    is_a_phrase = value.count("-") + value.count(" ") > 1
+    return last in LOOSE_WORDS and not _mentions_a_secret(before) and is_plain and not is_a_phrase
 
 
 def _is_random(value: str) -> bool:

@@ -46,6 +46,7 @@ SETTINGS = f"""
     API_KEY=your-key-here
     OTHER_TOKEN=${{API_KEY}}
     NEXT_PUBLIC_MAPS={RANDOM}
+    NEXT_PUBLIC_FEED=https://feeds.test/{UUID}
     TENANT_ID={UUID}
     GIT_SHA={"3f2b8c1e9d" * 4}
     MAIL_FROM=orders2024@shop.example
@@ -83,6 +84,9 @@ def shown(bench, monkeypatch):
         (".env", 'PASS="tide\\"pool\\$9"', 'tide"pool$9'),
         (".env", "DB=postgres://shop:Tide%40pool@localhost/shop", "Tide@pool"),
         (".env", "DB=Server=db;User Id=sa;Password=Tide!pool;", "Tide!pool"),
+        (".env", f"PASSWORD_DB={RANDOM}", RANDOM),
+        (".env", "DB_PASSWORD_REPLICA=Tidepool-2024", "Tidepool-2024"),
+        (".env", "TRACKER_API_KEY=plum-orbit", "plum-orbit"),
         (".env", f"RPC_URL=https://node.test/v2/{RANDOM}", RANDOM),
         (".env", f'AUTHORIZATION="Bearer {RANDOM}"', RANDOM),
         (".env", f'SIGNING_KEY="{PRIVATE_KEY}"', KEY_LINES[1]),
@@ -99,7 +103,7 @@ def shown(bench, monkeypatch):
         ("service-account.json", json.dumps({"private_key": PRIVATE_KEY}), KEY_LINES[2]),
         ("tls/server.key", PRIVATE_KEY, KEY_LINES[0]),
     ],
-    ids=range(22),
+    ids=range(25),
 )
 def test_a_value_in_a_secret_file_is_masked_wherever_it_appears(
     bench, shown, name, content, secret
@@ -135,6 +139,24 @@ def test_a_setting_is_no_secret(line):
 
     assert [*secrets_in(name, value, is_in_file=True)] == []
     assert [*secrets_in(name, value, is_in_file=False)] == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "JWT_SECRET=dev-secret",
+        "TEST_USER_PASSWORD=password123",
+        "OPENAI_API_KEY=not-needed",
+        "STORAGE_KEY=user-settings",
+        "GIT_CONFIG_KEY_0=safe.directory",
+        "SERVICE=acme-user-profile-service",
+    ],
+)
+def test_a_value_that_code_and_docs_hold_too_is_masked_only_after_its_name(bench, shown, line):
+    write(bench.project, {".env": line})
+    name, _, value = line.partition("=")
+
+    assert shown(f"get('{value}') {line}") == f"get('{value}') {name}=[redacted:project-secret]"
 
 
 def test_a_password_that_is_a_word_is_masked_only_after_its_name(bench, shown):
