@@ -10,6 +10,8 @@ from collector.shell.patterns import matches
 from collector.workflow import git
 
 LOCAL = ("/", ".", "~", "file:")
+# With these, an address can start like one of ours and lead elsewhere: `acme/../stranger/shop`.
+MISLEADING = ("/..", "%2e", "#", "\\")
 
 
 def is_named(top: str, names: list[str]) -> bool:
@@ -18,7 +20,8 @@ def is_named(top: str, names: list[str]) -> bool:
         return False
     url = git.start(top, "remote", "get-url", "origin").wait(git.SECONDS).output
     remote = url.decode(errors="replace").strip()
-    whole = plain_name(remote).lower() if ":" in remote and not remote.startswith(LOCAL) else ""
+    is_plain = ":" in remote and not any(sign in remote.lower() for sign in MISLEADING)
+    whole = plain_name(remote).lower() if is_plain and not remote.startswith(LOCAL) else ""
     path = whole.partition("/")[2]
     return any(
         matches(name, whole) or (_has_no_host(name) and matches(name, path)) for name in names

@@ -32,6 +32,8 @@ def ran(bench):
         ("acme/shop", "https://example.org/stranger/shop", False),
         ("acme/shop", "https://example.org/stranger/acme/shop", False),
         ("acme/shop", "/tmp/acme/shop", False),
+        ("example.org/acme/*", "https://example.org/acme/../stranger/shop", False),
+        ("example.org/acme/*", "https://other.example#@example.org/acme/shop", False),
         ("example.org/acme/shop", "https://other.example/example.org/acme/shop", False),
     ],
 )
