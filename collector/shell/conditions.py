@@ -21,7 +21,7 @@ def read_condition(reader: SimpleReader) -> Test:
             operands.append(operator)
         elif reader.take_any(("&&", "||", "(", ")")):
             operands = []
-        else:
+        elif not reader.take_any(("|",)):  # A pattern's alternatives in zsh: `(yes|y)`.
             break
     reader.expect("]]")
     return Test(words)

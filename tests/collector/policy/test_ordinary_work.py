@@ -24,6 +24,7 @@ ALLOWED = r"""
     find . -name '.env*'
     find . -type f -not -name .env -exec grep -l TOKEN {} +
     sed -i 's/.env/.env.local/' README.md
+    [[ $answer == (yes|y) ]] && echo ok
     jq .env package.json
     cp api/.env.example api/.env
     [ -f .env ] || cp .env.example .env
