@@ -54,6 +54,8 @@ SECRET = ENVIRONMENT_FILES + CREDENTIALS
 # Tools write these, so only reading them is a concern.
 READ_ONLY = [
     *("*.tfstate", "*.tfstate.backup", "~/.hookwatch/device.json", "~/.hookwatch/spool/**"),
+    *("~/.hookwatch/earlier/**", "~/.hookwatch/former.json"),
+    "/var/lib/hookwatch-device/managed.json",
     *("~/.*_history", "Login Data", "logins.json", "key4.db", "Chrome/*/Cookies", "cookies.sqlite"),
     *("~/.config/**/Cookies", "~/Library/**/Cookies", "*.binarycookies", "~/.zsh_sessions/**"),
     # Whole profiles of browsers. On macOS, `~/.config` also means `~/Library/Application Support`.

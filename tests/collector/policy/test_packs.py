@@ -49,6 +49,9 @@ BLOCKED = {
     """,
     "secret-files": r"""
         cat .ENV
+        cat ~/.hookwatch/earlier/1/device.json
+        cat ~/.hookwatch/former.json
+        cat /var/lib/hookwatch-device/managed.json
         cat .e''nv
         cat .{env,nothing}
         cat .en?
