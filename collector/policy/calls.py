@@ -51,6 +51,9 @@ class CallTexts:
                 known.add(text, spans)
         return known
 
+    def withholds_all_of(self, source: str) -> bool:
+        return any(command.withholds_all_of(source) for command in self._commands.values())
+
     def source(self, source: str) -> str:
         for command in self._commands.values():
             source = command.source(source)

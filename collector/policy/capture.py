@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from collector.policy.calls import CallTexts, Finder
-from collector.policy.commands.cleaning import redact_prose
+from collector.policy.commands.cleaning import redact_prose, withheld
 from collector.policy.fields import EVENT, IDENTIFIERS, Fields, Passes, input_fields
 from collector.policy.fragments import KnownSecrets
 from collector.policy.levels import COMMANDS, OUTPUTS, PROMPTS
@@ -54,7 +54,7 @@ def capture(
         event[name] = _as_text(payload[name], _secrets_of(payload, texts))
     event["hookwatch"] = _flat(context, redact)
     if isinstance(decision := context.get("decision"), dict):
-        event["hookwatch"]["decision"] = _decision(decision, payload, texts)
+        event["hookwatch"]["decision"] = _decision(decision, payload, texts, level)
     for name in context.keys() & {"ruling", "report"}:
         event["hookwatch"][name] = _flat(context[name], redact_prose)
     return trim(_without(by_value, event) if by_value else event)
@@ -143,10 +143,12 @@ def _field(value: object, passes: Passes | Fields | None, texts: CallTexts) -> o
     return _withheld(value)
 
 
-def _decision(decision: Json, payload: Json, texts: CallTexts) -> Json:
+def _decision(decision: Json, payload: Json, texts: CallTexts, level: str) -> Json:
     """Redact the guard's decision, whose text derives from the call or the prompt."""
     every_effect, matches = decision.get("effects", []), decision.get("matches", [])
     effects = every_effect[: MAX_EFFECTS + 1]  # With one too many, the event is marked as trimmed.
+    if decision.get("partly"):  # After an unclosed quote, the guard takes any text for commands.
+        effects = [each for each in effects if not texts.withholds_all_of(each.get("source", ""))]
     arguments = payload.get("tool_input")
     if isinstance(arguments, dict) and not (matches or decision.get("cause")):
         # Nothing can quote a file's contents, so spare them the search.
@@ -163,12 +165,17 @@ def _decision(decision: Json, payload: Json, texts: CallTexts) -> Json:
     def excerpt(text: str) -> str:
         return known.redact_excerpt(texts.excerpt(text, sources, unsent))
 
+    def clean_match(match: Json) -> Json:
+        is_private = match.get("quotes_prompt") and level not in _ALSO
+        rest = {name: value for name, value in match.items() if name != "quotes_prompt"}
+        return _flat(rest, redact, excerpt=withheld if is_private else excerpt)
+
     def cause(text: str) -> str:
         return known.redact(texts.quotation(text))
 
     derived = {
         "effects": [_effect(effect, known, texts) for effect in effects],
-        "matches": [_flat(match, redact, excerpt=excerpt) for match in matches],
+        "matches": list(map(clean_match, matches)),
         **{name: _plain(decision.get(name), cause) for name in ("cause", "partly")},
     }
     return {

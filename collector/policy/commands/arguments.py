@@ -7,14 +7,16 @@ from itertools import dropwhile
 from typing import TYPE_CHECKING
 
 from collector.policy.commands import programs
+from collector.policy.commands.edits import substituted
 from collector.policy.commands.outline import Word
-from collector.policy.commands.uses import Use, if_broken, union
+from collector.policy.commands.uses import LANGUAGES, Use, if_broken, union
 
 if TYPE_CHECKING:
     from collector.policy.commands.flow import Flow
 
 _ECHO_FLAGS = re.compile(r"-[neEr]{1,3}|--")
 _BARE_FORMAT = re.compile(r"(?:%[-\d.]*+[a-z]|\\[nrt0]|[\s:=,])*+")
+_IN_PLACE = re.compile(r"-[0-9Eanlprsuwz]*+[iI]|--in")
 _SED_TEXT = re.compile(r"(?:\d+|\$|/(?:[^/\\]|\\.)*+/) ?[aic](?:\\\n?| )?")
 
 
@@ -77,10 +79,14 @@ def _shell(flow: Flow, name: str, words: list[Word], output: Use) -> Use:
 
 def _interpreter(flow: Flow, name: str, words: list[Word]) -> Use:
     use = Use.POWERSHELL if name in programs.POWERSHELLS else Use.CODE
+    if language := programs.LANGUAGE_OF.get(name):
+        use |= LANGUAGES[language]
+    if name == "perl" and any(_IN_PLACE.match(word.text) for word in words):
+        use |= Use.EDITS
     is_database = name in programs.DATABASES
     has_script = not is_database and any(word.text in ("-m", "--check") for word in words)
     for word in words:
-        if " " in word.text or "(" in word.text:
+        if " " in word.text or "(" in word.text or (Use.EDITS in use and not has_script):
             flow.mark(word, use)
         else:
             flow.mark_file(word, Use.OTHER if has_script else use)
@@ -125,10 +131,12 @@ def _cmdlet(flow: Flow, name: str, words: list[Word]) -> Use:
 
 def _filter(flow: Flow, name: str, words: list[Word], output: Use) -> Use:
     texts = [word.text for word in words]
-    edits = name.endswith("sed") and any(text.startswith(("-i", "--in")) for text in texts)
+    edits = name.endswith("sed") and (output == Use.FILE or any(map(_IN_PLACE.match, texts)))
     for word in words:
         if edits and (added := _SED_TEXT.match(word.text)):
             flow.mark(word, Use.FILE, added.end())
+        elif edits and substituted(word.text):
+            flow.mark(word, Use.EDITS)
         else:
             flow.mark_file(word, output)
     has_file = name in ("sort", "base64", "iconv") and not {"-o", "--output"}.isdisjoint(texts)

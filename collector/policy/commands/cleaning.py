@@ -61,6 +61,12 @@ class CleanCommand:
                 at = text.find(value, at + len(value))
         return found
 
+    def withholds_all_of(self, source: str) -> bool:
+        part = source.removesuffix(CUT_SHORT)
+        if not self.has_withheld or part in self.text:
+            return False
+        return self._withheld_within(part) == [(0, len(part), WITHHELD)]
+
     def source(self, source: str) -> str:
         """One simple command of it, as an effect names that. It may be cut short."""
         part = source.removesuffix(CUT_SHORT)

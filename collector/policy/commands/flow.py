@@ -13,6 +13,7 @@ from collector.effects.options import Options
 from collector.effects.variables import is_environment_file
 from collector.policy.commands import programs
 from collector.policy.commands.arguments import mark_arguments
+from collector.policy.commands.edits import substituted, written_strings
 from collector.policy.commands.embedded import embedded_secrets
 from collector.policy.commands.named import Named, awkward_secret, named_secrets
 from collector.policy.commands.outline import Command, Script, TooLong, Word
@@ -240,6 +241,11 @@ class Flow:
             spans, used = self.read(text, "shell" if Use.SHELL in use else "powershell", output)
         elif " " in text or Use.CODE in use:
             spans = self.read(text, "guess")[0]
+        if written := self._written_by(text, use):
+            spans = spans + written
+            self.scripts.append(Marked(text, spans))
+        if use == Use.EDITS:  # What the shell puts into the script is written too.
+            use = Use.FILE
         if Use.FIRST_LINE in use and (line := text.partition("\n")[0]):
             spans = [(0, len(line), "password"), *spans]
 
@@ -254,6 +260,16 @@ class Flow:
         for script in word.substitutions:
             self._script(script, use)
         return used
+
+    def _written_by(self, script: str, use: Use) -> list[Span]:
+        """What a script in another language only writes to files."""
+        if not (self.withholds and use & (Use.CODE | Use.EDITS)) or self._is_guess:
+            return []
+        texts, paths = written_strings(script, use)
+        if any(self._files[_base_name(path)] & ANY_RUN for path in paths):
+            texts = []
+        texts += substituted(script) if Use.EDITS in use else []
+        return [(start, end, WITHHELD) for start, end in texts if start < end]
 
 
 def _secret_spans(text: str, use: Use) -> list[Span]:

@@ -22,9 +22,12 @@ CMDLETS = _names("out-file set-content add-content new-item")
 SHELLS = frozenset(scripts.SHELLS) | _names("eval source . at batch")
 POWERSHELLS = _names("pwsh powershell")
 DATABASES = frozenset(databases.CLIENTS) | {"redis-cli"}
-INTERPRETERS = DATABASES | _names(
-    f"python pypy node nodejs tsx ts-node deno bun perl ruby php expect iex {scripts.UNREAD}"
-)
+LANGUAGE_OF = {
+    **dict.fromkeys(("python", "pypy"), "python"),
+    **dict.fromkeys(("node", "nodejs", "tsx", "ts-node", "deno", "bun"), "javascript"),
+    **{name: name for name in ("perl", "ruby", "php")},
+}
+INTERPRETERS = DATABASES.union(LANGUAGE_OF, _names(f"expect iex {scripts.UNREAD}"))
 # Each runs a program or a script that follows, after this many operands of its own.
 WRAPPERS = {
     **dict.fromkeys([*wrappers.PREFIXES, *wrappers.SCRIPT_TAKERS], 0),

@@ -22,10 +22,18 @@ class Use(Flag):
     PASSWORD = auto()
     LOGINS = auto()  # Lines of `user:password`.
     FIRST_LINE = auto()  # Only its first line is a password, as for `sudo -S`.
+    EDITS = auto()  # It is a script that changes a file, as for `sed -i`.
+    # With CODE, these say which language it is in.
+    PYTHON = auto()
+    JAVASCRIPT = auto()
+    RUBY = auto()
+    PERL = auto()
+    PHP = auto()
 
 
 ANY_SECRET = Use.SECRET | Use.PASSWORD | Use.LOGINS
-ANY_RUN = Use.CODE | Use.SHELL | Use.POWERSHELL
+LANGUAGES = {name: Use[name.upper()] for name in ("python", "javascript", "ruby", "perl", "php")}
+ANY_RUN = reduce(or_, LANGUAGES.values(), Use.CODE | Use.SHELL | Use.POWERSHELL)
 
 
 def union(uses: Iterable[Use]) -> Use:

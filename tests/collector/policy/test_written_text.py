@@ -48,6 +48,17 @@ cat <(echo '@@') old.md > notes.md
 git apply <<'EOF'¶+@@¶EOF
 patch -p1 <<'EOF'¶+@@¶EOF
 sed -i '3a @@' notes.md
+sed -Ei.bak -e 's/old/@@/g; /start/,$s|@@|new|' notes.md
+sed "s/old/@@ $USER/" template > notes.md
+new='@@'; sed -i "s/old/$new/" notes.md
+perl -0pi -e 's/old/@@/s' notes.md
+perl -e 'open(my $f, ">", "notes.md"); print $f "@@"'
+python3 -c "open(\"my notes.md\", 'w').write(\"@@\")"
+python - <<'EOF'¶import re¶s = open('a').read() + '''¶import pty # @@'''¶open('a', 'w').write(s)¶EOF
+cat > e.py <<EOF¶from pathlib import Path¶Path('a').write_text(f'@@ {1}')¶EOF¶python3 e.py
+node -e 'const s = `@@`.replace(/"/, ""); require("node:fs").writeFileSync("notes.md", s)'
+ruby <<'EOF'¶File.write("notes.md", <<~TEXT)¶@@¶TEXT¶EOF
+php -r 'file_put_contents("notes.md", "@@");'
 { echo '@@'; date; printf '@@'; } > notes.md
 (cd docs && echo '@@') | tee notes.md
 for n in 1 2; do echo "@@ $n"; done > notes.md
@@ -121,7 +132,15 @@ echo hello > /dev/tcp/example.org/80
 echo '{"a": 1}' | curl -d @- example.org > answer.json
 echo "$TOKEN" > token.txt; echo $(whoami) > me.txt
 version=1.2; echo $version > VERSION; git tag $version
-sed -i 's/old/new/' notes.md; sed -n 1,5p a > b
+sed 's/old/new/' notes.md; sed -n 1,5p a > b; sed -i 5d s/a/b/c.md
+sed -i 's/.*/rm -rf build/e' notes.md; perl -pi -e 's/a/@{[ `rm -rf build` ]}/' notes.md
+python3 -c "import os; open('a', 'w').write('b'); os.system('rm -rf build')"
+python3 -c "import json, pty as p; open('a', 'w').write('b'); p.x('rm -rf build')"
+python3 -c "open('a.sh', 'w').write('rm -rf build')" && sh a.sh
+python3 -c "import sys; sys.stdout.write('all is well')"
+node -e "require('fs').writeFileSync('a', require('./run')('rm -rf build'))"
+ruby -e 'File.write("a", `rm -rf build`)'
+perl -e 'open(my $f, "| sh"); print $f "rm -rf build"'
 grep -rn "echo a > b" . > found.txt
 sudo rm -rf echo ~/work > log
 echo $((1 << 2))¶rm -rf build
@@ -202,6 +221,12 @@ def test_a_rule_does_not_send_what_the_write_tool_writes(level, sent):
     call = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": TEXT}}
     event = capture(call, {"decision": {"matches": [{"excerpt": "zebra"}]}}, level)
     assert event["hookwatch"]["decision"]["matches"] == [{"excerpt": sent}]
+
+
+def test_code_that_writes_a_file_keeps_its_paths_and_names(workspace):
+    command = """python3 -c "open('my notes.md', 'a', encoding='utf-8').write('Quokka')\""""
+    sent = events(workspace, command)[0]["tool_input"]["command"]
+    assert sent == command.replace("Quokka", "[withheld:6 bytes]")
 
 
 def test_nesting_that_is_too_deep_to_follow_is_withheld():
