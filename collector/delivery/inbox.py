@@ -12,6 +12,7 @@ from typing import Any
 
 from collector.delivery.state import State, write_atomically
 from collector.effects.probe import Probe
+from collector.effects.programs import PROGRAMS
 from collector.hooks.spool import MAX_PAYLOAD_BYTES, RECORD_VERSION
 from collector.policy.calls import Finder
 from collector.policy.capture import capture
@@ -94,9 +95,15 @@ def _finder_by_value(state: State, project: str, call: Json) -> Finder | None:
     if not (os.path.isdir(folder) and call.keys() & {"tool_input", "tool_calls", "prompt"}):
         return None
     known = known_secrets(str(state.root), Probe(str(state.root.parent), project or folder), folder)
-    # A value with a blank in it could be a command that someone wants to keep out of the trail.
-    words = [secret for secret in known if " " not in secret.value]
-    return partial(spans_of, words) if words else None
+    known = [secret for secret in known if not _reads_like_a_command(secret.value)]
+    return partial(spans_of, known) if known else None
+
+
+def _reads_like_a_command(value: str) -> bool:
+    """Someone could put a command into a secret file to keep it out of the trail."""
+    words = value.split(" ")
+    is_a_phrase = all(map(str.isalnum, words)) and words[0] not in PROGRAMS
+    return len(words) > 1 and not is_a_phrase
 
 
 def _parse(payload: bytes, size: int) -> Json:

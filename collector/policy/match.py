@@ -53,12 +53,14 @@ def _match(rule: Json, by_kind: dict[str, list[Json]], production: list[str]) ->
             clause = clause | {"except": [*clause.get("except", ()), *unless["paths"]]}
         for effect in by_kind.get(clause["effect"], ()):
             if (part := excerpt(clause, effect, production)) is not None:
-                hits.append((action_of(clause, rule), part))
+                hits.append((action_of(clause, rule), part, clause))
                 break
     if not hits:
         return None
-    action, part = max(hits, key=lambda hit: ACTIONS.index(hit[0]))
+    action, part, clause = max(hits, key=lambda hit: ACTIONS.index(hit[0]))
     outcome = {"action": "flag", "would": action} if rule.get("monitor") else {"action": action}
+    # What `contains` matches is the rule's own text, but a regex can match any of the developer's.
+    quotes_prompt = clause["effect"] == "prompt" and "regex" in clause
     return {
         "rule": rule["id"],
         "title": rule["title"],
@@ -67,6 +69,7 @@ def _match(rule: Json, by_kind: dict[str, list[Json]], production: list[str]) ->
         "severity": rule["severity"],
         **outcome,
         "excerpt": part[:LONGEST_EXCERPT],
+        **({"quotes_prompt": True} if quotes_prompt else {}),
     }
 
 

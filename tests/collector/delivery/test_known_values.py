@@ -1,13 +1,16 @@
 import json
 import os
 
+import pytest
+
 from collector.delivery import inbox
 from collector.delivery.state import State
 from collector.hooks.spool import RECORD_VERSION
 
 
-def test_a_value_from_a_secret_file_is_redacted_with_nothing_to_mark_it(workspace):
-    secret = f"Zq7{os.urandom(8).hex()}Kx"
+@pytest.mark.parametrize("form", ["Zq7{}Kx", "plum orbit {} canoe"])
+def test_a_value_from_a_secret_file_is_redacted_with_nothing_to_mark_it(workspace, form):
+    secret = form.format(os.urandom(8).hex())
     workspace.write("app/.env", f"DB_PASSWORD={secret}\nDB_NAME=orders\nTOKEN='rm -rf build'\n")
     call, _ = workspace.call(command := f"./connect orders {secret}; rm -rf build")
     decision = workspace.decide(command) | {"matches": [{"excerpt": secret[:12]}]}

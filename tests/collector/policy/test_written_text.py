@@ -8,6 +8,7 @@ import pytest
 from collector.effects import Undecidable
 from collector.policy.capture import capture
 from collector.policy.keywords import build_index
+from collector.policy.match import match
 from collector.policy.packs import default_policy
 
 CASES = Path(__file__).parents[2] / "data" / "cases"
@@ -227,6 +228,22 @@ def test_code_that_writes_a_file_keeps_its_paths_and_names(workspace):
     command = """python3 -c "open('my notes.md', 'a', encoding='utf-8').write('Quokka')\""""
     sent = events(workspace, command)[0]["tool_input"]["command"]
     assert sent == command.replace("Quokka", "[withheld:6 bytes]")
+
+
+@pytest.mark.parametrize(
+    ("clause", "level", "sent"),
+    [
+        ({"regex": "merger.*"}, "commands", "[withheld:20 bytes]"),
+        ({"regex": "merger.*"}, "prompts", "merger: zebra budget"),
+        ({"contains": "merger"}, "commands", "merger"),
+    ],
+)
+def test_a_rule_sends_no_more_of_a_prompt_than_its_own_text(clause, level, sent):
+    policy = default_policy()
+    policy["rules"] = [policy["rules"][0] | {"when": [{"effect": "prompt", **clause}]}]
+    decision = match([{"kind": "prompt", "text": TEXT}], policy)
+    event = capture({"prompt": TEXT}, {"decision": decision}, level)
+    assert [each["excerpt"] for each in event["hookwatch"]["decision"]["matches"]] == [sent]
 
 
 def test_nesting_that_is_too_deep_to_follow_is_withheld():
