@@ -7,13 +7,14 @@ from functools import cached_property
 
 from collector.policy.commands.flow import WITHHELD, Flow, Language, Marked
 from collector.policy.commands.programs import PRINTERS, known_name
-from collector.policy.secrets import Span, find_secrets
+from collector.policy.secrets import Span, find_secrets, redact
 
 CUT_SHORT = " …"  # Ends the source of an effect, where that is long.
 MOST_REPEATED = 100  # The secrets that are looked for again. Each costs a pass over the command.
 WINDOW = 12  # This many characters in common make a quotation.
 QUOTED_ENDS = 300  # Only this much of each end of a reason can outlast trimming.
 
+_NAME_OR_PATH = re.compile(r"[\w./*~-]*")
 _ORDINARY_WORD = re.compile(r".{0,5}|[a-z_-]{0,11}|[\d.]{0,7}", re.DOTALL)
 
 
@@ -167,6 +168,8 @@ class CleanCommand:
 
 def redact_prose(text: str) -> str:
     """Redact any text, with the secrets of the commands that it may quote."""
+    if _NAME_OR_PATH.fullmatch(text):  # It is no command, and a policy has thousands of these.
+        return redact(text)
     return CleanCommand(text, "guess", withholds=False).text
 
 
