@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 BEAT_SECONDS = 2
 HUNG_BEATS = 60  # A process that makes no progress for this long stops beating.
 SUFFIX = ".heartbeat"
+_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
 
 class Process(NamedTuple):
@@ -39,13 +40,26 @@ class Process(NamedTuple):
         """Of our signals. A file that another user made must not choose whom we signal."""
         return (self.namespace, self.host) == _here() and self.path.stat().st_uid == os.geteuid()
 
+    @property
+    def cpu_seconds(self) -> int | None:
+        """The processor time that it has used, where Linux tells us."""
+        with suppress(OSError):
+            if self.is_in_reach:
+                fields = Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b")")[2].split()
+                return sum(map(int, fields[11:13])) // os.sysconf("SC_CLK_TCK")  # utime and stime
+        return None
+
     def __str__(self) -> str:
         return f"The {self.command} process (pid {self.pid} on {self.host})"
 
 
 def _here() -> tuple[str, str]:
-    namespace = Path("/proc/self/ns/pid")
-    return str(namespace.stat().st_ino if namespace.exists() else 0), socket.gethostname()
+    """Cloned hosts can have one name, and every host's first namespace has the same number."""
+    try:
+        namespace = f"{os.stat('/proc/self/ns/pid').st_ino}-{_BOOT_ID.read_text()[:8]}"
+    except OSError:  # It is not Linux.
+        namespace = "0"
+    return namespace, socket.gethostname()
 
 
 @contextmanager
@@ -75,6 +89,15 @@ def _beat(descriptor: int, has_progressed: Callable[[], bool], stop: threading.E
         if without_progress < HUNG_BEATS:
             with suppress(OSError):
                 os.utime(descriptor)
+
+
+def can_beat() -> bool:
+    """A disk that refuses or stalls writes silences every process. It does the same to this."""
+    try:
+        os.utime(settings.DATA_DIR)
+    except OSError:
+        return False
+    return True
 
 
 def last_beats() -> dict[Process, int]:

@@ -26,6 +26,8 @@ T = TypeVar("T", bound=Hashable)
 LOOK_SECONDS = 3
 # After how many looks without a heartbeat each remedy is tried, the gentlest first.
 RESUME_AFTER, DISCONNECT_AFTER, KILL_AFTER = 5, 7, 15
+# A long call into C keeps the heartbeat's thread from running. One that lasts longer is a hang.
+BUSY_LOOKS = 200
 EXIT_SECONDS = 5
 
 # Our sessions that hold up another while they themselves wait only for their client.
@@ -59,9 +61,15 @@ class ProcessWatch:
 
     def __init__(self) -> None:
         self._beats = Unchanged[tuple[Process, int]]()
+        self._signs_of_life = Unchanged[tuple[Process, int, int | None]]()
 
     def __call__(self) -> None:
-        for (process, _), looks in self._beats.look(heartbeats.last_beats().items()).items():
+        beats = heartbeats.last_beats() if heartbeats.can_beat() else {}
+        signs = (
+            (process, beat, process.cpu_seconds if looks < BUSY_LOOKS else None)
+            for (process, beat), looks in self._beats.look(beats.items()).items()
+        )
+        for (process, *_), looks in self._signs_of_life.look(signs).items():
             if looks not in (RESUME_AFTER, KILL_AFTER):
                 continue
             if heartbeats.exists(process):

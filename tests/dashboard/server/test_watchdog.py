@@ -1,11 +1,14 @@
 """Real processes that are frozen while they hold a lock. The tests take the watchdog's looks."""
 
+import errno
 import os
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from unittest.mock import Mock
+from uuid import uuid4
 
 import psutil
 import pytest
@@ -119,6 +122,25 @@ def test_long_work_is_never_cut_off(hold, alerts):
     assert holder.wait(60) == 0
     assert sorted(written()) == ["test.held", "test.waited"]
     assert not alerts()
+
+
+def test_no_one_is_signalled_while_the_disk_takes_no_heartbeat(hold, alerts, monkeypatch):
+    freeze(holder := hold("exports"))
+    monkeypatch.setattr(os, "utime", Mock(side_effect=OSError(errno.EROFS, "Read-only")))
+
+    look(watchdog.ProcessWatch(), watchdog.KILL_AFTER + 1)
+
+    assert is_stopped(holder)
+    assert not alerts()
+
+
+def test_a_host_with_the_same_name_is_out_of_reach(hold, monkeypatch, tmp_path):
+    hold("exports")
+    [process] = heartbeats.last_beats()
+    assert process.is_in_reach
+    (tmp_path / "boot_id").write_text(str(uuid4()))
+    monkeypatch.setattr(heartbeats, "_BOOT_ID", tmp_path / "boot_id")
+    assert not process.is_in_reach
 
 
 def test_a_frozen_process_on_another_host_is_named_but_not_signalled(hold, alerts):
