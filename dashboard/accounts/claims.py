@@ -29,6 +29,10 @@ class Claims:
         return "" if self.is_verified is False else text(self.said, "email").lower()
 
     @property
+    def unverified_email(self) -> str:
+        return text(self.said, "email").lower() if self.is_verified is False else ""
+
+    @property
     def proven_email(self) -> str:
         """Empty unless it is sure enough to give someone a role."""
         # Anyone can open a Google account under a work address, and keep it after they leave.

@@ -25,6 +25,8 @@ class User(AbstractBaseUser):
     email = models.EmailField(
         blank=True
     )  # By which they are known as a developer, if they are one.
+    # What their identity provider has sent but not verified. These only ever restrict the user.
+    unverified_emails = models.JSONField(default=list, blank=True)
     role = models.CharField(max_length=8, choices=Role)
     is_active = models.BooleanField(default=True)  # A removed user's name stays theirs.
     generation = models.PositiveIntegerField(default=0)  # Raising it ends all of their sessions.
@@ -50,7 +52,8 @@ class User(AbstractBaseUser):
     def is_person(self, email: str) -> bool:
         """With no address of their own, a user called `ada` is taken for `ada@anywhere`."""
         names = (email, email.partition("@")[0]) if not self.email else (email,)
-        return self.email.lower() == email or self.username.lower() in names
+        addresses = self.email.lower(), *self.unverified_emails
+        return email in addresses or self.username.lower() in names
 
 
 class SignInRules(models.Model):

@@ -134,6 +134,9 @@ def user_for(oidc: Oidc, said: dict[str, Any]) -> User:
         elif role:
             new = _new_user(claims.name, claims.email, subject)
             user = users.add_user(new, role, actor=PROVIDER)
+        if user and claims.unverified_email not in ("", *user.unverified_emails):
+            user.unverified_emails.append(claims.unverified_email[:254])
+            user.save(update_fields=["unverified_emails"])
     if user and not user.is_active:
         raise Refused("An admin has removed you from Hookwatch.", user.username)
     if not user or not role:

@@ -132,6 +132,15 @@ def test_an_unverified_address_is_neither_a_name_nor_a_way_in(sign_on, claims, u
     assert users() == [("kim", "", "admin")]
 
 
+def test_an_unverified_address_still_keeps_its_user_from_answering_their_own_requests(sign_on):
+    claims = KIM | {"groups": [SECURITY], "preferred_username": "ksmith", "email_verified": False}
+    sign_on(claims)
+    sign_on(claims | {"email": "other@corp.example"})
+    assert users() == [("ksmith", "", "admin")]
+    assert User.objects.get().is_person("kim@corp.example")
+    assert not User.objects.get().is_person("lee@corp.example")
+
+
 def test_a_token_with_groups_and_an_address_does_without_userinfo(sign_on):
     sign_on(KIM | {"groups": [SECURITY]}, userinfo=None)
     assert users() == [("kim@corp.example", "kim@corp.example", "admin")]
