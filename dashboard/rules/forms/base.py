@@ -14,6 +14,7 @@ from collector.policy.rules import SEVERITIES, PolicyError, faults
 from collector.policy.scope import MOMENT
 from dashboard.devices.people import teams
 from dashboard.rules.forms.fields import CodeField, ProseField, TicksField, names
+from dashboard.trail.typed import cleaned
 
 Json = dict[str, Any]
 # For each key of a rule: the fields that it is made from, and how.
@@ -40,6 +41,11 @@ class RuleForm(forms.Form):
         placeholder="acme/shop",
         help_text="One a line: a name, owner/name, acme/* or a clone URL. With none, for all.",
     )
+    keeps_secrets = forms.BooleanField(
+        label="Keep what looks like a secret",
+        required=False,
+        help_text="Only if it is made up, or every developer and auditor may see it.",
+    )
     base = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(
@@ -48,6 +54,7 @@ class RuleForm(forms.Form):
         """`rule` is what is being edited, and `start` what a new one's fields begin with."""
         super().__init__(data, label_suffix="")
         self.rule = rule or {}
+        self.has_secret, self._is_only_trying = False, False
         self.initial = {**self.typed(rule), "base": json.dumps(rule)} if rule else {**(start or {})}
         known = sorted({*teams(), *self.rule.get("teams", ())})
         self.fields["teams"].choices = [(team, team) for team in known]  # type: ignore[attr-defined]
@@ -75,6 +82,7 @@ class RuleForm(forms.Form):
 
     def only_trying(self) -> None:
         """A rule can be tried before it has a name."""
+        self._is_only_trying = True
         for name in ("title", "reason"):
             self.fields[name].required = False
 
@@ -88,11 +96,24 @@ class RuleForm(forms.Form):
                 except PolicyError as fault:
                     self.add_error(fault.field if fault.field in fields else fields[0], str(fault))
                 else:
+                    self._check_for_secrets(key, rule[key])
                     if not rule[key] and key != "enabled":
                         del rule[key]
         self.definition = {"title": "New rule", "reason": "Not given yet.", **rule}
         if self.errors.keys() <= {"title", "reason"}:
             self.check(self.definition)
+
+    def _check_for_secrets(self, key: str, value: object) -> None:
+        """It is not redacted as other typed text is, because that would change what a rule does."""
+        if not self._is_only_trying and json.dumps(cleaned(value)) != json.dumps(value):
+            self.has_secret = True
+            if not self.cleaned_data["keeps_secrets"]:
+                self.blame(
+                    key,
+                    "This holds what looks like a secret. A published rule goes to every device "
+                    "and into evidence packs, and cannot be erased. Take the secret out, or tick "
+                    "“Keep what looks like a secret” below.",
+                )
 
     def check(self, rule: Json) -> None:
         for fault in faults(rule):

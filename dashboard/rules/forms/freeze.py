@@ -7,6 +7,7 @@ from django.utils import timezone
 from dashboard.rules.forms.base import TimedRuleForm
 from dashboard.rules.forms.fields import ProseField
 from dashboard.rules.freeze import SWITCHED
+from dashboard.trail.typed import cleaned
 
 Json = dict[str, Any]
 
@@ -32,6 +33,9 @@ class FreezeForm(TimedRuleForm):
         if until <= timezone.now():
             raise ValidationError("That time has passed. Check the date and the time zone.")
         return until
+
+    def clean_why(self) -> str:
+        return cleaned(str(self.cleaned_data["why"]))
 
     @property
     def settings(self) -> Json:
