@@ -129,7 +129,8 @@ def purge_redis(needle: Needle, person: Person | None) -> None:
         while batches := client.xrange(STREAM, min=start, count=10):
             for id, sent in batches:
                 if sent[b"device"] in devices or needle.may_be_in(sent[b"data"]):
-                    client.pipeline().xack(STREAM, GROUP, id).xdel(STREAM, id).execute()
+                    pipeline = client.pipeline(transaction=False)  # A full Redis refuses MULTI.
+                    pipeline.xdel(STREAM, id).xack(STREAM, GROUP, id).execute()
             milliseconds, _, number = batches[-1][0].decode().partition("-")
             start = f"{milliseconds}-{int(number) + 1}"
         for place in reversed(range(client.llen(REDIS_INBOUND))):

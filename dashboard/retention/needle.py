@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64encode, urlsafe_b64encode
 from os.path import commonprefix
 from typing import Any
 from urllib.parse import quote, quote_plus
@@ -17,6 +18,15 @@ def _escaped(text: str) -> str:
     return json.dumps(text)[1:-1]
 
 
+def _in_base64(data: bytes) -> set[str]:
+    """The characters that depend on these bytes alone, however many bytes come before them."""
+    return {
+        encode(bytes(offset) + data).decode()[shared : (offset + len(data)) * 4 // 3]
+        for offset, shared in enumerate((0, 2, 3))
+        for encode in (b64encode, urlsafe_b64encode)
+    }
+
+
 class Needle:
     """Letter case is ignored, because the search index holds text in lower case."""
 
@@ -26,6 +36,7 @@ class Needle:
         self.forms |= set(map(_escaped, self.forms))
         data = text.encode(errors="replace")
         self.forms |= {quote(data), quote(data, safe=""), quote_plus(data)}
+        self.forms |= set() if is_address else _in_base64(data)
         self.is_address = is_address
         self.starts = {form[:SHORTEST] for form in self.forms}
         self._in_json = {

@@ -1,6 +1,7 @@
 import io
 import json
 import logging
+from base64 import b64encode
 from urllib.parse import quote, quote_plus
 
 import pytest
@@ -136,6 +137,14 @@ def test_an_erasure_finds_a_secret_in_a_url(laptop, erase):
     laptop.store(call(f"curl https://a.example/?p={quote_plus(SECRET)}", id="a"))
     erase()
     assert Action.objects.get().summary == "curl https://a.example/?p=[erased]"
+
+
+def test_an_erasure_finds_a_secret_in_base64(laptop, erase):
+    encoded = [b64encode(f"{name}:{SECRET}\n".encode()).decode() for name in ("a", "ab", "abc")]
+    laptop.store(call(f"login {' '.join(encoded)}", id="before"))
+    erase()
+    laptop.store(call(f"login {' '.join(encoded)}", id="after"))
+    assert [each.summary.count("[erased]") for each in Action.objects.all()] == [3, 3]
 
 
 def test_an_event_from_before_an_erasure_is_masked_however_late_it_comes(laptop, erase, travel):
