@@ -26,6 +26,7 @@ SUBJECTS = {
     "Retention and erasure": ("retention.", "hold.", "erasure.", "trail.erased", "trail.pruned"),
     "The server": (
         "server.",
+        "clock.",
         "key.",
         "token.",
         "destination.",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from dashboard.alerts.raising import report_failure
+from dashboard.retention import deadlines
 from dashboard.trail import clock, log
 from dashboard.trail.models import Change, Head, milliseconds_of, moment_of
 
@@ -42,10 +43,13 @@ def trouble() -> Trouble | None:
 def watch_clock() -> None:
     """A worker calls this once a minute. It raises one alert for each spell of trouble."""
     with log.writing():
-        found = trouble()
-        if found and found.title != clock.read().reported:
+        found, known = trouble(), clock.read()
+        if found and found.title != known.reported:
             report_failure(*found)
-    with log.writing():  # Only once the alert is committed is it noted as raised.
+        put_back = moment_of(known.seen) - timezone.now()
+        if known.first_in_doubt is not None and not known.is_in_doubt and put_back > timedelta():
+            deadlines.bring_forward(put_back, known.first_in_doubt)
+    with log.writing():  # Only once that is committed is it noted as done.
         clock.save(replace(clock.read().advanced(), reported=found.title if found else ""))
 
 

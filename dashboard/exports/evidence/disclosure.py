@@ -24,6 +24,7 @@ GOVERNANCE = (
         "trail.checked",
         "erasure.",
         "hold.",
+        "clock.",
         "retention.",
     ),
 )

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.utils import timezone
 
@@ -8,15 +9,18 @@ from dashboard.accounts import throttle
 from dashboard.alerts.models import Alert
 from dashboard.compliance import checking
 from dashboard.devices.enrolment import retire_idle
+from dashboard.devices.invitations import invite_person
 from dashboard.devices.models import Device
 from dashboard.exports import jobs
 from dashboard.exports.models import Export
+from dashboard.grants import requests
+from dashboard.grants.models import ExceptionRequest
 from dashboard.retention import clock_checks, orders, pruning
 from dashboard.retention.keeping import set_retention
 from dashboard.retention.models import Erasure
 from dashboard.trail import clock, log
 from dashboard.trail.models import Action, Entry, milliseconds_of
-from tests.support.fleet import call
+from tests.support.fleet import call, refusal
 
 START = datetime(2090, 1, 1, tzinfo=UTC)
 TWO_YEARS = timedelta(days=730)
@@ -171,3 +175,29 @@ def test_what_was_put_off_by_a_wrong_clock_is_not_put_off_for_years(jump):
 
     assert checking.is_due()
     assert throttle.begin("admin", "192.0.2.1")
+
+
+def test_what_was_given_under_a_wrong_clock_lasts_as_long_as_was_meant(jump, work, laptop, sign_in):
+    earlier, _ = invite_person("ada@test.example", actor="admin")
+    jump(TWO_YEARS)
+    work()
+    laptop.store(refusal("git push -f", "AB12"))
+    asked = requests.ask(Device.objects.get(), "AB12", "I need it")
+    sign_in("analyst").post(f"{asked.get_absolute_url()}answer/", {"scope": "once", "hours": 1})
+    invitation, _ = invite_person("bob@test.example", actor="admin")
+    work()
+    news = Device.objects.get().news
+
+    jump(-TWO_YEARS)
+    work(2)
+
+    def left(end):
+        return round((end - timezone.now()) / timedelta(hours=1))
+
+    assert left(ExceptionRequest.in_force().get().until) == 1
+    assert Device.objects.get().news > news
+    for each in (earlier, invitation):
+        each.refresh_from_db()
+        assert left(each.expires_at) == 7 * 24
+    assert not Session.objects.exists()
+    assert checking.run().fault == ""
