@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from dashboard.files import locked
 from dashboard.migrating import migrate
-from dashboard.proofs import succession
+from dashboard.proofs import checkpoint, succession
 from dashboard.rules import profiles
 from dashboard.rules.publishing import republish
 from dashboard.trail import keys, log, signing
@@ -56,6 +56,12 @@ def prepare() -> None:
                 f"The restore of the backup of {restore.made_at} did not finish, so there is no "
                 "trail. Run `hookwatch-server restore` again. To start an empty server instead, "
                 "point HOOKWATCH_DATA_DIR at a new folder."
+            )
+        elif signed := keys.last_signed():
+            raise CommandError(
+                f"The database is empty, but the keys in {settings.KEYS_DIR} have signed a trail "
+                f"of {checkpoint.read(signed).size:,} entries. Check DATABASE_URL. To restore a "
+                "backup, or to start an empty server, point HOOKWATCH_DATA_DIR at a new folder."
             )
         migrate()
         start_trail()

@@ -69,6 +69,17 @@ def test_a_killed_restore_never_leaves_an_empty_trail_and_can_be_run_again(old, 
     play(Server(tmp_path), f"restoring('{old.folder}/backup.zip')")
 
 
+def test_no_empty_trail_takes_the_place_of_one_that_was_signed(migrated, tmp_path):
+    server = copy_of(migrated, tmp_path)
+    server.run("checkpoint")
+    signed = (server.data / "keys" / "checkpoint").read_text()
+
+    mistaken = Server(tmp_path, DATABASE_URL=f"sqlite:///{tmp_path}/other.sqlite3")
+
+    assert "The database is empty" in mistaken.run("verify", check=False).stderr
+    assert (server.data / "keys" / "checkpoint").read_text() == signed
+
+
 def test_an_old_backup_goes_through_later_data_migrations(old, migrated, tmp_path):
     """Even in a database that has had them all, while it was empty."""
     (package := tmp_path / "later").mkdir()
