@@ -50,7 +50,7 @@ def received(folder, count):
 
 
 def test_rsyslog_receives_everything_after_an_outage(rsyslog, add, laptop, forward, tmp_path):
-    awkward = 'echo "a]\\\n<13>1 forged é'
+    awkward = 'echo "a]\\\n<13>1 forged é"'
     laptop.store(*(call(f"echo {number}") for number in range(600)))
     laptop.store(call(awkward, verdict="blocked", rule="a-rule"), call("x" * 20_000))
     add("syslog", address=f"127.0.0.1:{(port := free_port())}")
