@@ -96,24 +96,27 @@ class RuleForm(forms.Form):
                 except PolicyError as fault:
                     self.add_error(fault.field if fault.field in fields else fields[0], str(fault))
                 else:
-                    self._check_for_secrets(key, rule[key])
                     if not rule[key] and key != "enabled":
                         del rule[key]
         self.definition = {"title": "New rule", "reason": "Not given yet.", **rule}
         if self.errors.keys() <= {"title", "reason"}:
             self.check(self.definition)
+        if not self.errors and not self._is_only_trying:
+            self._check_for_secrets(rule)
 
-    def _check_for_secrets(self, key: str, value: object) -> None:
-        """It is not redacted as other typed text is, because that would change what a rule does."""
-        if not self._is_only_trying and json.dumps(cleaned(value)) != json.dumps(value):
-            self.has_secret = True
-            if not self.cleaned_data["keeps_secrets"]:
-                self.blame(
-                    key,
-                    "This holds what looks like a secret. A published rule goes to every device "
-                    "and into evidence packs, and cannot be erased. Take the secret out, or tick "
-                    "“Keep what looks like a secret” below.",
-                )
+    def _check_for_secrets(self, rule: Json) -> None:
+        """They are not redacted as in other typed text, since that changes what a rule does."""
+        changed = {key: value for key, value in rule.items() if value != self.rule.get(key)}
+        clean = cleaned(changed)
+        keys = [key for key in changed if json.dumps(clean[key]) != json.dumps(changed[key])]
+        self.has_secret = bool(keys)
+        for key in () if self.cleaned_data["keeps_secrets"] else keys:
+            self.blame(
+                key,
+                "This holds what looks like a secret. A published rule goes to every device and "
+                "into evidence packs, and cannot be erased. Take the secret out, or tick “Keep "
+                "what looks like a secret” below.",
+            )
 
     def check(self, rule: Json) -> None:
         for fault in faults(rule):
