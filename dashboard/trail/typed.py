@@ -1,6 +1,7 @@
 """What users type passes the same redaction and erasure masks as events, before it is stored."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 from urllib.parse import unquote, unquote_plus
 
@@ -16,10 +17,14 @@ def cleaned(value: T, erased: ErasedSecrets | None = None) -> T:
     """Take the secrets out of a text, or out of each text in a list or a dictionary."""
     masks = erased or ErasedSecrets()
 
+    @cache  # A policy repeats its texts, and is logged under the trail's lock.
+    def clean_text(text: str) -> str:
+        return in_any_encoding(text, lambda form: redact_prose(masks.mask(form)))
+
     def clean(item: Any) -> Any:
         match item:
             case str():
-                return in_any_encoding(item, lambda text: redact_prose(masks.mask(text)))
+                return clean_text(item)
             case dict():
                 return {name: clean(each) for name, each in item.items()}
             case list() | tuple():
