@@ -3,6 +3,7 @@
 Run as `python -m tests.support.holder LOCK`, with the server's environment.
 """
 
+import itertools
 import os
 import sys
 
@@ -23,6 +24,8 @@ class Holder(ServerCommand):
             if lock == "database":
                 log.log_change("test.held", actor="test")
             print("holding", flush=True)
+            if "busy" in peculiarities:
+                sum(itertools.repeat(0))  # One call into C, which lets no other thread run.
             sys.stdin.read()
 
 

@@ -124,6 +124,20 @@ def test_long_work_is_never_cut_off(hold, alerts):
     assert not alerts()
 
 
+def test_a_long_call_into_c_is_not_taken_for_a_freeze(hold, alerts, monkeypatch):
+    monkeypatch.setattr(watchdog, "BUSY_LOOKS", 2 * watchdog.RESUME_AFTER)
+    holder, watch = hold("exports", "busy"), watchdog.ProcessWatch()
+    [process] = heartbeats.last_beats()
+    for _ in range(2):
+        used = process.cpu_seconds
+        until(lambda used=used: process.cpu_seconds > used)
+        look(watch, watchdog.RESUME_AFTER)
+    assert not alerts()
+
+    look(watch, watchdog.KILL_AFTER + 1)  # It cannot keep its lock for ever.
+    assert holder.wait(60) == -signal.SIGKILL
+
+
 def test_no_one_is_signalled_while_the_disk_takes_no_heartbeat(hold, alerts, monkeypatch):
     freeze(holder := hold("exports"))
     monkeypatch.setattr(os, "utime", Mock(side_effect=OSError(errno.EROFS, "Read-only")))
