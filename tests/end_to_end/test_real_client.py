@@ -36,7 +36,7 @@ def test_a_blocked_and_an_allowed_call_reach_an_open_feed(claude, server, device
 
 
 def publish_in(page, *, name, kind, pattern):
-    page.get_by_role("link", name="Rules").click()
+    page.get_by_role("link", name="Rules", exact=True).click()
     page.get_by_role("link", name="New rule").click()
     page.get_by_role("link", name="Stop a call").click()
     page.get_by_label("Name", exact=True).fill(name)
