@@ -22,7 +22,7 @@ _FIND_PYTHON = """\
 for python in python3 python3.14 python3.13 python3.12 python3.11 ''; do
   "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
 done
-"${python:?Hookwatch needs Python 3.11 or later. Install it, and run this again.}\""""
+PIP_QUIET=1 "${python:?Hookwatch needs Python 3.11 or later. Install it, and run this again.}\""""
 
 
 @never_cache
@@ -79,7 +79,7 @@ def _instructions(request: Request, invitation: Invitation, token: str) -> dict[
         # An earlier try may have left an environment of another Python, and only a recent pip
         # uses the system's trust store.
         return (
-            f"{_FIND_PYTHON} -m venv --clear --upgrade-deps {venv} >/dev/null &&\n"
+            f"{_FIND_PYTHON} -m venv --clear --upgrade-deps {venv} &&\n"
             f"{venv}/bin/pip install --quiet --prefer-binary {shlex.quote(source)} &&\n"
             f"{venv}/bin/hookwatch {verb} {shlex.quote(server)} {token}{more}"
         )
