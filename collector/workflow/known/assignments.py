@@ -18,7 +18,7 @@ YAML_BLOCKS = ("|", "|-", ">", ">-")
 
 
 def assignments_in(text: str, file_name: str) -> Assignments:
-    text = text.replace("\r\n", "\n").strip()
+    text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
     words = text.split()
     if text.startswith("{"):
         yield from json_assignments(text)

@@ -266,3 +266,9 @@ def test_a_home_is_not_walked(bench, shown):
     bench.project = bench.home
 
     assert shown(UUID) == UUID
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_secret_file_is_read_alike_with_any_line_ending(ending):
+    text = ending.join(["PORT=3000", 'PASSWORD="plum orbit"', ""])
+    assert list(assignments_in(text, ".env")) == [("PORT", "3000"), ("PASSWORD", "plum orbit")]
