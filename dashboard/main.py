@@ -1,5 +1,6 @@
 """The `hookwatch-server` command: Django's management utility, with our settings."""
 
+import gc
 import os
 import sys
 from importlib.util import find_spec
@@ -15,6 +16,7 @@ def main() -> None:
         return
     if find_spec("django") is None:
         sys.exit("The server needs the `server` extra: install Hookwatch as 'PATH[server]'.")
+    gc.disable()  # What Django loads is never garbage, and searching it slows every command.
     import django
     from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
@@ -32,6 +34,8 @@ def main() -> None:
     if not argv[1].startswith("-"):
         argv[1] = argv[1].replace("-", "_")  # A command is a module: public-key is public_key.
     django.setup()
+    gc.freeze()
+    gc.enable()
     app = get_commands().get(argv[1], "dashboard.")
     if not app.startswith("dashboard.") and argv[1] not in DJANGOS:
         sys.exit(f"Django's `{argv[1]}` is not for this server, whose changes all go in the trail.")
