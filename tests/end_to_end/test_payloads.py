@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.device import decision
 from tests.support.samples import PAYLOADS, REFUSALS, expected_outcomes
 
 UNSAFE = {"WorktreeCreate", "WorktreeRemove", "MessageDisplay"}
@@ -25,10 +26,13 @@ def test_they_give_the_right_actions(server, device, tmp_path, seed):
         return device.fire(payload, name if name in hooked else "Notification")
 
     with ThreadPoolExecutor(4 if seed else 1) as pool:
-        answers = {(done.returncode, done.stdout, done.stderr) for done in pool.map(fire, payloads)}
+        answers = list(pool.map(fire, payloads))
     device.run("sync")
 
-    assert answers == {(0, b"", b"")}
+    assert {(done.returncode, done.stderr) for done in answers} == {(0, b"")}
+    # Only one of them would lose anything: it discards a work tree's changes.
+    spoken = [(p, done) for p, done in zip(payloads, answers, strict=True) if done.stdout]
+    assert [(p["tool_name"], decision(done)) for p, done in spoken] == [("ExitWorktree", "ask")]
     events = server.events()
     names = Counter(entry["event"]["hook_event_name"] for entry in events)
     assert names == Counter(payload["hook_event_name"] for payload in PAYLOADS)
