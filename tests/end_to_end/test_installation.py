@@ -40,9 +40,15 @@ def test_it_serves_its_own_templates_and_static_files(server):
     assert "htmx" in server.get("/static/django_htmx/htmx-2.min.js")
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.13"])
-@pytest.mark.parametrize("install", [pip_install, uv_install])
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize(
+    ("source", "install", "version"),
+    [  # Each choice meets each other once.
+        ("git", pip_install, "3.11"),
+        ("wheel", pip_install, "3.13"),
+        ("wheel", uv_install, "3.11"),
+        ("git", uv_install, "3.13"),
+    ],
+)
 def test_the_device_and_the_server_work_however_they_are_installed(
     source, install, version, wheel, tmp_path
 ):
