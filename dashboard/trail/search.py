@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from django.db import connection
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.db.models.lookups import GreaterThanOrEqual, In, LessThan
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Lower, Replace
+from django.db.models.lookups import Contains, GreaterThanOrEqual, In, LessThan
 
 from dashboard.trail import counts, trigrams
 from dashboard.trail.counts import Period
@@ -59,7 +60,7 @@ class Search:
         return found.filter(id__gte=first, id__lte=last)
 
     def _by_text(self, trigrams: list[str], first: int, last: int) -> QuerySet[Action]:
-        has_all = [Q(words__text__contains=term) for term in self.terms]
+        has_all = [_has(term, F("words__text"), F("reference")) for term in self.terms]
         found = Action.objects.filter(
             *has_all, *self._conditions(), words__pk__gte=first, words__pk__lte=last
         )
@@ -117,5 +118,17 @@ class Search:
 
     @staticmethod
     def _reading(terms: list[str]) -> list[Exists]:
-        has_all = [Q(text__contains=term) for term in terms]
+        has_all = [_has(term, F("text"), OuterRef("reference")) for term in terms]
         return [Exists(Words.objects.filter(*has_all, pk=OuterRef("id")))] if terms else []
+
+
+def _has(term: str, text: F, reference: F) -> Q:
+    """The text includes a refusal's reference, which is random and so counts only as a whole.
+
+    Otherwise a search for `404` would find whichever action happened to get 7F404C2B.
+    """
+    folded_reference = Lower(reference)
+    the_rest = Replace(text, folded_reference, output_field=TextField())  # type: ignore[arg-type]
+    return Q(Contains(text, term)) & (
+        Q(In(folded_reference, ["", term])) | Q(Contains(the_rest, term))
+    )

@@ -12,6 +12,7 @@ from dashboard.trail.models import FACETS, Action
 from dashboard.trail.search import Search
 from dashboard.trail.terms import folded, terms_of
 from dashboard.trail.times import read_time
+from tests.support.fleet import call, refusal
 from tests.support.history import jumble, some_period
 
 NOW, PARIS = datetime(2027, 2, 10, 12, 30, tzinfo=UTC), ZoneInfo("Europe/Paris")
@@ -54,6 +55,30 @@ def test_whatever_leads_a_search_it_finds_what_reading_every_action_would(
         assert list(wanted.actions(before=99)) == [each for each in expected if each.id < 99]
         filled += bool(expected)
     assert filled > 100
+
+
+@pytest.mark.parametrize(
+    ("typed", "commands"),
+    [
+        ("404", ["hookwatch request 7F404BAD", "echo 404", "rm 404"]),
+        ("bad", ["hookwatch request 7F404BAD"]),
+        ("2c", []),
+        ("echo 404", ["echo 404"]),
+        ("7f404bad", ["hookwatch request 7F404BAD", "echo refused"]),
+        ("7F404BAD echo", ["echo refused"]),
+    ],
+)
+def test_a_reference_is_found_only_as_a_whole(laptop, typed, commands):
+    laptop.store(
+        refusal("echo refused", "7F404BAD"),
+        refusal("rm 404", "404A1B2C"),
+        call("echo 404"),
+        call("hookwatch request 7F404BAD"),
+    )
+    wanted = Search(terms_of(typed))
+
+    assert [action.summary for action in wanted.actions()] == commands
+    assert [action.summary for action in wanted.among(Action.objects.all())] == commands
 
 
 @pytest.mark.parametrize(
