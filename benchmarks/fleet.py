@@ -6,13 +6,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psutil
 
 from benchmarks import history
-from tests.support import postgres
+from tests.support.postgres import Postgres
 from tests.support.server import CHECKOUT, Server
 from tests.support.workspace import Workspace
 
@@ -32,13 +32,11 @@ def add_database_argument(parser: argparse.ArgumentParser) -> None:
 
 @contextmanager
 def new_server(*, postgresql: bool) -> Iterator[Server]:
-    url = postgres.shared().new_database() if postgresql else ""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        url = stack.enter_context(Postgres()).new_database() if postgresql else ""
         server = Server(Path(folder), DATABASE_URL=url)
-        try:
-            yield server.start()
-        finally:
-            server.stop()
+        stack.callback(server.stop)
+        yield server.start()
 
 
 def filled(folder: Path, entries: int) -> Server:

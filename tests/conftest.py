@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -15,6 +16,11 @@ from tests.support.server import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Searching thousands of tests for garbage is slow, and counts against the guard's deadline."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

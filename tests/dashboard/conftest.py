@@ -1,8 +1,10 @@
+import functools
 import subprocess
 import time
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import redis
@@ -13,11 +15,14 @@ from django.utils import timezone
 
 from dashboard.accounts.models import User
 from dashboard.server import bootstrap, own_redis
-from dashboard.trail import clock
+from dashboard.trail import clock, typed
 from dashboard.trail.models import milliseconds_of
 from tests.support.fleet import Laptop
 from tests.support.packs import Pack
 from tests.support.waiting import until
+
+# Every trail starts with the same policy, and redacting its texts is most of that work.
+redact_prose_once = functools.cache(typed.redact_prose)
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +41,8 @@ def trail(transactional_db, redis_server):
         client.flushall()
     cache.clear()
     clock.path().unlink(missing_ok=True)
-    bootstrap.start_trail()
+    with mock.patch.object(typed, "redact_prose", redact_prose_once):
+        bootstrap.start_trail()
 
 
 @pytest.fixture

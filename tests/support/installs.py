@@ -17,7 +17,8 @@ def pip_install(folder, requirement, python=sys.executable):
     """Gives the new virtual environment's bin folder."""
     if not folder.exists():
         subprocess.run([python, "-m", "venv", folder], check=True)
-    subprocess.run([folder / "bin/pip", "install", "-q", "--upgrade", requirement], check=True)
+    command = [folder / "bin/pip", "install", "-q", "--no-compile", "--upgrade", requirement]
+    subprocess.run(command, check=True)
     return folder / "bin"
 
 

@@ -18,8 +18,9 @@ IS_CHOSEN = os.environ.get("HOOKWATCH_TEST_DATABASE") == "postgresql"
 class Postgres(AbstractContextManager):
     """A new cluster. Without a `port` it has only a unix socket, which any namespace can reach."""
 
-    def __init__(self, port=None):
+    def __init__(self, port=None, fsync=True):
         self.port = port
+        self.fsync = fsync
         self.pg_ctl = shutil.which("pg_ctl") or max(
             Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None
         )
@@ -34,7 +35,7 @@ class Postgres(AbstractContextManager):
 
     def start(self, check=True):
         address = f"-h 127.0.0.1 -p {self.port}" if self.port else "-h ''"
-        options = f"{address} -k {self.folder}"
+        options = f"{address} -k {self.folder} -c fsync={self.fsync}"
         return not self._control("start", "-l", f"{self.folder}/log", "-o", options, check=check)
 
     def restart(self):
@@ -65,7 +66,7 @@ class Postgres(AbstractContextManager):
 
 @cache
 def shared():
-    """The run's own."""
-    cluster = Postgres()
+    """The test run's own. It does not wait for the disk, so a benchmark starts another."""
+    cluster = Postgres(fsync=False)
     atexit.register(cluster.__exit__)
     return cluster
