@@ -2,6 +2,7 @@
 
 from django.core.exceptions import ValidationError
 from django.db.models import F, Value
+from django.db.models.functions import Greatest
 from django.forms import EmailField
 from django.utils import timezone
 
@@ -11,6 +12,7 @@ from dashboard.devices.news import tell
 from dashboard.devices.people import set_team
 from dashboard.devices.tokens import find_device, log_device, new_token
 from dashboard.trail import clock, log
+from dashboard.trail.models import moment_of
 from dashboard.trail.typed import cleaned
 
 RETIRED = "It retired by itself"
@@ -93,8 +95,10 @@ def revoke_device(device: Device, *, actor: str, reason: str = "") -> None:
 
 
 def retire_idle() -> None:
-    idle = Device.objects.filter(
-        revoked_at=None, seen_at__lt=Value(clock.now()) - F("retires_after")
+    # A device that was heard while the clock was behind has been silent for less than it seems.
+    behind_until = Value(moment_of(clock.read().advanced().behind_until))
+    idle = Device.objects.alias(silent_since=Greatest("seen_at", behind_until)).filter(
+        revoked_at=None, silent_since__lt=Value(clock.now()) - F("retires_after")
     )
     for device in idle.select_related("person"):
         revoke_device(device, actor=log.SERVER, reason=RETIRED)

@@ -59,7 +59,7 @@ def confirm_clock(*, actor: str) -> bool:
         before, now = clock.read(head), milliseconds_of(timezone.now())
         if not before.is_in_doubt:
             return False
-        clock.save(clock.Clock(believed=now, seen=now))
+        clock.save(clock.Clock(believed=now, seen=now, behind_until=before.advanced().behind_until))
         try:
             log.log_change(
                 CONFIRMED,

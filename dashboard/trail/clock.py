@@ -33,6 +33,7 @@ class Clock:
     seen: int  # What the clock said at the last look.
     first_in_doubt: int | None = None  # The first entry that was logged during the present doubt.
     reported: str = ""  # The title of the alert for the present trouble.
+    behind_until: int = 0  # When a clock that was behind was last put right.
 
     @property
     def gap(self) -> timedelta:
@@ -46,11 +47,14 @@ class Clock:
         """As it stands after a worker's look."""
         shown = milliseconds_of(timezone.now())
         step = min(max(shown - self.seen, 0), LONGEST_STEP // timedelta(milliseconds=1))
+        was_behind = moment_of(self.seen) + LONGEST_STEP < moment_of(self.believed)
+        behind_until = shown if was_behind else min(self.behind_until, shown)
+        looked = replace(self, seen=shown, behind_until=behind_until)
         if self.is_in_doubt:
-            return replace(self, believed=self.believed + step, seen=shown)
+            return replace(looked, believed=self.believed + step)
         # It never falls, or a clock that was reset to 1970 would seem to jump when it is put right.
         believed = max(self.believed, min(shown, self.believed + step * CATCH_UP_RATE))
-        return replace(self, believed=believed, seen=shown, first_in_doubt=None)
+        return replace(looked, believed=believed, first_in_doubt=None)
 
 
 def now() -> datetime:

@@ -165,6 +165,23 @@ def test_a_clock_that_was_reset_raises_an_alert_and_is_believed_when_it_is_back(
     assert clock_checks.trouble() is None
 
 
+@pytest.mark.parametrize("needs_confirming", [False, True])
+def test_a_device_that_was_heard_by_a_slow_clock_retires_only_in_its_time(
+    jump, work, needs_confirming
+):
+    jump(-TWO_YEARS)
+    work()
+    Device.objects.update(retires_after=timedelta(minutes=10), seen_at=timezone.now())
+
+    jump(TWO_YEARS + timedelta(days=5 * needs_confirming))
+    work()
+    assert clock_checks.confirm_clock(actor="admin") == needs_confirming
+    work(8)
+    assert Device.objects.get().revoked_at is None
+    work(4)
+    assert Device.objects.get().revoked_at
+
+
 def test_what_was_put_off_by_a_wrong_clock_is_not_put_off_for_years(jump):
     jump(TWO_YEARS)
     checking.run()
