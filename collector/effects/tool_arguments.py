@@ -72,9 +72,15 @@ class Arguments:
         return inner + [deeper for each in inner for deeper in each.nested()]
 
     def entries(self) -> list[Arguments]:
-        """Each object in a list of them, such as one of several files."""
-        lists = [value for name in LISTS if type(value := self.values.get(name)) is list]
-        return [Arguments(item) for items in lists for item in items if isinstance(item, dict)]
+        """Each object in a list of them, such as one of several files, or of one file's edits."""
+        lists = {name: value for name in LISTS if type(value := self.values.get(name)) is list}
+        inherited = {"edits": {"paths": self.texts(PATHS)}}
+        return [
+            Arguments(inherited.get(name, {}) | item)
+            for name, items in lists.items()
+            for item in items
+            if isinstance(item, dict)
+        ]
 
 
 def words_of(name: str) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collector.effects.repository import top_of
-from collector.policy.leaks import leak, leaks
+from collector.policy.leaks import LONGEST, leak, leaks, live_secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,19 +27,30 @@ def examine(effects: list[Json], rules: list[Json], probe: Probe, state: str = "
 
     found = list(leaks(effects, ways, standing))
     prompts = [effect["text"] for effect in effects if effect["kind"] == "prompt"]
-    if state and prompts and "prompt" in ways and not found:
-        from collector.workflow.known import known_secrets
-        from collector.workflow.known.search import spans_of
-
-        certain = [each for each in known_secrets(state, probe, probe.project) if not each.name]
-        found += (
-            leak("prompt", kind, "the prompt") for *_, kind in spans_of(certain, prompts[0])[:1]
-        )
+    if prompts and "prompt" in ways and not found:
+        found += _sent_with(prompts[0], effects, probe, state)
     if "commit" in ways and any(effect["kind"] == "commit" for effect in effects):
         from collector.workflow.commits import leaks_in_commits
 
         found += leaks_in_commits(effects, probe)
     return found
+
+
+def _sent_with(prompt: str, effects: list[Json], probe: Probe, state: str) -> list[Json]:
+    """A known value in a prompt, or any secret in a file that it attaches, which is not masked."""
+    from collector.workflow.known import known_secrets
+    from collector.workflow.known.search import spans_of
+
+    known = known_secrets(state, probe, probe.project) if state else []
+    certain = [each for each in known if not each.name]
+    for *_, kind in spans_of(certain, prompt):
+        return [leak("prompt", kind, "the prompt")]
+    for path in (effect["path"] for effect in effects if effect["kind"] == "read"):
+        name = path.removeprefix(f"{probe.project}/")
+        text = probe.read(path, LONGEST).decode(errors="replace")
+        for *_, kind in live_secrets(text, name) + spans_of(certain, text):
+            return [leak("prompt", kind, name)]
+    return []
 
 
 def prompt_to_record(

@@ -27,7 +27,7 @@ def hook_faults(rule: Json) -> Iterator[PolicyError]:
     checks = (_event, _timeout, _matcher, _filter, _prompt, _http)
     found = [*_blocking(hook, rule["action"]), *(each for check in checks for each in check(hook))]
     yield from starmap(PolicyError, found)
-    yield from starmap(SecretInRule, _secrets(hook))
+    yield from starmap(SecretInRule, secrets_in_hook(hook))
     if hook["type"] == "command":
         yield from starmap(PolicyError, command_faults(hook))
 
@@ -174,7 +174,7 @@ def _is_url(url: str) -> bool:
     return True
 
 
-def _secrets(hook: Json) -> Faults:
+def secrets_in_hook(hook: Json) -> Faults:
     """A policy goes to every device, into the trail and into git."""
     for field in ("command", "args", "url", "headers", "input"):
         if find_secrets(as_text(hook.get(field, ""))):

@@ -76,3 +76,31 @@ def test_a_subagents_failure_ends_the_turn_of_its_parent_too(claude, project):
     assert "Hookwatch stopped this session" in printed
     assert not (project / "went-on").exists()
     assert PHRASE not in claude.sent_to_model
+
+
+def test_a_file_with_a_secret_cannot_be_attached_to_a_prompt(claude, project):
+    token = canary()
+    write(project, {"config.py": f"TOKEN = '{token}'\n"})
+
+    assert "a github token in config.py" in claude.start().say("Explain @config.py")
+    claude.say("Explain @app.py")
+
+    assert "PORT = 3000" in last_request(claude)
+    assert token not in claude.sent_to_model
+
+
+def test_a_marker_is_not_written_back_over_the_secret(claude, project):
+    token, file = canary(), project / "config.py"
+    file.write_text(f"PORT = 3000\nTOKEN = '{token}'\n")
+    as_read = "PORT = 4000\nTOKEN = '[redacted:github-token]'\n"
+
+    claude.run(
+        [("Read", {"file_path": str(file)})],
+        [("Write", {"file_path": str(file), "content": as_read})],
+        [("Edit", {"file_path": str(file), "old_string": "T = 3000", "new_string": "T = 80"})],
+        allowed_tools="Read,Write,Edit",
+    )
+
+    assert file.read_text() == f"PORT = 80\nTOKEN = '{token}'\n"
+    assert "Edit only the lines around the secret" in last_request(claude)
+    assert token not in claude.sent_to_model

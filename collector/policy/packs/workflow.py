@@ -2,6 +2,7 @@
 
 from collector.policy.packs import tags
 
+MARKER = r"\[redacted:[a-z0-9-]+\]"  # What masking and redaction leave of a secret.
 # The shell puts this token together, so that no scanner finds one in an exported policy.
 _TOKEN = "printf 'ghp_%s' q7RkW2xN9mTb4VcY8sLd3HfJ6pZa1GeU5uXo"
 
@@ -42,7 +43,8 @@ LEAKS: list[dict[str, object]] = [
         "id": "secret-in-prompt",
         "title": "A credential in a prompt",
         "reason": "A prompt goes to the model, and stays in the transcript.",
-        "safer": "Put it in an environment variable or an ignored file, and name that instead.",
+        "safer": "Put it in an environment variable or an ignored file, and name that instead. "
+        "Name a file without the @, so that Claude reads it with its secrets masked.",
         "severity": "high",
         "action": "block",
         "tags": tags.CREDENTIAL_ACCESS,
@@ -87,6 +89,22 @@ LEAKS: list[dict[str, object]] = [
         name="mask",
     )
     | {"tags": tags.CREDENTIAL_ACCESS},
+    {
+        "id": "marker-as-value",
+        "title": "Using a marker in place of a secret",
+        "reason": "This marker stands for a secret that was masked in a tool's output. If it "
+        "replaces the real value in a file or a service, that value is lost.",
+        "safer": "Edit only the lines around the secret, or move its line with a command. In new "
+        "text, write a placeholder of your own.",
+        "severity": "medium",
+        "action": "ask",
+        "tags": tags.DESTRUCTION,
+        "when": [{"effect": "content", "regex": MARKER}, {"effect": "command", "regex": MARKER}],
+        "examples": {
+            "match": ["echo '[redacted:key]' > config.ini", "gh secret set A -b '[redacted:key]'"],
+            "pass": ["grep -r redacted: .", "echo 'Name: [REDACTED]' > report.txt"],
+        },
+    },
 ]
 SCAN = _task(
     "secret-in-file",

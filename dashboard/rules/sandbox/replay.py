@@ -1,12 +1,14 @@
 """Match stored effects against two policies, and find where they disagree."""
 
 import json
+import re
 import time
 from typing import Any, NamedTuple
 
 from collector.policy.index import candidates
 from collector.policy.keywords import build_index
 from collector.policy.match import ACTIONS, VERDICTS, match
+from collector.policy.packs.workflow import MARKER
 from collector.policy.scope import is_for_team, is_in_repository
 from collector.policy.trimming import CUT
 from dashboard.rules.differences import by_id, changes
@@ -93,6 +95,13 @@ def replay(actions: list[Stored], before: Json, after: Json) -> list[Result]:
     return results
 
 
+def _without_markers(effect: Json) -> Json:
+    """The guard never saw the markers that redaction has put into a command since."""
+    if effect["kind"] != "command":
+        return effect
+    return effect | {"text": re.sub(MARKER, "…", effect["text"])}
+
+
 def _compare(action: Stored, sides: Sides) -> tuple[str, ...]:
     """The verdicts before and after, and the rule behind the change. Nothing, if there is none."""
     if action.body is None:
@@ -113,7 +122,7 @@ def _compare(action: Stored, sides: Sides) -> tuple[str, ...]:
     if tool := event.get("tool_name"):
         effects.append({"kind": "tool", "name": tool, "source": tool})
 
-    situation = effects, action.team, decision.get("repository", [])
+    situation = list(map(_without_markers, effects)), action.team, decision.get("repository", [])
     old, new = sides.before.matches(*situation), sides.after.matches(*situation)
     if _verdict(old) != _verdict(new):
         others = sides.same.matches(*situation)

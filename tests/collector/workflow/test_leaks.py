@@ -1,9 +1,11 @@
+import json
 import shutil
 from hashlib import sha256
 
 import pytest
 
 from collector.policy.leaks import live_secrets
+from collector.policy.secrets import redact
 from tests.support.projects import canary, git, said, write
 
 TOKEN = canary()
@@ -106,6 +108,31 @@ def test_an_edit_may_pass_by_a_secret_that_is_there_but_add_none(bench):
 
     assert bench.decide("Edit", **edit, new_string=f"B = '{TOKEN}'")["verdict"] == "allowed"
     assert bench.decide("Edit", **edit, new_string=f"B = '{canary()}'")["verdict"] == "blocked"
+
+
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [
+        ("Write", {"file_path": "a.py", "content": "VALUE"}),
+        ("Edit", {"file_path": "a.py", "old_string": "a", "new_string": "VALUE"}),
+        ("Bash", {"command": "cat > a.py <<'EOF'\nVALUE\nEOF"}),
+        ("Bash", {"command": "python -c \"import json; json.dump('VALUE', open('a', 'w'))\""}),
+        ("Bash", {"command": "yq -i '.token = \"VALUE\"' a.yml"}),
+        ("Bash", {"command": "kubectl apply -f - <<'EOF'\ntoken: VALUE\nEOF"}),
+        ("mcp__files__write_file", {"path": "a.py", "content": "VALUE"}),
+        ("mcp__files__edit_file", {"path": "a", "edits": [{"oldText": "a", "newText": "VALUE"}]}),
+    ],
+)
+def test_using_a_marker_in_place_of_its_secret_is_asked_about(bench, tool, given):
+    bench.use("marker-as-value")
+
+    def verdict(value):
+        return bench.decide(tool, **json.loads(json.dumps(given).replace("VALUE", value)))[
+            "verdict"
+        ]
+
+    assert verdict(redact(TOKEN)) == "asked"
+    assert verdict("[REDACTED: ask the team]") == "allowed"
 
 
 def test_a_tracked_file_is_not_ignored_whatever_gitignore_says(bench):

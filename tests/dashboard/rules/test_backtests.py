@@ -5,6 +5,7 @@ import pytest
 from django.core.management import call_command
 
 from collector.policy.capture import capture
+from collector.policy.packs.workflow import MARKER
 from dashboard.devices.people import set_team
 from dashboard.rules import backtests, drafts, sandbox
 from dashboard.rules.differences import by_id
@@ -104,6 +105,15 @@ def test_it_counts_what_it_could_not_judge(did, laptop):
         "unchecked": 3,
     }
     assert shifts(backtest) == {}
+
+
+@pytest.mark.parametrize("search", [{"contains": "github"}, {"regex": MARKER}])
+def test_what_redaction_put_into_a_command_matches_no_rule(did, search):
+    did(f"deploy --token {fake_secret()[0]}")
+
+    backtest = replayed(rule("a", {"effect": "command", **search}))
+
+    assert (shifts(backtest), backtest.tally["unjudged"]) == ({}, {"redacted": 1})
 
 
 def test_the_page_shows_progress_and_no_slice_counts_twice(did, admin, monkeypatch):
