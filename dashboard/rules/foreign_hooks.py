@@ -121,7 +121,7 @@ def _without_secrets(hook: Json) -> Json:
 
 def _title(hook: Json) -> str:
     if isinstance(hook.get("statusMessage"), str):
-        return str(hook["statusMessage"][:100])
+        return redact(hook["statusMessage"])[:100]
     names = ("tool", "url", "command", "prompt")
     what = redact(" ".join(str(hook[name]) for name in names if name in hook))
     arguments = hook.get("args") if isinstance(hook.get("args"), list) else []

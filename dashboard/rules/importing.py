@@ -11,13 +11,19 @@ from dashboard.rules.differences import by_id, differs, revision
 from dashboard.rules.findings import slow_regexes
 from dashboard.rules.foreign_hooks import Found, hooks_in
 from dashboard.rules.models import Policy, Proposal, Rule
+from dashboard.rules.secrets import HOLDS_SECRET, keys_with_secrets
 from dashboard.trail import log
+from dashboard.trail.typed import cleaned
 
 Json = dict[str, Any]
 
 
 class BadFile(Exception):
     """Nothing was imported. The message says why."""
+
+
+class SecretInFile(BadFile):
+    """The caller adds how to keep it."""
 
 
 @dataclass
@@ -27,7 +33,9 @@ class Import:
     released: Policy | Proposal | None = None
 
 
-def import_file(data: bytes, name: str, *, publish: bool, actor: str) -> Import:
+def import_file(
+    data: bytes, name: str, *, publish: bool, actor: str, keep_secrets: bool = False
+) -> Import:
     """Make the file's rules the draft's, or publish them and nothing else that is in the draft."""
     if len(data) > policy_file.MAX_BYTES:
         raise BadFile(f"{name} is {policy_file.TOO_LARGE}.")
@@ -38,6 +46,8 @@ def import_file(data: bytes, name: str, *, publish: bool, actor: str) -> Import:
             policy = _read_policy(data, name, start, result)
         else:
             policy = _with_hooks(data, name, start, result)
+        if not keep_secrets:
+            _refuse_secrets(policy, name, start)
         if publish and (differs(start, policy) or _is_policy(data)):
             result.released = publishing.release(policy, note=f"From {name}"[:200], actor=actor)
         elif not publish:
@@ -119,6 +129,17 @@ def _with_hooks(data: bytes, name: str, start: Json, result: Import) -> Json:
     for rule, slug in zip(added, drafts.free_ids(titles, taken), strict=True):
         rule["id"] = slug
     return start | {"rules": start["rules"] + added}
+
+
+def _refuse_secrets(policy: Json, name: str, start: Json) -> None:
+    accepted = (by_id(start), by_id(Policy.objects.latest().read()), drafts.shipped_rules())
+    places = [
+        f'"{key}" of the rule {cleaned(rule["id"])}'
+        for rule in policy["rules"]
+        for key in keys_with_secrets(rule, *(rules.get(rule["id"], {}) for rules in accepted))
+    ]
+    if places:
+        raise SecretInFile(f"{name}, in {' and in '.join(places)}, {HOLDS_SECRET}")
 
 
 def _keeping_edits(policy: Json, result: Import) -> Json:

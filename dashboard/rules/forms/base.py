@@ -13,8 +13,8 @@ from collector.effects.repository import plain_name
 from collector.policy.rules import SEVERITIES, PolicyError, faults
 from collector.policy.scope import MOMENT
 from dashboard.devices.people import teams
-from dashboard.rules.forms.fields import CodeField, ProseField, TicksField, names
-from dashboard.trail.typed import cleaned
+from dashboard.rules.forms.fields import CodeField, KeepSecretsField, ProseField, TicksField, names
+from dashboard.rules.secrets import HOLDS_SECRET, keys_with_secrets
 
 Json = dict[str, Any]
 # For each key of a rule: the fields that it is made from, and how.
@@ -41,11 +41,7 @@ class RuleForm(forms.Form):
         placeholder="acme/shop",
         help_text="One a line: a name, owner/name, acme/* or a clone URL. With none, for all.",
     )
-    keeps_secrets = forms.BooleanField(
-        label="Keep what looks like a secret",
-        required=False,
-        help_text="Only if it is made up, or every developer and auditor may see it.",
-    )
+    keeps_secrets = KeepSecretsField()
     base = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(
@@ -105,18 +101,10 @@ class RuleForm(forms.Form):
             self._check_for_secrets(rule)
 
     def _check_for_secrets(self, rule: Json) -> None:
-        """They are not redacted as in other typed text, since that changes what a rule does."""
-        changed = {key: value for key, value in rule.items() if value != self.rule.get(key)}
-        clean = cleaned(changed)
-        keys = [key for key in changed if json.dumps(clean[key]) != json.dumps(changed[key])]
+        keys = keys_with_secrets(rule, self.rule)
         self.has_secret = bool(keys)
         for key in () if self.cleaned_data["keeps_secrets"] else keys:
-            self.blame(
-                key,
-                "This holds what looks like a secret. A published rule goes to every device and "
-                "into evidence packs, and cannot be erased. Take the secret out, or tick “Keep "
-                "what looks like a secret” below.",
-            )
+            self.blame(key, f"This {HOLDS_SECRET} {KeepSecretsField.HINT}")
 
     def check(self, rule: Json) -> None:
         for fault in faults(rule):

@@ -41,3 +41,14 @@ class TicksField(forms.MultipleChoiceField):
 def names(typed: str) -> list[str]:
     """One a line, or with commas between them."""
     return lines(typed.replace(",", "\n"))
+
+
+class KeepSecretsField(forms.BooleanField):
+    HINT = "Take the secret out, or tick “Keep what looks like a secret” below."
+
+    def __init__(self) -> None:
+        super().__init__(
+            label="Keep what looks like a secret",
+            required=False,
+            help_text="Only if it is made up, or every developer and auditor may see it.",
+        )

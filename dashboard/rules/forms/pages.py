@@ -10,7 +10,7 @@ from collector.policy.rules import PolicyError
 from collector.policy.scopes import SCOPES
 from dashboard.devices.models import Device
 from dashboard.rules import production
-from dashboard.rules.forms.fields import CodeField, WordField
+from dashboard.rules.forms.fields import CodeField, KeepSecretsField, WordField
 
 Json = dict[str, Any]
 
@@ -103,6 +103,7 @@ class BacktestForm(forms.Form):
 
 class UploadForm(forms.Form):
     file = forms.FileField(label="A policy file, or a settings.json", label_suffix="")
+    keeps_secrets = KeepSecretsField()
 
 
 class DeviceField(forms.ModelChoiceField):  # type: ignore[type-arg]

@@ -10,6 +10,7 @@ from collector.policy.scope import for_device
 from collector.policy.scopes import SCOPES
 from dashboard.accounts.access import Request, admin_only
 from dashboard.rules import drafts, importing, policy_file, preview, sandbox
+from dashboard.rules.forms.fields import KeepSecretsField
 from dashboard.rules.forms.pages import ScopeForm, UploadForm
 from dashboard.rules.models import Policy
 
@@ -64,12 +65,20 @@ def _attachment(text: str, name: str) -> HttpResponse:
 @admin_only
 def upload(request: Request) -> HttpResponse:
     form, result = UploadForm(request.POST or None, request.FILES or None), None
+    has_secret = False
     if form.is_valid():
         file, actor = form.cleaned_data["file"], request.user.username
+        keep = form.cleaned_data["keeps_secrets"]
         try:
             data = file.read(policy_file.MAX_BYTES + 1)
-            result = importing.import_file(data, file.name, publish=False, actor=actor)
+            result = importing.import_file(
+                data, file.name, publish=False, keep_secrets=keep, actor=actor
+            )
+        except importing.SecretInFile as error:
+            has_secret = True
+            form.add_error("file", f"{error} {KeepSecretsField.HINT}")
         except (importing.BadFile, sandbox.TooSlow) as error:
             form.add_error("file", str(error))
-    context = {"form": form, "result": result, "latest": Policy.objects.defer("document").latest()}
+    latest = Policy.objects.defer("document").latest()
+    context = {"form": form, "result": result, "has_secret": has_secret, "latest": latest}
     return render(request, "rules/import.html", context)

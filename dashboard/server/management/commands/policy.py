@@ -24,6 +24,9 @@ class Command(ServerCommand):
         )
         load.add_argument("file", type=Path)
         load.add_argument("--publish", action="store_true", help="and publish it")
+        load.add_argument(
+            "--keep-secrets", action="store_true", help="even if a rule seems to hold a secret"
+        )
         verbs.add_parser("export", help="print the published policy")
         replay = verbs.add_parser("backtest", help="say what the draft would have changed")
         replay.add_argument("--days", type=int, default=30, help="how far back (default: 30)")
@@ -37,7 +40,11 @@ class Command(ServerCommand):
             elif verb == "backtest":
                 self.backtest(options["days"])
             else:
-                self.load(options["file"], publish=options["publish"])
+                publish, keep_secrets = options["publish"], options["keep_secrets"]
+                self.load(options["file"], publish=publish, keep_secrets=keep_secrets)
+        except importing.SecretInFile as error:
+            cure = "Take the secret out, or add --keep-secrets."
+            raise CommandError(printable(f"{error} {cure}")) from None
         except (importing.BadFile, PolicyError, publishing.Refused, sandbox.TooSlow) as error:
             raise CommandError(printable(str(error))) from None
 
@@ -55,10 +62,12 @@ class Command(ServerCommand):
             self.say(f"Your own rule {old} is now {new}: a built-in rule has its id.")
         self.announce(adoption.policy)
 
-    def load(self, path: Path, *, publish: bool) -> None:
+    def load(self, path: Path, *, publish: bool, keep_secrets: bool) -> None:
         with path.open("rb") as file:
             data = file.read(policy_file.MAX_BYTES + 1)
-        result = importing.import_file(data, path.name, publish=publish, actor=COMMAND_LINE)
+        result = importing.import_file(
+            data, path.name, publish=publish, keep_secrets=keep_secrets, actor=COMMAND_LINE
+        )
         for found in result.hooks:
             state = "" if found.rule and found.rule["enabled"] else ", switched off"
             self.say(f"{found.place}: {found.rule['id'] + state if found.rule else 'left out'}")
