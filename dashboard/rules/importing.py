@@ -13,6 +13,7 @@ from dashboard.rules.foreign_hooks import Found, hooks_in
 from dashboard.rules.models import Policy, Proposal, Rule
 from dashboard.rules.secrets import HOLDS_SECRET, keys_with_secrets
 from dashboard.trail import log
+from dashboard.trail.masks import ErasedSecrets
 from dashboard.trail.typed import cleaned
 
 Json = dict[str, Any]
@@ -133,11 +134,11 @@ def _with_hooks(data: bytes, name: str, start: Json, result: Import) -> Json:
 
 def _refuse_secrets(policy: Json, name: str, start: Json) -> None:
     accepted = (by_id(start), by_id(Policy.objects.latest().read()), drafts.shipped_rules())
-    places = [
-        f'"{key}" of the rule {cleaned(rule["id"])}'
-        for rule in policy["rules"]
-        for key in keys_with_secrets(rule, *(rules.get(rule["id"], {}) for rules in accepted))
-    ]
+    erased, places = ErasedSecrets(), []
+    for rule in policy["rules"]:
+        versions = (rules.get(rule["id"], {}) for rules in accepted)
+        for key in keys_with_secrets(rule, *versions, erased=erased):
+            places.append(f'"{key}" of the rule {cleaned(rule["id"], erased)}')
     if places:
         raise SecretInFile(f"{name}, in {' and in '.join(places)}, {HOLDS_SECRET}")
 

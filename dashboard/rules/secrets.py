@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from collector.policy.hook_faults import secrets_in_hook
+from dashboard.trail.masks import ErasedSecrets
 from dashboard.trail.typed import cleaned
 
 Json = dict[str, Any]
@@ -14,14 +15,16 @@ HOLDS_SECRET = (
 )
 
 
-def keys_with_secrets(rule: Json, *accepted: Json) -> list[str]:
+def keys_with_secrets(
+    rule: Json, *accepted: Json, erased: ErasedSecrets | None = None
+) -> list[str]:
     """What is the same in an `accepted` version of the rule is not questioned again."""
     changed = {
         key: value
         for key, value in rule.items()
         if all(value != version.get(key) for version in accepted)
     }
-    clean = cleaned(changed)
+    clean = cleaned(changed, erased)
     keys = [key for key in changed if json.dumps(clean[key]) != json.dumps(changed[key])]
     # A hook's secret may be known only by the header or the argument before it.
     if "hook" in changed and "hook" not in keys and any(secrets_in_hook(rule["hook"])):

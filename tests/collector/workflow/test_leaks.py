@@ -127,9 +127,8 @@ def test_using_a_marker_in_place_of_its_secret_is_asked_about(bench, tool, given
     bench.use("marker-as-value")
 
     def verdict(value):
-        return bench.decide(tool, **json.loads(json.dumps(given).replace("VALUE", value)))[
-            "verdict"
-        ]
+        filled_in = json.loads(json.dumps(given).replace("VALUE", value))
+        return bench.decide(tool, **filled_in)["verdict"]
 
     assert verdict(redact(TOKEN)) == "asked"
     assert verdict("[REDACTED: ask the team]") == "allowed"
