@@ -5,7 +5,7 @@ from dashboard.alerts.views import alerts, destinations
 from dashboard.compliance import views as compliance
 from dashboard.devices.views import wheel
 from dashboard.exports import views as exports
-from dashboard.feed.views import detail, feed
+from dashboard.feed.views import detail, feed, saved
 from dashboard.fleet.views import devices, invitations, people
 from dashboard.forwarding import views as forwarding
 from dashboard.grants import views as grants
@@ -18,8 +18,8 @@ urlpatterns = [
     path("", feed.index, name="feed"),
     path("feed/activity/", feed.activity, name="activity"),
     path("feed/values/<slug:facet>/", feed.values, name="values"),
-    path("feed/views/", feed.save_view, name="save-view"),
-    path("feed/views/<int:pk>/remove/", feed.forget_view, name="forget-view"),
+    path("feed/views/", saved.save_view, name="save-view"),
+    path("feed/views/<int:pk>/remove/", saved.forget_view, name="forget-view"),
     path("actions/<slug:key>/", detail.action, name="action"),
     path("actions/<slug:key>/mark/", detail.mark, name="mark"),
     path("sessions/<slug:key>/", detail.session, name="session"),

@@ -1,8 +1,6 @@
-from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import replace_url
 
@@ -10,13 +8,9 @@ from dashboard.accounts.access import Request
 from dashboard.accounts.looks import note_search
 from dashboard.accounts.zones import zone_of
 from dashboard.devices.models import Device
-from dashboard.feed import facets, pages, saved
+from dashboard.feed import facets, pages
 from dashboard.feed.activity import Activity
-from dashboard.trail.filters import LABELS, FilterForm, PeriodForm
-
-
-class ViewForm(FilterForm):
-    name = forms.CharField(max_length=60, error_messages={"required": "Give the view a name."})
+from dashboard.trail.filters import LABELS, PeriodForm
 
 
 @vary_on_headers("HX-Request")
@@ -54,22 +48,3 @@ def values(request: Request, facet: str) -> HttpResponse:
     offered, more = facets.offered(facet, request.GET.get("find", ""))
     context = {"facet": facet, "offered": offered, "more": more}
     return render(request, "feed/filters.html#values", context)
-
-
-@require_POST
-def save_view(request: Request) -> HttpResponse:
-    form, error = ViewForm(request.POST, zone=zone_of(request)), ""
-    try:
-        if form.is_valid():
-            saved.save_view(request.user, form.cleaned_data["name"], form.chosen)
-        else:
-            error = str(next(iter(form.errors.values()))[0])
-    except saved.TooMany as too_many:
-        error = str(too_many)
-    return render(request, "feed/filters.html#views", {"error": error})
-
-
-@require_POST
-def forget_view(request: Request, pk: int) -> HttpResponse:
-    saved.forget_view(request.user, pk)
-    return render(request, "feed/filters.html#views")
