@@ -37,7 +37,14 @@ def derive(entries: Sequence[tuple[Entry, Event]]) -> None:
 
 
 def change_of(entry: Entry, body: Json) -> Change:
-    return Change(entry_id=entry.seq, kind=entry.kind, actor=text(body, "actor")[:254])
+    original = body.get("restates", {"seq": entry.seq, "at": entry.at})
+    return Change(
+        entry_id=entry.seq,
+        kind=entry.kind,
+        actor=text(body, "actor")[:254],
+        at=original["at"],
+        place=original["seq"],
+    )
 
 
 def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
