@@ -21,7 +21,9 @@ class FeedForm(FilterForm):
     before = forms.IntegerField(required=False, min_value=1, max_value=2**53)
 
     def actions(self) -> QuerySet[Action]:
-        return self.search.actions(self.cleaned_data.get("before") if self.is_valid() else None)
+        found = self.search.actions().order_by("-id")
+        before = self.is_valid() and self.cleaned_data.get("before")
+        return found.filter(id__lt=before) if before else found
 
     def among(self, actions: QuerySet[Action]) -> QuerySet[Action]:
         actions = self.search.among(actions)

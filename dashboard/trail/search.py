@@ -1,5 +1,6 @@
 """Find the actions that match some filters, without reading the others."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -7,20 +8,24 @@ from typing import Any
 from django.db import connection
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Lower, Replace
-from django.db.models.lookups import Contains, GreaterThanOrEqual, In, LessThan
+from django.db.models.lookups import Contains, GreaterThanOrEqual, In, LessThan, LessThanOrEqual
 
 from dashboard.trail import counts, trigrams
-from dashboard.trail.counts import Period
+from dashboard.trail.counts import Extent, Period
 from dashboard.trail.lookups import HasTrigrams, Unindexed
 from dashboard.trail.models import FACETS, Action, Words
+from dashboard.trail.positions import NEWEST_FIRST, Position
 from dashboard.trail.terms import SHORTEST
 
 MOST_LEADING_VALUES = 20
+CHUNK_SIZE = 1000
 _TIME, _SESSION = "time", "session"
 
 
 @dataclass(frozen=True)
 class Search:
+    """Which actions a page, a count or an export is about. It goes by the time that they show."""
+
     terms: list[str] = field(default_factory=list)
     period: Period = field(default_factory=Period)
     included: dict[str, list[str]] = field(default_factory=dict)
@@ -29,44 +34,41 @@ class Search:
 
     def among(self, actions: QuerySet[Action]) -> QuerySet[Action]:
         """Those of a few `actions` that match."""
-        return actions.filter(*self._conditions(), *self._reading(self.terms))
+        return actions.filter(*self._conditions(self.period), *self._reading(self.terms))
 
-    def actions(self, before: int | None = None) -> QuerySet[Action]:
-        """All that match, newest first. Whatever picks out the fewest leads the way."""
-        sizes = {
-            facet: sum(values.values())
-            for facet, values in self._permitted.items()
-            if len(values) <= MOST_LEADING_VALUES
-        }
-        first, last = 0, (before or 2**63) - 1
-        if self.period != Period():
-            extent = counts.extent(self.period)
-            first, last = extent.first_id, min(extent.last_id, last)
-            if 4 * extent.total <= last - first:  # Some arrived long after they happened.
-                sizes[_TIME] = extent.total
-        if self.session:
-            sizes = {_SESSION: 1}
-        leader = min(sizes, key=sizes.__getitem__, default="")
+    def actions(self) -> QuerySet[Action]:
+        """All that match, newest first. For only the first few, `newest` is faster."""
+        extent = self._extent_for_text(self.period)
+        found = self._by_text(self.period, extent) if extent else self._by_time(self.period)
+        return found.order_by(*NEWEST_FIRST)
 
-        if any(len(term) >= SHORTEST for term in self.terms):
-            plan = trigrams.plan(self.terms)
-            if not leader or plan.found < sizes[leader]:
-                return self._by_text(plan.trigrams, first, last)
-        found = Action.objects.filter(*self._conditions(leader), *self._reading(self.terms))
-        if leader == _TIME:
-            return found.filter(LessThan(Unindexed("id"), last + 1)).order_by(
-                Unindexed("id").desc()
-            )
-        return found.filter(id__gte=first, id__lte=last)
+    def newest(self, count: int, before: Position | None = None) -> list[Action]:
+        """The first `count` that match, or the first that are older than `before`."""
+        period, older = self.period, []
+        if before:
+            period = Period(period.start, min(period.end, int(before.time.timestamp()) + 1))
+            older = [older_than(before)]
+        if not (extent := self._extent_for_text(period)):
+            return list(self._by_time(period).filter(*older).order_by(*NEWEST_FIRST)[:count])
 
-    def _by_text(self, trigrams: list[str], first: int, last: int) -> QuerySet[Action]:
-        has_all = [_has(term, F("words__text"), F("reference")) for term in self.terms]
-        found = Action.objects.filter(
-            *has_all, *self._conditions(), words__pk__gte=first, words__pk__lte=last
-        )
-        if connection.vendor == "sqlite":  # PostgreSQL's index serves `contains` itself.
-            found = found.filter(HasTrigrams(F("words__text"), trigrams))
-        return found.order_by(F("words__pk").desc())
+        # The text index is in the order of arrival. The newest matches can be no older than
+        # the last ones to arrive, so only that part of the period has to be sorted.
+        arrived = list(self._by_text(period, extent).filter(*older)[:count])
+        if len(arrived) < count:
+            return sorted(arrived, key=Position.of, reverse=True)
+        period = Period(int(min(each.happened_at for each in arrived).timestamp()), period.end)
+        extent = self._extent_for_text(period, count)
+        found = self._by_text(period, extent) if extent else self._by_time(period)
+        return list(found.filter(*older).order_by(*NEWEST_FIRST)[:count])
+
+    def chunks(self, size: int = CHUNK_SIZE) -> Iterator[list[Action]]:
+        """All that match, newest first, in lists of at most `size`."""
+        before = None
+        while chunk := self.newest(size, before):
+            yield chunk
+            if len(chunk) < size:
+                return
+            before = Position.of(chunk[-1])
 
     @cached_property
     def unknown(self) -> set[tuple[str, str]]:
@@ -80,15 +82,8 @@ class Search:
         }
 
     @cached_property
-    def _known(self) -> dict[str, dict[str, int]]:
-        return {facet: counts.known_values(facet) for facet in {*self.included, *self.excluded}}
-
-    def _spellings(self, facet: str, values: list[str]) -> list[str]:
-        wanted = {value.casefold() for value in values}
-        return [value for value in self._known[facet] if value.casefold() in wanted]
-
-    @cached_property
-    def _permitted(self) -> dict[str, dict[str, int]]:
+    def permitted(self) -> dict[str, dict[str, int]]:
+        """For each facet that is filtered: the values that pass, and how many actions have each."""
         permitted = {}
         for facet, known in self._known.items():
             values = (
@@ -98,19 +93,77 @@ class Search:
             permitted[facet] = {value: known[value] for value in values if value not in barred}
         return permitted
 
-    def _conditions(self, leader: str = "") -> list[Any]:
+    @cached_property
+    def _known(self) -> dict[str, dict[str, int]]:
+        return {facet: counts.known_values(facet) for facet in {*self.included, *self.excluded}}
+
+    def _spellings(self, facet: str, values: list[str]) -> list[str]:
+        """A value that some action has means only itself. Any other may be in any letter case."""
+        known = self._known[facet]
+        loose = {value.strip().casefold() for value in values if value not in known}
+        return [value for value in known if value in values or value.strip().casefold() in loose]
+
+    @cached_property
+    def _leader(self) -> tuple[str, int | None]:
+        """The filter whose index picks out the fewest actions, and how many those are."""
+        if self.session:
+            return _SESSION, 1
+        sizes = {
+            facet: sum(values.values())
+            for facet, values in self.permitted.items()
+            if len(values) <= MOST_LEADING_VALUES
+        }
+        return min(sizes.items(), key=lambda each: each[1], default=(_TIME, None))
+
+    @cached_property
+    def _text_plan(self) -> trigrams.Plan | None:
+        """There is none if the terms are too short for the index, or if a filter is rarer."""
+        if not any(len(term) >= SHORTEST for term in self.terms):
+            return None
+        plan, (_, size) = trigrams.plan(self.terms), self._leader
+        return plan if size is None or plan.found < size else None
+
+    def _extent_for_text(self, period: Period, count: int | None = None) -> Extent | None:
+        """The ids to ask the text index for, unless reading the period in order costs less."""
+        if not (plan := self._text_plan):
+            return None
+        extent = counts.extent(period)
+        in_order = min(extent.total, count / plan.share) if count else extent.total
+        return extent if plan.share * (extent.last_id - extent.first_id) < in_order else None
+
+    def _by_time(self, period: Period) -> QuerySet[Action]:
+        leader, _ = self._leader
+        return Action.objects.filter(*self._conditions(period, leader), *self._reading(self.terms))
+
+    def _by_text(self, period: Period, extent: Extent) -> QuerySet[Action]:
+        """The last to arrive come first."""
+        has_all = [_has(term, F("words__text"), F("reference")) for term in self.terms]
+        found = Action.objects.filter(
+            *has_all,
+            *self._conditions(period),
+            words__pk__gte=extent.first_id,
+            words__pk__lte=extent.last_id,
+        )
+        # PostgreSQL's index serves `contains` itself.
+        if self._text_plan and connection.vendor == "sqlite":
+            found = found.filter(HasTrigrams(F("words__text"), self._text_plan.trigrams))
+        return found.order_by(F("words__pk").desc())
+
+    def _conditions(self, period: Period, leader: str = "") -> list[Any]:
+        """Only the leader's index may be used. Each of those also holds the time."""
+
         def column(name: str, leads: bool) -> Any:
             return F(name) if leads else Unindexed(name)
 
         conditions: list[Any] = []
-        for facet, permitted in self._permitted.items():
+        for facet, permitted in self.permitted.items():
             own = column(FACETS[facet], facet == leader)
             if facet in self.included or facet == leader:
                 conditions.append(In(own, list(permitted)))
             else:
                 conditions.append(~Q(In(own, self._spellings(facet, self.excluded[facet]))))
-        if self.period != Period():
-            time, (start, end) = column("happened_at", leader == _TIME), self.period.moments
+        if period != Period():
+            time, (start, end) = column("happened_at", bool(leader)), period.moments
             conditions += GreaterThanOrEqual(time, start), LessThan(time, end)
         if self.session:
             conditions.append(In(column("session", leader == _SESSION), [self.session]))
@@ -120,6 +173,13 @@ class Search:
     def _reading(terms: list[str]) -> list[Exists]:
         has_all = [_has(term, F("text"), OuterRef("reference")) for term in terms]
         return [Exists(Words.objects.filter(*has_all, pk=OuterRef("id")))] if terms else []
+
+
+def older_than(position: Position) -> Q:
+    time, id = Unindexed("happened_at"), Unindexed("id")
+    return Q(LessThanOrEqual(time, position.time)) & (
+        Q(LessThan(time, position.time)) | Q(LessThan(id, position.id))
+    )
 
 
 def _has(term: str, text: F, reference: F) -> Q:

@@ -14,7 +14,8 @@ RARE = 0.02
 
 class Plan(NamedTuple):
     trigrams: list[str]
-    found: int  # About how many actions have them all.
+    share: float  # About what share of the actions has them all,
+    found: int  # and how many those are.
 
 
 def plan(terms: list[str]) -> Plan:
@@ -39,4 +40,5 @@ def plan(terms: list[str]) -> Plan:
             break
         chosen.append(best)
         left &= own
-    return Plan(chosen, round(last * (len(left) + 0.5) / (len(texts) + 1)))
+    share = (len(left) + 0.5) / (len(texts) + 1)
+    return Plan(chosen, share, round(last * share))

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from dashboard.trail import trigrams
 from dashboard.trail.counts import Period
 from dashboard.trail.models import FACETS, Action
+from dashboard.trail.positions import Position
 from dashboard.trail.search import Search
 from dashboard.trail.terms import folded, terms_of
 from dashboard.trail.times import read_time
-from tests.support.fleet import call, refusal
+from tests.support.fleet import TIME, call, refusal
 from tests.support.history import jumble, some_period
 
 NOW, PARIS = datetime(2027, 2, 10, 12, 30, tzinfo=UTC), ZoneInfo("Europe/Paris")
@@ -23,7 +24,8 @@ def test_whatever_leads_a_search_it_finds_what_reading_every_action_would(
     trail, monkeypatch, sample
 ):
     monkeypatch.setattr(trigrams, "SAMPLE", sample)
-    actions, chance, filled = jumble(), random.Random(sample), 0
+    actions = sorted(jumble(), key=lambda each: (each.happened_at, each.id), reverse=True)
+    chance, filled = random.Random(sample), 0
     texts = dict(Action.objects.values_list("id", "words__text"))
 
     def some_values():
@@ -51,10 +53,41 @@ def test_whatever_leads_a_search_it_finds_what_reading_every_action_would(
             chance.choice(actions).session if chance.random() < 0.1 else "",
         )
         expected = [action for action in actions if matches(action, wanted)]
-        assert list(wanted.actions()) == list(wanted.among(Action.objects.all())) == expected
-        assert list(wanted.actions(before=99)) == [each for each in expected if each.id < 99]
+        assert list(wanted.actions()) == expected
+        assert set(wanted.among(Action.objects.all())) == set(expected)
+        before = Position.of(chance.choice(actions))
+        older = [each for each in expected if Position.of(each) < before]
+        assert wanted.newest(3, before) == older[:3]
         filled += bool(expected)
     assert filled > 100
+
+
+@pytest.mark.parametrize("terms", [[], ["echo"], ["cho 1"]])
+def test_chunks_go_by_time_and_miss_no_action_among_late_ones_and_ties(laptop, terms):
+    times = random.Random(0).choices(range(TIME, TIME + 4 * 86_400_000, 43_200_000), k=40)
+    for start in range(0, 40, 8):
+        laptop.store(*(call(f"echo {n}", time=times[n]) for n in range(start, start + 8)))
+    newest_first = [f"echo {n}" for n in sorted(range(40), key=lambda n: (-times[n], -n))]
+
+    chunks = list(Search(terms).chunks(4))
+
+    assert max(map(len, chunks)) == 4
+    assert [action.summary for chunk in chunks for action in chunk] == [
+        command for command in newest_first if all(term in command for term in terms)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "tools"),
+    [("shop", ["shop"]), ("Shop", ["Shop"]), ("SHOP", ["Shop", "shop"]), ("bash", ["Bash"])],
+)
+def test_a_value_matches_other_spellings_only_if_no_action_has_it(laptop, value, tools):
+    everything = {"Bash", "Shop", "shop"}
+    laptop.store(*(call(tool, id=tool, tool_name=tool) for tool in everything))
+
+    assert {each.tool for each in Search(included={"tool": [value]}).actions()} == set(tools)
+    rest = Search(excluded={"tool": [value]}).actions()
+    assert {each.tool for each in rest} == everything - set(tools)
 
 
 @pytest.mark.parametrize(
