@@ -52,6 +52,16 @@ def differs(earlier: Json, later: Json) -> bool:
     return bool(changes(earlier, later)) or settings_of(earlier) != settings_of(later)
 
 
+def as_facts(earlier: Json, later: Json) -> Json:
+    """For the audit log: the rules and the settings that differ, as they were and as they are."""
+    names = [name for name in SETTINGS if earlier[name] != later[name]]
+    return {
+        "changes": [vars(change) for change in changes(earlier, later).values()],
+        "before": {name: earlier[name] for name in names},
+        "after": {name: later[name] for name in names},
+    }
+
+
 def merge(base: Json, mine: Json, theirs: Json) -> tuple[Json, list[str]]:
     """Both sides' changes to `base`, and the keys that both changed. There, mine win."""
     merged, clashes = {}, []

@@ -7,7 +7,7 @@ from django.utils.text import slugify
 
 from collector.policy.packs import full, lite
 from collector.policy.rules import MAX_RULES, PolicyError, validate_policy, validate_rule
-from dashboard.rules.differences import SETTINGS, by_id, merge, revision, settings_of
+from dashboard.rules.differences import SETTINGS, as_facts, by_id, merge, revision, settings_of
 from dashboard.rules.models import Draft, Policy, Rule
 from dashboard.trail import log
 
@@ -127,8 +127,9 @@ def store(policy: Json, published: Json) -> None:
 def replace_draft(policy: Json, *, source: str, actor: str) -> None:
     validate_policy(policy)
     with log.writing():
+        facts = as_facts(draft_policy(), policy)
         store(policy, Policy.objects.latest().read())
-        log.log_change("draft.replaced", actor=actor, source=source)
+        log.log_change("draft.replaced", actor=actor, source=source, **facts)
 
 
 def discard_draft(*, seen: str, actor: str) -> Policy:

@@ -79,6 +79,11 @@ class Policy(Document):
     def get_absolute_url(self) -> str:
         return reverse("policy", args=[self.version])
 
+    @property
+    def is_redacted(self) -> bool:
+        """An erasure masked text in it, so it is no longer what was signed."""
+        return not self.signature
+
     def for_first_release(self) -> Understood:
         if not self.fallback:
             return Understood(self.read(), [], [])

@@ -16,6 +16,7 @@ from dashboard.rules.differences import Change, changes
 
 Json = dict[str, Any]
 Diff = list[tuple[str, str]]
+Fields = list[tuple[str, str]]  # Labels and their values.
 
 # Each device fills in its own.
 EXAMPLE = Installation("/home/USER/.hookwatch/bin/python", "/home/USER/.hookwatch", "DEVICE-KEY")
@@ -26,6 +27,7 @@ DOES = {
     "http": "the event is posted to a URL",
     "mcp_tool": "an MCP tool is called",
 }
+EXCEPTIONS = {"runs": "command", "paths": "file", "hosts": "host", "branches": "branch"}
 _MARKS = {"+": "added", "-": "removed", "@": "skipped"}
 
 
@@ -83,58 +85,79 @@ def conditions(rule: Json) -> list[str]:
 
 
 def limits(rule: Json) -> list[str]:
+    return _lines(_limit_fields(rule))
+
+
+def _limit_fields(rule: Json) -> Fields:
     named = {"teams": "Teams", "repositories": "Repositories"}
-    lines = [f"{label}: {', '.join(rule[key])}" for key, label in named.items() if rule.get(key)]
-    for key in ("from", "until"):
-        if key in rule:
-            lines.append(f"{key.title()}: {rule[key][:16].replace('T', ' ')} UTC")
-    return lines
+    fields = [(label, ", ".join(rule[key])) for key, label in named.items() if rule.get(key)]
+    times = (key for key in ("from", "until") if key in rule)
+    return fields + [(key.title(), f"{rule[key][:16].replace('T', ' ')} UTC") for key in times]
+
+
+def exception_fields(rule: Json) -> Fields:
+    return [
+        (EXCEPTIONS[kind], _command(item) if kind == "runs" else item)
+        for kind, items in rule.get("unless", {}).items()
+        for item in items
+    ]
+
+
+def _command(run: Json) -> str:
+    return " ".join([" or ".join(run["program"]), *run.get("words", ())])
+
+
+def rule_fields(rule: Json) -> Fields:
+    """A rule as labels and values. A label is repeated for each item of a list."""
+    fields = [("Name", rule["title"]), ("Enabled", "yes" if rule["enabled"] else "no")]
+    fields += [("When", condition) for condition in conditions(rule)]
+    fields += [(f"Except for {kind}", value) for kind, value in exception_fields(rule)]
+    for name, value in rule.get("hook", {}).items():
+        fields.append((name, value if isinstance(value, str) else json.dumps(value)))
+    for name, value in rule.get("task", {}).items():
+        if name == "commands":
+            fields += [(f"For {c.get('files') or c['repository']}", c["run"]) for c in value]
+        elif name != "name":
+            fields.append((name, json.dumps(value)))
+    fields.append(("Text", rule["context"]) if "context" in rule else ("Action", rule["action"]))
+    fields += [("Mode", "monitor only")] if rule.get("monitor") else []
+    fields += _limit_fields(rule)
+    fields += [("Permission rule", entry) for entry in deny_entries(rule)]
+    fields += [("Severity", rule["severity"]), ("Reason", rule["reason"])]
+    fields += [("Safer way", rule["safer"])] if rule.get("safer") else []
+    for side, examples in rule.get("examples", {}).items():
+        fields += [(f"Must {side}", example) for example in examples]
+    return fields + [("Tag", tag) for tag in rule.get("tags", ())]
+
+
+def settings_fields(settings: Json) -> Fields:
+    """Whichever of a policy's settings are given, as labels and values."""
+    fields = [("Production", name) for name in settings.get("production", ())]
+    if "profile" in settings:
+        fields.append(("Profile", settings["profile"].title()))
+    if "capture" in settings:
+        fields.append(("Capture", LEVELS[settings["capture"]]))
+    if "on_failure" in settings:
+        fate = "calls are blocked" if settings["on_failure"] == "block" else "calls run"
+        fields.append(("If the guard fails", fate))
+    if "approval" in settings:
+        need = "required" if settings["approval"] else "not required"
+        fields.append(("Approval by a second admin", need))
+    return fields
 
 
 def rule_diff(before: Json | None, after: Json | None) -> Diff:
-    return diff(_rule_text(before), _rule_text(after), context=2 if before and after else 0)
-
-
-def _rule_text(rule: Json | None) -> str:
-    if rule is None:
-        return ""
-    lines = [f"Name: {rule['title']}", f"Switched on: {'yes' if rule['enabled'] else 'no'}"]
-    lines += [f"When: {condition}" for condition in conditions(rule)]
-    for kind, items in rule.get("unless", {}).items():
-        words = (describe({"effect": "run", **item}) if kind == "runs" else item for item in items)
-        lines += [f"Except for {kind}: {each}" for each in words]
-    for name, value in rule.get("hook", {}).items():
-        lines.append(f"{name}: {value if isinstance(value, str) else json.dumps(value)}")
-    for name, value in rule.get("task", {}).items():
-        if name == "commands":
-            lines += [f"For {c.get('files') or c['repository']}: {c['run']}" for c in value]
-        elif name != "name":
-            lines.append(f"{name}: {json.dumps(value)}")
-    lines += [f"Text: {rule['context']}"] if "context" in rule else [f"Then: {rule['action']}"]
-    lines += ["Mode: monitor only"] * bool(rule.get("monitor")) + limits(rule)
-    lines += [f"Permission rule: {entry}" for entry in deny_entries(rule)]
-    lines += [f"Severity: {rule['severity']}", f"Reason: {rule['reason']}"]
-    lines += [f"Safer way: {rule['safer']}"] if rule.get("safer") else []
-    for side, examples in rule.get("examples", {}).items():
-        lines += [f"Must {side}: {example}" for example in examples]
-    return "\n".join(lines + [f"Tag: {tag}" for tag in rule.get("tags", ())])
+    old, new = ("\n".join(_lines(rule_fields(rule))) if rule else "" for rule in (before, after))
+    return diff(old, new, context=2 if before and after else 0)
 
 
 def settings_diff(before: Json, after: Json) -> Diff:
-    return diff(_settings_text(before), _settings_text(after), context=1)
+    old, new = ("\n".join(_lines(settings_fields(settings))) for settings in (before, after))
+    return diff(old, new, context=1)
 
 
-def _settings_text(settings: Json) -> str:
-    lines = [f"Production: {name}" for name in settings.get("production", ())]
-    if "profile" in settings:
-        lines.append(f"Profile: {settings['profile'].title()}")
-    if "capture" in settings:
-        lines.append(f"Captured: {LEVELS.get(settings['capture'])}")
-    if "on_failure" in settings:
-        fate = "are blocked" if settings["on_failure"] == "block" else "run"
-        lines.append(f"If the guard itself fails, calls {fate}")
-        lines.append(f"Publishing takes {'two admins' if settings['approval'] else 'one admin'}")
-    return "\n".join(lines)
+def _lines(fields: Fields) -> list[str]:
+    return [f"{label}: {value}" for label, value in fields]
 
 
 def diff(before: str, after: str, context: int) -> Diff:

@@ -5,7 +5,7 @@ from typing import Any
 
 from collector.policy.packs import NEED_SETTING_UP, PACKS
 from dashboard.rules import drafts, publishing
-from dashboard.rules.differences import by_id, changes, differs, revision
+from dashboard.rules.differences import as_facts, by_id, changes, differs, revision
 from dashboard.rules.models import Draft, Policy, Proposal
 from dashboard.trail import log
 
@@ -64,7 +64,9 @@ def upgrade_draft(*, actor: str) -> None:
         policy, _ = upgraded(draft, drafts.shipped_rules(draft["profile"]))
         if changed := changes(draft, policy):
             drafts.store(policy, Policy.objects.latest().read())
-            log.log_change("draft.upgraded", actor=actor, rules=list(changed))
+            log.log_change(
+                "draft.upgraded", actor=actor, rules=list(changed), **as_facts(draft, policy)
+            )
         Draft.objects.update(offered=revision(drafts.shipped_rules()))
 
 

@@ -10,8 +10,8 @@ from collector.policy.rules import PolicyError, validate_policy
 from dashboard.rules import drafts
 from dashboard.rules.differences import (
     FREEZE,
+    as_facts,
     by_id,
-    changes,
     rebased,
     revision,
     settings_of,
@@ -46,6 +46,11 @@ def release(policy: Json, *, note: str, actor: str) -> Policy | Proposal:
 
 
 def roll_back(target: Policy, *, actor: str) -> Policy | Proposal:
+    if target.is_redacted:
+        raise Refused(
+            f"An erasure removed text from {target}, so it cannot be restored. "
+            "Edit the draft instead."
+        )
     with log.writing():
         policy = restored(target.read(), Policy.objects.latest().read())
         return _release(policy, note=f"Back to {target}", actor=actor)
@@ -135,5 +140,5 @@ def _facts(policy: Json, earlier: Json) -> Json:
         "version": policy["version"],
         **settings_of(policy),
         "sha256": sha256(_document(policy).encode()).hexdigest(),
-        "changes": [vars(change) for change in changes(earlier, policy).values()],
+        **as_facts(earlier, policy),
     }

@@ -53,7 +53,7 @@ def settings_json(request: Request) -> HttpResponse:
 
 
 def export(request: Request, version: int) -> HttpResponse:
-    policy = get_object_or_404(Policy, version=version)
+    policy = get_object_or_404(Policy.objects.exclude(signature=""), version=version)
     return _attachment(policy_file.write(policy.read()), f"hookwatch-policy-{version}.json")
 
 

@@ -42,7 +42,7 @@ def test_a_draft_that_is_no_longer_valid_is_not_published(admin, form_at):
 
 def test_the_trail_shows_a_policy_that_fails_open(admin, form_at):
     admin.post(SAFEGUARDS, form_at(SAFEGUARDS) | {"on_failure": "allow"})
-    assert "+If the guard itself fails, calls run" in admin.get(PUBLISH).text
+    assert "+If the guard fails: calls run" in admin.get(PUBLISH).text
     admin.post(PUBLISH, form_at(PUBLISH))
     assert Entry.objects.latest("seq").read_body()["on_failure"] == "allow"
 
