@@ -1,6 +1,6 @@
 from django.urls import path
 
-from dashboard.accounts.views import signing_in, users
+from dashboard.accounts.views import session, signing_in, users
 from dashboard.alerts.views import alerts, destinations
 from dashboard.compliance import views as compliance
 from dashboard.devices.views import wheel
@@ -98,6 +98,7 @@ urlpatterns = [
     path("destinations/<int:pk>/remove/", destinations.remove, name="remove-destination"),
     path("sign-in/", signing_in.sign_in, name="sign-in"),
     path("sign-out/", signing_in.sign_out, name="sign-out"),
+    path("sign-in/check/", session.check, name="check-session"),
     path("sign-in/code/", signing_in.code, name="code"),
     path("sign-in/sso/", signing_in.single_sign_on, name="sso"),
     path(

@@ -2,6 +2,7 @@ import gc
 import os
 import shutil
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import settings
@@ -47,14 +48,34 @@ def migrated(tmp_path_factory):
     return server
 
 
-@pytest.fixture
-def server(tmp_path, network, migrated):
+@contextmanager
+def running_server(folder, network, migrated):
     env = {"HOOKWATCH_PRIVATE_DESTINATIONS": "127.0.0.1"}
     if url := migrated.env.get("DATABASE_URL"):
         env["DATABASE_URL"] = postgres.shared().new_database(like=url.rpartition("/")[2])
-    with Server(tmp_path / "server", network, **env) as server:
+    with Server(folder / "server", network, **env) as server:
         shutil.copytree(migrated.data, server.data, symlinks=True)
         yield server.start()
+
+
+@pytest.fixture
+def server(tmp_path, network, migrated):
+    with running_server(tmp_path, network, migrated) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def module_server(tmp_path_factory, migrated):
+    """One for all the tests of a file, which must not depend on each other."""
+    with running_server(tmp_path_factory.mktemp("module"), Network(), migrated) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def module_browser(tmp_path_factory):
+    """A file that uses it cannot also use `browser`, since a thread runs only one Playwright."""
+    with Browser(tmp_path_factory.mktemp("browser"), Network()) as browser:
+        yield browser
 
 
 @pytest.fixture

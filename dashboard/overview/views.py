@@ -12,7 +12,7 @@ from dashboard.accounts.zones import zone_of
 from dashboard.alerts.raising import unresolved
 from dashboard.devices.models import Device, Person
 from dashboard.feed.activity import Activity
-from dashboard.feed.timeline import NOTICED
+from dashboard.feed.timeline import NOTICED, period_query
 from dashboard.fleet.standing import needing_attention
 from dashboard.overview import rankings
 from dashboard.rules import preview
@@ -103,4 +103,7 @@ def rule(request: Request, id: str) -> HttpResponse:
 
 def _page(request: Request, name: str, activity: Activity, **context: Any) -> HttpResponse:
     template = f"overview/{name}.html" + "#live" * bool(request.htmx)
-    return render(request, template, {"activity": activity, "form": activity.form, **context})
+    # These pages start with different periods, so a link between them always names its own.
+    query = f"from={activity.preset}" if activity.preset else period_query(activity.period)
+    context |= {"activity": activity, "form": activity.form, "period_query": query}
+    return render(request, template, context)

@@ -15,7 +15,7 @@ from dashboard.trail.counts import Period
 from dashboard.trail.models import FACETS, Outcome, Review, Severity, Verdict
 from dashboard.trail.search import Search
 from dashboard.trail.terms import terms_of
-from dashboard.trail.times import read_time
+from dashboard.trail.times import read_time, spelling_for_links
 
 NOT = "not_"
 MOST_VALUES = 50
@@ -29,14 +29,8 @@ CHOICES = {
     "severity": Severity.values,
     "review": Review.values,
 }
-FILTERS = (
-    "q",
-    "from",
-    "to",
-    "zone",
-    "session",
-    *(s + facet for facet in FACETS for s in ("", NOT)),
-)
+PERIOD = ("from", "to", "zone")
+FILTERS = ("q", *PERIOD, "session", *(s + facet for facet in FACETS for s in ("", NOT)))
 
 
 def zone_named(name: str) -> tzinfo | None:
@@ -70,14 +64,26 @@ class ValuesField(forms.Field):
 
 
 class PeriodForm(forms.Form):
-    """`from` and `to`, read in `zone` unless they name their own."""
+    """`from` and `to`, read in `zone` unless they name their own.
+
+    Their cleaned values are text that means the same on another day, for use in links.
+    """
 
     def __init__(self, data: Any, *, zone: str = "") -> None:
         super().__init__(data)
         self.usual_zone = zone
         self.period = Period()
-        for name in ("from", "to", "zone"):
+        for name in PERIOD:
             self.fields[name] = forms.CharField(required=False, max_length=60)
+        for name in ("from", "to"):
+            self.fields[name].widget.attrs |= {"data-date": True, "autocomplete": "off"}
+
+    @property
+    def period_query(self) -> str:
+        """The period as a query string that means the same later, and in another zone."""
+        if not self.is_valid():
+            return ""
+        return urlencode({name: value for name in PERIOD if (value := self.cleaned_data[name])})
 
     def clean_zone(self) -> str:
         name: str = self.cleaned_data["zone"]
@@ -91,17 +97,20 @@ class PeriodForm(forms.Form):
             self.add_error("to", "The period ends before it starts. Swap the two times.")
         elif not self.errors:
             self.period = Period.between(start, end)
-        if self.period == Period():
+        if not (self.data.get("from") or self.data.get("to")):
             self.cleaned_data["zone"] = ""
 
     def _moment(self, name: str) -> datetime | None:
         zone = zone_named(self.cleaned_data.get("zone", "")) or UTC
+        if not (typed := self.cleaned_data.get(name)):
+            return None
         try:
-            if typed := self.cleaned_data.get(name):
-                return read_time(typed, timezone.now(), zone, is_end=name == "to")
+            moment = read_time(typed, timezone.now(), zone, is_end=name == "to")
         except ValueError as error:
             self.add_error(name, str(error))
-        return None
+            return None
+        self.cleaned_data[name] = spelling_for_links(typed, moment, zone, is_end=name == "to")
+        return moment
 
 
 class FilterForm(PeriodForm):

@@ -1,5 +1,6 @@
 // Keep a page's `data-live` parts current. The socket says what has changed, and htmx fetches it.
 
+import { checkConnection } from "./connection.js";
 import { Socket, showConnection } from "./socket.js";
 
 const [PACE_MS, FLOOD_PACE_MS, FLOOD_ENTRIES] = [1000, 10_000, 1000];
@@ -27,11 +28,9 @@ const socket = new Socket("/live/pulse/", {
     const pace = now.actions - before.actions >= FLOOD_ENTRIES ? FLOOD_PACE_MS : PACE_MS;
     setTimeout(() => socket.ask(pulse), changed.length ? pace + 10 * (performance.now() - started) : 0);
   },
-  async lost() {
+  lost() {
     if (badge) showConnection(badge, "lost");
-    // A refused socket does not say why, but a page's redirect to sign-in does.
-    const probe = await fetch("/rules/freeze/banner/", { method: "HEAD", redirect: "manual" }).catch(() => {});
-    if (probe?.type === "opaqueredirect" && document.querySelector("#connection")) location.reload();
+    checkConnection(); // A refused socket does not say why.
   },
 });
 

@@ -1,9 +1,9 @@
-// What every page does: local times, menus, confirmations, and copy buttons.
+// What every page does: local times, menus and copy buttons.
 
 const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" };
 const today = new Intl.DateTimeFormat(undefined, clock);
-const thisYear = new Intl.DateTimeFormat(undefined, { ...clock, second: undefined, month: "short", day: "numeric" });
-const longAgo = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const thisYear = new Intl.DateTimeFormat(undefined, { ...clock, month: "short", day: "numeric" });
+const longAgo = new Intl.DateTimeFormat(undefined, { ...clock, year: "numeric", month: "short", day: "numeric" });
 
 /** Rewrite the times under `root` in the viewer's zone. UTC stays in their titles. */
 export function localiseTimes(root) {
@@ -40,11 +40,6 @@ document.addEventListener("toggle", ({ target: menu }) => {
   const room = menu.closest("main").getBoundingClientRect();
   menu.style.setProperty("--shift", `${Math.max(room.left + 8 - left, Math.min(0, room.right - 8 - right))}px`);
 }, true);
-
-document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
-});
 
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy]");

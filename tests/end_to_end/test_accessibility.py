@@ -20,7 +20,8 @@ NOT_PAGES = """activity values save-view forget-view mark triage invite arrival 
     profile banner discard upgrade delete-rule reset-rule start-backtest advance-backtest roll-back
     export-policy test-destination remove-destination sign-out healthz rotate answer
     change-invitation download delete-export check checkpoint change-retention place-hold
-    release-hold remove-forwarder issue-token revoke-token sign-in-rules metrics sso sso-callback"""
+    release-hold remove-forwarder issue-token revoke-token sign-in-rules metrics sso sso-callback
+    check-session"""
 
 
 def kind_of(address):

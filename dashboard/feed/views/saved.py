@@ -11,19 +11,22 @@ from dashboard.trail.filters import FilterForm
 
 class ViewForm(FilterForm):
     name = forms.CharField(max_length=60, error_messages={"required": "Give the view a name."})
+    replace = forms.CharField(required=False)  # The name that the user agreed to replace.
 
 
 @require_POST
 def save_view(request: Request) -> HttpResponse:
-    form, error = ViewForm(request.POST, zone=zone_of(request)), ""
-    try:
-        if form.is_valid():
-            saved.save_view(request.user, form.cleaned_data["name"], form.chosen)
-        else:
-            error = str(next(iter(form.errors.values()))[0])
-    except saved.TooMany as too_many:
-        error = str(too_many)
-    return render(request, "feed/views.html", {"error": error})
+    form, view = ViewForm(request.POST, zone=zone_of(request)), None
+    if form.is_valid():
+        name = form.cleaned_data["name"]
+        replace = form.cleaned_data["replace"] == name
+        try:
+            view = saved.save_view(request.user, name, form.chosen, replace=replace)
+        except saved.NameInUse as error:
+            form.add_error("replace", str(error))
+        except saved.TooMany as error:
+            form.add_error("name", str(error))
+    return render(request, "feed/views.html", {"view_form": form, "saved": view})
 
 
 @require_POST

@@ -31,6 +31,7 @@ PUBLIC = {
     "sso": 404,
     "sso-callback": 404,
     "metrics": 401,
+    "check-session": 401,
 }
 EVERY_ROLE = """feed activity values save-view forget-view action session overview person
     rule-activity alerts alert devices device inventory people requests request rules policies
@@ -114,7 +115,8 @@ def test_each_reaches_only_its_own(role, arguments, sign_in):
         got = client.get(url)
         assert "default-src 'self'" in got["Content-Security-Policy"], name
         if name in PUBLIC:
-            assert got.status_code == PUBLIC[name], name
+            is_signed_in = role and name == "check-session"
+            assert got.status_code == (200 if is_signed_in else PUBLIC[name]), name
             continue
         posted = client.post(url, {"format": "csv", "profile": "lite", "mark": ""})
         answers = [each for each in (got, posted) if each.status_code != 405]
