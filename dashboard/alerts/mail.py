@@ -13,6 +13,7 @@ from django.utils.encoding import punycode
 from dashboard.alerts.addresses import connect
 from dashboard.alerts.failures import WAIT_SECONDS, Blame, Undelivered, without_secrets
 from dashboard.alerts.models import Destination
+from dashboard.connections import explain_smtp_reply
 from dashboard.tls import client_context
 
 PORTS = {"smtp": 587, "smtps": 465, "smtp+insecure": 25}
@@ -37,7 +38,7 @@ def send(destination: Destination, subject: str, text: str, settled: dict[str, s
         with _session(destination) as session:
             for recipient in (each for each in recipients if each not in settled):
                 code, answer = _submit(session, _letter(destination, recipient, subject, text))
-                said = _quoted(destination, code, answer)
+                said = f"{code} {_quoted(destination, answer)}."
                 if code < 400:
                     settled[recipient] = ""
                 elif code >= 500:
@@ -45,10 +46,10 @@ def send(destination: Destination, subject: str, text: str, settled: dict[str, s
                 else:
                     deferrals.append(f"{recipient} was deferred: {said}")
     except smtplib.SMTPResponseException as error:
-        answer = _quoted(destination, error.smtp_code, error.smtp_error)
-        raise Undelivered(f"{destination.host} answered {answer}") from None
-    except smtplib.SMTPNotSupportedError:
-        raise Undelivered(f"{destination.host} offers no STARTTLS, or no sign-in.") from None
+        if not 400 <= error.smtp_code < 600:  # It is no mail server.
+            raise
+        words = _quoted(destination, error.smtp_error)
+        raise Undelivered(explain_smtp_reply(error.smtp_code, destination.host, words)) from None
     if failures := [*filter(None, settled.values()), *deferrals]:
         raise Undelivered(" ".join(failures), Blame.MESSAGE_FOR_NOW if deferrals else Blame.MESSAGE)
 
@@ -98,9 +99,9 @@ def _in_ascii(address: str) -> str:
     return f"{name}@{punycode(domain)}"
 
 
-def _quoted(destination: Destination, code: int, answer: bytes | str) -> str:
+def _quoted(destination: Destination, answer: bytes | str) -> str:
     url = urlsplit(destination.address)
     name, password = unquote(url.username or ""), unquote(url.password or "")
     words = answer.decode(errors="replace") if isinstance(answer, bytes) else answer
     words = without_secrets(words, f"\0{name}\0{password}", password)  # The first is AUTH PLAIN's.
-    return f"{code} {words[:200].rstrip('.')}."
+    return words[:200].rstrip(".")

@@ -7,9 +7,10 @@ from urllib.parse import unquote, urlsplit
 
 import urllib3
 from requests.utils import get_environ_proxies, select_proxy
-from urllib3.exceptions import ConnectTimeoutError, HTTPError, ProxyError, SSLError
+from urllib3.exceptions import ConnectTimeoutError, HTTPError, SSLError
 
 from dashboard.alerts.addresses import checked_addresses
+from dashboard.connections import PinMismatch
 
 LONGEST_ANSWER = 64 * 1024
 
@@ -18,11 +19,6 @@ class Answer(NamedTuple):
     status: int
     retry_after: int  # In seconds, or 0.
     body: bytes
-
-
-class WrongCertificate(OSError):
-    def __init__(self) -> None:
-        super().__init__("Its certificate is not the one that is pinned.")
 
 
 def post(
@@ -34,7 +30,7 @@ def post(
     tls: ssl.SSLContext,
     fingerprint: str = "",
 ) -> Answer:
-    """No redirect is followed. Raises `Forbidden` or `OSError`, and neither quotes the URL."""
+    """No redirect is followed. Raises `Forbidden`, or an `OSError` for `explain_error`."""
     target = urllib3.util.parse_url(url)
     host, proxy = (target.host or "").strip("[]"), _proxy_for(url)
     addresses = checked_addresses(host)
@@ -61,15 +57,14 @@ def post(
             try:
                 return _request(pools, pinned.url, body, headers)
             except ConnectTimeoutError as error:  # Nothing was sent, so try the next.
-                failure = error.__cause__
-            except ProxyError:
-                raise OSError("The proxy could not be reached, or refused.") from None
-            except SSLError as error:
-                cause = error.args[0]
-                raise (cause if isinstance(cause, OSError) else WrongCertificate()) from None
-            except HTTPError:
-                raise OSError("It did not answer in time, or not in HTTP.") from None
-    raise failure if isinstance(failure, OSError) else OSError("It could not be reached.")
+                failure = error
+            except HTTPError as error:
+                # urllib3 checks a pin itself. Every other TLS error wraps one of OpenSSL's.
+                is_own = isinstance(error, SSLError) and not isinstance(error.args[0], OSError)
+                if fingerprint and is_own:
+                    raise PinMismatch from None
+                raise OSError("The request failed.") from error
+    raise OSError("The connection failed.") from failure
 
 
 def _request(pools: urllib3.PoolManager, url: str, body: bytes, headers: dict[str, str]) -> Answer:

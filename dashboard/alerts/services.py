@@ -3,7 +3,6 @@
 import html
 import json
 import re
-import ssl
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
@@ -15,6 +14,7 @@ from dashboard.alerts.addresses import Forbidden
 from dashboard.alerts.failures import WAIT_SECONDS, Blame, Undelivered
 from dashboard.alerts.models import Destination, Message
 from dashboard.alerts.posting import post
+from dashboard.connections import explain_error, explain_http_status
 from dashboard.display import visible
 from dashboard.tls import client_context
 
@@ -52,14 +52,9 @@ def send(destination: Destination, message: Message) -> None:
     except Forbidden as error:
         raise Undelivered(str(error)) from None
     except InvalidToken:
-        raise Undelivered("Its address was sealed with another key. Enter it again.") from None
-    except ssl.SSLCertVerificationError as error:
-        cause = str(getattr(error, "verify_message", error)).rstrip(".")
-        raise Undelivered(
-            f"The certificate of {destination.host} is not trusted: {cause}."
-        ) from None
-    except OSError:
-        raise Undelivered(f"{destination.host} could not be reached.") from None
+        raise Undelivered("Its address was encrypted with another key. Enter it again.") from None
+    except (OSError, UnicodeError) as error:
+        raise Undelivered(explain_error(error, destination.host)) from None
 
 
 def _post(destination: Destination, sent: dict[str, Any]) -> None:
@@ -69,7 +64,8 @@ def _post(destination: Destination, sent: dict[str, Any]) -> None:
     data = json.dumps(sent).encode()
     status, wait, _ = post(address, data, headers, timeout=WAIT_SECONDS, tls=client_context())
     if not 200 <= status < 300:
-        raise Undelivered(f"{destination.host} answered {status}.", _blame_for(status), wait=wait)
+        said = explain_http_status(status, destination.host)
+        raise Undelivered(said, _blame_for(status), wait=wait)
 
 
 def _blame_for(status: int) -> Blame:

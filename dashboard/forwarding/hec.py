@@ -7,6 +7,7 @@ from typing import Any
 
 from dashboard.alerts.failures import without_secrets
 from dashboard.alerts.posting import post
+from dashboard.connections import explain_http_status
 from dashboard.exports.ocsf import Json, encode
 from dashboard.forwarding.models import Forwarder
 from dashboard.forwarding.transport import TIMEOUT_SECONDS, Undelivered, secret_of
@@ -17,6 +18,7 @@ ACK_SECONDS = 300  # Without one by then, the batch is taken for lost.
 MISCONFIGURED_SECONDS = 60
 # Splunk's codes for a fault in an event, and not in the token or the index.
 BAD_EVENT_CODES = (6, 12, 13, 15)
+INCORRECT_INDEX = 7
 
 
 def send(forwarder: Forwarder, records: list[Json]) -> None:
@@ -26,13 +28,20 @@ def send(forwarder: Forwarder, records: list[Json]) -> None:
     events = (encode({"time": each["time"] / 1000, **fields, "event": each}) for each in records)
     answer = _post(forwarder, EVENTS, b"\n".join(events))
     if answer.get("code") != 0:
-        raise Undelivered("It did not answer as an event collector does.")
+        raise Undelivered(
+            f"{forwarder.host} did not answer as an HTTP Event Collector does. Check the address "
+            "and the port, which is usually 8088."
+        )
     if (ack := answer.get("ackId")) is None:
         return
     pause, deadline = 0.25, time.monotonic() + ACK_SECONDS
     while _post(forwarder, ACKS, encode({"acks": [ack]})).get("acks") != {str(ack): True}:
         if time.monotonic() > deadline:
-            raise Undelivered("Splunk took the events, but did not confirm that it indexed them.")
+            raise Undelivered(
+                f"{forwarder.host} accepted the events, but did not confirm within five minutes "
+                "that it indexed them. Check its indexers, and that a load balancer keeps each "
+                "channel on one collector."
+            )
         time.sleep(pause := min(2 * pause, 10))
 
 
@@ -54,8 +63,10 @@ def _post(forwarder: Forwarder, path: str, body: bytes) -> dict[str, Any]:
     answer = _json_object(data)
     if status == 200:
         return answer
-    reason = without_secrets(str(answer.get("text", "no reason")), token)
-    said = f"It answered {status}: {reason:.100}."
+    reason = without_secrets(str(answer.get("text", "")), token)[:100]
+    said = explain_http_status(status, forwarder.host, reason)
+    if status == 400 and answer.get("code") == INCORRECT_INDEX:
+        said = f"{forwarder.host} refused the index. Enter one that the token may write to."
     if status == 429 or status >= 500:
         raise Undelivered(said, wait=wait)
     is_bad_event = status == 400 and answer.get("code") in BAD_EVENT_CODES

@@ -1,7 +1,6 @@
 """Send each forwarder what follows its cursor, and move the cursor only after delivery."""
 
 import logging
-import ssl
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -14,11 +13,13 @@ from django.utils import timezone
 from dashboard.alerts.addresses import Forbidden
 from dashboard.alerts.failures import has_waited, pause_after
 from dashboard.alerts.raising import report_failure
+from dashboard.connections import explain_error
 from dashboard.exports import ocsf
 from dashboard.forwarding import hec, syslog
 from dashboard.forwarding.models import Forwarder
 from dashboard.forwarding.shortening import shortened
 from dashboard.forwarding.transport import Undelivered
+from dashboard.forwarding.trust import ADVICE
 from dashboard.proofs import checkpoint
 from dashboard.trail import log, reading
 from dashboard.trail.models import Checkpoint, Entry, Severity
@@ -85,16 +86,12 @@ def attempt(batch: Batch) -> Undelivered | None:
         _send(batch, batch.records)
     except Undelivered as failure:
         return failure
-    except ssl.SSLCertVerificationError as error:
-        cause = str(getattr(error, "verify_message", error)).rstrip(".")
-        return Undelivered(
-            f"Its certificate is not trusted: {cause}. Give its authority's certificate. If it "
-            "names another host, as Splunk's default does, pin it: give it, or its fingerprint."
-        )
     except InvalidToken:
-        return Undelivered("Its secret was sealed with another key. Enter it again.")
-    except (Forbidden, OSError, UnicodeError) as error:
-        return Undelivered(getattr(error, "strerror", None) or str(error))
+        return Undelivered("Its secret was encrypted with another key. Enter it again.")
+    except Forbidden as error:
+        return Undelivered(str(error))
+    except (OSError, UnicodeError) as error:
+        return Undelivered(explain_error(error, batch.forwarder.host, advice=ADVICE))
     return None
 
 

@@ -12,9 +12,13 @@ from hashlib import sha256
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 
-from dashboard.alerts.posting import WrongCertificate
+from dashboard.connections import PinMismatch, TrustAdvice
 from dashboard.tls import client_context
 
+ADVICE = TrustAdvice(
+    "Under “Certificate to trust”, enter its authority's certificate, or pin its own.",
+    "Use a name that it lists, or pin it under “Certificate to trust”, as Splunk's default needs.",
+)
 _KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(PRIVATE KEY-----|\Z)\s*", re.DOTALL)
 # Also as `openssl x509 -fingerprint -sha256` prints it.
 _FINGERPRINT = re.compile(r"(?:sha256 fingerprint=)?((?:[0-9a-f]{2}[: ]?){32})", re.IGNORECASE)
@@ -38,7 +42,7 @@ class Trust:
     def require_pinned(self, connection: ssl.SSLSocket) -> None:
         offered = connection.getpeercert(binary_form=True) or b""
         if self.fingerprint and sha256(offered).hexdigest() != self.fingerprint:
-            raise WrongCertificate
+            raise PinMismatch
 
 
 def without_keys(pem: str) -> str:

@@ -30,7 +30,8 @@ def test_a_destination_that_is_down_loses_nothing_and_holds_up_no_other(
         queue(chat, "other")
         deliver()
         hook.refresh_from_db()
-        assert (hook.failures, hook.error) == (1, "127.0.0.1 could not be reached.")
+        assert hook.failures == 1
+        assert hook.error.startswith("127.0.0.1 refused the connection. Check the port")
         assert receiver.posts == [{"text": "*Title*\nother"}]
 
         down.start()

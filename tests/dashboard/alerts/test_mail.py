@@ -124,10 +124,14 @@ def test_a_letter_that_is_refused_for_its_text_is_given_up(mailbox, deliver):
 @pytest.mark.parametrize(
     ("command", "answer", "said"),
     [
-        (b"AUTH", "535 Not p/word, nor " + b64encode(b"\0us@er\0p/word").decode(), "nor [secret]."),
-        (b"mail FROM", "553 Not your address", "answered 553 Not your address."),
-        (b"rcpt TO", "530 Sign in first", "answered 530 Sign in first."),
-        (b"<o'brien@", "421 Closing", "answered 421 Closing."),
+        (
+            b"AUTH",
+            "535 Not p/word, nor " + b64encode(b"\0us@er\0p/word").decode(),
+            "[secret]. Check the user name",
+        ),
+        (b"mail FROM", "553 Not your address", "answered 553 Not your address. Check that it"),
+        (b"rcpt TO", "530 Sign in first", "answered 530 Sign in first. It requires a sign-in"),
+        (b"<o'brien@", "421 Closing", "answered 421 Closing. This is usually temporary"),
     ],
 )
 def test_a_refusal_of_everything_loses_and_repeats_nothing(mailbox, deliver, command, answer, said):
@@ -135,12 +139,29 @@ def test_a_refusal_of_everything_loses_and_repeats_nothing(mailbox, deliver, com
     queue("first")
     deliver()
     error = Destination.objects.get().error
-    assert error.endswith(said)
+    assert said in error
     assert "p/word" not in error
 
     mailbox.answers.clear()
     deliver()
     assert received(mailbox) == [("gone", "first"), ("o'brien", "first")]
+
+
+@pytest.mark.parametrize(
+    ("scheme", "answers", "said"),
+    [
+        ("smtps", {}, "did not answer with TLS"),
+        ("smtp", {b"ehlo": "250 hi"}, "does not offer STARTTLS"),
+        ("smtp+insecure", {b"mail FROM": "HTTP/1.1 400"}, "did not answer with SMTP"),
+    ],
+)
+def test_the_wrong_scheme_or_port_is_explained(mailbox, deliver, scheme, answers, said):
+    destination, mailbox.answers = Destination.objects.get(), answers
+    destination.address = f"{scheme}://127.0.0.1:{mailbox.port}"
+    destination.save()
+    queue("first")
+    deliver()
+    assert said in Destination.objects.get().error
 
 
 @pytest.mark.parametrize("scheme", ["smtp", "smtps"])
@@ -159,7 +180,7 @@ def test_it_goes_to_the_checked_address_and_wants_the_names_certificate(
 
     mailbox.tls = server_context(issued(tmp_path / "other.pem", "Other", "other.test"))
     deliver()
-    assert "Hostname mismatch" in Message.objects.get().error
+    assert "issued for another host name" in Message.objects.get().error
     mailbox.tls = server_context(pem)
     deliver()
     assert (states(), left) == (["delivered"], [["127.0.0.2"]])

@@ -142,7 +142,7 @@ def test_splunks_default_certificate_can_be_pinned(splunk, forward, sign_in, tmp
     assert "PRIVATE KEY" not in Forwarder.objects.get().authority
 
     splunk.socket.context.load_cert_chain(anyones)
-    assert forward().error == "Its certificate is not the one that is pinned."
+    assert "a certificate that is not the pinned one" in forward().error
     assert splunk.requests == []
 
     splunk.socket.context.load_cert_chain(ours)
@@ -177,7 +177,7 @@ def test_it_refuses_a_stranger_and_an_address_that_is_no_longer_permitted(
     splunk, forward, settings
 ):
     Forwarder.objects.update(authority="")
-    assert "not trusted: self" in forward().error
+    assert "is self-signed. Under “Certificate to trust”" in forward().error
     settings.PRIVATE_DESTINATIONS = []
     assert "not a public address" in forward().error
     assert splunk.requests == []
@@ -191,7 +191,7 @@ def test_a_lasting_failure_raises_an_alert_and_the_token_is_never_shown(splunk, 
     Forwarder.objects.update(sealed=keys.seal("wrong"))
     for _ in range(sending.ALARMING_FAILURES):
         forward()
-    assert Alert.objects.get().text == "It answered 403: Invalid token."
+    assert "answered 403 Forbidden (Invalid token). Check" in Alert.objects.get().text
 
 
 def test_it_notices_history_that_was_rewritten_with_the_key(splunk, laptop, forward):

@@ -73,6 +73,7 @@ def test_a_receiver_that_wants_a_certificate_gets_nothing_lost(
     with rsyslog(port, "x509/certvalid"):
         refused = forward()
         assert (refused.cursor, refused.failures) == (0, 1)
+        assert "client certificate" in refused.error
         sent = {
             name: getattr(refused, name) for name in ("name", "address", "authority", "longest")
         }
@@ -89,7 +90,7 @@ def test_it_goes_to_the_checked_address_and_only_to_the_pinned_certificate(
     left = script_resolver(monkeypatch, "siem.test", *[["127.0.0.1"]] * 3, ["127.0.0.2"])
     add("syslog", address=f"siem.test:{(port := free_port())}", authority="00" * 32)
     with rsyslog(port):
-        assert "not the one that is pinned" in forward().error
+        assert "not the pinned one" in forward().error
         pin = sha256(ssl.PEM_cert_to_DER_cert(certificate_in(pem))).hexdigest()
         Forwarder.objects.update(authority=pin)
         assert (forward().error, left) == ("", [["127.0.0.2"]])
