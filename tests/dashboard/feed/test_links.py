@@ -2,6 +2,7 @@
 
 import html
 import re
+import zoneinfo
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -104,6 +105,14 @@ def test_the_overviews_links_open_its_period_in_any_zone(sign_in, laptop, travel
     opened = viewer(sign_in, "America/Lima").get(link)
 
     assert opened.context["activity"].period == overview.context["activity"].period
+
+
+def test_the_zones_that_browsers_name_need_no_data_from_the_system():
+    zoneinfo.reset_tzpath([])
+    try:
+        assert ZoneInfo.no_cache("Asia/Calcutta").utcoffset(WEDNESDAY) == timedelta(hours=5.5)
+    finally:
+        zoneinfo.reset_tzpath()
 
 
 def test_a_period_that_is_wrong_gives_no_link():
