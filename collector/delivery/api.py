@@ -4,6 +4,7 @@ import gzip
 import http.client
 import json
 import ssl
+import time
 import urllib.error
 import urllib.request
 from contextlib import suppress
@@ -90,7 +91,9 @@ class Server:
 
     def send(self, epoch: str, batch: Batch) -> Ranges:
         """Offer events, and learn which counters of their epoch the server has committed."""
-        answer = self._call(f"events/{epoch}", encode_batch(batch), expect={"committed": list})
+        # With the present time, the server can tell a wrong clock from a late upload.
+        path = f"events/{epoch}?time={time.time_ns() // 1_000_000}"
+        answer = self._call(path, encode_batch(batch), expect={"committed": list})
         committed: Ranges = answer["committed"]
         return committed
 

@@ -1,7 +1,9 @@
+import re
 import time
 
 from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
+from django.utils import timezone
 
 from collector.protocol import MAX_BATCH_EVENTS, decode_batch
 from dashboard.database import in_database
@@ -9,17 +11,22 @@ from dashboard.devices.endpoints import Json, Refusal, authenticate, content, en
 from dashboard.devices.models import Device
 from dashboard.ingest import queue
 from dashboard.ingest.digest import committed_ranges
+from dashboard.trail.models import milliseconds_of
 
 MAX_BACKLOG_BYTES = 256 * 1024 * 1024
 BYTES_PER_EVENT = 2048  # In a device's rate, larger events count as several.
+_MILLISECONDS = re.compile(r"[0-9]{1,15}")
 
 
 @endpoint("POST")
 async def events(request: ASGIRequest, epoch: str) -> Json:
-    return await accept(await authenticate(request), epoch, content(request))
+    # This is measured first, because looking up the token can wait for the database.
+    sent_at = _MILLISECONDS.fullmatch(request.GET.get("time", ""))
+    skew = int(sent_at[0]) - milliseconds_of(timezone.now()) if sent_at else None
+    return await accept(await authenticate(request), epoch, content(request), skew)
 
 
-async def accept(device: Device, epoch: str, data: bytes) -> Json:
+async def accept(device: Device, epoch: str, data: bytes, skew: int | None = None) -> Json:
     """Queue a batch, and answer with the counters that are safely in the trail."""
     if data.count(b"\n") + data.count(b"\r") > MAX_BATCH_EVENTS:
         raise Refusal(413, f"A batch holds at most {MAX_BATCH_EVENTS} events.")
@@ -38,7 +45,8 @@ async def accept(device: Device, epoch: str, data: bytes) -> Json:
         limit = f"A device may send {settings.DEVICE_EVENTS_PER_MINUTE} events a minute."
         raise Refusal(429, limit, retry_after=60 - int(time.time()) % 60)
 
-    committed = await queue.submit(queue.Delivery(device.id, epoch, data))
+    received_at = milliseconds_of(timezone.now())
+    committed = await queue.submit(queue.Delivery(device.id, epoch, data, received_at, skew))
     if committed is None:  # The workers are behind, but may have stored an earlier attempt.
         committed = await in_database(committed_ranges, device, epoch)
     return {"committed": committed}

@@ -13,8 +13,9 @@ from dashboard.devices.models import Device
 from dashboard.ingest.masks import Masks
 from dashboard.ingest.models import Receipt
 from dashboard.ingest.queue import Delivery
+from dashboard.ingest.skew import DeviceClock, ServerClock
 from dashboard.trail import log
-from dashboard.trail.events import Event, mapping
+from dashboard.trail.events import Event, mapping, time_in
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +26,7 @@ KEPT_CHARACTERS = 5000  # Of an unreadable event. Escaped, each can take twelve 
 
 class Arrival(NamedTuple):
     device: Device
+    clock: DeviceClock
     epoch: str
     counter: int
     line: bytes
@@ -37,16 +39,19 @@ def committed_ranges(device: Device, epoch: str) -> Ranges:
 
 def digest(deliveries: Sequence[Delivery]) -> dict[str, Ranges]:
     """Append what is new in `deliveries`, and give each one's committed ranges."""
-    with log.writing():
+    with log.writing() as head:
         devices = Device.objects.select_related("person").in_bulk({d.device_id for d in deliveries})
         known = Receipt.objects.filter(device__in=devices, epoch__in={d.epoch for d in deliveries})
         ranges = {(receipt.device_id, receipt.epoch): receipt.ranges for receipt in known}
-        arrivals, masks = list[Arrival](), Masks()
+        arrivals, masks, server = list[Arrival](), Masks(), ServerClock.read(head)
         for delivery in deliveries:
             if device := devices.get(delivery.device_id):  # Redis may be older than the database.
                 have = ranges.get((device.id, delivery.epoch), [])
                 new = {n: line for n, line in decode_batch(delivery.data) if not covers(have, n)}
-                arrivals += (Arrival(device, delivery.epoch, n, masks.over(new[n])) for n in new)
+                clock = DeviceClock.read(device, delivery, server)
+                arrivals += (
+                    Arrival(device, clock, delivery.epoch, n, masks.over(new[n])) for n in new
+                )
                 ranges[device.id, delivery.epoch] = extend(have, new)
 
         _append(arrivals)
@@ -141,5 +146,7 @@ def _attributed(arrival: Arrival, body: dict[str, Any]) -> log.Record:
         "counter": arrival.counter,
     }
     body.pop("restates", None)  # Only an erasure says that.
-    event = Event({**body, "hookwatch": mapping(body, "hookwatch") | identity})
+    context = mapping(body, "hookwatch")
+    timing = arrival.clock.timing(time_in(context, "time"))
+    event = Event({**body, "hookwatch": context | identity | timing._asdict()})
     return log.Record.of_event(event, device.person.id.hex, device.id.hex)

@@ -45,6 +45,8 @@ class Delivery:
     device_id: UUID
     epoch: str
     data: bytes
+    received_at: int | None = None  # In milliseconds. An earlier release queued none.
+    skew: int | None = None  # How many milliseconds the device's clock was then ahead, if it said.
     id: str = ""
 
 
@@ -80,7 +82,8 @@ async def pressure(device_id: UUID, events: int) -> Pressure:
 async def submit(delivery: Delivery) -> Ranges | None:
     """Queue a batch, and give its epoch's committed ranges if a worker stores it in time."""
     fields = {"device": delivery.device_id.hex, "epoch": delivery.epoch, "data": delivery.data}
-    id = await redis().xadd(STREAM, fields)
+    clocks = json.dumps([delivery.received_at, delivery.skew])
+    id = await redis().xadd(STREAM, fields | {"clocks": clocks})
     receipt = await redis().blpop([receipt_key(id.decode())], timeout=CONFIRM_SECONDS)
     return json.loads(receipt[1]) if receipt else None
 
@@ -106,8 +109,10 @@ async def take(consumer: str, most: int) -> list[Delivery]:
             continue
         try:
             device, epoch = UUID(sent[b"device"].decode()), sent[b"epoch"].decode()
-            deliveries.append(Delivery(device, epoch, sent[b"data"], id.decode()))
-        except (KeyError, ValueError):
+            received_at, skew = json.loads(sent.get(b"clocks", "[null, null]"))
+            data = sent[b"data"]
+            deliveries.append(Delivery(device, epoch, data, received_at, skew, id.decode()))
+        except (KeyError, TypeError, ValueError):
             logger.warning("Something in %s was not a batch, and was dropped", STREAM)
             await drop([id.decode()])
     return deliveries

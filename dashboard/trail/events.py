@@ -1,19 +1,25 @@
 """Read a stored event. Any field may be missing or of the wrong type, and nothing here raises."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
+from enum import StrEnum
 from hashlib import sha256
 from typing import Any, NamedTuple
 
 from django.utils.functional import cached_property  # Python 3.11's takes a lock.
 
 from collector.policy.rules import ACTIONS, SEVERITIES
-from dashboard.trail.models import Action, Verdict
+from dashboard.trail.models import Action, Verdict, moment_of
 
 Json = dict[str, Any]
 
 # Their bodies are events.
 DEVICE_KINDS = ("event", "unreadable", "gap", "ruling", "report", "finding")
+
+# In milliseconds. A clock that is off by less counts as right, since an upload can take this long.
+CLOCK_TOLERANCE = 30_000
+LONGEST_DELAY = 366 * 86_400_000
+
 
 # The first of these that a tool's input has says what the call is about.
 _TELLING_FIELDS = (
@@ -32,6 +38,24 @@ _REPORTED = {"held": Verdict.BLOCKED, "found": Verdict.FLAGGED}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL refuses these in text columns.
 _RULE_ID = re.compile(r"[A-Za-z0-9_.-]{1,100}")
 _YEAR_2999 = 32_472_144_000_000
+
+
+class TimedBy(StrEnum):
+    DEVICE = "device"  # The device's clock, as it was.
+    SKEW = "skew"  # The device's clock, less the error that the server measured.
+    ARRIVAL = "arrival"  # The server's clock, because the device gave no possible time.
+
+
+class Timing(NamedTuple):
+    """When an event happened, in milliseconds. Ingest stores both fields in the event."""
+
+    happened_at: int
+    timed_by: str
+
+
+def time_in(holder: Json, name: str) -> int | None:
+    time = holder.get(name)
+    return time if isinstance(time, int) and 0 < time < _YEAR_2999 else None
 
 
 def text(holder: Json, name: str) -> str:
@@ -130,11 +154,23 @@ class Event:
 
     @cached_property
     def time(self) -> datetime | None:
-        """By the device's clock."""
-        time = self.context.get("time")
-        if isinstance(time, int) and 0 < time < _YEAR_2999:
-            return datetime.fromtimestamp(time / 1000, UTC)
-        return None
+        """By the device's clock, which may be wrong. Pages and counts go by `happened_at`."""
+        time = time_in(self.context, "time")
+        return moment_of(time) if time else None
+
+    def happened_at(self, logged_at: int) -> datetime:
+        """By the server's clock, as nearly as is known. `logged_at` is its entry's `at`."""
+        return moment_of(self.timing(logged_at).happened_at)
+
+    def timing(self, logged_at: int) -> Timing:
+        if happened_at := time_in(self.context, "happened_at"):
+            return Timing(happened_at, text(self.context, "timed_by"))
+        # The first release stored no timing, so only an impossible time can be corrected.
+        arrived = time_in(mapping(self.body, "restates"), "at") or logged_at
+        time = time_in(self.context, "time")
+        if time and arrived - LONGEST_DELAY <= time <= arrived + CLOCK_TOLERANCE:
+            return Timing(time, TimedBy.DEVICE)
+        return Timing(arrived, TimedBy.ARRIVAL)
 
     @property
     def size(self) -> int:

@@ -46,7 +46,7 @@ def row_of(chief: Sighting, story: Story, turn: Turn) -> Action:
         session=event.session,
         turn=event.turn,
         kind=chief.kind,
-        happened_at=min(sighting.event.time or entry.logged_at for entry, sighting in story),
+        happened_at=min(sighting.event.happened_at(entry.at) for entry, sighting in story),
         event=next(filter(None, began), "")[:100],
         person=text(event.context, "person"),
         team=text(story[0][1].event.context, "team"),

@@ -50,7 +50,7 @@ def update_sessions(events: list[tuple[Entry, Event]]) -> list[str]:
     for entry, event in events:
         if not (key := event.session):
             continue
-        when = event.time or entry.logged_at
+        when = event.happened_at(entry.at)
         if not (session := sessions.get(key)):
             who = {name: text(event.context, name) for name in ("person", "device")}
             session = sessions[key] = Session(key, **who, started_at=when, last_at=when)
@@ -71,7 +71,8 @@ def update_turns(events: list[tuple[Entry, Event]]) -> list[str]:
     for entry, event in telling:
         turn = turns.setdefault(event.turn, Turn(key=event.turn, session=event.session))
         if event.name == "UserPromptSubmit":
-            turn.prompted_at = turn.prompted_at or event.time or entry.logged_at
+            when = event.happened_at(entry.at)
+            turn.prompted_at = min(turn.prompted_at or when, when)
         elif event.name == "PermissionRequest":
             turn.dialogs.append(fingerprint(event.body))
         elif event.name == "Interrupt":

@@ -15,6 +15,7 @@ from dashboard.devices.enrolment import enroll_device
 from dashboard.devices.invitations import invite_person
 from dashboard.ingest.digest import digest
 from dashboard.ingest.queue import Delivery
+from dashboard.trail.events import mapping, time_in
 
 TIME = 1_800_000_000_000
 
@@ -26,13 +27,20 @@ class Laptop:
         self.epoch = secrets.token_hex(16)
         self.counters = count(1)
 
-    def delivery(self, batch):
-        return Delivery(self.device.id, self.epoch, encode_batch(batch))
+    def delivery(self, batch, received_at=None, skew=None):
+        return Delivery(self.device.id, self.epoch, encode_batch(batch), received_at, skew)
 
-    def store(self, *events):
-        """Commit events, each a dict or raw bytes, as a worker would."""
+    def store(self, *events, received_at=None, skew=None):
+        """Commit events, each a dict or raw bytes, as a worker would.
+
+        They arrive as the last of them happens, unless `received_at` says when. `skew` is how far
+        the laptop's clock is then ahead. Both are in milliseconds.
+        """
+        contexts = [mapping(each, "hookwatch") for each in events if isinstance(each, dict)]
+        latest = max((time_in(each, "time") or 0 for each in contexts), default=0)
         lines = [e if isinstance(e, bytes) else json.dumps(e).encode() for e in events]
-        digest([self.delivery([(next(self.counters), line) for line in lines])])
+        batch = [(next(self.counters), line) for line in lines]
+        digest([self.delivery(batch, received_at or latest, skew)])
 
 
 def event(payload, verdict=None, rule=None, time=TIME):
