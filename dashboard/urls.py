@@ -32,6 +32,7 @@ urlpatterns = [
     path("alerts/thresholds/", alerts.thresholds, name="thresholds"),
     path("exports/", exports.index, name="exports"),
     path("exports/new/", exports.new, name="export"),
+    path("exports/verifier/", exports.verifier, name="verifier"),
     path("exports/<uuid:pk>/<int:part>/download/", exports.download, name="download"),
     path("exports/<uuid:pk>/delete/", exports.delete, name="delete-export"),
     path("audit-log/", compliance.audit_log, name="audit-log"),

@@ -8,18 +8,26 @@ from django.db import models
 from dashboard.exports.models import Format
 from dashboard.proofs import checkpoint
 from dashboard.proofs.notes import BadNote
+from dashboard.trail import filters
 from dashboard.trail.counts import Period
 from dashboard.trail.filters import FilterForm, zone_named
 from dashboard.trail.models import Head
 from dashboard.trail.tree import Tree
 from dashboard.trail.typed import cleaned
 
-PERIOD = ("from", "to", "zone", "clock")
+PERIOD = (*filters.PERIOD, "clock")
+_PURPOSES = {
+    Format.EVIDENCE: "a signed zip with a report, for an auditor",
+    Format.CSV: "one row for each row of the feed",
+    Format.CSV_ENTRIES: "one row for each hook event, sign-in and change",
+    Format.JSONL: "entries exactly as they were logged",
+    Format.OCSF: "entries as events for a SIEM",
+}
 
 
 class Clock(models.TextChoices):
-    LOGGED = "logged", "When the server logged it"
-    HAPPENED = "happened", "When it happened, as in the feed"
+    LOGGED = "logged", "Every entry that the server logged in the period"
+    HAPPENED = "happened", "The entries of the actions that the feed shows for the period"
 
 
 class AnyCaseChoiceField(forms.ChoiceField):
@@ -28,13 +36,6 @@ class AnyCaseChoiceField(forms.ChoiceField):
 
 
 class SelectionForm(FilterForm):
-    clock = AnyCaseChoiceField(
-        label="The period goes by",
-        choices=Clock,
-        required=False,
-        help_text="Only the server's clock lets a pack prove that nothing is missing.",
-    )
-
     @property
     def ends(self) -> tuple[datetime | None, datetime | None]:
         """The period holds the first, and not the second."""
@@ -50,38 +51,46 @@ class SelectionForm(FilterForm):
         """The filters, with times that will mean the same tomorrow."""
         chosen = self.chosen
         ends = {name: end.isoformat() for name, end in zip(PERIOD, self.ends, strict=False) if end}
-        clock = self.cleaned_data["clock"] or Clock.LOGGED.value
-        return chosen | ends | ({"zone": chosen.get("zone", "UTC"), "clock": clock} if ends else {})
+        return chosen | ends | ({"zone": chosen.get("zone", "UTC")} if ends else {})
 
 
 class ExportForm(SelectionForm):
     format = AnyCaseChoiceField(
-        choices=Format,
+        choices=[(each, f"{each.label}: {_PURPOSES[each]}") for each in Format],
         widget=forms.RadioSelect,
-        help_text="A pack is a zip with a report, which an auditor verifies offline.",
+    )
+    clock = AnyCaseChoiceField(
+        label="Entries to include",
+        choices=Clock,
+        required=False,
+        widget=forms.RadioSelect,
+        help_text="A device that was offline uploads late, so the two can differ.",
     )
     since = forms.CharField(
         label="An earlier checkpoint",
         required=False,
         max_length=2000,
         widget=forms.Textarea({"rows": 3, "class": "mono"}),
-        help_text="A pack proves that it extends earlier packs and downloaded checkpoints. "
-        "Paste one from a device or a SIEM to have it prove that too.",
+        help_text="Every pack can be checked against earlier packs and downloaded checkpoints. "
+        "To check it against a checkpoint from a device or a SIEM, paste that here.",
     )
 
     def __init__(self, data: Any, *, zone: str = "") -> None:
         super().__init__(data, zone=zone)
-        self.fields["from"].help_text = "Included. Like 2027-01-01, or 90d."
-        self.fields["to"].help_text = "A day is included whole; a time is not included."
-        self.fields["zone"].label = "Time zone"
+        self.fields["from"].help_text = "Such as 2027-01-01 or 90d. Leave it blank for all time."
+        self.fields["to"].help_text = "A day is included whole. A time is not included."
 
     @property
     def settled(self) -> dict[str, Any]:
         """An export keeps its filters, and a pack quotes them, so they must hold no secret."""
-        return cleaned(super().settled)
+        chosen = super().settled
+        # A CSV of actions has only the feed's clock, and a pack covers the period by both clocks.
+        if "zone" in chosen and self.cleaned_data["format"] not in (Format.CSV, Format.EVIDENCE):
+            chosen["clock"] = self.cleaned_data["clock"] or Clock.LOGGED.value
+        return cleaned(chosen)
 
     def clean_since(self) -> int | None:
-        if not self.cleaned_data["since"]:
+        if not self.cleaned_data["since"] or self.cleaned_data.get("format") != Format.EVIDENCE:
             return None
         try:
             earlier = checkpoint.read(self.cleaned_data["since"])

@@ -11,16 +11,24 @@ from dashboard.files import part_of
 
 class Format(models.TextChoices):
     EVIDENCE = "evidence", "Evidence pack"
-    CSV = "csv", "CSV"
+    CSV = "csv", "CSV of actions"
+    CSV_ENTRIES = "csv-entries", "CSV of entries"
     JSONL = "jsonl", "JSON Lines"
     OCSF = "ocsf", "OCSF 1.8"
 
 
-_SUFFIXES = {"evidence": ".zip", "csv": ".csv", "jsonl": ".jsonl", "ocsf": ".jsonl"}
+# Stored files are found by these names, so each must stay as it is.
+_FILE_NAMES = {
+    Format.EVIDENCE.value: "hookwatch-evidence-{}.zip",
+    Format.CSV.value: "hookwatch-actions-{}.csv",
+    Format.CSV_ENTRIES.value: "hookwatch-csv-{}.csv",
+    Format.JSONL.value: "hookwatch-jsonl-{}.jsonl",
+    Format.OCSF.value: "hookwatch-ocsf-{}.jsonl",
+}
 
 
 class Export(models.Model):
-    """One that a user asked for on the page. It is written in the background."""
+    """An export that a user asked for on the page. It is written in the background."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -31,12 +39,13 @@ class Export(models.Model):
         DELETED = "deleted"
         EXPIRED = "expired"
         ERASED = "erased", "Deleted by an erasure"
+        PRUNED = "pruned", "Deleted by retention"
 
     UNFINISHED = (State.WAITING, State.RUNNING)
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     actor = models.CharField(max_length=150)
-    format = models.CharField(max_length=8, choices=Format)
+    format = models.CharField(max_length=16, choices=Format)
     filters = models.JSONField()
     since = models.BigIntegerField(null=True)  # The size of a checkpoint to prove consistent.
     asked_at = models.DateTimeField(default=timezone.now)
@@ -44,11 +53,11 @@ class Export(models.Model):
     state = models.CharField(max_length=9, choices=State, default=State.WAITING, db_index=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
-    # It covers the entries from `first` up to `end`, and has read up to `reached`.
+    percent = models.PositiveSmallIntegerField(default=0)
+    # Its file draws on entries from `first` up to `end`.
     first = models.BigIntegerField(default=0)
     end = models.BigIntegerField(default=0)
-    reached = models.BigIntegerField(default=0)
-    entries = models.BigIntegerField(default=0)
+    entries = models.BigIntegerField(default=0)  # For a CSV, its rows.
     parts = models.PositiveSmallIntegerField(default=0)
     bytes = models.BigIntegerField(default=0)
     expires_at = models.DateTimeField(null=True)
@@ -64,7 +73,7 @@ class Export(models.Model):
         return settings.EXPORTS_DIR / self.id.hex
 
     def path(self, part: int = 1) -> Path:
-        name = f"hookwatch-{self.format}-{self.asked_at:%Y%m%dT%H%M%SZ}{_SUFFIXES[self.format]}"
+        name = _FILE_NAMES[self.format].format(f"{self.asked_at:%Y%m%dT%H%M%SZ}")
         return part_of(self.folder / name, part)
 
     @property
@@ -75,11 +84,10 @@ class Export(models.Model):
             rest.pop(name, "")[:19].replace("T", " ").removesuffix(":00") for name in ("from", "to")
         )
         zone, clock = rest.pop("zone", ""), rest.pop("clock", "")
-        period = (
-            f"{clock.title()}{start and f' from {start}'}{end and f' until before {end}'}, {zone}"
-        )
+        verb = clock.title() or "Period"
+        period = f"{verb}{start and f' from {start}'}{end and f' until before {end}'}, {zone}"
         filters = (f"{name.replace('_', ' ')}: {listed(value)}" for name, value in rest.items())
-        return "; ".join([period if clock else "All time", *filters])
+        return "; ".join([period if start or end else "All time", *filters])
 
     @property
     def part_numbers(self) -> range:
@@ -88,7 +96,3 @@ class Export(models.Model):
     @property
     def is_unfinished(self) -> bool:
         return self.state in self.UNFINISHED
-
-    @property
-    def percent(self) -> int:
-        return 100 * (self.reached - self.first) // max(self.end - self.first, 1)

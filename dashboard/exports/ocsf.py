@@ -12,7 +12,7 @@ from dashboard.trail.reading import Stored
 Json = dict[str, Any]
 
 BASE, FINDING, AUTHENTICATION, ENTITY, API = 0, 2004, 3002, 3004, 6003
-OTHER = 99
+OTHER, INFORMATIONAL = 99, 1
 
 _PRODUCT = {"name": "Hookwatch", "vendor_name": "Hookwatch", "version": __version__}
 _SEVERITIES = {"low": 2, "medium": 3, "high": 4, "critical": 5}
@@ -48,27 +48,33 @@ def lines(chunk: list[Stored]) -> list[bytes]:
 
 def of_entry(entry: Stored) -> Json:
     header, body = entry.read_header(), entry.read_body()
+    metadata = {"uid": header["body"], "sequence": entry.seq, "event_code": entry.kind}
     if entry.erased_by is not None:
-        own = _event(BASE, OTHER, "Erased") | {"message": f"Erased by entry {entry.erased_by}"}
+        message = f"Erased by entry {entry.erased_by}"
+        own = _event(BASE, OTHER, "Erased") | {"message": message, "severity_id": INFORMATIONAL}
     elif entry.kind in DEVICE_KINDS:
-        own = _activity(header, Event(body))
+        event = Event(body)
+        own = _activity(header, event) | {"time": event.timing(entry.at).happened_at}
+        if event.time and milliseconds_of(event.time) != own["time"]:
+            metadata["original_time"] = event.time.isoformat(timespec="milliseconds")
     elif entry.kind in _SIGN_INS:
         own = _authentication(entry.kind, body)
     elif entry.kind in _ALERTS:
         own = _finding(entry.kind, body)
     else:
         own = _change(entry.kind, body)
-    metadata = {"uid": header["body"], "sequence": entry.seq, "event_code": entry.kind}
     if header["action"]:
         metadata["correlation_uid"] = header["action"][0]
     if "action_id" in own:
         metadata["profiles"] = ["security_control"]
+    original = mapping(body, "restates")
     return {
-        "time": entry.at,
+        "time": original.get("at", entry.at),
         "severity_id": _SEVERITIES.get(header["severity"], 1),
         **own,
         "metadata": _metadata(entry.at) | metadata,
-        "unmapped": {"header": header, "salt": entry.salt.hex()},
+        "unmapped": {"header": header, "salt": entry.salt.hex()}
+        | ({"restates": original} if original else {}),
         **({"raw_data": entry.body.decode()} if entry.body else {}),
     }
 
@@ -114,8 +120,6 @@ def _activity(header: Json, event: Event) -> Json:
             if (summary := summary_of(call))
         ],
     }
-    if event.time:
-        record["time"] = milliseconds_of(event.time)
     if status := 2 if header["verdict"] == "blocked" else _STATUSES.get(event.name):
         record["status_id"] = status
     if header["verdict"]:

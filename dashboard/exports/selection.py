@@ -1,56 +1,127 @@
-"""Which entries an export holds."""
+"""Which actions and entries an export holds."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from datetime import UTC
+from functools import cached_property
 from typing import Any
 
 from django.db.models import Exists, OuterRef
 
-from dashboard.exports.forms import PERIOD, Clock, SelectionForm
-from dashboard.trail import reading
+from dashboard.exports.erasures import MaskedCopies
+from dashboard.exports.forms import PERIOD, SelectionForm
+from dashboard.trail import bulk, reading
 from dashboard.trail.actions import Link
-from dashboard.trail.filters import FilterForm
+from dashboard.trail.counts import Period
+from dashboard.trail.filters import zone_named
 from dashboard.trail.models import Action, Entry, Head, milliseconds_of
 from dashboard.trail.reading import Stored
+from dashboard.trail.search import Search
+
+Progress = Callable[[int, int], None]  # Takes how much is done, and how much there is to do.
 
 
 class Selection:
-    """A stretch of the trail, and a search among its actions. Use it while that is `unaltered`."""
+    """A period and the feed's filters. Use it while the trail is `unaltered`."""
 
-    def __init__(self, filters: dict[str, Any], size: int) -> None:
+    def __init__(self, filters: dict[str, Any], size: int, progress: Progress) -> None:
         form = SelectionForm(filters)
-        form.is_valid()
-        self.period = {name: filters[name] for name in PERIOD if name in filters}
-        self.start = self.stop = None
-        if filters.get("clock") != Clock.HAPPENED:
-            self.start, self.stop = (end and milliseconds_of(end) for end in form.ends)
-            filters = {name: value for name, value in filters.items() if name not in PERIOD}
-        self.filters = filters
-        self.search = FilterForm(filters).search if filters else None
+        self.search = form.search
+        self.period = {name: value for name, value in filters.items() if name in PERIOD}
+        self.filters = {name: value for name, value in filters.items() if name not in PERIOD}
+        self.start, self.stop = (end and milliseconds_of(end) for end in form.ends)
+        self.zone = zone_named(filters.get("zone", "")) or UTC
+        self.size, self.progress, self.head = size, progress, Head.objects.get()
 
-        self.head = Head.objects.get()
+        # The entries that were logged in the period.
         self.first = reading.first_logged_from(self.start or 0, self.head.first, size)
         self.end = reading.first_logged_from(self.stop, self.first, size) if self.stop else size
-        self.count = 0  # Of the entries that have gone out.
-        self.on_progress: Callable[[int], None] = lambda reached: None
+        # What has gone out. Erasure and pruning delete an export by the span of its entries.
+        self.count = 0
+        self.span = range(0)
 
-    def stretches(self) -> Iterator[range]:
-        for stretch in reading.stretches(self.first, self.end):
+    @cached_property
+    def copies(self) -> MaskedCopies:
+        return MaskedCopies(self.size)
+
+    def is_in_period(self, at: int) -> bool:
+        return (self.start or 0) <= at and (not self.stop or at < self.stop)
+
+    def record_use(self, seqs: Collection[int]) -> None:
+        if seqs:
+            ends = [min(seqs), max(seqs), *self.span[:1], *self.span[-1:]]
+            self.span = range(min(ends), max(ends) + 1)
+
+    def feed_rows(self) -> Iterator[list[tuple[Action, list[int]]]]:
+        """The feed's actions, in its order and by its clock, each with its entries' numbers."""
+        for actions in self.search.chunks():
+            links = Link.objects.filter(action_id__in=[action.id for action in actions])
+            seqs: dict[int, list[int]] = defaultdict(list)
+            for id, seq in bulk.rows(links.values_list("action_id", "entry_id")):
+                seqs[id].append(seq)
+            yield [(action, seqs[action.id]) for action in actions]
+
+    def actions(self) -> Iterator[Action]:
+        total = self.search.actions().count()
+        for rows in self.feed_rows():
+            self.count += len(rows)
+            self.record_use([seq for _, seqs in rows for seq in seqs])
+            yield from (action for action, _ in rows)
+            self.progress(self.count, max(self.count, total))
+
+    def entries_of_actions(self) -> Iterator[list[Stored]]:
+        """The entries of the feed's actions, whenever they were logged."""
+        for stretch in self.stretches(self.head.first, self.size):
+            yield from self._read(_matching(self.search, stretch))
+
+    def entries_logged(self) -> Iterator[list[Stored]]:
+        """Those logged in the period, and then the masked copies that were made of them later."""
+        for stretch in self.stretches(self.first, self.end):
+            yield from self._read(self.matching(stretch))
+        for seqs in self.later_copies():
+            yield from self._read(self.matching(seqs))
+
+    def stretches(self, first: int, end: int) -> Iterator[range]:
+        for stretch in reading.stretches(first, end):
             yield stretch
-            self.on_progress(stretch.stop)
+            self.progress(stretch.stop - first, end - first)
 
-    def found_in(self, stretch: range) -> set[int]:
+    def later_copies(self) -> Iterator[list[int]]:
+        return batches(
+            sorted(
+                seq
+                for seq, original in self.copies.originals.items()
+                if seq >= self.end and self.is_in_period(original.at)
+            )
+        )
+
+    def matching(self, seqs: Collection[int]) -> Collection[int]:
         """A filter selects actions, with all of their entries. Without one, every entry goes."""
-        if self.search is None:
-            return set(stretch)
-        matches = Exists(self.search.among(Action.objects.filter(id=OuterRef("action_id"))))
-        links = Link.objects.filter(matches, entry__gte=stretch.start, entry__lt=stretch.stop)
-        return set(links.values_list("entry_id", flat=True))
+        return _matching(self._search_of_all_time, seqs) if self.filters else seqs
 
-    def chunks(self) -> Iterator[list[Stored]]:
-        for stretch in self.stretches():
-            entries = reading.within(stretch)
-            if self.search:
-                entries = Entry.objects.filter(seq__in=self.found_in(stretch))
-            if chunk := reading.stored(entries):
-                self.count += len(chunk)
-                yield chunk
+    @cached_property
+    def _search_of_all_time(self) -> Search:
+        return replace(self.search, period=Period())
+
+    def _read(self, seqs: Collection[int]) -> Iterator[list[Stored]]:
+        if chunk := stored(seqs):
+            self.count += len(chunk)
+            self.record_use(seqs)
+            yield chunk
+
+
+def batches(seqs: list[int]) -> Iterator[list[int]]:
+    return (seqs[each.start : each.stop] for each in reading.stretches(0, len(seqs)))
+
+
+def stored(seqs: Collection[int]) -> list[Stored]:
+    if isinstance(seqs, range):
+        return reading.stored(reading.within(seqs))
+    return reading.stored(Entry.objects.filter(seq__in=seqs)) if seqs else []
+
+
+def _matching(search: Search, seqs: Collection[int]) -> set[int]:
+    matches = Exists(search.among(Action.objects.filter(id=OuterRef("action_id"))))
+    links = Link.objects.filter(matches, entry__gte=min(seqs), entry__lte=max(seqs))
+    return set(links.values_list("entry_id", flat=True)).intersection(seqs)

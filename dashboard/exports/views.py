@@ -1,6 +1,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator
-from datetime import UTC, date
+from datetime import UTC
 from typing import IO
 from uuid import UUID
 
@@ -11,14 +11,15 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.utils.http import content_disposition_header, urlencode
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request
 from dashboard.accounts.zones import zone_of
+from dashboard.devices import wheel
 from dashboard.exports import jobs
-from dashboard.exports.forms import PERIOD, ExportForm
+from dashboard.exports.forms import PERIOD, Clock, ExportForm
 from dashboard.exports.models import Export, Format
 from dashboard.trail import log
 from dashboard.trail.filters import FILTERS, zone_named
@@ -29,7 +30,8 @@ PIECE_BYTES = 256 * 1024
 @vary_on_headers("HX-Request")
 def index(request: Request) -> HttpResponse:
     page = Paginator(Export.objects.all(), 25).get_page(request.GET.get("page"))
-    context = {"page": page, "is_busy": any(each.is_unfinished for each in page)}
+    is_busy = any(each.is_unfinished for each in page)
+    context = {"page": page, "is_busy": is_busy, "wheel": wheel.FILENAME}
     return render(request, "compliance/exports.html" + "#list" * bool(request.htmx), context)
 
 
@@ -38,6 +40,7 @@ def new(request: Request) -> HttpResponse:
     zone = zone_of(request) or "UTC"
     sent = (request.POST if request.method == "POST" else request.GET).copy()
     sent["format"], sent["zone"] = sent.get("format", Format.EVIDENCE), sent.get("zone") or zone
+    sent.setdefault("clock", Clock.LOGGED)
     form = ExportForm(sent)
     if request.method == "POST" and form.is_valid():
         try:
@@ -54,27 +57,25 @@ def new(request: Request) -> HttpResponse:
         "form": form,
         "filters": filters,
         "faults": [each for name in form.errors if name not in shown for each in form.errors[name]],
-        "quarters": _quarters(timezone.now().astimezone(zone_named(zone) or UTC).date(), filters),
+        "quarters": _quarters(form["zone"].value()),
     }
     status = 400 if request.method == "POST" else 200
     return render(request, "compliance/new_export.html", context, status=status)
 
 
-def _quarters(today: date, filters: list[tuple[str, str]]) -> Iterator[dict[str, str]]:
+def _quarters(zone: str) -> Iterator[dict[str, str]]:
+    today = timezone.now().astimezone(zone_named(zone) or UTC).date()
     current = today.replace(month=today.month - (today.month - 1) % 3, day=1)
     for start in (current - relativedelta(months=3 * back) for back in reversed(range(5))):
-        period = {"from": str(start), "to": str(start + relativedelta(months=3, days=-1))}
-        yield {
-            "name": f"Q{start.month // 3 + 1} {start.year}",
-            "query": urlencode([*period.items(), *filters]),
-        }
+        last = start + relativedelta(months=3, days=-1)
+        yield {"name": f"Q{start.month // 3 + 1} {start.year}", "from": str(start), "to": str(last)}
 
 
 @require_POST
 def delete(request: Request, pk: UUID) -> HttpResponse:
     export = get_object_or_404(Export, pk=pk)
     if export.actor != request.user.username and not request.user.is_admin:
-        raise PermissionDenied
+        raise PermissionDenied("Only an admin, or the user who made an export, can delete it.")
     jobs.end(Export.objects.filter(pk=pk), Export.State.DELETED, actor=request.user.username)
     return redirect("exports")
 
@@ -82,18 +83,32 @@ def delete(request: Request, pk: UUID) -> HttpResponse:
 def download(request: Request, pk: UUID, part: int) -> HttpResponse | StreamingHttpResponse:
     export = get_object_or_404(Export, pk=pk)
     if export.state != Export.State.READY or export.expires_at < timezone.now():  # type: ignore[operator]
-        messages.error(request, "That export has no file now. Make another.")
+        messages.error(request, "That export is no longer available. Start a new one.")
         return redirect("exports")
     path = export.path(part)
     if not path.is_file():
         raise Http404
-    log.log_change("export.downloaded", actor=request.user.username, export=pk.hex, part=part)
+    actor, name = request.user.username, export.get_format_display()
+    log.log_change("export.downloaded", actor=actor, export=pk.hex, name=name, part=part)
     headers = {
         "Content-Disposition": content_disposition_header(True, path.name),
         "Content-Length": path.stat().st_size,
     }
     pieces = _pieces(path.open("rb"))
     return StreamingHttpResponse(pieces, content_type="application/octet-stream", headers=headers)
+
+
+def verifier(request: Request) -> HttpResponse:
+    """The server's own package, whose plain install has `hookwatch-verify` and no server."""
+    if not wheel.is_available():
+        messages.error(
+            request,
+            "This server runs from a source folder that is not installed, so it has no package to "
+            "offer. Give the auditor a copy of Hookwatch's source to install with pip instead.",
+        )
+        return redirect("exports")
+    headers = {"Content-Disposition": content_disposition_header(True, wheel.FILENAME)}
+    return HttpResponse(wheel.build(), content_type="application/zip", headers=headers)
 
 
 async def _pieces(file: IO[bytes]) -> AsyncIterator[bytes]:

@@ -21,7 +21,7 @@ def test_an_auditor_exports_a_quarter_and_verifies_it_under_the_plain_install(
     page = browser.sign_in(server, "auditor", timezone_id="Asia/Tokyo")
     page.get_by_role("link", name="Compliance").click()
     page.get_by_role("link", name="New export").click()
-    page.locator("main a.button", has_text="Q").last.click()
+    page.locator("main button", has_text="Q").last.click()
     page.get_by_role("button", name="Start the export").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()

@@ -46,11 +46,5 @@ def test_they_give_the_right_actions(server, device, tmp_path, seed):
 
     server.run("export", "--format=csv", "--outcome=refused", "--output", tmp_path / "refused.csv")
     with open(tmp_path / "refused.csv", encoding="utf-8-sig") as file:
-        by = {
-            action: refuser
-            for line in csv.DictReader(file)
-            for action, refuser in zip(
-                line["action"].split(), line["refused_by"].split(), strict=True
-            )
-        }
-    assert Counter(by.values()) == Counter([*REFUSALS.values(), "hook", "none", "none"])
+        refusers = Counter(row["refused_by"] for row in csv.DictReader(file))
+    assert refusers == Counter([*REFUSALS.values(), "hook"])

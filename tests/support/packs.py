@@ -1,5 +1,7 @@
 """Evidence packs, as an auditor checks them and as a forger would alter them."""
 
+import csv
+import io
 import json
 import zipfile
 from dataclasses import replace
@@ -24,6 +26,9 @@ class Pack:
 
     def verify(self, *earlier, key=None):
         return "\n".join(verify(str(self.path), [key] if key else signing.verifier_keys(), earlier))
+
+    def table(self, name):
+        return list(csv.DictReader(io.StringIO(self.files[f"{name}.csv"].decode("utf-8-sig"))))
 
     def place_of(self, text):
         return next(at for at, line in enumerate(self.lines) if text.encode() in line)

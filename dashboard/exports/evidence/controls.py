@@ -1,4 +1,4 @@
-"""Which part of a pack is evidence for which control. Whether one is met is the auditor's word."""
+"""Which part of a pack is evidence for which control. The auditor decides if it is met."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ CONTROLS = (
     Evidence(
         "Events are logged, with who, what, when, where and the outcome",
         "CC7.2", "A.8.15", "AU-2, AU-3", "10.2.2",
-        "entries.jsonl, and the kinds of entry above",
+        "entries.jsonl, and the entries by kind above",
         "Only what enrolled devices sent.",
     ),
     Evidence(
@@ -29,7 +29,7 @@ CONTROLS = (
         "Changes to the rules, and exceptions to them, are authorised and recorded",
         "CC8.1", "A.8.15", "AU-2", "10.2.1.2",
         "approvals.csv, exceptions.csv and policies/",
-        "An approver is named only where the policy asked for one.",
+        "An approver is named only where approval was required.",
     ),
     Evidence(
         "Sign-ins, failed sign-ins and access to the log are logged",
@@ -41,7 +41,7 @@ CONTROLS = (
         "The log is protected from change, and a change is detected",
         "CC7.2", "A.8.15", "AU-9, AU-9(3)", "10.3",
         "checkpoint.txt, proof.txt, and the trail.checked entries",
-        "Against the key's holder, only back from a checkpoint that was kept elsewhere.",
+        "Someone with the signing key is caught only by a checkpoint kept outside the server.",
     ),
     Evidence(
         "A failure of logging is noticed",
@@ -51,8 +51,8 @@ CONTROLS = (
     Evidence(
         "Times are in UTC, from one clock",
         "", "A.8.17", "AU-8", "10.6",
-        "Each entry's time is the server's, and never falls",
-        "That this clock is synchronised is not shown.",
+        "Each entry's time is the server's, and never goes backwards",
+        "The pack does not show that this clock is synchronised.",
     ),
     Evidence(
         "The log is kept for a set time",

@@ -1,28 +1,29 @@
 """The pack's readable report: one page of HTML that needs no other file, and prints."""
 
 from collections import Counter, defaultdict
-from datetime import UTC, date, timedelta, tzinfo
+from datetime import date, timedelta
 from math import ceil
 from typing import Any
 
 from django.template.loader import render_to_string
 from django.utils import timezone
 
+from dashboard.devices import wheel
+from dashboard.devices.models import SILENCE
+from dashboard.exports.evidence import missing
 from dashboard.exports.evidence.controls import CONTROLS
-from dashboard.exports.evidence.summary import QUARTER_HOUR, Summary
-from dashboard.trail.filters import zone_named
+from dashboard.exports.evidence.summary import Summary
 from dashboard.trail.models import Checkpoint, Entry, Verdict, moment_of
 
 WIDTH, HEIGHT, MOST_BARS = 640, 90, 100
+MOST_RULES = 12
 STOPS = (Verdict.BLOCKED.value, Verdict.ASKED.value, Verdict.FLAGGED.value)
 
 
 def render(summary: Summary, signed: Checkpoint, actor: str) -> str:
-    selection = summary.selection
-    zone = zone_named(selection.period.get("zone", "")) or UTC
-    days = _by_day(summary, zone)
-    totals = sum(days.values(), Counter[str]())
-    rules = summary.rules.most_common(12)
+    selection, verdicts = summary.selection, summary.figures.verdicts
+    days, rules = _by_day(summary), summary.figures.rules.most_common(MOST_RULES)
+    pruned_at = missing.last_pruned_at(selection.head)
     context = {
         "summary": summary,
         "selection": selection,
@@ -30,10 +31,16 @@ def render(summary: Summary, signed: Checkpoint, actor: str) -> str:
         "actor": actor,
         "made_at": timezone.now(),
         "oldest": Entry.objects.order_by("seq").first(),
-        "zone": zone,
         "is_provable": summary.disclosure.selector is not None,
         "is_open": not selection.stop or selection.stop > selection.head.at,
-        "totals": [(verdict, totals[verdict]) for verdict in Verdict.values],
+        "is_ahead": (selection.start or 0) > selection.head.at,
+        "pruned_at": moment_of(pruned_at),
+        "is_pruned": pruned_at >= (selection.start or 1),
+        "restores": list(missing.restores(selection)),
+        "logged": summary.kinds.total(),
+        "actions": verdicts.total(),
+        "totals": [(verdict, verdicts[verdict]) for verdict in Verdict.values],
+        "without_verdict": verdicts[""],
         "charts": {
             "Blocked, asked and flagged": _chart(days, STOPS),
             "Allowed": _chart(days, (Verdict.ALLOWED.value,)),
@@ -42,19 +49,18 @@ def render(summary: Summary, signed: Checkpoint, actor: str) -> str:
         "kinds": sorted(summary.kinds.items()),
         "policies": summary.policies().defer("document"),
         "controls": CONTROLS,
+        "silence": SILENCE,
+        "wheel": wheel.FILENAME,
         **summary.tables,
     }
     return render_to_string("compliance/report.html", context)
 
 
-def _by_day(summary: Summary, zone: tzinfo) -> dict[date, Counter[str]]:
-    days: dict[date, Counter[str]] = defaultdict(Counter)
-    for quarter, counts in summary.verdicts.items():
-        days[moment_of(quarter * QUARTER_HOUR).astimezone(zone).date()] += counts
-    start, stop = summary.selection.start, summary.selection.stop
-    if days and start and stop:  # The charts span the period, with its empty days.
-        for at in (start, stop - 1):
-            days.setdefault(moment_of(at).astimezone(zone).date(), Counter())
+def _by_day(summary: Summary) -> dict[date, Counter[str]]:
+    selection, days = summary.selection, dict(summary.figures.days)
+    if days and selection.start and selection.stop:  # The charts span the period's empty days too.
+        for at in (selection.start, selection.stop - 1):
+            days.setdefault(moment_of(at).astimezone(selection.zone).date(), Counter())
     return days
 
 

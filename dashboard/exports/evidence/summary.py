@@ -1,23 +1,22 @@
-"""The tables and figures of a pack, gathered as its entries go by."""
+"""The tables of a pack, gathered as its entries go by."""
 
 import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import IO, Any
+from typing import IO
 
 from django.db.models import Q, QuerySet
 
 from dashboard.exports.evidence.coverage import Coverage
 from dashboard.exports.evidence.disclosure import Disclosure, Shown
+from dashboard.exports.evidence.figures import Figures
 from dashboard.exports.spreadsheet import Row, Sheet, stamp
 from dashboard.rules.models import Policy
 from dashboard.trail.events import mapping
 from dashboard.trail.models import moment_of
-from dashboard.trail.reading import Stored
 
-QUARTER_HOUR = 900_000  # Every time zone's days start on one.
 ROWS_IN_REPORT = 40
 # Each file, with the kinds of entry that it lists and the fields of theirs that it shows.
 TABLES = {
@@ -47,11 +46,13 @@ class Table(Sheet):
 
 
 class Summary:
-    def __init__(self, disclosure: Disclosure, open_file: Callable[[str], IO[bytes]]) -> None:
+    def __init__(
+        self, disclosure: Disclosure, figures: Figures, open_file: Callable[[str], IO[bytes]]
+    ) -> None:
         def table(name: str, columns: Iterable[str]) -> Table:
             return Table(columns, partial(open_file, f"{name}.csv"))
 
-        self.disclosure, self.selection = disclosure, disclosure.selection
+        self.disclosure, self.selection, self.figures = disclosure, disclosure.selection, figures
         self.tables = {
             name: table(name, ("seq", "logged_at", "kind", "actor", *fields))
             for name, (_, fields) in TABLES.items()
@@ -59,29 +60,29 @@ class Summary:
         self.tables |= {name: table(name, each) for name, each in Coverage.COLUMNS.items()}
         self.coverage = Coverage(disclosure, self.tables["gaps"].append)
         self.kinds: Counter[str] = Counter()
-        self.verdicts: dict[int, Counter[str]] = defaultdict(Counter)  # By quarter of an hour.
-        self.rules: Counter[str] = Counter()
-        self.erased = 0
+        self.erased = 0  # Entries of the period that no masked copy stands in for.
+        self.outside = 0  # Entries of the period's actions that were logged before or after it.
         self._judged_by: set[int] = set()
         self._versions = set(Policy.objects.values_list("version", flat=True))
 
-    def read(self, shown: Iterable[Shown]) -> Iterator[Shown]:
+    def read_period(self, shown: Iterable[Shown]) -> Iterator[Shown]:
         for each in shown:
-            entry, header, is_whole, is_selected = each
-            self.coverage.read(each)
-            if is_whole:
-                self.selection.count += 1
-                self.kinds[entry.kind] += 1
-                self.erased += entry.erased_by is not None
-                if "." in entry.kind and entry.body:
-                    self._list(entry, header)
-            if is_selected and header["verdict"]:
-                self.verdicts[entry.at // QUARTER_HOUR][header["verdict"]] += 1
-                self.rules.update(header["rules"])
-                self._judged_by |= {*map(int, _POLICY.findall(entry.body))} & self._versions
+            self.coverage.count_event(each)
+            self._read(each)
+            is_lost = each.entry.erased_by is not None and not self._is_superseded(each)
+            self.erased += is_lost and self.disclosure.concerns(
+                each.header["subject"], each.header["device"]
+            )
+            yield each
+
+    def read_outside(self, shown: Iterable[Shown]) -> Iterator[Shown]:
+        for each in shown:
+            self._read(each)
             yield each
 
     def finish(self) -> None:
+        logged = range(self.selection.first, self.selection.end)
+        self.selection.record_use([*logged[:1], *logged[-1:]])
         for row in self.coverage.finish():
             self.tables["devices"].append(row)
 
@@ -95,15 +96,38 @@ class Summary:
             in_force &= Q(published_at__lt=moment_of(stop))
         return published.filter(in_force | Q(version__in=self._judged_by))
 
-    def _list(self, entry: Stored, header: dict[str, Any]) -> None:
+    def _is_superseded(self, shown: Shown) -> bool:
+        return shown.entry.seq in self.selection.copies.superseded
+
+    def _read(self, shown: Shown) -> None:
+        """A masked copy stands in for its erased original, in the original's period."""
+        entry, header, is_whole = shown
+        if not is_whole or self._is_superseded(shown):
+            return
+        logged_at = self.selection.copies.first_logged(entry)
+        if self.selection.is_in_period(logged_at):
+            self.kinds[entry.kind] += 1
+            self._list(shown, logged_at)
+        elif entry.seq in self.figures.outside:
+            self.outside += 1
+        else:
+            return
+        self.selection.count += 1
+        if not self.selection.first <= entry.seq < self.selection.end:
+            self.selection.record_use([entry.seq])
+        self.coverage.list_problem(shown, logged_at)
+        if header["verdict"]:
+            self._judged_by |= {*map(int, _POLICY.findall(entry.body))} & self._versions
+
+    def _list(self, shown: Shown, logged_at: int) -> None:
+        entry = shown.entry
         for name, (kinds, fields) in TABLES.items():
             if entry.kind.startswith(kinds):
-                body = entry.read_body()
-                facts = {"rules": " ".join(header["rules"]), **body, **mapping(body, "after")}
+                body = entry.read_body() if entry.body else {"note": "Erased"}
+                facts = {"rules": " ".join(shown.header["rules"]), **body, **mapping(body, "after")}
                 row = {field: _in_words(facts.get(field, "")) for field in ("actor", *fields)}
-                at = mapping(body, "restates").get("at", entry.at)
                 self.tables[name].append(
-                    row | {"seq": str(entry.seq), "logged_at": stamp(at), "kind": entry.kind}
+                    row | {"seq": str(entry.seq), "logged_at": stamp(logged_at), "kind": entry.kind}
                 )
 
 

@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from dashboard.exports.evidence import report
 from dashboard.exports.evidence.disclosure import Disclosure, Shown
+from dashboard.exports.evidence.figures import Figures
 from dashboard.exports.evidence.proof import Proof
 from dashboard.exports.evidence.summary import Summary
 from dashboard.exports.selection import Selection
@@ -66,21 +67,23 @@ def write_pack(
     cuts = {*handed_out.values_list("size", flat=True)[:MOST_EARLIER_CHECKPOINTS], since or 0}
     with ExitStack() as stack:
         contents = Contents(stack.enter_context(zipfile.ZipFile(file, "w")), stack)
-        disclosure, proof = (
-            Disclosure(selection, signed.size),
-            Proof(contents.later(pack.PROOF), cuts),
+        proof, figures = Proof(contents.later(pack.PROOF), cuts), Figures(selection)
+        disclosure = Disclosure(selection, figures.outside)
+        summary = Summary(disclosure, figures, contents.later)
+        in_period = summary.read_period(disclosure.within())
+        shown = chain(
+            summary.read_outside(disclosure.before()),
+            (each for each in in_period if each.is_whole or disclosure.selector),
+            summary.read_outside(disclosure.after()),
         )
-        summary = Summary(disclosure, contents.later)
-        in_period = filter(
-            lambda each: each.is_whole or disclosure.selector, summary.read(disclosure.within())
-        )
-        lines = _lines(chain(disclosure.before(), in_period, disclosure.after()), proof)
+        lines = _lines(shown, proof)
         contents.add(pack.ENTRIES, iter(lambda: b"".join(islice(lines, 200)), b""))
         proof.skip_to(signed.size)
         summary.finish()
         contents.add_waiting()
 
-        for policy in summary.policies().iterator(20):
+        # A policy from which a secret was erased has lost its signature, and its hash has changed.
+        for policy in summary.policies().exclude(signature="").iterator(20):
             contents.add(pack.policy_file(policy.version), [policy.document.encode()])
         contents.add(pack.CHECKPOINT, [signed.note.encode()])
         contents.add(pack.KEYS, [json.dumps(signing.successions(Succession.Of.TRAIL)).encode()])
@@ -95,7 +98,7 @@ def write_pack(
 
 
 def _lines(shown: Iterable[Shown], proof: Proof) -> Iterator[bytes]:
-    for entry, _, is_whole, _ in shown:
+    for entry, _, is_whole in shown:
         proof.entry(entry.seq)
         if is_whole:
             yield pack.entry_line(entry.header, entry.salt, entry.body, entry.erased_by)

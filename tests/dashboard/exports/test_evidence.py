@@ -1,5 +1,3 @@
-import csv
-import io
 import json
 import re
 import zipfile
@@ -37,10 +35,6 @@ def history(laptop, travel):
 def commands(made):
     inputs = (each.get("event", {}).get("tool_input") for each in made.entries)
     return [each["command"] for each in inputs if each]
-
-
-def table(made, name):
-    return list(csv.DictReader(io.StringIO(made.files[f"{name}.csv"].decode("utf-8-sig"))))
 
 
 def test_a_quarter_is_genuine_and_complete(history, make_pack):
@@ -83,7 +77,7 @@ def test_an_empty_period_gives_a_valid_empty_pack(history, make_pack, year):
     made = make_pack("--from", year, "--to", year)
     assert commands(made) == []
     assert "Complete:" in made.verify()
-    assert b"The pack has no entry from this period" in made.files["report.html"]
+    assert b"The pack has no entry that was logged in this period" in made.files["report.html"]
 
 
 def change_body(lines, at):
@@ -318,16 +312,16 @@ def test_it_has_the_policies_decisions_devices_and_gaps_of_its_period(laptop, ma
         "policies/2.json",
     ]
     assert json.loads(made.files["policies/2.json"])["profile"] == "full"
-    assert [row["version"] for row in table(made, "approvals")] == ["2"]
-    assert [(row["reason"], row["note"]) for row in table(made, "exceptions")] == [
+    assert [row["version"] for row in made.table("approvals")] == ["2"]
+    assert [(row["reason"], row["note"]) for row in made.table("exceptions")] == [
         ("'=HYPERLINK(<script>)", ""),
         ("", "No"),
     ]
-    assert {(row["actor"], row["resolution"]) for row in table(made, "triage") if row["note"]} == {
+    assert {(row["actor"], row["resolution"]) for row in made.table("triage") if row["note"]} == {
         ("admin", "true")
     }
-    assert [(row["name"], row["events"]) for row in table(made, "devices")] == [("laptop", "2")]
-    assert [row["kind"] for row in table(made, "gaps")] == ["silence", "gap", "silence"]
+    assert [(row["name"], row["events"]) for row in made.table("devices")] == [("laptop", "2")]
+    assert [row["kind"] for row in made.table("gaps")] == ["silence", "gap", "silence"]
     report = made.files["report.html"].decode()
     assert all(each in report for each in ("evidence for", "CC8.1", "A.8.15", "AU-9", "10.5.1"))
     assert not re.search("complian|<script", report, re.IGNORECASE)

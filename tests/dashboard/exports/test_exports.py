@@ -33,11 +33,11 @@ def export(laptop, tmp_path, monkeypatch):
     )
 
     def export(format, *filters):
-        file = tmp_path / f"export.{format}"
+        file = tmp_path / f"export.{format.removesuffix('-entries')}"
         call_command("export", "--format", format, "--output", str(file), *filters)
-        if format == "jsonl":
+        if format in ("jsonl", "ocsf"):
             return [json.loads(line) for line in file.read_text().splitlines()]
-        assert file.read_bytes().startswith(b'\xef\xbb\xbf"seq"')
+        assert file.read_bytes().startswith(b'\xef\xbb\xbf"')
         with file.open(encoding="utf-8-sig", newline="") as text:
             return list(csv.DictReader(text))
 
@@ -70,8 +70,29 @@ def test_a_filter_selects_actions_and_brings_all_of_their_entries(export):
     assert Entry.objects.latest("seq").read_body()["filters"] == {"person": ["nobody@test.example"]}
 
 
-def test_csv_has_a_row_for_each_entry(export):
-    rows = export("csv")
+def test_a_csv_of_actions_has_one_row_for_each_row_of_the_feed(export):
+    wanted = ("person", "project", "command_or_path", "verdict", "rule", "outcome", "refused_by")
+    assert [[row[name] for name in wanted] for row in export("csv")] == [
+        [
+            "dev@test.example",
+            "project",
+            "cat .env",
+            "blocked",
+            "secret-files",
+            "refused",
+            "hookwatch",
+        ],
+        ["dev@test.example", "project", "ls", "allowed", "", "ran", ""],
+    ]
+
+
+def test_a_csv_of_actions_cannot_go_by_the_time_of_logging(export):
+    with pytest.raises(CommandError, match="use --format csv-entries"):
+        export("csv", "--from", "7d", "--clock", "logged")
+
+
+def test_a_csv_of_entries_has_a_row_for_each_entry(export):
+    rows = export("csv-entries")
     assert len(rows) == Entry.objects.count()
     wanted = ("person", "device", "command_or_path", "verdict", "rules", "outcome", "refused_by")
     assert [[row[name] for name in wanted] for row in rows[-3:-1]] == [
@@ -104,7 +125,7 @@ def test_a_cell_fits_in_excel_and_says_when_it_was_cut(text):
     assert cell.endswith("[cut to fit]")
 
 
-@pytest.mark.parametrize("format", ["csv", "jsonl", "ocsf", "evidence"])
+@pytest.mark.parametrize("format", ["csv", "csv-entries", "jsonl", "ocsf", "evidence"])
 def test_a_full_disk_leaves_the_earlier_file_and_no_half_one(laptop, small_disk, format):
     laptop.store(*(call(f"echo {number}") for number in range(50)))
     (output := small_disk / "export").write_text("earlier")
@@ -119,7 +140,7 @@ def test_a_full_disk_leaves_the_earlier_file_and_no_half_one(laptop, small_disk,
 
 def test_rows_past_excels_last_go_on_in_another_file(export, tmp_path, monkeypatch):
     monkeypatch.setattr(spreadsheet, "MOST_ROWS", 3)
-    first = export("csv", "--tool", "bash")
+    first = export("csv-entries", "--tool", "bash")
     with (tmp_path / "export-2.csv").open(encoding="utf-8-sig", newline="") as text:
         second = list(csv.DictReader(text))
     assert [len(first), len(second)] == [3, 1]
@@ -142,7 +163,7 @@ def test_a_period_holds_its_start_and_not_its_end(export, laptop, travel, period
         travel(at)
         laptop.store(call(name))
     travel("2092-01-01")
-    assert "".join(row["command_or_path"] for row in export("csv", *period)) == held
+    assert "".join(row["command_or_path"] for row in export("csv-entries", *period)) == held
 
 
 def test_the_feeds_clock_finds_what_was_logged_late(export):

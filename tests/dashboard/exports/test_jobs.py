@@ -1,5 +1,8 @@
 import pytest
 from asgiref.sync import async_to_sync
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 
 from dashboard.exports import jobs, writing
 from dashboard.exports.models import Export
@@ -99,6 +102,42 @@ def test_a_full_disk_fails_it_plainly(auditor, small_disk, settings):
 
 
 def test_a_user_ends_only_their_own_and_has_only_so_many(auditor, sign_in):
-    exports = [ask(auditor) for _ in range(jobs.MOST_UNFINISHED)]
+    exports = [ask(auditor, q=f"echo {number}") for number in range(jobs.MOST_UNFINISHED)]
     assert "Wait, or cancel one" in auditor.post("/exports/new/", {"format": "csv"}).text
     assert sign_in("analyst").post(f"/exports/{exports[0].pk}/delete/").status_code == 403
+
+
+def test_a_double_click_makes_one_export(sign_in, travel):
+    travel("2091-07-10 12:00:00")
+    auditor = sign_in("auditor")
+    first = ask(auditor, **{"from": "24h"})
+    travel("2091-07-10 12:00:01")
+    assert ask(auditor, **{"from": "24h"}) == first
+    assert Change.objects.filter(kind="export.started").count() == 1
+
+    for other in ({"from": "7d"}, {"from": "24h", "q": "echo"}, {"from": "24h", "format": "csv"}):
+        ask(auditor, **other)
+    jobs.run()
+    ask(auditor, **{"from": "24h"})
+    assert Export.objects.count() == 5
+
+
+def test_a_csv_that_the_first_release_stored_is_still_offered(auditor, settings):
+    call_command("migrate", "exports", "0001", verbosity=0)
+    apps = MigrationLoader(connection).project_state(("exports", "0001_initial")).apps
+    old = apps.get_model("exports", "Export").objects.create(
+        format="csv",
+        filters={"from": "2026-01-01T00:00:00+00:00", "zone": "UTC", "clock": "happened"},
+        asked_at="2026-02-03T04:05:06Z",
+        expires_at="2999-01-01T00:00Z",
+        state="ready",
+        parts=1,
+        entries=8,
+    )
+    call_command("migrate", "exports", verbosity=0)
+    (folder := settings.EXPORTS_DIR / old.id.hex).mkdir(parents=True)
+    (folder / "hookwatch-csv-20260203T040506Z.csv").write_bytes(b"rows")
+
+    page = auditor.get("/exports/").text
+    assert all(each in page for each in ("CSV of entries", "Happened from 2026", "8 entries"))
+    assert content(auditor.get(f"/exports/{old.id}/1/download/")) == b"rows"

@@ -10,7 +10,6 @@ from django.core.management import CommandError, CommandParser
 from dashboard.exports import writing
 from dashboard.exports.forms import Clock, ExportForm
 from dashboard.exports.models import Format
-from dashboard.exports.selection import Selection
 from dashboard.files import Drafts, part_of
 from dashboard.proofs.archive import Unverified
 from dashboard.proofs.main import checkpoint_in
@@ -22,20 +21,26 @@ from dashboard.trail.models import FACETS
 
 
 class Command(ServerCommand):
-    help = "Export the trail, or the entries of the actions that match the feed's filters."
+    help = "Export the feed's actions, or the trail's entries, for a period and filters."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--format", required=True, type=str.lower, choices=Format.values)
+        parser.add_argument(
+            "--format",
+            required=True,
+            type=str.lower,
+            choices=Format.values,
+            help="csv has one row for each row of the feed, and csv-entries one for each entry",
+        )
         parser.add_argument("--output", required=True, metavar="FILE", help="or - for stdout")
         parser.add_argument("-q", "--q", "--text", dest="q", help="text to search for")
         for end in ("from", "to"):
             parser.add_argument(f"--{end}", metavar="TIME", help="like 2027-01-31 18:00, or 7d")
-        parser.add_argument("--zone", help="that those times are in, if not UTC")
+        parser.add_argument("--zone", help="the time zone of --from and --to (default: UTC)")
         parser.add_argument(
             "--clock",
             type=str.lower,
             choices=Clock.values,
-            help="that they go by (default: logged)",
+            help="which time selects entries for csv-entries, jsonl and ocsf (default: logged)",
         )
         parser.add_argument(
             "--since", metavar="FILE", help="a checkpoint that the pack must prove it extends"
@@ -53,6 +58,11 @@ class Command(ServerCommand):
                 raise CommandError(
                     f"--{name.replace('_', '-')} is blank. Give it a value, or leave it out."
                 )
+        if format == Format.CSV and options["clock"] == Clock.LOGGED:
+            raise CommandError(
+                "A CSV of actions goes by when they happened, as the feed does. "
+                "To go by when the server logged each entry, use --format csv-entries."
+            )
         filters, cut = form.settled, form.cleaned_data["since"]
         writing.log_export(format, filters, actor=COMMAND_LINE)
         try:
@@ -63,13 +73,10 @@ class Command(ServerCommand):
                     open_part,
                     actor=COMMAND_LINE,
                     since=cut,
-                    progress=self._progress,
+                    progress=self.show_progress,
                 )
         except OSError as error:
             raise CommandError(f"{output} was not written: {error.strerror}.") from error
-
-    def _progress(self, selection: Selection, reached: int) -> None:
-        self.show_progress(reached - selection.first, selection.end - selection.first)
 
 
 @contextmanager
@@ -88,7 +95,8 @@ def _parts(output: str) -> Iterator[Callable[[], IO[bytes]]]:
         if len(drafts) > 1:
             last = part_of(path, len(drafts))
             print(
-                f"It has more rows than Excel holds, so it goes on up to {last}.", file=sys.stderr
+                f"It has more rows than Excel holds, so it continues in more files, up to {last}.",
+                file=sys.stderr,
             )
 
 
