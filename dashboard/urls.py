@@ -3,6 +3,7 @@ from django.urls import path
 from dashboard.accounts.views import session, signing_in, users
 from dashboard.alerts.views import alerts, destinations
 from dashboard.compliance import views as compliance
+from dashboard.compliance.audit import views as audit
 from dashboard.devices.views import wheel
 from dashboard.exports import views as exports
 from dashboard.feed.views import detail, feed, saved
@@ -35,7 +36,7 @@ urlpatterns = [
     path("exports/verifier/", exports.verifier, name="verifier"),
     path("exports/<uuid:pk>/<int:part>/download/", exports.download, name="download"),
     path("exports/<uuid:pk>/delete/", exports.delete, name="delete-export"),
-    path("audit-log/", compliance.audit_log, name="audit-log"),
+    path("audit-log/", audit.audit_log, name="audit-log"),
     path("integrity/", compliance.integrity, name="integrity"),
     path("integrity/check/", compliance.check, name="check"),
     path("integrity/checkpoint/", compliance.checkpoint, name="checkpoint"),

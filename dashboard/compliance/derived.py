@@ -5,10 +5,11 @@ from operator import attrgetter
 
 from django.db.models import Count, Min
 
+from dashboard.compliance.audit import search
 from dashboard.compliance.record import Mismatch
 from dashboard.trail import actions, bulk, counts, tallies
 from dashboard.trail.counts import Period
-from dashboard.trail.events import DEVICE_KINDS, text
+from dashboard.trail.events import DEVICE_KINDS
 from dashboard.trail.models import FACETS, Action, Change, Tally, Words
 from dashboard.trail.reading import Stored
 from dashboard.trail.tallies import COUNTS, DAY, EVER
@@ -16,6 +17,7 @@ from dashboard.trail.tallies import COUNTS, DAY, EVER
 ACTIONS_PER_STEP = 300
 CURE = "`hookwatch-server rebuild` works it out again."
 _COLUMNS = [field.attname for field in Action._meta.concrete_fields if field.name != "changed_seq"]
+_CHANGE_COLUMNS = ("kind", "actor", "at", "place")
 
 
 def check_links(entries: list[Stored]) -> None:
@@ -23,14 +25,21 @@ def check_links(entries: list[Stored]) -> None:
     whole = [entry for entry in entries if entry.body]
     within = {"entry__gte": entries[0].seq, "entry__lte": entries[-1].seq}
     links = set(actions.Link.objects.filter(**within).values_list("entry_id", "action__key"))
-    changes = set(Change.objects.filter(**within).values_list("entry_id", "kind", "actor"))
+    changes = Change.objects.filter(**within).select_related("entry").in_bulk()
     for entry in whole:
         if entry.kind in DEVICE_KINDS:
             is_right = all((entry.seq, key) in links for key in entry.read_header()["action"])
         else:
-            is_right = (entry.seq, entry.kind, text(entry.read_body(), "actor")[:254]) in changes
+            is_right = entry.seq in changes and _is_as_derived(changes[entry.seq])
         if not is_right:
             raise Mismatch(f"Entry {entry.seq} is intact, but pages do not show it so. {CURE}")
+    # A new version may word an entry differently, so this is corrected and not reported.
+    search.refresh(changes.values())
+
+
+def _is_as_derived(change: Change) -> bool:
+    due = actions.change_of(change.entry, change.entry.read_body())
+    return all(getattr(change, name) == getattr(due, name) for name in _CHANGE_COLUMNS)
 
 
 def check_actions(progress: Callable[[int], None]) -> None:

@@ -16,6 +16,4 @@ class Check(models.Model):
         ordering = ["-id"]
 
     def __str__(self) -> str:
-        return (
-            self.fault or f"All {self.entries:,} entries, and what derives from them, are intact."
-        )
+        return self.fault or f"All {self.entries:,} entries and their derived data are intact."

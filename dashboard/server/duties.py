@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dashboard.alerts.raising import report_failure
 from dashboard.compliance import checking
+from dashboard.compliance.audit import search
 from dashboard.database import OUTAGES, in_database
 from dashboard.devices.enrolment import retire_idle
 from dashboard.exports import jobs
@@ -39,6 +40,7 @@ DUTIES = {
     "erasures": Duty(orders.is_due, orders.run),
     "pruning": Duty(pruning.is_due, pruning.prune),
     "checking": Duty(checking.is_due, checking.run),
+    "indexing": Duty(search.is_due, search.index),
     "forwarding": Duty(sending.is_due, sending.run),
 }
 

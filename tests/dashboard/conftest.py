@@ -14,8 +14,10 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from dashboard.accounts.models import User
+from dashboard.compliance.audit.descriptions import Description
+from dashboard.compliance.audit.kinds import WORDINGS
 from dashboard.server import bootstrap, own_redis
-from dashboard.trail import clock, typed
+from dashboard.trail import actions, clock, typed
 from dashboard.trail.models import milliseconds_of
 from tests.support.fleet import Laptop
 from tests.support.packs import Pack
@@ -35,7 +37,18 @@ def redis_server():
 
 
 @pytest.fixture
-def trail(transactional_db, redis_server):
+def every_change_has_words():
+    """Fails a test that logs a change which the audit log cannot describe."""
+    with mock.patch.object(actions, "change_of", wraps=actions.change_of) as change_of:
+        yield
+    for entry in (each.args[0] for each in change_of.call_args_list):
+        if "." in entry.kind and not entry.kind.startswith("test."):
+            assert entry.kind in WORDINGS, f"Add {entry.kind} to compliance/audit/kinds.py."
+            assert Description(entry).search_text()
+
+
+@pytest.fixture
+def trail(transactional_db, redis_server, every_change_has_words):
     """A new server's database, with real commits, and an empty Redis."""
     with redis.Redis.from_url(settings.REDIS_URL) as client:
         client.flushall()

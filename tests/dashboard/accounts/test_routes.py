@@ -36,8 +36,8 @@ PUBLIC = {
 EVERY_ROLE = """feed activity values save-view forget-view action session overview person
     rule-activity alerts alert devices device inventory people requests request rules policies
     policy export-policy rollout banner exports export download verifier delete-export audit-log
-    integrity checkpoint retention forwarding account sign-out"""
-ANALYSTS = "mark triage answer check"
+    integrity check checkpoint retention forwarding account sign-out"""
+ANALYSTS = "mark triage answer"
 ADMINS = """invite arrival revoke team thresholds capture rotate invitations change-invitation
     import-people new-rule rule delete-rule production publish discard safeguards upgrade reset-rule
     proposal roll-back settings-json import start-backtest advance-backtest profile freeze

@@ -1,0 +1,1 @@
+"""The audit log: what users and the server did, in words."""

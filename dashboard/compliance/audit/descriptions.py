@@ -1,0 +1,139 @@
+"""Put an entry in words. They come from the entry alone, so an erasure reaches them too."""
+
+from collections.abc import Callable, Iterator, Sequence
+from string import Formatter
+from typing import Any
+
+from django.template.defaultfilters import pluralize
+
+from dashboard.compliance.audit import fields
+from dashboard.compliance.audit.fields import Detail, Field, as_text
+from dashboard.compliance.audit.kinds import WORDINGS, Wording
+from dashboard.display import visible
+from dashboard.rules import preview
+from dashboard.rules.differences import SETTINGS
+from dashboard.trail.events import mapping, mappings, text
+from dashboard.trail.models import Entry
+from dashboard.trail.terms import folded
+
+Json = dict[str, Any]
+Reader = Callable[[Json], Sequence[Field]]
+
+# For a kind that a later release wrote.
+UNKNOWN = Wording("Made a change that this version cannot describe")
+_NOT_FACTS = ("actor", "restates", "before", "after", "changes", "id")
+# These hold further facts.
+_NESTED = ("destination", "filters")
+
+
+class Description:
+    def __init__(self, entry: Entry) -> None:
+        self.entry, self.body = entry, entry.read_body()
+        self._wording = WORDINGS.get(entry.kind, UNKNOWN)
+        self._facts = _facts_of(entry.kind, self.body)
+        sentence = self._wording.sentence
+        template = sentence if isinstance(sentence, str) else sentence(self.body)
+        self._named = {
+            name: self._word(name) for _, name, _, _ in Formatter().parse(template) if name
+        }
+        self.sentence = template.format_map(self._named)
+
+    def details(self) -> Iterator[Detail]:
+        """What changed, and then the other facts. A policy can have thousands."""
+        yield from self._differences()
+        for change in mappings(self.body, "changes"):
+            yield from _one_of_several_rules(mapping(change, "before"), mapping(change, "after"))
+        facts = self._other_facts()
+        if self.entry.kind.startswith("policy."):
+            settings = {name: facts.pop(name) for name in SETTINGS if name in facts}
+            if not {"before", "after"} & self.body.keys():  # The first release gave only these.
+                yield from _compared(preview.settings_fields, None, settings)
+        yield from (Detail(*field) for field in fields.fields_of(facts))
+
+    def search_text(self) -> str:
+        lines = [text(self.body, "actor"), self.entry.kind, self.sentence]
+        for each in self.details():
+            was = f"from {as_text(each.was)} to" if each.change == "changed" else each.change
+            lines += [each.group, f"{each.label}: {was} {as_text(each.value)}"]
+        return "\n".join(folded(visible(line)) for line in dict.fromkeys(lines) if line)
+
+    def _word(self, name: str) -> str:
+        if name == "actions":
+            count = len(self.entry.read_header().action)
+            return f"{count} action{pluralize(count)}"
+        value = self._facts.get(name)
+        if name == "name" and not value:
+            value = _title_of(mapping(self.body, "after") or mapping(self.body, "before"))
+        return as_text(fields.value_of(name, value))
+
+    def _differences(self) -> Iterator[Detail]:
+        before, after = self._sides()
+        if self.entry.kind.startswith("rule."):
+            yield from _compared(preview.rule_fields, before or None, after or None)
+        elif self.entry.kind.startswith(("draft.", "policy.")):
+            yield from _compared(preview.settings_fields, before, after)
+        elif before is not None and after is not None:
+            yield from fields.changed_facts(before, after)
+        else:
+            only_side = self._unsaid(after or before or {})
+            yield from (Detail(*field) for field in fields.fields_of(only_side))
+
+    def _sides(self) -> tuple[Json | None, Json | None]:
+        """A creation has no first side, and a removal no second."""
+
+        def side(name: str) -> Json | None:
+            value = self.body.get(name)
+            if value is None or isinstance(value, dict):
+                return value
+            return {self._wording.field: value} if self._wording.field else None
+
+        return side("before"), side("after")
+
+    def _other_facts(self) -> Json:
+        before, after = self._sides()
+        known = {*_NOT_FACTS, *self._wording.omitted, *(before or ()), *(after or ())}
+        if before and after:  # What did not change is not repeated.
+            known |= mapping(self.body, "destination").keys()
+        return self._unsaid({name: each for name, each in self._facts.items() if name not in known})
+
+    def _unsaid(self, facts: Json) -> Json:
+        """Without what the sentence has already said."""
+        return {
+            name: value
+            for name, value in facts.items()
+            if name not in self._named and not (name == "name" and str(value) in self.sentence)
+        }
+
+
+def _facts_of(kind: str, body: Json) -> Json:
+    facts = {name: value for name, value in body.items() if name not in _NESTED}
+    for name in _NESTED:
+        facts = mapping(body, name) | facts
+    if kind.startswith("hold."):
+        start, end = facts.pop("period", (None, None))
+        covered = {"person": facts.get("person") or "everyone"}
+        facts |= covered | {"from": start or "the oldest entry", "until": end or "no end"}
+    return facts
+
+
+def _title_of(rule: Json) -> str:
+    return text(rule, "title") or text(rule, "name") or text(rule, "id")
+
+
+def _one_of_several_rules(before: Json, after: Json) -> Iterator[Detail]:
+    verb = "Changed" if before and after else "Added" if after else "Deleted"
+    group = f"{verb} the rule “{_title_of(after or before)}”"
+    for detail in _compared(preview.rule_fields, before or None, after or None):
+        yield detail._replace(group=group)
+
+
+def _compared(read: Reader, before: Json | None, after: Json | None) -> list[Detail]:
+    """With the labels that the rules' own pages use."""
+    try:
+        old, new = (read(side) if side else [] for side in (before, after))
+    except (LookupError, TypeError, AttributeError):  # An erasure masked a word of the format.
+        old, new = (fields.fields_of(side or {}) for side in (before, after))
+    if before is None or after is None:
+        return [Detail(*field) for field in new or old]
+    # What those pages leave out still counts as a change.
+    return list(fields.changed_fields(old, new)) or list(fields.changed_facts(before, after))

@@ -1,0 +1,132 @@
+"""An entry's facts as labels and values, and the differences between two sets of them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+from dashboard.alerts.models import Cause
+from dashboard.exports.models import Format
+from dashboard.forwarding.models import Forwarder
+from dashboard.trail import filters
+
+Json = dict[str, Any]
+Value = str | datetime
+Field = tuple[str, Value]
+
+NONE = "none"
+# Any other fact is labelled with its own name.
+LABELS = {
+    **filters.LABELS,
+    **{filters.NOT + facet: f"{label} is not" for facet, label in filters.LABELS.items()},
+    "alerts_from": "Lowest severity sent",
+    "approver": "Approved by",
+    "authority": "Certificate authority",
+    "below": "First entry kept",
+    "burst_blocks": "Blocks that make a burst",
+    "burst_minutes": "Minutes in a burst",
+    "by": "Method",
+    "client_version": "Claude Code version",
+    "days": "Days to keep",
+    "expires_at": "Expires",
+    "fault": "Problem",
+    "first_in_doubt": "First entry with a doubtful time",
+    "is_active": "Active",
+    "items": "New",
+    "limit": "Most devices",
+    "longest": "Longest message, in bytes",
+    "path": "Page",
+    "per_minute": "Most messages a minute",
+    "private_ca": "Private certificate authority",
+    "q": "Search",
+    "requires_totp": "Two-factor authentication required",
+    "sha256": "SHA-256",
+    "takes_notices": "Takes developers' notices",
+    "whose": "Person's id",
+    "zone": "Time zone",
+}
+_CHOICES: dict[str, dict[Any, Any]] = {
+    "cause": dict(Cause.choices),
+    "format": dict(Format.choices),
+    "kind": dict(Forwarder.Kind.choices),
+    "resolution": {"true": "true positive", "false": "false positive"},
+}
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
+
+
+class Detail(NamedTuple):
+    label: str
+    value: Value
+    change: Literal["", "changed", "added", "removed"] = ""
+    was: Value = ""  # Only where it changed.
+    group: str = ""  # A heading, where an entry is about several things.
+
+
+def label_of(name: str) -> str:
+    return LABELS.get(name) or name.replace("_", " ").capitalize()
+
+
+def value_of(name: str, value: object) -> Value:
+    if is_empty(value):
+        return NONE
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case list():
+            return ", ".join(as_text(value_of(name, each)) for each in value)
+        case dict():
+            return "; ".join(f"{label}: {as_text(each)}" for label, each in fields_of(value))
+        case str() if _MOMENT.fullmatch(value):
+            with suppress(ValueError, OverflowError):
+                return datetime.fromisoformat(value).astimezone(UTC)
+    return str(_CHOICES.get(name, {}).get(value, value))
+
+
+def as_text(value: Value) -> str:
+    return f"{value:%Y-%m-%d %H:%M:%S} UTC" if isinstance(value, datetime) else value
+
+
+def is_empty(value: object) -> bool:
+    return value in (None, "", [], {})
+
+
+def fields_of(facts: Json) -> list[Field]:
+    """Those that have a value."""
+    return [
+        (label_of(name), value_of(name, value))
+        for name, value in facts.items()
+        if not is_empty(value)
+    ]
+
+
+def changed_facts(before: Json, after: Json) -> Iterator[Detail]:
+    for name in before | after:
+        was, now = (value_of(name, side.get(name)) for side in (before, after))
+        if was != now:
+            yield Detail(label_of(name), now, "changed", was)
+
+
+def changed_fields(before: Iterable[Field], after: Iterable[Field]) -> Iterator[Detail]:
+    """A label may have several values, such as a rule's conditions. Those are compared singly."""
+    old, new = _by_label(before), _by_label(after)
+    for label in old | new:
+        was, now = old[label], new[label]
+        if len(was) == len(now) == 1 and was != now:
+            yield Detail(label, now[0], "changed", was[0])
+        else:
+            yield from (Detail(label, each, "removed") for each in _lacking(was, now))
+            yield from (Detail(label, each, "added") for each in _lacking(now, was))
+
+
+def _by_label(fields: Iterable[Field]) -> defaultdict[str, list[Value]]:
+    values = defaultdict(list)
+    for label, value in fields:
+        values[label].append(value)
+    return values
+
+
+def _lacking(values: list[Value], others: list[Value]) -> list[Value]:
+    present = set(others)
+    return [each for each in values if each not in present]

@@ -1,0 +1,193 @@
+"""A sentence for each kind of change. Entries are kept for years, so a kind is never removed."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from django.urls import Resolver404, resolve
+
+from dashboard.trail.events import mapping, text
+
+Json = dict[str, Any]
+
+
+class Wording(NamedTuple):
+    """`{fact}` in a sentence stands for that fact of the entry, and `{name}` for its subject."""
+
+    sentence: str | Callable[[Json], str]
+    field: str = ""  # What `before` and `after` are values of, where they are not objects.
+    omitted: tuple[str, ...] = ()  # Facts that the sentence or its link already gives.
+
+
+_PAGES = {
+    "action": "an action",
+    "session": "a session",
+    "person": "a person's activity",
+    "device": "a device",
+    "alert": "an alert",
+    "request": "an exception request",
+    "audit-log": "the audit log",
+}
+_MARKS = {"true": "a true positive", "false": "a false positive"}
+
+
+def page_of(body: Json) -> str:
+    """The kind of page that a `trail.viewed` entry is about, or blank if it is not known."""
+    try:
+        return _PAGES.get(resolve(text(body, "path")).url_name or "", "")
+    except Resolver404:
+        return ""
+
+
+def _marked(body: Json) -> str:
+    mark = _MARKS.get(text(body, "mark"))
+    return f"Marked {{actions}} as {mark}" if mark else "Cleared the review of {actions}"
+
+
+def _saved(noun: str) -> Callable[[Json], str]:
+    def sentence(body: Json) -> str:
+        # The first release did not record whether it was new.
+        verb = "Changed" if "before" in body else "Added" if "after" in body else "Saved"
+        return f"{verb} the {noun} “{{name}}”"
+
+    return sentence
+
+
+def _triaged(body: Json) -> str:
+    verb = "Commented on" if mapping(body, "before") == mapping(body, "after") else "Updated"
+    return f"{verb} alert {{alert}}" + (", “{name}”" if "name" in body else "")
+
+
+def _checked(body: Json) -> str:
+    return f"Checked the trail, which {'failed' if body.get('fault') else 'passed'}"
+
+
+def _sign_in_rules(body: Json) -> str:
+    is_required = body.get("requires_totp")
+    return f"Made two-factor authentication {'required' if is_required else 'optional'}"
+
+
+def _export(verb: str, ending: str = "") -> Wording:
+    return Wording(f"{verb} an export{ending}")
+
+
+_USERS = {
+    "user.added": Wording("Added the user {user}"),
+    "user.changed": Wording("Changed the user {user}"),
+    "user.removed": Wording("Removed the user {user}"),
+    "user.restored": Wording("Restored the user {user}"),
+    "user.unlocked": Wording("Lifted the lockout of {user}"),
+    "user.password_changed": Wording("Changed the password of {user}"),
+    "user.totp_added": Wording("Set up two-factor authentication for {user}"),
+    "user.totp_removed": Wording("Turned off two-factor authentication for {user}"),
+    "user.recovery_codes_made": Wording("Generated recovery codes for {user}"),
+    "user.recovery_code_used": Wording("Used a recovery code of {user}"),
+    "user.rules_changed": Wording(_sign_in_rules, omitted=("requires_totp", "name")),
+    "user.signed_in": Wording("Signed in", omitted=("user", "name")),
+    "user.signed_out": Wording("Signed out", omitted=("user", "name")),
+    "user.sign_in_failed": Wording("Failed to sign in as {user}"),
+    "user.throttled": Wording("Was locked out after too many failed sign-ins"),
+}
+_ACCESS = {
+    "trail.searched": Wording("Searched the feed"),
+    "trail.viewed": Wording(lambda body: f"Viewed {page_of(body) or 'a page'}"),
+    "trail.pulled": Wording("Read the trail through the API"),
+}
+_EXPORTS = {
+    "export.started": _export("Started"),
+    "export.downloaded": _export("Downloaded"),
+    "export.cancelled": _export("Cancelled"),
+    "export.deleted": _export("Deleted"),
+    "export.expired": _export("Deleted", " that had expired"),
+    "export.erased": _export("Deleted", " because of an erasure"),
+    "export.pruned": _export("Deleted", " whose entries had passed the retention period"),
+}
+_RULES = {
+    "rule.added": Wording("Added the rule “{name}” to the draft"),
+    "rule.changed": Wording("Changed the rule “{name}” in the draft"),
+    "rule.deleted": Wording("Deleted the rule “{name}” from the draft"),
+    "rule.restored": Wording("Restored the rule “{name}” in the draft"),
+    "draft.changed": Wording("Changed the draft's settings"),
+    "draft.replaced": Wording("Updated the draft from {source}"),
+    "draft.discarded": Wording("Discarded the draft, and went back to {source}"),
+    "draft.upgraded": Wording("Upgraded the built-in rules in the draft"),
+    "policy.imported": Wording("Imported {name} into the {target}"),
+    "policy.proposed": Wording("Proposed policy {version}"),
+    "policy.published": Wording("Published policy {version}"),
+    "policy.declined": Wording("Declined the policy that {author} proposed"),
+    "policy.withdrawn": Wording("Withdrew their proposed policy", omitted=("author",)),
+    "policy.redacted": Wording("Masked erased text in policy {version}"),
+}
+_ALERTS = {
+    "alert.raised": Wording("Raised alert {alert}, “{title}”", omitted=("action",)),
+    "alert.escalated": Wording("Escalated alert {alert}, “{title}”", omitted=("action",)),
+    "alert.triaged": Wording(_triaged),
+    "alert.thresholds_changed": Wording("Changed the alert thresholds"),
+    "action.marked": Wording(_marked, omitted=("mark",)),
+    "exception.requested": Wording("Requested an exception", omitted=("person",)),
+    "exception.amended": Wording("Changed their exception request", omitted=("person",)),
+    "exception.granted": Wording("Granted an exception to {person}"),
+    "exception.declined": Wording("Declined the exception request of {person}"),
+    "exception.revoked": Wording("Revoked an exception of {person}"),
+}
+_FLEET = {
+    "person.added": Wording("Added the person {person}"),
+    "person.moved": Wording("Changed the team of {person}", field="team"),
+    "person.removed": Wording("Removed the person {person}"),
+    "person.restored": Wording("Restored the person {person}"),
+    "person.invited": Wording("Invited {person}"),
+    "invitation.made": Wording("Created invitation {invitation}"),
+    "invitation.rotated": Wording("Replaced the token of invitation {invitation}"),
+    "invitation.revoked": Wording("Revoked invitation {invitation}"),
+    "device.enrolled": Wording("Enrolled the device {name}"),
+    "device.revoked": Wording("Revoked the device {name}"),
+    "device.rotation_asked": Wording("Asked the device {name} to rotate its token"),
+    "device.token_rotated": Wording("Rotated the token of the device {name}"),
+    "device.set_up": Wording("Changed the setup of the device {name}"),
+    "device.commands_allowed": Wording("Allowed the policy to run commands on {name}"),
+    "device.commands_refused": Wording("Stopped the policy from running commands on {name}"),
+    "device.inventory_grew": Wording("Reported new hooks or MCP servers on {name}"),
+}
+_RETENTION = {
+    "retention.changed": Wording("Changed the retention period", field="days"),
+    "hold.placed": Wording("Placed the legal hold “{reason}”", omitted=("hold",)),
+    "hold.released": Wording("Released the legal hold “{reason}”", omitted=("hold",)),
+    "erasure.previewed": Wording("Previewed erasure {erasure}"),
+    "erasure.discarded": Wording("Discarded the preview of erasure {erasure}"),
+    "erasure.ordered": Wording("Ordered erasure {erasure}"),
+    "erasure.incomplete": Wording("Could not complete erasure {erasure}"),
+    "erasure.finished": Wording("Finished erasure {erasure}"),
+    "trail.erased": Wording("Erased the contents of trail entries"),
+    "trail.pruned": Wording("Pruned the entries logged before {before}"),
+}
+_INTEGRATIONS = {
+    "destination.saved": Wording(_saved("destination")),
+    "destination.removed": Wording("Removed the destination “{name}”"),
+    "destination.tested": Wording("Sent a test to the destination “{name}”"),
+    "forwarder.saved": Wording(_saved("forwarder"), omitted=("forwarder",)),
+    "forwarder.removed": Wording("Removed the forwarder “{name}”", omitted=("forwarder",)),
+    "token.created": Wording("Created the API token “{name}”"),
+    "token.revoked": Wording("Revoked the API token “{name}”"),
+}
+_SERVER = {
+    "server.started": Wording("Started the {part} process"),
+    "server.backup_began": Wording("Began a backup"),
+    "server.backed_up": Wording("Made a backup"),
+    "clock.confirmed": Wording("Confirmed the server's clock", field="time"),
+    "clock.corrected": Wording("Corrected expiry times after the server's clock was put back"),
+    "key.rotated": Wording("Rotated the {of} signing key"),
+    "trail.checked": Wording(_checked),
+    "trail.renamed": Wording("Continued the trail under a new name", field="name"),
+}
+
+CATEGORIES = {
+    "Users and sign-ins": _USERS,
+    "Searches and views": _ACCESS,
+    "Exports": _EXPORTS,
+    "Rules and policies": _RULES,
+    "Alerts and exceptions": _ALERTS,
+    "Devices and people": _FLEET,
+    "Retention and erasure": _RETENTION,
+    "Destinations and forwarding": _INTEGRATIONS,
+    "The server": _SERVER,
+}
+WORDINGS = {kind: wording for kinds in CATEGORIES.values() for kind, wording in kinds.items()}

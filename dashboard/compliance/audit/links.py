@@ -1,0 +1,89 @@
+"""The page of the thing that an entry is about, if it still exists and the user may open it."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from dashboard.accounts.models import User
+from dashboard.alerts.models import Alert, Destination
+from dashboard.compliance.audit.descriptions import Description
+from dashboard.compliance.audit.kinds import page_of
+from dashboard.devices.models import Device, Person
+from dashboard.forwarding.models import Forwarder
+from dashboard.grants.models import ExceptionRequest
+from dashboard.retention.models import Erasure
+from dashboard.rules.models import Policy, Rule
+from dashboard.trail.events import mapping, text
+from dashboard.trail.models import Action
+
+_LISTS = {
+    "export": "exports",
+    "draft": "rules",
+    "retention": "retention",
+    "hold": "retention",
+    "clock": "retention",
+    "token": "forwarding",
+    "key": "integrity",
+}
+
+
+def link_for(description: Description, user: User) -> str:
+    body, header = description.body, description.entry.read_header()
+    match header.kind.split("."):
+        case ["trail", "viewed"] if page_of(body):
+            return text(body, "path")
+        case ["trail", "checked"]:
+            return reverse("integrity")
+        case ["rule", _]:
+            slug = text(mapping(body, "after") or mapping(body, "before"), "id")
+            route = "rule" if user.is_admin else "rule-activity"
+            return _page(route, Rule.objects.filter(slug=slug), "slug")
+        case ["policy", "published" | "redacted"]:
+            return _page("policy", Policy.objects.filter(pk=body.get("version")))
+        case ["alert", "thresholds_changed"] if user.is_admin:
+            return reverse("thresholds")
+        case ["alert", _]:
+            return _page("alert", Alert.objects.filter(pk=body.get("alert")))
+        case ["action", _] if len(header.action) == 1:
+            return _page("action", Action.objects.filter(key=header.action[0]), "key")
+        case ["exception", _]:
+            return _page("request", ExceptionRequest.objects.filter(pk=text(body, "exception")))
+        case ["device", _] if header.device:
+            return _page("device", Device.objects.filter(pk=header.device))
+        case ["person", _] if header.subject:
+            return _page("person", Person.objects.filter(pk=header.subject), "email")
+        case ["forwarder", _] if not user.is_admin:
+            return reverse("forwarding")
+        case [subject, _] if subject in _LISTS:
+            return reverse(_LISTS[subject])
+        case [subject, _] if user.is_admin:
+            return _for_admins(subject, body)
+    return ""
+
+
+def _for_admins(subject: str, body: dict[str, Any]) -> str:
+    match subject:
+        case "user":
+            return _page("user", User.objects.filter(username=text(body, "user")))
+        case "invitation":
+            return reverse("invitations")
+        case "erasure":
+            return _page("erasure", Erasure.objects.filter(pk=body.get("erasure")))
+        case "destination":
+            name = text(mapping(body, "destination"), "name")
+            return _page("destination", _by_id(Destination.objects.all(), body.get("id"), name))
+        case "forwarder":
+            name = text(body, "name")
+            return _page("forwarder", _by_id(Forwarder.objects.all(), body.get("forwarder"), name))
+    return ""
+
+
+def _by_id(rows: QuerySet[Any], id: int | None, name: str) -> QuerySet[Any]:
+    """The first release recorded only the name."""
+    return rows.filter(pk=id) if id else rows.filter(name=name)
+
+
+def _page(route: str, rows: QuerySet[Any], key: str = "pk") -> str:
+    found = rows.values_list(key, flat=True).first()
+    return "" if found is None else reverse(route, args=[found])

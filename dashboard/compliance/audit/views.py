@@ -1,0 +1,68 @@
+import json
+from datetime import datetime
+from itertools import islice
+from typing import NamedTuple
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from dashboard.accounts.access import Request
+from dashboard.accounts.looks import note_look
+from dashboard.accounts.models import User
+from dashboard.accounts.zones import zone_of
+from dashboard.compliance.audit.descriptions import Description
+from dashboard.compliance.audit.fields import Detail
+from dashboard.compliance.audit.forms import LogForm
+from dashboard.compliance.audit.links import link_for
+from dashboard.trail.models import Change, moment_of
+
+PAGE_SIZE = 50
+DETAILS_IN_A_ROW = 8
+
+
+class Row(NamedTuple):
+    change: Change
+    time: datetime
+    sentence: str
+    link: str
+    details: list[Detail]
+    has_more: bool
+
+
+def audit_log(request: Request) -> HttpResponse:
+    note_look("trail.viewed", actor=request.user.username, path=request.path)
+    form = LogForm(request.GET, zone=zone_of(request))
+    if form.is_valid() and (place := form.cleaned_data["entry"]) is not None:
+        return _entry(request, place)
+    found = list(islice(form.changes(), PAGE_SIZE + 1))
+    context = {
+        "form": form,
+        "rows": [_row(each, request.user, DETAILS_IN_A_ROW) for each in found[:PAGE_SIZE]],
+        "older": found[PAGE_SIZE - 1].place if len(found) > PAGE_SIZE else None,
+    }
+    return render(request, "compliance/log.html", context)
+
+
+def _entry(request: Request, place: int) -> HttpResponse:
+    change = Change.objects.filter(place=place).first()
+    if change is None:
+        return render(request, "compliance/log_entry.html", {"place": place}, status=404)
+    context = {
+        "place": place,
+        "row": _row(change, request.user),
+        "recorded": json.dumps(change.entry.read_body(), indent=2, ensure_ascii=False),
+    }
+    return render(request, "compliance/log_entry.html", context)
+
+
+def _row(change: Change, user: User, most: int | None = None) -> Row:
+    description = Description(change.entry)
+    details = description.details()
+    return Row(
+        change,
+        moment_of(change.at),
+        description.sentence,
+        link_for(description, user),
+        details=list(islice(details, most)),
+        has_more=next(details, None) is not None,
+    )
