@@ -3,25 +3,26 @@
 import json
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote_plus
 
 from django.conf import settings
-from django.db.models import Model, Q
+from django.db.models import CharField, JSONField, Model, Q, TextField
 from django.db.models.signals import pre_save
 from django.utils import timezone
 from redis import Redis, RedisError
 
 from collector.protocol import REDIS_INBOUND
-from dashboard.alerts.models import Alert, Message, Step
+from dashboard.alerts.models import Alert, Destination, Message, Step
 from dashboard.devices.models import Device, Invitation, Item, Person
 from dashboard.exports.models import Export
 from dashboard.feed.models import SavedView
+from dashboard.forwarding.models import Forwarder
 from dashboard.grants.models import ExceptionRequest
 from dashboard.ingest.queue import GROUP, STREAM
 from dashboard.retention.models import Erasure, Hold
 from dashboard.retention.needle import Needle
-from dashboard.rules.models import Backtest, Policy, Proposal, Rule
+from dashboard.rules.models import Backtest, Policy, Proposal
 from dashboard.trail import log, tallies
 from dashboard.trail.models import Session, Turn
 from dashboard.trail.typed import cleaned
@@ -41,12 +42,25 @@ TYPED: dict[type[Model], tuple[str, ...]] = {
 }
 FREE_TEXT: dict[type[Model], tuple[str, ...]] = {
     **TYPED,
-    Alert: ("title", "text"),
-    Message: ("title", "text", "error"),
-    Device: ("faults", "unverified", "problem", "behind", "revoked_for"),
+    Alert: ("title", "text", "person", "device", "rule"),
+    Message: ("title", "text", "error", "settled"),
+    Destination: ("error",),
+    Forwarder: ("error",),
+    Device: ("name", "host", "system", "faults", "unverified", "problem", "behind", "revoked_for"),
     Item: ("name", "detail", "source"),
-    Session: ("project",),
+    Session: ("project", "device"),
+    ExceptionRequest: (*TYPED[ExceptionRequest], "rules"),
+    Export: (*TYPED[Export], "error"),
+    Erasure: (*TYPED[Erasure], "found", "remains"),
 }
+# A masked one would be useless, so a row of these is deleted.
+DISPOSABLE: tuple[type[Model], ...] = (SavedView, Backtest)
+
+
+class Row(NamedTuple):
+    model: type[Model]
+    pk: Any
+    masked: dict[str, Any]  # Its fields, as they are to be.
 
 
 def clean_on_save() -> None:
@@ -62,32 +76,34 @@ def _clean_row(sender: type[Model], instance: Model, **signal: object) -> None:
         setattr(instance, name, value[:longest] if longest else value)
 
 
-def rows_with(needle: Needle) -> Iterator[tuple[type[Model], Any, dict[str, Any]]]:
-    """Each one's table and key, and its fields as they are to be."""
-    for model, fields in FREE_TEXT.items():
-        for pk, *values in model._default_manager.order_by().values_list("pk", *fields).iterator():
-            if needle.may_be_in(json.dumps(values).encode()) and needle.is_in(values):
-                yield model, pk, dict(zip(fields, needle.masked(values), strict=True))
-
-
-def out_of_reach(needle: Needle) -> list[str]:
-    """Rules are an admin's to edit, and a published policy is signed and on every device."""
-    documents = (*Policy.objects.order_by("version").iterator(20), *Proposal.objects.all())
-    kept = [str(each) for each in documents if needle.is_in(each.read())]
-    return kept + [
-        f"the rule {each}" for each in Rule.objects.all() if needle.is_in(each.definition)
+def text_fields(model: type[Model]) -> list[str]:
+    return [
+        field.name
+        for field in model._meta.concrete_fields
+        if isinstance(field, CharField | TextField | JSONField) and not field.choices
     ]
+
+
+def rows_with(needle: Needle) -> Iterator[Row]:
+    """Those that an erasure masks or deletes."""
+    tables = FREE_TEXT | {model: tuple(text_fields(model)) for model in DISPOSABLE}
+    for model, fields in tables.items():
+        for pk, *values in model._default_manager.order_by().values_list("pk", *fields).iterator():
+            if model is SavedView:  # A query string can be encoded in more ways than one.
+                values = list(map(unquote_plus, values))
+            if needle.may_be_in(json.dumps(values).encode()) and needle.is_in(values):
+                yield Row(model, pk, dict(zip(fields, needle.masked(values), strict=True)))
 
 
 def scrub(needle: Needle) -> None:
     found = list(rows_with(needle))
     with log.writing():
-        for view in SavedView.objects.all():
-            if needle.is_in(unquote_plus(view.query)):
-                view.delete()
-        for model, pk, fields in found:
-            model._default_manager.filter(pk=pk).update(**fields)
-        Backtest.objects.all().delete()  # They quote commands, and are quick to run again.
+        for model, pk, masked in found:
+            own = model._default_manager.filter(pk=pk)
+            if model in DISPOSABLE:
+                own.delete()
+            else:
+                own.update(**masked)
         tallies.drop_empty()
 
 

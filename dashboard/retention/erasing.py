@@ -9,21 +9,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 
 from dashboard.devices.enrolment import revoke_device
+from dashboard.devices.models import Person
 from dashboard.exports import jobs
 from dashboard.exports.models import Export, Format
 from dashboard.ingest import masks
 from dashboard.proofs.pack import ERASED, PRUNED
-from dashboard.retention import copies
+from dashboard.retention import bodies, copies, policies, remains
 from dashboard.retention.holds import held_among
-from dashboard.retention.models import Erasure, Hold
+from dashboard.retention.models import Erasure, Hold, Place
 from dashboard.retention.needle import Needle
-from dashboard.retention.pruning import forget_about
-from dashboard.trail import actions, keys, log, reading
+from dashboard.rules.models import Policy
+from dashboard.trail import keys, log, reading
 from dashboard.trail.events import DEVICE_KINDS, Event, summary_of, text
-from dashboard.trail.models import Entry, Head
+from dashboard.trail.models import Head
 from dashboard.trail.reading import Stored
 
 SAMPLES = 20
@@ -31,7 +32,7 @@ SAMPLES = 20
 
 class Held(Exception):
     def __init__(self) -> None:
-        super().__init__("Some of it is under a legal hold. That has to be released first.")
+        super().__init__("Some entries are under a legal hold. Release the hold first.")
 
 
 @dataclass
@@ -59,10 +60,19 @@ class Target:
             self.needle.may_be_in(entry.body) and self.masked(entry) != entry.read_body()
         )
 
+    def _is_in_header(self, entry: Stored) -> bool:
+        """The only text that users choose there is a rule's id."""
+        return self.needle.may_be_in(entry.header) and self.needle.is_in(
+            entry.read_header()["rules"]
+        )
+
     def search(self, first: int, end: int) -> Iterator[list[Stored]]:
         own, percent = Erasure.objects.filter(pk=self.erasure.pk), -1
         for stretch in reading.stretches(first, end):
-            if found := list(filter(self.is_in, reading.stored(reading.within(stretch)))):
+            entries = reading.stored(reading.within(stretch))
+            if named := [each.seq for each in entries if self._is_in_header(each)]:
+                own.update(last_in_header=named[-1])
+            if found := list(filter(self.is_in, entries)):
                 yield found
             if percent < (percent := 100 * (stretch.start - first) // (end - first)):
                 own.update(percent=percent)
@@ -72,26 +82,33 @@ def preview(erasure: Erasure) -> dict[str, Any]:
     """What would go. It is stored and shown, so it quotes nothing unmasked."""
     target = Target(erasure)
     counts, samples = Counter[str](), list[dict[str, Any]]()
-    exports = set(Export.objects.filter(_has_pruned()).values_list("pk", flat=True))
+    exports = set(_exports_named(target.needle).values_list("pk", flat=True))
     for found in target.search(Head.objects.get().first, log.size()):
-        exports.update(_exports_with(found).values_list("pk", flat=True))
+        exports.update(bodies.exports_with(found).values_list("pk", flat=True))
         counts["held"] += len(held_among(found))
         for entry in found:
             counts["erased" if target.is_theirs(entry) else "masked"] += 1
             if len(samples) < SAMPLES:
                 samples.append(_sample(entry, target.masked(entry)))
+    earlier = [
+        each.version for each in policies.holding(target.needle) if policies.can_redact(each)
+    ]
+    if earlier or target.person:
+        exports.update(_packs().values_list("pk", flat=True))
     return {
         **{name: counts[name] for name in ("erased", "masked", "held")},
         "samples": samples,
         "rows": sum(1 for _ in copies.rows_with(target.needle)),
         "exports": len(exports),
         "devices": target.person.devices.count() if target.person else 0,
-        "kept": copies.out_of_reach(target.needle),
+        "policies": earlier,
+        "remains": remains.find(target.needle, target.person, is_preview=True)
+        + _in_headers(erasure),
     }
 
 
-def erase(erasure: Erasure) -> None:
-    """Each step can be done again, so one that is cut short is simply begun again.
+def erase(erasure: Erasure) -> list[Place]:
+    """Gives the places that still hold the text. Each step is safe to repeat after a crash.
 
     What it deletes is still in SQLite's free pages afterwards, until those are wiped.
     """
@@ -99,49 +116,95 @@ def erase(erasure: Erasure) -> None:
     if Hold.objects.exists() and preview(erasure)["held"]:
         raise Held
     for device in target.person.devices.all() if target.person else ():
-        revoke_device(device, actor=erasure.actor, reason="Its person's data was erased")
+        revoke_device(device, actor=erasure.actor, reason="Its owner's data was erased")
     if not target.person:
         masks.add(target.needle.forms)
     copies.wait_for_queue()
     with log.altering():
-        first = Head.objects.get().first
         for _ in range(2):  # The second time, for what came in meanwhile.
-            for found in target.search(first, first := log.size()):
-                _erase_entries(target, found)
-        named = [each.pk for each in Export.objects.all() if target.needle.is_in(each.filters)]
-        packs = Q(format=Format.EVIDENCE, state=Export.State.READY) if target.person else Q(pk=None)
-        jobs.end(
-            Export.objects.filter(Q(pk__in=named) | packs | _has_pruned()),
-            Export.State.ERASED,
-            actor=log.SERVER,
-        )
+            _erase_new_entries(target)
+        jobs.delete_pruned()  # They may hold the text, and their entries cannot be searched.
         if target.person:
+            _delete(_packs())
             copies.forget_person(target.person, target.text)
-        copies.scrub(target.needle)
-        copies.purge_redis(target.needle, target.person)
         previews = Erasure.objects.filter(state=Erasure.State.PREVIEWED)
         previews.update(state=Erasure.State.SEARCHING, found={})  # They quote entries.
+        return _erase_copies(target)
+
+
+def resume(erasure: Erasure) -> list[Place]:
+    """Go on with one that had to leave the text somewhere, and may since have spread from there."""
+    target = Target(erasure)
+    if target.person and Person.objects.filter(email=target.text).exists():
+        return []  # The address has been enrolled again, so the server has a new use for it.
+    with log.altering():
+        _erase_new_entries(target)
+        return _erase_copies(target)
+
+
+def _erase_copies(target: Target) -> list[Place]:
+    erasure = target.erasure
+    for version in [each.version for each in policies.holding(target.needle)]:
+        with log.writing():
+            erasure.policies = sorted({*erasure.policies, version})
+            erasure.save(update_fields=["policies"])
+            if policies.can_redact(policy := Policy.objects.get(version=version)):
+                policies.redact(policy, target.needle, erasure.pk)
+                _delete(_packs())  # They include the policies' files.
+    _delete(_exports_named(target.needle))
+    copies.scrub(target.needle)
+    copies.purge_redis(target.needle, target.person)
+    places = remains.find(target.needle, target.person)
+    _erase_new_entries(target)  # Removing the text from somewhere logs what was there before.
+    return places + _in_headers(erasure)
+
+
+def _erase_new_entries(target: Target) -> None:
+    erasure, end = target.erasure, log.size()
+    for found in target.search(max(erasure.searched_to, Head.objects.get().first), end):
+        _erase_entries(target, found)
+    erasure.searched_to = end
+    erasure.save(update_fields=["searched_to"])
+
+
+def _in_headers(erasure: Erasure) -> list[Place]:
+    own = Erasure.objects.filter(pk=erasure.pk, last_in_header__gte=Head.objects.get().first)
+    advice = (
+        "Headers are signed and cannot change. Replace the rule with one under another name. The "
+        "text goes when those entries pass the retention period."
+    )
+    return [Place("A rule's id in the headers of trail entries", advice)] if own.exists() else []
+
+
+def _delete(exports: QuerySet[Export]) -> None:
+    jobs.end(exports, Export.State.ERASED, actor=log.SERVER)
+
+
+def _packs() -> QuerySet[Export]:
+    return Export.objects.filter(format=Format.EVIDENCE, state=Export.State.READY)
+
+
+def _exports_named(needle: Needle) -> QuerySet[Export]:
+    """Those whose filters hold the text."""
+    kept = Export.objects.filter(state__in=(*Export.UNFINISHED, Export.State.READY))
+    return kept.filter(pk__in=[each.pk for each in kept if needle.is_in(each.filters)])
 
 
 def _erase_entries(target: Target, found: list[Stored]) -> None:
-    seqs = [entry.seq for entry in found]
-    with log.writing() as head:
+    with log.writing():
         if held_among(found):
             raise Held
-        statement = {"actor": log.SERVER, "erasure": target.erasure.pk, "entries": seqs}
         restated = [
             _restated(each, target.masked(each)) for each in found if not target.is_theirs(each)
         ]
-        log.append([log.Record(ERASED, statement), *restated])
-        Entry.objects.filter(seq__in=seqs).update(salt=b"", body=b"", erased_by=head.size)
-        forget_about(actions.forget(seqs, head.size + len(restated)))
-        jobs.end(_exports_with(found), Export.State.ERASED, actor=log.SERVER)
-        Erasure.objects.filter(pk=target.erasure.pk).update(erased=F("erased") + len(seqs))
+        bodies.remove(found, restated, erasure=target.erasure.pk)
+        _delete(bodies.exports_with(found))
+        Erasure.objects.filter(pk=target.erasure.pk).update(erased=F("erased") + len(found))
 
 
 def _restated(entry: Stored, body: dict[str, Any]) -> log.Record:
     header = entry.read_header()
-    body["restates"] = _original(entry)
+    body["restates"] = bodies.original_of(entry)
     if entry.kind in DEVICE_KINDS:
         return log.Record.of_event(Event(body), header["subject"], header["device"])
     return log.Record(
@@ -149,30 +212,11 @@ def _restated(entry: Stored, body: dict[str, Any]) -> log.Record:
     )
 
 
-def _exports_with(found: list[Stored]) -> QuerySet[Export]:
-    """Those whose period has one of the entries. A pack also has changes from before its own."""
-    has_changes = any(entry.kind not in DEVICE_KINDS for entry in found)
-    earliest = min(_original(entry)["seq"] for entry in found)
-    ready = Export.objects.filter(state=Export.State.READY, end__gt=earliest)
-    return ready.filter(Q(first__lte=found[-1].seq) | Q(format__in=[Format.EVIDENCE] * has_changes))
-
-
-def _has_pruned() -> Q:
-    """An export with entries that are now pruned may hold the text, and nothing can tell."""
-    return Q(state=Export.State.READY, first__lt=Head.objects.get().first, entries__gt=0)
-
-
-def _original(entry: Stored) -> dict[str, int]:
-    """Where and when it was first logged, which an earlier erasure may have moved it from."""
-    original: dict[str, int] = entry.read_body().get("restates", {"seq": entry.seq, "at": entry.at})
-    return original
-
-
 def _sample(entry: Stored, body: dict[str, Any]) -> dict[str, Any]:
     who = text(Event(body).context, "person") or text(body, "actor")
     return {
         "seq": entry.seq,
-        "at": entry.at,
+        "at": bodies.original_of(entry)["at"],
         "kind": Event(body).name or entry.kind,
         "who": who,
         "text": summary_of(body)[:200],

@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 
 from dashboard.accounts.models import User
 from dashboard.devices.models import Person
+from dashboard.edits import EditForm
 from dashboard.ingest.masks import MASK
 from dashboard.retention import needle
 from dashboard.retention.models import Hold, Retention
@@ -21,21 +22,23 @@ class PersonField(forms.CharField):
         return person
 
 
-class RetentionForm(forms.ModelForm):  # type: ignore[type-arg]
+class RetentionForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Retention
         fields = ["days"]
-        help_texts = {"days": "PCI DSS asks for 12 months, which 400 days cover."}
+        help_texts = {"days": "PCI DSS requires 12 months. The default is 400 days."}
 
 
 class HoldForm(PeriodForm):
     reason = forms.CharField(label="Matter", max_length=300)
-    person = PersonField(required=False, max_length=254, help_text="Empty for everyone.")
+    person = PersonField(
+        required=False, max_length=254, help_text="An email address. Leave it empty for everyone."
+    )
 
     def __init__(self, data: Any, *, zone: str = "") -> None:
         super().__init__(data, zone=zone)
-        self.fields["from"].help_text = "Empty for the oldest entry."
-        self.fields["to"].help_text = "Empty for all that is still to come."
+        self.fields["from"].help_text = "Leave it empty to start at the oldest entry."
+        self.fields["to"].help_text = "Leave it empty to cover future entries too."
 
     def hold(self) -> Hold:
         ends = zip(self.period.moments, self.period, Period(), strict=True)
@@ -53,15 +56,15 @@ class ErasureForm(forms.Form):
         widget=forms.Textarea(
             {"rows": 2, "class": "mono", "autocomplete": "off", "spellcheck": "false"}
         ),
-        help_text="Exactly as it was written. Entries that hold it are kept with it masked.",
+        help_text="Exactly as it was written. Entries that contain it are kept, with it masked.",
     )
     person = PersonField(
         label="Or one person's data",
         required=False,
         max_length=254,
-        help_text="Their email address. Their entries go, and their devices are revoked.",
+        help_text="Their email address. Their entries are erased, and their devices are revoked.",
     )
-    reason = forms.CharField(max_length=500, help_text="It stays in the trail, with your name.")
+    reason = forms.CharField(max_length=500, help_text="This is recorded in the audit log.")
 
     def __init__(self, data: Any, user: User | None = None) -> None:
         super().__init__(data)
@@ -76,6 +79,6 @@ class ErasureForm(forms.Form):
         if person and self.user and self.user.is_person(person.email):
             self.add_error("person", "Another admin has to erase your own data.")
         elif secret.lower() in (MASK, "restates"):
-            self.add_error("secret", "That is what an erasure leaves behind.")
+            self.add_error("secret", "That is a marker that erasures add. It cannot be erased.")
         elif secret and needle.Needle(secret).is_in(reason):
-            self.add_error("reason", "The reason is kept, so it must not hold the secret.")
+            self.add_error("reason", "The reason is kept, so it must not contain the secret.")

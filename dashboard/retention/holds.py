@@ -30,5 +30,5 @@ def _own_times(entry: Stored) -> Iterator[int]:
     yield entry.at
     if original := body.get("restates"):
         yield original["at"]
-    if entry.kind in DEVICE_KINDS and (happened := Event(body).time):
-        yield milliseconds_of(happened)
+    if entry.kind in DEVICE_KINDS:
+        yield Event(body).timing(entry.at).happened_at

@@ -1,7 +1,8 @@
-"""An admin's word on what is kept."""
+"""Changes to the retention period and to legal holds."""
 
 from dashboard.retention.models import Hold, Retention
 from dashboard.trail import log
+from dashboard.trail.typed import cleaned
 
 
 def set_retention(days: int, *, actor: str) -> None:
@@ -11,17 +12,25 @@ def set_retention(days: int, *, actor: str) -> None:
             log.log_change("retention.changed", actor=actor, before=before, after=days)
 
 
-def place_hold(hold: Hold, *, actor: str) -> None:
+def place_hold(hold: Hold, *, actor: str) -> bool:
+    """Says whether it is new. The same hold is not placed twice."""
     with log.writing():
-        hold.placed_by = actor
+        hold.reason, hold.placed_by = cleaned(hold.reason), actor
+        terms = {name: getattr(hold, name) for name in ("reason", "person", "starts_at", "ends_at")}
+        if Hold.objects.filter(**terms).exists():
+            return False
         hold.save()
         _log("hold.placed", hold, actor)
+    return True
 
 
-def release_hold(hold: Hold, *, actor: str) -> None:
+def release_hold(pk: int, *, actor: str) -> Hold | None:
+    """None if it had already been released."""
     with log.writing():
-        _log("hold.released", hold, actor)
-        hold.delete()
+        if hold := Hold.objects.filter(pk=pk).first():
+            _log("hold.released", hold, actor)
+            hold.delete()
+    return hold
 
 
 def _log(kind: str, hold: Hold, actor: str) -> None:

@@ -1,4 +1,4 @@
-from typing import Self
+from typing import NamedTuple, Self
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -48,18 +48,28 @@ class Hold(models.Model):
         )
 
 
+class Place(NamedTuple):
+    """Somewhere that still holds an erased text."""
+
+    what: str
+    advice: str
+    url: str = ""
+
+
 class Erasure(models.Model):
     class State(models.TextChoices):
         SEARCHING = "searching"
-        PREVIEWED = "previewed"
+        PREVIEWED = "previewed", "Not erased yet"
         ERASING = "erasing"
-        WIPING = "wiping"  # It is gone from every table, but may be in the file's free pages.
-        DONE = "done"
+        WIPING = "wiping", "Clearing the database file"  # Its free pages may still hold the text.
+        REMAINS = "remains", "Action needed"  # It waits for an admin to clear `remains`.
+        DONE = "done", "Erased"
 
     BUSY = (State.SEARCHING, State.ERASING, State.WIPING)
+    UNORDERED = (State.SEARCHING, State.PREVIEWED)
 
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
-    sealed = models.TextField(blank=True)  # The text to erase, encrypted, until it is done.
+    sealed = models.TextField(blank=True)  # The text to erase, encrypted, until no copy remains.
     reason = models.CharField(max_length=500)
     actor = models.CharField(max_length=150)
     asked_at = models.DateTimeField(default=timezone.now)
@@ -68,6 +78,14 @@ class Erasure(models.Model):
     error = models.TextField(blank=True)
     found = models.JSONField(default=dict)  # The preview, which holds none of the text.
     erased = models.BigIntegerField(default=0)
+
+    remains = models.JSONField(default=list)  # Each is a `Place`.
+    policies = models.JSONField(default=list)  # The numbers of those that held the text.
+    searched_to = models.BigIntegerField(default=0)  # No entry's body below this holds it.
+    last_in_header = models.BigIntegerField(null=True)  # The last entry whose header holds it.
+    # The trail's size when `remains` was worked out, or null to have that done again.
+    checked_to = models.BigIntegerField(null=True)
+    finished_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["-id"]
@@ -81,3 +99,20 @@ class Erasure(models.Model):
     @property
     def is_busy(self) -> bool:
         return self.state in self.BUSY
+
+    @property
+    def is_unordered(self) -> bool:
+        return self.state in self.UNORDERED
+
+    @property
+    def is_unverified(self) -> bool:
+        """The first release finished an erasure although rules held the text, and forgot it."""
+        return self.state == self.State.DONE and bool(self.found.get("kept"))
+
+    @property
+    def status(self) -> str:
+        return str(self.State.REMAINS.label) if self.is_unverified else self.get_state_display()
+
+    @property
+    def places(self) -> list[Place]:
+        return [Place(*each) for each in self.remains]

@@ -1,25 +1,41 @@
-"""An erasure's course: asked for, previewed in the background, ordered, and carried out."""
+"""An erasure's course: asked for, previewed in the background, ordered, and carried out.
+
+One that has to leave the text somewhere waits, and goes on whenever that may have changed.
+"""
 
 from datetime import timedelta
 
-from django.db import OperationalError
+from django.db import OperationalError, transaction
 from django.db.models import Q
+from django.utils import timezone
 from redis import RedisError
 
 from dashboard.alerts.raising import report_failure
 from dashboard.devices.models import Person
-from dashboard.retention import erasing
-from dashboard.retention.models import Erasure
-from dashboard.trail import clock, keys, log, wiping
+from dashboard.retention import erasing, policies
+from dashboard.retention.models import Erasure, Place
+from dashboard.trail import bell, clock, keys, log, wiping
+from dashboard.trail.models import Change
+from dashboard.trail.typed import cleaned
 
 State = Erasure.State
 
 PREVIEW_LIFE = timedelta(days=1)
+# The kinds of change that can remove a text from where an erasure had to leave it.
+_REMEDIES = (
+    *("rule.", "draft.", "policy.", "hold.", "destination.", "forwarder.", "token."),
+    *("user.changed", "person.", "device.set_up", "trail.pruned"),
+)
 
 
 def ask(person: Person | None, secret: str, reason: str, *, actor: str) -> Erasure:
+    """Asking again for the same thing gives the preview that there already is."""
     with log.writing():
-        sealed = keys.seal(person.email if person else secret)
+        text = person.email if person else secret
+        for earlier in _previews_of(text):
+            if (earlier.actor, earlier.reason, earlier.person) == (actor, cleaned(reason), person):
+                return earlier
+        sealed = keys.seal(text)
         erasure = Erasure.objects.create(person=person, sealed=sealed, reason=reason, actor=actor)
         log.log_change("erasure.previewed", actor=actor, erasure=erasure.pk)
     return erasure
@@ -40,15 +56,38 @@ def order(erasure: Erasure, *, actor: str) -> None:
             )
 
 
-def withdraw(erasure: Erasure) -> None:
-    Erasure.objects.filter(pk=erasure.pk, state__in=(State.SEARCHING, State.PREVIEWED)).delete()
+def withdraw(erasure: Erasure, *, actor: str) -> bool:
+    """Says whether it was still only a preview."""
+    with log.writing():
+        if not Erasure.objects.filter(pk=erasure.pk, state__in=Erasure.UNORDERED).delete()[0]:
+            return False
+        log.log_change("erasure.discarded", actor=actor, erasure=erasure.pk)
+    return True
+
+
+def check_again(erasure: Erasure) -> None:
+    with log.writing():
+        Erasure.objects.filter(pk=erasure.pk, state=State.REMAINS).update(checked_to=None)
+        transaction.on_commit(bell.ring)
+
+
+def needs_check(erasure: Erasure) -> bool:
+    if erasure.state != State.REMAINS:
+        return False
+    if (size := erasure.checked_to) is None:
+        return True
+    may_help = Q(*(Q(kind__startswith=each) for each in _REMEDIES), _connector=Q.OR)
+    # Its own masked copies have an earlier place, and are no news to it.
+    since = Change.objects.filter(may_help, entry__gte=size, place__gte=size)
+    return since.exclude(kind=policies.REDACTED).exists()
 
 
 def is_due() -> bool:
     """A wipe that was found to lack room is not tried again until there is some."""
     to_wipe = Erasure.objects.filter(state=State.WIPING)
     return (
-        Erasure.objects.filter(_is_under_way() | _has_lapsed()).exists()
+        _next() is not None
+        or Erasure.objects.filter(_has_lapsed()).exists()
         or to_wipe.filter(error="").exists()
         or ((to_wipe.exists() or wiping.is_requested()) and wiping.has_room())
     )
@@ -57,22 +96,50 @@ def is_due() -> bool:
 def run() -> None:
     """Only one process runs this at a time."""
     Erasure.objects.filter(_has_lapsed()).delete()
-    while erasure := Erasure.objects.filter(_is_under_way()).last():
+    while erasure := _next():
         own = Erasure.objects.filter(pk=erasure.pk)
         if erasure.state == State.SEARCHING:
             own.update(found=erasing.preview(erasure), state=State.PREVIEWED)
             continue
+        is_first_pass, size = erasure.state == State.ERASING, log.size()
         try:
-            erasing.erase(erasure)
+            places = erasing.erase(erasure) if is_first_pass else erasing.resume(erasure)
         except erasing.Held as error:
-            own.update(state=State.SEARCHING, error=str(error))
+            state = State.SEARCHING if is_first_pass else State.REMAINS
+            own.update(state=state, error=str(error), checked_to=size)
         except (OperationalError, RedisError) as error:
             wiping.empty_log()
             own.update(error=_unfinished(error))
             raise
         else:
-            own.update(state=State.WIPING, sealed="", error="")
+            _note_pass(erasure, places, size)
     _wipe()
+
+
+def _next() -> Erasure | None:
+    under_way = Erasure.objects.filter(state__in=(State.SEARCHING, State.ERASING))
+    waiting = Erasure.objects.filter(state=State.REMAINS)
+    return under_way.last() or next(filter(needs_check, waiting), None)
+
+
+def _note_pass(erasure: Erasure, places: list[Place], size: int) -> None:
+    """A wipe holds up writers, so there is one after the first pass and one after the last."""
+    is_wipe_due = erasure.state == State.ERASING or not places
+    with log.writing():
+        for other in _previews_of(keys.unseal(erasure.sealed)):  # They hold the text, encrypted.
+            withdraw(other, actor=log.SERVER)
+        Erasure.objects.filter(pk=erasure.pk).update(
+            state=State.WIPING if is_wipe_due else State.REMAINS,
+            sealed=erasure.sealed if places else "",
+            remains=places,
+            checked_to=size,
+            error="",
+        )
+
+
+def _previews_of(text: str) -> list[Erasure]:
+    previews = Erasure.objects.filter(state__in=Erasure.UNORDERED)
+    return [each for each in previews if keys.unseal(each.sealed) == text]
 
 
 def _wipe() -> None:
@@ -85,7 +152,7 @@ def _wipe() -> None:
             wiping.wipe_free_space()
     except wiping.NoRoom as error:
         said = (
-            "It is gone from every table, but can still be read in the database's file. "
+            "What was erased can still be read in the database's file. "
             f"{error} The erasure finishes by itself once there is room."
         )
         with log.writing():
@@ -98,18 +165,23 @@ def _wipe() -> None:
         raise
     with log.writing():
         for erasure in waiting.order_by("id"):
-            log.log_change(
-                "erasure.finished", actor=log.SERVER, erasure=erasure.pk, entries=erasure.erased
-            )
-        waiting.update(state=State.DONE, error="")
+            _finish(erasure)
+
+
+def _finish(erasure: Erasure) -> None:
+    facts = {"erasure": erasure.pk, "entries": erasure.erased}
+    if erasure.remains:
+        erasure.state, still_in = State.REMAINS, [place.what for place in erasure.places]
+        log.log_change("erasure.incomplete", actor=log.SERVER, **facts, still_in=still_in)
+    else:
+        erasure.state, erasure.finished_at = State.DONE, timezone.now()
+        log.log_change("erasure.finished", actor=log.SERVER, **facts)
+    erasure.error = ""
+    erasure.save(update_fields=["state", "finished_at", "error"])
 
 
 def _unfinished(error: Exception) -> str:
-    return f"It is not finished, and will be tried again: {error}."
-
-
-def _is_under_way() -> Q:
-    return Q(state__in=(State.SEARCHING, State.ERASING))
+    return f"The erasure is not finished, and will be tried again: {error}."
 
 
 def _has_lapsed() -> Q:

@@ -4,12 +4,15 @@ import time
 from datetime import datetime, timedelta
 from itertools import takewhile
 
-from django.db.models import Exists, OuterRef, Q
-from django.utils import timezone
+from django.db.models import Q
 
-from dashboard.alerts.models import Alert, Message, Occurrence
+from dashboard.alerts.models import Alert, Message
+from dashboard.devices.models import Item
+from dashboard.exports import jobs
+from dashboard.exports.models import Export
 from dashboard.grants.models import ExceptionRequest
 from dashboard.proofs.pack import PRUNED
+from dashboard.retention import bodies
 from dashboard.retention.clock_checks import first_logged_too_early
 from dashboard.retention.holds import held_among
 from dashboard.retention.models import Hold, Retention
@@ -73,30 +76,27 @@ def _prune_batch(below: int) -> bool:
             entries := _unheld(reading.stored(batch.filter(at__lt=milliseconds_of(cut_off()))))
         ):
             return False
+        _remove_masked_copies(entries, below)
         first = entries[-1].seq + 1
-        gone = actions.forget(range(head.first, first), head.size - 1)
+        gone = actions.forget(range(head.first, first), log.size() - 1)
         Entry.objects.filter(seq__lt=first).only("seq").delete()
         Head.objects.update(first=first, boundary=entries[-1].header)
         Checkpoint.objects.filter(size__lt=first, is_handed_out=False).delete()
         ended = Session.objects.filter(last_seq__lt=first)
         Turn.objects.filter(session__in=ended.values("key")).delete()
         ended.delete()
-        forget_about(gone)
+        bodies.forget_about(gone)
+        jobs.delete_pruned()
     return True
 
 
-def forget_about(keys: list[str]) -> None:
-    """Remove what other tables have copied from actions that are no more."""
-    occurrences = Occurrence.objects.filter(action__in=keys)
-    alerts = list(occurrences.values_list("alert_id", flat=True).distinct())
-    occurrences.delete()
-    Alert.objects.filter(
-        ~Exists(Occurrence.objects.filter(alert=OuterRef("pk"))), pk__in=alerts
-    ).delete()
-    Alert.objects.filter(pk__in=alerts, action__in=keys).update(
-        text="", action="", changed_at=timezone.now()
-    )
-    ExceptionRequest.objects.filter(action__in=keys, until__lt=clock.now()).delete()
+def _remove_masked_copies(entries: list[Stored], below: int) -> None:
+    """An erasure logs a copy at the trail's end, which must not outlive the original."""
+    copies = sorted({each for each in bodies.masked_copies_of(entries) if each.seq >= below})
+    held = held_among(copies)
+    if copies := [each for each in copies if each.seq not in held]:
+        jobs.end(bodies.exports_with(copies), Export.State.PRUNED, actor=log.SERVER)
+        bodies.remove(copies, reason="They are masked copies of entries that were pruned")
 
 
 def _drop_leftovers() -> None:
@@ -106,5 +106,6 @@ def _drop_leftovers() -> None:
         tallies.drop_empty()
         Alert.objects.filter(changed_at__lt=oldest, occurrences=None).delete()
         Message.objects.filter(created_at__lt=oldest).delete()
+        Item.objects.filter(gone_at__lt=oldest).delete()
         Backtest.objects.filter(started_at__lt=oldest).delete()
         ExceptionRequest.objects.filter(Q(until__lt=oldest), changed_at__lt=oldest).delete()

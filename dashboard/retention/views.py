@@ -1,17 +1,20 @@
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
+from django_htmx.http import HttpResponseClientRedirect
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import zone_of
+from dashboard.devices.models import Device
 from dashboard.retention import clock_checks, keeping, orders, pruning
 from dashboard.retention.forms import ErasureForm, HoldForm, RetentionForm
 from dashboard.retention.models import Erasure, Hold, Retention
-from dashboard.trail import clock
+from dashboard.trail import clock, log
 from dashboard.trail.models import Entry, Head, moment_of
 
 
@@ -36,12 +39,14 @@ def index(request: Request, **forms: object) -> HttpResponse:
 def change(request: Request) -> HttpResponse:
     if "confirm_clock" in request.POST:
         clock_checks.confirm_clock(actor=request.user.username)
-        messages.success(request, "The server goes by its clock again.")
+        messages.success(request, "The server's clock is confirmed.")
         return redirect("retention")
-    form = RetentionForm(request.POST)
-    if not form.is_valid():
+    with log.writing():
+        form = RetentionForm(request.POST, instance=Retention.current())
+        if form.is_valid():
+            keeping.set_retention(form.cleaned_data["days"], actor=request.user.username)
+    if form.errors:
         return index(request, form=form)
-    keeping.set_retention(form.cleaned_data["days"], actor=request.user.username)
     messages.success(request, f"Entries are kept for {Retention.current()}.")
     return redirect("retention")
 
@@ -52,14 +57,20 @@ def place_hold(request: Request) -> HttpResponse:
     form = HoldForm(request.POST, zone=zone_of(request))
     if not form.is_valid():
         return index(request, hold_form=form)
-    keeping.place_hold(form.hold(), actor=request.user.username)
+    if keeping.place_hold(hold := form.hold(), actor=request.user.username):
+        messages.success(request, f"The legal hold “{hold}” is in place.")
+    else:
+        messages.info(request, f"The legal hold “{hold}” is already in place.")
     return redirect("retention")
 
 
 @require_POST
 @admin_only
 def release_hold(request: Request, pk: int) -> HttpResponse:
-    keeping.release_hold(get_object_or_404(Hold, pk=pk), actor=request.user.username)
+    if hold := keeping.release_hold(pk, actor=request.user.username):
+        messages.success(request, f"The legal hold “{hold}” is released.")
+    else:
+        messages.info(request, "That legal hold has already been released.")
     return redirect("retention")
 
 
@@ -77,16 +88,36 @@ def erasures(request: Request) -> HttpResponse:
 @vary_on_headers("HX-Request")
 @admin_only
 def erasure(request: Request, pk: int) -> HttpResponse:
-    erasure = get_object_or_404(Erasure, pk=pk)
+    erasure = Erasure.objects.filter(pk=pk).first()
+    if erasure is None:
+        messages.info(request, "That preview has been discarded, or has expired.")
+        back = HttpResponseClientRedirect if request.htmx else HttpResponseRedirect
+        return back(reverse("erasures"))
     is_own = bool(erasure.person and request.user.is_person(erasure.person.email))
     if request.method == "POST":
         if is_own:
-            raise PermissionDenied
-        if "order" in request.POST:
-            orders.order(erasure, actor=request.user.username)
-            return redirect(erasure)
-        orders.withdraw(erasure)
-        return redirect("erasures")
-    samples = [each | {"at": moment_of(each["at"])} for each in erasure.found.get("samples", [])]
-    context = {"erasure": erasure, "found": erasure.found, "samples": samples, "is_own": is_own}
+            raise PermissionDenied("You cannot erase your own data. Ask another admin.")
+        return _act_on(request, erasure)
+    found = erasure.found
+    context = {
+        "erasure": erasure,
+        "found": found,
+        "samples": [each | {"at": moment_of(each["at"])} for each in found.get("samples", [])],
+        "is_own": is_own,
+        "is_checking": orders.needs_check(erasure),
+        "devices_behind": Device.objects.active().filter(policy_version__in=erasure.policies).count,
+    }
     return render(request, "compliance/erasure.html" + "#state" * bool(request.htmx), context)
+
+
+def _act_on(request: Request, erasure: Erasure) -> HttpResponse:
+    if "order" in request.POST:
+        orders.order(erasure, actor=request.user.username)
+    elif "check" in request.POST:
+        orders.check_again(erasure)
+    elif orders.withdraw(erasure, actor=request.user.username):
+        messages.success(request, "The preview is discarded.")
+        return redirect("erasures")
+    else:
+        messages.error(request, "This erasure has already been ordered, and cannot be undone.")
+    return redirect(erasure)

@@ -1,13 +1,10 @@
-import io
 import json
-import subprocess
 from datetime import UTC, datetime
 
 import pytest
 import redis
 from django.conf import settings
-from django.core.management import CommandError, call_command
-from django.db import connection
+from django.core.management import CommandError
 
 from collector.protocol import REDIS_INBOUND
 from dashboard.alerts import triage, watching
@@ -28,32 +25,9 @@ from dashboard.trail.marks import mark_actions
 from dashboard.trail.models import Action, Entry
 from dashboard.trail.rebuilding import rebuild
 from tests.support.fleet import Laptop, ask, call, event, refusal
+from tests.support.storage import everything_stored
 
 SECRET = 'Tr0ub4dor"&é-correct-horse'
-
-
-def everything_stored():
-    """All the tables, in lower case. On SQLite, the files themselves."""
-    if connection.vendor == "sqlite":
-        files = settings.DATA_DIR.glob("test.sqlite3*")
-        # In another process: closing a file here would drop SQLite's locks on it.
-        return subprocess.run(["cat", *files], capture_output=True, check=True).stdout.lower()
-    with connection.cursor() as cursor:
-        dump = []
-        for table in connection.introspection.table_names():
-            cursor.execute(f'SELECT * FROM "{table}"')
-            dump.append(repr(cursor.fetchall()))
-    return "".join(dump).encode().lower()
-
-
-@pytest.fixture
-def erase(monkeypatch):
-    def erase(secret="", person=""):
-        monkeypatch.setattr("sys.stdin", io.StringIO(f"{secret}\n"))
-        what = ["--person", person] if person else ["--secret-stdin"]
-        call_command("erase", *what, "--reason", "It has to go", "--apply")
-
-    return erase
 
 
 @pytest.fixture
@@ -204,7 +178,7 @@ def test_the_page_previews_first_and_never_shows_or_stores_the_secret(laptop, si
         ({"secret": "long enough", "person": "dev@test.example"}, "either a secret or a person"),
         ({"person": "none@test.example"}, "No person has"),
         ({"person": "admin@test.example"}, "Another admin"),
-        ({"secret": "long enough", "reason": "Long Enough leaked"}, "must not hold the secret"),
+        ({"secret": "long enough", "reason": "Long Enough leaked"}, "must not contain the secret"),
         ({"secret": "long enough", "reason": " "}, "required"),
     ],
 )
@@ -277,14 +251,16 @@ def test_a_masked_copy_belongs_to_the_period_of_its_original(laptop, erase, make
         erase("second-word")
 
 
-def test_an_export_goes_although_the_entry_was_pruned(laptop, erase, travel):
+def test_an_export_goes_although_the_entry_was_pruned(laptop, erase, travel, monkeypatch):
     laptop.store(call(f"login {SECRET}"))
     travel("2091-01-01")
     jobs.ask("jsonl", {}, actor="admin")
     jobs.run()
-    assert pruning.prune()
+    with monkeypatch.context() as patch:  # The first release kept exports when it pruned.
+        patch.setattr(jobs, "delete_pruned", lambda: None)
+        assert pruning.prune()
     erase(SECRET)
-    assert Export.objects.get().state == "erased"
+    assert Export.objects.get().state == "pruned"
 
 
 def test_a_policys_note_is_masked(trail, erase):

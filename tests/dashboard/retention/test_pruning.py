@@ -3,6 +3,8 @@ import pytest
 from dashboard.alerts import watching
 from dashboard.alerts.models import Alert
 from dashboard.compliance import checking
+from dashboard.exports import jobs
+from dashboard.exports.models import Export
 from dashboard.ingest.digest import digest
 from dashboard.proofs import checkpoint, pack
 from dashboard.retention import pruning
@@ -121,3 +123,28 @@ def test_a_jumble_that_is_cut_anywhere_still_passes_the_check(trail, monkeypatch
     assert len(faults) > 3
     assert set(faults) == {""}
     assert kept() == []
+
+
+def test_an_export_goes_with_the_first_of_its_entries_to_be_pruned(years):
+    old, recent = (jobs.ask("jsonl", each, actor="a") for each in ({}, {"from": "2090-12-01"}))
+    jobs.run()
+    pruning.prune()
+    assert dict(Export.objects.values_list("pk", "state")) == {old.pk: "pruned", recent.pk: "ready"}
+    assert [old.folder.exists(), recent.folder.exists()] == [False, True]
+
+
+def test_an_erasures_masked_copy_does_not_outlive_its_original(laptop, travel, erase, make_pack):
+    travel("2090-01-01")
+    laptop.store(call("login swordfish-42 marlin-4242"))
+    travel("2090-12-01")
+    laptop.store(call("logout swordfish-42"))
+    erase("swordfish-42")
+    erase("marlin-4242")
+    travel("2091-06-01")
+
+    pruning.prune()
+
+    assert kept() == ["logout [erased]"]
+    assert not any(b"login" in bytes(each.body) for each in Entry.objects.all())
+    assert checking.run().fault == ""
+    assert "Complete" in make_pack("--from", "2090-06").verify()

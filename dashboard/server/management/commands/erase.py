@@ -4,9 +4,11 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 from django.template.loader import render_to_string
 
+from dashboard.display import visible
 from dashboard.files import locked
 from dashboard.retention import needle, orders
 from dashboard.retention.forms import ErasureForm
+from dashboard.retention.models import Place
 from dashboard.server.command import ServerCommand, require_valid
 from dashboard.trail.log import COMMAND_LINE
 
@@ -34,9 +36,21 @@ class Command(ServerCommand):
                 orders.order(erasure, actor=COMMAND_LINE)
                 orders.run()
                 erasure.refresh_from_db()
-            orders.withdraw(erasure)
+            orders.withdraw(erasure, actor=COMMAND_LINE)
         if erasure.error:
             raise CommandError(erasure.error)
-        self.stdout.write(
-            f"Erased {erasure.erased:,} entries." if apply else "Nothing was erased. Add --apply."
-        )
+        if not apply:
+            if places := [Place(*each) for each in erasure.found["remains"]]:
+                self.stdout.write(f"The text would remain in these places:{_listed(places)}")
+            self.stdout.write("Nothing was erased. Add --apply.")
+            return
+        self.stdout.write(f"Erased {erasure.erased:,} entries.")
+        if erasure.remains:
+            raise CommandError(
+                "The text is not fully erased. A running server finishes the erasure once it is "
+                f"gone from these places:{_listed(erasure.places)}"
+            )
+
+
+def _listed(places: list[Place]) -> str:
+    return "".join(f"\n- {visible(place.what)}. {place.advice}" for place in places)

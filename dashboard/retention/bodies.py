@@ -1,0 +1,68 @@
+"""Remove entries' bodies, and what was derived or exported from them. Their headers stay."""
+
+from collections.abc import Iterator, Sequence
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from dashboard.alerts.models import Alert, Occurrence
+from dashboard.exports.models import Export, Format
+from dashboard.grants.models import ExceptionRequest
+from dashboard.proofs.pack import ERASED
+from dashboard.trail import actions, clock, log, reading
+from dashboard.trail.events import DEVICE_KINDS
+from dashboard.trail.models import Entry
+from dashboard.trail.reading import Stored
+
+
+def remove(entries: list[Stored], masked: Sequence[log.Record] = (), **why: object) -> None:
+    """Their `masked` copies directly follow the entry that accounts for the removal."""
+    seqs = [entry.seq for entry in entries]
+    with log.writing() as head:
+        log.append([log.Record(ERASED, {"actor": log.SERVER, **why, "entries": seqs}), *masked])
+        Entry.objects.filter(seq__in=seqs).update(salt=b"", body=b"", erased_by=head.size)
+        forget_about(actions.forget(seqs, head.size + len(masked)))
+
+
+def original_of(entry: Stored) -> dict[str, int]:
+    """Where and when it was first logged, which an earlier erasure may have moved it from."""
+    original: dict[str, int] = entry.read_body().get("restates", {"seq": entry.seq, "at": entry.at})
+    return original
+
+
+def masked_copies_of(entries: list[Stored]) -> Iterator[Stored]:
+    """The copies that erasures have logged. A later erasure may have replaced one with another."""
+    originals = {entry.seq for entry in entries}
+    erasures = {entry.erased_by for entry in entries} - {None}
+    while statements := reading.stored(Entry.objects.filter(seq__in=erasures)):
+        erasures = set()
+        for statement in statements:
+            start, count = statement.seq + 1, len(statement.read_body()["entries"])
+            for entry in reading.stored(reading.within(range(start, start + count))):
+                if entry.erased_by is not None:
+                    erasures.add(entry.erased_by)
+                elif entry.seq not in originals and original_of(entry)["seq"] in originals:
+                    yield entry
+
+
+def exports_with(entries: list[Stored]) -> QuerySet[Export]:
+    """Those whose period has one of the entries. A pack also has changes from before its own."""
+    has_changes = any(entry.kind not in DEVICE_KINDS for entry in entries)
+    earliest = min(original_of(entry)["seq"] for entry in entries)
+    ready = Export.objects.filter(state=Export.State.READY, end__gt=earliest)
+    packs = Q(format__in=[Format.EVIDENCE] * has_changes)
+    return ready.filter(Q(first__lte=entries[-1].seq) | packs)
+
+
+def forget_about(keys: list[str]) -> None:
+    """Remove what other tables have copied from actions that are no more."""
+    occurrences = Occurrence.objects.filter(action__in=keys)
+    alerts = list(occurrences.values_list("alert_id", flat=True).distinct())
+    occurrences.delete()
+    Alert.objects.filter(
+        ~Exists(Occurrence.objects.filter(alert=OuterRef("pk"))), pk__in=alerts
+    ).delete()
+    Alert.objects.filter(pk__in=alerts, action__in=keys).update(
+        text="", action="", changed_at=timezone.now()
+    )
+    ExceptionRequest.objects.filter(action__in=keys, until__lt=clock.now()).delete()
