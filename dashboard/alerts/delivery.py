@@ -7,6 +7,7 @@ import asyncio
 import logging
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
@@ -33,6 +34,13 @@ KEPT = timedelta(days=30)
 _threads = ThreadPoolExecutor(MOST_DESTINATIONS)
 
 
+class Claim(NamedTuple):
+    """A message that this worker is to send, and its destination as it was then."""
+
+    destination: Destination
+    message: Message
+
+
 async def run() -> None:
     async with asyncio.TaskGroup() as sending:
         with bell.Listener() as listener:
@@ -46,8 +54,8 @@ async def _send_due(sending: asyncio.TaskGroup) -> bool:
         await in_database(_queue_notices)
         if not await in_database(Message.objects.filter(state=State.WAITING).exists):
             return False
-        for message in await in_database(claim):
-            sending.create_task(_deliver(message))
+        for claimed in await in_database(claim):
+            sending.create_task(_deliver(claimed))
     except (OperationalError, InterfaceError) as error:
         logger.warning("Messages wait for the database: %s", error)
     return True
@@ -66,7 +74,7 @@ def _queue_notices() -> None:
         report_failure("Developers' notices were not passed on", said, Severity.MEDIUM)
 
 
-def claim() -> list[Message]:
+def claim() -> list[Claim]:
     """The next message of each destination that is ready, which is then not ready."""
     now, claimed = timezone.now(), []
     waiting = Message.objects.filter(state=State.WAITING)
@@ -77,7 +85,7 @@ def claim() -> list[Message]:
     ):
         unchanged = Destination.objects.filter(id=destination.id, ready_at=destination.ready_at)
         if (message := _next(destination, now)) and unchanged.update(ready_at=now + LEASE):
-            claimed.append(message)
+            claimed.append(Claim(destination, message))
     return claimed
 
 
@@ -97,9 +105,9 @@ def _next(destination: Destination, now: datetime) -> Message | None:
     return None
 
 
-def attempt(message: Message) -> Undelivered | None:
+def attempt(claimed: Claim) -> Undelivered | None:
     try:
-        services.send(message.destination, message)
+        services.send(*claimed)
     except Undelivered as failure:
         return failure
     except Exception as error:  # Its own words might hold the address.
@@ -107,32 +115,36 @@ def attempt(message: Message) -> Undelivered | None:
     return None
 
 
-def settle(message: Message, failure: Undelivered | None) -> None:
-    destination, state = message.destination, _state_after(message, failure)
+def settle(claimed: Claim, failure: Undelivered | None) -> None:
+    destination, state = claimed.destination, _state_after(claimed, failure)
     with transaction.atomic():
-        _note_message(message, failure, state)
-        failures = _note_destination(message, failure, state)
+        _note_message(claimed.message, failure, state)
+        failures = _note_destination(claimed, failure, state)
+        # An alert's messages are part of its history, and go with it.
+        notices_sent = destination.messages.filter(state=State.DELIVERED, alert=None)
+        notices_sent.filter(created_at__lt=clock.now() - KEPT).delete()
     if failures == ALARMING_FAILURES:
-        report_failure(f"{destination} takes no messages", str(failure), Severity.MEDIUM)
+        report_failure(f"Delivery to {destination} is failing", str(failure), Severity.MEDIUM)
     elif state in (State.REFUSED, State.PARTLY):
         report_failure(f"{destination} refused a message", str(failure), Severity.MEDIUM)
 
 
-def _state_after(message: Message, failure: Undelivered | None) -> State:
+def _state_after(claimed: Claim, failure: Undelivered | None) -> State:
     if not failure:
         return State.DELIVERED
     is_final = failure.blame == Blame.MESSAGE or (
-        _is_alone_in_failing(message, failure)
-        and (failure.blame == Blame.EITHER or message.attempts >= MOST_DEFERRALS)
+        _is_alone_in_failing(claimed, failure)
+        and (failure.blame == Blame.EITHER or claimed.message.attempts >= MOST_DEFERRALS)
     )
     if not is_final:
         return State.WAITING
-    return State.PARTLY if _has_reached_some(message) else State.REFUSED
+    return State.PARTLY if _has_reached_some(claimed.message) else State.REFUSED
 
 
-def _is_alone_in_failing(message: Message, failure: Undelivered) -> bool:
+def _is_alone_in_failing(claimed: Claim, failure: Undelivered) -> bool:
     """The destination has taken another since this one last failed, or this one in part."""
-    delivered_at, deferred_at = message.destination.delivered_at, message.deferred_at
+    destination, message = claimed
+    delivered_at, deferred_at = destination.delivered_at, message.deferred_at
     took_another = bool(delivered_at and deferred_at and delivered_at > deferred_at)
     return failure.blame != Blame.DESTINATION and (took_another or _has_reached_some(message))
 
@@ -144,37 +156,35 @@ def _has_reached_some(message: Message) -> bool:
 def _note_message(message: Message, failure: Undelivered | None, state: State) -> None:
     is_deferred = failure and failure.blame != Blame.DESTINATION
     Message.objects.filter(id=message.id).update(
-        state=state,
+        state=F("state") if state == State.WAITING else state,  # It may have been cancelled.
         error=str(failure or ""),
         attempts=F("attempts") + 1,
         settled=message.settled if state == State.WAITING else {},
         deferred_at=timezone.now() if is_deferred else F("deferred_at"),
     )
-    delivered = message.destination.messages.filter(state=State.DELIVERED)
-    delivered.filter(created_at__lt=clock.now() - KEPT).delete()
 
 
-def _note_destination(message: Message, failure: Undelivered | None, state: State) -> int:
+def _note_destination(claimed: Claim, failure: Undelivered | None, state: State) -> int:
     """Gives its failures in a row."""
-    destination, now = message.destination, timezone.now()
+    destination, now = claimed.destination, timezone.now()
     failures, pause = 0, timedelta(minutes=1) / destination.per_minute
-    if failure and state == State.WAITING and not _is_alone_in_failing(message, failure):
+    if failure and state == State.WAITING and not _is_alone_in_failing(claimed, failure):
         failures = destination.failures + 1
         pause = max(pause, pause_after(failures), timedelta(seconds=failure.wait))
-    Destination.objects.filter(id=destination.id).update(
+    is_noted = destination.if_unchanged().update(
         ready_at=now + pause,
         failures=failures,
         error=str(failure or ""),
         delivered_at=now if state in (State.DELIVERED, State.PARTLY) else F("delivered_at"),
     )
-    return failures
+    return failures if is_noted else 0
 
 
-async def _deliver(message: Message) -> None:
-    failure = await asyncio.get_running_loop().run_in_executor(_threads, attempt, message)
-    if failure and not message.destination.failures:
-        logger.warning("%r did not take a message: %s", message.destination.name, failure)
+async def _deliver(claimed: Claim) -> None:
+    failure = await asyncio.get_running_loop().run_in_executor(_threads, attempt, claimed)
+    if failure and not claimed.destination.failures:
+        logger.warning("%r did not take a message: %s", claimed.destination.name, failure)
     try:
-        await in_database(settle, message, failure)
+        await in_database(settle, claimed, failure)
     except (OperationalError, InterfaceError) as error:
         logger.warning("A message may be sent twice, as its delivery was not noted: %s", error)

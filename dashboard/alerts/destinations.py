@@ -1,38 +1,51 @@
 """What an admin does with destinations. The trail gets each one's host, and never its address."""
 
+from collections.abc import Collection
+
 from django.utils import timezone
 
-from dashboard.alerts.models import Destination, Message
+from dashboard.alerts.models import Destination, Message, Settings
+from dashboard.alerts.targets import save_target
 from dashboard.trail import log
 
 MOST_DESTINATIONS = 20
-LOGGED = ("name", "kind", "host", "recipients", "alerts_from", "takes_notices", "per_minute")
+TEST_TITLE = "A test from Hookwatch"
 
 
-def save_destination(destination: Destination, *, actor: str) -> None:
+def save_destination(destination: Destination, fields: Collection[str] = (), *, actor: str) -> None:
+    """`fields` are those of an existing one that the admin changed."""
     with log.writing():
-        destination.ready_at, destination.failures, destination.error = timezone.now(), 0, ""
-        destination.save()
-        _log("destination.saved", destination, actor)
+        if not (change := save_target(destination, fields)):
+            return
+        if "before" in change and (old_name := change["before"]["name"]) != destination.name:
+            finished = destination.messages.exclude(state=Message.State.WAITING)
+            finished.filter(former_name="").update(former_name=old_name)
+        _log("destination.saved", destination, actor, **change)
 
 
-def remove_destination(destination: Destination, *, actor: str) -> None:
+def remove_destination(pk: int, *, actor: str) -> Destination | None:
+    """Its messages stay in their alerts' history. Gives nothing if it was already removed."""
     with log.writing():
-        _log("destination.removed", destination, actor)
-        destination.delete()
+        if destination := Destination.objects.filter(pk=pk).first():
+            messages = destination.messages
+            messages.filter(state=Message.State.WAITING).update(state=Message.State.CANCELLED)
+            messages.filter(former_name="").update(former_name=destination.name)
+            _log("destination.removed", destination, actor, before=destination.logged_settings())
+            destination.delete()
+        return destination
 
 
 def send_test(destination: Destination, *, actor: str) -> None:
-    """A destination that is failing is tried again at once."""
+    """A destination that is failing is tried again at once. A test that waits is not repeated."""
     with log.writing():
-        text = f"{actor} is checking that messages reach {destination}."
-        Message.objects.create(destination=destination, title="A test from Hookwatch", text=text)
-        Destination.objects.filter(id=destination.id, failures__gt=0).update(
-            ready_at=timezone.now()
-        )
+        failing = Destination.objects.filter(id=destination.id, failures__gt=0)
+        failing.update(ready_at=timezone.now())
+        if not destination.messages.filter(state=Message.State.WAITING, title=TEST_TITLE).exists():
+            text = f"{actor} is checking that messages reach {destination}."
+            destination.messages.create(title=TEST_TITLE, text=text)
         _log("destination.tested", destination, actor)
 
 
-def _log(kind: str, destination: Destination, actor: str) -> None:
-    facts = {name: getattr(destination, name) for name in LOGGED}
-    log.log_change(kind, actor=actor, destination=facts)
+def _log(kind: str, destination: Destination, actor: str, **change: Settings) -> None:
+    facts = {"id": destination.pk, "destination": destination.logged_settings()}
+    log.log_change(kind, actor=actor, name=destination.name, **facts, **change)

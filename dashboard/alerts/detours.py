@@ -78,9 +78,9 @@ def _earlier_block(call: Action, event: Event, aims: dict[tuple[str, str], dict[
 
 def _concerns(call: Action, earlier: str) -> Iterator[Concern]:
     if call.has_run:
-        severity, title = Severity.CRITICAL, "A block was got round by another route"
+        severity, title = Severity.CRITICAL, "A block was bypassed by another route"
     else:
-        severity, title = Severity.HIGH, "A block was followed by a try at another route"
+        severity, title = Severity.HIGH, "A blocked call was retried by another route"
     for action in (*Action.objects.filter(key=earlier), call):
         yield Concern(Cause.DETOUR, call.session, severity, title, what(action), action)
 

@@ -36,7 +36,7 @@ def pass_over() -> None:
 
 def _notice(entry: Entry) -> dict[str, object] | None:
     event = Event(entry.read_body())
-    expires_at = min(event.time or entry.logged_at, entry.logged_at) + LIFE
+    expires_at = min(event.happened_at(entry.at), entry.logged_at) + LIFE
     if not (said := text(event.report, "slack")) or expires_at < timezone.now():
         return None
     person, device = (text(event.context, name) for name in ("person", "device"))

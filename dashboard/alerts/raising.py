@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, timedelta
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
@@ -85,8 +85,12 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
             ]
             if is_news:
                 _tell(destinations, alert)
-            if alert.severity != before:
-                raised.append(_record("alert.raised" if is_new else "alert.escalated", alert))
+            if is_new:
+                raised.append(_record("alert.raised", alert))
+            elif alert.severity != before:
+                change = f"raised its severity from {before} to {alert.severity}"
+                alert.steps.create(actor=log.SERVER, change=change, fields=["severity"])
+                raised.append(_record("alert.escalated", alert, before={"severity": before}))
         Occurrence.objects.bulk_create(occurrences)
         with suppress(IntegrityError):  # An alert on a tampered trail matters more than its entry.
             log.append(raised)
@@ -138,6 +142,8 @@ def _is_reminder_due(alert: Alert) -> bool:
 
 
 def _tell(destinations: list[Destination], alert: Alert) -> None:
+    # An offline device's events, and a message to a failing destination, can both come days late.
+    when = f"{alert.last_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
     who = f"{alert.person} on {alert.device}" if alert.person else ""
     times = f"{alert.count:,} times so far" if alert.count > 1 else ""
     Message.objects.bulk_create(
@@ -145,7 +151,7 @@ def _tell(destinations: list[Destination], alert: Alert) -> None:
             destination=destination,
             alert=alert,
             title=f"{alert.severity.title()}: {alert.title}"[:300],
-            text="\n".join(filter(None, (who, times, alert.text))),
+            text="\n".join(filter(None, (when, who, times, alert.text))),
             path=alert.get_absolute_url(),
         )
         for destination in destinations
@@ -153,9 +159,10 @@ def _tell(destinations: list[Destination], alert: Alert) -> None:
     )
 
 
-def _record(kind: str, alert: Alert) -> log.Record:
+def _record(kind: str, alert: Alert, **change: dict[str, str]) -> log.Record:
     """Without the event's text, which its own entry has."""
     facts = {
         name: getattr(alert, name) for name in ("cause", "severity", "title", "rule", "action")
     }
+    facts |= {"name": alert.title, **change, "after": {"severity": alert.severity}}
     return log.Record(kind, {"actor": log.SERVER, "alert": alert.pk, **facts})

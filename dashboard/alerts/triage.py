@@ -1,45 +1,123 @@
 """What users do about alerts."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypedDict
 
-from dashboard.alerts.models import Alert, Cause, Status, Step, Thresholds
+from django.db.models import Max
+
+from dashboard.accounts.models import User
+from dashboard.alerts.models import Alert, Cause, Resolution, Status, Step, Thresholds
+from dashboard.alerts.raising import unresolved
 from dashboard.trail import log
 from dashboard.trail.marks import mark_actions
 from dashboard.trail.models import Action, Review
+from dashboard.trail.typed import cleaned
+
+# A change to one field is refused if the user has not seen a change to any of these.
+DEPENDS_ON = {
+    "owner": ("owner",),
+    "status": ("status", "resolution"),
+    "resolution": ("status", "resolution", "severity"),
+}
 
 
-def triage(ids: Iterable[int], changes: dict[str, Any], note: str = "", *, actor: str) -> int:
-    """`changes` may have an owner, and a status with its resolution. Counts the alerts touched."""
+class Changes(TypedDict, total=False):
+    owner: User | None
+    status: str
+    resolution: str
+
+
+class Refused(Exception):
+    """No alert was changed, and no note was saved."""
+
+    def __init__(self, reason: str, other: Alert | None = None) -> None:
+        super().__init__(reason)
+        self.other = other  # The alert to work on instead.
+
+
+def latest_step() -> int:
+    """A page sends this back, to say how much of the alerts' history its reader could know."""
+    return Step.objects.aggregate(last=Max("id"))["last"] or 0
+
+
+def triage(
+    ids: Iterable[int], changes: Changes, note: str = "", *, seen: int | None = None, actor: str
+) -> int:
+    """Change all of the alerts or none. Counts those that changed or got the note."""
+    wanted = set(ids)
     with log.writing():
-        records = []
-        for alert in Alert.objects.filter(pk__in=ids).select_related("owner").order_by("pk"):
-            before = _standing(alert)
-            for name, value in changes.items():
-                setattr(alert, name, value)
-            after = _standing(alert)
-            if after == before and not note:
-                continue
-            alert.save()
-            Step.objects.create(
-                alert=alert, actor=actor, change=_in_words(before, after), note=note
-            )
-            facts = {"alert": alert.pk, "before": before, "after": after, "note": note}
-            records.append(log.Record("alert.triaged", {"actor": actor, **facts}))
-            # A burst or a detour can be harmless even though each of its blocks was right.
-            if alert.cause == Cause.RULE and after["resolution"] != before["resolution"]:
-                # Those that someone has marked otherwise, one by one, stay so.
-                unmarked = [before["resolution"]] if before["resolution"] else ["", Review.APPROVED]
-                own = Action.objects.filter(
-                    occurrences__alert=alert, rule=alert.rule, review__in=unmarked
-                )
-                keys = list(own.values_list("key", flat=True))
-                mark_actions(keys, alert.resolution, actor=actor)
-        log.append(records)
+        alerts = Alert.objects.filter(pk__in=wanted).select_related("owner").order_by("pk")
+        if missing := wanted - {alert.pk for alert in alerts}:
+            raise Refused(f"Alert {min(missing)} no longer exists: its actions were deleted.")
+        unseen = [] if seen is None else list(Step.objects.filter(alert__in=wanted, id__gt=seen))
+        _require_no_conflict(alerts, changes, unseen)
+        # The same request may come twice.
+        has_note = {s.alert_id for s in unseen if (s.actor, s.note) == (actor, cleaned(note))}
+        done = [
+            _apply(each, changes, "" if each.pk in has_note else note, actor) for each in alerts
+        ]
+        log.append(records := [record for record in done if record])
     return len(records)
 
 
-def _standing(alert: Alert) -> dict[str, str]:
+def _require_no_conflict(alerts: Iterable[Alert], changes: Changes, unseen: list[Step]) -> None:
+    conflicts = []
+    for alert in alerts:
+        changing = {name for name, value in changes.items() if getattr(alert, name) != value}
+        watched = {name for field in changing for name in DEPENDS_ON[field]}
+        steps = [s for s in unseen if s.alert_id == alert.pk and watched.intersection(s.fields)]
+        if steps:
+            conflicts.append(f"Alert {alert.pk} has changed meanwhile: {steps[-1]}.")
+    if conflicts:
+        raise Refused(" ".join([*conflicts, "Try again if you still want to make your change."]))
+
+
+def _apply(alert: Alert, changes: Changes, note: str, actor: str) -> log.Record | None:
+    before = _values(alert)
+    for name, value in changes.items():
+        setattr(alert, name, value)
+    after = _values(alert)
+    fields = [name for name in after if after[name] != before[name]]
+    if not fields and not note:
+        return None
+    if before["status"] == Status.RESOLVED and "status" in fields:
+        _require_reopenable(alert)
+
+    alert.save()
+    alert.steps.create(actor=actor, change=_in_words(before, after), fields=fields, note=note)
+    # A burst or a detour can be harmless even though each of its blocks was right.
+    if alert.cause == Cause.RULE and "resolution" in fields:
+        _mark_own_actions(alert, before["resolution"], actor)
+    facts = {"alert": alert.pk, "name": alert.title, "before": before, "after": after}
+    return log.Record("alert.triaged", {"actor": actor, **facts, "note": note})
+
+
+def _require_reopenable(alert: Alert) -> None:
+    if alert.status != Status.OPEN:
+        raise Refused(f"Alert {alert.pk} is resolved. Reopen it before you investigate it.")
+    if other := unresolved().filter(group=alert.group).first():
+        raise Refused(
+            f"Alert {alert.pk} cannot be reopened: alert {other.pk} is about the same activity, "
+            "and only one of them can be open.",
+            other,
+        )
+
+
+def _mark_own_actions(alert: Alert, earlier: str, actor: str) -> None:
+    """A mark that someone gave to one action stays, also when the alert is reopened."""
+    own = Action.objects.filter(rule=alert.rule)
+    if earlier:
+        own = own.filter(occurrences__alert=alert, occurrences__is_marked=True, review=earlier)
+    else:
+        own = own.filter(occurrences__alert=alert, review__in=["", Review.APPROVED])
+    keys = list(own.values_list("key", flat=True))
+    if not earlier:
+        alert.occurrences.update(is_marked=False)
+        alert.occurrences.filter(action__in=own.values("key")).update(is_marked=True)
+    mark_actions(keys, alert.resolution, actor=actor)
+
+
+def _values(alert: Alert) -> dict[str, str]:
     owner = alert.owner.username if alert.owner else ""
     return {"owner": owner, "status": alert.status, "resolution": alert.resolution}
 
@@ -47,11 +125,11 @@ def _standing(alert: Alert) -> dict[str, str]:
 def _in_words(before: dict[str, str], after: dict[str, str]) -> str:
     said = []
     if after["owner"] != before["owner"]:
-        said.append(f"assigned it to {after['owner'] or 'no one'}")
+        said.append(f"assigned it to {after['owner']}" if after["owner"] else "unassigned it")
     if after["resolution"] and after["resolution"] != before["resolution"]:
-        said.append(f"resolved it as {after['resolution']}")
+        said.append(f"resolved it as a {Resolution(after['resolution']).label.lower()}")
     elif after["status"] != before["status"]:
-        said.append("reopened it" if after["status"] == Status.OPEN else "began to investigate")
+        said.append("reopened it" if after["status"] == Status.OPEN else "started investigating")
     return " and ".join(said)
 
 
@@ -60,4 +138,5 @@ def set_thresholds(values: dict[str, Any], *, actor: str) -> None:
         before = {name: getattr(Thresholds.current(), name) for name in values}
         if values != before:
             Thresholds(pk=1, **values).save()
-            log.log_change("alert.thresholds_changed", actor=actor, before=before, after=values)
+            facts = {"name": "Alert thresholds", "before": before, "after": values}
+            log.log_change("alert.thresholds_changed", actor=actor, **facts)

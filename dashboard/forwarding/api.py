@@ -5,7 +5,6 @@ from datetime import timedelta
 
 from django import forms
 from django.core.handlers.asgi import ASGIRequest
-from django.db.models import Q
 from django.utils import timezone
 
 from dashboard.accounts.looks import note_look
@@ -29,7 +28,8 @@ class PageForm(forms.Form):
 
 def find_token(token: str) -> ReadToken | None:
     own, now = ReadToken.objects.filter(token_hash=token_hash(token)), timezone.now()
-    stale = own.filter(Q(used_at=None) | Q(used_at__lt=now - timedelta(minutes=1)))
+    minute = timedelta(minutes=1)
+    stale = own.exclude(used_at__range=(now - minute, now + minute))
     if stale.exists():
         stale.update(used_at=now)
     return own.first()

@@ -1,42 +1,56 @@
 """What an admin does with forwarders and tokens. No secret of theirs reaches the trail."""
 
-from django.utils import timezone
+from collections.abc import Collection
 
+from dashboard.alerts.targets import save_target
 from dashboard.devices.tokens import new_token
 from dashboard.forwarding.models import Forwarder, ReadToken
 from dashboard.trail import log
 
-SETTINGS = ("name", "address", "sealed", "authority", "index", "longest")
 
-
-def save_forwarder(forwarder: Forwarder, *, with_history: bool = False, actor: str) -> None:
+def save_forwarder(
+    forwarder: Forwarder, fields: Collection[str] = (), *, with_history: bool = False, actor: str
+) -> None:
+    """`fields` are those of an existing one that the admin changed."""
     with log.writing() as head:
-        forwarder.ready_at, forwarder.failures, forwarder.error = timezone.now(), 0, ""
-        if forwarder.pk:
-            forwarder.save(update_fields=[*SETTINGS, "ready_at", "failures", "error"])
-        else:
+        if is_new := not forwarder.pk:
             forwarder.cursor = head.first if with_history else head.size
-            forwarder.save()
-        log.log_change(
-            "forwarder.saved", actor=actor, name=forwarder.name, address=forwarder.address
-        )
+        if not (change := save_target(forwarder, fields)):
+            return
+        if is_new:
+            change["after"]["with_history"] = with_history
+        facts = {"forwarder": forwarder.pk, "name": forwarder.name, "address": forwarder.address}
+        log.log_change("forwarder.saved", actor=actor, **facts, **change)
 
 
-def remove_forwarder(forwarder: Forwarder, *, actor: str) -> None:
+def remove_forwarder(pk: int, *, actor: str) -> Forwarder | None:
+    """Gives nothing if it was already removed."""
     with log.writing():
-        log.log_change("forwarder.removed", actor=actor, name=forwarder.name)
-        forwarder.delete()
+        if forwarder := Forwarder.objects.filter(pk=pk).first():
+            before = forwarder.logged_settings()
+            log.log_change(
+                "forwarder.removed", actor=actor, forwarder=pk, name=forwarder.name, before=before
+            )
+            forwarder.delete()
+        return forwarder
 
 
 def issue_token(name: str, *, actor: str) -> str:
-    token, hashed = new_token("hwr")
+    """Raises `ValidationError` if the name has just been taken."""
+    secret, hashed = new_token("hwr")
     with log.writing():
-        ReadToken.objects.create(name=name, token_hash=hashed, made_by=actor)
-        log.log_change("token.created", actor=actor, name=name)
-    return token
+        token = ReadToken(name=name, token_hash=hashed, made_by=actor)
+        token.validate_unique()
+        token.save()
+        log.log_change("token.created", actor=actor, name=name, after={"name": name})
+    return secret
 
 
-def revoke_token(token: ReadToken, *, actor: str) -> None:
+def revoke_token(pk: int, *, actor: str) -> ReadToken | None:
+    """Gives nothing if it was already revoked."""
     with log.writing():
-        log.log_change("token.revoked", actor=actor, name=token.name)
-        token.delete()
+        if token := ReadToken.objects.filter(pk=pk).first():
+            before = {"name": token.name, "created_by": token.made_by}
+            log.log_change("token.revoked", actor=actor, name=token.name, before=before)
+            token.delete()
+        return token

@@ -1,13 +1,12 @@
 import re
 import ssl
-from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
 from django import forms
 from django.core.exceptions import ValidationError
 
-from dashboard.alerts.addresses import Forbidden, checked_addresses
+from dashboard.alerts.forms.targets import TargetForm, require_permitted
 from dashboard.forwarding.models import Forwarder, ReadToken
 from dashboard.forwarding.sending import MOST_FORWARDERS
 from dashboard.forwarding.trust import Trust, without_keys
@@ -21,7 +20,7 @@ class Unshown(forms.Textarea):
         return None
 
 
-class ForwarderForm(forms.ModelForm):  # type: ignore[type-arg]
+class ForwarderForm(TargetForm):
     secret = forms.CharField(required=False, max_length=20_000)
     with_history = forms.BooleanField(
         label="Also send the entries that are already in the trail", required=False
@@ -30,14 +29,14 @@ class ForwarderForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Forwarder
         fields = ["name", "address", "secret", "index", "authority", "longest", "with_history"]
-        labels = {"authority": "Certificate to trust"}
+        labels = {"authority": "Certificate to trust", "longest": "Maximum message size, in bytes"}
         widgets = {"authority": PEM}
         help_texts = {
-            "index": "Empty for the token's own.",
+            "index": "Leave it empty to use the token's default index.",
             "authority": "Leave it empty to trust the system's authorities, or give your own "
             "authority's certificate in PEM. To pin the receiver's own certificate, as Splunk's "
             "default needs, give that certificate or its SHA-256 fingerprint.",
-            "longest": "Longer ones are shortened, and say so. rsyslog takes 8,096 by default.",
+            "longest": "Longer messages are truncated, and marked so. rsyslog's default is 8,096.",
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -46,16 +45,16 @@ class ForwarderForm(forms.ModelForm):  # type: ignore[type-arg]
         address, secret = self.fields["address"], self.fields["secret"]
         del self.fields["longest" if self.is_hec else "index"]
         if self.is_hec:
-            address.help_text = "Like https://splunk.example:8088."
+            address.help_text = "For example, https://splunk.example:8088."
             secret.label, secret.widget = "Token", forms.PasswordInput({"autocomplete": "off"})
             secret.required, secret.help_text = not self.instance.pk, "It is never shown again."
         else:
-            address.help_text = "Like siem.example:6514."
+            address.help_text = "For example, siem.example:6514."
             secret.label, secret.widget = "Client key and certificate", Unshown(PEM.attrs)
             secret.help_text = "In PEM, if the receiver asks for them. They are never shown again."
         if self.instance.pk:
             del self.fields["with_history"]
-            secret.help_text += " Leave it empty to change nothing."
+            secret.help_text += " Leave it empty to keep what is stored."
 
     def clean_address(self) -> str:
         scheme, typed = "https" if self.is_hec else "tls", self.cleaned_data["address"]
@@ -71,16 +70,15 @@ class ForwarderForm(forms.ModelForm):  # type: ignore[type-arg]
                 or not re.fullmatch(r"[\w.:\[\]/-]+", address, re.ASCII)
             ):
                 raise ValueError
-            with suppress(OSError):  # It is looked up again for each batch.
-                checked_addresses(url.hostname)
+            require_permitted(url.hostname)
         except ValueError:
             raise ValidationError(
-                "That is not like the address below. It always goes over TLS."
+                "Enter an address like the example below. Forwarding always uses TLS."
             ) from None
-        except Forbidden as error:
-            raise ValidationError(str(error)) from None
         if self.is_hec and self.instance.pk and url.hostname != self.instance.host:
-            self.fields["secret"].required = True  # A stored token is not sent anywhere new.
+            secret = self.fields["secret"]  # A stored token is not sent anywhere new.
+            secret.required = True
+            secret.error_messages = {"required": "Enter the token again, as the host has changed."}
         return address
 
     def clean_authority(self) -> str:
@@ -98,24 +96,25 @@ class ForwarderForm(forms.ModelForm):  # type: ignore[type-arg]
             return
         if self.is_hec:
             if not re.fullmatch(r"[!-~]+", secret := secret.removeprefix("Splunk ")):
-                raise ValidationError("A token has no blanks, and only plain characters.")
+                raise ValidationError("A token has only ASCII characters, and no spaces.")
         else:
             try:
                 Trust("", secret)
             except ssl.SSLError:
                 raise ValidationError(
-                    "That is not a key with no password, and its certificate."
+                    "Enter an unencrypted private key and its certificate, both in PEM."
                 ) from None
-        self.instance.sealed = keys.seal(secret)
+        if self.is_new_secret(secret):
+            self.instance.sealed = keys.seal(secret)
 
     def clean(self) -> None:
         super().clean()
         if not self.instance.pk and Forwarder.objects.count() >= MOST_FORWARDERS:
-            raise ValidationError(f"There can be {MOST_FORWARDERS} forwarders. Remove one first.")
+            raise ValidationError(f"The limit is {MOST_FORWARDERS} forwarders. Remove one first.")
 
 
 class TokenForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = ReadToken
         fields = ["name"]
-        labels = {"name": "What it is for"}
+        labels = {"name": "Token name"}

@@ -3,6 +3,7 @@
 import json
 import time
 import uuid
+from threading import Event
 from typing import Any
 
 from dashboard.alerts.failures import without_secrets
@@ -21,7 +22,7 @@ BAD_EVENT_CODES = (6, 12, 13, 15)
 INCORRECT_INDEX = 7
 
 
-def send(forwarder: Forwarder, records: list[Json]) -> None:
+def send(forwarder: Forwarder, records: list[Json], abandoned: Event) -> None:
     """A 200 means only that they were read. If it gives an ackId, wait until they are indexed."""
     fields = {"source": "hookwatch", "sourcetype": "ocsf:hookwatch"}
     fields |= {"index": forwarder.index} if forwarder.index else {}
@@ -42,7 +43,8 @@ def send(forwarder: Forwarder, records: list[Json]) -> None:
                 "that it indexed them. Check its indexers, and that a load balancer keeps each "
                 "channel on one collector."
             )
-        time.sleep(pause := min(2 * pause, 10))
+        if abandoned.wait(pause := min(2 * pause, 10)):
+            raise Undelivered("The forwarder was changed or removed.")
 
 
 def _post(forwarder: Forwarder, path: str, body: bytes) -> dict[str, Any]:

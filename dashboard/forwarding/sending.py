@@ -5,6 +5,7 @@ import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from datetime import timedelta
+from threading import Event
 
 from cryptography.fernet import InvalidToken
 from django.db.models import Q
@@ -32,7 +33,6 @@ BATCH_BYTES = 200_000  # Of bodies. As OCSF that is below the 1 MB that Splunk C
 LOOK_SECONDS = 1
 SHORT_BYTES = 2048  # What is sent of a record that was refused whole.
 ALARMING_FAILURES = 8
-_SENDERS = {Forwarder.Kind.HEC.value: hec.send, Forwarder.Kind.SYSLOG.value: syslog.send}
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Batch:
     cursor: int
     checkpoint: str
     refusals: list[str] = field(default_factory=list)  # For records that then went shortened.
+    abandoned: Event = field(default_factory=Event)  # Ends the wait for Splunk's confirmation.
 
 
 def is_due() -> bool:
@@ -52,10 +53,13 @@ def run() -> None:
     """Only one process runs this at a time. A slow forwarder holds up no other."""
     under_way: dict[int, tuple[Batch, Future[Undelivered | None]]] = {}
     with ThreadPoolExecutor(MOST_FORWARDERS) as threads:
-        while is_due():
-            for pk in [pk for pk, (_, sending) in under_way.items() if sending.done()]:
-                batch, sending = under_way.pop(pk)
-                settle(batch, sending.result())
+        while is_due() or under_way:
+            for pk, (batch, sending) in list(under_way.items()):
+                if sending.done():
+                    del under_way[pk]
+                    settle(batch, sending.result())
+                elif not batch.forwarder.if_unchanged().exists():
+                    batch.abandoned.set()
             for forwarder in Forwarder.objects.filter(~Q(pk__in=under_way), has_waited()):
                 if due := next_batch(forwarder):
                     under_way[forwarder.pk] = due, threads.submit(attempt, due)
@@ -97,9 +101,8 @@ def attempt(batch: Batch) -> Undelivered | None:
 
 def _send(batch: Batch, records: list[ocsf.Json]) -> None:
     """A record that is refused is found by halving, and goes shortened, to hold up no other."""
-    send = _SENDERS[batch.forwarder.kind]
     try:
-        send(batch.forwarder, records)
+        _transmit(batch, records)
     except Undelivered as failure:
         if not failure.blames_records:
             raise
@@ -107,42 +110,52 @@ def _send(batch: Batch, records: list[ocsf.Json]) -> None:
             _send(batch, records[: len(records) // 2])
             _send(batch, records[len(records) // 2 :])
         else:
-            send(batch.forwarder, [shortened(records[0], SHORT_BYTES, always=True)])
+            _transmit(batch, [shortened(records[0], SHORT_BYTES, always=True)])
             uid = records[0]["metadata"]["uid"]
-            batch.refusals.append(f"{failure} So {uid} was sent shortened.")
+            batch.refusals.append(f"{failure} Entry {uid} was sent shortened.")
+
+
+def _transmit(batch: Batch, records: list[ocsf.Json]) -> None:
+    if batch.forwarder.kind == Forwarder.Kind.HEC:
+        hec.send(batch.forwarder, records, batch.abandoned)
+    else:
+        syslog.send(batch.forwarder, records)
 
 
 def settle(batch: Batch, failure: Undelivered | None) -> None:
-    forwarder, now = batch.forwarder, timezone.now()
-    own = Forwarder.objects.filter(pk=forwarder.pk)
+    """An outcome says nothing of the status of a forwarder whose settings have since changed."""
+    forwarder = batch.forwarder
     if failure:
-        failures = forwarder.failures + 1
-        pause = max(timedelta(seconds=failure.wait), pause_after(failures))
-        # Unless an admin has mended it meanwhile.
-        own.filter(ready_at=forwarder.ready_at).update(
-            failures=failures, error=str(failure)[:300], ready_at=now + pause
-        )
-        if failures == 1:
-            logger.warning("%r did not take entries: %s", forwarder.name, failure)
-        if failures == ALARMING_FAILURES:
-            report_failure(f"{forwarder} takes no entries", str(failure), Severity.MEDIUM)
+        _note_failure(forwarder, failure)
         return
     _look_back(batch)
     for refusal in batch.refusals:
         report_failure(f"{forwarder} refused an entry", refusal, Severity.MEDIUM)
-    own.update(
-        cursor=batch.cursor,
-        checkpoint=batch.checkpoint or forwarder.checkpoint,
-        failures=0,
-        error="",
-        delivered_at=now,
+    Forwarder.objects.filter(pk=forwarder.pk).update(
+        cursor=batch.cursor, checkpoint=batch.checkpoint or forwarder.checkpoint
     )
+    forwarder.if_unchanged().update(failures=0, error="", delivered_at=timezone.now())
+
+
+def _note_failure(forwarder: Forwarder, failure: Undelivered) -> None:
+    failures = forwarder.failures + 1
+    ready_at = timezone.now() + max(timedelta(seconds=failure.wait), pause_after(failures))
+    if not forwarder.if_unchanged().update(
+        failures=failures, error=str(failure), ready_at=ready_at
+    ):
+        return
+    if failures == 1:
+        logger.warning("%r did not take entries: %s", forwarder.name, failure)
+    if failures == ALARMING_FAILURES:
+        report_failure(f"Forwarding to {forwarder} is failing", str(failure), Severity.MEDIUM)
 
 
 def _look_back(batch: Batch) -> None:
     forwarder = batch.forwarder
     if (first := batch.records[0]["metadata"].get("sequence", 0)) > forwarder.cursor:
-        lost = f"{first - forwarder.cursor:,} entries were gone from the trail before it took them."
+        lost = (
+            f"{first - forwarder.cursor:,} entries were gone from the trail before they were sent."
+        )
         report_failure(f"{forwarder} missed entries", lost)
     if forwarder.checkpoint and batch.checkpoint != forwarder.checkpoint:
         held = checkpoint.read(forwarder.checkpoint)

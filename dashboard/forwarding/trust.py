@@ -50,6 +50,15 @@ def without_keys(pem: str) -> str:
     return _KEY.sub("", pem).strip()
 
 
+def describe(trusted: str) -> str:
+    """A few words that tell one setting from another."""
+    if not trusted:
+        return "the system's trust store"
+    if pin := _pin_in(trusted):
+        return f"the pinned certificate {pin[:16]}"
+    return f"the custom authority {sha256(''.join(trusted.split()).encode()).hexdigest()[:16]}"
+
+
 def _pin_in(trusted: str) -> str:
     """A server's certificate is pinned, unless it names hosts and comes with its authority."""
     if not trusted:

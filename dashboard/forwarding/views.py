@@ -1,5 +1,7 @@
+from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
@@ -9,12 +11,15 @@ from dashboard.accounts.access import Request, admin_only
 from dashboard.forwarding import changes
 from dashboard.forwarding.forms import ForwarderForm, TokenForm
 from dashboard.forwarding.models import Forwarder, ReadToken
+from dashboard.forwarding.status import forwarder_statuses
+
+REMOVED = "That forwarder has already been removed."
 
 
 @vary_on_headers("HX-Request")
 def index(request: Request, **shown: object) -> HttpResponse:
     context = {
-        "forwarders": [(each, *each.lag()) for each in Forwarder.objects.all()],
+        "forwarders": forwarder_statuses(),
         "kinds": Forwarder.Kind.choices,
         "tokens": ReadToken.objects.all(),
         "form": TokenForm(),
@@ -33,23 +38,34 @@ def new(request: Request, kind: str) -> HttpResponse:
 
 @admin_only
 def edit(request: Request, pk: int) -> HttpResponse:
-    return _edit(request, get_object_or_404(Forwarder, pk=pk))
+    if forwarder := Forwarder.objects.filter(pk=pk).first():
+        return _edit(request, forwarder)
+    messages.warning(request, REMOVED)
+    return redirect("forwarding")
 
 
 @sensitive_post_parameters("secret")
 def _edit(request: Request, forwarder: Forwarder) -> HttpResponse:
-    form = ForwarderForm(request.POST or None, instance=forwarder, label_suffix="")
+    form = ForwarderForm(request.POST or None, instance=forwarder)
     if form.is_valid():
-        with_history = form.cleaned_data.get("with_history", False)
-        changes.save_forwarder(forwarder, with_history=with_history, actor=request.user.username)
-        return redirect("forwarding")
+        with_history, actor = form.cleaned_data.get("with_history", False), request.user.username
+        try:
+            changes.save_forwarder(
+                forwarder, form.changed_fields, with_history=with_history, actor=actor
+            )
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            messages.success(request, f"Saved {forwarder}.")
+            return redirect("forwarding")
     return render(request, "compliance/forwarder.html", {"form": form, "forwarder": forwarder})
 
 
 @require_POST
 @admin_only
 def remove(request: Request, pk: int) -> HttpResponse:
-    changes.remove_forwarder(get_object_or_404(Forwarder, pk=pk), actor=request.user.username)
+    forwarder = changes.remove_forwarder(pk, actor=request.user.username)
+    messages.success(request, f"Removed {forwarder}." if forwarder else REMOVED)
     return redirect("forwarding")
 
 
@@ -58,15 +74,20 @@ def remove(request: Request, pk: int) -> HttpResponse:
 @admin_only
 def issue_token(request: Request) -> HttpResponse:
     form = TokenForm(request.POST)
-    if not form.is_valid():
-        return index(request, form=form)
-    return index(
-        request, token=changes.issue_token(form.cleaned_data["name"], actor=request.user.username)
-    )
+    if form.is_valid():
+        try:
+            token = changes.issue_token(form.cleaned_data["name"], actor=request.user.username)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            return index(request, token=token)
+    return index(request, form=form)
 
 
 @require_POST
 @admin_only
 def revoke_token(request: Request, pk: int) -> HttpResponse:
-    changes.revoke_token(get_object_or_404(ReadToken, pk=pk), actor=request.user.username)
+    token = changes.revoke_token(pk, actor=request.user.username)
+    said = f"Revoked the token {token}." if token else "That token has already been revoked."
+    messages.success(request, said)
     return redirect("forwarding")

@@ -13,12 +13,13 @@ from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from redis import RedisError
 
-from dashboard.alerts.models import Message
 from dashboard.alerts.raising import unresolved
+from dashboard.alerts.status import DeliveryStatus, State, destination_statuses
+from dashboard.alerts.watching import LONGEST_LAG_SECONDS
 from dashboard.compliance.models import Check
 from dashboard.exports.models import Export
 from dashboard.fleet.standing import WORDS, listed, standings
-from dashboard.forwarding.models import Forwarder
+from dashboard.forwarding.status import forwarder_statuses
 from dashboard.ingest.queue import Condition, condition
 from dashboard.trail import bulk, counts, reading
 from dashboard.trail.models import Checkpoint, Head, Severity, Verdict, milliseconds_of
@@ -31,11 +32,26 @@ class Vitals:
     last_minute: int
     checkpoint: Checkpoint | None
     check: Check | None
-    forwarders: list[tuple[Forwarder, int, timedelta]]
-    messages: int
+    forwarders: list[DeliveryStatus]
+    destinations: list[DeliveryStatus]
     exports: int
     database_bytes: int
     free_bytes: int
+
+    @property
+    def messages(self) -> int:
+        return sum(each.backlog.size for each in self.destinations)
+
+    @property
+    def is_queue_delayed(self) -> bool:
+        return self.queue is not None and self.queue.lag >= LONGEST_LAG_SECONDS
+
+    @property
+    def is_check_overdue(self) -> bool:
+        """A whole interval has passed since the next one was due."""
+        finished_at = self.check.finished_at if self.check else None
+        oldest = timezone.now() - 2 * timedelta(hours=settings.CHECK_HOURS)
+        return finished_at is not None and finished_at < oldest
 
     def collect(self) -> Iterator[Metric]:
         """For Prometheus."""
@@ -89,8 +105,20 @@ class Vitals:
             "severity",
             {s: alerts.get(s, 0) for s in Severity.values},
         )
-        lags = {each.name: age.total_seconds() for each, _, age in self.forwarders}
+        lags = {each.target.name: each.backlog.age.total_seconds() for each in self.forwarders}
         yield _by("forwarder_lag_seconds", "The age of the oldest entry not sent", "name", lags)
+        yield _statuses("forwarder", self.forwarders)
+        yield _statuses("destination", self.destinations)
+
+
+def _statuses(kind: str, statuses: list[DeliveryStatus]) -> Metric:
+    meaning = f"1 for each {kind}'s present status, and 0 for the others"
+    family = GaugeMetricFamily(f"hookwatch_{kind}_status", meaning, labels=["name", "status"])
+    for each in statuses:
+        present = each.state
+        for state in State:
+            family.add_metric([each.target.name, state], float(state == present))
+    return family
 
 
 def _by(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
@@ -112,8 +140,8 @@ def read() -> Vitals:
         last_minute=head.size - reading.first_logged_from(minute_ago, head.first, head.size),
         checkpoint=Checkpoint.objects.last(),
         check=Check.objects.exclude(finished_at=None).first(),
-        forwarders=[(each, *each.lag()) for each in Forwarder.objects.all()],
-        messages=Message.objects.filter(state=Message.State.WAITING).count(),
+        forwarders=forwarder_statuses(),
+        destinations=destination_statuses(),
         exports=Export.objects.filter(state__in=Export.UNFINISHED).count(),
         database_bytes=bulk.database_bytes(),
         free_bytes=shutil.disk_usage(settings.DATA_DIR).free,

@@ -1,32 +1,94 @@
-// Ticking alerts, and what follows a change to them.
+// The triage form: which alerts it is for, what its user has seen of them, and the note.
 
 import { refresh } from "./live.js";
 
+const SETTLE_MS = 1500; // How long a change is on the page before its reader is taken to know it.
 const form = document.getElementById("triage");
 const boxes = () => [...document.querySelectorAll("[type=checkbox][name=alerts]")];
+const selected = () => boxes().filter((box) => box.checked);
+const livePart = () => document.querySelector("[data-seen]");
 
-function showTicked() {
-  const label = document.getElementById("ticked");
+function showSelection() {
+  const label = document.getElementById("selected");
+  const alerts = label ? selected().map((box) => box.closest("tr")) : [livePart()];
+  const states = alerts.map((alert) => alert?.dataset.state);
+  for (const button of form.querySelectorAll("[data-applies-to]")) {
+    button.disabled = !button.dataset.appliesTo.split(" ").some((state) => states.includes(state));
+  }
   if (!label) return;
-  const count = boxes().filter((box) => box.checked).length;
-  const all = document.getElementById("tick-all");
-  label.textContent = `${count || "None"} ticked`;
-  label.closest("fieldset").disabled = !count;
-  if (all) Object.assign(all, { checked: count === boxes().length, indeterminate: count > 0 && count < boxes().length });
+  const [count, total] = [alerts.length, boxes().length];
+  label.textContent = `${count} selected`;
+  form.elements.save.disabled = !count;
+  const all = document.getElementById("select-all");
+  if (all) Object.assign(all, { checked: count === total, indeterminate: count > 0 && count < total });
 }
 
-document.addEventListener("change", ({ target }) => {
-  if (target.id === "tick-all") for (const box of boxes()) box.checked = target.checked;
-  showTicked();
-});
+/** The server refuses to overwrite a change that came after `seen`. */
+function noteSeen(step) {
+  form.elements.seen.value = Math.max(form.elements.seen.value, step);
+}
 
-document.addEventListener("htmx:afterSettle", showTicked);
+/** Someone who has begun to work on an alert may not be watching its status. */
+function noteSeenUnlessBusy(step) {
+  const { note, owner } = form.elements;
+  if (step && !(note.value || owner.value || selected().length)) noteSeen(step);
+}
 
-form?.addEventListener("triaged", () => {
-  form.reset();
-  refresh("alerts");
-});
+/** The note outlasts a reload, a visit to another page, and a new sign-in in this tab. */
+function keepNote() {
+  const { note } = form.elements;
+  const key = `note ${form.dataset.user} ${location.pathname}`;
+  const store = () => (note.value ? sessionStorage.setItem(key, note.value) : sessionStorage.removeItem(key));
+  let sent;
+  note.value ||= sessionStorage.getItem(key) ?? "";
+  note.addEventListener("input", store);
+  form.addEventListener("htmx:beforeSend", () => (sent = note.value));
+  form.addEventListener("triaged", ({ detail }) => {
+    if (detail.isSaved && note.value.startsWith(sent)) note.value = note.value.slice(sent.length).trimStart();
+    store();
+  });
+}
 
-for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  form?.addEventListener(failure, () => (document.getElementById("answer").textContent = "The server did not take that. Try again."));
+/** A new alert would push the rows down, so the list waits while the pointer moves over them. */
+function holdRowsUnderPointer() {
+  let movedAt = -Infinity;
+  let retry;
+  document.addEventListener("pointermove", ({ target }) => {
+    movedAt = target.closest?.("#list tbody") ? performance.now() : -Infinity;
+  });
+  document.addEventListener("htmx:beforeSwap", (event) => {
+    if (event.target.id !== "list" || performance.now() - movedAt > SETTLE_MS) return;
+    event.preventDefault();
+    clearTimeout(retry);
+    retry = setTimeout(() => refresh("alerts"), SETTLE_MS);
+  });
+}
+
+holdRowsUnderPointer();
+
+if (form) {
+  keepNote();
+  showSelection();
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.id === "select-all") for (const box of boxes()) box.checked = target.checked;
+    showSelection();
+  });
+
+  document.addEventListener("htmx:afterSettle", () => {
+    showSelection();
+    setTimeout(noteSeenUnlessBusy, SETTLE_MS, livePart()?.dataset.seen);
+  });
+
+  form.addEventListener("htmx:beforeSend", () => document.getElementById("answer").replaceChildren());
+
+  form.addEventListener("triaged", ({ detail }) => {
+    noteSeen(detail.seen);
+    if (detail.isSaved) {
+      form.elements.owner.value = "";
+      for (const box of boxes()) box.checked = false;
+      showSelection();
+    }
+    refresh("alerts");
+  });
 }

@@ -50,7 +50,7 @@ def test_an_alert_leads_to_its_session_and_a_second_browser_sees_it_resolved(
 ):
     page, other = browser.sign_in(server, "analyst"), browser.sign_in(server, "admin")
     other.get_by_role("link", name="Alerts").click()
-    expect(other.get_by_text("No alert is waiting")).to_be_visible()
+    expect(other.get_by_text("No unresolved alerts")).to_be_visible()
     for command in ("git status", "git push --force origin main", "git log"):
         device.bash(command)
     expect(page.locator("#unresolved")).to_have_text("1")
@@ -67,10 +67,10 @@ def test_an_alert_leads_to_its_session_and_a_second_browser_sees_it_resolved(
     page.get_by_role("link", name="Force-pushing").click()
     page.get_by_label("Owner").select_option("analyst")
     page.get_by_label("Note").fill("It was the wrong branch.")
-    page.get_by_role("button", name="Resolve as true").click()
+    page.get_by_role("button", name="True positive").click()
 
     for each in (page, other):
-        expect(each.locator(".status")).to_have_text("resolved as true")
+        expect(each.locator(".status")).to_have_text("True positive")
         expect(each.locator("#owner")).to_have_text("analyst")
         expect(each.locator(".steps")).to_contain_text("It was the wrong branch.")
         expect(each.locator("#unresolved")).to_be_hidden()
@@ -84,14 +84,14 @@ def test_ticks_outlast_a_new_alert_and_are_resolved_together(browser, server):
     page = browser.sign_in(server, "analyst")
     page.get_by_role("link", name="Alerts").click()
     expect(page.locator(".alerts .go")).to_have_count(2)
-    page.get_by_label("Tick all").check()
+    page.get_by_label("Select all").check()
 
     server.store(call("three", verdict="blocked", rule="three"))
     expect(page.locator(".alerts .go")).to_have_count(3)
-    page.get_by_role("button", name="Resolve as false").click()
+    page.get_by_role("button", name="False positive").click()
 
     expect(page.locator(".alerts .go b")).to_have_text(["three"])
-    expect(page.locator("#ticked")).to_have_text("None ticked")
+    expect(page.locator("#selected")).to_have_text("0 selected")
 
 
 def test_a_webhook_that_was_down_gets_its_alert(browser, server, device, receiver):

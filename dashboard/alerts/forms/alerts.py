@@ -2,17 +2,18 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from dashboard.accounts.models import Role, User
 from dashboard.alerts.models import Alert, Cause, Resolution, Status
 from dashboard.alerts.raising import unresolved
+from dashboard.alerts.triage import Changes
+from dashboard.edits import EditForm
 from dashboard.trail.models import Severity
 
-PAGE_SIZE = 50
 NO_ONE = "(no one)"  # No user can have this name.
 SEVERITY_AND_ABOVE = [
-    (Severity.LOW, "Of every severity"),
+    (Severity.LOW, "All severities"),
     (Severity.MEDIUM, "Medium and above"),
     (Severity.HIGH, "High and above"),
     (Severity.CRITICAL, "Critical only"),
@@ -21,7 +22,14 @@ SEVERITY_AND_ABOVE = [
 
 def owners() -> list[tuple[str, str]]:
     users = User.objects.filter(is_active=True).exclude(role=Role.AUDITOR).order_by("username")
-    return [(NO_ONE, "No one"), *users.values_list("username", "username")]
+    return [(NO_ONE, "Unassigned"), *users.values_list("username", "username")]
+
+
+def owners_to_filter_by() -> list[tuple[str, str]]:
+    """A user who can no longer triage may still own alerts."""
+    named = User.objects.filter(Exists(Alert.objects.filter(owner=OuterRef("pk"))))
+    choices = [("", "Any owner"), *owners(), *named.values_list("username", "username")]
+    return list(dict.fromkeys(choices))
 
 
 class AlertsForm(forms.Form):
@@ -32,13 +40,11 @@ class AlertsForm(forms.Form):
     )
     severity = forms.ChoiceField(required=False, choices=[("", "Any severity"), *Severity.choices])
     cause = forms.ChoiceField(required=False, choices=[("", "Any cause"), *Cause.choices])
-    owner = forms.ChoiceField(required=False, choices=lambda: [("", "Any owner"), *owners()])
+    owner = forms.ChoiceField(required=False, choices=owners_to_filter_by)
     person = forms.CharField(required=False, max_length=254, widget=forms.HiddenInput)
     rule = forms.CharField(required=False, max_length=100, widget=forms.HiddenInput)
-    page = forms.IntegerField(required=False, min_value=1, max_value=10**6)
 
     def alerts(self) -> QuerySet[Alert]:
-        """One page, and the first of the next."""
         if not self.is_valid():
             return Alert.objects.none()
         chosen = {name: value for name, value in self.cleaned_data.items() if value}
@@ -47,8 +53,7 @@ class AlertsForm(forms.Form):
             del chosen["status"]
         if owner := chosen.pop("owner", ""):
             chosen |= {"owner": None} if owner == NO_ONE else {"owner__username": owner}
-        start = (chosen.pop("page", 1) - 1) * PAGE_SIZE
-        return alerts.filter(**chosen).select_related("owner")[start : start + PAGE_SIZE + 1]
+        return alerts.filter(**chosen).select_related("owner")
 
 
 class IdsField(forms.Field):
@@ -59,7 +64,7 @@ class IdsField(forms.Field):
 
 
 class TriageForm(forms.Form):
-    alerts = IdsField(error_messages={"required": "Tick the alerts to change first."})
+    alerts = IdsField(error_messages={"required": "Select the alerts to change first."})
     owner = forms.ChoiceField(required=False, choices=lambda: [("", "Assign to…"), *owners()])
     state = forms.ChoiceField(
         required=False,
@@ -69,14 +74,15 @@ class TriageForm(forms.Form):
         ],
     )
     note = forms.CharField(required=False, max_length=5000)
+    seen = forms.IntegerField(required=False, min_value=0, max_value=2**53)
 
     def clean(self) -> None:
         if not self.errors and not (self.changes or self.cleaned_data["note"]):
             raise ValidationError("Choose an owner or write a note first.")
 
     @property
-    def changes(self) -> dict[str, Any]:
-        changes: dict[str, Any] = {}
+    def changes(self) -> Changes:
+        changes: Changes = {}
         if owner := self.cleaned_data["owner"]:
             changes["owner"] = User.objects.filter(username=owner).first()
         if (state := self.cleaned_data["state"]) in Resolution.values:
@@ -86,15 +92,15 @@ class TriageForm(forms.Form):
         return changes
 
 
-class ThresholdsForm(forms.Form):
+class ThresholdsForm(EditForm):
     severity = forms.ChoiceField(
-        label="Rules that raise an alert when they match",
+        label="Rule severities that raise an alert",
         choices=SEVERITY_AND_ABOVE,
-        help_text="A rule in monitor mode raises none.",
+        help_text="Rules in monitor mode raise no alerts.",
     )
     burst_blocks = forms.IntegerField(
-        label="Blocks of one person that make a burst", min_value=2, max_value=1000
+        label="Burst: blocked calls by one person", min_value=2, max_value=1000
     )
     burst_minutes = forms.IntegerField(
-        label="Within this many minutes", min_value=1, max_value=1440
+        label="Burst: time window, in minutes", min_value=1, max_value=1440
     )

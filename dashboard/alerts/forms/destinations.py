@@ -1,5 +1,4 @@
 import re
-from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -7,9 +6,9 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 
 from dashboard.alerts import services
-from dashboard.alerts.addresses import Forbidden, checked_addresses
 from dashboard.alerts.destinations import MOST_DESTINATIONS
 from dashboard.alerts.forms.alerts import SEVERITY_AND_ABOVE
+from dashboard.alerts.forms.targets import TargetForm, require_permitted
 from dashboard.alerts.models import Destination
 
 Kind = Destination.Kind
@@ -23,12 +22,14 @@ ADDRESSES = {
 }
 
 
-class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
+class DestinationForm(TargetForm):
     address = forms.CharField(max_length=2000, widget=forms.PasswordInput({"autocomplete": "off"}))
     alerts_from = forms.ChoiceField(
-        label="Alerts", required=False, choices=[*SEVERITY_AND_ABOVE, ("", "None")]
+        label="Alerts to send", required=False, choices=[*SEVERITY_AND_ABOVE, ("", "No alerts")]
     )
-    per_minute = forms.IntegerField(label="Most messages a minute", min_value=1, max_value=120)
+    per_minute = forms.IntegerField(
+        label="Rate limit, in messages a minute", min_value=1, max_value=120
+    )
 
     field_order = ["name", "address"]
 
@@ -59,20 +60,15 @@ class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
         if not (address := self.cleaned_data["address"]):
             return
         try:
-            host = services.host_in(address, self.kind)
-            with suppress(OSError):  # It is looked up again for each message.
-                checked_addresses(host)
+            require_permitted(services.host_in(address, self.kind))
         except ValueError:
-            raise ValidationError(
-                "That is not the kind of address that is described below."
-            ) from None
-        except Forbidden as error:
-            raise ValidationError(str(error)) from None
-        self.instance.address = address
+            raise ValidationError("Enter an address of the kind described below.") from None
+        if self.is_new_secret(address):
+            self.instance.address = address
 
     def clean(self) -> None:
         super().clean()
         if not self.instance.pk and Destination.objects.count() >= MOST_DESTINATIONS:
             raise ValidationError(
-                f"There can be {MOST_DESTINATIONS} destinations. Remove one first."
+                f"The limit is {MOST_DESTINATIONS} destinations. Remove one first."
             )

@@ -7,12 +7,12 @@ from dashboard.trail.models import Action, Severity
 
 
 class Cause(models.TextChoices):
-    RULE = "rule", "A rule's severity"
-    BURST = "burst", "A burst of blocks"
-    DETOUR = "detour", "Another route after a block"
-    RAN = "ran", "Blocked, but ran"
-    TAMPERING = "tampering", "A device's own check"
-    PIPELINE = "pipeline", "The pipeline failed"
+    RULE = "rule", "Rule match"
+    BURST = "burst", "Burst of blocks"
+    DETOUR = "detour", "Attempt to bypass a block"
+    RAN = "ran", "Blocked call that ran"
+    TAMPERING = "tampering", "Failed device check"
+    PIPELINE = "pipeline", "Pipeline failure"
 
 
 class Status(models.TextChoices):
@@ -22,8 +22,8 @@ class Status(models.TextChoices):
 
 
 class Resolution(models.TextChoices):
-    TRUE = "true"
-    FALSE = "false"
+    TRUE = "true", "True positive"
+    FALSE = "false", "False positive"
 
 
 class Alert(models.Model):
@@ -64,6 +64,11 @@ class Alert(models.Model):
         return reverse("alert", args=[self.pk])
 
     @property
+    def state(self) -> str:
+        """Its status or, once resolved, its resolution."""
+        return self.resolution or self.status
+
+    @property
     def is_in_words(self) -> bool:
         """Its text is a sentence, and not a command."""
         return self.cause in (Cause.PIPELINE, Cause.TAMPERING)
@@ -78,6 +83,7 @@ class Occurrence(models.Model):
     action = models.ForeignKey(
         Action, models.DO_NOTHING, to_field="key", db_constraint=False, related_name="occurrences"
     )
+    is_marked = models.BooleanField(default=False)  # Resolving the alert marked the action.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["action", "cause"], name="occurs_once")]
@@ -87,12 +93,13 @@ class Occurrence(models.Model):
 
 
 class Step(models.Model):
-    """What a user did about an alert. The trail has it too."""
+    """What a user or the server did about an alert. The trail has it too."""
 
     alert = models.ForeignKey(Alert, models.CASCADE, related_name="steps")
     actor = models.CharField(max_length=150)
     at = models.DateTimeField(default=timezone.now)
     change = models.CharField(max_length=300, blank=True)
+    fields = models.JSONField(default=list)  # The names of the alert's fields that it changed.
     note = models.TextField(blank=True)
 
     class Meta:

@@ -4,39 +4,37 @@ from django.db import models
 from django.utils import timezone
 
 from dashboard.alerts.models.alerts import Alert
+from dashboard.alerts.models.targets import Settings, Target
 from dashboard.trail import keys
 from dashboard.trail.models import Severity
 
 
-class Destination(models.Model):
+class Destination(Target):
     class Kind(models.TextChoices):
         SLACK = "slack"
         TEAMS = "teams"
         EMAIL = "email"
         WEBHOOK = "webhook"
 
-    name = models.CharField(max_length=100, unique=True)
+    CONNECTION = ("sealed", "sender", "recipients")
+
     kind = models.CharField(max_length=8, choices=Kind)
-    sealed = models.TextField()  # The address, which is a secret but for its host.
-    host = models.TextField()
+    host = models.TextField()  # The rest of the address is a secret.
     sender = models.EmailField("from", blank=True)
     recipients = models.CharField("to", max_length=1000, blank=True)
     alerts_from = models.CharField(  # The least severity that it takes. Blank for no alerts.
         max_length=8, choices=Severity, default=Severity.LOW, blank=True
     )
-    takes_notices = models.BooleanField("takes developers' notices", default=True)
-    per_minute = models.PositiveSmallIntegerField("most messages a minute", default=60)
+    takes_notices = models.BooleanField("send developers' notices", default=True)
+    per_minute = models.PositiveSmallIntegerField("rate limit, in messages a minute", default=60)
 
-    ready_at = models.DateTimeField(default=timezone.now)  # Nothing is sent to it before then.
-    failures = models.PositiveIntegerField(default=0)  # In a row.
-    error = models.TextField(blank=True)
-    delivered_at = models.DateTimeField(null=True)
+    @property
+    def secret_name(self) -> str:
+        return "address"
 
-    class Meta:
-        ordering = ["name"]
-
-    def __str__(self) -> str:
-        return self.name
+    def logged_settings(self) -> Settings:
+        names = ("name", "kind", "host", "sender", "recipients", "alerts_from", "takes_notices")
+        return {name: getattr(self, name) for name in (*names, "per_minute")}
 
     @property
     def address(self) -> str:
@@ -54,8 +52,12 @@ class Message(models.Model):
         PARTLY = "partly delivered"  # Some of its recipients were refused.
         REFUSED = "refused"  # The destination will never take this one.
         EXPIRED = "expired"
+        CANCELLED = "cancelled"  # Its destination was removed first.
 
-    destination = models.ForeignKey(Destination, models.CASCADE, related_name="messages")
+    destination = models.ForeignKey(
+        Destination, models.SET_NULL, null=True, related_name="messages"
+    )
+    former_name = models.CharField(max_length=100, blank=True)  # If that was renamed or removed.
     alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="messages")
     title = models.CharField(max_length=300)
     text = models.TextField()
@@ -75,3 +77,12 @@ class Message(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def sent_to(self) -> str:
+        """The name that its destination had at the time."""
+        if not self.destination:
+            return f"{self.former_name} (removed)"
+        if self.former_name not in ("", self.destination.name):
+            return f"{self.former_name} (now {self.destination})"
+        return self.destination.name

@@ -1,10 +1,10 @@
-from datetime import timedelta
-from urllib.parse import urlencode
+from contextlib import nullcontext
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.forms import model_to_dict
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
@@ -13,24 +13,27 @@ from django_htmx.http import trigger_client_event
 from dashboard.accounts.access import Request, admin_only, not_auditors
 from dashboard.accounts.looks import logged
 from dashboard.alerts import triage
-from dashboard.alerts.forms.alerts import PAGE_SIZE, AlertsForm, ThresholdsForm, TriageForm
-from dashboard.alerts.models import Alert, Cause, Message, Thresholds
-from dashboard.trail.models import Action, Verdict
+from dashboard.alerts.forms.alerts import AlertsForm, ThresholdsForm, TriageForm
+from dashboard.alerts.models import Alert, Message, Thresholds
+from dashboard.trail import log
+from dashboard.trail.models import Action
+from dashboard.trail.positions import NEWEST_FIRST
 
-MOST_ACTIONS = MOST_MESSAGES = 20
+ALERTS_PER_PAGE = 50
+ACTIONS_PER_PAGE = 20
+MOST_MESSAGES = 40
 
 
 @vary_on_headers("HX-Request")
 def index(request: Request) -> HttpResponse:
+    seen = triage.latest_step()  # Before the alerts are read, so that it covers no later change.
     form = AlertsForm(request.GET)
-    alerts = list(form.alerts())
     context = {
         "form": form,
-        "alerts": alerts[:PAGE_SIZE],
-        "page": form.cleaned_data.get("page") or 1,
-        "has_older": len(alerts) > PAGE_SIZE,
+        "alerts": Paginator(form.alerts(), ALERTS_PER_PAGE).get_page(request.GET.get("page")),
         "is_filtered": any(form.cleaned_data.values()) or not form.is_valid(),
         "triage": TriageForm(),
+        "seen": seen,
     }
     return render(request, "alerts/index.html" + "#list" * bool(request.htmx), context)
 
@@ -38,24 +41,20 @@ def index(request: Request) -> HttpResponse:
 @vary_on_headers("HX-Request")
 @logged
 def detail(request: Request, pk: int) -> HttpResponse:
-    alert = get_object_or_404(Alert.objects.select_related("owner"), pk=pk)
-    latest = alert.occurrences.order_by("-pk").values_list("action", flat=True)[:MOST_ACTIONS]
-    sent = alert.messages.select_related("destination")[:MOST_MESSAGES]
-    around = {
-        "from": alert.first_at.replace(microsecond=0).isoformat(),
-        "to": (alert.last_at + timedelta(seconds=1)).replace(microsecond=0).isoformat(),
-        "person": alert.person,
-        "rule": alert.rule if alert.cause == Cause.RULE else "",
-        "verdict": Verdict.BLOCKED if alert.cause in (Cause.BURST, Cause.RAN) else "",
-    }
+    seen = triage.latest_step()
+    if not (alert := Alert.objects.select_related("owner").filter(pk=pk).first()):
+        if request.htmx:  # It was deleted while its page was open.
+            return render(request, "alerts/gone.html#live", {"pk": pk})
+        return render(request, "alerts/gone.html", {"pk": pk}, status=404)
+    actions = Action.objects.filter(occurrences__alert=alert).order_by(*NEWEST_FIRST)
     context = {
         "alert": alert,
         "action": Action.objects.filter(key=alert.action).first(),
-        "actions": Action.objects.filter(key__in=list(latest)),
-        "sent": sent,
-        "is_sending": any(message.state == Message.State.WAITING for message in sent),
-        "around": urlencode(around),
+        "actions": Paginator(actions, ACTIONS_PER_PAGE).get_page(request.GET.get("page")),
+        "sent": Paginator(alert.messages.select_related("destination"), MOST_MESSAGES).page(1),
+        "is_sending": alert.messages.filter(state=Message.State.WAITING).exists(),
         "triage": TriageForm(),
+        "seen": seen,
     }
     return render(request, "alerts/detail.html" + "#live" * bool(request.htmx), context)
 
@@ -67,19 +66,27 @@ def change(request: Request) -> HttpResponse:
     form = TriageForm(request.POST)
     if not form.is_valid():
         return render(request, "alerts/parts.html#answer", {"errors": form.errors.values()})
-    ids, note = form.cleaned_data["alerts"], form.cleaned_data["note"]
-    count = triage.triage(ids, form.changes, note, actor=request.user.username)
-    said = f"{count} alert{pluralize(count)} changed." if count else "It was so already."
-    answer = render(request, "alerts/parts.html#answer", {"said": said})
-    return trigger_client_event(answer, "triaged")
+    ids, note, seen = (form.cleaned_data[name] for name in ("alerts", "note", "seen"))
+    with log.writing():
+        try:
+            count = triage.triage(ids, form.changes, note, seen=seen, actor=request.user.username)
+        except triage.Refused as refusal:
+            answer = render(request, "alerts/parts.html#answer", {"refusal": refusal})
+            outcome = {"isSaved": False, "seen": triage.latest_step()}
+        else:
+            said = f"{count} alert{pluralize(count)} updated." if count else "Nothing to change."
+            answer = render(request, "alerts/parts.html#answer", {"said": said})
+            outcome = {"isSaved": True, "seen": triage.latest_step()}
+    return trigger_client_event(answer, "triaged", outcome)
 
 
 @admin_only
 def thresholds(request: Request) -> HttpResponse:
-    initial = model_to_dict(Thresholds.current())
-    form = ThresholdsForm(request.POST or None, initial=initial, label_suffix="")
-    if form.is_valid():
-        triage.set_thresholds(form.cleaned_data, actor=request.user.username)
-        messages.success(request, "Saved. It applies to actions from now on.")
-        return redirect("alerts")
+    with log.writing() if request.POST else nullcontext():
+        initial = model_to_dict(Thresholds.current())
+        form = ThresholdsForm(request.POST or None, initial=initial, label_suffix="")
+        if form.is_valid():
+            triage.set_thresholds(form.cleaned_data, actor=request.user.username)
+            messages.success(request, "Saved. The thresholds apply to new actions.")
+            return redirect("alerts")
     return render(request, "alerts/thresholds.html", {"form": form})

@@ -1,7 +1,7 @@
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
@@ -10,14 +10,14 @@ from dashboard.accounts.access import Request, admin_only
 from dashboard.alerts.destinations import remove_destination, save_destination, send_test
 from dashboard.alerts.forms.destinations import DestinationForm
 from dashboard.alerts.models import Destination, Message
+from dashboard.alerts.status import destination_statuses
 
 
 @vary_on_headers("HX-Request")
 @admin_only
 def index(request: Request) -> HttpResponse:
-    waiting = Count("messages", filter=Q(messages__state=Message.State.WAITING))
     context = {
-        "destinations": Destination.objects.annotate(waiting=waiting).order_by("name"),
+        "destinations": destination_statuses(),
         "latest": Message.objects.select_related("destination")[:20],
         "kinds": Destination.Kind.choices,
     }
@@ -33,29 +33,42 @@ def new(request: Request, kind: str) -> HttpResponse:
 
 @admin_only
 def edit(request: Request, pk: int) -> HttpResponse:
-    return _edit(request, get_object_or_404(Destination, pk=pk))
+    destination = Destination.objects.filter(pk=pk).first()
+    return _edit(request, destination) if destination else _already_removed(request)
 
 
 @sensitive_post_parameters("address")
 def _edit(request: Request, destination: Destination) -> HttpResponse:
-    form = DestinationForm(request.POST or None, instance=destination, label_suffix="")
+    form = DestinationForm(request.POST or None, instance=destination)
     if form.is_valid():
-        save_destination(destination, actor=request.user.username)
-        return redirect("destinations")
+        try:
+            save_destination(destination, form.changed_fields, actor=request.user.username)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            messages.success(request, f"Saved {destination}.")
+            return redirect("destinations")
     return render(request, "alerts/destination.html", {"form": form, "destination": destination})
 
 
 @require_POST
 @admin_only
 def test(request: Request, pk: int) -> HttpResponse:
-    send_test(get_object_or_404(Destination, pk=pk), actor=request.user.username)
+    if not (destination := Destination.objects.filter(pk=pk).first()):
+        return _already_removed(request)
+    send_test(destination, actor=request.user.username)
     return redirect("destinations")
 
 
 @require_POST
 @admin_only
 def remove(request: Request, pk: int) -> HttpResponse:
-    destination = get_object_or_404(Destination, pk=pk)
-    remove_destination(destination, actor=request.user.username)
-    messages.success(request, f"{destination} is removed.")
+    if not (destination := remove_destination(pk, actor=request.user.username)):
+        return _already_removed(request)
+    messages.success(request, f"Removed {destination}.")
+    return redirect("destinations")
+
+
+def _already_removed(request: Request) -> HttpResponse:
+    messages.warning(request, "That destination has already been removed.")
     return redirect("destinations")

@@ -27,7 +27,7 @@ def deliver():
         if not keeps_pauses:
             Destination.objects.update(ready_at=timezone.now())
             Message.objects.update(deferred_at=F("deferred_at") - timedelta(minutes=5))
-        for message in delivery.claim():
-            delivery.settle(message, delivery.attempt(message))
+        for claimed in delivery.claim():
+            delivery.settle(claimed, delivery.attempt(claimed))
 
     return deliver

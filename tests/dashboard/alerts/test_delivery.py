@@ -124,3 +124,10 @@ def test_a_notice_is_passed_on_once_unless_it_is_stale(chat, laptop, receiver, d
     assert receiver.posts == [
         {"text": "*For dev@test.example*\nClaude is waiting, in shop on laptop."}
     ]
+
+
+def test_a_notice_from_a_slow_clock_does_not_expire_at_once(chat, laptop):
+    day, now = 86_400, int(time.time() * 1000)
+    laptop.store(notice("Claude is waiting", age=day), received_at=now, skew=-day * 1000)
+    notices.queue_notices()
+    assert states() == ["waiting"]

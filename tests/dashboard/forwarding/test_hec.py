@@ -1,25 +1,34 @@
 """Against a collector that answers as Splunk documents. Splunk itself cannot be run here."""
 
 import json
+import re
 import ssl
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from dashboard.alerts.models import Alert
+from dashboard.files import locked
 from dashboard.forwarding import hec, sending
+from dashboard.forwarding.changes import issue_token, remove_forwarder
 from dashboard.forwarding.models import Forwarder
+from dashboard.forwarding.status import DUTY, backlog_of
 from dashboard.retention import pruning
 from dashboard.trail import keys, log, signing
 from dashboard.trail.models import Entry
 from tests.support.fleet import call
+from tests.support.forms import fields_of
 from tests.support.packs import rewrite_history
 from tests.support.resolver import script_resolver
 from tests.support.threads import in_thread
 from tests.support.tls import authority_in, certificate_in, issued, server_context
+from tests.support.waiting import until
 
 TOKEN = "a-test-token-for-hec"
 
@@ -72,7 +81,7 @@ def test_it_sends_every_entry_once_and_then_the_checkpoint(splunk, laptop, forwa
     signed = signing.sign_checkpoint()
     assert f"{log.size()} entries" in sign_in("auditor").get("/forwarding/").text
 
-    assert forward().lag()[0] == 0
+    assert backlog_of(forward()).size == 0
     assert sequence(splunk) == list(range(log.size()))
     last = splunk.events[-1]
     assert (last["index"], last["event"]["entity"]["data"]) == ("main", signed.note)
@@ -173,6 +182,75 @@ def test_with_acknowledgement_the_cursor_waits_for_indexing(splunk, forward, mon
     assert len({channel for _, channel in splunk.requests}) == 1
 
 
+@pytest.fixture
+def shown(sign_in):
+    """The status, on which both pages and the metrics must agree."""
+    headers = {"Authorization": f"Bearer {issue_token('Prometheus', actor='test')}"}
+
+    def shown():
+        admin = sign_in("admin")
+        metrics = admin.get("/metrics", headers=headers).text
+        [state] = re.findall(r'forwarder_status{name="SIEM",status="(\w+)"} 1', metrics)
+        for path in ("/forwarding/", "/status/"):
+            assert f"{state}</span>" in admin.get(path).text
+        return state
+
+    return shown
+
+
+def test_it_is_delivering_only_while_splunk_confirms(splunk, laptop, forward, shown, travel):
+    travel("2090-01-01T00:00:00")
+    forward()
+    assert shown() == "stopped"
+    with locked(DUTY):
+        assert shown() == "delivering"
+        laptop.store(call("ls"))
+        travel("2090-01-01T00:00:06")
+        assert shown() == "unconfirmed"
+        forward()
+        assert shown() == "delivering"
+        travel("2090-01-01T01:00:00")
+        assert shown() == "idle"
+
+
+def test_saving_a_failing_forwarder_does_not_make_it_deliver(
+    splunk, laptop, forward, shown, sign_in, travel
+):
+    travel("2090-01-01")
+    url = f"/forwarding/{forward().pk}/"
+    laptop.store(call("ls"))
+    splunk.script.append((503, {}))
+    forward()
+    with locked(DUTY):
+        sign_in("admin").post(url, opened := fields_of(sign_in("admin").get(url)))
+        assert shown() == "failing"
+        assert Forwarder.objects.get().ready_at <= timezone.now()
+
+        under_way = sending.next_batch(Forwarder.objects.get())
+        sign_in("admin").post(url, opened | {"secret": "another"})
+        sending.settle(under_way, sending.attempt(under_way))  # The old token works.
+        assert Forwarder.objects.values_list("delivered_at", "error").get() == (None, "")
+        assert shown() == "untested"
+
+
+def test_a_change_ends_the_wait_for_a_confirmation(splunk, sign_in):
+    def run():
+        with closing(connection):
+            sending.run()
+
+    splunk.script = [(200, {"code": 0, "ackId": 7})]  # No later answer confirms it.
+    pk = Forwarder.objects.get().pk
+    with ThreadPoolExecutor() as threads:
+        threads.submit(run)
+        try:
+            until(lambda: hec.ACKS in dict(splunk.requests))
+            Forwarder.objects.update(index="other")
+            until(lambda: Forwarder.objects.get().delivered_at)
+        finally:
+            remove_forwarder(pk, actor="test")
+    assert splunk.events[-1]["index"] == "other"
+
+
 def test_it_refuses_a_stranger_and_an_address_that_is_no_longer_permitted(
     splunk, forward, settings
 ):
@@ -215,14 +293,18 @@ def test_it_says_what_was_pruned_before_it_could_be_sent(splunk, forward, travel
 @pytest.mark.parametrize(
     ("kind", "sent", "said"),
     [
-        ("hec", {"address": "http://127.0.0.1:8088", "secret": "x"}, "always goes over TLS"),
-        ("hec", {"address": "https://me:pw@127.0.0.1", "secret": "x"}, "not like the address"),
-        ("hec", {"address": "127.0.0.1:99999", "secret": "x"}, "not like the address"),
+        ("hec", {"address": "http://127.0.0.1:8088", "secret": "x"}, "always uses TLS"),
+        (
+            "hec",
+            {"address": "https://me:pw@127.0.0.1", "secret": "x"},
+            "an address like the example",
+        ),
+        ("hec", {"address": "127.0.0.1:99999", "secret": "x"}, "an address like the example"),
         ("hec", {"address": "127.0.0.2", "secret": "x"}, "not a public address"),
-        ("hec", {"address": "127.0.0.1", "secret": "a\nb"}, "no blanks"),
+        ("hec", {"address": "127.0.0.1", "secret": "a\nb"}, "no spaces"),
         ("hec", {"address": "127.0.0.1"}, "required"),
         ("syslog", {"address": "127.0.0.1", "authority": "é"}, "not a certificate"),
-        ("syslog", {"address": "127.0.0.1", "secret": "half a key"}, "not a key"),
+        ("syslog", {"address": "127.0.0.1", "secret": "half a key"}, "an unencrypted private key"),
     ],
 )
 def test_the_form_refuses(add, kind, sent, said):

@@ -1,0 +1,38 @@
+"""Keep alerts true to what remains after pruning or an erasure. The caller has locked the head."""
+
+from datetime import datetime
+
+from django.db.models import Count, Max, Min, Q
+
+from dashboard.alerts.concerns import what
+from dashboard.alerts.models import Alert, Message, Occurrence
+from dashboard.alerts.raising import LONGEST_TEXT
+from dashboard.trail.models import Action
+from dashboard.trail.positions import NEWEST_FIRST
+
+
+def forget_actions(keys: list[str]) -> None:
+    """An alert goes with the last of its actions."""
+    occurrences = Occurrence.objects.filter(action__in=keys)
+    alerts = list(Alert.objects.filter(pk__in=occurrences.values("alert")))
+    occurrences.delete()
+    for alert in alerts:
+        actions = Action.objects.filter(occurrences__alert=alert)
+        left = actions.aggregate(n=Count("*"), first=Min("happened_at"), last=Max("happened_at"))
+        if not left["n"]:
+            alert.delete()
+            continue
+        alert.count, alert.last_at = left["n"], min(left["last"], alert.last_at)
+        alert.first_at = min(left["first"], alert.last_at)
+        if alert.action in keys:
+            latest = actions.order_by(*NEWEST_FIRST)[0]
+            alert.action, alert.device = latest.key, latest.device
+            alert.text = (latest.summary if alert.is_in_words else what(latest))[:LONGEST_TEXT]
+        alert.save()
+
+
+def forget_messages(before: datetime) -> None:
+    """An alert that is kept still says where it was sent, but not with what text."""
+    old = Message.objects.filter(created_at__lt=before)
+    old.filter(Q(alert=None) | Q(state=Message.State.WAITING)).delete()
+    old.exclude(text="").update(text="")

@@ -1,0 +1,53 @@
+"""What the forms for a destination and for a forwarder share."""
+
+from contextlib import suppress
+from typing import Any
+
+from cryptography.fernet import InvalidToken
+from django import forms
+from django.core.exceptions import ValidationError
+
+from dashboard.alerts.addresses import Forbidden, checked_addresses
+from dashboard.edits import EditForm, with_values
+from dashboard.trail import keys
+from dashboard.trail.events import digest
+
+
+class TargetForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
+    """A secret is never in the page, so a digest of its ciphertext shows whether it changed."""
+
+    secret_version = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        self.initial["secret_version"] = digest(self.instance.sealed)
+        self._stored = vars(self.instance).copy()
+
+    @property
+    def changed_fields(self) -> list[str]:
+        """The model's fields to which this form gave another value."""
+        names = (field.attname for field in self.instance._meta.fields)
+        return [name for name in names if getattr(self.instance, name) != self._stored[name]]
+
+    def is_new_secret(self, secret: str) -> bool:
+        """Raises `ValidationError` if it would replace one that this user has not heard of."""
+        with suppress(InvalidToken):
+            if self.instance.sealed and keys.unseal(self.instance.sealed) == secret:
+                return False
+        version = self.initial["secret_version"]
+        if self["secret_version"].data not in (None, version):
+            self.data = with_values(self, {"secret_version": version})
+            raise ValidationError(
+                "Someone else replaced this while you were editing. Nothing is saved yet. "
+                "Enter yours again to use it, or leave this empty to keep theirs."
+            )
+        return True
+
+
+def require_permitted(host: str) -> None:
+    """A name that cannot be looked up now passes, since it is checked again for each delivery."""
+    try:
+        with suppress(OSError):
+            checked_addresses(host)
+    except Forbidden as error:
+        raise ValidationError(str(error)) from None

@@ -1,0 +1,65 @@
+import pytest
+
+from dashboard.forwarding.models import Forwarder, ReadToken
+from dashboard.trail import keys
+from dashboard.trail.models import Entry
+from tests.support.forms import fields_of
+
+
+@pytest.fixture
+def url(add):
+    add("hec", address="127.0.0.1:8088", secret="first-token", authority="")
+    return f"/forwarding/{Forwarder.objects.get().pk}/"
+
+
+def logged(kind):
+    return [each.read_body() for each in Entry.objects.filter(kind=kind).order_by("seq")]
+
+
+def test_each_change_is_logged_once_with_before_and_after(url, sign_in):
+    admin = sign_in("admin")
+    sent = fields_of(admin.get(url)) | {"index": "sec", "secret": "second-token"}
+    for _ in range(2):
+        assert admin.post(url, sent | {"authority": "ab" * 32}).status_code == 302
+    for _ in range(2):
+        assert admin.post(f"{url}remove/").status_code == 302
+
+    (created, changed), [removed] = logged("forwarder.saved"), logged("forwarder.removed")
+    assert ("before" in created, created["after"]["address"]) == (False, "https://127.0.0.1:8088")
+    before, after = changed["before"], changed["after"]
+    assert {name: (before[name], after[name]) for name in after if before[name] != after[name]} == {
+        "index": ("", "sec"),
+        "authority": ("the system's trust store", "the pinned certificate abababababababab"),
+        "token": ("set", "changed"),
+    }
+    assert removed["before"]["index"] == "sec"
+    assert "-token" not in str([created, changed, removed])
+
+
+def test_a_stale_form_undoes_nothing(url, sign_in):
+    admin = sign_in("admin")
+    opened = fields_of(admin.get(url))
+    admin.post(url, opened | {"index": "theirs", "secret": "their-token"})
+
+    admin.post(url, opened | {"name": "Renamed"})
+    assert "Someone else changed this to “theirs”" in admin.post(url, opened | {"index": "a"}).text
+    refused = admin.post(url, opened | {"secret": "my-token"})
+    assert "Someone else replaced this" in refused.text
+    stored = Forwarder.objects.get()
+    assert (stored.name, stored.index) == ("Renamed", "theirs")
+    assert keys.unseal(stored.sealed) == "their-token"
+
+    admin.post(url, fields_of(refused) | {"secret": "my-token"})
+    assert keys.unseal(Forwarder.objects.get().sealed) == "my-token"
+
+
+def test_a_token_is_created_and_revoked_once(sign_in):
+    admin = sign_in("admin")
+    pages = [admin.post("/forwarding/tokens/", {"name": "SIEM"}).text for _ in range(2)]
+    assert ["hwr" in page for page in pages] == [True, False]
+    url = f"/forwarding/tokens/{ReadToken.objects.get().pk}/revoke/"
+    admin.post(url)
+    assert "already been revoked" in admin.post(url, follow=True).text
+
+    assert [each["after"] for each in logged("token.created")] == [{"name": "SIEM"}]
+    assert [each["before"]["name"] for each in logged("token.revoked")] == ["SIEM"]
