@@ -65,7 +65,7 @@ class Site:
             response = connection.getresponse()
             page = response.read()
             taken = time.perf_counter() - started
-        if response.status != 200 or b"needs mending" in page:
+        if response.status != 200 or b"A filter is not valid" in page:
             sys.exit(f"{path} was refused, with status {response.status}.")
         return 1000 * taken
 
@@ -96,6 +96,7 @@ CASES: dict[str, Callable[[Site], str]] = {
     "Search, with a person": lambda s: feed(q=s.part(5), person=s.any("person")),
     "Search, among blocks": lambda s: feed(q=s.part(5), verdict="blocked"),
     "Values of a filter": lambda s: "/feed/values/person/",
+    "Values of a filter, under others": lambda s: "/feed/values/person/?tool=Bash&q=test",
     "Overview": lambda s: "/overview/",
     "Overview, 30 days": lambda s: "/overview/?from=30d",
     "Overview, zoomed": lambda s: f"/overview/?{urlencode(s.period(10_000))}",

@@ -19,6 +19,7 @@ class Question(NamedTuple):
     since: int
     shown: frozenset[int]
     kept: frozenset[int]
+    whole: bool  # After a lost connection.
 
 
 class FeedConsumer(AnsweringConsumer[Question]):
@@ -29,7 +30,8 @@ class FeedConsumer(AnsweringConsumer[Question]):
         shown, kept = sent["shown"][: pages.PAGE_SIZE], sent.get("kept", [])[: pages.MOST_BLOCKS]
         if not all(isinstance(n, int) and 0 <= n < 2**53 for n in (sent["since"], *shown, *kept)):
             raise ValueError("Not sequence numbers and ids.")
-        return Question(str(sent["query"]), sent["since"], frozenset(shown), frozenset(kept))
+        query, whole = str(sent["query"]), bool(sent.get("whole"))
+        return Question(query, sent["since"], frozenset(shown), frozenset(kept), whole)
 
     async def answer(self, question: Question, *, even_if_empty: bool) -> Answer | None:
         if question.query != self.noted_query:
@@ -41,7 +43,8 @@ class FeedConsumer(AnsweringConsumer[Question]):
 
 
 def _render_news(question: Question) -> tuple[Answer, bool]:
-    query, since, shown, kept = question
-    rows = pages.news(pages.FeedForm(QueryDict(query)), since, shown, kept)
+    query, since, shown, kept, whole = question
+    rows = pages.news(pages.FeedForm(QueryDict(query)), since, shown, kept, whole=whole)
     text = render_to_string("feed/index.html#news", {"rows": rows, "query": query, "since": since})
-    return Answer(text, rows.size - since >= FLOOD_ENTRIES), rows.size != since
+    has_news = rows.size != since or rows.is_whole_page
+    return Answer(text, rows.size - since >= FLOOD_ENTRIES), has_news

@@ -1,34 +1,56 @@
 """A page of the feed, and what has happened to it since a browser last looked."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 
 from django import forms
-from django.db.models import QuerySet
-from django.db.models.lookups import Exact, GreaterThan, LessThan
+from django.core.exceptions import ValidationError
+from django.db.models import Q, QuerySet
+from django.db.models.lookups import Exact, GreaterThan, GreaterThanOrEqual
 
 from dashboard.proofs.pack import ERASED
 from dashboard.trail import log
+from dashboard.trail.counts import Period
 from dashboard.trail.filters import FilterForm
 from dashboard.trail.lookups import Unindexed
 from dashboard.trail.models import Action, Change, Verdict
+from dashboard.trail.positions import Position
+from dashboard.trail.search import older_than
 
 PAGE_SIZE = 50
-MOST_BLOCKS = 300  # That a browser keeps beside its page, after a flood pushed them off.
+MOST_BLOCKS = 300  # That a browser keeps above its table, because they are not on its page.
+
+# Sorted like this, a few changed actions are not looked for in the index of all times.
+_NEWEST_FIRST = (Unindexed("happened_at").desc(), Unindexed("id").desc())
+_IS_BLOCK = Exact(Unindexed("verdict"), Verdict.BLOCKED.value)
 
 
 class FeedForm(FilterForm):
-    before = forms.IntegerField(required=False, min_value=1, max_value=2**53)
+    before = forms.CharField(label="Page", required=False)
 
-    def actions(self) -> QuerySet[Action]:
-        found = self.search.actions().order_by("-id")
-        before = self.is_valid() and self.cleaned_data.get("before")
-        return found.filter(id__lt=before) if before else found
+    def clean_before(self) -> Position | None:
+        """A position, or an action's id, which the first release put in its links."""
+        if not (text := self.cleaned_data["before"]):
+            return None
+        if re.fullmatch(r"[0-9]{1,16}", text):
+            nearest = Action.objects.filter(id__lte=int(text)).order_by("-id").first()
+            time = nearest.happened_at if nearest else datetime.fromtimestamp(0, UTC)
+            return Position(time, int(text))
+        try:
+            return Position.parse(text)
+        except ValueError:
+            raise ValidationError("This link does not lead to a page of the feed.") from None
+
+    @property
+    def position(self) -> Position | None:
+        """The page holds the actions that are older than this."""
+        return self.cleaned_data["before"] if self.is_valid() else None
 
     def among(self, actions: QuerySet[Action]) -> QuerySet[Action]:
         actions = self.search.among(actions)
-        before = self.cleaned_data.get("before")
-        return actions.filter(LessThan(Unindexed("id"), before)) if before else actions
+        return actions.filter(older_than(self.position)) if self.position else actions
 
 
 @dataclass(frozen=True)
@@ -39,54 +61,86 @@ class Rows:
     actions: list[Action]
     is_whole_page: bool = False
     has_older: bool = False
-    # New actions for which the page had no room. The newest blocks among them are sent anyway.
-    skipped: int = 0
-    skipped_blocks: int = 0
+    skipped: int = 0  # New actions that newer ones pushed off the page before they were sent.
+    # New blocks that were skipped, or arrived too late for this page, and the newest of them.
+    unseen_blocks: int = 0
     blocks: list[Action] = field(default_factory=list)
+    kept: list[Action] = field(default_factory=list)  # Blocks sent earlier, which have changed.
+
+    @property
+    def older(self) -> str:
+        """The next page's `before`."""
+        return str(Position.of(self.actions[-1])) if self.has_older and self.actions else ""
 
 
 def page(form: FeedForm) -> Rows:
     size = log.size()
-    actions = list(form.actions()[: PAGE_SIZE + 1])
+    actions = form.search.newest(PAGE_SIZE + 1, form.position)
     return Rows(size, actions[:PAGE_SIZE], is_whole_page=True, has_older=len(actions) > PAGE_SIZE)
 
 
-def news(form: FeedForm, since: int, shown: Collection[int], kept: Collection[int] = ()) -> Rows:
+def news(
+    form: FeedForm,
+    since: int,
+    shown: Collection[int],
+    kept: Collection[int] = (),
+    *,
+    whole: bool = False,
+) -> Rows:
     """The rows to merge into `shown`, for its newest `PAGE_SIZE` to equal a fresh page.
 
-    `kept` are the blocks that the browser holds beside its page.
+    `kept` are the blocks that the browser holds above its table.
     """
     size = log.size()
-    if size == since:
-        return Rows(size, [])
     if size < since:  # The trail is shorter only after a restore from backup.
         return page(form)
-    if Change.objects.filter(kind=ERASED, entry__gte=since).exists():  # Rows may be gone.
-        return page(form)
-    changed = Action.objects.filter(changed_seq__gte=since).order_by(Unindexed("id").desc())
-    matching = form.among(changed)
-    ids = list(matching.values_list("id", flat=True)[: PAGE_SIZE + 1])
-    own = Action.objects.filter(
-        GreaterThan(Unindexed("changed_seq"), since - 1), id__in=[*shown, *kept]
-    )
-    touched = {action.id: action for action in own}
-    on_page = touched.keys() & set(shown)
-    if on_page and len(on_page) > form.among(Action.objects.filter(id__in=on_page)).count():
-        rows = page(form)  # A row has left, and an older one takes its place.
+    # Rows leave a period such as the last hour with no new entry in the trail.
+    if size == since and form.search.period == Period() and not whole:
+        return Rows(size, [])
+
+    own = Action.objects.filter(id__in=shown).order_by()
+    seqs = {Position(*at): seq for *at, seq in own.values_list("happened_at", "id", "changed_seq")}
+    # An action's time moves back if an earlier event of it arrives, so go by the unchanged.
+    settled = [position for position, seq in seqs.items() if seq < since]
+    last = min(settled or seqs, default=None) if len(shown) >= PAGE_SIZE else None
+    changed = form.among(Action.objects.filter(changed_seq__gte=since)).order_by(*_NEWEST_FIRST)
+    newest = [Position(*each) for each in changed.values_list("happened_at", "id")[: PAGE_SIZE + 1]]
+
+    # An older row takes the place of one that has left the page, or may have.
+    may_have_left = last is not None and min(seqs) not in settled
+    if whole or may_have_left or form.among(own).count() < len(shown):
+        rows = replace(page(form), size=size)
+        merged = [Position.of(action) for action in rows.actions]
     else:
-        actions = list(Action.objects.filter(id__in=ids[:PAGE_SIZE]))
-        rows = Rows(size, actions, has_older=len(ids) > PAGE_SIZE)
-    rows = replace(rows, blocks=[touched[id] for id in kept if id in touched])
-    return _with_skipped(rows, matching, max(shown, default=0)) if len(ids) > PAGE_SIZE else rows
+        merged = sorted({*seqs, *newest}, reverse=True)
+        ids = [each.id for each in merged[:PAGE_SIZE] if each in newest]
+        actions = list(Action.objects.filter(id__in=ids).order_by(*_NEWEST_FIRST))
+        rows = Rows(size, actions, has_older=len(merged) > PAGE_SIZE)
+
+    has_changed = GreaterThanOrEqual(Unindexed("changed_seq"), since)
+    off_page = {*shown, *kept} - {each.id for each in merged[:PAGE_SIZE]}
+    rows = replace(rows, kept=list(Action.objects.filter(has_changed, _IS_BLOCK, id__in=off_page)))
+    if not (rows.has_older and newest and newest[-1] < merged[PAGE_SIZE - 1]):
+        return rows
+    unseen = changed.filter(older_than(merged[PAGE_SIZE - 1])).exclude(id__in=[*shown, *kept])
+    return _with_unseen(rows, unseen, last, _newly_judged(since, shown))
 
 
-def _with_skipped(rows: Rows, matching: QuerySet[Action], newest_shown: int) -> Rows:
-    id = Unindexed("id")
-    skipped = matching.filter(GreaterThan(id, newest_shown), LessThan(id, rows.actions[-1].id))
-    blocks = skipped.filter(Exact(Unindexed("verdict"), Verdict.BLOCKED.value))
+def _with_unseen(rows: Rows, unseen: QuerySet[Action], last: Position | None, is_new: Q) -> Rows:
+    """Those that are older than the browser's `last` row never belonged on its page."""
+    blocks = unseen.filter(_IS_BLOCK)
+    if last:
+        unseen, blocks = unseen.exclude(older_than(last)), blocks.filter(~older_than(last) | is_new)
     return replace(
         rows,
-        skipped=skipped.count(),
-        skipped_blocks=blocks.count(),
-        blocks=[*blocks[:MOST_BLOCKS], *rows.blocks],
+        skipped=unseen.count(),
+        unseen_blocks=blocks.count(),
+        blocks=list(blocks[:MOST_BLOCKS]),
     )
+
+
+def _newly_judged(since: int, shown: Collection[int]) -> Q:
+    has_new_id = Q(GreaterThan(Unindexed("id"), max(shown, default=0)))
+    if Change.objects.filter(kind=ERASED, entry__gte=since).exists():  # It logs old verdicts again.
+        return has_new_id
+    return Q(judged_seq__gte=since) | (Q(judged_seq=None) & has_new_id)

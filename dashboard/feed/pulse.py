@@ -61,9 +61,10 @@ def _pulse() -> Pulse:
 
 
 def versions() -> Pulse:
+    alerts_changed_at = Alert.objects.aggregate(last=Max("changed_at"))["last"]
     return {
         "actions": Action.objects.aggregate(last=Max("changed_seq"))["last"],
-        "alerts": str(Alert.objects.aggregate(last=Max("changed_at"))["last"]),
+        "alerts": f"{alerts_changed_at} {unresolved().count()}",  # Deleting one changes no time.
         "requests": str(ExceptionRequest.objects.aggregate(last=Max("changed_at"))["last"]),
     }
 

@@ -1,20 +1,17 @@
 """Counts over time, laid out as bars."""
 
-from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property
+from itertools import pairwise
 from math import ceil, log10
 
-from django.utils.http import urlencode
-
-from dashboard.trail import counts
 from dashboard.trail.counts import Counts, Period
 from dashboard.trail.models import Verdict
-from dashboard.trail.tallies import ALL, DAY, GRAINS, HOUR, MINUTE
+from dashboard.trail.tallies import DAY, HOUR, MINUTE
+from dashboard.trail.totals import Totals
 
 MOST_BARS = 100
-MOST_TALLIES = 1500
 STEPS = (
     MINUTE,
     2 * MINUTE,
@@ -35,15 +32,17 @@ def stamp(seconds: int) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ").replace(":00Z", "Z")
 
 
-def period_query(period: Period) -> str:
+def period_parameters(period: Period, zone: str) -> dict[str, str]:
+    """The feed's filters for a period, which mean the same later and in any other zone."""
     ends = {"from": period.start, "to": period.end}
-    return urlencode({name: stamp(end) for name, end in ends.items() if end not in Period()})
+    closed = {name: stamp(end) for name, end in ends.items() if end not in Period()}
+    return closed | {"zone": zone} if closed else {}
 
 
 @dataclass(frozen=True)
 class Bar:
     period: Period
-    counts: Counts
+    counts: Counts  # By verdict.
 
 
 @dataclass(frozen=True)
@@ -58,6 +57,7 @@ class Lane:
 @dataclass(frozen=True)
 class Timeline:
     bars: list[Bar]
+    step: int  # The usual length of a bar.
 
     @cached_property
     def lanes(self) -> list[Lane]:
@@ -84,26 +84,27 @@ class Timeline:
         return Lane(name, top, paths)
 
 
-def timeline(period: Period, zone: tzinfo, facet: str = ALL, value: str = "") -> Timeline:
-    """Bars start on the viewer's hours and days, as nearly as the tallies' grain allows."""
+def timeline(totals: Totals, period: Period, zone: tzinfo) -> Timeline:
+    """The bars cover exactly the period, and meet at round times of the zone's clock."""
     length = period.end - period.start
-    fitting = (each for each in STEPS if each >= GRAINS[facet][-1] and length <= each * MOST_BARS)
+    # One value's tallies are no finer than an hour, so shorter bars read its actions.
+    least = HOUR if totals.tallied_by and length > 6 * HOUR else MINUTE
+    fitting = (each for each in STEPS if each >= least and length <= each * MOST_BARS)
     step = next(fitting, DAY * ceil(length / DAY / MOST_BARS))
-    grains = [each for each in GRAINS[facet] if step % each == 0]
-    offset = period.moments[1].astimezone(zone).utcoffset() or timedelta(0)
-    finest = min((each for each in grains if length <= each * MOST_TALLIES), default=grains[0])
-    shift = round(offset.total_seconds() / finest) * finest
-    grain = max(each for each in grains if shift % each == 0)
+    edges = [period.start]
+    while edges[-1] < period.end:
+        edges.append(min(_next_round_time(edges[-1], step, zone), period.end))
+    spans = (Period(*ends) for ends in pairwise(edges))
+    return Timeline(list(map(Bar, spans, totals.over_time(edges))), step)
 
-    period = period.widened(GRAINS[facet][-1])
-    first = (period.start + shift) // step * step - shift
-    bars = [
-        Bar(Period(max(start, period.start), min(start + step, period.end)), Counter())
-        for start in range(first, period.end, step)
-    ]
-    for place, found in counts.over_time(facet, value, period, grain, first, step):
-        bars[place].counts.update(found)
-    return Timeline(bars)
+
+def _next_round_time(seconds: int, step: int, zone: tzinfo) -> int:
+    """When the clocks change, a day has 23 or 25 bars of an hour, or one bar that long."""
+    local = datetime.fromtimestamp(seconds, zone)
+    ahead = step - int(local.replace(tzinfo=UTC).timestamp()) % step
+    if step <= HOUR:
+        return seconds + ahead
+    return int((local + timedelta(seconds=ahead)).replace(fold=local.fold).timestamp())
 
 
 def _round_up(count: int) -> int:

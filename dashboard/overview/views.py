@@ -12,7 +12,7 @@ from dashboard.accounts.zones import zone_of
 from dashboard.alerts.raising import unresolved
 from dashboard.devices.models import Device, Person
 from dashboard.feed.activity import Activity
-from dashboard.feed.timeline import NOTICED, period_query
+from dashboard.feed.timeline import NOTICED
 from dashboard.fleet.standing import needing_attention
 from dashboard.overview import rankings
 from dashboard.rules import preview
@@ -68,7 +68,7 @@ def person(request: Request, email: str) -> HttpResponse:
         activity,
         person=person,
         rules=rankings.top(rankings.rules_of(person.email, activity.period)),
-        actions=noticed.actions()[:LATEST],
+        actions=noticed.newest(LATEST),
         sessions=Session.objects.filter(person=person.email).order_by("-started_at")[:LATEST],
         alerts=unresolved().filter(person=person.email)[:FEW],
     )
@@ -96,7 +96,7 @@ def rule(request: Request, id: str) -> HttpResponse:
         conditions=preview.conditions(rule) if rule else [],
         place=rankings.Place("rule", id, own[id]) if own else None,
         people=rankings.top(rankings.people_of(id, activity.period)),
-        actions=Search(period=activity.period, included={"rule": [id]}).actions()[:LATEST],
+        actions=activity.search.newest(LATEST),
         alerts=unresolved().filter(rule=id)[:FEW],
     )
 
@@ -104,6 +104,6 @@ def rule(request: Request, id: str) -> HttpResponse:
 def _page(request: Request, name: str, activity: Activity, **context: Any) -> HttpResponse:
     template = f"overview/{name}.html" + "#live" * bool(request.htmx)
     # These pages start with different periods, so a link between them always names its own.
-    query = f"from={activity.preset}" if activity.preset else period_query(activity.period)
+    query = f"from={activity.preset}" if activity.preset else activity.period_query
     context |= {"activity": activity, "form": activity.form, "period_query": query}
     return render(request, template, context)

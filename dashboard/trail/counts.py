@@ -1,21 +1,24 @@
 """How many actions a period holds: from the coarsest tallies that fit, and its ragged ends."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from math import ceil
 from typing import Any, NamedTuple, Self
 
-from django.db.models import Count, F, Max, Min, QuerySet, Sum, Value
+from django.db.models import Count, Max, Min, QuerySet, Sum, Value
 from django.db.models.functions import Concat
 
 from dashboard.trail.lookups import Unindexed
-from dashboard.trail.models import FACETS, Action, Tally
+from dashboard.trail.models import FACETS, Action, Tally, Verdict
 from dashboard.trail.tallies import ALL, COUNTS, DAY, EVER, GRAINS, MINUTE, PAIR
 
-Counts = Counter[str]  # By the names in `COUNTS`.
+Counts = Counter[str]
 
+NO_VERDICT = ""
 NEVER = 376_200 * DAY  # Later than any action.
+_VERDICTS = Verdict.values
 
 
 class Period(NamedTuple):
@@ -50,6 +53,13 @@ def known_values(facet: str) -> dict[str, int]:
     return dict(tallies.values_list("value", "total"))
 
 
+def history() -> Period | None:
+    """The shortest period that holds every action."""
+    times = Action.objects.order_by("happened_at").values_list("happened_at", flat=True)
+    first, last = times.first(), times.last()
+    return Period(int(first.timestamp()), int(last.timestamp()) + 1) if first and last else None
+
+
 def extent(period: Period) -> Extent:
     pieces = _pieces(period.widened(MINUTE), GRAINS[ALL])
     found = [
@@ -61,12 +71,36 @@ def extent(period: Period) -> Extent:
     return Extent(sum(totals), min(firsts), max(lasts))
 
 
+def latest_part(period: Period, most: int) -> Period:
+    """As much of the period's end as holds about `most` actions. It starts on a whole minute."""
+    grains = GRAINS[ALL]
+    pieces = list(_pieces(period.widened(MINUTE), grains))
+    while pieces:
+        grain, piece = pieces.pop()
+        tallies = _tallies(ALL, grain, piece).order_by("-start")
+        for start, total in tallies.values_list("start", "total"):
+            if total <= most:
+                most -= total
+            elif grain == MINUTE:
+                return Period(max(start, period.start), period.end)
+            else:
+                pieces = [(grains[grains.index(grain) + 1], Period(start, start + grain))]
+                break
+    return period
+
+
+def by_verdict(tally: Counts) -> dict[str, int]:
+    verdicts = {verdict: tally[verdict] for verdict in _VERDICTS}
+    return verdicts | {NO_VERDICT: tally["total"] - sum(verdicts.values())}
+
+
 def by_value(facet: str, period: Period, **lookups: str) -> dict[str, Counts]:
-    """The counts for each value of `facet`. `lookups` narrow down the `value`."""
+    """The `COUNTS` for each value of `facet`. `lookups` narrow down the `value`."""
     found: dict[str, Counts] = defaultdict(Counter)
     sums = [Sum(name) for name in COUNTS]
-    for grain, piece in _pieces(period, GRAINS[facet]):
-        if grain:
+    is_ever = period == Period() and facet in FACETS
+    for grain, piece in [(EVER, period)] if is_ever else _pieces(period, GRAINS[facet]):
+        if grain or is_ever:
             tallies = _tallies(facet, grain, piece).filter(**lookups)
             rows = tallies.annotate(each=Unindexed("value")).values_list("each").annotate(*sums)
             for value, *counts in rows:
@@ -77,22 +111,27 @@ def by_value(facet: str, period: Period, **lookups: str) -> dict[str, Counts]:
                 n=Count("*")
             ):
                 found[value].update({name: n for name in ("total", *names) if name in COUNTS})
-    return {value: counts for value, counts in found.items() if counts["total"]}
+    return {value: own for value, own in found.items() if own["total"] and (value or facet == ALL)}
 
 
-def over_time(
-    facet: str, value: str, period: Period, grain: int, first: int, step: int
-) -> Iterator[tuple[int, Counts]]:
-    """Counts by their number of `step`s from `first`, from tallies no coarser than `grain`.
-
-    The period must be whole in the facet's finest grain.
-    """
-    for piece in _pieces(period, [each for each in GRAINS[facet] if each <= grain]):
-        tallies = (
-            _tallies(facet, *piece).filter(value=value).annotate(place=(F("start") - first) / step)
-        )
-        for place, *counts in tallies.values_list("place").annotate(*map(Sum, COUNTS)):
-            yield place, Counter(dict(zip(COUNTS, counts, strict=True)))
+def in_spans(
+    facet: str, values: list[str], spans: Sequence[Period]
+) -> tuple[list[tuple[int, Counts]], list[Period]]:
+    """The tallies that each lie within one of the spans, by their start, and the time left over."""
+    pieces: dict[int, list[Period]] = defaultdict(list)
+    for span in spans:
+        for grain, piece in _pieces(span, GRAINS[facet]):
+            pieces[grain].append(piece)
+    ragged, names, found = pieces.pop(0, []), ("total", *_VERDICTS), []
+    for grain, own in pieces.items():
+        tallies = _tallies(facet, grain, Period(own[0].start, own[-1].end)).filter(value__in=values)
+        if grain != DAY:  # A span has few pieces of a finer grain, but any number of days.
+            starts = [start for piece in own for start in range(*piece, grain)]
+            tallies = tallies.filter(start__in=starts)
+        for start, *counts in tallies.values_list("start", *names):
+            if start < own[bisect_right(own, Period(start)) - 1].end:
+                found.append((start, Counter(dict(zip(names, counts, strict=True)))))
+    return found, ragged
 
 
 def _pieces(period: Period, grains: Sequence[int]) -> Iterator[tuple[int, Period]]:

@@ -41,7 +41,7 @@ def zone_named(name: str) -> tzinfo | None:
 
 
 class ValuesField(forms.Field):
-    """One facet's values. Each may be given in any letter case."""
+    """One facet's values. They are kept as given, since `shop`, `Shop` and `shop ` may differ."""
 
     widget = forms.MultipleHiddenInput
 
@@ -51,9 +51,8 @@ class ValuesField(forms.Field):
 
     def to_python(self, value: Any) -> list[str]:
         given = [value] if isinstance(value, str) else value or []
-        values = list(
-            filter(None, map(forms.CharField(max_length=254, required=False).clean, given))
-        )
+        text = forms.CharField(max_length=254, required=False, strip=False)
+        values = [each for each in map(text.clean, given) if each.strip()]
         if len(values) > MOST_VALUES:
             raise ValidationError(f"A filter takes at most {MOST_VALUES} values.")
         if self.known:

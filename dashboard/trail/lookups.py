@@ -1,8 +1,8 @@
-"""What SQLite needs to be told, where PostgreSQL's planner works it out."""
+"""Expressions whose SQL differs between SQLite and PostgreSQL."""
 
 from typing import Any
 
-from django.db.models import Func, Lookup
+from django.db.models import BigIntegerField, Func, Lookup
 
 
 class Unindexed(Func):
@@ -12,6 +12,17 @@ class Unindexed(Func):
 
     def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
         return self.as_sql(compiler, connection, template="+%(expressions)s")
+
+
+class EpochSeconds(Func):
+    """A time in whole seconds since 1970. Django's `Trunc` would call Python for each row."""
+
+    template = "floor(extract(epoch from %(expressions)s))::bigint"
+    output_field = BigIntegerField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        template = "CAST(strftime('%%%%s', substr(%(expressions)s, 1, 19)) AS integer)"
+        return self.as_sql(compiler, connection, template=template)
 
 
 class HasTrigrams(Lookup):  # type: ignore[type-arg]

@@ -2,9 +2,10 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from dashboard.trail.models import Action
+if TYPE_CHECKING:
+    from dashboard.trail.models import Action
 
 NEWEST_FIRST = ("-happened_at", "-id")
 
@@ -17,7 +18,7 @@ class Position(NamedTuple):
     id: int
 
     @classmethod
-    def of(cls, action: Action) -> Self:
+    def of(cls, action: "Action") -> Self:
         return cls(action.happened_at, action.id)
 
     @classmethod

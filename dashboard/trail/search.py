@@ -70,6 +70,16 @@ class Search:
                 return
             before = Position.of(chunk[-1])
 
+    def permits(self, facet: str, value: str) -> bool:
+        return facet not in self.permitted or value in self.permitted[facet]
+
+    def actions_within_reach(self, reads: int) -> int | None:
+        """About how many actions can be searched by reading `reads` of them. None means all."""
+        total = sum(counts.known_values("verdict").values())
+        size = self._text_plan.found if self._text_plan else self._leader[1]
+        size = total if size is None else size
+        return reads * total // size if size > reads else None
+
     @cached_property
     def unknown(self) -> set[tuple[str, str]]:
         """Each facet and value that is named, and that no action has."""

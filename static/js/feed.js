@@ -19,13 +19,14 @@ const socket = new Socket("/live/", {
   message(html) {
     const holder = document.createElement("template");
     holder.innerHTML = html;
-    const [news, blocks] = holder.content.children;
-    if (rows.isAnsweredBy(news)) rows.merge(news, blocks);
+    const [news, blocks, kept] = holder.content.children;
+    if (rows.isAnsweredBy(news)) rows.merge(news, blocks, kept);
     show();
     ask();
   },
   lost() {
     isConnected = false;
+    rows.wantsWholePage = true;
     show();
   },
 });

@@ -41,6 +41,12 @@ function add(parameters) {
 
 const excluding = (link) => [...new URLSearchParams(link.search)].map(([name, value]) => [`not_${name}`, value]);
 
+/** A menu's link also repeats the other filters, for a new tab. They may have changed since. */
+function chosenBy(link) {
+  const facet = link.closest("[data-facet]")?.dataset.facet;
+  return [...new URLSearchParams(link.search)].filter(([name]) => !facet || name.replace(/^not_/, "") === facet);
+}
+
 form.addEventListener("input", ({ target }) => {
   clearTimeout(typing);
   // Half of a date would only be an error.
@@ -78,11 +84,11 @@ document.addEventListener("click", (event) => {
     link.closest(".menu")?.querySelector("summary").focus();
     closeMenus(null);
     if (link.closest(".counts")) {
-      // A count is of all actions, so it takes the place of the other filters.
+      // A count's link has every filter that it was counted under.
       for (const input of document.querySelectorAll("#chosen [form=filters]")) input.remove();
       form.elements.q.value = "";
     }
-    add(new URLSearchParams(event.altKey && link.closest("td") ? excluding(link) : link.search));
+    add(new URLSearchParams(event.altKey && link.closest("td") ? excluding(link) : chosenBy(link)));
   }
 });
 

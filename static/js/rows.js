@@ -10,7 +10,11 @@ const BLOCK_GLANCE_MS = 60_000;
 const element = (id) => document.getElementById(id);
 const idOf = (row) => Number(row.dataset.action);
 const isBlock = (row) => row.classList.contains("is-blocked");
-const newestFirst = (rows) => [...rows.keys()].sort((one, other) => other - one);
+// A position is a time in microseconds and an id, as in positions.py.
+const positionOf = (row) => row.dataset.position.split("-").map(Number);
+const compare = ([time, id], [otherTime, otherId]) => time - otherTime || id - otherId;
+const newestFirst = (rows) => [...rows.values()].sort((one, other) => compare(positionOf(other), positionOf(one)));
+const oldestIn = (rows) => (rows.size ? positionOf(newestFirst(rows).at(-1)) : undefined);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 export class Rows {
@@ -22,17 +26,20 @@ export class Rows {
     this.limits = element("table").dataset;
     this.page = new Map([...children].map((row) => [idOf(row), row]));
     this.drawnAt = new Map(); // For rows that arrived live. Null until they are drawn.
+    this.wantsWholePage = false;
     this.dismiss();
   }
 
   dismiss() {
-    this.blocks = new Map(); // Those that were pushed off the page before anyone could read them.
-    this.skipped = this.skippedBlocks = this.skippedBelow = 0;
+    this.blocks = new Map(); // Those that arrived too late for the page, or left it too soon to be read.
+    this.skipped = this.unseenBlocks = 0;
+    this.skippedBelow = undefined;
     this.undrawn = { all: 0, blocks: 0 };
   }
 
   get question() {
-    return { query: this.query, since: this.size, shown: [...this.page.keys()], kept: [...this.blocks.keys()] };
+    const [shown, kept] = [[...this.page.keys()], [...this.blocks.keys()]];
+    return { query: this.query, since: this.size, shown, kept, whole: this.wantsWholePage };
   }
 
   /** An answer to an older question may still arrive after the filter has changed. */
@@ -40,35 +47,36 @@ export class Rows {
     return dataset.query === this.query && Number(dataset.since) === this.size;
   }
 
-  merge(news, blocks) {
+  merge(news, blocks, kept) {
     const before = new Map(this.page);
-    const newest = Math.max(0, ...before.keys());
+    const last = this.hasOlder && oldestIn(before);
     if ("whole" in news.dataset) {
       this.page.clear();
-      this.hasOlder = false;
+      this.hasOlder = this.wantsWholePage = false;
     }
     for (const row of news.children) {
       this.page.set(idOf(row), row);
-      this.blocks.delete(idOf(row));
-      if (idOf(row) > newest) this.#arrive(row);
+      if (this.blocks.delete(idOf(row))) this.unseenBlocks -= 1;
+      // A row from the next page may only be filling a gap.
+      if (!before.has(idOf(row)) && (!last || compare(positionOf(row), last) > 0)) this.#arrive(row);
     }
-    for (const id of newestFirst(this.page).slice(Number(this.limits.pageSize))) {
-      if (before.has(id)) before.set(id, this.page.get(id));
-      this.page.delete(id);
+    for (const row of newestFirst(this.page).slice(Number(this.limits.pageSize))) {
+      this.page.delete(idOf(row));
       this.hasOlder = true;
     }
     this.hasOlder ||= "older" in news.dataset;
-    const oldest = Math.min(...this.page.keys());
-    for (const [id, row] of before) if (!this.page.has(id)) this.#leave(row, this.hasOlder && id < oldest);
-
-    const [skipped, skippedBlocks] = [news.dataset.skipped, news.dataset.skippedBlocks].map(Number);
-    this.#skip(skipped, skippedBlocks, oldest);
-    this.undrawn.all += skipped;
-    this.undrawn.blocks += skippedBlocks;
-    for (const row of blocks.children) {
-      if (this.blocks.has(idOf(row)) || idOf(row) > newest) this.blocks.set(idOf(row), row);
+    const oldest = oldestIn(this.page);
+    for (const [id, row] of before) {
+      if (!this.page.has(id)) this.#leave(row, this.hasOlder && compare(positionOf(row), oldest) < 0);
     }
-    for (const id of newestFirst(this.blocks).slice(Number(this.limits.mostBlocks))) this.blocks.delete(id);
+
+    const [skipped, unseenBlocks] = [news.dataset.skipped, news.dataset.unseenBlocks].map(Number);
+    this.#skip(skipped, unseenBlocks, oldest);
+    this.undrawn.all += Math.max(skipped, unseenBlocks);
+    this.undrawn.blocks += unseenBlocks;
+    for (const row of blocks.children) this.blocks.set(idOf(row), row);
+    for (const row of kept.children) if (this.blocks.has(idOf(row))) this.blocks.set(idOf(row), row);
+    for (const row of newestFirst(this.blocks).slice(Number(this.limits.mostBlocks))) this.blocks.delete(idOf(row));
     this.size = Number(news.dataset.size);
   }
 
@@ -84,14 +92,14 @@ export class Rows {
     const shownFor = this.drawnAt.has(id) ? Date.now() - (this.drawnAt.get(id) ?? Date.now()) : Infinity;
     this.drawnAt.delete(id);
     if (!isPushedOff || shownFor >= (isBlock(row) ? BLOCK_GLANCE_MS : GLANCE_MS)) return;
-    this.#skip(1, Number(isBlock(row)), id + 1);
+    this.#skip(1, Number(isBlock(row)), [positionOf(row)[0], id + 1]);
     if (isBlock(row)) this.blocks.set(id, row);
   }
 
   #skip(count, blocks, below) {
     this.skipped += count;
-    this.skippedBlocks += blocks;
-    if (count) this.skippedBelow = Math.max(this.skippedBelow, below);
+    this.unseenBlocks += blocks;
+    if (count && (!this.skippedBelow || compare(below, this.skippedBelow) > 0)) this.skippedBelow = below;
   }
 
   /** Bring the rows that are on the screen up to date, and move none. */
@@ -115,30 +123,32 @@ export class Rows {
     for (const [id, time] of this.drawnAt) this.drawnAt.set(id, time ?? Date.now());
     this.undrawn = { all: 0, blocks: 0 };
     element("older").hidden = !this.hasOlder;
-    if (this.hasOlder) element("older").href = this.#address(Math.min(...this.page.keys()));
+    if (this.hasOlder) element("older").href = this.#address(oldestIn(this.page));
     this.#drawFlood();
     markOpenRow();
   }
 
   #drawFlood() {
-    element("flood").hidden = !this.skipped;
-    const earlier = this.skippedBlocks - this.blocks.size;
-    const kept = this.blocks.size ? `${counted(this.blocks.size, "block")} kept in view:` : "None was blocked.";
+    element("flood").hidden = !this.skipped && !this.blocks.size;
+    const [blocks, earlier] = [counted(this.blocks.size, "block"), this.unseenBlocks - this.blocks.size];
+    const kept = this.blocks.size ? `${blocks} kept in view:` : "None was blocked.";
     Object.assign(element("skipped"), {
+      hidden: !this.skipped,
       textContent: `${counted(this.skipped, "action")} skipped`,
       href: this.#address(this.skippedBelow),
     });
-    element("kept").textContent = kept;
+    element("kept").textContent = this.skipped ? kept : `${blocks} arrived late, from before this page's oldest action:`;
     Object.assign(element("earlier-blocks"), {
       hidden: earlier <= 0,
       textContent: `and ${counted(earlier, "earlier block")}`,
-      href: this.#address(Math.min(this.skippedBelow, ...this.blocks.keys()), { verdict: "blocked" }),
+      href: this.#address(oldestIn(this.blocks) ?? this.skippedBelow, { verdict: "blocked" }),
     });
   }
 
   #address(before, more = {}) {
     const parameters = new URLSearchParams(this.query);
-    for (const [name, value] of Object.entries({ ...more, before })) parameters.set(name, value);
+    for (const [name, value] of Object.entries(more)) parameters.set(name, value);
+    if (before) parameters.set("before", before.join("-"));
     return `?${parameters}`;
   }
 }
@@ -147,8 +157,7 @@ export class Rows {
 function fill(body, rows) {
   for (const row of [...body.children]) if (rows.get(idOf(row)) !== row) row.remove();
   let next = body.firstElementChild;
-  for (const id of newestFirst(rows)) {
-    const row = rows.get(id);
+  for (const row of newestFirst(rows)) {
     if (row === next) {
       next = next.nextElementSibling;
     } else {

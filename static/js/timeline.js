@@ -12,7 +12,7 @@ class Timeline {
   constructor(element) {
     this.element = element;
     this.bars = JSON.parse(element.dataset.bars);
-    this.step = Math.max(...this.bars.map(([start, end]) => end - start));
+    this.step = Number(element.dataset.step);
     [this.axis, this.brush, this.readout] = [".axis", ".brush", ".readout"].map((name) => element.querySelector(name));
     new ResizeObserver(() => this.drawAxis()).observe(element);
     element.onpointerdown = (event) => this.press(event);
@@ -87,7 +87,7 @@ class Timeline {
   /** The feed takes the period as a filter. Any other page is loaded again. */
   zoom() {
     const [from, to] = this.ends.map(stamp);
-    const detail = new URLSearchParams({ from, to });
+    const detail = new URLSearchParams({ from, to, zone: this.element.dataset.zone });
     this.clear();
     if (document.dispatchEvent(new CustomEvent("zoom", { detail, cancelable: true }))) location.search = detail;
   }

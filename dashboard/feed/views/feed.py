@@ -9,24 +9,23 @@ from dashboard.accounts.looks import note_search
 from dashboard.accounts.zones import zone_of
 from dashboard.devices.models import Device
 from dashboard.feed import facets, pages
-from dashboard.feed.activity import Activity
-from dashboard.trail.filters import LABELS, PeriodForm
+from dashboard.feed.activity import FeedActivity
+from dashboard.trail.filters import LABELS
 
 
 @vary_on_headers("HX-Request")
 def index(request: Request) -> HttpResponse:
-    form = pages.FeedForm(request.GET, zone=zone_of(request))
-    note_search(form, actor=request.user.username)
+    form = _search_form(request)
     query = form.query if form.is_valid() else request.GET.urlencode()
-    if before := form.is_valid() and form.cleaned_data["before"]:
-        query = f"{query}&before={before}".lstrip("&")
+    if form.position:
+        query = f"{query}&before={form.position}".lstrip("&")
     context = {
         "form": form,
         "query": query,
         "rows": pages.page(form),
         "chips": facets.chips(form),
         "labels": LABELS,
-        "activity": Activity(form),
+        "activity": FeedActivity(form),
         "limits": {"page": pages.PAGE_SIZE, "blocks": pages.MOST_BLOCKS},
         "has_devices": Device.objects.exists,
     }
@@ -37,14 +36,20 @@ def index(request: Request) -> HttpResponse:
 
 
 def activity(request: Request) -> HttpResponse:
-    form = PeriodForm(request.GET, zone=zone_of(request))
-    context = {"activity": Activity(form), "query": request.GET.urlencode()}
+    form = _search_form(request)
+    context = {"activity": FeedActivity(form), "query": request.GET.urlencode()}
     return render(request, "feed/index.html#strip", context)
 
 
 def values(request: Request, facet: str) -> HttpResponse:
     if facet not in LABELS:
         raise Http404
-    offered, more = facets.offered(facet, request.GET.get("find", ""))
-    context = {"facet": facet, "offered": offered, "more": more}
-    return render(request, "feed/filters.html#values", context)
+    menu = facets.menu(_search_form(request), facet, request.GET.get("find", ""))
+    return render(request, "feed/filters.html#values", {"facet": facet, "menu": menu})
+
+
+def _search_form(request: Request) -> pages.FeedForm:
+    """A count tells what a search would find, so it is logged as that search."""
+    form = pages.FeedForm(request.GET, zone=zone_of(request))
+    note_search(form, actor=request.user.username)
+    return form

@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from dashboard.trail.models.record import Entry
+from dashboard.trail.positions import Position
 
 # What actions can be filtered by, and the column for each.
 FACETS = {
@@ -93,7 +94,7 @@ class Action(models.Model):
 
     kind = models.CharField(max_length=16, choices=Kind)
     event = models.CharField(max_length=100, default="")  # The hook event that it began with.
-    happened_at = models.DateTimeField(db_index=True)
+    happened_at = models.DateTimeField()
     person = models.CharField(max_length=254)
     team = models.CharField(max_length=100, default="")  # When the server heard of it.
     device = models.CharField(max_length=100)
@@ -123,9 +124,11 @@ class Action(models.Model):
     class Meta:
         ordering = ["-id"]
         indexes = [
-            models.Index(fields=[field, "id"], name=f"action_by_{field}")
-            for field in (*FACETS.values(), "session")
+            models.Index(fields=[field, "happened_at", "id"], name=f"action_by_{field}")
+            for field in FACETS.values()
         ] + [
+            models.Index(fields=["happened_at", "id"], name="action_by_time"),
+            models.Index(fields=["session", "id"], name="action_by_session"),
             models.Index(fields=["session", "happened_at"], name="action_by_session_time"),
             models.Index(
                 fields=["person", "happened_at"],
@@ -139,6 +142,10 @@ class Action(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("action", args=[self.key])
+
+    @property
+    def position(self) -> Position:
+        return Position.of(self)
 
     @property
     def is_stop(self) -> bool:

@@ -1,0 +1,76 @@
+"""The feed's order, counts and chart in Chromium. Each test has a person of its own."""
+
+import time
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import assert_equals_a_fresh_load, choose
+from tests.support.fleet import call
+
+NOW, MINUTE, DAY = int(time.time()) * 1000, 60_000, 86_400_000
+
+
+@pytest.fixture(scope="module")
+def page(module_server, module_browser):
+    return module_browser.sign_in(module_server, "analyst", timezone_id="Asia/Kathmandu")
+
+
+def test_a_late_action_takes_its_place_by_time_and_a_late_block_is_noticed(page, module_server):
+    person = "late@test.example"
+    module_server.store(
+        *(call(f"echo {n}", time=NOW - 2 * n * MINUTE) for n in range(60)), person=person
+    )
+    page.goto(f"{module_server.url}/?person={person}")
+    expect(page.locator("#connection")).to_have_text("Live")
+    page.mouse.move(0, 0)
+
+    module_server.store(
+        call("between", time=NOW - MINUTE),
+        call("long ago", time=NOW - 3 * DAY),
+        call("blocked long ago", verdict="blocked", time=NOW - 2 * DAY),
+        person=person,
+        name="offline",
+    )
+
+    expect(page.locator("#blocks .what")).to_have_text(["blocked long ago"])
+    expect(page.locator("#kept")).to_contain_text("1 block arrived late")
+    expect(page.locator("#skipped")).to_be_hidden()
+    commands = page.locator("#rows .what")
+    assert commands.all_inner_texts()[:3] == ["echo 0", "between", "echo 1"]
+    expect(page.locator("#total")).to_have_text("63 actions")
+    assert_equals_a_fresh_load(page)
+    page.get_by_role("link", name="Older").click()
+    expect(commands).to_have_text(
+        [*(f"echo {n}" for n in range(49, 60)), "blocked long ago", "long ago"]
+    )
+
+
+def test_the_counts_the_menus_and_the_chart_follow_the_filters(page, module_server):
+    person = "counted@test.example"
+    module_server.store(
+        call("git push", verdict="blocked", time=NOW - DAY // 2),
+        call("git log", time=NOW - MINUTE),
+        call("git old", time=NOW - 2 * DAY),
+        call("ls", verdict="blocked", time=NOW - MINUTE),
+        person=person,
+    )
+    page.goto(f"{module_server.url}/?person={person}&q=git&from=24h")
+    commands = page.locator("#rows .what")
+    expect(page.locator(".counts b")).to_have_text(["1", "0", "0", "1"])
+
+    choose(page, "Tool", "Bash 2")
+    page.wait_for_url("**tool=Bash*")
+    expect(commands).to_have_text(["git log", "git push"])
+    page.locator(".counts a", has_text="allowed").click()
+    expect(commands).to_have_text(["git log"])
+    expect(page.locator("#total")).to_have_text("1 action")
+
+    page.goto(f"{module_server.url}/people/{person}/?from=24h")
+    page.locator("#timeline").focus()
+    for key in ("Home", "ArrowRight", "Shift+End", "Enter"):
+        page.keyboard.press(key)
+    page.wait_for_url("**to=*")
+    address = parse_qs(urlsplit(page.url).query)
+    assert (address["zone"][0][:8], address["from"][0][-4:]) == ("Asia/Kat", ":15Z")
