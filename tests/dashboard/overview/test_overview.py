@@ -82,7 +82,7 @@ def test_an_odd_period_gives_a_page_or_a_message(get, query, message):
 
 def test_only_people_and_rules_that_exist_have_pages(laptop, get):
     laptop.store(call("x", verdict="flagged", rule="deleted"))
-    assert "does not have this rule" in get("/rules/activity/deleted/").text
+    assert "is not in the published policy" in get("/rules/activity/deleted/").text
     assert get("/people/DEV@test.example/").status_code == 200
     for path in (
         "rules/activity/never",
