@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
+from django.db.models import Q, QuerySet
 
-from dashboard.alerts.models import Alert, Occurrence
+from dashboard.alerts.forgetting import forget_actions
 from dashboard.exports.models import Export, Format
 from dashboard.grants.models import ExceptionRequest
 from dashboard.proofs.pack import ERASED
@@ -56,13 +55,5 @@ def exports_with(entries: list[Stored]) -> QuerySet[Export]:
 
 def forget_about(keys: list[str]) -> None:
     """Remove what other tables have copied from actions that are no more."""
-    occurrences = Occurrence.objects.filter(action__in=keys)
-    alerts = list(occurrences.values_list("alert_id", flat=True).distinct())
-    occurrences.delete()
-    Alert.objects.filter(
-        ~Exists(Occurrence.objects.filter(alert=OuterRef("pk"))), pk__in=alerts
-    ).delete()
-    Alert.objects.filter(pk__in=alerts, action__in=keys).update(
-        text="", action="", changed_at=timezone.now()
-    )
+    forget_actions(keys)
     ExceptionRequest.objects.filter(action__in=keys, until__lt=clock.now()).delete()

@@ -219,5 +219,13 @@ def _sample(entry: Stored, body: dict[str, Any]) -> dict[str, Any]:
         "at": bodies.original_of(entry)["at"],
         "kind": Event(body).name or entry.kind,
         "who": who,
-        "text": summary_of(body)[:200],
+        "text": (summary_of(body) or next(_masked_texts(body), ""))[:200],
     }
+
+
+def _masked_texts(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _masked_texts(each)
+    elif isinstance(value, str) and masks.MASK in value:
+        yield value

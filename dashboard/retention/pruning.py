@@ -6,7 +6,8 @@ from itertools import takewhile
 
 from django.db.models import Q
 
-from dashboard.alerts.models import Alert, Message
+from dashboard.alerts.forgetting import forget_messages
+from dashboard.alerts.models import Alert
 from dashboard.devices.models import Item
 from dashboard.exports import jobs
 from dashboard.exports.models import Export
@@ -105,7 +106,7 @@ def _drop_leftovers() -> None:
     with log.writing():
         tallies.drop_empty()
         Alert.objects.filter(changed_at__lt=oldest, occurrences=None).delete()
-        Message.objects.filter(created_at__lt=oldest).delete()
+        forget_messages(oldest)
         Item.objects.filter(gone_at__lt=oldest).delete()
         Backtest.objects.filter(started_at__lt=oldest).delete()
         ExceptionRequest.objects.filter(Q(until__lt=oldest), changed_at__lt=oldest).delete()

@@ -62,7 +62,7 @@ _REMEDIES: dict[type[models.Model], Remedy] = {
 
 def find(needle: Needle, person: Person | None, *, is_preview: bool = False) -> list[Place]:
     """A preview leaves out what the erasure itself is going to remove."""
-    places = [*_in_policies(needle, is_preview), *_in_tables(needle, person, is_preview)]
+    places = [*_in_tables(needle, person, is_preview), *_in_policies(needle, is_preview)]
     return [
         Place(needle.masked(what)[:300], advice, "" if needle.is_in(url) else url)
         for what, advice, url in places

@@ -29,7 +29,7 @@ def index(request: Request, **forms: object) -> HttpResponse:
         "clock": clock.read(),
         "holds": Hold.objects.select_related("person"),
         "form": RetentionForm(instance=retention),
-        "hold_form": HoldForm(None),
+        "hold_form": HoldForm(None, zone=zone_of(request)),
     }
     return render(request, "compliance/retention.html", context | forms)
 

@@ -21,7 +21,7 @@ Reader = Callable[[Json], Sequence[Field]]
 
 # For a kind that a later release wrote.
 UNKNOWN = Wording("Made a change that this version cannot describe")
-_NOT_FACTS = ("actor", "restates", "before", "after", "changes", "id")
+_NOT_FACTS = ("actor", "restates", "before", "after", "changes", "id", "sha256")
 # These hold further facts.
 _NESTED = ("destination", "filters")
 
@@ -41,14 +41,17 @@ class Description:
     def details(self) -> Iterator[Detail]:
         """What changed, and then the other facts. A policy can have thousands."""
         yield from self._differences()
-        for change in mappings(self.body, "changes"):
-            yield from _one_of_several_rules(mapping(change, "before"), mapping(change, "after"))
-        facts = self._other_facts()
-        if self.entry.kind.startswith("policy."):
-            settings = {name: facts.pop(name) for name in SETTINGS if name in facts}
-            if not {"before", "after"} & self.body.keys():  # The first release gave only these.
-                yield from _compared(preview.settings_fields, None, settings)
+        facts, is_policy = self._other_facts(), self.entry.kind.startswith("policy.")
+        settings = {name: facts.pop(name) for name in SETTINGS if is_policy and name in facts}
         yield from (Detail(*field) for field in fields.fields_of(facts))
+        rules = [
+            (mapping(c, "before"), mapping(c, "after")) for c in mappings(self.body, "changes")
+        ]
+        # A rule that is added or deleted takes many lines, so those come last.
+        for before, after in sorted(rules, key=lambda sides: not all(sides)):
+            yield from _one_of_several_rules(before, after)
+        if not {"before", "after"} & self.body.keys():  # The first release gave no old values.
+            yield from _compared(preview.settings_fields, None, settings)
 
     def search_text(self) -> str:
         lines = [text(self.body, "actor"), self.entry.kind, self.sentence]
@@ -134,6 +137,7 @@ def _compared(read: Reader, before: Json | None, after: Json | None) -> list[Det
     except (LookupError, TypeError, AttributeError):  # An erasure masked a word of the format.
         old, new = (fields.fields_of(side or {}) for side in (before, after))
     if before is None or after is None:
-        return [Detail(*field) for field in new or old]
+        title = _title_of(after or before or {})  # The sentence has said it.
+        return [Detail(*field) for field in new or old if field != ("Name", title)]
     # What those pages leave out still counts as a change.
     return list(fields.changed_fields(old, new)) or list(fields.changed_facts(before, after))

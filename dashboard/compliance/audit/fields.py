@@ -42,8 +42,8 @@ LABELS = {
     "private_ca": "Private certificate authority",
     "q": "Search",
     "requires_totp": "Two-factor authentication required",
-    "sha256": "SHA-256",
     "takes_notices": "Takes developers' notices",
+    "with_history": "Sends earlier entries",
     "whose": "Person's id",
     "zone": "Time zone",
 }
@@ -93,11 +93,12 @@ def is_empty(value: object) -> bool:
 
 
 def fields_of(facts: Json) -> list[Field]:
-    """Those that have a value."""
+    """Those that have a value. Each of a list of phrases is a field of its own."""
     return [
-        (label_of(name), value_of(name, value))
+        (label_of(name), value_of(name, each))
         for name, value in facts.items()
-        if not is_empty(value)
+        for each in (value if isinstance(value, list) and " " in str(value[:1]) else [value])
+        if not is_empty(each)
     ]
 
 

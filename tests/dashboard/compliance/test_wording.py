@@ -36,8 +36,8 @@ FIRST_RELEASE = [
             "approval": True,
             "changes": [{"before": OWN, "after": OWN | {"enabled": False}}],
         },
-        *("Published policy 7", "Changed the rule “The rule own”", "Enabled: from yes to no"),
-        *("Approval by a second admin: required", "Note: Why"),
+        *("Published policy 7", "Note: Why", "Changed the rule “The rule own”"),
+        *("Enabled: from yes to no", "Approval by a second admin: required"),
     ),
     (
         "forwarder.saved",
@@ -107,7 +107,7 @@ def test_a_built_in_rule_that_goes_from_block_to_ask_says_just_that(sign_in):
 
     name, change = f"Changed the rule “{built_in['title']}”", "Action: from block to ask"
     assert changed == [f"{name} in the draft", change]
-    assert published[:4] == ["Published policy 2", name, change, "Note: Softer"]
+    assert published == ["Published policy 2", "Note: Softer", name, change]
 
 
 def test_a_rule_whose_format_an_erasure_masked_is_still_shown(sign_in):

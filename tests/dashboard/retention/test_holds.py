@@ -47,3 +47,9 @@ def test_no_part_of_such_an_action_can_be_erased(text, is_held):
     orders.run()
     erasure.refresh_from_db()
     assert (erasure.erased, "legal hold" in erasure.error) == (not is_held, is_held)
+
+
+def test_the_form_offers_the_viewers_time_zone(sign_in):
+    admin = sign_in("admin")
+    admin.cookies["hookwatch_zone"] = "Asia/Tokyo"
+    assert 'name="zone" value="Asia/Tokyo"' in admin.get("/retention/").text

@@ -56,7 +56,7 @@ def test_it_waits_for_the_rule_and_the_policy_and_then_finishes(laptop, sign_in,
     signed, admin = publish(), sign_in("admin")
     Device.objects.update(policy_version=2)
     in_policy = "Policy 2, which devices enforce, in “The rule leak”"
-    in_both = [in_policy, "The rule “The rule leak” in the draft"]
+    in_both = ["The rule “The rule leak” in the draft", in_policy]
 
     erasure = order()
     assert [what for what, _, _ in erasure.found["remains"]] == in_both
