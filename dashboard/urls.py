@@ -1,6 +1,6 @@
 from django.urls import path
 
-from dashboard.accounts.views import session, signing_in, users
+from dashboard.accounts.views import account, session, signing_in, users
 from dashboard.alerts.views import alerts, destinations
 from dashboard.compliance import views as compliance
 from dashboard.compliance.audit import views as audit
@@ -106,7 +106,7 @@ urlpatterns = [
     path(
         "sign-in/sso/callback/", signing_in.single_sign_on, {"is_back": True}, name="sso-callback"
     ),
-    path("account/", users.account, name="account"),
+    path("account/", account.account, name="account"),
     path("users/", users.index, name="users"),
     path("users/<int:pk>/", users.edit, name="user"),
     path("users/rules/", users.rules, name="sign-in-rules"),

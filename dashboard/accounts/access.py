@@ -53,7 +53,9 @@ def _only(view: View[P], *roles: str) -> View[P]:
     @wraps(view)
     def guarded(request: Request, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
         if request.user.role not in roles:
-            raise PermissionDenied
+            raise PermissionDenied(
+                f"Only {' and '.join(f'{role}s' for role in roles)} can do that."
+            )
         return view(request, *args, **kwargs)
 
     return guarded

@@ -1,7 +1,10 @@
+from typing import Any
+
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
 from dashboard.accounts.models import User
+from dashboard.edits import EditForm
 
 
 class NewUserForm(UserCreationForm):  # type: ignore[type-arg]
@@ -10,7 +13,7 @@ class NewUserForm(UserCreationForm):  # type: ignore[type-arg]
         fields = ["username", "email"]
         help_texts = {
             "username": "An email address, or letters, digits and @ . + - _ '",
-            "email": "Optional. If you enrol a device too, its address.",
+            "email": "Optional. The address under which this user's own devices are enrolled.",
         }
 
 
@@ -19,17 +22,35 @@ class AddUserForm(NewUserForm):
         fields = ["username", "email", "role"]
 
 
-class UserForm(forms.ModelForm):  # type: ignore[type-arg]
+class UserForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = User
         fields = ["email", "role"]
         help_texts = NewUserForm.Meta.help_texts
 
 
+class ConfirmPasswordForm(forms.Form):
+    password = forms.CharField(
+        label="Current password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, user: User, data: Any = None) -> None:
+        super().__init__(data)
+        self.user = user
+
+    def clean_password(self) -> None:
+        if not self.user.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not your current password.")
+
+
 class CodeForm(forms.Form):
+    """It takes a recovery code too, which has letters."""
+
     code = forms.CharField(
-        max_length=20,
+        max_length=40,
         widget=forms.TextInput(
-            {"autocomplete": "one-time-code", "inputmode": "numeric", "autofocus": True}
+            {"autocomplete": "one-time-code", "autocapitalize": "none", "autofocus": True}
         ),
     )

@@ -22,9 +22,7 @@ class User(AbstractBaseUser):
     """Someone who signs in to the dashboard."""
 
     username = models.CharField(max_length=150, unique=True, validators=[validate_username])
-    email = models.EmailField(
-        blank=True
-    )  # By which they are known as a developer, if they are one.
+    email = models.EmailField(blank=True)  # Their address as a developer, if they are one.
     # What their identity provider has sent but not verified. These only ever restrict the user.
     unverified_emails = models.JSONField(default=list, blank=True)
     role = models.CharField(max_length=8, choices=Role)
@@ -33,6 +31,7 @@ class User(AbstractBaseUser):
     sso_subject = models.CharField(max_length=64, blank=True, db_index=True)  # A digest.
     totp_sealed = models.TextField(blank=True)
     totp_step = models.BigIntegerField(default=0)  # Of the last code used. None works twice.
+    recovery_codes = models.JSONField(default=list, blank=True)  # Hashes of the unused ones.
 
     objects = BaseUserManager["User"]()
 

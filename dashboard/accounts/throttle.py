@@ -1,10 +1,11 @@
 """Bound the guessing of passwords and codes. An attempt counts from before it is checked."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 from ipaddress import ip_address, ip_network
 
 from django.conf import settings
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -19,7 +20,10 @@ MOST = {"pair": 5, "name": 30, "address": 50}
 
 class Throttled(Exception):
     def __init__(self) -> None:
-        super().__init__(f"Too many attempts have failed. Wait {WINDOW.seconds // 60} minutes.")
+        super().__init__(
+            f"Too many attempts have failed. Wait {WINDOW.seconds // 60} minutes, "
+            "or ask an admin to unlock your account."
+        )
 
 
 def client_address(request: HttpRequest) -> str:
@@ -43,7 +47,7 @@ def client_address(request: HttpRequest) -> str:
 def begin(name: str, address: str) -> Attempt:
     if ":" in address:  # One machine can have all of a /64.
         address = str(ip_network((address, 64), strict=False))
-    attempt = Attempt(name=salted_hmac("sign-in", name.casefold()).hexdigest(), address=address)
+    attempt = Attempt(name=_digest(name), address=address)
     _require_room(attempt)  # A flood of refusals takes no lock.
     with log.writing():
         _require_room(attempt)
@@ -56,11 +60,32 @@ def forgive(attempt: Attempt) -> None:
     Attempt.objects.filter(name=attempt.name, address=attempt.address).delete()
 
 
+def clear(name: str) -> None:
+    """Forget a user's failed attempts, from every address."""
+    Attempt.objects.filter(name=_digest(name)).delete()
+
+
+def locked_out(names: Iterable[str]) -> set[str]:
+    """Those of the users who are refused from at least one address."""
+    by_name = _recent().values("name").annotate(count=Count("id"))
+    by_pair = _recent().values("name", "address").annotate(count=Count("id"))
+    locked = [*by_name.filter(count__gte=MOST["name"]), *by_pair.filter(count__gte=MOST["pair"])]
+    digests = {each["name"] for each in locked}
+    return {name for name in names if _digest(name) in digests}
+
+
+def _digest(name: str) -> str:
+    return salted_hmac("sign-in", name.casefold()).hexdigest()
+
+
+def _recent() -> QuerySet[Attempt]:
+    now = timezone.now()  # Attempts from a clock that has since been put back lock no one out.
+    return Attempt.objects.filter(at__range=(now - WINDOW, now + WINDOW))
+
+
 def _require_room(attempt: Attempt) -> None:
     name, address = Q(name=attempt.name), Q(address=attempt.address)
     kinds = {"pair": name & address, "name": name, "address": address}
-    now = timezone.now()  # Attempts from a clock that has since been put back lock no one out.
-    recent = Attempt.objects.filter(at__range=(now - WINDOW, now + WINDOW))
-    counts = recent.aggregate(**{f"by_{kind}": Count("id", filter=kinds[kind]) for kind in MOST})
+    counts = _recent().aggregate(**{f"by_{kind}": Count("id", filter=kinds[kind]) for kind in MOST})
     if any(counts[f"by_{kind}"] >= most for kind, most in MOST.items()):
         raise Throttled

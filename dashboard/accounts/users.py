@@ -8,36 +8,53 @@ from django.db import transaction
 from django.db.models import F
 from django.urls import reverse
 
-from dashboard.accounts.models import Role, SignInRules, User
+from dashboard.accounts import throttle
+from dashboard.accounts.models import Role, User
 from dashboard.trail import bell, log
 
 SETUP_LINK_LIFE = timedelta(hours=24)
 _SETUP_SALT = "hookwatch.setup"
 
 
-def add_user(user: User, role: str, *, actor: str) -> User:
-    with log.writing():
-        user.role = role
-        user.save()
-        log.log_change("user.added", actor=actor, user=user.username, role=role)
-    return user
-
-
-def change_password(user: User, *, actor: str) -> None:
-    """Store the password that has been set on `user`, which ends their sessions."""
-    with log.writing():
-        user.save(update_fields=["password"])
-        transaction.on_commit(recheck_sockets)
-        log.log_change("user.password_changed", actor=actor, user=user.username)
+class NameTaken(Exception):
+    def __init__(self) -> None:
+        super().__init__("A user with that username already exists.")
 
 
 class LastAdmin(Exception):
     def __init__(self) -> None:
-        super().__init__("That is the only admin. Make another first.")
+        super().__init__("That is the only admin. Make another user an admin first.")
+
+
+def add_user(user: User, role: str, *, actor: str) -> User:
+    with log.writing():
+        if User.objects.filter(username__iexact=user.username).exists():
+            raise NameTaken  # Another request took it after this one's form was checked.
+        user.role = role
+        user.save()
+        after = {"role": role} | ({"email": user.email} if user.email else {})
+        log_user("user.added", user, actor, role=role, after=after)
+    return user
+
+
+def change_password(user: User, *, actor: str) -> None:
+    """Store the password that has been set on `user`. It ends their sessions and any lockout."""
+    with log.writing():
+        user.save(update_fields=["password"])
+        transaction.on_commit(recheck_sockets)
+        log_user("user.password_changed", user, actor)
+        unlock(user, actor=actor)
+
+
+def unlock(user: User, *, actor: str) -> None:
+    with log.writing():
+        if throttle.locked_out([user.username]):
+            log_user("user.unlocked", user, actor, before={"locked": True}, after={"locked": False})
+        throttle.clear(user.username)
 
 
 def change_user(user: User, *, actor: str, **changes: Any) -> None:
-    """Of their role, their email or whether they are active. It ends their sessions."""
+    """Change their role, their email or whether they are active. It ends their sessions."""
     with log.writing():
         own = User.objects.filter(pk=user.pk)
         before = own.values(*changes).get()
@@ -48,26 +65,15 @@ def change_user(user: User, *, actor: str, **changes: Any) -> None:
         if had_admin and not _has_admin() and not user.sso_subject:
             raise LastAdmin
         sign_out_everywhere(user)
-        kind = "user.removed" if before.get("is_active") and not user.is_active else "user.changed"
-        log.log_change(kind, actor=actor, user=user.username, before=before, after=changes)
+        kind = "user.changed"
+        if "is_active" in changes:
+            kind = "user.restored" if user.is_active else "user.removed"
+        log_user(kind, user, actor, before=before, after=changes)
 
 
-def reset_totp(user: User, *, actor: str) -> None:
-    """For a lost phone."""
-    with log.writing():
-        User.objects.filter(pk=user.pk).update(totp_sealed="", totp_step=0)
-        sign_out_everywhere(user)
-        log.log_change("user.totp_removed", actor=actor, user=user.username)
-
-
-def require_totp(required: bool, *, actor: str) -> None:
-    """Those who have none are signed out, and set it up when they next sign in."""
-    with log.writing():
-        if SignInRules.current().requires_totp != required:
-            SignInRules(pk=1, requires_totp=required).save()
-            for user in User.objects.filter(totp_sealed="", sso_subject="") if required else ():
-                sign_out_everywhere(user)
-            log.log_change("user.rules_changed", actor=actor, requires_totp=required)
+def log_user(kind: str, user: User, actor: str, **facts: object) -> None:
+    body = {"actor": actor, "user": user.username, "name": user.username, **facts}
+    log.append([log.Record(kind, body)])
 
 
 def sign_out_everywhere(user: User) -> None:

@@ -85,7 +85,7 @@ def test_an_admin_removes_a_user_and_then_requires_codes(browser, server):
     admin.get_by_role("button", name="Remove").click()
     expect(analyst.get_by_role("heading", name="Sign in")).to_be_visible()
 
-    admin.get_by_role("button", name="Require a code").click()
+    admin.get_by_role("button", name="Require it").click()
     admin.get_by_label("Username").fill("admin")
     admin.get_by_label("Password").fill(PASSWORD)
     admin.get_by_role("button", name="Sign in").click()
@@ -93,7 +93,10 @@ def test_an_admin_removes_a_user_and_then_requires_codes(browser, server):
     assert violations(admin) == []
     admin.get_by_role("textbox", name="Code").fill(code)
     admin.keyboard.press("Enter")
-    expect(admin.get_by_text("A password and a code")).to_be_visible()
+    expect(admin.locator("#codes")).to_be_visible()
+    assert violations(admin) == []
+    admin.get_by_role("link", name="Continue").click()
+    expect(admin.get_by_text("Password and authenticator app")).to_be_visible()
 
 
 def test_djangos_checks_for_deployment_are_clean_and_its_other_commands_are_refused(tmp_path):

@@ -1,4 +1,4 @@
-"""Signing in and out. Each end of it is an entry, and so is each failure."""
+"""Signing in and out. Each sign-in, sign-out and failure is an entry in the trail."""
 
 import time
 
@@ -15,7 +15,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from dashboard.accounts import sso, throttle, totp, users
+from dashboard.accounts import sso, throttle, totp, two_factor, users
 from dashboard.accounts.access import Request
 from dashboard.accounts.forms import CodeForm, NewUserForm
 from dashboard.accounts.looks import note_look
@@ -47,25 +47,25 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         return _throttled(request, error)
     if not form.is_valid():
         is_known = User.objects.filter(username=name).exists()  # Or it may be a password.
-        _log("user.sign_in_failed", request, name if is_known else "(unknown)", "password")
+        log_sign_in("user.sign_in_failed", request, name if is_known else "(unknown)", "password")
         return render(request, "accounts/sign_in.html", context)
     user = form.get_user()
     if user.totp_sealed or SignInRules.current().requires_totp:
         attempt.delete()  # Only this one: a password must not buy more guesses at the code.
-        await_code(request, user, next)
+        await_code(request, user, next, is_setup=not user.totp_sealed)
         return redirect("code")
     throttle.forgive(attempt)
     return _admit(request, user, "password", next)
 
 
-def await_code(request: HttpRequest, user: User, next: str) -> None:
+def await_code(request: HttpRequest, user: User, next: str, *, is_setup: bool) -> None:
     request.session.cycle_key()
     request.session["awaited"] = {
         "user": user.pk,
         "hash": user.get_session_auth_hash(),
         "until": time.time() + CODE_SECONDS,
         "next": next,
-        "new": "" if user.totp_sealed else totp.new_secret(),
+        "new": totp.new_secret() if is_setup else "",
     }
 
 
@@ -81,23 +81,67 @@ def code(request: HttpRequest) -> HttpResponse:
         or awaited["until"] < time.time()
         or awaited["hash"] != user.get_session_auth_hash()
     ):
-        return redirect("sign-in")
-    form, sealed = CodeForm(request.POST or None), user.totp_sealed or awaited["new"]
+        return _start_again(request)
+    form, new = CodeForm(request.POST or None), awaited["new"]
     if form.is_valid():
-        try:
-            attempt = throttle.begin(user.username, client_address(request))
-        except Throttled as error:
-            return _throttled(request, error)
-        if totp.spend(user, sealed, form.cleaned_data["code"]):
-            throttle.forgive(attempt)
-            if not user.totp_sealed:
-                totp.switch_on(user, sealed)
-            del request.session["awaited"]
-            return _admit(request, user, "password and code", awaited["next"])
-        _log("user.sign_in_failed", request, user.username, "code")
-        form.add_error("code", "That code is wrong, or has been used. Wait for the next.")
-    new = None if user.totp_sealed else totp.shown(sealed, user)
-    return render(request, "accounts/code.html", {"form": form, "new": new})
+        typed = form.cleaned_data["code"]
+        if new:
+            response = _finish_setup(request, user, typed, new, awaited["next"])
+        else:
+            response = _finish_sign_in(request, user, typed, awaited["next"])
+        if response:
+            return response
+        form.add_error("code", "That code is wrong, or has been used. Try the next one.")
+    context = {"form": form, "new": totp.setup(new, user) if new else None}
+    return render(request, "accounts/code.html", context)
+
+
+def _start_again(request: HttpRequest) -> HttpResponse:
+    if request.session.pop("awaited", None):
+        messages.warning(request, "That step has expired. Enter your password again.")
+    return redirect("account" if request.user.is_authenticated else "sign-in")
+
+
+def _finish_setup(
+    request: HttpRequest, user: User, typed: str, sealed: str, next: str
+) -> HttpResponse | None:
+    """The page shows the secret, so a wrong code is no guess and is not throttled."""
+    if not (step := totp.step_of(typed, sealed)):
+        return None
+    is_signed_in = request.user == user  # Read first, because turning it on ends every session.
+    codes = two_factor.turn_on(user, sealed, step)
+    del request.session["awaited"]
+    if is_signed_in:
+        auth.update_session_auth_hash(request, user)
+    else:
+        _admit(request, user, "password and code", next)
+    return show_recovery_codes(request, codes, next)
+
+
+def _finish_sign_in(request: HttpRequest, user: User, typed: str, next: str) -> HttpResponse | None:
+    try:
+        attempt = throttle.begin(user.username, client_address(request))
+    except Throttled as error:
+        return _throttled(request, error)
+    if totp.spend(user, typed):
+        by = "password and code"
+    elif two_factor.spend_recovery_code(user, typed):
+        by, next = "password and recovery code", reverse("account")
+        messages.warning(
+            request,
+            f"You signed in with a recovery code, and have {len(user.recovery_codes)} left. "
+            "If you have lost your phone, set up a new authenticator app below.",
+        )
+    else:
+        log_sign_in("user.sign_in_failed", request, user.username, "code")
+        return None
+    throttle.forgive(attempt)
+    del request.session["awaited"]
+    return _admit(request, user, by, next)
+
+
+def show_recovery_codes(request: HttpRequest, codes: list[str], next: str) -> HttpResponse:
+    return render(request, "accounts/recovery_codes.html", {"codes": codes, "next": next})
 
 
 @never_cache
@@ -118,7 +162,7 @@ def single_sign_on(request: HttpRequest, is_back: bool = False) -> HttpResponse:
         user = sso.finish(settings.OIDC, request)
     except sso.Refused as refusal:
         if refusal.username:  # The provider vouched for them, so a stranger cannot fill the trail.
-            _log("user.sign_in_failed", request, refusal.username, "single sign-on")
+            log_sign_in("user.sign_in_failed", request, refusal.username, "single sign-on")
         messages.error(request, str(refusal))
         return redirect("sign-in")
     response = _admit(request, user, "single sign-on", request.session.pop("next", reverse("feed")))
@@ -146,12 +190,12 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _admit(request: HttpRequest, user: User, by: str, next: str) -> HttpResponse:
-    _log("user.signed_in", request, user.username, by)
+    log_sign_in("user.signed_in", request, user.username, by)
     auth.login(request, user)
     return redirect(next)
 
 
-def _log(kind: str, request: HttpRequest, name: str, by: str) -> None:
+def log_sign_in(kind: str, request: HttpRequest, name: str, by: str) -> None:
     actor = name if kind == "user.signed_in" else NO_ONE
     log.log_change(kind, actor=actor, user=name, by=by, address=client_address(request))
 

@@ -1,17 +1,16 @@
+"""The pages on which admins manage users."""
+
 from django.contrib import messages
-from django.contrib.auth import update_session_auth_hash
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.forms import SetPasswordForm
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from dashboard.accounts import throttle, users
+from dashboard.accounts import throttle, two_factor, users
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.forms import AddUserForm, UserForm
 from dashboard.accounts.models import SignInRules, User
-from dashboard.accounts.views.signing_in import await_code
 
 
 @sensitive_post_parameters()
@@ -19,15 +18,20 @@ from dashboard.accounts.views.signing_in import await_code
 def index(request: Request) -> HttpResponse:
     form = AddUserForm(request.POST or None, initial={"role": "analyst"})
     if form.is_valid():
-        user = users.add_user(
-            form.save(commit=False), form.cleaned_data["role"], actor=request.user.username
-        )
-        messages.success(request, f"{user} can sign in now.")
-        return redirect("users")
+        user = form.save(commit=False)
+        try:
+            users.add_user(user, user.role, actor=request.user.username)
+        except users.NameTaken as error:
+            form.add_error("username", str(error))
+        else:
+            messages.success(request, f"{user} is added as an {user.role}, and can sign in now.")
+            return redirect("users")
     del form.fields["username"].widget.attrs["autofocus"]
+    listed = User.objects.order_by("-is_active", "username")
     context = {
         "form": form,
-        "users": User.objects.order_by("-is_active", "username"),
+        "users": listed,
+        "locked": throttle.locked_out(user.username for user in listed),
         "rules": SignInRules.current(),
     }
     return render(request, "accounts/users.html", context)
@@ -36,7 +40,10 @@ def index(request: Request) -> HttpResponse:
 @require_POST
 @admin_only
 def rules(request: Request) -> HttpResponse:
-    users.require_totp(request.POST.get("requires_totp") == "yes", actor=request.user.username)
+    required = request.POST.get("requires_totp") == "yes"
+    two_factor.require(required, actor=request.user.username)
+    state = "required" if required else "optional"
+    messages.success(request, f"Two-factor authentication is now {state}.")
     return redirect("users")
 
 
@@ -44,45 +51,54 @@ def rules(request: Request) -> HttpResponse:
 @admin_only
 def edit(request: Request, pk: int) -> HttpResponse:
     """Each of the page's forms names itself in `do`."""
-    shown, actor = get_object_or_404(User, pk=pk), request.user.username
-    do = request.POST.get("do")
+    shown, do = get_object_or_404(User, pk=pk), request.POST.get("do", "")
+    if do in ("password", "reset") and shown == request.user:
+        return redirect("account")  # That page asks for their current password.
     form = UserForm(request.POST if do == "change" else None, instance=User.objects.get(pk=pk))
     password_form = SetPasswordForm(shown, request.POST if do == "password" else None)
     try:
-        if do in ("remove", "bring back"):
-            users.change_user(shown, is_active=do != "remove", actor=actor)
-        elif do == "reset":
-            users.reset_totp(shown, actor=actor)
-        elif not shown.sso_subject and form.is_valid():
-            users.change_user(shown, **form.cleaned_data, actor=actor)
-        elif not shown.sso_subject and password_form.is_valid():
-            users.change_password(password_form.save(commit=False), actor=actor)
-        else:
-            context = {"shown": shown, "form": form, "password_form": password_form}
-            return render(request, "accounts/user.html", context)
+        done = _apply(do, shown, form, password_form, actor=request.user.username)
     except users.LastAdmin as error:
         messages.error(request, str(error))
-    return redirect("users")
+        return redirect("user", pk)
+    if done:
+        messages.success(request, done)
+        return redirect("users")
+    context = {
+        "shown": shown,
+        "form": form,
+        "password_form": password_form,
+        "is_locked": bool(throttle.locked_out([shown.username])),
+    }
+    return render(request, "accounts/user.html", context)
 
 
-@sensitive_post_parameters()
-def account(request: Request) -> HttpResponse:
-    user = request.user
-    if request.POST.get("do") == "totp" and not (user.sso_subject or user.totp_sealed):
-        await_code(request, user, reverse("account"))
-        return redirect("code")
-    form = PasswordChangeForm(user, request.POST or None)
-    if form.is_bound:
-        try:
-            attempt = throttle.begin(user.username, throttle.client_address(request))
-        except throttle.Throttled as error:
-            return render(request, "accounts/throttled.html", {"error": error}, status=429)
-        if form.is_valid():
-            attempt.delete()
-            users.change_password(form.save(commit=False), actor=user.username)
-            update_session_auth_hash(request, user)
-            messages.success(
-                request, "Your password is changed, and your other sessions have ended."
+def _apply(
+    do: str, user: User, form: UserForm, password_form: "SetPasswordForm[User]", *, actor: str
+) -> str | None:
+    """What was done, in words. None if nothing was asked for, or a form has errors."""
+    match do:
+        case "remove":
+            users.change_user(user, is_active=False, actor=actor)
+            return f"{user} is removed, and is signed out everywhere."
+        case "restore":
+            users.change_user(user, is_active=True, actor=actor)
+            return f"{user} is restored, and can sign in again."
+        case "unlock":
+            users.unlock(user, actor=actor)
+            return f"{user} is no longer locked out."
+        case "reset":
+            two_factor.turn_off(user, actor=actor)
+            return f"{user}'s authenticator app and recovery codes are removed."
+        case "password" if not user.sso_subject and password_form.is_valid():
+            users.change_password(password_form.save(commit=False), actor=actor)
+            return (
+                f"{user} has a new password. Their sessions have ended, and any lockout is lifted."
             )
-            return redirect("account")
-    return render(request, "accounts/account.html", {"form": form})
+        case "change" if not user.sso_subject and form.is_valid():
+            changes = {name: form.cleaned_data[name] for name in form.changed_data}
+            if not changes:
+                return f"Nothing was changed for {user}."
+            users.change_user(user, **changes, actor=actor)
+            return f"{user} is saved as an {user.role}, and must sign in again."
+    return None

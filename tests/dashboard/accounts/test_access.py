@@ -24,6 +24,20 @@ def test_a_change_needs_a_csrf_token(trail):
     assert "Nothing was changed" in refused.text
 
 
+@pytest.mark.parametrize(
+    ("role", "path", "reason", "own", "other"),
+    [
+        ("analyst", "/users/", "Only admins can", "Analysts can", "Auditors"),
+        ("auditor", "/users/", "Only admins can", "Auditors can", "Analysts"),
+        ("auditor", "/alerts/triage/", "Only admins and analysts can", "Auditors can", "Analysts"),
+    ],
+)
+def test_a_refusal_describes_the_users_own_role(sign_in, role, path, reason, own, other):
+    refused = sign_in(role).post(path)
+    assert refused.status_code == 403
+    assert [words in refused.text for words in (reason, own, other)] == [True, True, False]
+
+
 def test_an_address_that_is_not_the_servers_names_the_setting(trail, client):
     refused = client.get("/", headers={"Host": "elsewhere.example"})
     assert refused.status_code == 400
@@ -68,7 +82,13 @@ def test_adduser_makes_a_user_and_an_entry(trail, client, monkeypatch):
 
     assert client.login(username="sam", password="a long test phrase")
     body = Entry.objects.get(kind="user.added").read_body()
-    assert body == {"actor": "(command line)", "user": "sam", "role": "auditor"}
+    assert body == {
+        "actor": "(command line)",
+        "user": "sam",
+        "name": "sam",
+        "role": "auditor",
+        "after": {"role": "auditor"},
+    }
 
 
 @pytest.mark.parametrize(
@@ -94,4 +114,4 @@ def test_a_new_password_is_an_entry_and_ends_the_users_sessions(sign_in, monkeyp
     assert client.get("/").status_code == 302
     assert client.login(username="analyst", password="a long test phrase")
     body = Entry.objects.get(kind="user.password_changed").read_body()
-    assert body == {"actor": "(command line)", "user": "analyst"}
+    assert body == {"actor": "(command line)", "user": "analyst", "name": "analyst"}

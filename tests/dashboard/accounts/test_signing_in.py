@@ -97,9 +97,9 @@ def phone(sign_in, client):
     client.logout()
     assert enter(client).url == "/sign-in/code/"
     assert client.get("/").status_code == 302
-    codes = pyotp.TOTP(client.get("/sign-in/code/").context["new"]["secret"])
+    codes = pyotp.TOTP(client.get("/sign-in/code/").context["new"].secret)
     codes.used = codes.now()
-    assert client.post("/sign-in/code/", {"code": codes.used}).url == "/"
+    codes.recovery = client.post("/sign-in/code/", {"code": codes.used}).context["codes"]
     assert client.get("/").status_code == 200
     return codes
 
@@ -128,17 +128,118 @@ def test_the_second_step_cannot_be_reached_without_the_first_or_outlast_a_change
     admin.post(f"/users/{sam.pk}/", {"do": "reset"})
     assert client.get("/sign-in/code/").url == "/sign-in/"
     enter(client)
-    assert client.get("/sign-in/code/").context["new"]["secret"] != phone.secret
+    assert client.get("/sign-in/code/").context["new"].secret != phone.secret
 
 
-def test_a_user_changes_their_own_password_and_may_add_a_code(client):
+def change_password(client, old=PASSWORD, new="another long phrase"):
+    sent = {"old_password": old, "new_password1": new, "new_password2": new}
+    return client.post("/account/", sent)
+
+
+def test_a_user_changes_their_own_password_after_any_number_of_rejected_ones(client):
     enter(client)
     enter(other := Client())
-    new = dict.fromkeys(("new_password1", "new_password2"), "another long phrase")
-    assert "incorrectly" in client.post("/account/", {"old_password": "x", **new}).text
-    client.post("/account/", {"old_password": PASSWORD, **new})
+    assert "incorrectly" in change_password(client, old="x").text
+    assert all("too short" in change_password(client, new="short").text for _ in range(7))
+    change_password(client)
     assert [each.get("/").status_code for each in (client, other)] == [200, 302]
+    assert enter(other, "another long phrase", address="").url == "/"
 
-    secret = client.post("/account/", {"do": "totp"}, follow=True).context["new"]["secret"]
-    assert client.post("/sign-in/code/", {"code": pyotp.TOTP(secret).now()}).url == "/account/"
-    assert enter(other, "another long phrase").url == "/sign-in/code/"
+
+def test_the_account_page_is_no_way_to_guess_the_password(client):
+    enter(client)
+    for _ in range(5):
+        client.post("/account/", {"do": "totp", "password": "wrong"})
+    for refused in (
+        client.post("/account/", {"do": "totp", "password": PASSWORD}),
+        change_password(client),
+        change_password(client, old="wrong"),
+    ):
+        assert "Too many attempts" in refused.text
+        assert "incorrectly" not in refused.text
+    assert User.objects.get().check_password(PASSWORD)
+
+
+@pytest.mark.parametrize(
+    ("sent", "said"),
+    [
+        ({"do": "unlock"}, "sam is no longer locked out"),
+        (
+            {"do": "password", "new_password1": PASSWORD, "new_password2": PASSWORD},
+            "sam has a new password",
+        ),
+    ],
+)
+def test_an_admin_sees_a_lockout_and_lifts_it(sign_in, sam, sent, said):
+    admin, own = sign_in("admin"), Client()
+    for _ in range(5):
+        enter(own, "wrong")
+    assert enter(own).status_code == 429
+    assert admin.get("/users/").context["locked"] == {"sam"}
+
+    done = admin.post(f"/users/{sam.pk}/", sent, follow=True)
+
+    assert (said in done.text, done.context["locked"]) == (True, set())
+    assert enter(own).url == "/"
+    assert ("user.unlocked", "sam") in logged()
+
+
+def confirm(client, do, password=PASSWORD):
+    return client.post("/account/", {"do": do, "password": password}, follow=True)
+
+
+def set_up_an_app(client):
+    app = pyotp.TOTP(confirm(client, "totp").context["new"].secret)
+    return client.post("/sign-in/code/", {"code": app.now()}).context["codes"]
+
+
+def test_two_factor_is_turned_on_and_off_only_with_the_password(client):
+    enter(client)
+    enter(other := Client())
+    assert "not your current password" in confirm(client, "totp", "wrong").text
+    assert "required" in client.post("/account/", {"do": "totp"}).text
+    assert client.get("/sign-in/code/").url == "/account/"
+
+    set_up_an_app(client)
+    assert [each.get("/").status_code for each in (client, other)] == [200, 302]
+    assert "not your current password" in confirm(client, "turn-off", "wrong").text
+    assert enter(other).url == "/sign-in/code/"
+
+    assert "Two-factor authentication is off." in confirm(client, "turn-off").text
+    assert enter(other).url == "/"
+    assert User.objects.get().recovery_codes == []
+
+
+def test_two_factor_stays_on_while_it_is_required(phone, client):
+    assert "so it stays on" in confirm(client, "turn-off").text
+    assert enter(Client()).url == "/sign-in/code/"
+
+
+def test_an_admin_needs_their_password_for_their_own_account_too(sign_in):
+    admin = sign_in("admin")
+    User.objects.update(totp_sealed="sealed")
+    own = User.objects.get(username="admin")
+    assert admin.post(f"/users/{own.pk}/", {"do": "reset"}).url == "/account/"
+    assert not User.objects.filter(totp_sealed="").exists()
+
+
+def with_code(code):
+    enter(client := Client())
+    return client, client.post("/sign-in/code/", {"code": code}, follow=True).text
+
+
+def test_a_recovery_code_works_once_and_leads_to_a_new_phone(phone):
+    first, second = phone.recovery[:2]
+    stored = [*User.objects.values(), *(each.read_body() for each in Entry.objects.all())]
+    assert not any(spelling in repr(stored) for spelling in (first, first.replace("-", "")))
+
+    client, page = with_code(first.upper().replace("-", " "))
+    assert "have 9 left" in page
+    assert "wrong, or has been used" in with_code(first)[1]
+
+    fresh = set_up_an_app(client)
+    for old in (second, phone.at(time.time() + 30)):
+        assert "wrong, or has been used" in with_code(old)[1]
+    newest = confirm(client, "recovery-codes").context["codes"]
+    assert "wrong, or has been used" in with_code(fresh[0])[1]
+    assert "have 9 left" in with_code(newest[0])[1]

@@ -1,17 +1,18 @@
 import pytest
 from django.test import Client
 
-from dashboard.accounts import sso
+from dashboard.accounts import sso, users
 from dashboard.accounts.models import User
 from dashboard.environment import Oidc
 from dashboard.trail.models import Entry
+from tests.support.forms import fields_of
 
 PASSWORD = "a long test phrase"
 GROUPS = {"admin": {"security"}, "auditor": {"audit", "legal"}}
 OIDC = Oidc("", "", "", "", "groups", GROUPS, {role: set() for role in GROUPS})
 
 
-def test_an_admin_adds_changes_removes_and_brings_back_a_user(sign_in):
+def test_an_admin_adds_changes_removes_and_restores_a_user(sign_in):
     admin, sam = sign_in("admin"), Client()
     admin.post(
         "/users/",
@@ -27,7 +28,7 @@ def test_an_admin_adds_changes_removes_and_brings_back_a_user(sign_in):
         admin.post(page, sent)
         assert sam.get("/").status_code == 302
         assert Client().login(username="sam", password=PASSWORD) == can_sign_in
-    admin.post(page, {"do": "bring back"})
+    admin.post(page, {"do": "restore"})
     admin.post(
         page,
         {"do": "password", "new_password1": "a new long one", "new_password2": "a new long one"},
@@ -39,7 +40,7 @@ def test_an_admin_adds_changes_removes_and_brings_back_a_user(sign_in):
         "added",
         "changed",
         "removed",
-        "changed",
+        "restored",
         "password_changed",
     ]
     assert [entries[1].read_body()[each]["role"] for each in ("before", "after")] == [
@@ -55,6 +56,28 @@ def test_the_last_admin_stays(sign_in, sent):
         "the only admin" in admin.post(f"/users/{User.objects.get().pk}/", sent, follow=True).text
     )
     assert User.objects.filter(role="admin", is_active=True).exists()
+
+
+def test_two_admins_who_edit_one_user_undo_nothing(sign_in):
+    admin, sam = sign_in("admin"), User.objects.create(username="sam", role="admin")
+    url = f"/users/{sam.pk}/"
+    opened = fields_of(admin.get(url)) | {"do": "change"}
+
+    admin.post(url, opened | {"role": "auditor"})
+    admin.post(url, opened | {"email": "sam@test.example"})
+    conflict = admin.post(url, opened | {"role": "analyst"})
+
+    assert "Someone else changed this to “Auditor”" in conflict.text
+    assert conflict.context["form"]["opened"].as_widget() in conflict.text
+    sam.refresh_from_db()
+    assert (sam.role, sam.email) == ("auditor", "sam@test.example")
+
+
+def test_two_requests_that_add_one_user_at_once_add_them_once(trail):
+    first, second = User(username="sam"), User(username="Sam")
+    users.add_user(first, "analyst", actor="test")
+    with pytest.raises(users.NameTaken):
+        users.add_user(second, "analyst", actor="test")
 
 
 def provided(groups, sub="1", **claims):

@@ -3,8 +3,9 @@ from typing import Any
 from django.contrib.auth.forms import SetPasswordForm
 from django.core.management import CommandError, CommandParser
 
+from dashboard.accounts import two_factor
 from dashboard.accounts.models import User
-from dashboard.accounts.users import change_password, reset_totp
+from dashboard.accounts.users import change_password
 from dashboard.server.command import ServerCommand, read_password, require_valid
 from dashboard.trail.log import COMMAND_LINE
 
@@ -12,13 +13,15 @@ from dashboard.trail.log import COMMAND_LINE
 class Command(ServerCommand):
     """In place of Django's own, which would leave no entry in the trail."""
 
-    help = "Give a user a new password, and sign them out everywhere."
+    help = "Give a user a new password, sign them out everywhere, and lift any lockout."
     is_watched = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name")
         parser.add_argument("--password-stdin", action="store_true", help="do not prompt for it")
-        parser.add_argument("--reset-code", action="store_true", help="forget their authenticator")
+        parser.add_argument(
+            "--reset-code", action="store_true", help="remove their authenticator app"
+        )
 
     def handle(self, *args: Any, name: str, password_stdin: bool, **options: Any) -> None:
         user = User.objects.filter(username=name, sso_subject="").first()
@@ -29,5 +32,5 @@ class Command(ServerCommand):
         require_valid(form)
         change_password(form.save(commit=False), actor=COMMAND_LINE)
         if options["reset_code"]:
-            reset_totp(user, actor=COMMAND_LINE)
+            two_factor.turn_off(user, actor=COMMAND_LINE)
         self.stdout.write(f"Changed the password of {user}.")
