@@ -7,7 +7,7 @@ from dashboard.compliance.audit import views as audit
 from dashboard.devices.views import wheel
 from dashboard.exports import views as exports
 from dashboard.feed.views import detail, feed, saved
-from dashboard.fleet.views import devices, invitations, people
+from dashboard.fleet.views import devices, importing, invitations, people
 from dashboard.forwarding import views as forwarding
 from dashboard.grants import views as grants
 from dashboard.overview import views as summaries
@@ -62,8 +62,12 @@ urlpatterns = [
     path("devices/invitations/<int:pk>/", invitations.arrival, name="arrival"),
     path("devices/invitations/<int:pk>/change/", invitations.change, name="change-invitation"),
     path("devices/people/", people.index, name="people"),
-    path("devices/people/import/", people.upload, name="import-people"),
-    path("devices/people/<uuid:pk>/", people.team, name="team"),
+    path("devices/people/import/", importing.upload, name="import-people"),
+    path("devices/people/<uuid:pk>/", people.detail, name="person-details"),
+    path("devices/people/<uuid:pk>/team/", people.team, name="team"),
+    path("devices/people/<uuid:pk>/invite/", people.invite, name="invite-person"),
+    path("devices/people/<uuid:pk>/remove/", people.remove, name="remove-person"),
+    path("devices/people/<uuid:pk>/restore/", people.restore, name="restore-person"),
     path("install/<str:ticket>/<str:filename>", wheel, name="wheel"),
     path("privacy/", devices.privacy, name="privacy"),
     path("exceptions/", grants.index, name="requests"),

@@ -71,6 +71,8 @@ def _is_repeat(invitation: Invitation, device: Device, claim: str) -> bool:
 
 
 def _claimed(invitation: Invitation, claim: str, login: str) -> Person:
+    if claim.startswith("NAME@"):
+        raise BadInvitation("NAME is a placeholder. Give your own address with --person.")
     email = (claim.strip() or f"{login}@{invitation.domain}").lower()
     try:
         EmailField(max_length=254).clean(email)
@@ -81,17 +83,24 @@ def _claimed(invitation: Invitation, claim: str, login: str) -> Person:
     if invitation.domain and not email.endswith(f"@{invitation.domain}"):
         raise BadInvitation(f"That token is only for addresses at {invitation.domain}.")
     person, _ = Person.objects.get_or_create(email=email)
+    if person.removed_at:
+        raise BadInvitation(f"An admin has removed {email}. Ask for a personal invitation.")
     if invitation.team and not person.team:
         set_team(person, invitation.team, actor=email)
     return person
 
 
-def revoke_device(device: Device, *, actor: str, reason: str = "") -> None:
+def revoke_device(device: Device, *, actor: str, reason: str = "") -> bool:
+    """False if it was already revoked."""
     with log.writing():
         own, kept = Device.objects.filter(pk=device.pk), cleaned(reason)[:200]
-        if own.filter(revoked_at=None).update(revoked_at=timezone.now(), revoked_for=kept):
-            tell(own)
-            log_device("device.revoked", device, actor, reason=reason)
+        if not own.filter(revoked_at=None).update(revoked_at=timezone.now(), revoked_for=kept):
+            return False
+        tell(own)
+        before = {"state": "uninstalled" if device.uninstalled_at else "enrolled"}
+        after = {"state": "revoked"}
+        log_device("device.revoked", device, actor, reason=reason, before=before, after=after)
+    return True
 
 
 def retire_idle() -> None:

@@ -1,3 +1,4 @@
+import secrets
 from datetime import timedelta
 from typing import Any
 
@@ -5,9 +6,16 @@ from django import forms
 from django.core.validators import validate_domain_name
 
 from dashboard.devices.models import Device
+from dashboard.edits import EditForm
 
 
-class InviteForm(forms.Form):
+class RepeatableForm(forms.Form):
+    """Its nonce lets the server recognise the same form when it is sent twice."""
+
+    nonce = forms.CharField(required=False, initial=secrets.token_urlsafe, widget=forms.HiddenInput)
+
+
+class InviteForm(RepeatableForm):
     email = forms.EmailField(label="Developer's email address", max_length=254)
     team = forms.CharField(
         label="Team (optional)",
@@ -17,39 +25,37 @@ class InviteForm(forms.Form):
     )
 
 
-class TeamForm(forms.Form):
+class TeamForm(EditForm):
     team = forms.CharField(
         max_length=100,
         required=False,
         widget=forms.TextInput({"list": "teams"}),
-        help_text="Rules can be limited to teams. A connected device follows at once.",
+        help_text="Rules can be limited to teams. A change reaches connected devices at once.",
     )
 
 
-class FleetInviteForm(forms.Form):
+class FleetInviteForm(RepeatableForm):
     """An invitation that many machines can use."""
 
-    purpose = forms.CharField(label="What it is for", max_length=100)
+    purpose = forms.CharField(max_length=100, help_text="Such as “Laptops” or “CI runners”.")
     email = forms.EmailField(
-        label="Whose devices",
+        label="Owner's email address",
         max_length=254,
         required=False,
-        help_text="An email address. Leave it empty, and each machine says whose it is.",
+        help_text="For devices that all belong to one person.",
     )
     domain = forms.CharField(
-        label="Or anyone at",
+        label="Or an email domain",
         max_length=200,
         required=False,
         validators=[validate_domain_name],
-        help_text="A domain. A managed machine's users become LOGIN@domain.",
+        help_text="Anyone there can enrol. A managed machine's users become LOGIN@domain.",
     )
     team = InviteForm.base_fields["team"]
-    limit = forms.IntegerField(label="Most devices", min_value=1, max_value=1_000_000, initial=50)
-    days = forms.IntegerField(
-        label="Expires after, in days", min_value=1, max_value=366, initial=30
-    )
+    limit = forms.IntegerField(label="Device limit", min_value=1, max_value=1_000_000, initial=50)
+    days = forms.IntegerField(label="Expires after (days)", min_value=1, max_value=366, initial=30)
     retire_hours = forms.IntegerField(
-        label="Retire after, in silent hours",
+        label="Retire idle devices after (hours)",
         min_value=1,
         max_value=24 * 366,
         required=False,
@@ -75,7 +81,7 @@ class FleetInviteForm(forms.Form):
 
 class RevokeForm(forms.Form):
     reason = forms.CharField(
-        label="Why", max_length=200, required=False, help_text="The developer is told this."
+        max_length=200, required=False, help_text="Optional. The developer sees this."
     )
 
 

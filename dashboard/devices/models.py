@@ -3,11 +3,46 @@ from datetime import timedelta
 from typing import Self
 
 from django.db import models
+from django.db.models import Case, Exists, F, OuterRef, Q, Value, When
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 SILENCE = timedelta(days=4)  # Longer than a long weekend.
 CHECK_LIFE = timedelta(minutes=30)  # A device checks itself every 5 minutes.
+ERASED_DOMAIN = "@erased.invalid"  # An erased person's row stays, under an address that ends so.
+
+
+class PersonStatus(models.TextChoices):
+    """The first that applies."""
+
+    REMOVED = "removed", "Removed"
+    ENROLLED = "enrolled", "Enrolled"
+    INVITED = "invited", "Invited"
+    INACTIVE = "inactive", "No active device"
+    EXPIRED = "expired", "Invitation expired"
+    REVOKED = "revoked", "Invitation revoked"
+    NOT_INVITED = "not-invited", "Not invited"
+
+
+class PersonQuerySet(models.QuerySet["Person"]):
+    def not_erased(self) -> Self:
+        return self.exclude(email__endswith=ERASED_DOMAIN)
+
+    def with_status(self) -> Self:
+        """Work out `Person.status` for all of them in the same query."""
+        devices = Device.objects.filter(person=OuterRef("pk"))
+        invitations = Invitation.objects.filter(person=OuterRef("pk"))
+        tests = {
+            PersonStatus.REMOVED: Q(removed_at__isnull=False),
+            PersonStatus.ENROLLED: Exists(devices.active()),
+            PersonStatus.INVITED: Exists(invitations.open()),
+            PersonStatus.INACTIVE: Exists(devices),
+            PersonStatus.EXPIRED: Exists(invitations.filter(revoked_at=None)),
+            PersonStatus.REVOKED: Exists(invitations),
+        }
+        cases = (When(test, then=Value(status.value)) for status, test in tests.items())
+        return self.annotate(status=Case(*cases, default=Value(PersonStatus.NOT_INVITED.value)))
 
 
 class Person(models.Model):
@@ -16,6 +51,9 @@ class Person(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     email = models.EmailField(unique=True)
     team = models.CharField(max_length=100, blank=True)
+    removed_at = models.DateTimeField(null=True)  # The row stays, because the trail refers to it.
+
+    objects = PersonQuerySet.as_manager()
 
     class Meta:
         ordering = ["email"]
@@ -23,6 +61,16 @@ class Person(models.Model):
 
     def __str__(self) -> str:
         return self.email
+
+    def get_absolute_url(self) -> str:
+        return reverse("person-details", args=[self.pk])
+
+    @cached_property
+    def status(self) -> str:
+        return Person.objects.with_status().get(pk=self.pk).status
+
+    def get_status_display(self) -> str:
+        return PersonStatus(self.status).label
 
 
 class DeviceQuerySet(models.QuerySet["Device"]):
@@ -100,11 +148,18 @@ class Item(models.Model):
         return self.name
 
 
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def open(self) -> Self:
+        return self.filter(revoked_at=None, used__lt=F("limit"), expires_at__gte=timezone.now())
+
+
 class Invitation(models.Model):
     """If it names no person, each machine says whose it is."""
 
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="invitations")
     token_hash = models.CharField(max_length=64, unique=True)
+    # Kept when the token is rotated, so that a form that is sent again cannot bring it back.
+    first_token_hash = models.CharField(max_length=64, blank=True, db_index=True)
     purpose = models.CharField(max_length=100, blank=True)
     domain = models.CharField(max_length=200, blank=True)  # That a machine's person must be in.
     team = models.CharField(max_length=100, blank=True)  # For a person who has none.
@@ -116,11 +171,18 @@ class Invitation(models.Model):
     # The latest that it enrolled.
     device = models.ForeignKey(Device, models.PROTECT, null=True, related_name="invitations")
 
+    objects = InvitationQuerySet.as_manager()
+
     class Meta:
         ordering = ["-id"]
 
     def __str__(self) -> str:
         return self.purpose or str(self.person)
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells one of its tokens from the next, and gives nothing away."""
+        return self.token_hash[:12]
 
     @property
     def state(self) -> str:

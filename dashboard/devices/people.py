@@ -1,14 +1,16 @@
 """People and their teams."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from dashboard.devices.models import Device, Person
 from dashboard.devices.news import tell
+from dashboard.devices.roster import Row
 from dashboard.trail import log
 
 
 def teams() -> list[str]:
-    named = Person.objects.exclude(team="").order_by("team")
+    named = Person.objects.filter(removed_at=None).exclude(team="").order_by("team")
     return list(named.values_list("team", flat=True).distinct())
 
 
@@ -18,34 +20,72 @@ def set_team(person: Person, team: str, *, actor: str) -> None:
         team = " ".join(team.split())
         team = next((known for known in teams() if known.casefold() == team.casefold()), team)
         if team != person.team:
-            facts = {"person": person.email, "before": person.team, "after": team}
-            log.log_change("person.moved", actor=actor, subject=person.id.hex, **facts)
+            log.append(
+                [person_record("person.moved", person, actor, before=person.team, after=team)]
+            )
             person.team = team
             person.save(update_fields=["team"])
             tell(person.devices.all())
 
 
-def import_people(rows: Iterable[tuple[str, str]], *, actor: str) -> None:
-    """Each row is an email address and a team. A blank team leaves the person's as it is."""
+def restore_person(person: Person, *, actor: str) -> None:
+    """Add a removed person again. What their removal revoked stays revoked."""
     with log.writing():
-        known = Person.objects.in_bulk(field_name="email")
-        spellings = {team.casefold(): team for team in teams()}
-        new, moved, records = [], [], []
-        for email, team in rows:
-            team = spellings.setdefault(team.casefold(), team)
-            person = known.get(email) or Person(email=email, team=team)
-            if email not in known:
-                new.append(person)
-                kind, facts = "person.added", {"team": team}
-            elif team and team != person.team:
-                moved.append(person)
-                kind, facts = "person.moved", {"before": person.team, "after": team}
-                person.team = team
-            else:
+        if Person.objects.filter(pk=person.pk).exclude(removed_at=None).update(removed_at=None):
+            log.append([_restoration(person, actor)])
+
+
+@dataclass(frozen=True)
+class PlannedChange:
+    """What importing one row would do."""
+
+    row: Row
+    team: str  # The team that they would be in, in its existing spelling.
+    person: Person | None  # As they are now, if they are known.
+
+
+def plan_import(rows: Iterable[Row]) -> list[PlannedChange]:
+    """Only the rows that change something. A blank team leaves the person's as it is."""
+    known = Person.objects.in_bulk(field_name="email")
+    spellings = {team.casefold(): team for team in teams()}
+    plan = []
+    for row in rows:
+        person = known.get(row.email)
+        team = spellings.setdefault(row.team.casefold(), row.team)
+        if person and team.casefold() in ("", person.team.casefold()):
+            team = person.team
+        if not person or person.removed_at or team != person.team:
+            plan.append(PlannedChange(row, team, person))
+    return plan
+
+
+def import_people(rows: Iterable[Row], *, actor: str, source: str) -> None:
+    """`source` is the name of the file."""
+    with log.writing():
+        new, changed, records = [], [], []
+        for change in plan_import(rows):
+            person, team = change.person, change.team
+            if not person:
+                new.append(person := Person(email=change.row.email, team=team))
+                facts = {"team": team, "after": {"team": team}}
+                records.append(person_record("person.added", person, actor, **facts))
                 continue
-            body = {"actor": actor, "person": email, **facts}
-            records.append(log.Record(kind, body, subject=person.id.hex))
+            if person.removed_at:
+                records.append(_restoration(person, actor))
+            if team != person.team:
+                facts = {"before": person.team, "after": team}
+                records.append(person_record("person.moved", person, actor, **facts))
+            changed.append(Person(id=person.id, team=team, removed_at=None))
         Person.objects.bulk_create(new)
-        Person.objects.bulk_update(moved, ["team"], batch_size=500)
-        tell(Device.objects.filter(person__in=moved))
-        log.append(records)
+        Person.objects.bulk_update(changed, ["team", "removed_at"], batch_size=500)
+        tell(Device.objects.filter(person__in=changed))
+        log.append([replace(each, body=each.body | {"source": source}) for each in records])
+
+
+def person_record(kind: str, person: Person, actor: str, **facts: object) -> log.Record:
+    body = {"actor": actor, "person": person.email, "name": person.email, **facts}
+    return log.Record(kind, body, subject=person.id.hex)
+
+
+def _restoration(person: Person, actor: str) -> log.Record:
+    return person_record("person.restored", person, actor, after={"team": person.team})

@@ -36,6 +36,7 @@ class ReportForm(forms.Form):
 
     def __init__(self, sent: Json) -> None:
         self.sent, where = sent, mapping(sent, "installation")
+        self.received_at = time.time()  # Before any wait for the trail's lock.
         plain = {
             name: value for name, value in sent.items() if isinstance(value, int | float | str)
         }
@@ -51,7 +52,7 @@ class ReportForm(forms.Form):
             "behind": text(sent, "behind")[:1000],
             "faults": _sentences(sent, "faults"),
             "spool": valid["spool"],
-            "skew": valid["time"] and valid["time"] - time.time(),
+            "skew": valid["time"] and valid["time"] - self.received_at,
         }
         fields |= self._check(has_faults=bool(fields["faults"]))
         if sent.get("problem", "") is not None:

@@ -6,6 +6,8 @@ from datetime import timedelta
 
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.http import urlsafe_base64_encode
 
 from dashboard.devices.models import Device
 from dashboard.devices.news import tell
@@ -14,9 +16,13 @@ from dashboard.trail import log
 OVERLAP = timedelta(seconds=90)  # Longer than any request that is under way.
 
 
-def new_token(prefix: str) -> tuple[str, str]:
-    """A token, which is never shown again, and its hash."""
-    token = f"{prefix}_{secrets.token_urlsafe(32)}"
+def new_token(prefix: str, *, seed: str = "") -> tuple[str, str]:
+    """A token, which is never stored, and its hash. The same `seed` gives the same token again."""
+    if seed:
+        secret = salted_hmac("hookwatch.token", seed, algorithm="sha256").digest()
+    else:
+        secret = secrets.token_bytes(32)
+    token = f"{prefix}_{urlsafe_base64_encode(secret)}"
     return token, token_hash(token)
 
 
@@ -46,9 +52,11 @@ def find_devices(tokens: set[str]) -> dict[str, Device]:
 
 def ask_to_rotate(device: Device, *, actor: str) -> None:
     with log.writing():
-        Device.objects.filter(pk=device.pk).update(is_to_rotate=True)
-        tell(Device.objects.filter(pk=device.pk))
-        log_device("device.rotation_asked", device, actor)
+        own = Device.objects.filter(pk=device.pk).active()
+        if own.filter(is_to_rotate=False).update(is_to_rotate=True):
+            tell(own)
+            before, after = {"token_rotation": "none"}, {"token_rotation": "pending"}
+            log_device("device.rotation_asked", device, actor, before=before, after=after)
 
 
 def rotate(token: str) -> str | None:

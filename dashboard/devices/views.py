@@ -2,7 +2,6 @@ from django.contrib.auth.decorators import login_not_required
 from django.core import signing
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
-from django.utils import timezone
 
 from dashboard.devices import wheel as our_wheel
 from dashboard.devices.models import Invitation
@@ -18,12 +17,15 @@ def wheel_path(invitation: Invitation) -> str:
 
 @login_not_required
 def wheel(request: HttpRequest, ticket: str, filename: str) -> HttpResponse:
-    """pip cannot sign in, so the address itself is signed, for as long as an invitation lasts."""
+    """pip cannot sign in, so the address itself is signed.
+
+    It outlasts its invitation, because pip shows a refusal only as a status code. The next command,
+    `hookwatch enroll`, says what is wrong with the invitation and what to do.
+    """
     try:
-        pk = signing.loads(ticket, salt=_TICKET_SALT)
+        signing.loads(ticket, salt=_TICKET_SALT)
     except signing.BadSignature:
         raise Http404 from None
-    lasting = Invitation.objects.filter(pk=pk, revoked_at=None, expires_at__gt=timezone.now())
-    if filename != our_wheel.FILENAME or not lasting.exists():
+    if not (version := our_wheel.version_in(filename)):
         raise Http404
-    return HttpResponse(our_wheel.build(), content_type="application/zip")
+    return HttpResponse(our_wheel.build(version), content_type="application/zip")

@@ -1,11 +1,12 @@
 """Pack the running installation into a wheel, so that devices get the server's own version."""
 
 import io
+import re
 import stat
 import zipfile
 from base64 import urlsafe_b64encode
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from hashlib import sha256
 from importlib import metadata
 from pathlib import Path
@@ -13,9 +14,10 @@ from pathlib import Path
 from django.conf import settings
 
 import collector
+from collector.protocol import is_older
 
 FILENAME = f"hookwatch-{collector.__version__}-py3-none-any.whl"
-_INFO = f"hookwatch-{collector.__version__}.dist-info"
+_FILENAME = re.compile(r"hookwatch-([0-9]{1,4}(?:\.[0-9]{1,4}){2})-py3-none-any\.whl")
 _WHEEL = "Wheel-Version: 1.0\nGenerator: hookwatch\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -27,23 +29,36 @@ def is_available() -> bool:
         return False
 
 
-@cache
-def build() -> bytes:
-    files = dict(_files())
+def version_in(filename: str) -> str | None:
+    """The version that an install command asks for, if this server can have issued that command."""
+    if filename == FILENAME:
+        return collector.__version__
+    found = _FILENAME.fullmatch(filename)
+    return found[1] if found and is_older(found[1], collector.__version__) else None
+
+
+@lru_cache(maxsize=2)
+def build(label: str = collector.__version__) -> bytes:
+    """Always the running code.
+
+    A command from before the server's upgrade names an older version, and pip refuses a wheel whose
+    metadata differs from that name. So the metadata has the version in `label`.
+    """
+    info = f"hookwatch-{label}.dist-info"
+    files = dict(_code()) | {f"{info}/{name}": text.encode() for name, text in _metadata(label)}
     record = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items()]
-    files[f"{_INFO}/RECORD"] = "".join([*record, f"{_INFO}/RECORD,,\n"]).encode()
+    files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
     wheel = io.BytesIO()
     with zipfile.ZipFile(wheel, "w") as archive:
         for name, data in files.items():
-            member = zipfile.ZipInfo(
-                name
-            )  # With a fixed date, every process builds the same bytes.
+            # With its fixed default date, every process builds the same bytes.
+            member = zipfile.ZipInfo(name)
             member.external_attr = (stat.S_IFREG | 0o644) << 16
             archive.writestr(member, data, zipfile.ZIP_DEFLATED)
     return wheel.getvalue()
 
 
-def _files() -> Iterator[tuple[str, bytes]]:
+def _code() -> Iterator[tuple[str, bytes]]:
     trees = [
         ("collector", Path(collector.__file__).parent, "*.py"),
         ("dashboard", settings.PACKAGE_DIR, "*.py"),
@@ -53,12 +68,15 @@ def _files() -> Iterator[tuple[str, bytes]]:
     for prefix, folder, pattern in trees:
         for path in sorted(folder.rglob(pattern)):
             yield f"{prefix}/{path.relative_to(folder)}", path.read_bytes()
+
+
+def _metadata(label: str) -> Iterator[tuple[str, str]]:
     installed = metadata.distribution("hookwatch")
-    for name in ("METADATA", "entry_points.txt"):
-        yield f"{_INFO}/{name}", (installed.read_text(name) or "").encode()
-    for name in ("LICENSE", "NOTICE"):
-        yield f"{_INFO}/licenses/{name}", (installed.read_text(f"licenses/{name}") or "").encode()
-    yield f"{_INFO}/WHEEL", _WHEEL.encode()
+    text = installed.read_text("METADATA") or ""
+    yield "METADATA", text.replace(f"\nVersion: {installed.version}\n", f"\nVersion: {label}\n", 1)
+    for name in ("entry_points.txt", "licenses/LICENSE", "licenses/NOTICE"):
+        yield name, installed.read_text(name) or ""
+    yield "WHEEL", _WHEEL
 
 
 def _digest(data: bytes) -> str:

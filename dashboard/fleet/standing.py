@@ -16,7 +16,7 @@ from dashboard.alerts.concerns import UNINSTALLED
 from dashboard.alerts.models import Alert, Cause
 from dashboard.alerts.raising import unresolved
 from dashboard.devices.enrolment import RETIRED
-from dashboard.devices.models import CHECK_LIFE, SILENCE, Device
+from dashboard.devices.models import CHECK_LIFE, SILENCE, Device, DeviceQuerySet
 from dashboard.rules.models import Policy
 
 NOTABLE_SKEW = 2
@@ -77,7 +77,7 @@ def standings(devices: QuerySet[Device]) -> list[Standing]:
     return sorted(found, key=lambda each: (list(WORDS).index(each.word), each.device.person.email))
 
 
-def listed() -> QuerySet[Device]:
+def listed() -> DeviceQuerySet:
     return Device.objects.exclude(revoked_for=RETIRED)
 
 

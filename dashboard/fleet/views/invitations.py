@@ -1,6 +1,7 @@
 import shlex
 
 from django.conf import settings
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,8 +10,13 @@ from django.views.decorators.http import require_POST
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.devices import wheel
-from dashboard.devices.forms import FleetInviteForm, InviteForm
-from dashboard.devices.invitations import invite_person, revoke_invitation, rotate_invitation
+from dashboard.devices.forms import FleetInviteForm, InviteForm, RepeatableForm
+from dashboard.devices.invitations import (
+    BadInvitation,
+    invite_person,
+    revoke_invitation,
+    rotate_invitation,
+)
 from dashboard.devices.models import Invitation
 from dashboard.devices.people import teams
 from dashboard.devices.views import wheel_path
@@ -33,7 +39,7 @@ def invite(request: Request) -> HttpResponse:
     if not form.is_valid():
         return devices.page(request, form)
     made = invite_person(**form.cleaned_data, actor=request.user.username)
-    return devices.page(request, InviteForm(), **_instructions(request, *made))
+    return devices.page(request, InviteForm(), **instructions(request, *made))
 
 
 @admin_only
@@ -49,45 +55,61 @@ def index(request: Request) -> HttpResponse:
     if not form.is_valid():
         return _page(request, form)
     made = invite_person(**form.terms, actor=request.user.username)
-    return _page(request, FleetInviteForm(), **_instructions(request, *made))
+    return _page(request, FleetInviteForm(), **instructions(request, *made))
 
 
 @never_cache
 @require_POST
 @admin_only
 def change(request: Request, pk: int) -> HttpResponse:
-    invitation = get_object_or_404(Invitation, pk=pk)
-    if "rotate" in request.POST:
-        token = rotate_invitation(invitation, actor=request.user.username)
-        return _page(request, FleetInviteForm(), **_instructions(request, invitation, token))
-    revoke_invitation(invitation, actor=request.user.username)
-    return redirect("invitations")
+    invitation, actor = get_object_or_404(Invitation, pk=pk), request.user.username
+    if "rotate" not in request.POST:
+        revoke_invitation(invitation, actor=actor)
+        messages.success(request, f"The invitation for {invitation} is revoked.")
+        return redirect("invitations")
+    replacing, nonce = request.POST["rotate"], request.POST.get("nonce", "")
+    try:
+        token = rotate_invitation(invitation, actor=actor, replacing=replacing, nonce=nonce)
+    except BadInvitation as error:
+        messages.error(request, str(error))
+        return redirect("invitations")
+    return _page(request, FleetInviteForm(), **instructions(request, invitation, token))
 
 
 def _page(request: Request, form: FleetInviteForm, **context: object) -> HttpResponse:
     listed = Invitation.objects.exclude(limit=1, used=1).select_related("person")
     page = Paginator(listed, devices.PAGE_SIZE).get_page(request.GET.get("page"))
-    context |= {"form": form, "invitations": page, "teams": teams}
+    context |= {
+        "form": form,
+        "invitations": page,
+        "teams": teams,
+        "repeatable": RepeatableForm(auto_id=False),
+    }
     return render(request, "devices/invitations.html", context)
 
 
-def _instructions(request: Request, invitation: Invitation, token: str) -> dict[str, object]:
+def instructions(request: Request, invitation: Invitation, token: str) -> dict[str, object]:
     server = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
     source = server + wheel_path(invitation) if wheel.is_available() else str(settings.ASSETS_DIR)
 
-    def commands(venv: str, verb: str, more: str = "") -> str:
+    def install(venv: str) -> str:
         # An earlier try may have left an environment of another Python, and only a recent pip
         # uses the system's trust store.
         return (
             f"{_FIND_PYTHON} -m venv --clear --upgrade-deps {venv} &&\n"
             f"{venv}/bin/pip install --quiet --prefer-binary {shlex.quote(source)} &&\n"
-            f"{venv}/bin/hookwatch {verb} {shlex.quote(server)} {token}{more}"
         )
 
-    whose = "" if invitation.person else f" --person NAME@{invitation.domain}"
+    credentials = f"{shlex.quote(server)} {token}"
+    enroll = f"{_OWN}/bin/hookwatch enroll {credentials}"
+    if not invitation.person:
+        # With no answer, the server refuses the empty address and says what to do.
+        prompt = shlex.quote(f"Your email address at {invitation.domain}: ")
+        enroll = f'{{ printf %s {prompt}; read -r email || true; }} &&\n{enroll} --person "$email"'
+    manage = f"{_ROOTS}/bin/hookwatch manage {credentials}"
     return {
         "invitation": invitation,
-        "commands": commands(_OWN, "enroll", whose),
-        "managed_commands": commands(_ROOTS, "manage") if invitation.limit > 1 else "",
+        "commands": install(_OWN) + enroll,
+        "managed_commands": install(_ROOTS) + manage if invitation.limit > 1 else "",
         "is_plain_http": server.startswith("http:"),
     }

@@ -2,73 +2,109 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
 
 from dashboard.accounts.access import Request, admin_only
-from dashboard.devices import roster
-from dashboard.devices.forms import TeamForm
-from dashboard.devices.models import Device, Person
-from dashboard.devices.people import import_people, set_team, teams
+from dashboard.accounts.models import User
+from dashboard.devices.forms import RepeatableForm, TeamForm
+from dashboard.devices.invitations import invite_person
+from dashboard.devices.models import Person
+from dashboard.devices.people import restore_person, set_team, teams
+from dashboard.fleet import standing
+from dashboard.fleet.filters import PeopleFilters
+from dashboard.fleet.removal import plan_removal, remove_person
+from dashboard.fleet.views.invitations import instructions
+from dashboard.trail import log
 
 PAGE_SIZE = 100
-MOST_PREVIEWED = 300
+MOST_DEVICES = 20
 
 
 def index(request: Request) -> HttpResponse:
-    is_active = Q(devices__in=Device.objects.active())
-    people = Person.objects.annotate(enrolled=Count("devices", filter=is_active))
-    page = Paginator(people.order_by("email"), PAGE_SIZE).get_page(request.GET.get("page"))
-    without = people.filter(enrolled=0).count()
-    return render(request, "devices/people.html", {"people": page, "without": without})
+    filters = PeopleFilters(request.GET)
+    found, tallies = filters.results()
+    context = {
+        "filters": filters,
+        "tallies": tallies,
+        "teams": sorted({*teams(), filters.chosen("team")} - {""}),
+        "people": Paginator(found, PAGE_SIZE).get_page(request.GET.get("page")),
+        "repeatable": RepeatableForm(auto_id=False),
+    }
+    return render(request, "devices/people.html", context)
 
 
+def detail(request: Request, pk: UUID) -> HttpResponse:
+    return _page(request, _person(pk))
+
+
+@require_POST
 @admin_only
 def team(request: Request, pk: UUID) -> HttpResponse:
-    person = get_object_or_404(Person, pk=pk)
-    form = TeamForm(request.POST or None, initial={"team": person.team}, label_suffix="")
-    if form.is_valid():
-        set_team(person, form.cleaned_data["team"], actor=request.user.username)
-        return redirect("people")
-    return render(request, "devices/person.html", {"form": form, "person": person, "teams": teams})
+    with log.writing():
+        person = _person(pk)
+        form = TeamForm(request.POST, initial={"team": person.team})
+        if form.is_valid():
+            set_team(person, form.cleaned_data["team"], actor=request.user.username)
+            messages.success(request, f"{person} is in {person.team or 'no team'}.")
+            return redirect(person)
+    return _page(request, person, form=form)
+
+
+@never_cache
+@require_POST
+@admin_only
+def invite(request: Request, pk: UUID) -> HttpResponse:
+    with log.writing():
+        person = _person(pk)
+        if person.removed_at:
+            messages.error(request, f"{person} has been removed. Add them again to invite them.")
+            return redirect(person)
+        nonce = request.POST.get("nonce", "")
+        made = invite_person(person.email, actor=request.user.username, nonce=nonce)
+    return _page(request, person, **instructions(request, *made))
 
 
 @admin_only
-def upload(request: Request) -> HttpResponse:
-    """The preview carries the file's text, so nothing is kept until it is confirmed."""
-    if request.method != "POST":
-        return render(request, "devices/import.html")
-    try:
-        file = request.FILES.get("file")
-        data = file.read(roster.MAX_BYTES + 1) if file else request.POST.get("text", "").encode()
-        rows = roster.read(text := roster.decode(data))
-    except roster.BadRoster as error:
-        return render(request, "devices/import.html", {"error": error})
-
-    known = dict(Person.objects.values_list("email", "team"))
-    sound = [row for row in rows if not row.error]
-    changing = [
-        row
-        for row in sound
-        if row.email not in known
-        or (row.team and row.team.casefold() != known[row.email].casefold())
-    ]
-    if "apply" in request.POST:
-        import_people(((row.email, row.team) for row in changing), actor=request.user.username)
-        messages.success(
-            request,
-            f"{len(changing):,} {pluralize(len(changing), 'person,people')} added or moved.",
-        )
-        return redirect("people")
-    errors = [row for row in rows if row.error]
+def remove(request: Request, pk: UUID) -> HttpResponse:
+    person = _person(pk)
+    if request.method == "POST":
+        remove_person(person, user=request.user)
+        messages.success(request, f"{person} is removed. Their history stays in the trail.")
+    if request.method == "POST" or person.removed_at:
+        return redirect(person)
     context = {
-        "text": text,
-        "rows": [(row, known.get(row.email)) for row in (errors + changing)[:MOST_PREVIEWED]],
-        "errors": len(errors),
-        "changing": len(changing),
-        "same": len(sound) - len(changing),
-        "is_cut": len(errors + changing) > MOST_PREVIEWED,
+        "person": person,
+        "removal": plan_removal(person),
+        "accounts": [u for u in User.objects.filter(is_active=True) if u.is_person(person.email)],
     }
-    return render(request, "devices/import.html", context)
+    return render(request, "devices/remove_person.html", context)
+
+
+@require_POST
+@admin_only
+def restore(request: Request, pk: UUID) -> HttpResponse:
+    person = _person(pk)
+    restore_person(person, actor=request.user.username)
+    messages.success(request, f"{person} is added again. Invite them to enrol a device.")
+    return redirect(person)
+
+
+def _person(pk: UUID) -> Person:
+    return get_object_or_404(Person.objects.not_erased(), pk=pk)
+
+
+def _page(request: Request, person: Person, **extra: object) -> HttpResponse:
+    devices = standing.standings(standing.listed().filter(person=person))
+    context = {
+        "person": person,
+        "devices": devices[:MOST_DEVICES],
+        "device_count": len(devices),
+        "invitations": person.invitations.open(),
+        "form": TeamForm(initial={"team": person.team}),
+        "repeatable": RepeatableForm(auto_id=False),
+        "teams": teams,
+    }
+    return render(request, "devices/person.html", context | extra)

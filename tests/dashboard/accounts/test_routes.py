@@ -36,14 +36,15 @@ PUBLIC = {
 EVERY_ROLE = """feed activity values save-view forget-view action session overview person
     rule-activity alerts alert devices device inventory people requests request rules policies
     policy export-policy rollout banner exports export download verifier delete-export audit-log
-    integrity check checkpoint retention forwarding account sign-out"""
+    integrity check checkpoint retention forwarding account sign-out person-details"""
 ANALYSTS = "mark triage answer"
 ADMINS = """invite arrival revoke team thresholds capture rotate invitations change-invitation
     import-people new-rule rule delete-rule production publish discard safeguards upgrade reset-rule
     proposal roll-back settings-json import start-backtest advance-backtest profile freeze
     destinations new-destination destination test-destination remove-destination change-retention
     place-hold release-hold erasures erasure new-forwarder forwarder remove-forwarder issue-token
-    revoke-token users user sign-in-rules status"""
+    revoke-token users user sign-in-rules status
+    invite-person remove-person restore-person"""
 OPEN_TO = {
     "auditor": EVERY_ROLE.split(),
     "analyst": f"{EVERY_ROLE} {ANALYSTS}".split(),
@@ -82,7 +83,7 @@ def arguments(laptop, role):
         "arrival change-invitation": [Invitation.objects.get().pk],
         "device revoke rotate": [laptop.device.pk],
         "request answer": [asked.key],
-        "team": [laptop.device.person_id],
+        "person-details team invite-person remove-person restore-person": [laptop.device.person_id],
         "advance-backtest": [backtests.start(drafts.draft_policy(), days=1).pk],
         "rule delete-rule reset-rule rule-activity": ["force-push"],
         "policy export-policy roll-back proposal forget-view": [1],

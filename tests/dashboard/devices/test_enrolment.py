@@ -8,6 +8,7 @@ import pytest
 from django.core import serializers
 from django.utils import timezone
 
+from collector import __version__
 from dashboard.devices.enrolment import revoke_device
 from dashboard.devices.invitations import invite_person
 from dashboard.devices.models import Device, Invitation
@@ -35,7 +36,7 @@ def test_an_invitation_works_once_and_no_token_is_stored():
     assert find_device(answer["token"]).name == "laptop"
     assert enroll(invitation) == (
         403,
-        {"error": "That token has already been used. Ask an admin for another."},
+        {"error": "That invitation has already been used. Ask an admin for a new one."},
     )
     stored = serializers.serialize("json", [*Device.objects.all(), *Invitation.objects.all()])
     stored += str([entry.read_body() for entry in Entry.objects.all()])
@@ -93,6 +94,7 @@ def test_the_page_offers_a_wheel_to_whoever_has_the_link(sign_in, settings):
     with zipfile.ZipFile(io.BytesIO(client.get(path).content)) as wheel:
         assert {"collector/hooks/guard.py", "dashboard/static/js/feed.js"} < set(wheel.namelist())
     assert client.get(path.replace("/install/", "/install/x")).status_code == 404
+    assert client.get(path.replace(f"-{__version__}-", "-999.0.0-")).status_code == 404
 
 
 def test_the_page_refuses_a_bad_address_and_shows_a_name_as_text(sign_in):

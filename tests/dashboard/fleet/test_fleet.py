@@ -71,7 +71,7 @@ def test_the_page_shows_the_spool_the_clock_and_three_policies(laptop, sign_in):
         "1,234 events",
         "10 min behind",
         "&lt;b&gt;host",
-        "1 assigned, none received, 1 in its",
+        "Assigned: 1. Received: none. Used for the latest verdict: 1.",
     ):
         assert fact in page
 
@@ -88,6 +88,7 @@ def test_an_item_keeps_the_date_on_which_it_was_first_seen(laptop):
 def test_a_reusable_invitation_keeps_to_its_domain_and_its_limit():
     _, token = invite_person("", domain="test.example", limit=2, team="Data", actor="test")
     assert "--person" in enroll(token)
+    assert "placeholder" in enroll(token, person="NAME@test.example")
     assert "only for addresses at" in enroll(token, person="a@evil-test.example")
     first = enroll(token, person="A@test.example")
     assert enroll(token, first["token"], person="a@test.example") == first
@@ -103,7 +104,11 @@ def test_an_invitation_is_rotated_and_revoked_and_lets_no_revoked_device_back(si
     )
     old = admin.post("/devices/invitations/", terms).context["commands"].split()[-1]
     url = f"/devices/invitations/{Invitation.objects.get().pk}/change/"
-    new = admin.post(url, {"rotate": ""}).context["commands"].split()[-1]
+    new = (
+        admin.post(url, {"rotate": Invitation.objects.get().fingerprint})
+        .context["commands"]
+        .split()[-1]
+    )
     assert "did not issue" in enroll(old)
 
     token = enroll(new)["token"]

@@ -96,7 +96,7 @@ def test_a_person_who_uninstalled_has_no_device(laptop, sign_in):
     report(laptop, inventory=[{"kind": "server", "name": "their-server"}], uninstalled=True)
 
     auditor = sign_in("auditor")
-    assert "1 has no device" in auditor.get("/devices/people/").text
+    assert "<b>1</b> with no active device" in auditor.get("/devices/people/").text
     assert "their-server" not in auditor.get("/devices/inventory/").text
     assert needing_attention() == ([], [])
     assert report(laptop) == 410
@@ -125,7 +125,9 @@ def test_two_machines_with_one_name_share_no_alert(laptop, sign_in):
     find(laptop, "hooks-removed")
     report(namesake := Laptop())
     assert (standing(laptop).word, standing(namesake).word) == ("tampered", "protected")
-    assert "Open alerts" not in sign_in("auditor").get(namesake.device.get_absolute_url()).text
+    assert (
+        "Unresolved alerts" not in sign_in("auditor").get(namesake.device.get_absolute_url()).text
+    )
 
     Device.objects.filter(pk=laptop.device.pk).update(name="renamed")
     find(laptop, "hooks-removed")

@@ -16,16 +16,26 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
         parser.add_argument("--apply", action="store_true")
+        parser.add_argument(
+            "--encoding", default="", help="such as cp1252 or shift-jis, for a file not in UTF-8"
+        )
 
-    def handle(self, *args: Any, file: Path, apply: bool, **options: Any) -> None:
+    def handle(self, *args: Any, file: Path, apply: bool, encoding: str, **options: Any) -> None:
         try:
             with file.open("rb") as opened:
-                rows = roster.read(roster.decode(opened.read(roster.MAX_BYTES + 1)))
+                text = roster.decode(opened.read(roster.MAX_BYTES + 1), encoding)
+            rows, note = roster.read(text)
+        except roster.WrongEncoding as error:
+            raise CommandError(
+                f"{error} Name its encoding, as in --encoding cp1252, or save it as CSV in UTF-8."
+            ) from None
         except roster.BadRoster as error:
             raise CommandError(error) from None
+        if note:
+            self.stderr.write(note)
         for row in (each for each in rows if not each.error):
             self.stdout.write(visible(f"{row.email}\t{row.team}"))
         if errors := [f"Row {row.number}: {row.error}" for row in rows if row.error]:
             raise CommandError("\n".join(["Nothing was imported.", *errors]))
         if apply:
-            import_people(((row.email, row.team) for row in rows), actor=COMMAND_LINE)
+            import_people(rows, actor=COMMAND_LINE, source=file.name)
