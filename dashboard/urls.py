@@ -86,6 +86,7 @@ urlpatterns = [
     path("rules/new/", editing.new, name="new-rule"),
     path("rules/edit/<slug:slug>/", editing.edit, name="rule"),
     path("rules/delete/<slug:slug>/", editing.delete, name="delete-rule"),
+    path("rules/restore/<slug:slug>/", editing.restore, name="restore-rule"),
     path("rules/reset/<slug:slug>/", editing.reset, name="reset-rule"),
     path("rules/publish/", publishing.publish, name="publish"),
     path("rules/proposals/<int:pk>/", publishing.proposal, name="proposal"),

@@ -37,8 +37,8 @@ SHIFTS = {
 CAUSES = {
     "redacted": "had a secret redacted where a changed rule looks",
     "trimmed": "were trimmed to fit",
-    "withheld": "turn on text that stays on the device, such as a prompt",
-    "unchecked": "were never judged by the guard",
+    "withheld": "depend on text that stays on the device, such as a prompt",
+    "unchecked": "were never checked by the guard",
     "slow": "took more than 2 seconds to match",
 }
 

@@ -16,14 +16,14 @@ KINDS = {
     "host": "Claude reaches a host",
     "tool": "Claude uses a tool",
     "server": "Claude uses an MCP server",
-    "operation": "Claude does a kind of harm, with any program",
+    "operation": "Claude does a risky operation, with any program",
     "command-contains": "A command contains some text",
     "command-regex": "A command matches a regex",
     "content-contains": "What Claude writes contains some text",
     "content-regex": "What Claude writes matches a regex",
     "prompt-contains": "A prompt contains some text",
     "prompt-regex": "A prompt matches a regex",
-    "loop": "Claude goes round in circles",
+    "loop": "Claude is stuck in a loop",
 }
 ACCESS = {
     "read": "Reads",
@@ -97,7 +97,7 @@ def paths_of(items: list[str]) -> list[str]:
     for line in items:
         path = re.sub(r"^\$\{?HOME\}?(?=/|$)", "~", line.strip("\"'"))
         if re.search(r"[\\{$]|,\s|^!|(?:^|/)\.\.(?:/|$)", path):
-            cure = "Write one path a line, with / and no braces, variables, ! or two dots."
+            cure = "Write one path per line, with / and no braces, variables, ! or two dots."
             raise PolicyError("paths", f"{line} would never match. {cure}")
         paths.append(f"{path}**" if path.endswith("/") else path)
     return paths

@@ -1,4 +1,4 @@
-"""Comparing and merging rules and policies. Pure."""
+"""Comparing rules and policies. Pure."""
 
 import json
 from dataclasses import dataclass
@@ -8,8 +8,6 @@ from typing import Any
 Json = dict[str, Any]
 
 SETTINGS = ("on_failure", "approval", "profile", "capture", "production")  # All but the rules.
-FREEZE = "code-freeze"
-_ABSENT = object()
 
 
 @dataclass(frozen=True)
@@ -60,28 +58,3 @@ def as_facts(earlier: Json, later: Json) -> Json:
         "before": {name: earlier[name] for name in names},
         "after": {name: later[name] for name in names},
     }
-
-
-def merge(base: Json, mine: Json, theirs: Json) -> tuple[Json, list[str]]:
-    """Both sides' changes to `base`, and the keys that both changed. There, mine win."""
-    merged, clashes = {}, []
-    for key in theirs | mine:
-        was, ours, other = (side.get(key, _ABSENT) for side in (base, mine, theirs))
-        value = other if ours == was else ours
-        if key == "tuned" and isinstance(ours, list) and isinstance(other, list):
-            value = sorted({*ours, *other}) if was not in (ours, other) else value
-        elif isinstance(was, dict) and isinstance(ours, dict) and isinstance(other, dict):
-            value, inner = merge(was, ours, other)
-            clashes += inner
-        elif ours != was and other not in (was, ours):
-            clashes.append(key)
-        if value is not _ABSENT:
-            merged[key] = value
-    return merged, clashes
-
-
-def rebased(draft: Json, published: Json, successor: Json) -> Json:
-    """The draft's own changes, made again on top of the policy that follows `published`."""
-    rules, _ = merge(by_id(published), by_id(draft), by_id(successor))
-    settings, _ = merge(*map(settings_of, (published, draft, successor)))
-    return successor | settings | {"rules": list(rules.values())}

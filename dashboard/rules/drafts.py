@@ -7,8 +7,9 @@ from django.utils.text import slugify
 
 from collector.policy.packs import full, lite
 from collector.policy.rules import MAX_RULES, PolicyError, validate_policy, validate_rule
-from dashboard.rules.differences import SETTINGS, as_facts, by_id, merge, revision, settings_of
-from dashboard.rules.models import Draft, Policy, Rule
+from dashboard.rules.differences import SETTINGS, as_facts, by_id, differs, revision, settings_of
+from dashboard.rules.merging import merge_rule, merge_settings
+from dashboard.rules.models import DeletedRule, Draft, Policy, Rule
 from dashboard.trail import log
 
 Json = dict[str, Any]
@@ -21,10 +22,10 @@ class Conflict(Exception):
 
 
 class Clash(Conflict):
-    """Two admins changed one field. `merged` has the changes of both, and there the later one's."""
+    """Two admins changed the same field. `theirs` is what is stored."""
 
-    def __init__(self, theirs: Json, merged: Json) -> None:
-        self.theirs, self.merged = theirs, merged
+    def __init__(self, theirs: Json) -> None:
+        self.theirs = theirs
 
 
 def draft_policy() -> Json:
@@ -56,33 +57,43 @@ def free_ids(wanted: list[str], taken: set[str]) -> list[str]:
 
 
 def add_rule(definition: Json, *, actor: str) -> Rule:
-    """Add a rule under an id made from its title."""
+    """Add a rule under an id made from its title. If it is there already, it is not added twice."""
     with log.writing():
-        taken = set(Rule.objects.values_list("slug", flat=True))
-        if len(taken) >= MAX_RULES:
-            raise PolicyError("rules", f"A policy holds at most {MAX_RULES:,} rules. Remove some.")
-        [slug] = free_ids([definition["title"]], taken)
-        definition = {**definition, "id": slug}
-        validate_rule(definition)
-        log.log_change("rule.added", actor=actor, after=definition)
-        return Rule.objects.create(slug=slug, definition=definition, edited_by=actor)
+        rules = list(Rule.objects.all())
+        for rule in rules:
+            if rule.definition == definition | {"id": rule.slug}:
+                return rule
+        taken = {rule.slug for rule in (*rules, *DeletedRule.objects.all())}
+        [slug] = free_ids([definition["title"]], taken | by_id(_published()).keys())
+        return _create(definition | {"id": slug}, "rule.added", actor)
 
 
-def change_rule(slug: str, definition: Json, *, base: Json, actor: str) -> None:
+def _create(definition: Json, kind: str, actor: str) -> Rule:
+    if Rule.objects.count() >= MAX_RULES:
+        raise PolicyError("rules", f"A policy holds at most {MAX_RULES:,} rules. Remove some.")
+    validate_rule(definition)
+    log.log_change(kind, actor=actor, name=definition["title"], after=definition)
+    DeletedRule.objects.filter(slug=definition["id"]).delete()
+    return Rule.objects.create(slug=definition["id"], definition=definition, edited_by=actor)
+
+
+def change_rule(slug: str, definition: Json, *, base: Json, actor: str) -> Json:
     """`base` is the rule as the admin opened it. What others have changed since then is kept."""
     with log.writing():
         rule = Rule.objects.filter(slug=slug).first()
-        theirs = rule.definition if rule else base  # If it was deleted meanwhile, it comes back.
-        merged, clashes = merge(base, definition, theirs)
-        if clashes:
-            raise Clash(theirs, merged)
-        validate_rule(merged)
-        if rule is None or merged != theirs:
-            before = rule.definition if rule else None
-            log.log_change("rule.changed", actor=actor, before=before, after=merged)
-            Rule.objects.update_or_create(
-                slug=slug, defaults={"definition": merged, "edited_by": actor}
-            )
+        deleted = None if rule else DeletedRule.objects.filter(slug=slug).first()
+        theirs = stored.definition if (stored := rule or deleted) else base
+        merged, conflicts = merge_rule(base, definition, theirs)
+        if conflicts:
+            raise Clash(theirs)
+        if rule is None:  # It was deleted meanwhile, and the edit brings it back.
+            _create(merged, "rule.restored", actor)
+        elif merged != theirs:
+            validate_rule(merged)
+            name = merged["title"]
+            log.log_change("rule.changed", actor=actor, name=name, before=theirs, after=merged)
+            Rule.objects.filter(slug=slug).update(definition=merged, edited_by=actor)
+        return merged
 
 
 def delete_rule(slug: str, *, base: Json, actor: str) -> None:
@@ -90,8 +101,20 @@ def delete_rule(slug: str, *, base: Json, actor: str) -> None:
         if rule := Rule.objects.filter(slug=slug).first():
             if rule.definition != base:
                 raise Conflict
-            log.log_change("rule.deleted", actor=actor, before=rule.definition)
+            log.log_change("rule.deleted", actor=actor, name=base["title"], before=base)
+            kept = {"definition": base, "deleted_by": actor}
+            DeletedRule.objects.update_or_create(slug=slug, defaults=kept)
             rule.delete()
+
+
+def restore_rule(slug: str, *, actor: str) -> Rule | None:
+    """Bring back a rule that the draft has lost. None if there is no such rule to bring back."""
+    with log.writing():
+        if rule := Rule.objects.filter(slug=slug).first():
+            return rule
+        deleted = DeletedRule.objects.filter(slug=slug).first()
+        definition = deleted.definition if deleted else by_id(_published()).get(slug)
+        return _create(definition, "rule.restored", actor) if definition else None
 
 
 def change_settings(values: Json, *, base: Json, actor: str) -> None:
@@ -99,43 +122,59 @@ def change_settings(values: Json, *, base: Json, actor: str) -> None:
     with log.writing():
         draft = draft_policy()
         theirs = {name: draft[name] for name in values}
-        merged, clashes = merge(base, values, theirs)
-        if clashes:
-            raise Clash(theirs, merged)
+        merged, conflicts = merge_settings(base, values, theirs)
+        if conflicts:
+            raise Clash(theirs)
         validate_policy(draft | merged | {"rules": []})
         if merged != theirs:
             log.log_change("draft.changed", actor=actor, before=theirs, after=merged)
             Draft.objects.update_or_create(pk=1, defaults=merged)
 
 
-def store(policy: Json, published: Json) -> None:
+def store(policy: Json, published: Json, *, editor: str = "") -> None:
     """Make `policy` the draft. The caller holds the trail's lock, and writes the entry."""
-    editors = {rule.slug: rule for rule in Rule.objects.exclude(edited_by="")}
-    released = by_id(published)
+    rows, released = {rule.slug: rule for rule in Rule.objects.all()}, by_id(published)
 
-    def editor(rule: Json) -> str:
-        is_pending = rule["id"] in editors and rule != released.get(rule["id"])
-        return editors[rule["id"]].edited_by if is_pending else ""
+    def editor_of(rule: Json) -> str:
+        if rule == released.get(rule["id"]):
+            return ""
+        row = rows.get(rule["id"], Rule())
+        return editor if editor and rule != row.definition else row.edited_by
 
     Rule.objects.all().delete()
     Rule.objects.bulk_create(
-        Rule(slug=rule["id"], definition=rule, edited_by=editor(rule)) for rule in policy["rules"]
+        Rule(slug=rule["id"], definition=rule, edited_by=editor_of(rule))
+        for rule in policy["rules"]
     )
     Draft.objects.update_or_create(pk=1, defaults=settings_of(policy))
+    if differs(published, policy):
+        DeletedRule.objects.filter(slug__in=Rule.objects.values("slug")).delete()
+    else:
+        DeletedRule.objects.all().delete()
+        Draft.objects.update(imported=[])
 
 
 def replace_draft(policy: Json, *, source: str, actor: str) -> None:
     validate_policy(policy)
     with log.writing():
         facts = as_facts(draft_policy(), policy)
-        store(policy, Policy.objects.latest().read())
+        store(policy, _published(), editor=actor)
         log.log_change("draft.replaced", actor=actor, source=source, **facts)
 
 
 def discard_draft(*, seen: str, actor: str) -> Policy:
+    """`seen` is the revision that the admin was shown. A change made since is not discarded."""
     with log.writing():
-        if seen != revision(draft_policy()):
-            raise Conflict
-        latest = Policy.objects.latest()
-        replace_draft(latest.read(), source=str(latest), actor=actor)
+        draft, latest = draft_policy(), Policy.objects.latest()
+        published = latest.read()
+        if differs(draft, published):
+            if seen != revision(draft):
+                raise Conflict
+            store(published, published)
+            facts = as_facts(draft, published)
+            log.log_change("draft.discarded", actor=actor, source=str(latest), **facts)
         return latest
+
+
+def _published() -> Json:
+    return Policy.objects.latest().read()

@@ -8,6 +8,7 @@ from collector.policy.rules import faults
 from dashboard.accounts.models import User
 from dashboard.rules import drafts, policy_file, sandbox
 from dashboard.rules.differences import by_id
+from dashboard.rules.freeze_rule import FREEZE
 from dashboard.rules.sandbox import regexes, trials
 
 Json = dict[str, Any]
@@ -39,7 +40,7 @@ def findings(policy: Json, published: Json) -> Iterator[Finding]:
     admins = User.objects.filter(role="admin", is_active=True)
     if policy["approval"] and not published["approval"] and admins.count() < 2:
         yield Finding(
-            "approval", "Approval takes a second admin, and there is none. Add one first."
+            "approval", "Approval needs a second admin, and there is none. Add one first."
         )
 
 
@@ -57,9 +58,10 @@ def slow_regexes(rules: list[Json]) -> Iterator[Finding]:
 
 
 def _failing_examples(rules: list[Json], production: list[str]) -> Iterator[Finding]:
-    rules = [rule for rule in rules if rule.get("examples")]
+    # A freeze's examples show what any freeze stops, and its exceptions belong to just one.
+    rules = [r | {"unless": {}} if r["id"] == FREEZE else r for r in rules if r.get("examples")]
     results = sandbox.run(trials.try_examples, rules, production) if rules else []
     for rule, examples in zip(rules, results, strict=True):
         for example in examples:
             if not example.holds:
-                yield Finding("examples", f"{example}. Mend the rule, or the example.", rule)
+                yield Finding("examples", f"{example}. Fix the rule or the example.", rule)

@@ -9,9 +9,9 @@ Json = dict[str, Any]
 
 WAYS = {
     "guard": "A pattern",
-    "context": "A text that you write",
+    "context": "A fixed text",
     "prompt": "A model's judgement",
-    "agent": "An agent that looks around",
+    "agent": "An agent's review",
     "command": "A command",
     "http": "A web service",
     "mcp_tool": "An MCP tool",
@@ -44,7 +44,7 @@ GOALS = {
     ),
     "after": Goal(
         "Check afterwards",
-        "Look at what a call did, and tell Claude what to mend.",
+        "Look at what a call did, and tell Claude what to fix.",
         "PostToolUse",
         (*JUDGES, *EXTERNAL),
         built_in=("format", "lint", "secret-in-file", "secret-in-output"),

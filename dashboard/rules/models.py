@@ -14,10 +14,21 @@ class Rule(models.Model):
 
     slug = models.SlugField(max_length=64, unique=True)
     definition = models.JSONField()
-    edited_by = models.CharField(max_length=150, blank=True)  # In the editor, since publication.
+    edited_by = models.CharField(max_length=150, blank=True)  # Since publication.
 
     class Meta:
         ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.slug
+
+
+class DeletedRule(models.Model):
+    """A rule as it was when it was deleted from the draft, so that it can be restored."""
+
+    slug = models.SlugField(max_length=64, unique=True)
+    definition = models.JSONField()
+    deleted_by = models.CharField(max_length=150)
 
     def __str__(self) -> str:
         return self.slug
@@ -36,6 +47,9 @@ class Draft(models.Model):
     capture = models.CharField(max_length=8, default=COMMANDS)
     production = models.JSONField(default=usual_production_names)
     offered = models.CharField(max_length=16, blank=True)  # The built-in rules that it last got.
+    # For each unpublished change that a policy file made, a hash of the change and of who imported
+    # it. That person's next file replaces such a change, and keeps all others.
+    imported = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return "the draft"

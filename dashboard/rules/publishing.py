@@ -8,21 +8,17 @@ from collector.policy import first_release, signing
 from collector.policy.compatibility import NOTHING
 from collector.policy.rules import PolicyError, validate_policy
 from dashboard.rules import drafts
-from dashboard.rules.differences import (
-    FREEZE,
-    as_facts,
-    by_id,
-    rebased,
-    revision,
-    settings_of,
-    with_rule,
-)
+from dashboard.rules.differences import as_facts, revision, settings_of
 from dashboard.rules.findings import findings
+from dashboard.rules.freeze_rule import freeze_in, is_on, switch_of, with_switch_of
+from dashboard.rules.merging import rebased
 from dashboard.rules.models import Policy, Proposal
 from dashboard.trail import log
 from dashboard.trail.keys import policy_key
 
 Json = dict[str, Any]
+
+SETTLED = "That proposal has already been approved, declined or withdrawn."
 
 
 class Refused(Exception):
@@ -33,47 +29,45 @@ def publish_draft(*, note: str, actor: str, seen: str | None = None) -> Policy |
     """`seen` is the revision that the admin reviewed: nothing else may go out under their name."""
     draft = drafts.draft_policy()
     if seen not in (None, revision(draft)):
+        if seen == revision((latest := Policy.objects.latest()).read()):  # The form was sent twice.
+            return latest
         raise drafts.Conflict
     return release(draft, note=note, actor=actor)
 
 
 def release(policy: Json, *, note: str, actor: str) -> Policy | Proposal:
     """Check a policy, which is numbered to follow the latest, and publish or propose it."""
+    check(policy)
+    return publish_or_propose(policy, note=note, actor=actor)
+
+
+def check(policy: Json) -> None:
+    """This is slow, so call it before the trail is locked."""
     published = Policy.objects.get(version=policy["version"] - 1).read()
-    for finding in findings(policy, published):  # Slow, so before the trail is locked.
+    for finding in findings(policy, published):
         raise PolicyError(finding.field, str(finding))
-    return _release(policy, note=note, actor=actor)
 
 
-def roll_back(target: Policy, *, actor: str) -> Policy | Proposal:
-    if target.is_redacted:
-        raise Refused(
-            f"An erasure removed text from {target}, so it cannot be restored. "
-            "Edit the draft instead."
-        )
-    with log.writing():
-        policy = restored(target.read(), Policy.objects.latest().read())
-        return _release(policy, note=f"Back to {target}", actor=actor)
-
-
-def restored(earlier: Json, latest: Json) -> Json:
-    """An earlier policy under a new number. The need for approval, and any freeze, stay."""
-    if freeze := by_id(latest).get(FREEZE):
-        earlier = with_rule(earlier, freeze)
-    return earlier | {"version": latest["version"] + 1, "approval": latest["approval"]}
-
-
-def _release(policy: Json, *, note: str, actor: str) -> Policy | Proposal:
+def publish_or_propose(policy: Json, *, note: str, actor: str) -> Policy | Proposal:
+    """The same request, made twice, is carried out once."""
     validate_policy(policy)
     with log.writing():
-        latest = Policy.objects.latest().read()
+        in_force = Policy.objects.latest()
+        latest = in_force.read()
+        if policy == latest:
+            return in_force
         if policy["version"] != latest["version"] + 1:
             raise drafts.Conflict
         # The setting is part of the policy, so switching it off takes two admins as well.
         if not latest["approval"]:
             return publish(policy, note=note, author=actor)
         if waiting := Proposal.objects.first():
-            raise Refused(f"A proposal by {waiting.author} is waiting. Settle that first.")
+            if (waiting.author, waiting.read()) == (actor, policy):
+                return waiting
+            raise Refused(
+                f"A proposal by {waiting.author} is waiting. "
+                "It must be approved, declined or withdrawn first."
+            )
         document = _document(policy)
         log.log_change("policy.proposed", actor=actor, note=note, **_facts(policy, latest))
         return Proposal.objects.create(document=document, author=actor, note=note)
@@ -88,7 +82,7 @@ def approve(proposal: Proposal, *, actor: str) -> Policy:
 
 
 def decline(proposal: Proposal, *, note: str, actor: str) -> None:
-    """The draft keeps what was proposed, to be mended or discarded."""
+    """The draft keeps what was proposed, to be corrected or discarded."""
     with log.writing():
         _settle(proposal)
         kind = "policy.withdrawn" if actor == proposal.author else "policy.declined"
@@ -97,7 +91,7 @@ def decline(proposal: Proposal, *, note: str, actor: str) -> None:
 
 def _settle(proposal: Proposal) -> None:
     if not Proposal.objects.filter(pk=proposal.pk).delete()[0]:
-        raise Refused("Someone else has just settled this proposal.")
+        raise Refused(SETTLED)
 
 
 def publish(policy: Json, *, note: str, author: str, approver: str = "") -> Policy:
@@ -105,7 +99,7 @@ def publish(policy: Json, *, note: str, author: str, approver: str = "") -> Poli
     with log.writing():
         earlier, draft = Policy.objects.first(), drafts.draft_policy()
         published = earlier.read() if earlier else draft
-        drafts.store(rebased(draft, published, policy), policy)
+        drafts.store(_draft_after(policy, draft, published), policy)
         facts = {"note": note, "approver": approver, **_facts(policy, published)}
         log.log_change("policy.published", actor=author, **facts)
         stored = Policy(version=policy["version"], author=author, approver=approver, note=note)
@@ -120,6 +114,14 @@ def publish(policy: Json, *, note: str, author: str, approver: str = "") -> Poli
             stored.fallback_notes = {"unknown": fallback.unknown, "retained": fallback.retained}
         stored.save(force_insert=True)
         return stored
+
+
+def _draft_after(policy: Json, draft: Json, published: Json) -> Json:
+    """Whatever an older draft says, publishing it later must not end or restart a freeze."""
+    following, freeze = rebased(draft, published, policy).policy, freeze_in(policy)
+    if is_on(freeze) or switch_of(freeze) != switch_of(freeze_in(published)):
+        return with_switch_of(policy, following)
+    return following
 
 
 def republish(skipped: int, *, note: str, actor: str) -> None:

@@ -17,8 +17,8 @@ Json = dict[str, Any]
 
 
 class SaferDefaults(NamedTuple):
-    off: list[str]  # The titles of protective rules that are off, though no admin chose that.
-    unnamed: list[str]  # The titles of rules that run programs without naming whose.
+    off: list[str]  # The ids of protective rules that are off, though no admin chose that.
+    unnamed: list[str]  # The ids of rules that run programs without naming whose.
     is_in_draft: bool
 
 
@@ -30,19 +30,15 @@ def waiting() -> SaferDefaults | None:
     draft = dict(rules.values_list("slug", "definition"))
     is_on = (slug in draft and draft[slug]["enabled"] for slug in off)
     is_named = (slug not in draft or not runs_programs_unnamed(draft[slug]) for slug in unnamed)
-    return SaferDefaults([*off.values()], [*unnamed.values()], any(is_on) or any(is_named))
+    return SaferDefaults(off, unnamed, any(is_on) or any(is_named))
 
 
 @lru_cache(maxsize=1)
-def _lacking(signature: str) -> tuple[dict[str, str], dict[str, str]]:
-    """Both kinds of title, by id. Every page asks, and a policy is large."""
+def _lacking(signature: str) -> tuple[list[str], list[str]]:
+    """Every page asks, and a policy is large."""
     published = Policy.objects.filter(signature=signature)[0].read()
     upgraded, _ = profiles.upgraded(published, drafts.shipped_rules(published["profile"]))
     on = {slug for slug, rule in by_id(published).items() if rule["enabled"]}
     protective = (rule for rule in upgraded["rules"] if profiles.pack_of(rule) in PROTECTIVE)
-    off = [rule for rule in protective if rule["enabled"] and rule["id"] not in on]
-    return _titles(off), _titles(list(filter(runs_programs_unnamed, published["rules"])))
-
-
-def _titles(rules: list[Json]) -> dict[str, str]:
-    return {rule["id"]: rule["title"] for rule in rules}
+    off = [rule["id"] for rule in protective if rule["enabled"] and rule["id"] not in on]
+    return off, [rule["id"] for rule in published["rules"] if runs_programs_unnamed(rule)]

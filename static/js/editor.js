@@ -12,8 +12,34 @@ document.addEventListener("click", (event) => {
   list.dispatchEvent(new Event("input", { bubbles: true }));
 });
 
+// Each tab of a new rule is a page of its own, so the typing is handed on to the next.
+const HANDED_ON = "hookwatch-new-rule";
+const PER_TAB_DEFAULTS = ["action", "timeout"];
+const inputs = [...elements].filter((input) => input.name && input.matches("textarea, select, input:not([type=hidden])"));
+const keyOf = (input) => (input.type === "checkbox" ? `${input.name}=${input.value}` : input.name);
+const handed = JSON.parse(sessionStorage.getItem(HANDED_ON));
+const typed = handed?.to === location.href ? handed.typed : {};
+sessionStorage.removeItem(HANDED_ON);
+
+for (const input of inputs.filter((each) => keyOf(each) in typed)) {
+  const value = typed[keyOf(input)];
+  if (input.type === "checkbox") input.checked = value;
+  else if (!input.options || [...input.options].some((option) => option.value === value)) input.value = value;
+  if (value && input.name !== "zone") input.closest("details")?.setAttribute("open", "");
+}
+const shownFirst = new Map(inputs.map((input) => [input, input.value]));
+
+document.querySelector("#ways")?.addEventListener("click", ({ target }) => {
+  if (!target.href) return;
+  for (const input of inputs) {
+    const isDefault = PER_TAB_DEFAULTS.includes(input.name) && input.value === shownFirst.get(input);
+    if (!isDefault) typed[keyOf(input)] = input.type === "checkbox" ? input.checked : input.value;
+  }
+  sessionStorage.setItem(HANDED_ON, JSON.stringify({ to: target.href, typed }));
+});
+
 // Stored times are shown in UTC, so the zone may only change while there are none.
-if (elements.zone && !elements.starts.value && !elements.until.value) {
+if (elements.zone && !elements.starts.value && !elements.until.value && !("zone" in typed)) {
   elements.zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 

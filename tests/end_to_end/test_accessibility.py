@@ -21,7 +21,7 @@ NOT_PAGES = """activity values save-view forget-view mark triage invite arrival 
     export-policy test-destination remove-destination sign-out healthz rotate answer
     change-invitation download delete-export check checkpoint change-retention place-hold
     release-hold remove-forwarder issue-token revoke-token sign-in-rules metrics sso sso-callback
-    verifier check-session"""
+    verifier check-session restore-rule invite-person restore-person team"""
 
 
 def kind_of(address):

@@ -3,22 +3,38 @@
 import json
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from django import forms
+from django.http import QueryDict
 from django.utils import timezone
 
 from collector.effects.repository import plain_name
-from collector.policy.rules import SEVERITIES, PolicyError, faults
+from collector.policy.rules import KINDS, SEVERITIES, PolicyError, defects, faults
 from collector.policy.scope import MOMENT
 from dashboard.devices.people import teams
+from dashboard.edits import Posted, conflict_message, initial_values, with_values
+from dashboard.rules import preview
 from dashboard.rules.forms.fields import CodeField, KeepSecretsField, ProseField, TicksField, names
+from dashboard.rules.merging import merge_rule
 from dashboard.rules.secrets import HOLDS_SECRET, keys_with_secrets
 
 Json = dict[str, Any]
 # For each key of a rule: the fields that it is made from, and how.
 Makers = dict[str, tuple[tuple[str, ...], Callable[[], Any]]]
+
+
+UNSAVED_FIELDS = {"trial", "keeps_secrets"}
+
+
+def opened_rule(data: QueryDict, slug: str) -> Json | None:
+    """The rule as the posted form had it. Someone else may have changed or deleted it since."""
+    try:
+        rule: Json = json.loads(data.get("base", ""))
+        return rule if rule["id"] == slug and not any(defects(rule)) else None
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
 
 
 class RuleForm(forms.Form):
@@ -35,11 +51,11 @@ class RuleForm(forms.Form):
         help_text="Optional. What to do instead, so that Claude does not look for a way around.",
     )
     severity = forms.ChoiceField(choices=[(s, s.title()) for s in SEVERITIES], initial="medium")
-    enabled = forms.BooleanField(label="Switched on", required=False, initial=True)
-    teams = TicksField({}, help_text="With none ticked, it is for everyone.")
+    enabled = forms.BooleanField(label="Enabled", required=False, initial=True)
+    teams = TicksField({}, help_text="Select none to apply it to everyone.")
     repositories = CodeField(
         placeholder="acme/shop",
-        help_text="One a line: a name, owner/name, acme/* or a clone URL. With none, for all.",
+        help_text="One per line: a name, owner/name, acme/* or a clone URL. With none, for all.",
     )
     keeps_secrets = KeepSecretsField()
     base = forms.CharField(widget=forms.HiddenInput, required=False)
@@ -79,8 +95,42 @@ class RuleForm(forms.Form):
     def only_trying(self) -> None:
         """A rule can be tried before it has a name."""
         self._is_only_trying = True
-        for name in ("title", "reason"):
+        for name in self.fields.keys() & {"title", "reason"}:
             self.fields[name].required = False
+
+    def reopened(self, stored: Json, values: dict[str, Posted] | None = None) -> Self:
+        """This form with its typing, as an edit of the rule that is stored now."""
+        data = with_values(self, {**(values or {}), "base": json.dumps(stored)})
+        return type(self)(data, rule=stored)
+
+    def with_conflicts(self, stored: Json) -> Self:
+        """The form after a clash: both admins' changes, and both values where they differ."""
+        is_same_kind = KINDS.keys() & stored.keys() == KINDS.keys() & self.rule.keys()
+        if not is_same_kind or type(self)(rule=stored).fields.keys() != self.fields.keys():
+            return self._replaced_by(stored)
+        mine, theirs, opened = (
+            initial_values(type(self)(rule=rule))
+            for rule in (
+                merge_rule(self.rule, self.definition, stored).merged,
+                merge_rule(self.rule, stored, self.definition).merged,
+                self.rule,
+            )
+        )
+        form = self.reopened(stored, {name: mine[name] for name in mine.keys() - UNSAVED_FIELDS})
+        for name in mine.keys() & theirs.keys():
+            if theirs[name] not in (mine[name], opened[name]):
+                message = conflict_message(form[name], theirs=theirs[name], mine=mine[name])
+                form.add_error(name, message)
+        return form if form.errors else self._replaced_by(stored)
+
+    def _replaced_by(self, stored: Json) -> Self:
+        self.add_error(
+            None,
+            "Someone else changed this rule in a way that this form cannot merge. It now applies "
+            f"when: {'; '.join(preview.conditions(stored))}. Nothing is saved. Open the rule in "
+            "another tab, and copy your changes there.",
+        )
+        return self
 
     def clean(self) -> None:
         rule = {"id": "new", "action": "flag", **self.rule}

@@ -39,7 +39,7 @@ class TicksField(forms.MultipleChoiceField):
 
 
 def names(typed: str) -> list[str]:
-    """One a line, or with commas between them."""
+    """One per line, or with commas between them."""
     return lines(typed.replace(",", "\n"))
 
 

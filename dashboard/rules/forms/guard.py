@@ -19,7 +19,7 @@ Json = dict[str, Any]
 ACTIONS = {
     "block": "Block it",
     "ask": "Ask the developer first",
-    "flag": "Let it go on, and flag it in the feed",
+    "flag": "Allow it, and flag it in the feed",
 }
 CONDITIONS = (
     "pattern",
@@ -48,14 +48,16 @@ class GuardForm(TimedRuleForm):
     }
 
     kind = forms.ChoiceField(label="When", choices=conditions.KINDS.items(), initial="run")
-    pattern = CodeField(rows=3, help_text="One a line. Any of them is enough.")
-    access = TicksField(conditions.ACCESS, label="And", initial=["read", "write", "delete"])
+    pattern = CodeField(rows=3, help_text="One per line. The rule matches if any of them does.")
+    access = TicksField(
+        conditions.ACCESS, label="Kinds of access", initial=["read", "write", "delete"]
+    )
     in_files = CodeField(label="Only in these files", placeholder="*.py", help_text="Optional.")
-    operations = TicksField(_sentences(OPERATIONS), label="The call")
+    operations = TicksField(_sentences(OPERATIONS), label="Operations")
     in_production = forms.BooleanField(label="Only where it names production", required=False)
     loops = TicksField(_sentences(LOOPS), label="In one turn", initial=list(LOOPS))
     times = forms.IntegerField(label="This many times", min_value=2, initial=4, required=False)
-    action = forms.ChoiceField(label="Then", choices=ACTIONS.items(), initial="block")
+    action = forms.ChoiceField(label="Action", choices=ACTIONS.items(), initial="block")
     monitor = forms.BooleanField(
         label="Monitor mode: only record what it would have done", required=False
     )
@@ -67,9 +69,9 @@ class GuardForm(TimedRuleForm):
     deny_entries = CodeField(
         label="Entries",
         placeholder="Read(./.env)",
-        help_text="One a line. Leave it empty to have them made from the conditions.",
+        help_text="One per line. Leave it empty to have them made from the conditions.",
     )
-    must_match = CodeField(rows=3, help_text="One a line.")
+    must_match = CodeField(rows=3, help_text="One per line.")
     must_pass = CodeField(rows=3, help_text="A failing example stops publication.")
     trial = CodeField(label="Try a call", placeholder="git push --force")
 
@@ -78,6 +80,10 @@ class GuardForm(TimedRuleForm):
         if self.rule and "kind" not in self.initial:
             for name in CONDITIONS:
                 del self.fields[name]
+
+    @property
+    def has_exceptions(self) -> bool:
+        return any(self[name].value() for name in EXCEPTIONS)
 
     def typed(self, rule: Json) -> Json:
         unless, examples = rule.get("unless", {}), rule.get("examples", {})

@@ -53,7 +53,7 @@ class HookForm(RuleForm):
         self.fields["if"].widget.attrs["data-events"] = " ".join(FILTERED)
         self.fields["reason"].help_text = "Why this rule exists, for other admins and auditors."
         self.fields["repositories"].help_text = (
-            "One a line. If you name any, the hook goes only into those repositories' project "
+            "One per line. If you name any, the hook goes only into those repositories' project "
             "and local settings, which “hookwatch install” writes."
         )
 
@@ -166,7 +166,7 @@ class HttpForm(ExternalForm):
         placeholder="https://hooks.example/check",
         help_text="The whole event is posted to it, and Claude waits for the answer.",
     )
-    headers = CodeField(placeholder="Authorization: Bearer $HOOK_TOKEN", help_text="One a line.")
+    headers = CodeField(placeholder="Authorization: Bearer $HOOK_TOKEN", help_text="One per line.")
     allowedEnvVars = WordField(
         label="Allowed variables",
         placeholder="HOOK_TOKEN",
@@ -195,7 +195,7 @@ class McpToolForm(ExternalForm):
     input = CodeField(
         label="Arguments",
         placeholder="command: ${tool_input.command}",
-        help_text="One a line, as name: value. A value that is JSON, such as 3 or true, stays so.",
+        help_text="One per line, as name: value. A value such as 3 or true is read as JSON.",
     )
 
     def typed(self, rule: Json) -> Json:

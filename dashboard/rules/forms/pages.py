@@ -1,6 +1,5 @@
 """The forms around the rules: the policy's settings, publishing, back-tests and files."""
 
-import json
 from typing import Any
 
 from django import forms
@@ -9,37 +8,30 @@ from collector.policy.levels import LEVELS
 from collector.policy.rules import PolicyError
 from collector.policy.scopes import SCOPES
 from dashboard.devices.models import Device
+from dashboard.edits import EditForm
 from dashboard.rules import production
+from dashboard.rules.differences import settings_of
 from dashboard.rules.forms.fields import CodeField, KeepSecretsField, WordField
 
 Json = dict[str, Any]
 
 
-class SettingsForm(forms.Form):
-    """Some of what a policy holds besides its rules. `base` is what the admin started from."""
+class SettingsForm(EditForm):
+    """Some of what a policy holds besides its rules."""
 
-    base = forms.JSONField(widget=forms.HiddenInput)
-
-    def __init__(self, data: Any = None, *, values: Json, base: Json | None = None) -> None:
-        super().__init__(data, label_suffix="")
-        mine = {name: values[name] for name in self.fields if name != "base"}
-        self.initial = {**mine, "base": base or mine}
-        if "production" in mine:
-            self.initial["production"] = "\n".join(mine["production"])
-
-    def clean_base(self) -> Json:
-        base = self.cleaned_data["base"]
-        if not isinstance(base, dict):
-            raise forms.ValidationError(f"Reload the page: {json.dumps(base):.20} is not ours.")
-        return base
+    def __init__(self, data: Any = None, *, policy: Json) -> None:
+        initial = settings_of(policy) | {"production": "\n".join(policy["production"])}
+        super().__init__(data, initial=initial, label_suffix="")
 
 
 class ProductionForm(SettingsForm):
+    line_lists = ("production",)
+
     production = CodeField(
         label="Names",
         rows=15,
         strip=False,  # An error gives the number of its line.
-        help_text="One a line, or with commas between them. Of a URL, only the host is kept.",
+        help_text="One per line, or separated by commas. For a URL, only the host is kept.",
     )
 
     def clean_production(self) -> list[str]:
@@ -57,7 +49,8 @@ class SafeguardsForm(SettingsForm):
     approval = forms.BooleanField(
         label="Publishing needs a second admin's approval",
         required=False,
-        help_text="So do rolling back, publishing from the command line, and switching this off.",
+        help_text="This also covers rollbacks, code freezes, publishing from the command line, "
+        "and switching this setting off.",
     )
 
 
@@ -72,7 +65,9 @@ class CaptureForm(SettingsForm):
 
 
 class NoteForm(forms.Form):
-    note = forms.CharField(label="Why, if you decline", max_length=200, required=False)
+    note = forms.CharField(
+        label="Reason, if you decline or withdraw it", max_length=200, required=False
+    )
 
 
 class PublishForm(forms.Form):
@@ -86,6 +81,30 @@ class PublishForm(forms.Form):
         super().__init__(data, initial={"seen": seen}, label_suffix="")
         if not runs_code:
             del self.fields["aware"]
+
+
+class RollbackForm(forms.Form):
+    seen = forms.IntegerField(required=False)  # The policy that the page showed as in force.
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(
+        label="Search the rules",
+        required=False,
+        max_length=200,
+        widget=forms.SearchInput({"placeholder": "Search names, reasons, conditions and examples"}),
+    )
+    show = forms.ChoiceField(
+        label="Show",
+        required=False,
+        choices=[
+            ("", "All rules"),
+            ("on", "On"),
+            ("off", "Not on"),
+            ("changed", "Changed in the draft"),
+            ("safer", "With a safer default"),
+        ],
+    )
 
 
 class BacktestForm(forms.Form):

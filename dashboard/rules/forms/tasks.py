@@ -52,7 +52,7 @@ class TaskForm(TimedRuleForm):
             self.fields["repositories"].label = "Repositories whose programs may run"
             self.fields["repositories"].widget.attrs["placeholder"] = "e.g. github.com/acme/*"
             self.fields["repositories"].help_text = (
-                "One a line: github.com/acme/shop, github.com/acme/* or a clone URL. It is "
+                "One per line: github.com/acme/shop, github.com/acme/* or a clone URL. It is "
                 "compared with the origin remote. With no host, it matches on any host."
             )
 

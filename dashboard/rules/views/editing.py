@@ -14,11 +14,15 @@ from collector.policy.permissions import deny_entries
 from collector.policy.rules import PolicyError, faults
 from dashboard.accounts.access import Request, admin_only
 from dashboard.rules import drafts, goals, preview, profiles, sandbox
-from dashboard.rules.forms.base import ContextForm, RuleForm
+from dashboard.rules.differences import by_id
+from dashboard.rules.forms.base import ContextForm, RuleForm, opened_rule
+from dashboard.rules.forms.freeze import FreezeRuleForm
 from dashboard.rules.forms.guard import GuardForm
 from dashboard.rules.forms.hooks import HOOK_FORMS
 from dashboard.rules.forms.tasks import TaskForm
-from dashboard.rules.models import Draft, Rule
+from dashboard.rules.freeze_rule import FREEZE, freeze_in, has_ended, with_switch_of
+from dashboard.rules.listing import customised_fields
+from dashboard.rules.models import Draft, Policy, Rule
 from dashboard.rules.sandbox import trials
 from dashboard.rules.suggestions import suggestion
 from dashboard.rules.views.overview import SAVED
@@ -32,6 +36,7 @@ OUR_FORMS: dict[str, type[RuleForm]] = {
     "task": TaskForm,
 }
 FORMS = OUR_FORMS | HOOK_FORMS
+MERGED = "Someone else changed the rule meanwhile, and their changes were kept too."
 
 
 @admin_only
@@ -75,7 +80,8 @@ def _starting_point(request: Request) -> tuple[str, str, Json]:
 def edit(request: Request, slug: str) -> HttpResponse:
     rule = _as_opened(request, slug)
     way = rule["hook"]["type"] if "hook" in rule else next(filter(rule.get, OUR_FORMS), "guard")
-    form, theirs = FORMS[way](request.POST or None, rule=rule), None
+    is_freeze = slug == FREEZE and bool(profiles.pack_of(rule))
+    form = (FreezeRuleForm if is_freeze else FORMS[way])(request.POST or None, rule=rule)
     if request.htmx:
         return _tried(request, form)
     if form.is_valid():
@@ -83,29 +89,33 @@ def edit(request: Request, slug: str) -> HttpResponse:
         if profiles.pack_of(rule):
             definition = profiles.tuned(definition, rule, _as_shipped(slug))
         try:
-            drafts.change_rule(slug, definition, base=rule, actor=request.user.username)
+            saved = drafts.change_rule(slug, definition, base=rule, actor=request.user.username)
         except PolicyError as error:
-            form.add_error(None, f"Together with another admin's change: {error}")
+            form.add_error(None, f"This conflicts with someone else's change: {error}")
         except drafts.Clash as clash:
-            theirs = preview.rule_diff(rule, clash.theirs)
-            form = FORMS[way](rule=clash.merged)
-            form.initial["base"] = json.dumps(clash.theirs)
+            form = form.with_conflicts(clash.theirs)
         else:
-            messages.success(request, SAVED)
+            messages.success(request, SAVED if saved == definition else f"{SAVED} {MERGED}")
             return redirect("rules")
-    about = {"conditions": preview.conditions(rule), "pack": profiles.pack_of(rule)}
-    return _page(request, form, way, heading=rule["title"], rule=rule, theirs=theirs, **about)
+    published = _as_published(slug)
+    about = {
+        "rule": rule,
+        "conditions": preview.conditions(rule),
+        "pack": profiles.pack_of(rule),
+        "is_freeze": is_freeze,
+        "has_ended": not is_freeze and has_ended(rule),
+        "is_changed": published not in (None, rule),
+        "customised": customised_fields(rule),
+    }
+    return _page(request, form, way, heading=rule["title"], **about)
 
 
 def _as_opened(request: Request, slug: str) -> Json:
-    """The rule as this admin's page had it. Someone else may have changed or deleted it since."""
-    try:
-        rule: Json = json.loads(request.POST.get("base", ""))
-        if rule["id"] == slug and not any(faults(rule)):
-            return rule
-    except (ValueError, TypeError, KeyError, RecursionError):
-        pass
-    return dict(get_object_or_404(Rule, slug=slug).definition)
+    return opened_rule(request.POST, slug) or dict(get_object_or_404(Rule, slug=slug).definition)
+
+
+def _as_published(slug: str) -> Json | None:
+    return by_id(Policy.objects.latest().read()).get(slug)
 
 
 def _as_shipped(slug: str) -> Json:
@@ -154,21 +164,49 @@ def delete(request: Request, slug: str) -> HttpResponse:
     try:
         drafts.delete_rule(slug, base=rule, actor=request.user.username)
     except drafts.Conflict:
-        messages.error(request, "Someone changed this rule meanwhile, so it was not deleted.")
+        messages.error(request, "Someone else has just changed this rule, so it was not deleted.")
         return redirect("rule", slug)
+    messages.success(
+        request, f"Deleted “{rule['title']}” from the draft. You can restore it below."
+    )
+    return redirect("rules")
+
+
+@require_POST
+@admin_only
+def restore(request: Request, slug: str) -> HttpResponse:
+    try:
+        rule = drafts.restore_rule(slug, actor=request.user.username)
+    except PolicyError as error:
+        messages.error(request, f"The rule cannot be restored. {error}")
+    else:
+        if rule:
+            messages.success(request, f"Restored “{rule.definition['title']}” in the draft.")
+        else:
+            messages.error(request, "That rule is gone. If it was ever published, see History.")
     return redirect("rules")
 
 
 @require_POST
 @admin_only
 def reset(request: Request, slug: str) -> HttpResponse:
+    """Back to the published version of a rule, or to a built-in rule's defaults."""
     rule = _as_opened(request, slug)
-    if not profiles.pack_of(rule):
+    if "published" in request.POST:
+        target = _as_published(slug)
+    elif not profiles.pack_of(rule):
+        target = None
+    elif slug == FREEZE:
+        target = freeze_in(with_switch_of({"rules": [rule]}, {"rules": [_as_shipped(slug)]}))
+    else:
+        target = _as_shipped(slug)
+    if target is None:
         raise Http404
     try:
-        drafts.change_rule(slug, _as_shipped(slug), base=rule, actor=request.user.username)
-    except drafts.Conflict:
-        messages.error(request, "Someone changed this rule meanwhile, so it was not reset.")
+        saved = drafts.change_rule(slug, target, base=rule, actor=request.user.username)
+    except (drafts.Conflict, PolicyError):
+        messages.error(request, "Someone else has just changed this rule, so it was not reset.")
         return redirect("rule", slug)
-    messages.success(request, SAVED)
+    said = f"Reset “{target['title']}” in the draft."
+    messages.success(request, said if saved == target else f"{said} {MERGED}")
     return redirect("rules")

@@ -64,14 +64,14 @@ def _attachment(text: str, name: str) -> HttpResponse:
 
 @admin_only
 def upload(request: Request) -> HttpResponse:
-    form, result = UploadForm(request.POST or None, request.FILES or None), None
+    form, report = UploadForm(request.POST or None, request.FILES or None), None
     has_secret = False
     if form.is_valid():
         file, actor = form.cleaned_data["file"], request.user.username
         keep = form.cleaned_data["keeps_secrets"]
         try:
             data = file.read(policy_file.MAX_BYTES + 1)
-            result = importing.import_file(
+            report = importing.import_file(
                 data, file.name, publish=False, keep_secrets=keep, actor=actor
             )
         except importing.SecretInFile as error:
@@ -80,5 +80,5 @@ def upload(request: Request) -> HttpResponse:
         except (importing.BadFile, sandbox.TooSlow) as error:
             form.add_error("file", str(error))
     latest = Policy.objects.defer("document").latest()
-    context = {"form": form, "result": result, "has_secret": has_secret, "latest": latest}
+    context = {"form": form, "report": report, "has_secret": has_secret, "latest": latest}
     return render(request, "rules/import.html", context)

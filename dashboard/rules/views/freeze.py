@@ -1,33 +1,57 @@
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.rules import drafts, freeze, safer_defaults
-from dashboard.rules.differences import FREEZE
+from dashboard.rules.forms.base import opened_rule
 from dashboard.rules.forms.freeze import FreezeForm
+from dashboard.rules.freeze_rule import FREEZE
+from dashboard.rules.models import Policy, Proposal
 from dashboard.rules.views.publishing import TROUBLES, announce
 
 
 @admin_only
 def switch(request: Request) -> HttpResponse:
-    running = freeze.current()
-    rule = running.rule if running else drafts.shipped_rules()[FREEZE]
-    form = FreezeForm(request.POST or None, rule=rule)
+    published, actor = Policy.objects.latest().read(), request.user.username
+    stored = freeze.editable(published)
+    base = opened_rule(request.POST, FREEZE) or stored
+    is_lifting = "lift" in request.POST
+    form = FreezeForm(rule=stored) if is_lifting else FreezeForm(request.POST or None, rule=base)
     try:
-        if "lift" in request.POST:
-            return announce(request, freeze.switch({}, actor=request.user.username))
+        if is_lifting:
+            return _announce(request, freeze.lift(base=base, actor=actor), "No freeze is on.")
         if form.is_valid():
-            return announce(request, freeze.switch(form.settings, actor=request.user.username))
+            released = freeze.start_or_change(form.definition, base=base, actor=actor)
+            return _announce(request, released, "The freeze is on, with these settings.")
+    except freeze.Stale as error:
+        messages.warning(request, str(error))
+        form = form if is_lifting else form.reopened(stored)
+    except drafts.Clash as clash:
+        form = form.with_conflicts(clash.theirs)
     except drafts.Conflict:
-        form.add_error(None, "Someone published at the same moment. Try again.")
+        messages.error(request, "Someone else published at the same moment. Try again.")
     except TROUBLES as error:
-        form.add_error(None, str(error))
-    return render(request, "rules/freeze.html", {"form": form, "running": running})
+        messages.error(request, str(error))
+    context = {
+        "form": form,
+        "is_on": stored["enabled"],
+        "needs_approval": published["approval"],
+        "waiting": Proposal.objects.first(),
+    }
+    return render(request, "rules/freeze.html", context)
+
+
+def _announce(request: Request, released: Policy | Proposal | None, otherwise: str) -> HttpResponse:
+    if released:
+        return announce(request, released, f"{released.note}.")
+    messages.info(request, otherwise)
+    return redirect("freeze")
 
 
 def banner(request: Request) -> HttpResponse:
     """For a page that stays open while a freeze starts or ends."""
-    return render(request, "console.html#banner")
+    return render(request, "rules/banners.html")
 
 
 def in_context(request: HttpRequest) -> dict[str, object]:

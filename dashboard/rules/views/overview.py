@@ -7,39 +7,52 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from collector.policy.packs import PACKS
 from collector.policy.rules import PolicyError
 from dashboard.accounts.access import Request, admin_only
-from dashboard.rules import drafts, preview, profiles
+from dashboard.rules import drafts, listing, profiles
 from dashboard.rules.coverage import coverage
-from dashboard.rules.differences import changes, differs, revision
-from dashboard.rules.forms.pages import CaptureForm, ProductionForm, SafeguardsForm, SettingsForm
-from dashboard.rules.models import Policy, Proposal, Rule
+from dashboard.rules.differences import revision
+from dashboard.rules.forms.pages import (
+    CaptureForm,
+    ProductionForm,
+    SafeguardsForm,
+    SearchForm,
+    SettingsForm,
+)
+from dashboard.rules.models import Policy, Proposal
+from dashboard.rules.summaries import summary
 
-OWN_RULES = "Your own rules"
 SAVED = "Saved in the draft. Devices get it once it is published."
 
 
 def index(request: Request) -> HttpResponse:
     latest, draft = Policy.objects.latest(), drafts.draft_policy()
     published = latest.read()
-    changed = changes(published, draft)
-    deleted = [change.before for change in changed.values() if change.before and not change.after]
-    editors = dict(Rule.objects.values_list("slug", "edited_by"))
-    groups: dict[str, list[object]] = {name: [] for name in (OWN_RULES, *PACKS)}
-    for rule in draft["rules"] + deleted:
-        words = preview.conditions(rule), preview.limits(rule)
-        row = rule, *words, changed.get(rule["id"]), editors.get(rule["id"])
-        groups[profiles.pack_of(rule) or OWN_RULES].append(row)
+    rows = listing.rows(published, draft)
+    form = SearchForm(request.GET)
+    form.is_valid()  # What is not understood is shown as an error, and ignored.
+    text, show = form.cleaned_data.get("q", ""), form.cleaned_data.get("show", "")
+    found = listing.search(rows, text, show)
     context = {
+        "form": form,
+        "groups": listing.by_pack(found),
+        "found": len(found),
+        "total": len(rows),
+        "is_searching": bool(text or show),
+        "show": show,
+    }
+    if request.htmx:
+        return render(request, "rules/index.html#list", context)
+    editors = {row.editor for row in rows if row.change} - {"", request.user.username}
+    context |= {
         "latest": latest,
-        "groups": {name: rows for name, rows in groups.items() if rows},
         "production": [name for name in draft["production"] if not name.startswith("!")],
         "exceptions": [name[1:] for name in draft["production"] if name.startswith("!")],
         "production_changed": draft["production"] != published["production"],
         "profile": draft["profile"],
         "profile_changed": draft["profile"] != published["profile"],
-        "has_changes": differs(published, draft),
+        "pending": summary(published, draft),
+        "other_editors": sorted(editors),
         "seen": revision(draft),
         "is_behind": profiles.is_behind(draft),
         "proposal": Proposal.objects.first(),
@@ -50,7 +63,8 @@ def index(request: Request) -> HttpResponse:
 
 def history(request: Request) -> HttpResponse:
     policies = Paginator(Policy.objects.defer("document"), 50).get_page(request.GET.get("page"))
-    context = {"policies": policies, "latest": Policy.objects.latest()}
+    latest = Policy.objects.latest()
+    context = {"policies": policies, "latest": latest, "needs_approval": latest.read()["approval"]}
     return render(request, "rules/history.html", context)
 
 
@@ -78,21 +92,21 @@ def capture(request: Request) -> HttpResponse:
 
 
 def _change_settings(request: Request, form_class: type[SettingsForm], page: str) -> HttpResponse:
-    form, theirs = form_class(request.POST or None, values=drafts.draft_policy()), None
+    draft = drafts.draft_policy()
+    form = form_class(request.POST or None, policy=draft)
     if form.is_valid():
         values = form.cleaned_data
-        base = values.pop("base")
+        base = {name: draft[name] for name in values}
         try:
             drafts.change_settings(values, base=base, actor=request.user.username)
         except PolicyError as error:
             form.add_error(None, str(error))
-        except drafts.Clash as clash:
-            form = form_class(values=clash.merged, base=clash.theirs)
-            theirs = preview.settings_diff(base, clash.theirs)
+        except drafts.Clash:
+            form.add_error(None, "Someone else saved at the same moment. Save again.")
         else:
             messages.success(request, SAVED)
             return redirect("rules")
-    return render(request, page, {"form": form, "theirs": theirs})
+    return render(request, page, {"form": form})
 
 
 @require_POST
@@ -103,17 +117,18 @@ def discard(request: Request) -> HttpResponse:
             seen=request.POST.get("seen", ""), actor=request.user.username
         )
     except drafts.Conflict:
-        messages.error(request, "The draft changed meanwhile, so nothing was discarded.")
+        messages.error(request, "The draft has new changes, so nothing was discarded.")
     else:
-        messages.success(request, f"The draft is back to {latest}.")
+        messages.success(request, f"Discarded. The draft is the same as {latest}.")
     return redirect("rules")
 
 
 @require_POST
 @admin_only
 def upgrade(request: Request) -> HttpResponse:
+    before = drafts.draft_policy()
     profiles.upgrade_draft(actor=request.user.username)
-    messages.success(request, SAVED)
+    messages.success(request, f"{SAVED} {summary(before, drafts.draft_policy())}")
     return redirect("rules")
 
 
@@ -122,6 +137,7 @@ def upgrade(request: Request) -> HttpResponse:
 def profile(request: Request) -> HttpResponse:
     if (name := request.POST.get("profile", "")) not in drafts.PROFILES:
         raise BadRequest
+    before = drafts.draft_policy()
     profiles.choose_profile(name, actor=request.user.username)
-    messages.success(request, SAVED)
+    messages.success(request, f"{SAVED} {summary(before, drafts.draft_policy())}")
     return redirect("rules")

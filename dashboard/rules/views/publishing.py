@@ -9,12 +9,13 @@ from django.views.decorators.http import require_POST
 
 from collector.policy.rules import PolicyError
 from dashboard.accounts.access import Request, admin_only
-from dashboard.rules import backtests, drafts, preview, publishing, sandbox
+from dashboard.rules import backtests, drafts, preview, publishing, rollback, sandbox
 from dashboard.rules.coverage import consents, shortfall
 from dashboard.rules.differences import changes, differs, revision
 from dashboard.rules.findings import Finding, findings
-from dashboard.rules.forms.pages import BacktestForm, NoteForm, PublishForm
+from dashboard.rules.forms.pages import BacktestForm, NoteForm, PublishForm, RollbackForm
 from dashboard.rules.models import Backtest, Policy, Proposal
+from dashboard.rules.summaries import cautions, summary
 
 Json = dict[str, Any]
 
@@ -23,7 +24,10 @@ TROUBLES = (PolicyError, publishing.Refused, sandbox.TooSlow)
 
 @admin_only
 def publish(request: Request) -> HttpResponse:
-    published, draft = Policy.objects.latest().read(), drafts.draft_policy()
+    latest, draft = Policy.objects.latest(), drafts.draft_policy()
+    published, seen = latest.read(), request.POST.get("seen")
+    if seen == revision(published):  # The form was sent twice.
+        return announce(request, latest)
     if not differs(published, draft):
         messages.info(request, "There is nothing new to publish.")
         return redirect("rules")
@@ -31,22 +35,27 @@ def publish(request: Request) -> HttpResponse:
     runs_code = bool(context["consents"])
     form = PublishForm(request.POST or None, seen=revision(draft), runs_code=runs_code)
     try:
-        if request.POST and request.POST.get("seen") != revision(draft):
+        if request.POST and seen != revision(draft):
             raise drafts.Conflict
         if form.is_valid():
-            note, seen = form.cleaned_data["note"], form.cleaned_data["seen"]
-            actor = request.user.username
+            note, actor = form.cleaned_data["note"], request.user.username
             return announce(request, publishing.publish_draft(note=note, seen=seen, actor=actor))
     except drafts.Conflict:
-        messages.error(request, "The draft changed while you read it. Review it again.")
-        return redirect("publish")
+        messages.error(
+            request,
+            "The draft changed while you were reviewing it, so nothing was published. "
+            "Review it again below. Your note is kept.",
+        )
+        form = PublishForm(seen=revision(draft), runs_code=runs_code)
+        form.initial["note"] = request.POST.get("note", "")
     except TROUBLES as error:
         form.add_error(None, str(error))
     try:
         context["findings"] = list(findings(draft, published))
     except sandbox.TooSlow as error:
         context["findings"] = [Finding("rules", str(error))]
-    return render(request, "rules/publish.html", {**context, "form": form})
+    context |= {"form": form, "waiting": Proposal.objects.first()}
+    return render(request, "rules/publish.html", context)
 
 
 def _review(published: Json, policy: Json) -> Json:
@@ -55,6 +64,7 @@ def _review(published: Json, policy: Json) -> Json:
         "published": published,
         "policy": policy,
         "comparison": preview.compare(published, policy),
+        "cautions": list(cautions(published, policy)),
         "consents": consents(published, policy),
         "shortfall": shortfall(policy),
         "untestable": [rule for rule in changed if "when" not in rule],
@@ -63,11 +73,11 @@ def _review(published: Json, policy: Json) -> Json:
     }
 
 
-def announce(request: Request, released: Policy | Proposal) -> HttpResponse:
+def announce(request: Request, released: Policy | Proposal, *details: str) -> HttpResponse:
     if isinstance(released, Proposal):
-        messages.success(request, "It is published once another admin approves it.")
+        messages.success(request, "Proposed. Nothing changes until another admin approves it.")
         return redirect(released)
-    messages.success(request, f"Policy {released.version} is published.")
+    messages.success(request, " ".join([f"Policy {released.version} is published.", *details]))
     return redirect("rules")
 
 
@@ -75,19 +85,21 @@ def announce(request: Request, released: Policy | Proposal) -> HttpResponse:
 def proposal(request: Request, pk: int) -> HttpResponse:
     waiting = Proposal.objects.filter(pk=pk).first()
     if waiting is None:
-        messages.info(request, "That proposal has been settled.")
+        messages.info(request, publishing.SETTLED)
         return redirect("rules")
     form = NoteForm(request.POST or None, label_suffix="")
     if form.is_valid():
+        actor = request.user.username
         try:
             if "approve" in request.POST:
-                return announce(request, publishing.approve(waiting, actor=request.user.username))
-            publishing.decline(waiting, **form.cleaned_data, actor=request.user.username)
+                return announce(request, publishing.approve(waiting, actor=actor))
+            publishing.decline(waiting, **form.cleaned_data, actor=actor)
         except publishing.Refused as error:
-            form.add_error(None, str(error))
+            messages.error(request, str(error))
         else:
-            messages.success(request, "The proposal is dropped. The draft is as it was.")
-            return redirect("rules")
+            fate = "withdrawn" if actor == waiting.author else "declined"
+            messages.success(request, f"The proposal is {fate}. The draft is unchanged.")
+        return redirect("rules")
     context = _review(Policy.objects.latest().read(), waiting.read())
     return render(request, "rules/proposal.html", {**context, "proposal": waiting, "form": form})
 
@@ -108,20 +120,34 @@ def policy(request: Request, version: int) -> HttpResponse:
 @require_POST
 @admin_only
 def roll_back(request: Request, version: int) -> HttpResponse:
-    target, latest = get_object_or_404(Policy, version=version), Policy.objects.latest()
-    if not differs(latest.read(), publishing.restored(target.read(), latest.read())):
-        messages.info(request, f"Policy {latest.version} already has the rules of {target}.")
-        return redirect("rules")
+    target, form = get_object_or_404(Policy, version=version), RollbackForm(request.POST)
+    seen = form.cleaned_data["seen"] if form.is_valid() else 0
     try:
-        released = publishing.roll_back(target, actor=request.user.username)
+        replaced, released, kept = rollback.roll_back(
+            target, seen=seen, actor=request.user.username
+        )
+    except drafts.Conflict:
+        messages.error(
+            request,
+            "A newer policy was published while this page was open, so nothing was rolled back. "
+            "Check it, and roll back again if you still want to.",
+        )
+        return redirect("policies")
     except TROUBLES as error:
         messages.error(request, str(error))
+        return redirect("policies")
+    if released is None:
+        said = f"Policy {replaced.version} already has the rules of {target}."
+        messages.info(request, " ".join([said, *kept]))
         return redirect("rules")
-    for consent in consents(latest.read(), target.read()):
+    before, after = replaced.read(), released.read()
+    for consent in consents(before, after):
         title, count = consent.rule["title"], len(consent.skipping)
         warning = f"{title} runs code or sends unredacted data. Devices that skip it: {count}."
         messages.warning(request, warning)
-    return announce(request, released)
+    return announce(
+        request, released, f"It has the rules of {target}.", summary(before, after), *kept
+    )
 
 
 @require_POST

@@ -43,7 +43,7 @@ ADMINS = """invite arrival revoke team thresholds capture rotate invitations cha
     proposal roll-back settings-json import start-backtest advance-backtest profile freeze
     destinations new-destination destination test-destination remove-destination change-retention
     place-hold release-hold erasures erasure new-forwarder forwarder remove-forwarder issue-token
-    revoke-token users user sign-in-rules status
+    revoke-token users user sign-in-rules restore-rule status
     invite-person remove-person restore-person"""
 OPEN_TO = {
     "auditor": EVERY_ROLE.split(),
@@ -85,7 +85,7 @@ def arguments(laptop, role):
         "request answer": [asked.key],
         "person-details team invite-person remove-person restore-person": [laptop.device.person_id],
         "advance-backtest": [backtests.start(drafts.draft_policy(), days=1).pk],
-        "rule delete-rule reset-rule rule-activity": ["force-push"],
+        "rule delete-rule restore-rule reset-rule rule-activity": ["force-push"],
         "policy export-policy roll-back proposal forget-view": [1],
         "download": [export.pk, 1],
         "delete-export": [export.pk],

@@ -1,11 +1,52 @@
-import pytest
+import json
 
+import pytest
+from django.core.management import call_command
+from django.test import Client
+
+from dashboard.accounts.models import User
 from tests.support.forms import fields_of
 
 
 @pytest.fixture
 def admin(sign_in):
     return sign_in("admin")
+
+
+@pytest.fixture
+def other(admin):
+    """Another admin, in another browser."""
+    client = Client()
+    client.force_login(User.objects.create(username="second", role="admin"))
+    return client
+
+
+@pytest.fixture
+def second(admin, other, form_at):
+    """The other admin, once policy 2 has made approval necessary."""
+    admin.post("/rules/safeguards/", form_at("/rules/safeguards/") | {"approval": "on"})
+    admin.post("/rules/publish/", form_at("/rules/publish/"))
+    return other
+
+
+@pytest.fixture
+def submit(admin, form_at):
+    """Open a page's form, change some of its fields, and send it."""
+    return lambda url, client=admin, **typed: client.post(url, form_at(url) | typed, follow=True)
+
+
+@pytest.fixture
+def load(trail, tmp_path, capsys):
+    """Import a file on the command line, and give what the command says."""
+
+    def load(content, *options):
+        data = content if isinstance(content, bytes) else json.dumps(content).encode()
+        (tmp_path / "file.json").write_bytes(data)
+        capsys.readouterr()
+        call_command("policy", "import", str(tmp_path / "file.json"), *options)
+        return capsys.readouterr().out
+
+    return load
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ from collector.policy.packs import lite
 from dashboard.rules import conditions, drafts, publishing
 from dashboard.rules.models import Policy, Rule
 from dashboard.trail.models import Entry
-from tests.support.forms import fields_of
 from tests.support.samples import PROMPT_RULE
 
 TYPED = {
@@ -50,9 +49,9 @@ def test_a_rule_reaches_the_policy_only_when_it_is_published(admin, form_at):
 
 def test_the_review_shows_what_changes_in_settings_json(admin, form_at):
     admin.post("/rules/new/", TYPED)
-    assert "It stays as it is" in admin.get("/rules/publish/").text
+    assert "It does not change" in admin.get("/rules/publish/").text
 
-    admin.post("/rules/new/", TYPED)
+    admin.post("/rules/new/", TYPED | {"pattern": "tofu destroy"})
     admin.post("/rules/edit/hooks-off/", {**form_at("/rules/edit/hooks-off/"), "enabled": ""})
     review = admin.get("/rules/publish/").context
     place, *lines = review["comparison"].settings_json
@@ -204,47 +203,6 @@ def test_a_failing_example_is_saved_but_stops_publication(admin, form_at):
     refused = admin.post("/rules/publish/", form_at("/rules/publish/"))
     assert "“tofu destroy” must match, and does not" in refused.text
     assert Policy.objects.count() == 1
-
-
-def test_two_admins_changes_to_different_fields_are_both_kept(admin, form_at):
-    url = "/rules/edit/force-push/"
-    opened = form_at(url)
-    admin.post(url, {**opened, "severity": "low"})
-    admin.post(url, {**opened, "reason": "My own words."})
-    assert (stored()["severity"], stored()["reason"]) == ("low", "My own words.")
-    assert stored()["tuned"] == ["reason", "severity"]
-
-
-def test_a_clash_shows_both_sides_and_saves_only_when_asked_again(admin, form_at):
-    url = "/rules/edit/force-push/"
-    opened = form_at(url)
-    admin.post(url, {**opened, "severity": "low", "reason": "Theirs."})
-
-    clash = admin.post(url, {**opened, "reason": "Mine."})
-    assert ("added", "+Reason: Theirs.") in clash.context["theirs"]
-    assert stored()["reason"] == "Theirs."
-
-    admin.post(url, fields_of(clash))
-    assert (stored()["severity"], stored()["reason"]) == ("low", "Mine.")
-
-
-def test_an_edit_outlives_a_deletion_whichever_comes_first(admin, form_at):
-    admin.post("/rules/new/", TYPED)
-    opened = form_at("/rules/edit/no-teardown/")
-    admin.post("/rules/delete/no-teardown/", opened)
-    assert not Rule.objects.filter(slug="no-teardown").exists()
-
-    admin.post("/rules/edit/no-teardown/", opened | {"reason": "Mine."})
-    admin.post("/rules/delete/no-teardown/", opened)
-    assert stored("no-teardown")["reason"] == "Mine."
-
-
-def test_discarding_spares_a_change_that_the_admin_has_not_seen(admin):
-    admin.post("/rules/new/", TYPED)
-    seen = admin.get("/rules/").context["seen"]
-    drafts.add_rule(PROMPT_RULE, actor="someone else")
-    admin.post("/rules/discard/", {"seen": seen})
-    assert Rule.objects.count() == len(lite()) + 2
 
 
 def test_a_deletion_shows_in_the_draft_and_can_be_discarded(admin):

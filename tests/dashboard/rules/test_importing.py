@@ -14,18 +14,6 @@ from tests.support.device import fake_secret
 from tests.support.samples import PROMPT_RULE, hook_rule, other_peoples_settings, rule
 
 
-@pytest.fixture
-def load(trail, tmp_path, capsys):
-    def load(content, *options):
-        data = content if isinstance(content, bytes) else json.dumps(content).encode()
-        (tmp_path / "file.json").write_bytes(data)
-        capsys.readouterr()
-        call_command("policy", "import", str(tmp_path / "file.json"), *options)
-        return capsys.readouterr().out
-
-    return load
-
-
 def own_rules():
     return drafts.draft_policy()["rules"][len(lite()) :]
 
@@ -177,8 +165,8 @@ def test_other_peoples_settings_import_the_same_however_they_were_saved(trail):
         resaved = codecs.BOM_UTF8 + file.read_bytes().replace(b"\n", b"\r\n")
         again = importing.import_file(resaved, file.name, publish=False, actor="test")
         assert own_rules() == first
-        assert all(found.rule or found.faults for found in again.hooks)
-        total += len(again.hooks)
+        assert not again.has_changes
+        total += sum(item.name.startswith("hooks.") for item in again.left_out)
     assert len(own_rules()) > total * 0.8 > 50
     publishing.publish_draft(note="", actor="test")
 
@@ -186,7 +174,7 @@ def test_other_peoples_settings_import_the_same_however_they_were_saved(trail):
 def test_the_page_imports_and_shows_findings_as_text(admin):
     content = json.dumps(settings(command="<b>/x", **{"if": "<i>"})).encode()
     page = admin.post("/rules/import/", {"file": SimpleUploadedFile("settings.json", content)}).text
-    assert "off until mended" in page
+    assert "Switched off" in page
     assert "&lt;i&gt; is not a permission rule" in page
 
     refused = admin.post("/rules/import/", {"file": SimpleUploadedFile("a.json", b'{"a": 1,}')})

@@ -106,7 +106,7 @@ def test_the_list_is_drafted_reviewed_and_published(admin, save, form_at):
 
 def test_saving_it_untouched_changes_nothing(admin, form_at):
     assert admin.post(URL, form_at(URL)).url == "/rules/"
-    assert not admin.get("/rules/").context["has_changes"]
+    assert not admin.get("/rules/").context["pending"]
     assert not Entry.objects.filter(kind="draft.changed").exists()
 
 
@@ -129,7 +129,7 @@ def test_two_admins_do_not_overwrite_each_others_list(admin, save, form_at):
 
     second = admin.post(URL, {**opened, "production": "my-own-list"})
 
-    assert "Someone changed the same thing" in second.text
+    assert "Someone else changed this to “first”" in second.text
     assert "my-own-list" in second.text
     assert drafted() == ["first"]
 
@@ -150,11 +150,13 @@ def test_the_list_survives_a_profile_and_a_trip_through_a_file(save, load, capsy
     save("Shop-Main, !shop-main-copy")
     publishing.publish_draft(note="", actor="test")
     call_command("policy", "use", "lite")
-    save("something-else")
     capsys.readouterr()
-
     call_command("policy", "export")
-    load(json.loads(capsys.readouterr().out))
+    file = json.loads(capsys.readouterr().out)
+    save("something-else")
+    publishing.publish_draft(note="", actor="test")
+
+    load(file)
 
     assert drafted() == ["Shop-Main", "!shop-main-copy"]
 

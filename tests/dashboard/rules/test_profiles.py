@@ -18,7 +18,7 @@ def draft_rules(rules):
 
 def groups(client):
     found = client.get("/rules/").context["groups"]
-    return {name: [rule["id"] for rule, *_ in rows] for name, rows in found.items()}
+    return {name: [row.rule["id"] for row in rows] for name, rows in found.items()}
 
 
 @pytest.fixture

@@ -1,9 +1,7 @@
 import pytest
 from django.core.management import call_command
-from django.test import Client
 
 from collector.policy.signing import envelope, open_envelope, public_key_text
-from dashboard.accounts.models import User
 from dashboard.devices.models import Device
 from dashboard.devices.people import set_team
 from dashboard.rules import drafts, publishing
@@ -29,7 +27,7 @@ def test_nothing_is_published_that_the_admin_did_not_see(admin, form_at):
     add("First")
     reviewed = form_at(PUBLISH)
     add("Second")
-    assert "changed while you read it" in admin.post(PUBLISH, reviewed, follow=True).text
+    assert "changed while you were reviewing it" in admin.post(PUBLISH, reviewed, follow=True).text
     assert Policy.objects.count() == 1
 
 
@@ -59,7 +57,7 @@ def test_rolling_back_publishes_a_new_number_and_spares_the_draft(admin):
     assert signed == first.read() | {"version": 3}
     assert (third.author, third.note, own_ids(second.read())) == (
         "admin",
-        "Back to policy 1",
+        "Rollback to policy 1",
         ["bad"],
     )
     assert own_ids(drafts.draft_policy()) == ["unfinished"]
@@ -93,21 +91,11 @@ def test_approval_cannot_be_required_of_a_lone_admin(admin, form_at):
     assert Policy.objects.count() == 1
 
 
-@pytest.fixture
-def second(admin, form_at):
-    """Another admin, once policy 2 has made approval necessary."""
-    client = Client()
-    client.force_login(User.objects.create(username="second", role="admin"))
-    admin.post(SAFEGUARDS, form_at(SAFEGUARDS) | {"approval": "on"})
-    admin.post(PUBLISH, form_at(PUBLISH))
-    return client
-
-
 def test_only_a_second_admin_approves_and_only_what_was_proposed(admin, second, form_at):
     add("Proposed")
     url = admin.post(PUBLISH, form_at(PUBLISH) | {"note": "Please"}).url
     add("Later")
-    assert "another admin must approve" in admin.post(url, {"approve": ""}).text
+    assert "another admin must approve" in admin.post(url, {"approve": ""}, follow=True).text
     assert "is waiting" in admin.post(PUBLISH, form_at(PUBLISH)).text
     assert Policy.objects.count() == 2
 
@@ -118,7 +106,7 @@ def test_only_a_second_admin_approves_and_only_what_was_proposed(admin, second, 
     assert own_ids(policy.read()) == ["proposed"]
     assert own_ids(drafts.draft_policy()) == ["proposed", "later"]
     assert Entry.objects.latest("seq").read_body()["approver"] == "second"
-    assert "has been settled" in second.post(url, {"approve": ""}, follow=True).text
+    assert "already been approved" in second.post(url, {"approve": ""}, follow=True).text
 
 
 def test_a_declined_proposal_stays_in_the_draft(admin, second, form_at):

@@ -3,7 +3,7 @@ from functools import cache
 
 import pytest
 
-from dashboard.rules import drafts, profiles, publishing, safer_defaults
+from dashboard.rules import drafts, profiles, publishing, rollback, safer_defaults
 from dashboard.rules.differences import by_id, revision
 from dashboard.rules.models import Policy
 from tests.support import release
@@ -44,9 +44,23 @@ def test_only_admins_are_told(upgraded, sign_in):
     assert WAITING not in sign_in("auditor").get("/alerts/").text
 
 
+def test_the_banner_counts_the_rules_and_the_list_names_them(upgraded, admin):
+    upgraded("lite")
+    off = safer_defaults.waiting().off
+    banner = admin.get("/rules/freeze/banner/").text
+
+    groups = admin.get("/rules/?show=safer").context["groups"].values()
+    rules = [row.rule for rows in groups for row in rows]
+    assert sorted(rule["id"] for rule in rules) == sorted(off)
+    assert f"{len(off)} protective rules are off" in banner
+    assert not any(rule["title"] in banner for rule in rules)
+
+
 def test_under_full_the_draft_switches_off_what_runs_any_projects_programs(upgraded, admin):
     upgraded("full")
-    assert "with the owner: Formatting; Linting." in admin.get("/alerts/").text
+    assert "2 rules run a project's own programs" in admin.get("/alerts/").text
+    listed = admin.get("/rules/?show=safer").context["groups"]["Validation"]
+    assert [row.rule["title"] for row in listed] == ["Formatting", "Linting"]
 
     publish()
 
@@ -63,7 +77,7 @@ def test_the_notice_outlasts_a_discarded_draft_and_returns_with_a_roll_back(upgr
     publish()
     assert safer_defaults.waiting() is None
 
-    publishing.roll_back(old, actor="test")
+    rollback.roll_back(old, actor="test")
     assert safer_defaults.waiting().off
 
 

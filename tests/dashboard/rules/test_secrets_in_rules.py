@@ -95,7 +95,7 @@ def test_a_secret_in_a_hooks_status_message_does_not_become_its_name(admin):
 
     page = admin.post("/rules/import/", {"file": SimpleUploadedFile("a.json", file)}).text
 
-    assert "Imported into the draft" in page
+    assert "into the draft</h2>" in page
     assert telltale.lower() not in (page + json.dumps(drafts.draft_policy())).lower()
 
 

@@ -65,20 +65,23 @@ class Command(ServerCommand):
     def load(self, path: Path, *, publish: bool, keep_secrets: bool) -> None:
         with path.open("rb") as file:
             data = file.read(policy_file.MAX_BYTES + 1)
-        result = importing.import_file(
+        report = importing.import_file(
             data, path.name, publish=publish, keep_secrets=keep_secrets, actor=COMMAND_LINE
         )
-        for found in result.hooks:
-            state = "" if found.rule and found.rule["enabled"] else ", switched off"
-            self.say(f"{found.place}: {found.rule['id'] + state if found.rule else 'left out'}")
-            for finding in (*found.faults, *found.mended):
-                self.say(f"  {finding}")
-        for note in result.notes:
+        for title, items in report.sections.items():
+            self.say(f"{title}:")
+            for item in items:
+                self.say(f"  {item}" + (f" ({item.slug})" if item.slug else ""))
+                for note in item.notes:
+                    self.say(f"    {note}")
+        for note in report.notes:
             self.say(note)
-        if result.released:
-            self.announce(result.released)
-        elif not publish:
-            self.say("It is in the draft now. Publish it on the rules page.")
+        if report.released:
+            self.announce(report.released)
+        elif report.has_changes:
+            self.say("It is in the draft now. Publish it on the Rules page.")
+        else:
+            self.say("Nothing was imported.")
 
     def announce(self, released: Policy | Proposal) -> None:
         policy = released.read()
@@ -87,7 +90,7 @@ class Command(ServerCommand):
             self.say(f"{consent.rule['title']} runs code or sends unredacted data.")
             self.say(f"  Devices without --allow-commands, which skip it: {skipping}.")
         if isinstance(released, Proposal):
-            self.say("Proposed. It is published once an admin approves it on the rules page.")
+            self.say("Proposed. It is published once an admin approves it on the Rules page.")
         else:
             self.say(f"Published {released}.")
 

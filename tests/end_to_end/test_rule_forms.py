@@ -1,0 +1,107 @@
+"""The rules' pages in Chromium: tabs, search, double clicks, and a second admin."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import violations
+
+
+@pytest.fixture(scope="module")
+def signed_in(module_server, module_browser):
+    return module_browser.sign_in(module_server)
+
+
+@pytest.fixture
+def open_page(signed_in, module_server):
+    pages = []
+
+    def open_page(path):
+        pages.append(page := signed_in.context.new_page())
+        page.goto(module_server.url + path)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+
+
+def field(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def test_changing_tabs_in_a_new_rule_keeps_the_typing(open_page):
+    page = open_page("/rules/new/?goal=call")
+    typed = {"Name": "Tabs", "Reason": "Two\nlines", "Pattern": "make deploy"}
+    for label, value in typed.items():
+        field(page, label).fill(value)
+    field(page, "Action").select_option("ask")
+
+    page.get_by_role("link", name="A command").click()
+    expect(field(page, "Reason")).to_have_value("Two\nlines")
+    field(page, "Command").fill("./check.sh")
+    page.get_by_role("link", name="A pattern").click()
+
+    for label, value in (typed | {"Action": "ask"}).items():
+        expect(field(page, label)).to_have_value(value)
+    page.get_by_role("link", name="A command").click()
+    expect(field(page, "Command")).to_have_value("./check.sh")
+
+    page.goto(page.url)
+    expect(field(page, "Name")).to_have_value("")
+
+
+def test_double_clicks_save_publish_restore_and_roll_back_once(open_page):
+    page = open_page("/rules/new/?goal=call")
+    page.on("dialog", lambda dialog: dialog.accept())
+    for label, value in {"Name": "Twice", "Reason": "No.", "Pattern": "twice"}.items():
+        field(page, label).fill(value)
+    button(page, "Save to draft").dblclick()
+    rule = page.get_by_role("link", name="Twice", exact=True)
+    expect(rule).to_have_count(1)
+
+    rule.click()
+    button(page, "Delete").click()
+    button(page, "Restore Twice").dblclick()
+    expect(rule).to_have_count(1)
+
+    page.get_by_role("link", name="Review and publish").click()
+    button(page, "Publish").dblclick()
+    expect(page.get_by_role("status")).to_have_text("Policy 2 is published.")
+
+    page.get_by_role("link", name="History").click()
+    button(page, "Roll back to 1").dblclick()
+    expect(page.get_by_role("status")).to_contain_text("Policy 3 is published.")
+    expect(page.locator("#coverage")).to_contain_text("Policy 3 ")
+
+
+def test_a_conflict_shows_both_values_beside_the_field(open_page):
+    first, later = (open_page("/rules/edit/force-push/") for _ in range(2))
+    for page, words in ((first, "Theirs."), (later, "Mine.")):
+        field(page, "Safer way").fill(words)
+        button(page, "Save to draft").click()
+        expect(page.locator(".notice.success, .errorlist")).to_be_visible()
+
+    expect(later.locator(".field-safer .errorlist")).to_contain_text("“Theirs.”")
+    expect(field(later, "Safer way")).to_have_value("Mine.")
+    expect(field(later, "Safer way")).to_be_focused()
+
+
+def test_the_search_is_in_the_address_and_the_header_is_plain(open_page):
+    page = open_page("/rules/")
+    headers = page.locator("thead th")
+    style = "th => ['display', 'borderRadius'].map(name => getComputedStyle(th)[name])"
+    assert headers.last.evaluate(style) == headers.first.evaluate(style)
+
+    page.keyboard.press("/")
+    page.keyboard.type("fork bomb")
+
+    expect(page).to_have_url(re.compile(r"\?q=fork(\+|%20)bomb"))
+    for each in (page, open_page("/rules/?" + page.url.partition("?")[2])):
+        expect(each.locator("tbody tr:not(.group)")).to_have_count(1)
+    assert violations(page) == []
