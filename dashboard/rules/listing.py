@@ -32,9 +32,7 @@ class Row:
 
     @property
     def reason(self) -> str:
-        if self.rule["id"] == FREEZE and self.state != "on":  # Its reason says that one is on.
-            return "A freeze is scheduled." if self.state == "scheduled" else "No freeze is on."
-        return str(self.rule["reason"])
+        return reason_of(self.rule)
 
     @property
     def limits(self) -> list[str]:
@@ -66,6 +64,13 @@ def state_of(rule: Json) -> str:
     if has_ended(rule):
         return "ended"
     return "scheduled" if rule.get("from", "") > now() else "on"
+
+
+def reason_of(rule: Json) -> str:
+    """The freeze rule's own reason says that a freeze is on, whether or not one is."""
+    if rule["id"] == FREEZE and (state := state_of(rule)) != "on":
+        return "A freeze is scheduled." if state == "scheduled" else "No freeze is on."
+    return str(rule["reason"])
 
 
 def customised_fields(rule: Json) -> list[str]:
