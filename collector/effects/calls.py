@@ -51,6 +51,8 @@ def effects(
         else:
             tool, route, given = "Prompt", _prompt, call
         folder = os.path.join(probe.project, unmarked(_text(call, "cwd", effort)) or probe.project)
+        if findings.locator:
+            findings.repositories = findings.locator.working_in(folder)
         route(Call(tool, given, probe, folder, findings, effort))
     except ShellError as error:
         raise Undecidable(str(error)) from None

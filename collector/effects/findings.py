@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
+    from collector.effects.locator import Locator
+    from collector.effects.repository import Repository
+
     Json = dict[str, Any]
 
 LONGEST_SOURCE = 400
@@ -33,23 +36,45 @@ WAYS = {
 class Findings:
     """The effects so far. In each method, `source` is the part of the call behind the effect."""
 
-    __slots__ = ("effects", "size")
+    __slots__ = ("effects", "locator", "repositories", "size")
 
-    def __init__(self) -> None:
+    def __init__(self, locator: Locator | None = None) -> None:
+        """Without a `locator`, effects do not say which repository they touch."""
         self.effects: dict[object, Json] = {}
         self.size = 0
+        self.locator = locator
+        # Those that the present step works in.
+        self.repositories: list[Repository] = [locator.session] if locator else []
 
     def text(self, kind: str, text: str) -> None:
         self.effects[kind, text] = {"kind": kind, "text": text}
 
     def add(self, kind: str, source: str, **facts: object) -> None:
         """Note an effect once, however often a loop repeats it."""
-        effect = {"kind": kind, **facts, "source": _shortened(source)}
-        if (key := repr(effect)) not in self.effects:
-            self.effects[key] = effect
-            self.size += len(key)
+        self._add({"kind": kind, **facts, "source": _shortened(source)}, self.repositories)
+
+    def _add(self, effect: Json, repositories: list[Repository]) -> None:
+        for each in self.in_each(effect, repositories):
+            if (key := repr(each)) not in self.effects:
+                self.effects[key] = each
+                self.size += len(key)
         if self.size > MAX_SIZE:
             raise Exhausted(f"what it does takes more than {MAX_SIZE >> 20} MiB to describe")
+
+    def in_each(self, effect: Json, repositories: list[Repository]) -> list[Json]:
+        """The effect, once for each repository. Only one that is not the session's is named."""
+        if not self.locator:
+            return [effect]
+        session = self.locator.session
+        return [
+            effect if each == session else effect | {"repository": list(each)}
+            for each in repositories
+        ]
+
+    def _holding(self, paths: list[str], places: Places) -> list[Repository]:
+        if not self.locator or places.probe is not self.locator.probe:  # It is another machine's.
+            return self.repositories
+        return self.locator.of_paths(paths, self.repositories)
 
     def operation(self, name: str, source: str, targets: Iterable[str] = ()) -> None:
         named = [target for target in dict.fromkeys(map(shown, targets)) if target.strip("…")]
@@ -58,7 +83,9 @@ class Findings:
     def connect(self, source: str, address: str, sent: str = "") -> str:
         """Note a connection over which `sent` goes, and give what comes back."""
         host = host_of(address)
-        self.add("connect", source, host=shown(host))
+        effect = {"kind": "connect", "host": shown(host), "source": _shortened(source)}
+        session = [self.locator.session] if self.locator else []  # A host is in no repository.
+        self._add(effect, session + self.repositories)
         if is_loopback(host):
             return UNKNOWN
         for origin, name in ((ENVIRONMENT, "send-environment"), (CREDENTIAL, "send-credential")):
@@ -88,28 +115,31 @@ class Findings:
                 facts = (is_tree, any(map(disk.probe.may_exist, looked_at)))
                 groups.setdefault((disk, zone, *facts, apart), []).extend(spellings)
         for (disk, zone, recursive, exists, _), (first, *others) in groups.items():
-            self.add(
-                kind,
-                source,
-                path=first,
+            effect = {
+                "kind": kind,
+                "path": first,
                 **({"also": others} if others else {}),
-                zone=zone,
-                how=how or WAYS[kind][0],
-                recursive=recursive,
-                exists=exists,
-                homes=list(dict.fromkeys(disk.probe.homes + homes_above([first, *others]))),
-                project=disk.probe.project,
-            )
+                "zone": zone,
+                "how": how or WAYS[kind][0],
+                "recursive": recursive,
+                "exists": exists,
+                "homes": list(dict.fromkeys(disk.probe.homes + homes_above([first, *others]))),
+                "project": disk.probe.project,
+                "source": _shortened(source),
+            }
+            self._add(effect, self._holding([first, *others], disk))
 
     def write(self, source: str, path: str, text: str, places: Places, how: str = "") -> None:
         """Note a write, and remember its text for a later step that reads or runs the file."""
         if path in STREAMS:
             return
         self.files("write", source, [path], places, how=how)
-        if text.strip(UNKNOWN) and (key := (path, text)) not in self.effects:
+        if text.strip(UNKNOWN) and (path, text, 0) not in self.effects:
             where = {"homes": places.probe.homes, "project": places.probe.project}
             facts = {"text": shown(text), "path": shown(path), "source": _shortened(source)}
-            self.effects[key] = {"kind": "content", **facts, **where}
+            touched = self._holding([shown(places.real(path))], places)
+            for at, each in enumerate(self.in_each({"kind": "content", **facts, **where}, touched)):
+                self.effects[path, text, at] = each
         places.remember(path, text, appends=how == "change")
         if switches_hooks_off(places, path, text, replaces=how != "change"):
             self.operation("hooks-off", source)

@@ -161,10 +161,10 @@ class Places:
     def _resolve(self, path: str, follow: bool) -> str:
         folder, _, name = path.rpartition("/")
         if name in ("", ".", "..") or (follow and self.probe.is_link(path)):
-            return self._real(path)
-        return self.probe.respelled(f"{self._real(folder or '/').rstrip('/')}/{name}")
+            return self.real(path)
+        return self.probe.respelled(f"{self.real(folder or '/').rstrip('/')}/{name}")
 
-    def _real(self, path: str) -> str:
+    def real(self, path: str) -> str:
         if path not in self.resolved:
             self.resolved[path] = self.probe.resolve(path)
         return self.resolved[path]
@@ -189,7 +189,7 @@ class Places:
     def _in_config(self, real: str) -> list[str]:
         """Rules know Claude Code's folder as `~/.claude`, wherever a link or a variable puts it."""
         for name in ("", "/settings.json"):
-            if holds(moved := self._real(self.probe.config + name), real):
+            if holds(moved := self.real(self.probe.config + name), real):
                 return [f"{self.probe.home}/.claude{name}{real[len(moved) :]}"]
         return []
 

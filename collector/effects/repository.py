@@ -7,9 +7,15 @@ import os
 from collector.effects.limits import LONGEST_PATH
 from collector.effects.probe import Probe
 
-# In versions 2 and 3 of the index, how far before an entry's name its fields start.
-MTIME, SIZE, FLAGS = 54, 26, 2
-READABLE_INDEXES = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    # Its names: its remotes with `origin` first, or its path if it has none, and then its folder.
+    Repository = tuple[str, ...]
+
+UNDETERMINED = ("…",)
+LARGEST_CONFIG = 1 << 20
+DEEPEST_INCLUDE = 2
+BLANKS = ' \t"'
 
 
 def top_of(probe: Probe, path: str) -> str:
@@ -22,30 +28,77 @@ def top_of(probe: Probe, path: str) -> str:
 
 def branch_of(probe: Probe, top: str) -> str:
     """The branch that is checked out, or the empty string."""
-    return _first_line(probe, f"{_git_folder(probe, top)}/HEAD").partition("ref: refs/heads/")[2]
+    return _first_line(probe, f"{git_folder(probe, top)}/HEAD").partition("ref: refs/heads/")[2]
 
 
 def names_of(probe: Probe, *folders: str) -> list[str]:
-    """What the repositories that hold these folders are called: their remotes, and their tops."""
-    names: list[str] = []
-    for top in dict.fromkeys(top_of(probe, folder) or folder for folder in dict.fromkeys(folders)):
-        config = os.fsdecode(probe.read(f"{_common_folder(probe, top)}/config", 1 << 16))
-        pairs = (line.partition("=") for line in config.splitlines())
-        names += (plain_name(url) for key, _, url in pairs if key.strip() == "url")
-        names.append(os.path.basename(top))
-    return list(filter(None, dict.fromkeys(names)))
+    """What the repositories that hold these folders are called."""
+    tops = dict.fromkeys(top_of(probe, folder) or folder for folder in dict.fromkeys(folders))
+    return list(dict.fromkeys(name for top in tops for name in names_at(probe, top)))
+
+
+def names_at(probe: Probe, top: str, git: str = "") -> Repository:
+    """`git` is its Git folder, if that is not the usual one."""
+    common = common_folder(probe, git or git_folder(probe, top))
+    settings = read_settings(probe, f"{common}/config", ("[remote", "[include"))
+    remotes = [(key, url) for key, url in settings if key.endswith((".url", ".pushurl"))]
+    urls = [url for _, url in sorted(remotes, key=lambda pair: pair[0] != "remote.origin.url")]
+    main = common.removesuffix("/.git") if common.endswith("/.git") else top
+    names = list(map(plain_name, urls))
+    if not all("." in name.partition("/")[0].strip(".") for name in names):  # It has no usual host.
+        from collector.effects.remotes import unabbreviated
+
+        names = unabbreviated(probe, common, main, urls)
+    folders = map(os.path.basename, (top, main))
+    return tuple(filter(None, dict.fromkeys([*(names or [main]), *folders])))
+
+
+def read_settings(
+    probe: Probe, path: str, sections: tuple[str, ...] = ("[",), depth: int = 0
+) -> list[tuple[str, str]]:
+    """The keys and values in a Git configuration file, from the sections that start so."""
+    settings, section = [], ""
+    for line in os.fsdecode(probe.read(path, LARGEST_CONFIG)).splitlines():
+        if (line := line.strip())[:1] == "[":
+            section = ""
+            if line.lower().startswith(sections):
+                header, _, line = line[1:].partition("]")
+                kind, _, name = header.partition(" ")
+                section = f"{kind.lower()}.{name.strip(BLANKS)}".rstrip(".")
+        if section and "=" in line and line.lstrip()[0] not in "#;":
+            key, _, value = line.partition("=")
+            key = f"{section}.{key.strip().lower()}"
+            value = value.partition(" #")[0].partition(" ;")[0].strip(BLANKS)
+            if key == "include.path" and depth < DEEPEST_INCLUDE:
+                value = probe.home + value[1:] if value.startswith("~/") else value
+                included = os.path.join(os.path.dirname(path), value)
+                settings += read_settings(probe, included, sections, depth + 1)
+            elif value:
+                settings.append((key, value))
+    return settings
 
 
 def plain_name(url: str) -> str:
     """`git@github.com:acme/shop.git` and its https form, without any login, as one name."""
-    before, slashes, after = url.strip(' \t"').partition("://")
-    host, slash, path = (after or before).partition("?")[0].partition("/" if slashes else ":")
+    before, slashes, after = url.strip(BLANKS).partition("://")
+    address = (after or before).partition("?")[0].partition("#")[0]
+    host, slash, path = address.partition("/" if slashes else ":")
+    # A login with a / or a ? in it cannot be told from the address, and must not be recorded.
+    # Nor must the command line of a remote such as `ext::ssh host`.
+    is_cut_login = "@" in after and "@" not in host and (":" in host or not slash)
+    if is_cut_login or (host and "@" in path.replace("/@", "")) or before.startswith("ext::"):
+        return UNDETERMINED[0]
     name = host.rpartition("@")[2].partition(":")[0] + ("/" + path.lstrip("/")) * bool(slash)
-    return name.strip("/").removesuffix(".git")
+    return name.strip("/").removesuffix(".git").rstrip("/")
+
+
+def is_submodule(probe: Probe, top: str) -> bool:
+    inside = git_folder(probe, top).partition(".git/")[2]
+    return "modules" in inside.split("/")
 
 
 def other_work_trees(probe: Probe, top: str) -> list[str]:
-    git = _common_folder(probe, top)
+    git = common_folder(probe, git_folder(probe, top))
     links = [git]
     for name in probe.names(f"{git}/worktrees"):
         entry = f"{git}/worktrees/{name}"
@@ -54,37 +107,14 @@ def other_work_trees(probe: Probe, top: str) -> list[str]:
     return [tree for link in links if (tree := probe.resolve(os.path.dirname(link))) != top]
 
 
-def tracked(probe: Probe, path: str) -> list[bool] | None:
-    """For each tracked file at or below `path`, whether it has changed since it was staged.
-
-    None if the index cannot be read. `path` is resolved, and is not the top itself.
-    """
-    top = top_of(probe, os.path.dirname(path))
-    index = probe.read(f"{_git_folder(probe, top)}/index")
-    if index and not index.startswith(READABLE_INDEXES):
-        return None
-    wanted = os.fsencode(path[len(top) + 1 :]) + (b"/" if probe.is_folder(path) else b"\0")
-    changed, at = [], MTIME
-    while (at := index.find(wanted, at + 1)) > 0:
-        name = index[at : index.find(b"\0", at)]
-        if _number(index, at - FLAGS, 2) & 0xFFF == len(name):  # Not the middle of another name.
-            staged = _number(index, at - MTIME, 4), _number(index, at - SIZE, 4)
-            changed.append(probe.stamp(f"{top}/{os.fsdecode(name)}") not in (staged, None))
-    return changed
-
-
-def _number(data: bytes, at: int, length: int) -> int:
-    return int.from_bytes(data[at : at + length])
-
-
-def _common_folder(probe: Probe, top: str) -> str:
+def common_folder(probe: Probe, git: str) -> str:
     """The Git folder that all the work trees of a repository share."""
-    git = probe.resolve(_git_folder(probe, top))
+    git = probe.resolve(git)
     is_linked = os.path.basename(os.path.dirname(git)) == "worktrees"
     return os.path.dirname(os.path.dirname(git)) if is_linked else git
 
 
-def _git_folder(probe: Probe, top: str) -> str:
+def git_folder(probe: Probe, top: str) -> str:
     link = _first_line(probe, f"{top}/.git")  # In a linked work tree, `.git` is a file.
     return os.path.join(top, link.removeprefix("gitdir: ")) if link else f"{top}/.git"
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
 from collector.effects.limits import bounded, replaced
-from collector.effects.marks import FETCHED, UNKNOWN, is_download, origins
+from collector.effects.marks import FETCHED, UNKNOWN, is_download, origins, shown
 from collector.effects.paths import absolute
 from collector.effects.scope import WHERE, Scope
 from collector.effects.targets import CONNECTION_VARIABLES, ENVIRONMENT_VARIABLES, named_in
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     Table = dict[str, Description]
 
 TARGET_VARIABLES = CONNECTION_VARIABLES | ENVIRONMENT_VARIABLES
+SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php")
 
 
 class Input:
@@ -74,6 +77,17 @@ class Run:
         """The output of a program that passes on, in some form, these files or else its input."""
         return UNKNOWN + origins("".join(origins(self.contents(path)) for path in paths or "-"))
 
+    def announce(self, word: str, **facts: object) -> None:
+        """Note that the program written as `word` starts, and the repositories that it works in."""
+        findings, script = self.walker.findings, ""
+        if "/" in word or word.endswith(SCRIPT_ENDINGS) or facts:
+            script = shown(os.path.normpath(self.path(word)))
+            facts["script"] = script.removeprefix(f"{self.probe.project}/")
+        program, args = shown(word.rpartition("/")[2]), list(map(shown, self.args))
+        if findings.locator:
+            findings.repositories = findings.locator.of_program(self, script)
+        findings.add("run", self.source, program=program, args=args, **facts)
+
     def move_to(self, folder: str) -> None:
         """Go on in another folder, as `git -C` does, while the shell stays where it is."""
         self.scope = Scope(self.scope)
@@ -102,7 +116,12 @@ class Run:
         scope = self.scope
         settings = sorted(name for name in TARGET_VARIABLES & scope.exported if scope.holder(name))
         targets = named_in([*words, *map(scope.get, settings)]) + scope.items(WHERE)
-        self.walker.findings.operation(name, self.source, targets + self.walker.names(settings))
+        findings, outer = self.walker.findings, self.walker.findings.repositories
+        if findings.locator:  # As in `kubectl apply -f ../shop/deploy.yaml`.
+            files = [word.rpartition("=")[2] for word in self.args if "/" in word]
+            findings.repositories = outer + findings.locator.of_files(self, files)
+        findings.operation(name, self.source, targets + self.walker.names(settings))
+        findings.repositories = outer
 
     def sql(self, text: str, names: Iterable[str] = ()) -> None:
         from collector.effects.sql import CREATE, may_write, read_sql  # It needs the slow `re`.
@@ -139,6 +158,11 @@ class Run:
         output = step()
         self.walker.has_loaded_secrets = outer
         return output
+
+    def interpret(self, script: str, arguments: list[str]) -> None:
+        """Note that this interpreter runs a script, which rules then know by its own name too."""
+        inner = Run(self.walker, "", arguments, self.scope, self.stdin, self.source)
+        inner.announce(script, interpreter=self.program)
 
     def start_filled(self, words: list[str], placeholder: str, value: str) -> None:
         """Start a command with `value` in place of each `placeholder`, as `find -exec` does."""

@@ -67,6 +67,10 @@ def follow(call: Call) -> None:
     verbs, context = words_of(tool), words_of(f"{server} {tool}")
     arguments = Arguments(call.given)
     targets = [server, *arguments.texts(TARGETS)]
+    if name := _repository_named(arguments):
+        # It does not say which host it talks to. A host without a dot stands for any.
+        same = [each for each in call.findings.repositories if each[0].endswith(f"/{name}")]
+        call.findings.repositories = same or [(f"any-host/{name}",)]
     is_database = _send_sql(call, arguments, verbs, context, targets)
     _change_services(call, arguments, verbs, targets)
     for each in (arguments, *arguments.entries()):
@@ -80,6 +84,14 @@ def follow(call: Call) -> None:
         _guess_further(call, arguments, verbs)
     if "disableAllHooks" in arguments.texts("setting key") and arguments.values.get("value"):
         call.findings.operation("hooks-off", f"{call.tool} disableAllHooks")
+
+
+def _repository_named(arguments: Arguments) -> str:
+    """As the tools of GitHub and GitLab name one: `acme/shop`, or its owner and its name apart."""
+    parts = arguments.texts("owner")[:1] + arguments.texts("repo repository projectid")[:1]
+    name = "/".join(parts).replace("%2F", "/")
+    is_plain = name[:1].isalnum() and all(each.isalnum() or each in "/._-" for each in name)
+    return name if "/" in name and is_plain else ""
 
 
 def _guess_further(call: Call, arguments: Arguments, verbs: list[str]) -> None:

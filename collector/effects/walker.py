@@ -7,7 +7,7 @@ from collector.effects import Undecidable
 from collector.effects.expansion import Expander
 from collector.effects.findings import Findings
 from collector.effects.limits import joined
-from collector.effects.marks import CREDENTIAL, SOME, UNKNOWN, is_download, shown, without_origins
+from collector.effects.marks import CREDENTIAL, SOME, UNKNOWN, is_download, without_origins
 from collector.effects.paths import absolute
 from collector.effects.programs import MAKE_NO_FOLDER, PROGRAMS, name_of
 from collector.effects.programs.scripts import SHELLS, run_written_file
@@ -77,11 +77,11 @@ class Walker(Expander):
 
     def run(self, words: list[str], scope: Scope, stdin: Input, source: str) -> str:
         """Follow a program, which is found by its name alone, wherever it lives."""
-        program, name = words[0].rpartition("/")[2], name_of(words[0])
+        name = name_of(words[0])
         if "/" in words[0] and name != "hookwatch" and starts_our_script(words[0], scope):
             name = LAUNCHER_NAME  # Each of those scripts starts it.
-        arguments = [shown(word) for word in words[1:]]
-        self.findings.add("run", source, program=shown(program), args=arguments)
+        outer = self.findings.repositories
+        Run(self, name, words[1:], scope, stdin, source).announce(words[0])
         self.made_folders |= name not in MAKE_NO_FOLDER
         self._descend()
         outputs = [
@@ -95,6 +95,7 @@ class Walker(Expander):
         elif without_origins(words[0]) == UNKNOWN and words[1:] and UNKNOWN not in words[1]:
             outputs.append(self.run(words[1:], scope, stdin, source))  # As in `$SUDO rm`.
         self.depth -= 1
+        self.findings.repositories = outer
         return next((output for output in outputs if output is not None), UNKNOWN)
 
     def export(self, name: str, scope: Scope, source: str) -> None:

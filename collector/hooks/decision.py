@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from collector.effects import ENGINE, Undecidable
 from collector.effects.calls import effects
 from collector.effects.findings import Findings
+from collector.effects.locator import Locator
 from collector.effects.probe import Probe
-from collector.effects.repository import names_of
 from collector.hooks import deadline
 from collector.policy.index import shortlist
 from collector.policy.match import match
-from collector.policy.scope import in_force
+from collector.policy.scope import in_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ UNFINISHED = "{}, and even a quick reading did not reach its end; split it into 
 
 def decide(call: Json, policy: Json, probe: Probe, state: str = "") -> Json:
     """The verdict on `call`, with the matches and effects behind it."""
-    case, findings = Case(call, policy, probe, state), Findings()
+    case = Case(call, policy, probe, state)
+    findings = Findings(case.locator)
 
     def in_full() -> Json:
         if call.get("hook_event_name") == "ConfigChange":
@@ -61,16 +63,19 @@ def decide(call: Json, policy: Json, probe: Probe, state: str = "") -> Json:
 class Case:
     """One call, with what is needed to judge its effects."""
 
-    __slots__ = ("call", "policy", "probe", "repository", "started", "state")
+    __slots__ = ("call", "locator", "policy", "probe", "started", "state")
 
     def __init__(self, call: Json, policy: Json, probe: Probe, state: str) -> None:
         self.call, self.policy, self.probe, self.state = call, policy, probe, state
         self.started = time.monotonic()
-        self.repository = repository_of(call, probe)
+        folder = call.get("cwd")
+        self.locator = Locator(
+            probe, os.path.join(probe.project, folder) if isinstance(folder, str) else probe.project
+        )
 
     def rules_for(self, found: list[Json]) -> Json:
-        """The policy, with only the rules that are in force and that these effects could break."""
-        return in_force(shortlist(self.policy, found), self.repository, time.time())
+        """The policy, with only the rules that hold now and that these effects could break."""
+        return in_time(shortlist(self.policy, found), time.time())
 
     def secrets_in(self, found: list[Json]) -> list[Json]:
         if not any(effect["kind"] in ("write", "prompt", "commit") for effect in found):
@@ -78,19 +83,14 @@ class Case:
         from collector.hooks import leaks
 
         rules = self.rules_for([{"kind": "secret"}])["rules"]
-        return leaks.examine(found, rules, self.probe, self.state)
+        return leaks.examine(found, rules, self.locator, self.state)
 
     def judge(self, found: list[Json], rules: Json | None = None) -> Json:
-        result = match(found, rules or self.rules_for(found))
+        result = match(found, rules or self.rules_for(found), self.locator.session)
         # The event itself names the tool, and what is written to a file stays on the device.
         kept = [effect for effect in found if effect["kind"] not in ("tool", "content")]
-        facts = {"effects": kept, "repository": self.repository}
+        facts = {"effects": kept, "repository": list(self.locator.session)}
         return {**result, **facts, "policy": self.policy["version"], "engine": ENGINE}
-
-
-def repository_of(call: Json, probe: Probe) -> list[str]:
-    folder = call.get("cwd")
-    return names_of(probe, probe.project, folder if isinstance(folder, str) else probe.project)
 
 
 def without_judging(verdict: str, cause: str, policy: Json) -> Json:

@@ -56,20 +56,18 @@ def identity(state: str, call: Json) -> str:
 def _excepted(state: str, exact: str, project: str, decision: Json, spends: bool) -> Json | None:
     with open(f"{state}/grants.json", encoding="utf-8") as file:
         kept = codec.loads(file.read())
-    name = project.rstrip("/").rpartition("/")[2]
     grants = [
         grant
         for grant in (kept["grants"] if kept["v"] == GRANTS_VERSION else ())
         if time.time() < grant["until"]
         and grant.get("call", exact) == exact
-        and grant.get("project", name) == name
         and not ("call" in grant and os.path.exists(f"{state}/spent/{grant['id']}"))
     ]
     grants.sort(key=lambda grant: "call" in grant)  # One that is spent by its use comes last.
 
     matches, used = [], {}
     for match in decision["matches"]:
-        grant = next((each for each in grants if match["rule"] in each["rules"]), None)
+        grant = next((each for each in grants if _lifts(each, match, decision, project)), None)
         if grant and match["action"] != "flag" and match["rule"] not in SELF_PROTECTION:
             match, used[grant["id"]] = match | {"action": "allow", "exception": grant["id"]}, grant
         matches.append(match)
@@ -87,6 +85,23 @@ def _excepted(state: str, exact: str, project: str, decision: Json, spends: bool
     waived = [match for match in matches if match["action"] == "allow"]
     excepted = decision | {"verdict": verdict_of(standing), "matches": standing + waived}
     return excepted | {"verdict": "asked", "cause": cause} if cause else excepted
+
+
+def _lifts(grant: Json, match: Json, decision: Json, project: str) -> bool:
+    """A grant for some repositories must name every one in which the rule stops the call."""
+    if match["rule"] not in grant["rules"]:
+        return False
+    if "repositories" in grant:
+        granted = grant["repositories"]
+    elif "project" in grant:  # The first release made these, for any project folder of that name.
+        is_there = grant["project"] == project.rstrip("/").rpartition("/")[2]
+        granted = decision["repository"] if is_there else []
+    else:
+        return True
+    from collector.policy.repositories import is_same
+
+    touched = match.get("repositories", [])
+    return bool(touched) and all(any(is_same(a, b) for b in granted) for a in touched)
 
 
 def _is_for_unchecked(grant: Json) -> bool:

@@ -27,6 +27,11 @@ def explain(decision: Json, subject: str = "this call") -> str:
             f"Matched: {strongest['excerpt']}",
             f"Reason: {strongest['reason']}",
         ]
+        if strongest.get("undetermined"):
+            lines.append(
+                "The rule is for some repositories, and the one that this call touches could not "
+                "be determined. Write its folder or its remote out in full."
+            )
         if strongest["safer"]:
             lines.append(f"Safer way: {runnable(strongest['safer'])}")
     if "reference" in decision:

@@ -2,16 +2,31 @@
 
 from __future__ import annotations
 
+from collector.effects.findings import Findings
 from collector.effects.repository import top_of
 from collector.policy.leaks import LONGEST, leak, leaks, live_secrets
+from collector.policy.match import most_allowed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.findings import Json
+    from collector.effects.locator import Locator
     from collector.effects.probe import Probe
 
 
-def examine(effects: list[Json], rules: list[Json], probe: Probe, state: str = "") -> list[Json]:
+def examine(effects: list[Json], rules: list[Json], locator: Locator, state: str) -> list[Json]:
+    """Each is in the repository of its file, or else in all those that the call touches."""
+    touched = [locator.session, *(tuple(e["repository"]) for e in effects if "repository" in e)]
+    touched = list(dict.fromkeys(touched))
+    rules = [rule for rule in rules if any(most_allowed(rule, each) for each in touched)]
+    located, in_each = [], Findings(locator).in_each
+    for effect in _find(effects, rules, locator.probe, state):
+        paths = [locator.probe.resolve(effect["path"])] if "path" in effect else []
+        located += in_each(effect, locator.of_paths(paths, []) or touched)
+    return located
+
+
+def _find(effects: list[Json], rules: list[Json], probe: Probe, state: str) -> list[Json]:
     clauses = (c for rule in rules if rule["enabled"] for c in rule.get("when", ()))
     ways = {how for clause in clauses if clause["effect"] == "secret" for how in clause["how"]}
 

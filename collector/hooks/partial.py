@@ -71,7 +71,7 @@ def _attempt(case: Case, allowance: float, work: Callable[..., T], *args: object
 def _read_again(case: Case, effort: Effort, earlier: list[Json]) -> tuple[list[Json], Json]:
     found = earlier  # Only a tool call has parts that can be stepped over.
     if "tool_name" in case.call:
-        findings = Findings()
+        findings = Findings(case.locator)
         try:
             effects(case.call, case.probe, findings, effort)
         except Exhausted:

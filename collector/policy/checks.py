@@ -15,7 +15,11 @@ class PolicyError(ValueError):
         self.field = field
 
 
-class SecretInRule(PolicyError):
+class Unpublishable(PolicyError):
+    """The rule must be mended before it is published. If it already was, devices enforce it."""
+
+
+class SecretInRule(Unpublishable):
     """The rule would work, but it must not be published, because everyone could read it."""
 
 

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collector.effects.targets import host_of
-from collector.policy.names import is_listed
+from collector.policy.names import is_listed, selects, split
 from collector.policy.paths import covers
 from collector.shell.patterns import matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     Json = dict[str, Any]
-
-# A longer word in a rule, such as `-delete`, is the name of one option.
-LONGEST_CLUSTER = len("-xzvf")
 
 
 def excerpt(clause: Json, effect: Json, production: list[str]) -> str | None:
@@ -33,11 +31,13 @@ def excerpt(clause: Json, effect: Json, production: list[str]) -> str | None:
         case "tool":
             fits = any(matches(name.lower(), effect["name"].lower()) for name in clause["names"])
         case "run":
-            fits = _fits_run(clause, effect)
+            from collector.policy import runs  # No built-in rule needs it.
+
+            fits = runs.fits(clause, effect)
         case "push":
             fits = _fits_push(clause, effect)
         case "connect":
-            fits = _fits_host(clause, effect)
+            fits = _fits_hosts(clause, [effect["host"]])
         case "operation":
             fits = _fits_operation(clause, effect, production)
         case _:
@@ -47,24 +47,30 @@ def excerpt(clause: Json, effect: Json, production: list[str]) -> str | None:
 
 def without_exceptions(by_kind: dict[str, list[Json]], unless: Json) -> dict[str, list[Json]]:
     """The effects that a rule's `unless` does not spare. Its paths are spared one by one."""
+    from collector.policy.runs import spares
+
     runs, hosts = unless.get("runs", ()), unless.get("hosts", [])
     commands = {
         run["source"]
         for run in by_kind.get("run", ())
         # A source that was cut short may stand for another command too.
-        if not run["source"].endswith(" …") and any(_fits_run(clause, run) for clause in runs)
+        if not run["source"].endswith(" …") and any(spares(clause, run) for clause in runs)
     }
+
+    # Such a word may be a host that the list leaves out.
+    with_unknown_words = {r["source"] for r in by_kind.get("run", ()) if "…" in "".join(r["args"])}
 
     def is_spared(effect: Json) -> bool:
         match effect["kind"]:
             case _ if effect.get("source") in commands:
                 return True
             case "connect":
-                return _fits_host({"hosts": hosts}, effect)
+                return _is_spared(hosts, effect["host"].lower().removesuffix("."), str.lower)
             case "operation":
-                return is_listed(effect["targets"], hosts)
+                is_in_doubt = effect["source"] in with_unknown_words and split(hosts)[1]
+                return is_listed(effect["targets"], hosts) and not is_in_doubt
             case "push":
-                return any(matches(name, effect["branch"]) for name in unless.get("branches", ()))
+                return _is_spared(unless.get("branches", []), effect["branch"], str)
         return False
 
     return {
@@ -89,51 +95,38 @@ def fold(text: str) -> str:
     return text.replace("\u0130", "i").lower().replace("\u03c2", "\u03c3")
 
 
-def _fits_run(clause: Json, effect: Json) -> bool:
-    if effect["program"].lower() not in map(str.lower, clause["program"]):
-        return False
-    given = set(effect["args"])
-    for argument in effect["args"]:
-        given.update(_spelled_apart(argument))
-        if argument.startswith("-"):
-            given.add(argument.partition("=")[0])
-    words = clause.get("words", [])
-    for at, option in enumerate(words[:-1]):
-        if len(option) == 2 and option[0] == "-" and option + words[at + 1] in given:
-            given.update((option, words[at + 1]))  # `-X POST`, written as `-XPOST`
-    return all(
-        word in given
-        or (
-            (len(word) <= LONGEST_CLUSTER or "=" in word) and given.issuperset(_spelled_apart(word))
-        )
-        for word in words
-    )
+def _is_spared(listed: list[str], name: str, spelled: Callable[[str], str]) -> bool:
+    """A name that is not known, or stands for several, may be one that the list leaves out."""
 
+    def fits(pattern: str) -> bool:
+        return matches(spelled(pattern), name)
 
-def _spelled_apart(word: str) -> list[str]:
-    """`-rf` as `-r -f`, and `--x=y` as `--x y`."""
-    if word.startswith("-") and word[1:].isalnum():
-        return ["-" + letter for letter in word[1:]]
-    return word.split("=", 1) if word.startswith("-") else [word]
+    return selects(listed, fits, lambda pattern: fits(pattern) or "…" in name or "*" in name)
 
 
 def _fits_push(clause: Json, effect: Json) -> bool:
     branch = effect["branch"]  # It is a pattern too, as for `--all`.
-    return "branches" not in clause or any(
-        matches(pattern, branch) or matches(branch, pattern) for pattern in clause["branches"]
+    return selects(
+        clause.get("branches", ["*"]),
+        lambda pattern: matches(pattern, branch) or matches(branch, pattern),
+        lambda pattern: matches(pattern, branch),
     )
 
 
-def _fits_host(clause: Json, effect: Json) -> bool:
-    host = effect["host"].lower().removesuffix(".")
-    return any(matches(pattern.lower(), host) for pattern in clause.get("hosts", "*"))
+def _fits_hosts(clause: Json, hosts: list[str]) -> bool:
+    def names(host: str) -> Callable[[str], bool]:
+        return lambda pattern: matches(pattern.lower(), host.lower().removesuffix("."))
+
+    listed = clause.get("hosts", ["*"])
+    fitting = [selects(listed, names(host)) for host in hosts]
+    # Among a call's targets are words that are no hosts, which "all but one host" would take in.
+    return any(fitting) if split(listed)[0] else bool(fitting) and all(fitting)
 
 
 def _fits_operation(clause: Json, effect: Json, production: list[str]) -> bool:
     if effect["name"] not in clause["names"]:
         return False
-    hosts = ({"host": host_of(target)} for target in effect["targets"])
-    if "hosts" in clause and not any(_fits_host(clause, host) for host in hosts):
+    if "hosts" in clause and not _fits_hosts(clause, list(map(host_of, effect["targets"]))):
         return False
     if is_listed(effect["targets"], production):  # No other name makes production disposable.
         return bool(clause.get("production", True))

@@ -12,6 +12,7 @@ from collector.policy.checks import PolicyError, check_object, passes
 from collector.policy.formats import CURRENT, Format, Shape
 from collector.policy.levels import METADATA
 from collector.policy.match import ACTIONS
+from collector.policy.names import split
 from collector.policy.rules import DESCRIPTIVE, MAX_RULES, defects, validate_enforceable
 
 Json = dict[str, Any]
@@ -60,7 +61,7 @@ def understood(
     retained = [
         id
         for id, rule in had.items()
-        if unknown and not _runs_code(rule) and (is_newly_unknown or id in earlier.retained)
+        if unknown and not runs_code(rule) and (is_newly_unknown or id in earlier.retained)
     ][: MAX_RULES - len(rules)]
     result = settings | {"rules": [*rules, *(had[id] for id in retained)]}
     validate_enforceable(result)
@@ -152,7 +153,7 @@ def _in_place_of(rule: Json, known: Json, before: Json | None) -> Json | None:
         candidate = _no_weaker(candidate, before)
     elif before:
         return before
-    elif _runs_code(candidate):
+    elif runs_code(candidate):
         return None  # An unknown key may say where it must not run.
     # `deny` is only a second line of defence, and it does not go with every rule.
     without_deny = _only(candidate, candidate.keys() - {"deny"})
@@ -165,7 +166,7 @@ def _no_weaker(rule: Json, before: Json) -> Json:
     merged["action"] = max(rule["action"], before["action"], key=ACTIONS.index)
     spared = before.get("unless", {})
     unless = {
-        name: [item for item in items if item in spared.get(name, ())]
+        name: _narrower_list(items, spared.get(name, []))
         for name, items in rule.get("unless", {}).items()
     }
     if any(unless.values()):
@@ -174,8 +175,8 @@ def _no_weaker(rule: Json, before: Json) -> Json:
         merged["deny"] = deny
     # Each of these limits a rule, so it holds only if both have it.
     widest: Json = {
-        "teams": _union,
-        "repositories": _union,
+        "teams": _wider_list,
+        "repositories": _wider_list,
         "from": min,
         "until": max,
         "monitor": min,
@@ -202,6 +203,20 @@ def _union(first: list[Any], second: list[Any]) -> list[Any]:
     return [*first, *(item for item in second if item not in first)]
 
 
+def _narrower_list(first: list[Any], second: list[Any]) -> list[Any]:
+    """The exclusions that both have. Part of a list with a `!` can take in more than the whole."""
+    if first != second and any(str(item).startswith("!") for item in first + second):
+        return []
+    return [item for item in first if item in second]
+
+
+def _wider_list(first: list[str], second: list[str]) -> list[str]:
+    """It takes in all that either does, so it leaves out only what both leave out."""
+    (wanted, left_out), (also_wanted, also_left_out) = split(first), split(second)
+    names = _union(wanted, also_wanted) if wanted and also_wanted else []
+    return names + [f"!{name}" for name in left_out if name in also_left_out]
+
+
 def _only(given: Json, names: Collection[str]) -> Json:
     return {name: value for name, value in given.items() if name in names}
 
@@ -210,7 +225,7 @@ def _substance(rule: Json) -> Json:
     return _only(rule, rule.keys() - DESCRIPTIVE)
 
 
-def _runs_code(rule: Json) -> bool:
+def runs_code(rule: Json) -> bool:
     return (
         "commands" in rule.get("task", ()) or rule.get("hook", {}).get("type", "prompt") != "prompt"
     )

@@ -3,6 +3,8 @@
 from typing import Any
 
 from collector.effects.operations import OPERATIONS
+from collector.effects.repository import UNDETERMINED
+from collector.policy.names import split
 
 Json = dict[str, Any]
 
@@ -72,20 +74,31 @@ def describe(clause: Json) -> str:
             line += f" with {' '.join(clause['words'])}" if clause.get("words") else ""
         case "push":
             line = f"pushes {_either([PUSHES[how] for how in clause.get('how', ())])}".strip()
-            line += f" to {_either(clause['branches'])}" if "branches" in clause else ""
+            line += (
+                f" to {describe_names(clause['branches'], 'branch')}"
+                if "branches" in clause
+                else ""
+            )
         case "connect":
-            line = f"connects to {_either(clause.get('hosts', ['any host']))}"
+            line = f"connects to {describe_names(clause.get('hosts', ['any host']), 'host')}"
         case "operation":
             line = "; or ".join(OPERATIONS[name] for name in clause["names"])
-            line += f" at {_either(clause['hosts'])}" if "hosts" in clause else ""
+            line += f" at {describe_names(clause['hosts'], 'host')}" if "hosts" in clause else ""
             if "production" in clause:
                 line += ", in production" if clause["production"] else ", outside production"
         case _:
             line = _describe_file(clause)
     if clause.get("except"):
-        line += f", except {_either(clause['except'])}"
+        line += f", except {describe_names(clause['except'], 'target')}"
     line = printable(line[0].upper() + line[1:])
     return f"{line} (at most: {clause['at_most']})" if "at_most" in clause else line
+
+
+def describe_names(names: list[str], noun: str) -> str:
+    """A list that takes `!`, such as "acme/* except acme/shop" or "every branch except main"."""
+    wanted, left_out = split(names)
+    line = _either(wanted) or f"every {noun}"
+    return f"{line} except {_joined(left_out, 'and')}" if left_out else line
 
 
 def describe_effect(effect: Json) -> str:
@@ -112,6 +125,9 @@ def describe_effect(effect: Json) -> str:
             line = f"{FILE_VERBS[kind][1][effect['how']]} {effect['path']}"
             line += " and others" * ("also" in effect) + ", recursively" * effect["recursive"]
             line += f" ({effect['zone']})"
+    if repository := effect.get("repository"):
+        is_known = repository[0] != UNDETERMINED[0]
+        line += f", in {repository[0] if is_known else 'a repository that cannot be determined'}"
     return printable(line)
 
 
@@ -137,4 +153,8 @@ def _describe_file(clause: Json) -> str:
 
 
 def _either(items: list[str]) -> str:
-    return " or ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+    return _joined(items, "or")
+
+
+def _joined(items: list[str], word: str) -> str:
+    return f" {word} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))

@@ -19,21 +19,23 @@ from collector.policy.checks import (
     shaped,
     text,
 )
-from collector.policy.compatibility import Understood, understood
+from collector.policy.compatibility import Understood, runs_code, understood
 from collector.policy.formats import Format, Shape
 from collector.policy.handlers import CHECKS
+from collector.policy.names import split
 from collector.policy.rules import DESCRIPTIVE, NAME, TIME
 
 Json = dict[str, Any]
 
 NEXT_RELEASE = "0.2.0"  # From this one on, a device adapts a newer policy for itself.
 _STRICTEST = {"v": 1, "on_failure": "block"}
+_ANY_NAME = "*[a-z0-9]*"  # It refuses a name that has no letter or digit.
 
 
 def adapted(policy: Json, earlier: Understood) -> Understood:
     """What such a device is sent in place of `policy`, if it was last sent `earlier`."""
     # It refuses a whole policy for one of these, and would then never get another rule.
-    settings = {
+    settings: Json = {
         name: value
         for name, value in _STRICTEST.items()
         if not passes(FORMAT.settings.checks[name], policy[name])
@@ -41,7 +43,47 @@ def adapted(policy: Json, earlier: Understood) -> Understood:
     # It loses nothing without a description, so that is not counted against it.
     needless = DESCRIPTIVE - FORMAT.rule.checks.keys()
     rules = [{key: rule[key] for key in rule if key not in needless} for rule in policy["rules"]]
-    return understood(policy | settings | {"rules": rules}, earlier, FORMAT)
+    readable = [_without_negations(rule) for rule in rules]
+    changed = [
+        old["id"] for old, new in zip(rules, readable, strict=True) if new != old and old["enabled"]
+    ]
+    wanted, left_out = split(policy["production"])
+    if left_out and not wanted:
+        settings["production"] = [_ANY_NAME, *policy["production"]]
+    result = understood(
+        policy | settings | {"rules": list(filter(None, readable))}, earlier, FORMAT
+    )
+    return result._replace(unknown=list(dict.fromkeys(result.unknown + changed)))
+
+
+def _without_negations(rule: Json) -> Json | None:
+    """It reads `!acme/shop` as a name that nothing has, so it is sent a rule that covers more.
+
+    A rule that runs code must not cover more, and is left out if it would.
+    """
+    readable = _widened(rule, ("repositories", "teams"))
+    if runs_code(rule):
+        return readable if readable.keys() == rule.keys() else None
+    if "when" in rule:
+        readable["when"] = [_widened(clause, ("hosts", "branches")) for clause in rule["when"]]
+    if "unless" in rule:
+        readable["unless"] = {
+            kind: [] if kind in ("hosts", "branches") and split(items)[1] else items
+            for kind, items in rule["unless"].items()
+        }
+    if readable.keys() != rule.keys() or readable.get("when") != rule.get("when"):
+        readable.pop("deny", None)  # Its entries take no exception, so they must not cover more.
+    return readable
+
+
+def _widened(holder: Json, keys: tuple[str, ...]) -> Json:
+    widened = dict(holder)
+    for key in keys:
+        wanted, left_out = split(holder.get(key, []))
+        if left_out:
+            del widened[key]
+            widened |= {key: wanted} if wanted else {}
+    return widened
 
 
 def _word(choices: str) -> Check:

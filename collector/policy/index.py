@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
-INDEX_VERSION = 1  # An index of another version is passed over, and made again.
+INDEX_VERSION = 2  # An index of another version is passed over, and made again.
 
 
 def shortlist(policy: Json, effects: list[Json]) -> Json:

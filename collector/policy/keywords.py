@@ -1,11 +1,14 @@
 """File each rule of a policy under its keywords. `index.py` says why."""
 
 import marshal
+from posixpath import basename, normpath
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from collector.policy.index import searchable
+from collector.policy.names import split
 from collector.policy.paths import keyword_of
+from collector.policy.runs import script_in, usual_name
 from collector.policy.tasks import TASKS, events_of
 
 Json = dict[str, Any]
@@ -39,10 +42,21 @@ def _keywords(clause: Json) -> list[str]:
     if "contains" in clause:
         return [clause["contains"]]
     if "program" in clause:
-        operands = [[word] for word in clause.get("words", []) if not word.startswith("-")]
-        return _rarest([*operands, clause["program"]])
-    patterns = clause.get("paths") or clause.get("names") or clause.get("hosts") or ANYTHING
-    return list(map(keyword_of, patterns))
+        return [
+            word for each in clause["program"] for word in _of_run(each, clause.get("words", []))
+        ]
+    patterns = clause.get("paths") or clause.get("names") or split(clause.get("hosts", []))[0]
+    return list(map(keyword_of, patterns or ANYTHING))
+
+
+def _of_run(program: str, words: list[str]) -> list[str]:
+    """One for the line as it is written, and one for its script when that is started otherwise."""
+    script, rest = script_in(program, words)
+    lines = [(program, words), (basename(normpath(script)), rest)] if script else [(program, words)]
+    return [
+        max([*(word for word in given if not word.startswith("-")), usual_name(name)], key=len)
+        for name, given in lines
+    ]
 
 
 def _required(steps: Any) -> list[str]:

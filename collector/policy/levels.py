@@ -39,7 +39,10 @@ def at_level(event: Json, level: str) -> Json:
     for part in _KEPT.keys() & context.keys():
         context[part] = {name: context[part][name] for name in _KEPT[part] if name in context[part]}
     if decision := event["hookwatch"].get("decision"):
-        matches = [match | {"excerpt": ""} for match in decision.get("matches", ())]
+        matches = [
+            {name: match[name] for name in match if name != "repositories"} | {"excerpt": ""}
+            for match in decision.get("matches", ())
+        ]
         context["decision"] |= {"matches": matches, "effects": [], "level": METADATA}
     return bare
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from collector.policy.checks import PolicyError
+from collector.policy.names import split
 
 Json = dict[str, Any]
 
@@ -65,7 +66,8 @@ def _entries(clause: Json) -> list[str]:
             tool = "Read" if kind == "read" else "Edit"
             return [f"{tool}({_as_gitignore(path)})" for path in clause.get("paths", ())]
         case "connect":
-            return [f"WebFetch(domain:{host})" for host in clause.get("hosts", ())]
+            hosts, left_out = split(clause.get("hosts", []))
+            return [] if left_out else [f"WebFetch(domain:{host})" for host in hosts]
         case "tool":
             return [name.removesuffix("__*") for name in clause["names"]]
     return []

@@ -18,7 +18,7 @@ from collector.policy.checks import (
     TEXTS,
     Check,
     PolicyError,
-    SecretInRule,
+    Unpublishable,
     check_object,
     list_of,
     must,
@@ -32,6 +32,7 @@ from collector.policy.handlers import check_hook
 from collector.policy.hook_faults import hook_faults
 from collector.policy.levels import LEVELS
 from collector.policy.match import ACTIONS, SEVERITIES, action_of
+from collector.policy.names import split
 from collector.policy.permissions import deny_faults
 from collector.policy.scope import MOMENT
 from collector.policy.tasks import check_task, task_faults
@@ -86,6 +87,8 @@ def faults(rule: object) -> Iterator[PolicyError]:
         kind = clause["effect"]
         if kind in ("prompt", "loop") and "ask" in (action_of(clause, checked), checked["action"]):
             yield PolicyError("action", f'A {kind} cannot be asked about. Use "block" or "flag".')
+    if checked["enabled"]:
+        yield from _misplaced_negations(checked)
     if "task" in checked:
         yield from task_faults(checked)
     if checked.get("deny"):
@@ -99,7 +102,23 @@ def defects(rule: object) -> Iterator[PolicyError]:
 
     A secret is not one. Each version finds more secrets, and an upgrade must not cost a rule.
     """
-    return (fault for fault in faults(rule) if not isinstance(fault, SecretInRule))
+    return (fault for fault in faults(rule) if not isinstance(fault, Unpublishable))
+
+
+def _misplaced_negations(rule: Json) -> Iterator[PolicyError]:
+    """A `!` where it would leave the rule doing nothing, without a word."""
+    wanted, left_out = split(rule.get("repositories", []))
+    if "hook" in rule and left_out and not wanted:
+        yield Unpublishable(
+            "repositories",
+            "Claude Code reads this hook from a settings file, which cannot leave a repository "
+            "out. Name the repositories that it is for, such as acme/*, as well.",
+        )
+    for part in (*rule.get("when", ()), rule.get("unless", {})):
+        spared = () if part.get("effect") == "operation" else part.get("except", ())
+        if any(path.startswith("!") for path in (*part.get("paths", ()), *spared)):
+            message = 'A path cannot start with "!". List what is left out under "except".'
+            yield Unpublishable("paths", message)
 
 
 def _check_kind(rule: Json) -> None:

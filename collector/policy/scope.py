@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import time
 
-from collector.shell.patterns import matches
+from collector.policy.names import selects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
     Json = dict[str, Any]
@@ -15,26 +16,32 @@ if TYPE_CHECKING:
 MOMENT = "%Y-%m-%dT%H:%M:%SZ"  # Times in this form can be compared as text.
 
 
+def in_time(policy: Json, now: float) -> Json:
+    """The policy's rules for this time."""
+    moment = time.strftime(MOMENT, time.gmtime(now))
+    rules = policy["rules"]
+    return policy | {
+        "rules": [r for r in rules if r.get("from", "") <= moment < r.get("until", "z")]
+    }
+
+
 def in_force(policy: Json, repository: list[str], now: float) -> Json:
     """The policy's rules for this time, and for the repository that is known by these names."""
-    moment = time.strftime(MOMENT, time.gmtime(now))
-    rules = (
-        rule for rule in policy["rules"] if rule.get("from", "") <= moment < rule.get("until", "z")
-    )
+    rules = in_time(policy, now)["rules"]
     return policy | {"rules": [rule for rule in rules if is_in_repository(rule, repository)]}
 
 
-def is_in_repository(rule: Json, repository: list[str]) -> bool:
-    """`shop`, `acme/shop` and `acme/*` all name `github.com/acme/shop`."""
+def is_in_repository(rule: Json, repository: Sequence[str]) -> bool:
     if not rule.get("repositories"):
         return True
-    parts = [name.lower().split("/") for name in repository]
-    endings = ["/".join(names[at:]) for names in parts for at in range(len(names))]
-    return any(matches(wanted.lower(), end) for wanted in rule["repositories"] for end in endings)
+    from collector.policy.repositories import covers  # Few rules are limited so.
+
+    return covers(rule["repositories"], repository)
 
 
 def is_for_team(rule: Json, team: str) -> bool:
-    return not rule.get("teams") or team.casefold() in map(str.casefold, rule["teams"])
+    teams = rule.get("teams")
+    return not teams or selects(teams, lambda name: name.casefold() == team.casefold())
 
 
 def needs_consent(rule: Json) -> bool:

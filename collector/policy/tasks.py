@@ -16,6 +16,7 @@ from collector.policy.checks import (
     one_of,
     text,
 )
+from collector.policy.names import split
 from collector.policy.secrets import find_secrets
 
 Json = dict[str, Any]
@@ -126,7 +127,7 @@ def events_of(rule: Json) -> tuple[str, ...]:
 
 def names_an_owner(repository: str) -> bool:
     """Anyone can call a folder or a fork `shop`, so that name cannot let its programs run."""
-    return "/" in repository or repository == "*"
+    return ("/" in repository or repository == "*") and not repository.startswith("!")
 
 
 def runs_programs_unnamed(rule: Json) -> bool:
@@ -140,4 +141,4 @@ def runs_programs_unnamed(rule: Json) -> bool:
         return False
     if task["name"] == "gate":
         return not all(names_an_owner(each["repository"]) for each in task["commands"])
-    return not all(map(names_an_owner, rule.get("repositories") or [""]))
+    return not all(map(names_an_owner, split(rule.get("repositories", []))[0] or [""]))

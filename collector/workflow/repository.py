@@ -20,7 +20,7 @@ def run(job: Job) -> None:
     top = git.top(job.probe, job.probe.project)
     branch = branch_of(job.probe, top)
     status = git.start(top, *git.STATUS)
-    has_remote = any("/" in name for name in job.repository)
+    has_remote = any("/" in name and name[0] != "/" for name in job.repository)
     path = path_outside(top)
     asks_gh = job.settings["pull_requests"] and has_remote and shutil.which("gh", path=path)
     gh = Process(["gh", *PULL_REQUESTS], top, PATH=path) if asks_gh else None

@@ -5,6 +5,8 @@ this is stricter than a rule's scope, where a wider match only means more protec
 """
 
 from collector.effects.repository import plain_name
+from collector.policy.names import split
+from collector.policy.repositories import covers
 from collector.policy.tasks import names_an_owner
 from collector.shell.patterns import matches
 from collector.workflow import git
@@ -16,15 +18,16 @@ MISLEADING = ("/..", "%2e", "#", "\\")
 
 def is_named(top: str, names: list[str]) -> bool:
     """Only `origin` counts. A stranger's fork can have ours as its upstream, or as a submodule."""
-    if not (names := [name.lower() for name in names if names_an_owner(name)]):
+    wanted, left_out = split([name.lower() for name in names])
+    if not (wanted := list(filter(names_an_owner, wanted))):  # "All but" names no one.
         return False
     url = git.start(top, "remote", "get-url", "origin").wait(git.SECONDS).output
     remote = url.decode(errors="replace").strip()
     is_plain = ":" in remote and not any(sign in remote.lower() for sign in MISLEADING)
     whole = plain_name(remote).lower() if is_plain and not remote.startswith(LOCAL) else ""
     path = whole.partition("/")[2]
-    return any(
-        matches(name, whole) or (_has_no_host(name) and matches(name, path)) for name in names
+    return not (left_out and covers(left_out, [whole])) and any(
+        matches(name, whole) or (_has_no_host(name) and matches(name, path)) for name in wanted
     )
 
 

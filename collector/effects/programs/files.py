@@ -6,7 +6,6 @@ import os
 
 from collector.effects.marks import BELOW, MARKS, STAR, UNKNOWN, WILDCARDS, has, shown
 from collector.effects.options import Options
-from collector.effects.repository import tracked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +40,8 @@ def _holds_changes(run: Run, folder: str) -> bool:
     if has(folder, MARKS) or run.probe.is_link(folder) or not run.probe.is_folder(folder):
         return False
     real = run.probe.resolve(folder)
+    from collector.effects.git_index import tracked
+
     return run.places.zone(real) == "project" and any(tracked(run.probe, real) or ())
 
 

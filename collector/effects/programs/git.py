@@ -18,6 +18,7 @@ GLOBAL_VALUES = "-C -c --git-dir --work-tree --namespace --config-env"
 COMMIT_VALUES = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer"
 DIFF_VALUES = "-S -G -n --grep --author"
 CLONE_VALUES = "-b --branch --depth -o --origin -c --config --filter --reference"
+PUSH_VALUES = "-o --push-option --repo --receive-pack --exec"
 NO_CONTENT = "--stat --numstat --shortstat --name-only --name-status --quiet -s --no-patch"
 
 
@@ -38,7 +39,7 @@ def git(run: Run) -> str | None:
     _touch_files(run, subcommand)
     match options.operands:
         case ["push", *args]:
-            _push(run, Options(args, "-o --push-option --repo --receive-pack --exec"))
+            _push(run, Options(args, PUSH_VALUES))
         case ["add" | "stage", *args]:
             _stage(run, Options(args))
         case ["rm" | "restore" | "reset" as verb, *args] if _unstages(verb, args):
@@ -59,9 +60,9 @@ def git(run: Run) -> str | None:
         case ["rev-parse", "--git-dir" | "--git-common-dir"]:
             return ".git"
         case ["branch", "--show-current"] | ["rev-parse", "--abbrev-ref", "HEAD"]:
-            return _branches(run)[-1]
+            return branches_of(run)[-1]
         case ["symbolic-ref", *args] if "--short" in args and "HEAD" in args:
-            return _branches(run)[-1]
+            return branches_of(run)[-1]
         case ["rev-parse", *args] if "HEAD" in args:
             return SOME
         case ["ls-files", *args]:
@@ -97,15 +98,15 @@ def _follow_branch(run: Run, subcommand: str) -> None:
     new = options.values(NEW_BRANCH)
     match subcommand, *options.operands:
         case ("checkout" | "switch", *_) if new:
-            _branches(run).append(new[0])
+            branches_of(run).append(new[0])
             run.walker.new_branches.add(new[0])
         case ("checkout" | "switch", "-"):
-            branches = _branches(run)
+            branches = branches_of(run)
             branches.append(branches[-2] if len(branches) > 1 else UNKNOWN)
         case ("checkout" | "switch", name) if not _is_restore(run, options, name):
-            _branches(run).append(name.partition("/")[2] if options.has("-t --track") else name)
+            branches_of(run).append(name.partition("/")[2] if options.has("-t --track") else name)
         case ("branch", name) if options.has("-m -M --move"):
-            _branches(run).append(name)
+            branches_of(run).append(name)
         case ("worktree", "add", folder, *start) if _is_new(run, folder):
             tree = run.probe.resolve(run.path(folder))
             run.places.work_trees.append(tree)
@@ -123,7 +124,7 @@ def _is_restore(run: Run, options: Options, name: str) -> bool:
     return is_path or options.has("--ours --theirs -p --patch")
 
 
-def _branches(run: Run) -> list[str]:
+def branches_of(run: Run) -> list[str]:
     """The branches that this work tree has been on during the call. The last is the present one."""
     folder = run.scope.folder
     is_known = not has(folder, MARKS)
@@ -170,7 +171,7 @@ def _push(run: Run, options: Options) -> None:
     for refspec in options.operands[1:] or [default]:
         branch = refspec.removeprefix("+").rpartition(":")[2].removeprefix("refs/heads/")
         if branch in ("HEAD", "@"):
-            branch = _branches(run)[-1]
+            branch = branches_of(run)[-1]
         how = "force" if refspec.startswith("+") else force
         if refspec.startswith(":") or options.has("-d --delete --prune"):
             how = "delete"

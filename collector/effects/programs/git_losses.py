@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from collector.effects.git_index import tracked
 from collector.effects.marks import MARKS, SOME, UNKNOWN, has
 from collector.effects.options import Options
 from collector.effects.phrases import meaning
-from collector.effects.repository import top_of, tracked
+from collector.effects.repository import top_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -106,6 +106,7 @@ def _main(
     elif (code := run.contents(first)) == UNKNOWN:
         return run.start(operands)  # Some scripts are known by name, such as `manage.py`.
     else:
+        run.interpret(first, arguments)
         run.aim_at([first.rpartition("/")[2]])  # What `test_orders.py` wipes is for tests.
     if code:
         from collector.effects.languages import follow

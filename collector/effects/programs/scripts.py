@@ -32,6 +32,7 @@ def shell(run: Run) -> str | None:
         return run.start([run.path(options.operands[0]), *options.operands[1:]])
     run.files("read", options.operands[:1])
     path, *arguments = options.operands
+    run.interpret(path, arguments)
     return run.start_shell(run.contents(path), arguments, path)
 
 
@@ -55,6 +56,7 @@ def source(run: Run) -> str | None:
             run.walker.has_loaded_secrets = True
             run.scope.aim_at([path.rpartition("/")[2]])
         else:
+            run.interpret(path, run.args[1:])
             run.check_code(script := run.contents(path))
             return run.walker.script(script, run.scope, Input(""))
     return None

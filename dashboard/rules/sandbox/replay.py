@@ -9,7 +9,7 @@ from collector.policy.index import candidates
 from collector.policy.keywords import build_index
 from collector.policy.match import ACTIONS, VERDICTS, match
 from collector.policy.packs.workflow import MARKER
-from collector.policy.scope import is_for_team, is_in_repository
+from collector.policy.scope import is_for_team
 from collector.policy.trimming import CUT
 from dashboard.rules.differences import by_id, changes
 from dashboard.rules.sandbox import TooSlow, deadline
@@ -44,9 +44,9 @@ class Rules:
 
     def matches(self, effects: list[Json], team: str, repository: list[str]) -> list[Json]:
         rules = (self.rules[number] for number in candidates(self.index, effects))
-        meant = [r for r in rules if is_for_team(r, team) and is_in_repository(r, repository)]
+        meant = [rule for rule in rules if is_for_team(rule, team)]
         found: list[Json] = (
-            match(effects, self.index | {"rules": meant})["matches"] if meant else []
+            match(effects, self.index | {"rules": meant}, repository)["matches"] if meant else []
         )
         return found
 
