@@ -24,6 +24,7 @@ def request(state: State, reference: str, reason: str) -> int:
             installing.install_hooks(state)
     sender.start(state)
     print("Your request is waiting. `hookwatch status` shows the answer.")
+    print("To correct the reason, run this command again.")
     return 0
 
 
@@ -41,7 +42,8 @@ def show_exceptions(state: State) -> None:
         print(printable(f"  {each['reference']}  {each['about']}"))
         print(printable(f"    {_standing(state, each)}"))
     for each in others:
-        where = f" in {each['project']}" if "project" in each else ""
+        places = ", ".join(each.get("repositories", ())) or each.get("project")
+        where = f" in {places}" if places else ""
         print(
             printable(
                 f"  {', '.join(each['rules'])} is lifted{where} until {_local(each['until'])}."

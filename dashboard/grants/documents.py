@@ -24,32 +24,38 @@ def signed_for(device: Device) -> Json:
     recent = device.requests.filter(
         Q(changed_at__gt=timezone.now() - REQUEST_LIFE) | Q(until__gt=timezone.now())
     )
+    in_force = ExceptionRequest.in_force().filter(own | Q(scope=Scope.PROJECT))
     document = json.dumps(
         {
             "v": VERSION,
             "device": device.id.hex,
             "serial": device.news,
-            "grants": list(
-                map(_grant, ExceptionRequest.in_force().filter(own | Q(scope=Scope.PROJECT)))
-            ),
+            "grants": [grant for each in in_force if (grant := _grant(each, device))],
             "requests": list(map(_request, recent[:MOST_REQUESTS])),
         }
     )
     return envelope(document, signing.sign(document, policy_key(), signing.GRANTS))
 
 
-def _grant(request: ExceptionRequest) -> Json:
-    unchecked = {"unchecked": True} if request.is_unchecked else {}
-    limits: dict[str, Json] = {
-        Scope.ONCE.value: {"call": request.call} | unchecked,
-        Scope.PROJECT.value: {"project": request.project},
-    }
-    return {
-        "id": request.key,
-        "rules": request.rules,
-        "until": request.until.timestamp(),
-        **limits.get(request.scope, {}),
-    }
+def _grant(request: ExceptionRequest, device: Device) -> Json | None:
+    grant = {"id": request.key, "rules": request.rules, "until": request.until.timestamp()}
+    if request.scope == Scope.ONCE:
+        unchecked = {"unchecked": True} if request.is_unchecked else {}
+        return grant | {"call": request.call} | unchecked
+    if request.scope == Scope.PERSON:
+        return grant
+    if not request.repositories:  # The first release granted it.
+        return grant | {"project": request.project}
+    # The first release reads only `project`, as a folder's name. It keeps that for its own request.
+    # For anyone else's it is given the remote, which is no folder's name.
+    if request.device_id == device.id:
+        return grant | {
+            "repositories": request.repositories.splitlines(),
+            "project": request.project,
+        }
+    if remotes := request.remotes:
+        return grant | {"repositories": remotes, "project": remotes[0]}
+    return None
 
 
 def _request(request: ExceptionRequest) -> Json:

@@ -1,13 +1,13 @@
-from datetime import datetime, timedelta, tzinfo
-from typing import Any, cast
+from datetime import datetime, timedelta
+from typing import cast
 
 from django import forms
+from django.http import QueryDict
 from django.utils import timezone
 from django.utils.text import capfirst
 
 from dashboard.grants.models import ExceptionRequest
-
-Scope = ExceptionRequest.Scope
+from dashboard.trail.filters import zone_named
 
 LONGEST = timedelta(days=90)
 HOURS = {1: "1 hour", 8: "8 hours", 24: "24 hours", 168: "7 days"}
@@ -16,42 +16,42 @@ HOURS = {1: "1 hour", 8: "8 hours", 24: "24 hours", 168: "7 days"}
 class AnswerForm(forms.Form):
     scope = forms.ChoiceField(label="Allow", widget=forms.RadioSelect)
     hours = forms.TypedChoiceField(
-        label="Within", choices=list(HOURS.items()), coerce=int, initial=8
+        label="Expires in", choices=list(HOURS.items()), coerce=int, initial=8
     )
     until = forms.DateTimeField(
-        label="Or until", required=False, widget=forms.DateTimeInput({"type": "datetime-local"})
+        label="Or expires at",
+        required=False,
+        widget=forms.DateTimeInput({"type": "datetime-local"}),
     )
     note = forms.CharField(
         max_length=1000,
         required=False,
         widget=forms.Textarea({"rows": 2}),
-        help_text="The developer sees this.",
+        help_text="The developer sees this. It is required if you decline.",
     )
 
-    def __init__(self, data: Any, request: ExceptionRequest, zone: tzinfo) -> None:
+    def __init__(self, data: QueryDict | None, request: ExceptionRequest, zone: str) -> None:
         super().__init__(data, label_suffix="")
         self.zone = zone
-        scopes = (
-            [Scope.ONCE] * bool(request.call)
-            + [Scope.PERSON] * bool(request.rules)
-            + [Scope.PROJECT] * bool(request.rules and request.project)
-        )
+        self.fields["until"].help_text = f"Time zone: {zone}"
         scope = cast(forms.ChoiceField, self.fields["scope"])
-        scope.choices = [(each.value, capfirst(request.reach_of(each))) for each in scopes]
-        scope.initial = scopes[0].value
+        scope.choices = [(each.value, capfirst(request.reach_of(each))) for each in request.scopes]
+        scope.initial = request.scopes[0].value
 
     @property
     def is_declining(self) -> bool:
         return "decline" in self.data
 
     def full_clean(self) -> None:
-        with timezone.override(self.zone):
+        with timezone.override(zone_named(self.zone)):
             super().full_clean()
+        for name in ("scope", "hours", "until") if self.is_declining else ():
+            self.errors.pop(name, None)  # They are the terms of a grant.
 
     def clean_note(self) -> str:
         note: str = self.cleaned_data["note"]
         if self.is_declining and not note:
-            raise forms.ValidationError("Say why, or what to do instead.")
+            raise forms.ValidationError("Say why you decline, or what to do instead.")
         return note
 
     def clean_until(self) -> datetime:

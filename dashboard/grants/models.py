@@ -1,5 +1,6 @@
 import secrets
 from datetime import timedelta
+from hashlib import sha256
 from typing import Self
 
 from django.db import models
@@ -40,7 +41,9 @@ class ExceptionRequest(models.Model):
     rules = models.JSONField()  # All that stopped the action.
     is_unchecked = models.BooleanField(default=False)  # The guard could not judge all of it.
     call = models.CharField(max_length=64, blank=True)  # The guard's digest of it.
-    project = models.CharField(max_length=200, blank=True)
+    project = models.CharField(max_length=200, blank=True)  # The name of the session's folder.
+    # Those that the action was stopped in, one a line: a remote, or the path of one that has none.
+    repositories = models.TextField(blank=True)
     asked_at = models.DateTimeField(default=timezone.now)
     changed_at = models.DateTimeField(auto_now=True, db_index=True)
 
@@ -75,7 +78,7 @@ class ExceptionRequest(models.Model):
         return Action.objects.filter(review=Review.EXCEPTED, exception=self.key)
 
     @property
-    def standing(self) -> str:
+    def status(self) -> str:
         if (
             self.state == self.State.GRANTED
             and self.scope == self.Scope.ONCE
@@ -87,14 +90,40 @@ class ExceptionRequest(models.Model):
         return self.state
 
     @property
+    def revision(self) -> str:
+        """It changes when the developer corrects the reason."""
+        return sha256(self.reason.encode()).hexdigest()[:16]
+
+    @property
+    def scopes(self) -> list[Scope]:
+        """The ways in which it can be granted."""
+        is_possible = {
+            self.Scope.ONCE: self.call,
+            self.Scope.PERSON: self.rules,
+            self.Scope.PROJECT: self.rules and self.repositories,
+        }
+        return [scope for scope in self.Scope if is_possible[scope]]
+
+    @property
+    def remotes(self) -> list[str]:
+        """Those of its repositories that have the same name on every device."""
+        return [name for name in self.repositories.splitlines() if not name.startswith("/")]
+
+    @property
     def reach(self) -> str:
         return self.reach_of(self.scope)
 
     def reach_of(self, scope: str) -> str:
         """What a grant of that scope allows, in words."""
-        anything = f"whatever breaks {' or '.join(self.rules)}"
+        calls = f"any call that {' or '.join(self.rules)} stops"
         if scope == self.Scope.PERSON:
-            return f"{anything}, for {self.device.person}"
-        if scope == self.Scope.PROJECT:
-            return f"{anything}, for everyone in a project named {self.project}"
-        return "that exact action, once"
+            return f"{calls}, for {self.device.person}"
+        if scope != self.Scope.PROJECT:
+            return "that exact action, once"
+        if not self.repositories:  # The first release granted it.
+            return f"{calls}, for everyone in a project folder named {self.project}"
+        places = [
+            f"for everyone in {name}" if name in self.remotes else f"in {name} on {self.device}"
+            for name in self.repositories.splitlines()
+        ]
+        return f"{calls}, {' and '.join(places)}"

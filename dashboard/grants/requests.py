@@ -1,11 +1,12 @@
 """Asking for an exception, and answering."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 from django.db.models import QuerySet
 from django.db.models.lookups import Exact
 from django.utils import timezone
 
+from collector.effects.repository import UNDETERMINED
 from collector.policy.match import SELF_PROTECTION
 from dashboard.accounts.models import User
 from dashboard.alerts.concerns import what
@@ -14,13 +15,16 @@ from dashboard.devices.models import Device
 from dashboard.devices.news import tell
 from dashboard.grants.models import REQUEST_LIFE, ExceptionRequest
 from dashboard.trail import log
-from dashboard.trail.events import Event, text
+from dashboard.trail.events import Event, Json, text, texts
 from dashboard.trail.lookups import Unindexed
 from dashboard.trail.models import Action, Entry, Severity, Verdict
+from dashboard.trail.typed import cleaned
 
 State, Scope = ExceptionRequest.State, ExceptionRequest.Scope
 
 MOST_WAITING = 20
+REPEAT_WINDOW = timedelta(seconds=10)
+MOST_REPOSITORIES, LONGEST_NAME = 10, 300
 
 
 class Refused(Exception):
@@ -30,7 +34,7 @@ class Refused(Exception):
 def ask(device: Device, reference: str, reason: str) -> ExceptionRequest:
     with log.writing():
         action, event = _refusal(device, reference)
-        stopping = (each for each in event.matches if each.get("action") in ("block", "ask"))
+        stopping = [each for each in event.matches if each.get("action") in ("block", "ask")]
         rules = [rule for each in stopping if (rule := each.get("rule")) in event.rules]
         if set(rules) & set(SELF_PROTECTION):
             raise Refused("The rules that protect the hooks and Hookwatch take no exceptions.")
@@ -39,6 +43,7 @@ def ask(device: Device, reference: str, reason: str) -> ExceptionRequest:
             raise Refused("That refusal names neither a rule nor a call that could be allowed.")
         waiting = ExceptionRequest.waiting().filter(device=device)
         if earlier := waiting.filter(action=action.key).first():
+            _correct_reason(earlier, reason)
             return earlier
         if waiting.count() >= MOST_WAITING:
             raise Refused(f"This device already has {MOST_WAITING} requests waiting.")
@@ -52,34 +57,78 @@ def ask(device: Device, reference: str, reason: str) -> ExceptionRequest:
             is_unchecked=not rules or bool(unchecked_because(event)),
             call=call,
             project=action.project_name,
+            repositories="\n".join(_repositories(event, stopping)),
             until=timezone.now() + REQUEST_LIFE,
         )
         _announce(request)
-        _record("exception.requested", request, device.person.email, reason=reason)
+        facts = {"reason": reason, "after": {"reason": reason}}
+        _record("exception.requested", request, device.person.email, **facts)
     return request
 
 
-def grant(key: str, scope: str, until: datetime, note: str, *, user: User) -> None:
+def _correct_reason(request: ExceptionRequest, reason: str) -> None:
+    if cleaned(reason) != (earlier := request.reason):
+        request.reason = cleaned(reason)
+        request.save()
+        change = {"before": {"reason": earlier}, "after": {"reason": request.reason}}
+        _record("exception.amended", request, request.device.person.email, **change)
+
+
+def _repositories(event: Event, stopping: list[Json]) -> list[str]:
+    """Where a grant would have to hold to let the action through, if all of that is known."""
+    names = [name for match in stopping for name in texts(match, "repositories")]
+    if not names:  # The first release's guard names only the session's repository.
+        remotes = (name for name in texts(event.decision, "repository") if "/" in name)
+        names = [next(remotes, event.project)]
+    names = list(dict.fromkeys(names))
+    are_known = all(
+        "/" in name
+        and name.isprintable()
+        and len(name) <= LONGEST_NAME
+        and UNDETERMINED[0] not in name
+        for name in names
+    )
+    return names if are_known and len(names) <= MOST_REPOSITORIES else []
+
+
+def grant(key: str, scope: str, until: datetime, note: str, *, user: User, seen: str = "") -> None:
+    """`seen` is the `revision` of the request that the user read."""
     with log.writing():
-        request = _waiting(key)
+        request = _find(key)
+        if request.scope == scope and _is_repeat(request, State.GRANTED, note, user):
+            return
+        _check_waiting(request)
         if user.is_person(request.device.person.email):
-            raise Refused("No one approves their own request.")
+            raise Refused("You cannot grant your own request. Another analyst or admin must.")
+        if not request.device.is_active:
+            raise Refused(
+                "This request cannot be granted, because its device is no longer enrolled."
+            )
+        if seen not in ("", request.revision):
+            raise Refused("The developer has changed the reason. Read it, then answer again.")
         request.scope, request.until = scope, until
         _answer(request, State.GRANTED, note, user)
 
 
 def decline(key: str, note: str, *, user: User) -> None:
     with log.writing():
-        _answer(_waiting(key), State.DECLINED, note, user)
+        request = _find(key)
+        if not _is_repeat(request, State.DECLINED, note, user):
+            _check_waiting(request)
+            _answer(request, State.DECLINED, note, user)
 
 
 def revoke(key: str, *, user: User) -> None:
     with log.writing():
-        if not (request := ExceptionRequest.in_force().filter(key=key).first()):
-            raise Refused("That exception is no longer in force.")
+        request = _find(key)
+        if request.revoked_by == user.username:
+            return
+        if request.status != State.GRANTED:
+            raise Refused(f"There was nothing to revoke. {_what_became_of(request)}")
         request.state, request.revoked_by = State.REVOKED, user.username
         request.save()
-        _record("exception.revoked", request, user.username)
+        change = {"before": {"state": State.GRANTED}, "after": {"state": State.REVOKED}}
+        _record("exception.revoked", request, user.username, **change)
 
 
 def unchecked_because(event: Event) -> str:
@@ -101,31 +150,61 @@ def _refusal(device: Device, reference: str) -> tuple[Action, Event]:
     )
 
 
-def _waiting(key: str) -> ExceptionRequest:
-    if request := ExceptionRequest.waiting().filter(key=key).first():
+def _find(key: str) -> ExceptionRequest:
+    if request := ExceptionRequest.objects.filter(key=key).first():
         return request
-    raise Refused("That request has been answered meanwhile, or has lapsed.")
+    raise Refused("This request has been erased.")
+
+
+def _is_repeat(request: ExceptionRequest, state: str, note: str, user: User) -> bool:
+    """Whether this very answer has just been given, as after a double click."""
+    is_same = (request.state, request.answered_by, request.note) == (
+        state,
+        user.username,
+        cleaned(note),
+    )
+    return is_same and timezone.now() - request.changed_at < REPEAT_WINDOW
+
+
+def _check_waiting(request: ExceptionRequest) -> None:
+    if request.status != State.WAITING:
+        raise Refused(f"Your answer was not saved. {_what_became_of(request)}")
+
+
+def _what_became_of(request: ExceptionRequest) -> str:
+    sentences = {
+        "waiting": "This request has not been granted.",
+        "granted": f"{request.answered_by} has already granted this request.",
+        "declined": f"{request.answered_by} has already declined this request.",
+        "revoked": f"{request.revoked_by} has already revoked this exception.",
+        "used": "This exception has already been used.",
+        "expired": "This exception has expired.",
+        "unanswered": "This request has expired. The developer can ask again.",
+    }
+    return sentences[request.status]
 
 
 def _answer(request: ExceptionRequest, state: str, note: str, user: User) -> None:
     request.state, request.note = state, note
     request.answered_by, request.answered_at = user.username, timezone.now()
     request.save()
-    terms = {
-        "scope": request.scope,
-        "until": request.until.isoformat(timespec="seconds"),
-        "project": request.project,
-    }
-    _record(
-        f"exception.{state}", request, user.username, note=note, **(terms if request.scope else {})
-    )
+    facts: Json = {"note": note, "before": {"state": State.WAITING}, "after": {"state": state}}
+    if request.scope:
+        until = request.until.astimezone(UTC).isoformat(timespec="seconds")
+        facts |= {"scope": request.scope, "until": until, "project": request.project}
+        facts["repositories"] = request.repositories.splitlines()
+        facts["after"] |= {"allows": request.reach, "until": until}
+    if note:
+        facts["after"]["note"] = note
+    _record(f"exception.{state}", request, user.username, **facts)
 
 
-def _record(kind: str, request: ExceptionRequest, actor: str, **facts: str) -> None:
+def _record(kind: str, request: ExceptionRequest, actor: str, **facts: object) -> None:
     """In the trail, and to every device that it concerns."""
     device = request.device
     body = {
         "actor": actor,
+        "name": str(request),
         "person": device.person.email,
         "exception": request.key,
         "reference": request.reference,

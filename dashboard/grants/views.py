@@ -1,11 +1,12 @@
-from datetime import UTC
-
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 
+from collector.policy.first_release import NEXT_RELEASE
+from collector.protocol import is_older
 from dashboard.accounts.access import Request, not_auditors
 from dashboard.accounts.looks import logged
 from dashboard.accounts.zones import zone_of
@@ -16,59 +17,76 @@ from dashboard.grants.models import ExceptionRequest
 from dashboard.rules.models import Policy
 from dashboard.trail.filters import zone_named
 from dashboard.trail.models import Action
+from dashboard.trail.positions import NEWEST_FIRST, Position
+from dashboard.trail.search import older_than
 
-MOST_LISTED = 100
-MOST_OVER = 30
+PAGE_SIZE = 50
+MOST_USES = 20
 CONTEXT = 5
 
 
 @vary_on_headers("HX-Request")
 def index(request: Request) -> HttpResponse:
     waiting, in_force = ExceptionRequest.waiting(), ExceptionRequest.in_force()
-    over = ExceptionRequest.objects.exclude(pk__in=waiting).exclude(pk__in=in_force)
+    closed = ExceptionRequest.objects.exclude(pk__in=waiting).exclude(pk__in=in_force)
     lists = {
-        "Waiting": waiting.order_by("asked_at")[:MOST_LISTED],
-        "In force": in_force[:MOST_LISTED],
-        "Latest that are over": over.order_by("-changed_at")[:MOST_OVER],
+        "waiting": waiting.order_by("asked_at"),
+        "active": in_force,
+        "closed": closed.order_by("-changed_at"),
     }
-    context = {
-        "lists": {title: own.select_related("device__person") for title, own in lists.items()}
+    pages = {
+        name: Paginator(listed.select_related("device__person"), PAGE_SIZE).get_page(
+            request.GET.get("page") if request.GET.get("list") == name else 1
+        )
+        for name, listed in lists.items()
     }
-    return render(request, "grants/index.html" + "#live" * bool(request.htmx), context)
+    return render(request, "grants/index.html" + "#live" * bool(request.htmx), {"pages": pages})
 
 
 @vary_on_headers("HX-Request")
 @logged
 def detail(request: Request, key: str) -> HttpResponse:
     asked = get_object_or_404(ExceptionRequest, key=key)
-    return _page(request, asked, AnswerForm(None, asked, UTC))
+    return _page(request, asked, AnswerForm(None, asked, zone_of(request) or "UTC"))
 
 
 @require_POST
 @not_auditors
 def answer(request: Request, key: str) -> HttpResponse:
     asked = get_object_or_404(ExceptionRequest, key=key)
-    form = AnswerForm(request.POST, asked, zone_named(zone_of(request)) or UTC)
+    # The zone that the form named, which is not the browser's on a first visit.
+    shown = request.POST.get("zone", "")[:60]
+    form = AnswerForm(
+        request.POST, asked, shown if zone_named(shown) else zone_of(request) or "UTC"
+    )
+    if "revoke" not in request.POST and not form.is_valid():
+        return _page(request, asked, form)
     try:
-        if "revoke" in request.POST:
-            requests.revoke(key, user=request.user)
-        elif not form.is_valid():
-            return _page(request, asked, form)
-        elif form.is_declining:
-            requests.decline(key, form.cleaned_data["note"], user=request.user)
-        else:
-            scope, until, note = (form.cleaned_data[name] for name in ("scope", "until", "note"))
-            requests.grant(key, scope, until, note, user=request.user)
+        messages.success(request, _carry_out(request, key, form))
     except requests.Refused as refusal:
         messages.error(request, str(refusal))
+        if still_waiting := ExceptionRequest.waiting().filter(key=key).first():
+            return _page(request, still_waiting, form)
     return redirect(asked)
+
+
+def _carry_out(request: Request, key: str, form: AnswerForm) -> str:
+    if "revoke" in request.POST:
+        requests.revoke(key, user=request.user)
+        return "Exception revoked. A device that is offline keeps it until it reconnects."
+    if form.is_declining:
+        requests.decline(key, form.cleaned_data["note"], user=request.user)
+        return "Request declined."
+    scope, until, note = (form.cleaned_data[name] for name in ("scope", "until", "note"))
+    requests.grant(key, scope, until, note, user=request.user, seen=request.POST.get("seen", ""))
+    return "Exception granted."
 
 
 def _page(request: Request, asked: ExceptionRequest, form: AnswerForm) -> HttpResponse:
     action = Action.objects.filter(key=asked.action).first()
     events = judged_events([action]) if action else {}
     before = (
-        Action.objects.filter(session=action.session, id__lt=action.id)
+        Action.objects.filter(older_than(Position.of(action)), session=action.session)
         if action and action.session
         else Action.objects.none()
     )
@@ -79,8 +97,9 @@ def _page(request: Request, asked: ExceptionRequest, form: AnswerForm) -> HttpRe
         "action": action,
         "matches": events[asked.action].matches if events else [],
         "cause": requests.unchecked_because(events[asked.action]) if events else "",
-        "before": list(before[:CONTEXT])[::-1],
-        "uses": asked.uses()[:20],
+        "before": list(before.order_by(*NEWEST_FIRST)[:CONTEXT])[::-1],
+        "uses": Paginator(asked.uses().order_by(*NEWEST_FIRST), MOST_USES).page(1),
+        "is_old_device": is_older(asked.device.version, NEXT_RELEASE),
         "is_own": request.user.is_person(asked.device.person.email),
         "is_also_denied": any(rule.get("deny") for rule in rules),
     }
