@@ -15,6 +15,18 @@ from collector.policy.secrets import redact
 
 Json = dict[str, Any]
 
+_COMMAND_START = r"""(?:^|[;&|(\n]|-c )[\s"']*+(?:\w++=\S*+ ++)*+"""
+_IN_THE_PROJECT = re.compile(
+    r"""(?:CLAUDE_PROJECT_DIR(?::-[^}]{0,40})?\}?|--show-toplevel\)|\$\{?PWD\}?|\$\(pwd\))"?/"""
+    rf"|{_COMMAND_START}(?:cd [\"']?\$\{{?CLAUDE_PROJECT_DIR"
+    r"|(?:make|just|task|rake|yarn|pnpm(?! dlx)|(?:npm|bun) (?:run|test))(?![\w.-]))"
+    r"|(?:^|[\s\"'])(?:\./)?\.claude/"
+)
+_HOME = r"""(?:~|\$\{?HOME\}?"?|/(?:Users|home)/[^/\s]+)/"""
+_IN_A_HOME = re.compile(
+    rf"{_COMMAND_START}{_HOME}|{_HOME}\S{{0,300}}\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|php)\b"
+)
+
 
 @dataclass
 class Found:
@@ -99,12 +111,29 @@ def _make_rule(found: Found, hook: Json, source: str) -> None:
         "hook": hook,
     }
     found.faults = [f"{fault.field}: {fault}" for fault in faults(rule)]
+    if not found.faults and hook["type"] == "command":
+        found.faults += _missing_elsewhere(" ".join([hook["command"], *hook.get("args", ())]))
     if found.faults:
         rule["enabled"] = False
     if not any(faults(rule)):  # Otherwise not even its shape is right.
         found.rule = rule | {"hook": _without_secrets(hook)}
-    if names_a_home(repr(hook)):
+    if names_a_home(repr(hook)) and not _IN_A_HOME.search(str(hook.get("command"))):
         found.mended.append("It names one person's home folder, which other devices will not have.")
+
+
+def _missing_elsewhere(command: str) -> list[str]:
+    """A rule holds everywhere, and Python and make exit with 2, a refusal, if a file is missing."""
+    if _IN_THE_PROJECT.search(command):
+        return [
+            "It needs files of the project that it came from. In any other project it would fail, "
+            "which can refuse every call. Name that project under Repositories, then switch it on."
+        ]
+    if _IN_A_HOME.search(command):
+        return [
+            "It runs a script in one person's home folder. On any other device it would fail, "
+            "which can refuse every call. Install the script on every device, then switch it on."
+        ]
+    return []
 
 
 def _without_secrets(hook: Json) -> Json:
