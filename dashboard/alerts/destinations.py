@@ -47,5 +47,5 @@ def send_test(destination: Destination, *, actor: str) -> None:
 
 
 def _log(kind: str, destination: Destination, actor: str, **change: Settings) -> None:
-    facts = {"id": destination.pk, "destination": destination.logged_settings()}
-    log.log_change(kind, actor=actor, name=destination.name, **facts, **change)
+    facts = {"id": destination.pk, "destination": destination.logged_settings(), **change}
+    log.log_change(kind, actor=actor, name=destination.name, **facts)

@@ -16,7 +16,7 @@ from dashboard.forwarding.status import forwarder_statuses
 REMOVED = "That forwarder has already been removed."
 
 
-@vary_on_headers("HX-Request")
+@vary_on_headers("HX-Request", "HX-Target")
 def index(request: Request, **shown: object) -> HttpResponse:
     context = {
         "forwarders": forwarder_statuses(),
@@ -24,9 +24,8 @@ def index(request: Request, **shown: object) -> HttpResponse:
         "tokens": ReadToken.objects.all(),
         "form": TokenForm(),
     }
-    return render(
-        request, "compliance/forwarding.html" + "#state" * bool(request.htmx), context | shown
-    )
+    part = "#tokens" if request.htmx.target == "tokens" else "#state" * bool(request.htmx)
+    return render(request, f"compliance/forwarding.html{part}", context | shown)
 
 
 @admin_only

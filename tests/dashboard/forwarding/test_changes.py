@@ -1,5 +1,10 @@
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from dashboard.forwarding.api import find_token
+from dashboard.forwarding.changes import issue_token
 from dashboard.forwarding.models import Forwarder, ReadToken
 from dashboard.trail import keys
 from dashboard.trail.models import Entry
@@ -63,3 +68,12 @@ def test_a_token_is_created_and_revoked_once(sign_in):
 
     assert [each["after"] for each in logged("token.created")] == [{"name": "SIEM"}]
     assert [each["before"]["name"] for each in logged("token.revoked")] == ["SIEM"]
+
+
+def test_a_tokens_last_use_follows_a_clock_that_was_put_back(sign_in):
+    token = issue_token("SIEM", actor="test")
+    part = {"HX-Request": "true", "HX-Target": "tokens"}
+    assert "Never" in sign_in("auditor").get("/forwarding/", headers=part).text
+    ReadToken.objects.update(used_at=timezone.now() + timedelta(days=400))
+    assert find_token(token).used_at <= timezone.now()
+    assert "Never" not in sign_in("auditor").get("/forwarding/", headers=part).text

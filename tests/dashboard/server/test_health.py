@@ -1,12 +1,15 @@
 import time
+from datetime import timedelta
 
 import redis
 from asgiref.sync import async_to_sync
 from django.conf import settings
 from django.core.management import call_command
 from django.test import Client
+from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
+from dashboard.compliance.models import Check
 from dashboard.forwarding.changes import issue_token
 from dashboard.ingest import queue
 from dashboard.trail import log
@@ -48,7 +51,15 @@ def test_metrics_and_the_status_page_show_the_queues_lag(laptop, sign_in):
     assert values["queue_lag_seconds",] >= 90
     assert (values["queue_batches",], values["workers",], values["actions", "blocked"]) == (1, 1, 1)
     assert values["entries_total",] == log.size()
-    assert "with 1 batch waiting" in sign_in("admin").get("/status/").text
+    page = sign_in("admin").get("/status/").text
+    assert "with 1 batch waiting" in page
+    assert ("delayed</span>" in page, "storing</span>" in page) == (True, False)
+
+
+def test_an_old_check_is_overdue_and_no_longer_says_intact(sign_in):
+    for hours_ago, word in [(1, "intact"), (49, "overdue")]:
+        Check.objects.create(finished_at=timezone.now() - timedelta(hours=hours_ago))
+        assert f"{word}</span>" in sign_in("admin").get("/status/").text
 
 
 def test_the_status_page_opens_without_redis(sign_in, settings, tmp_path):
