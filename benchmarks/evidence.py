@@ -48,7 +48,7 @@ def measure(
     export = [*server.program, "export", "--output", file, "--format"]
     steps = {"evidence": [*export, "evidence"], "verify": [VERIFIER, file, "--key", key]}
     if is_all:
-        steps |= {name: [*export, name] for name in ("jsonl", "ocsf", "csv")}
+        steps |= {name: [*export, name] for name in ("jsonl", "ocsf", "csv", "csv-entries")}
         steps["check"] = [*server.program, "verify"]
     figures = {}
     for step, command in steps.items():

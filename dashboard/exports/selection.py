@@ -1,6 +1,5 @@
 """Which actions and entries an export holds."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from datetime import UTC
@@ -11,7 +10,7 @@ from django.db.models import Exists, OuterRef
 
 from dashboard.exports.erasures import MaskedCopies
 from dashboard.exports.forms import PERIOD, SelectionForm
-from dashboard.trail import bulk, reading
+from dashboard.trail import reading
 from dashboard.trail.actions import Link
 from dashboard.trail.counts import Period
 from dashboard.trail.filters import zone_named
@@ -53,21 +52,14 @@ class Selection:
             ends = [min(seqs), max(seqs), *self.span[:1], *self.span[-1:]]
             self.span = range(min(ends), max(ends) + 1)
 
-    def feed_rows(self) -> Iterator[list[tuple[Action, list[int]]]]:
-        """The feed's actions, in its order and by its clock, each with its entries' numbers."""
+    def actions(self) -> Iterator[Action]:
+        """The feed's rows, in its order and by its clock."""
+        total = self.search.actions().count()
         for actions in self.search.chunks():
             links = Link.objects.filter(action_id__in=[action.id for action in actions])
-            seqs: dict[int, list[int]] = defaultdict(list)
-            for id, seq in bulk.rows(links.values_list("action_id", "entry_id")):
-                seqs[id].append(seq)
-            yield [(action, seqs[action.id]) for action in actions]
-
-    def actions(self) -> Iterator[Action]:
-        total = self.search.actions().count()
-        for rows in self.feed_rows():
-            self.count += len(rows)
-            self.record_use([seq for _, seqs in rows for seq in seqs])
-            yield from (action for action, _ in rows)
+            self.record_use(list(links.values_list("entry_id", flat=True)))
+            self.count += len(actions)
+            yield from actions
             self.progress(self.count, max(self.count, total))
 
     def entries_of_actions(self) -> Iterator[list[Stored]]:

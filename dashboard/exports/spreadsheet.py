@@ -15,7 +15,7 @@ Row = dict[str, str]
 FORMULA_STARTS = tuple("=+-@\t\r\n＝＋－＠")  # noqa: RUF001
 # A spreadsheet that is set to split at semicolons or tabs loses track of our quotes. It starts a
 # cell after each of those, and after each line feed.
-_INNER_FORMULA = re.compile(r'(?<=[;\t\n])(?="*[=+\-@＝＋－＠]|[ "]+=)')  # noqa: RUF001
+_INNER_FORMULA = re.compile(r'[;\t\n](?="*[=+\-@＝＋－＠]|[ "]+=)')  # noqa: RUF001
 # Excel holds 32,767 UTF-16 units and 253 line feeds in a cell, and 1,048,576 rows with the heading.
 CELL_UNITS, CELL_LINES, MOST_ROWS = 32_700, 250, 1_048_575
 
@@ -46,7 +46,8 @@ class Sheet:
 
 def cell(value: str) -> str:
     """Text that a spreadsheet shows as it is, and never runs."""
-    kept = value = _INNER_FORMULA.sub("'", value if value.isprintable() else visible(value))
+    value = value if value.isprintable() else visible(value)
+    kept = value = _INNER_FORMULA.sub(lambda separator: f"{separator[0]}'", value)
     if len(value) >= CELL_LINES:
         kept = "\n".join(value.split("\n", CELL_LINES)[:CELL_LINES])
         kept = kept.encode("utf-16-le")[: 2 * CELL_UNITS].decode("utf-16-le", errors="ignore")

@@ -2,19 +2,19 @@ import fcntl
 import os
 import signal
 import subprocess
+import sys
 import zipfile
 
 from playwright.sync_api import expect
 
 from tests.support.browser import row, violations
 from tests.support.fleet import call
-from tests.support.installs import pip_install
 from tests.support.server import is_alive
 from tests.support.waiting import until
 
 
-def test_an_auditor_exports_a_quarter_and_verifies_it_under_the_plain_install(
-    browser, server, device, wheel, tmp_path
+def test_an_auditor_with_no_server_verifies_a_quarter_as_its_report_says(
+    browser, server, device, tmp_path
 ):
     device.bash("cat .env")
     device.run("sync")
@@ -26,27 +26,25 @@ def test_an_auditor_exports_a_quarter_and_verifies_it_under_the_plain_install(
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
     download.value.save_as(pack := tmp_path / download.value.suggested_filename)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Get the verifier").click()
+    download.value.save_as(tmp_path / download.value.suggested_filename)
     page.get_by_role("link", name="Integrity").click()
     key = page.locator("#key").inner_text()
 
-    bin = pip_install(tmp_path / "venv", wheel)
-    assert not list(bin.parent.glob("lib/*/site-packages/django"))
     server.stop()
-    done = subprocess.run(
-        [bin / "hookwatch-verify", pack.name, "--key", key],
-        cwd=tmp_path,
-        env={},
-        capture_output=True,
-        text=True,
-    )
-
-    assert done.returncode == 0, done.stderr
-    assert "Complete: it has every entry logged from" in done.stdout
-    assert " 15:00:00 UTC up to the checkpoint" in done.stdout
     with zipfile.ZipFile(pack) as archive:
         assert b"cat .env" in archive.read("entries.jsonl")
         assert archive.read("entries.jsonl").count(b'"kind":"server.started"') == 2
         page.goto(f"file://{archive.extract('report.html', tmp_path)}")
+    steps = page.locator("#verify").inner_text().replace("python3", sys.executable)
+    steps = steps.replace("PACK.zip", pack.name).replace("KEY", key)
+    done = subprocess.run(["sh", "-ec", steps], cwd=tmp_path, capture_output=True, text=True)
+
+    assert done.returncode == 0, done.stderr
+    assert not list(tmp_path.glob("verifier/lib/*/site-packages/django"))
+    assert "Complete: it has every entry logged from" in done.stdout
+    assert " 15:00:00 UTC up to the checkpoint" in done.stdout
     expect(page.get_by_role("img", name="Blocked, asked and flagged")).to_be_visible()
     assert violations(page) == []
 

@@ -102,7 +102,7 @@ def test_a_report_counts_and_lists_it_once_and_in_its_own_period(leak, export):
         assert f" {count} blocked " in report(made)
         assert [row["reason"] for row in made.table("exceptions")] == ["I need [erased]"] * count
         assert [row["events"] for row in made.table("devices")] == [str(count)]
-        assert "erased with a person" not in report(made)
+        assert "erased with no masked copy" not in report(made)
     # The masked copies were logged under the device's id, and are no sign of life.
     assert [row["cause"][:42] for row in made.table("gaps")] == [
         "No event was received for at least 54 days"
@@ -113,7 +113,7 @@ def test_a_report_says_that_an_erased_person_is_not_counted(leak, export, erase)
     erase("", "--person", "dev@test.example")
     made = export("evidence", *FEBRUARY)
     assert " 0 blocked " in report(made)
-    assert "erased with a person's data" in report(made)
+    assert "erased with no masked copy" in report(made)
     assert [row["note"] for row in made.table("exceptions")] == ["Erased"]
 
 
