@@ -4,10 +4,12 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from math import ceil
+from itertools import pairwise
+from math import ceil, gcd
 from typing import Any, NamedTuple, Self
 
-from django.db.models import Count, Max, Min, QuerySet, Sum, Value
+from django.db.models import Count, F, Max, Min, QuerySet, Sum, Value
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Concat
 
 from dashboard.trail.lookups import Unindexed
@@ -114,24 +116,33 @@ def by_value(facet: str, period: Period, **lookups: str) -> dict[str, Counts]:
     return {value: own for value, own in found.items() if own["total"] and (value or facet == ALL)}
 
 
-def in_spans(
-    facet: str, values: list[str], spans: Sequence[Period]
+def between(
+    facet: str, values: list[str], edges: Sequence[int]
 ) -> tuple[list[tuple[int, Counts]], list[Period]]:
-    """The tallies that each lie within one of the spans, by their start, and the time left over."""
+    """The tallies that lie between two of the edges, by their start, and the time left over."""
     pieces: dict[int, list[Period]] = defaultdict(list)
-    for span in spans:
-        for grain, piece in _pieces(span, GRAINS[facet]):
+    for span in pairwise(edges):
+        for grain, piece in _pieces(Period(*span), GRAINS[facet]):
             pieces[grain].append(piece)
     ragged, names, found = pieces.pop(0, []), ("total", *_VERDICTS), []
     for grain, own in pieces.items():
         tallies = _tallies(facet, grain, Period(own[0].start, own[-1].end)).filter(value__in=values)
+        group: Combinable = F("start")
         if grain != DAY:  # A span has few pieces of a finer grain, but any number of days.
             starts = [start for piece in own for start in range(*piece, grain)]
-            tallies = tallies.filter(start__in=starts)
-        for start, *counts in tallies.values_list("start", *names):
+            tallies, group = tallies.filter(start__in=starts), slot(F("start"), edges)
+        sums = tallies.annotate(group=group).values_list("group")
+        for _, start, *counts in sums.annotate(Min("start"), *map(Sum, names)):
             if start < own[bisect_right(own, Period(start)) - 1].end:
                 found.append((start, Counter(dict(zip(names, counts, strict=True)))))
     return found, ragged
+
+
+def slot(seconds: Combinable, edges: Sequence[int]) -> Combinable:
+    """A number for the database to group by. Times that share it have no edge between them."""
+    first, second, last = edges[0], edges[1], edges[-1]
+    unit = gcd(*(edge - second for edge in edges[1:-1])) or last - first
+    return (seconds - (second + (first - second) // unit * unit)) / unit
 
 
 def _pieces(period: Period, grains: Sequence[int]) -> Iterator[tuple[int, Period]]:

@@ -5,11 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import pairwise
-from math import gcd
 from operator import or_
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Min, Q, QuerySet
 
 from dashboard.trail import counts
 from dashboard.trail.counts import Counts, Period
@@ -18,7 +16,7 @@ from dashboard.trail.models import FACETS, Action
 from dashboard.trail.search import Search
 from dashboard.trail.tallies import ALL, GRAINS
 
-MOST_READ = 20_000  # About this many actions are read for one count.
+MOST_READ = 10_000  # About this many actions are read for one count.
 ALWAYS_COUNTED = 51  # The newest matches, however far apart: more than a page of the feed.
 
 
@@ -75,9 +73,7 @@ class Totals:
 
     def _from_tallies(self, facet: str, edges: Sequence[int]) -> Iterator[tuple[int, str, int]]:
         values = list(self.search.permitted[facet]) if facet else [""]
-        tallied, ragged = counts.in_spans(
-            facet, values, [Period(*ends) for ends in pairwise(edges)]
-        )
+        tallied, ragged = counts.between(facet, values, edges)
         for start, tally in tallied:
             for verdict, count in counts.by_verdict(tally).items():
                 yield start, verdict, count
@@ -104,15 +100,12 @@ class Totals:
 
 
 def _read(actions: QuerySet[Action], edges: Sequence[int]) -> Iterator[tuple[int, str, int]]:
-    """A time, a verdict and a count. The database groups by a unit that divides every span."""
-    first, second, last = edges[0], edges[1], edges[-1]
-    unit = gcd(*(edge - second for edge in edges[1:-1])) or last - first
-    origin = second + (first - second) // unit * unit
-    seconds = EpochSeconds("happened_at")
+    """Groups that each lie between two edges, as a time in the group, its verdict and its size."""
     groups = (
-        actions.annotate(seconds=seconds)
-        .filter(seconds__gte=first, seconds__lt=last)
-        .values_list((seconds - origin) / unit, Unindexed("verdict"))
+        actions.alias(seconds=EpochSeconds("happened_at"))
+        .filter(seconds__gte=edges[0], seconds__lt=edges[-1])
+        .annotate(slot=counts.slot(F("seconds"), edges), own_verdict=Unindexed("verdict"))
+        .values_list("slot", "own_verdict")
     )
-    for place, verdict, count in groups.annotate(count=Count("*")):
-        yield max(origin + place * unit, first), verdict, count
+    for _, verdict, time, count in groups.annotate(first=Min("happened_at"), count=Count("*")):
+        yield int(time.timestamp()), verdict, count
