@@ -24,7 +24,7 @@ MOST_BLOCKS = 300  # That a browser keeps above its table, because they are not 
 
 # Sorted like this, a few changed actions are not looked for in the index of all times.
 _NEWEST_FIRST = (Unindexed("happened_at").desc(), Unindexed("id").desc())
-_IS_BLOCK = Exact(Unindexed("verdict"), Verdict.BLOCKED.value)
+_IS_BLOCK = Q(Exact(Unindexed("verdict"), Verdict.BLOCKED.value))
 
 
 class FeedForm(FilterForm):
@@ -99,8 +99,9 @@ def news(
         return Rows(size, [])
 
     own = Action.objects.filter(id__in=shown).order_by()
-    seqs = {Position(*at): seq for *at, seq in own.values_list("happened_at", "id", "changed_seq")}
-    # An action's time moves back if an earlier event of it arrives, so go by the unchanged.
+    columns = own.values_list("happened_at", "id", "changed_seq")
+    seqs = {Position(time, id): seq for time, id, seq in columns}
+    # A changed row's time may have moved back, so only the others show where the page ended.
     settled = [position for position, seq in seqs.items() if seq < since]
     last = min(settled or seqs, default=None) if len(shown) >= PAGE_SIZE else None
     changed = form.among(Action.objects.filter(changed_seq__gte=since)).order_by(*_NEWEST_FIRST)
@@ -117,7 +118,7 @@ def news(
         actions = list(Action.objects.filter(id__in=ids).order_by(*_NEWEST_FIRST))
         rows = Rows(size, actions, has_older=len(merged) > PAGE_SIZE)
 
-    has_changed = GreaterThanOrEqual(Unindexed("changed_seq"), since)
+    has_changed = Q(GreaterThanOrEqual(Unindexed("changed_seq"), since))
     off_page = {*shown, *kept} - {each.id for each in merged[:PAGE_SIZE]}
     rows = replace(rows, kept=list(Action.objects.filter(has_changed, _IS_BLOCK, id__in=off_page)))
     if not (rows.has_older and newest and newest[-1] < merged[PAGE_SIZE - 1]):
