@@ -8,7 +8,17 @@ from django.db.models import Max, Q
 
 from dashboard.trail import bulk, endings, sessions, tallies
 from dashboard.trail.events import DEVICE_KINDS, Event, Json, text
-from dashboard.trail.models import Action, Change, Entry, Outcome, Review, Turn, Verdict, Words
+from dashboard.trail.models import (
+    Action,
+    Change,
+    Entry,
+    Outcome,
+    Review,
+    Session,
+    Turn,
+    Verdict,
+    Words,
+)
 from dashboard.trail.rows import Story, chief_of, row_of, words_of
 
 Link = Action.entries.through
@@ -56,6 +66,8 @@ def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
     known = Action.objects.in_bulk(list(news), field_name="key")
     ended = Action.objects.filter(turn__in=sessions.update_turns(events)).order_by()
     known |= {action.key: action for action in ended.exclude(outcome__in=_SETTLED)}
+    session_keys, past_blocks = sessions.update_sessions(events)
+    known |= {action.key: action for action in past_blocks}
     ids = {key: action.id for key, action in known.items()}
     stories = stories_of(ids)
     last_id = Action.objects.aggregate(last=Max("id"))["last"] or 0
@@ -67,7 +79,7 @@ def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
     marks = {key: action.review for key, action in known.items()}
     after = _replace(known.values(), list(worked_out(stories, ids, marks)), seq)
     bulk.insert(Link, _LINK, ((ids[key], entry.seq) for key in news for entry, _ in news[key]))
-    endings.update(sessions.update_sessions(events), known.values(), after, seq)
+    endings.update(session_keys, known.values(), after, seq)
 
 
 def stories_of(ids: dict[str, int]) -> dict[str, Story]:
@@ -95,8 +107,11 @@ def worked_out(
     """Each story's row, and the words by which it is found."""
     chiefs = {key: chief_of(story) for key, story in stories.items()}
     turn_of, no_turn = Turn.objects.in_bulk({chief.event.turn for chief in chiefs.values()}), Turn()
+    own = Session.objects.filter(key__in={chief.event.session for chief in chiefs.values()})
+    turn_ended_at = dict(own.values_list("key", "turn_ended_at"))
     for key, chief in chiefs.items():
-        action = row_of(chief, stories[key], turn_of.get(chief.event.turn, no_turn))
+        turn = turn_of.get(chief.event.turn, no_turn)
+        action = row_of(chief, stories[key], turn, turn_ended_at.get(chief.event.session))
         action.id, action.review = ids[key], _review(action, marks.get(key, ""))
         yield action, words_of(action, chief, stories[key])
 

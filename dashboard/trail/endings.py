@@ -16,7 +16,7 @@ from django.template.defaultfilters import pluralize
 from dashboard.display import lasting
 from dashboard.trail import bulk
 from dashboard.trail.events import digest
-from dashboard.trail.models import Action, FirstTouch, Session, Verdict
+from dashboard.trail.models import Action, FirstTouch, Outcome, Session, Verdict
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
@@ -27,6 +27,7 @@ class Counted(NamedTuple):
     happened_at: datetime
     kind: str
     verdict: str
+    outcome: str
     files: tuple[str, ...]
 
 
@@ -44,23 +45,24 @@ def update(
             _write_endings(session, session.started_at, seq)
         elif times := [each.happened_at for each in (*removed, *added, *endings)]:
             _write_endings(session, min(times), seq)
-        session.save(update_fields=["is_counted", "calls", "blocks", "files"])
+        session.save(update_fields=["is_counted", "calls", "blocks", "files", "named_files"])
 
 
 def _by_session(actions: Iterable[Action]) -> dict[str, Counter[Counted]]:
     counted: dict[str, Counter[Counted]] = defaultdict(Counter)
     for each in actions:
         counted[each.session][
-            Counted(each.happened_at, each.kind, each.verdict, tuple(each.files))
+            Counted(each.happened_at, each.kind, each.verdict, each.outcome, tuple(each.files))
         ] += 1
     return counted
 
 
 def _count_all(session: Session) -> None:
     rows = Action.objects.filter(session=session.key).order_by().values_list(*Counted._fields)
-    actions = Counter(Counted(at, kind, verdict, tuple(files)) for at, kind, verdict, files in rows)
+    actions = Counter(Counted._make((*columns, tuple(files))) for *columns, files in rows)
     FirstTouch.objects.filter(session=session.key).delete()
-    session.is_counted, session.calls, session.blocks, session.files = True, 0, 0, 0
+    session.is_counted = True
+    session.calls = session.blocks = session.files = session.named_files = 0
     _adjust_totals(session, Counter(), actions)
 
 
@@ -68,15 +70,14 @@ def _adjust_totals(session: Session, removed: Counter[Counted], added: Counter[C
     """Gives False if a file has lost its first touch, since only a full count can find the next."""
     lost, gained = _first_touches(session, removed), _first_touches(session, added)
     known = {key: each.at for key, each in FirstTouch.objects.in_bulk({*lost, *gained}).items()}
-    if any(known.get(key) == at and at < gained.get(key, _NEVER) for key, at in lost.items()):
-        return False
-    earlier = [
-        FirstTouch(key, session.key, at)
-        for key, at in gained.items()
-        if at < known.get(key, _NEVER)
-    ]
+    for key, touch in lost.items():
+        if known.get(key) == touch.at and (key not in gained or touch.at < gained[key].at):
+            return False
+    earlier = [touch for key, touch in gained.items() if touch.at < known.get(key, _NEVER)]
     bulk.save(earlier, replacing=True)
-    session.files += len(gained.keys() - known.keys())
+    new = Counter(touch.is_certain for key, touch in gained.items() if key not in known)
+    session.files += new[True]
+    session.named_files += new[False]
     for sign, actions in ((-1, removed), (1, added)):
         for action in actions.elements():
             session.calls += sign * (action.kind == Action.Kind.TOOL)
@@ -84,11 +85,15 @@ def _adjust_totals(session: Session, removed: Counter[Counted], added: Counter[C
     return True
 
 
-def _first_touches(session: Session, actions: Iterable[Counted]) -> dict[str, datetime]:
-    latest_first = sorted(actions, reverse=True)
-    return {
-        digest(session.key, path): each.happened_at for each in latest_first for path in each.files
-    }
+def _first_touches(session: Session, actions: Iterable[Counted]) -> dict[str, FirstTouch]:
+    """A file has one for the first call that names it, and one for the first that succeeds."""
+    touches = (
+        FirstTouch(digest(session.key, is_certain, path), session.key, is_certain, each.happened_at)
+        for each in sorted(actions, reverse=True)
+        for path in each.files
+        for is_certain in {False, each.outcome == Outcome.RAN}
+    )
+    return {touch.key: touch for touch in touches}
 
 
 def _write_endings(session: Session, since: datetime, seq: int) -> None:
@@ -98,11 +103,13 @@ def _write_endings(session: Session, since: datetime, seq: int) -> None:
         return
     start = endings[0].happened_at
     later = list(recent.filter(happened_at__gt=start).values_list("happened_at", "kind", "verdict"))
-    touches = FirstTouch.objects.filter(session=session.key, at__gt=start).order_by("at")
+    later_touches = FirstTouch.objects.filter(session=session.key, at__gt=start).order_by("at")
+    touches = list(later_touches.values_list("at", "is_certain"))
     totals_and_times = {
         "call": (session.calls, [at for at, kind, _ in later if kind == Action.Kind.TOOL]),
         "block": (session.blocks, [at for at, _, verdict in later if verdict == Verdict.BLOCKED]),
-        "file": (session.files, list(touches.values_list("at", flat=True))),
+        "file": (session.files, [at for at, is_certain in touches if is_certain]),
+        "named": (session.named_files, [at for at, is_certain in touches if not is_certain]),
     }
     changed = []
     for ending in endings:
@@ -110,8 +117,11 @@ def _write_endings(session: Session, since: datetime, seq: int) -> None:
             noun: total - (len(times) - bisect_right(times, ending.happened_at))
             for noun, (total, times) in totals_and_times.items()
         }
+        possible = counts.pop("named") - counts["file"]
         said = ", ".join(f"{count:,} {noun}{pluralize(count)}" for noun, count in counts.items())
         summary = f"Ended after {lasting(ending.happened_at - session.started_at)}: {said} touched"
+        if possible:
+            summary += f", {possible:,} possibly touched"
         if summary != ending.summary:
             ending.summary, ending.changed_seq = summary, seq
             changed.append(ending)

@@ -1,6 +1,7 @@
 """Read a stored event. Any field may be missing or of the wrong type, and nothing here raises."""
 
 import re
+import shlex
 from datetime import datetime
 from enum import StrEnum
 from hashlib import sha256
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 from django.utils.functional import cached_property  # Python 3.11's takes a lock.
 
 from collector.policy.rules import ACTIONS, SEVERITIES
-from dashboard.trail.models import Action, Verdict, moment_of
+from dashboard.trail.models import IN, Action, Verdict, moment_of
 
 Json = dict[str, Any]
 
@@ -23,8 +24,9 @@ LONGEST_DELAY = 366 * 86_400_000
 
 # The first of these that a tool's input has says what the call is about.
 _TELLING_FIELDS = (
-    *("command", "file_path", "notebook_path", "url", "sql", "query", "pattern", "path"),
-    *("skill", "subagent_type"),
+    *("command", "cmd", "file_path", "filePath", "notebook_path", "url", "urls", "uri"),
+    *("sql", "query", "statement", "pattern", "path", "paths", "filename", "directory"),
+    *("skill", "name", "task_id", "shell_id", "server", "action"),
 )
 # The guard sees every one of these, and most are of no interest. A captured prompt always is.
 _ACTIONS_IF_NOTICED = {
@@ -89,8 +91,23 @@ def digest(*parts: object) -> str:
 
 
 def summary_of(call: Json) -> str:
-    tool_input = mapping(call, "tool_input")
-    return next(filter(None, (text(tool_input, name) for name in _TELLING_FIELDS)), "")
+    """The command, path or address that a tool call is about."""
+    given = mapping(call, "tool_input")
+    match text(call, "tool_name"):
+        case "Grep" | "Glob":
+            path, glob = text(given, "path"), text(given, "glob")
+            place = f"{path} ({glob})" if path and glob else path or glob
+            return IN.join(filter(None, (text(given, "pattern"), place)))
+        case "Agent" | "Task":
+            return text(given, "subagent_type")
+        case "TaskGet" | "TaskUpdate" if task := text(given, "taskId"):
+            return ": ".join(filter(None, (f"Task {task}", text(given, "status"))))
+    values = (
+        text(given, name) or storable(shlex.join(texts(given, name)))
+        for name in _TELLING_FIELDS
+        if name in given
+    )
+    return next(filter(None, values), "")
 
 
 def fingerprint(call: Json) -> str:
@@ -166,11 +183,17 @@ class Event:
         if happened_at := time_in(self.context, "happened_at"):
             return Timing(happened_at, text(self.context, "timed_by"))
         # The first release stored no timing, so only an impossible time can be corrected.
-        arrived = time_in(mapping(self.body, "restates"), "at") or logged_at
-        time = time_in(self.context, "time")
+        arrived, time = self._first_logged_at(logged_at), time_in(self.context, "time")
         if time and arrived - LONGEST_DELAY <= time <= arrived + CLOCK_TOLERANCE:
             return Timing(time, TimedBy.DEVICE)
         return Timing(arrived, TimedBy.ARRIVAL)
+
+    def received_at(self, logged_at: int) -> datetime:
+        return moment_of(self._first_logged_at(logged_at))
+
+    def _first_logged_at(self, logged_at: int) -> int:
+        """An erasure logs an event again, later."""
+        return time_in(mapping(self.body, "restates"), "at") or logged_at
 
     @property
     def size(self) -> int:

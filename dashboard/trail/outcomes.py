@@ -16,8 +16,11 @@ class Fate(NamedTuple):
 _REPORTED = {"skipped": Fate(Outcome.SKIPPED), "held": Fate(Outcome.REFUSED, Refuser.HOOKWATCH)}
 
 
-def fate(chief: Sighting, seen: dict[str, Sighting], turn: Turn) -> Fate:
-    """`seen` has the action's sightings by their event's name; `chief` describes it best."""
+def fate(chief: Sighting, seen: dict[str, Sighting], turn: Turn, *, is_past: bool) -> Fate:
+    """`seen` has the action's sightings by their event's name; `chief` describes it best.
+
+    The action `is_past` if any turn of its session has ended since it began.
+    """
     if chief.kind in (Action.Kind.TASK, Action.Kind.FIGURES):
         return _REPORTED.get(text(chief.event.report, "result"), Fate(Outcome.RAN))
     if (ruled := seen.get("Ruling")) and (refused := _by_ruling(ruled.event.ruling)):
@@ -32,14 +35,18 @@ def fate(chief: Sighting, seen: dict[str, Sighting], turn: Turn) -> Fate:
         return Fate(Outcome.REFUSED, Refuser.HOOK)
 
     verdict = chief.judged.verdict
+    is_blocked = verdict == Verdict.BLOCKED
+    is_over = turn.ended or (is_blocked and is_past)
     if chief.kind == Action.Kind.TOOL and (batch := seen.get("PostToolBatch")):
         if refusal := mapping(batch.call, "refusal"):
             return Fate(Outcome.REFUSED, _refuser(refusal, verdict), text(refusal, "reason"))
         # A call that ran has a PostToolUse, but that can be overtaken until the turn has ended.
-        return Fate(Outcome.REFUSED, Refuser.OTHER) if turn.ended else Fate(Outcome.UNKNOWN)
+        return Fate(Outcome.REFUSED, Refuser.OTHER) if is_over else Fate(Outcome.UNKNOWN)
 
     if verdict == Verdict.BLOCKED and chief.event.name != "PreToolUse":
         return Fate(Outcome.REFUSED, Refuser.HOOKWATCH)  # No later event reports on these.
+    if is_blocked and is_over:  # Its PostToolBatch was lost, or the turn ended without one.
+        return Fate(Outcome.REFUSED, Refuser.HOOKWATCH)
     if chief.kind == Action.Kind.PROMPT and turn.answered:
         return Fate(Outcome.RAN)
     if turn.dismissed and fingerprint(chief.call) in turn.dialogs:

@@ -1,5 +1,7 @@
 """One action's row, from all that its events say."""
 
+from datetime import datetime
+
 from dashboard.trail.events import Event, Sighting, mapping, storable, summary_of, text, texts
 from dashboard.trail.models import CHANGE, MENTION, Action, Entry, Outcome, Turn, Verdict
 from dashboard.trail.outcomes import fate
@@ -7,7 +9,7 @@ from dashboard.trail.terms import folded
 
 Story = list[tuple[Entry, Sighting]]
 
-MOST_FILES = 100
+MOST_INDEXED_EFFECTS = 100
 _STRENGTH = ["", Verdict.ALLOWED, Verdict.FLAGGED, Verdict.ASKED, Verdict.BLOCKED]
 _TASKS = {"context": "Context", "repository": "Context", "injection": "Prompt", "gate": "Gate"}
 
@@ -22,7 +24,8 @@ def chief_of(story: Story) -> Sighting:
     return max((sighting for _, sighting in story), key=rank)
 
 
-def row_of(chief: Sighting, story: Story, turn: Turn) -> Action:
+def row_of(chief: Sighting, story: Story, turn: Turn, turn_ended_at: datetime | None) -> Action:
+    """`turn_ended_at` is when the last of its session's turns ended."""
     event, judged = chief.event, chief.judged
     events = [sighting.event for _, sighting in story]
     rulings = [each for each in events if each.ruling]
@@ -38,15 +41,17 @@ def row_of(chief: Sighting, story: Story, turn: Turn) -> Action:
     ran_as = summary_of(ran.call) if ran else summary
     trimmed = any(each.context.get("trimmed") for each in events)
     remarks = [text(each.ruling, "reason") for each in rulings[:1]]
-    remarks += [text(each.report, "text") for each in reports]
+    remarks += dict.fromkeys(text(each.report, "text") for each in reports)
     finding = mapping(event.context, "finding")
     began = text(event.ruling, "event"), text(finding, "kind"), text(event.body, "hook_event_name")
+    happened_at = min(sighting.event.happened_at(entry.at) for entry, sighting in story)
+    is_past = turn_ended_at is not None and turn_ended_at >= happened_at
     action = Action(
         key=chief.key,
         session=event.session,
         turn=event.turn,
         kind=chief.kind,
-        happened_at=min(sighting.event.happened_at(entry.at) for entry, sighting in story),
+        happened_at=happened_at,
         event=next(filter(None, began), "")[:100],
         person=text(event.context, "person"),
         team=text(story[0][1].event.context, "team"),
@@ -68,13 +73,12 @@ def row_of(chief: Sighting, story: Story, turn: Turn) -> Action:
         reference=text(judged.decision, "reference")[:16],
         exception=judged.exception,
         remark=". ".join(remark.rstrip(".") for remark in remarks) if reports else "".join(remarks),
-        **fate(chief, seen, turn)._asdict(),
+        **fate(chief, seen, turn, is_past=is_past)._asdict(),
     )
-    if action.outcome == Outcome.RAN:
+    if action.has_run or (action.outcome == Outcome.UNKNOWN and action.verdict != Verdict.BLOCKED):
         changes = (each for each in judged.effects if text(each, "kind") in ("write", "delete"))
         paths = dict.fromkeys(text(each, "path") for each in changes)
-        files = [path for path in paths if path and not path.startswith("/dev/")]
-        action.files = files[:MOST_FILES]
+        action.files = [path for path in paths if path and not path.startswith("/dev/")]
     return action
 
 
@@ -84,7 +88,8 @@ def words_of(action: Action, chief: Sighting, story: Story) -> str:
     parts = [action.summary, action.rewritten, action.remark]
     for name in given:
         parts += [text(given, name), *map(storable, texts(given, name))]
-    parts += [text(effect, "path") for effect in chief.judged.effects[:MOST_FILES]]
+    parts += [text(effect, "path") for effect in chief.judged.effects[:MOST_INDEXED_EFFECTS]]
+    parts += action.files
     parts += [action.project, action.tool, action.person, action.device, action.reference]
     parts += [rule for _, sighting in story for rule in sighting.event.rules]
     return f" {folded(' '.join(dict.fromkeys(parts)))} "

@@ -4,49 +4,59 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.db.models import Count, Q
+from django.db.models.lookups import Exact
 
-from dashboard.display import lasting
 from dashboard.trail import bulk
 from dashboard.trail.events import Event, fingerprint, text
+from dashboard.trail.lookups import Unindexed
 from dashboard.trail.models import Action, Entry, Outcome, Session, Turn, Verdict
 
-_TELLING_OF_TURNS = (
-    *("UserPromptSubmit", "PermissionRequest", "Interrupt"),
-    *("Stop", "StopFailure", "SessionEnd"),
-)
+# A session's end can name a turn of its own, and a new prompt shows that the turn before is over.
+_ENDING_A_TURN = ("UserPromptSubmit", "Interrupt", "Stop", "StopFailure", "SessionEnd")
+_TELLING_OF_TURNS = (*_ENDING_A_TURN, "PermissionRequest")
 
 
 class Figures(NamedTuple):
     duration: timedelta
+    actions: int
     calls: int
     blocks: int
     asks: int
     failures: int
     subagents: int
-    files: list[str]
-
-    @property
-    def length(self) -> str:
-        return lasting(self.duration)
+    files: list[str]  # Those that a call which succeeded would write or delete.
+    possible_files: list[str]  # Those of only a call that failed, or whose outcome is unknown.
 
 
 def figures(session: Session, until: datetime) -> Figures:
     actions = Action.objects.filter(session=session.key, happened_at__lte=until).order_by()
     counts = actions.aggregate(
+        actions=Count("id"),
         calls=Count("id", filter=Q(kind=Action.Kind.TOOL)),
         blocks=Count("id", filter=Q(verdict=Verdict.BLOCKED)),
         asks=Count("id", filter=Q(verdict=Verdict.ASKED)),
         failures=Count("id", filter=Q(outcome=Outcome.FAILED)),
         subagents=Count("agent", filter=~Q(agent=""), distinct=True),
     )
-    touched = actions.exclude(files=[]).values_list("files", flat=True)
-    files = sorted({path for paths in touched for path in paths})
-    return Figures(until - session.started_at, files=files, **counts)
+    touched, possible = set[str](), set[str]()
+    for outcome, paths in actions.exclude(files=[]).values_list("outcome", "files").iterator():
+        (touched if outcome == Outcome.RAN else possible).update(paths)
+    return Figures(
+        until - session.started_at,
+        files=sorted(touched),
+        possible_files=sorted(possible - touched),
+        **counts,
+    )
 
 
-def update_sessions(events: list[tuple[Entry, Event]]) -> list[str]:
-    """Note what `events` say about their sessions, and give those sessions' keys."""
+def update_sessions(events: list[tuple[Entry, Event]]) -> tuple[list[str], list[Action]]:
+    """Note what `events` say about their sessions.
+
+    Gives those sessions' keys, and their blocks whose outcomes the end of a turn may now settle.
+    """
     sessions = Session.objects.in_bulk({event.session for _, event in events})
+    open_from = {key: each.turn_ended_at or each.started_at for key, each in sessions.items()}
+    ended = set[str]()
     for entry, event in events:
         if not (key := event.session):
             continue
@@ -60,8 +70,22 @@ def update_sessions(events: list[tuple[Entry, Event]]) -> list[str]:
             session.started_at, session.project = when, event.project
         session.last_at, session.last_seq = max(session.last_at, when), entry.seq
         session.has_figures |= text(event.report, "task") == "figures"
+        if event.name in _ENDING_A_TURN:
+            session.turn_ended_at = max(session.turn_ended_at or when, when)
+            ended.add(key)
     bulk.save(list(sessions.values()), replacing=True)
-    return list(sessions)
+    return list(sessions), _open_blocks({key: open_from[key] for key in ended & open_from.keys()})
+
+
+def _open_blocks(since: dict[str, datetime]) -> list[Action]:
+    """The blocks with no known outcome in those sessions, from about those times."""
+    if not since:
+        return []
+    recent = Action.objects.filter(session__in=since, happened_at__gte=min(since.values()))
+    is_blocked = Exact(Unindexed("verdict"), Verdict.BLOCKED.value)
+    return list(
+        recent.filter(is_blocked, Exact(Unindexed("outcome"), Outcome.UNKNOWN.value)).order_by()
+    )
 
 
 def update_turns(events: list[tuple[Entry, Event]]) -> list[str]:

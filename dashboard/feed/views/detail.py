@@ -1,9 +1,12 @@
 import json
+from typing import NamedTuple
 
 from django import forms
 from django.core.exceptions import BadRequest
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 
@@ -11,57 +14,77 @@ from dashboard.accounts.access import Request, not_auditors
 from dashboard.accounts.looks import logged
 from dashboard.alerts.models import Alert
 from dashboard.feed import effects, sessions
+from dashboard.feed.paging import Pager
 from dashboard.grants.models import ExceptionRequest
 from dashboard.rules.models import Policy
 from dashboard.trail.events import DEVICE_KINDS, Event, text
 from dashboard.trail.marks import mark_actions
-from dashboard.trail.models import Action, Review, Session
+from dashboard.trail.models import Action, Entry, Review, Session
 from dashboard.trail.sessions import figures
 
 FOLLOWING = 5
-MOST_FILES = 200
+EVENTS_PER_PAGE = 10  # Each can hold 64 KiB.
+REPORTS_PER_PAGE = 10
+EFFECTS_PER_PAGE = 50
+FILES_PER_PAGE = 50
+ALERTS_PER_PAGE = 10
 
 
 class PlaceForm(forms.Form):
-    page = forms.IntegerField(required=False, min_value=1)
     at = forms.SlugField(required=False)
+
+
+class StoredEvent(NamedTuple):
+    entry: Entry
+    event: Event
+
+    @classmethod
+    def of(cls, entry: Entry) -> "StoredEvent":
+        return cls(entry, Event(entry.read_body()))
+
+    @property
+    def json(self) -> str:
+        return json.dumps(self.event.body, indent=2, ensure_ascii=False)
 
 
 @vary_on_headers("HX-Request")
 @logged
 def action(request: Request, key: str) -> HttpResponse:
     action = get_object_or_404(Action, key=key)
-    later = Action.objects.filter(session=action.session, id__gt=action.id).order_by("id")
-    following = list(later[:FOLLOWING]) if action.session else []
+    following = list(sessions.after(action)[:FOLLOWING]) if action.session else []
     alerts = list(Alert.objects.filter(occurrences__action=action))
     seen = f"{max(each.changed_seq for each in (action, *following))}-{len(alerts)}"
     if request.GET.get("seen") == seen:
         return HttpResponse(status=204)  # htmx leaves the panel as its reader has it.
 
-    stored = [(entry, Event(entry.read_body())) for entry in action.entries.order_by("seq")]
-    events = [event for entry, event in stored if entry.kind in DEVICE_KINDS]
-    judged = next((event for entry, event in stored if entry.seq == action.judged_seq), None)
-    judged = judged or Event({**events[0].body, "hookwatch": events[0].context | {"decision": {}}})
+    entries = action.entries.order_by("seq")
+    events = Pager.of(request, "events", entries, EVENTS_PER_PAGE)
+    reported = entries.filter(kind__in=("ruling", "report"))
+    reports = Pager.of(request, "reports", reported, REPORTS_PER_PAGE)
+    main = Q(seq=action.judged_seq) if action.judged_seq else Q(kind__in=DEVICE_KINDS)
+    entry, judged = StoredEvent.of(entries.filter(main)[0])
+    if not action.judged_seq:
+        judged = Event({**judged.body, "hookwatch": judged.context | {"decision": {}}})
     version = judged.decision.get("policy")
     context = {
         "action": action,
         "seen": seen,
         "judged": judged,
+        "timed_by": judged.timing(entry.at).timed_by,
+        "received_at": judged.received_at(entry.at),
         "parts": [text(match, "excerpt").removesuffix(" …") for match in judged.matches],
         "policy": Policy.objects.defer("document").filter(pk=version).first()
         if type(version) is int
         else None,
-        "rulings": [event.ruling for event in events if "title" in event.ruling],
-        "reports": [event.report for event in events if event.report],
-        "effects": effects.in_words(judged.effects),
+        "reports": reports,
+        "reported": [Event(each.read_body()) for each in reports.page],
+        "effects": Pager.of(request, "effects", effects.in_words(judged.effects), EFFECTS_PER_PAGE),
         "following": following,
         "alerts": alerts,
         "grant": action.exception and ExceptionRequest.objects.filter(pk=action.exception).first(),
         "asked": action.reference and ExceptionRequest.objects.filter(action=action.key).first(),
-        "stored": [
-            (entry, event, json.dumps(event.body, indent=2, ensure_ascii=False))
-            for entry, event in stored
-        ],
+        "events": events,
+        "stored": list(map(StoredEvent.of, events.page)),
     }
     return render(request, "feed/detail.html" + "#panel" * bool(request.htmx), context)
 
@@ -81,14 +104,28 @@ def mark(request: Request, key: str) -> HttpResponse:
 def session(request: Request, key: str) -> HttpResponse:
     session, place = get_object_or_404(Session, key=key), PlaceForm(request.GET)
     place.is_valid()  # What is not valid is left out, and the session opens at its start.
-    at = Action.objects.filter(key=place.cleaned_data.get("at", ""), session=key).first()
+    own = sessions.in_order(key)
+    at = own.filter(key=place.cleaned_data.get("at", "")).first()
+    actions = Pager.of(request, "page", own, sessions.PAGE_SIZE, default=sessions.page_of(at))
     counted = figures(session, session.last_at)
+    alerts = Alert.objects.filter(occurrences__action__session=key).distinct()
+    not_calls = own.exclude(kind=Action.Kind.TOOL).order_by("tool").values_list("tool", flat=True)
     context = {
         "session": session,
         "at": at,
-        "outline": sessions.outline(session, place.cleaned_data.get("page") or 1, at),
+        "actions": actions,
+        "outline": sessions.outline(session, actions.page),
         "figures": counted,
-        "files": [path.removeprefix(f"{session.project}/") for path in counted.files[:MOST_FILES]],
-        "alerts": Alert.objects.filter(occurrences__action__session=key).distinct()[:10],
+        "only_calls": urlencode({"session": key, "not_tool": not_calls.distinct()}, doseq=True),
+        "files": _files(request, "files", counted.files, session),
+        "possible_files": _files(request, "possible", counted.possible_files, session),
+        "alerts": Pager.of(request, "alerts", alerts, ALERTS_PER_PAGE),
     }
     return render(request, "feed/session.html" + "#live" * bool(request.htmx), context)
+
+
+def _files(request: Request, parameter: str, paths: list[str], session: Session) -> Pager:
+    """Each whole path, with the path from the project's folder."""
+    folder = f"{session.project}/" if session.project else ""
+    named = [(path, path.removeprefix(folder)) for path in paths]
+    return Pager.of(request, parameter, named, FILES_PER_PAGE)

@@ -1,6 +1,7 @@
 from dashboard.trail.models.actions import (
     CHANGE,
     FACETS,
+    IN,
     MENTION,
     Action,
     Outcome,
@@ -26,6 +27,7 @@ from dashboard.trail.models.sessions import FirstTouch, Session, Turn
 __all__ = [
     "CHANGE",
     "FACETS",
+    "IN",
     "MENTION",
     "Action",
     "Change",

@@ -1,5 +1,7 @@
 """Actions, and what finds and counts them. All of it can be rebuilt from the entries."""
 
+import re
+
 from django.db import models
 from django.urls import reverse
 
@@ -17,9 +19,10 @@ FACETS = {
 }
 
 MENTION, CHANGE = "@", "Change to "
+IN = " in "  # Between a search's pattern and its path.
 # The tools whose summary ends in a path.
 _BEFORE_PATH = {
-    **dict.fromkeys(("Read", "Write", "Edit", "NotebookEdit"), ""),
+    **dict.fromkeys(("Read", "Write", "Edit", "MultiEdit", "NotebookEdit"), ""),
     "Prompt": MENTION,
     "Settings": CHANGE,
 }
@@ -63,8 +66,8 @@ class Severity(models.TextChoices):
 class Review(models.TextChoices):
     """What people made of a stop. A user's mark outranks the developer's approval."""
 
-    FALSE = "false", "Marked false"
-    TRUE = "true", "Marked true"
+    FALSE = "false", "False positive"
+    TRUE = "true", "True positive"
     APPROVED = "approved", "Approved when asked"
     EXCEPTED = "excepted", "Allowed by an exception"
 
@@ -107,7 +110,7 @@ class Action(models.Model):
     server = models.CharField(max_length=200, default="")  # An MCP tool's.
     summary = models.TextField()
     rewritten = models.TextField()  # What ran, where another hook changed the call.
-    files = models.JSONField(default=list)  # Those that it wrote or deleted, if it ran.
+    files = models.JSONField(default=list)  # Those to write or delete, if it may have run.
 
     verdict = models.CharField(max_length=8, choices=Verdict, blank=True)
     severity = models.CharField(max_length=8, blank=True)
@@ -166,6 +169,11 @@ class Action(models.Model):
     @property
     def short_summary(self) -> str:
         """A file's path is shown from its project's folder. A command is never shortened so."""
+        if self.tool in ("Grep", "Glob") and self.project:
+            folder = re.escape(IN + self.project)
+            return re.sub(
+                rf"{folder}(/|$|(?= \())", lambda at: IN if at[1] else f"{IN}.", self.summary
+            )
         lead = _BEFORE_PATH.get(self.tool)
         start = f"{lead}{self.project}/"
         if lead is None or not self.project or not self.summary.startswith(start):

@@ -11,6 +11,7 @@ class Session(models.Model):
     project = models.TextField()
     started_at = models.DateTimeField()
     last_at = models.DateTimeField()
+    turn_ended_at = models.DateTimeField(null=True)  # The latest end of any of its turns.
     last_seq = models.BigIntegerField(default=0, db_index=True)
     has_figures = models.BooleanField(default=False)  # A row in the feed shows them.
     # Running totals for those rows, kept from the first time that it ends.
@@ -18,6 +19,7 @@ class Session(models.Model):
     calls = models.BigIntegerField(default=0, db_default=0)
     blocks = models.BigIntegerField(default=0, db_default=0)
     files = models.BigIntegerField(default=0, db_default=0)
+    named_files = models.BigIntegerField(default=0, db_default=0)  # With those possibly touched.
 
     class Meta:
         indexes = [models.Index(fields=["person", "started_at"], name="session_by_person")]
@@ -34,10 +36,11 @@ class Session(models.Model):
 
 
 class FirstTouch(models.Model):
-    """When a session that keeps totals first wrote or deleted a file. Derived."""
+    """When a session that keeps totals first wrote or deleted a file, or may have. Derived."""
 
-    key = models.CharField(max_length=32, primary_key=True)  # A digest of the session and the path.
+    key = models.CharField(max_length=32, primary_key=True)  # A digest of these two and the path.
     session = models.CharField(max_length=32)
+    is_certain = models.BooleanField(default=True, db_default=True)  # Only successful calls count.
     at = models.DateTimeField()
 
     class Meta:

@@ -1,14 +1,16 @@
 """How the guard's real decisions read, in a row and in its panel."""
 
 import pytest
+from django.utils import timezone
 
 from collector.effects.probe import Probe
 from collector.hooks.decision import decide
 from collector.policy.capture import capture
 from collector.policy.packs import default_policy
+from dashboard.display import moment
 from dashboard.feed.effects import in_words
-from dashboard.trail.models import Action, Entry
-from tests.support.fleet import call
+from dashboard.trail.models import Action, Entry, milliseconds_of, moment_of
+from tests.support.fleet import TIME, call
 
 COMMAND = "chmod 777 a; curl https://a.example; psql -h db.prod -c 'DROP TABLE a'; git push -f o b"
 ODD_VALUES = [None, True, -1, 10**12, 10**400, "", "new", "<b>\u202e", [], [1, None], {"a": 1}]
@@ -125,16 +127,63 @@ def test_the_matched_part_the_policy_and_what_followed_are_shown(laptop, judged,
     assert "git status" in page.partition("What happened next")[2]
 
 
+def test_what_happened_next_goes_by_time_and_not_by_arrival(laptop, sign_in):
+    for second in (2, 3, 0, 1):
+        laptop.store(call(f"step {second}", time=TIME + 1000 * second))
+
+    page = sign_in("auditor").get(Action.objects.get(summary="step 1").get_absolute_url())
+
+    assert [action.summary for action in page.context["following"]] == ["step 2", "step 3"]
+
+
+def test_the_page_says_when_a_time_is_not_the_devices_own(laptop, panel):
+    now, year = milliseconds_of(timezone.now()), 365 * 86_400_000
+    laptop.store(call("right", time=now))
+    laptop.store(call("fast", time=now + year), received_at=now, skew=year)
+    laptop.store(call("reset", time=1000), received_at=now, skew=0)
+
+    reset, fast, right = map(panel, Action.objects.order_by("-id"))
+    assert "clock was wrong" not in right
+    assert "This time is corrected" in fast
+    assert moment(moment_of(now + year)) in fast
+    assert "This is when the server received it" in reset
+    assert "1970-01-01 00:00:01 UTC" in reset
+
+
+def test_an_action_with_2000_events_is_shown_in_small_pages(laptop, sign_in):
+    first = call("make")
+    paths = [{"kind": "delete", "path": f"/file-{number}"} for number in range(500)]
+    first["hookwatch"]["decision"]["effects"] = paths
+    reports = [call("make", "PostToolUse") for _ in range(1999)]
+    for number, each in enumerate(reports):
+        each["hookwatch"]["report"] = {"task": "lint", "text": f"Report {number}."}
+    laptop.store(first, *reports)
+    client, url = sign_in("auditor"), Action.objects.get().get_absolute_url()
+
+    page = client.get(f"{url}?events=x&effects=10&reports=999")
+    assert len(page.content) < 100_000
+    for fact in ("1 to 10 of 2,000 events", "/file-499<", "Report 1998."):
+        assert fact in page.text
+
+    last = client.get(page.context["events"].links["Last"])
+    assert last.context["stored"][-1].entry == Action.objects.get().entries.latest("seq")
+    assert (last.context["effects"].page.number, last.context["events"].links["Next"]) == (10, "")
+
+
 def test_a_mark_is_an_entry_that_outlasts_later_news_and_can_be_taken_back(laptop, sign_in):
     laptop.store(call("x", verdict="asked", rule="careful"))
     url = f"{Action.objects.get().get_absolute_url()}mark/"
 
-    assert "Take the mark back" in sign_in("analyst").post(url, {"mark": "false"}, follow=True).text
+    for _ in range(2):
+        page = sign_in("analyst").post(url, {"mark": "false"}, follow=True)
+        assert "Remove the mark" in page.text
     laptop.store(call("x", "PostToolUse"))
     assert Action.objects.get().review == "false"
     assert Entry.objects.get(kind="action.marked").read_body() == {
         "actor": "analyst",
         "mark": "false",
+        "before": {"mark": ""},
+        "after": {"mark": "false"},
     }
 
     assert sign_in("analyst").post(url, {"mark": "approved"}).status_code == 400

@@ -4,12 +4,13 @@ from itertools import permutations
 import pytest
 from django.core.management import call_command
 
+from dashboard.compliance import derived
 from dashboard.devices.people import set_team
 from dashboard.server.bootstrap import prepare
 from dashboard.trail.marks import mark_actions
 from dashboard.trail.models import Action, Head, Session, Tally, Turn, Words
 from dashboard.trail.tallies import COUNTS
-from tests.support.fleet import Laptop, call, event
+from tests.support.fleet import TIME, Laptop, call, event
 from tests.support.samples import PAYLOADS, REFUSALS, call_at, expected_outcomes
 
 GUARDED = ("PreToolUse", "PreSkillShellCommand")
@@ -69,6 +70,9 @@ def test_captured_payloads_give_the_same_actions_in_any_order_and_batching(lapto
         ([call("x"), batch("x", "output")], ("allowed", "unknown", "")),
         ([call("x"), batch("x", "output"), STOP], ("allowed", "refused", "other")),
         ([call("x"), batch("x", "output"), STOP, call("x", "PostToolUse")], ("allowed", "ran", "")),
+        ([call("x", verdict="blocked"), STOP], ("blocked", "refused", "hookwatch")),
+        ([call("x", verdict="blocked"), STOP, call("x", "PostToolUse")], ("blocked", "ran", "")),
+        ([call("x", verdict="asked"), STOP], ("asked", "unknown", "")),
         ([call("x"), STOP], ("allowed", "unknown", "")),
         ([call("x"), dialog("x"), ESCAPE], ("allowed", "refused", "person")),
         ([call("x"), dialog("another call"), ESCAPE], ("allowed", "unknown", "")),
@@ -82,6 +86,70 @@ def test_verdict_and_outcome_are_separate_facts_in_every_order(trail, events, ex
             laptop.store(one)
         action = Action.objects.get(device=f"laptop-{number}")
         assert (action.verdict, action.outcome, action.refused_by) == expected
+
+
+# Captured sessions with no PostToolBatch: a prompt hook ends the turn, and then the person does.
+@pytest.mark.parametrize(
+    "lines", [(154, 155), (306, 307), (306, 308), (291, 294), (291, 295)], ids=str
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_block_is_refused_once_its_turn_has_ended(laptop, lines, order):
+    blocked, end = (PAYLOADS[line - 1] for line in lines)
+    for each in [event(blocked, "blocked"), event(end, time=TIME + 5000)][::order]:
+        laptop.store(each)
+
+    assert Action.objects.values_list("outcome", "refused_by").get() == ("refused", "hookwatch")
+    call_command("rebuild")
+    assert Action.objects.get().outcome == "refused"
+    derived.check_actions(lambda _: None)
+
+
+def test_the_next_prompt_settles_only_the_blocks_before_it(laptop):
+    def prompt(turn, second):
+        payload = {"hook_event_name": "UserPromptSubmit", "prompt_id": turn}
+        return event(payload, time=TIME + 1000 * second)
+
+    laptop.store(prompt("one", 0), call("first", verdict="blocked", time=TIME + 1, prompt_id="one"))
+    laptop.store(call("second", verdict="blocked", time=TIME + 9000, prompt_id="two"))
+    assert {action.outcome for action in Action.objects.all()} == {"unknown"}
+
+    laptop.store(prompt("two", 5))
+
+    outcomes = dict(Action.objects.values_list("summary", "outcome"))
+    assert outcomes == {"first": "refused", "second": "unknown"}
+
+
+def test_a_row_says_what_each_tool_was_given(laptop):
+    project = "/home/dev/project"
+    calls = [
+        ("Grep", {"pattern": "bye", "path": f"{project}/src"}, "bye in src"),
+        ("Grep", {"pattern": "key", "path": "/etc", "glob": "*.conf"}, "key in /etc (*.conf)"),
+        ("Grep", {"pattern": "for x in y", "glob": "*.py"}, "for x in y in *.py"),
+        ("Grep", {"pattern": "all", "path": project}, "all in ."),
+        ("Glob", {"pattern": "**/*.py"}, "**/*.py"),
+        ("Glob", {"pattern": "id_*", "path": "/home/dev/.ssh"}, "id_* in /home/dev/.ssh"),
+        ("MultiEdit", {"file_path": f"{project}/a.py"}, "a.py"),
+        ("NotebookEdit", {"notebook_path": f"{project}/n.ipynb", "cell_id": "c1"}, "n.ipynb"),
+        ("WebSearch", {"query": "django"}, "django"),
+        ("Agent", {"name": "scout", "subagent_type": "Explore"}, "Explore"),
+        ("TaskUpdate", {"taskId": "1", "status": "completed"}, "Task 1: completed"),
+        ("TaskStop", {"task_id": "b7"}, "b7"),
+        ("EnterWorktree", {"name": "wt1"}, "wt1"),
+        ("ExitWorktree", {"action": "remove", "discard_changes": True}, "remove"),
+        ("ReadMcpResourceTool", {"server": "notes", "uri": "note://1"}, "note://1"),
+        ("mcp__files__read", {"paths": ["/a", "/b c"]}, "/a '/b c'"),
+        ("mcp__shell__run", {"cmd": ["rm", "-r", "x"], "cwd": "/tmp"}, "rm -r x"),
+        ("mcp__db__run", {"statement": "SELECT 1"}, "SELECT 1"),
+        ("mcp__notes__echo", {"text": "private"}, ""),
+    ]
+    laptop.store(
+        *(
+            call("", id=str(number), tool_name=tool, tool_input=given)
+            for number, (tool, given, _) in enumerate(calls)
+        )
+    )
+    shown = [action.short_summary for action in Action.objects.order_by("id")]
+    assert shown == [summary for _, _, summary in calls]
 
 
 def test_only_a_prompt_that_matched_a_rule_is_an_action(laptop):

@@ -20,11 +20,11 @@ def at(second):
     return TIME + 1000 * second
 
 
-def writing(second, path, session="session"):
+def writing(second, path, session="session", then="PostToolUse"):
     shared = {"id": f"write {second}", "session_id": session, "prompt_id": f"turn {second}"}
     before = call(f"touch {path}", time=at(second), **shared)
     before["hookwatch"]["decision"]["effects"] = [{"kind": "write", "path": path}]
-    return [before, call(f"touch {path}", "PostToolUse", time=at(second) + 1, **shared)]
+    return [before, call(f"touch {path}", then, time=at(second) + 1, **shared)]
 
 
 def block(second, session="session"):
@@ -58,6 +58,7 @@ def assert_each_ending_equals_a_full_count():
         length, _, counts = row.summary.removeprefix("Ended after ").partition(": ")
         assert length == lasting(counted.duration)
         due = [counted.calls, counted.blocks, len(counted.files)]
+        due += [len(counted.possible_files)] if counted.possible_files else []
         assert list(map(int, re.findall(r"\d+", counts))) == due
 
 
@@ -86,6 +87,16 @@ def test_each_ending_gives_the_figures_until_then(laptop):
     assert [row.summary.partition(": ")[2] for row in endings()] == [
         "3 calls, 1 block, 2 files touched",
         "6 calls, 2 blocks, 3 files touched",
+    ]
+
+
+def test_a_failed_call_has_possibly_touched_its_files_until_another_succeeds(laptop):
+    laptop.store(*writing(0, "/notes.md", then="PostToolUseFailure"), *ending(1))
+    laptop.store(*writing(2, "/notes.md"), *ending(3))
+
+    assert [row.summary.partition(": ")[2] for row in endings()] == [
+        "1 call, 0 blocks, 0 files touched, 1 possibly touched",
+        "2 calls, 0 blocks, 1 file touched",
     ]
 
 
@@ -119,6 +130,8 @@ def test_a_commit_costs_the_same_after_100_resumptions_as_after_3(laptop, monkey
 def test_any_order_of_arrival_gives_the_rows_that_a_rebuild_gives(laptop, seed):
     chance = random.Random(seed)
     events = [each for number in range(5) for each in one_run(number)]
+    for second, path in ((4, "/file-3"), (14, "/failed")):
+        events += writing(second, path, then="PostToolUseFailure")
     chance.shuffle(events)
     while events:
         size = chance.randint(1, 4)
@@ -135,7 +148,7 @@ def test_any_order_of_arrival_gives_the_rows_that_a_rebuild_gives(laptop, seed):
     before = snapshot()
     call_command("rebuild")
     assert snapshot() == before
-    assert (len(endings()), FirstTouch.objects.count()) == (5, 6)
+    assert (len(endings()), FirstTouch.objects.filter(is_certain=True).count()) == (5, 6)
 
 
 def test_entries_that_are_pruned_or_erased_leave_the_figures(laptop):
