@@ -13,6 +13,7 @@ def _line(stored: Json) -> str:
     facts = {
         "args": texts(stored, "args"),
         "targets": texts(stored, "targets"),
+        "repository": texts(stored, "repository"),
         "times": stored.get("times"),
         "recursive": stored.get("recursive") is True,
     }

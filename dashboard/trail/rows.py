@@ -76,10 +76,17 @@ def row_of(chief: Sighting, story: Story, turn: Turn, turn_ended_at: datetime | 
         **fate(chief, seen, turn, is_past=is_past)._asdict(),
     )
     if action.has_run or (action.outcome == Outcome.UNKNOWN and action.verdict != Verdict.BLOCKED):
-        changes = (each for each in judged.effects if text(each, "kind") in ("write", "delete"))
-        paths = dict.fromkeys(text(each, "path") for each in changes)
-        action.files = [path for path in paths if path and not path.startswith("/dev/")]
+        action.files = _files_to_change(judged)
     return action
+
+
+def _files_to_change(judged: Event) -> list[str]:
+    """One effect can stand for many paths, such as all that a glob matches."""
+    changes = (each for each in judged.effects if text(each, "kind") in ("write", "delete"))
+    paths = (path for each in changes for path in (text(each, "path"), *texts(each, "also")))
+    return [
+        storable(path) for path in dict.fromkeys(paths) if path and not path.startswith("/dev/")
+    ]
 
 
 def words_of(action: Action, chief: Sighting, story: Story) -> str:

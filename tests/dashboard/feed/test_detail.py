@@ -152,8 +152,8 @@ def test_the_page_says_when_a_time_is_not_the_devices_own(laptop, panel):
 
 def test_an_action_with_2000_events_is_shown_in_small_pages(laptop, sign_in):
     first = call("make")
-    paths = [{"kind": "delete", "path": f"/file-{number}"} for number in range(500)]
-    first["hookwatch"]["decision"]["effects"] = paths
+    hosts = [{"kind": "connect", "host": f"host-{number}"} for number in range(500)]
+    first["hookwatch"]["decision"]["effects"] = hosts
     reports = [call("make", "PostToolUse") for _ in range(1999)]
     for number, each in enumerate(reports):
         each["hookwatch"]["report"] = {"task": "lint", "text": f"Report {number}."}
@@ -162,7 +162,7 @@ def test_an_action_with_2000_events_is_shown_in_small_pages(laptop, sign_in):
 
     page = client.get(f"{url}?events=x&effects=10&reports=999")
     assert len(page.content) < 100_000
-    for fact in ("1 to 10 of 2,000 events", "/file-499<", "Report 1998."):
+    for fact in ("1 to 10 of 2,000 events", "Connects to host-499<", "Report 1998."):
         assert fact in page.text
 
     last = client.get(page.context["events"].links["Last"])

@@ -89,6 +89,11 @@ def test_files_are_listed_by_what_is_known_of_their_calls(laptop, sign_in, tmp_p
     laptop.store(then("PostToolUse", "touch new.txt"))
     assert listed() == [["new.txt"], ["notes.txt"]]
 
+    for name in ("a.log", "b.log"):
+        (tmp_path / name).touch()
+    laptop.store(judged("rm *.log"), then("PostToolUse", "rm *.log"))
+    assert listed() == [["a.log", "b.log", "new.txt"], ["notes.txt"]]
+
 
 def test_each_number_equals_the_rows_that_it_links_to(laptop, sign_in):
     laptop.store(
