@@ -5,6 +5,7 @@ import select
 import socket
 import ssl
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -187,6 +188,21 @@ def test_a_rotated_token_takes_over_while_the_sender_runs(server, device):
     until(lambda: len(server.events_of(before.person)) == 2)
     with pytest.raises(ServerError, match="does not know"):
         Server.of(before).policy(0)
+
+
+def test_the_server_learns_from_an_upload_that_the_clock_is_slow(
+    state, courier, server, monkeypatch
+):
+    real, slow_by = time.time_ns(), 600 * 10**9
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time_ns", lambda: real - slow_by)
+        state.put_commands("ls")
+        courier.collect()
+        courier.send_all()
+
+    [context] = (each["hookwatch"] for each in server.events_of(state.enrolment().person))
+    assert (context["time"], context["timed_by"]) == ((real - slow_by) // 10**6, "skew")
+    assert real // 10**6 <= context["happened_at"] <= time.time_ns() // 10**6
 
 
 def test_a_trusted_host_sends_straight_to_redis_with_the_documented_acl(machine, server, gateway):
