@@ -154,8 +154,10 @@ class Search:
             words__pk__gte=extent.first_id,
             words__pk__lte=extent.last_id,
         )
-        # PostgreSQL's index serves `contains` itself.
-        if self._text_plan and connection.vendor == "sqlite":
+        if connection.vendor != "sqlite":
+            # PostgreSQL's index serves `contains` itself, but a range does not carry across a join.
+            found = found.filter(id__range=(extent.first_id, extent.last_id))
+        elif self._text_plan:
             found = found.filter(HasTrigrams(F("words__text"), self._text_plan.trigrams))
         return found.order_by(F("words__pk").desc())
 

@@ -137,7 +137,7 @@ export class Rows {
       textContent: `${counted(this.skipped, "action")} skipped`,
       href: this.#address(this.skippedBelow),
     });
-    element("kept").textContent = this.skipped ? kept : `${blocks} arrived late, from before this page's oldest action:`;
+    element("kept").textContent = this.skipped ? kept : `${blocks} arrived late, and ${this.blocks.size === 1 ? "is" : "are"} on an older page:`;
     Object.assign(element("earlier-blocks"), {
       hidden: earlier <= 0,
       textContent: `and ${counted(earlier, "earlier block")}`,
