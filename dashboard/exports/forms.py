@@ -26,8 +26,8 @@ _PURPOSES = {
 
 
 class Clock(models.TextChoices):
-    LOGGED = "logged", "Every entry that the server logged in the period"
-    HAPPENED = "happened", "The entries of the actions that the feed shows for the period"
+    LOGGED = "logged", "When the server logged each entry"
+    HAPPENED = "happened", "When each action happened, as in the feed"
 
 
 class AnyCaseChoiceField(forms.ChoiceField):
@@ -60,11 +60,12 @@ class ExportForm(SelectionForm):
         widget=forms.RadioSelect,
     )
     clock = AnyCaseChoiceField(
-        label="Entries to include",
+        label="The period goes by",
         choices=Clock,
         required=False,
         widget=forms.RadioSelect,
-        help_text="A device that was offline uploads late, so the two can differ.",
+        help_text="The two differ when a device was offline. The feed's time leaves out sign-ins, "
+        "changes and other entries that belong to no action.",
     )
     since = forms.CharField(
         label="An earlier checkpoint",

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from dashboard.display import listed
+from dashboard.exports.wording import filters_in_words, period_in_words
 from dashboard.files import part_of
 
 
@@ -79,15 +79,7 @@ class Export(models.Model):
     @property
     def scope(self) -> str:
         """Its period and filters, in words."""
-        rest = dict(self.filters)
-        start, end = (
-            rest.pop(name, "")[:19].replace("T", " ").removesuffix(":00") for name in ("from", "to")
-        )
-        zone, clock = rest.pop("zone", ""), rest.pop("clock", "")
-        verb = clock.title() or "Period"
-        period = f"{verb}{start and f' from {start}'}{end and f' until before {end}'}, {zone}"
-        filters = (f"{name.replace('_', ' ')}: {listed(value)}" for name, value in rest.items())
-        return "; ".join([period if start or end else "All time", *filters])
+        return ". ".join([period_in_words(self.filters), *filters_in_words(self.filters)])
 
     @property
     def part_numbers(self) -> range:

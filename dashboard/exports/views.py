@@ -21,6 +21,7 @@ from dashboard.devices import wheel
 from dashboard.exports import jobs
 from dashboard.exports.forms import PERIOD, Clock, ExportForm
 from dashboard.exports.models import Export, Format
+from dashboard.exports.wording import filters_in_words
 from dashboard.trail import log
 from dashboard.trail.filters import FILTERS, zone_named
 
@@ -56,6 +57,7 @@ def new(request: Request) -> HttpResponse:
     context = {
         "form": form,
         "filters": filters,
+        "filters_in_words": filters_in_words(form.chosen),
         "faults": [each for name in form.errors if name not in shown for each in form.errors[name]],
         "quarters": _quarters(form["zone"].value()),
     }

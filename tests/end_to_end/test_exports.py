@@ -46,9 +46,9 @@ def test_the_feed_and_new_export_give_the_same_rows_and_a_double_click_one_file(
 
     page.get_by_role("link", name="New export").click()
     page.get_by_label("JSON Lines").check()
-    expect(page.get_by_text("Entries to include")).to_be_visible()
+    expect(page.get_by_text("The period goes by")).to_be_visible()
     page.get_by_label("CSV of actions").check()
-    expect(page.get_by_text("Entries to include")).to_be_hidden()
+    expect(page.get_by_text("The period goes by")).to_be_hidden()
     for end in ("From", "To"):
         page.get_by_label(end, exact=True).fill("2023-11-15")
     page.get_by_role("button", name="Start the export").dblclick()

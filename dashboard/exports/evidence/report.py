@@ -13,6 +13,7 @@ from dashboard.devices.models import SILENCE
 from dashboard.exports.evidence import missing
 from dashboard.exports.evidence.controls import CONTROLS
 from dashboard.exports.evidence.summary import Summary
+from dashboard.exports.wording import filters_in_words, period_in_words
 from dashboard.trail.models import Checkpoint, Entry, Verdict, moment_of
 
 WIDTH, HEIGHT, MOST_BARS = 640, 90, 100
@@ -27,6 +28,8 @@ def render(summary: Summary, signed: Checkpoint, actor: str) -> str:
     context = {
         "summary": summary,
         "selection": selection,
+        "period": period_in_words(selection.period),
+        "filters": filters_in_words(selection.filters),
         "signed": signed,
         "actor": actor,
         "made_at": timezone.now(),

@@ -342,3 +342,12 @@ def test_a_key_that_is_put_in_the_database_is_not_handed_out(trail):
     forged = notes.verifier_key("hookwatch/forged", keys.new_signing_key().public_key())
     Succession.objects.create(of=Succession.Of.TRAIL, predecessor=forged, note="")
     assert signing.verifier_keys() == [signing.verifier_key()]
+
+
+def test_a_pack_of_one_device_has_none_of_another_whose_name_differs_in_case(laptop, make_pack):
+    laptop.store(call("mine"))
+    Laptop("other@test.example", "Laptop").store(call("theirs"))
+    for name, shown in (("laptop", ["mine"]), ("LAPTOP", ["mine", "theirs"])):
+        made = make_pack("--device", name)
+        assert (commands(made), len(made.table("devices"))) == (shown, len(shown))
+        assert "Complete" in made.verify()

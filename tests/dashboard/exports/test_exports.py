@@ -13,7 +13,7 @@ from dashboard.proofs import checkpoint
 from dashboard.trail import reading, signing
 from dashboard.trail.models import Checkpoint, Entry
 from tests.support.disk import fill
-from tests.support.fleet import call, event
+from tests.support.fleet import TIME, call, event
 
 
 @pytest.fixture
@@ -180,3 +180,11 @@ def test_the_page_refuses_a_bad_filter_rather_than_exporting_everything(sign_in)
 def test_the_command_refuses_a_blank_filter_rather_than_exporting_everything(export, option):
     with pytest.raises(CommandError, match=f"{option} is blank"):
         export("csv", option, " ")
+
+
+def test_ocsf_has_the_corrected_time_of_a_device_whose_clock_is_wrong(export, laptop):
+    hour = 3_600_000
+    laptop.store(call("marker", time=TIME + hour), received_at=TIME, skew=hour)
+    [record] = export("ocsf", "--q", "marker")
+    assert record["time"] == TIME
+    assert record["metadata"]["original_time"] == "2027-01-15T09:00:00.000+00:00"

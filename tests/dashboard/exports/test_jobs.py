@@ -139,5 +139,20 @@ def test_a_csv_that_the_first_release_stored_is_still_offered(auditor, settings)
     (folder / "hookwatch-csv-20260203T040506Z.csv").write_bytes(b"rows")
 
     page = auditor.get("/exports/").text
-    assert all(each in page for each in ("CSV of entries", "Happened from 2026", "8 entries"))
+    assert all(each in page for each in ("CSV of entries", "From 2026-01-01, UTC", "8 entries"))
     assert content(auditor.get(f"/exports/{old.id}/1/download/")) == b"rows"
+
+
+@pytest.mark.parametrize(
+    ("sent", "said"),
+    [
+        ({"q": "rm", "not_tool": ["a", "b"]}, "All time. Search for “rm”. Tool is not a or b"),
+        (
+            {"format": "csv", "from": "2027-01", "to": "2027-03", "zone": "Europe/Paris"},
+            "From 2027-01-01 to 2027-03-31 inclusive, Europe/Paris",
+        ),
+        ({"to": "2027-01-02 10:00"}, "Up to just before 2027-01-02 10:00, UTC, by the time logged"),
+    ],
+)
+def test_its_period_and_filters_are_said_in_words(sign_in, sent, said):
+    assert ask(sign_in("auditor"), **sent).scope == said
