@@ -46,4 +46,4 @@ document.addEventListener("keydown", ({ key, target }) => {
   if (key === "Escape" && !target.matches("input, textarea") && !document.querySelector(".menu[open], :popover-open")) close();
 }, true);
 
-document.querySelector("[data-row][aria-current]")?.scrollIntoView({ block: "center" });
+if (!location.hash) document.querySelector("[data-row][aria-current]")?.scrollIntoView({ block: "center" });

@@ -57,6 +57,7 @@ def test_the_command_has_room_and_no_width_hides_where_or_when(page, has_panel):
                 assert row(page, command).locator(fact).bounding_box()["width"] > 25, (width, fact)
         assert row(page, PUSH).locator(".rule").evaluate(IS_WHOLE), width
         assert all(cell.evaluate(IS_WHOLE) for cell in page.locator("#rows .time").all()), width
+        assert all(cell.evaluate(IS_WHOLE) for cell in page.locator(".actions th").all()), width
         assert page.locator(".actions").evaluate(IS_WHOLE), width
 
 

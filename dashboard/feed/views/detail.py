@@ -1,5 +1,5 @@
 import json
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from django import forms
 from django.core.exceptions import BadRequest
@@ -34,16 +34,13 @@ class PlaceForm(forms.Form):
     at = forms.SlugField(required=False)
 
 
-class StoredEvent(NamedTuple):
+@dataclass(frozen=True)
+class StoredEvent:
     entry: Entry
     event: Event
 
-    @classmethod
-    def of(cls, entry: Entry) -> "StoredEvent":
-        return cls(entry, Event(entry.read_body()))
-
     @property
-    def json(self) -> str:
+    def as_json(self) -> str:
         return json.dumps(self.event.body, indent=2, ensure_ascii=False)
 
 
@@ -62,7 +59,8 @@ def action(request: Request, key: str) -> HttpResponse:
     reported = entries.filter(kind__in=("ruling", "report"))
     reports = Pager.of(request, "reports", reported, REPORTS_PER_PAGE)
     main = Q(seq=action.judged_seq) if action.judged_seq else Q(kind__in=DEVICE_KINDS)
-    entry, judged = StoredEvent.of(entries.filter(main)[0])
+    entry = entries.filter(main)[0]
+    judged = Event(entry.read_body())
     if not action.judged_seq:
         judged = Event({**judged.body, "hookwatch": judged.context | {"decision": {}}})
     version = judged.decision.get("policy")
@@ -84,7 +82,7 @@ def action(request: Request, key: str) -> HttpResponse:
         "grant": action.exception and ExceptionRequest.objects.filter(pk=action.exception).first(),
         "asked": action.reference and ExceptionRequest.objects.filter(action=action.key).first(),
         "events": events,
-        "stored": list(map(StoredEvent.of, events.page)),
+        "stored": [StoredEvent(each, Event(each.read_body())) for each in events.page],
     }
     return render(request, "feed/detail.html" + "#panel" * bool(request.htmx), context)
 
