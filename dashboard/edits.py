@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from django import forms
 from django.utils.datastructures import MultiValueDict
 from django.utils.text import Truncator
+from django.utils.timezone import get_current_timezone_name
 
 Json = dict[str, Any]
 Posted = str | bool | list[str]  # A field's value, as a browser sends it.
@@ -98,6 +99,8 @@ def conflict_message(field: forms.BoundField, *, theirs: Posted, mine: Posted) -
 def _in_words(field: forms.BoundField, value: Posted) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
+    if value and isinstance(field.field, forms.DateTimeField):
+        return f"{str(value).replace('T', ' ')} {get_current_timezone_name()}"
     labels = {str(key): str(label) for key, label in getattr(field.field, "choices", ())}
     items = value if isinstance(value, list) else value.splitlines()
     words = ", ".join(f"“{labels.get(item, item)}”" for item in items if item)

@@ -104,8 +104,11 @@ def paths_of(items: list[str]) -> list[str]:
 
 
 def hosts_of(items: list[str]) -> list[str]:
-    hosts = [host_of(name).lower() for name in _listed(items)]
-    if not all(re.fullmatch(r"[\w.*:-]+", host) for host in hosts):
+    hosts = [
+        ("!" if name.startswith("!") else "") + host_of(name.removeprefix("!")).lower()
+        for name in _listed(items)
+    ]
+    if not all(re.fullmatch(r"!?[\w.*:-]+", host) for host in hosts):
         raise PolicyError("hosts", "Write each host like db.corp.example or *.corp.example.")
     return hosts
 

@@ -31,8 +31,11 @@ def findings(policy: Json, published: Json) -> Iterator[Finding]:
     for rule in policy["rules"]:
         if found := [Finding(fault.field, str(fault), rule) for fault in faults(rule)]:
             yield from found
-        elif rule["enabled"] and "when" in rule and rule != shipped.get(rule["id"]):
-            to_try += [] if is_same_list and rule == earlier.get(rule["id"]) else [rule]
+        elif rule["enabled"] and "when" in rule:
+            before = earlier.get(rule["id"], {})
+            passed = [shipped.get(rule["id"], {})]
+            passed += [before] if is_same_list and before.get("enabled") else []
+            to_try += [] if _tried_parts(rule) in map(_tried_parts, passed) else [rule]
     yield from slow_regexes(to_try)
     yield from _failing_examples(to_try, policy["production"])
     if len(policy_file.write(policy).encode()) > policy_file.MAX_BYTES:
@@ -42,6 +45,12 @@ def findings(policy: Json, published: Json) -> Iterator[Finding]:
         yield Finding(
             "approval", "Approval needs a second admin, and there is none. Add one first."
         )
+
+
+def _tried_parts(rule: Json) -> list[object]:
+    """Trying a rule takes a child process, which a change to any other part does not need."""
+    unless = None if rule.get("id") == FREEZE else rule.get("unless")
+    return [rule.get("when"), rule.get("examples"), unless]
 
 
 def slow_regexes(rules: list[Json]) -> Iterator[Finding]:
@@ -58,8 +67,7 @@ def slow_regexes(rules: list[Json]) -> Iterator[Finding]:
 
 
 def _failing_examples(rules: list[Json], production: list[str]) -> Iterator[Finding]:
-    # A freeze's examples show what any freeze stops, and its exceptions belong to just one.
-    rules = [r | {"unless": {}} if r["id"] == FREEZE else r for r in rules if r.get("examples")]
+    rules = [rule for rule in rules if rule.get("examples")]
     results = sandbox.run(trials.try_examples, rules, production) if rules else []
     for rule, examples in zip(rules, results, strict=True):
         for example in examples:

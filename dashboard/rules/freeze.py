@@ -28,6 +28,10 @@ class Freeze(NamedTuple):
     ends: datetime | None
 
     @property
+    def scope(self) -> dict[str, str]:
+        return preview.scope(self.rule)
+
+    @property
     def exceptions(self) -> preview.Fields:
         return preview.exception_fields(self.rule)
 

@@ -13,6 +13,16 @@ from dashboard.rules.models import DeletedRule, Rule
 Json = dict[str, Any]
 
 OWN_RULES = "Your own rules"
+FIELD_NAMES = {
+    "title": "name",
+    "when": "conditions",
+    "unless": "exceptions",
+    "safer": "safer way",
+    "monitor": "monitor mode",
+    "deny": "permission rules",
+    "task": "settings",
+    "context": "text",
+}
 
 
 @dataclass(frozen=True)
@@ -74,8 +84,9 @@ def reason_of(rule: Json) -> str:
 
 
 def customised_fields(rule: Json) -> list[str]:
-    """Starting a freeze does not count as customising its rule."""
-    return [name for name in rule.get("tuned", ()) if rule["id"] != FREEZE or name not in SWITCH]
+    """In words. Starting a freeze does not count as customising its rule."""
+    keys = (key for key in rule.get("tuned", ()) if rule["id"] != FREEZE or key not in SWITCH)
+    return [FIELD_NAMES.get(key, key) for key in keys]
 
 
 def rows(published: Json, draft: Json) -> list[Row]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from collector.policy import merging
 from collector.policy.compiler import Entries, Installation, compile_entries
-from collector.policy.descriptions import describe
+from collector.policy.descriptions import describe, describe_names
 from collector.policy.events import EVENTS
 from collector.policy.levels import LEVELS
 from collector.policy.permissions import deny_entries
@@ -84,23 +84,31 @@ def conditions(rule: Json) -> list[str]:
     return [describe(clause) for clause in rule["when"]]
 
 
+def scope(rule: Json) -> dict[str, str]:
+    """The teams and the repositories that a rule is limited to, in words."""
+    nouns = {"teams": "team", "repositories": "repository"}
+    return {key: describe_names(rule[key], noun) for key, noun in nouns.items() if rule.get(key)}
+
+
 def limits(rule: Json) -> list[str]:
     return _lines(_limit_fields(rule))
 
 
 def _limit_fields(rule: Json) -> Fields:
-    named = {"teams": "Teams", "repositories": "Repositories"}
-    fields = [(label, ", ".join(rule[key])) for key, label in named.items() if rule.get(key)]
+    fields = [(key.title(), words) for key, words in scope(rule).items()]
     times = (key for key in ("from", "until") if key in rule)
     return fields + [(key.title(), f"{rule[key][:16].replace('T', ' ')} UTC") for key in times]
 
 
 def exception_fields(rule: Json) -> Fields:
-    return [
-        (EXCEPTIONS[kind], _command(item) if kind == "runs" else item)
-        for kind, items in rule.get("unless", {}).items()
-        for item in items
-    ]
+    fields = []
+    for kind, items in rule.get("unless", {}).items():
+        if kind == "runs":
+            items = list(map(_command, items))
+        elif kind != "paths" and any(name.startswith("!") for name in items):
+            items = [f"({describe_names(items, EXCEPTIONS[kind])})"]
+        fields += [(EXCEPTIONS[kind], item) for item in items]
+    return fields
 
 
 def _command(run: Json) -> str:

@@ -10,7 +10,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils import timezone
 
-from collector.effects.repository import plain_name
+from collector.policy.repositories import listed_name
 from collector.policy.rules import KINDS, SEVERITIES, PolicyError, defects, faults
 from collector.policy.scope import MOMENT
 from dashboard.devices.people import teams
@@ -55,7 +55,8 @@ class RuleForm(forms.Form):
     teams = TicksField({}, help_text="Select none to apply it to everyone.")
     repositories = CodeField(
         placeholder="acme/shop",
-        help_text="One per line: a name, owner/name, acme/* or a clone URL. With none, for all.",
+        help_text="One per line: shop, acme/shop, acme/* or a clone URL. A ! in front leaves one "
+        "out, so !acme/shop alone means all but that one. Leave it empty for all.",
     )
     keeps_secrets = KeepSecretsField()
     base = forms.CharField(widget=forms.HiddenInput, required=False)
@@ -88,7 +89,7 @@ class RuleForm(forms.Form):
             },
             "repositories": (
                 ("repositories",),
-                lambda: list(map(plain_name, names(data["repositories"]))),
+                lambda: list(map(listed_name, names(data["repositories"]))),
             ),
         }
 

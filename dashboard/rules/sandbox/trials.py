@@ -19,6 +19,7 @@ from dashboard.rules.sandbox import TooSlow, deadline
 
 if TYPE_CHECKING:
     from collector.effects.calls import Effort
+from dashboard.rules.freeze_rule import FREEZE
 
 Json = dict[str, Any]
 
@@ -81,7 +82,7 @@ class Example(NamedTuple):
 
     def __str__(self) -> str:
         fault = "must match, and does not" if self.must_match else "must pass, and matches"
-        fault = f"cannot be judged: {self.trial.cause}" if self.trial.cause else fault
+        fault = f"cannot be evaluated: {self.trial.cause}" if self.trial.cause else fault
         return f"The example “{self.trial.text}” {fault}"
 
 
@@ -145,6 +146,8 @@ def try_examples(rules: list[Json], production: list[str]) -> list[list[Example]
         # The examples that we ship were written for the list that we ship.
         is_ours = "examples" not in rule.get("tuned", ["examples"])
         policy = _alone(rule, list(PRODUCTION) if is_ours else production)
+        if rule["id"] == FREEZE:  # Its examples are for any freeze, and its exceptions for one.
+            policy["rules"][0].pop("unless", None)
         results.append(
             [
                 Example(side == "match", judge(text, policy, _is_about_prompts(rule)))

@@ -32,7 +32,13 @@ def second(admin, other, form_at):
 @pytest.fixture
 def submit(admin, form_at):
     """Open a page's form, change some of its fields, and send it."""
-    return lambda url, client=admin, **typed: client.post(url, form_at(url) | typed, follow=True)
+
+    def submit(url, client=admin, **typed):
+        response = client.post(url, form_at(url) | typed)
+        assert response.status_code == 302, response.context["form"].errors
+        return response
+
+    return submit
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Two admins at once, and forms that are sent twice."""
 
 import pytest
+from django.contrib.messages import get_messages
 
 from collector.policy.packs import lite
 from dashboard.rules import drafts, publishing
@@ -37,9 +38,9 @@ def test_both_admins_exceptions_and_examples_are_kept(
 ):
     opened = form_at(OWN)
     other.post(OWN, opened | first)
-    page = admin.post(OWN, opened | later, follow=True)
+    [message] = get_messages(admin.post(OWN, opened | later).wsgi_request)
     assert stored()[key] == merged
-    assert "their changes were kept too" in page.text
+    assert "their changes were kept too" in str(message)
 
 
 def test_both_admins_fields_of_a_built_in_rule_outlast_an_upgrade(admin, other, form_at):

@@ -138,6 +138,7 @@ def test_a_reason_keeps_its_lines_without_carriage_returns(admin):
         ({"kind": "path", "pattern": '"$HOME/a b"', "access": ["read"]}, "Read: ~/a b", "cat a"),
         ({"kind": "host", "pattern": "https://A.example/x"}, "curl a.example", "curl b.example"),
         ({"kind": "host", "pattern": "b.example, *.corp"}, "psql -h db.corp", "psql corp"),
+        ({"kind": "host", "pattern": "!https://a.example"}, "curl b.example", "curl a.example"),
         ({"kind": "tool", "pattern": "websearch"}, "WebSearch: cats", "echo WebSearch"),
         ({"kind": "server", "pattern": "git.hub"}, "mcp__git_hub__merge", "mcp__git_hubs__merge"),
         ({"kind": "operation", "operations": ["teardown"]}, "pulumi destroy", "pulumi up"),

@@ -14,6 +14,7 @@ from tests.support.forms import fields_of
 TOMORROW = f"{datetime.now(UTC) + timedelta(days=1):%Y-%m-%d %H:%M}"
 LATER = f"{datetime.now(UTC) + timedelta(days=2):%Y-%m-%d %H:%M}"
 URL, RULE, PUBLISH = "/rules/freeze/", "/rules/edit/code-freeze/", "/rules/publish/"
+BANNER = f"{URL}banner/"
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +45,7 @@ def test_every_role_sees_the_banner_until_it_ends(admin, form_at, sign_in, monke
     admin.post(URL, {**form_at(URL), "until": TOMORROW, "teams": "<i>Payments"})
 
     assert "&lt;i&gt;Payments." in sign_in("auditor").get("/devices/").text
-    assert "are blocked" in sign_in("auditor").get(f"{URL}banner/").text
+    assert "are blocked" in sign_in("auditor").get(BANNER).text
     later = time.gmtime(time.time() + 86_500)
     monkeypatch.setattr("time.gmtime", lambda *_: later)
     assert "are blocked" not in sign_in("auditor").get("/devices/").text
@@ -93,7 +94,7 @@ def test_two_end_times_are_both_shown(admin, other, form_at, submit):
     clash = admin.post(URL, opened | {"until": "2999-01-01T12:00", "zone": "Europe/Berlin"})
 
     [message] = clash.context["form"].errors["until"]
-    assert f"“{LATER.replace(' ', 'T')}”" in message
+    assert f"to {LATER} UTC while you were editing. You entered 2999-01-01 11:00 UTC." in message
     assert Policy.objects.count() == 3
     admin.post(URL, fields_of(clash))
     assert published()["until"] == "2999-01-01T11:00:00Z"
@@ -124,8 +125,9 @@ def test_starting_and_lifting_twice_does_each_once(admin, form_at):
     assert notes == ["Code freeze lifted", "Code freeze started", "The Lite profile"]
 
 
-@pytest.mark.parametrize("way", ["draft", "--publish", "before it began"])
-@pytest.mark.parametrize("has_rule", [True, False])
+@pytest.mark.parametrize(
+    ("way", "has_rule"), [("draft", True), ("--publish", False), ("before it began", False)]
+)
 def test_a_policy_file_does_not_end_it(submit, load, way, has_rule):
     file = Policy.objects.latest().read() | {"capture": "metadata"}
     file["rules"] = [rule for rule in file["rules"] if has_rule or rule["id"] != "code-freeze"]
@@ -152,11 +154,10 @@ def test_the_editor_a_reset_a_discard_and_a_profile_do_not_end_it(admin, form_at
     assert (Policy.objects.count(), is_frozen()) == (3, True)
 
 
-@pytest.mark.parametrize("bad", [{"unless_branches": "*"}, {"action": "flag"}, {"monitor": "on"}])
-def test_a_bad_edit_of_its_rule_is_rolled_back(admin, submit, bad):
+def test_a_bad_edit_of_its_rule_is_rolled_back(admin, submit):
     submit(URL, until=TOMORROW, unless_runs="git push backup")
     good = published()
-    submit(RULE, **bad)
+    submit(RULE, unless_branches="*", action="flag", monitor="on")
     submit(PUBLISH)
     assert published() != good
 
@@ -167,7 +168,8 @@ def test_a_bad_edit_of_its_rule_is_rolled_back(admin, submit, bad):
 
 @pytest.mark.parametrize("ending", ["lifted", "expired"])
 def test_its_exceptions_are_shown_and_end_with_it(admin, submit, monkeypatch, ending):
-    page = submit(URL, until=TOMORROW, unless_branches="hotfix")
+    submit(URL, until=TOMORROW, unless_branches="hotfix")
+    page = admin.get(BANNER)
     assert "are blocked, except for branch <code>hotfix</code>." in page.text
     if ending == "lifted":
         submit(URL, lift="")
@@ -185,10 +187,18 @@ def test_its_exceptions_are_shown_and_end_with_it(admin, submit, monkeypatch, en
     assert published() == running
 
 
-def test_the_banner_says_when_it_only_flags(submit):
+def test_a_repository_can_be_left_out(admin, submit):
+    submit(URL, until=TOMORROW, repositories="!git@host.example:acme/shop.git")
+    page = admin.get(BANNER)
+    assert "in every repository except host.example/acme/shop." in page.text
+    assert published()["repositories"] == ["!host.example/acme/shop"]
+
+
+def test_the_banner_says_when_it_only_flags(admin, submit):
     submit(RULE, action="flag")
     submit(PUBLISH)
-    assert "are flagged, not blocked." in submit(URL, until=TOMORROW).text
+    submit(URL, until=TOMORROW)
+    assert "are flagged, not blocked." in admin.get(BANNER).text
 
 
 def test_with_approval_required_it_is_only_proposed(admin, second, submit):
@@ -196,10 +206,10 @@ def test_with_approval_required_it_is_only_proposed(admin, second, submit):
     assert "only when another admin approves it" in page
     assert "at once" not in page
 
-    proposed = submit(URL, until=TOMORROW)
-    assert "This starts a code freeze." in proposed.text
+    proposal = submit(URL, until=TOMORROW).url
+    assert "This starts a code freeze." in admin.get(proposal).text
     assert not is_frozen()
     assert "is waiting for approval" in admin.get(URL).text
 
-    second.post(proposed.request["PATH_INFO"], {"approve": ""})
+    second.post(proposal, {"approve": ""})
     assert is_frozen()

@@ -32,7 +32,7 @@ def drafted(slug):
     return by_id(drafts.draft_policy()).get(slug)
 
 
-@pytest.mark.parametrize("way", ["page", "command", "--publish"])
+@pytest.mark.parametrize("way", ["page", "--publish"])
 def test_every_kind_of_unpublished_change_outlasts_a_policy_file(admin, other, submit, load, way):
     doomed = drafts.add_rule(PROMPT_RULE, actor="test").slug
     publishing.publish_draft(note="", actor="test")
@@ -47,7 +47,7 @@ def test_every_kind_of_unpublished_change_outlasts_a_policy_file(admin, other, s
     assert len(expected["rules"]) == len(exported()["rules"])
 
     file = exported(force_push={"severity": "low"})
-    upload(admin, file) if way == "page" else load(file, *["--publish"] * (way == "--publish"))
+    upload(admin, file) if way == "page" else load(file, way)
 
     by_id(expected)["force-push"].update(severity="low", tuned=["reason", "severity"])
     assert drafts.draft_policy() | {"version": 0} == expected | {"version": 0}

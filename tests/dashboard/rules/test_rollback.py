@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.messages import get_messages
 
 from dashboard.rules import drafts, publishing
 from dashboard.rules.models import Policy
@@ -11,8 +12,8 @@ def publish(**settings):
 
 
 def roll_back(client, version, **posted):
-    page = client.post(f"/rules/policies/{version}/roll-back/", posted, follow=True)
-    return " ".join(map(str, page.context["messages"]))
+    response = client.post(f"/rules/policies/{version}/roll-back/", posted)
+    return " ".join(map(str, get_messages(response.wsgi_request)))
 
 
 @pytest.mark.parametrize(
