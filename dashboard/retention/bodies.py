@@ -10,7 +10,7 @@ from dashboard.grants.models import ExceptionRequest
 from dashboard.proofs.pack import ERASED
 from dashboard.trail import actions, clock, log, reading
 from dashboard.trail.events import DEVICE_KINDS
-from dashboard.trail.models import Entry
+from dashboard.trail.models import Entry, FirstTouch, Session, Turn
 from dashboard.trail.reading import Stored
 
 
@@ -57,3 +57,9 @@ def forget_about(keys: list[str]) -> None:
     """Remove what other tables have copied from actions that are no more."""
     forget_actions(keys)
     ExceptionRequest.objects.filter(action__in=keys, until__lt=clock.now()).delete()
+
+
+def forget_sessions(sessions: QuerySet[Session]) -> None:
+    for model in (Turn, FirstTouch):
+        model.objects.filter(session__in=sessions.values("key")).delete()
+    sessions.delete()

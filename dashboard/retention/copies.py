@@ -14,24 +14,26 @@ from redis import Redis, RedisError
 
 from collector.protocol import REDIS_INBOUND
 from dashboard.alerts.models import Alert, Destination, Message, Step
-from dashboard.devices.models import Device, Invitation, Item, Person
+from dashboard.devices.models import ERASED_DOMAIN, Device, Invitation, Item, Person
+from dashboard.devices.news import tell
 from dashboard.exports.models import Export
 from dashboard.feed.models import SavedView
 from dashboard.forwarding.models import Forwarder
 from dashboard.grants.models import ExceptionRequest
 from dashboard.ingest.queue import GROUP, STREAM
+from dashboard.retention.bodies import forget_sessions
 from dashboard.retention.models import Erasure, Hold
 from dashboard.retention.needle import Needle
-from dashboard.rules.models import Backtest, Policy, Proposal
+from dashboard.rules.models import Backtest, DeletedRule, Policy, Proposal
 from dashboard.trail import log, tallies
-from dashboard.trail.models import Session, Turn
+from dashboard.trail.models import Session
 from dashboard.trail.typed import cleaned
 
 PATIENCE_SECONDS = 30
 # The fields that users type.
 TYPED: dict[type[Model], tuple[str, ...]] = {
     Step: ("note",),
-    ExceptionRequest: ("about", "reason", "note", "project"),
+    ExceptionRequest: ("about", "reason", "note", "project", "repositories"),
     Invitation: ("purpose",),
     SavedView: ("name",),
     Export: ("filters",),
@@ -43,7 +45,7 @@ TYPED: dict[type[Model], tuple[str, ...]] = {
 FREE_TEXT: dict[type[Model], tuple[str, ...]] = {
     **TYPED,
     Alert: ("title", "text", "person", "device", "rule"),
-    Message: ("title", "text", "error", "settled"),
+    Message: ("title", "text", "error", "settled", "former_name"),
     Destination: ("error",),
     Forwarder: ("error",),
     Device: ("name", "host", "system", "faults", "unverified", "problem", "behind", "revoked_for"),
@@ -54,7 +56,7 @@ FREE_TEXT: dict[type[Model], tuple[str, ...]] = {
     Erasure: (*TYPED[Erasure], "found", "remains"),
 }
 # A masked one would be useless, so a row of these is deleted.
-DISPOSABLE: tuple[type[Model], ...] = (SavedView, Backtest)
+DISPOSABLE: tuple[type[Model], ...] = (SavedView, Backtest, DeletedRule)
 
 
 class Row(NamedTuple):
@@ -110,13 +112,13 @@ def scrub(needle: Needle) -> None:
 def forget_person(person: Person, email: str) -> None:
     """The rows of the person and their devices stay, nameless, so that receipts still hold."""
     with log.writing():
-        sessions = Session.objects.filter(person=email)
-        Turn.objects.filter(session__in=sessions.values("key")).delete()
-        sessions.delete()
+        forget_sessions(Session.objects.filter(person=email))
         Alert.objects.filter(person=email).delete()
         asked = ExceptionRequest.objects.filter(device__person=person)
         paths = [each.get_absolute_url() for each in asked]
         Message.objects.filter(Q(path__in=paths) | Q(title=f"For {email}")).delete()
+        if ExceptionRequest.in_force().filter(device__person=person).exists():
+            tell(Device.objects.filter(revoked_at=None))  # It may be for a whole repository.
         asked.delete()
         Item.objects.filter(device__person=person).delete()
         person.invitations.update(purpose="", revoked_at=timezone.now())
@@ -124,7 +126,7 @@ def forget_person(person: Person, email: str) -> None:
         person.devices.update(
             name="erased", faults=[], unverified=[], setup={}, installation={}, **blanks
         )
-        person.email, person.team = f"{person.id.hex}@erased.invalid", ""
+        person.email, person.team = person.id.hex + ERASED_DOMAIN, ""
         person.save()
 
 

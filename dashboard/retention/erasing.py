@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import F, QuerySet
+from django.urls import reverse
 
 from dashboard.devices.enrolment import revoke_device
 from dashboard.devices.models import Person
@@ -129,20 +130,29 @@ def erase(erasure: Erasure) -> list[Place]:
             copies.forget_person(target.person, target.text)
         previews = Erasure.objects.filter(state=Erasure.State.PREVIEWED)
         previews.update(state=Erasure.State.SEARCHING, found={})  # They quote entries.
+        _redact_policies(target)
         return _erase_copies(target)
 
 
 def resume(erasure: Erasure) -> list[Place]:
-    """Go on with one that had to leave the text somewhere, and may since have spread from there."""
+    """Go on with one that had to leave the text somewhere, and may since have spread from there.
+
+    Later events need an erasure of their own, or an open one could blind the trail for good.
+    """
     target = Target(erasure)
     if target.person and Person.objects.filter(email=target.text).exists():
         return []  # The address has been enrolled again, so the server has a new use for it.
     with log.altering():
-        _erase_new_entries(target)
+        _redact_policies(target)
+        if places := remains.find(target.needle, target.person, is_preview=True):
+            return places + _in_headers(erasure)
+        if not _erase_new_entries(target, spare_events=True):
+            advice = "Rotate the secret if it is still in use, and then erase the text again."
+            return [Place("Events that arrived after this erasure", advice, reverse("erasures"))]
         return _erase_copies(target)
 
 
-def _erase_copies(target: Target) -> list[Place]:
+def _redact_policies(target: Target) -> None:
     erasure = target.erasure
     for version in [each.version for each in policies.holding(target.needle)]:
         with log.writing():
@@ -151,20 +161,29 @@ def _erase_copies(target: Target) -> list[Place]:
             if policies.can_redact(policy := Policy.objects.get(version=version)):
                 policies.redact(policy, target.needle, erasure.pk)
                 _delete(_packs())  # They include the policies' files.
+
+
+def _erase_copies(target: Target) -> list[Place]:
     _delete(_exports_named(target.needle))
     copies.scrub(target.needle)
     copies.purge_redis(target.needle, target.person)
     places = remains.find(target.needle, target.person)
     _erase_new_entries(target)  # Removing the text from somewhere logs what was there before.
-    return places + _in_headers(erasure)
+    return places + _in_headers(target.erasure)
 
 
-def _erase_new_entries(target: Target) -> None:
+def _erase_new_entries(target: Target, *, spare_events: bool = False) -> bool:
+    """Says whether it reached the trail's end, rather than stop at an event that it spares."""
     erasure, end = target.erasure, log.size()
+    reached = end
     for found in target.search(max(erasure.searched_to, Head.objects.get().first), end):
+        if spare_events and any(entry.kind in DEVICE_KINDS for entry in found):
+            reached = found[0].seq
+            break
         _erase_entries(target, found)
-    erasure.searched_to = end
+    erasure.searched_to = reached
     erasure.save(update_fields=["searched_to"])
+    return reached == end
 
 
 def _in_headers(erasure: Erasure) -> list[Place]:

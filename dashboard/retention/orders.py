@@ -24,7 +24,7 @@ PREVIEW_LIFE = timedelta(days=1)
 # The kinds of change that can remove a text from where an erasure had to leave it.
 _REMEDIES = (
     *("rule.", "draft.", "policy.", "hold.", "destination.", "forwarder.", "token."),
-    *("user.changed", "person.", "device.set_up", "trail.pruned"),
+    *("user.changed", "person.", "device.set_up", "trail.pruned", "erasure.finished"),
 )
 
 

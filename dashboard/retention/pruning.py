@@ -19,7 +19,7 @@ from dashboard.retention.holds import held_among
 from dashboard.retention.models import Hold, Retention
 from dashboard.rules.models import Backtest
 from dashboard.trail import actions, clock, log, reading, tallies
-from dashboard.trail.models import Checkpoint, Entry, Head, Session, Turn, milliseconds_of
+from dashboard.trail.models import Checkpoint, Entry, Head, Session, milliseconds_of
 from dashboard.trail.reading import Stored
 
 ENTRIES_PER_BATCH = 250
@@ -83,9 +83,7 @@ def _prune_batch(below: int) -> bool:
         Entry.objects.filter(seq__lt=first).only("seq").delete()
         Head.objects.update(first=first, boundary=entries[-1].header)
         Checkpoint.objects.filter(size__lt=first, is_handed_out=False).delete()
-        ended = Session.objects.filter(last_seq__lt=first)
-        Turn.objects.filter(session__in=ended.values("key")).delete()
-        ended.delete()
+        bodies.forget_sessions(Session.objects.filter(last_seq__lt=first))
         bodies.forget_about(gone)
         jobs.delete_pruned()
     return True

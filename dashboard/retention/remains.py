@@ -27,7 +27,7 @@ Json = dict[str, Any]
 # An erasure cannot hide which user did something.
 USERNAMES = frozenset(
     {"username", "actor", "author", "approver"}
-    | {f"{verb}_by" for verb in ("answered", "edited", "made", "placed", "revoked")}
+    | {f"{verb}_by" for verb in ("answered", "deleted", "edited", "made", "placed", "revoked")}
 )
 # Policies and proposals are searched rule by rule. An erasure needs its own text until it is done.
 _SEARCHED_APART = {

@@ -47,11 +47,13 @@ LABELS = {
     "whose": "Person's id",
     "zone": "Time zone",
 }
+REVIEWS = {"true": "true positive", "false": "false positive"}
 _CHOICES: dict[str, dict[Any, Any]] = {
     "cause": dict(Cause.choices),
     "format": dict(Format.choices),
     "kind": dict(Forwarder.Kind.choices),
-    "resolution": {"true": "true positive", "false": "false positive"},
+    "mark": REVIEWS,
+    "resolution": REVIEWS,
 }
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
 

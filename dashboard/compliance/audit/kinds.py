@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from django.urls import Resolver404, resolve
 
+from dashboard.compliance.audit.fields import REVIEWS
 from dashboard.trail.events import mapping, text
 
 Json = dict[str, Any]
@@ -27,7 +28,6 @@ _PAGES = {
     "request": "an exception request",
     "audit-log": "the audit log",
 }
-_MARKS = {"true": "a true positive", "false": "a false positive"}
 
 
 def page_of(body: Json) -> str:
@@ -39,7 +39,7 @@ def page_of(body: Json) -> str:
 
 
 def _marked(body: Json) -> str:
-    mark = _MARKS.get(text(body, "mark"))
+    mark = REVIEWS.get(text(body, "mark"))
     return f"Marked {{actions}} as {mark}" if mark else "Cleared the review of {actions}"
 
 
@@ -50,6 +50,13 @@ def _saved(noun: str) -> Callable[[Json], str]:
         return f"{verb} the {noun} “{{name}}”"
 
     return sentence
+
+
+def _imported(body: Json) -> str:
+    if not (body.get("taken") or body.get("switched_off")):
+        return "Tried to import {name}, and nothing was taken from it"
+    purpose = "into the draft" if body.get("target") == "draft" else "for publication"
+    return f"Imported {{name}} {purpose}"
 
 
 def _triaged(body: Json) -> str:
@@ -110,7 +117,7 @@ _RULES = {
     "draft.replaced": Wording("Updated the draft from {source}"),
     "draft.discarded": Wording("Discarded the draft, and went back to {source}"),
     "draft.upgraded": Wording("Upgraded the built-in rules in the draft"),
-    "policy.imported": Wording("Imported {name} into the {target}"),
+    "policy.imported": Wording(_imported, omitted=("target",)),
     "policy.proposed": Wording("Proposed policy {version}"),
     "policy.published": Wording("Published policy {version}"),
     "policy.declined": Wording("Declined the policy that {author} proposed"),
@@ -121,7 +128,7 @@ _ALERTS = {
     "alert.raised": Wording("Raised alert {alert}, “{title}”", omitted=("action",)),
     "alert.escalated": Wording("Escalated alert {alert}, “{title}”", omitted=("action",)),
     "alert.triaged": Wording(_triaged),
-    "alert.thresholds_changed": Wording("Changed the alert thresholds"),
+    "alert.thresholds_changed": Wording("Changed the alert thresholds", omitted=("name",)),
     "action.marked": Wording(_marked, omitted=("mark",)),
     "exception.requested": Wording("Requested an exception", omitted=("person",)),
     "exception.amended": Wording("Changed their exception request", omitted=("person",)),

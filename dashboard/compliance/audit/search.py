@@ -6,10 +6,10 @@ removes them too. A worker fills them in, and a search works out those that are 
 
 from collections.abc import Iterable, Iterator
 
-from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from dashboard.compliance.audit.descriptions import Description
+from dashboard.trail import bulk, log
 from dashboard.trail.models import Change
 
 STEP = 200
@@ -45,11 +45,16 @@ def index() -> None:
 
 def refresh(changes: Iterable[Change]) -> None:
     """Store the words of those whose stored words are missing or different."""
-    due = {each: Description(each.entry).search_text() for each in changes}
-    if stale := {each.pk: words for each, words in due.items() if words != each.search_text}:
-        with transaction.atomic():
-            for pk, words in stale.items():  # One that was erased meanwhile has no row.
-                Change.objects.filter(pk=pk).update(search_text=words)
+    stale = []
+    for change in changes:
+        if (words := Description(change.entry).search_text()) != change.search_text:
+            change.search_text = words
+            stale.append(change)
+    if stale:
+        with log.writing():  # One that has been erased meanwhile must not be stored again.
+            present = Change.objects.filter(pk__in=[each.pk for each in stale])
+            kept = set(present.values_list("pk", flat=True))
+            bulk.save([each for each in stale if each.pk in kept], replacing=True)
 
 
 def _unindexed() -> QuerySet[Change]:

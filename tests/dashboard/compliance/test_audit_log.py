@@ -79,6 +79,15 @@ def test_search_finds_the_words_shown_before_and_after_they_are_indexed(sign_in,
         search.index()
 
 
+def test_indexing_does_not_bring_back_an_entry_that_was_erased_meanwhile(trail):
+    log.log_change("token.created", actor="admin", name="swordfish-42")
+    own = Change.objects.filter(kind="token.created")
+    read = list(own.select_related("entry"))
+    own.delete()
+    search.refresh(read)
+    assert not own.exists()
+
+
 def test_the_check_corrects_search_text_that_would_hide_an_entry(sign_in):
     log.log_change("token.created", actor="admin", name="Hidden")
     Change.objects.update(search_text="nothing")

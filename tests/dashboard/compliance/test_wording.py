@@ -1,15 +1,20 @@
 """What the audit log says. The `trail` fixture also fails any test that logs an unknown kind."""
 
 import ast
+import json
 import re
+from ipaddress import ip_network
 from pathlib import Path
+
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 import dashboard
 from dashboard.compliance.audit.kinds import WORDINGS
+from dashboard.forwarding.models import Forwarder
 from dashboard.rules import drafts, publishing
 from dashboard.trail import log
 from tests.support.audit import log_rows
-from tests.support.samples import rule
+from tests.support.samples import rule, tuned
 
 OWN = rule("own", {"effect": "run", "program": ["deploy"]})
 CHAT = {"name": "Chat", "kind": "slack", "host": "chat.example", "recipients": ""}
@@ -108,6 +113,35 @@ def test_a_built_in_rule_that_goes_from_block_to_ask_says_just_that(sign_in):
     name, change = f"Changed the rule “{built_in['title']}”", "Action: from block to ask"
     assert changed == [f"{name} in the draft", change]
     assert published == ["Published policy 2", "Note: Softer", name, change]
+
+
+def test_an_import_names_its_file_and_what_it_changed(sign_in):
+    admin, policy = sign_in("admin"), drafts.draft_policy()
+    policy["rules"] = tuned(policy["rules"], "force-push", severity="low")
+    for name, content in {"package.json": {"name": "shop"}, "policy.json": policy}.items():
+        file = SimpleUploadedFile(name, json.dumps(content).encode())
+        admin.post("/rules/import/", {"file": file})
+
+    changed, imported, *_ = log_rows(admin, actor="admin", about="Rules and policies")
+
+    assert imported[0] == "Imported policy.json into the draft"
+    assert changed[0] == "Updated the draft from policy.json"
+    assert "Severity: from high to low" in changed
+
+
+def test_a_forwarders_edit_shows_only_the_fields_that_changed(sign_in, settings):
+    settings.PRIVATE_DESTINATIONS = [ip_network("127.0.0.1")]
+    admin = sign_in("admin")
+    sent = {"name": "SIEM", "address": "127.0.0.1:8088", "secret": "first-token"}
+    admin.post("/forwarding/new/hec/", sent)
+    page = f"/forwarding/{Forwarder.objects.get().pk}/"
+    admin.post(page, sent | {"index": "agents", "secret": "second-token"})
+
+    assert log_rows(admin, q="forwarder")[0] == [
+        "Changed the forwarder “SIEM”",
+        "Index: from none to agents",
+        "Token: from set to changed",
+    ]
 
 
 def test_a_rule_whose_format_an_erasure_masked_is_still_shown(sign_in):

@@ -10,10 +10,12 @@ from collector.protocol import REDIS_INBOUND
 from dashboard.alerts import triage, watching
 from dashboard.alerts.models import Alert, Destination
 from dashboard.compliance import checking
+from dashboard.devices.models import Device
 from dashboard.exports import jobs
 from dashboard.exports.models import Export
 from dashboard.feed import pages
 from dashboard.grants import requests
+from dashboard.grants.models import ExceptionRequest
 from dashboard.ingest.digest import digest
 from dashboard.ingest.queue import STREAM
 from dashboard.retention import copies, erasing, orders, pruning
@@ -82,7 +84,8 @@ def test_every_copy_of_a_secret_goes_and_the_trail_still_verifies(leak, erase, m
 def test_the_action_stays_with_the_secret_masked_even_through_a_rebuild(leak, erase):
     before, size = Action.objects.get(reference="AB12"), log.size()
     erase(SECRET)
-    assert pages.news(pages.FeedForm({}), size, []).is_whole_page
+    pushed = pages.news(pages.FeedForm({}), size, [before.id]).actions
+    assert {each.id: each.summary for each in pushed}[before.id] == "login [erased] now"
     for _ in range(2):
         after = Action.objects.get(reference="AB12")
         assert (after.key, after.summary, after.verdict, after.review) == (
@@ -148,6 +151,17 @@ def test_a_persons_data_goes_and_no_one_elses(trail, erase, sign_in, make_pack):
         admin.get(path).status_code == 200
         for path in ("/", "/overview/", "/alerts/", "/devices/", "/exceptions/", "/audit-log/")
     )
+
+
+def test_other_devices_hear_when_an_erased_persons_grant_goes(laptop, erase):
+    ann = Laptop("ann@test.example", "annbook")
+    ann.store(refusal("ls", "AB12"))
+    asked = requests.ask(ann.device, "AB12", "Please")
+    ExceptionRequest.objects.filter(pk=asked.pk).update(state="granted", scope="project")
+    news = Device.objects.filter(pk=laptop.device.pk).values_list("news", flat=True)
+    before = news.get()
+    erase(person="ann@test.example")
+    assert news.get() > before
 
 
 def test_the_page_previews_first_and_never_shows_or_stores_the_secret(laptop, sign_in):

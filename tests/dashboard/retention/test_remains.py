@@ -2,6 +2,7 @@
 
 import pytest
 from django.core.management import CommandError
+from django.utils import timezone
 
 from dashboard.accounts.models import User
 from dashboard.alerts import destinations
@@ -12,8 +13,9 @@ from dashboard.exports import jobs
 from dashboard.exports.models import Export
 from dashboard.retention import keeping, orders, pruning
 from dashboard.retention.models import Erasure, Hold
-from dashboard.rules import backtests, drafts, publishing
+from dashboard.rules import backtests, drafts, publishing, rollback
 from dashboard.rules.models import Policy, Rule
+from dashboard.trail.models import Action, milliseconds_of
 from tests.support.fleet import call
 from tests.support.samples import rule
 from tests.support.storage import everything_stored
@@ -84,7 +86,7 @@ def test_it_waits_for_the_rule_and_the_policy_and_then_finishes(laptop, sign_in,
 
     assert "[erased]" in admin.get("/rules/policies/2/").text
     with pytest.raises(publishing.Refused, match="erasure"):
-        publishing.roll_back(Policy.objects.get(version=2), actor="admin")
+        rollback.roll_back(Policy.objects.get(version=2), actor="admin")
     assert checking.run().fault == ""
     pack = make_pack()
     assert "Complete" in pack.verify()
@@ -107,6 +109,23 @@ def test_an_earlier_policy_under_a_hold_stays_until_the_hold_is_released(trail, 
 
     keeping.release_hold(hold.pk, actor="admin")
     assert progress() == ("Erased", [])
+    assert SECRET.encode() not in everything_stored()
+
+
+def test_an_open_erasure_hides_no_later_event_and_names_it_instead(laptop, travel, erase):
+    add_rule()
+    order()
+    progress()
+    travel("2090-01-01")
+    laptop.store(call(f"login {SECRET}", time=milliseconds_of(timezone.now())))
+    delete_rule()
+
+    assert progress() == ("Action needed", ["Events that arrived after this erasure"])
+    assert Action.objects.get().summary == f"login {SECRET}"
+
+    erase(SECRET)
+    orders.run()
+    assert [each.status for each in Erasure.objects.all()] == ["Erased", "Erased"]
     assert SECRET.encode() not in everything_stored()
 
 
@@ -134,7 +153,7 @@ def test_the_command_fails_while_a_destination_uses_the_secret(trail, erase):
         erase(SECRET)
 
     assert Destination.objects.get().address.endswith(SECRET)
-    destinations.remove_destination(chat, actor="admin")
+    destinations.remove_destination(chat.pk, actor="admin")
     assert progress() == ("Erased", [])
 
 

@@ -149,15 +149,15 @@ def test_an_erasure_finds_a_secret_in_base64(laptop, erase):
 
 def test_an_event_from_before_an_erasure_is_masked_however_late_it_comes(laptop, erase, travel):
     before = milliseconds_of(timezone.now())
-    erase("git push --force")
+    erase("make a-release")
     travel("2091-01-01")
     laptop.store(
-        call("git push --force old", id="a", time=before),
-        call("git push --force new", id="b", time=milliseconds_of(timezone.now())),
+        call("make a-release old", id="a", time=before),
+        call("make a-release new", id="b", time=milliseconds_of(timezone.now())),
     )
     assert {each.summary for each in Action.objects.all()} == {
         "[erased] old",
-        "git push --force new",
+        "make a-release new",
     }
 
 
