@@ -1,6 +1,7 @@
 """What an admin does with destinations. The trail gets each one's host, and never its address."""
 
 from collections.abc import Collection
+from typing import Any
 
 from django.utils import timezone
 
@@ -47,5 +48,9 @@ def send_test(destination: Destination, *, actor: str) -> None:
 
 
 def _log(kind: str, destination: Destination, actor: str, **change: Settings) -> None:
-    facts = {"id": destination.pk, "destination": destination.logged_settings(), **change}
+    facts: dict[str, Any] = {
+        "id": destination.pk,
+        "destination": destination.logged_settings(),
+        **change,
+    }
     log.log_change(kind, actor=actor, name=destination.name, **facts)

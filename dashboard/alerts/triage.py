@@ -138,5 +138,5 @@ def set_thresholds(values: dict[str, Any], *, actor: str) -> None:
         before = {name: getattr(Thresholds.current(), name) for name in values}
         if values != before:
             Thresholds(pk=1, **values).save()
-            facts = {"name": "Alert thresholds", "before": before, "after": values}
-            log.log_change("alert.thresholds_changed", actor=actor, **facts)
+            kind, name = "alert.thresholds_changed", "Alert thresholds"
+            log.log_change(kind, actor=actor, name=name, before=before, after=values)

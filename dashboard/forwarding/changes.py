@@ -1,6 +1,7 @@
 """What an admin does with forwarders and tokens. No secret of theirs reaches the trail."""
 
 from collections.abc import Collection
+from typing import Any
 
 from dashboard.alerts.targets import save_target
 from dashboard.devices.tokens import new_token
@@ -19,8 +20,8 @@ def save_forwarder(
             return
         if is_new:
             change["after"]["with_history"] = with_history
-        facts = {"forwarder": forwarder.pk, "name": forwarder.name, "address": forwarder.address}
-        log.log_change("forwarder.saved", actor=actor, **facts, **change)
+        facts: dict[str, Any] = {"name": forwarder.name, "address": forwarder.address, **change}
+        log.log_change("forwarder.saved", actor=actor, forwarder=forwarder.pk, **facts)
 
 
 def remove_forwarder(pk: int, *, actor: str) -> Forwarder | None:
