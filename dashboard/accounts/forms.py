@@ -12,7 +12,7 @@ class NewUserForm(UserCreationForm):  # type: ignore[type-arg]
         model = User
         fields = ["username", "email"]
         help_texts = {
-            "username": "An email address, or letters, digits and @ . + - _ '",
+            "username": "An email address, or a name with no spaces.",
             "email": "Optional. The address under which this user's own devices are enrolled.",
         }
 

@@ -37,7 +37,7 @@ def version_in(filename: str) -> str | None:
     return found[1] if found and is_older(found[1], collector.__version__) else None
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def build(label: str = collector.__version__) -> bytes:
     """Always the running code.
 

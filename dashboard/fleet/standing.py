@@ -166,6 +166,8 @@ def _ways_behind(device: Device, latest: int) -> Iterator[str]:
 
 
 def _behind(device: Device, latest: int) -> str:
-    return f"It has policy {device.policy_version}, not {latest}" * (
-        device.policy_version != latest
-    )
+    if device.policy_version == latest:
+        return ""
+    if not device.policy_version:
+        return "It has not received a policy yet"
+    return f"It has policy {device.policy_version}, and the latest is {latest}"

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
+from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.models import User
@@ -36,6 +37,7 @@ def index(request: Request) -> HttpResponse:
     return render(request, "devices/people.html", context)
 
 
+@vary_on_headers("HX-Request")
 def detail(request: Request, pk: UUID) -> HttpResponse:
     return _page(request, _person(pk))
 
@@ -107,4 +109,4 @@ def _page(request: Request, person: Person, **extra: object) -> HttpResponse:
         "repeatable": RepeatableForm(auto_id=False),
         "teams": teams,
     }
-    return render(request, "devices/person.html", context | extra)
+    return render(request, "devices/person.html" + "#live" * bool(request.htmx), context | extra)

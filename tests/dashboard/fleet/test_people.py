@@ -79,7 +79,8 @@ def test_only_someone_with_an_open_invitation_shows_as_invited(admin, company):
     }
     assert listed(admin) == statuses
     for name, status in statuses.items():
-        assert f'<dd id="status">{status}<' in admin.get(page_of(name)).text
+        live = admin.get(page_of(name), headers={"HX-Request": "true"}).text
+        assert (f'<dd id="status">{status}<' in live, "<html" in live) == (True, False)
 
 
 def test_people_are_searched_and_filtered_by_the_url(admin, company):
