@@ -23,7 +23,7 @@ class Removal(NamedTuple):
     invitations: list[Invitation]
     grants: list[ExceptionRequest]
     requests: list[ExceptionRequest]
-    shared_grants: list[ExceptionRequest]  # These cover everyone in a project, so they stay.
+    shared_grants: list[ExceptionRequest]  # These cover everyone in a repository, so they stay.
 
 
 def plan_removal(person: Person) -> Removal:
@@ -36,10 +36,16 @@ def plan_removal(person: Person) -> Removal:
                 limit=1, used=1
             )
         ),
-        grants=list(granted.exclude(scope=ExceptionRequest.Scope.PROJECT)),
+        grants=[each for each in granted if not _covers_others(each)],
         requests=list(ExceptionRequest.waiting().filter(device__person=person)),
-        shared_grants=list(granted.filter(scope=ExceptionRequest.Scope.PROJECT)),
+        shared_grants=list(filter(_covers_others, granted)),
     )
+
+
+def _covers_others(grant: ExceptionRequest) -> bool:
+    """A grant for a repository that has no remote holds only on the device that asked."""
+    is_local = bool(grant.repositories) and not grant.remotes
+    return grant.scope == ExceptionRequest.Scope.PROJECT and not is_local
 
 
 def remove_person(person: Person, *, user: User) -> None:

@@ -115,9 +115,15 @@ def leaver(admin):
     """They have a device, an open invitation, a request, and a grant of each lasting kind."""
     laptop, user = Laptop("leaver@test.example"), User.objects.get()
     invite("leaver", team="Web")
-    for reference, scope in (("AA11", "person"), ("BB22", "project"), ("CC33", None)):
+    for reference, scope, repository in (
+        ("AA11", "person", ""),
+        ("BB22", "project", "git.example/acme/shop"),
+        ("CC33", None, ""),
+        ("DD44", "project", "/home/leaver/scratch"),
+    ):
         laptop.store(refusal(f"echo {reference}", reference))
         asked = requests.ask(laptop.device, reference, "Why not")
+        ExceptionRequest.objects.filter(pk=asked.pk).update(repositories=repository)
         if scope:
             requests.grant(asked.key, scope, timezone.now() + timedelta(days=1), "", user=user)
     return laptop
@@ -146,11 +152,11 @@ def test_removal_says_what_it_will_do_and_does_it_once(admin, leaver):
     )
     assert not Invitation.objects.open().exists()
     states = dict(ExceptionRequest.objects.values_list("reference", "state"))
-    assert states == {"AA11": "revoked", "BB22": "granted", "CC33": "declined"}
+    assert states == {"AA11": "revoked", "BB22": "granted", "CC33": "declined", "DD44": "revoked"}
     [entry] = bodies("person.removed")
     assert (entry["before"], entry["devices_revoked"]) == ({"team": "Web"}, 1)
     assert teams() == []
-    assert Action.objects.filter(person="leaver@test.example").count() == 3
+    assert Action.objects.filter(person="leaver@test.example").count() == 4
     assert admin.get("/people/leaver@test.example/").status_code == 200
     assert sum(map(len, record.check_entries(head := Head.objects.get()))) == head.size
 
