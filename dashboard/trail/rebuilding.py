@@ -10,7 +10,7 @@ from dashboard.trail.events import Event
 from dashboard.trail.models import Action, Change, Entry, FirstTouch, Session, Tally, Turn, Words
 from dashboard.trail.reading import in_steps
 
-DERIVATION = 2  # Raise it when derived rows change their meaning. The next start rebuilds them.
+DERIVATION = 3  # Raise it when derived rows change their meaning. The next start rebuilds them.
 ENTRIES_PER_STEP = 2000
 DERIVED = (actions.Link, Words, Action, Tally, Turn, Session, FirstTouch, Change)
 
