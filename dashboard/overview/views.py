@@ -15,7 +15,7 @@ from dashboard.feed.activity import Activity
 from dashboard.feed.timeline import NOTICED
 from dashboard.fleet.standing import needing_attention
 from dashboard.overview import rankings
-from dashboard.rules import preview
+from dashboard.rules import listing, preview
 from dashboard.rules.models import Policy, Rule
 from dashboard.trail import counts
 from dashboard.trail.events import storable
@@ -67,6 +67,7 @@ def person(request: Request, email: str) -> HttpResponse:
         "person",
         activity,
         person=person,
+        has_details=Person.objects.not_erased().contains(person),
         rules=rankings.top(rankings.rules_of(person.email, activity.period)),
         actions=noticed.newest(LATEST),
         sessions=Session.objects.filter(person=person.email).order_by("-started_at")[:LATEST],
@@ -92,6 +93,8 @@ def rule(request: Request, id: str) -> HttpResponse:
         id=id,
         rule=rule,
         is_in_draft=is_in_draft,
+        state=listing.state_of(rule) if rule else "",
+        reason=listing.reason_of(rule) if rule else "",
         limits=preview.limits(rule) if rule else [],
         conditions=preview.conditions(rule) if rule else [],
         place=rankings.Place("rule", id, own[id]) if own else None,

@@ -5,12 +5,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from dashboard.devices.models import Device
+from dashboard.devices.models import Device, Person
 from dashboard.feed import pages
+from dashboard.rules import drafts, publishing
 from dashboard.trail.marks import mark_actions
 from dashboard.trail.models import Action
 from tests.support.fleet import Laptop, call
 from tests.support.history import jumble
+from tests.support.samples import rule
 
 PERIOD = "from=2027-01-15 09:17:05&to=2027-01-17 20:41"
 FIGURE = re.compile(r'href="(/\?[^"]+)">(?:<span class="badge.*?<b>)?(\d+)\b')
@@ -91,3 +93,20 @@ def test_only_people_and_rules_that_exist_have_pages(laptop, get):
         "people/%00",
     ):
         assert get(f"/{path}/").status_code == 404
+
+
+def test_a_person_who_was_never_invited_is_not_called_invited(get):
+    person = Person.objects.create(email="new@test.example")
+
+    page = get("/people/new@test.example/").text
+
+    assert "Status: Not invited" in page
+    assert person.get_absolute_url() in page
+
+
+def test_a_rule_that_has_ended_does_not_say_that_it_blocks(get):
+    ended = rule("old", {"effect": "run", "program": ["x"]}, until="2020-01-01T00:00:00Z")
+    drafts.add_rule(ended, actor="test")
+    publishing.publish_draft(note="", actor="test")
+
+    assert '<span class="tag">ended</span>' in get("/rules/activity/old/").text
