@@ -46,6 +46,8 @@ class Sheet:
 
 def cell(value: str) -> str:
     """Text that a spreadsheet shows as it is, and never runs."""
+    if not value:  # Most cells are empty.
+        return value
     value = value if value.isprintable() else visible(value)
     kept = value = _INNER_FORMULA.sub(lambda separator: f"{separator[0]}'", value)
     if len(value) >= CELL_LINES:
