@@ -10,9 +10,9 @@ from dashboard.feed import pages
 from dashboard.rules import drafts, publishing
 from dashboard.trail.marks import mark_actions
 from dashboard.trail.models import Action
+from tests.support import samples
 from tests.support.fleet import Laptop, call
 from tests.support.history import jumble
-from tests.support.samples import rule
 
 PERIOD = "from=2027-01-15 09:17:05&to=2027-01-17 20:41"
 FIGURE = re.compile(r'href="(/\?[^"]+)">(?:<span class="badge.*?<b>)?(\d+)\b')
@@ -105,8 +105,8 @@ def test_a_person_who_was_never_invited_is_not_called_invited(get):
 
 
 def test_a_rule_that_has_ended_does_not_say_that_it_blocks(get):
-    ended = rule("old", {"effect": "run", "program": ["x"]}, until="2020-01-01T00:00:00Z")
-    drafts.add_rule(ended, actor="test")
+    ended = samples.rule("old", {"effect": "run", "program": ["x"]}, until="2020-01-01T00:00:00Z")
+    added = drafts.add_rule(ended, actor="test")
     publishing.publish_draft(note="", actor="test")
 
-    assert '<span class="tag">ended</span>' in get("/rules/activity/old/").text
+    assert '<span class="tag">ended</span>' in get(f"/rules/activity/{added.slug}/").text
