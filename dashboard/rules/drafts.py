@@ -56,15 +56,20 @@ def free_ids(wanted: list[str], taken: set[str]) -> list[str]:
     return ids
 
 
+def used_ids() -> set[str]:
+    """A deleted rule keeps its id, so that it can be restored."""
+    drafted = set(Rule.objects.values_list("slug", flat=True))
+    deleted = set(DeletedRule.objects.values_list("slug", flat=True))
+    return drafted | deleted | by_id(_published()).keys()
+
+
 def add_rule(definition: Json, *, actor: str) -> Rule:
     """Add a rule under an id made from its title. If it is there already, it is not added twice."""
     with log.writing():
-        rules = list(Rule.objects.all())
-        for rule in rules:
+        for rule in Rule.objects.all():
             if rule.definition == definition | {"id": rule.slug}:
                 return rule
-        taken = {rule.slug for rule in (*rules, *DeletedRule.objects.all())}
-        [slug] = free_ids([definition["title"]], taken | by_id(_published()).keys())
+        [slug] = free_ids([definition["title"]], used_ids())
         return _create(definition | {"id": slug}, "rule.added", actor)
 
 

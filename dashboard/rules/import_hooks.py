@@ -1,14 +1,15 @@
 """Importing a settings.json: its hooks become rules, and everything else in it is named."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from collector.policy import merging, settings
+from collector.policy.rules import MAX_RULES
 from dashboard.rules import drafts
-from dashboard.rules.differences import by_id, revision
+from dashboard.rules.differences import revision
 from dashboard.rules.foreign_hooks import Found, hooks_in
 from dashboard.rules.import_report import BadFile, Item, Report
-from dashboard.rules.models import DeletedRule, Rule
 from dashboard.rules.summaries import some_of
 from dashboard.trail.typed import cleaned
 
@@ -23,7 +24,9 @@ def added_to(start: Json, data: bytes, report: Report) -> Json:
         content = settings.parse(data)
     except settings.SettingsError as error:
         raise BadFile(f"{name} cannot be imported: {error}.") from None
-    hooks = list(hooks_in(content, name))
+    hooks = list(islice(hooks_in(content, name), MAX_RULES + 1))
+    if len(hooks) > MAX_RULES:
+        raise BadFile(f"{name} has more than {MAX_RULES:,} hooks, which no policy can hold.")
     if not hooks:
         report.notes.append(f"{name} is not a policy file, and has no hooks to import.")
     report.notes += (f"Claude Code ignores this whole file: {f}." for f in settings.faults(content))
@@ -39,10 +42,7 @@ def added_to(start: Json, data: bytes, report: Report) -> Json:
             report.left_out.append(Item(found.place, f"is already the rule “{same['title']}”"))
     report.left_out += _not_imported(content)
 
-    taken = set(by_id(start))
-    for table in (Rule, DeletedRule):
-        taken |= set(table.objects.values_list("slug", flat=True))
-    slugs = drafts.free_ids([rule["title"] for _, rule in new], taken)
+    slugs = drafts.free_ids([rule["title"] for _, rule in new], drafts.used_ids())
     for (found, rule), slug in zip(new, slugs, strict=True):
         rule["id"] = slug
         item = Item(

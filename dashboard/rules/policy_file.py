@@ -1,9 +1,12 @@
 """A policy as a text file, for review in git."""
 
 import json
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 from collector.policy.rules import POLICY, RULE
+from collector.policy.scope import MOMENT
 
 Json = dict[str, Any]
 
@@ -30,7 +33,7 @@ def write(policy: Json) -> str:
 
 
 def read(data: bytes) -> Any:
-    """A file that was written by hand may say "Block" for "block"."""
+    """A file that was written by hand may say "Block" for "block", or give a time's offset."""
     policy = json.loads(data)
     rules = _objects(policy, "rules")
     clauses = [clause for rule in rules for clause in _objects(rule, "when")]
@@ -38,7 +41,17 @@ def read(data: bytes) -> Any:
         holder.update({name: _plain(holder[name]) for name in CHOICES if name in holder})
         if holder.get("effect") == "operation" and "names" in holder:
             holder["names"] = _plain(holder["names"])
+    for rule in rules:
+        rule.update({name: _in_utc(rule[name]) for name in ("from", "until") if name in rule})
     return policy
+
+
+def _in_utc(value: Any) -> Any:
+    """What is not a time with an offset is left for validation to refuse."""
+    with suppress(TypeError, ValueError, OverflowError):
+        if (moment := datetime.fromisoformat(value)).tzinfo:
+            return moment.astimezone(UTC).strftime(MOMENT)
+    return value
 
 
 def _objects(holder: Any, name: str) -> list[Json]:

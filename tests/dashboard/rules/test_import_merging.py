@@ -116,7 +116,7 @@ def test_a_settings_files_report_names_every_part(admin):
     [
         ({"name": "shop", "scripts": {}}, "“name”, “scripts”: only hooks are imported"),
         ({"permissions": {"allow": ["Bash(ls)"]}}, "allow: “Bash(ls)”"),
-        ({}, "has no hooks to import"),
+        ({"\0\ud800": 1}, "has no hooks to import"),
         (
             json.loads(preview.settings_json({"on_failure": "block", "rules": []})),
             "Hookwatch's own entries",

@@ -48,6 +48,17 @@ def test_a_policy_file_may_spell_its_choices_in_any_case(load):
     assert drafts.draft_policy() == {**policy, "version": 2}
 
 
+def test_a_time_may_have_any_offset_but_needs_one(load):
+    policy = Policy.objects.latest().read()
+    policy["rules"].append(timed := PROMPT_RULE | {"until": "2027-01-31 23:30:00+05:30"})
+    load(policy)
+    assert own_rules()[0]["until"] == "2027-01-31T18:00:00Z"
+
+    timed["until"] = "2027-01-31T18:00:00"
+    with pytest.raises(CommandError, match="Make it a time in UTC"):
+        load(policy)
+
+
 SLOW = rule("slow", {"effect": "command", "regex": r"^(\w+\s?)*$"})
 EMPTY = {"v": 1, "version": 0, "on_failure": "block", "rules": []}
 
@@ -62,11 +73,12 @@ EMPTY = {"v": 1, "version": 0, "on_failure": "block", "rules": []}
         (b"[" * 100_000, "not valid JSON"),
         (b"\x89PNG", "UTF-8"),
         (b" " * 1_100_000, "larger than 1 MiB"),
+        ({"hooks": {"Stop": [{}] * 2001}}, "more than 2,000 hooks"),
         ({"rules": []}, '"v" is missing'),
         (EMPTY | {"rules": [SLOW]}, "too slow"),
         (EMPTY | {"rules": [hook_rule(command="true", once=True)]}, "only in a skill"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 @pytest.mark.parametrize("options", [(), ("--publish",)])
 def test_a_bad_file_changes_nothing(load, content, message, options):
