@@ -7,7 +7,6 @@ import os
 from collector.effects import MAX_COMMAND_LENGTH, Undecidable
 from collector.effects.findings import Findings
 from collector.effects.marks import unmarked
-from collector.effects.mentions import mentioned
 from collector.effects.paths import absolute, local_path, searched
 from collector.effects.places import Places
 from collector.effects.probe import Probe
@@ -215,6 +214,8 @@ def _by_arguments(call: Call) -> None:
 
 def _prompt(call: Call) -> None:
     """Claude Code attaches each file that is mentioned as `@path`, with no tool call."""
+    from collector.effects.mentions import mentioned
+
     call.findings.text("prompt", _text(call.given, "prompt"))
     probe = call.scope.places.probe
     for name in mentioned(call.text("prompt")):

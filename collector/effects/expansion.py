@@ -8,7 +8,6 @@ from collector.effects.limits import bounded, joined, replaced
 from collector.effects.marks import CREDENTIAL, MARKS, SOME, UNKNOWN, as_pattern, has, stem
 from collector.effects.scope import Scope
 from collector.effects.variables import is_credential
-from collector.shell.braces import expand_braces
 from collector.shell.patterns import matches
 from collector.shell.syntax import (
     Array,
@@ -89,6 +88,10 @@ class Expander:
                         yield from self.split(word, scope)
 
     def _without_braces(self, word: Word) -> list[Word]:
+        if not any(isinstance(part, Text) and "{" in part.value for part in word):
+            return [word]
+        from collector.shell.braces import expand_braces  # Few commands have any.
+
         return expand_braces(word)
 
     def text(self, word: Word, scope: Scope) -> str:

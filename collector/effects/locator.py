@@ -68,7 +68,7 @@ class Locator:
 
             return touched_by_git(run, self)
         if run.program in ("gh", "glab"):
-            from collector.effects.destinations import touched_by_forge
+            from collector.effects.forges import touched_by_forge
 
             return touched_by_forge(run, self)
         if names := FOLDER_OPTIONS.get(run.program):

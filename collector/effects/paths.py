@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from collector.effects.limits import LONGEST_PATH
 from collector.effects.marks import BELOW, UNKNOWN, as_pattern, unmarked, without_origins
-from collector.shell.braces import expand_braces
-from collector.shell.escapes import unescape
-from collector.shell.syntax import Text
 
 
 def absolute(path: str, folder: str) -> str:
@@ -16,6 +13,8 @@ def absolute(path: str, folder: str) -> str:
 
 def local_path(url: str) -> str:
     """The path in a `file:` URL, which may name a host and have escapes such as `%2e`."""
+    from collector.shell.escapes import unescape
+
     path = url[len("file:") :].partition("?")[0].partition("#")[0]
     path = path[len("//") :].removeprefix("localhost") if path.startswith("//") else path
     return unmarked(unescape(path.replace("\\", "\\\\").replace("%", "\\x")))
@@ -40,6 +39,11 @@ def lineage(path: str) -> list[str]:
 
 def searched(folder: str, globs: str) -> list[str]:
     """What a search of `folder` reads when it is limited to names such as `*.{js,ts} !*.min.js`."""
+    if not globs:
+        return []
+    from collector.shell.braces import expand_braces  # A call on one file needs none of the parser.
+    from collector.shell.syntax import Text
+
     words = [word for glob in globs.split() for word in expand_braces([Text(glob, False)])]
     names = ["".join(part.value for part in word if isinstance(part, Text)) for word in words]
     names = [name for listed in names for name in listed.split(",") if name[:1] not in "!"]

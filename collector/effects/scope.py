@@ -58,6 +58,10 @@ class Scope:
         holder = self.holder(name)
         return holder.variables[name] if holder else [UNKNOWN]
 
+    def if_set(self, name: str) -> list[str]:
+        """The value that the script gave a variable, or nothing."""
+        return self.items(name)[:1] if self.holder(name) else []
+
     def get(self, name: str) -> str:
         return "".join(self.items(name)[:1])
 

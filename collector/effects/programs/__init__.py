@@ -6,9 +6,7 @@ from collector.effects.programs import (
     builtins,
     claude,
     cloud,
-    containers,
     credentials,
-    databases,
     files,
     frameworks,
     printers,
@@ -27,13 +25,23 @@ if TYPE_CHECKING:
     from collector.effects.run import Description, Run
 
 SUBJECTS = (
-    *(builtins, claude, cloud, containers, credentials, databases, files, frameworks, printers),
+    *(builtins, claude, cloud, credentials, files, frameworks, printers),
     *(readers, runners, scripts, search, system, wrappers),
 )
 # These subjects are loaded only by a command that starts one of their programs.
 ON_DEMAND = {
     "applescript": "osascript",
     "archives": "7z 7za 7zz bsdtar bunzip2 bzip2 gtar gunzip gzip jar rar tar unxz xz zip zstd",
+    "containers": """argocd clusterctl devspace docker docker-compose eksctl flux helm helmfile
+        istioctl k kops kubeadm kubectl nerdctl nomad oc podman podman-compose skaffold talosctl
+        tilt vagrant velero""",
+    "databases": """aws bcp beeline bq clickhouse clickhouse-client cockroach cqlsh createdb
+        cypher-shell db2 dropdb duckdb gcloud harlequin heroku hive influx invoke-sqlcmd isql
+        keydb-cli litecli manage.py mariadb mariadb-admin mariadb-dump mongo mongodump mongoexport
+        mongoimport mongorestore mongosh mssql-cli mycli mysql mysqladmin mysqldump mysqlimport
+        mysqlsh osql pg_basebackup pg_dump pg_dumpall pg_restore pgbench pgcli pgloader presto
+        prisma pscale psql redis-cli reindexdb snow snowsql spark-sql sq sqlcl sqlcmd sqlite
+        sqlpackage sqlplus trino tsql turso usql vacuumdb valkey-cli vsql wp wrangler ysqlsh""",
     "editors": "crudini dasel dos2unix dotenv dotenvx json patch plutil sd unix2dos vercel",
     "find": "bfs find",
     "git": "gh git hg svn",

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from collector.workflow.trust import is_named
 from tests.support.projects import canary, git, repository, said, script, write
 
 NOT_NAMED = "skipped: Skipped, as the rule does not name this repository, with its owner"
@@ -51,6 +52,15 @@ def test_only_the_origin_and_its_owner_name_a_repository(bench, ran, rule, named
     reports = said(bench.edited("a.py")) + said(bench.fire("Stop"))
 
     assert (ran.exists(), NOT_NAMED in reports) == (runs, not runs)
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [(["acme/*", "!acme/blog"], True), (["acme/*", "!shop"], False), (["!acme/blog"], False)],
+)
+def test_to_leave_one_repository_out_names_no_other(bench, names, expected):
+    git(bench.project, "remote", "set-url", "origin", "git@example.org:acme/shop.git")
+    assert is_named(str(bench.project), names) is expected
 
 
 def test_the_first_releases_full_profile_names_none(bench, ran):
