@@ -63,11 +63,11 @@ def action_of(clause: Json, rule: Json) -> str:
     return action
 
 
-def most_allowed(rule: Json, repository: Sequence[str] | None) -> str:
+def most_allowed(rule: Json, repository: tuple[str, ...] | None) -> str:
     """The strongest action that a rule may take in a repository, or "" outside its scope."""
     if repository is None or not rule.get("repositories"):
         return "block"
-    if repository[:1] != UNDETERMINED and is_in_repository(rule, repository):
+    if repository != UNDETERMINED and is_in_repository(rule, repository):
         return "block"
     return "ask" if UNDETERMINED[0] in repository else ""
 

@@ -28,6 +28,7 @@ REMOTES = {
     "renamed": "ssh://git@ssh.github.com:443/Acme/Shop",
     "short": "work:shop",
     "rival/shop": "git@github.com:rival/shop.git",
+    "odd": "https://ada:a/b@github.com/acme/odd",
     "notes": "",
     "old/notes": "",
 }
@@ -212,6 +213,11 @@ def test_it_follows_the_folder_that_claude_has_moved_to(judge):
 def test_a_tool_touches_the_repository_that_it_names(judge, repo, verdict):
     given, tool = {"owner": "acme", "repo": repo}, "mcp__github__merge_pull_request"
     assert judge("notes", given, freeze(SHOP), tool=tool)["verdict"] == verdict
+
+
+def test_a_remote_that_cannot_be_read_may_be_any_but_its_folders_name_still_counts(judge):
+    verdicts = [judge("odd", "make deploy", freeze(name))["verdict"] for name in (SHOP, "odd")]
+    assert verdicts == ["asked", "blocked"]
 
 
 def test_a_repository_with_no_remote_goes_by_its_folder(judge):
