@@ -82,10 +82,11 @@ def _open_blocks(since: dict[str, datetime]) -> list[Action]:
     if not since:
         return []
     recent = Action.objects.filter(session__in=since, happened_at__gte=min(since.values()))
-    is_blocked = Exact(Unindexed("verdict"), Verdict.BLOCKED.value)
-    return list(
-        recent.filter(is_blocked, Exact(Unindexed("outcome"), Outcome.UNKNOWN.value)).order_by()
+    blocks = recent.filter(
+        Exact(Unindexed("verdict"), Verdict.BLOCKED.value),
+        Exact(Unindexed("outcome"), Outcome.UNKNOWN.value),
     )
+    return list(blocks.order_by())
 
 
 def update_turns(events: list[tuple[Entry, Event]]) -> list[str]:
