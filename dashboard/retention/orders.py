@@ -4,6 +4,7 @@ One that has to leave the text somewhere waits, and goes on whenever that may ha
 """
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import OperationalError, transaction
 from django.db.models import Q
@@ -169,7 +170,7 @@ def _wipe() -> None:
 
 
 def _finish(erasure: Erasure) -> None:
-    facts = {"erasure": erasure.pk, "entries": erasure.erased}
+    facts: dict[str, Any] = {"erasure": erasure.pk, "entries": erasure.erased}
     if erasure.remains:
         erasure.state, still_in = State.REMAINS, [place.what for place in erasure.places]
         log.log_change("erasure.incomplete", actor=log.SERVER, **facts, still_in=still_in)

@@ -63,6 +63,7 @@ SHOWN = {
     "/rules/": ["The rule migrations", "The rule audit"],
     "/destinations/": ["Chat"],
     "/retention/": ["A dispute", 'value="90"'],
+    "/audit-log/?q=400&from=2020": ["Days to keep:</span> from <del>400</del> to <ins>90</ins>"],
     "/forwarding/": ["SIEM"],
     "/users/": ["auditor"],
 }

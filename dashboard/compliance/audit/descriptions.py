@@ -10,6 +10,7 @@ from dashboard.compliance.audit import fields
 from dashboard.compliance.audit.fields import Detail, Field, as_text
 from dashboard.compliance.audit.kinds import WORDINGS, Wording
 from dashboard.display import visible
+from dashboard.proofs.pack import ERASED
 from dashboard.rules import preview
 from dashboard.rules.differences import SETTINGS
 from dashboard.trail.events import mapping, mappings, text
@@ -100,19 +101,24 @@ class Description:
         return self._unsaid({name: each for name, each in self._facts.items() if name not in known})
 
     def _unsaid(self, facts: Json) -> Json:
-        """Without what the sentence has already said."""
-        return {
-            name: value
-            for name, value in facts.items()
-            if name not in self._named and not (name == "name" and str(value) in self.sentence)
-        }
+        """Without what the sentence says, or a name that another fact repeats."""
+        unsaid = {name: value for name, value in facts.items() if name not in self._named}
+        if name := text(unsaid, "name"):
+            others = fields.fields_of(self._facts | {"name": None})
+            if name in self.sentence or name in (value for _, value in others):
+                del unsaid["name"]
+        return unsaid
 
 
 def _facts_of(kind: str, body: Json) -> Json:
     facts = {name: value for name, value in body.items() if name not in _NESTED}
     for name in _NESTED:
         facts = mapping(body, name) | facts
-    if kind.startswith("hold."):
+    if kind == ERASED:
+        facts["entry_numbers"] = facts.pop("entries", None)
+    elif facts.get("format") == "csv" and "name" not in body:  # The first release's only CSV.
+        facts["format"] = "csv-entries"
+    elif kind.startswith("hold."):
         start, end = facts.pop("period", (None, None))
         covered = {"person": facts.get("person") or "everyone"}
         facts |= covered | {"from": start or "the oldest entry", "until": end or "no end"}

@@ -77,6 +77,10 @@ def _export(verb: str, ending: str = "") -> Wording:
     return Wording(f"{verb} an export{ending}")
 
 
+def _exception(sentence: str) -> Wording:
+    return Wording(sentence, omitted=("person", "name"))
+
+
 _USERS = {
     "user.added": Wording("Added the user {user}"),
     "user.changed": Wording("Changed the user {user}"),
@@ -130,11 +134,11 @@ _ALERTS = {
     "alert.triaged": Wording(_triaged),
     "alert.thresholds_changed": Wording("Changed the alert thresholds", omitted=("name",)),
     "action.marked": Wording(_marked, omitted=("mark",)),
-    "exception.requested": Wording("Requested an exception", omitted=("person",)),
-    "exception.amended": Wording("Changed their exception request", omitted=("person",)),
-    "exception.granted": Wording("Granted an exception to {person}"),
-    "exception.declined": Wording("Declined the exception request of {person}"),
-    "exception.revoked": Wording("Revoked an exception of {person}"),
+    "exception.requested": _exception("Requested an exception"),
+    "exception.amended": _exception("Changed their exception request"),
+    "exception.granted": _exception("Granted an exception to {person}"),
+    "exception.declined": _exception("Declined the exception request of {person}"),
+    "exception.revoked": _exception("Revoked an exception of {person}"),
 }
 _FLEET = {
     "person.added": Wording("Added the person {person}"),

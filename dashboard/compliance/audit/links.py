@@ -40,11 +40,11 @@ def link_for(description: Description, user: User) -> str:
             route = "rule" if user.is_admin else "rule-activity"
             return _page(route, Rule.objects.filter(slug=slug), "slug")
         case ["policy", "published" | "redacted"]:
-            return _page("policy", Policy.objects.filter(pk=body.get("version")))
+            return _page("policy", Policy.objects.filter(pk=body.get("version", 0)))
         case ["alert", "thresholds_changed"] if user.is_admin:
             return reverse("thresholds")
         case ["alert", _]:
-            return _page("alert", Alert.objects.filter(pk=body.get("alert")))
+            return _page("alert", Alert.objects.filter(pk=body.get("alert", 0)))
         case ["action", _] if len(header.action) == 1:
             return _page("action", Action.objects.filter(key=header.action[0]), "key")
         case ["exception", _]:
@@ -69,7 +69,7 @@ def _for_admins(subject: str, body: dict[str, Any]) -> str:
         case "invitation":
             return reverse("invitations")
         case "erasure":
-            return _page("erasure", Erasure.objects.filter(pk=body.get("erasure")))
+            return _page("erasure", Erasure.objects.filter(pk=body.get("erasure", 0)))
         case "destination":
             name = text(mapping(body, "destination"), "name")
             return _page("destination", _by_id(Destination.objects.all(), body.get("id"), name))

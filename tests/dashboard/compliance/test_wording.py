@@ -79,6 +79,11 @@ FIRST_RELEASE = [
         *("Changed the setup of the device laptop", "Timer: from yes to none"),
     ),
     (
+        "export.started",
+        {"format": "csv", "filters": {"not_person": ["ada"]}},
+        *("Started an export", "Person is not: ada", "Format: CSV of entries"),
+    ),
+    (
         "retention.changed",
         {"before": 400, "after": 90},
         *("Changed the retention period", "Days to keep: from 400 to 90"),
