@@ -29,7 +29,7 @@ class Selection:
         self.search = form.search
         self.period = {name: value for name, value in filters.items() if name in PERIOD}
         self.filters = {name: value for name, value in filters.items() if name not in PERIOD}
-        self.start, self.stop = (end and milliseconds_of(end) for end in form.ends)
+        self.start, self.stop = (milliseconds_of(end) if end else None for end in form.ends)
         self.zone = zone_named(filters.get("zone", "")) or UTC
         self.size, self.progress, self.head = size, progress, Head.objects.get()
 
