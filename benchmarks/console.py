@@ -95,6 +95,7 @@ CASES: dict[str, Callable[[Site], str]] = {
     "Search, a week-old force-push": lambda s: feed(q="force push", **s.period(DAY)),
     "Search, with a person": lambda s: feed(q=s.part(5), person=s.any("person")),
     "Search, among blocks": lambda s: feed(q=s.part(5), verdict="blocked"),
+    "Counts of a search": lambda s: f"/feed/activity{feed(q=s.part(10))}",
     "Values of a filter": lambda s: "/feed/values/person/",
     "Values of a filter, under others": lambda s: "/feed/values/person/?tool=Bash&q=test",
     "Overview": lambda s: "/overview/",

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db import connection
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextField
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, When
 from django.db.models.functions import Lower, Replace
 from django.db.models.lookups import Contains, GreaterThanOrEqual, In, LessThan, LessThanOrEqual
 
@@ -76,7 +76,7 @@ class Search:
     def actions_within_reach(self, reads: int) -> int | None:
         """About how many actions can be searched by reading `reads` of them. None means all."""
         total = sum(counts.known_values("verdict").values())
-        size = self._text_plan.found if self._text_plan else self._leader[1]
+        size = self._plan.found if self._is_led_by_text else self._leader[1]
         size = total if size is None else size
         return reads * total // size if size > reads else None
 
@@ -126,20 +126,24 @@ class Search:
         return min(sizes.items(), key=lambda each: each[1], default=(_TIME, None))
 
     @cached_property
-    def _text_plan(self) -> trigrams.Plan | None:
-        """There is none if the terms are too short for the index, or if a filter is rarer."""
-        if not any(len(term) >= SHORTEST for term in self.terms):
-            return None
-        plan, (_, size) = trigrams.plan(self.terms), self._leader
-        return plan if size is None or plan.found < size else None
+    def _plan(self) -> trigrams.Plan:
+        return trigrams.plan(self.terms)
+
+    @cached_property
+    def _is_led_by_text(self) -> bool:
+        """Not if the terms are too short for the index, or if a filter is rarer."""
+        _, size = self._leader
+        is_indexed = any(len(term) >= SHORTEST for term in self.terms)
+        return is_indexed and (size is None or self._plan.found < size)
 
     def _extent_for_text(self, period: Period, count: int | None = None) -> Extent | None:
         """The ids to ask the text index for, unless reading the period in order costs less."""
-        if not (plan := self._text_plan):
+        if not self._is_led_by_text:
             return None
+        share = self._plan.share
         extent = counts.extent(period)
-        in_order = min(extent.total, count / plan.share) if count else extent.total
-        return extent if plan.share * (extent.last_id - extent.first_id) < in_order else None
+        in_order = min(extent.total, count / share) if count else extent.total
+        return extent if share * (extent.last_id - extent.first_id) < in_order else None
 
     def _by_time(self, period: Period) -> QuerySet[Action]:
         leader, _ = self._leader
@@ -147,6 +151,7 @@ class Search:
 
     def _by_text(self, period: Period, extent: Extent) -> QuerySet[Action]:
         """The last to arrive come first."""
+        plan, id = self._plan, F("words__pk")
         has_all = [_has(term, F("words__text"), F("reference")) for term in self.terms]
         found = Action.objects.filter(
             *has_all,
@@ -154,12 +159,12 @@ class Search:
             words__pk__gte=extent.first_id,
             words__pk__lte=extent.last_id,
         )
-        if connection.vendor != "sqlite":
-            # PostgreSQL's index serves `contains` itself, but a range does not carry across a join.
-            found = found.filter(id__range=(extent.first_id, extent.last_id))
-        elif self._text_plan:
-            found = found.filter(HasTrigrams(F("words__text"), self._text_plan.trigrams))
-        return found.order_by(F("words__pk").desc())
+        if connection.vendor == "sqlite":
+            return found.filter(HasTrigrams(F("words__text"), plan.trigrams)).order_by(id.desc())
+        # PostgreSQL's index serves `contains` itself, but a range does not carry across a join.
+        found = found.filter(id__range=(extent.first_id, extent.last_id))
+        # It would look for common words that seldom meet by reading in order. Adding 0 prevents it.
+        return found.order_by((id + 0 if plan.share < trigrams.RARE / 2 else id).desc())
 
     def _conditions(self, period: Period, leader: str = "") -> list[Any]:
         """Only the leader's index may be used. Each of those also holds the time."""
@@ -201,6 +206,6 @@ def _has(term: str, text: F, reference: F) -> Q:
     """
     folded_reference = Lower(reference)
     the_rest = Replace(text, folded_reference, output_field=TextField())  # type: ignore[arg-type]
-    return Q(Contains(text, term)) & (
-        Q(In(folded_reference, ["", term])) | Q(Contains(the_rest, term))
-    )
+    # As an OR, PostgreSQL would expect this to leave very few actions, and so read them all.
+    is_whole = When(In(folded_reference, ["", term]), then=True)
+    return Q(Contains(text, term), Case(is_whole, default=Contains(the_rest, term)))

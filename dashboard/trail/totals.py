@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import or_
 
-from django.db.models import Count, F, Min, Q, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
+from django.db.models.lookups import GreaterThanOrEqual, LessThan
 
 from dashboard.trail import counts
 from dashboard.trail.counts import Counts, Period
@@ -101,11 +102,11 @@ class Totals:
 
 def _read(actions: QuerySet[Action], edges: Sequence[int]) -> Iterator[tuple[int, str, int]]:
     """Groups that each lie between two edges, as a time in the group, its verdict and its size."""
+    time, (start, end) = Unindexed("happened_at"), Period(edges[0], edges[-1]).moments
     groups = (
-        actions.alias(seconds=EpochSeconds("happened_at"))
-        .filter(seconds__gte=edges[0], seconds__lt=edges[-1])
-        .annotate(slot=counts.slot(F("seconds"), edges), own_verdict=Unindexed("verdict"))
-        .values_list("slot", "own_verdict")
+        actions.filter(GreaterThanOrEqual(time, start), LessThan(time, end))
+        .annotate(slot=counts.slot(EpochSeconds("happened_at"), edges), own=Unindexed("verdict"))
+        .values_list("slot", "own")
     )
-    for _, verdict, time, count in groups.annotate(first=Min("happened_at"), count=Count("*")):
-        yield int(time.timestamp()), verdict, count
+    for _, verdict, first, count in groups.annotate(first=Min("happened_at"), count=Count("*")):
+        yield int(first.timestamp()), verdict, count

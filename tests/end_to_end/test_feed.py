@@ -114,7 +114,7 @@ def test_a_row_and_its_panel_change_in_place_when_the_outcome_arrives(page, devi
     device.bash("make test")
     expect(row(page, "make test")).to_be_visible()  # Under the pointer, it would be held back.
     row(page, "make build").locator(".time").click()
-    expect(page.locator("#panel")).to_contain_text("No event has said what became of it.")
+    expect(page.locator("#panel")).to_contain_text("No result has been reported.")
 
     device.bash("make build", "PostToolUseFailure", tool_use_id="first", error="Exit code 2")
 

@@ -56,7 +56,9 @@ def test_the_counts_the_menus_and_the_chart_follow_the_filters(page, module_serv
         call("ls", verdict="blocked", time=NOW - MINUTE),
         person=person,
     )
-    page.goto(f"{module_server.url}/?person={person}&q=git&from=24h")
+    page.goto(f"{module_server.url}/?person={person}&from=24h")
+    expect(page.locator("#total")).to_have_text("3 actions")
+    page.get_by_role("searchbox", name="Search").fill("git")
     commands = page.locator("#rows .what")
     expect(page.locator(".counts b")).to_have_text(["1", "0", "0", "1"])
 

@@ -26,6 +26,7 @@ def index(request: Request) -> HttpResponse:
         "chips": facets.chips(form),
         "labels": LABELS,
         "activity": FeedActivity(form),
+        "counts_follow": bool(form.search.terms),  # The rows need not wait for a text's matches.
         "limits": {"page": pages.PAGE_SIZE, "blocks": pages.MOST_BLOCKS},
         "has_devices": Device.objects.exists,
     }

@@ -254,13 +254,14 @@ def test_each_count_above_the_table_and_in_a_menu_opens_that_many_rows(
         return pages.page(pages.FeedForm(QueryDict(html.unescape(address)[2:]))).actions
 
     page = get(f"/?{query}")
-    strip = COUNT.findall(get(f"/feed/activity/?{query}").text)
+    above = (get(f"/feed/activity/?{query}") if "q=" in query else page).text
+    strip = COUNT.findall(above)
     menus = [
         COUNT.findall(get(f"/feed/values/{facet}/?{query}").text)
         for facet in ("verdict", "person", "tool", "rule")
     ]
 
-    assert f'"total">{len(commands(page))} actions' in page.text
+    assert f'"total">{len(commands(page))} actions' in above
     assert sum(int(count) for _, count in strip) == len(commands(page))
     assert all(menus)
     for address, count in chain(strip, *menus):
