@@ -15,7 +15,7 @@ from collector.policy.secrets import redact
 
 Json = dict[str, Any]
 
-_COMMAND_START = r"""(?:^|[;&|(\n]|-c )[\s"']*+(?:\w++=\S*+ ++)*+"""
+_COMMAND_START = r"""(?:^|[;&|(\n]|-c )[\s"']{0,20}+(?:\w++=[^\s;&|(]*+ ++){0,20}+"""
 _IN_THE_PROJECT = re.compile(
     r"""(?:CLAUDE_PROJECT_DIR(?::-[^}]{0,40})?\}?|--show-toplevel\)|\$\{?PWD\}?|\$\(pwd\))"?/"""
     rf"|{_COMMAND_START}(?:cd [\"']?\$\{{?CLAUDE_PROJECT_DIR"

@@ -34,7 +34,9 @@ def test_a_corrected_request_is_granted_once_in_the_analysts_zone(module_server,
     assert violations(analyst) == []
     analyst.get_by_role("button", name="Grant").dblclick()
 
-    expect(analyst.locator(".notice.success, .notice.error[role=status]")).to_have_text("Exception granted.")
+    expect(analyst.locator(".notice.success, .notice.error[role=status]")).to_have_text(
+        "Exception granted."
+    )
     expect(analyst.locator(f".facts time[datetime^='{day}T06:15']")).to_contain_text("12:00")
     expect(admin.locator(".status")).to_have_text("granted")
     expect(admin.locator("#live")).to_contain_text("Until the release")
