@@ -51,7 +51,7 @@ def run(*, actor: str = log.SERVER) -> Check:
     with suppress(IntegrityError):  # A row that was added by hand may be in the next entry's place.
         log.log_change("trail.checked", actor=check.actor, entries=check.entries, fault=check.fault)
     if check.fault:
-        report_failure("The trail fails its check", check.fault, Severity.CRITICAL)
+        report_failure("The trail failed its integrity check", check.fault, Severity.CRITICAL)
     return check
 
 

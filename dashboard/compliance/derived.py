@@ -15,7 +15,7 @@ from dashboard.trail.reading import Stored
 from dashboard.trail.tallies import COUNTS, DAY, EVER
 
 ACTIONS_PER_STEP = 300
-CURE = "`hookwatch-server rebuild` works it out again."
+CURE = "Run `hookwatch-server rebuild` to repair it."
 _COLUMNS = [field.attname for field in Action._meta.concrete_fields if field.name != "changed_seq"]
 _CHANGE_COLUMNS = ("kind", "actor", "at", "place")
 
@@ -32,7 +32,9 @@ def check_links(entries: list[Stored]) -> None:
         else:
             is_right = entry.seq in changes and _is_as_derived(changes[entry.seq])
         if not is_right:
-            raise Mismatch(f"Entry {entry.seq} is intact, but pages do not show it so. {CURE}")
+            raise Mismatch(
+                f"Entry {entry.seq} is intact, but is shown wrongly or not at all. {CURE}"
+            )
     # A new version may word an entry differently, so this is corrected and not reported.
     search.refresh(changes.values())
 
@@ -67,7 +69,7 @@ def _compare(stored: list[Action]) -> None:
         wrong = [name for name in _COLUMNS if getattr(action, name) != getattr(right, name)]
         if wrong := wrong + ["search text"] * (indexed.get(action.id) != words):
             raise Mismatch(
-                f"The {wrong[0]} of action {action.key} is not what its entries say. {CURE}"
+                f"The {wrong[0]} of action {action.key} does not match its entries. {CURE}"
             )
 
 
@@ -87,12 +89,12 @@ def check_tallies() -> None:
                 if any(attrgetter(*COUNTS)(each))
             }
         if kept != {key: row for key, row in due.items() if key[1] != EVER}:
-            raise Mismatch(f"The counts for {start:%Y-%m-%d} are not those of its actions. {CURE}")
+            raise Mismatch(f"The counts for {start:%Y-%m-%d} do not match its actions. {CURE}")
     for facet, column in FACETS.items():
         with bulk.snapshot():
             counted = dict(Action.objects.order_by().values_list(column).annotate(n=Count("*")))
             if counted != counts.known_values(facet):
-                raise Mismatch(f"The counts by {facet} are not those of the actions. {CURE}")
+                raise Mismatch(f"The counts by {facet} do not match the actions. {CURE}")
 
 
 def _days() -> Iterator[Period]:

@@ -1,4 +1,4 @@
-"""Watch the server's clock, and take an admin's word that it is right."""
+"""Watch the server's clock, and let an admin confirm that it is right."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -26,8 +26,8 @@ def trouble() -> Trouble | None:
         return Trouble(
             "The server's clock has jumped ahead, or the server was off",
             f"Its clock says {_spelled(now)}, which is {known.gap.days:,} days later than "
-            "expected. Nothing is pruned or retired on account of those days. If the clock is "
-            "wrong, put it right. If it is right, confirm it on the Retention page, or with "
+            "expected. Nothing is pruned or retired because of those days. If the clock is "
+            "wrong, correct it. If it is right, confirm it on the Retention page, or with "
             "`hookwatch-server confirm-clock`.",
         )
     if latest - now > MOST_BEHIND:

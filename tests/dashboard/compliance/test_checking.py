@@ -146,7 +146,7 @@ def reword():
         (lambda: Action.objects.filter(verdict="blocked").update(verdict="allowed"), "The verdict"),
         (lambda: Action.objects.filter(verdict="blocked").update(summary="ls"), "The summary"),
         (lambda: Action.objects.filter(verdict="blocked").update(review="false"), "The review"),
-        (lambda: Action.objects.filter(verdict="blocked").delete(), "pages do not show it"),
+        (lambda: Action.objects.filter(verdict="blocked").delete(), "shown wrongly"),
         (
             lambda: Action.objects.create(
                 id=999, key="made-up", changed_seq=1, happened_at="2027-01-01T00:00Z"
@@ -155,11 +155,12 @@ def reword():
         ),
         (lambda: Words.objects.filter(pk=7).delete(), "The search text"),
         (reword, "The search text"),
+        (lambda: Change.objects.filter(kind="device.enrolled").update(at=0), "shown wrongly"),
         (lambda: Tally.objects.filter(grain=3600).update(blocked=0), "The counts for"),
         (lambda: Tally.objects.filter(facet="tool").update(total=1), "The counts by tool"),
         (
             lambda: Change.objects.filter(kind="device.enrolled").update(actor="x"),
-            "pages do not show it",
+            "shown wrongly",
         ),
     ],
 )
