@@ -8,7 +8,7 @@ from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request
 from dashboard.accounts.looks import logged
-from dashboard.accounts.zones import zone_of
+from dashboard.accounts.zones import in_viewers_zone, zone_of
 from dashboard.alerts.raising import unresolved
 from dashboard.devices.models import Device, Person
 from dashboard.feed.activity import Activity
@@ -76,6 +76,7 @@ def person(request: Request, email: str) -> HttpResponse:
 
 
 @vary_on_headers("HX-Request")
+@in_viewers_zone
 def rule(request: Request, id: str) -> HttpResponse:
     """A rule that has been deleted keeps its page, for as long as the trail has its actions."""
     rule = next(

@@ -3,7 +3,10 @@
 import difflib
 import json
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
+
+from django.utils import timezone
 
 from collector.policy import merging
 from collector.policy.compiler import Entries, Installation, compile_entries
@@ -97,7 +100,12 @@ def limits(rule: Json) -> list[str]:
 def _limit_fields(rule: Json) -> Fields:
     fields = [(key.title(), words) for key, words in scope(rule).items()]
     times = (key for key in ("from", "until") if key in rule)
-    return fields + [(key.title(), f"{rule[key][:16].replace('T', ' ')} UTC") for key in times]
+    return fields + [(key.title(), _local_time(rule[key])) for key in times]
+
+
+def _local_time(moment: str) -> str:
+    local = timezone.localtime(datetime.fromisoformat(moment))
+    return f"{local:%Y-%m-%d %H:%M} {timezone.get_current_timezone_name()}"
 
 
 def exception_fields(rule: Json) -> Fields:

@@ -38,8 +38,8 @@ document.querySelector("#ways")?.addEventListener("click", ({ target }) => {
   sessionStorage.setItem(HANDED_ON, JSON.stringify({ to: target.href, typed }));
 });
 
-// Stored times are shown in UTC, so the zone may only change while there are none.
-if (elements.zone && !elements.starts.value && !elements.until.value && !("zone" in typed)) {
+// The server gives UTC until a page has told it the browser's zone. Times that it shows must keep theirs.
+if (elements.zone?.value === "UTC" && !elements.starts.value && !elements.until.value && !("zone" in typed)) {
   elements.zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 

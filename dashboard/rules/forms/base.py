@@ -16,7 +16,14 @@ from collector.policy.scope import MOMENT
 from dashboard.devices.people import teams
 from dashboard.edits import Posted, conflict_message, initial_values, with_values
 from dashboard.rules import preview
-from dashboard.rules.forms.fields import CodeField, KeepSecretsField, ProseField, TicksField, names
+from dashboard.rules.forms.fields import (
+    CodeField,
+    KeepSecretsField,
+    MinuteField,
+    ProseField,
+    TicksField,
+    names,
+)
 from dashboard.rules.merging import merge_rule
 from dashboard.rules.secrets import HOLDS_SECRET, keys_with_secrets
 
@@ -169,15 +176,17 @@ class RuleForm(forms.Form):
 class TimedRuleForm(RuleForm):
     """A rule that our own hooks apply, and so can have a time window."""
 
-    starts = forms.DateTimeField(
-        label="From",
-        required=False,
-        widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
+    starts = MinuteField(label="From")
+    until = MinuteField()
+    zone = forms.CharField(
+        label="Time zone", required=False, initial=timezone.get_current_timezone_name, max_length=64
     )
-    until = forms.DateTimeField(
-        required=False, widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
-    )
-    zone = forms.CharField(label="Time zone", required=False, initial="UTC", max_length=64)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            if isinstance(field, MinuteField):
+                field.stored = self.initial.get(name)
 
     def typed(self, rule: Json) -> Json:
         keys = {"starts": "from", "until": "until"}

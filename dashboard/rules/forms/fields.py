@@ -1,6 +1,8 @@
+from datetime import datetime
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 
 from dashboard.rules.conditions import lines
 
@@ -36,6 +38,25 @@ class TicksField(forms.MultipleChoiceField):
 
     def __init__(self, choices: dict[str, str], **options: Any) -> None:
         super().__init__(choices=list(choices.items()), required=False, **options)
+
+
+class MinuteField(forms.DateTimeField):
+    """A time in the current zone. If it is sent back as it was shown, it stays as it was stored.
+
+    The field cannot show seconds, or which one is meant of an hour that a change of clocks repeats.
+    """
+
+    FORMAT = "%Y-%m-%dT%H:%M"
+    stored: datetime | None = None
+
+    def __init__(self, **options: Any) -> None:
+        widget = forms.DateTimeInput({"type": "datetime-local"}, self.FORMAT)
+        super().__init__(widget=widget, required=False, **options)
+
+    def to_python(self, value: Any) -> datetime | None:
+        if self.stored and value == timezone.localtime(self.stored).strftime(self.FORMAT):
+            return self.stored
+        return super().to_python(value)
 
 
 def names(typed: str) -> list[str]:

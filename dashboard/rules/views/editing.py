@@ -13,6 +13,7 @@ from collector.policy.handlers import group_of
 from collector.policy.permissions import deny_entries
 from collector.policy.rules import PolicyError, faults
 from dashboard.accounts.access import Request, admin_only
+from dashboard.accounts.zones import in_viewers_zone
 from dashboard.rules import drafts, goals, preview, profiles, sandbox
 from dashboard.rules.differences import by_id
 from dashboard.rules.forms.base import ContextForm, RuleForm, opened_rule
@@ -40,6 +41,7 @@ MERGED = "Someone else changed the rule meanwhile, and their changes were kept t
 
 
 @admin_only
+@in_viewers_zone
 def new(request: Request) -> HttpResponse:
     if request.method == "GET" and not request.GET:
         choices = {"goals": goals.GOALS, "templates": goals.TEMPLATES, "ways": goals.WAYS}
@@ -77,6 +79,7 @@ def _starting_point(request: Request) -> tuple[str, str, Json]:
 
 
 @admin_only
+@in_viewers_zone
 def edit(request: Request, slug: str) -> HttpResponse:
     rule = _as_opened(request, slug)
     way = rule["hook"]["type"] if "hook" in rule else next(filter(rule.get, OUR_FORMS), "guard")

@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from dashboard.accounts.access import Request, admin_only
+from dashboard.accounts.zones import in_viewers_zone
 from dashboard.rules import drafts, freeze, safer_defaults
 from dashboard.rules.forms.base import opened_rule
 from dashboard.rules.forms.freeze import FreezeForm
@@ -12,6 +13,7 @@ from dashboard.rules.views.publishing import TROUBLES, announce
 
 
 @admin_only
+@in_viewers_zone
 def switch(request: Request) -> HttpResponse:
     published, actor = Policy.objects.latest().read(), request.user.username
     stored = freeze.editable(published)

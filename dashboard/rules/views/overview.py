@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from collector.policy.rules import PolicyError
 from dashboard.accounts.access import Request, admin_only
+from dashboard.accounts.zones import in_viewers_zone
 from dashboard.rules import drafts, listing, profiles
 from dashboard.rules.coverage import coverage
 from dashboard.rules.differences import revision
@@ -25,6 +26,7 @@ from dashboard.rules.summaries import summary
 SAVED = "Saved in the draft. Devices get it once it is published."
 
 
+@in_viewers_zone
 def index(request: Request) -> HttpResponse:
     latest, draft = Policy.objects.latest(), drafts.draft_policy()
     published = latest.read()

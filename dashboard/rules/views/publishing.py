@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from collector.policy.rules import PolicyError
 from dashboard.accounts.access import Request, admin_only
+from dashboard.accounts.zones import in_viewers_zone
 from dashboard.rules import backtests, drafts, preview, publishing, rollback, sandbox
 from dashboard.rules.coverage import consents, shortfall
 from dashboard.rules.differences import changes, differs, revision
@@ -23,6 +24,7 @@ TROUBLES = (PolicyError, publishing.Refused, sandbox.TooSlow)
 
 
 @admin_only
+@in_viewers_zone
 def publish(request: Request) -> HttpResponse:
     latest, draft = Policy.objects.latest(), drafts.draft_policy()
     published, seen = latest.read(), request.POST.get("seen")
@@ -82,6 +84,7 @@ def announce(request: Request, released: Policy | Proposal, *details: str) -> Ht
 
 
 @admin_only
+@in_viewers_zone
 def proposal(request: Request, pk: int) -> HttpResponse:
     waiting = Proposal.objects.filter(pk=pk).first()
     if waiting is None:
@@ -104,6 +107,7 @@ def proposal(request: Request, pk: int) -> HttpResponse:
     return render(request, "rules/proposal.html", {**context, "proposal": waiting, "form": form})
 
 
+@in_viewers_zone
 def policy(request: Request, version: int) -> HttpResponse:
     shown = get_object_or_404(Policy, version=version)
     earlier = Policy.objects.filter(version__lt=version).first()

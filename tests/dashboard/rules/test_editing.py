@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from collector.delivery.trial import bash_call
@@ -171,6 +173,19 @@ def test_a_time_window_is_typed_in_any_zone_and_stored_in_utc(admin):
     rule = stored("no-teardown")
     assert (rule["from"], rule["until"]) == ("2027-07-01T07:00:00Z", "2027-07-02T16:30:00Z")
     assert rule["repositories"] == ["host.example/acme/shop"]
+
+
+@pytest.mark.parametrize("until", ["2027-10-31T01:30:00Z", "2027-07-01T07:00:45Z"])
+def test_a_time_that_is_left_alone_stays_exact_even_in_a_repeated_hour(admin, form_at, until):
+    admin.post("/rules/new/", TYPED)
+    rule, url = stored("no-teardown"), "/rules/edit/no-teardown/"
+    drafts.change_rule("no-teardown", rule | {"until": until}, base=rule, actor="test")
+    admin.cookies["hookwatch_zone"] = "Europe/Berlin"
+    [shown] = re.findall(r'name="until" value="(.+?)"', admin.get(url).text)
+
+    admin.post(url, form_at(url) | {"until": shown, "severity": "low"})
+
+    assert stored("no-teardown") == rule | {"until": until, "severity": "low"}
 
 
 def tried(admin, typed):

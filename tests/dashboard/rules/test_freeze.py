@@ -213,3 +213,21 @@ def test_with_approval_required_it_is_only_proposed(admin, second, submit):
 
     second.post(proposal, {"approve": ""})
     assert is_frozen()
+
+
+def test_each_admin_sees_its_times_in_their_own_zone(admin, other, form_at):
+    admin.cookies["hookwatch_zone"] = "America%2FNew_York"
+    other.cookies["hookwatch_zone"] = "Asia%2FKathmandu"
+    admin.post(URL, form_at(URL) | {"until": "2999-01-03T17:00"})
+    assert published()["until"] == "2999-01-03T22:00:00Z"
+
+    page = other.get(URL)
+    assert 'value="2999-01-04T03:45"' in page.text
+    assert 'value="Asia/Kathmandu"' in page.text
+    for url in ("/rules/", "/rules/policies/2/", "/rules/activity/code-freeze/"):
+        assert "Until: 2999-01-04 03:45 Asia/Kathmandu" in other.get(url).text
+
+    admin.post(URL, form_at(URL) | {"until": "2999-01-03T18:00"})
+    clash = other.post(URL, fields_of(page) | {"until": "2999-01-04T09:00"})
+    assert "changed this to 2999-01-04 04:45 Asia/Kathmandu" in clash.text
+    assert 'value="2999-01-04T09:00"' in clash.text
