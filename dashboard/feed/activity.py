@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from dashboard.feed.timeline import NOTICED, Lane, Timeline, period_parameters, 
 from dashboard.trail import counts
 from dashboard.trail.counts import NEVER, NO_VERDICT, Period
 from dashboard.trail.filters import NOT, FilterForm, PeriodForm, zone_named
-from dashboard.trail.models import Verdict
+from dashboard.trail.models import Head, Verdict
 from dashboard.trail.search import Search
 from dashboard.trail.tallies import ALL, DAY, HOUR
 from dashboard.trail.totals import Totals
@@ -61,6 +61,13 @@ class Activity:
     @property
     def is_open(self) -> bool:
         return self.period.end == NEVER
+
+    @cached_property
+    def pruned_until(self) -> datetime | None:
+        """Without this, a chosen period that retention has emptied would look like a quiet one."""
+        if self.period == Period():
+            return None
+        return Head.objects.get().pruned_until(1000 * self.period.start)
 
     @property
     def preset(self) -> str:

@@ -96,12 +96,14 @@ def preview(erasure: Erasure) -> dict[str, Any]:
     ]
     if earlier or target.person:
         exports.update(_packs().values_list("pk", flat=True))
+    devices = target.person.devices.filter(revoked_at=None).count() if target.person else 0
+    counts["erased"] += devices  # Each revocation logs one more entry about the person.
     return {
         **{name: counts[name] for name in ("erased", "masked", "held")},
         "samples": samples,
         "rows": sum(1 for _ in copies.rows_with(target.needle)),
         "exports": len(exports),
-        "devices": target.person.devices.count() if target.person else 0,
+        "devices": devices,
         "policies": earlier,
         "remains": remains.find(target.needle, target.person, is_preview=True)
         + _in_headers(erasure),

@@ -84,7 +84,7 @@ def test_erasure_packs_and_backups_work_in_transaction_mode(postgres, folder, tm
         server.run("export", "--format=evidence", "--output", tmp_path / "pack.zip")
         server.run("backup", "--output", tmp_path / "backup.zip")
 
-        assert "Erased 1 entries" in erased.stdout
+        assert "Erased 1 entry." in erased.stdout
         assert word not in str(server.entries())
         assert "intact" in server.run("verify").stdout
         assert server.shell(CURSORS_IN_A_SNAPSHOT) == "1\n"  # So a backup still streams its rows.

@@ -114,6 +114,7 @@ def _facts_of(kind: str, body: Json) -> Json:
     facts = {name: value for name, value in body.items() if name not in _NESTED}
     for name in _NESTED:
         facts = mapping(body, name) | facts
+    facts |= fields.period_in_own_zone(facts)
     if kind == ERASED:
         facts["entry_numbers"] = facts.pop("entries", None)
     elif facts.get("format") == "csv" and "name" not in body:  # The first release's only CSV.

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
 from dashboard.alerts.models import Cause
+from dashboard.exports.forms import Clock
 from dashboard.exports.models import Format
 from dashboard.forwarding.models import Forwarder
 from dashboard.trail import filters
@@ -29,6 +30,7 @@ LABELS = {
     "burst_minutes": "Minutes in a burst",
     "by": "Method",
     "client_version": "Claude Code version",
+    "clock": "Period goes by",
     "days": "Days to keep",
     "expires_at": "Expires",
     "fault": "Problem",
@@ -50,6 +52,7 @@ LABELS = {
 REVIEWS = {"true": "true positive", "false": "false positive"}
 _CHOICES: dict[str, dict[Any, Any]] = {
     "cause": dict(Cause.choices),
+    "clock": dict(Clock.choices),
     "format": dict(Format.choices),
     "kind": dict(Forwarder.Kind.choices),
     "mark": REVIEWS,
@@ -84,6 +87,17 @@ def value_of(name: str, value: object) -> Value:
             with suppress(ValueError, OverflowError):
                 return datetime.fromisoformat(value).astimezone(UTC)
     return str(_CHOICES.get(name, {}).get(value, value))
+
+
+def period_in_own_zone(facts: Json) -> Json:
+    """A period's ends as its zone reads them. The page would show them in the viewer's zone."""
+    zone = filters.zone_named(str(facts.get("zone", "")))
+    ends = {name: value_of(name, facts.get(name)) for name in ("from", "to")}
+    return {
+        name: f"{end.astimezone(zone):%Y-%m-%d %H:%M:%S}"
+        for name, end in ends.items()
+        if zone and isinstance(end, datetime)
+    }
 
 
 def as_text(value: Value) -> str:

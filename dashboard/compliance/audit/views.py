@@ -14,7 +14,7 @@ from dashboard.compliance.audit.descriptions import Description
 from dashboard.compliance.audit.fields import Detail
 from dashboard.compliance.audit.forms import LogForm
 from dashboard.compliance.audit.links import link_for
-from dashboard.trail.models import Change, moment_of
+from dashboard.trail.models import Change, Head, moment_of
 
 PAGE_SIZE = 50
 DETAILS_IN_A_ROW = 8
@@ -39,6 +39,7 @@ def audit_log(request: Request) -> HttpResponse:
         "form": form,
         "rows": [_row(each, request.user, DETAILS_IN_A_ROW) for each in found[:PAGE_SIZE]],
         "older": found[PAGE_SIZE - 1].place if len(found) > PAGE_SIZE else None,
+        "pruned_until": Head.objects.get().pruned_until(1000 * form.period.start),
     }
     return render(request, "compliance/log.html", context)
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 
 from dashboard.devices.models import SILENCE, Device
 from dashboard.exports.evidence.disclosure import Disclosure, Shown
-from dashboard.exports.evidence.missing import last_pruned_at
 from dashboard.exports.spreadsheet import Row, stamp
 from dashboard.trail import bulk, reading
 from dashboard.trail.events import DEVICE_KINDS, Event
@@ -40,7 +39,7 @@ class Coverage:
         self.start = selection.start or 0
         self.stop = min(selection.stop or 2**53, selection.head.at + 1)
         # A silence may have begun before the period, so the days before that count too.
-        self._pruned_at = last_pruned_at(selection.head)
+        self._pruned_at = selection.head.last_pruned_at
         self._known_from = max(self.start - LONG_SILENCE, self._pruned_at)
         self.is_start_pruned = self._known_from == self._pruned_at > 0
         self.devices = {

@@ -24,7 +24,6 @@ STOPS = (Verdict.BLOCKED.value, Verdict.ASKED.value, Verdict.FLAGGED.value)
 def render(summary: Summary, signed: Checkpoint, actor: str) -> str:
     selection, verdicts = summary.selection, summary.figures.verdicts
     days, rules = _by_day(summary), summary.figures.rules.most_common(MOST_RULES)
-    pruned_at = missing.last_pruned_at(selection.head)
     context = {
         "summary": summary,
         "selection": selection,
@@ -37,8 +36,8 @@ def render(summary: Summary, signed: Checkpoint, actor: str) -> str:
         "is_provable": summary.disclosure.selector is not None,
         "is_open": not selection.stop or selection.stop > selection.head.at,
         "is_ahead": (selection.start or 0) > selection.head.at,
-        "pruned_at": moment_of(pruned_at),
-        "is_pruned": pruned_at >= (selection.start or 1),
+        "pruned_at": moment_of(selection.head.last_pruned_at),
+        "is_pruned": bool(selection.head.pruned_until(selection.start or 0)),
         "restores": list(missing.restores(selection)),
         "logged": summary.kinds.total(),
         "actions": verdicts.total(),

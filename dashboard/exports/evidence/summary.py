@@ -62,6 +62,7 @@ class Summary:
         self.kinds: Counter[str] = Counter()
         self.erased = 0  # Entries of the period that no masked copy stands in for.
         self.outside = 0  # Entries of the period's actions that were logged before or after it.
+        self.written: Counter[str] = Counter()  # Whole and erased entries, as the verifier counts.
         self._judged_by: set[int] = set()
         self._versions = set(Policy.objects.values_list("version", flat=True))
 
@@ -69,10 +70,7 @@ class Summary:
         for each in shown:
             self.coverage.count_event(each)
             self._read(each)
-            is_lost = each.entry.erased_by is not None and not self._is_superseded(each)
-            self.erased += is_lost and self.disclosure.concerns(
-                each.header["subject"], each.header["device"]
-            )
+            self.erased += self._is_lost(each)
             yield each
 
     def read_outside(self, shown: Iterable[Shown]) -> Iterator[Shown]:
@@ -96,13 +94,25 @@ class Summary:
             in_force &= Q(published_at__lt=moment_of(stop))
         return published.filter(in_force | Q(version__in=self._judged_by))
 
+    def _is_lost(self, shown: Shown) -> bool:
+        """Where the filter needs more than a header, any erased entry might have matched it."""
+        entry, header, is_whole = shown
+        if entry.erased_by is None or self._is_superseded(shown):
+            return False
+        if self.disclosure.selector:
+            return is_whole
+        return self.disclosure.concerns(header["subject"], header["device"])
+
     def _is_superseded(self, shown: Shown) -> bool:
         return shown.entry.seq in self.selection.copies.superseded
 
     def _read(self, shown: Shown) -> None:
         """A masked copy stands in for its erased original, in the original's period."""
         entry, header, is_whole = shown
-        if not is_whole or self._is_superseded(shown):
+        if not is_whole:
+            return
+        self.written["whole" if entry.erased_by is None else "erased"] += 1
+        if self._is_superseded(shown):
             return
         logged_at = self.selection.copies.first_logged(entry)
         if self.selection.is_in_period(logged_at):

@@ -1,5 +1,7 @@
 import json
 from dataclasses import dataclass
+from datetime import datetime
+from operator import attrgetter
 
 from django import forms
 from django.core.exceptions import BadRequest
@@ -17,7 +19,7 @@ from dashboard.feed import effects, sessions
 from dashboard.feed.paging import Pager
 from dashboard.grants.models import ExceptionRequest
 from dashboard.rules.models import Policy
-from dashboard.trail.events import DEVICE_KINDS, Event, text
+from dashboard.trail.events import DEVICE_KINDS, Event, mapping, text
 from dashboard.trail.marks import mark_actions
 from dashboard.trail.models import Action, Entry, Review, Session
 from dashboard.trail.sessions import figures
@@ -38,6 +40,15 @@ class PlaceForm(forms.Form):
 class StoredEvent:
     entry: Entry
     event: Event
+
+    @property
+    def first_seq(self) -> int:
+        """The number of the original, if this is the masked copy that an erasure made of it."""
+        return int(mapping(self.event.body, "restates").get("seq", self.entry.seq))
+
+    @property
+    def first_logged_at(self) -> datetime:
+        return self.event.received_at(self.entry.at)
 
     @property
     def as_json(self) -> str:
@@ -63,6 +74,7 @@ def action(request: Request, key: str) -> HttpResponse:
     judged = Event(entry.read_body())
     if not action.judged_seq:
         judged = Event({**judged.body, "hookwatch": judged.context | {"decision": {}}})
+    stored = (StoredEvent(each, Event(each.read_body())) for each in events.page)
     version = judged.decision.get("policy")
     context = {
         "action": action,
@@ -82,7 +94,7 @@ def action(request: Request, key: str) -> HttpResponse:
         "grant": action.exception and ExceptionRequest.objects.filter(pk=action.exception).first(),
         "asked": action.reference and ExceptionRequest.objects.filter(action=action.key).first(),
         "events": events,
-        "stored": [StoredEvent(each, Event(each.read_body())) for each in events.page],
+        "stored": sorted(stored, key=attrgetter("first_seq")),
     }
     return render(request, "feed/detail.html" + "#panel" * bool(request.htmx), context)
 

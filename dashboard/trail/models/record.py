@@ -30,6 +30,15 @@ class Head(models.Model):
     def __str__(self) -> str:
         return f"{self.origin} at size {self.size}"
 
+    @property
+    def last_pruned_at(self) -> int:
+        """When the last entry that was pruned had been logged, or 0. Every later one is kept."""
+        return Header.decode(bytes(self.boundary)).at if self.first else 0
+
+    def pruned_until(self, start: int) -> datetime | None:
+        """How far pruning has reached into a period that begins at `start`, in milliseconds."""
+        return moment_of(self.last_pruned_at) if self.last_pruned_at >= max(start, 1) else None
+
 
 class Entry(models.Model):
     """One record. `header` and `body` are the hashed bytes; the other columns are copies."""

@@ -190,3 +190,16 @@ def test_markup_in_an_entry_stays_text(sign_in):
         page = client.get("/audit-log/", query).text
         assert "Changed the user &lt;img src=x&gt;{name}" in page
         assert not re.search("<img", page)
+
+
+def test_a_period_is_shown_in_the_zone_that_its_entry_names(sign_in):
+    client, zone = sign_in("auditor"), {"zone": "Asia/Kathmandu"}
+    client.get("/", {"from": "2026-12-25T18:15Z", **zone})
+    export = {"format": "jsonl", "clock": "happened", "from": "2026-12-26", "to": "2026-12-26"}
+    client.post("/exports/new/", export | zone)
+
+    started, searched = log_rows(client, q="Kathmandu")
+    period = {"From: 2026-12-26 00:00:00", "Time zone: Asia/Kathmandu"}
+    assert period < set(searched)
+    assert period | {"To: 2026-12-27 00:00:00"} < set(started)
+    assert "Period goes by: When each action happened, as in the feed" in started

@@ -9,13 +9,15 @@ import pytest
 from django.core.management import call_command
 
 from dashboard.accounts.models import User
+from dashboard.devices.enrolment import revoke_device
 from dashboard.exports import jobs
 from dashboard.exports.models import Export
 from dashboard.grants import requests
 from dashboard.retention import pruning
 from dashboard.retention.models import Hold, Retention
 from dashboard.rules.models import Policy
-from dashboard.trail import log, signing
+from dashboard.trail import log, marks, signing
+from dashboard.trail.models import Action
 from tests.support.fleet import Laptop, call, refusal
 from tests.support.packs import Pack
 
@@ -98,7 +100,9 @@ def test_the_exact_formats_bring_the_masked_copy_to_the_earlier_period(leak, exp
 def test_a_report_counts_and_lists_it_once_and_in_its_own_period(leak, export):
     for options, count in (([], 1), (FEBRUARY, 1), ([*FEBRUARY, "--q", "login"], 1), (MARCH, 0)):
         made = export("evidence", *options)
-        assert "Genuine" in made.verify()
+        verified = dict(re.findall(r"(Genuine|Erased): (\d+)", made.verify()))
+        whole, erased = verified["Genuine"], verified.get("Erased", 0)
+        assert f"In the pack {whole} whole and {erased} erased entries" in report(made)
         assert f" {count} blocked " in report(made)
         assert [row["reason"] for row in made.table("exceptions")] == ["I need [erased]"] * count
         assert [row["events"] for row in made.table("devices")] == [str(count)]
@@ -115,6 +119,40 @@ def test_a_report_says_that_an_erased_person_is_not_counted(leak, export, erase)
     assert " 0 blocked " in report(made)
     assert "erased with no masked copy" in report(made)
     assert [row["note"] for row in made.table("exceptions")] == ["Erased"]
+
+    def lost(*filter):
+        return re.search(r"(\d+) entr\w+ of the period", report(export("evidence", *filter)))[1]
+
+    # Only the request for an exception is in every pack, whatever its filter.
+    assert lost(*FEBRUARY, "--verdict", "allowed") == "1"
+    assert lost(*FEBRUARY, "--verdict", "blocked") == "2"
+    assert "Whether they matched the filter is not known" in report(export("evidence", "--q", "ls"))
+
+
+def test_a_persons_erasure_removes_as_much_as_its_preview_said(laptop, erase, capsys):
+    revoke_device(Laptop(name="lost").device, actor="test")
+    erase("", "--person", "dev@test.example")
+    said = capsys.readouterr().out
+    assert "Devices to revoke: 1" in said
+    assert re.search(r"Entries to erase: (\d+)", said)[1] == re.search(r"Erased (\d+)", said)[1]
+
+
+def test_a_masked_event_keeps_its_place_and_time_on_the_actions_page(leak, sign_in):
+    action = Action.objects.get()
+    original = action.entries.get(kind="event").read_body()["restates"]["seq"]
+    page = sign_in("auditor").get(action.get_absolute_url()).text
+    lines = [re.sub("<[^>]+>", "", each) for each in re.findall("<summary>(.*)</summary>", page)]
+    assert lines[0].startswith(
+        f"PreToolUse entry {original}, logged 2091-02-06 00:00:00 UTC; this masked copy is entry "
+    )
+
+
+def test_a_report_puts_a_mark_in_words(leak, export):
+    for mark in ("false", ""):
+        marks.mark_actions([Action.objects.get().key], mark, actor="ann")
+    said = report(export("evidence"))
+    assert "marked ann An action, as a false positive" in said
+    assert "marked ann An action's mark was removed" in said
 
 
 def test_a_policy_from_which_a_secret_was_erased_is_withheld(trail, export):
@@ -168,6 +206,25 @@ def test_a_report_claims_nothing_of_a_period_that_was_pruned_or_has_not_begun(id
     ahead = report(export("evidence", "--from", "2092", "--to", "2092"))
     assert "The period had not begun" in ahead
     assert "none was silent" not in ahead
+
+
+def test_a_period_that_was_pruned_does_not_look_like_a_quiet_one(idle, sign_in):
+    Retention(pk=1, days=30).save()
+    pruning.prune()
+    client, note = sign_in("auditor"), "Retention has deleted what was logged up to"
+    for path in ("/", "/overview/", "/people/ann@test.example/", "/audit-log/"):
+        assert note in client.get(path, {"from": "2091-02-06", "to": "2091-02-07"}).text
+        assert note not in client.get(path, {"from": "2091-02-07"}).text
+    assert note not in client.get("/").text
+
+
+def test_a_report_counts_a_late_action_from_a_pruned_time_and_says_so(idle, export):
+    Laptop("cy@test.example", "cy").store(call("pwd", time=LEAK), received_at=LEAK + 86_400_000)
+    Retention(pk=1, days=30).save()
+    pruning.prune()
+    said = report(export("evidence", *FEBRUARY))
+    assert " 1 action " in said
+    assert "An action from before then is counted only if its device uploaded it later" in said
 
 
 def test_a_report_names_the_time_that_a_restore_may_have_lost(idle, export):

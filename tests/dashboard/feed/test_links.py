@@ -117,3 +117,12 @@ def test_the_zones_that_browsers_name_need_no_data_from_the_system():
 
 def test_a_period_that_is_wrong_gives_no_link():
     assert PeriodForm({"from": "soon"}, zone="UTC").period_query == ""
+
+
+def test_a_mistyped_date_is_not_counted_as_no_actions_of_all_time(laptop, sign_in):
+    laptop.store(call("ls"))
+    client = viewer(sign_in, "UTC")
+    for path in ("/", "/feed/activity/"):
+        page = client.get(path, {"to": "31/31"}).text
+        assert "Nothing is counted, because a filter is not valid" in page
+        assert "0 actions" not in page

@@ -110,3 +110,17 @@ def test_a_rule_that_has_ended_does_not_say_that_it_blocks(get):
     publishing.publish_draft(note="", actor="test")
 
     assert '<span class="tag">ended</span>' in get(f"/rules/activity/{added.slug}/").text
+
+
+def test_a_rules_page_leads_to_its_matches_that_another_rule_decided(laptop, get):
+    both = call("both", verdict="blocked", rule="first")
+    both["hookwatch"]["decision"]["matches"].append({"rule": "second", "severity": "low"})
+    laptop.store(both, call("alone", verdict="flagged", rule="second"), call("neither"))
+
+    page = get("/rules/activity/second/?from=2027-01-15")
+    address = re.search(r'href="([^"]+)">Search for other actions', page.text)[1]
+
+    assert [each.summary for each in page.context["actions"]] == ["alone"]
+    assert [each.summary for each in get(html.unescape(address)).context["rows"].actions] == [
+        "both"
+    ]

@@ -2,6 +2,7 @@ import sys
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
+from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 
 from dashboard.display import visible
@@ -44,7 +45,7 @@ class Command(ServerCommand):
                 self.stdout.write(f"The text would remain in these places:{_listed(places)}")
             self.stdout.write("Nothing was erased. Add --apply.")
             return
-        self.stdout.write(f"Erased {erasure.erased:,} entries.")
+        self.stdout.write(f"Erased {erasure.erased:,} entr{pluralize(erasure.erased, 'y,ies')}.")
         if erasure.remains:
             raise CommandError(
                 "The text is not fully erased. A running server finishes the erasure once it is "
