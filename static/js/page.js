@@ -11,9 +11,12 @@ export function localiseTimes(root) {
   for (const time of root.querySelectorAll("time")) {
     const date = new Date(time.dateTime);
     const isNear = Math.abs(now - date) < 300 * 24 * 3600 * 1000;
-    const format = date.toDateString() === now.toDateString() ? today : isNear ? thisYear : longAgo;
+    // The end of a period that began on an earlier day would look like a time of that day.
+    const endsLongerPeriod = time.previousElementSibling?.matches("time:not(.today)");
+    const isToday = date.toDateString() === now.toDateString() && !endsLongerPeriod;
+    const format = isToday ? today : isNear ? thisYear : longAgo;
     time.textContent = format.format(date);
-    time.classList.toggle("today", format === today);
+    time.classList.toggle("today", isToday);
   }
 }
 

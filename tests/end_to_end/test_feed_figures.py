@@ -1,5 +1,6 @@
 """The feed's order, counts and chart in Chromium. Each test has a person of its own."""
 
+import re
 import time
 from urllib.parse import parse_qs, urlsplit
 
@@ -76,3 +77,20 @@ def test_the_counts_the_menus_and_the_chart_follow_the_filters(page, module_serv
     page.wait_for_url("**to=*")
     address = parse_qs(urlsplit(page.url).query)
     assert (address["zone"][0][:8], address["from"][0][-4:]) == ("Asia/Kat", ":15Z")
+
+
+def test_a_period_that_ends_today_names_both_of_its_days(page, module_server):
+    page.goto(f"{module_server.url}/?from=yesterday&to=yesterday")
+    midnight = re.compile(r"^\w+ \d+, 00:00:00$")
+    expect(page.locator("#strip time")).to_have_text([midnight, midnight])
+
+
+def test_a_phone_shows_the_overviews_headings_and_names_whole(page, module_server):
+    module_server.store(call("ls", time=NOW), person="on.a.phone@test.example")
+    phone = page.context.new_page()
+    phone.set_viewport_size({"width": 390, "height": 800})
+    phone.goto(f"{module_server.url}/overview/")
+    names = phone.locator(".ranking th:first-child")
+    expect(names.filter(has_text="on.a.phone@test.example")).to_be_visible()
+    assert names.evaluate_all("all => all.filter(th => th.scrollWidth > th.clientWidth)") == []
+    phone.close()
