@@ -15,6 +15,8 @@ from dashboard.trail import clock
 from dashboard.trail.events import CLOCK_TOLERANCE, LONGEST_DELAY, TimedBy, Timing
 from dashboard.trail.models import Head, milliseconds_of
 
+SLOWEST_UPLOAD = 120_000
+
 
 @dataclass(frozen=True)
 class ServerClock:
@@ -39,6 +41,7 @@ class DeviceClock:
     enrolled_at: int
     batch_skew: int | None  # The first release sends none, and nor does a push to Redis.
     reported_skew: int
+    checked_at: int  # The check that came with that report.
 
     @classmethod
     def read(cls, device: Device, delivery: Delivery, server: ServerClock) -> Self:
@@ -48,6 +51,7 @@ class DeviceClock:
             enrolled_at=milliseconds_of(device.enrolled_at),
             batch_skew=delivery.skew,
             reported_skew=round((device.skew or 0) * 1000),
+            checked_at=milliseconds_of(device.checked_at or device.enrolled_at),
         )
 
     def timing(self, time: int | None) -> Timing:
@@ -70,6 +74,10 @@ class DeviceClock:
             skews = [0] if looks_right else [self.reported_skew, 0]
         elif abs(self.batch_skew - self.reported_skew) <= CLOCK_TOLERANCE:
             skews = [self.reported_skew, 0]  # One skew for many batches keeps their events' order.
+        elif -SLOWEST_UPLOAD <= self.batch_skew < 0 and abs(self.reported_skew) <= CLOCK_TOLERANCE:
+            skews = [0]  # A batch that was held up on its way looks like one from a slow clock.
+        elif abs(self.batch_skew) <= CLOCK_TOLERANCE and time < self.checked_at:
+            skews = [self.reported_skew, 0]  # The clock was put right after this event.
         else:
             skews = [self.batch_skew, 0, self.reported_skew]
         if self.server.may_be_ahead:

@@ -10,6 +10,8 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from collector.protocol import encode_batch
+from dashboard.alerts.models import Alert
+from dashboard.alerts.watching import review
 from dashboard.devices.reports import ReportForm, note_report
 from dashboard.ingest import queue, worker
 from dashboard.trail import log
@@ -34,7 +36,8 @@ def shown():
 def report_clock(laptop, skew):
     """As every release does, each five minutes."""
     where = {"python": "python3", "state": "/state", "key": "key"}
-    form = ReportForm({"policy": 1, "installation": where, "time": time.time() + skew / 1000})
+    facts = {"policy": 1, "installation": where, "check": {"age": 0}}
+    form = ReportForm(facts | {"time": time.time() + skew / 1000})
     assert form.is_valid()
     note_report(laptop.device, form)
 
@@ -54,6 +57,8 @@ def test_a_wrong_clock_is_corrected_and_a_late_upload_keeps_its_time(laptop, is_
     [
         (-30 * YEAR, -30 * YEAR, 0, True),  # It was put right when the device came online.
         (3 * YEAR, 3 * YEAR, 0, True),
+        (-60 * MINUTE, -60 * MINUTE, 0, True),
+        (0, 0, -MINUTE, True),  # It was right all along, and the upload took a minute.
         (0, 0, 3 * YEAR, True),  # It went wrong after the event.
         (0, -30 * YEAR, None, True),  # The report is out of date.
         (-30 * YEAR, 0, 0, False),  # It was wrong only while the device was offline.
@@ -67,9 +72,12 @@ def test_a_clock_that_was_set_before_the_upload(laptop, at_event, at_report, at_
     assert shown()["ls"] == pytest.approx(arrival - DAY * is_known, abs=20 * SECOND)
 
 
-def test_an_old_report_does_not_move_the_events_of_a_clock_that_is_now_right(laptop):
-    report_clock(laptop, 3 * DAY)
-    laptop.store(call("ls", time=(real := now())))
+@pytest.mark.parametrize(("reported", "skew"), [(3 * DAY, None), (-3 * DAY, 0), (-MINUTE, 0)])
+def test_an_old_report_does_not_move_the_events_of_a_clock_that_is_now_right(
+    laptop, reported, skew
+):
+    report_clock(laptop, reported)
+    laptop.store(call("ls", time=(real := now())), skew=skew)
     assert shown() == {"ls": real}
 
 
@@ -95,6 +103,14 @@ def test_a_device_cannot_supply_the_corrected_time(laptop):
     forged["hookwatch"] |= {"happened_at": now() + YEAR, "timed_by": "device"}
     laptop.store(forged, received_at=(arrival := now()))
     assert shown() == {"ls": arrival}
+
+
+@pytest.mark.parametrize("off_by", [-300 * DAY, -30 * YEAR, 3 * YEAR])
+def test_a_block_raises_its_alert_whatever_time_it_states(laptop, off_by):
+    blocked = call("ls", verdict="blocked", rule="force-push", time=now() + off_by)
+    laptop.store(blocked, received_at=now(), skew=0)
+    review()
+    assert Alert.objects.get().action == Action.objects.get().key
 
 
 def test_sessions_and_turns_go_by_the_corrected_time(laptop):
