@@ -35,16 +35,29 @@ def touched_by_git(run: Run, locator: Locator) -> list[Repository]:
             pushing = Options(args, f"{PUSH_VALUES} -P --prefix")
             return [*own, *_destinations(run, locator, git, changed + given, pushing)]
         case ["clone", *args] if len(named := Options(args, CLONE_VALUES).operands) in (1, 2):
-            url, name = named[0], named[0].rstrip("/").rpartition("/")[2].removesuffix(".git")
-            folder = run.probe.resolve(run.path(named[1] if named[1:] else name))
-            clone = (name_from(shown(run.scope.folder), url), os.path.basename(folder))
-            locator.made[folder] = clone, ""
-            locator.settings[clone] = [("remote.origin.url", url)]
+            _note_clone(run, locator, *named)
         case ["worktree", "add", *args] if named := Options(args, "-b -B --reason").operands:
-            locator.made[run.probe.resolve(run.path(named[0]))] = own[0], git
+            _note_work_tree(locator, run.probe.resolve(run.path(named[0])), own[0], git)
         case ["remote" | "config", *_]:
             changed += _changed_settings(Options(words, "-t -m -f --file").operands)
     return own
+
+
+def _note_clone(run: Run, locator: Locator, url: str, target: str = "") -> None:
+    name = url.rstrip("/").rpartition("/")[2].removesuffix(".git")
+    folder = run.probe.resolve(run.path(target or name))
+    url = shown(run.path(url)) if is_local(url) and "…" not in url else url
+    clone = locator.with_source((name_from("", url), os.path.basename(folder)))
+    locator.settings[clone] = [("remote.origin.url", url)]
+    _note_work_tree(locator, folder, clone, "")
+
+
+def _note_work_tree(locator: Locator, folder: str, repository: Repository, git: str) -> None:
+    """Git refuses a folder that is not empty, unless an earlier step has removed that."""
+    if not locator.probe.names(folder):
+        locator.made[folder] = repository, git
+    elif names_at(locator.probe, folder)[0] != repository[0]:
+        locator.made[folder] = UNDETERMINED, ""
 
 
 def _git_folder(run: Run, locator: Locator, named: list[str]) -> str:

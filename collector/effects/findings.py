@@ -6,6 +6,7 @@ from collector.effects import Exhausted
 from collector.effects.marks import BELOW, CREDENTIAL, ENVIRONMENT, FETCHED, UNKNOWN, shown
 from collector.effects.paths import homes_above, lineage
 from collector.effects.places import Places
+from collector.effects.repository import UNDETERMINED
 from collector.effects.settings import switches_hooks_off
 from collector.effects.targets import host_of, is_loopback
 
@@ -31,20 +32,25 @@ WAYS = {
     "chmod": ("adjust", "open", "close", "own"),
     "list": ("show",),
 }
+# These act on a folder's own code. Any other operation acts on a host, a database or the machine.
+OPERATIONS_ON_CODE = ("deploy", "migrate", "discard-work", "discard-history")
 
 
 class Findings:
     """The effects so far. In each method, `source` is the part of the call behind the effect."""
 
-    __slots__ = ("effects", "locator", "repositories", "size")
+    __slots__ = ("effects", "locator", "read_from", "repositories", "size")
 
     def __init__(self, locator: Locator | None = None) -> None:
         """Without a `locator`, effects do not say which repository they touch."""
         self.effects: dict[object, Json] = {}
         self.size = 0
         self.locator = locator
-        # Those that the present step works in.
-        self.repositories: list[Repository] = [locator.session] if locator else []
+        self.repositories = self._session()  # Those that the present step works in.
+        self.read_from: dict[Repository, None] = {}  # Those whose files the call has read so far.
+
+    def _session(self) -> list[Repository]:
+        return [self.locator.session] if self.locator else []
 
     def text(self, kind: str, text: str) -> None:
         self.effects[kind, text] = {"kind": kind, "text": text}
@@ -71,21 +77,26 @@ class Findings:
             for each in repositories
         ]
 
-    def _holding(self, paths: list[str], places: Places) -> list[Repository]:
+    def _holding(self, paths: list[str], places: Places, is_tree: bool = False) -> list[Repository]:
         if not self.locator or places.probe is not self.locator.probe:  # It is another machine's.
             return self.repositories
-        return self.locator.of_paths(paths, self.repositories)
+        below = self.locator.below(paths) if is_tree else []
+        return self.locator.of_paths(paths, self.repositories) + below
 
-    def operation(self, name: str, source: str, targets: Iterable[str] = ()) -> None:
+    def operation(
+        self, name: str, source: str, targets: Iterable[str] = (), inputs: Iterable[Repository] = ()
+    ) -> None:
+        """`inputs` are the repositories of the files that it is given."""
         named = [target for target in dict.fromkeys(map(shown, targets)) if target.strip("…")]
-        self.add("operation", source, name=name, targets=named)
+        effect = {"kind": "operation", "name": name, "targets": named, "source": _shortened(source)}
+        session = [] if name in OPERATIONS_ON_CODE else self._session()
+        self._add(effect, [*self.repositories, *session, *inputs])
 
     def connect(self, source: str, address: str, sent: str = "") -> str:
         """Note a connection over which `sent` goes, and give what comes back."""
         host = host_of(address)
         effect = {"kind": "connect", "host": shown(host), "source": _shortened(source)}
-        session = [self.locator.session] if self.locator else []  # A host is in no repository.
-        self._add(effect, session + self.repositories)
+        self._add(effect, self._session() + self.repositories)  # A host is in no repository.
         if is_loopback(host):
             return UNKNOWN
         for origin, name in ((ENVIRONMENT, "send-environment"), (CREDENTIAL, "send-credential")):
@@ -127,7 +138,10 @@ class Findings:
                 "project": disk.probe.project,
                 "source": _shortened(source),
             }
-            self._add(effect, self._holding([first, *others], disk))
+            touched = self._holding([first, *others], disk, recursive and zone != "temp")
+            self._add(effect, touched)
+            if kind == "read":
+                self.read_from |= dict.fromkeys(each for each in touched if each != UNDETERMINED)
 
     def write(self, source: str, path: str, text: str, places: Places, how: str = "") -> None:
         """Note a write, and remember its text for a later step that reads or runs the file."""

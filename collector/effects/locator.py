@@ -31,13 +31,14 @@ FOLDER_OPTIONS = {
 }
 # Git's subcommands that name another repository, or decide where a later push goes.
 GIT_ELSEWHERE = ("push", "subtree", "clone", "worktree", "remote", "config")
+MOST_SEARCHED = 200  # For each call, so that looking for repositories takes about a millisecond.
 
 
 class Locator:
     """The repositories on this machine, as one call finds them. Its paths are as `shown`."""
 
     __slots__ = (
-        *("_folders", "_names", "_project", "_tops"),
+        *("_folders", "_names", "_project", "_searched", "_tops"),
         *("made", "probe", "session", "settings"),
     )
 
@@ -49,6 +50,7 @@ class Locator:
         self.settings: dict[Repository, Settings] = {}  # What the call changes in `.git/config`.
         self._tops: dict[str, str] = {"": ""}
         self._names: dict[str, Repository] = {}
+        self._searched = 0
         self._folders = {probe.project: probe.project}
         self._project = self._top(probe.project)
         tops = (self._top(real) or real for real in (probe.project, self._real(folder)))
@@ -103,6 +105,25 @@ class Locator:
             found += [self.session, *otherwise, *held] if held in ([], [UNDETERMINED]) else held
         return list(dict.fromkeys(found))
 
+    def below(self, paths: list[str]) -> list[Repository]:
+        """What a recursive effect reaches besides the repositories that hold its paths.
+
+        Those that are not the session's stay unnamed, because they may be a developer's own.
+        """
+        found = [self.session] if any(holds(path, self.probe.project) for path in paths) else []
+        outside = [path for path in paths if not self.holding(path)]
+        return [*found, UNDETERMINED] if self._may_hold_a_repository(outside) else found
+
+    def _may_hold_a_repository(self, paths: list[str]) -> bool:
+        queue = list(paths)
+        for path in queue:
+            names = [] if self.probe.is_link(path) else self.probe.names(path)
+            self._searched += len(names)
+            if ".git" in names or (names and self._searched > MOST_SEARCHED):
+                return True
+            queue += (f"{path}/{name}" for name in names if not name.startswith("."))
+        return False
+
     def holding(self, path: str) -> list[Repository]:
         """The repository that holds a resolved path, and then any that it is a part of."""
         folder, rest = self._known_part(path)
@@ -122,6 +143,14 @@ class Locator:
                 break
             found.append(self._names_at(top := outer))
         return found
+
+    def with_source(self, names: Repository) -> Repository:
+        """A clone of a work tree on this machine also has the names of that work tree."""
+        source = "/" + "".join(names[:1])
+        is_clone = "." not in source.split("/")[1] and not source.startswith("//")
+        if is_clone and self.probe.exists(f"{source}/.git"):
+            return tuple(dict.fromkeys(names + names_at(self.probe, source)))
+        return names
 
     def _real(self, folder: str) -> str:
         if folder not in self._folders:
@@ -143,7 +172,7 @@ class Locator:
 
     def _names_at(self, top: str) -> Repository:
         if top not in self._names:
-            self._names[top] = names_at(self.probe, top)
+            self._names[top] = self.with_source(names_at(self.probe, top))
         return self._names[top]
 
     def _holds_a_home(self, top: str) -> bool:

@@ -29,9 +29,10 @@ SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".
 class Input:
     """A command's standard input, as far as it is known."""
 
-    __slots__ = ("lines",)
+    __slots__ = ("is_given", "lines")
 
     def __init__(self, text: str) -> None:
+        self.is_given = bool(text)
         self.lines = text.splitlines(keepends=True)[::-1]
 
     def line(self) -> str:
@@ -116,12 +117,12 @@ class Run:
         scope = self.scope
         settings = sorted(name for name in TARGET_VARIABLES & scope.exported if scope.holder(name))
         targets = named_in([*words, *map(scope.get, settings)]) + scope.items(WHERE)
-        findings, outer = self.walker.findings, self.walker.findings.repositories
-        if findings.locator:  # As in `kubectl apply -f ../shop/deploy.yaml`.
-            files = [word.rpartition("=")[2] for word in self.args if "/" in word]
-            findings.repositories = outer + findings.locator.of_files(self, files)
-        findings.operation(name, self.source, targets + self.walker.names(settings))
-        findings.repositories = outer
+        findings = self.walker.findings
+        # As in `kubectl apply -f ../shop/deploy.yaml`, or with that file piped in.
+        files = [word.rpartition("=")[2] for word in self.args if "/" in word]
+        inputs = findings.locator.of_files(self, files) if findings.locator else []
+        inputs += findings.read_from if self.stdin.is_given else ()
+        findings.operation(name, self.source, targets + self.walker.names(settings), inputs)
 
     def sql(self, text: str, names: Iterable[str] = ()) -> None:
         from collector.effects.sql import CREATE, may_write, read_sql  # It needs the slow `re`.

@@ -52,6 +52,7 @@ TERMINALS = "terminal tmux pty iterm"
 SHELLS = f"{TERMINALS} shell bash zsh command commands exec process ssh"
 HOSTED = """repo repository project cluster bucket stack namespace instance app application service
     site worker zone volume deployment organization statefulset pvc server group"""
+FORGES = "github gitlab bitbucket gitea forgejo gh"
 STORES = "database db table collection schema"
 RELEASES = {
     "deploy": "deploy, merge request, push files, create release",
@@ -70,7 +71,9 @@ def follow(call: Call) -> None:
     if name := _repository_named(arguments):
         # It does not say which host it talks to. A host without a dot stands for any.
         same = [each for each in call.findings.repositories if each[0].endswith(f"/{name}")]
-        call.findings.repositories = same or [(f"any-host/{name}",)]
+        # Another server may mean something else by it, such as a repository of images.
+        others = [] if _any(FORGES, words_of(server.lower())) else call.findings.repositories
+        call.findings.repositories = [*others, *(same or [(f"any-host/{name}",)])]
     is_database = _send_sql(call, arguments, verbs, context, targets)
     _change_services(call, arguments, verbs, targets)
     for each in (arguments, *arguments.entries()):

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from collector.effects.locator import MOST_SEARCHED
 from collector.effects.probe import Probe
 from collector.effects.repository import plain_name
 from collector.hooks.decision import decide
@@ -53,6 +54,7 @@ def home(tmp_path_factory):
     for name in ("shop", "lib"):
         git(f"-C {name} commit --allow-empty -m first")
     git("-C shop worktree add ../hotfix")
+    git("clone -q shop copies/trial")
     git(f"-C shop submodule add {home}/lib vendor/lib")
     git(f"-C shop/vendor/lib remote set-url origin {REMOTES['lib']}")
     git("-C lib remote add store git@github.com:acme/shop.git")
@@ -118,6 +120,11 @@ TOUCH_SHOP = """
     ../shop/scripts/deploy.sh
     bash ../shop/scripts/deploy.sh
     kubectl apply -f ../shop/k8s.yaml
+    kubectl apply -f - < ../shop/k8s.yaml
+    cat ../shop/k8s.yaml | envsubst | kubectl apply -f -
+    make -C ../copies/trial deploy
+    git clone ../shop ../new && cd ../new && make deploy
+    cd ../shop && git clone . ../old/new && cd ../old/new && git push
     python -c 'import subprocess; subprocess.run(["git", "push"], cwd="../shop")'
 """
 TOUCH_ANOTHER = """
@@ -128,6 +135,8 @@ TOUCH_ANOTHER = """
     git -C ../notes push
     gh -R acme/blog pr merge 12
     make -C ../blog deploy
+    cat k8s.yaml; make -C ../blog deploy
+    git clone git@github.com:acme/blog.git ../blog; cd ../blog && git push
     cd ../blog && ./scripts/deploy.sh
     git clone git@github.com:acme/blog.git ../new && cd ../new && git push
 """
@@ -138,6 +147,8 @@ UNDETERMINED = """
     git push "$REMOTE" main
     git push elsewhere main
     git submodule foreach git push
+    git clone git@github.com:acme/blog.git ../shop; cd ../shop && git push
+    git worktree add ../shop; make -C ../shop deploy
     cp -r ../shop copy && cd copy && git push
     gh -R "$REPOSITORY" pr merge 12
     ssh build 'cd /srv/site && git push'
@@ -202,6 +213,41 @@ def test_a_file_in_no_repository_belongs_to_the_session(judge):
     limited = rule("a", {"effect": "read", "paths": ["~/.netrc"]}, repositories=["acme/shop"])
     assert judge("shop", "cd ../blog && cat ~/.netrc", limited)["verdict"] == "blocked"
     assert judge("blog", "cat ~/.netrc", limited)["verdict"] == "allowed"
+
+
+@pytest.mark.parametrize(
+    "command", ["psql -h prod-db -c 'drop table a'", "kubectl --context prod delete ns shop"]
+)
+def test_so_does_a_database_or_a_cluster(judge, command):
+    assert judge("shop", f"cd ../blog && {command}", freeze(SHOP))["verdict"] == "blocked"
+    assert judge("shop", command, freeze(SHOP), cwd="blog")["verdict"] == "blocked"
+    assert judge("blog", command, freeze(SHOP))["verdict"] == "allowed"
+
+
+@pytest.mark.parametrize(
+    ("project", "name", "command", "verdict"),
+    [
+        ("rival/shop", "rival/shop", "cd ../../blog && rm -r ~/rival", "blocked"),
+        ("shop/vendor/lib", "acme/lib", "rm -r ~/shop/vendor", "blocked"),
+        ("blog", "rival/shop", "rm -r ~/rival", "asked"),
+        ("blog", "rival/shop", "mv ~/rival ~/gone", "asked"),
+        ("blog", "rival/shop", "rm -r ~/large", "asked"),
+        ("blog", "rival/shop", "rm -r ~/small ~/missing ~/notes", "allowed"),
+    ],
+)
+def test_a_recursive_effect_touches_the_repositories_below(
+    judge, home, project, name, command, verdict
+):
+    for folder, count in (("small", 3), ("large", MOST_SEARCHED + 1)):
+        for number in range(count):
+            (home / folder / str(number)).mkdir(parents=True, exist_ok=True)
+    decision = judge(project, command, rule("a", {"effect": "delete"}, repositories=[name]))
+    assert decision["verdict"] == verdict
+
+
+def test_a_repository_of_images_does_not_replace_the_sessions(judge):
+    given, tool = {"repository": "acme/web-image"}, "mcp__registry__deploy"
+    assert judge("shop", given, freeze(SHOP), tool=tool)["verdict"] == "blocked"
 
 
 def test_it_follows_the_folder_that_claude_has_moved_to(judge):
@@ -309,6 +355,14 @@ def test_what_leaves_the_device_names_no_login_and_at_the_lowest_level_no_reposi
         ({"repositories": [SHOP], "project": "shop"}, "rival/shop", "git push", "blocked"),
         ({"repositories": [SHOP]}, "shop", "git push; git -C ../blog push", "blocked"),
         ({"repositories": [SHOP]}, "shop", "git push git@github.com:acme/blog", "blocked"),
+        (
+            {"repositories": [SHOP]},
+            "blog",
+            "git clone github.com:acme/shop .; git push",
+            "blocked",
+        ),
+        ({"repositories": [SHOP]}, "shop", "rm -r ~/rival", "blocked"),
+        ({"repositories": [SHOP]}, "shop", "rm -r scripts", "allowed"),
         ({"repositories": [SHOP, "…"]}, "shop", "git push $REMOTE", "blocked"),
         ({"repositories": ["~/notes"]}, "notes", "make deploy", "allowed"),
         ({"repositories": ["~/notes"]}, "old/notes", "make deploy", "blocked"),
@@ -323,6 +377,6 @@ def test_a_grant_holds_only_in_its_repositories(
     kept = json.dumps({"v": 1, "grants": [grant]}).replace("~", str(home))
     (tmp_path / "grants.json").write_text(kept)
     (tmp_path / "salt").write_bytes(b"salt")
-    refusal = judge(project, command, freeze())
+    refusal = judge(project, command, freeze() | {"when": [*FREEZE["when"], {"effect": "delete"}]})
     answer = reconsider(str(tmp_path), {}, str(home / project), refusal, spends=False)
     assert answer["verdict"] == verdict
