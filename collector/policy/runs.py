@@ -28,22 +28,31 @@ def fits(clause: Json, run: Json) -> bool:
         if _is_program(program, run["program"]) and _are_given(words, run["args"]):
             return True
         script, rest = script_in(program, words)
-        if script and _may_be_script(script, run) and _are_given(rest, run["args"]):
+        # With only a bare name to go by, `test -f a` must not be taken for `bash scripts/test`.
+        is_distinct = rest or "script" in run or script in MODULES or os.path.splitext(script)[1]
+        if script and is_distinct and _may_be_script(script, run) and _are_given(rest, run["args"]):
             return True
     return False
 
 
 def spares(exclusion: Json, run: Json) -> bool:
     """Stricter than `fits`: another way to start a script must lead to the project's own."""
-    words, path = exclusion.get("words", []), run.get("script", "/")
+    words, path = exclusion.get("words", []), run.get("script", "")
     is_foreign = "interpreter" in run and path.startswith(("/", "…"))
+    starts_alike = bool(words) and run["args"][: len(words)] == words
     for program in exclusion["program"]:
         is_named = program.lower() == run["program"].lower()
         if is_named and not is_foreign and _are_given(words, run["args"]):
             return True
         script, rest = script_in(program, words)
-        if script and os.path.normpath(script) == path and _are_given(rest, run["args"]):
-            return True
+        if script and script not in MODULES:
+            if os.path.normpath(script) == path and _are_given(rest, run["args"]):
+                return True
+        elif not path:  # It is an installed program, perhaps under another of its names.
+            if starts_alike and _is_program(program, run["program"]):
+                return True
+            if script and _is_program(script, run["program"]) and run["args"][: len(rest)] == rest:
+                return True
     return False
 
 

@@ -1,12 +1,10 @@
 """A rule about a script covers each way to start it, and an exclusion only the safe ones."""
 
-import shlex
-from posixpath import basename
-
 import pytest
 
 from collector.policy.keywords import build_index
 from collector.policy.packs import default_policy
+from dashboard.rules.conditions import run_of
 from tests.support.samples import rule
 
 DEPLOYS = """
@@ -45,11 +43,6 @@ NO_FLUSHES = """
 """
 
 
-def run_of(line):
-    program, *words = shlex.split(line)
-    return {"program": [basename(program)], "words": words}
-
-
 def stopped(workspace, commands, one):
     plain = default_policy() | {"rules": [one]}
     verdicts = {}
@@ -78,6 +71,10 @@ def stopped(workspace, commands, one):
         ("python2", "python2.7 a.py", "python a.py\npython3 a.py"),
         ("python3.1", "python3.1", "python3.12"),
         ("bun install", "bun install", "install a b\n./install"),
+        ("bash scripts/test", "scripts/test\nsh scripts/test", "test -f a"),
+        ("sh ./install", "./install", "install -m 755 a b"),
+        ("node .", "node .", ". ./a.sh"),
+        ("python -m pytest", "pytest", "python a.py"),
         ("bash -x ci.sh", "bash -x ci.sh", "./ci.sh"),
     ],
     ids=lambda value: value if "\n" not in value else "",
@@ -114,3 +111,19 @@ def test_an_exclusion_spares_only_the_projects_own_script(workspace, line, spare
     assert found == dict.fromkeys(found, False)
     found = stopped(workspace, others, one)
     assert found == dict.fromkeys(found, True)
+
+
+@pytest.mark.parametrize(
+    ("line", "excluded", "spared", "others"),
+    [
+        ("pip", "pip list", "pip3 list -v", "pip3 install list\n/tmp/pip3 list"),
+        ("python", "python -m pytest", "python3 -m pytest", "python3 a.py -m pytest"),
+        ("python -m pip", "python -m pip list", "pip list", "pip install list\n./pip list"),
+    ],
+)
+def test_an_exclusion_covers_the_other_names_that_its_rule_does(
+    workspace, line, excluded, spared, others
+):
+    one = rule("a", {"effect": "run", **run_of(line)}, unless={"runs": [run_of(excluded)]})
+    assert not any(stopped(workspace, spared, one).values())
+    assert all(stopped(workspace, others, one).values())
