@@ -6,6 +6,7 @@ from typing import Any
 from collector.delivery import DeviceError
 from collector.delivery.state import State
 from collector.hooks.policy_file import load_index
+from collector.policy import negation
 from collector.policy.levels import COMMANDS, METADATA
 from collector.policy.rules import validate_enforceable
 
@@ -19,7 +20,7 @@ def current_policy(state: State) -> Json | None:
         validate_enforceable({key: value for key, value in policy.items() if key != "device"})
     except (FileNotFoundError, TypeError, ValueError):
         return None
-    return policy
+    return negation.upgraded(policy)
 
 
 def enforced_policy(state: State) -> Json:

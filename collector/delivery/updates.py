@@ -10,6 +10,7 @@ from collector.delivery.api import Offer, Server, ServerError, offer_in
 from collector.delivery.enforced import current_policy, standing
 from collector.delivery.identity import identity_in, machine_facts
 from collector.delivery.state import Enrolment, State
+from collector.policy import negation
 from collector.policy.compatibility import NOTHING, Understood, understood
 from collector.policy.rules import validate_enforceable
 from collector.policy.scope import for_device
@@ -42,7 +43,7 @@ def accepted(offer: Offer, enrolment: Enrolment, earlier: Json | None = None) ->
         result = understood(published, before)
     except ValueError as error:
         raise DeviceError(f"The server's policy was refused: {str(error).rstrip('.')}.") from None
-    policy = for_device(result.policy, offer.team, enrolment.allows_commands)
+    policy = for_device(negation.upgraded(result.policy), offer.team, enrolment.allows_commands)
     if result.unknown:
         policy["device"] |= {"unknown": result.unknown, "retained": result.retained}
     return policy

@@ -30,5 +30,7 @@ def load_index(state: str) -> Json | None:
 def load_policy(state: str) -> Json:
     if index := load_index(state):
         return index
+    from collector.policy import negation  # An index is made from a policy that is upgraded.
+
     with open(f"{state}/policy.json", encoding="utf-8") as text:
-        return {**codec.loads(text.read())}
+        return negation.upgraded({**codec.loads(text.read())})

@@ -243,12 +243,13 @@ RULE: dict[str, Check] = {
     "examples": object_of({"match": TEXTS, "pass": TEXTS}),
     "tuned": TEXTS,
 }
-OPTIONAL_SETTINGS = {"approval", "profile", "capture"}
+OPTIONAL_SETTINGS = {"approval", "profile", "capture", "negation"}
 POLICY: dict[str, Check] = {
     "v": must("1, the only format so far", lambda value: type(value) is int and value == 1),
     "version": must("a whole number from 0 up", lambda value: type(value) is int and value >= 0),
     "on_failure": one_of(("block", "allow")),
     "approval": BOOLEAN,
+    "negation": BOOLEAN,
     "profile": one_of(("lite", "full")),
     "capture": one_of(LEVELS),
     "production": list_of(NAME, may_be_empty=True),

@@ -4,6 +4,7 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
+from collector.policy import negation
 from collector.policy.compatibility import Understood
 from collector.policy.levels import COMMANDS
 from collector.policy.packs import PRODUCTION
@@ -64,7 +65,8 @@ class Document(models.Model):
         abstract = True
 
     def read(self) -> dict[str, Any]:
-        policy: dict[str, Any] = json.loads(self.document)
+        policy = negation.upgraded(json.loads(self.document))
+        policy.pop("negation", None)  # Each publication works that out again.
         policy.setdefault("profile", "lite")
         policy.setdefault("capture", COMMANDS)
         return policy

@@ -28,7 +28,7 @@ CHOICES = (
 def write(policy: Json) -> str:
     """Keys are always in one order, so that a diff shows only what changed."""
     rules = [{name: rule[name] for name in RULE if name in rule} for rule in policy["rules"]]
-    ordered = {name: policy[name] for name in POLICY} | {"rules": rules}
+    ordered = {name: policy[name] for name in POLICY if name in policy} | {"rules": rules}
     return json.dumps(ordered, indent=2, ensure_ascii=False) + "\n"
 
 

@@ -4,7 +4,7 @@ import json
 from hashlib import sha256
 from typing import Any
 
-from collector.policy import first_release, signing
+from collector.policy import first_release, negation, signing
 from collector.policy.compatibility import NOTHING
 from collector.policy.rules import PolicyError, validate_policy
 from dashboard.rules import drafts
@@ -108,8 +108,8 @@ def publish(policy: Json, *, note: str, author: str, approver: str = "") -> Poli
         fallback = first_release.adapted(
             policy, earlier.for_first_release() if earlier else NOTHING
         )
-        if fallback.policy != policy:
-            stored.fallback = _document(fallback.policy)
+        if fallback.policy != negation.marked(policy):
+            stored.fallback = _compact(fallback.policy)
             stored.fallback_signature = signing.sign(stored.fallback, key)
             stored.fallback_notes = {"unknown": fallback.unknown, "retained": fallback.retained}
         stored.save(force_insert=True)
@@ -134,6 +134,10 @@ def republish(skipped: int, *, note: str, actor: str) -> None:
 
 
 def _document(policy: Json) -> str:
+    return _compact(negation.marked(policy))
+
+
+def _compact(policy: Json) -> str:
     return json.dumps(policy, separators=(",", ":"))
 
 

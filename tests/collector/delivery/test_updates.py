@@ -12,6 +12,7 @@ from collector.delivery.trial import bash_call
 from collector.hooks.guard import judge_call
 from collector.policy.packs import lite
 from collector.policy.signing import SUCCESSOR, envelope, public_key_text, sign
+from tests.support.samples import rule
 
 KEY = Ed25519PrivateKey.generate()
 POLICY = {"v": 1, "version": 5, "on_failure": "block", "production": [], "rules": []}
@@ -40,6 +41,13 @@ def test_it_swaps_in_a_newer_policy_with_its_way_of_failing(state, offer):
     assert (enforced.current_version(state), state.fails_open.exists()) == (6, True)
     assert offer(signed(version=7))
     assert (enforced.current_version(state), state.fails_open.exists()) == (7, False)
+
+
+@pytest.mark.parametrize(("mark", "spared"), [({}, []), ({"negation": True}, ["!main"])])
+def test_an_exclusion_of_all_but_one_holds_only_in_a_marked_policy(state, offer, mark, spared):
+    pushes = rule("a", {"effect": "push"}, unless={"branches": ["!main"]})
+    assert offer(signed(version=6, rules=[pushes], **mark))
+    assert verdict(state, "git push origin topic") == ("allowed" if spared else "blocked")
 
 
 @pytest.mark.parametrize(

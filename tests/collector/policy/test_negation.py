@@ -4,10 +4,14 @@ import json
 
 import pytest
 
+from collector.delivery.enforced import current_policy
+from collector.delivery.state import State
+from collector.hooks.policy_file import load_policy
 from collector.policy.compatibility import NOTHING, understood
 from collector.policy.descriptions import describe, describe_names
 from collector.policy.first_release import adapted
 from collector.policy.keywords import build_index
+from collector.policy.negation import marked
 from collector.policy.packs import default_policy
 from collector.policy.rules import defects, faults
 from collector.policy.scope import is_for_team
@@ -119,3 +123,34 @@ def test_the_first_release_runs_code_in_no_more_places():
     sent = adapted(default_policy() | {"rules": rules}, NOTHING)
     assert sent.policy["rules"] == [hook | {"id": "b", "repositories": ["acme/*"]}]
     assert sent.unknown == [hook["id"], "b"]
+
+
+def test_a_policy_of_the_first_release_stops_no_less_until_it_is_published_again(
+    workspace, tmp_path
+):
+    dropping = DROPPING.format("a.test")
+    cases = [
+        (rule("a", PUSH, unless={"branches": ["!main"]}), [], "git push origin topic"),
+        (rule("a", CONNECT, unless={"hosts": ["!a.corp"]}), [], "curl b.test"),
+        (rule("a", DROP | {"except": ["!live"]}), [], dropping),
+        (rule("a", DROP | {"production": False}), ["!sandbox"], dropping),
+        (rule("a", PUSH | {"branches": ["r/*", "!r/old"]}), [], "git push origin r/old"),
+        (rule("a", CONNECT | {"hosts": ["*.test", "!b.test"]}), [], "curl b.test"),
+        (rule("a", PUSH, repositories=["a*", "!app"]), [], "git push"),
+    ]
+    stored = [
+        (default_policy() | {"rules": [one], "production": production}, command)
+        for one, production, command in cases
+    ]
+    state = State(tmp_path)
+
+    def verdict(policy, command):
+        state.policy_file.write_text(json.dumps(policy))
+        assert current_policy(state) == load_policy(str(state.root))
+        return workspace.decide(command, policy=current_policy(state))["verdict"]
+
+    given = json.dumps([str(workspace.home), stored])
+    before = release.python("-c", AS_THE_FIRST_RELEASE, stdin=given).stdout.split()
+
+    assert before == [verdict(*each) for each in stored] == ["blocked"] * len(cases)
+    assert [verdict(marked(policy), line) for policy, line in stored] == ["allowed"] * len(cases)

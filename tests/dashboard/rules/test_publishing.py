@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from django.core.management import call_command
 
@@ -134,3 +136,22 @@ def test_no_way_of_publishing_gets_round_approval(admin, second, form_at, tmp_pa
         call_command("policy", "import", str(tmp_path / "policy.json"), "--publish")
 
     assert (Policy.objects.count(), Proposal.objects.count()) == (3, 1)
+
+
+def test_an_exclusion_that_the_first_release_ignored_waits_for_an_admins_review(admin, form_at):
+    clause = {"effect": "operation", "names": ["deploy"], "except": ["!live"]}
+    add("Deploys", PROMPT_RULE | {"when": [clause]})
+    Policy.objects.update(document=json.dumps(drafts.draft_policy() | {"version": 1}))
+
+    def spared(document):
+        return by_id(document)["deploys"]["when"][0]["except"]
+
+    publishing.republish(1, note="Restored", actor="test")
+    assert spared(json.loads(Policy.objects.latest().document)) == []
+    assert "every target except live" in admin.get(PUBLISH).text
+
+    admin.post(PUBLISH, form_at(PUBLISH))
+    latest = Policy.objects.latest()
+    assert (spared(latest.read()), json.loads(latest.document)["negation"]) == (["!live"], True)
+    assert "negation" not in json.loads(latest.fallback)
+    assert latest.read() == drafts.draft_policy() | {"version": latest.version}
