@@ -18,7 +18,7 @@ def holding(needle: Needle) -> Iterator[Policy]:
     for policy in Policy.objects.order_by("version").iterator(20):
         documents = policy.document, policy.fallback
         if any(needle.may_be_in(each.encode()) for each in documents) and needle.is_in(
-            [policy.read(), policy.for_first_release().policy]
+            [json.loads(each) for each in documents if each]
         ):
             yield policy
 
