@@ -1,4 +1,4 @@
-"""Turn the hooks in someone's settings.json into rules, mending what has only one cure."""
+"""Turn the hooks in a settings.json into rules, correcting the faults that have only one fix."""
 
 import re
 from collections.abc import Iterator
@@ -111,12 +111,10 @@ def _make_rule(found: Found, hook: Json, source: str) -> None:
         "hook": hook,
     }
     found.faults = [f"{fault.field}: {fault}" for fault in faults(rule)]
-    if not found.faults and hook["type"] == "command":
-        found.faults += _missing_elsewhere(" ".join([hook["command"], *hook.get("args", ())]))
-    if found.faults:
-        rule["enabled"] = False
-    if not any(faults(rule)):  # Otherwise not even its shape is right.
-        found.rule = rule | {"hook": _without_secrets(hook)}
+    if not any(faults(rule | {"enabled": False})):  # Otherwise not even its shape is right.
+        if hook["type"] == "command":
+            found.faults += _missing_elsewhere(" ".join([hook["command"], *hook.get("args", ())]))
+        found.rule = rule | {"enabled": not found.faults, "hook": _without_secrets(hook)}
     if names_a_home(repr(hook)) and not _IN_A_HOME.search(str(hook.get("command"))):
         found.mended.append("It names one person's home folder, which other devices will not have.")
 

@@ -40,3 +40,9 @@ def test_it_is_kept_switched_off_with_the_cure(command, fields, cure):
 def test_a_hook_that_works_anywhere_is_switched_on(command):
     found = imported(command)
     assert (found.rule["enabled"], found.faults) == (True, [])
+
+
+def test_another_fault_does_not_hide_that_it_needs_its_project():
+    quoting, project = imported("$CLAUDE_PROJECT_DIR/.claude/check.sh").faults
+    assert "double quotes" in quoting
+    assert "under Repositories" in project
