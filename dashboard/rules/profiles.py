@@ -75,7 +75,10 @@ def choose_profile(name: str, *, actor: str) -> None:
     with log.writing():
         base = {"profile": drafts.draft_policy()["profile"]}
         drafts.change_settings({"profile": name}, base=base, actor=actor)
-        upgrade_draft(actor=actor)
+        draft = drafts.draft_policy()
+        policy, _ = upgraded(draft, drafts.shipped_rules(name))
+        if changes(draft, policy):
+            drafts.replace_draft(policy, source=f"the {name.title()} profile", actor=actor)
 
 
 def offer_upgrade(*, actor: str) -> None:

@@ -9,6 +9,7 @@ from dashboard.rules import drafts, importing, preview, profiles, publishing, sa
 from dashboard.rules.differences import by_id
 from dashboard.rules.models import Policy, Rule
 from dashboard.rules.sandbox import trials
+from tests.support.audit import log_rows
 from tests.support.samples import PROMPT_RULE
 
 
@@ -168,3 +169,13 @@ def test_an_edit_made_in_a_file_survives_an_upgrade_too(trail, upgrade):
     by_id(policy)["force-push"]["severity"] = "critical"
     importing.import_file(json.dumps(policy).encode(), "a.json", publish=True, actor="test")
     assert upgrade()["force-push"]["severity"] == "critical"
+
+
+def test_the_audit_log_gives_a_chosen_profile_as_the_cause_of_its_changes(admin):
+    admin.post("/rules/profile/", {"profile": "full"})
+
+    [rules, setting] = [row for row in log_rows(admin) if "draft" in row[0]]
+
+    assert rules[0] == "Updated the draft from the Full profile"
+    assert "Enabled: from no to yes" in " ".join(rules)
+    assert "Profile: from Lite to Full" in " ".join(setting)
