@@ -106,6 +106,8 @@ def scrub(needle: Needle) -> None:
                 own.delete()
             else:
                 own.update(**masked)
+        if masked_requests := [row.pk for row in found if row.model is ExceptionRequest]:
+            tell(Device.objects.filter(requests__in=masked_requests))  # Each keeps a list of them.
         tallies.drop_empty()
 
 

@@ -7,6 +7,7 @@ from dashboard.rules import drafts, freeze_rule, publishing, summaries
 from dashboard.rules.differences import differs
 from dashboard.rules.models import Policy, Proposal
 from dashboard.trail import log
+from dashboard.trail.masks import ErasedSecrets
 
 Json = dict[str, Any]
 
@@ -31,6 +32,12 @@ def roll_back(target: Policy, *, actor: str, seen: int | None = None) -> Rollbac
             return Rollback(latest, None, kept)
         if seen not in (None, latest.version):
             raise drafts.Conflict
+        erased = ErasedSecrets()  # A policy under a legal hold still has what was erased.
+        if erased.found_in(policy) - erased.found_in(latest.read()):
+            raise publishing.Refused(
+                f"Restoring {target} would send erased text to devices again. "
+                "Edit the draft instead."
+            )
         note = f"Rollback to {target}"
         return Rollback(latest, publishing.publish_or_propose(policy, note=note, actor=actor), kept)
 

@@ -11,7 +11,7 @@ Json = dict[str, Any]
 
 HOLDS_SECRET = (
     "holds what looks like a secret. A published rule goes to every device and into evidence "
-    "packs, and cannot be erased."
+    "packs, and an erasure cannot recall those copies."
 )
 
 

@@ -52,6 +52,11 @@ class ErasedSecrets:
                 yield at, is_whole
             at = data.find(mask.start, at + (mask.length if is_whole else 1))
 
+    def found_in(self, value: object) -> set[int]:
+        """The ids of the masks whose secret is anywhere in a JSON value."""
+        data = json.dumps(value, ensure_ascii=False).encode(errors="replace").lower()
+        return {mask.pk for mask in self.masks if any(whole for _, whole in self.find(mask, data))}
+
     def mask(self, text: str) -> str:
         """Mask them in any letter case and spacing, and where only the start of one was typed."""
         if not self.masks:

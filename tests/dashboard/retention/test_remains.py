@@ -11,12 +11,13 @@ from dashboard.compliance import checking
 from dashboard.devices.models import Device
 from dashboard.exports import jobs
 from dashboard.exports.models import Export
+from dashboard.grants import requests
 from dashboard.retention import keeping, orders, pruning
 from dashboard.retention.models import Erasure, Hold
 from dashboard.rules import backtests, drafts, publishing, rollback
 from dashboard.rules.models import Policy, Rule
 from dashboard.trail.models import Action, milliseconds_of
-from tests.support.fleet import call
+from tests.support.fleet import ask, call, refusal
 from tests.support.samples import rule
 from tests.support.storage import everything_stored
 
@@ -106,6 +107,8 @@ def test_an_earlier_policy_under_a_hold_stays_until_the_hold_is_released(trail, 
     order()
     assert progress() == ("Action needed", ["Policy 2, which is under a legal hold"])
     assert not Policy.objects.get(version=2).is_redacted
+    with pytest.raises(publishing.Refused, match="would send erased text to devices"):
+        rollback.roll_back(Policy.objects.get(version=2), actor="admin")
 
     keeping.release_hold(hold.pk, actor="admin")
     assert progress() == ("Erased", [])
@@ -190,3 +193,13 @@ def test_one_that_the_first_release_left_in_a_rule_is_not_called_erased(sign_in)
         assert "Action needed" in page
     assert "was left in policy 2" in page
     assert "It is erased" not in page
+
+
+def test_a_device_is_sent_its_requests_again_without_the_text(laptop, erase):
+    laptop.store(refusal(f"login {SECRET}", "AB12"))
+    requests.ask(Device.objects.get(), "AB12", "I need it")
+    up_to_date = f"/api/v1/policy?have=1&grants={Device.objects.get().news}"
+
+    erase(SECRET)
+
+    assert "login [erased]" in str(ask("GET", up_to_date, token=laptop.token)[1]["grants"])
