@@ -20,9 +20,10 @@ def test_a_corrected_request_is_granted_once_in_the_analysts_zone(module_server,
     server.store(blocked)
     server.shell(ASK.format("Typo"))
     analyst = module_browser.sign_in(server, "analyst", timezone_id="Asia/Kathmandu")
-    admin = module_browser.sign_in(server, "admin")
+    admin = module_browser.sign_in(server, "admin", viewport={"width": 390, "height": 800})
     for page in (analyst, admin):
         page.get_by_role("link", name="Exceptions").click()
+        expect(page.locator("tbody")).to_contain_text("dev@test.example", use_inner_text=True)
         page.get_by_role("link", name="Typo").click()
     day = datetime.now(UTC).date() + timedelta(days=3)
     analyst.get_by_label("for everyone in github.com/acme/shop").check()
