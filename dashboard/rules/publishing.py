@@ -13,6 +13,7 @@ from dashboard.rules.findings import findings
 from dashboard.rules.freeze_rule import freeze_in, is_on, switch_of, with_switch_of
 from dashboard.rules.merging import rebased
 from dashboard.rules.models import Policy, Proposal
+from dashboard.rules.proposals import obstacle_to
 from dashboard.trail import log
 from dashboard.trail.keys import policy_key
 
@@ -77,6 +78,8 @@ def approve(proposal: Proposal, *, actor: str) -> Policy:
     if actor == proposal.author:
         raise Refused("You proposed this, so another admin must approve it.")
     with log.writing():
+        if obstacle := obstacle_to(proposal):
+            raise Refused(obstacle)
         _settle(proposal)
         return publish(proposal.read(), note=proposal.note, author=proposal.author, approver=actor)
 

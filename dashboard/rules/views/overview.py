@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from collector.policy.rules import PolicyError
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import in_viewers_zone
-from dashboard.rules import drafts, listing, profiles
+from dashboard.rules import drafts, listing, profiles, proposals
 from dashboard.rules.coverage import coverage
 from dashboard.rules.differences import revision
 from dashboard.rules.forms.pages import (
@@ -58,6 +58,7 @@ def index(request: Request) -> HttpResponse:
         "seen": revision(draft),
         "is_behind": profiles.is_behind(draft),
         "proposal": Proposal.objects.first(),
+        "decision": proposals.latest_decision(),
         "coverage": coverage(latest.version),
     }
     return render(request, "rules/index.html", context)

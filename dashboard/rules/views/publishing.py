@@ -1,5 +1,6 @@
 """Reviewing, back-testing, publishing, approving and rolling back."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import messages
@@ -10,7 +11,7 @@ from django.views.decorators.http import require_POST
 from collector.policy.rules import PolicyError
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import in_viewers_zone
-from dashboard.rules import backtests, drafts, preview, publishing, rollback, sandbox
+from dashboard.rules import backtests, drafts, preview, proposals, publishing, rollback, sandbox
 from dashboard.rules.coverage import consents, shortfall
 from dashboard.rules.differences import changes, differs, revision
 from dashboard.rules.findings import Finding, findings
@@ -75,11 +76,16 @@ def _review(published: Json, policy: Json) -> Json:
     }
 
 
-def announce(request: Request, released: Policy | Proposal, *details: str) -> HttpResponse:
+def announce(
+    request: Request, released: Policy | Proposal, effect: str = "", caveats: Sequence[str] = ()
+) -> HttpResponse:
+    """The `effect` is said only once it has taken place."""
     if isinstance(released, Proposal):
-        messages.success(request, "Proposed. Nothing changes until another admin approves it.")
+        said = "Proposed. Nothing changes until another admin approves it."
+        messages.success(request, " ".join([said, *caveats]))
         return redirect(released)
-    messages.success(request, " ".join([f"Policy {released.version} is published.", *details]))
+    said = f"Policy {released.version} is published. {effect}".strip()
+    messages.success(request, " ".join([said, *caveats]))
     return redirect("rules")
 
 
@@ -88,7 +94,9 @@ def announce(request: Request, released: Policy | Proposal, *details: str) -> Ht
 def proposal(request: Request, pk: int) -> HttpResponse:
     waiting = Proposal.objects.filter(pk=pk).first()
     if waiting is None:
-        messages.info(request, publishing.SETTLED)
+        last = proposals.latest_decision()
+        latest = f" The latest one was {last.verb} by {last.by}." if last else ""
+        messages.info(request, f"{publishing.SETTLED}{latest}")
         return redirect("rules")
     form = NoteForm(request.POST or None, label_suffix="")
     if form.is_valid():
@@ -104,7 +112,8 @@ def proposal(request: Request, pk: int) -> HttpResponse:
             messages.success(request, f"The proposal is {fate}. The draft is unchanged.")
         return redirect("rules")
     context = _review(Policy.objects.latest().read(), waiting.read())
-    return render(request, "rules/proposal.html", {**context, "proposal": waiting, "form": form})
+    context |= {"proposal": waiting, "form": form, "obstacle": proposals.obstacle_to(waiting)}
+    return render(request, "rules/proposal.html", context)
 
 
 @in_viewers_zone
@@ -149,9 +158,8 @@ def roll_back(request: Request, version: int) -> HttpResponse:
         title, count = consent.rule["title"], len(consent.skipping)
         warning = f"{title} runs code or sends unredacted data. Devices that skip it: {count}."
         messages.warning(request, warning)
-    return announce(
-        request, released, f"It has the rules of {target}.", summary(before, after), *kept
-    )
+    effect = f"It has the rules of {target}. {summary(before, after)}"
+    return announce(request, released, effect, kept)
 
 
 @require_POST
