@@ -3,13 +3,15 @@
 const notice = document.getElementById("trouble");
 const { check: CHECK_URL, signIn: SIGN_IN_URL } = notice.dataset;
 const PATIENCE_MS = 5000;
+const GRACE_MS = 1500; // For a new session cookie to arrive, after another tab has changed the password.
 const NO_SERVER = [0, 502, 503, 504]; // No answer at all, or a proxy's.
 const typedIn = new Set();
 let state = "connected";
+let stateSince = 0;
 let failedPath; // The notice is about this request, and goes when it succeeds.
 
 function show(name) {
-  state = name;
+  if (name !== state) [state, stateSince] = [name, performance.now()];
   failedPath = undefined;
   notice.hidden = name === "connected";
   for (const message of notice.querySelectorAll("[data-state]")) message.hidden = message.dataset.state !== name;
@@ -26,7 +28,7 @@ function learn(status, token) {
 }
 
 function leaveIfSignedOut() {
-  if (state !== "signed-out" || hasUnsavedWork()) return;
+  if (state !== "signed-out" || performance.now() - stateSince < GRACE_MS || hasUnsavedWork()) return;
   location.assign(`${SIGN_IN_URL}?${new URLSearchParams({ next: location.pathname + location.search })}`);
 }
 
@@ -75,7 +77,6 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
   if (!event.detail.xhr.getResponseHeader("HX-Redirect")?.startsWith(SIGN_IN_URL)) return;
   event.preventDefault();
   show("signed-out");
-  leaveIfSignedOut();
 });
 
 document.addEventListener("htmx:sendError", () => show("unreachable"));

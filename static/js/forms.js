@@ -31,6 +31,9 @@ window.addEventListener("submit", (event) => {
 });
 window.addEventListener("pageshow", () => (latest = {}));
 
+// A form that comes back with an error may be far down its page.
+document.querySelector("form[method=post] [aria-invalid=true]")?.focus();
+
 function remember(form, submitter) {
   if (form.matches("form")) latest = { form, submitter, at: performance.now() };
 }

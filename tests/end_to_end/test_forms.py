@@ -90,6 +90,17 @@ def test_a_page_with_no_typing_goes_to_sign_in_and_comes_back(page, server):
     assert query_of(page) == {"q": "push"}
 
 
+def test_a_page_stays_when_its_session_cookie_is_only_being_replaced(page, server):
+    page.goto(f"{server.url}/retention/")
+    page.route("**/sign-in/check/", lambda route: route.fulfill(status=401), times=1)
+
+    page.evaluate("htmx.ajax('GET', '/nothing/', '.standing')")  # An error leads to a check.
+
+    expect(page.get_by_text("Your sign-in has expired")).to_be_visible()
+    expect(page.locator("#trouble")).to_be_hidden()
+    expect(page.get_by_label("Matter")).to_be_visible()
+
+
 def test_a_click_says_so_while_the_server_is_down(page, server):
     feed = page.context.new_page()
     feed.goto(server.url)
@@ -109,6 +120,18 @@ def test_a_click_says_so_while_the_server_is_down(page, server):
     expect(page.locator("#trouble")).to_be_hidden()
     button.click()
     expect(page.get_by_role("cell", name="Typed while the server was down")).to_be_visible()
+
+
+def test_an_error_or_a_new_token_is_brought_into_view_on_a_small_screen(page, server):
+    page.set_viewport_size({"width": 390, "height": 400})
+    page.goto(f"{server.url}/forwarding/")
+    page.get_by_role("button", name="Create token").click()
+    expect(page.get_by_text("This field is required.")).to_be_visible()
+    expect(page.get_by_label("Token name")).to_be_in_viewport()
+
+    page.get_by_label("Token name").fill("SIEM")
+    page.get_by_role("button", name="Create token").dblclick()
+    expect(page.locator("#token")).to_be_in_viewport()
 
 
 def test_the_address_holds_dates_and_the_zone(page, server):

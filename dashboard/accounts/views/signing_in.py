@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views import csrf
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
@@ -41,13 +42,14 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     if not form.is_bound:
         return render(request, "accounts/sign_in.html", context)
     name = User.normalize_username(request.POST.get("username", "").strip()[:150]).replace("\0", "")
+    # A name that is no user's may be a password, typed in the wrong field.
+    logged_name = name if User.objects.filter(username=name).exists() else "(unknown)"
     try:
         attempt = throttle.begin(name, client_address(request))
     except Throttled as error:
-        return _throttled(request, error)
+        return _throttled(request, logged_name, error)
     if not form.is_valid():
-        is_known = User.objects.filter(username=name).exists()  # Or it may be a password.
-        log_sign_in("user.sign_in_failed", request, name if is_known else "(unknown)", "password")
+        log_sign_in("user.sign_in_failed", request, logged_name, "password")
         return render(request, "accounts/sign_in.html", context)
     user = form.get_user()
     if user.totp_sealed or SignInRules.current().requires_totp:
@@ -56,6 +58,13 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         return redirect("code")
     throttle.forgive(attempt)
     return _admit(request, user, "password", next)
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Signing in from one tab replaces the token in the sign-in form of every other tab."""
+    if request.path == reverse("sign-in") and request.user.is_authenticated:
+        return render(request, "accounts/signed_in.html", {"next": _next(request)}, status=403)
+    return csrf.csrf_failure(request, reason)
 
 
 def await_code(request: HttpRequest, user: User, next: str, *, is_setup: bool) -> None:
@@ -74,6 +83,8 @@ def await_code(request: HttpRequest, user: User, next: str, *, is_setup: bool) -
 @login_not_required
 def code(request: HttpRequest) -> HttpResponse:
     """The second step, which is also where an authenticator is set up."""
+    if "cancel" in request.POST:
+        request.session.pop("awaited", None)
     awaited = request.session.get("awaited", {})
     user = User.objects.filter(pk=awaited.get("user"), is_active=True).first()
     if (
@@ -122,7 +133,7 @@ def _finish_sign_in(request: HttpRequest, user: User, typed: str, next: str) -> 
     try:
         attempt = throttle.begin(user.username, client_address(request))
     except Throttled as error:
-        return _throttled(request, error)
+        return _throttled(request, user.username, error)
     if totp.spend(user, typed):
         by = "password and code"
     elif two_factor.spend_recovery_code(user, typed):
@@ -200,8 +211,8 @@ def log_sign_in(kind: str, request: HttpRequest, name: str, by: str) -> None:
     log.log_change(kind, actor=actor, user=name, by=by, address=client_address(request))
 
 
-def _throttled(request: HttpRequest, error: Throttled) -> HttpResponse:
-    note_look("user.throttled", actor=NO_ONE, address=client_address(request))
+def _throttled(request: HttpRequest, name: str, error: Throttled) -> HttpResponse:
+    note_look("user.throttled", actor=NO_ONE, user=name, address=client_address(request))
     response = render(request, "accounts/throttled.html", {"error": error}, status=429)
     response["Retry-After"] = throttle.WINDOW.seconds
     return response

@@ -6,7 +6,7 @@ from django.test import Client, RequestFactory
 
 from dashboard.accounts import throttle
 from dashboard.accounts.models import Attempt, User
-from dashboard.trail.models import Change, Entry
+from dashboard.trail.models import Entry
 
 PASSWORD = "a long test phrase"
 
@@ -57,7 +57,7 @@ def test_one_guesser_is_stopped_and_does_not_lock_the_user_out(client, travel):
     ] == [200] * 5
     refusals = [enter(client), enter(client)]
     assert [(each.status_code, each["Retry-After"]) for each in refusals] == [(429, "900")] * 2
-    assert Change.objects.filter(kind="user.throttled").count() == 1
+    assert [name for kind, name in logged() if kind == "user.throttled"] == ["sam"]
     assert enter(Client(), address="192.0.2.2").status_code == 302
     travel("2091-01-01")
     assert enter(client).status_code == 302
@@ -129,6 +129,38 @@ def test_the_second_step_cannot_be_reached_without_the_first_or_outlast_a_change
     assert client.get("/sign-in/code/").url == "/sign-in/"
     enter(client)
     assert client.get("/sign-in/code/").context["new"].secret != phone.secret
+
+
+def test_cancelling_the_second_step_forgets_the_password(phone):
+    enter(client := Client())
+    assert client.post("/sign-in/code/", {"cancel": ""}).url == "/sign-in/"
+    assert client.post("/sign-in/code/", {"code": phone.recovery[0]}).url == "/sign-in/"
+
+
+def test_a_second_tabs_sign_in_form_leads_on_once_the_first_has_signed_in():
+    client = Client(enforce_csrf_checks=True)
+    token = str(client.get("/sign-in/").context["csrf_token"])
+    assert enter(client).status_code == 403
+    enter(client, csrfmiddlewaretoken=token)
+
+    page = enter(client, csrfmiddlewaretoken=token, next="/devices/").text
+    assert "You are already signed in" in page
+    assert 'href="/devices/">Continue' in page
+    refused = client.post("/sign-out/", {"csrfmiddlewaretoken": token})
+    assert (refused.status_code, "That form is out of date" in refused.text) == (403, True)
+
+
+@pytest.mark.parametrize("path", ["/sign-in/check/", "/rules/freeze/banner/"])
+def test_a_poll_that_overlaps_a_password_change_does_not_sign_the_user_out(client, path):
+    enter(client)
+    (poll := Client()).cookies["hookwatch_session"] = client.cookies["hookwatch_session"].value
+    change_password(client)
+
+    late = poll.get(path)
+    client.cookies.update(late.cookies)
+
+    assert late.status_code in (302, 401)
+    assert client.get("/account/").status_code == 200
 
 
 def change_password(client, old=PASSWORD, new="another long phrase"):
