@@ -26,11 +26,14 @@ class ForwarderForm(TargetForm):
         label="Also send the entries that are already in the trail", required=False
     )
 
+    secret_field = "secret"
+
     class Meta:
         model = Forwarder
         fields = ["name", "address", "secret", "index", "authority", "longest", "with_history"]
         labels = {"authority": "Certificate to trust", "longest": "Maximum message size, in bytes"}
         widgets = {"authority": PEM}
+        error_messages = {"name": {"unique": "Another forwarder has that name."}}
         help_texts = {
             "index": "Leave it empty to use the token's default index.",
             "authority": "Leave it empty to trust the system's authorities, or give your own "
@@ -118,3 +121,4 @@ class TokenForm(forms.ModelForm):  # type: ignore[type-arg]
         model = ReadToken
         fields = ["name"]
         labels = {"name": "Token name"}
+        error_messages = {"name": {"unique": "Another token has that name."}}

@@ -32,10 +32,12 @@ class DestinationForm(TargetForm):
     )
 
     field_order = ["name", "address"]
+    secret_field = "address"
 
     class Meta:
         model = Destination
         fields = ["name", "sender", "recipients", "alerts_from", "takes_notices", "per_minute"]
+        error_messages = {"name": {"unique": "Another destination has that name."}}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -1,7 +1,7 @@
 """What the forms for a destination and for a forwarder share."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 from cryptography.fernet import InvalidToken
 from django import forms
@@ -16,12 +16,20 @@ from dashboard.trail.events import digest
 class TargetForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
     """A secret is never in the page, so a digest of its ciphertext shows whether it changed."""
 
+    secret_field: ClassVar[str]
     secret_version = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, label_suffix="", **kwargs)
         self.initial["secret_version"] = digest(self.instance.sealed)
         self._stored = vars(self.instance).copy()
+
+    def full_clean(self) -> None:
+        """The form comes back with its secret empty, and saving that would keep the old one."""
+        super().full_clean()
+        name = self.secret_field
+        if self.errors and self[name].data and not self.has_error(name):
+            self.add_error(name, "Enter this again. It is not saved yet, and is never shown.")
 
     @property
     def changed_fields(self) -> list[str]:

@@ -152,6 +152,11 @@ def test_an_alerts_history_outlasts_its_destination(chat, receiver, deliver, sav
     assert "Pager (removed): cancelled" in history("Third")
 
 
+def test_a_form_that_comes_back_asks_for_its_new_address_again(chat, receiver, save):
+    page = save(per_minute=0, address=f"{receiver.url}/new")
+    assert "Enter this again" in page.context["form"].errors["address"][0]
+
+
 def test_two_admins_edits_are_merged_and_each_is_logged_once(chat, receiver, save):
     save(per_minute=5, address=f"{receiver.url}/theirs")
     for _ in range(2):

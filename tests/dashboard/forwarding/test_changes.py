@@ -58,6 +58,17 @@ def test_a_stale_form_undoes_nothing(url, sign_in):
     assert keys.unseal(Forwarder.objects.get().sealed) == "my-token"
 
 
+def test_a_form_that_comes_back_asks_for_its_new_secret_again(url, sign_in):
+    admin = sign_in("admin")
+    sent = fields_of(admin.get(url)) | {"name": ""}
+    assert "Enter this again" not in admin.post(url, sent).text
+
+    page = admin.post(url, sent | {"secret": "second-token"})
+
+    assert "Enter this again" in page.context["form"].errors["secret"][0]
+    assert "second-token" not in page.text
+
+
 def test_a_token_is_created_and_revoked_once(sign_in):
     admin = sign_in("admin")
     pages = [admin.post("/forwarding/tokens/", {"name": "SIEM"}).text for _ in range(2)]
