@@ -60,10 +60,14 @@ class Person(models.Model):
         verbose_name_plural = "people"
 
     def __str__(self) -> str:
-        return self.email
+        return "An erased person" if self.is_erased else self.email
 
     def get_absolute_url(self) -> str:
         return reverse("person-details", args=[self.pk])
+
+    @property
+    def is_erased(self) -> bool:
+        return self.email.endswith(ERASED_DOMAIN)
 
     @cached_property
     def status(self) -> str:
@@ -191,3 +195,10 @@ class Invitation(models.Model):
         if self.used >= self.limit:
             return "used"
         return "expired" if self.expires_at < timezone.now() else "open"
+
+    @property
+    def is_in_force(self) -> bool:
+        """A reusable one that is used up still serves managed machines, until it expires."""
+        if self.state == "used":
+            return self.limit > 1 and self.expires_at >= timezone.now()
+        return self.state == "open"

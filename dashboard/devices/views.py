@@ -20,12 +20,15 @@ def wheel(request: HttpRequest, ticket: str, filename: str) -> HttpResponse:
     """pip cannot sign in, so the address itself is signed.
 
     It outlasts its invitation, because pip shows a refusal only as a status code. The next command,
-    `hookwatch enroll`, says what is wrong with the invitation and what to do.
+    `hookwatch enroll`, says what is wrong with the invitation and what to do. That takes only the
+    client's code, so the server's is then left out.
     """
     try:
-        signing.loads(ticket, salt=_TICKET_SALT)
+        pk = signing.loads(ticket, salt=_TICKET_SALT)
     except signing.BadSignature:
         raise Http404 from None
     if not (version := our_wheel.version_in(filename)):
         raise Http404
-    return HttpResponse(our_wheel.build(version), content_type="application/zip")
+    invitation = Invitation.objects.filter(pk=pk).first()
+    data = our_wheel.build(version, with_server=bool(invitation and invitation.is_in_force))
+    return HttpResponse(data, content_type="application/zip")

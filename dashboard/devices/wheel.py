@@ -37,15 +37,16 @@ def version_in(filename: str) -> str | None:
     return found[1] if found and is_older(found[1], collector.__version__) else None
 
 
-@lru_cache(maxsize=3)
-def build(label: str = collector.__version__) -> bytes:
+@lru_cache(maxsize=4)
+def build(label: str = collector.__version__, *, with_server: bool = True) -> bytes:
     """Always the running code.
 
     A command from before the server's upgrade names an older version, and pip refuses a wheel whose
     metadata differs from that name. So the metadata has the version in `label`.
     """
     info = f"hookwatch-{label}.dist-info"
-    files = dict(_code()) | {f"{info}/{name}": text.encode() for name, text in _metadata(label)}
+    files = dict(_code(with_server))
+    files |= {f"{info}/{name}": text.encode() for name, text in _metadata(label, with_server)}
     record = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items()]
     files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
     wheel = io.BytesIO()
@@ -58,23 +59,26 @@ def build(label: str = collector.__version__) -> bytes:
     return wheel.getvalue()
 
 
-def _code() -> Iterator[tuple[str, bytes]]:
-    trees = [
-        ("collector", Path(collector.__file__).parent, "*.py"),
+def _code(with_server: bool) -> Iterator[tuple[str, bytes]]:
+    client = [("collector", Path(collector.__file__).parent, "*.py")]
+    server = [
         ("dashboard", settings.PACKAGE_DIR, "*.py"),
         ("dashboard/templates", settings.ASSETS_DIR / "templates", "*.*"),
         ("dashboard/static", settings.ASSETS_DIR / "static", "*.*"),
     ]
-    for prefix, folder, pattern in trees:
+    for prefix, folder, pattern in client + server if with_server else client:
         for path in sorted(folder.rglob(pattern)):
             yield f"{prefix}/{path.relative_to(folder)}", path.read_bytes()
 
 
-def _metadata(label: str) -> Iterator[tuple[str, str]]:
+def _metadata(label: str, with_server: bool) -> Iterator[tuple[str, str]]:
     installed = metadata.distribution("hookwatch")
     text = installed.read_text("METADATA") or ""
     yield "METADATA", text.replace(f"\nVersion: {installed.version}\n", f"\nVersion: {label}\n", 1)
-    for name in ("entry_points.txt", "licenses/LICENSE", "licenses/NOTICE"):
+    scripts = (installed.read_text("entry_points.txt") or "").splitlines(keepends=True)
+    kept = (line for line in scripts if with_server or "= dashboard." not in line)
+    yield "entry_points.txt", "".join(kept)
+    for name in ("licenses/LICENSE", "licenses/NOTICE"):
         yield name, installed.read_text(name) or ""
     yield "WHEEL", _WHEEL
 

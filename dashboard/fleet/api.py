@@ -107,10 +107,9 @@ async def report(request: ASGIRequest) -> Json:
 
 
 def _invitation_of_managed_machine(token: str) -> Invitation:
-    """A reusable one serves root until it expires, even once it has enrolled all whom it may."""
     try:
         found = find_invitation(token)
-        if found.state != "used" or found.limit == 1 or found.expires_at < timezone.now():
+        if not found.is_in_force:
             require_open(found)
     except BadInvitation as error:
         raise Refusal(403, str(error)) from None

@@ -30,12 +30,7 @@ def plan_removal(person: Person) -> Removal:
     granted = ExceptionRequest.in_force().filter(device__person=person)
     return Removal(
         devices=list(person.devices.filter(revoked_at=None)),
-        # One that is used up still serves a managed machine, until it expires.
-        invitations=list(
-            person.invitations.filter(revoked_at=None, expires_at__gte=timezone.now()).exclude(
-                limit=1, used=1
-            )
-        ),
+        invitations=[each for each in person.invitations.all() if each.is_in_force],
         grants=[each for each in granted if not _covers_others(each)],
         requests=list(ExceptionRequest.waiting().filter(device__person=person)),
         shared_grants=list(filter(_covers_others, granted)),

@@ -1,4 +1,5 @@
 import shlex
+from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
@@ -17,7 +18,7 @@ from dashboard.devices.invitations import (
     revoke_invitation,
     rotate_invitation,
 )
-from dashboard.devices.models import Invitation
+from dashboard.devices.models import Invitation, Person
 from dashboard.devices.people import teams
 from dashboard.devices.views import wheel_path
 from dashboard.fleet.views import devices
@@ -38,8 +39,15 @@ def invite(request: Request) -> HttpResponse:
     form = InviteForm(request.POST)
     if not form.is_valid():
         return devices.page(request, form)
-    made = invite_person(**form.cleaned_data, actor=request.user.username)
-    return devices.page(request, InviteForm(), **instructions(request, *made))
+    return devices.page(request, InviteForm(), **_invite(request, form.cleaned_data))
+
+
+def _invite(request: Request, terms: dict[str, Any]) -> dict[str, object]:
+    """Create the invitation, and give the instructions for it."""
+    removed = Person.objects.exclude(removed_at=None)
+    if person := removed.filter(email=terms["email"].lower()).first():
+        messages.warning(request, f"{person} had been removed. This invitation adds them again.")
+    return instructions(request, *invite_person(**terms, actor=request.user.username))
 
 
 @admin_only
@@ -54,8 +62,7 @@ def index(request: Request) -> HttpResponse:
     form = FleetInviteForm(request.POST or None)
     if not form.is_valid():
         return _page(request, form)
-    made = invite_person(**form.terms, actor=request.user.username)
-    return _page(request, FleetInviteForm(), **instructions(request, *made))
+    return _page(request, FleetInviteForm(), **_invite(request, form.terms))
 
 
 @never_cache

@@ -10,9 +10,11 @@ from django.utils import timezone
 
 from collector import __version__
 from dashboard.devices.enrolment import revoke_device
-from dashboard.devices.invitations import invite_person
-from dashboard.devices.models import Device, Invitation
+from dashboard.devices.invitations import invite_person, revoke_invitation
+from dashboard.devices.models import Device, Invitation, Person
 from dashboard.devices.tokens import find_device
+from dashboard.devices.views import wheel_path
+from dashboard.retention.copies import forget_person
 from dashboard.trail.models import Entry
 from tests.support.fleet import ask
 
@@ -95,6 +97,45 @@ def test_the_page_offers_a_wheel_to_whoever_has_the_link(sign_in, settings):
         assert {"collector/hooks/guard.py", "dashboard/static/js/feed.js"} < set(wheel.namelist())
     assert client.get(path.replace("/install/", "/install/x")).status_code == 404
     assert client.get(path.replace(f"-{__version__}-", "-999.0.0-")).status_code == 404
+
+
+def test_a_revoked_invitations_address_serves_only_the_client(client):
+    invitation, _ = invite_person("dev@test.example", actor="test")
+    revoke_invitation(invitation, actor="test")
+
+    with zipfile.ZipFile(io.BytesIO(client.get(wheel_path(invitation)).content)) as wheel:
+        info = f"hookwatch-{__version__}.dist-info"
+        assert {name.split("/")[0] for name in wheel.namelist()} == {"collector", info}
+        scripts = wheel.read(f"{info}/entry_points.txt").decode()
+    assert re.findall(r"(\S+) =", scripts) == ["hookwatch"]
+
+
+def test_a_used_up_invitation_can_be_revoked_while_it_serves_managed_machines(sign_in):
+    admin, (invitation, token) = sign_in("admin"), invite_person("a@b.example", actor="", limit=2)
+    Invitation.objects.update(used=2)
+    page, path = admin.get("/devices/invitations/").text, f"/invitations/{invitation.pk}/change/"
+    assert (path in page, ">Revoke<" in page, ">Rotate<" in page) == (True, True, False)
+
+    admin.post(f"/devices{path}")
+
+    assert path not in admin.get("/devices/invitations/").text
+    assert ask("POST", "/api/v1/wheel", json.dumps({"invitation": token}).encode())[0] == 403
+
+
+def test_inviting_a_removed_person_says_that_it_adds_them_again(sign_in):
+    admin, sent = sign_in("admin"), {"email": "Dev@test.example"}
+    Person.objects.create(email="dev@test.example", removed_at=timezone.now())
+    assert "dev@test.example had been removed" in admin.post("/devices/invite/", sent).text
+    assert "had been removed" not in admin.post("/devices/invite/", sent).text
+
+
+def test_pages_do_not_show_an_erased_persons_placeholder_address(sign_in):
+    enroll(invite())
+    invite()
+    forget_person(Person.objects.get(), "dev@test.example")
+    for path in ("/devices/", "/devices/invitations/", Device.objects.get().get_absolute_url()):
+        page = sign_in("admin").get(path).text
+        assert ("An erased person" in page, "erased.invalid" in page) == (True, False)
 
 
 def test_the_page_refuses_a_bad_address_and_shows_a_name_as_text(sign_in):
