@@ -5,6 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.fleet import call
+
 
 @pytest.fixture(scope="module")
 def signed_in(module_server, module_browser):
@@ -102,3 +104,10 @@ def test_the_search_is_in_the_address_and_the_header_is_plain(open_page):
     expect(page).to_have_url(re.compile(r"\?q=fork(\+|%20)bomb"))
     for each in (page, open_page("/rules/?" + page.url.partition("?")[2])):
         expect(each.locator("tbody tr:not(.group)")).to_have_count(1)
+
+
+def test_a_phone_shows_why_a_device_lacks_the_policy(open_page, module_server):
+    module_server.store(call("ls"))
+    page = open_page("/rules/rollout/")
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(page.get_by_text("Not connected")).to_be_in_viewport(ratio=1)
