@@ -1,7 +1,7 @@
 // Every form asks its question, if it has one, and is sent once however it is clicked.
 
 const RESEND_MS = 5000; // A download leaves its page open, so no event says that it has been answered.
-const BUTTONS = "button, input[type=submit]";
+const BUTTONS = "button, .button, input[type=submit]";
 let beganOnButton = false;
 let latest = {};
 

@@ -54,3 +54,8 @@ def test_the_feed_and_new_export_give_the_same_rows_and_a_double_click_one_file(
     page.get_by_role("button", name="Start the export").dblclick()
     assert commands() == ["c", "b", "a"]
     expect(page.locator("#list tbody tr", has_text="CSV of actions")).to_have_count(2)
+
+    with page.expect_download():
+        page.get_by_role("link", name="Download").first.dblclick(delay=300)
+    page.goto(f"{server.url}/audit-log/?q=downloaded+CSV")
+    expect(page.get_by_text("Downloaded an export")).to_have_count(3)
