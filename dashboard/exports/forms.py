@@ -79,7 +79,7 @@ class ExportForm(SelectionForm):
     def __init__(self, data: Any, *, zone: str = "") -> None:
         super().__init__(data, zone=zone)
         self.fields["from"].help_text = "Such as 2027-01-01 or 90d. Leave it blank for all time."
-        self.fields["to"].help_text = "A day is included whole. A time is not included."
+        self.fields["to"].help_text = "A date includes that whole day. A time of day is excluded."
 
     @property
     def settled(self) -> dict[str, Any]:

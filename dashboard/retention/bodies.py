@@ -46,11 +46,12 @@ def masked_copies_of(entries: list[Stored]) -> Iterator[Stored]:
 
 def exports_with(entries: list[Stored]) -> QuerySet[Export]:
     """Those whose period has one of the entries. A pack also has changes from before its own."""
-    has_changes = any(entry.kind not in DEVICE_KINDS for entry in entries)
     earliest = min(original_of(entry)["seq"] for entry in entries)
     ready = Export.objects.filter(state=Export.State.READY, end__gt=earliest)
-    packs = Q(format__in=[Format.EVIDENCE] * has_changes)
-    return ready.filter(Q(first__lte=entries[-1].seq) | packs)
+    has_one = Q(first__lte=entries[-1].seq)
+    if any(entry.kind not in DEVICE_KINDS for entry in entries):
+        has_one |= Q(format=Format.EVIDENCE)
+    return ready.filter(has_one)
 
 
 def forget_about(keys: list[str]) -> None:

@@ -42,7 +42,8 @@ class Table(Sheet):
 
     def append(self, row: Row) -> None:
         self.add([row])
-        self.first_rows += [row] * (self.count <= ROWS_IN_REPORT)
+        if self.count <= ROWS_IN_REPORT:
+            self.first_rows.append(row)
 
 
 class Summary:
