@@ -104,7 +104,10 @@ def _limit_fields(rule: Json) -> Fields:
 
 
 def _local_time(moment: str) -> str:
-    local = timezone.localtime(datetime.fromisoformat(moment))
+    try:
+        local = timezone.localtime(datetime.fromisoformat(moment))
+    except (OverflowError, ValueError):  # The end of the year 9999, or masked by an erasure.
+        return moment
     return f"{local:%Y-%m-%d %H:%M} {timezone.get_current_timezone_name()}"
 
 

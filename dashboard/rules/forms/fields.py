@@ -2,7 +2,6 @@ from datetime import datetime
 from typing import Any
 
 from django import forms
-from django.utils import timezone
 
 from dashboard.rules.conditions import lines
 
@@ -53,8 +52,14 @@ class MinuteField(forms.DateTimeField):
         widget = forms.DateTimeInput({"type": "datetime-local"}, self.FORMAT)
         super().__init__(widget=widget, required=False, **options)
 
+    def prepare_value(self, value: Any) -> Any:
+        try:
+            return super().prepare_value(value)
+        except OverflowError:  # A policy file can say "never" with the end of the year 9999.
+            return value.replace(tzinfo=None)
+
     def to_python(self, value: Any) -> datetime | None:
-        if self.stored and value == timezone.localtime(self.stored).strftime(self.FORMAT):
+        if self.stored and value == self.prepare_value(self.stored).strftime(self.FORMAT):
             return self.stored
         return super().to_python(value)
 

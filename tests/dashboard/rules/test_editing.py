@@ -175,7 +175,7 @@ def test_a_time_window_is_typed_in_any_zone_and_stored_in_utc(admin):
     assert rule["repositories"] == ["host.example/acme/shop"]
 
 
-@pytest.mark.parametrize("until", ["2027-10-31T01:30:00Z", "2027-07-01T07:00:45Z"])
+@pytest.mark.parametrize("until", ["2027-10-31T01:30:00Z", "9999-12-31T23:59:59Z"])
 def test_a_time_that_is_left_alone_stays_exact_even_in_a_repeated_hour(admin, form_at, until):
     admin.post("/rules/new/", TYPED)
     rule, url = stored("no-teardown"), "/rules/edit/no-teardown/"
@@ -186,6 +186,7 @@ def test_a_time_that_is_left_alone_stays_exact_even_in_a_repeated_hour(admin, fo
     admin.post(url, form_at(url) | {"until": shown, "severity": "low"})
 
     assert stored("no-teardown") == rule | {"until": until, "severity": "low"}
+    assert f"Until: {until[:10]}" in admin.get("/rules/").text
 
 
 def tried(admin, typed):
