@@ -20,6 +20,7 @@ from dashboard.trail.events import Event, mapping, time_in
 logger = logging.getLogger(__name__)
 
 MAX_EVENT_BYTES = 64 * 1024
+MAX_BODY_BYTES = MAX_EVENT_BYTES + 4096  # Room for the longest names that the server adds.
 MAX_DEPTH = 32
 KEPT_CHARACTERS = 5000  # Of an unreadable event. Escaped, each can take twelve bytes.
 
@@ -109,7 +110,7 @@ def _record(arrival: Arrival) -> log.Record:
         size = len(record.data)
     except (ValueError, RecursionError) as error:
         return _unreadable(arrival, f"it is not valid JSON: {error}")
-    return record if size <= MAX_EVENT_BYTES else _unreadable(arrival, too_large)
+    return record if size <= MAX_BODY_BYTES else _unreadable(arrival, too_large)
 
 
 def _is_too_deep(line: bytes, body: dict[str, Any]) -> bool:

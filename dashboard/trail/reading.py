@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from dashboard.trail import bulk
 from dashboard.trail.models import Entry
 
-ENTRIES_PER_READ = 500  # An entry holds up to 64 KiB.
+ENTRIES_PER_READ = 500  # An entry holds up to 68 KiB.
 
 
 class Stored(NamedTuple):

@@ -25,7 +25,7 @@ from dashboard.trail.models import Action, Entry, Review, Session
 from dashboard.trail.sessions import figures
 
 FOLLOWING = 5
-EVENTS_PER_PAGE = 10  # Each can hold 64 KiB.
+EVENTS_PER_PAGE = 10  # Each can hold 68 KiB.
 REPORTS_PER_PAGE = 10
 EFFECTS_PER_PAGE = 50
 FILES_PER_PAGE = 50

@@ -5,7 +5,10 @@ from django.db import OperationalError
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dashboard.exports import jsonl, ocsf, spreadsheet
+from collector.policy import trimming
+from dashboard.devices.models import Person
+from dashboard.exports import jsonl, ocsf, tables
+from dashboard.exports.selection import Selection
 from dashboard.ingest.digest import MAX_EVENT_BYTES, digest
 from dashboard.ingest.models import Receipt
 from dashboard.trail import reading, rows
@@ -51,6 +54,16 @@ def test_entries_and_their_receipt_commit_together(laptop, monkeypatch):
 
     digest([laptop.delivery(lines(1))])
     assert summaries() == ["echo 1"]
+
+
+def test_the_largest_event_is_whole_whatever_its_device_and_team_are_called(trail):
+    laptop, event = Laptop(name="😀" * 100), call("ls")
+    Person.objects.update(team="😀" * 100)
+    event["padding"] = "x" * (trimming.MAX_EVENT_BYTES - len(json.dumps(event)) - 20)
+
+    laptop.store(event)
+
+    assert summaries() == ["ls"]
 
 
 def test_identity_comes_from_the_token_not_the_event(laptop):
@@ -152,6 +165,8 @@ def test_fields_of_any_type_can_be_stored_shown_and_exported(
     for action in entry.actions.all():
         assert client.get(action.get_absolute_url()).status_code == 200
         assert client.get("/", {"before": action.id + 1, "tool": action.tool}).status_code == 200
+        assert tables.action_row(action)["action"] == action.key
     chunk = reading.stored(Entry.objects.filter(seq=entry.seq))
-    assert all(list(write(chunk)) for write in (jsonl.lines, ocsf.lines, spreadsheet.rows))
+    assert all(list(write(chunk)) for write in (jsonl.lines, ocsf.lines))
+    assert list(tables.entry_rows(chunk, Selection({}, entry.seq + 1), by_feed_clock=False))
     assert caplog.records == []
