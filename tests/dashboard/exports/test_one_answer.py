@@ -242,6 +242,8 @@ def test_every_page_and_export_agrees_with_the_model(seed, trail, travel, sign_i
         assert sorted(rows) == sorted(times)
         assert [times[number] for number in rows] == list(times.values())
 
+        if counts := re.search(r'id="strip"[^>]* hx-get="([^"]*)"', page):  # They follow a search.
+            page += client.get(unescape(counts[1])).text
         check_counts_and_chart(page, expected)
         check_links(page, chance)
         for facet in chance.sample(list(VALUES), 3):
