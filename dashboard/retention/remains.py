@@ -47,7 +47,7 @@ class Remedy(NamedTuple):
 _REMEDIES: dict[type[models.Model], Remedy] = {
     Destination: Remedy("The destination", "Change it there, or remove it.", "destination"),
     Forwarder: Remedy("The forwarder", "Change it there, or remove it.", "forwarder"),
-    ReadToken: Remedy("The API token", "Revoke the token.", "forwarding", takes_id=False),
+    ReadToken: Remedy("The read token", "Revoke the token.", "forwarding", takes_id=False),
     User: Remedy("The user", "Change the user's email address.", "user"),
     Person: Remedy(
         "The person", "Change their team, or erase their data.", "people", takes_id=False

@@ -176,8 +176,8 @@ _INTEGRATIONS = {
     "destination.tested": Wording("Sent a test to the destination “{name}”"),
     "forwarder.saved": Wording(_saved("forwarder"), omitted=("forwarder",)),
     "forwarder.removed": Wording("Removed the forwarder “{name}”", omitted=("forwarder",)),
-    "token.created": Wording("Created the API token “{name}”"),
-    "token.revoked": Wording("Revoked the API token “{name}”"),
+    "token.created": Wording("Created the read token “{name}”"),
+    "token.revoked": Wording("Revoked the read token “{name}”"),
 }
 _SERVER = {
     "server.started": Wording("Started the {part} process"),

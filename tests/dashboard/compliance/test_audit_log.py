@@ -62,7 +62,7 @@ def test_search_finds_the_words_shown_before_and_after_they_are_indexed(sign_in,
     drafts.change_rule(rule["id"], rule | {"action": "ask"}, base=rule, actor="Zoë")
     log.log_change("token.created", actor="admin", name="100% SIEM\0")
     changed = [f"Changed the rule “{rule['title']}” in the draft"]
-    created = ["Created the API token “100% SIEM⟨U+0000⟩”"]
+    created = ["Created the read token “100% SIEM⟨U+0000⟩”"]
     expected = {
         '"from block to ask"': changed,
         "ZOË draft": changed,
@@ -94,7 +94,7 @@ def test_the_check_corrects_search_text_that_would_hide_an_entry(sign_in):
     client = sign_in("auditor")
     assert sentences(client, q="hidden") == []
     assert checking.run().fault == ""
-    assert sentences(client, q="hidden") == ["Created the API token “Hidden”"]
+    assert sentences(client, q="hidden") == ["Created the read token “Hidden”"]
 
 
 def test_dates_are_read_in_the_links_zone_and_every_link_keeps_them(sign_in, travel):
@@ -104,7 +104,7 @@ def test_dates_are_read_in_the_links_zone_and_every_link_keeps_them(sign_in, tra
     client = sign_in("auditor")
     day = {"q": "token", "from": "2090-03-01", "to": "2090-03-01"}
     assert len(sentences(client, **day, zone="UTC")) == 2
-    assert sentences(client, **day, zone="Asia/Tokyo") == ["Created the API token “Early”"]
+    assert sentences(client, **day, zone="Asia/Tokyo") == ["Created the read token “Early”"]
 
     client.cookies["hookwatch_zone"] = "Asia/Tokyo"
     page = unescape(client.get("/audit-log/", {"q": "token", "from": "today"}).text)
@@ -126,7 +126,7 @@ def test_an_entry_keeps_its_time_and_place_through_erasures_and_a_rebuild(
         monkeypatch.setattr("sys.stdin", io.StringIO(secret))
         call_command("erase", "--secret-stdin", "--reason", "It leaked", "--apply")
 
-    client, masked = sign_in("auditor"), "Created the API token “[erased] and [erased]”"
+    client, masked = sign_in("auditor"), "Created the read token “[erased] and [erased]”"
     for _ in range(2):
         assert [each[22:] for each in sentences(client, actor="admin")] == [
             "“Third”",
