@@ -128,7 +128,7 @@ def test_an_entry_keeps_its_time_and_place_through_erasures_and_a_rebuild(
 
     client, masked = sign_in("auditor"), "Created the read token “[erased] and [erased]”"
     for _ in range(2):
-        assert [each[22:] for each in sentences(client, actor="admin")] == [
+        assert [each.partition("token ")[2] for each in sentences(client, actor="admin")] == [
             "“Third”",
             "“[erased] and [erased]”",
             "“First”",

@@ -168,5 +168,6 @@ def test_fields_of_any_type_can_be_stored_shown_and_exported(
         assert tables.action_row(action)["action"] == action.key
     chunk = reading.stored(Entry.objects.filter(seq=entry.seq))
     assert all(list(write(chunk)) for write in (jsonl.lines, ocsf.lines))
-    assert list(tables.entry_rows(chunk, Selection({}, entry.seq + 1), by_feed_clock=False))
+    everything = Selection({}, entry.seq + 1, progress=lambda done, total: None)
+    assert list(tables.entry_rows(chunk, everything, by_feed_clock=False))
     assert caplog.records == []
