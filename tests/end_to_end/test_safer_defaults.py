@@ -15,10 +15,15 @@ def test_admins_are_told_on_every_page_until_they_publish(tmp_path, browser):
         notice = editor.page.get_by_role("complementary", name="Safer defaults")
 
         expect(notice).to_contain_text("Safer defaults are waiting in the draft")
-        expect(notice).to_contain_text(
-            "A credential in a prompt; Committing a secret; Secrets in a tool's output"
-        )
-        editor.click("Review the draft")
+        expect(notice).to_contain_text("4 protective rules are off")
+        editor.click("See the rules")
+        for title in (
+            "A credential in a prompt",
+            "Committing a secret",
+            "Secrets in a tool's output",
+        ):
+            expect(editor.page.get_by_role("link", name=title)).to_be_visible()
+        notice.get_by_role("link", name="Review the draft").click()
         editor.publish()
 
         expect(notice).to_have_count(0)
