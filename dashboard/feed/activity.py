@@ -12,7 +12,7 @@ from django.utils.http import urlencode
 from dashboard.feed.timeline import NOTICED, Lane, Timeline, period_parameters, timeline
 from dashboard.trail import counts
 from dashboard.trail.counts import NEVER, NO_VERDICT, Period
-from dashboard.trail.filters import NOT, FilterForm, PeriodForm, zone_named
+from dashboard.trail.filters import NOT, PERIOD, FilterForm, PeriodForm, zone_named
 from dashboard.trail.models import Head, Verdict
 from dashboard.trail.search import Search
 from dashboard.trail.tallies import ALL, DAY, HOUR
@@ -169,7 +169,7 @@ class FeedActivity(Activity):
     @property
     def filters(self) -> dict[str, Any]:
         chosen = self.form.chosen
-        return {name: chosen[name] for name in chosen if name not in ("from", "to", "zone")}
+        return {name: chosen[name] for name in chosen if name not in PERIOD}
 
     @property
     def is_partial(self) -> bool:

@@ -151,10 +151,6 @@ class Action(models.Model):
         return Position.of(self)
 
     @property
-    def is_stop(self) -> bool:
-        return self.verdict in (Verdict.BLOCKED, Verdict.ASKED)
-
-    @property
     def has_run(self) -> bool:
         return self.outcome in (Outcome.RAN, Outcome.FAILED)
 
