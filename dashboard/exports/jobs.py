@@ -131,6 +131,7 @@ def _write(export: Export, own: QuerySet[Export]) -> None:
             first=selection.span.start,
             end=selection.span.stop,
             entries=selection.count,
+            pruned_until=selection.pruned_until,
             parts=len(drafts),
             bytes=sum(file.stat().st_size for file in export.folder.iterdir()),
             expires_at=timezone.now() + LIFE,

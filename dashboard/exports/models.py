@@ -58,6 +58,7 @@ class Export(models.Model):
     first = models.BigIntegerField(default=0)
     end = models.BigIntegerField(default=0)
     entries = models.BigIntegerField(default=0)  # For a CSV, its rows.
+    pruned_until = models.DateTimeField(null=True)  # If retention had reached its period.
     parts = models.PositiveSmallIntegerField(default=0)
     bytes = models.BigIntegerField(default=0)
     expires_at = models.DateTimeField(null=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
-from datetime import UTC
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
@@ -43,6 +43,11 @@ class Selection:
     @cached_property
     def copies(self) -> MaskedCopies:
         return MaskedCopies(self.size)
+
+    @property
+    def pruned_until(self) -> datetime | None:
+        """How far retention has reached into the period, if it has."""
+        return self.head.pruned_until(self.start or 0)
 
     def is_in_period(self, at: int) -> bool:
         return (self.start or 0) <= at and (not self.stop or at < self.stop)

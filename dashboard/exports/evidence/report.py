@@ -37,7 +37,7 @@ def render(summary: Summary, signed: Checkpoint, actor: str) -> str:
         "is_open": not selection.stop or selection.stop > selection.head.at,
         "is_ahead": (selection.start or 0) > selection.head.at,
         "pruned_at": moment_of(selection.head.last_pruned_at),
-        "is_pruned": bool(selection.head.pruned_until(selection.start or 0)),
+        "is_pruned": bool(selection.pruned_until),
         "restores": list(missing.restores(selection)),
         "logged": summary.kinds.total(),
         "actions": verdicts.total(),

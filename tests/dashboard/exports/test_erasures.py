@@ -11,7 +11,7 @@ from django.core.management import call_command
 from dashboard.accounts.models import User
 from dashboard.devices.enrolment import revoke_device
 from dashboard.exports import jobs
-from dashboard.exports.models import Export
+from dashboard.exports.models import Export, Format
 from dashboard.grants import requests
 from dashboard.retention import pruning
 from dashboard.retention.models import Hold, Retention
@@ -216,6 +216,21 @@ def test_a_period_that_was_pruned_does_not_look_like_a_quiet_one(idle, sign_in):
         assert note in client.get(path, {"from": "2091-02-06", "to": "2091-02-07"}).text
         assert note not in client.get(path, {"from": "2091-02-07"}).text
     assert note not in client.get("/").text
+
+
+@pytest.mark.parametrize("format", Format.values)
+def test_an_export_says_when_retention_had_reached_its_period(
+    idle, export, sign_in, capsys, format
+):
+    Retention(pk=1, days=30).save()
+    pruning.prune()
+    client, note = sign_in("auditor"), "Retention has deleted what was logged up to"
+    for start, is_reached in (("2091-02-07", False), ("2091-02-06", True)):
+        export(format, "--from", start)
+        assert (f"{note} 2091-02-06 00:00" in capsys.readouterr().err) is is_reached
+        client.post("/exports/new/", {"format": format, "from": start})
+        jobs.run()
+        assert (note in client.get("/exports/").text) is is_reached
 
 
 def test_a_report_counts_a_late_action_from_a_pruned_time_and_says_so(idle, export):

@@ -67,7 +67,7 @@ class Command(ServerCommand):
         writing.log_export(format, filters, actor=COMMAND_LINE)
         try:
             with log.unaltered(), _parts(output) as open_part:
-                writing.write(
+                selection = writing.write(
                     format,
                     filters,
                     open_part,
@@ -77,6 +77,9 @@ class Command(ServerCommand):
                 )
         except OSError as error:
             raise CommandError(f"{output} was not written: {error.strerror}.") from error
+        if until := selection.pruned_until:
+            notice = f"Retention has deleted what was logged up to {until:%Y-%m-%d %H:%M:%S} UTC."
+            print(notice, file=sys.stderr)
 
 
 @contextmanager
