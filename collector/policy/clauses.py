@@ -45,7 +45,7 @@ def excerpt(clause: Json, effect: Json, production: list[str]) -> str | None:
     return str(effect["source"]) if fits else None
 
 
-def without_exceptions(by_kind: dict[str, list[Json]], unless: Json) -> dict[str, list[Json]]:
+def without_exclusions(by_kind: dict[str, list[Json]], unless: Json) -> dict[str, list[Json]]:
     """The effects that a rule's `unless` does not spare. Its paths are spared one by one."""
     from collector.policy.runs import spares
 

@@ -72,7 +72,7 @@ def _without_negations(rule: Json) -> Json | None:
             for kind, items in rule["unless"].items()
         }
     if readable.keys() != rule.keys() or readable.get("when") != rule.get("when"):
-        readable.pop("deny", None)  # Its entries take no exception, so they must not cover more.
+        readable.pop("deny", None)  # Its entries take no exclusion, so they must not cover more.
     return readable
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collector.effects.findings import WAYS
 from collector.effects.repository import UNDETERMINED
-from collector.policy.clauses import excerpt, without_exceptions
+from collector.policy.clauses import excerpt, without_exclusions
 from collector.policy.scope import is_in_repository
 
 TYPE_CHECKING = False
@@ -79,7 +79,7 @@ def _match(
     limits: dict[tuple[str, ...] | None, str] = {}
     unless = rule.get("unless", {})
     if unless:
-        by_kind = without_exceptions(by_kind, unless)
+        by_kind = without_exclusions(by_kind, unless)
     for clause in rule["when"]:
         if "paths" in unless and clause["effect"] in (*WAYS, "content", "secret"):
             clause = clause | {"except": [*clause.get("except", ()), *unless["paths"]]}

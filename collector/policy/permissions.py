@@ -87,7 +87,7 @@ def deny_faults(rule: Json) -> Iterator[PolicyError]:
     if rule["action"] != "block":
         yield PolicyError("deny", f"{lead}, so it cannot ask or flag. Block, or do without it.")
     if any(rule.get("unless", {}).values()):
-        yield PolicyError("deny", f"{lead}, so it takes no exception. Drop one or the other.")
+        yield PolicyError("deny", f"{lead}, so it takes no exclusion. Drop one or the other.")
     if rule.get("from") or rule.get("until"):
         yield PolicyError("deny", f"{lead}, and has no clock. Drop it, or the time window.")
     if isinstance(rule["deny"], list):

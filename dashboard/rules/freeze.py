@@ -32,8 +32,8 @@ class Freeze(NamedTuple):
         return preview.scope(self.rule)
 
     @property
-    def exceptions(self) -> preview.Fields:
-        return preview.exception_fields(self.rule)
+    def exclusions(self) -> preview.Fields:
+        return preview.exclusion_fields(self.rule)
 
 
 def current() -> Freeze | None:
@@ -56,7 +56,7 @@ def editable(policy: Json) -> Json:
     rule = _rule_or_shipped(policy)
     if is_on(rule):
         return rule | {"reason": f"{OPENING} {why_of(rule)}".strip()}
-    # Exceptions that were published while the rule was off are meant for the next freeze.
+    # Exclusions that were published while the rule was off are meant for the next freeze.
     prepared = {"unless": rule["unless"]} if "unless" in rule and not rule["enabled"] else {}
     return _with_terms(rule, {"enabled": False, "reason": OPENING, **prepared})
 

@@ -52,7 +52,7 @@ def with_switch_of(source: Json, policy: Json) -> Json:
 
 
 def rolled_back(earlier: Json, latest: Json) -> Json:
-    """`earlier`, changed so that it neither starts nor ends a freeze, nor adds an exception."""
+    """`earlier`, changed so that it neither starts nor ends a freeze, nor adds an exclusion."""
     policy = with_switch_of(latest, earlier)
     rule, present = dict(freeze_in(policy)), freeze_in(latest)
     if not rule:

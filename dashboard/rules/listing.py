@@ -16,7 +16,7 @@ OWN_RULES = "Your own rules"
 FIELD_NAMES = {
     "title": "name",
     "when": "conditions",
-    "unless": "exceptions",
+    "unless": "exclusions",
     "safer": "safer way",
     "monitor": "monitor mode",
     "deny": "permission rules",

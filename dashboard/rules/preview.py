@@ -30,7 +30,7 @@ DOES = {
     "http": "the event is posted to a URL",
     "mcp_tool": "an MCP tool is called",
 }
-EXCEPTIONS = {"runs": "command", "paths": "file", "hosts": "host", "branches": "branch"}
+EXCLUSIONS = {"runs": "command", "paths": "file", "hosts": "host", "branches": "branch"}
 _MARKS = {"+": "added", "-": "removed", "@": "skipped"}
 
 
@@ -111,14 +111,14 @@ def _local_time(moment: str) -> str:
     return f"{local:%Y-%m-%d %H:%M} {timezone.get_current_timezone_name()}"
 
 
-def exception_fields(rule: Json) -> Fields:
+def exclusion_fields(rule: Json) -> Fields:
     fields = []
     for kind, items in rule.get("unless", {}).items():
         if kind == "runs":
             items = list(map(_command, items))
         elif kind != "paths" and any(name.startswith("!") for name in items):
-            items = [f"({describe_names(items, EXCEPTIONS[kind])})"]
-        fields += [(EXCEPTIONS[kind], item) for item in items]
+            items = [f"({describe_names(items, EXCLUSIONS[kind])})"]
+        fields += [(EXCLUSIONS[kind], item) for item in items]
     return fields
 
 
@@ -130,7 +130,7 @@ def rule_fields(rule: Json) -> Fields:
     """A rule as labels and values. A label is repeated for each item of a list."""
     fields = [("Name", rule["title"]), ("Enabled", "yes" if rule["enabled"] else "no")]
     fields += [("When", condition) for condition in conditions(rule)]
-    fields += [(f"Except for {kind}", value) for kind, value in exception_fields(rule)]
+    fields += [(f"Except for {kind}", value) for kind, value in exclusion_fields(rule)]
     for name, value in rule.get("hook", {}).items():
         fields.append((name, value if isinstance(value, str) else json.dumps(value)))
     for name, value in rule.get("task", {}).items():

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from dashboard.rules.forms.base import Makers
 from dashboard.rules.forms.fields import ProseField
-from dashboard.rules.forms.guard import EXCEPTIONS, GuardForm
+from dashboard.rules.forms.guard import EXCLUSIONS, GuardForm
 from dashboard.rules.freeze import OPENING, why_of
 from dashboard.trail.typed import cleaned
 
@@ -25,7 +25,7 @@ class FreezeForm(GuardForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        kept = (*SWITCH_FIELDS, *EXCEPTIONS, "why", "keeps_secrets", "base")
+        kept = (*SWITCH_FIELDS, *EXCLUSIONS, "why", "keeps_secrets", "base")
         self.fields = {name: self.fields[name] for name in kept}
         self.fields["until"].required = True
         self.fields["starts"].help_text = "Leave it empty to start now."

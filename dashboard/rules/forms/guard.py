@@ -31,7 +31,7 @@ CONDITIONS = (
     "loops",
     "times",
 )
-EXCEPTIONS = ("unless_runs", "unless_paths", "unless_hosts", "unless_branches")
+EXCLUSIONS = ("unless_runs", "unless_paths", "unless_hosts", "unless_branches")
 BREAK = " ⏎ "  # Stands for a line break inside an example, as it does in the feed.
 
 
@@ -82,8 +82,8 @@ class GuardForm(TimedRuleForm):
                 del self.fields[name]
 
     @property
-    def has_exceptions(self) -> bool:
-        return any(self[name].value() for name in EXCEPTIONS)
+    def has_exclusions(self) -> bool:
+        return any(self[name].value() for name in EXCLUSIONS)
 
     def typed(self, rule: Json) -> Json:
         unless, examples = rule.get("unless", {}), rule.get("examples", {})
@@ -109,7 +109,7 @@ class GuardForm(TimedRuleForm):
             super().makers()
             | when
             | {
-                "unless": (EXCEPTIONS, self._unless),
+                "unless": (EXCLUSIONS, self._unless),
                 "deny": (
                     ("deny", "deny_entries"),
                     lambda: data["deny"] and (lines(data["deny_entries"]) or True),

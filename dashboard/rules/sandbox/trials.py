@@ -146,7 +146,7 @@ def try_examples(rules: list[Json], production: list[str]) -> list[list[Example]
         # The examples that we ship were written for the list that we ship.
         is_ours = "examples" not in rule.get("tuned", ["examples"])
         policy = _alone(rule, list(PRODUCTION) if is_ours else production)
-        if rule["id"] == FREEZE:  # Its examples are for any freeze, and its exceptions for one.
+        if rule["id"] == FREEZE:  # Its examples are for any freeze, and its exclusions for one.
             policy["rules"][0].pop("unless", None)
         results.append(
             [

@@ -49,7 +49,7 @@ def index(request: Request) -> HttpResponse:
     context |= {
         "latest": latest,
         "production": [name for name in draft["production"] if not name.startswith("!")],
-        "exceptions": [name[1:] for name in draft["production"] if name.startswith("!")],
+        "exclusions": [name[1:] for name in draft["production"] if name.startswith("!")],
         "production_changed": draft["production"] != published["production"],
         "profile": draft["profile"],
         "profile_changed": draft["profile"] != published["profile"],

@@ -123,7 +123,7 @@ def test_it_matches_a_path_name_by_name(pattern, path, expected):
         ("/srv/fixtures/ada/.env", {"homes": ["/srv/fixtures/ada"]}, True),
     ],
 )
-def test_an_exception_ignores_the_folders_above_the_project_and_home(path, places, expected):
+def test_an_exclusion_ignores_the_folders_above_the_project_and_home(path, places, expected):
     assert fits({"effect": "read", "except": ["fixtures/**"]}, file(path, **places)) is expected
 
 

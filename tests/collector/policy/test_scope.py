@@ -119,7 +119,7 @@ RESET = [{"program": ["git"], "words": ["reset", "origin/main"]}]
     ],
     ids=["path", "branch", "command", "host"],
 )
-def test_an_exception_spares_only_its_own_part_of_a_call(judge, excepted, spared, stopped):
+def test_an_exclusion_spares_only_its_own_part_of_a_call(judge, excepted, spared, stopped):
     assert judge(spared, excepted | {"unless": {}})["verdict"] != "allowed"
     assert judge(spared, excepted)["verdict"] == "allowed"
     assert judge(stopped, excepted)["verdict"] != "allowed"

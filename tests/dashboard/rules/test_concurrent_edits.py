@@ -33,7 +33,7 @@ def stored(slug="own"):
         ({"must_pass": "cd"}, {"must_pass": "ls"}, "examples", {"match": [], "pass": ["cd", "ls"]}),
     ],
 )
-def test_both_admins_exceptions_and_examples_are_kept(
+def test_both_admins_exclusions_and_examples_are_kept(
     admin, other, form_at, first, later, key, merged
 ):
     opened = form_at(OWN)
@@ -52,7 +52,7 @@ def test_both_admins_fields_of_a_built_in_rule_outlast_an_upgrade(admin, other, 
     assert (saved["severity"], saved["reason"]) == ("low", "My own words.")
 
 
-def test_an_exception_stays_customised_when_the_other_admin_removes_the_last(
+def test_an_exclusion_stays_customised_when_the_other_admin_removes_the_last(
     admin, other, form_at, submit
 ):
     submit(BUILT_IN, unless_branches="old")

@@ -91,7 +91,7 @@ def test_the_review_shows_what_changes_in_settings_json(admin, form_at):
         ({"kind": "loop", "loops": ["failing"]}, "times", "required"),
         ({"unless_runs": "a | b"}, "unless_runs", "use a regex"),
         ({"deny": "on", "action": "ask"}, "deny", "cannot ask or flag"),
-        ({"deny": "on", "unless_paths": "a"}, "deny", "takes no exception"),
+        ({"deny": "on", "unless_paths": "a"}, "deny", "takes no exclusion"),
         ({"deny": "on", "kind": "command-contains"}, "deny", "Write the entries yourself"),
         ({"deny": "on", "deny_entries": "rm -rf"}, "deny", "not a permission rule"),
         ({"starts": "2027-02-01", "until": "2027-01-01"}, "until", "ends before it starts"),

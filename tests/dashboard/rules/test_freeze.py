@@ -167,7 +167,7 @@ def test_a_bad_edit_of_its_rule_is_rolled_back(admin, submit):
 
 
 @pytest.mark.parametrize("ending", ["lifted", "expired"])
-def test_its_exceptions_are_shown_and_end_with_it(admin, submit, monkeypatch, ending):
+def test_its_exclusions_are_shown_and_end_with_it(admin, submit, monkeypatch, ending):
     submit(URL, until=TOMORROW, unless_branches="hotfix")
     page = admin.get(BANNER)
     assert "are blocked, except for branch <code>hotfix</code>." in page.text
