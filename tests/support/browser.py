@@ -10,6 +10,9 @@ from tests.support.server import CHECKOUT, PASSWORD
 from tests.support.waiting import until
 
 AXE = CHECKOUT / ".tools/node_modules/axe-core/axe.min.js"
+# Text that is still fading in has less contrast than it will keep. Timers have no duration.
+FINISH_FADES = """for (const each of document.getAnimations())
+    if (each.effect.getTiming().duration) each.finish()"""
 
 expect.set_options(timeout=30_000)
 
@@ -77,6 +80,7 @@ def violations(page):
     if not AXE.exists():
         pytest.skip("needs axe-core: see .ci/run")
     page.evaluate(AXE.read_text())
+    page.evaluate(FINISH_FADES)
     found = page.evaluate("axe.run({rules: {'target-size': {enabled: true}}})")["violations"]
     return [
         (page.url, each["id"], node["html"][:150]) for each in found for node in each["nodes"][:2]
