@@ -14,7 +14,7 @@ MOST_MS = 500
 FILL = """
 import time
 from dashboard.compliance.audit import search
-from dashboard.rules.drafts import shipped_rules
+from dashboard.policies.rules.drafts import shipped_rules
 from dashboard.trail import log
 
 rule = shipped_rules()["force-push"]

@@ -14,7 +14,7 @@ from typing import Any
 import django
 
 from benchmarks.workload import admin_rules, calls
-from collector.policy.capture import capture
+from collector.redaction.capture import capture
 from tests.support.server import Server
 from tests.support.workspace import Workspace
 

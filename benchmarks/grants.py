@@ -15,7 +15,7 @@ ANSWER = """
 from datetime import timedelta
 from django.utils import timezone
 from dashboard.accounts.models import User
-from dashboard.grants import requests
+from dashboard.policies.grants import requests
 key, user = requests.ExceptionRequest.objects.first().key, User.objects.get()
 requests.{}
 """

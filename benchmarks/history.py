@@ -14,7 +14,7 @@ from typing import Any
 
 import django
 
-from collector.policy.capture import capture
+from collector.redaction.capture import capture
 from tests.support.workspace import Workspace
 
 Json = dict[str, Any]

@@ -14,7 +14,7 @@ from websockets.typing import Origin
 
 from collector.protocol import Batch, covers, encode_batch
 
-# As static/js/live.js and dashboard/feed/pages.py have them.
+# As static/js/live.js and dashboard/console/feed/pages.py have them.
 PACE_SECONDS, FLOOD_PACE_SECONDS, FLOOD_ENTRIES = 1, 10, 1000
 PAGE_SIZE, MOST_BLOCKS = 50, 300
 

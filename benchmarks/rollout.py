@@ -14,8 +14,8 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from collector.delivery import following
-from collector.delivery.api import Json, Server, ServerError
+from collector.device.api import Json, Server, ServerError
+from collector.device.updates import following
 from collector.protocol import MAX_POLL_SECONDS
 from tests.support.device import Device, SharedServer, decision
 from tests.support.samples import rule

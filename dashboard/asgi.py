@@ -12,13 +12,13 @@ pages = get_asgi_application()
 from channels.security.websocket import WebsocketDenier  # noqa: E402
 from channels.sessions import CookieMiddleware  # noqa: E402
 
-from dashboard.devices.api import enroll, token  # noqa: E402
-from dashboard.feed.consumer import FeedConsumer  # noqa: E402
-from dashboard.feed.pulse import PulseConsumer  # noqa: E402
-from dashboard.fleet.api import invitation, policy, report, wheel  # noqa: E402
-from dashboard.forwarding.api import trail  # noqa: E402
-from dashboard.grants.api import ask  # noqa: E402
-from dashboard.ingest.api import events  # noqa: E402
+from dashboard.api.devices import invitation, policy, report, wheel  # noqa: E402
+from dashboard.api.enrolment import enroll, token  # noqa: E402
+from dashboard.api.events import events  # noqa: E402
+from dashboard.api.requests import ask  # noqa: E402
+from dashboard.api.trail import trail  # noqa: E402
+from dashboard.console.feed.consumer import FeedConsumer  # noqa: E402
+from dashboard.console.feed.pulse import PulseConsumer  # noqa: E402
 
 http_routes = [
     path("api/v1/enroll", enroll),

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from csp.constants import NONE, SELF
 from django.utils.functional import SimpleLazyObject
 
-from dashboard import environment
+from dashboard.core import environment
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # The wheel carries templates/ and static/ inside the package; a checkout has them beside it.
@@ -55,19 +55,19 @@ CACHES = {
 
 INSTALLED_APPS = [
     "dashboard.trail",
+    "dashboard.activity",
     "dashboard.accounts",
     "dashboard.devices",
     "dashboard.ingest",
-    "dashboard.rules",
+    "dashboard.policies.rules",
     "dashboard.alerts",
-    "dashboard.grants",
-    "dashboard.feed",
-    "dashboard.fleet",
-    "dashboard.overview",
-    "dashboard.exports",
-    "dashboard.forwarding",
-    "dashboard.retention",
-    "dashboard.compliance",
+    "dashboard.policies.grants",
+    "dashboard.console.feed",
+    "dashboard.console.overview",
+    "dashboard.compliance.exports",
+    "dashboard.compliance.forwarding",
+    "dashboard.compliance.retention",
+    "dashboard.compliance.integrity",
     "dashboard.server",
     "dashboard.demo",
     "django.contrib.auth",
@@ -98,13 +98,13 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [ASSETS_DIR / "templates"],
         "OPTIONS": {
-            "builtins": ["template_partials.templatetags.partials", "dashboard.display"],
+            "builtins": ["template_partials.templatetags.partials", "dashboard.core.display"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "dashboard.rules.views.freeze.in_context",
-                "dashboard.feed.context.in_context",
+                "dashboard.policies.rules.views.freeze.in_context",
+                "dashboard.console.feed.context.in_context",
             ],
         },
     }
@@ -155,8 +155,8 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "text": {"()": "dashboard.logs.TextFormatter"},
-        "json": {"()": "dashboard.logs.JsonFormatter"},
+        "text": {"()": "dashboard.core.logs.TextFormatter"},
+        "json": {"()": "dashboard.core.logs.JsonFormatter"},
     },
     "handlers": {
         "stderr": {

@@ -2,17 +2,17 @@ from django.urls import path
 
 from dashboard.accounts.views import account, session, signing_in, users
 from dashboard.alerts.views import alerts, destinations
-from dashboard.compliance import views as compliance
 from dashboard.compliance.audit import views as audit
-from dashboard.devices.views import wheel
-from dashboard.exports import views as exports
-from dashboard.feed.views import detail, feed, saved
-from dashboard.fleet.views import devices, importing, invitations, people
-from dashboard.forwarding import views as forwarding
-from dashboard.grants import views as grants
-from dashboard.overview import views as summaries
-from dashboard.retention import views as retention
-from dashboard.rules.views import editing, files, freeze, overview, publishing
+from dashboard.compliance.exports import views as exports
+from dashboard.compliance.forwarding import views as forwarding
+from dashboard.compliance.integrity import views as compliance
+from dashboard.compliance.retention import views as retention
+from dashboard.console.feed.views import detail, feed, saved
+from dashboard.console.overview import views as summaries
+from dashboard.devices.views import devices, importing, invitations, people
+from dashboard.devices.views.wheel import wheel
+from dashboard.policies.grants import views as grants
+from dashboard.policies.rules.views import editing, files, freeze, overview, publishing
 from dashboard.server import health
 
 urlpatterns = [

@@ -2,9 +2,9 @@
 
 import os
 
-from collector.delivery.enforced import enforced_policy
-from collector.delivery.state import State
-from collector.delivery.trial import bash_call
+from collector.device.health.trial import bash_call
+from collector.device.state import State
+from collector.device.updates.enforced import enforced_policy
 from collector.hooks.guard import judge_call
 from collector.policy.descriptions import describe_effect, printable
 from collector.policy.packs import default_policy

@@ -10,28 +10,17 @@ from dataclasses import replace
 
 from collector.cli import handover, route, runtime
 from collector.cli.upkeep import apply_timer
-from collector.delivery import (
-    DeviceError,
-    checks,
-    client,
-    enforced,
-    grants,
-    installing,
-    managed,
-    notes,
-    reports,
-    traces,
-    updates,
-    witness,
-)
-from collector.delivery.api import Server
-from collector.delivery.courier import keep_reserve
-from collector.delivery.direct import Direct
-from collector.delivery.identity import identity_in, machine_facts
-from collector.delivery.ownership import owner_of
-from collector.delivery.settings_file import SettingsFile
-from collector.delivery.state import Enrolment, State
-from collector.policy.levels import LEVELS
+from collector.device import DeviceError, managed
+from collector.device.api import Server
+from collector.device.health import checks, client, notes, reports, traces, witness
+from collector.device.identity import identity_in, machine_facts
+from collector.device.sending.courier import keep_reserve
+from collector.device.sending.direct import Direct
+from collector.device.sending.ownership import owner_of
+from collector.device.state import Enrolment, State
+from collector.device.updates import enforced, grants, installing, policies
+from collector.device.updates.settings_file import SettingsFile
+from collector.redaction.levels import LEVELS
 
 
 def enroll(
@@ -92,7 +81,7 @@ def enroll(
     if not earlier or str(settings_path) not in earlier.settings_files:
         traces.begin(state)
     server.token = enrolment.token
-    policy = updates.adopt_policy(state, server)
+    policy = policies.adopt_policy(state, server)
     installing.install_hooks(state)
     keep_reserve(state)
 

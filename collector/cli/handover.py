@@ -3,8 +3,9 @@
 from contextlib import suppress
 
 from collector.cli.sync import send_spool
-from collector.delivery import MENDABLE, earlier, ownership, sender
-from collector.delivery.state import Enrolment, State
+from collector.device import MENDABLE
+from collector.device.sending import earlier, ownership, sender
+from collector.device.state import Enrolment, State
 
 
 def send_last_events(state: State, url: str) -> None:

@@ -4,13 +4,15 @@ import os
 import shlex
 from pathlib import Path
 
-from collector.delivery import DeviceError, client, installing
-from collector.delivery.enforced import enforced_policy
-from collector.delivery.settings_file import SettingsFile
-from collector.delivery.state import State, write_atomically
-from collector.delivery.switches import MANAGED_FOLDER
-from collector.policy import compiler, merging, settings
-from collector.policy.scopes import SCOPES
+from collector.agents.claude import compiler, merging, settings
+from collector.agents.claude.scopes import SCOPES
+from collector.device import DeviceError
+from collector.device.health import client
+from collector.device.health.switches import MANAGED_FOLDER
+from collector.device.state import State, write_atomically
+from collector.device.updates import installing
+from collector.device.updates.enforced import enforced_policy
+from collector.device.updates.settings_file import SettingsFile
 
 
 def path_of(scope: str, folder: Path | None) -> Path:

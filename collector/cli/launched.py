@@ -5,8 +5,8 @@ import shutil
 import sys
 
 from collector.cli import main as command_line
-from collector.delivery import managed
-from collector.delivery.state import State
+from collector.device import managed
+from collector.device.state import State
 
 
 def main(root: str) -> int:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from collector import __version__
-from collector.delivery import MENDABLE, in_words
-from collector.policy.scopes import SCOPES
+from collector.agents.claude.scopes import SCOPES
+from collector.device import MENDABLE, in_words
 
 if TYPE_CHECKING:
-    from collector.delivery.state import State
+    from collector.device.state import State
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -89,7 +89,7 @@ def main(argv: list[str] | None = None, state: "State | None" = None) -> int:
     from collector.cli.uninstall import uninstall
     from collector.cli.upgrade import upgrade
     from collector.cli.upkeep import rotate, switch_timer
-    from collector.delivery.state import State
+    from collector.device.state import State
 
     commands: dict[str, Callable[..., int]] = {
         "enroll": enroll,

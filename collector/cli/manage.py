@@ -12,15 +12,16 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from collector.agents.claude import compiler, merging, settings
 from collector.cli import relocation, route, runtime
 from collector.cli.install import path_of
-from collector.delivery import DeviceError, enforced, managed, updates
-from collector.delivery.api import Offer, Server
-from collector.delivery.managed import PROGRAM, SPOOLS, Managed
-from collector.delivery.state import Enrolment, State, write_atomically
-from collector.delivery.switches import MANAGED_FOLDER
-from collector.policy import compiler, merging, settings
-from collector.policy.signing import latest_key
+from collector.crypto.signing import latest_key
+from collector.device import DeviceError, managed
+from collector.device.api import Offer, Server
+from collector.device.health.switches import MANAGED_FOLDER
+from collector.device.managed import PROGRAM, SPOOLS, Managed
+from collector.device.state import Enrolment, State, write_atomically
+from collector.device.updates import enforced, policies
 
 COMMAND = "usr/local/bin/hookwatch"
 
@@ -55,7 +56,7 @@ def manage(
         had = enforced.current_policy(State(found_in))
         former_keys = {*earlier.former_keys, earlier.policy_key} - {chosen.policy_key}
         chosen = replace(chosen, former_keys=sorted(former_keys))
-    policy = updates.accepted(Offer(answer["policy"], str(answer.get("team", ""))), nobody, had)
+    policy = policies.accepted(Offer(answer["policy"], str(answer.get("team", ""))), nobody, had)
 
     program = State(chosen.program)
     program.root.mkdir(parents=True, exist_ok=True)

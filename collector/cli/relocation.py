@@ -5,9 +5,9 @@ import subprocess
 from pathlib import Path
 
 from collector import LAUNCHER_NAME
-from collector.delivery import managed
-from collector.delivery.state import write_atomically
-from collector.policy.compiler import PYTHON_OPTIONS, Installation
+from collector.agents.claude.compiler import PYTHON_OPTIONS, Installation
+from collector.device import managed
+from collector.device.state import write_atomically
 
 OLD_SPOOLS = "var/lib/hookwatch"
 

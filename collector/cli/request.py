@@ -5,12 +5,14 @@ from contextlib import suppress
 from datetime import datetime
 
 from collector.cli.sync import send_spool
-from collector.delivery import DeviceError, grants, installing, sender, updates
-from collector.delivery.api import Server
-from collector.delivery.state import State
+from collector.device import DeviceError
+from collector.device.api import Server
+from collector.device.sending import sender
+from collector.device.state import State
+from collector.device.updates import grants, installing, policies
 from collector.policy.descriptions import printable
-from collector.policy.secrets import redact
 from collector.protocol import MAX_REASON
+from collector.redaction.secrets import redact
 
 
 def request(state: State, reference: str, reason: str) -> int:
@@ -20,7 +22,7 @@ def request(state: State, reference: str, reason: str) -> int:
     send_spool(state)  # The server must have the refusal first.
     server.request(reference.strip(" .").upper(), redact(reason)[:MAX_REASON])
     with suppress(DeviceError):  # The request stands, and the sender tries again.
-        if updates.fetch_policy(state, server):
+        if policies.fetch_policy(state, server):
             installing.install_hooks(state)
     sender.start(state)
     print("Your request is waiting. `hookwatch status` shows the answer.")

@@ -6,7 +6,7 @@ import ssl
 import urllib.request
 from urllib.parse import urlsplit
 
-from collector.delivery import DeviceError
+from collector.device import DeviceError
 
 # Where OpenSSL, curl and Claude Code are told of a private authority.
 AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")

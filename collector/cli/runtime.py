@@ -17,10 +17,10 @@ from pathlib import Path
 
 import collector
 from collector import LAUNCHER_NAME
-from collector.delivery import DeviceError
-from collector.delivery.state import State, write_atomically
+from collector.agents.claude.compiler import ROLES, shell_proof
+from collector.device import DeviceError
+from collector.device.state import State, write_atomically
 from collector.hooks import scripts
-from collector.policy.compiler import ROLES, shell_proof
 from collector.protocol import is_older
 
 PACKAGE = Path(collector.__file__).parent

@@ -5,38 +5,25 @@ import shutil
 from contextlib import closing, suppress
 from pathlib import Path
 
+from collector.agents.claude import merging
 from collector.cli import runtime
 from collector.cli.install import managed_bytes
 from collector.cli.request import show_exceptions
 from collector.cli.upkeep import WITHOUT_TIMER
-from collector.delivery import (
-    MENDABLE,
-    DeviceError,
-    checks,
-    client,
-    earlier,
-    enforced,
-    grants,
-    in_words,
-    inbox,
-    installing,
-    managed,
-    reports,
-    sender,
-    timer,
-    witness,
-)
-from collector.delivery.api import Server, ServerError
-from collector.delivery.courier import RESERVE_BYTES
-from collector.delivery.enforced import enforced_policy
-from collector.delivery.outbox import Outbox, is_damaged
-from collector.delivery.settings_file import SettingsFile
-from collector.delivery.state import State
-from collector.delivery.switches import off_switch
-from collector.delivery.trial import try_guard
+from collector.device import MENDABLE, DeviceError, in_words, managed, timer
+from collector.device.api import Server, ServerError
+from collector.device.health import checks, client, reports, witness
+from collector.device.health.switches import off_switch
+from collector.device.health.trial import try_guard
+from collector.device.sending import earlier, inbox, sender
+from collector.device.sending.courier import RESERVE_BYTES
+from collector.device.sending.outbox import Outbox, is_damaged
+from collector.device.state import State
+from collector.device.updates import enforced, grants, installing
+from collector.device.updates.enforced import enforced_policy
+from collector.device.updates.settings_file import SettingsFile
 from collector.effects.settings import OFF_SWITCHES
-from collector.policy import merging
-from collector.policy.levels import LEVELS
+from collector.redaction.levels import LEVELS
 
 SYNC = "Run `hookwatch sync`."
 

@@ -8,25 +8,14 @@ from pathlib import Path
 from collector import SENDER_FAILED
 from collector.cli import runtime
 from collector.cli.upkeep import restore_timer
-from collector.delivery import (
-    MENDABLE,
-    DeviceError,
-    checks,
-    earlier,
-    enforced,
-    grants,
-    in_words,
-    installing,
-    notes,
-    outbox,
-    reports,
-    sender,
-    updates,
-)
-from collector.delivery.api import Server, ServerError
-from collector.delivery.backoff import Backoff
-from collector.delivery.courier import Courier
-from collector.delivery.state import State
+from collector.device import MENDABLE, DeviceError, in_words
+from collector.device.api import Server, ServerError
+from collector.device.health import checks, notes, reports
+from collector.device.sending import earlier, outbox, sender
+from collector.device.sending.backoff import Backoff
+from collector.device.sending.courier import Courier
+from collector.device.state import State
+from collector.device.updates import enforced, grants, installing, policies
 
 PATIENCE_SECONDS = 30
 
@@ -76,9 +65,9 @@ def restore_code(state: State) -> None:
 def fetch_policy(state: State) -> None:
     server = Server.of(state.enrolment())
     grants.restore(state)
-    updates.restore_policy(state)
+    policies.restore_policy(state)
     try:
-        updates.fetch_policy(state, server)
+        policies.fetch_policy(state, server)
     except ServerError as error:
         raise DeviceError(f"{error} The last policy stays in force.") from None
     print(f"Policy {enforced.current_version(state)} is the latest.")

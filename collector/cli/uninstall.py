@@ -9,20 +9,12 @@ from pathlib import Path
 from collector.cli import handover, runtime
 from collector.cli.install import path_of, remember
 from collector.cli.sync import send_spool
-from collector.delivery import (
-    MENDABLE,
-    DeviceError,
-    client,
-    in_words,
-    managed,
-    notes,
-    reports,
-    sender,
-    timer,
-)
-from collector.delivery.api import Server
-from collector.delivery.settings_file import SettingsFile
-from collector.delivery.state import State
+from collector.device import MENDABLE, DeviceError, in_words, managed, timer
+from collector.device.api import Server
+from collector.device.health import client, notes, reports
+from collector.device.sending import sender
+from collector.device.state import State
+from collector.device.updates.settings_file import SettingsFile
 
 
 def uninstall(state: State, scope: str | None = None, folder: Path | None = None) -> int:

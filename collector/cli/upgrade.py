@@ -20,10 +20,10 @@ from collector import __version__, installer
 from collector.cli import runtime
 from collector.cli.manage import find_installation, manage
 from collector.cli.sync import sync
-from collector.delivery import DeviceError, managed
-from collector.delivery.api import Server, ServerError
-from collector.delivery.state import State
-from collector.policy.signing import WHEEL, BadEnvelope, open_envelope
+from collector.crypto.signing import WHEEL, BadEnvelope, open_envelope
+from collector.device import DeviceError, managed
+from collector.device.api import Server, ServerError
+from collector.device.state import State
 from collector.protocol import is_older
 
 ROOTS_VENV = "opt/hookwatch-venv"

@@ -1,8 +1,10 @@
 """`hookwatch timer` and `hookwatch rotate`."""
 
-from collector.delivery import MENDABLE, in_words, reports, timer, updates
-from collector.delivery.api import Server
-from collector.delivery.state import State
+from collector.device import MENDABLE, in_words, timer
+from collector.device.api import Server
+from collector.device.health import reports
+from collector.device.state import State
+from collector.device.updates import policies
 
 WITH_TIMER = (
     f"A timer checks our hooks every {timer.MINUTES} minutes, even with Claude Code closed."
@@ -46,7 +48,7 @@ def restore_timer(state: State) -> None:
 
 def rotate(state: State) -> int:
     server = Server.of(state.enrolment())
-    updates.rotate_token(state, server)
+    policies.rotate_token(state, server)
     reports.report(state, server, problem=None)  # Its first use retires the old one.
     print("This device has a new token.")
     return 0

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from collector.effects import MAX_COMMAND_LENGTH, Undecidable
+from collector.effects.disk.paths import absolute, local_path, searched
+from collector.effects.disk.places import Places
+from collector.effects.disk.probe import Probe
 from collector.effects.findings import Findings
+from collector.effects.interpreter.scope import Scope
 from collector.effects.marks import unmarked
-from collector.effects.paths import absolute, local_path, searched
-from collector.effects.places import Places
-from collector.effects.probe import Probe
-from collector.effects.scope import Scope
 from collector.effects.settings import edits_switch_hooks_off
 from collector.shell import ShellError, UnexpectedToken
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from collector.effects.findings import Json
-    from collector.effects.run import Run
-    from collector.effects.walker import Walker
+    from collector.effects.interpreter.run import Run
+    from collector.effects.interpreter.walker import Walker
 
     # An exact reading stops at a limit or a fault. `tolerance.py` has the other two.
     Effort = Literal["exact", "tolerant", "hurried"]
@@ -72,17 +72,17 @@ class Call:
     def _new_shell(self, probe: Probe, folder: str) -> Scope:
         if self.effort == "exact":
             return Scope.logged_in(Places(probe), folder)
-        from collector.effects.tolerance import PLACES
+        from collector.effects.interpreter.tolerance import PLACES
 
         return Scope.logged_in(PLACES[self.effort](probe), folder)
 
     def _new_walker(self) -> Walker:
         """Only the routes that need a walker load the parser."""
         if self.effort == "exact":
-            from collector.effects.walker import Walker
+            from collector.effects.interpreter.walker import Walker
 
             return Walker(self.findings)
-        from collector.effects.tolerance import WALKERS
+        from collector.effects.interpreter.tolerance import WALKERS
 
         return WALKERS[self.effort](self.findings)
 
@@ -102,7 +102,7 @@ class Call:
 
     def as_run(self, source: str) -> Run:
         """The call as a program's start."""
-        from collector.effects.run import Input, Run
+        from collector.effects.interpreter.run import Input, Run
 
         if len(source) > MAX_COMMAND_LENGTH and self.effort == "exact":
             raise Undecidable(f"the command is longer than {MAX_COMMAND_LENGTH >> 20} MiB")
@@ -138,7 +138,7 @@ def _shell(call: Call) -> None:
     command = call.text("command")
     call.findings.text("command", _text(call.given, "command"))
     if call.tool == "PowerShell":
-        from collector.effects.powershell import follow
+        from collector.effects.interpreter.powershell import follow
 
         follow(call.as_run(command), command)
     else:

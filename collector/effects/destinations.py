@@ -4,19 +4,31 @@ from __future__ import annotations
 
 import os
 
+from collector.effects.disk.paths import holds
+from collector.effects.disk.remotes import (
+    all_settings,
+    default_remote,
+    is_local,
+    name_from,
+    push_urls,
+)
+from collector.effects.disk.repository import (
+    UNDETERMINED,
+    common_folder,
+    git_folder,
+    names_at,
+    top_of,
+)
 from collector.effects.marks import MARKS, has, shown
 from collector.effects.options import Options
-from collector.effects.paths import holds
 from collector.effects.programs.git import CLONE_VALUES, GLOBAL_VALUES, PUSH_VALUES, branches_of
-from collector.effects.remotes import all_settings, default_remote, is_local, name_from, push_urls
-from collector.effects.repository import UNDETERMINED, common_folder, git_folder, names_at, top_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.locator import Locator
-    from collector.effects.remotes import Settings
-    from collector.effects.repository import Repository
-    from collector.effects.run import Run
+    from collector.effects.disk.locator import Locator
+    from collector.effects.disk.remotes import Settings
+    from collector.effects.disk.repository import Repository
+    from collector.effects.interpreter.run import Run
 
 
 def touched_by_git(run: Run, locator: Locator) -> list[Repository]:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collector.effects import Exhausted
+from collector.effects.disk.paths import homes_above, lineage
+from collector.effects.disk.places import Places
+from collector.effects.disk.repository import UNDETERMINED
 from collector.effects.marks import BELOW, CREDENTIAL, ENVIRONMENT, FETCHED, UNKNOWN, shown
-from collector.effects.paths import homes_above, lineage
-from collector.effects.places import Places
-from collector.effects.repository import UNDETERMINED
 from collector.effects.settings import switches_hooks_off
 from collector.effects.targets import host_of, is_loopback
 
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from collector.effects.locator import Locator
-    from collector.effects.repository import Repository
+    from collector.effects.disk.locator import Locator
+    from collector.effects.disk.repository import Repository
 
     Json = dict[str, Any]
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collector.effects.disk.repository import UNDETERMINED, plain_name
 from collector.effects.marks import shown
 from collector.effects.options import Options
-from collector.effects.repository import UNDETERMINED, plain_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.locator import Locator
-    from collector.effects.repository import Repository
-    from collector.effects.run import Run
+    from collector.effects.disk.locator import Locator
+    from collector.effects.disk.repository import Repository
+    from collector.effects.interpreter.run import Run
 
 # Each program's usual host, and the variables that name another host and a repository.
 FORGES = {

@@ -17,7 +17,7 @@ from collector.shell.patterns import matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Description, Run, Table
+    from collector.effects.interpreter.run import Description, Run, Table
 
     Meanings = dict[str, str]
 

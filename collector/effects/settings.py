@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 
 from collector import LAUNCHER_NAME
+from collector.effects.disk.paths import absolute
 from collector.effects.limits import replaced
 from collector.effects.marks import UNKNOWN
-from collector.effects.paths import absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.places import Places
-    from collector.effects.scope import Scope
+    from collector.effects.disk.places import Places
+    from collector.effects.interpreter.scope import Scope
 
     Edit = tuple[str, str, bool]  # The old text, the new, and whether every occurrence changes.
 

@@ -5,8 +5,8 @@ Whoever makes a tool names it and its arguments, so its effects are read from th
 
 from __future__ import annotations
 
+from collector.effects.disk.paths import local_path
 from collector.effects.marks import UNKNOWN, unmarked
-from collector.effects.paths import local_path
 from collector.effects.tool_arguments import (
     ACTIONS,
     COMMANDS,
@@ -115,7 +115,7 @@ def _guess_further(call: Call, arguments: Arguments, verbs: list[str]) -> None:
     for code in arguments.texts("code script") if languages else ():
         _run_code(call, code, languages)
     for script in arguments.texts("script") if not languages else ():
-        from collector.effects.tolerance import TolerantWalker
+        from collector.effects.interpreter.tolerance import TolerantWalker
 
         TolerantWalker(call.findings).start(script, call.scope)  # It may be in another language.
 

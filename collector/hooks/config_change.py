@@ -3,11 +3,11 @@
 import json
 import os
 
-from collector.doctor import Doctor, why_ignored
+from collector.agents.claude import merging, settings
+from collector.agents.claude.doctor import Doctor, why_ignored
+from collector.effects.disk.probe import Probe
 from collector.effects.findings import Findings
-from collector.effects.probe import Probe
 from collector.effects.settings import says_hooks_off
-from collector.policy import merging, settings
 
 # Claude Code does not let a hook refuse the others: managed settings, and skills.
 SOURCES = ("user_settings", "project_settings", "local_settings")

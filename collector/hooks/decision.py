@@ -7,9 +7,9 @@ import time
 
 from collector.effects import ENGINE, Undecidable
 from collector.effects.calls import effects
+from collector.effects.disk.locator import Locator
+from collector.effects.disk.probe import Probe
 from collector.effects.findings import Findings
-from collector.effects.locator import Locator
-from collector.effects.probe import Probe
 from collector.hooks import deadline
 from collector.policy.index import shortlist
 from collector.policy.match import match

@@ -8,7 +8,7 @@ import sys
 import time
 
 from collector import SENDER_FAILED
-from collector.effects.probe import Probe
+from collector.effects.disk.probe import Probe
 from collector.hooks import codec
 from collector.hooks.decision import decide, without_judging
 from collector.hooks.policy_file import load_policy

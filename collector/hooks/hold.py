@@ -2,7 +2,7 @@
 
 from collector.hooks import codec
 from collector.hooks.spool import read_payload
-from collector.workflow.holding import why_held
+from collector.tasks.holding import why_held
 
 
 def main(state: str) -> int:

@@ -13,8 +13,8 @@ ROLES = {
     "guard": "collector.hooks.guard",
     "work": "collector.hooks.work",
     "hold": "collector.hooks.hold",
-    "send": "collector.delivery.sender",
-    "run": "collector.delivery.service",
+    "send": "collector.device.sending.sender",
+    "run": "collector.device.sending.service",
     "cli": "collector.cli.launched",
 }
 

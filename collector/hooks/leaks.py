@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from collector.effects.disk.repository import top_of
 from collector.effects.findings import Findings
-from collector.effects.repository import top_of
-from collector.policy.leaks import LONGEST, leak, leaks, live_secrets
 from collector.policy.match import most_allowed
+from collector.redaction.leaks import LONGEST, leak, leaks, live_secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collector.effects.disk.locator import Locator
+    from collector.effects.disk.probe import Probe
     from collector.effects.findings import Json
-    from collector.effects.locator import Locator
-    from collector.effects.probe import Probe
 
 
 def examine(effects: list[Json], rules: list[Json], locator: Locator, state: str) -> list[Json]:
@@ -36,7 +36,7 @@ def _find(effects: list[Json], rules: list[Json], probe: Probe, state: str) -> l
             return ""  # It is there already, and the edit only passes by it.
         if not (top := top_of(probe, path)):
             return "loose"
-        from collector.workflow import git  # It is rare, and slow to import.
+        from collector.tasks import git  # It is rare, and slow to import.
 
         return "" if git.is_ignored(top, path) else "write"
 
@@ -45,7 +45,7 @@ def _find(effects: list[Json], rules: list[Json], probe: Probe, state: str) -> l
     if prompts and "prompt" in ways and not found:
         found += _sent_with(prompts[0], effects, probe, state)
     if "commit" in ways and any(effect["kind"] == "commit" for effect in effects):
-        from collector.workflow.commits import leaks_in_commits
+        from collector.tasks.commits import leaks_in_commits
 
         found += leaks_in_commits(effects, probe)
     return found
@@ -53,8 +53,8 @@ def _find(effects: list[Json], rules: list[Json], probe: Probe, state: str) -> l
 
 def _sent_with(prompt: str, effects: list[Json], probe: Probe, state: str) -> list[Json]:
     """A known value in a prompt, or any secret in a file that it attaches, which is not masked."""
-    from collector.workflow.known import known_secrets
-    from collector.workflow.known.search import spans_of
+    from collector.tasks.known import known_secrets
+    from collector.tasks.known.search import spans_of
 
     known = known_secrets(state, probe, probe.project) if state else []
     certain = [each for each in known if not each.name]
@@ -75,10 +75,10 @@ def prompt_to_record(
     if not any(effect["kind"] == "secret" for effect in decision["effects"]):
         return payload, decision
     from collector.hooks import codec
-    from collector.workflow.known import known_secrets
-    from collector.workflow.known.search import spans_of
-    from collector.workflow.mask import replaced
-    from collector.workflow.outputs import rewritten
+    from collector.tasks.known import known_secrets
+    from collector.tasks.known.search import spans_of
+    from collector.tasks.mask import replaced
+    from collector.tasks.outputs import rewritten
 
     known, call = (
         known_secrets(state, probe, probe.project),

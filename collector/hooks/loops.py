@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 
-from collector.workflow.notes import Note
+from collector.tasks.notes import Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

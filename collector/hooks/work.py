@@ -7,19 +7,19 @@ import gc
 import os
 import time
 
-from collector.effects.probe import Probe
-from collector.effects.repository import names_of
+from collector.effects.disk.probe import Probe
+from collector.effects.disk.repository import names_of
 from collector.hooks import codec
 from collector.hooks.policy_file import load_policy
 from collector.hooks.spool import read_payload, record
-from collector.workflow.notes import Note
-from collector.workflow.runner import run_tasks
+from collector.tasks.notes import Note
+from collector.tasks.runner import run_tasks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from collector.workflow.job import Answer, Json
+    from collector.tasks.job import Answer, Json
 
 # What a report needs to find its session, and its call.
 IDENTIFIERS = ("session_id", "prompt_id", "agent_id", "tool_use_id")

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from collector.policy.checks import PolicyError, check_object, passes
 from collector.policy.formats import CURRENT, Format, Shape
-from collector.policy.levels import METADATA
 from collector.policy.match import ACTIONS
 from collector.policy.names import split
-from collector.policy.rules import DESCRIPTIVE, MAX_RULES, defects, validate_enforceable
+from collector.policy.schema import DESCRIPTIVE, MAX_RULES, defects, validate_enforceable
+from collector.redaction.levels import METADATA
 
 Json = dict[str, Any]
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from collector.effects.disk.repository import UNDETERMINED
 from collector.effects.operations import OPERATIONS
-from collector.effects.repository import UNDETERMINED
 from collector.policy.names import split
 
 Json = dict[str, Any]

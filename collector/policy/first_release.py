@@ -5,6 +5,7 @@
 
 from typing import Any
 
+from collector.agents.claude.handlers import CHECKS
 from collector.policy.checks import (
     ANY_TEXT,
     BOOLEAN,
@@ -21,9 +22,8 @@ from collector.policy.checks import (
 )
 from collector.policy.compatibility import Understood, runs_code, understood
 from collector.policy.formats import Format, Shape
-from collector.policy.handlers import CHECKS
 from collector.policy.names import split
-from collector.policy.rules import DESCRIPTIVE, NAME, TIME
+from collector.policy.schema import DESCRIPTIVE, NAME, TIME
 
 Json = dict[str, Any]
 

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from collector.policy import handlers, rules
+from collector.agents.claude import handlers
+from collector.policy import schema
 from collector.policy.checks import Check, one_of
 from collector.policy.match import ACTIONS
 from collector.policy.tasks import TASKS
@@ -29,16 +30,18 @@ PARTS = ("when", "unless", "task", "hook")
 
 CURRENT = Format(
     settings=Shape(
-        {name: check for name, check in rules.POLICY.items() if name != "rules"},
-        rules.POLICY.keys() - rules.OPTIONAL_SETTINGS - {"rules"},
+        {name: check for name, check in schema.POLICY.items() if name != "rules"},
+        schema.POLICY.keys() - schema.OPTIONAL_SETTINGS - {"rules"},
     ),
     rule=Shape(
-        {name: check for name, check in rules.RULE.items() if name not in PARTS}, rules.REQUIRED
+        {name: check for name, check in schema.RULE.items() if name not in PARTS}, schema.REQUIRED
     ),
-    unless=Shape(rules.UNLESS),
+    unless=Shape(schema.UNLESS),
     clauses={
-        effect: Shape(checks | {"at_most": one_of(ACTIONS)}, rules.NEEDED_IN_CLAUSE.get(effect, ()))
-        for effect, checks in rules.CLAUSES.items()
+        effect: Shape(
+            checks | {"at_most": one_of(ACTIONS)}, schema.NEEDED_IN_CLAUSE.get(effect, ())
+        )
+        for effect, checks in schema.CLAUSES.items()
     },
     # A task's and a hook's missing keys are found when the whole rule is checked.
     tasks={name: Shape(task.settings) for name, task in TASKS.items()},

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collector.effects.disk.repository import UNDETERMINED
 from collector.effects.findings import WAYS
-from collector.effects.repository import UNDETERMINED
 from collector.policy.clauses import excerpt, without_exclusions
 from collector.policy.scope import is_in_repository
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collector.effects.repository import UNDETERMINED, plain_name
+from collector.effects.disk.repository import UNDETERMINED, plain_name
 from collector.policy.names import split
 from collector.shell.patterns import matches
 

@@ -17,7 +17,7 @@ from collector.policy.checks import (
     text,
 )
 from collector.policy.names import split
-from collector.policy.secrets import find_secrets
+from collector.redaction.secrets import find_secrets
 
 Json = dict[str, Any]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from dashboard.environment import Oidc
+from dashboard.core.environment import Oidc
 from dashboard.trail.events import mapping, text, texts
 
 GOOGLE = ("https://accounts.google.com", "accounts.google.com")

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
 from dashboard.accounts.models import User
-from dashboard.edits import EditForm
+from dashboard.core.edits import EditForm
 
 
 class NewUserForm(UserCreationForm):  # type: ignore[type-arg]

@@ -15,7 +15,7 @@ from django.http import HttpRequest, HttpResponse
 from dashboard.accounts import users
 from dashboard.accounts.claims import Claims
 from dashboard.accounts.models import User
-from dashboard.environment import Oidc
+from dashboard.core.environment import Oidc
 from dashboard.trail import log
 from dashboard.trail.events import texts
 

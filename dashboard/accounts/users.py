@@ -10,7 +10,8 @@ from django.urls import reverse
 
 from dashboard.accounts import throttle
 from dashboard.accounts.models import Role, User
-from dashboard.trail import bell, log
+from dashboard.core import notifications
+from dashboard.trail import log
 
 SETUP_LINK_LIFE = timedelta(hours=24)
 _SETUP_SALT = "hookwatch.setup"
@@ -83,7 +84,7 @@ def sign_out_everywhere(user: User) -> None:
 
 
 def recheck_sockets() -> None:
-    bell.ring(bell.ACCESS_CHANGED)
+    notifications.ring(notifications.ACCESS_CHANGED)
 
 
 def _has_admin() -> bool:

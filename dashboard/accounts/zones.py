@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from dashboard.trail.filters import zone_named
+from dashboard.activity.filters import zone_named
 
 
 def zone_of(request: HttpRequest) -> str:

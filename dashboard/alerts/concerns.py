@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from collector.policy.rules import SEVERITIES
+from collector.policy.schema import SEVERITIES
+from dashboard.activity.models import Action, Review, Severity, Verdict
 from dashboard.alerts.models import Cause, Thresholds
 from dashboard.alerts.raising import Concern, device_ids, group_of, unresolved
 from dashboard.devices.models import Device
-from dashboard.rules.models import Rule
+from dashboard.policies.rules.models import Rule
 from dashboard.trail.events import Event, text
-from dashboard.trail.models import Action, Entry, Review, Severity, Verdict
+from dashboard.trail.models import Entry
 
 UNINSTALLED = "Hookwatch was uninstalled"
 _LOSSES = {Action.Kind.GAP: "lost events", Action.Kind.UNREADABLE: "sent an unreadable event"}

@@ -13,14 +13,15 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from dashboard.activity.models import Severity
 from dashboard.alerts import notices, services
 from dashboard.alerts.destinations import MOST_DESTINATIONS
 from dashboard.alerts.failures import Blame, Undelivered, has_waited, pause_after
 from dashboard.alerts.models import Destination, Message
 from dashboard.alerts.raising import report_failure
-from dashboard.database import in_database
-from dashboard.trail import bell, clock
-from dashboard.trail.models import Severity
+from dashboard.core import notifications
+from dashboard.core.database import in_database
+from dashboard.trail import clock
 
 logger = logging.getLogger(__name__)
 
@@ -43,8 +44,8 @@ class Claim(NamedTuple):
 
 async def run() -> None:
     async with asyncio.TaskGroup() as sending:
-        with bell.Listener() as listener:
-            while not bell.is_cancelled():
+        with notifications.Listener() as listener:
+            while not notifications.is_cancelled():
                 await listener.rest(is_idle=not await _send_due(sending))
 
 

@@ -7,13 +7,13 @@ from datetime import timedelta
 from typing import Any
 
 from collector.policy.match import match
+from dashboard.activity.models import Action, Severity, Verdict
 from dashboard.alerts.concerns import judged_events, what
 from dashboard.alerts.models import Aim, Cause
 from dashboard.alerts.raising import Concern
-from dashboard.rules.models import Policy
+from dashboard.policies.rules.models import Policy
 from dashboard.trail import clock
 from dashboard.trail.events import Event, digest, text, texts
-from dashboard.trail.models import Action, Severity, Verdict
 
 Json = dict[str, Any]
 

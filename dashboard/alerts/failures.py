@@ -8,7 +8,7 @@ from enum import Enum, auto
 from django.db.models import Q
 from django.utils import timezone
 
-from dashboard.display import visible
+from dashboard.core.display import visible
 
 WAIT_SECONDS = 10
 LONGEST_PAUSE_SECONDS = 300

@@ -4,11 +4,11 @@ from datetime import datetime
 
 from django.db.models import Count, Max, Min, Q
 
+from dashboard.activity.models import Action
+from dashboard.activity.positions import NEWEST_FIRST
 from dashboard.alerts.concerns import what
 from dashboard.alerts.models import Alert, Message, Occurrence
 from dashboard.alerts.raising import LONGEST_TEXT
-from dashboard.trail.models import Action
-from dashboard.trail.positions import NEWEST_FIRST
 
 
 def forget_actions(keys: list[str]) -> None:

@@ -13,8 +13,8 @@ from django.utils.encoding import punycode
 from dashboard.alerts.addresses import connect
 from dashboard.alerts.failures import WAIT_SECONDS, Blame, Undelivered, without_secrets
 from dashboard.alerts.models import Destination
-from dashboard.connections import explain_smtp_reply
-from dashboard.tls import client_context
+from dashboard.core.connections import explain_smtp_reply
+from dashboard.core.tls import client_context
 
 PORTS = {"smtp": 587, "smtps": 465, "smtp+insecure": 25}
 CLOSING, SIGN_IN_REQUIRED = 421, 530  # These answer any command, and are about no one recipient.

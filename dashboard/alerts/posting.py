@@ -10,7 +10,7 @@ from requests.utils import get_environ_proxies, select_proxy
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, SSLError
 
 from dashboard.alerts.addresses import checked_addresses
-from dashboard.connections import PinMismatch
+from dashboard.core.connections import PinMismatch
 
 LONGEST_ANSWER = 64 * 1024
 

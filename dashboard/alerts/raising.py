@@ -11,12 +11,14 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from collector.policy.rules import SEVERITIES
+from collector.policy.schema import SEVERITIES
+from dashboard.activity.models import Action, Severity
 from dashboard.alerts.models import Alert, Cause, Destination, Message, Occurrence, Status
+from dashboard.core import notifications
 from dashboard.proofs.header import Header
-from dashboard.trail import bell, log
+from dashboard.trail import log
 from dashboard.trail.events import digest
-from dashboard.trail.models import Action, Entry, Severity
+from dashboard.trail.models import Entry
 
 LONGEST_TEXT = 600
 REMIND_AFTER = timedelta(hours=24)
@@ -94,7 +96,7 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
         Occurrence.objects.bulk_create(occurrences)
         with suppress(IntegrityError):  # An alert on a tampered trail matters more than its entry.
             log.append(raised)
-        transaction.on_commit(bell.ring)
+        transaction.on_commit(notifications.ring)
 
 
 def _by_group(

@@ -14,9 +14,9 @@ from dashboard.alerts.addresses import Forbidden
 from dashboard.alerts.failures import WAIT_SECONDS, Blame, Undelivered
 from dashboard.alerts.models import Destination, Message
 from dashboard.alerts.posting import post
-from dashboard.connections import explain_error, explain_http_status
-from dashboard.display import visible
-from dashboard.tls import client_context
+from dashboard.core.connections import explain_error, explain_http_status
+from dashboard.core.display import visible
+from dashboard.core.tls import client_context
 
 Kind = Destination.Kind
 

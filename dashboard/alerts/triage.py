@@ -6,11 +6,11 @@ from typing import Any, TypedDict
 from django.db.models import Max
 
 from dashboard.accounts.models import User
+from dashboard.activity.marks import mark_actions
+from dashboard.activity.models import Action, Review
 from dashboard.alerts.models import Alert, Cause, Resolution, Status, Step, Thresholds
 from dashboard.alerts.raising import unresolved
 from dashboard.trail import log
-from dashboard.trail.marks import mark_actions
-from dashboard.trail.models import Action, Review
 from dashboard.trail.typed import cleaned
 
 # A change to one field is refused if the user has not seen a change to any of these.

@@ -12,14 +12,15 @@ from django.db import transaction
 from redis import RedisError, ResponseError
 from redis.exceptions import OutOfMemoryError
 
+from dashboard.activity.models import Action, Severity
 from dashboard.alerts import concerns
 from dashboard.alerts.detours import detours
 from dashboard.alerts.models import Cause, Cursor, Thresholds
 from dashboard.alerts.raising import Concern, raise_alerts, report_failure
-from dashboard.database import OUTAGES, in_database
+from dashboard.core import notifications
+from dashboard.core.database import OUTAGES, in_database
 from dashboard.ingest import queue
-from dashboard.trail import bell, log
-from dashboard.trail.models import Action, Severity
+from dashboard.trail import log
 
 logger = logging.getLogger(__name__)
 
@@ -33,8 +34,8 @@ LONGEST_LAG_SECONDS = 60
 
 async def watch_actions(*also: Source) -> None:
     """`also` are the concerns of the apps above this one."""
-    with bell.Listener() as listener:
-        while not bell.is_cancelled():
+    with notifications.Listener() as listener:
+        while not notifications.is_cancelled():
             try:
                 if await in_database(review, *also):
                     continue
@@ -96,7 +97,7 @@ async def watch_pipeline() -> None:
     """One report for each outage. One that the database cannot take is kept until it can."""
     since, is_noted = time.monotonic(), False
     unreported: dict[str, str] = {}
-    while not bell.is_cancelled():
+    while not notifications.is_cancelled():
         if not (trouble := await _trouble()):
             since, is_noted = time.monotonic(), False
         elif not is_noted and time.monotonic() - since >= PATIENCE_SECONDS:

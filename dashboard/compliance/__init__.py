@@ -1,1 +1,1 @@
-"""The server's check of its own trail, and the log of what users did."""
+"""What auditors need: exports, forwarding, retention, integrity checks and the audit log."""

@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 from django.core.validators import validate_domain_name
 
+from dashboard.core.edits import EditForm
 from dashboard.devices.models import Device
-from dashboard.edits import EditForm
 
 
 class RepeatableForm(forms.Form):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 
 from collector.protocol import Ranges, covers, decode_batch, extend
-from dashboard.database import OUTAGES
+from dashboard.core.database import OUTAGES
 from dashboard.devices.models import Device
 from dashboard.ingest.masks import Masks
 from dashboard.ingest.models import Receipt

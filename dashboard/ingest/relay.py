@@ -10,10 +10,10 @@ from django.db import Error as DatabaseError
 from redis import RedisError
 
 from collector.protocol import MAX_BATCH_BYTES, REDIS_ANSWERS, REDIS_INBOUND
-from dashboard.devices.endpoints import Refusal, device_with
+from dashboard.api.endpoints import Refusal, device_with
+from dashboard.api.events import accept
+from dashboard.core import notifications
 from dashboard.ingest import queue
-from dashboard.ingest.api import accept
-from dashboard.trail import bell
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ _FIRST_LINE = re.compile(rb"([\w-]{0,200}) ([0-9a-f]{32}) ([0-9a-f]{32})\n")
 async def run() -> None:
     room = asyncio.Semaphore(MOST_AT_ONCE)
     async with asyncio.TaskGroup() as relaying:
-        while not bell.is_cancelled():
+        while not notifications.is_cancelled():
             try:
                 popped = await queue.redis().blpop([REDIS_INBOUND], queue.CONFIRM_SECONDS)
             except RedisError:  # The worker says so.

@@ -13,10 +13,10 @@ from django.db import Error as DatabaseError
 from redis import RedisError
 from redis.exceptions import OutOfMemoryError
 
-from dashboard.database import in_database
+from dashboard.core import notifications
+from dashboard.core.database import in_database
 from dashboard.ingest import queue
 from dashboard.ingest.digest import digest
-from dashboard.trail import bell
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def _log_only(title: str, text: str) -> None:
 
 async def run(report: Report = _log_only) -> None:
     most = 1
-    while not bell.is_cancelled():
+    while not notifications.is_cancelled():
         try:
             await _beat(report)
             deliveries = await queue.take(NAME, most)

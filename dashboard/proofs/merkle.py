@@ -7,7 +7,7 @@ not yet full are therefore all that is needed to append, and to work out the tre
 from collections.abc import Sequence
 from hashlib import sha256
 
-from collector.merkle import node_hash
+from collector.crypto.merkle import node_hash
 
 HASH_BYTES = 32
 TILE_WIDTH = 256

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from typing import Any
 
-from collector.merkle import Frontier
+from collector.crypto.merkle import Frontier
 from dashboard.proofs import checkpoint, notes, pack, succession
 from dashboard.proofs.archive import MOST_BYTES, Archive, Unverified, open_archive
 from dashboard.proofs.checkpoint import TreeHead

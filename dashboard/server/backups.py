@@ -22,13 +22,13 @@ from django.utils import timezone
 from django.utils.duration import duration_iso_string
 
 from collector import __version__
-from dashboard import migrating
-from dashboard.exports.models import Export
-from dashboard.files import Drafts, locked
+from dashboard.activity.rebuilding import DERIVED
+from dashboard.compliance.exports.models import Export
+from dashboard.core import migrating
+from dashboard.core.files import Drafts, locked
 from dashboard.proofs.archive import Archive, Unverified, open_archive
 from dashboard.server import bootstrap
 from dashboard.trail import bulk, keys, log
-from dashboard.trail.rebuilding import DERIVED
 
 VERSION = 1
 MANIFEST = "backup.json"

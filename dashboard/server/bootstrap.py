@@ -9,15 +9,15 @@ from django.core.management import CommandError
 from django.db import connection, transaction
 from django.utils import timezone
 
-from dashboard.files import locked
-from dashboard.migrating import migrate
+from dashboard.activity.rebuilding import DERIVATION, rebuild
+from dashboard.core.files import locked
+from dashboard.core.migrating import migrate
+from dashboard.policies.rules import profiles
+from dashboard.policies.rules.publishing import republish
 from dashboard.proofs import checkpoint, succession
-from dashboard.rules import profiles
-from dashboard.rules.publishing import republish
 from dashboard.trail import keys, log, signing
 from dashboard.trail.log import COMMAND_LINE, SERVER
 from dashboard.trail.models import Head
-from dashboard.trail.rebuilding import DERIVATION, rebuild
 
 RESTORED_FROM = "restored-from"  # A file beside the keys, from a restore's start until its end.
 SKIPPED_POLICY_NUMBERS = 100

@@ -8,19 +8,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from dashboard.activity.models import Severity
 from dashboard.alerts.raising import report_failure
-from dashboard.compliance import checking
 from dashboard.compliance.audit import search
-from dashboard.database import OUTAGES, in_database
+from dashboard.compliance.exports import jobs
+from dashboard.compliance.forwarding import sending
+from dashboard.compliance.integrity import checking
+from dashboard.compliance.retention import clock_checks, orders, pruning
+from dashboard.core import notifications
+from dashboard.core.database import OUTAGES, in_database
+from dashboard.core.files import is_locked
 from dashboard.devices.enrolment import retire_idle
-from dashboard.exports import jobs
-from dashboard.files import is_locked
-from dashboard.forwarding import sending
-from dashboard.retention import clock_checks, orders, pruning
 from dashboard.server import failures
 from dashboard.server.supervisor import server_command
-from dashboard.trail import bell, signing
-from dashboard.trail.models import Severity
+from dashboard.trail import signing
 
 logger = logging.getLogger(__name__)
 
@@ -60,8 +61,8 @@ async def attend() -> None:
     """Each duty has a lock, so that of several workers one does it, and another takes over."""
     running: Running = {}
     retry_at = dict.fromkeys(DUTIES, 0.0)
-    with bell.Listener() as listener:
-        while not bell.is_cancelled():
+    with notifications.Listener() as listener:
+        while not notifications.is_cancelled():
             _reap(running, retry_at)
             for name in DUTIES:
                 if name not in running and retry_at[name] <= time.monotonic():
@@ -89,7 +90,7 @@ def _reap(running: Running, retry_at: dict[str, float]) -> None:
 
 async def make_rounds() -> None:
     is_forked = False
-    while not bell.is_cancelled():
+    while not notifications.is_cancelled():
         with _isolated("Checking the clock"):
             await in_database(clock_checks.watch_clock)
         with _isolated("Retiring idle devices"):

@@ -7,7 +7,7 @@ import time
 from django.db import connection
 
 from dashboard.alerts.raising import report_failure
-from dashboard.database import OUTAGES
+from dashboard.core.database import OUTAGES
 
 logger = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from redis import RedisError
 
 from collector import __version__
 from dashboard.accounts.access import Request, admin_only
-from dashboard.devices.endpoints import bearer_token
-from dashboard.forwarding.api import find_token
+from dashboard.api.endpoints import bearer_token
+from dashboard.api.trail import find_token
 from dashboard.ingest import queue
 from dashboard.server import vitals
 from dashboard.trail.models import Head

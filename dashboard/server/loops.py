@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
 from dashboard.alerts import delivery, watching
-from dashboard.grants.forgeries import forgeries
+from dashboard.core import notifications
 from dashboard.ingest import relay, worker
+from dashboard.policies.grants.forgeries import forgeries
 from dashboard.server import duties, failures
 from dashboard.server.supervisor import next_pause
-from dashboard.trail import bell
 
 Loop = Callable[[], Awaitable[None]]
 
@@ -31,7 +31,7 @@ async def run_all(loops: Mapping[str, Loop] = LOOPS) -> None:
 
 async def _keep_running(purpose: str, loop: Loop) -> None:
     pause = 0.0
-    while not bell.is_cancelled():
+    while not notifications.is_cancelled():
         started = time.monotonic()
         try:
             await loop()

@@ -13,16 +13,18 @@ from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from redis import RedisError
 
+from dashboard.activity import counts
+from dashboard.activity.models import Severity, Verdict
 from dashboard.alerts.raising import unresolved
 from dashboard.alerts.status import DeliveryStatus, State, destination_statuses
 from dashboard.alerts.watching import LONGEST_LAG_SECONDS
-from dashboard.compliance.models import Check
-from dashboard.exports.models import Export
-from dashboard.fleet.standing import WORDS, listed, standings
-from dashboard.forwarding.status import forwarder_statuses
+from dashboard.compliance.exports.models import Export
+from dashboard.compliance.forwarding.status import forwarder_statuses
+from dashboard.compliance.integrity.models import Check
+from dashboard.devices.status import WORDS, listed, standings
 from dashboard.ingest.queue import Condition, condition
-from dashboard.trail import bulk, counts, reading
-from dashboard.trail.models import Checkpoint, Head, Severity, Verdict, milliseconds_of
+from dashboard.trail import bulk, reading
+from dashboard.trail.models import Checkpoint, Head, milliseconds_of
 
 
 @dataclass(frozen=True)

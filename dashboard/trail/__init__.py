@@ -1,1 +1,1 @@
-"""The append-only record, and the actions that derive from it."""
+"""The append-only record: entries, the Merkle tree and the keys."""

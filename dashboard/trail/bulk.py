@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.db import connections, models
 
-from dashboard.trail.models import Tally
+from dashboard.activity.models import Tally
 
 Row = Sequence[Any]
 

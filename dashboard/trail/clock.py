@@ -16,7 +16,7 @@ from typing import Self
 from django.conf import settings
 from django.utils import timezone
 
-from dashboard.files import Drafts
+from dashboard.core.files import Drafts
 from dashboard.trail.models import Head, milliseconds_of, moment_of
 
 VERSION = 1

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from django.utils.functional import cached_property  # Python 3.11's takes a lock.
 
-from collector.policy.rules import ACTIONS, SEVERITIES
-from dashboard.trail.models import IN, Action, Verdict, moment_of
+from collector.policy.schema import ACTIONS, SEVERITIES
+from dashboard.activity.models import IN, Action, Verdict
+from dashboard.trail.models import moment_of
 
 Json = dict[str, Any]
 

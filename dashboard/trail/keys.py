@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.apps import apps
 from django.conf import settings
 
-from dashboard.files import Drafts
+from dashboard.core.files import Drafts
 
 TRAIL, POLICY, SESSION, SEALING = "trail.key", "policy.key", "session.key", "sealing.key"
 EARLIER = "earlier"  # The trail's former public keys, newest first.

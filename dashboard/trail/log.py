@@ -10,10 +10,12 @@ from typing import Any, Self
 from django.db import transaction
 from django.utils.functional import cached_property
 
-from dashboard.files import locked
+from dashboard.activity import actions
+from dashboard.core import notifications
+from dashboard.core.files import locked
 from dashboard.proofs import merkle
 from dashboard.proofs.header import SALT_BYTES, Header, commitment
-from dashboard.trail import actions, bell, bulk, clock, tree
+from dashboard.trail import bulk, clock, tree
 from dashboard.trail.events import DEVICE_KINDS, Event
 from dashboard.trail.masks import ErasedSecrets
 from dashboard.trail.models import Entry, Head
@@ -89,7 +91,7 @@ def append(records: Sequence[Record]) -> None:
         actions.derive(list(zip(entries, events, strict=True)))
         head.size += len(entries)
         head.save()
-        transaction.on_commit(bell.ring)
+        transaction.on_commit(notifications.ring)
 
 
 def log_change(kind: str, *, actor: str, subject: str = "", device: str = "", **facts: Any) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from collector.merkle import Frontier, subtrees
+from collector.crypto.merkle import Frontier, subtrees
 from dashboard.proofs import merkle
 from dashboard.proofs.checkpoint import TreeHead
 from dashboard.trail import bulk

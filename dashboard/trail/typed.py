@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 from urllib.parse import unquote, unquote_plus
 
-from collector.policy.commands.cleaning import redact_prose
+from collector.redaction.commands.cleaning import redact_prose
 from dashboard.trail.masks import ErasedSecrets
 
 T = TypeVar("T")

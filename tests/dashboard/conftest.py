@@ -14,10 +14,11 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from dashboard.accounts.models import User
+from dashboard.activity import actions
 from dashboard.compliance.audit.descriptions import Description
 from dashboard.compliance.audit.kinds import WORDINGS
 from dashboard.server import bootstrap, own_redis
-from dashboard.trail import actions, clock, typed
+from dashboard.trail import clock, typed
 from dashboard.trail.models import milliseconds_of
 from tests.support.fleet import Laptop
 from tests.support.packs import Pack

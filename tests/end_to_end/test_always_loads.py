@@ -9,12 +9,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from collector.delivery.settings_file import SettingsFile
-from collector.delivery.state import State
-from collector.policy import merging
-from collector.policy.compiler import Installation, compile_entries
-from collector.policy.handlers import FIELDS
-from collector.policy.settings import faults, parse
+from collector.agents.claude import merging
+from collector.agents.claude.compiler import Installation, compile_entries
+from collector.agents.claude.handlers import FIELDS
+from collector.agents.claude.settings import faults, parse
+from collector.device.state import State
+from collector.device.updates.settings_file import SettingsFile
 from tests.support.policies import accepted_policies
 from tests.support.samples import other_peoples_settings
 

@@ -10,13 +10,13 @@ from tests.support.browser import violations
 from tests.support.samples import rule
 
 SOFTEN = """
-from dashboard.rules import drafts
+from dashboard.policies.rules import drafts
 rule = drafts.shipped_rules()["force-push"]
 drafts.change_rule(rule["id"], rule | {"action": "ask"}, base=rule, actor="ada")
 """
 LEAK = """
 import json
-from dashboard.rules import drafts
+from dashboard.policies.rules import drafts
 drafts.add_rule(json.load(sys.stdin), actor="bob")
 """
 

@@ -17,8 +17,8 @@ for _ in range(6):
 """
 WORK = """
 from dashboard.alerts.models import Alert
-from dashboard.retention import orders
-from dashboard.retention.models import Erasure
+from dashboard.compliance.retention import orders
+from dashboard.compliance.retention.models import Erasure
 
 if is_due := orders.is_due():
     orders.run()

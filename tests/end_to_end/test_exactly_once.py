@@ -5,7 +5,7 @@ import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from collector.delivery import sender
+from collector.device.sending import sender
 from dashboard.ingest import queue
 from tests.support import postgres
 from tests.support.device import Device, decision

@@ -9,7 +9,7 @@ from tests.support.fleet import refusal
 
 ASK = """
 from dashboard.devices.models import Device
-from dashboard.grants import requests
+from dashboard.policies.grants import requests
 requests.ask(Device.objects.get(), "AB12", {!r})
 """
 

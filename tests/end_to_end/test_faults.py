@@ -13,7 +13,7 @@ from functools import partial
 import psycopg
 import pytest
 
-from collector.delivery import sender
+from collector.device.sending import sender
 from tests.support.browser import assert_equals_a_fresh_load
 from tests.support.device import Device
 from tests.support.server import CHECKOUT

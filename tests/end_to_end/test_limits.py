@@ -18,7 +18,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from collector.delivery.api import ServerError
+from collector.device.api import ServerError
 from tests.support.fleet import call
 from tests.support.server import CHECKOUT, Server
 from tests.support.waiting import until

@@ -2,7 +2,8 @@
 
 import json
 
-from collector.delivery import notes, sender
+from collector.device.health import notes
+from collector.device.sending import sender
 from tests.support import release
 from tests.support.client import bash
 from tests.support.waiting import until
@@ -16,7 +17,7 @@ MISTAKES = {
 }
 _STANDINGS = """
 import json
-from dashboard.fleet.standing import listed, standings
+from dashboard.devices.status import listed, standings
 print(json.dumps([[each.word, *each.reasons, *each.doubts] for each in standings(listed())]))
 """
 

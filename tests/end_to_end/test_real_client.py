@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from collector.delivery import sender
+from collector.device.sending import sender
 from tests.support.browser import row
 from tests.support.client import bash
 from tests.support.samples import PROMPT_RULE, rule

@@ -15,8 +15,8 @@ GRANT_ONCE = """
 from datetime import timedelta
 from django.utils import timezone
 from dashboard.accounts.models import User
-from dashboard.grants import requests
-from dashboard.grants.models import ExceptionRequest
+from dashboard.policies.grants import requests
+from dashboard.policies.grants.models import ExceptionRequest
 for request in ExceptionRequest.waiting():
     until = timezone.now() + timedelta(hours=1)
     requests.grant(request.key, "once", until, "", user=User.objects.get())

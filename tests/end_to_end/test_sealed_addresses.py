@@ -14,7 +14,7 @@ from tests.support.server import Server
 FILL = """
 from django.db import connection
 from dashboard.alerts.models import Destination
-from dashboard.forwarding.models import Forwarder
+from dashboard.compliance.forwarding.models import Forwarder
 
 connection.cursor().execute("PRAGMA secure_delete = OFF")
 secret = sys.stdin.read()
@@ -29,7 +29,7 @@ Forwarder.objects.create(name="Splunk", kind="hec", cursor=0, authority=pasted)
 """
 READ = """
 from dashboard.alerts.models import Destination
-from dashboard.forwarding.models import Forwarder
+from dashboard.compliance.forwarding.models import Forwarder
 
 kept = Destination.objects.get()
 print(kept.host, kept.address.rstrip("x"), Forwarder.objects.get().authority)

@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from collector import __version__
-from collector.delivery import sender
-from collector.delivery.state import State
+from collector.device.sending import sender
+from collector.device.state import State
 from dashboard.demo import script
 from dashboard.server.listening import is_healthy
 from tests.support.browser import row

@@ -9,11 +9,11 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
 
-from collector.policy import signing
-from dashboard.grants.documents import signed_for
+from collector.crypto import signing
+from dashboard.policies.grants.documents import signed_for
+from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.rotation import policy_envelope
 from dashboard.proofs import succession
-from dashboard.rules.models import Policy
-from dashboard.rules.rotation import policy_envelope
 from dashboard.server import bootstrap
 from dashboard.trail import keys
 from dashboard.trail import signing as trail

@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager, contextmanager
 
 import pytest
 
-from collector.delivery import sender
-from collector.delivery.state import State
+from collector.device.sending import sender
+from collector.device.state import State
 from tests.support.network import Network
 from tests.support.server import CHECKOUT, Server
 

@@ -8,8 +8,8 @@ from itertools import count
 from asgiref.sync import async_to_sync
 from channels.testing import HttpCommunicator
 
-from collector.policy.capture import capture
 from collector.protocol import encode_batch
+from collector.redaction.capture import capture
 from dashboard.asgi import application
 from dashboard.devices.enrolment import enroll_device
 from dashboard.devices.invitations import invite_person

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from zoneinfo import ZoneInfo
 
-from dashboard.retention import orders
+from dashboard.compliance.retention import orders
 from dashboard.trail.models import milliseconds_of
 from tests.support.fleet import Laptop, call
 

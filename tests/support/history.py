@@ -2,8 +2,8 @@
 
 import random
 
-from dashboard.trail.marks import mark_actions
-from dashboard.trail.models import Action
+from dashboard.activity.marks import mark_actions
+from dashboard.activity.models import Action
 from tests.support.fleet import TIME, Laptop, call
 
 START, SECONDS = TIME // 1000, 3 * 86400

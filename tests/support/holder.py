@@ -12,7 +12,7 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "dashboard.settings"
 django.setup()
 
-from dashboard.files import locked  # noqa: E402
+from dashboard.core.files import locked  # noqa: E402
 from dashboard.server import heartbeats, watchdog  # noqa: E402
 from dashboard.server.command import ServerCommand  # noqa: E402
 from dashboard.trail import log  # noqa: E402

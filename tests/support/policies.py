@@ -2,9 +2,9 @@
 
 from hypothesis import strategies as st
 
-from collector.policy.events import EVENTS
-from collector.policy.handlers import FIELDS
-from collector.policy.rules import faults
+from collector.agents.claude.events import EVENTS
+from collector.agents.claude.handlers import FIELDS
+from collector.policy.schema import faults
 from tests.support.samples import hook_rule, rule
 
 

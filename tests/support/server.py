@@ -11,7 +11,7 @@ from pathlib import Path
 import psycopg
 import redis
 
-from collector.delivery import api
+from collector.device import api
 from tests.support import postgres
 from tests.support.network import Network, free_port
 from tests.support.samples import tuned

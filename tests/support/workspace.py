@@ -1,5 +1,5 @@
 from collector.effects.calls import effects
-from collector.effects.probe import Probe
+from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
 from collector.policy.keywords import build_index
 from collector.policy.packs import default_policy

@@ -10,7 +10,7 @@ from collector.effects.marks import CREDENTIAL, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run
+    from collector.effects.interpreter.run import Run
 
 
 def follow(run: Run, language: str, code: str, arguments: list[str], prints: bool = False) -> str:

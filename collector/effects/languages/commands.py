@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from collector.effects.interpreter.run import Input
 from collector.effects.languages.process import Call
 from collector.effects.languages.values import Value, flattened
 from collector.effects.marks import ORIGINS, SOME, UNKNOWN
-from collector.effects.run import Input
 from collector.shell import TOO_DEEP, ShellError
 from collector.shell.braces import TOO_MANY
 
@@ -60,7 +60,7 @@ def _start(call: Call, words: list[str], is_line: bool) -> str:
         if str(error) in (TOO_DEEP, TOO_MANY):
             raise
         # The parts of the line that are not known may be what would make its syntax right.
-        from collector.effects.tolerance import TolerantWalker
+        from collector.effects.interpreter.tolerance import TolerantWalker
 
         walker.depth, run.walker = depth, TolerantWalker(walker.findings)
         return start()

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from collector.effects.run import Run
+    from collector.effects.interpreter.run import Run
 
     # An action reports a call's effects, and returns its result where that is known.
     Action = Callable[["Call"], Value | str | None]

@@ -18,11 +18,11 @@ from collector.effects.programs import (
     system,
     wrappers,
 )
-from collector.effects.programs.strangers import stranger
+from collector.effects.programs.unknown_programs import stranger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Description, Run
+    from collector.effects.interpreter.run import Description, Run
 
 SUBJECTS = (
     *(builtins, claude, cloud, credentials, files, frameworks, printers),

@@ -9,7 +9,7 @@ from collector.effects.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 STRING = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
 JAVASCRIPT_STRING = re.compile(r"""(?P<quote>["'`])((?:\\.|(?!(?P=quote)).)*)(?P=quote)""", re.S)

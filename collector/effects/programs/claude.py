@@ -10,7 +10,7 @@ from collector.effects.settings import OFF_SWITCHES, says_hooks_off
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 CLAUDE = {
     "harmless": "--version|-v, doctor, plugin validate",

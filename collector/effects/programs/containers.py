@@ -7,7 +7,7 @@ from collector.effects.phrases import meaning, operations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 # A controller makes these again, so deleting one by name is only a restart.
 PASSING = "po|pod|pods|job|jobs|rs|replicaset|po/*|pod/*|pods/*|job/*|jobs/*|job.batch/*"

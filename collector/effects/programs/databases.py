@@ -9,7 +9,7 @@ from collector.effects.programs.containers import EVERY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 # These take a value in every client that has them.
 VALUED = "-c -e -h -d -D -S -Q --command --execute --eval --query --sql"

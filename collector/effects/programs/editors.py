@@ -7,7 +7,7 @@ from collector.effects.phrases import meaning
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 # The phrases with which each does so. Whichever argument names a file is the one.
 EDITS = {

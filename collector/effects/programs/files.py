@@ -9,7 +9,7 @@ from collector.effects.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 COPY_VALUES = "-t --target-directory -S --suffix"
 INSTALL_VALUES = f"{COPY_VALUES} -m --mode -o --owner -g --group -B -f"
@@ -40,7 +40,7 @@ def _holds_changes(run: Run, folder: str) -> bool:
     if has(folder, MARKS) or run.probe.is_link(folder) or not run.probe.is_folder(folder):
         return False
     real = run.probe.resolve(folder)
-    from collector.effects.git_index import tracked
+    from collector.effects.disk.git_index import tracked
 
     return run.places.zone(real) == "project" and any(tracked(run.probe, real) or ())
 

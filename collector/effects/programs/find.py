@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
     Term = list[str]  # A test, an action or an operator, with its arguments.
     Actions = list[tuple[Term, list[str]]]  # What to do, and the names that reach it.

@@ -6,7 +6,7 @@ from collector.effects.phrases import operations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Table
+    from collector.effects.interpreter.run import Table
 
 # What each program says to reset a database, and to use one in any other way.
 COMMANDS = {

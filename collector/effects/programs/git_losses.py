@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.git_index import tracked
+from collector.effects.disk.git_index import tracked
+from collector.effects.disk.repository import top_of
 from collector.effects.marks import MARKS, SOME, UNKNOWN, has
 from collector.effects.options import Options
 from collector.effects.phrases import meaning
-from collector.effects.repository import top_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run
+    from collector.effects.interpreter.run import Run
 
 LOSSES = {
     "harmless": "filter-repo --analyze, prune|reflog -n",

@@ -8,7 +8,7 @@ from collector.effects.variables import LOADING_MODULES, is_environment_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 NODE_VALUES = """-r --require --import --loader --experimental-loader --input-type --env-file
     -C --conditions -P --project --tsconfig -O --compiler-options"""
@@ -82,7 +82,7 @@ def console(run: Run) -> str | None:
 
 
 def powershell(run: Run) -> None:
-    from collector.effects.powershell import launch
+    from collector.effects.interpreter.powershell import launch
 
     launch(run)
 

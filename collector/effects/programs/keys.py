@@ -7,7 +7,7 @@ from collector.effects.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 PRINT_THEIR_INPUT = (["rsa"], ["ec"], ["pkey"], ["pkcs8"], ["pkcs12"], ["base64"], ["enc"])
 PUBLIC = {"-pubout", "-pubin", "-nokeys"}

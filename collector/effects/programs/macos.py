@@ -13,7 +13,7 @@ from collector.effects.variables import is_credential
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 CLAUDE_DOMAIN = "com.anthropic.claudecode"  # Claude Code reads its managed settings from here.
 LOCKS = ("uchg", "uchange", "uimmutable", "schg", "schange", "simmutable", "uappnd", "sappnd")

@@ -6,7 +6,7 @@ from collector.effects.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 
 def chmod(run: Run) -> str:

@@ -12,7 +12,7 @@ from collector.shell.escapes import unescape
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 # Where tools keep what they can fetch or build again.
 CACHES = {

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from collector.effects.disk.paths import searched
+from collector.effects.interpreter.run import Input
 from collector.effects.limits import joined
 from collector.effects.marks import (
     BELOW,
@@ -17,13 +19,11 @@ from collector.effects.marks import (
     unmarked,
 )
 from collector.effects.options import Options
-from collector.effects.paths import searched
 from collector.effects.programs.masks import hides_values
-from collector.effects.run import Input
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 # Each of these reads all its operands. The text names the options that take a value.
 PLAIN = {

@@ -7,7 +7,7 @@ from collector.effects.targets import host_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 RUNNERS = "npm pnpm yarn bun make just task turbo nx"
 HARMLESS = {

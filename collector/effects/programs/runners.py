@@ -7,7 +7,7 @@ from collector.effects.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 # The subcommands with which each runs a program. The empty one means that it needs none.
 RUNNERS = {

@@ -8,7 +8,7 @@ from collector.effects.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 FD_VALUES = "-t --type -e --extension -E --exclude -d --max-depth --min-depth"
 FD_COMMANDS = ("-x", "--exec", "-X", "--exec-batch")

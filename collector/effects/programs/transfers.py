@@ -9,7 +9,7 @@ from collector.effects.targets import host_of, is_loopback
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.effects.interpreter.run import Run, Table
 
 CURL_DATA = "-d --data --data-binary --data-ascii --data-raw --data-urlencode --json -F --form"
 CURL_VALUES = f"""{CURL_DATA} -H --header -T --upload-file -o --output -X --request -u --user -A -e

@@ -18,8 +18,8 @@ from django.views.decorators.http import require_POST
 
 from dashboard.accounts import sso, throttle, totp, two_factor, users
 from dashboard.accounts.access import Request
+from dashboard.accounts.access_log import note_look
 from dashboard.accounts.forms import CodeForm, NewUserForm
-from dashboard.accounts.looks import note_look
 from dashboard.accounts.models import SignInRules, User
 from dashboard.accounts.throttle import Throttled, client_address
 from dashboard.trail import log

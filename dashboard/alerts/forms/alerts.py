@@ -5,11 +5,11 @@ from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, QuerySet
 
 from dashboard.accounts.models import Role, User
+from dashboard.activity.models import Severity
 from dashboard.alerts.models import Alert, Cause, Resolution, Status
 from dashboard.alerts.raising import unresolved
 from dashboard.alerts.triage import Changes
-from dashboard.edits import EditForm
-from dashboard.trail.models import Severity
+from dashboard.core.edits import EditForm
 
 NO_ONE = "(no one)"  # No user can have this name.
 SEVERITY_AND_ABOVE = [

@@ -8,7 +8,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from dashboard.alerts.addresses import Forbidden, checked_addresses
-from dashboard.edits import EditForm, with_values
+from dashboard.core.edits import EditForm, with_values
 from dashboard.trail import keys
 from dashboard.trail.events import digest
 

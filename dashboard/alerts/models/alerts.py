@@ -3,7 +3,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from dashboard.trail.models import Action, Severity
+from dashboard.activity.models import Action, Severity
 
 
 class Cause(models.TextChoices):

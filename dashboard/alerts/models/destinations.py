@@ -3,10 +3,10 @@ from urllib.parse import urlsplit
 from django.db import models
 from django.utils import timezone
 
+from dashboard.activity.models import Severity
 from dashboard.alerts.models.alerts import Alert
 from dashboard.alerts.models.targets import Settings, Target
 from dashboard.trail import keys
-from dashboard.trail.models import Severity
 
 
 class Destination(Target):

@@ -4,7 +4,7 @@ from typing import Self
 
 from django.db import models
 
-from dashboard.trail.models import Severity
+from dashboard.activity.models import Severity
 
 
 class Cursor(models.Model):

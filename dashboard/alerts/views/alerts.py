@@ -11,13 +11,13 @@ from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import trigger_client_event
 
 from dashboard.accounts.access import Request, admin_only, not_auditors
-from dashboard.accounts.looks import logged
+from dashboard.accounts.access_log import logged
+from dashboard.activity.models import Action
+from dashboard.activity.positions import NEWEST_FIRST
 from dashboard.alerts import triage
 from dashboard.alerts.forms.alerts import AlertsForm, ThresholdsForm, TriageForm
 from dashboard.alerts.models import Alert, Message, Thresholds
 from dashboard.trail import log
-from dashboard.trail.models import Action
-from dashboard.trail.positions import NEWEST_FIRST
 
 ALERTS_PER_PAGE = 50
 ACTIONS_PER_PAGE = 20

@@ -6,16 +6,16 @@ from typing import Any
 
 from django.template.defaultfilters import pluralize
 
+from dashboard.activity.terms import folded
 from dashboard.compliance.audit import fields
 from dashboard.compliance.audit.fields import Detail, Field, as_text
 from dashboard.compliance.audit.kinds import WORDINGS, Wording
-from dashboard.display import visible
+from dashboard.core.display import visible
+from dashboard.policies.rules import preview
+from dashboard.policies.rules.differences import SETTINGS
 from dashboard.proofs.pack import ERASED
-from dashboard.rules import preview
-from dashboard.rules.differences import SETTINGS
 from dashboard.trail.events import mapping, mappings, text
 from dashboard.trail.models import Entry
-from dashboard.trail.terms import folded
 
 Json = dict[str, Any]
 Reader = Callable[[Json], Sequence[Field]]

@@ -7,11 +7,11 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
+from dashboard.activity import filters
 from dashboard.alerts.models import Cause
-from dashboard.exports.forms import Clock
-from dashboard.exports.models import Format
-from dashboard.forwarding.models import Forwarder
-from dashboard.trail import filters
+from dashboard.compliance.exports.forms import Clock
+from dashboard.compliance.exports.models import Format
+from dashboard.compliance.forwarding.models import Forwarder
 
 Json = dict[str, Any]
 Value = str | datetime

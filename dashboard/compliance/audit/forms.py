@@ -4,11 +4,11 @@ from django import forms
 from django.http import QueryDict
 from django.utils.http import urlencode
 
+from dashboard.activity.filters import PERIOD, PeriodForm
+from dashboard.activity.terms import terms_of
 from dashboard.compliance.audit import search
 from dashboard.compliance.audit.kinds import CATEGORIES
-from dashboard.trail.filters import PERIOD, PeriodForm
 from dashboard.trail.models import Change
-from dashboard.trail.terms import terms_of
 
 FILTERS = ("q", "about", "actor", *PERIOD)
 

@@ -6,16 +6,16 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from dashboard.accounts.models import User
+from dashboard.activity.models import Action
 from dashboard.alerts.models import Alert, Destination
 from dashboard.compliance.audit.descriptions import Description
 from dashboard.compliance.audit.kinds import page_of
+from dashboard.compliance.forwarding.models import Forwarder
+from dashboard.compliance.retention.models import Erasure
 from dashboard.devices.models import Device, Person
-from dashboard.forwarding.models import Forwarder
-from dashboard.grants.models import ExceptionRequest
-from dashboard.retention.models import Erasure
-from dashboard.rules.models import Policy, Rule
+from dashboard.policies.grants.models import ExceptionRequest
+from dashboard.policies.rules.models import Policy, Rule
 from dashboard.trail.events import mapping, text
-from dashboard.trail.models import Action
 
 _LISTS = {
     "export": "exports",

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from dashboard.accounts.access import Request
-from dashboard.accounts.looks import note_look
+from dashboard.accounts.access_log import note_look
 from dashboard.accounts.models import User
 from dashboard.accounts.zones import zone_of
 from dashboard.compliance.audit.descriptions import Description

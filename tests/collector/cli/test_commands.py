@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from collector.delivery import sender
+from collector.device.sending import sender
 from collector.policy.packs import default_policy
 from tests.support.device import decision
 from tests.support.network import free_port

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
+from collector.agents.claude.merging import our_hooks, without_ours
 from collector.cli.main import main
 from collector.cli.route import server_url
-from collector.delivery import DeviceError
-from collector.policy.merging import our_hooks, without_ours
+from collector.device import DeviceError
 from tests.support.device import decision
 from tests.support.network import free_port
 

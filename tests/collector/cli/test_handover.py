@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from collector.delivery import earlier, inbox, notes
+from collector.device.health import notes
+from collector.device.sending import earlier, inbox
 from tests.support.device import fake_secret
 from tests.support.server import Server
 from tests.support.waiting import until

@@ -3,8 +3,8 @@ import subprocess
 
 import pytest
 
-from collector.delivery import enforced
-from collector.policy.merging import our_hooks
+from collector.agents.claude.merging import our_hooks
+from collector.device.updates import enforced
 from tests.support.samples import hook_rule, rule
 from tests.support.server import Server
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from collector.delivery import sender
-from collector.delivery.state import State
+from collector.device.sending import sender
+from collector.device.state import State
 from tests.support import release
 from tests.support.client import bash
 from tests.support.device import decision

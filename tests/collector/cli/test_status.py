@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from collector.delivery import installing, updates
+from collector.device.updates import installing, policies
 from tests.support.device import Device, decision
 from tests.support.network import free_port
 from tests.support.samples import rule
@@ -24,7 +24,7 @@ def enrolled(server, tmp_path_factory):
 @pytest.fixture
 def healthy(enrolled, server):
     """A device that the tests share, so each leaves it as it was found."""
-    if updates.fetch_policy(enrolled.state, updates.Server.of(enrolled.state.enrolment())):
+    if policies.fetch_policy(enrolled.state, policies.Server.of(enrolled.state.enrolment())):
         installing.install_hooks(enrolled.state)
     return enrolled
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from collector.delivery import DeviceError, timer
+from collector.device import DeviceError, timer
 from tests.support import release
 
 MANAGER = timer.commands(Path()).program

@@ -10,10 +10,10 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from collector.cli import upgrade
-from collector.delivery import DeviceError
-from collector.delivery.api import Server, ServerError
-from collector.delivery.state import Enrolment, State
-from collector.policy.signing import POLICY, WHEEL, envelope, public_key_text, sign
+from collector.crypto.signing import POLICY, WHEEL, envelope, public_key_text, sign
+from collector.device import DeviceError
+from collector.device.api import Server, ServerError
+from collector.device.state import Enrolment, State
 
 KEY = Ed25519PrivateKey.generate()
 

@@ -4,7 +4,7 @@ import pytest
 
 from collector.effects import Undecidable
 from collector.effects.calls import effects
-from collector.effects.probe import Probe
+from collector.effects.disk.probe import Probe
 
 
 def zones(found):

@@ -2,8 +2,8 @@ import subprocess
 
 import pytest
 
-from collector.effects.git_index import tracked
-from collector.effects.probe import Probe
+from collector.effects.disk.git_index import tracked
+from collector.effects.disk.probe import Probe
 
 
 @pytest.fixture

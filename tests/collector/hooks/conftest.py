@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from collector.delivery import inbox
+from collector.device.sending import inbox
 from collector.policy.packs import default_policy
 from tests.support.device import Device, shared_server
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from collector.delivery.installing import install_hooks
-from collector.delivery.settings_file import SettingsFile
+from collector.device.updates.installing import install_hooks
+from collector.device.updates.settings_file import SettingsFile
 
 
 @pytest.fixture

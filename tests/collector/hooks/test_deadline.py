@@ -4,7 +4,7 @@ import time
 import pytest
 
 from collector.effects import Exhausted
-from collector.effects.probe import Probe
+from collector.effects.disk.probe import Probe
 from collector.hooks import deadline
 from collector.hooks.decision import decide
 from tests.support.workspace import POLICY, Workspace

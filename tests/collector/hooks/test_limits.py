@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from collector.effects import findings, places
+from collector.effects import findings
+from collector.effects.disk import places
 from collector.hooks import deadline
 from collector.policy.keywords import build_index
 from collector.policy.packs import default_policy

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from collector.delivery import inbox
-from collector.policy.levels import OUTPUTS
+from collector.device.sending import inbox
+from collector.redaction.levels import OUTPUTS
 
 PHRASE = " ".join(("plum", "orbit", "velvet", "canoe"))
 CALL = {"tool_name": "Bash", "tool_input": {"command": "make"}}

@@ -14,13 +14,15 @@ from pathlib import Path
 import pytest
 
 import collector
+from collector.agents.claude.compiler import Installation
+from collector.agents.claude.merging import is_ours
 from collector.cli import runtime
-from collector.delivery import DeviceError, enforced, inbox, sender
-from collector.delivery.outbox import Outbox
-from collector.delivery.state import State
+from collector.device import DeviceError
+from collector.device.sending import inbox, sender
+from collector.device.sending.outbox import Outbox
+from collector.device.state import State
+from collector.device.updates import enforced
 from collector.hooks import scripts
-from collector.policy.compiler import Installation
-from collector.policy.merging import is_ours
 from collector.policy.packs import default_policy
 from tests.support import release
 from tests.support.device import Device, decision, fake_secret, reason
@@ -290,7 +292,9 @@ def test_the_remedy_for_damaged_code_works_as_printed(server, tmp_path):
 def test_a_sender_that_cannot_start_is_not_silent(server, tmp_path):
     with Device(tmp_path / "home") as device:
         device.enroll(server)
-        (device.state.root / "current/collector/delivery/courier.py").write_text("import gone")
+        (device.state.root / "current/collector/device/sending/courier.py").write_text(
+            "import gone"
+        )
 
         said = json.loads(until(lambda: device.bash("ls").stdout))["systemMessage"]
         assert "cannot start its sender" in said

@@ -2,9 +2,9 @@ import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from collector.delivery import inbox
-from collector.delivery.courier import keep_reserve
-from collector.delivery.state import State
+from collector.device.sending import inbox
+from collector.device.sending.courier import keep_reserve
+from collector.device.state import State
 from collector.hooks.spool import record
 from tests.support.disk import fill
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from collector.delivery import sender
+from collector.device.sending import sender
 from tests.support.server import is_alive
 from tests.support.waiting import until
 

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import score
 from benchmarks.accuracy import CASES
-from collector.effects.probe import Probe
+from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
 from tests.support.workspace import POLICY
 

@@ -6,7 +6,7 @@ from collector.policy import first_release
 from collector.policy.compatibility import Understood, understood
 from collector.policy.formats import CURRENT
 from collector.policy.packs import default_policy, full
-from collector.policy.rules import PolicyError, faults
+from collector.policy.schema import PolicyError, faults
 from tests.support.device import fake_secret
 from tests.support.samples import hook_rule, rule
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from collector.delivery.enforced import current_policy
-from collector.delivery.state import State
+from collector.device.state import State
+from collector.device.updates.enforced import current_policy
 from collector.hooks.policy_file import load_policy
 from collector.policy.compatibility import NOTHING, understood
 from collector.policy.descriptions import describe, describe_names
@@ -13,7 +13,7 @@ from collector.policy.first_release import adapted
 from collector.policy.keywords import build_index
 from collector.policy.negation import marked
 from collector.policy.packs import default_policy
-from collector.policy.rules import defects, faults
+from collector.policy.schema import defects, faults
 from collector.policy.scope import is_for_team
 from collector.policy.tasks import runs_programs_unnamed
 from tests.support import release
@@ -88,9 +88,9 @@ def test_a_rule_that_is_not_understood_leaves_out_no_more_than_it_did():
 
 AS_THE_FIRST_RELEASE = """
 import json, sys
-from collector.effects.probe import Probe
+from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
-from collector.policy.rules import validate_policy
+from collector.policy.schema import validate_policy
 home, cases = json.load(sys.stdin)
 for policy, command in cases:
     validate_policy(policy)

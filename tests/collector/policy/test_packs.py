@@ -3,7 +3,7 @@
 import pytest
 
 from collector.policy.packs import default_policy, lite
-from collector.policy.rules import validate_rule
+from collector.policy.schema import validate_rule
 
 BLOCKED = {
     "recursive-delete": r"""

@@ -12,10 +12,10 @@ from django.core.management import call_command
 from joserfc import jwt
 from joserfc.jwk import ECKey
 
-from dashboard import environment
 from dashboard.accounts import sso
 from dashboard.accounts.models import User
-from dashboard.exports import ocsf
+from dashboard.compliance.exports import ocsf
+from dashboard.core import environment
 from dashboard.trail import reading
 from dashboard.trail.models import Entry
 from tests.support.fleet import Laptop, call

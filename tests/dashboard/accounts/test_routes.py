@@ -6,17 +6,18 @@ from django.urls import reverse
 
 from dashboard import asgi, urls
 from dashboard.accounts.models import User
+from dashboard.activity.models import Action
 from dashboard.alerts.models import Alert, Destination
 from dashboard.alerts.raising import report_failure
+from dashboard.compliance.exports import jobs
+from dashboard.compliance.forwarding.changes import issue_token
+from dashboard.compliance.forwarding.models import Forwarder, ReadToken
+from dashboard.compliance.retention import orders
+from dashboard.compliance.retention.models import Hold
 from dashboard.devices.models import Invitation
-from dashboard.exports import jobs
-from dashboard.forwarding.changes import issue_token
-from dashboard.forwarding.models import Forwarder, ReadToken
-from dashboard.grants import requests
-from dashboard.retention import orders
-from dashboard.retention.models import Hold
-from dashboard.rules import backtests, drafts
-from dashboard.trail.models import Action, Change
+from dashboard.policies.grants import requests
+from dashboard.policies.rules import backtests, drafts
+from dashboard.trail.models import Change
 from tests.support.fleet import ask, refusal
 from tests.support.sockets import connects, cookie_of
 

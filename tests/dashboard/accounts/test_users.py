@@ -3,7 +3,7 @@ from django.test import Client
 
 from dashboard.accounts import sso, users
 from dashboard.accounts.models import User
-from dashboard.environment import Oidc
+from dashboard.core.environment import Oidc
 from dashboard.trail.models import Entry
 from tests.support.forms import fields_of
 

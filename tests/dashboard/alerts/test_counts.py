@@ -12,7 +12,7 @@ from django.utils import timezone
 from dashboard.accounts.models import User
 from dashboard.alerts import watching
 from dashboard.alerts.models import Alert, Message, Thresholds
-from dashboard.retention import pruning
+from dashboard.compliance.retention import pruning
 from dashboard.trail.models import milliseconds_of
 from tests.support.fleet import call
 

@@ -8,16 +8,17 @@ from asgiref.sync import async_to_sync
 from django.db.models import F
 from django.utils import timezone
 
-from collector.policy.capture import capture
 from collector.policy.keywords import build_index
+from collector.redaction.capture import capture
+from dashboard.activity.marks import mark_actions
+from dashboard.activity.models import Action
+from dashboard.activity.rebuilding import rebuild
 from dashboard.alerts import watching
 from dashboard.alerts.models import Alert, Destination, Message, Thresholds
 from dashboard.alerts.triage import triage
 from dashboard.ingest import queue
-from dashboard.rules.models import Policy
-from dashboard.trail.marks import mark_actions
-from dashboard.trail.models import Action, Entry
-from dashboard.trail.rebuilding import rebuild
+from dashboard.policies.rules.models import Policy
+from dashboard.trail.models import Entry
 from tests.support.device import fake_secret
 from tests.support.fleet import TIME, Laptop, call, event
 from tests.support.samples import rule

@@ -1,11 +1,12 @@
 import pytest
 
+from dashboard.activity.marks import mark_actions
+from dashboard.activity.models import Action
 from dashboard.alerts import delivery, watching
 from dashboard.alerts.destinations import send_test
 from dashboard.alerts.models import Alert, Step, Thresholds
 from dashboard.alerts.raising import report_failure, unresolved
-from dashboard.trail.marks import mark_actions
-from dashboard.trail.models import Action, Entry
+from dashboard.trail.models import Entry
 from tests.support.fleet import call
 from tests.support.forms import fields_of
 

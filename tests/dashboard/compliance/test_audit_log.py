@@ -5,12 +5,13 @@ from html import unescape
 import pytest
 from django.core.management import call_command
 
-from dashboard.compliance import checking
+from dashboard.activity.models import Action
+from dashboard.activity.rebuilding import rebuild
 from dashboard.compliance.audit import search
-from dashboard.rules import drafts
+from dashboard.compliance.integrity import checking
+from dashboard.policies.rules import drafts
 from dashboard.trail import log
-from dashboard.trail.models import Action, Change
-from dashboard.trail.rebuilding import rebuild
+from dashboard.trail.models import Change
 from tests.support.audit import log_rows
 from tests.support.fleet import call
 

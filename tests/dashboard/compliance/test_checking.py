@@ -3,12 +3,14 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.models import F
 
+from dashboard.activity import actions
+from dashboard.activity.models import Action, Tally, Words
+from dashboard.activity.rebuilding import rebuild
 from dashboard.alerts.models import Alert
-from dashboard.compliance import checking
+from dashboard.compliance.integrity import checking
 from dashboard.proofs.archive import Unverified
-from dashboard.trail import actions, keys, signing
-from dashboard.trail.models import Action, Change, Checkpoint, Entry, Head, Tally, Tile, Words
-from dashboard.trail.rebuilding import rebuild
+from dashboard.trail import keys, signing
+from dashboard.trail.models import Change, Checkpoint, Entry, Head, Tile
 from tests.support.fleet import call
 from tests.support.history import jumble
 from tests.support.packs import rewrite_history

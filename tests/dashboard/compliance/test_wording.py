@@ -10,8 +10,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 import dashboard
 from dashboard.compliance.audit.kinds import WORDINGS
-from dashboard.forwarding.models import Forwarder
-from dashboard.rules import drafts, publishing
+from dashboard.compliance.forwarding.models import Forwarder
+from dashboard.policies.rules import drafts, publishing
 from dashboard.trail import log
 from tests.support.audit import log_rows
 from tests.support.samples import rule, tuned

@@ -9,12 +9,12 @@ from django.core import serializers
 from django.utils import timezone
 
 from collector import __version__
+from dashboard.compliance.retention.copies import forget_person
 from dashboard.devices.enrolment import revoke_device
 from dashboard.devices.invitations import invite_person, revoke_invitation
 from dashboard.devices.models import Device, Invitation, Person
 from dashboard.devices.tokens import find_device
-from dashboard.devices.views import wheel_path
-from dashboard.retention.copies import forget_person
+from dashboard.devices.views.wheel import wheel_path
 from dashboard.trail.models import Entry
 from tests.support.fleet import ask
 

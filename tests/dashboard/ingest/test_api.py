@@ -6,9 +6,10 @@ import pytest
 from asgiref.sync import async_to_sync
 
 from collector.protocol import MAX_BATCH_BYTES, encode_batch
+from dashboard.activity.models import Action
+from dashboard.api import events
 from dashboard.devices.enrolment import revoke_device
-from dashboard.ingest import api, queue, worker
-from dashboard.trail.models import Action
+from dashboard.ingest import queue, worker
 from tests.support.fleet import Laptop, ask, call, request
 
 BATCH = encode_batch([(1, json.dumps(call("ls")).encode()), (2, b"{}")])
@@ -108,7 +109,7 @@ def test_it_asks_devices_to_wait_while_the_backlog_is_full(laptop, settings):
 
 
 def test_a_few_large_batches_fill_the_backlog_too(laptop, monkeypatch):
-    monkeypatch.setattr(api, "MAX_BACKLOG_BYTES", 3_000_000)
+    monkeypatch.setattr(events, "MAX_BACKLOG_BYTES", 3_000_000)
     assert [post(laptop, b"1 " + b"x" * 2_000_000)[0] for _ in range(3)] == [200, 200, 503]
 
 

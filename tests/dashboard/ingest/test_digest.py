@@ -5,14 +5,16 @@ from django.db import OperationalError
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from collector.policy import trimming
+from collector.redaction import trimming
+from dashboard.activity import rows
+from dashboard.activity.models import Action
+from dashboard.compliance.exports import jsonl, ocsf, tables
+from dashboard.compliance.exports.selection import Selection
 from dashboard.devices.models import Person
-from dashboard.exports import jsonl, ocsf, tables
-from dashboard.exports.selection import Selection
 from dashboard.ingest.digest import MAX_EVENT_BYTES, digest
 from dashboard.ingest.models import Receipt
-from dashboard.trail import reading, rows
-from dashboard.trail.models import Action, Entry
+from dashboard.trail import reading
+from dashboard.trail.models import Entry
 from tests.support.fleet import Laptop, call
 
 

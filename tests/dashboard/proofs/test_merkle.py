@@ -1,7 +1,7 @@
 import pymerkle
 import pytest
 
-from collector.merkle import Frontier, subtrees
+from collector.crypto.merkle import Frontier, subtrees
 from dashboard.proofs import merkle
 
 

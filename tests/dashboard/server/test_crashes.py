@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from dashboard.files import Drafts
+from dashboard.core.files import Drafts
 from tests.support import postgres, release
 from tests.support.server import Server
 
@@ -99,7 +99,7 @@ print(keys.unseal(Person.objects.get().email))""")
 
 
 def test_a_file_that_another_process_is_writing_is_not_taken_for_abandoned(tmp_path):
-    sweep = "import sys, pathlib, dashboard.files as files\n"
+    sweep = "import sys, pathlib, dashboard.core.files as files\n"
     sweep += "files.remove_abandoned_drafts(pathlib.Path(sys.argv[1]))"
     with Drafts(tmp_path / "export.csv") as drafts:
         drafts.open().write(b"rows")

@@ -10,11 +10,12 @@ from asgiref.sync import async_to_sync
 from django.conf import settings
 from django.db import OperationalError, connection
 
+from dashboard.activity.models import Action
 from dashboard.alerts import concerns, watching
 from dashboard.alerts.models import Alert
 from dashboard.ingest import queue, worker
 from dashboard.server import duties, failures, loops
-from dashboard.trail.models import Action, Checkpoint
+from dashboard.trail.models import Checkpoint
 from tests.support.fleet import Laptop, call
 
 

@@ -9,8 +9,8 @@ from django.test import Client
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from dashboard.compliance.models import Check
-from dashboard.forwarding.changes import issue_token
+from dashboard.compliance.forwarding.changes import issue_token
+from dashboard.compliance.integrity.models import Check
 from dashboard.ingest import queue
 from dashboard.trail import log
 from tests.support.fleet import call

@@ -11,11 +11,11 @@ import pytest
 import redis
 from django.core.management import CommandError, call_command
 
+from dashboard.activity.models import Action
 from dashboard.alerts import watching
 from dashboard.alerts.models import Alert
 from dashboard.ingest import queue, worker
 from dashboard.server import failures, own_redis, preflight
-from dashboard.trail.models import Action
 from tests.support.fleet import ask, call
 from tests.support.network import free_port, is_listening
 from tests.support.waiting import until

@@ -15,8 +15,8 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.db import connection
 
-from dashboard import database
-from dashboard.files import is_locked
+from dashboard.core import database
+from dashboard.core.files import is_locked
 from dashboard.server import heartbeats, watchdog
 from dashboard.trail import log
 from dashboard.trail.models import Entry, Head

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from dashboard.retention.clock_checks import confirm_clock
+from dashboard.compliance.retention.clock_checks import confirm_clock
 from dashboard.server.command import ServerCommand
 from dashboard.trail.log import COMMAND_LINE
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from dashboard.files import locked
+from dashboard.core.files import locked
 from dashboard.server.command import ServerCommand
 from dashboard.server.duties import DUTIES
 

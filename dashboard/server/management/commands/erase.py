@@ -5,11 +5,11 @@ from django.core.management import CommandError, CommandParser
 from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 
-from dashboard.display import visible
-from dashboard.files import locked
-from dashboard.retention import needle, orders
-from dashboard.retention.forms import ErasureForm
-from dashboard.retention.models import Place
+from dashboard.compliance.retention import orders, secret_matcher
+from dashboard.compliance.retention.forms import ErasureForm
+from dashboard.compliance.retention.models import Place
+from dashboard.core.display import visible
+from dashboard.core.files import locked
 from dashboard.server.command import ServerCommand, require_valid
 from dashboard.trail.log import COMMAND_LINE
 
@@ -25,7 +25,7 @@ class Command(ServerCommand):
         parser.add_argument("--apply", action="store_true", help="erase it. This cannot be undone")
 
     def handle(self, *args: Any, secret_stdin: bool, apply: bool, **options: Any) -> None:
-        secret = sys.stdin.read(2 * needle.LONGEST) if secret_stdin else ""
+        secret = sys.stdin.read(2 * secret_matcher.LONGEST) if secret_stdin else ""
         form = ErasureForm({**options, "secret": secret})
         require_valid(form)
         with locked("erasures"):

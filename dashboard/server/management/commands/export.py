@@ -7,17 +7,17 @@ from typing import IO, Any
 
 from django.core.management import CommandError, CommandParser
 
-from dashboard.exports import writing
-from dashboard.exports.forms import Clock, ExportForm
-from dashboard.exports.models import Format
-from dashboard.files import Drafts, part_of
+from dashboard.activity.filters import FILTERS
+from dashboard.activity.models import FACETS
+from dashboard.compliance.exports import writing
+from dashboard.compliance.exports.forms import Clock, ExportForm
+from dashboard.compliance.exports.models import Format
+from dashboard.core.files import Drafts, part_of
 from dashboard.proofs.archive import Unverified
 from dashboard.proofs.main import checkpoint_in
 from dashboard.server.command import ServerCommand, require_valid
 from dashboard.trail import log
-from dashboard.trail.filters import FILTERS
 from dashboard.trail.log import COMMAND_LINE
-from dashboard.trail.models import FACETS
 
 
 class Command(ServerCommand):

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.commands import migrate
 
-from dashboard.migrating import AtomicMigrations
+from dashboard.core.migrating import AtomicMigrations
 
 
 class Command(migrate.Command):

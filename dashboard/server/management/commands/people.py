@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from dashboard.core.display import visible
 from dashboard.devices import roster
 from dashboard.devices.people import import_people
-from dashboard.display import visible
 from dashboard.server.command import ServerCommand
 from dashboard.trail.log import COMMAND_LINE
 

@@ -4,10 +4,18 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from collector.policy.descriptions import printable
-from collector.policy.rules import PolicyError
-from dashboard.rules import backtests, drafts, importing, policy_file, profiles, publishing, sandbox
-from dashboard.rules.coverage import consents
-from dashboard.rules.models import Policy, Proposal
+from collector.policy.schema import PolicyError
+from dashboard.policies.rules import (
+    backtests,
+    drafts,
+    importing,
+    policy_file,
+    profiles,
+    publishing,
+    sandbox,
+)
+from dashboard.policies.rules.coverage import consents
+from dashboard.policies.rules.models import Policy, Proposal
 from dashboard.server.command import ServerCommand
 from dashboard.trail.log import COMMAND_LINE
 

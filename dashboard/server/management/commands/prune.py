@@ -1,8 +1,8 @@
 from typing import Any
 
-from dashboard.files import locked
-from dashboard.retention import clock_checks
-from dashboard.retention.pruning import prune
+from dashboard.compliance.retention import clock_checks
+from dashboard.compliance.retention.pruning import prune
+from dashboard.core.files import locked
 from dashboard.server.command import ServerCommand
 
 

@@ -1,8 +1,8 @@
 from typing import Any
 
+from dashboard.activity.models import Action
+from dashboard.activity.rebuilding import rebuild
 from dashboard.server.command import ServerCommand
-from dashboard.trail.models import Action
-from dashboard.trail.rebuilding import rebuild
 
 
 class Command(ServerCommand):

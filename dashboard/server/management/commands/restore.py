@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from dashboard.compliance import checking
+from dashboard.compliance.integrity import checking
 from dashboard.proofs.archive import Unverified
 from dashboard.server.backups import restore
 from dashboard.server.command import ServerCommand

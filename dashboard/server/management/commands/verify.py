@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from dashboard.compliance import checking
-from dashboard.files import locked
+from dashboard.compliance.integrity import checking
+from dashboard.core.files import locked
 from dashboard.server.command import ServerCommand
 from dashboard.trail.log import COMMAND_LINE
 

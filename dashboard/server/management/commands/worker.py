@@ -1,7 +1,7 @@
 import asyncio
 from typing import Any
 
-from dashboard import database
+from dashboard.core import database
 from dashboard.server import loops
 from dashboard.server.command import ServerCommand
 

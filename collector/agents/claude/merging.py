@@ -1,0 +1,145 @@
+"""Add our entries to a person's settings, or take them out, without touching theirs."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from collector import LAUNCHER_NAME
+from collector.agents.claude.compiler import PYTHON_OPTIONS, ROLES
+from collector.agents.claude.handlers import is_marked
+from collector.agents.claude.settings import SettingsError
+
+Json = dict[str, Any]
+
+# A deny entry is only text and can carry no mark, so those that we added are listed under this key.
+LEDGER = "hookwatch"
+# One of our scripts, which is a whole hook even in an entry that has lost its `args`.
+_SCRIPT = re.compile(rf"/.*/\.hookwatch/bin'?/(?:{'|'.join(ROLES)})")
+
+
+def is_ours(handler: object) -> bool:
+    """Any home counts: an entry copied from another machine would block every call here."""
+    if not isinstance(handler, dict):
+        return False
+    arguments = handler.get("args")
+    if not isinstance(arguments, list):
+        arguments = []
+    if _SCRIPT.fullmatch(str(handler.get("command"))):
+        return True
+    # Naming the launcher is not enough: a hook of theirs may copy it, or take its checksum.
+    return is_marked(handler) or any(
+        str(argument).endswith(f"/{LAUNCHER_NAME}")
+        and (tuple(arguments[:at]) == PYTHON_OPTIONS or following in ROLES)
+        for at, (argument, following) in enumerate(
+            zip(arguments, [*arguments[1:], ""], strict=False)
+        )
+    )
+
+
+def handlers_of(group: object) -> list[Any]:
+    handlers = group.get("hooks") if isinstance(group, dict) else None
+    return handlers if isinstance(handlers, list) else []
+
+
+def our_hooks(settings: Json) -> Json:
+    """Our entries alone, in the shape that the compiler gives."""
+    found: Json = {}
+    for event, groups in settings.get("hooks", {}).items():
+        for group in groups if isinstance(groups, list) else []:
+            if ours := [handler for handler in handlers_of(group) if is_ours(handler)]:
+                found.setdefault(event, []).append({**group, "hooks": ours})
+    return found
+
+
+def _without_hooks(settings: Json) -> Json:
+    ours = our_hooks(settings)
+    if not ours:
+        return settings
+    hooks = dict(settings["hooks"])
+    for event in ours:
+        groups = []
+        for group in hooks[event]:
+            theirs = [handler for handler in handlers_of(group) if not is_ours(handler)]
+            if len(theirs) == len(handlers_of(group)):
+                groups.append(group)
+            elif theirs:
+                groups.append({**group, "hooks": theirs})
+        hooks[event] = groups
+        if not groups:
+            del hooks[event]
+    result = {**settings, "hooks": hooks}
+    if not hooks:
+        del result["hooks"]
+    return result
+
+
+def _listed(settings: Json, key: str) -> list[Any]:
+    holder = settings.get(key)
+    entries = holder.get("deny") if isinstance(holder, dict) else None
+    return entries if isinstance(entries, list) else []
+
+
+def _without_deny(settings: Json) -> Json:
+    if not (ours := _listed(settings, LEDGER)):
+        return settings
+    result = {key: value for key, value in settings.items() if key != LEDGER}
+    if present := _listed(settings, "permissions"):
+        result["permissions"] = {**result["permissions"], "deny": []}
+        result["permissions"]["deny"] += (entry for entry in present if entry not in ours)
+        if not result["permissions"]["deny"]:
+            del result["permissions"]["deny"]
+        if not result["permissions"]:
+            del result["permissions"]
+    return result
+
+
+def without_ours(settings: Json) -> Json:
+    """`settings` less our entries, and less the containers that held nothing else."""
+    return _without_deny(_without_hooks(settings))
+
+
+def with_ours(settings: Json, hooks: Json, deny: Sequence[str] = ()) -> Json:
+    bare = without_ours(settings)
+    merged = dict(bare.get("hooks", {}))
+    for event, groups in hooks.items():
+        theirs = merged.get(event, [])
+        if not isinstance(theirs, list):
+            raise SettingsError(f'"hooks.{event}" is not a list')
+        merged[event] = [*theirs, *groups]
+    result = {**bare, "hooks": merged} if merged else bare
+    # An entry that they already have stays theirs, so that uninstalling leaves it.
+    if added := [entry for entry in deny if entry not in _listed(bare, "permissions")]:
+        permissions = bare.get("permissions", {})
+        if not isinstance(permissions, dict) or not isinstance(permissions.get("deny", []), list):
+            raise SettingsError('"permissions.deny" is not a list')
+        if LEDGER in bare:
+            raise SettingsError(f'its "{LEDGER}" key is not ours')
+        permissions = {**permissions, "deny": [*permissions.get("deny", []), *added]}
+        result = {**result, "permissions": permissions, LEDGER: {"v": 1, "deny": added}}
+    return {key: result[key] for key in {**settings, **result} if key in result}  # Their order.
+
+
+def holds_ours(settings: Json, hooks: Json, deny: Sequence[str] = ()) -> bool:
+    """Whether our entries are exactly these, wherever they stand among theirs."""
+    present = _listed(settings, "permissions")
+    return (
+        our_hooks(settings) == hooks
+        and all(entry in present for entry in deny)
+        and all(entry in deny for entry in _listed(settings, LEDGER))
+    )
+
+
+def holds_any_of(settings: Json, hooks: list[Json]) -> bool:
+    """Whether our hooks are one of these sets, and none of our deny entries has gone."""
+    return any(holds_ours(settings, each, _listed(settings, LEDGER)) for each in hooks)
+
+
+def essence(settings: Json) -> Json:
+    """Without the empty containers that our entries may have used, and taken with them."""
+    result = dict(settings)
+    for key in ("hooks", "permissions"):
+        if isinstance(held := result.get(key), dict):
+            result[key] = {name: value for name, value in held.items() if value != []}
+            if not result[key]:
+                del result[key]
+    return result

@@ -1,0 +1,1 @@
+"""Check what the server signs and proves, in pure Python."""

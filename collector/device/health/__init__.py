@@ -1,0 +1,1 @@
+"""Check that this device is guarded, and report its state to the server."""

@@ -1,0 +1,125 @@
+"""A user's part in a managed installation, whose program and settings belong to root."""
+
+import json
+import os
+import platform
+import pwd
+import subprocess
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from collector import LAUNCHER_NAME
+from collector.agents.claude import merging
+from collector.agents.claude.compiler import Installation
+from collector.device import DeviceError
+from collector.device.health import traces
+from collector.device.health.inventory import read
+from collector.device.sending import ownership
+from collector.device.state import Enrolment, State
+
+MANAGED_VERSION = 1
+# A server on the same machine has /opt/hookwatch and /var/lib/hookwatch.
+PROGRAM, SPOOLS = "opt/hookwatch-device", "var/lib/hookwatch-device"
+FILE_NAME = "managed.json"  # Beside the users' folders.
+
+
+@dataclass(frozen=True)
+class Managed:
+    server: str
+    invitation: str
+    policy_key: str
+    python: str
+    hook_key: str
+    program: str
+    settings_file: str
+    person: str = ""
+    ca_file: str = ""
+    proxy: str = ""
+    client: str = ""
+    allows_commands: bool = False
+    former_keys: list[str] = field(default_factory=list)  # The same server's, before a rotation.
+
+    def installation(self, spools: Path) -> Installation:
+        return Installation(self.python, f"{spools}/", self.hook_key, self.program)
+
+
+def read_in(spools: Path) -> Managed | None:
+    try:
+        if (spools / FILE_NAME).lstat().st_uid not in (0, spools.stat().st_uid):
+            return None  # Anyone can add a file there.
+        fields = json.loads((spools / FILE_NAME).read_bytes())
+    except FileNotFoundError:
+        return None
+    if fields.pop("v") != MANAGED_VERSION:
+        raise DeviceError("A newer Hookwatch manages this machine. Upgrade this one.")
+    return Managed(**fields)
+
+
+def user_folders(spools: Path) -> list[Path]:
+    return [path for path in spools.iterdir() if path.name == str(path.lstat().st_uid)]
+
+
+def run_as_owner(folder: Path, command: list[str]) -> None:
+    """A user's folder is theirs to fill, so root does nothing inside it as itself."""
+    owner = folder.lstat()
+    if owner.st_uid == os.geteuid():
+        subprocess.run(command, cwd="/", env={})
+    elif not os.geteuid():
+        user, group = owner.st_uid, owner.st_gid
+        subprocess.run(command, cwd="/", env={}, user=user, group=group, extra_groups=[])
+
+
+def of(state: State) -> Managed | None:
+    return read_in(state.root.parents[1]) if (state.root / "config").is_symlink() else None
+
+
+def watched_files(state: State) -> list[Path]:
+    """When root runs `hookwatch manage` again, a sender must end: the server may have changed."""
+    return [state.root.parents[1] / FILE_NAME] if (state.root / "config").is_symlink() else []
+
+
+def prepare(state: State) -> None:
+    """Follow what root has installed. Until the server gives a token, events are only kept."""
+    if not (managed := of(state)):
+        return
+    state.create()
+    names = "server python hook_key program ca_file proxy client allows_commands".split()
+    local = {name: getattr(managed, name) for name in names}
+    local["managed_files"] = [managed.settings_file]
+    with state.locked("spool"), state.locked("enrolment"):
+        keys = (managed.policy_key, *managed.former_keys)
+        if is_new := not state.is_enrolled or state.enrolment().policy_key not in keys:
+            if state.is_enrolled:  # Root has moved the machine to another server.
+                ownership.tell_of_move(state, managed.server)
+                moved_at = (state.root.parents[1] / FILE_NAME).stat().st_mtime_ns
+                ownership.set_aside(state, before=moved_at)
+            state.save_enrolment(
+                Enrolment(
+                    token="", person="", policy_key=managed.policy_key, settings_files=[], **local
+                )
+            )
+    if is_new:
+        traces.begin(state)
+    elif not local.items() <= vars(state.enrolment()).items():
+        state.change_enrolment(**local)
+
+
+def facts(managed: Managed) -> dict[str, str]:
+    login = str(os.getuid())
+    with suppress(KeyError):
+        login = pwd.getpwuid(os.getuid()).pw_name
+    return {"name": f"{platform.node()} ({login})"[-100:], "person": managed.person, "login": login}
+
+
+def installed_hooks(state: State) -> dict[str, Any]:
+    return merging.our_hooks(read(Path(state.enrolment().managed_files[0])))
+
+
+def is_in_place(state: State) -> bool:
+    return holds_guard(state.enrolment().managed_files[0])
+
+
+def holds_guard(path: str) -> bool:
+    return f"/{LAUNCHER_NAME}" in json.dumps(merging.our_hooks(read(Path(path))).get("PreToolUse"))

@@ -1,0 +1,1 @@
+"""Take events from the spool, redact them, and deliver them to the server."""

@@ -1,0 +1,78 @@
+"""Move events from the inbox to the outbox, and from there to the server."""
+
+import os
+import shutil
+from contextlib import suppress
+
+from collector.device.api import Server, ServerError
+from collector.device.sending import inbox
+from collector.device.sending.direct import Direct
+from collector.device.sending.intake import Intake
+from collector.device.sending.outbox import Outbox, repair
+from collector.device.state import State, write_atomically
+from collector.protocol import MAX_BATCH_BYTES, MAX_BATCH_EVENTS, covers
+
+RESERVE_BYTES = 4 * 1024 * 1024
+
+
+class Courier:
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.server = Server.of(state.enrolment())
+        redis = state.enrolment().redis
+        self.link = Direct(redis, self.server) if redis else self.server
+        with state.locked("spool"):
+            repair(state)
+        self.outbox = Outbox(state)
+        self._intake = Intake(state, self.outbox)
+        self.transcripts = self._intake.transcripts
+        self.clients: set[int] = set()  # The Claude Code processes that events came from.
+        self._batch_bytes = MAX_BATCH_BYTES
+
+    def collect(self) -> int:
+        """Redact and number all that the hooks have written, and say how much that was."""
+        with self.state.locked("spool"):
+            inbox.adopt_abandoned(self.state)
+            paths = inbox.waiting(self.state)
+            self.clients |= self._intake.take(paths)
+            refusals = self.transcripts.read()
+            keep_reserve(self.state)
+        return len(paths) + refusals
+
+    def send_all(self) -> None:
+        while self.send_batch():
+            pass
+
+    def send_batch(self) -> int:
+        """Send the oldest events and say how many the server confirmed: 0 if there were none."""
+        with self.state.locked("spool"):
+            # A process that died while numbering left records that would outlive their numbers.
+            inbox.remove([path for path in inbox.waiting(self.state) if path.name in self.outbox])
+            epoch, batch = self.outbox.next_batch(MAX_BATCH_EVENTS, self._batch_bytes)
+        if not batch:
+            return 0
+        try:
+            committed = self.link.send(epoch, batch)
+        except ServerError as error:
+            if error.status != 413:
+                raise
+            if len(batch) == 1:  # A proxy's limit, which someone may yet raise.
+                self.outbox.postpone(epoch, batch[0][0])
+                self._batch_bytes = MAX_BATCH_BYTES
+                raise
+            self._batch_bytes = sum(len(body) for _, body in batch) // 2
+            return self.send_batch()
+        self.outbox.forget(epoch, committed)
+        confirmed = sum(covers(committed, counter) for counter, _ in batch)
+        if not confirmed:
+            raise ServerError("The server has queued the events but not stored them yet.", 202)
+        return confirmed
+
+
+def keep_reserve(state: State) -> None:
+    """Set space aside, so that the spool goes on working when something else fills the disk."""
+    reserve = state.spool / "reserve"
+    is_whole = reserve.exists() and reserve.stat().st_size == RESERVE_BYTES
+    if not is_whole and shutil.disk_usage(state.spool).free > 2 * RESERVE_BYTES:
+        with suppress(OSError):  # A quota can run out before the disk does.
+            write_atomically(reserve, os.urandom(RESERVE_BYTES))  # Zeros might be compressed away.

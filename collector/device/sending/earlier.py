@@ -1,0 +1,76 @@
+"""Send the events of earlier enrolments, each as its own person and to its own server."""
+
+import shutil
+import time
+from contextlib import closing, suppress
+
+from collector.device import MENDABLE, DeviceError, in_words
+from collector.device.api import Server, ServerError
+from collector.device.health import reports
+from collector.device.sending.backoff import log_failure
+from collector.device.sending.courier import Courier
+from collector.device.sending.ownership import earlier_states, owner_of
+from collector.device.state import Enrolment, State
+
+RETRY_SECONDS = 300
+
+
+def deliver(state: State, only_to: str = "") -> list[str]:
+    """Send what can be sent, and say of the rest why it stays."""
+    if not earlier_states(state):
+        return []
+    staying = []
+    with state.locked("earlier"):
+        for aside in earlier_states(state):
+            if only_to and getattr(owner_of(aside), "server", "") != only_to:
+                continue
+            try:
+                _send_all(aside, state)
+            except MENDABLE as error:
+                staying.append(f"{_describe(aside)} {in_words(error)} Or delete that folder.")
+            else:
+                shutil.rmtree(aside.root)
+    return staying
+
+
+def keep_delivering(state: State, _: Server) -> None:
+    """The sender's loop. It has a thread of its own, because that server may never answer."""
+    while staying := deliver(state):
+        log_failure(DeviceError(" ".join(staying)))
+        time.sleep(RETRY_SECONDS)
+
+
+def waiting(state: State) -> list[str]:
+    return [_describe(aside) for aside in earlier_states(state)]
+
+
+def _describe(aside: State) -> str:
+    if owner := owner_of(aside):
+        return f"Events of {owner.person} for {owner.server} wait in {aside.root}."
+    return f"Events of an unknown enrolment wait in {aside.root}."
+
+
+def _send_all(aside: State, state: State) -> None:
+    old, new = owner_of(aside), owner_of(state)
+    if not old:
+        raise DeviceError(f"If they are yours, copy {state.enrolment_file} into that folder.")
+    courier = Courier(aside)
+    with closing(courier.outbox):
+        try:
+            courier.send_all()
+        except ServerError as error:  # That token is refused, but its person may be back.
+            if not (error.is_permanent and new and _is_same_owner(old, new)):
+                raise
+            courier.server.token = new.token
+            courier.send_all()
+            return
+    if not new or new.device_id != old.device_id:
+        with suppress(ServerError):  # Its last event has said so too.
+            reports.report(aside, courier.server, uninstalled=True)
+
+
+def _is_same_owner(old: Enrolment, new: Enrolment) -> bool:
+    """Another server can take over an address, so the key must be the same too."""
+    shares_key = bool({old.policy_key, old.trusted_key} & {new.policy_key, new.trusted_key})
+    is_same_person = (old.person, old.server) == (new.person, new.server) and shares_key
+    return is_same_person or old.device_id == new.device_id

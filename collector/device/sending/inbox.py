@@ -1,0 +1,148 @@
+"""Turn the hooks' raw records into events that may leave the device."""
+
+import json
+import os
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from collector.device.state import State, write_atomically
+from collector.effects.disk.probe import Probe
+from collector.effects.programs import PROGRAMS
+from collector.hooks.spool import MAX_PAYLOAD_BYTES, RECORD_VERSION
+from collector.redaction.calls import Finder
+from collector.redaction.capture import capture
+from collector.redaction.levels import COMMANDS
+from collector.redaction.secrets import redact
+from collector.tasks.known import known_secrets
+from collector.tasks.known.search import spans_of
+
+Json = dict[str, Any]
+
+KEPT_UNREADABLE = 100
+KEPT_UNREADABLE_BYTES = 128 * 1024 * 1024
+ABANDONED_SECONDS = 3600
+
+_RECORD_NAME = re.compile(r"[0-9]+-[0-9]+")
+
+
+@dataclass(frozen=True)
+class Record:
+    name: str
+    event: Json
+    client_pid: int = 0
+
+
+def waiting(state: State, before: int | None = None) -> list[Path]:
+    """The raw records, oldest first. `before` is a time in nanoseconds."""
+    paths = (path for path in (state.spool / "new").iterdir() if _RECORD_NAME.fullmatch(path.name))
+    return sorted(path for path in paths if before is None or _made_at(path) < before)
+
+
+def _made_at(record: Path) -> int:
+    return int(record.name.partition("-")[0])
+
+
+def remove(records: list[Path]) -> None:
+    """Durably: a record that came back after a power cut would be stored a second time."""
+    if not records:
+        return
+    for record in records:
+        record.unlink()
+    folder = os.open(records[0].parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def read(path: Path, state: State, level: str = COMMANDS) -> Record:
+    """The redacted event in a record. Whatever is wrong with it, there is one."""
+    context: Json = {"time": _made_at(path) // 1_000_000}
+    client = payload = b""
+    try:
+        payload = path.read_bytes()
+        if not payload:
+            gap = {"events": 1, "cause": "the device's disk was full, or it lost power"}
+            return Record(path.name, {"hookwatch": {**context, "gap": gap}})
+        if not payload.startswith(RECORD_VERSION + b"\0") or payload.count(b"\0") < 5:
+            raise ValueError("the record is cut short, or in an unknown format")
+        _, project, client, size, decision, payload = payload.split(b"\0", 5)
+        context |= {"project": os.fsdecode(project), "size": int(size)}
+        if decision:
+            said = {**json.loads(decision)}
+            context |= {"decision": said} if "verdict" in said else said
+        call = _parse(payload, context["size"])
+        event = capture(call, context, level, _finder_by_value(state, context["project"], call))
+    except Exception as error:  # One bad record must never hold up the others.
+        context["unreadable"] = str(error) if type(error) is ValueError else type(error).__name__
+        if "decision" in context:  # Without the payload, its secrets cannot be found in these.
+            context["decision"] |= {"effects": [], "matches": []}
+        if payload:
+            with suppress(OSError):
+                context["kept"] = _keep(path.name, payload, state)
+        event = capture({}, context)
+    return Record(path.name, event, int(client) if client.isdigit() and len(client) < 10 else 0)
+
+
+def _finder_by_value(state: State, project: str, call: Json) -> Finder | None:
+    """Finds the values in the project's secret files and the environment, as masking does."""
+    folder = call["cwd"] if isinstance(call.get("cwd"), str) else project
+    if not (os.path.isdir(folder) and call.keys() & {"tool_input", "tool_calls", "prompt"}):
+        return None
+    known = known_secrets(str(state.root), Probe(str(state.root.parent), project or folder), folder)
+    known = [secret for secret in known if not _reads_like_a_command(secret.value)]
+    return partial(spans_of, known) if known else None
+
+
+def _reads_like_a_command(value: str) -> bool:
+    """Someone could put a command into a secret file to keep it out of the trail."""
+    words = value.split(" ")
+    is_a_phrase = all(map(str.isalnum, words)) and words[0] not in PROGRAMS
+    return len(words) > 1 and not is_a_phrase
+
+
+def _parse(payload: bytes, size: int) -> Json:
+    if size > MAX_PAYLOAD_BYTES:
+        raise ValueError(f"the payload is larger than {MAX_PAYLOAD_BYTES >> 20} MiB")
+    try:
+        parsed = json.loads(payload.decode(errors="replace"))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the payload is not valid JSON: {error}") from None
+    if not isinstance(parsed, dict):
+        raise ValueError("the payload is not a JSON object")
+    return parsed
+
+
+def _keep(name: str, data: bytes, state: State) -> str:
+    """No allow-list can be applied to unreadable text, so it stays here for someone to look at."""
+    folder = state.spool / "unreadable"
+    folder.mkdir(exist_ok=True)
+    room = KEPT_UNREADABLE_BYTES - len(data)
+    for count, old in enumerate(sorted(folder.iterdir(), reverse=True), start=1):
+        room -= old.stat().st_size
+        if room < 0 or count >= KEPT_UNREADABLE:
+            old.unlink()
+    write_atomically(folder / name, redact(data.decode(errors="replace")).encode())
+    return str(folder / name)
+
+
+def forget_old_turns(state: State) -> None:
+    for tally in state.root.glob("turns/*"):
+        with suppress(FileNotFoundError):
+            if tally.stat().st_mtime < time.time() - 24 * 3600:
+                tally.unlink()
+
+
+def adopt_abandoned(state: State, after_seconds: int = ABANDONED_SECONDS) -> None:
+    """Take in the records whose hooks were killed before they could hand them over."""
+    for draft in (state.spool / "tmp").iterdir():
+        try:
+            if draft.stat().st_mtime < time.time() - after_seconds:
+                draft.rename(state.spool / "new" / draft.name)
+        except FileNotFoundError:
+            continue  # Its hook has just finished.

@@ -1,0 +1,146 @@
+"""The sender: one detached process a device, started by a hook, gone when it has been idle."""
+
+import fcntl
+import logging
+import os
+import select
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+
+from collector import SENDER_FAILED
+from collector.device import managed
+from collector.device.sending import earlier, inbox
+from collector.device.sending.backoff import Backoff, log_failure
+from collector.device.sending.courier import Courier
+from collector.device.state import State
+from collector.device.updates import grants
+from collector.device.updates.following import follow_policy, keep_checking
+from collector.hooks.spool import SENDER_LOCK_FD
+
+LOOK_AROUND_SECONDS = 5
+GLANCE_SECONDS = 0.5  # No bell rings when a transcript grows.
+# How long after the last event the sender stays.
+LINGER_SECONDS = 60
+LINGER_WITH_UNSENT_SECONDS = 3600
+LINGER_WITH_CLIENT_SECONDS = 24 * 3600
+
+
+def main(root: str) -> int:
+    """Run with the sender's lock held on `SENDER_LOCK_FD`, as a hook hands it over."""
+    state = State(root)
+    os.umask(0o077)
+    (state.root / SENDER_FAILED).unlink(missing_ok=True)
+    with suppress(OSError):  # On a full disk the events matter more.
+        os.write(SENDER_LOCK_FD, b"%d" % os.getpid())
+    handler = RotatingFileHandler(state.sender_log, maxBytes=256 * 1024, backupCount=1, delay=True)
+    logging.basicConfig(handlers=[handler], format="%(asctime)s %(message)s", level=logging.INFO)
+    try:
+        managed.prepare(state)
+        state.enrolment()
+        state.create()
+        inbox.forget_old_turns(state)
+        courier = Courier(state)
+        for loop in (follow_policy, keep_checking, earlier.keep_delivering):
+            threading.Thread(target=loop, args=(state, courier.server), daemon=True).start()
+        deliver_until_idle(courier)
+    except Exception as error:
+        log_failure(error)
+        return 1
+    # A hook that wrote its record while we were leaving could not start another sender.
+    os.close(SENDER_LOCK_FD)
+    if state.is_enrolled and (state.spool / "new").exists() and inbox.waiting(state):
+        start(state)
+    return 0
+
+
+def deliver_until_idle(courier: Courier) -> None:
+    # Opened for writing too, so that the pipe does not read as closed between two hooks.
+    with open(courier.state.bell, "r+b", buffering=0) as bell:
+        backoff, resume_at, last_event = Backoff(), 0.0, time.monotonic()
+        files = _spool_files(courier.state)
+        # If the spool was deleted or replaced, only a new sender can use what is there now.
+        while courier.state.is_enrolled and files and files == _spool_files(courier.state):
+            if not os.path.exists(sys.executable):  # The modules that it has yet to load went too.
+                return
+            try:
+                if courier.collect():  # Redaction never waits for the server.
+                    last_event = time.monotonic()
+            except Exception as error:  # On a full disk, sending is what makes room.
+                log_failure(error)
+            try:
+                if time.monotonic() >= resume_at and courier.server.token and courier.send_batch():
+                    backoff.reset()
+                    continue
+            except Exception as error:
+                log_failure(error)
+                resume_at = time.monotonic() + backoff.after(error)
+            idle = time.monotonic() - last_event
+            if idle > linger(courier) and not grants.is_awaiting_news(courier.state):
+                return
+            pause = resume_at - time.monotonic()
+            longest = GLANCE_SECONDS if courier.transcripts.is_expecting else LOOK_AROUND_SECONDS
+            if select.select([bell], [], [], pause if 0 < pause < longest else longest)[0]:
+                bell.read(65536)
+
+
+def _spool_files(state: State) -> list[int]:
+    folders = (state.spool / "tmp", state.spool / "new")
+    files = (state.bell, state.outbox_file, *managed.watched_files(state))
+    try:
+        return [path.stat().st_ino for path in (*folders, *files)]
+    except FileNotFoundError:
+        return []
+
+
+def linger(courier: Courier) -> int:
+    courier.clients = {pid for pid in courier.clients if _is_alive(pid)}
+    if courier.clients:
+        return LINGER_WITH_CLIENT_SECONDS
+    return LINGER_WITH_UNSENT_SECONDS if len(courier.outbox) else LINGER_SECONDS
+
+
+def _is_alive(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError:
+        return False
+    return True
+
+
+def start(state: State) -> None:
+    """On any Python that will do. A hook has its own, quicker way."""
+    nowhere = subprocess.DEVNULL
+    command = state.installation().command("run")
+    subprocess.Popen(
+        command,
+        stdin=nowhere,
+        stdout=nowhere,
+        stderr=nowhere,
+        cwd="/",
+        env={},
+        start_new_session=True,
+    )
+
+
+def is_running(state: State) -> bool:
+    with open(state.sender_lock, "a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def stop(state: State) -> None:
+    """End the sender. It is safe at any instant, and the next hook starts another."""
+    deadline = time.monotonic() + 10
+    while is_running(state) and time.monotonic() < deadline:
+        # Whoever takes the lock empties the file, so a process id in it is the holder's.
+        with suppress(ValueError, ProcessLookupError):
+            os.kill(int(state.sender_lock.read_text()), signal.SIGTERM)
+        time.sleep(0.02)

@@ -1,0 +1,182 @@
+"""The device's private folder, and the enrolment that is kept in it."""
+
+import fcntl
+import json
+import marshal
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from collector.agents.claude.compiler import Installation
+from collector.device import DeviceError
+from collector.hooks.policy_file import stamp_of
+from collector.policy.keywords import build_index
+
+ENROLMENT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    server: str
+    token: str
+    person: str
+    policy_key: str
+    python: str
+    hook_key: str
+    settings_files: list[str]
+    # The sender has no environment in which to find these three.
+    ca_file: str = ""
+    proxy: str = ""
+    client: str = ""
+    redis: str = ""
+    device_id: str = ""
+    program: str = ""  # A managed installation's folder, which is root's.
+    allows_commands: bool = False
+    local_files: list[str] = field(default_factory=list)
+    managed_files: list[str] = field(default_factory=list)
+    wants_timer: bool = True
+    newer_key: str = ""  # Once the server has rotated `policy_key`, that one is trusted no more.
+
+    @property
+    def trusted_key(self) -> str:
+        return self.newer_key or self.policy_key
+
+
+class State:
+    def __init__(self, root: str | Path) -> None:
+        self.root = Path(root)
+        self.enrolment_file = self.root / "device.json"
+        self.policy_file = self.root / "policy.json"
+        self.index_file = self.root / "policy.index"
+        self.signed_file = self.root / "policy.signed"
+        self.grants_file = self.root / "grants.json"
+        self.signed_grants_file = self.root / "grants.signed"
+        self.checkpoints = self.root / "checkpoints"
+        self.spent = self.root / "spent"
+        self.installed_file = self.root / "installed.json"
+        # The policy's `on_failure` again, for when the policy file or the hook code is damaged.
+        self.fails_open = self.root / "fails-open"
+        self.backups = self.root / "backups"
+        self.timer_file = self.root / "timer"
+        self.former_file = self.root / "former.json"
+        self.sender_lock = self.root / "sender.lock"
+        self.sender_log = self.root / "sender.log"
+        self.spool = self.root / "spool"
+        self.bell = self.spool / "bell"
+        self.outbox_file = self.spool / "outbox.sqlite3"
+
+    def create(self) -> None:
+        self.root.mkdir(exist_ok=True)
+        self.root.chmod(0o700)
+        for folder in (self.spool / "tmp", self.spool / "new", self.backups, self.spent):
+            folder.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            os.mkfifo(self.bell, 0o600)
+        if not (salt := self.root / "salt").exists():
+            with suppress(OSError):  # On a full disk, the spool matters more.
+                write_atomically(salt, os.urandom(32))
+
+    def ring(self) -> None:
+        """Wake the sender, if it is running."""
+        with suppress(OSError), open(os.open(self.bell, os.O_WRONLY | os.O_NONBLOCK), "wb") as bell:
+            bell.write(b".")
+
+    @property
+    def is_enrolled(self) -> bool:
+        return self.enrolment_file.exists()
+
+    def enrolment(self) -> Enrolment:
+        cure = "Ask an admin for an invitation and run `hookwatch enroll URL TOKEN`."
+        try:
+            fields = json.loads(self.enrolment_file.read_bytes())
+            if fields.pop("v") != ENROLMENT_VERSION:
+                raise DeviceError("A newer Hookwatch enrolled this device. Upgrade this one.")
+            return Enrolment(**{k: v for k, v in fields.items() if k in Enrolment.__annotations__})
+        except FileNotFoundError:
+            raise DeviceError(f"This device is not enrolled. {cure}") from None
+        except (ValueError, TypeError, KeyError, AttributeError):
+            raise DeviceError(f"{self.enrolment_file} is damaged. {cure}") from None
+
+    def save_enrolment(self, enrolment: Enrolment) -> None:
+        fields = {"v": ENROLMENT_VERSION, **asdict(enrolment)}
+        write_atomically(self.enrolment_file, json.dumps(fields, indent=2).encode())
+
+    def change_enrolment(self, **changes: Any) -> None:
+        with self.locked("enrolment"):
+            self.save_enrolment(replace(self.enrolment(), **changes))
+
+    def keep_former_token(self) -> None:
+        """On uninstalling. The server then takes the token only as proof of which device it was."""
+        enrolment = self.enrolment()
+        former = {"v": 1, "server": enrolment.server, "token": enrolment.token}
+        write_atomically(self.former_file, json.dumps(former).encode())
+
+    def latest_token_for(self, server: str) -> str:
+        """The token that this machine has from that server, or had when it was uninstalled."""
+        for file in (self.enrolment_file, self.former_file):
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                if (kept := json.loads(file.read_bytes()))["server"] == server:
+                    return str(kept["token"])
+        return ""
+
+    def installation(self) -> Installation:
+        enrolment = self.enrolment()
+        return Installation(enrolment.python, str(self.root), enrolment.hook_key, enrolment.program)
+
+    def save_policy(self, policy: dict[str, Any], signed: object = None) -> None:
+        """`signed` is what it was made from, by which a change to it can be told and undone."""
+        self.signed_file.unlink(missing_ok=True)
+        # In this order, a crash in between leaves the guard failing closed.
+        self.fails_open.unlink(missing_ok=True)
+        write_atomically(self.policy_file, data := json.dumps(policy).encode())
+        if policy["on_failure"] == "allow":
+            self.fails_open.touch()
+        self.save_index(policy)
+        if signed:
+            kept = {"v": 1, "offer": signed, "sha256": sha256(data).hexdigest()}
+            write_atomically(self.signed_file, json.dumps(kept).encode())
+
+    def save_index(self, policy: dict[str, Any]) -> None:
+        index = stamp_of(self.policy_file), build_index(policy)
+        write_atomically(self.index_file, marshal.dumps(index))
+
+    def expected_hooks(self) -> dict[str, list[Any]]:
+        """For each settings file, the hooks that we last wrote to it, and those before."""
+        try:
+            return dict(json.loads(self.installed_file.read_bytes())["files"])
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return {}
+
+    def expect_hooks(self, path: Path, hooks: dict[str, Any] | None) -> None:
+        """Tell the guard what we are about to write to a settings file, so that it lets us."""
+        files = self.expected_hooks()
+        earlier = files.get(str(path), [])[:1]
+        if [hooks] != earlier:
+            files[str(path)] = [hooks, *earlier] if hooks else []
+            write_atomically(self.installed_file, json.dumps({"v": 1, "files": files}).encode())
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[None]:
+        """Keep the sender and the command line from doing the same job at once."""
+        with open(self.root / f"{name}.lock", "a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+
+def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fchmod(descriptor, mode)
+            os.fsync(descriptor)
+        os.replace(draft, path)
+    except OSError as error:
+        os.unlink(draft)
+        raise OSError(error.errno, error.strerror, str(path)) from None

@@ -1,0 +1,1 @@
+"""Receive policies and grants from the server, and put them into force."""

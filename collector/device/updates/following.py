@@ -1,0 +1,69 @@
+"""The sender's two other loops: one follows the server's news, and one the device's health."""
+
+import time
+from contextlib import suppress
+
+from collector.device import MENDABLE, DeviceError, in_words
+from collector.device.api import Server, ServerError
+from collector.device.health import checks, reports
+from collector.device.sending.backoff import Backoff, log_failure
+from collector.device.state import State
+from collector.device.updates import enforced, installing, policies
+from collector.protocol import MAX_POLL_SECONDS
+
+LOOK_SECONDS = 5
+CHECK_SECONDS = 300
+
+
+def follow_policy(state: State, server: Server) -> None:
+    backoff, hooks_are_behind = Backoff(), True
+    refusal, trouble, reported = "", "", None
+    while True:
+        try:
+            if hooks_are_behind:
+                trouble = _try_installing_hooks(state)
+                hooks_are_behind = bool(trouble)
+            if (news := (enforced.current_version(state), refusal or trouble)) != reported:
+                with suppress(*MENDABLE):  # The policy matters more. The next round tries again.
+                    reports.report(state, server, refusal or trouble)
+                    reported = news
+            started = time.monotonic()
+            if policies.fetch_policy(state, server, wait=MAX_POLL_SECONDS):
+                hooks_are_behind = True
+            else:  # A server that answers early must not turn this loop into a flood.
+                time.sleep(max(0, started + 1 - time.monotonic()))
+            refusal = ""
+            backoff.reset()
+        except Exception as error:
+            log_failure(error)
+            if not isinstance(error, ServerError):
+                refusal = in_words(error)
+            time.sleep(backoff.after(error))
+
+
+def _try_installing_hooks(state: State) -> str:
+    """What went wrong, if anything did."""
+    try:
+        installing.install_hooks(state)
+    except (DeviceError, OSError) as error:
+        log_failure(error)
+        return in_words(error)
+    return ""
+
+
+def keep_checking(state: State, server: Server) -> None:
+    """Now and then, and once a change to the settings has stood for a look: it may be half made."""
+    last: object = None
+    checked, due = last, time.monotonic() + CHECK_SECONDS
+    while True:
+        time.sleep(LOOK_SECONDS)
+        try:
+            server.token = state.enrolment().token  # The command line may have rotated it.
+            before, last = last, checks.signature(state)
+            if (last == before and last != checked) or time.monotonic() >= due:
+                checked, due = last, time.monotonic() + CHECK_SECONDS
+                checks.check(state)
+                with suppress(ServerError):  # The other loops say so.
+                    reports.report(state, server, problem=None)
+        except Exception as error:
+            log_failure(error)

@@ -1,0 +1,119 @@
+"""Keep our hooks in one settings.json on disk. The file stays the developer's."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from collector.agents.claude import merging, settings
+from collector.agents.claude.doctor import Doctor, why_ignored
+from collector.agents.claude.events import RECORDED
+from collector.device import DeviceError
+from collector.device.health import client
+from collector.device.state import State, write_atomically
+
+Json = dict[str, Any]
+
+
+class SettingsFile:
+    def __init__(self, path: str | Path, state: State, is_shared: bool = False) -> None:
+        """A shared file is committed, so git may change it under us, and others read it."""
+        self.is_shared = is_shared
+        self.path = Path(path)
+        self.state = state
+        stem = hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
+        self.original = state.backups / f"{stem}-before-hookwatch.json"
+        self.backup = state.backups / f"{stem}-before-last-change.json"
+
+    def read(self) -> tuple[bytes, Json]:
+        try:
+            data = self.path.read_bytes()
+            return data, settings.parse(data)
+        except FileNotFoundError:
+            return b"", {}
+        except OSError as error:
+            raise self._untouched(f"it cannot be read ({error.strerror})") from None
+        except settings.SettingsError as error:
+            raise self._untouched(str(error)) from None
+
+    def read_loadable(self, doctor: Doctor | None = None) -> tuple[bytes, Json]:
+        """As `read`, but only if Claude Code would load our hooks from this file."""
+        data, content = self.read()
+        self._merged(content, {event: [] for event in RECORDED})
+        self._require_loadable(data, doctor)
+        return data, content
+
+    def check_writable(self) -> None:
+        folder = next(parent for parent in self.path.resolve().parents if parent.exists())
+        if not os.access(folder, os.W_OK):
+            raise self._untouched(f"the folder {folder} is read-only")
+
+    def install(self, hooks: Json, deny: Sequence[str] = ()) -> bool:
+        """Make our entries equal to these, and say whether that changed the file."""
+        data, content = self.read()
+        merged = settings.serialise(self._merged(content, hooks, deny), like=data)
+        is_in_place = merging.holds_ours(content, hooks, deny)
+        self._require_loadable(data if is_in_place else merged)
+        if not self.is_shared:
+            self.state.expect_hooks(self.path, hooks)
+        if is_in_place:
+            return False
+        self.check_writable()
+        if not self.path.exists():
+            self.original.unlink(missing_ok=True)
+        elif merging.without_ours(content) == content:
+            write_atomically(self.original, data)
+        self._write(merged, data)
+        return True
+
+    def is_tampered(self) -> bool:
+        """Whether it has lost entries that we wrote to it."""
+        content, expected = self.read()[1], self.state.expected_hooks().get(str(self.path))
+        return bool(expected) and not merging.holds_any_of(content, expected or [])
+
+    def has_ours(self) -> bool:
+        content = self.read()[1]
+        return merging.without_ours(content) != content
+
+    def uninstall(self) -> None:
+        """Remove our entries. If nothing else has changed, the earlier bytes come back."""
+        data, content = self.read()
+        rest = merging.without_ours(content)
+        if rest == content:
+            return
+        self.state.expect_hooks(self.path, None)
+        if self.original.exists():
+            original = self.original.read_bytes()
+            with suppress(settings.SettingsError):  # A damaged backup is not worth restoring.
+                if merging.essence(rest) == merging.essence(settings.parse(original)):
+                    self._write(original, data)
+                    return
+        elif not rest and not self.path.is_symlink():
+            self.path.unlink()
+            return
+        self._write(settings.serialise(rest, like=data), data)
+
+    def _merged(self, content: Json, hooks: Json, deny: Sequence[str] = ()) -> Json:
+        try:
+            return merging.with_ours(content, hooks, deny)
+        except settings.SettingsError as error:
+            raise self._untouched(str(error)) from None
+
+    def _require_loadable(self, data: bytes, doctor: Doctor | None = None) -> None:
+        if faults := "; ".join(why_ignored(data, doctor or client.doctor(self.state))):
+            raise self._untouched(f"Claude Code ignores the whole file, because {faults}")
+
+    def _write(self, data: bytes, replaced: bytes) -> None:
+        target = self.path.resolve()  # A link into a dotfiles repository stays a link.
+        mode = 0o644 if self.is_shared else 0o600
+        if target.exists():
+            mode = stat.S_IMODE(target.stat().st_mode)
+            write_atomically(self.backup, replaced)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(target, data, mode)
+
+    def _untouched(self, cause: str) -> DeviceError:
+        return DeviceError(f"{self.path} was left untouched: {cause}. Mend it, then try again.")

@@ -1,0 +1,1 @@
+"""Follow a shell script from start to end without running it."""

@@ -1,0 +1,246 @@
+"""From a word as it is written to the values that a program is given. Globs stay patterns."""
+
+from __future__ import annotations
+
+import os
+
+from collector.effects.interpreter.scope import Scope
+from collector.effects.limits import bounded, joined, replaced
+from collector.effects.marks import CREDENTIAL, MARKS, SOME, UNKNOWN, as_pattern, has, stem
+from collector.effects.variables import is_credential
+from collector.shell.patterns import matches
+from collector.shell.syntax import (
+    Array,
+    Command,
+    Computed,
+    Parameter,
+    Part,
+    Text,
+    Word,
+    ZshParameter,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from collector.effects.findings import Findings
+
+ACTIVE = frozenset("{~*?[^#")
+NUMBERS = frozenset(("$", "!", "?", "RANDOM", "PPID", "BASHPID", "UID", "EUID", "SECONDS"))
+LONGEST_TRIMMED = 4096
+
+
+class Expander:
+    __slots__ = (
+        "arrays",
+        "consulted",
+        "findings",
+        "has_loaded_secrets",
+        "made_from",
+        "pipes",
+        "reading",
+    )
+
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.reading = "show"  # How a file is read here: in `export $(cat .env)`, it is loaded.
+        self.arrays: set[str] = set()  # zsh indexes any other variable by character.
+        # A value such as "$PROD_URL" is unknown, but its name still says much.
+        self.consulted: dict[str, None] = {}
+        self.made_from: dict[str, list[str]] = {}
+        self.has_loaded_secrets = False
+        self.pipes = 0
+
+    def names(self, more: list[str]) -> list[str]:
+        """The variables that the present command uses, and all that they and `more` come from."""
+        names = [*self.consulted, *(name for made in more for name in self.made_from.get(made, ()))]
+        seen = set(names)
+        for name in names:
+            sources = [source for source in self.made_from.get(name, ()) if source not in seen]
+            seen.update(sources)
+            names += sources
+        return names
+
+    def substitute(self, body: Command, scope: Scope) -> str:
+        """Follow the commands of a `$(...)`, and give what they print."""
+        raise NotImplementedError
+
+    def run_in_place(self, body: Command, scope: Scope) -> str:
+        """Follow commands that run in the shell itself, so that what they set lasts."""
+        raise NotImplementedError
+
+    def fields(self, words: list[Word], scope: Scope) -> list[str]:
+        """Expand words as the arguments of a command, which are split at blanks."""
+        return bounded(field for word in words for field in self._fields(word, scope))
+
+    def _fields(self, written: Word, scope: Scope) -> Iterator[str]:
+        match written:
+            case [Text(value=value)] if value and ACTIVE.isdisjoint(value):  # As most words are.
+                yield value
+            case _:
+                for word in self._without_braces(written):
+                    if scope.is_zsh:
+                        from collector.effects.interpreter.zsh.globs import expand
+
+                        yield from expand(self, word, scope)
+                    else:
+                        yield from self.split(word, scope)
+
+    def _without_braces(self, word: Word) -> list[Word]:
+        if not any(isinstance(part, Text) and "{" in part.value for part in word):
+            return [word]
+        from collector.shell.braces import expand_braces  # Few commands have any.
+
+        return expand_braces(word)
+
+    def text(self, word: Word, scope: Scope) -> str:
+        """Expand a word as the value of an assignment, which stays whole."""
+        if not word:
+            return ""
+        return joined(self._pieces(word, scope))
+
+    def _pieces(self, word: Word, scope: Scope) -> Iterator[str]:
+        return (" ".join(self.values(part, scope)) for part in _with_tilde(word, scope))
+
+    def split(self, word: Word, scope: Scope) -> list[str]:
+        """Expand a word that has no braces left."""
+        word = _with_tilde(word, scope)
+        if any(isinstance(part, Parameter) and part.quoted for part in word):
+            # Quotes make an empty word, but not those around "$@" when it holds nothing.
+            word = [part for part in word if not isinstance(part, Text) or part.value]
+        fields: list[list[str]] = [[]]
+        for part in word:
+            values = self.values(part, scope)
+            if not (isinstance(part, Computed | Array | ZshParameter) or part.quoted):
+                text = as_pattern(" ".join(values))
+                # The ends keep an empty value where a blank parts them from their neighbours.
+                values = [text] if isinstance(part, Text) else _words_and_edges(text)
+                pieces = [[value] if value else [] for value in values]
+            else:
+                pieces = [[value] for value in values]
+            if pieces:
+                fields[-1] += pieces[0]
+                fields += pieces[1:]
+        return bounded(joined(pieces) for pieces in fields if pieces)
+
+    def values(self, part: Part, scope: Scope) -> list[str]:
+        if isinstance(part, Text):
+            return [part.value]
+        if isinstance(part, ZshParameter):
+            from collector.effects.interpreter.zsh.parameters import expand
+
+            return expand(self, part, scope)
+        if isinstance(part, Parameter):
+            found = self.look_up(part.name, self.text(part.index, scope), scope)
+            return self.operate(part, found, scope)
+        if isinstance(part, Array):
+            return self.fields(part.words, scope)
+        if isinstance(part, Computed):
+            self.text(part.parts, scope)
+            return [SOME]
+        output = self.substitute(part.body, scope)
+        if not part.process:
+            return [output.rstrip("\n")]
+        self.pipes += 1
+        scope.places.remember(pipe := f"/dev/fd/{self.pipes}", output)
+        return [pipe]
+
+    def look_up(self, name: str, index: str, scope: Scope) -> list[str]:
+        values = _look_up(name, index, scope)
+        self.consulted[name] = None
+        if values == [UNKNOWN] and is_credential(name, self.has_loaded_secrets):
+            return [UNKNOWN + CREDENTIAL]
+        return values
+
+    def operate(self, parameter: Parameter, values: list[str], scope: Scope) -> list[str]:
+        """Apply the parameter's operator, such as `:-`, to its values."""
+        operator, value = parameter.operator, " ".join(values)
+        argument = self.text(parameter.argument, scope)
+        if not operator:
+            return values
+        if operator in ("-", ":-", "=", ":="):
+            # A script that gives a default mostly runs with it.
+            if value == UNKNOWN or not (value if operator[0] == ":" else values):
+                values = [argument]
+                if operator[-1] == "=":
+                    scope.assign(parameter.name, argument)
+            return values
+        if operator in ("?", ":?"):
+            return values if value else [UNKNOWN]
+        if operator in ("+", ":+"):
+            return [argument if value else ""]
+        if operator[0] in "#%":
+            return [stem(value, _trim(value, operator, argument)) for value in values]
+        if operator == ":" and len(argument) == 1 and argument in "aAehrt":
+            # To bash, zsh's modifier is a variable that holds an offset, and so 0 unless it is set.
+            argument = scope.get(argument) if scope.holder(argument) else "0"
+        return bounded(_edit(value, operator, argument) for value in values)
+
+
+def _look_up(name: str, index: str, scope: Scope) -> list[str]:
+    if not name:  # Bash refuses zsh's `${(f)x}` and `${=x}`, and so does not run the command.
+        return [SOME]
+    if name in NUMBERS or name.startswith("#") or (name.startswith("!") and index == "@"):
+        return [SOME]
+    if name.isdigit() and name != "0":
+        name, index = "@", str(int(name[:9]) - 1)
+    items = scope.items("@" if name == "*" else name)
+    if index in ("@", "*", SOME) or (name in ("@", "*") and not index) or items == [UNKNOWN]:
+        return items
+    if index and not (index.isascii() and index.isdigit()):
+        return [UNKNOWN]
+    position = int(index[:9] or 0)
+    return items[position : position + 1] or [""]
+
+
+def _trim(value: str, operator: str, pattern: str) -> str:
+    """`${value#pattern}` and its three kin."""
+    if value == UNKNOWN or has(pattern, MARKS) or len(value) > LONGEST_TRIMMED:
+        return UNKNOWN
+    lengths = range(len(value) + 1)
+    for length in reversed(lengths) if len(operator) == 2 else lengths:
+        cut = length if operator[0] == "#" else len(value) - length
+        head, tail = value[:cut], value[cut:]
+        if matches(pattern, head if operator[0] == "#" else tail):
+            return tail if operator[0] == "#" else head
+    return value
+
+
+def _edit(value: str, operator: str, argument: str) -> str:
+    """`${value/old/new}`, `${value:start:length}` and changes of case, in their plain forms."""
+    if operator + argument in (",,", "^^"):
+        return value.lower() if operator == "," else value.upper()
+    if has(argument, MARKS) or UNKNOWN in value:
+        return UNKNOWN
+    old, _, new = argument.partition("/")
+    if operator in ("/", "//") and old and not set(old) & set("*?[#%"):
+        return value.replace(old, new, 1) if operator == "/" else replaced(value, old, new)
+    start, _, length = argument.partition(":")
+    if operator == ":" and start.isdecimal() and (start + length).isdecimal():
+        return value[int(start[:9]) :][: int(length[:9]) if length else None]
+    return UNKNOWN
+
+
+def _with_tilde(word: Word, scope: Scope) -> Word:
+    first = word[0] if word else None
+    if not isinstance(first, Text) or first.quoted or "~" not in first.value:
+        return word
+    before, _, after = first.value.partition("~")
+    user = after.partition("/")[0].partition(":")[0]  # A colon ends it too, as in `-v ~:/home`.
+    rest = after[len(user) :]
+    is_assignment = before.endswith("=") and before[:-1].isidentifier()  # As in `dd of=~/x`.
+    if (before and not is_assignment) or (len(word) > 1 and "/" not in rest):
+        return word
+    home = scope.get({"+": "PWD", "-": "OLDPWD"}.get(user, "HOME"))
+    if scope.holder(f"~{user}"):  # zsh's `hash -d` has named a folder.
+        home = scope.get(f"~{user}")
+    elif scope.is_zsh and scope.get(user).startswith("/"):  # So does any variable with a path.
+        home = scope.get(user)
+    elif user not in ("", "+", "-"):
+        home = os.path.join(os.path.dirname(home), user)
+    return [Text(before + home, True), Text(rest, False), *word[1:]]
+
+
+def _words_and_edges(text: str) -> list[str]:
+    return [""] * text[:1].isspace() + text.split() + [""] * text[-1:].isspace()

@@ -1,0 +1,197 @@
+"""Follow a call that has met a limit or a fault once more, and this time step over it.
+
+The call will be asked about in any case. This looks for a part of it that should be blocked.
+"""
+
+from __future__ import annotations
+
+from collector.effects import MAX_COMMAND_LENGTH, Exhausted, Undecidable
+from collector.effects.disk.places import Places
+from collector.effects.interpreter.walker import Walker
+from collector.effects.limits import LONGEST_PATH
+from collector.effects.marks import UNKNOWN
+from collector.shell import MAX_DEPTH, ShellError, syntax
+from collector.shell.braces import some_expansions
+from collector.shell.parser import parse
+from collector.shell.recovery import parse_tolerantly
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Hashable
+    from typing import TypeVar
+
+    from collector.effects.findings import Findings
+    from collector.effects.interpreter.run import Input
+    from collector.effects.interpreter.scope import Scope
+
+    T = TypeVar("T")
+
+SAMPLE_SIZE = 200
+MOST_REPEATS = 8
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+
+
+def _or_else(step: Callable[[], T], otherwise: Callable[[], T]) -> T:
+    try:
+        return step()
+    except Exhausted:
+        raise
+    except (Undecidable, ShellError, RecursionError):
+        return otherwise()
+
+
+def sample(names: list[str]) -> list[str]:
+    """Few enough to follow each. Names that are unlike the others come first."""
+    if len(names) <= SAMPLE_SIZE:
+        return names
+    by_kind = {_kind(name): name for name in reversed(names)}
+    by_spelling = {name.translate(_NO_DIGITS): name for name in reversed(names)}
+    return list(dict.fromkeys([*by_kind.values(), *by_spelling.values()]))[:SAMPLE_SIZE]
+
+
+def _kind(name: str) -> tuple[str, str]:
+    """Its punctuation, and its ending."""
+    punctuation = "".join(character for character in name[:80] if not character.isalnum())
+    return punctuation, name.rpartition(".")[2].translate(_NO_DIGITS) if "." in name else ""
+
+
+class TolerantPlaces(Places):
+    """A glob with too many matches stands for a sample of them."""
+
+    __slots__ = ()
+
+    def expand(self, pattern: str) -> list[str]:
+        in_full = super().expand
+        return _or_else(lambda: in_full(pattern), lambda: self.sampled(pattern))
+
+    def sampled(self, pattern: str) -> list[str]:
+        found = [""]
+        for part in pattern.split("/")[1:]:
+            paths = (f"{folder}/{name}" for folder in found for name in self._names(folder, part))
+            found = sample(list(paths))
+        return [path for path in found if self.probe.exists(path)]
+
+
+class HurriedPlaces(TolerantPlaces):
+    __slots__ = ()
+
+    def expand(self, pattern: str) -> list[str]:
+        return self.sampled(pattern)
+
+
+class TolerantWalker(Walker):
+    """A word or a command that cannot be followed counts as unknown, and the rest goes on."""
+
+    __slots__ = ("longest", "postponed", "seen")
+
+    def __init__(self, findings: Findings) -> None:
+        super().__init__(findings)
+        self.longest = MAX_COMMAND_LENGTH  # The size of the largest value that is worked out.
+        self.postponed: list[Callable[[], object]] = []
+        self.seen: dict[Hashable, int] = {}
+
+    def start(self, text: str, scope: Scope) -> None:
+        self.longest += len(text)
+        super().start(text, scope)
+        for step in self.postponed:  # A step that nests too deeply again lengthens the list.
+            _or_else(step, lambda: None)
+
+    def _count(self, key: Hashable) -> int:
+        self.seen[key] = self.seen.get(key, 0) + 1
+        return self.seen[key]
+
+    def _nested(self, key: Hashable, step: Callable[[], str]) -> str:
+        """Take a step that goes a level deeper. Near the limit, it is taken last, from the top."""
+        if self.depth < MAX_DEPTH // 2:
+            return self._or_unknown(step)
+        if self._count(("postponed", key)) == 1:
+            self.postponed.append(step)
+        return UNKNOWN
+
+    def _or_unknown(self, step: Callable[[], str]) -> str:
+        state = self.depth, self.reading, self.overwritten, dict(self.calls)
+
+        def unknown() -> str:
+            self.depth, self.reading, self.overwritten, self.calls = state
+            return UNKNOWN
+
+        return _or_else(step, unknown)
+
+    def script(self, text: str, scope: Scope, stdin: Input) -> str:
+        tree = _or_else(
+            lambda: parse(text, is_zsh=scope.is_zsh), lambda: parse_tolerantly(text, scope.is_zsh)
+        )
+        return self._walk(tree, scope, stdin)
+
+    def substitute(self, body: syntax.Command, scope: Scope) -> str:
+        substitute = super().substitute
+        return self._nested(body, lambda: substitute(body, scope))
+
+    def run(self, words: list[str], scope: Scope, stdin: Input, source: str) -> str:
+        run = super().run
+        return self._nested((*words, scope.folder), lambda: run(words, scope, stdin, source))
+
+    def _call(self, name: str, arguments: list[str], scope: Scope, stdin: Input) -> str:
+        call = super()._call
+        return self._nested((name, *arguments), lambda: call(name, arguments, scope, stdin))
+
+    def _walk(self, command: syntax.Command, scope: Scope, stdin: Input) -> str:
+        walk = super()._walk
+        return self._or_unknown(lambda: walk(command, scope, stdin))
+
+    def _without_braces(self, word: syntax.Word) -> list[syntax.Word]:
+        in_full = super()._without_braces
+        return _or_else(lambda: in_full(word), lambda: some_expansions(word))
+
+    def fields(self, words: list[syntax.Word], scope: Scope) -> list[str]:
+        """Once there is no more room, only new words that are short enough for a path are kept."""
+        kept: list[str] = []
+        seen, room = set(), self.longest
+        for word in words:
+            for field in self._fields_or_text(word, scope):
+                if len(field) <= room or (len(field) <= LONGEST_PATH and field not in seen):
+                    kept.append(field)
+                    seen.add(field)
+                    room -= len(field) or 1
+        return kept
+
+    def _fields_or_text(self, word: syntax.Word, scope: Scope) -> list[str]:
+        return _or_else(lambda: list(self._fields(word, scope)), lambda: [self.text(word, scope)])
+
+    def text(self, word: syntax.Word, scope: Scope) -> str:
+        pieces = list(self._pieces(word, scope))
+        return "".join(pieces) if sum(map(len, pieces)) <= self.longest else UNKNOWN
+
+    def values(self, part: syntax.Part, scope: Scope) -> list[str]:
+        values = super().values
+        return _or_else(lambda: values(part, scope), lambda: [UNKNOWN])
+
+
+class HurriedWalker(TolerantWalker):
+    """For a call that has run out of time or room: nothing multiplies the work any more."""
+
+    __slots__ = ()
+
+    def __init__(self, findings: Findings) -> None:
+        super().__init__(findings)
+        self.longest = LONGEST_PATH
+
+    def script(self, text: str, scope: Scope, stdin: Input) -> str:
+        is_repeat = self._count((text, scope.folder, *scope.items("@"))) > MOST_REPEATS
+        return UNKNOWN if is_repeat else super().script(text, scope, stdin)
+
+    def _call(self, name: str, arguments: list[str], scope: Scope, stdin: Input) -> str:
+        is_repeat = self._count((name, scope.folder, *arguments)) > MOST_REPEATS
+        return UNKNOWN if is_repeat else super()._call(name, arguments, scope, stdin)
+
+    def _fields_or_text(self, word: syntax.Word, scope: Scope) -> list[str]:
+        return sample(super()._fields_or_text(word, scope))
+
+    def _rounds(self, loop: syntax.For, scope: Scope) -> list[tuple[str, ...]]:
+        """An inner loop takes each value once, and not again in every round of an outer one."""
+        rounds = super()._rounds(loop, scope)
+        return [values for values in rounds if self._count((loop, values)) == 1] or rounds[:1]
+
+
+PLACES = {"tolerant": TolerantPlaces, "hurried": HurriedPlaces}
+WALKERS = {"tolerant": TolerantWalker, "hurried": HurriedWalker}

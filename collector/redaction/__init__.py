@@ -1,0 +1,1 @@
+"""What may leave a device: secret detection, capture levels and trimming."""

@@ -1,0 +1,106 @@
+"""The parts of a script in another language that are a file's contents, old or new."""
+
+import re
+from importlib import import_module
+
+from collector.effects.languages.tokens import Lexer, Token, Unreadable
+from collector.redaction.commands.uses import LANGUAGES, Use
+
+Part = tuple[int, int]
+
+_SUBSTITUTION = re.compile(
+    r"(?<![A-Za-z_.-])s([/|#@,:!%~+=;^])((?:\\.|(?!\1)[^\\])*+)\1((?:\\.|(?!\1)[^\\])*+)\1"
+    r"[gIiMmpsx\d]*+(?=[ \t]*+(?:[;}\n]|\Z))",  # With the flag `e`, the result is run.
+    re.DOTALL,
+)
+_PERL_CODE = re.compile(r"[@$]\{\s*[\[\\]|\(\?\??\{")
+
+# These are matched against code without its comments, and with each string as a single quote.
+_WRITES = re.compile(
+    r"(?<!stdout )(?<!stderr )(?<!STDOUT )\.(?:write|appendFile|dump )"
+    r"|\b(?:writeFile|appendFile|file_put_contents|fwrite|fputs|print \$\w+ ')"
+)
+_RUNS = re.compile(
+    r"(?i)(?<![a-z])(?:exec|eval|system|popen|passthru|proc_open|spawn|fetch|query|curl|socket"
+    r"|import_|getattr|pdo\b|mysqli|(?-i:Function|Command)\b)|\bBun \.\$|`"
+)
+_OPENS_A_PIPE = re.compile(r"""\bopen\b[^;\n]{0,80}?['"]\|""")  # As Perl and Ruby can.
+_TAKES_A_PATH = re.compile(
+    r"(?:\b(?:open|fopen|Path|require)|File(?:Sync)?|File \.\w+|_contents) \( \Z"
+)
+_TAKES_TEXT = re.compile(r"(?:\.write(?:_text|_bytes)?|\.replace(?:All)?|\.sub) \( (?:' , )?\Z")
+_NAME_OR_PATH = re.compile(r"[\w./~*@+${}<>-]{0,200}")
+_IMPORTS = re.compile(
+    r"(?m)(?:^|[;:])[ \t]*+(?:from ([\w.]++) import|import ([\w., ]++)(?=[;#\r]|$)|use (\w+))"
+    r"""|(?:\brequire|\bimport|\bfrom)[ (]*+['"](?:node:)?([\w./@-]+)['"]"""
+)
+_FILE_MODULES = frozenset(
+    """collections csv datetime fileinput fileutils fs glob io itertools json os path pathlib re
+    shutil strict string sys textwrap toml tomlkit tomllib warnings yaml""".split()
+)
+
+
+def substituted(script: str) -> list[Part]:
+    """Both halves of each `s/old/new/`, as sed and Perl write it."""
+    found = (each for each in _SUBSTITUTION.finditer(script) if not _PERL_CODE.search(each[0]))
+    return [each.span(half) for each in found for half in (2, 3)]
+
+
+def written_strings(code: str, use: Use) -> tuple[list[Part], list[str]]:
+    """The texts and the paths in code that writes files, and has no way to run or send a text.
+
+    Such code puts its texts together in too many ways to follow, so all of them count.
+    """
+    name = next((name for name, flag in LANGUAGES.items() if flag in use), "")
+    if not name or not re.search("rite|append|dump|put|print", code):
+        return [], []
+    lexer = _StringFinder(code, name)
+    try:
+        lexer.group()
+    except (Unreadable, RecursionError):
+        return [], []
+    outline = " ".join(lexer.outline)
+    if not _WRITES.search(outline) or _RUNS.search(outline):
+        return [], []
+    texts, paths = [], []
+    for start, end, before in sorted(lexer.strings):
+        is_path = _NAME_OR_PATH.fullmatch(code, start, end) and not _TAKES_TEXT.search(before)
+        if is_path or _TAKES_A_PATH.search(before):
+            paths.append(code[start:end])
+        else:
+            texts.append((start, end))
+    if _OPENS_A_PIPE.search(code) or not _FILE_MODULES.issuperset(_modules(code, texts)):
+        return [], []
+    return texts, paths
+
+
+def _modules(code: str, texts: list[Part]) -> list[str]:
+    """What the code imports, as against the code that it writes."""
+    starts, ends = [0, *(end for _, end in texts)], [*(start for start, _ in texts), len(code)]
+    bare = "".join(code[start:end] for start, end in zip(starts, ends, strict=True))
+    names = ",".join(found[found.lastindex or 0] for found in _IMPORTS.finditer(bare))
+    return re.findall(r"(?:^|,) *([\w@.][\w-]*)", names)
+
+
+class _StringFinder(Lexer):
+    """Notes where each outermost string is, and the few names and signs before it."""
+
+    def __init__(self, code: str, language: str) -> None:
+        super().__init__(code, import_module(f"collector.effects.languages.{language}").LANGUAGE)
+        self._command_quotes = () if language == "javascript" else ("`", "%x", "qx")
+        self.strings: list[tuple[int, int, str]] = []
+
+    def _string(self, opener: str) -> list[Token]:
+        start, count, before = self.at, len(self.strings), " ".join([*self.outline[-4:], ""])
+        parts = super()._string(opener)
+        closer = 3 if opener.endswith(('"""', "'''")) else 1
+        self.strings[count:] = [(start, self.at - closer, before)]
+        self.outline.append("`" if opener.startswith(self._command_quotes) else "'")
+        return parts
+
+    def _heredoc(self, tag: str) -> str:
+        text = super()._heredoc(tag)
+        end = self.code.rfind("\n", 0, self.resume)
+        self.strings.append((end - len(text), end, ""))
+        self.outline.append("`" if "#{" in text or _PERL_CODE.search(text) else "'")
+        return text

@@ -1,0 +1,113 @@
+"""Fit an event, already redacted, into the size limit, giving up the least useful parts first."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from collector.redaction.fields import IDENTIFIERS
+
+MAX_EVENT_BYTES = 63 * 1024
+MAX_REASON_CHARACTERS = 500
+MAX_NAME_BYTES = 200
+MAX_EFFECTS = 2000
+CUT = "[...cut...]"
+
+NAMES = {*IDENTIFIERS, "verdict", "rule", "severity", "action", "by", "kind"}
+
+
+class _Limits(NamedTuple):
+    text: int = 48 * 1024  # Fixed, so that all the events of a call cut its command alike.
+    listed_text: int = 48 * 1024  # Text inside a list: effects, matches, a batch's calls.
+    effects: int = MAX_EFFECTS
+    items: int = 2000
+    withheld: int = 100  # Names of withheld fields, for each object.
+    listed_inputs: bool = True
+
+
+_STEPS: list[dict[str, Any]] = [
+    {},
+    *({"listed_text": size} for size in (16_384, 4096, 1024)),
+    *({"effects": count} for count in (256, 64, 16, 0)),
+    {"listed_text": 256, "withheld": 16},
+    *({"text": size} for size in (16_384, 4096)),
+    {"listed_text": 64, "text": 1024},
+    {"withheld": 0},
+    {"listed_inputs": False},
+    {"listed_text": 0, "text": 256},
+    *({"items": count} for count in (1000, 700, 500, 400, 300, 200, 100, 30, 10, 3, 1)),
+]
+
+
+def trim(event: dict[str, Any]) -> dict[str, Any]:
+    """Return the event within `MAX_EVENT_BYTES`, marked if anything was cut."""
+    smaller = event
+    for limits in _ever_tighter():
+        smaller = _shrink(smaller, "", limits, listed=False)
+        if smaller != event:
+            smaller["hookwatch"]["trimmed"] = True
+        if len(json.dumps(smaller, separators=(",", ":"))) <= MAX_EVENT_BYTES:
+            break
+    return smaller
+
+
+def _ever_tighter() -> Iterator[_Limits]:
+    limits = _Limits()
+    for step in _STEPS:
+        limits = limits._replace(**step)
+        yield limits
+
+
+def _shrink(value: Any, name: str, limits: _Limits, *, listed: bool) -> Any:
+    if isinstance(value, str):
+        if name in ("reason", "error") and len(value) > MAX_REASON_CHARACTERS:
+            value = _cut(value, *[(MAX_REASON_CHARACTERS - len(CUT)) // 2] * 2)
+        size = limits.listed_text if listed else limits.text
+        return _clip(value, MAX_NAME_BYTES if name in NAMES else size)
+    if isinstance(value, list):
+        kept = _keep(value, limits.effects if name == "effects" else limits.items)
+        return [_shrink(item, "", limits, listed=True) for item in kept]
+    if isinstance(value, dict):
+        withheld = [key for key, item in value.items() if _is_withheld(item)]
+        dropped = set(withheld[limits.withheld :])
+        if listed and not limits.listed_inputs:
+            dropped.add("tool_input")
+        return {
+            _clip(key, MAX_NAME_BYTES): _shrink(item, key, limits, listed=listed)
+            for key, item in value.items()
+            if key not in dropped
+        }
+    return value
+
+
+def _is_withheld(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("withheld"), int)
+
+
+def _keep(items: list[Any], count: int) -> list[Any]:
+    """Keep `count` items in their order, refused calls before any others."""
+    if len(items) <= count:
+        return items
+    refused = [isinstance(item, dict) and "refusal" in item for item in items]
+    chosen = sorted(range(len(items)), key=refused.__getitem__, reverse=True)[:count]
+    return [items[index] for index in sorted(chosen)]
+
+
+def _clip(text: str, size: int) -> str:
+    """Keep as much of the head and the tail as fits in `size` bytes of JSON."""
+    # No character takes more than 12 bytes: two \u escapes.
+    if len(text) * 12 <= size or (len(text) <= size and len(json.dumps(text)) <= size):
+        return text
+    half = (size - len(CUT)) // 2
+    if half <= 0:
+        return ""
+    return _cut(text, _fitting(text[:half], half), _fitting(text[-half:][::-1], half))
+
+
+def _fitting(text: str, size: int) -> int:
+    """Count the leading characters that fit in `size` bytes of JSON."""
+    return bisect_right(range(1, len(text) + 1), size, key=lambda n: len(json.dumps(text[:n])))
+
+
+def _cut(text: str, head: int, tail: int) -> str:
+    return text[:head] + CUT + text[len(text) - tail :]

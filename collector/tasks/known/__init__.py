@@ -1,0 +1,48 @@
+"""The secrets that this machine knows by value: in the project's secret files and the environment.
+
+They are read afresh by each hook, and are only ever in its memory.
+"""
+
+from __future__ import annotations
+
+import os
+
+from collector.tasks.known.assignments import assignments_in
+from collector.tasks.known.files import secret_files
+from collector.tasks.known.search import KnownSecret
+from collector.tasks.known.values import secrets_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.effects.disk.probe import Probe
+
+LARGEST_FILE = 256 * 1024
+TEMPLATES = (".env.example", ".env.sample", ".env.template", ".env.dist")
+
+
+def known_secrets(state: str, probe: Probe, folder: str) -> list[KnownSecret]:
+    """`folder` is where the session is now, which may be outside the project."""
+    found = [
+        secret
+        for name, value in os.environ.items()
+        for secret in secrets_in(name, value, is_in_file=False)
+    ]
+    for path in secret_files(state, probe, folder):
+        public = _template_values(probe, path) if "/.env" in path else set()
+        for name, value in assignments_in(_read(probe, path), os.path.basename(path)):
+            if value not in public:
+                found += secrets_in(name, value, is_in_file=True)
+    # Claude could not name a file if a part of the project's own path were masked.
+    paths = f"{probe.project}\0{probe.home}\0{folder}"
+    return [secret for secret in found if secret.name or secret.value not in paths]
+
+
+def _template_values(probe: Probe, path: str) -> set[str]:
+    """A value that is still as it was in the template is committed for all to see."""
+    texts = (_read(probe, f"{os.path.dirname(path)}/{name}") for name in TEMPLATES)
+    return {value for text in texts for _, value in assignments_in(text, ".env")}
+
+
+def _read(probe: Probe, path: str) -> str:
+    data = probe.read(path, LARGEST_FILE)
+    return "" if b"\0" in data else data.decode(errors="replace").removeprefix("\ufeff")

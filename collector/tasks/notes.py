@@ -1,0 +1,57 @@
+"""What one hook leaves for a later one. Losing a note is never worse than having none."""
+
+from __future__ import annotations
+
+import marshal
+import os
+from binascii import crc32  # Masking needs this module anyway, and `zlib` is one more to load.
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import IO
+
+    from collector.tasks.job import Json
+
+NOTE_VERSION = 1
+
+
+class Note:
+    """Those in `turns` are removed after a day, and those in `tests` are kept."""
+
+    __slots__ = ("key", "path")
+
+    def __init__(self, state: str, folder: str, *key: object) -> None:
+        self.key = ascii((NOTE_VERSION, *key))
+        self.path = f"{state}/{folder}/{crc32(self.key.encode()):08x}"
+
+    @classmethod
+    def of_agent(cls, state: str, subject: str, call: Json) -> Note:
+        return cls(state, "turns", subject, call.get("session_id"), call.get("agent_id"))
+
+    def locked(self) -> IO[str]:
+        """A file that holds this note's lock until it is closed."""
+        import fcntl
+
+        os.makedirs(os.path.dirname(self.path), exist_ok=True)
+        lock = open(f"{self.path}.lock", "a")  # noqa: SIM115
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return lock
+
+    def read(self) -> Json:
+        try:
+            with open(self.path, "rb") as file:
+                key, content = marshal.loads(file.read())
+            return {**content} if key == self.key else {}
+        except (OSError, EOFError, ValueError, TypeError):
+            return {}
+
+    def write(self, content: Json) -> bool:
+        draft = f"{self.path}.{os.getpid()}"
+        try:
+            os.makedirs(os.path.dirname(draft), exist_ok=True)
+            with open(draft, "wb") as file:
+                marshal.dump((self.key, content), file)
+            os.replace(draft, self.path)
+        except OSError:
+            return False
+        return True

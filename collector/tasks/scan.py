@@ -1,0 +1,57 @@
+"""Look for secrets in the files that a call has just written."""
+
+from collector.effects.disk.repository import top_of
+from collector.redaction.leaks import in_words, live_secrets
+from collector.tasks.job import Job, Skipped
+
+# A command with none of these writes no file that the engine could name.
+WRITERS = (">", "tee", "cp ", "mv ", "sed", " -o", "dd ", "open(", "write", "install ", "perl")
+MOST_FILES = 20
+
+
+def run(job: Job) -> None:
+    skipped = []
+    for path in _written_files(job)[:MOST_FILES]:
+        if not (top := top_of(job.probe, path)):
+            continue
+        try:
+            text, name = job.read_text(path), job.name_of(path)
+        except Skipped as cause:
+            skipped.append(str(cause))
+            continue
+        if secrets := live_secrets(text, name):
+            from collector.tasks import git
+
+            if not git.is_ignored(top, path):
+                places = (
+                    f"{in_words(kind)} on line {text.count(chr(10), 0, start) + 1}"
+                    for start, _, kind in secrets[:10]
+                )
+                found = f"{name} holds {', '.join(places)}"
+                job.tell_claude(
+                    f"Hookwatch: {found}, and git does not ignore that file. Remove the secret "
+                    "now, read it from the environment instead, and tell the developer."
+                )
+                job.report("found", found)
+    if skipped:
+        raise Skipped(" and ".join(skipped))
+
+
+def _written_files(job: Job) -> list[str]:
+    if job.call["tool_name"] != "Bash":
+        return [job.edited_file]
+    if not any(sign in job.call["tool_input"].get("command", "") for sign in WRITERS):
+        return []
+    from collector.effects import Undecidable
+    from collector.effects.calls import effects
+    from collector.effects.findings import Findings
+
+    findings = Findings()
+    # The event's folder is where the command ended, and it may have started at the project's top.
+    for folder in dict.fromkeys((job.call.get("cwd"), job.probe.project)):
+        try:
+            effects({**job.call, "cwd": folder}, job.probe, findings)
+        except Undecidable:
+            continue
+    written = (each for each in findings.effects.values() if each["kind"] == "write")
+    return list(dict.fromkeys(each["path"] for each in written if each["exists"]))

@@ -1,0 +1,149 @@
+"""The filters that the feed, its socket and the exports share."""
+
+from datetime import UTC, datetime, tzinfo
+from functools import cached_property
+from typing import Any
+from urllib.parse import parse_qsl
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+from django.utils.http import urlencode
+
+from dashboard.activity.counts import Period
+from dashboard.activity.models import FACETS, Outcome, Review, Severity, Verdict
+from dashboard.activity.search import Search
+from dashboard.activity.terms import terms_of
+from dashboard.core.times import read_time, spelling_for_links
+
+NOT = "not_"
+MOST_VALUES = 50
+LABELS = {facet: facet.title() for facet in FACETS} | {
+    "server": "MCP server",
+    "mode": "Permission mode",
+}
+CHOICES = {
+    "verdict": Verdict.values,
+    "outcome": Outcome.values,
+    "severity": Severity.values,
+    "review": Review.values,
+}
+PERIOD = ("from", "to", "zone")
+FILTERS = ("q", *PERIOD, "session", *(s + facet for facet in FACETS for s in ("", NOT)))
+
+
+def zone_named(name: str) -> tzinfo | None:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return None
+
+
+class ValuesField(forms.Field):
+    """One facet's values. They are kept as given, since `shop`, `Shop` and `shop ` may differ."""
+
+    widget = forms.MultipleHiddenInput
+
+    def __init__(self, facet: str) -> None:
+        super().__init__(label=LABELS[facet], required=False)
+        self.known = CHOICES.get(facet)
+
+    def to_python(self, value: Any) -> list[str]:
+        given = [value] if isinstance(value, str) else value or []
+        text = forms.CharField(max_length=254, required=False, strip=False)
+        values = [each for each in map(text.clean, given) if each.strip()]
+        if len(values) > MOST_VALUES:
+            raise ValidationError(f"A filter takes at most {MOST_VALUES} values.")
+        if self.known:
+            values = [part.strip() for each in values for part in each.lower().split(",")]
+            if odd := [each for each in values if each not in self.known]:
+                raise ValidationError(f"“{odd[0]}” is not one of {', '.join(self.known)}.")
+        return list(dict.fromkeys(values))
+
+
+class PeriodForm(forms.Form):
+    """`from` and `to`, read in `zone` unless they name their own.
+
+    Their cleaned values are text that means the same on another day, for use in links.
+    """
+
+    def __init__(self, data: Any, *, zone: str = "") -> None:
+        super().__init__(data)
+        self.usual_zone = zone
+        self.period = Period()
+        for name in PERIOD:
+            self.fields[name] = forms.CharField(required=False, max_length=60)
+        for name in ("from", "to"):
+            self.fields[name].widget.attrs |= {"data-date": True, "autocomplete": "off"}
+
+    @property
+    def period_query(self) -> str:
+        """The period as a query string that means the same later, and in another zone."""
+        if not self.is_valid():
+            return ""
+        return urlencode({name: value for name in PERIOD if (value := self.cleaned_data[name])})
+
+    def clean_zone(self) -> str:
+        name: str = self.cleaned_data["zone"]
+        if name and not zone_named(name):
+            raise ValidationError(f"“{name}” is not a time zone, such as Europe/Paris or UTC.")
+        return name or self.usual_zone
+
+    def clean(self) -> None:
+        start, end = self._moment("from"), self._moment("to")
+        if start and end and end <= start:
+            self.add_error("to", "The period ends before it starts. Swap the two times.")
+        elif not self.errors:
+            self.period = Period.between(start, end)
+        if not (self.data.get("from") or self.data.get("to")):
+            self.cleaned_data["zone"] = ""
+
+    def _moment(self, name: str) -> datetime | None:
+        zone = zone_named(self.cleaned_data.get("zone", "")) or UTC
+        if not (typed := self.cleaned_data.get(name)):
+            return None
+        try:
+            moment = read_time(typed, timezone.now(), zone, is_end=name == "to")
+        except ValueError as error:
+            self.add_error(name, str(error))
+            return None
+        self.cleaned_data[name] = spelling_for_links(typed, moment, zone, is_end=name == "to")
+        return moment
+
+
+class FilterForm(PeriodForm):
+    q = forms.CharField(label="Search", required=False, max_length=500)
+    session = forms.SlugField(required=False, max_length=32)
+
+    def __init__(self, data: Any, *, zone: str = "") -> None:
+        super().__init__(data, zone=zone)
+        self.fields |= {sign + facet: ValuesField(facet) for facet in FACETS for sign in ("", NOT)}
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The valid filters that are in use."""
+        self.is_valid()
+        return {name: value for name in FILTERS if (value := self.cleaned_data.get(name))}
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return parse_qsl(self.query)
+
+    @property
+    def query(self) -> str:
+        return urlencode(self.chosen, doseq=True)
+
+    @cached_property
+    def search(self) -> Search:
+        """An invalid filter matches nothing."""
+        if not self.is_valid():
+            return Search(included={"verdict": []})
+        chosen = self.chosen
+        return Search(
+            terms=terms_of(chosen.get("q", "")),
+            period=self.period,
+            included={facet: chosen[facet] for facet in FACETS if facet in chosen},
+            excluded={facet: chosen[NOT + facet] for facet in FACETS if NOT + facet in chosen},
+            session=chosen.get("session", ""),
+        )

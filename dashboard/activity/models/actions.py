@@ -1,0 +1,223 @@
+"""Actions, and what finds and counts them. All of it can be rebuilt from the entries."""
+
+import re
+
+from django.db import models
+from django.urls import reverse
+
+from dashboard.activity.positions import Position
+from dashboard.trail.models import Entry
+
+# What actions can be filtered by, and the column for each.
+FACETS = {
+    **{
+        name: name
+        for name in ("verdict", "outcome", "severity", "rule", "person", "team", "device")
+    },
+    "project": "project_name",
+    **{name: name for name in ("tool", "server", "event", "mode", "review")},
+}
+
+MENTION, CHANGE = "@", "Change to "
+IN = " in "  # Between a search's pattern and its path.
+# The tools whose summary ends in a path.
+_BEFORE_PATH = {
+    **dict.fromkeys(("Read", "Write", "Edit", "MultiEdit", "NotebookEdit"), ""),
+    "Prompt": MENTION,
+    "Settings": CHANGE,
+}
+
+
+class Verdict(models.TextChoices):
+    BLOCKED = "blocked"
+    ASKED = "asked"
+    FLAGGED = "flagged"
+    ALLOWED = "allowed"
+
+
+class Outcome(models.TextChoices):
+    RAN = "ran"
+    FAILED = "failed"
+    REFUSED = "refused"
+    SKIPPED = "skipped"
+    UNKNOWN = "unknown"
+
+
+class Refuser(models.TextChoices):
+    HOOKWATCH = "hookwatch", "by Hookwatch"
+    JUDGEMENT = "judgement", "by judgement rule"
+    EXTERNAL = "external", "by external hook"
+    HOOK = "hook", "by another hook"
+    PERMISSION_RULE = "permission-rule", "by permission rule"
+    PERMISSION_MODE = "permission-mode", "by permission mode"
+    NO_APPROVAL = "no-approval", "without approval"
+    PERSON = "person", "by the person"
+    INVALID = "invalid", "as invalid"
+    OTHER = "other", "before it ran"
+
+
+class Severity(models.TextChoices):
+    CRITICAL = "critical"
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+class Review(models.TextChoices):
+    """What people made of a stop. A user's mark outranks the developer's approval."""
+
+    FALSE = "false", "False positive"
+    TRUE = "true", "True positive"
+    APPROVED = "approved", "Approved when asked"
+    EXCEPTED = "excepted", "Allowed by an exception"
+
+
+class Action(models.Model):
+    """One row of the feed."""
+
+    class Kind(models.TextChoices):
+        TOOL = "tool"
+        PROMPT = "prompt"
+        SETTINGS = "settings"
+        STOP = "stop"
+        LOOP = "loop"
+        TASK = "task"
+        FIGURES = "figures"
+        UNREADABLE = "unreadable"
+        GAP = "gap"
+        FINDING = "finding"
+
+    id = models.BigAutoField(primary_key=True)  # In the order of first arrival.
+    key = models.CharField(max_length=32, unique=True)
+    entries = models.ManyToManyField(Entry, related_name="actions")
+    judged_seq = models.BigIntegerField(null=True)  # The entry with the guard's verdict.
+    changed_seq = models.BigIntegerField(db_index=True)
+    session = models.CharField(max_length=32, default="")
+    turn = models.CharField(max_length=32, db_index=True)
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    event = models.CharField(max_length=100, default="")  # The hook event that it began with.
+    happened_at = models.DateTimeField()
+    person = models.CharField(max_length=254)
+    team = models.CharField(max_length=100, default="")  # When the server heard of it.
+    device = models.CharField(max_length=100)
+    project = models.TextField()
+    project_name = models.CharField(max_length=200, default="")
+    mode = models.CharField(max_length=100, default="")
+    agent = models.CharField(max_length=100, default="")  # A subagent's id.
+    agent_type = models.CharField(max_length=100, default="")
+    tool = models.CharField(max_length=200)
+    server = models.CharField(max_length=200, default="")  # An MCP tool's.
+    summary = models.TextField()
+    rewritten = models.TextField()  # What ran, where another hook changed the call.
+    files = models.JSONField(default=list)  # Those to write or delete, if it may have run.
+
+    verdict = models.CharField(max_length=8, choices=Verdict, blank=True)
+    severity = models.CharField(max_length=8, blank=True)
+    rule = models.CharField(max_length=100, blank=True)
+    would = models.CharField(max_length=8, blank=True)  # What a rule in monitor mode would do.
+    remark = models.TextField(default="")  # What one of the policy's own hooks or tasks said.
+    outcome = models.CharField(max_length=8, choices=Outcome)
+    refused_by = models.CharField(max_length=16, choices=Refuser, blank=True)
+    reason = models.TextField()  # Why it failed or was refused.
+    reference = models.CharField(max_length=16, default="")  # By which the developer knows a block.
+    exception = models.CharField(max_length=16, default="")
+    review = models.CharField(max_length=8, choices=Review, blank=True)
+
+    class Meta:
+        app_label = "trail"
+        ordering = ["-id"]
+        indexes = [
+            models.Index(fields=[field, "happened_at", "id"], name=f"action_by_{field}")
+            for field in FACETS.values()
+        ] + [
+            models.Index(fields=["happened_at", "id"], name="action_by_time"),
+            models.Index(fields=["session", "id"], name="action_by_session"),
+            models.Index(fields=["session", "happened_at"], name="action_by_session_time"),
+            models.Index(
+                fields=["person", "happened_at"],
+                condition=models.Q(verdict=Verdict.BLOCKED),
+                name="blocks_by_person",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.tool} {self.summary[:60]}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("action", args=[self.key])
+
+    @property
+    def position(self) -> Position:
+        return Position.of(self)
+
+    @property
+    def has_run(self) -> bool:
+        return self.outcome in (Outcome.RAN, Outcome.FAILED)
+
+    @property
+    def short_tool(self) -> str:
+        return self.server or self.tool
+
+    @property
+    def mcp_tool(self) -> str:
+        return self.tool.removeprefix(f"mcp__{self.server}__")
+
+    @property
+    def short_summary(self) -> str:
+        """A file's path is shown from its project's folder. A command is never shortened so."""
+        if self.tool in ("Grep", "Glob") and self.project:
+            folder = re.escape(IN + self.project)
+            return re.sub(
+                rf"{folder}(/|$|(?= \())", lambda at: IN if at[1] else f"{IN}.", self.summary
+            )
+        lead = _BEFORE_PATH.get(self.tool)
+        start = f"{lead}{self.project}/"
+        if lead is None or not self.project or not self.summary.startswith(start):
+            return self.summary
+        return lead + self.summary.removeprefix(start)
+
+
+class Words(models.Model):
+    """What the search box looks in. It is an FTS5 table on SQLite: see the migration."""
+
+    action = models.OneToOneField(
+        Action, models.DO_NOTHING, primary_key=True, db_column="rowid", db_constraint=False
+    )
+    text = models.TextField()
+
+    class Meta:
+        app_label = "trail"
+        verbose_name_plural = "words"
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Tally(models.Model):
+    """The actions that have one value of a facet, in `grain` seconds from `start`."""
+
+    pk = models.CompositePrimaryKey("facet", "grain", "start", "value")
+    facet = models.CharField(max_length=8)  # Blank for all actions.
+    grain = models.IntegerField()  # 0 for all time.
+    start = models.BigIntegerField()
+    value = models.CharField(max_length=400)
+
+    total = models.BigIntegerField()
+    blocked = models.BigIntegerField()
+    asked = models.BigIntegerField()
+    flagged = models.BigIntegerField()
+    allowed = models.BigIntegerField()
+    false = models.BigIntegerField()
+    approved = models.BigIntegerField()
+    # No id of theirs is outside these.
+    first_id = models.BigIntegerField()
+    last_id = models.BigIntegerField()
+
+    class Meta:
+        app_label = "trail"
+        verbose_name_plural = "tallies"
+        indexes = [models.Index(fields=["facet", "value", "grain", "start"], name="tally_by_value")]
+
+    def __str__(self) -> str:
+        return f"{self.facet} {self.value}: {self.total}"

@@ -1,0 +1,70 @@
+from django.db import models
+from django.urls import reverse
+
+
+class Session(models.Model):
+    """One run of Claude Code, with the later runs that resumed it. Derived."""
+
+    key = models.CharField(max_length=32, primary_key=True)
+    person = models.CharField(max_length=254)
+    device = models.CharField(max_length=100)
+    project = models.TextField()
+    started_at = models.DateTimeField()
+    last_at = models.DateTimeField()
+    turn_ended_at = models.DateTimeField(null=True)  # The latest end of any of its turns.
+    last_seq = models.BigIntegerField(default=0, db_index=True)
+    has_figures = models.BooleanField(default=False)  # A row in the feed shows them.
+    # Running totals for those rows, kept from the first time that it ends.
+    is_counted = models.BooleanField(default=False, db_default=False)
+    calls = models.BigIntegerField(default=0, db_default=0)
+    blocks = models.BigIntegerField(default=0, db_default=0)
+    files = models.BigIntegerField(default=0, db_default=0)
+    named_files = models.BigIntegerField(default=0, db_default=0)  # With those possibly touched.
+
+    class Meta:
+        app_label = "trail"
+        indexes = [models.Index(fields=["person", "started_at"], name="session_by_person")]
+
+    def __str__(self) -> str:
+        return self.key
+
+    def get_absolute_url(self) -> str:
+        return reverse("session", args=[self.key])
+
+    @property
+    def project_name(self) -> str:
+        return self.project.rstrip("/").rpartition("/")[2]
+
+
+class FirstTouch(models.Model):
+    """When a session that keeps totals first wrote or deleted a file, or may have. Derived."""
+
+    key = models.CharField(max_length=32, primary_key=True)  # A digest of these two and the path.
+    session = models.CharField(max_length=32)
+    is_certain = models.BooleanField(default=True, db_default=True)  # Only successful calls count.
+    at = models.DateTimeField()
+
+    class Meta:
+        app_label = "trail"
+        indexes = [models.Index(fields=["session", "at"], name="touch_by_session")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Turn(models.Model):
+    """What is known of one prompt's work from events that name no tool call. Derived."""
+
+    key = models.CharField(max_length=32, primary_key=True)
+    session = models.CharField(max_length=32, db_index=True, default="")
+    prompted_at = models.DateTimeField(null=True)
+    answered = models.BooleanField(default=False)  # So its prompt reached the model.
+    ended = models.BooleanField(default=False)
+    dismissed = models.BooleanField(default=False)  # The person closed a permission dialog.
+    dialogs = models.JSONField(default=list)  # Fingerprints of the calls that needed permission.
+
+    class Meta:
+        app_label = "trail"
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,211 @@
+"""Find the actions that match some filters, without reading the others."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from django.db import connection
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, When
+from django.db.models.functions import Lower, Replace
+from django.db.models.lookups import Contains, GreaterThanOrEqual, In, LessThan, LessThanOrEqual
+
+from dashboard.activity import counts, trigrams
+from dashboard.activity.counts import Extent, Period
+from dashboard.activity.lookups import HasTrigrams, Unindexed
+from dashboard.activity.models import FACETS, Action, Words
+from dashboard.activity.positions import NEWEST_FIRST, Position
+from dashboard.activity.terms import SHORTEST
+
+MOST_LEADING_VALUES = 20
+CHUNK_SIZE = 1000
+_TIME, _SESSION = "time", "session"
+
+
+@dataclass(frozen=True)
+class Search:
+    """Which actions a page, a count or an export is about. It goes by the time that they show."""
+
+    terms: list[str] = field(default_factory=list)
+    period: Period = field(default_factory=Period)
+    included: dict[str, list[str]] = field(default_factory=dict)
+    excluded: dict[str, list[str]] = field(default_factory=dict)
+    session: str = ""
+
+    def among(self, actions: QuerySet[Action]) -> QuerySet[Action]:
+        """Those of a few `actions` that match."""
+        return actions.filter(*self._conditions(self.period), *self._reading(self.terms))
+
+    def actions(self) -> QuerySet[Action]:
+        """All that match, newest first. For only the first few, `newest` is faster."""
+        extent = self._extent_for_text(self.period)
+        found = self._by_text(self.period, extent) if extent else self._by_time(self.period)
+        return found.order_by(*NEWEST_FIRST)
+
+    def newest(self, count: int, before: Position | None = None) -> list[Action]:
+        """The first `count` that match, or the first that are older than `before`."""
+        period, older = self.period, []
+        if before:
+            period = Period(period.start, min(period.end, int(before.time.timestamp()) + 1))
+            older = [older_than(before)]
+        if not (extent := self._extent_for_text(period)):
+            return list(self._by_time(period).filter(*older).order_by(*NEWEST_FIRST)[:count])
+
+        # The text index is in the order of arrival. The newest matches can be no older than
+        # the last ones to arrive, so only that part of the period has to be sorted.
+        arrived = list(self._by_text(period, extent).filter(*older)[:count])
+        if len(arrived) < count:
+            return sorted(arrived, key=Position.of, reverse=True)
+        period = Period(int(min(each.happened_at for each in arrived).timestamp()), period.end)
+        extent = self._extent_for_text(period, count)
+        found = self._by_text(period, extent) if extent else self._by_time(period)
+        return list(found.filter(*older).order_by(*NEWEST_FIRST)[:count])
+
+    def chunks(self, size: int = CHUNK_SIZE) -> Iterator[list[Action]]:
+        """All that match, newest first, in lists of at most `size`."""
+        before = None
+        while chunk := self.newest(size, before):
+            yield chunk
+            if len(chunk) < size:
+                return
+            before = Position.of(chunk[-1])
+
+    def permits(self, facet: str, value: str) -> bool:
+        return facet not in self.permitted or value in self.permitted[facet]
+
+    def actions_within_reach(self, reads: int) -> int | None:
+        """About how many actions can be searched by reading `reads` of them. None means all."""
+        total = sum(counts.known_values("verdict").values())
+        size = self._plan.found if self._is_led_by_text else self._leader[1]
+        size = total if size is None else size
+        return reads * total // size if size > reads else None
+
+    @cached_property
+    def unknown(self) -> set[tuple[str, str]]:
+        """Each facet and value that is named, and that no action has."""
+        return {
+            (facet, value)
+            for named in (self.included, self.excluded)
+            for facet, values in named.items()
+            for value in values
+            if not self._spellings(facet, [value])
+        }
+
+    @cached_property
+    def permitted(self) -> dict[str, dict[str, int]]:
+        """For each facet that is filtered: the values that pass, and how many actions have each."""
+        permitted = {}
+        for facet, known in self._known.items():
+            values = (
+                self._spellings(facet, self.included[facet]) if facet in self.included else known
+            )
+            barred = self._spellings(facet, self.excluded.get(facet, []))
+            permitted[facet] = {value: known[value] for value in values if value not in barred}
+        return permitted
+
+    @cached_property
+    def _known(self) -> dict[str, dict[str, int]]:
+        return {facet: counts.known_values(facet) for facet in {*self.included, *self.excluded}}
+
+    def _spellings(self, facet: str, values: list[str]) -> list[str]:
+        """A value that some action has means only itself. Any other may be in any letter case."""
+        known = self._known[facet]
+        loose = {value.strip().casefold() for value in values if value not in known}
+        return [value for value in known if value in values or value.strip().casefold() in loose]
+
+    @cached_property
+    def _leader(self) -> tuple[str, int | None]:
+        """The filter whose index picks out the fewest actions, and how many those are."""
+        if self.session:
+            return _SESSION, 1
+        sizes = {
+            facet: sum(values.values())
+            for facet, values in self.permitted.items()
+            if len(values) <= MOST_LEADING_VALUES
+        }
+        return min(sizes.items(), key=lambda each: each[1], default=(_TIME, None))
+
+    @cached_property
+    def _plan(self) -> trigrams.Plan:
+        return trigrams.plan(self.terms)
+
+    @cached_property
+    def _is_led_by_text(self) -> bool:
+        """Not if the terms are too short for the index, or if a filter is rarer."""
+        _, size = self._leader
+        is_indexed = any(len(term) >= SHORTEST for term in self.terms)
+        return is_indexed and (size is None or self._plan.found < size)
+
+    def _extent_for_text(self, period: Period, count: int | None = None) -> Extent | None:
+        """The ids to ask the text index for, unless reading the period in order costs less."""
+        if not self._is_led_by_text:
+            return None
+        share = self._plan.share
+        extent = counts.extent(period)
+        in_order = min(extent.total, count / share) if count else extent.total
+        return extent if share * (extent.last_id - extent.first_id) < in_order else None
+
+    def _by_time(self, period: Period) -> QuerySet[Action]:
+        leader, _ = self._leader
+        return Action.objects.filter(*self._conditions(period, leader), *self._reading(self.terms))
+
+    def _by_text(self, period: Period, extent: Extent) -> QuerySet[Action]:
+        """The last to arrive come first."""
+        plan, id = self._plan, F("words__pk")
+        has_all = [_has(term, F("words__text"), F("reference")) for term in self.terms]
+        found = Action.objects.filter(
+            *has_all,
+            *self._conditions(period),
+            words__pk__gte=extent.first_id,
+            words__pk__lte=extent.last_id,
+        )
+        if connection.vendor == "sqlite":
+            return found.filter(HasTrigrams(F("words__text"), plan.trigrams)).order_by(id.desc())
+        # PostgreSQL's index serves `contains` itself, but a range does not carry across a join.
+        found = found.filter(id__range=(extent.first_id, extent.last_id))
+        # It would look for common words that seldom meet by reading in order. Adding 0 prevents it.
+        return found.order_by((id + 0 if plan.share < trigrams.RARE / 2 else id).desc())
+
+    def _conditions(self, period: Period, leader: str = "") -> list[Any]:
+        """Only the leader's index may be used. Each of those also holds the time."""
+
+        def column(name: str, leads: bool) -> Any:
+            return F(name) if leads else Unindexed(name)
+
+        conditions: list[Any] = []
+        for facet, permitted in self.permitted.items():
+            own = column(FACETS[facet], facet == leader)
+            if facet in self.included or facet == leader:
+                conditions.append(In(own, list(permitted)))
+            else:
+                conditions.append(~Q(In(own, self._spellings(facet, self.excluded[facet]))))
+        if period != Period():
+            time, (start, end) = column("happened_at", bool(leader)), period.moments
+            conditions += GreaterThanOrEqual(time, start), LessThan(time, end)
+        if self.session:
+            conditions.append(In(column("session", leader == _SESSION), [self.session]))
+        return conditions
+
+    @staticmethod
+    def _reading(terms: list[str]) -> list[Exists]:
+        has_all = [_has(term, F("text"), OuterRef("reference")) for term in terms]
+        return [Exists(Words.objects.filter(*has_all, pk=OuterRef("id")))] if terms else []
+
+
+def older_than(position: Position) -> Q:
+    time, id = Unindexed("happened_at"), Unindexed("id")
+    return Q(LessThanOrEqual(time, position.time)) & (
+        Q(LessThan(time, position.time)) | Q(LessThan(id, position.id))
+    )
+
+
+def _has(term: str, text: F, reference: F) -> Q:
+    """The text includes a refusal's reference, which is random and so counts only as a whole.
+
+    Otherwise a search for `404` would find whichever action happened to get 7F404C2B.
+    """
+    folded_reference = Lower(reference)
+    the_rest = Replace(text, folded_reference, output_field=TextField())  # type: ignore[arg-type]
+    # As an OR, PostgreSQL would expect this to leave very few actions, and so read them all.
+    is_whole = When(In(folded_reference, ["", term]), then=True)
+    return Q(Contains(text, term), Case(is_whole, default=Contains(the_rest, term)))

@@ -1,0 +1,110 @@
+"""Sessions, their turns and their figures, from the events that name them."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import Count, Q
+from django.db.models.lookups import Exact
+
+from dashboard.activity.lookups import Unindexed
+from dashboard.activity.models import Action, Outcome, Session, Turn, Verdict
+from dashboard.trail import bulk
+from dashboard.trail.events import Event, fingerprint, text
+from dashboard.trail.models import Entry
+
+# A session's end can name a turn of its own, and a new prompt shows that the turn before is over.
+_ENDING_A_TURN = ("UserPromptSubmit", "Interrupt", "Stop", "StopFailure", "SessionEnd")
+_TELLING_OF_TURNS = (*_ENDING_A_TURN, "PermissionRequest")
+
+
+class Figures(NamedTuple):
+    duration: timedelta
+    actions: int
+    calls: int
+    blocks: int
+    asks: int
+    failures: int
+    subagents: int
+    files: list[str]  # Those that a call which succeeded would write or delete.
+    possible_files: list[str]  # Those of only a call that failed, or whose outcome is unknown.
+
+
+def figures(session: Session, until: datetime) -> Figures:
+    actions = Action.objects.filter(session=session.key, happened_at__lte=until).order_by()
+    counts = actions.aggregate(
+        actions=Count("id"),
+        calls=Count("id", filter=Q(kind=Action.Kind.TOOL)),
+        blocks=Count("id", filter=Q(verdict=Verdict.BLOCKED)),
+        asks=Count("id", filter=Q(verdict=Verdict.ASKED)),
+        failures=Count("id", filter=Q(outcome=Outcome.FAILED)),
+        subagents=Count("agent", filter=~Q(agent=""), distinct=True),
+    )
+    touched, possible = set[str](), set[str]()
+    for outcome, paths in actions.exclude(files=[]).values_list("outcome", "files").iterator():
+        (touched if outcome == Outcome.RAN else possible).update(paths)
+    return Figures(
+        until - session.started_at,
+        files=sorted(touched),
+        possible_files=sorted(possible - touched),
+        **counts,
+    )
+
+
+def update_sessions(events: list[tuple[Entry, Event]]) -> tuple[list[str], list[Action]]:
+    """Note what `events` say about their sessions.
+
+    Gives those sessions' keys, and their blocks whose outcomes the end of a turn may now settle.
+    """
+    sessions = Session.objects.in_bulk({event.session for _, event in events})
+    open_from = {key: each.turn_ended_at or each.started_at for key, each in sessions.items()}
+    ended = set[str]()
+    for entry, event in events:
+        if not (key := event.session):
+            continue
+        when = event.happened_at(entry.at)
+        if not (session := sessions.get(key)):
+            who = {name: text(event.context, name) for name in ("person", "device")}
+            session = sessions[key] = Session(key, **who, started_at=when, last_at=when)
+        if when < session.started_at:  # Every ending gives the session's length.
+            session.is_counted = False
+        if when <= session.started_at:
+            session.started_at, session.project = when, event.project
+        session.last_at, session.last_seq = max(session.last_at, when), entry.seq
+        session.has_figures |= text(event.report, "task") == "figures"
+        if event.name in _ENDING_A_TURN:
+            session.turn_ended_at = max(session.turn_ended_at or when, when)
+            ended.add(key)
+    bulk.save(list(sessions.values()), replacing=True)
+    return list(sessions), _open_blocks({key: open_from[key] for key in ended & open_from.keys()})
+
+
+def _open_blocks(since: dict[str, datetime]) -> list[Action]:
+    """The blocks with no known outcome in those sessions, from about those times."""
+    if not since:
+        return []
+    recent = Action.objects.filter(session__in=since, happened_at__gte=min(since.values()))
+    blocks = recent.filter(
+        Exact(Unindexed("verdict"), Verdict.BLOCKED.value),
+        Exact(Unindexed("outcome"), Outcome.UNKNOWN.value),
+    )
+    return list(blocks.order_by())
+
+
+def update_turns(events: list[tuple[Entry, Event]]) -> list[str]:
+    """Note what `events` say about their turns, and give those whose outcomes may have changed."""
+    telling = [(entry, event) for entry, event in events if event.name in _TELLING_OF_TURNS]
+    turns = Turn.objects.in_bulk({event.turn for _, event in telling})
+    for entry, event in telling:
+        turn = turns.setdefault(event.turn, Turn(key=event.turn, session=event.session))
+        if event.name == "UserPromptSubmit":
+            when = event.happened_at(entry.at)
+            turn.prompted_at = min(turn.prompted_at or when, when)
+        elif event.name == "PermissionRequest":
+            turn.dialogs.append(fingerprint(event.body))
+        elif event.name == "Interrupt":
+            turn.dismissed |= text(event.body, "reason") == "permission_denied"
+        else:
+            turn.ended = True
+            turn.answered |= event.name == "Stop"
+    bulk.save(list(turns.values()), replacing=True)
+    return [key for key, turn in turns.items() if turn.ended or turn.dismissed]

@@ -1,0 +1,112 @@
+"""Count the actions that a search finds: from the tallies where they fit, and else by reading."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import or_
+
+from django.db.models import Count, Min, Q, QuerySet
+from django.db.models.lookups import GreaterThanOrEqual, LessThan
+
+from dashboard.activity import counts
+from dashboard.activity.counts import Counts, Period
+from dashboard.activity.lookups import EpochSeconds, Unindexed
+from dashboard.activity.models import FACETS, Action
+from dashboard.activity.search import Search
+from dashboard.activity.tallies import ALL, GRAINS
+
+MOST_READ = 10_000  # About this many actions are read for one count.
+ALWAYS_COUNTED = 51  # The newest matches, however far apart: more than a page of the feed.
+
+
+@dataclass(frozen=True)
+class Totals:
+    search: Search
+
+    @property
+    def period(self) -> Period:
+        """What is counted: the search's period, or its latest part if there is too much to read."""
+        return self.search.period if self.tallied_by is not None else self._readable[0]
+
+    @cached_property
+    def tallied_by(self) -> str | None:
+        """The facet whose tallies can count this search. Every tally counts each verdict."""
+        search = self.search
+        facet, *others = search.permitted.keys() - {"verdict"} or [ALL]
+        if search.terms or search.session or others or facet not in GRAINS:
+            return None
+        # Actions that have no value of a facet are in none of its tallies.
+        return None if "" in search.permitted.get(facet, ()) else facet
+
+    def over_time(self, edges: Sequence[int]) -> list[Counts]:
+        """The number with each verdict between each two `edges`, which are within `period`."""
+        if self.tallied_by is None:
+            found = _read(self._readable[1], edges)
+        else:
+            found = self._from_tallies(self.tallied_by, edges)
+        spans: list[Counts] = [Counter() for _ in edges[1:]]
+        for time, verdict, count in found:
+            if count and self.search.permits("verdict", verdict):
+                spans[bisect_right(edges, time) - 1][verdict] += count
+        return spans
+
+    def by_value(self, facet: str) -> tuple[Counts, bool]:
+        """The number with each value of `facet`, and whether the whole period was counted."""
+        period = self.search.period
+        if facet == "verdict" and self.tallied_by is not None:
+            [found] = self.over_time(period)
+        elif self.tallied_by == ALL and (facet in GRAINS or period == Period()):
+            found = Counter(
+                {value: self._total(own) for value, own in counts.by_value(facet, period).items()}
+            )
+        else:
+            period, actions = self._readable
+            values = actions.annotate(value=Unindexed(FACETS[facet])).values_list("value")
+            found = Counter(dict(values.annotate(count=Count("*"))))
+        del found[""]
+        return +found, period == self.search.period
+
+    def _total(self, tally: Counts) -> int:
+        verdicts = counts.by_verdict(tally).items()
+        return sum(count for verdict, count in verdicts if self.search.permits("verdict", verdict))
+
+    def _from_tallies(self, facet: str, edges: Sequence[int]) -> Iterator[tuple[int, str, int]]:
+        values = list(self.search.permitted[facet]) if facet else [""]
+        tallied, ragged = counts.between(facet, values, edges)
+        for start, tally in tallied:
+            for verdict, count in counts.by_verdict(tally).items():
+                yield start, verdict, count
+        if ragged:
+            # With the facet in each alternative, SQLite looks each of them up in its index.
+            own = {f"{FACETS[facet]}__in": values} if facet else {}
+            moments = (piece.moments for piece in ragged)
+            within = (Q(**own, happened_at__gte=a, happened_at__lt=b) for a, b in moments)
+            yield from _read(Action.objects.filter(reduce(or_, within)).order_by(), edges)
+
+    @cached_property
+    def _readable(self) -> tuple[Period, QuerySet[Action]]:
+        search, period = self.search, self.search.period
+        most = search.actions_within_reach(MOST_READ)
+        if most is None or counts.latest_part(period, most) == period:
+            return period, search.actions().order_by()
+        newest = search.newest(ALWAYS_COUNTED)
+        if len(newest) < ALWAYS_COUNTED:
+            return period, Action.objects.filter(id__in=[each.id for each in newest]).order_by()
+        last, first = (int(each.happened_at.timestamp()) for each in (newest[0], newest[-1]))
+        start = min(counts.latest_part(Period(period.start, last + 1), most).start, first)
+        read = replace(search, period=Period(start, last + 1)).actions().order_by()
+        return Period(start, period.end), read
+
+
+def _read(actions: QuerySet[Action], edges: Sequence[int]) -> Iterator[tuple[int, str, int]]:
+    """Groups that each lie between two edges, as a time in the group, its verdict and its size."""
+    time, (start, end) = Unindexed("happened_at"), Period(edges[0], edges[-1]).moments
+    groups = (
+        actions.filter(GreaterThanOrEqual(time, start), LessThan(time, end))
+        .annotate(slot=counts.slot(EpochSeconds("happened_at"), edges), own=Unindexed("verdict"))
+        .values_list("slot", "own")
+    )
+    for _, verdict, first, count in groups.annotate(first=Min("happened_at"), count=Count("*")):
+        yield int(first.timestamp()), verdict, count

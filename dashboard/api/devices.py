@@ -1,0 +1,142 @@
+import asyncio
+import json
+import time
+from base64 import b64encode
+from hashlib import sha256
+
+from django import forms
+from django.core.cache import cache
+from django.core.handlers.asgi import ASGIRequest
+from django.utils import timezone
+
+from collector import __version__
+from collector.crypto.signing import WHEEL, public_key_text, sign
+from collector.protocol import MAX_POLL_SECONDS, is_older
+from dashboard.api.endpoints import Json, Refusal, authenticate, endpoint, json_body
+from dashboard.core.database import in_database
+from dashboard.devices import news
+from dashboard.devices import wheel as our_wheel
+from dashboard.devices.invitations import BadInvitation, find_invitation, require_open
+from dashboard.devices.models import Device, Invitation
+from dashboard.devices.reports import ReportForm, note_report
+from dashboard.devices.witnesses import witnessed
+from dashboard.policies.grants.documents import signed_for
+from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.rotation import envelope, policy_envelope
+from dashboard.trail.events import text
+from dashboard.trail.keys import policy_key
+
+LOOK_SECONDS = 0.5
+
+
+class PollForm(forms.Form):
+    have = forms.IntegerField(min_value=0, max_value=2**31 - 1)
+    grants = forms.IntegerField(min_value=0, required=False)
+    wait = forms.IntegerField(min_value=0, required=False)
+
+
+@endpoint("GET")
+async def policy(request: ASGIRequest) -> Json:
+    """A newer policy or newer grants than the device has, waiting for either if it asks to."""
+    device = await authenticate(request)
+    form = PollForm(request.GET)
+    if not form.is_valid():
+        raise Refusal(400, "`have` is a policy's number, and `wait` a number of seconds.")
+    have, serial = form.cleaned_data["have"], form.cleaned_data["grants"]
+    deadline = time.monotonic() + min(form.cleaned_data["wait"] or 0, MAX_POLL_SECONDS)
+    await in_database(_note_contact, device, have)
+
+    looked_at = await in_database(_latest)
+    while True:
+        device = await authenticate(request)  # It may have been revoked while it waited.
+        # A device keeps only its own team's rules, so for another team it needs the policy again.
+        has_moved = request.GET.get("team", device.person.team) != device.person.team
+        has_policy = has_moved or looked_at[0] > have
+        has_grants = serial is not None and device.news > serial
+        if has_policy or has_grants:
+            return await in_database(_answer, device, has_policy, has_grants)
+        # However many devices wait, this process asks the database only twice a second.
+        while (latest := cache.get("news") or await in_database(_latest)) == looked_at:
+            if time.monotonic() >= deadline:
+                return {"policy": None}
+            await asyncio.sleep(LOOK_SECONDS)
+        looked_at = latest
+
+
+@endpoint("POST")
+async def invitation(request: ASGIRequest) -> Json:
+    """The policy, for root to install before any user of a managed machine has enrolled."""
+    found = await in_database(
+        _invitation_of_managed_machine, text(json_body(request), "invitation")
+    )
+    team = found.person.team if found.person else found.team
+    return {
+        "policy": await in_database(_signed_policy),
+        "team": team,
+        "is_used": found.state == "used",
+        "policy_key": public_key_text(await in_database(policy_key)),
+    }
+
+
+@endpoint("POST")
+async def wheel(request: ASGIRequest) -> Json:
+    """For `hookwatch upgrade`. Root on a managed machine has an invitation in place of a token."""
+    sent = json_body(request)
+    if token := text(sent, "invitation"):
+        await in_database(_invitation_of_managed_machine, token)
+    else:
+        await authenticate(request)
+    if not our_wheel.is_available():
+        cure = "Ask an admin to install it again with pip, or to run `make run`."
+        raise Refusal(501, f"The server's own package is out of date, so it has no wheel. {cure}")
+    data = await asyncio.to_thread(our_wheel.build)
+    answer = {"statement": await in_database(_signed_statement, data)}
+    if is_older(text(sent, "version"), __version__):
+        return answer | {"wheel": b64encode(data).decode()}
+    return answer
+
+
+@endpoint("POST")
+async def report(request: ASGIRequest) -> Json:
+    device = await authenticate(request)
+    form = ReportForm(json_body(request))
+    if not form.is_valid():
+        raise Refusal(400, f"The report's {', '.join(form.errors)} cannot be read.")
+    await in_database(note_report, device, form)
+    return await in_database(witnessed, text(form.sent, "checkpoint"))
+
+
+def _invitation_of_managed_machine(token: str) -> Invitation:
+    try:
+        found = find_invitation(token)
+        if not found.is_in_force:
+            require_open(found)
+    except BadInvitation as error:
+        raise Refusal(403, str(error)) from None
+    return found
+
+
+def _signed_statement(wheel: bytes) -> Json:
+    document = json.dumps({"v": 1, "version": __version__, "sha256": sha256(wheel).hexdigest()})
+    return envelope(document, sign(document, policy_key(), WHEEL))
+
+
+def _answer(device: Device, has_policy: bool, has_grants: bool) -> Json:
+    answer: Json = {"policy": _signed_policy() if has_policy else None, "team": device.person.team}
+    if has_grants:
+        answer |= {"grants": signed_for(device), "rotate": device.is_to_rotate}
+    return answer
+
+
+def _signed_policy() -> Json:
+    return policy_envelope(Policy.objects.latest())
+
+
+def _latest() -> tuple[int, int]:
+    latest = Policy.objects.values_list("version", flat=True).latest(), news.latest()
+    cache.set("news", latest, LOOK_SECONDS)
+    return latest
+
+
+def _note_contact(device: Device, version: int) -> None:
+    Device.objects.filter(pk=device.pk).update(seen_at=timezone.now(), policy_version=version)

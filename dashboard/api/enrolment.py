@@ -1,0 +1,53 @@
+from django.core.handlers.asgi import ASGIRequest
+
+from collector.crypto.signing import public_key_text
+from dashboard.api.endpoints import (
+    Json,
+    Refusal,
+    authenticate,
+    bearer_token,
+    endpoint,
+    json_body,
+)
+from dashboard.core.database import in_database
+from dashboard.devices import tokens
+from dashboard.devices.enrolment import enroll_device
+from dashboard.devices.forms import DeviceFactsForm
+from dashboard.devices.invitations import BadInvitation
+from dashboard.trail.events import text
+from dashboard.trail.keys import policy_key
+
+
+@endpoint("POST")
+async def enroll(request: ASGIRequest) -> Json:
+    sent = json_body(request)
+    form = DeviceFactsForm({name: text(sent, name) for name in DeviceFactsForm.base_fields})
+    if not form.is_valid():
+        faults = (f"The device's {name}: {errors[0]}" for name, errors in form.errors.items())
+        raise Refusal(400, " ".join(faults))
+    try:
+        device, token = await in_database(
+            enroll_device,
+            text(sent, "invitation"),
+            form.cleaned_data,
+            bearer_token(request),
+            text(sent, "person"),
+            text(sent, "login"),
+        )
+    except BadInvitation as error:
+        raise Refusal(403, str(error)) from None
+    person = await in_database(lambda: device.person.email)
+    return {
+        "token": token,
+        "person": person,
+        "device_id": device.id.hex,
+        "policy_key": public_key_text(await in_database(policy_key)),
+    }
+
+
+@endpoint("POST")
+async def token(request: ASGIRequest) -> Json:
+    await authenticate(request)
+    if not (new := await in_database(tokens.rotate, bearer_token(request))):
+        raise Refusal(409, "That token has already been replaced.")
+    return {"token": new}

@@ -1,0 +1,89 @@
+"""The pack's readable report: one page of HTML that needs no other file, and prints."""
+
+from collections import Counter, defaultdict
+from datetime import date, timedelta
+from math import ceil
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from dashboard.activity.models import Verdict
+from dashboard.compliance.exports.evidence import missing
+from dashboard.compliance.exports.evidence.controls import CONTROLS
+from dashboard.compliance.exports.evidence.summary import Summary
+from dashboard.compliance.exports.wording import filters_in_words, period_in_words
+from dashboard.devices import wheel
+from dashboard.devices.models import SILENCE
+from dashboard.trail.models import Checkpoint, Entry, moment_of
+
+WIDTH, HEIGHT, MOST_BARS = 640, 90, 100
+MOST_RULES = 12
+STOPS = (Verdict.BLOCKED.value, Verdict.ASKED.value, Verdict.FLAGGED.value)
+
+
+def render(summary: Summary, signed: Checkpoint, actor: str) -> str:
+    selection, verdicts = summary.selection, summary.figures.verdicts
+    days, rules = _by_day(summary), summary.figures.rules.most_common(MOST_RULES)
+    context = {
+        "summary": summary,
+        "selection": selection,
+        "period": period_in_words(selection.period),
+        "filters": filters_in_words(selection.filters),
+        "signed": signed,
+        "actor": actor,
+        "made_at": timezone.now(),
+        "oldest": Entry.objects.order_by("seq").first(),
+        "is_provable": summary.disclosure.selector is not None,
+        "is_open": not selection.stop or selection.stop > selection.head.at,
+        "is_ahead": (selection.start or 0) > selection.head.at,
+        "pruned_at": moment_of(selection.head.last_pruned_at),
+        "is_pruned": bool(selection.pruned_until),
+        "restores": list(missing.restores(selection)),
+        "logged": summary.kinds.total(),
+        "actions": verdicts.total(),
+        "totals": [(verdict, verdicts[verdict]) for verdict in Verdict.values],
+        "without_verdict": verdicts[""],
+        "charts": {
+            "Blocked, asked and flagged": _chart(days, STOPS),
+            "Allowed": _chart(days, (Verdict.ALLOWED.value,)),
+        },
+        "rules": [(rule, count, max(round(300 * count / rules[0][1]), 1)) for rule, count in rules],
+        "kinds": sorted(summary.kinds.items()),
+        "policies": summary.policies().defer("document"),
+        "controls": CONTROLS,
+        "silence": SILENCE,
+        "wheel": wheel.FILENAME,
+        **summary.tables,
+    }
+    return render_to_string("compliance/report.html", context)
+
+
+def _by_day(summary: Summary) -> dict[date, Counter[str]]:
+    selection, days = summary.selection, dict(summary.figures.days)
+    if days and selection.start and selection.stop:  # The charts span the period's empty days too.
+        for at in (selection.start, selection.stop - 1):
+            days.setdefault(moment_of(at).astimezone(selection.zone).date(), Counter())
+    return days
+
+
+def _chart(days: dict[date, Counter[str]], verdicts: tuple[str, ...]) -> dict[str, Any] | None:
+    if not any(counts[each] for counts in days.values() for each in verdicts):
+        return None
+    first, last = min(days), max(days)
+    step = ceil(((last - first).days + 1) / MOST_BARS)
+    columns: dict[int, Counter[str]] = defaultdict(Counter)
+    for day, counts in days.items():
+        columns[(day - first) // timedelta(step)] += Counter(
+            {each: counts[each] for each in verdicts}
+        )
+    most, width = max(each.total() for each in columns.values()), WIDTH / (max(columns) + 1)
+    bars = []
+    for place, counts in columns.items():
+        top = float(HEIGHT)
+        for verdict in filter(counts.get, verdicts):
+            top -= (height := HEIGHT * counts[verdict] / most)
+            thickness = min(0.8 * width, 40)
+            left = (place + 0.5) * width - thickness / 2
+            bars.append((verdict, *(f"{each:.1f}" for each in (left, top, thickness, height))))
+    return {"bars": bars, "most": most, "first": first, "last": last, "step": step}

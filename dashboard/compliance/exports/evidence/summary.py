@@ -1,0 +1,146 @@
+"""The tables of a pack, gathered as its entries go by."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import IO
+
+from django.db.models import Q, QuerySet
+
+from dashboard.compliance.exports.evidence.coverage import Coverage
+from dashboard.compliance.exports.evidence.disclosure import Disclosure, Shown
+from dashboard.compliance.exports.evidence.figures import Figures
+from dashboard.compliance.exports.spreadsheet import Row, Sheet, stamp
+from dashboard.policies.rules.models import Policy
+from dashboard.trail.events import mapping
+from dashboard.trail.models import moment_of
+
+ROWS_IN_REPORT = 40
+# Each file, with the kinds of entry that it lists and the fields of theirs that it shows.
+TABLES = {
+    "approvals": (("policy.",), ("version", "approver", "author", "note", "sha256")),
+    "exceptions": (
+        ("exception.",),
+        ("person", "exception", "reference", "rules", "reason", "scope", "until", "note"),
+    ),
+    "triage": (
+        ("alert.raised", "alert.escalated", "alert.triaged", "action.marked"),
+        ("alert", "title", "severity", "owner", "status", "resolution", "mark", "note"),
+    ),
+}
+_POLICY = re.compile(rb'"policy":(\d{1,9})[,}]')
+
+
+class Table(Sheet):
+    """A file of the pack, whose first rows are also in the report."""
+
+    def __init__(self, columns: Iterable[str], open_part: Callable[[], IO[bytes]]) -> None:
+        super().__init__(list(columns), open_part)
+        self.first_rows: list[Row] = []
+
+    def append(self, row: Row) -> None:
+        self.add([row])
+        if self.count <= ROWS_IN_REPORT:
+            self.first_rows.append(row)
+
+
+class Summary:
+    def __init__(
+        self, disclosure: Disclosure, figures: Figures, open_file: Callable[[str], IO[bytes]]
+    ) -> None:
+        def table(name: str, columns: Iterable[str]) -> Table:
+            return Table(columns, partial(open_file, f"{name}.csv"))
+
+        self.disclosure, self.selection, self.figures = disclosure, disclosure.selection, figures
+        self.tables = {
+            name: table(name, ("seq", "logged_at", "kind", "actor", *fields))
+            for name, (_, fields) in TABLES.items()
+        }
+        self.tables |= {name: table(name, each) for name, each in Coverage.COLUMNS.items()}
+        self.coverage = Coverage(disclosure, self.tables["gaps"].append)
+        self.kinds: Counter[str] = Counter()
+        self.erased = 0  # Entries of the period that no masked copy stands in for.
+        self.outside = 0  # Entries of the period's actions that were logged before or after it.
+        self.written: Counter[str] = Counter()  # Whole and erased entries, as the verifier counts.
+        self._judged_by: set[int] = set()
+        self._versions = set(Policy.objects.values_list("version", flat=True))
+
+    def read_period(self, shown: Iterable[Shown]) -> Iterator[Shown]:
+        for each in shown:
+            self.coverage.count_event(each)
+            self._read(each)
+            self.erased += self._is_lost(each)
+            yield each
+
+    def read_outside(self, shown: Iterable[Shown]) -> Iterator[Shown]:
+        for each in shown:
+            self._read(each)
+            yield each
+
+    def finish(self) -> None:
+        logged = range(self.selection.first, self.selection.end)
+        self.selection.record_use([*logged[:1], *logged[-1:]])
+        for row in self.coverage.finish():
+            self.tables["devices"].append(row)
+
+    def policies(self) -> QuerySet[Policy]:
+        """Those published for the period, and any that a device went by all the same."""
+        start, stop = self.selection.start, self.selection.stop
+        published = Policy.objects.order_by("version")
+        earlier = published.filter(published_at__lte=moment_of(start or 0)).last()
+        in_force = Q(version__gte=earlier.version if earlier else 0)
+        if stop:
+            in_force &= Q(published_at__lt=moment_of(stop))
+        return published.filter(in_force | Q(version__in=self._judged_by))
+
+    def _is_lost(self, shown: Shown) -> bool:
+        """Where the filter needs more than a header, any erased entry might have matched it."""
+        entry, header, is_whole = shown
+        if entry.erased_by is None or self._is_superseded(shown):
+            return False
+        if self.disclosure.selector:
+            return is_whole
+        return self.disclosure.concerns(header["subject"], header["device"])
+
+    def _is_superseded(self, shown: Shown) -> bool:
+        return shown.entry.seq in self.selection.copies.superseded
+
+    def _read(self, shown: Shown) -> None:
+        """A masked copy stands in for its erased original, in the original's period."""
+        entry, header, is_whole = shown
+        if not is_whole:
+            return
+        self.written["whole" if entry.erased_by is None else "erased"] += 1
+        if self._is_superseded(shown):
+            return
+        logged_at = self.selection.copies.first_logged(entry)
+        if self.selection.is_in_period(logged_at):
+            self.kinds[entry.kind] += 1
+            self._list(shown, logged_at)
+        elif entry.seq in self.figures.outside:
+            self.outside += 1
+        else:
+            return
+        self.selection.count += 1
+        if not self.selection.first <= entry.seq < self.selection.end:
+            self.selection.record_use([entry.seq])
+        self.coverage.list_problem(shown, logged_at)
+        if header["verdict"]:
+            self._judged_by |= {*map(int, _POLICY.findall(entry.body))} & self._versions
+
+    def _list(self, shown: Shown, logged_at: int) -> None:
+        entry = shown.entry
+        for name, (kinds, fields) in TABLES.items():
+            if entry.kind.startswith(kinds):
+                body = entry.read_body() if entry.body else {"note": "Erased"}
+                facts = {"rules": " ".join(shown.header["rules"]), **body, **mapping(body, "after")}
+                row = {field: _in_words(facts.get(field, "")) for field in ("actor", *fields)}
+                self.tables[name].append(
+                    row | {"seq": str(entry.seq), "logged_at": stamp(logged_at), "kind": entry.kind}
+                )
+
+
+def _in_words(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

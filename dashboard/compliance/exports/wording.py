@@ -1,0 +1,43 @@
+"""An export's period and filters in words, for its row on the page and for a pack's report."""
+
+from collections.abc import Iterable
+from datetime import datetime, time, timedelta
+from typing import Any
+
+from dashboard.activity.filters import FILTERS, LABELS, NOT, PERIOD
+
+_LABELS = LABELS | {"session": "Session"}
+_CLOCKS = {"logged": ", by the time logged", "happened": ", by the feed's time"}
+
+
+def period_in_words(filters: dict[str, Any]) -> str:
+    """The ends are ISO 8601 times in the zone, and the period does not hold the second."""
+    start, end = (
+        filters.get(name) and datetime.fromisoformat(filters[name]) for name in PERIOD[:2]
+    )
+    if not (start or end):
+        return "All time"
+    if end and end.time() == time():
+        until = f"to {(end - timedelta(days=1)).date()} inclusive"
+    else:
+        until = f"to just before {_written(end)}" if end else ""
+    ends = f"From {_written(start)} {until}".rstrip() if start else f"Up {until}"
+    return f"{ends}, {filters['zone']}{_CLOCKS.get(filters.get('clock', ''), '')}"
+
+
+def filters_in_words(filters: dict[str, Any]) -> list[str]:
+    names = (name for name in FILTERS if name not in PERIOD and filters.get(name))
+    return [_filter_in_words(name, filters[name]) for name in names]
+
+
+def _filter_in_words(name: str, values: str | Iterable[str]) -> str:
+    listed = values if isinstance(values, str) else " or ".join(values)
+    if name == "q":
+        return f"Search for “{listed}”"
+    return (
+        f"{_LABELS[name.removeprefix(NOT)]} {'is not' if name.startswith(NOT) else 'is'} {listed}"
+    )
+
+
+def _written(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M:%S}".removesuffix(":00").removesuffix(" 00:00")

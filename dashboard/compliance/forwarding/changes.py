@@ -1,0 +1,57 @@
+"""What an admin does with forwarders and tokens. No secret of theirs reaches the trail."""
+
+from collections.abc import Collection
+from typing import Any
+
+from dashboard.alerts.targets import save_target
+from dashboard.compliance.forwarding.models import Forwarder, ReadToken
+from dashboard.devices.tokens import new_token
+from dashboard.trail import log
+
+
+def save_forwarder(
+    forwarder: Forwarder, fields: Collection[str] = (), *, with_history: bool = False, actor: str
+) -> None:
+    """`fields` are those of an existing one that the admin changed."""
+    with log.writing() as head:
+        if is_new := not forwarder.pk:
+            forwarder.cursor = head.first if with_history else head.size
+        if not (change := save_target(forwarder, fields)):
+            return
+        if is_new:
+            change["after"]["with_history"] = with_history
+        facts: dict[str, Any] = {"name": forwarder.name, "address": forwarder.address, **change}
+        log.log_change("forwarder.saved", actor=actor, forwarder=forwarder.pk, **facts)
+
+
+def remove_forwarder(pk: int, *, actor: str) -> Forwarder | None:
+    """Gives nothing if it was already removed."""
+    with log.writing():
+        if forwarder := Forwarder.objects.filter(pk=pk).first():
+            before = forwarder.logged_settings()
+            log.log_change(
+                "forwarder.removed", actor=actor, forwarder=pk, name=forwarder.name, before=before
+            )
+            forwarder.delete()
+        return forwarder
+
+
+def issue_token(name: str, *, actor: str) -> str:
+    """Raises `ValidationError` if the name has just been taken."""
+    secret, hashed = new_token("hwr")
+    with log.writing():
+        token = ReadToken(name=name, token_hash=hashed, made_by=actor)
+        token.validate_unique()
+        token.save()
+        log.log_change("token.created", actor=actor, name=name, after={"name": name})
+    return secret
+
+
+def revoke_token(pk: int, *, actor: str) -> ReadToken | None:
+    """Gives nothing if it was already revoked."""
+    with log.writing():
+        if token := ReadToken.objects.filter(pk=pk).first():
+            before = {"name": token.name, "created_by": token.made_by}
+            log.log_change("token.revoked", actor=actor, name=token.name, before=before)
+            token.delete()
+        return token

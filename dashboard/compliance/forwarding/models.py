@@ -1,0 +1,60 @@
+from urllib.parse import urlsplit
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+from dashboard.alerts.models import Settings, Target
+from dashboard.compliance.forwarding.trust import describe
+
+
+class Forwarder(Target):
+    """Its secret is HEC's token, or syslog's client key and certificate."""
+
+    class Kind(models.TextChoices):
+        HEC = "hec", "Splunk HEC"
+        SYSLOG = "syslog", "Syslog over TLS"
+
+    CONNECTION = ("address", "sealed", "authority", "index")
+
+    kind = models.CharField(max_length=8, choices=Kind)
+    address = models.CharField(max_length=500)
+    authority = models.TextField("certificate authority", blank=True)
+    index = models.SlugField(max_length=80, blank=True, db_index=False)
+    longest = models.PositiveIntegerField(
+        "longest message, in bytes",
+        default=8096,
+        validators=[MinValueValidator(2048), MaxValueValidator(1 << 20)],
+    )
+
+    cursor = models.BigIntegerField()  # All below it is delivered.
+    checkpoint = models.TextField(blank=True)  # The last that was.
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.address).hostname or ""
+
+    @property
+    def secret_name(self) -> str:
+        return "token" if self.kind == self.Kind.HEC else "client_certificate"
+
+    def logged_settings(self) -> Settings:
+        own = "index" if self.kind == self.Kind.HEC else "longest"
+        settings = {name: getattr(self, name) for name in ("name", "kind", "address", own)}
+        return settings | {"authority": describe(self.authority)}
+
+
+class ReadToken(models.Model):
+    """It reads the trail and the metrics through the API, and does nothing else."""
+
+    name = models.CharField(max_length=100, unique=True)
+    token_hash = models.CharField(max_length=64, unique=True)
+    made_by = models.CharField(max_length=150)
+    made_at = models.DateTimeField(default=timezone.now)
+    used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,92 @@
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+from django.views.decorators.vary import vary_on_headers
+
+from dashboard.accounts.access import Request, admin_only
+from dashboard.compliance.forwarding import changes
+from dashboard.compliance.forwarding.forms import ForwarderForm, TokenForm
+from dashboard.compliance.forwarding.models import Forwarder, ReadToken
+from dashboard.compliance.forwarding.status import forwarder_statuses
+
+REMOVED = "That forwarder has already been removed."
+
+
+@vary_on_headers("HX-Request", "HX-Target")
+def index(request: Request, **shown: object) -> HttpResponse:
+    context = {
+        "forwarders": forwarder_statuses(),
+        "kinds": Forwarder.Kind.choices,
+        "tokens": ReadToken.objects.all(),
+        "form": TokenForm(),
+    }
+    part = "#tokens" if request.htmx.target == "tokens" else "#state" * bool(request.htmx)
+    return render(request, f"compliance/forwarding.html{part}", context | shown)
+
+
+@admin_only
+def new(request: Request, kind: str) -> HttpResponse:
+    if kind not in Forwarder.Kind.values:
+        raise Http404
+    return _edit(request, Forwarder(kind=kind))
+
+
+@admin_only
+def edit(request: Request, pk: int) -> HttpResponse:
+    if forwarder := Forwarder.objects.filter(pk=pk).first():
+        return _edit(request, forwarder)
+    messages.warning(request, REMOVED)
+    return redirect("forwarding")
+
+
+@sensitive_post_parameters("secret")
+def _edit(request: Request, forwarder: Forwarder) -> HttpResponse:
+    form = ForwarderForm(request.POST or None, instance=forwarder)
+    if form.is_valid():
+        with_history, actor = form.cleaned_data.get("with_history", False), request.user.username
+        try:
+            changes.save_forwarder(
+                forwarder, form.changed_fields, with_history=with_history, actor=actor
+            )
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            messages.success(request, f"Saved {forwarder}.")
+            return redirect("forwarding")
+    return render(request, "compliance/forwarder.html", {"form": form, "forwarder": forwarder})
+
+
+@require_POST
+@admin_only
+def remove(request: Request, pk: int) -> HttpResponse:
+    forwarder = changes.remove_forwarder(pk, actor=request.user.username)
+    messages.success(request, f"Removed {forwarder}." if forwarder else REMOVED)
+    return redirect("forwarding")
+
+
+@never_cache
+@require_POST
+@admin_only
+def issue_token(request: Request) -> HttpResponse:
+    form = TokenForm(request.POST)
+    if form.is_valid():
+        try:
+            token = changes.issue_token(form.cleaned_data["name"], actor=request.user.username)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            return index(request, token=token)
+    return index(request, form=form)
+
+
+@require_POST
+@admin_only
+def revoke_token(request: Request, pk: int) -> HttpResponse:
+    token = changes.revoke_token(pk, actor=request.user.username)
+    said = f"Revoked the token {token}." if token else "That token has already been revoked."
+    messages.success(request, said)
+    return redirect("forwarding")

@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class IntegrityConfig(AppConfig):
+    name = "dashboard.compliance.integrity"
+    label = "compliance"  # Tables, migrations and backups go by the label.

@@ -1,0 +1,110 @@
+"""Check the trail itself: every entry, every hash and every checkpoint."""
+
+from collections.abc import Iterator
+
+from collector.crypto.merkle import Frontier
+from dashboard.proofs import checkpoint, merkle, notes, pack
+from dashboard.proofs.header import SALT_BYTES, Header, commitment
+from dashboard.trail import reading, signing
+from dashboard.trail.models import Checkpoint, Entry, Head
+from dashboard.trail.reading import Stored
+from dashboard.trail.tree import Tree, tile
+
+
+class Mismatch(Exception):
+    """It names what is wrong, and quotes nothing."""
+
+
+def check_entries(head: Head) -> Iterator[list[Stored]]:
+    """Gives them as it goes. Their leaves, which they are compared with, are checked afterwards."""
+    tree, latest = Tree(), 0
+    _check_ends(head, tree)
+    for stretch in reading.stretches(head.first, head.size):
+        entries = reading.stored(reading.within(stretch))
+        if missing := set(stretch) - {entry.seq for entry in entries}:
+            raise Mismatch(f"Entry {min(missing)} is missing.")
+        erasures = Entry.objects.filter(
+            kind=pack.ERASED, seq__in={each.erased_by for each in entries}
+        )
+        named = {each.seq: _listed(each, "entries") for each in erasures}
+        for entry in entries:
+            if merkle.leaf_hash(entry.header) != tree.subtree(entry.seq):
+                raise Mismatch(
+                    f"Entry {entry.seq} was changed: its header is not the one in the tree."
+                )
+            header = Header.decode(entry.header)
+            if (entry.seq, entry.at, entry.kind) != (
+                header.seq,
+                header.at,
+                header.kind,
+            ) or entry.at < latest:
+                raise Mismatch(f"Entry {entry.seq} was changed: its number, time or kind is wrong.")
+            latest = entry.at
+            if entry.erased_by is not None:
+                if entry.body or entry.seq not in named.get(entry.erased_by, ()):
+                    raise Mismatch(f"Entry {entry.seq} has lost its body, and no erasure names it.")
+            elif len(entry.salt) != SALT_BYTES or commitment(entry.salt, entry.body) != header.body:
+                raise Mismatch(
+                    f"Entry {entry.seq} was changed: its body is not the one that was hashed."
+                )
+        yield entries
+
+
+def _listed(entry: Entry, name: str) -> list[int]:
+    """The entry is itself checked in its turn."""
+    try:
+        value = entry.read_body()[name]
+    except (ValueError, LookupError, TypeError):
+        return []
+    return [
+        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, int)
+    ]
+
+
+def _check_ends(head: Head, tree: Tree) -> None:
+    last = Entry.objects.order_by("seq").values_list("seq", flat=True).last() or 0
+    if last >= (size := Head.objects.get().size):
+        raise Mismatch(f"Entry {size} or a later one was added outside the tree.")
+    if stray := Entry.objects.filter(seq__lt=head.first).order_by("seq").first():
+        raise Mismatch(f"Entry {stray.seq} was added before the trail's start.")
+    if head.first:
+        pruning = Entry.objects.filter(kind=pack.PRUNED, change__kind=pack.PRUNED)
+        if (
+            below := max((n for each in pruning for n in _listed(each, "below")), default=0)
+        ) < head.first:
+            raise Mismatch(f"Entry {below} is missing, and no pruning accounts for it.")
+        if merkle.leaf_hash(bytes(head.boundary)) != tree.subtree(head.first - 1):
+            raise Mismatch(f"The header of entry {head.first - 1}, the last pruned, was changed.")
+
+
+def check_tree(head: Head) -> None:
+    """From the leaves alone, so that the tiles above them are checked as well."""
+    frontier, tree, keys = Frontier(), Tree(), signing.verifier_keys()
+    for stretch in reading.stretches(0, head.size):
+        signed = Checkpoint.objects.filter(size__gt=stretch.start, size__lte=stretch.stop).in_bulk()
+        for seq in stretch:
+            frontier.add(tree.subtree(seq))
+            if frontier.size in signed:
+                _check_checkpoint(signed[frontier.size], frontier, keys)
+    level, above = 0, head.size // merkle.TILE_WIDTH
+    while above:
+        for index in range(above):
+            leaves = merkle.TILE_WIDTH ** (level + 1)
+            if merkle.root(merkle.split_tile(tile(level, index))) != tree.subtree(
+                index * leaves, leaves
+            ):
+                raise Mismatch(f"The tree's hashes were changed, from entry {index * leaves} on.")
+        level, above = level + 1, above // merkle.TILE_WIDTH
+    if beyond := Checkpoint.objects.filter(size__gt=Head.objects.values("size")[:1]).first():
+        raise Mismatch(f"Entry {head.size} is missing: {beyond.size:,} entries were signed.")
+
+
+def _check_checkpoint(signed: Checkpoint, frontier: Frontier, keys: list[str]) -> None:
+    try:
+        stated = checkpoint.verify(signed.note, *keys)
+    except notes.BadNote as error:
+        raise Mismatch(f"The checkpoint of {signed.size:,} entries fails. {error}") from None
+    if (stated.size, stated.root) != (frontier.size, frontier.root()):
+        raise Mismatch(
+            f"History was rewritten: the first {signed.size:,} entries are not as they were signed."
+        )

@@ -1,0 +1,43 @@
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
+from django.views.decorators.vary import vary_on_headers
+
+from dashboard.accounts.access import Request
+from dashboard.compliance.integrity import checking
+from dashboard.compliance.integrity.models import Check
+from dashboard.trail import signing
+from dashboard.trail.models import Checkpoint, Head, Succession
+
+
+@vary_on_headers("HX-Request")
+def integrity(request: Request) -> HttpResponse:
+    context = {
+        "running": Check.objects.filter(finished_at=None).first(),
+        "checks": Check.objects.exclude(finished_at=None)[:10],
+        "next_due": checking.next_due(),
+        "head": Head.objects.get(),
+        "key": ",".join(signing.verifier_keys()),
+        "checkpoint": Checkpoint.objects.order_by("size").last(),
+        "rotated": Succession.objects.filter(of=Succession.Of.TRAIL).last(),
+    }
+    return render(request, "compliance/integrity.html" + "#checks" * bool(request.htmx), context)
+
+
+@require_POST
+def check(request: Request) -> HttpResponse:
+    checking.ask(actor=request.user.username)
+    return redirect("integrity")
+
+
+@require_POST
+def checkpoint(request: Request) -> HttpResponse:
+    try:
+        signed = signing.sign_checkpoint(to_hand_out=True)
+    except signing.Forked as error:
+        return HttpResponse(str(error), "text/plain", status=409)
+    name = content_disposition_header(True, f"checkpoint-{signed.size}.txt")
+    return HttpResponse(
+        signed.note, "text/plain; charset=utf-8", headers={"Content-Disposition": name}
+    )

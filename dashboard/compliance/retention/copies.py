@@ -1,0 +1,171 @@
+"""The places outside the trail to which an event's text, or a person's name, is copied."""
+
+import json
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from urllib.parse import unquote_plus
+
+from django.conf import settings
+from django.db.models import CharField, JSONField, Model, Q, TextField
+from django.db.models.signals import pre_save
+from django.utils import timezone
+from redis import Redis, RedisError
+
+from collector.protocol import REDIS_INBOUND
+from dashboard.activity import tallies
+from dashboard.activity.models import Session
+from dashboard.alerts.models import Alert, Destination, Message, Step
+from dashboard.compliance.exports.models import Export
+from dashboard.compliance.forwarding.models import Forwarder
+from dashboard.compliance.retention.bodies import forget_sessions
+from dashboard.compliance.retention.models import Erasure, Hold
+from dashboard.compliance.retention.secret_matcher import Needle
+from dashboard.console.feed.models import SavedView
+from dashboard.devices.models import ERASED_DOMAIN, Device, Invitation, Item, Person
+from dashboard.devices.news import tell
+from dashboard.ingest.queue import GROUP, STREAM
+from dashboard.policies.grants.models import ExceptionRequest
+from dashboard.policies.rules.models import Backtest, DeletedRule, Policy, Proposal
+from dashboard.trail import log
+from dashboard.trail.typed import cleaned
+
+PATIENCE_SECONDS = 30
+# The fields that users type.
+TYPED: dict[type[Model], tuple[str, ...]] = {
+    Step: ("note",),
+    ExceptionRequest: ("about", "reason", "note", "project", "repositories"),
+    Invitation: ("purpose",),
+    SavedView: ("name",),
+    Export: ("filters",),
+    Policy: ("note",),
+    Proposal: ("note",),
+    Hold: ("reason",),
+    Erasure: ("reason",),
+}
+FREE_TEXT: dict[type[Model], tuple[str, ...]] = {
+    **TYPED,
+    Alert: ("title", "text", "person", "device", "rule"),
+    Message: ("title", "text", "error", "settled", "former_name"),
+    Destination: ("error",),
+    Forwarder: ("error",),
+    Device: ("name", "host", "system", "faults", "unverified", "problem", "behind", "revoked_for"),
+    Item: ("name", "detail", "source"),
+    Session: ("project", "device"),
+    ExceptionRequest: (*TYPED[ExceptionRequest], "rules"),
+    Export: (*TYPED[Export], "error"),
+    Erasure: (*TYPED[Erasure], "found", "remains"),
+}
+# A masked one would be useless, so a row of these is deleted.
+DISPOSABLE: tuple[type[Model], ...] = (SavedView, Backtest, DeletedRule)
+
+
+class Row(NamedTuple):
+    model: type[Model]
+    pk: Any
+    masked: dict[str, Any]  # Its fields, as they are to be.
+
+
+def clean_on_save() -> None:
+    """From now on, take secrets out of the typed fields of each row that is saved."""
+    for model in TYPED:
+        pre_save.connect(_clean_row, model)
+
+
+def _clean_row(sender: type[Model], instance: Model, **signal: object) -> None:
+    for name, value in cleaned({name: getattr(instance, name) for name in TYPED[sender]}).items():
+        # A marker can be longer than the secret that it replaces.
+        longest = getattr(sender._meta.get_field(name), "max_length", None)
+        setattr(instance, name, value[:longest] if longest else value)
+
+
+def text_fields(model: type[Model]) -> list[str]:
+    return [
+        field.name
+        for field in model._meta.concrete_fields
+        if isinstance(field, CharField | TextField | JSONField) and not field.choices
+    ]
+
+
+def rows_with(needle: Needle) -> Iterator[Row]:
+    """Those that an erasure masks or deletes."""
+    tables = FREE_TEXT | {model: tuple(text_fields(model)) for model in DISPOSABLE}
+    for model, fields in tables.items():
+        for pk, *values in model._default_manager.order_by().values_list("pk", *fields).iterator():
+            if model is SavedView:  # A query string can be encoded in more ways than one.
+                values = list(map(unquote_plus, values))
+            if needle.may_be_in(json.dumps(values).encode()) and needle.is_in(values):
+                yield Row(model, pk, dict(zip(fields, needle.masked(values), strict=True)))
+
+
+def scrub(needle: Needle) -> None:
+    found = list(rows_with(needle))
+    with log.writing():
+        for model, pk, masked in found:
+            own = model._default_manager.filter(pk=pk)
+            if model in DISPOSABLE:
+                own.delete()
+            else:
+                own.update(**masked)
+        if masked_requests := [row.pk for row in found if row.model is ExceptionRequest]:
+            tell(Device.objects.filter(requests__in=masked_requests))  # Each keeps a list of them.
+        tallies.drop_empty()
+
+
+def forget_person(person: Person, email: str) -> None:
+    """The rows of the person and their devices stay, nameless, so that receipts still hold."""
+    with log.writing():
+        forget_sessions(Session.objects.filter(person=email))
+        Alert.objects.filter(person=email).delete()
+        asked = ExceptionRequest.objects.filter(device__person=person)
+        paths = [each.get_absolute_url() for each in asked]
+        Message.objects.filter(Q(path__in=paths) | Q(title=f"For {email}")).delete()
+        if ExceptionRequest.in_force().filter(device__person=person).exists():
+            tell(Device.objects.filter(revoked_at=None))  # It may be for a whole repository.
+        asked.delete()
+        Item.objects.filter(device__person=person).delete()
+        person.invitations.update(purpose="", revoked_at=timezone.now())
+        blanks = dict.fromkeys(("host", "system", "problem", "behind"), "")
+        person.devices.update(
+            name="erased", faults=[], unverified=[], setup={}, installation={}, **blanks
+        )
+        person.email, person.team = person.id.hex + ERASED_DOMAIN, ""
+        person.save()
+
+
+def wait_for_queue() -> None:
+    """Until the workers have stored what devices had sent by now."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    for client in _redis():
+        for last, _ in client.xrevrange(STREAM, count=1):
+            while client.xrange(STREAM, max=last, count=1) and time.monotonic() < deadline:
+                time.sleep(0.1)
+
+
+def purge_redis(needle: Needle, person: Person | None) -> None:
+    """A batch that is dropped here loses nothing: its device sends it again."""
+    devices = {each.id.hex.encode() for each in person.devices.all()} if person else set()
+    for client in _redis():
+        start = "-"
+        while batches := client.xrange(STREAM, min=start, count=10):
+            for id, sent in batches:
+                if sent[b"device"] in devices or needle.may_be_in(sent[b"data"]):
+                    pipeline = client.pipeline(transaction=False)  # A full Redis refuses MULTI.
+                    pipeline.xdel(STREAM, id).xack(STREAM, GROUP, id).execute()
+            milliseconds, _, number = batches[-1][0].decode().partition("-")
+            start = f"{milliseconds}-{int(number) + 1}"
+        for place in reversed(range(client.llen(REDIS_INBOUND))):
+            if needle.may_be_in(message := client.lindex(REDIS_INBOUND, place) or b""):
+                client.lrem(REDIS_INBOUND, 0, message)
+
+
+def _redis() -> Iterator[Any]:
+    """Our own Redis saves nothing, so while it is not running it holds nothing."""
+    with Redis.from_url(settings.REDIS_URL) as client:
+        try:
+            client.ping()
+        except RedisError:
+            if settings.EXTERNAL_REDIS_URL:
+                raise
+        else:
+            yield client

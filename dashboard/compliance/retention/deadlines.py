@@ -1,0 +1,45 @@
+"""Correct the ends that were worked out by a clock that was ahead, once it has been put right."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db.models import F
+from django.utils import timezone
+
+from dashboard.alerts.models import Alert
+from dashboard.compliance.exports import jobs
+from dashboard.compliance.exports.models import Export
+from dashboard.devices.models import Device, Invitation
+from dashboard.devices.news import tell
+from dashboard.ingest import masks
+from dashboard.ingest.models import Mask
+from dashboard.policies.grants.models import ExceptionRequest
+from dashboard.trail import log
+from dashboard.trail.models import Change
+
+CORRECTED = "clock.corrected"
+
+
+def bring_forward(by: timedelta, first_in_doubt: int) -> None:
+    """The caller has locked the head."""
+    now, changes = timezone.now(), Change.objects.filter(entry__gte=first_in_doubt)
+    if changes.filter(kind=CORRECTED).exists():  # Another worker was first.
+        return
+    postdated = ExceptionRequest.objects.filter(changed_at__gt=now)
+    postdated.update(until=F("until") - by, changed_at=now)
+    tell(Device.objects.filter(revoked_at=None))  # Earlier grants had seemed to be over, too.
+
+    made = changes.filter(kind__in=("person.invited", "invitation.made")).select_related("entry")
+    ids = [each.entry.read_body().get("invitation") for each in made]
+    # One that was made since the clock was put right has a nearer end.
+    postdated_invitations = Invitation.objects.filter(pk__in=ids, expires_at__gt=now + by / 2)
+    postdated_invitations.update(expires_at=F("expires_at") - by)
+
+    Export.objects.filter(expires_at__gt=now + jobs.LIFE).update(expires_at=now + jobs.LIFE)
+    Mask.objects.filter(until__gt=now + masks.LIFE).update(until=now + masks.LIFE)
+    Alert.objects.filter(told_at__gt=now).update(told_at=now)
+    Alert.objects.filter(last_at__gt=now).update(last_at=now)
+    session_life = timedelta(seconds=settings.SESSION_COOKIE_AGE)
+    Session.objects.filter(expire_date__gt=now + session_life).delete()
+    log.log_change(CORRECTED, actor=log.SERVER, seconds=round(by.total_seconds()))

@@ -1,0 +1,186 @@
+"""The counts and the chart of one period: on an overview page, or above the feed's table."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from django.utils import timezone
+from django.utils.http import urlencode
+
+from dashboard.activity import counts
+from dashboard.activity.counts import NEVER, NO_VERDICT, Period
+from dashboard.activity.filters import NOT, PERIOD, FilterForm, PeriodForm, zone_named
+from dashboard.activity.models import Verdict
+from dashboard.activity.search import Search
+from dashboard.activity.tallies import ALL, DAY, HOUR
+from dashboard.activity.totals import Totals
+from dashboard.console.feed.timeline import NOTICED, Lane, Timeline, period_parameters, timeline
+from dashboard.trail.models import Head
+
+PRESETS = {"1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days", "30d": "Last 30 days"}
+EARLIEST = 366 * DAY  # The period's form reads no time before 1971.
+
+
+class VerdictCount(NamedTuple):
+    verdict: str
+    total: int
+    query: str  # The feed's filters for exactly those actions.
+
+
+@dataclass(frozen=True)
+class Activity:
+    """Of everyone, or of one rule or person. The period is `usual` long unless one is chosen."""
+
+    form: PeriodForm
+    facet: str = ALL
+    value: str = ""
+    usual: int = DAY
+
+    @cached_property
+    def search(self) -> Search:
+        self.form.is_valid()
+        start, end = self.form.period
+        start = start or max(min(end, _now()) - self.usual, 0)
+        included = {self.facet: [self.value]} if self.facet else {}
+        return Search(period=Period(start, end), included=included)
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        """The search as the feed's parameters, but for its period."""
+        return {self.facet: self.value} if self.facet else {}
+
+    @cached_property
+    def totals(self) -> Totals:
+        return Totals(self.search)
+
+    @property
+    def period(self) -> Period:
+        return self.totals.period
+
+    @property
+    def is_open(self) -> bool:
+        return self.period.end == NEVER
+
+    @cached_property
+    def pruned_until(self) -> datetime | None:
+        """Without this, a chosen period that retention has emptied would look like a quiet one."""
+        if self.period == Period():
+            return None
+        return Head.objects.get().pruned_until(1000 * self.period.start)
+
+    @property
+    def preset(self) -> str:
+        """The short spelling of the period, if it has one."""
+        if not self.is_open:
+            return ""
+        usual = "24h" if self.usual == DAY else f"{self.usual // DAY}d"
+        typed: str = self.form.cleaned_data["from"] if self.form.period.start else usual
+        return typed if typed in PRESETS else ""
+
+    @property
+    def title(self) -> str:
+        return PRESETS.get(self.preset, "")
+
+    @property
+    def presets(self) -> dict[str, str]:
+        return PRESETS
+
+    @property
+    def zone(self) -> str:
+        """The zone that the period was given in, or else the viewer's."""
+        self.form.is_valid()
+        return self.form.cleaned_data.get("zone") or self.form.usual_zone or "UTC"
+
+    @property
+    def period_query(self) -> str:
+        return self._query({})
+
+    @cached_property
+    def query(self) -> str:
+        """The feed's filters for exactly the rows that are counted."""
+        return self._query(self.filters)
+
+    @property
+    def total(self) -> int:
+        return self._by_verdict.total()
+
+    @cached_property
+    def verdicts(self) -> list[VerdictCount]:
+        """Each verdict that the search allows, and "no verdict" if some action has none."""
+        found = self._by_verdict
+        wanted = self.search.included.get("verdict", Verdict.values)
+        barred = self.search.excluded.get("verdict", [])
+        others = {k: v for k, v in self.filters.items() if k.removeprefix(NOT) != "verdict"}
+        verdicts = [
+            VerdictCount(each, found[each], self._query(others | {"verdict": each}))
+            for each in Verdict.values
+            if each in wanted and each not in barred
+            if found[each] or each in NOTICED or self.facet != "rule"
+        ]
+        if count := found[NO_VERDICT]:
+            query = self._query(others | {NOT + "verdict": Verdict.values})
+            verdicts.append(VerdictCount(NO_VERDICT, count, query))
+        return verdicts
+
+    @cached_property
+    def shown(self) -> Period:
+        """The chart's period. An end that is left open still takes in every action."""
+        (start, end), history = self.period, counts.history() or Period(_now(), _now())
+        if end == NEVER:
+            end = max(_now() + 1, start + 1, history.end)
+        return Period(start or max(min(history.start, end - HOUR), 0), end)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        zone = zone_named(self.form.usual_zone or self.zone) or UTC
+        return timeline(self.totals, self.shown, zone)
+
+    @property
+    def lanes(self) -> list[Lane]:
+        return self.timeline.lanes[: 1 if self.facet == "rule" else None]
+
+    @property
+    def wider(self) -> str:
+        """The query for a period three times as long."""
+        start, end = self.shown
+        earlier, later = 2 * start - end, 2 * end - start
+        wider = Period(max(earlier, EARLIEST), later if later < _now() else NEVER)
+        return urlencode(period_parameters(wider, self.zone))
+
+    @cached_property
+    def _by_verdict(self) -> counts.Counts:
+        return sum((bar.counts for bar in self.timeline.bars), Counter())
+
+    def _query(self, filters: dict[str, Any]) -> str:
+        return urlencode(period_parameters(self.period, self.zone) | filters, doseq=True)
+
+
+@dataclass(frozen=True)
+class FeedActivity(Activity):
+    """Of the actions that the feed's filters find, on all of its pages."""
+
+    form: FilterForm
+
+    @cached_property
+    def search(self) -> Search:
+        return self.form.search
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        chosen = self.form.chosen
+        return {name: chosen[name] for name in chosen if name not in PERIOD}
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the table has older actions, which are too many to count."""
+        return self.period != self.search.period
+
+    @property
+    def preset(self) -> str:
+        return super().preset if self.search.period.start and not self.is_partial else ""
+
+
+def _now() -> int:
+    return int(timezone.now().timestamp())

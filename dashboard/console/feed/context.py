@@ -1,0 +1,18 @@
+"""What the frame of every page shows."""
+
+import json
+
+from django.http import HttpRequest
+
+from dashboard.alerts.raising import unresolved
+from dashboard.console.feed.pulse import versions
+from dashboard.policies.grants.models import ExceptionRequest
+
+
+def in_context(request: HttpRequest) -> dict[str, object]:
+    """A context processor. Only a whole page looks these up."""
+    return {
+        "unresolved_count": unresolved().count,
+        "waiting_count": ExceptionRequest.waiting().count,
+        "pulse": lambda: json.dumps(versions()),
+    }

@@ -1,0 +1,127 @@
+"""A session's actions in order: by turn, with each subagent's beneath the call that started it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.core.paginator import Page
+from django.db.models import Min, QuerySet
+
+from dashboard.activity.models import Action, Session, Turn
+from dashboard.activity.positions import Position
+from dashboard.activity.search import older_than
+
+PAGE_SIZE = 200
+_STARTING_AGENTS = ("Agent", "Task")
+
+
+@dataclass
+class Line:
+    """An action, a subagent's work, or the call that started a subagent with its work."""
+
+    action: Action | None
+    agent_type: str = ""
+    agent_number: int = 0
+    beneath: list[Action] = field(default_factory=list)
+
+
+@dataclass
+class Chapter:
+    """One turn, a run of turns that have no actions, or actions of no known turn."""
+
+    at: datetime
+    number: int = 0
+    last_number: int = 0  # Only a run of turns has one.
+    prompt: Action | None = None
+    lines: list[Line] = field(default_factory=list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.prompt or self.lines)
+
+
+@dataclass(frozen=True)
+class Outline:
+    chapters: list[Chapter]
+    turns: int
+
+
+def in_order(session: str) -> QuerySet[Action]:
+    """By the time that they show, however late they arrived."""
+    return Action.objects.filter(session=session).order_by("happened_at", "id")
+
+
+def after(action: Action) -> QuerySet[Action]:
+    since = in_order(action.session).filter(happened_at__gte=action.happened_at)
+    return since.exclude(happened_at=action.happened_at, id__lte=action.id)
+
+
+def page_of(action: Action | None) -> int:
+    if not action:
+        return 1
+    return in_order(action.session).filter(older_than(Position.of(action))).count() // PAGE_SIZE + 1
+
+
+def outline(session: Session, page: Page[Action]) -> Outline:
+    actions = list(page)
+    following = after(actions[-1]).first() if page.has_next() else None
+    turns = Turn.objects.filter(session=session.key).order_by("prompted_at", "key")
+    prompted = [(key, at) for key, at in turns.values_list("key", "prompted_at") if at]
+    on_page = {action.turn for action in actions}
+    with_actions = set(in_order(session.key).order_by().values_list("turn", flat=True).distinct())
+
+    def is_within_page(at: datetime) -> bool:
+        has_begun = not page.has_previous() or at >= actions[0].happened_at
+        return has_begun and (not following or at < following.happened_at)
+
+    chapters = {
+        key: Chapter(at, number)
+        for number, (key, at) in enumerate(prompted, start=1)
+        if key in on_page or (key not in with_actions and is_within_page(at))
+    }
+    agent_numbers = _agent_numbers(session)
+    agents: dict[tuple[str, str], Line] = {}
+    for action in actions:
+        chapter = chapters.setdefault(action.turn, Chapter(action.happened_at))
+        if action.kind == Action.Kind.PROMPT and not (chapter.prompt or action.agent):
+            chapter.prompt = action
+        elif not action.agent:
+            chapter.lines.append(Line(action))
+        else:
+            if (key := (action.turn, action.agent)) not in agents:
+                agents[key] = _line_for(action.agent_type, chapter.lines)
+                agents[key].agent_number = agent_numbers.get(action.agent, 0)
+            agents[key].beneath.append(action)
+    return Outline(_joined(sorted(chapters.values(), key=lambda each: each.at)), len(prompted))
+
+
+def _agent_numbers(session: Session) -> dict[str, int]:
+    """A subagent can work in several turns and on several pages, and is counted once."""
+    agents = Action.objects.filter(session=session.key).exclude(agent="").values("agent")
+    started = agents.annotate(at=Min("happened_at")).order_by("at", "agent")
+    return {each["agent"]: number for number, each in enumerate(started, start=1)}
+
+
+def _joined(chapters: list[Chapter]) -> list[Chapter]:
+    """Neighbouring turns with no actions share a chapter, since there can be any number."""
+    kept: list[Chapter] = []
+    for chapter in chapters:
+        last = kept[-1] if kept and kept[-1].is_empty and chapter.is_empty else None
+        if last and chapter.number == (last.last_number or last.number) + 1:
+            last.last_number = chapter.number
+        else:
+            kept.append(chapter)
+    return kept
+
+
+def _line_for(agent_type: str, lines: list[Line]) -> Line:
+    """No event names the call that started a subagent, so it is the first free one of its type."""
+    calls = (
+        line
+        for line in lines
+        if line.action and line.action.tool in _STARTING_AGENTS and not line.action.refused_by
+        if line.action.summary in (agent_type, "") and not line.beneath
+    )
+    if not (line := next(calls, None)):
+        lines.append(line := Line(None))
+    line.agent_type = agent_type
+    return line

@@ -1,0 +1,142 @@
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from operator import attrgetter
+
+from django import forms
+from django.core.exceptions import BadRequest
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import urlencode
+from django.views.decorators.http import require_POST
+from django.views.decorators.vary import vary_on_headers
+
+from dashboard.accounts.access import Request, not_auditors
+from dashboard.accounts.access_log import logged
+from dashboard.activity.marks import mark_actions
+from dashboard.activity.models import Action, Review, Session
+from dashboard.activity.sessions import figures
+from dashboard.alerts.models import Alert
+from dashboard.console.feed import effects, sessions
+from dashboard.console.feed.paging import Pager
+from dashboard.policies.grants.models import ExceptionRequest
+from dashboard.policies.rules.models import Policy
+from dashboard.trail.events import DEVICE_KINDS, Event, mapping, text
+from dashboard.trail.models import Entry
+
+FOLLOWING = 5
+EVENTS_PER_PAGE = 10  # Each can hold 68 KiB.
+REPORTS_PER_PAGE = 10
+EFFECTS_PER_PAGE = 50
+FILES_PER_PAGE = 50
+ALERTS_PER_PAGE = 10
+
+
+class PlaceForm(forms.Form):
+    at = forms.SlugField(required=False)
+
+
+@dataclass(frozen=True)
+class StoredEvent:
+    entry: Entry
+    event: Event
+
+    @property
+    def first_seq(self) -> int:
+        """The number of the original, if this is the masked copy that an erasure made of it."""
+        return int(mapping(self.event.body, "restates").get("seq", self.entry.seq))
+
+    @property
+    def first_logged_at(self) -> datetime:
+        return self.event.received_at(self.entry.at)
+
+    @property
+    def as_json(self) -> str:
+        return json.dumps(self.event.body, indent=2, ensure_ascii=False)
+
+
+@vary_on_headers("HX-Request")
+@logged
+def action(request: Request, key: str) -> HttpResponse:
+    action = get_object_or_404(Action, key=key)
+    following = list(sessions.after(action)[:FOLLOWING]) if action.session else []
+    alerts = list(Alert.objects.filter(occurrences__action=action))
+    seen = f"{max(each.changed_seq for each in (action, *following))}-{len(alerts)}"
+    if request.GET.get("seen") == seen:
+        return HttpResponse(status=204)  # htmx leaves the panel as its reader has it.
+
+    entries = action.entries.order_by("seq")
+    events = Pager.of(request, "events", entries, EVENTS_PER_PAGE)
+    reported = entries.filter(kind__in=("ruling", "report"))
+    reports = Pager.of(request, "reports", reported, REPORTS_PER_PAGE)
+    main = Q(seq=action.judged_seq) if action.judged_seq else Q(kind__in=DEVICE_KINDS)
+    entry = entries.filter(main)[0]
+    judged = Event(entry.read_body())
+    if not action.judged_seq:
+        judged = Event({**judged.body, "hookwatch": judged.context | {"decision": {}}})
+    stored = (StoredEvent(each, Event(each.read_body())) for each in events.page)
+    version = judged.decision.get("policy")
+    context = {
+        "action": action,
+        "seen": seen,
+        "judged": judged,
+        "timed_by": judged.timing(entry.at).timed_by,
+        "received_at": judged.received_at(entry.at),
+        "parts": [text(match, "excerpt").removesuffix(" …") for match in judged.matches],
+        "policy": Policy.objects.defer("document").filter(pk=version).first()
+        if type(version) is int
+        else None,
+        "reports": reports,
+        "reported": [Event(each.read_body()) for each in reports.page],
+        "effects": Pager.of(request, "effects", effects.in_words(judged.effects), EFFECTS_PER_PAGE),
+        "following": following,
+        "alerts": alerts,
+        "grant": action.exception and ExceptionRequest.objects.filter(pk=action.exception).first(),
+        "asked": action.reference and ExceptionRequest.objects.filter(action=action.key).first(),
+        "events": events,
+        "stored": sorted(stored, key=attrgetter("first_seq")),
+    }
+    return render(request, "feed/detail.html" + "#panel" * bool(request.htmx), context)
+
+
+@require_POST
+@not_auditors
+def mark(request: Request, key: str) -> HttpResponse:
+    action = get_object_or_404(Action, key=key)
+    if (mark := request.POST.get("mark")) not in (Review.TRUE.value, Review.FALSE.value, ""):
+        raise BadRequest
+    mark_actions([action.key], mark, actor=request.user.username)
+    return redirect(action)
+
+
+@vary_on_headers("HX-Request")
+@logged
+def session(request: Request, key: str) -> HttpResponse:
+    session, place = get_object_or_404(Session, key=key), PlaceForm(request.GET)
+    place.is_valid()  # What is not valid is left out, and the session opens at its start.
+    own = sessions.in_order(key)
+    at = own.filter(key=place.cleaned_data.get("at", "")).first()
+    actions = Pager.of(request, "page", own, sessions.PAGE_SIZE, default=sessions.page_of(at))
+    counted = figures(session, session.last_at)
+    alerts = Alert.objects.filter(occurrences__action__session=key).distinct()
+    not_calls = own.exclude(kind=Action.Kind.TOOL).order_by("tool").values_list("tool", flat=True)
+    context = {
+        "session": session,
+        "at": at,
+        "actions": actions,
+        "outline": sessions.outline(session, actions.page),
+        "figures": counted,
+        "only_calls": urlencode({"session": key, "not_tool": not_calls.distinct()}, doseq=True),
+        "files": _files(request, "files", counted.files, session),
+        "possible_files": _files(request, "possible", counted.possible_files, session),
+        "alerts": Pager.of(request, "alerts", alerts, ALERTS_PER_PAGE),
+    }
+    return render(request, "feed/session.html" + "#live" * bool(request.htmx), context)
+
+
+def _files(request: Request, parameter: str, paths: list[str], session: Session) -> Pager:
+    """Each whole path, with the path from the project's folder."""
+    folder = f"{session.project}/" if session.project else ""
+    named = [(path, path.removeprefix(folder)) for path in paths]
+    return Pager.of(request, parameter, named, FILES_PER_PAGE)

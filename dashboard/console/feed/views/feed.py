@@ -1,0 +1,56 @@
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.vary import vary_on_headers
+from django_htmx.http import replace_url
+
+from dashboard.accounts.access import Request
+from dashboard.accounts.access_log import note_search
+from dashboard.accounts.zones import zone_of
+from dashboard.activity.filters import LABELS
+from dashboard.console.feed import facets, pages
+from dashboard.console.feed.activity import FeedActivity
+from dashboard.devices.models import Device
+
+
+@vary_on_headers("HX-Request")
+def index(request: Request) -> HttpResponse:
+    form = _search_form(request)
+    query = form.query if form.is_valid() else request.GET.urlencode()
+    if form.position:
+        query = f"{query}&before={form.position}".lstrip("&")
+    context = {
+        "form": form,
+        "query": query,
+        "rows": pages.page(form),
+        "chips": facets.chips(form),
+        "labels": LABELS,
+        "activity": FeedActivity(form),
+        "counts_follow": bool(form.search.terms),  # The rows need not wait for a text's matches.
+        "limits": {"page": pages.PAGE_SIZE, "blocks": pages.MOST_BLOCKS},
+        "has_devices": Device.objects.exists,
+    }
+    if not request.htmx:
+        return render(request, "feed/index.html", context)
+    address = f"{reverse('feed')}?{query}".rstrip("?")
+    return replace_url(render(request, "feed/index.html#filtered", context), address)
+
+
+def activity(request: Request) -> HttpResponse:
+    form = _search_form(request)
+    context = {"activity": FeedActivity(form), "query": request.GET.urlencode()}
+    return render(request, "feed/index.html#strip", context)
+
+
+def values(request: Request, facet: str) -> HttpResponse:
+    if facet not in LABELS:
+        raise Http404
+    menu = facets.menu(_search_form(request), facet, request.GET.get("find", ""))
+    return render(request, "feed/filters.html#values", {"facet": facet, "menu": menu})
+
+
+def _search_form(request: Request) -> pages.FeedForm:
+    """A count tells what a search would find, so it is logged as that search."""
+    form = pages.FeedForm(request.GET, zone=zone_of(request))
+    note_search(form, actor=request.user.username)
+    return form

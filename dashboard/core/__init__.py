@@ -1,0 +1,1 @@
+"""What every app needs: the database, notifications, retries and periodic work."""

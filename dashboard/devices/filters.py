@@ -1,0 +1,116 @@
+"""The filters of the devices and people pages. A count uses the same test as the list it opens."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from django import forms
+from django.db.models import QuerySet
+
+from dashboard.devices import status
+from dashboard.devices.models import Device, Item, Person, PersonStatus
+
+
+class Tally(NamedTuple):
+    """A value of the `state` filter, and how many rows it opens."""
+
+    state: str
+    label: str
+    rows: int
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(required=False, max_length=300)
+
+    def chosen(self, name: str) -> str:
+        """A filter that is not valid is left out, and the page shows its error."""
+        self.is_valid()
+        return str(self.cleaned_data.get(name, ""))
+
+    def matches(self, *texts: str) -> bool:
+        """Whether they have every word of the search. SQLite would fold the case of ASCII only."""
+        text = " ".join(texts).casefold()
+        return all(word in text for word in self.chosen("q").casefold().split())
+
+
+class DeviceFilters(SearchForm):
+    state = forms.ChoiceField(required=False, choices=[(word, word) for word in status.WORDS])
+    person = forms.CharField(required=False, max_length=254)
+    active = forms.BooleanField(required=False)
+    # A row of the inventory. With no `kind`, it is every item of that name.
+    item = forms.CharField(required=False, max_length=200, strip=False)
+    kind = forms.CharField(required=False, max_length=8)
+    detail = forms.CharField(required=False, max_length=300, strip=False)
+
+    def results(self) -> tuple[list[status.Standing], list[Tally]]:
+        devices = status.listed()
+        if person := self.chosen("person"):
+            devices = devices.filter(person__email=person.lower())
+        if self.cleaned_data.get("active"):
+            devices = devices.active()
+        if self.chosen("item") or self.chosen("kind"):
+            items = present_items().filter(name=self.chosen("item"))
+            if kind := self.chosen("kind"):
+                items = items.filter(kind=kind, detail=self.chosen("detail"))
+            devices = devices.filter(pk__in=items.values("device"))
+        found = [each for each in status.standings(devices) if self._finds(each.device)]
+        counts = Counter(each.word for each in found)
+        tallies = [Tally(word, word, counts[word]) for word in status.WORDS]
+        shown = [each for each in found if self.chosen("state") in ("", each.word)]
+        return shown, [Tally("", "in all", len(found)), *tallies]
+
+    def _finds(self, device: Device) -> bool:
+        return self.matches(device.name, device.host, device.person.email, device.person.team)
+
+
+def present_items() -> QuerySet[Item]:
+    return Item.objects.filter(gone_at=None, device__in=Device.objects.active())
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """A person, with the number of their devices that are active and that are protected."""
+
+    person: Person
+    active: int
+    protected: int
+
+    @cached_property
+    def states(self) -> set[str]:
+        """The values of the `state` filter that list this person."""
+        if self.person.removed_at:
+            return {PersonStatus.REMOVED}
+        gaps = {"unprotected": not self.protected, "no-device": not self.active}
+        return {"", self.person.status, *(state for state, applies in gaps.items() if applies)}
+
+
+_PEOPLE_STATES = {
+    "": "in all",
+    "unprotected": "with no protected device",
+    "no-device": "with no active device",
+    "invited": "invited",
+    "not-invited": "not invited",
+    "removed": "removed",
+}
+
+
+class PeopleFilters(SearchForm):
+    state = forms.ChoiceField(required=False, choices=_PEOPLE_STATES)
+    team = forms.CharField(required=False, max_length=100)
+
+    def results(self) -> tuple[list[Coverage], list[Tally]]:
+        people = Person.objects.not_erased().with_status()
+        if team := self.chosen("team"):
+            people = people.filter(team=team)
+        devices = status.standings(Device.objects.active())
+        active = Counter(each.device.person_id for each in devices)
+        protected = Counter(each.device.person_id for each in devices if each.word == "protected")
+        found = [
+            Coverage(each, active[each.pk], protected[each.pk])
+            for each in people
+            if self.matches(each.email, each.team)
+        ]
+        rows = {state: [each for each in found if state in each.states] for state in _PEOPLE_STATES}
+        tallies = [Tally(state, label, len(rows[state])) for state, label in _PEOPLE_STATES.items()]
+        return rows[self.chosen("state")], tallies

@@ -1,0 +1,103 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.core.paginator import Paginator
+from django.db.models import Count, Min
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django.views.decorators.vary import vary_on_headers
+
+from collector.redaction.levels import LEVELS
+from dashboard.accounts.access import Request, admin_only
+from dashboard.accounts.access_log import logged
+from dashboard.alerts.raising import unresolved
+from dashboard.devices import status
+from dashboard.devices.enrolment import revoke_device
+from dashboard.devices.filters import DeviceFilters, SearchForm, present_items
+from dashboard.devices.forms import InviteForm, RevokeForm
+from dashboard.devices.models import Device
+from dashboard.devices.people import teams
+from dashboard.devices.tokens import ask_to_rotate
+from dashboard.policies.rules.models import Policy
+
+PAGE_SIZE = 50
+
+
+@vary_on_headers("HX-Request")
+def index(request: Request) -> HttpResponse:
+    return page(request, InviteForm())
+
+
+def page(request: Request, form: InviteForm, **context: object) -> HttpResponse:
+    filters = DeviceFilters(request.GET)
+    shown, tallies = filters.results()
+    context |= {
+        "form": form,
+        "filters": filters,
+        "tallies": tallies,
+        "teams": teams,
+        "devices": Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page")),
+    }
+    return render(request, "devices/index.html" + "#devices" * bool(request.htmx), context)
+
+
+@vary_on_headers("HX-Request")
+@logged
+def detail(request: Request, pk: UUID) -> HttpResponse:
+    device = get_object_or_404(Device, pk=pk)
+    context = {
+        "each": status.standings(Device.objects.filter(pk=pk))[0],
+        "device": device,
+        "items": Paginator(device.items.all(), PAGE_SIZE).get_page(request.GET.get("page")),
+        "alerts": unresolved().filter(device_id=device.pk)[:10],
+        "form": RevokeForm(label_suffix=""),
+    }
+    return render(request, "devices/detail.html" + "#live" * bool(request.htmx), context)
+
+
+@require_POST
+@admin_only
+def revoke(request: Request, pk: UUID) -> HttpResponse:
+    device, form = get_object_or_404(Device, pk=pk), RevokeForm(request.POST)
+    if not form.is_valid():
+        messages.error(request, f"Nothing was changed. {form.errors['reason'][0]}")
+    elif revoke_device(device, actor=request.user.username, reason=form.cleaned_data["reason"]):
+        messages.success(request, f"{device} is revoked. It still enforces its last policy.")
+    else:
+        messages.info(request, f"{device} was already revoked.")
+    return redirect(device)
+
+
+@require_POST
+@admin_only
+def rotate(request: Request, pk: UUID) -> HttpResponse:
+    device = get_object_or_404(Device, pk=pk)
+    if device.is_active:
+        ask_to_rotate(device, actor=request.user.username)
+        messages.success(request, f"{device} will get a new token when it next connects.")
+    else:
+        messages.error(request, f"{device} is no longer enrolled, so it has no token to rotate.")
+    return redirect(device)
+
+
+def inventory(request: Request) -> HttpResponse:
+    filters = SearchForm(request.GET)
+    items = (
+        present_items()
+        .values("kind", "name", "detail")
+        .annotate(devices=Count("device", distinct=True), first=Min("first_seen"))
+    )
+    newest_first = items.order_by("-first", "name", "detail")
+    found = [each for each in newest_first if filters.matches(each["name"], each["detail"])]
+    pages = Paginator(found, PAGE_SIZE)
+    context = {"filters": filters, "items": pages.get_page(request.GET.get("page"))}
+    return render(request, "devices/inventory.html", context)
+
+
+@login_not_required
+def privacy(request: HttpRequest) -> HttpResponse:
+    """For developers, who do not sign in."""
+    level = Policy.objects.latest().read()["capture"]
+    return render(request, "devices/privacy.html", {"level": level, "words": LEVELS[level]})

@@ -1,0 +1,122 @@
+import shlex
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from dashboard.accounts.access import Request, admin_only
+from dashboard.devices import wheel
+from dashboard.devices.forms import FleetInviteForm, InviteForm, RepeatableForm
+from dashboard.devices.invitations import (
+    BadInvitation,
+    invite_person,
+    revoke_invitation,
+    rotate_invitation,
+)
+from dashboard.devices.models import Invitation, Person
+from dashboard.devices.people import teams
+from dashboard.devices.views import devices
+from dashboard.devices.views.wheel import wheel_path
+
+_OWN, _ROOTS = "~/.hookwatch/venv", "/opt/hookwatch-venv"
+# A Mac's own python3 is 3.9, often beside a newer one with a versioned name.
+_FIND_PYTHON = """\
+for python in python3 python3.14 python3.13 python3.12 python3.11 ''; do
+  "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
+done
+PIP_QUIET=1 "${python:?Hookwatch needs Python 3.11 or later. Install it, and run this again.}\""""
+
+
+@never_cache
+@require_POST
+@admin_only
+def invite(request: Request) -> HttpResponse:
+    form = InviteForm(request.POST)
+    if not form.is_valid():
+        return devices.page(request, form)
+    return devices.page(request, InviteForm(), **_invite(request, form.cleaned_data))
+
+
+def _invite(request: Request, terms: dict[str, Any]) -> dict[str, object]:
+    """Create the invitation, and give the instructions for it."""
+    removed = Person.objects.exclude(removed_at=None)
+    if person := removed.filter(email=terms["email"].lower()).first():
+        messages.warning(request, f"{person} had been removed. This invitation adds them again.")
+    return instructions(request, *invite_person(**terms, actor=request.user.username))
+
+
+@admin_only
+def arrival(request: Request, pk: int) -> HttpResponse:
+    invitation = get_object_or_404(Invitation, pk=pk)
+    return render(request, "devices/parts.html#arrival", {"invitation": invitation})
+
+
+@never_cache
+@admin_only
+def index(request: Request) -> HttpResponse:
+    form = FleetInviteForm(request.POST or None)
+    if not form.is_valid():
+        return _page(request, form)
+    return _page(request, FleetInviteForm(), **_invite(request, form.terms))
+
+
+@never_cache
+@require_POST
+@admin_only
+def change(request: Request, pk: int) -> HttpResponse:
+    invitation, actor = get_object_or_404(Invitation, pk=pk), request.user.username
+    if "rotate" not in request.POST:
+        revoke_invitation(invitation, actor=actor)
+        messages.success(request, f"The invitation for {invitation} is revoked.")
+        return redirect("invitations")
+    replacing, nonce = request.POST["rotate"], request.POST.get("nonce", "")
+    try:
+        token = rotate_invitation(invitation, actor=actor, replacing=replacing, nonce=nonce)
+    except BadInvitation as error:
+        messages.error(request, str(error))
+        return redirect("invitations")
+    return _page(request, FleetInviteForm(), **instructions(request, invitation, token))
+
+
+def _page(request: Request, form: FleetInviteForm, **context: object) -> HttpResponse:
+    listed = Invitation.objects.exclude(limit=1, used=1).select_related("person")
+    page = Paginator(listed, devices.PAGE_SIZE).get_page(request.GET.get("page"))
+    context |= {
+        "form": form,
+        "invitations": page,
+        "teams": teams,
+        "repeatable": RepeatableForm(auto_id=False),
+    }
+    return render(request, "devices/invitations.html", context)
+
+
+def instructions(request: Request, invitation: Invitation, token: str) -> dict[str, object]:
+    server = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+    source = server + wheel_path(invitation) if wheel.is_available() else str(settings.ASSETS_DIR)
+
+    def install(venv: str) -> str:
+        # An earlier try may have left an environment of another Python, and only a recent pip
+        # uses the system's trust store.
+        return (
+            f"{_FIND_PYTHON} -m venv --clear --upgrade-deps {venv} &&\n"
+            f"{venv}/bin/pip install --quiet --prefer-binary {shlex.quote(source)} &&\n"
+        )
+
+    credentials = f"{shlex.quote(server)} {token}"
+    enroll = f"{_OWN}/bin/hookwatch enroll {credentials}"
+    if not invitation.person:
+        # With no answer, the server refuses the empty address and says what to do.
+        prompt = shlex.quote(f"Your email address at {invitation.domain}: ")
+        enroll = f'{{ printf %s {prompt}; read -r email || true; }} &&\n{enroll} --person "$email"'
+    manage = f"{_ROOTS}/bin/hookwatch manage {credentials}"
+    return {
+        "invitation": invitation,
+        "commands": install(_OWN) + enroll,
+        "managed_commands": install(_ROOTS) + manage if invitation.limit > 1 else "",
+        "is_plain_http": server.startswith("http:"),
+    }

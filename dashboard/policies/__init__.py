@@ -1,0 +1,1 @@
+"""Rules, and the exceptions that are granted from them."""

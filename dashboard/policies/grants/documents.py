@@ -1,0 +1,68 @@
+"""The signed list that tells one device of its exceptions and its requests."""
+
+import json
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+
+from collector.crypto import signing
+from dashboard.devices.models import Device
+from dashboard.policies.grants.models import REQUEST_LIFE, ExceptionRequest
+from dashboard.policies.rules.rotation import envelope
+from dashboard.trail.keys import policy_key
+
+Json = dict[str, Any]
+Scope = ExceptionRequest.Scope
+
+VERSION = 1
+MOST_REQUESTS = 30
+
+
+def signed_for(device: Device) -> Json:
+    own = Q(device=device) | Q(scope=Scope.PERSON, device__person=device.person_id)
+    recent = device.requests.filter(
+        Q(changed_at__gt=timezone.now() - REQUEST_LIFE) | Q(until__gt=timezone.now())
+    )
+    in_force = ExceptionRequest.in_force().filter(own | Q(scope=Scope.PROJECT))
+    document = json.dumps(
+        {
+            "v": VERSION,
+            "device": device.id.hex,
+            "serial": device.news,
+            "grants": [grant for each in in_force if (grant := _grant(each, device))],
+            "requests": list(map(_request, recent[:MOST_REQUESTS])),
+        }
+    )
+    return envelope(document, signing.sign(document, policy_key(), signing.GRANTS))
+
+
+def _grant(request: ExceptionRequest, device: Device) -> Json | None:
+    grant = {"id": request.key, "rules": request.rules, "until": request.until.timestamp()}
+    if request.scope == Scope.ONCE:
+        unchecked = {"unchecked": True} if request.is_unchecked else {}
+        return grant | {"call": request.call} | unchecked
+    if request.scope == Scope.PERSON:
+        return grant
+    if not request.repositories:  # The first release granted it.
+        return grant | {"project": request.project}
+    # The first release reads only `project`, as a folder's name. It keeps that for its own request.
+    # For anyone else's it is given the remote, which is no folder's name.
+    if request.device_id == device.id:
+        return grant | {
+            "repositories": request.repositories.splitlines(),
+            "project": request.project,
+        }
+    if remotes := request.remotes:
+        return grant | {"repositories": remotes, "project": remotes[0]}
+    return None
+
+
+def _request(request: ExceptionRequest) -> Json:
+    return {
+        "id": request.key,
+        "until": request.until.timestamp(),
+        "scope": request.reach,
+        "by": request.revoked_by or request.answered_by,
+        **{name: getattr(request, name) for name in ("reference", "about", "state", "note")},
+    }

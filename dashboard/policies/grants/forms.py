@@ -1,0 +1,64 @@
+from datetime import datetime, timedelta
+from typing import cast
+
+from django import forms
+from django.http import QueryDict
+from django.utils import timezone
+from django.utils.text import capfirst
+
+from dashboard.activity.filters import zone_named
+from dashboard.policies.grants.models import ExceptionRequest
+
+LONGEST = timedelta(days=90)
+HOURS = {1: "1 hour", 8: "8 hours", 24: "24 hours", 168: "7 days"}
+
+
+class AnswerForm(forms.Form):
+    scope = forms.ChoiceField(label="Allow", widget=forms.RadioSelect)
+    hours = forms.TypedChoiceField(
+        label="Expires in", choices=list(HOURS.items()), coerce=int, initial=8
+    )
+    until = forms.DateTimeField(
+        label="Or expires at",
+        required=False,
+        widget=forms.DateTimeInput({"type": "datetime-local"}),
+    )
+    note = forms.CharField(
+        max_length=1000,
+        required=False,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="The developer sees this. It is required if you decline.",
+    )
+
+    def __init__(self, data: QueryDict | None, request: ExceptionRequest, zone: str) -> None:
+        super().__init__(data, label_suffix="")
+        self.zone = zone
+        self.fields["until"].help_text = f"Time zone: {zone}"
+        scope = cast(forms.ChoiceField, self.fields["scope"])
+        scope.choices = [(each.value, capfirst(request.reach_of(each))) for each in request.scopes]
+        scope.initial = request.scopes[0].value
+
+    @property
+    def is_declining(self) -> bool:
+        return "decline" in self.data
+
+    def full_clean(self) -> None:
+        with timezone.override(zone_named(self.zone)):
+            super().full_clean()
+        for name in ("scope", "hours", "until") if self.is_declining else ():
+            self.errors.pop(name, None)  # They are the terms of a grant.
+
+    def clean_note(self) -> str:
+        note: str = self.cleaned_data["note"]
+        if self.is_declining and not note:
+            raise forms.ValidationError("Say why you decline, or what to do instead.")
+        return note
+
+    def clean_until(self) -> datetime:
+        now = timezone.now()
+        until: datetime = self.cleaned_data["until"] or now + timedelta(
+            hours=self.cleaned_data.get("hours", 1)
+        )
+        if not now < until <= now + LONGEST:
+            raise forms.ValidationError(f"Choose a time within the next {LONGEST.days} days.")
+        return until

@@ -1,0 +1,129 @@
+import secrets
+from datetime import timedelta
+from hashlib import sha256
+from typing import Self
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from dashboard.activity.models import Action, Review
+from dashboard.devices.models import Device
+
+REQUEST_LIFE = timedelta(days=7)
+
+
+def new_key() -> str:
+    """Random, because a device remembers the ones it has spent, even through a server's restore."""
+    return secrets.token_hex(6)
+
+
+class ExceptionRequest(models.Model):
+    """Once it is granted, it is the grant."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        GRANTED = "granted"
+        DECLINED = "declined"
+        REVOKED = "revoked"
+
+    class Scope(models.TextChoices):
+        ONCE = "once"
+        PERSON = "person"
+        PROJECT = "project"
+
+    key = models.CharField(primary_key=True, max_length=16, default=new_key)
+    device = models.ForeignKey(Device, models.PROTECT, related_name="requests")
+    action = models.CharField(max_length=32, db_index=True)
+    reference = models.CharField(max_length=16)
+    about = models.CharField(max_length=300)
+    reason = models.TextField()
+    rules = models.JSONField()  # All that stopped the action.
+    is_unchecked = models.BooleanField(default=False)  # The guard could not judge all of it.
+    call = models.CharField(max_length=64, blank=True)  # The guard's digest of it.
+    project = models.CharField(max_length=200, blank=True)  # The name of the session's folder.
+    # Those that the action was stopped in, one a line: a remote, or the path of one that has none.
+    repositories = models.TextField(blank=True)
+    asked_at = models.DateTimeField(default=timezone.now)
+    changed_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    state = models.CharField(max_length=8, choices=State, default=State.WAITING)
+    scope = models.CharField(max_length=8, choices=Scope, blank=True)
+    until = models.DateTimeField(db_index=True)  # When the request lapses, or the grant ends.
+    answered_by = models.CharField(max_length=150, blank=True)
+    answered_at = models.DateTimeField(null=True)
+    revoked_by = models.CharField(max_length=150, blank=True)
+    note = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-asked_at"]
+
+    def __str__(self) -> str:
+        return f"request {self.reference}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("request", args=[self.key])
+
+    @classmethod
+    def waiting(cls) -> models.QuerySet[Self]:
+        return cls.objects.filter(state=cls.State.WAITING, until__gt=timezone.now())
+
+    @classmethod
+    def in_force(cls) -> models.QuerySet[Self]:
+        used = Action.objects.filter(review=Review.EXCEPTED).values("exception")
+        granted = cls.objects.filter(state=cls.State.GRANTED, until__gt=timezone.now())
+        return granted.exclude(scope=cls.Scope.ONCE, key__in=used)
+
+    def uses(self) -> models.QuerySet[Action]:
+        return Action.objects.filter(review=Review.EXCEPTED, exception=self.key)
+
+    @property
+    def status(self) -> str:
+        if (
+            self.state == self.State.GRANTED
+            and self.scope == self.Scope.ONCE
+            and self.uses().exists()
+        ):
+            return "used"
+        if self.state in (self.State.WAITING, self.State.GRANTED) and self.until <= timezone.now():
+            return "expired" if self.answered_by else "unanswered"
+        return self.state
+
+    @property
+    def revision(self) -> str:
+        """It changes when the developer corrects the reason."""
+        return sha256(self.reason.encode()).hexdigest()[:16]
+
+    @property
+    def scopes(self) -> list[Scope]:
+        """The ways in which it can be granted."""
+        is_possible = {
+            self.Scope.ONCE: self.call,
+            self.Scope.PERSON: self.rules,
+            self.Scope.PROJECT: self.rules and self.repositories,
+        }
+        return [scope for scope in self.Scope if is_possible[scope]]
+
+    @property
+    def remotes(self) -> list[str]:
+        """Those of its repositories that have the same name on every device."""
+        return [name for name in self.repositories.splitlines() if not name.startswith("/")]
+
+    @property
+    def reach(self) -> str:
+        return self.reach_of(self.scope)
+
+    def reach_of(self, scope: str) -> str:
+        """What a grant of that scope allows, in words."""
+        calls = f"any call that {' or '.join(self.rules)} stops"
+        if scope == self.Scope.PERSON:
+            return f"{calls}, for {self.device.person}"
+        if scope != self.Scope.PROJECT:
+            return "that exact action, once"
+        if not self.repositories:  # The first release granted it.
+            return f"{calls}, for everyone in a project folder named {self.project}"
+        places = [
+            f"for everyone in {name}" if name in self.remotes else f"in {name} on {self.device}"
+            for name in self.repositories.splitlines()
+        ]
+        return f"{calls}, {' and '.join(places)}"

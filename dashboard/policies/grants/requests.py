@@ -1,0 +1,240 @@
+"""Asking for an exception, and answering."""
+
+from datetime import UTC, datetime, timedelta
+
+from django.db.models import QuerySet
+from django.db.models.lookups import Exact
+from django.utils import timezone
+
+from collector.effects.disk.repository import UNDETERMINED
+from collector.policy.match import SELF_PROTECTION
+from dashboard.accounts.models import User
+from dashboard.activity.lookups import Unindexed
+from dashboard.activity.models import Action, Severity, Verdict
+from dashboard.alerts.concerns import what
+from dashboard.alerts.models import Destination, Message
+from dashboard.devices.models import Device
+from dashboard.devices.news import tell
+from dashboard.policies.grants.models import REQUEST_LIFE, ExceptionRequest
+from dashboard.trail import log
+from dashboard.trail.events import Event, Json, text, texts
+from dashboard.trail.models import Entry
+from dashboard.trail.typed import cleaned
+
+State, Scope = ExceptionRequest.State, ExceptionRequest.Scope
+
+MOST_WAITING = 20
+REPEAT_WINDOW = timedelta(seconds=10)
+MOST_REPOSITORIES, LONGEST_NAME = 10, 300
+
+
+class Refused(Exception):
+    pass
+
+
+def ask(device: Device, reference: str, reason: str) -> ExceptionRequest:
+    with log.writing():
+        action, event = _refusal(device, reference)
+        stopping = [each for each in event.matches if each.get("action") in ("block", "ask")]
+        rules = [rule for each in stopping if (rule := each.get("rule")) in event.rules]
+        if set(rules) & set(SELF_PROTECTION):
+            raise Refused("The rules that protect the hooks and Hookwatch take no exceptions.")
+        call = text(event.decision, "call")[:64]
+        if not rules and not call:
+            raise Refused("That refusal names neither a rule nor a call that could be allowed.")
+        waiting = ExceptionRequest.waiting().filter(device=device)
+        if earlier := waiting.filter(action=action.key).first():
+            _correct_reason(earlier, reason)
+            return earlier
+        if waiting.count() >= MOST_WAITING:
+            raise Refused(f"This device already has {MOST_WAITING} requests waiting.")
+        request = ExceptionRequest.objects.create(
+            device=device,
+            action=action.key,
+            reference=reference,
+            about=what(action)[:300],
+            reason=reason,
+            rules=rules,
+            is_unchecked=not rules or bool(unchecked_because(event)),
+            call=call,
+            project=action.project_name,
+            repositories="\n".join(_repositories(event, stopping)),
+            until=timezone.now() + REQUEST_LIFE,
+        )
+        _announce(request)
+        facts = {"reason": reason, "after": {"reason": reason}}
+        _record("exception.requested", request, device.person.email, **facts)
+    return request
+
+
+def _correct_reason(request: ExceptionRequest, reason: str) -> None:
+    if cleaned(reason) != (earlier := request.reason):
+        request.reason = cleaned(reason)
+        request.save()
+        change = {"before": {"reason": earlier}, "after": {"reason": request.reason}}
+        _record("exception.amended", request, request.device.person.email, **change)
+
+
+def _repositories(event: Event, stopping: list[Json]) -> list[str]:
+    """Where a grant would have to hold to let the action through, if all of that is known."""
+    names = [name for match in stopping for name in texts(match, "repositories")]
+    if not names:  # The first release's guard names only the session's repository.
+        remotes = (name for name in texts(event.decision, "repository") if "/" in name)
+        names = [next(remotes, event.project)]
+    names = list(dict.fromkeys(names))
+    are_known = all(
+        "/" in name
+        and name.isprintable()
+        and len(name) <= LONGEST_NAME
+        and UNDETERMINED[0] not in name
+        for name in names
+    )
+    return names if are_known and len(names) <= MOST_REPOSITORIES else []
+
+
+def grant(key: str, scope: str, until: datetime, note: str, *, user: User, seen: str = "") -> None:
+    """`seen` is the `revision` of the request that the user read."""
+    with log.writing():
+        request = _find(key)
+        if request.scope == scope and _is_repeat(request, State.GRANTED, note, user):
+            return
+        _check_waiting(request)
+        if user.is_person(request.device.person.email):
+            raise Refused("You cannot grant your own request. Another analyst or admin must.")
+        if not request.device.is_active:
+            raise Refused(
+                "This request cannot be granted, because its device is no longer enrolled."
+            )
+        if seen not in ("", request.revision):
+            raise Refused("The developer has changed the reason. Read it, then answer again.")
+        request.scope, request.until = scope, until
+        _answer(request, State.GRANTED, note, user)
+
+
+def decline(key: str, note: str, *, user: User) -> None:
+    with log.writing():
+        request = _find(key)
+        if not _is_repeat(request, State.DECLINED, note, user):
+            _check_waiting(request)
+            _answer(request, State.DECLINED, note, user)
+
+
+def revoke(key: str, *, user: User) -> None:
+    with log.writing():
+        request = _find(key)
+        if request.revoked_by == user.username:
+            return
+        if request.status != State.GRANTED:
+            raise Refused(f"There was nothing to revoke. {_what_became_of(request)}")
+        request.state, request.revoked_by = State.REVOKED, user.username
+        request.save()
+        change = {"before": {"state": State.GRANTED}, "after": {"state": State.REVOKED}}
+        _record("exception.revoked", request, user.username, **change)
+
+
+def unchecked_because(event: Event) -> str:
+    return text(event.decision, "cause") or text(event.decision, "partly")
+
+
+def _refusal(device: Device, reference: str) -> tuple[Action, Event]:
+    stopped = Action.objects.filter(
+        Exact(Unindexed("reference"), reference),
+        person=device.person.email,
+        verdict__in=(Verdict.BLOCKED, Verdict.ASKED),
+    )
+    for action in stopped.order_by("-happened_at"):
+        entry = Entry.objects.get(seq=action.judged_seq or 0)
+        if entry.read_header().device == device.id.hex:
+            return action, Event(entry.read_body())
+    raise Refused(
+        f"No refusal on this device has the reference {reference}. Check it in Claude's answer."
+    )
+
+
+def _find(key: str) -> ExceptionRequest:
+    if request := ExceptionRequest.objects.filter(key=key).first():
+        return request
+    raise Refused("This request has been erased.")
+
+
+def _is_repeat(request: ExceptionRequest, state: str, note: str, user: User) -> bool:
+    """Whether this very answer has just been given, as after a double click."""
+    is_same = (request.state, request.answered_by, request.note) == (
+        state,
+        user.username,
+        cleaned(note),
+    )
+    return is_same and timezone.now() - request.changed_at < REPEAT_WINDOW
+
+
+def _check_waiting(request: ExceptionRequest) -> None:
+    if request.status != State.WAITING:
+        raise Refused(f"Your answer was not saved. {_what_became_of(request)}")
+
+
+def _what_became_of(request: ExceptionRequest) -> str:
+    sentences = {
+        "waiting": "This request has not been granted.",
+        "granted": f"{request.answered_by} has already granted this request.",
+        "declined": f"{request.answered_by} has already declined this request.",
+        "revoked": f"{request.revoked_by} has already revoked this exception.",
+        "used": "This exception has already been used.",
+        "expired": "This exception has expired.",
+        "unanswered": "This request has expired. The developer can ask again.",
+    }
+    return sentences[request.status]
+
+
+def _answer(request: ExceptionRequest, state: str, note: str, user: User) -> None:
+    request.state, request.note = state, note
+    request.answered_by, request.answered_at = user.username, timezone.now()
+    request.save()
+    facts: Json = {"note": note, "before": {"state": State.WAITING}, "after": {"state": state}}
+    if request.scope:
+        until = request.until.astimezone(UTC).isoformat(timespec="seconds")
+        facts |= {"scope": request.scope, "until": until, "project": request.project}
+        facts["repositories"] = request.repositories.splitlines()
+        facts["after"] |= {"allows": request.reach, "until": until}
+    if note:
+        facts["after"]["note"] = note
+    _record(f"exception.{state}", request, user.username, **facts)
+
+
+def _record(kind: str, request: ExceptionRequest, actor: str, **facts: object) -> None:
+    """In the trail, and to every device that it concerns."""
+    device = request.device
+    body = {
+        "actor": actor,
+        "name": str(request),
+        "person": device.person.email,
+        "exception": request.key,
+        "reference": request.reference,
+        **facts,
+    }
+    log.append(
+        [
+            log.Record(
+                kind, body, device.person_id.hex, device.id.hex, [request.action], request.rules
+            )
+        ]
+    )
+    tell(_concerned(request))
+
+
+def _concerned(request: ExceptionRequest) -> QuerySet[Device]:
+    if request.scope == Scope.PROJECT:
+        return Device.objects.filter(revoked_at=None)
+    return Device.objects.filter(person=request.device.person_id)
+
+
+def _announce(request: ExceptionRequest) -> None:
+    Message.objects.bulk_create(
+        Message(
+            destination=destination,
+            title=f"{request.device.person} asks for an exception",
+            text=f"{request.about}\nReason: {request.reason}",
+            path=request.get_absolute_url(),
+            expires_at=request.until,
+        )
+        for destination in Destination.objects.filter(alerts_from=Severity.LOW)
+    )

@@ -1,0 +1,106 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django.views.decorators.vary import vary_on_headers
+
+from collector.policy.first_release import NEXT_RELEASE
+from collector.protocol import is_older
+from dashboard.accounts.access import Request, not_auditors
+from dashboard.accounts.access_log import logged
+from dashboard.accounts.zones import zone_of
+from dashboard.activity.filters import zone_named
+from dashboard.activity.models import Action
+from dashboard.activity.positions import NEWEST_FIRST, Position
+from dashboard.activity.search import older_than
+from dashboard.alerts.concerns import judged_events
+from dashboard.policies.grants import requests
+from dashboard.policies.grants.forms import AnswerForm
+from dashboard.policies.grants.models import ExceptionRequest
+from dashboard.policies.rules.models import Policy
+
+PAGE_SIZE = 50
+MOST_USES = 20
+CONTEXT = 5
+
+
+@vary_on_headers("HX-Request")
+def index(request: Request) -> HttpResponse:
+    waiting, in_force = ExceptionRequest.waiting(), ExceptionRequest.in_force()
+    closed = ExceptionRequest.objects.exclude(pk__in=waiting).exclude(pk__in=in_force)
+    lists = {
+        "waiting": waiting.order_by("asked_at"),
+        "active": in_force,
+        "closed": closed.order_by("-changed_at"),
+    }
+    pages = {
+        name: Paginator(listed.select_related("device__person"), PAGE_SIZE).get_page(
+            request.GET.get("page") if request.GET.get("list") == name else 1
+        )
+        for name, listed in lists.items()
+    }
+    return render(request, "grants/index.html" + "#live" * bool(request.htmx), {"pages": pages})
+
+
+@vary_on_headers("HX-Request")
+@logged
+def detail(request: Request, key: str) -> HttpResponse:
+    asked = get_object_or_404(ExceptionRequest, key=key)
+    return _page(request, asked, AnswerForm(None, asked, zone_of(request) or "UTC"))
+
+
+@require_POST
+@not_auditors
+def answer(request: Request, key: str) -> HttpResponse:
+    asked = get_object_or_404(ExceptionRequest, key=key)
+    # The zone that the form named, which is not the browser's on a first visit.
+    shown = request.POST.get("zone", "")[:60]
+    form = AnswerForm(
+        request.POST, asked, shown if zone_named(shown) else zone_of(request) or "UTC"
+    )
+    if "revoke" not in request.POST and not form.is_valid():
+        return _page(request, asked, form)
+    try:
+        messages.success(request, _carry_out(request, key, form))
+    except requests.Refused as refusal:
+        messages.error(request, str(refusal))
+        if still_waiting := ExceptionRequest.waiting().filter(key=key).first():
+            return _page(request, still_waiting, form)
+    return redirect(asked)
+
+
+def _carry_out(request: Request, key: str, form: AnswerForm) -> str:
+    if "revoke" in request.POST:
+        requests.revoke(key, user=request.user)
+        return "Exception revoked. A device that is offline keeps it until it reconnects."
+    if form.is_declining:
+        requests.decline(key, form.cleaned_data["note"], user=request.user)
+        return "Request declined."
+    scope, until, note = (form.cleaned_data[name] for name in ("scope", "until", "note"))
+    requests.grant(key, scope, until, note, user=request.user, seen=request.POST.get("seen", ""))
+    return "Exception granted."
+
+
+def _page(request: Request, asked: ExceptionRequest, form: AnswerForm) -> HttpResponse:
+    action = Action.objects.filter(key=asked.action).first()
+    events = judged_events([action]) if action else {}
+    before = (
+        Action.objects.filter(older_than(Position.of(action)), session=action.session)
+        if action and action.session
+        else Action.objects.none()
+    )
+    rules = (rule for rule in Policy.objects.latest().read()["rules"] if rule["id"] in asked.rules)
+    context = {
+        "asked": asked,
+        "form": form,
+        "action": action,
+        "matches": events[asked.action].matches if events else [],
+        "cause": requests.unchecked_because(events[asked.action]) if events else "",
+        "before": list(before.order_by(*NEWEST_FIRST)[:CONTEXT])[::-1],
+        "uses": Paginator(asked.uses().order_by(*NEWEST_FIRST), MOST_USES).page(1),
+        "is_old_device": is_older(asked.device.version, NEXT_RELEASE),
+        "is_own": request.user.is_person(asked.device.person.email),
+        "is_also_denied": any(rule.get("deny") for rule in rules),
+    }
+    return render(request, "grants/detail.html" + "#live" * bool(request.htmx), context)

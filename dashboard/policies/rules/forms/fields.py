@@ -1,0 +1,80 @@
+from datetime import datetime
+from typing import Any
+
+from django import forms
+
+from dashboard.policies.rules.conditions import lines
+
+
+class ProseField(forms.CharField):
+    """A browser sends each line break as CR LF."""
+
+    def __init__(self, *, rows: int = 2, max_length: int = 2000, **options: Any) -> None:
+        super().__init__(widget=forms.Textarea({"rows": rows}), max_length=max_length, **options)
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+def _as_code(example: str) -> dict[str, str]:
+    return {"class": "mono", "spellcheck": "false", "placeholder": example and f"e.g. {example}"}
+
+
+class CodeField(ProseField):
+    def __init__(self, *, placeholder: str = "", required: bool = False, **options: Any) -> None:
+        super().__init__(required=required, **{"max_length": 20_000, **options})
+        self.widget.attrs |= _as_code(placeholder)
+
+
+class WordField(forms.CharField):
+    def __init__(self, *, placeholder: str = "", required: bool = False, **options: Any) -> None:
+        widget = forms.TextInput(_as_code(placeholder))
+        super().__init__(widget=widget, required=required, max_length=2000, **options)
+
+
+class TicksField(forms.MultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def __init__(self, choices: dict[str, str], **options: Any) -> None:
+        super().__init__(choices=list(choices.items()), required=False, **options)
+
+
+class MinuteField(forms.DateTimeField):
+    """A time in the current zone. If it is sent back as it was shown, it stays as it was stored.
+
+    The field cannot show seconds, or which one is meant of an hour that a change of clocks repeats.
+    """
+
+    FORMAT = "%Y-%m-%dT%H:%M"
+    stored: datetime | None = None
+
+    def __init__(self, **options: Any) -> None:
+        widget = forms.DateTimeInput({"type": "datetime-local"}, self.FORMAT)
+        super().__init__(widget=widget, required=False, **options)
+
+    def prepare_value(self, value: Any) -> Any:
+        try:
+            return super().prepare_value(value)
+        except OverflowError:  # A policy file can say "never" with the end of the year 9999.
+            return value.replace(tzinfo=None)
+
+    def to_python(self, value: Any) -> datetime | None:
+        if self.stored and value == self.prepare_value(self.stored).strftime(self.FORMAT):
+            return self.stored
+        return super().to_python(value)
+
+
+def names(typed: str) -> list[str]:
+    """One per line, or with commas between them."""
+    return lines(typed.replace(",", "\n"))
+
+
+class KeepSecretsField(forms.BooleanField):
+    HINT = "Take the secret out, or tick “Keep what looks like a secret” below."
+
+    def __init__(self) -> None:
+        super().__init__(
+            label="Keep what looks like a secret",
+            required=False,
+            help_text="Only if it is made up, or every developer and auditor may see it.",
+        )

@@ -1,0 +1,56 @@
+from datetime import datetime
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from dashboard.policies.rules.forms.base import Makers
+from dashboard.policies.rules.forms.fields import ProseField
+from dashboard.policies.rules.forms.guard import EXCLUSIONS, GuardForm
+from dashboard.policies.rules.freeze import OPENING, why_of
+from dashboard.trail.typed import cleaned
+
+Json = dict[str, Any]
+
+SWITCH_FIELDS = ("starts", "until", "zone", "teams", "repositories")
+
+
+class FreezeForm(GuardForm):
+    """The terms of one freeze."""
+
+    why = ProseField(
+        required=False,
+        help_text="Optional. Claude and the developer are told this.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        kept = (*SWITCH_FIELDS, *EXCLUSIONS, "why", "keeps_secrets", "base")
+        self.fields = {name: self.fields[name] for name in kept}
+        self.fields["until"].required = True
+        self.fields["starts"].help_text = "Leave it empty to start now."
+
+    def typed(self, rule: Json) -> Json:
+        return super().typed(rule) | {"why": why_of(rule)}
+
+    def makers(self) -> Makers:
+        reason = ("why",), lambda: f"{OPENING} {self.cleaned_data['why']}".strip()
+        return super().makers() | {"reason": reason}
+
+    def clean_until(self) -> datetime:
+        until: datetime = self.cleaned_data["until"]
+        if until <= timezone.now():
+            raise ValidationError("That time has passed. Check the date and the time zone.")
+        return until
+
+    def clean_why(self) -> str:
+        return cleaned(str(self.cleaned_data["why"]))
+
+
+class FreezeRuleForm(GuardForm):
+    """The freeze rule in the rule editor, which cannot start, move or end a freeze."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in (*SWITCH_FIELDS, "enabled", "reason"):
+            del self.fields[name]

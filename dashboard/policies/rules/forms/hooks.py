@@ -1,0 +1,232 @@
+"""The forms of the rules that Claude Code runs itself: judgements, and external hooks."""
+
+import json
+import shlex
+from typing import Any, ClassVar
+
+from django import forms
+
+from collector.agents.claude.events import EVENTS, FILTERED, REPLACING
+from collector.agents.claude.handlers import COMMON, FIELDS
+from collector.policy.schema import PolicyError
+from dashboard.policies.rules.conditions import lines
+from dashboard.policies.rules.forms.base import Makers, RuleForm
+from dashboard.policies.rules.forms.fields import CodeField, ProseField, WordField, names
+
+Json = dict[str, Any]
+
+
+class HookForm(RuleForm):
+    """Its fields are named as in settings.json."""
+
+    type: ClassVar[str]
+    blames = {"type": "event"}
+
+    event = forms.ChoiceField(label="When")
+    matcher = WordField(
+        placeholder="Edit|Write",
+        help_text="Names with | between them, or a regex. On a tool's event it sees only the "
+        "tool's name. Leave it empty for all.",
+    )
+    timeout = forms.FloatField(label="Timeout, in seconds", required=False)
+    statusMessage = forms.CharField(
+        label="Status message",
+        required=False,
+        max_length=200,
+        help_text="Optional. The developer sees this while it runs, or else the rule's name.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["if"] = WordField(
+            label="Only if",
+            placeholder="Bash(git push *)",
+            help_text="Optional. One permission rule, which saves running the hook on other "
+            "calls. It misses a program given by its path, and one inside bash -c.",
+        )
+        offered = (n for n, e in EVENTS.items() if self.type in e.types and n not in REPLACING)
+        events = dict.fromkeys([*offered, *filter(None, [self.initial.get("event")])])
+        choices = [(name, f"{EVENTS[name].when} ({name})") for name in events]
+        self.fields["event"].choices = choices  # type: ignore[attr-defined]
+        matched = (name for name in events if EVENTS[name].subject)
+        self.fields["matcher"].widget.attrs["data-events"] = " ".join(matched)
+        self.fields["if"].widget.attrs["data-events"] = " ".join(FILTERED)
+        self.fields["reason"].help_text = "Why this rule exists, for other admins and auditors."
+        self.fields["repositories"].help_text = (
+            "One per line. If you name any, the hook goes only into those repositories' project "
+            "and local settings, which “hookwatch install” writes."
+        )
+
+    def typed(self, rule: Json) -> Json:
+        return {**super().typed(rule), **rule["hook"]}
+
+    def makers(self) -> Makers:
+        fields = tuple(name for name in (*COMMON, *FIELDS[self.type]) if name in self.fields)
+        return super().makers() | {"hook": (fields, lambda: self._hook(fields))}
+
+    def _hook(self, fields: tuple[str, ...]) -> Json:
+        hook: Json = dict(self.rule.get("hook", {"type": self.type}))
+        for name in fields:
+            if not self.rule or name in self.changed_data:
+                hook.pop(name, None)
+                if (value := self.read(name)) or (name == "timeout" and value is not None):
+                    hook[name] = value
+        return hook
+
+    def read(self, name: str) -> Any:
+        """One field's value, as settings.json has it."""
+        value = self.cleaned_data[name]
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+class PromptForm(HookForm):
+    type = "prompt"
+
+    prompt = ProseField(
+        label="What to check, and when to refuse",
+        rows=6,
+        max_length=10_000,
+        help_text="Write only the question. The event, the format of the answer and a way out "
+        "of loops are added for you.",
+    )
+    model = WordField(
+        placeholder="claude-haiku-4-5",
+        help_text="Optional. A model's full id: a short name such as haiku may be sent as it is. "
+        "Without one, Claude Code picks a fast model, or behind a gateway the session's own.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["safer"].help_text = "Optional. The model can pass this on to Claude."
+
+    def makers(self) -> Makers:
+        return super().makers() | {"action": (("event",), self._action)}
+
+    def _action(self) -> str:
+        return "block" if EVENTS[self.cleaned_data["event"]].refusal else "flag"
+
+
+class AgentForm(PromptForm):
+    type = "agent"
+
+
+class ExternalForm(HookForm):
+    action = forms.ChoiceField(
+        label="What it is for",
+        choices=[("block", "It may refuse"), ("flag", "It only observes, or comments")],
+    )
+    onFailure = forms.ChoiceField(
+        label="If it fails or times out",
+        required=False,
+        choices=[("", "Go on"), ("block", "Block")],
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        del self.fields["safer"]
+
+
+class CommandForm(ExternalForm):
+    type = "command"
+
+    command = CodeField(
+        required=True,
+        placeholder='"$CLAUDE_PROJECT_DIR"/scripts/check.sh',
+        help_text="Run by /bin/sh, with the event as JSON on standard input. Exit 2 refuses, and "
+        "what it wrote to standard error is the reason.",
+    )
+    args = WordField(
+        label="Arguments",
+        help_text="Optional. With any, there is no shell, and the command is only a program.",
+    )
+    asyncRewake = forms.BooleanField(
+        label="Run it in the background, and wake Claude if it exits 2", required=False
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["async"] = forms.BooleanField(label="Run it in the background", required=False)
+
+    def typed(self, rule: Json) -> Json:
+        return super().typed(rule) | {"args": shlex.join(rule["hook"].get("args", ()))}
+
+    def read(self, name: str) -> Any:
+        try:
+            return shlex.split(self.cleaned_data[name]) if name == "args" else super().read(name)
+        except ValueError:
+            raise PolicyError(name, "A quote is not closed. Close it.") from None
+
+
+class HttpForm(ExternalForm):
+    type = "http"
+
+    url = WordField(
+        label="URL",
+        required=True,
+        placeholder="https://hooks.example/check",
+        help_text="The whole event is posted to it, and Claude waits for the answer.",
+    )
+    headers = CodeField(placeholder="Authorization: Bearer $HOOK_TOKEN", help_text="One per line.")
+    allowedEnvVars = WordField(
+        label="Allowed variables",
+        placeholder="HOOK_TOKEN",
+        help_text="Only these are filled in, from the developer's environment.",
+    )
+
+    def typed(self, rule: Json) -> Json:
+        hook = rule["hook"]
+        headers = "\n".join(f"{name}: {value}" for name, value in hook.get("headers", {}).items())
+        allowed = ", ".join(hook.get("allowedEnvVars", ()))
+        return super().typed(rule) | {"headers": headers, "allowedEnvVars": allowed}
+
+    def read(self, name: str) -> Any:
+        if name == "allowedEnvVars":
+            return [each.strip("${}") for each in names(self.cleaned_data[name].replace(" ", ","))]
+        return _pairs(name, self.cleaned_data[name]) if name == "headers" else super().read(name)
+
+
+class McpToolForm(ExternalForm):
+    type = "mcp_tool"
+
+    server = WordField(
+        required=True, help_text="It must already be connected. If it is not, the call goes on."
+    )
+    tool = WordField(required=True, help_text="Its text is read as a command hook's output.")
+    input = CodeField(
+        label="Arguments",
+        placeholder="command: ${tool_input.command}",
+        help_text="One per line, as name: value. A value such as 3 or true is read as JSON.",
+    )
+
+    def typed(self, rule: Json) -> Json:
+        given = rule["hook"].get("input", {}).items()
+        pairs = (
+            f"{name}: {v if _value(str(v)) == v != '' else json.dumps(v)}" for name, v in given
+        )
+        return super().typed(rule) | {"input": "\n".join(pairs)}
+
+    def read(self, name: str) -> Any:
+        if name == "input":
+            return {
+                key: _value(text) for key, text in _pairs(name, self.cleaned_data[name]).items()
+            }
+        return super().read(name)
+
+
+def _pairs(field: str, typed: str) -> dict[str, str]:
+    pairs = [line.partition(":") for line in lines(typed)]
+    if not all(name.strip() and colon for name, colon, _ in pairs):
+        raise PolicyError(field, "Write each line as name: value.")
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def _value(typed: str) -> Any:
+    try:
+        return json.loads(typed)
+    except (ValueError, RecursionError):
+        return typed.strip().replace("\n", " ")
+
+
+HOOK_FORMS = {
+    form.type: form for form in (PromptForm, AgentForm, CommandForm, HttpForm, McpToolForm)
+}

@@ -1,0 +1,143 @@
+"""The forms around the rules: the policy's settings, publishing, back-tests and files."""
+
+from typing import Any
+
+from django import forms
+
+from collector.agents.claude.scopes import SCOPES
+from collector.policy.schema import PolicyError
+from collector.redaction.levels import LEVELS
+from dashboard.core.edits import EditForm
+from dashboard.devices.models import Device
+from dashboard.policies.rules import production
+from dashboard.policies.rules.differences import settings_of
+from dashboard.policies.rules.forms.fields import CodeField, KeepSecretsField, WordField
+
+Json = dict[str, Any]
+
+
+class SettingsForm(EditForm):
+    """Some of what a policy holds besides its rules."""
+
+    def __init__(self, data: Any = None, *, policy: Json) -> None:
+        initial = settings_of(policy) | {"production": "\n".join(policy["production"])}
+        super().__init__(data, initial=initial, label_suffix="")
+
+
+class ProductionForm(SettingsForm):
+    line_lists = ("production",)
+
+    production = CodeField(
+        label="Names",
+        rows=15,
+        strip=False,  # An error gives the number of its line.
+        help_text="One per line, or separated by commas. For a URL, only the host is kept.",
+    )
+
+    def clean_production(self) -> list[str]:
+        try:
+            return production.read_names(self.cleaned_data["production"])
+        except PolicyError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+class SafeguardsForm(SettingsForm):
+    on_failure = forms.ChoiceField(
+        label="If the guard itself fails on a device",
+        choices=[("block", "Block the call"), ("allow", "Let the call run, and flag it")],
+    )
+    approval = forms.BooleanField(
+        label="Publishing needs a second admin's approval",
+        required=False,
+        help_text="This also covers rollbacks, code freezes, publishing from the command line, "
+        "and switching this setting off.",
+    )
+
+
+class CaptureForm(SettingsForm):
+    capture = forms.ChoiceField(
+        label="What leaves developers' machines",
+        choices=list(LEVELS.items()),
+        widget=forms.RadioSelect,
+        help_text="Secrets are redacted at every level. Developers see the choice in "
+        "hookwatch status. With metadata only, there is nothing to search or to back-test.",
+    )
+
+
+class NoteForm(forms.Form):
+    note = forms.CharField(
+        label="Reason, if you decline or withdraw it", max_length=200, required=False
+    )
+
+
+class PublishForm(forms.Form):
+    note = forms.CharField(label="What changed, and why", max_length=200, required=False)
+    seen = forms.CharField(widget=forms.HiddenInput)
+    aware = forms.BooleanField(
+        label="I know that this runs code on developers' machines, or sends their data unredacted"
+    )
+
+    def __init__(self, data: Any = None, *, seen: str, runs_code: bool) -> None:
+        super().__init__(data, initial={"seen": seen}, label_suffix="")
+        if not runs_code:
+            del self.fields["aware"]
+
+
+class RollbackForm(forms.Form):
+    seen = forms.IntegerField(required=False)  # The policy that the page showed as in force.
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(
+        label="Search the rules",
+        required=False,
+        max_length=200,
+        widget=forms.SearchInput({"placeholder": "Search names, reasons, conditions and examples"}),
+    )
+    show = forms.ChoiceField(
+        label="Show",
+        required=False,
+        choices=[
+            ("", "All rules"),
+            ("on", "On"),
+            ("off", "Not on"),
+            ("changed", "Changed in the draft"),
+            ("safer", "With a safer default"),
+        ],
+    )
+
+
+class BacktestForm(forms.Form):
+    days = forms.TypedChoiceField(
+        label="Period",
+        coerce=int,
+        initial=30,
+        choices=[
+            (1, "The last day"),
+            *((days, f"The last {days} days") for days in (7, 30, 90)),
+            (36_500, "All that is stored"),
+        ],
+    )
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label="A policy file, or a settings.json", label_suffix="")
+    keeps_secrets = KeepSecretsField()
+
+
+class DeviceField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, obj: Any) -> str:
+        return f"{obj.name}, {obj.person}"
+
+
+class ScopeForm(forms.Form):
+    scope = forms.ChoiceField(choices=[(name, name.title()) for name in SCOPES], required=False)
+    policy = forms.ChoiceField(
+        choices=[("", "As published"), ("draft", "The draft")], required=False
+    )
+    device = DeviceField(
+        Device.objects.active().exclude(installation={}).select_related("person"),
+        empty_label="Any device",
+        required=False,
+    )
+    repository = WordField(placeholder="acme/shop")

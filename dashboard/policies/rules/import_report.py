@@ -1,0 +1,64 @@
+"""What an import took, switched off and left out."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from dashboard.policies.rules import summaries
+from dashboard.policies.rules.differences import changes
+from dashboard.policies.rules.models import Policy, Proposal
+
+Json = dict[str, Any]
+
+
+class BadFile(Exception):
+    """Nothing was imported. The message says why."""
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    outcome: str = ""
+    slug: str = ""  # Of the rule, if there is one to open.
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.outcome}" if self.outcome else self.name
+
+
+@dataclass
+class Report:
+    file_name: str
+    taken: list[Item] = field(default_factory=list)
+    switched_off: list[Item] = field(default_factory=list)
+    left_out: list[Item] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    released: Policy | Proposal | None = None
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.taken or self.switched_off)
+
+    @property
+    def sections(self) -> dict[str, list[Item]]:
+        named = {"Taken": self.taken, "Switched off": self.switched_off, "Left out": self.left_out}
+        return {title: items for title, items in named.items() if items}
+
+    def add_differences(self, before: Json, after: Json) -> None:
+        for slug, change in changes(before, after).items():
+            verb = summaries.verb_of(change)
+            is_off = verb in ("Added", "Switched off") and not change.rule["enabled"]
+            item = Item(change.rule["title"], verb.lower(), slug if change.after else "")
+            (self.switched_off if is_off else self.taken).append(item)
+        self.taken += (Item(*change) for change in summaries.setting_changes(before, after))
+        self.notes += summaries.cautions(before, after)
+
+    def as_facts(self) -> Json:
+        def sentences(items: list[Item]) -> list[str]:
+            return [" ".join([f"{item}.", *item.notes]) for item in items]
+
+        return {
+            "name": self.file_name,
+            "taken": sentences(self.taken),
+            "switched_off": sentences(self.switched_off),
+            "left_out": sentences(self.left_out),
+        }

@@ -1,0 +1,85 @@
+"""Bring in a file: our own policy, or the hooks of a settings.json."""
+
+import json
+from typing import Any
+
+from collector.policy.schema import PolicyError
+from dashboard.policies.rules import drafts, import_hooks, import_policy, policy_file, publishing
+from dashboard.policies.rules.differences import by_id
+from dashboard.policies.rules.import_report import BadFile, Report
+from dashboard.policies.rules.models import Draft, Policy
+from dashboard.policies.rules.secrets import HOLDS_SECRET, keys_with_secrets
+from dashboard.trail import log
+from dashboard.trail.masks import ErasedSecrets
+from dashboard.trail.typed import cleaned
+
+__all__ = ["BadFile", "SecretInFile", "import_file"]
+
+Json = dict[str, Any]
+
+
+class SecretInFile(BadFile):
+    """The caller adds how to keep it."""
+
+
+def import_file(
+    data: bytes, name: str, *, publish: bool, actor: str, keep_secrets: bool = False
+) -> Report:
+    """Merge a file into the draft, or publish it and nothing else that is in the draft."""
+    if len(data) > policy_file.MAX_BYTES:
+        raise BadFile(f"{name} is {policy_file.TOO_LARGE}.")
+    report, draft, is_policy = Report(name), drafts.draft_policy(), _is_policy(data)
+    published = Policy.objects.latest().read() | {"version": draft["version"]}
+    start, marks = published if publish else draft, None
+    try:
+        if is_policy:
+            policy = import_policy.read(data, start, published, report)
+        else:
+            policy = import_hooks.added_to(start, data, report)
+        if not keep_secrets:
+            _refuse_secrets(policy, name, start, published)
+        if is_policy:
+            if not publish:
+                policy, marks = import_policy.merged(policy, draft, published, actor, report)
+            report.add_differences(start, policy)
+        is_released = publish and (report.has_changes or is_policy)
+        if is_released:
+            publishing.check(policy)
+        with log.writing():
+            target = "published policy" if publish else "draft"
+            log.log_change("policy.imported", actor=actor, target=target, **report.as_facts())
+            if is_released:
+                note = f"From {name}"[:200]
+                report.released = publishing.publish_or_propose(policy, note=note, actor=actor)
+            elif report.has_changes:
+                if drafts.draft_policy() != draft:
+                    raise drafts.Conflict
+                drafts.replace_draft(policy, source=name, actor=actor)
+                if marks is not None:
+                    Draft.objects.update(imported=marks)
+    except PolicyError as error:
+        raise BadFile(f"{name} cannot be used. {error}") from None
+    except drafts.Conflict:
+        raise BadFile("Someone changed the rules meanwhile. Import the file again.") from None
+    return report
+
+
+def _is_policy(data: bytes) -> bool:
+    try:
+        content = json.loads(data)
+    except (ValueError, RecursionError):
+        return b'"rules"' in data and b'"hooks"' not in data
+    return (
+        isinstance(content, dict) and "hooks" not in content and bool({"v", "rules"} & {*content})
+    )
+
+
+def _refuse_secrets(policy: Json, name: str, start: Json, published: Json) -> None:
+    accepted = (by_id(start), by_id(published), drafts.shipped_rules())
+    erased, places = ErasedSecrets(), []
+    for rule in policy["rules"]:
+        versions = (rules.get(rule["id"], {}) for rules in accepted)
+        for key in keys_with_secrets(rule, *versions, erased=erased):
+            places.append(f'"{key}" of the rule {cleaned(rule["id"], erased)}')
+    if places:
+        raise SecretInFile(f"{name}, in {' and in '.join(places)}, {HOLDS_SECRET}")

@@ -1,0 +1,139 @@
+import json
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+
+from collector.policy import negation
+from collector.policy.compatibility import Understood
+from collector.policy.packs import PRODUCTION
+from collector.redaction.levels import COMMANDS
+
+
+class Rule(models.Model):
+    """One rule of the draft. A row each, so that admins on different rules never collide."""
+
+    slug = models.SlugField(max_length=64, unique=True)
+    definition = models.JSONField()
+    edited_by = models.CharField(max_length=150, blank=True)  # Since publication.
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.slug
+
+
+class DeletedRule(models.Model):
+    """A rule as it was when it was deleted from the draft, so that it can be restored."""
+
+    slug = models.SlugField(max_length=64, unique=True)
+    definition = models.JSONField()
+    deleted_by = models.CharField(max_length=150)
+
+    def __str__(self) -> str:
+        return self.slug
+
+
+def usual_production_names() -> list[str]:
+    return list(PRODUCTION)
+
+
+class Draft(models.Model):
+    """The one row with what the draft holds besides its rules."""
+
+    on_failure = models.CharField(max_length=8, default="block")
+    approval = models.BooleanField(default=False)
+    profile = models.CharField(max_length=8, default="lite")
+    capture = models.CharField(max_length=8, default=COMMANDS)
+    production = models.JSONField(default=usual_production_names)
+    offered = models.CharField(max_length=16, blank=True)  # The built-in rules that it last got.
+    # For each unpublished change that a policy file made, a hash of the change and of who imported
+    # it. That person's next file replaces such a change, and keeps all others.
+    imported = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return "the draft"
+
+
+class Document(models.Model):
+    document = models.TextField()
+    author = models.CharField(max_length=150)
+    note = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def read(self) -> dict[str, Any]:
+        policy = negation.upgraded(json.loads(self.document))
+        policy.pop("negation", None)  # Each publication works that out again.
+        policy.setdefault("profile", "lite")
+        policy.setdefault("capture", COMMANDS)
+        return policy
+
+
+class Policy(Document):
+    """A published set of rules. `document` is the signed text, and never changes."""
+
+    version = models.PositiveIntegerField(primary_key=True)
+    signature = models.CharField(max_length=88)
+    # What devices of the first release enforce instead, if they cannot read all of `document`.
+    fallback = models.TextField(blank=True, default="")
+    fallback_signature = models.CharField(max_length=88, blank=True, default="")
+    fallback_notes = models.JSONField(default=dict)  # The rest of that `Understood`.
+    approver = models.CharField(max_length=150, blank=True)
+    published_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        get_latest_by = "version"
+        ordering = ["-version"]
+        verbose_name_plural = "policies"
+
+    def __str__(self) -> str:
+        return f"policy {self.version}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("policy", args=[self.version])
+
+    @property
+    def is_redacted(self) -> bool:
+        """An erasure masked text in it, so it is no longer what was signed."""
+        return not self.signature
+
+    def for_first_release(self) -> Understood:
+        if not self.fallback:
+            return Understood(self.read(), [], [])
+        return Understood(json.loads(self.fallback), **self.fallback_notes)
+
+
+class Proposal(Document):
+    """A policy that waits for a second admin. There is at most one, and it never changes."""
+
+    proposed_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"the proposal by {self.author}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("proposal", args=[self.pk])
+
+
+class Backtest(models.Model):
+    """A replay of stored actions under a policy, which goes on a slice at a time."""
+
+    revision = models.CharField(max_length=16, db_index=True)  # Of the policy that is tried.
+    document = models.TextField()
+    against = models.ForeignKey(Policy, models.CASCADE, related_name="+")
+    since = models.DateTimeField()
+    total = models.PositiveIntegerField()
+    done = models.PositiveIntegerField(default=0)
+    below = models.BigIntegerField()  # The actions with a lower id are still to do.
+    tally = models.JSONField(default=dict)
+    started_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"back-test {self.pk}"
+
+    @property
+    def is_finished(self) -> bool:
+        return not self.below

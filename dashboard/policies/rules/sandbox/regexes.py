@@ -1,0 +1,84 @@
+"""Find the text on which a regex stalls, by repeating what each of its repeats takes."""
+
+import re
+from collections.abc import Iterator
+from re import _compiler, _parser  # type: ignore[attr-defined]
+from typing import Any
+
+from dashboard.policies.rules.sandbox import TooSlow, deadline
+
+# On this much text, `curl.*\|.*sh` takes a few milliseconds and `(a+)+$` takes for ever.
+LENGTH = 1000
+SECONDS = 0.5
+MOST_STALLS = 20
+CANDIDATES = "a0 A_-./\n=\"'"
+ENDINGS = ("\0", "\n!", "")
+_REPEATS = (_parser.MAX_REPEAT, _parser.MIN_REPEAT)
+
+
+def stalls(regexes: list[str]) -> dict[str, str]:
+    """For each regex that is too slow, a text that shows it."""
+    found: dict[str, str] = {}
+    for regex in dict.fromkeys(regexes):
+        compiled, text = re.compile(regex), ""
+        try:
+            for text in dict.fromkeys(_hard_texts(_parser.parse(regex))):
+                with deadline(SECONDS):
+                    compiled.search(text)
+        except TooSlow:
+            found[regex] = text
+            if len(found) == MOST_STALLS:
+                break
+    return found
+
+
+def _hard_texts(steps: Any, lead: str = "") -> Iterator[str]:
+    for operator, argument in steps:
+        for inner in _inside(operator, argument):
+            yield from _hard_texts(inner, lead)
+        if operator in _REPEATS and argument[1] > 1:
+            body = argument[2]
+            pumps = {_sample(body, choice) for choice in range(3)} | {lead, lead + _sample(body)}
+            for pump in sorted(filter(None, pumps)):
+                yield from ((lead + pump * LENGTH)[:LENGTH] + end for end in ENDINGS)
+        lead = (lead + _sample(_parser.SubPattern(steps.state, [(operator, argument)])))[:LENGTH]
+
+
+def _inside(operator: Any, argument: Any) -> list[Any]:
+    if operator is _parser.BRANCH:
+        return list(argument[1])
+    if operator is _parser.ATOMIC_GROUP:
+        return [argument]
+    holders = (_parser.SUBPATTERN, _parser.ASSERT, _parser.ASSERT_NOT, _parser.POSSESSIVE_REPEAT)
+    return [argument[-1]] if operator in (*holders, *_REPEATS) else []
+
+
+def _sample(steps: Any, choice: int = 0) -> str:
+    """A short text that these steps match. Another `choice` takes other branches and letters."""
+    text = ""
+    for operator, argument in steps:
+        if operator is _parser.LITERAL:
+            text += chr(argument)
+        elif operator in (_parser.IN, _parser.ANY, _parser.NOT_LITERAL):
+            text += _letter(_parser.SubPattern(steps.state, [(operator, argument)]), choice)
+        elif operator in _REPEATS:
+            times = min(max(argument[0], choice < 2), LENGTH)  # The last choice leaves options out.
+            text += _sample(argument[2], choice) * times
+        elif operator not in (_parser.ASSERT, _parser.ASSERT_NOT):
+            branches = _inside(operator, argument)
+            text += _sample(branches[choice % len(branches)], choice) if branches else ""
+        text = text[:LENGTH]
+    return text
+
+
+def _letter(step: Any, choice: int) -> str:
+    operator, items = step[0]
+    listed = (
+        [item for item in items if item[0] is not _parser.CATEGORY]
+        if operator is _parser.IN
+        else []
+    )
+    named = (chr(value[0] if isinstance(value, tuple) else value or 0) for _, value in listed)
+    compiled = _compiler.compile(step)
+    letters = [letter for letter in (*CANDIDATES, *named) if compiled.match(letter)]
+    return letters[choice % len(letters)] if letters else ""

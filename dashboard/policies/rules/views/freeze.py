@@ -1,0 +1,61 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from dashboard.accounts.access import Request, admin_only
+from dashboard.accounts.zones import in_viewers_zone
+from dashboard.policies.rules import drafts, freeze, safer_defaults
+from dashboard.policies.rules.forms.base import opened_rule
+from dashboard.policies.rules.forms.freeze import FreezeForm
+from dashboard.policies.rules.freeze_rule import FREEZE
+from dashboard.policies.rules.models import Policy, Proposal
+from dashboard.policies.rules.views.publishing import TROUBLES, announce
+
+
+@admin_only
+@in_viewers_zone
+def switch(request: Request) -> HttpResponse:
+    published, actor = Policy.objects.latest().read(), request.user.username
+    stored = freeze.editable(published)
+    base = opened_rule(request.POST, FREEZE) or stored
+    is_lifting = "lift" in request.POST
+    form = FreezeForm(rule=stored) if is_lifting else FreezeForm(request.POST or None, rule=base)
+    try:
+        if is_lifting:
+            return _announce(request, freeze.lift(base=base, actor=actor), "No freeze is on.")
+        if form.is_valid():
+            released = freeze.start_or_change(form.definition, base=base, actor=actor)
+            return _announce(request, released, "The freeze is on, with these settings.")
+    except freeze.Stale as error:
+        messages.warning(request, str(error))
+        form = form if is_lifting else form.reopened(stored)
+    except drafts.Clash as clash:
+        form = form.with_conflicts(clash.theirs)
+    except drafts.Conflict:
+        messages.error(request, "Someone else published at the same moment. Try again.")
+    except TROUBLES as error:
+        messages.error(request, str(error))
+    context = {
+        "form": form,
+        "is_on": stored["enabled"],
+        "needs_approval": published["approval"],
+        "waiting": Proposal.objects.first(),
+    }
+    return render(request, "rules/freeze.html", context)
+
+
+def _announce(request: Request, released: Policy | Proposal | None, otherwise: str) -> HttpResponse:
+    if released:
+        return announce(request, released, f"{released.note}.")
+    messages.info(request, otherwise)
+    return redirect("freeze")
+
+
+def banner(request: Request) -> HttpResponse:
+    """For a page that stays open while a freeze starts or ends."""
+    return render(request, "rules/banners.html")
+
+
+def in_context(request: HttpRequest) -> dict[str, object]:
+    """A context processor. Only a page that shows the banners looks these up."""
+    return {"freeze": freeze.current, "safer_defaults": safer_defaults.waiting}

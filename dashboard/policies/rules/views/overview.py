@@ -1,0 +1,146 @@
+"""The list of rules, and the policy's settings."""
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from collector.policy.schema import PolicyError
+from dashboard.accounts.access import Request, admin_only
+from dashboard.accounts.zones import in_viewers_zone
+from dashboard.policies.rules import drafts, listing, profiles, proposals
+from dashboard.policies.rules.coverage import coverage
+from dashboard.policies.rules.differences import revision
+from dashboard.policies.rules.forms.pages import (
+    CaptureForm,
+    ProductionForm,
+    SafeguardsForm,
+    SearchForm,
+    SettingsForm,
+)
+from dashboard.policies.rules.models import Policy, Proposal
+from dashboard.policies.rules.summaries import summary
+
+SAVED = "Saved in the draft. Devices get it once it is published."
+
+
+@in_viewers_zone
+def index(request: Request) -> HttpResponse:
+    latest, draft = Policy.objects.latest(), drafts.draft_policy()
+    published = latest.read()
+    rows = listing.rows(published, draft)
+    form = SearchForm(request.GET)
+    form.is_valid()  # What is not understood is shown as an error, and ignored.
+    text, show = form.cleaned_data.get("q", ""), form.cleaned_data.get("show", "")
+    found = listing.search(rows, text, show)
+    context = {
+        "form": form,
+        "groups": listing.by_pack(found),
+        "found": len(found),
+        "total": len(rows),
+        "is_searching": bool(text or show),
+        "show": show,
+    }
+    if request.htmx:
+        return render(request, "rules/index.html#list", context)
+    editors = {row.editor for row in rows if row.change} - {"", request.user.username}
+    context |= {
+        "latest": latest,
+        "production": [name for name in draft["production"] if not name.startswith("!")],
+        "exclusions": [name[1:] for name in draft["production"] if name.startswith("!")],
+        "production_changed": draft["production"] != published["production"],
+        "profile": draft["profile"],
+        "profile_changed": draft["profile"] != published["profile"],
+        "pending": summary(published, draft),
+        "other_editors": sorted(editors),
+        "seen": revision(draft),
+        "is_behind": profiles.is_behind(draft),
+        "proposal": Proposal.objects.first(),
+        "decision": proposals.latest_decision(),
+        "coverage": coverage(latest.version),
+    }
+    return render(request, "rules/index.html", context)
+
+
+def history(request: Request) -> HttpResponse:
+    policies = Paginator(Policy.objects.defer("document"), 50).get_page(request.GET.get("page"))
+    latest = Policy.objects.latest()
+    context = {"policies": policies, "latest": latest, "needs_approval": latest.read()["approval"]}
+    return render(request, "rules/history.html", context)
+
+
+def rollout(request: Request) -> HttpResponse:
+    latest = Policy.objects.defer("document").latest()
+    context = {"latest": latest, "coverage": coverage(latest.version)}
+    return render(
+        request, "rules/rollout.html#live" if request.htmx else "rules/rollout.html", context
+    )
+
+
+@admin_only
+def production(request: Request) -> HttpResponse:
+    return _change_settings(request, ProductionForm, "rules/production.html")
+
+
+@admin_only
+def safeguards(request: Request) -> HttpResponse:
+    return _change_settings(request, SafeguardsForm, "rules/safeguards.html")
+
+
+@admin_only
+def capture(request: Request) -> HttpResponse:
+    return _change_settings(request, CaptureForm, "rules/safeguards.html")
+
+
+def _change_settings(request: Request, form_class: type[SettingsForm], page: str) -> HttpResponse:
+    draft = drafts.draft_policy()
+    form = form_class(request.POST or None, policy=draft)
+    if form.is_valid():
+        values = form.cleaned_data
+        base = {name: draft[name] for name in values}
+        try:
+            drafts.change_settings(values, base=base, actor=request.user.username)
+        except PolicyError as error:
+            form.add_error(None, str(error))
+        except drafts.Clash:
+            form.add_error(None, "Someone else saved at the same moment. Save again.")
+        else:
+            messages.success(request, SAVED)
+            return redirect("rules")
+    return render(request, page, {"form": form})
+
+
+@require_POST
+@admin_only
+def discard(request: Request) -> HttpResponse:
+    try:
+        latest = drafts.discard_draft(
+            seen=request.POST.get("seen", ""), actor=request.user.username
+        )
+    except drafts.Conflict:
+        messages.error(request, "The draft has new changes, so nothing was discarded.")
+    else:
+        messages.success(request, f"Discarded. The draft is the same as {latest}.")
+    return redirect("rules")
+
+
+@require_POST
+@admin_only
+def upgrade(request: Request) -> HttpResponse:
+    before = drafts.draft_policy()
+    profiles.upgrade_draft(actor=request.user.username)
+    messages.success(request, f"{SAVED} {summary(before, drafts.draft_policy())}")
+    return redirect("rules")
+
+
+@require_POST
+@admin_only
+def profile(request: Request) -> HttpResponse:
+    if (name := request.POST.get("profile", "")) not in drafts.PROFILES:
+        raise BadRequest
+    before = drafts.draft_policy()
+    profiles.choose_profile(name, actor=request.user.username)
+    messages.success(request, f"{SAVED} {summary(before, drafts.draft_policy())}")
+    return redirect("rules")

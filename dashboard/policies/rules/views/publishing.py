@@ -1,0 +1,195 @@
+"""Reviewing, back-testing, publishing, approving and rolling back."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from collector.policy.schema import PolicyError
+from dashboard.accounts.access import Request, admin_only
+from dashboard.accounts.zones import in_viewers_zone
+from dashboard.policies.rules import (
+    backtests,
+    drafts,
+    preview,
+    proposals,
+    publishing,
+    rollback,
+    sandbox,
+)
+from dashboard.policies.rules.coverage import consents, shortfall
+from dashboard.policies.rules.differences import changes, differs, revision
+from dashboard.policies.rules.findings import Finding, findings
+from dashboard.policies.rules.forms.pages import BacktestForm, NoteForm, PublishForm, RollbackForm
+from dashboard.policies.rules.models import Backtest, Policy, Proposal
+from dashboard.policies.rules.summaries import cautions, summary
+
+Json = dict[str, Any]
+
+TROUBLES = (PolicyError, publishing.Refused, sandbox.TooSlow)
+
+
+@admin_only
+@in_viewers_zone
+def publish(request: Request) -> HttpResponse:
+    latest, draft = Policy.objects.latest(), drafts.draft_policy()
+    published, seen = latest.read(), request.POST.get("seen")
+    if seen == revision(published):  # The form was sent twice.
+        return announce(request, latest)
+    if not differs(published, draft):
+        messages.info(request, "There is nothing new to publish.")
+        return redirect("rules")
+    context = _review(published, draft)
+    runs_code = bool(context["consents"])
+    form = PublishForm(request.POST or None, seen=revision(draft), runs_code=runs_code)
+    try:
+        if request.POST and seen != revision(draft):
+            raise drafts.Conflict
+        if form.is_valid():
+            note, actor = form.cleaned_data["note"], request.user.username
+            return announce(request, publishing.publish_draft(note=note, seen=seen, actor=actor))
+    except drafts.Conflict:
+        messages.error(
+            request,
+            "The draft changed while you were reviewing it, so nothing was published. "
+            "Review it again below. Your note is kept.",
+        )
+        form = PublishForm(seen=revision(draft), runs_code=runs_code)
+        form.initial["note"] = request.POST.get("note", "")
+    except TROUBLES as error:
+        form.add_error(None, str(error))
+    try:
+        context["findings"] = list(findings(draft, published))
+    except sandbox.TooSlow as error:
+        context["findings"] = [Finding("rules", str(error))]
+    context |= {"form": form, "waiting": Proposal.objects.first()}
+    return render(request, "rules/publish.html", context)
+
+
+def _review(published: Json, policy: Json) -> Json:
+    changed = [change.rule for change in changes(published, policy).values()]
+    return {
+        "published": published,
+        "policy": policy,
+        "comparison": preview.compare(published, policy),
+        "cautions": list(cautions(published, policy)),
+        "consents": consents(published, policy),
+        "shortfall": shortfall(policy),
+        "untestable": [rule for rule in changed if "when" not in rule],
+        "period": BacktestForm(label_suffix=""),
+        **_results(backtests.latest_of(policy)),
+    }
+
+
+def announce(
+    request: Request, released: Policy | Proposal, effect: str = "", caveats: Sequence[str] = ()
+) -> HttpResponse:
+    """The `effect` is said only once it has taken place."""
+    if isinstance(released, Proposal):
+        said = "Proposed. Nothing changes until another admin approves it."
+        messages.success(request, " ".join([said, *caveats]))
+        return redirect(released)
+    said = f"Policy {released.version} is published. {effect}".strip()
+    messages.success(request, " ".join([said, *caveats]))
+    return redirect("rules")
+
+
+@admin_only
+@in_viewers_zone
+def proposal(request: Request, pk: int) -> HttpResponse:
+    waiting = Proposal.objects.filter(pk=pk).first()
+    if waiting is None:
+        last = proposals.latest_decision()
+        latest = f" The latest one was {last.verb} by {last.by}." if last else ""
+        messages.info(request, f"{publishing.SETTLED}{latest}")
+        return redirect("rules")
+    form = NoteForm(request.POST or None, label_suffix="")
+    if form.is_valid():
+        actor = request.user.username
+        try:
+            if "approve" in request.POST:
+                return announce(request, publishing.approve(waiting, actor=actor))
+            publishing.decline(waiting, **form.cleaned_data, actor=actor)
+        except publishing.Refused as error:
+            messages.error(request, str(error))
+        else:
+            fate = "withdrawn" if actor == waiting.author else "declined"
+            messages.success(request, f"The proposal is {fate}. The draft is unchanged.")
+        return redirect("rules")
+    context = _review(Policy.objects.latest().read(), waiting.read())
+    context |= {"proposal": waiting, "form": form, "obstacle": proposals.obstacle_to(waiting)}
+    return render(request, "rules/proposal.html", context)
+
+
+@in_viewers_zone
+def policy(request: Request, version: int) -> HttpResponse:
+    shown = get_object_or_404(Policy, version=version)
+    earlier = Policy.objects.filter(version__lt=version).first()
+    before = earlier.read() if earlier else shown.read() | {"rules": []}
+    latest = Policy.objects.latest()
+    context = {
+        "shown": shown,
+        "latest": latest,
+        "comparison": preview.compare(before, shown.read()),
+    }
+    return render(request, "rules/policy.html", context)
+
+
+@require_POST
+@admin_only
+def roll_back(request: Request, version: int) -> HttpResponse:
+    target, form = get_object_or_404(Policy, version=version), RollbackForm(request.POST)
+    seen = form.cleaned_data["seen"] if form.is_valid() else 0
+    try:
+        replaced, released, kept = rollback.roll_back(
+            target, seen=seen, actor=request.user.username
+        )
+    except drafts.Conflict:
+        messages.error(
+            request,
+            "A newer policy was published while this page was open, so nothing was rolled back. "
+            "Check it, and roll back again if you still want to.",
+        )
+        return redirect("policies")
+    except TROUBLES as error:
+        messages.error(request, str(error))
+        return redirect("policies")
+    if released is None:
+        said = f"Policy {replaced.version} already has the rules of {target}."
+        messages.info(request, " ".join([said, *kept]))
+        return redirect("rules")
+    before, after = replaced.read(), released.read()
+    for consent in consents(before, after):
+        title, count = consent.rule["title"], len(consent.skipping)
+        warning = f"{title} runs code or sends unredacted data. Devices that skip it: {count}."
+        messages.warning(request, warning)
+    effect = f"It has the rules of {target}. {summary(before, after)}"
+    return announce(request, released, effect, kept)
+
+
+@require_POST
+@admin_only
+def start_backtest(request: Request) -> HttpResponse:
+    form = BacktestForm(request.POST)
+    waiting = Proposal.objects.first() if "proposal" in request.POST else None
+    tried = waiting.read() if waiting else drafts.draft_policy()
+    days = form.cleaned_data["days"] if form.is_valid() else form.fields["days"].initial
+    return render(request, "rules/backtest.html", _results(backtests.start(tried, days)))
+
+
+@require_POST
+@admin_only
+def advance_backtest(request: Request, pk: int) -> HttpResponse:
+    backtest = get_object_or_404(Backtest, pk=pk)
+    backtests.advance(backtest)
+    return render(request, "rules/backtest.html", _results(backtest))
+
+
+def _results(backtest: Backtest | None) -> Json:
+    if backtest is None:
+        return {}
+    found = {"groups": backtests.groups(backtest), "unjudged": backtests.unjudged(backtest)}
+    return {"backtest": backtest, **found}
