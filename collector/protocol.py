@@ -1,7 +1,8 @@
-"""What devices and the server agree on: the batch format, its limits, and counter ranges.
+"""How events travel from a device to the server: the batch format, its limits, and receipts.
 
-A batch is one line an event: its counter, a space, and its JSON. The server can therefore queue
-a batch without parsing it, and one unreadable event cannot spoil the others.
+A batch has one line for each event: its counter, a space, and its JSON. The server can therefore
+queue a batch without parsing it, and one unreadable event cannot spoil the others. The API's other
+requests and answers are in `collector.messages`.
 """
 
 import re
@@ -14,8 +15,8 @@ MAX_INVENTORY = 500
 MAX_REASON = 1000
 MAX_POLL_SECONDS = 45  # Under the 60 s for which proxies commonly wait for an answer.
 
-# Straight to Redis, a batch follows one line: the device's token, the epoch, and a random word.
-# The answer is pushed to the list that the word names.
+# A batch that is pushed straight to Redis starts with a line that has the device's token, the epoch
+# and a random id. The server pushes its answer to the list named REDIS_ANSWERS plus that id.
 REDIS_INBOUND, REDIS_ANSWERS = "hookwatch:inbound", "hookwatch:answer:"
 
 Batch = list[tuple[int, bytes]]
@@ -23,7 +24,7 @@ Ranges = list[list[int]]  # Sorted [first, last] pairs that neither overlap nor 
 
 
 def is_older(version: str, than: str) -> bool:
-    """An unknown version is not."""
+    """Compare two version numbers. A `version` that has no digits does not count as older."""
     own, other = ([*map(int, re.findall(r"[0-9]{1,9}", each)[:3])] for each in (version, than))
     return bool(own) and own < other
 

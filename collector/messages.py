@@ -1,0 +1,171 @@
+"""The JSON that devices and the server exchange, apart from events.
+
+These types describe what this version sends. An older release leaves keys out, and a device may
+send anything at all, so the server validates each request before it relies on its type.
+"""
+
+from typing import Literal, NotRequired, TypedDict
+
+from collector.protocol import Ranges
+
+# Signed documents
+
+
+class Envelope(TypedDict):
+    v: int
+    document: str  # JSON text, signed exactly as it stands.
+    signature: str
+    successions: NotRequired[list["Envelope"]]  # Each new key, signed by the one before it.
+    published: NotRequired["Envelope"]  # The real policy, if `document` is its version for 0.1.
+
+
+class Grant(TypedDict):
+    """An exception in force. With no `call`, `repositories` or `project`, it holds everywhere."""
+
+    id: str
+    rules: list[str]
+    until: float
+    call: NotRequired[str]  # It covers one use of the call that has this hash.
+    unchecked: NotRequired[bool]  # It also covers the parts of that call that could not be judged.
+    repositories: NotRequired[list[str]]
+    project: NotRequired[str]  # A folder's name, which is all that version 0.1 reads.
+
+
+class RequestStatus(TypedDict):
+    """What has become of a request for an exception."""
+
+    id: str
+    reference: str
+    about: str
+    state: str
+    scope: str
+    until: float
+    by: str
+    note: str
+
+
+class Grants(TypedDict):
+    """The signed list of one device's exceptions and requests."""
+
+    v: int
+    device: NotRequired[str]
+    serial: int
+    grants: list[Grant]
+    requests: list[RequestStatus]
+
+
+class WheelStatement(TypedDict):
+    v: int
+    version: str
+    sha256: str
+
+
+# What a device sends
+
+
+class Machine(TypedDict):
+    host: str
+    system: str
+    version: str
+
+
+class EnrolmentRequest(Machine):
+    invitation: str
+    name: str
+    person: str
+    login: NotRequired[str]  # The user's account, on a managed machine.
+    client_version: NotRequired[str]
+
+
+class InventoryItem(TypedDict):
+    """A hook that is not ours, or an MCP server."""
+
+    kind: Literal["hook", "server"]
+    name: str
+    detail: str
+    source: str
+
+
+class HookCommand(TypedDict):
+    """The parts of the command that starts this device's hooks."""
+
+    python: str
+    state: str
+    key: str
+    program: NotRequired[str]
+
+
+class LastCheck(TypedDict):
+    age: float  # In seconds, so that a wrong clock cannot make an old check look recent.
+    unverified: list[str]
+
+
+class Setup(TypedDict, total=False):
+    proxy: str
+    private_ca: bool
+    redis: bool
+    managed: bool
+    timer: bool
+
+
+class DeviceReport(Machine):
+    """A device's current state."""
+
+    policy: int
+    allows_commands: bool
+    installation: HookCommand
+    problem: str | None  # Why it lacks the latest policy. None keeps what it last reported.
+    behind: str  # What it cannot enforce until it is upgraded.
+    faults: list[str]
+    check: LastCheck | None
+    inventory: list[InventoryItem] | None
+    client_version: str
+    setup: Setup
+    checkpoint: str
+    time: float
+    spool: NotRequired[int]
+    uninstalled: NotRequired[bool]
+
+
+# What the server answers
+
+
+class EnrolmentAnswer(TypedDict):
+    token: str
+    person: str
+    device_id: str
+    policy_key: str
+
+
+class TokenAnswer(TypedDict):
+    token: str
+
+
+class BatchAnswer(TypedDict):
+    committed: Ranges
+
+
+class News(TypedDict):
+    """The answer to a device's long poll. `policy` is None if the device has the latest."""
+
+    policy: Envelope | None
+    team: NotRequired[str]
+    grants: NotRequired[Envelope]
+    rotate: NotRequired[bool]
+
+
+class InvitationAnswer(TypedDict):
+    policy: Envelope
+    policy_key: str
+    team: str
+    is_used: bool
+
+
+class WheelAnswer(TypedDict):
+    statement: Envelope
+    wheel: NotRequired[str]  # In base 64, and only if it is newer than the device's version.
+
+
+class ReportAnswer(TypedDict, total=False):
+    checkpoint: str
+    proof: list[str]  # Hashes that show this checkpoint to extend the one that the device sent.
