@@ -84,7 +84,7 @@ def sign_out_everywhere(user: User) -> None:
 
 
 def recheck_sockets() -> None:
-    notifications.ring(notifications.ACCESS_CHANGED)
+    notifications.notify(notifications.ACCESS_CHANGED)
 
 
 def _has_admin() -> bool:

@@ -21,6 +21,7 @@ from dashboard.alerts.models import Destination, Message
 from dashboard.alerts.raising import report_failure
 from dashboard.core import notifications
 from dashboard.core.database import in_database
+from dashboard.core.loops import is_cancelled
 from dashboard.trail import clock
 
 logger = logging.getLogger(__name__)
@@ -45,8 +46,8 @@ class Claim(NamedTuple):
 async def run() -> None:
     async with asyncio.TaskGroup() as sending:
         with notifications.Listener() as listener:
-            while not notifications.is_cancelled():
-                await listener.rest(is_idle=not await _send_due(sending))
+            while not is_cancelled():
+                await listener.pause(is_idle=not await _send_due(sending))
 
 
 async def _send_due(sending: asyncio.TaskGroup) -> bool:

@@ -96,7 +96,7 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
         Occurrence.objects.bulk_create(occurrences)
         with suppress(IntegrityError):  # An alert on a tampered trail matters more than its entry.
             log.append(raised)
-        transaction.on_commit(notifications.ring)
+        transaction.on_commit(notifications.notify)
 
 
 def _by_group(

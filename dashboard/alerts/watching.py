@@ -19,6 +19,7 @@ from dashboard.alerts.models import Cause, Cursor, Thresholds
 from dashboard.alerts.raising import Concern, raise_alerts, report_failure
 from dashboard.core import notifications
 from dashboard.core.database import OUTAGES, in_database
+from dashboard.core.loops import is_cancelled
 from dashboard.ingest import queue
 from dashboard.trail import log
 
@@ -35,13 +36,13 @@ LONGEST_LAG_SECONDS = 60
 async def watch_actions(*also: Source) -> None:
     """`also` are the concerns of the apps above this one."""
     with notifications.Listener() as listener:
-        while not notifications.is_cancelled():
+        while not is_cancelled():
             try:
                 if await in_database(review, *also):
                     continue
             except OUTAGES as error:
                 logger.warning("Alerts wait for the database: %s", error)
-            await listener.rest()
+            await listener.pause()
 
 
 def review(*also: Source) -> bool:
@@ -97,7 +98,7 @@ async def watch_pipeline() -> None:
     """One report for each outage. One that the database cannot take is kept until it can."""
     since, is_noted = time.monotonic(), False
     unreported: dict[str, str] = {}
-    while not notifications.is_cancelled():
+    while not is_cancelled():
         if not (trouble := await _trouble()):
             since, is_noted = time.monotonic(), False
         elif not is_noted and time.monotonic() - since >= PATIENCE_SECONDS:

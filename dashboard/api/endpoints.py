@@ -18,7 +18,7 @@ from django.http import HttpRequest, JsonResponse
 from redis import RedisError
 
 from collector.protocol import MAX_BATCH_BYTES
-from dashboard.core.database import Gathered
+from dashboard.core.database import BatchLoader
 from dashboard.devices.enrolment import RETIRED
 from dashboard.devices.models import Device
 from dashboard.devices.tokens import find_devices
@@ -29,7 +29,7 @@ Json = dict[str, Any]
 Handler = Callable[..., Awaitable[Json]]
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 
-_devices = Gathered(find_devices, every=0.05)
+_devices = BatchLoader(find_devices, every=0.05)
 
 
 class Refusal(Exception):

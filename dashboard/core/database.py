@@ -14,44 +14,44 @@ from django.db import Error, InterfaceError, OperationalError, connection
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# The database is away, locked or full. Any other error is a fault in our code or in the data.
+# The database is unreachable, locked or full. Any other error is a fault in our code or data.
 OUTAGES = (OperationalError, InterfaceError)
 
 _queued: dict[Hashable, asyncio.Task[Any]] = {}
 
 
-class Activity:
-    """Whether the thread behind `in_database` is getting anywhere. Waiting on a query counts."""
+class Progress:
+    """Tracks whether the thread behind `in_database` is alive. Waiting for a query counts."""
 
     def __init__(self) -> None:
-        self._is_querying = self._has_moved = False
+        self._is_querying = self._has_progressed = False
 
     def run(self, function: Callable[[], T]) -> T:
         try:
             with connection.execute_wrapper(self._query):
                 return _call(function)
         finally:
-            self._has_moved = True
+            self._has_progressed = True
 
     def _query(self, execute: Callable[..., Any], *arguments: Any) -> Any:
         self._is_querying = True
         try:
             return execute(*arguments)
         finally:
-            self._is_querying, self._has_moved = False, True
+            self._is_querying, self._has_progressed = False, True
 
     def check(self) -> bool:
-        """Has there been any since the last check?"""
-        has_moved, self._has_moved = self._has_moved, False
-        return has_moved or self._is_querying
+        """Return whether the thread has made progress since the last check."""
+        has_progressed, self._has_progressed = self._has_progressed, False
+        return has_progressed or self._is_querying
 
 
-activity = Activity()
+progress = Progress()
 
 
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Like Channels' `database_sync_to_async`, but the connection is kept until it fails."""
-    return await sync_to_async(activity.run)(partial(function, *args, **kwargs))
+    return await sync_to_async(progress.run)(partial(function, *args, **kwargs))
 
 
 def _call(function: Callable[[], T]) -> T:
@@ -62,8 +62,11 @@ def _call(function: Callable[[], T]) -> T:
         raise
 
 
-async def together(function: Callable[..., T], *arguments: Hashable) -> T:
-    """Share a read with all who ask the same before it begins, so that no one's is stale."""
+async def coalesce(function: Callable[..., T], *arguments: Hashable) -> T:
+    """Run a read once for all callers that ask for it with the same arguments.
+
+    A caller joins only a read that has not begun, so its result is never older than its request.
+    """
     key = asyncio.get_running_loop(), function, arguments
 
     def begin() -> T:
@@ -76,10 +79,10 @@ async def together(function: Callable[..., T], *arguments: Hashable) -> T:
     return result
 
 
-class Gathered(Generic[T]):
-    """Look keys up many to a query: at once when it is quiet, else after a short wait for more.
+class BatchLoader(Generic[T]):
+    """Looks up many keys in one query, and runs at most one query in `every` seconds.
 
-    It has a thread of its own, so that no look-up waits for a feed's rows.
+    It has a thread of its own, so that a look-up does not wait behind the feed's queries.
     """
 
     def __init__(self, find: Callable[[set[str]], Mapping[str, T]], every: float) -> None:
@@ -91,12 +94,12 @@ class Gathered(Generic[T]):
 
     async def get(self, key: str) -> T | None:
         if (loop := asyncio.get_running_loop()) not in self._next:
-            self._next[loop] = set(), asyncio.create_task(self._ask())
+            self._next[loop] = set(), asyncio.create_task(self._load())
         keys, task = self._next[loop]
         keys.add(key)
         return (await asyncio.shield(task)).get(key)
 
-    async def _ask(self) -> Mapping[str, T]:
+    async def _load(self) -> Mapping[str, T]:
         await asyncio.sleep(self._last_at + self._every - time.monotonic())
         keys, _ = self._next.pop(loop := asyncio.get_running_loop())
         self._last_at = time.monotonic()

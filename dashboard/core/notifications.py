@@ -1,6 +1,7 @@
-"""Nudges between processes, through the channel layer.
+"""Notifications between processes, through the channel layer.
 
-One may be lost, so a listener reads the database for what is new, and also looks by itself.
+A notification carries only a topic, and may be lost. So a listener reads the database to learn what
+has changed, and also polls it.
 """
 
 import asyncio
@@ -14,68 +15,65 @@ from channels import DEFAULT_CHANNEL_LAYER
 from channels.layers import channel_layers
 from redis import RedisError
 
+from dashboard.core.loops import is_cancelled
+
 logger = logging.getLogger(__name__)
 
 GROUP = "trail"
-GREW, ACCESS_CHANGED = "trail.grew", "access.changed"
+TRAIL_GREW, ACCESS_CHANGED = "trail.grew", "access.changed"
 RETRY_SECONDS = 1
-LOOK_SECONDS, IDLE_SECONDS = 0.5, 15  # How often a worker's loops look, at most and at least.
+MIN_POLL_SECONDS, MAX_POLL_SECONDS = 0.5, 15
 
 
-def ring(news: str = GREW) -> None:
+def notify(topic: str = TRAIL_GREW) -> None:
+    """Wake the listeners in every process. Call it after the commit."""
     try:
-        async_to_sync(channel_layers[DEFAULT_CHANNEL_LAYER].group_send)(GROUP, {"type": news})
+        async_to_sync(channel_layers[DEFAULT_CHANNEL_LAYER].group_send)(GROUP, {"type": topic})
     except (RedisError, OSError) as error:
-        logger.debug("Listeners were not told of %s: %s", news, error)
-
-
-def is_cancelled() -> bool:
-    """Every endless loop asks, since redis-py (on 3.11) and asgiref can swallow a cancellation."""
-    task = asyncio.current_task()
-    return bool(task and task.cancelling())
+        logger.debug("Listeners were not told of %s: %s", topic, error)
 
 
 class Listener:
-    """Hears every ring while it is entered."""
+    """A context manager that receives every notification while it is entered."""
 
     def __init__(self) -> None:
-        self._heard: set[str] = set()
-        self._rung = asyncio.Event()
+        self._topics: set[str] = set()
+        self._woken = asyncio.Event()
 
     def __enter__(self) -> Self:
         loop = asyncio.get_running_loop()
-        if loop not in _relays:
-            _relays[loop] = _Relay()
-        _relays[loop].listeners.add(self)
+        if loop not in _subscriptions:
+            _subscriptions[loop] = _Subscription()
+        _subscriptions[loop].listeners.add(self)
         return self
 
     def __exit__(self, *error: object) -> None:
         loop = asyncio.get_running_loop()
-        _relays[loop].listeners.remove(self)
-        if not _relays[loop].listeners:
-            _relays.pop(loop).task.cancel()
+        _subscriptions[loop].listeners.remove(self)
+        if not _subscriptions[loop].listeners:
+            _subscriptions.pop(loop).task.cancel()
 
-    def hear(self, *news: str) -> None:
-        self._heard.update(news)
-        self._rung.set()
+    def wake(self, *topics: str) -> None:
+        self._topics.update(topics)
+        self._woken.set()
 
     async def wait(self, seconds: float) -> set[str]:
-        """What was rung since the last wait, or is within that time."""
+        """Return the topics received since the last call, waiting up to `seconds` for one."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                await self._rung.wait()
-        heard, self._heard = self._heard, set()
-        self._rung.clear()
-        return heard
+                await self._woken.wait()
+        topics, self._topics = self._topics, set()
+        self._woken.clear()
+        return topics
 
-    async def rest(self, *, is_idle: bool = True) -> None:
-        """The pause in a worker's loop. It is longer while nothing is going on."""
-        await asyncio.sleep(LOOK_SECONDS)
-        await self.wait(IDLE_SECONDS - LOOK_SECONDS if is_idle else 0)
+    async def pause(self, *, is_idle: bool = True) -> None:
+        """Sleep between two polls. An idle loop sleeps longer, unless a notification comes."""
+        await asyncio.sleep(MIN_POLL_SECONDS)
+        await self.wait(MAX_POLL_SECONDS - MIN_POLL_SECONDS if is_idle else 0)
 
 
-class _Relay:
-    """A process's one subscription. One for each socket would cost more than the answers do."""
+class _Subscription:
+    """The subscription that a process's listeners share. One for each would cost too much."""
 
     def __init__(self) -> None:
         self.listeners: set[Listener] = set()
@@ -84,7 +82,7 @@ class _Relay:
     async def _run(self, layer: Any) -> None:
         while not is_cancelled():
             try:
-                await self._relay(layer)
+                await self._receive(layer)
             except (RedisError, OSError) as error:
                 logger.debug("Listeners wait for Redis: %s", error)
                 await asyncio.sleep(RETRY_SECONDS)
@@ -92,18 +90,18 @@ class _Relay:
                 logger.exception("Listeners will subscribe again")
                 await asyncio.sleep(RETRY_SECONDS)
 
-    async def _relay(self, layer: Any) -> None:
+    async def _receive(self, layer: Any) -> None:
         channel = await layer.new_channel()
         await layer.group_add(GROUP, channel)
-        news = [GREW, ACCESS_CHANGED]  # Either may have been rung before we were subscribed.
+        topics = [TRAIL_GREW, ACCESS_CHANGED]  # Either may have been sent before we subscribed.
         try:
             while not is_cancelled():
                 for listener in self.listeners:
-                    listener.hear(*news)
-                news = [(await layer.receive(channel))["type"]]
+                    listener.wake(*topics)
+                topics = [(await layer.receive(channel))["type"]]
         finally:
             with suppress(RedisError, OSError):
                 await layer.group_discard(GROUP, channel)
 
 
-_relays: WeakKeyDictionary[asyncio.AbstractEventLoop, _Relay] = WeakKeyDictionary()
+_subscriptions: WeakKeyDictionary[asyncio.AbstractEventLoop, _Subscription] = WeakKeyDictionary()

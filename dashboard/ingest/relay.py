@@ -12,7 +12,7 @@ from redis import RedisError
 from collector.protocol import MAX_BATCH_BYTES, REDIS_ANSWERS, REDIS_INBOUND
 from dashboard.api.endpoints import Refusal, device_with
 from dashboard.api.events import accept
-from dashboard.core import notifications
+from dashboard.core.loops import is_cancelled
 from dashboard.ingest import queue
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ _FIRST_LINE = re.compile(rb"([\w-]{0,200}) ([0-9a-f]{32}) ([0-9a-f]{32})\n")
 async def run() -> None:
     room = asyncio.Semaphore(MOST_AT_ONCE)
     async with asyncio.TaskGroup() as relaying:
-        while not notifications.is_cancelled():
+        while not is_cancelled():
             try:
                 popped = await queue.redis().blpop([REDIS_INBOUND], queue.CONFIRM_SECONDS)
             except RedisError:  # The worker says so.

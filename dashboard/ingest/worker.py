@@ -5,7 +5,6 @@ import logging
 import os
 import socket
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from django.db import DataError
@@ -13,8 +12,9 @@ from django.db import Error as DatabaseError
 from redis import RedisError
 from redis.exceptions import OutOfMemoryError
 
-from dashboard.core import notifications
+from dashboard.core import failures
 from dashboard.core.database import in_database
+from dashboard.core.loops import is_cancelled
 from dashboard.ingest import queue
 from dashboard.ingest.digest import digest
 
@@ -26,21 +26,14 @@ BUSY_SECONDS = 0.1  # When batches keep coming, a commit for this much time's wo
 BYTES_PER_COMMIT = 1024 * 1024  # Short transactions let a sign-in or a publication in between.
 
 
-Report = Callable[[str, str], None]  # Takes an alert's title and text. Alerts are in an app above.
-
-
-def _log_only(title: str, text: str) -> None:
-    logger.error("%s. %s", title, text)
-
-
-async def run(report: Report = _log_only) -> None:
+async def run() -> None:
     most = 1
-    while not notifications.is_cancelled():
+    while not is_cancelled():
         try:
-            await _beat(report)
+            await _beat()
             deliveries = await queue.take(NAME, most)
             started = time.monotonic()
-            await store(deliveries, report)
+            await store(deliveries)
             if 1 < len(deliveries) < most:
                 await asyncio.sleep(started + BUSY_SECONDS - time.monotonic())
             if deliveries:  # Hold little more than a commit's worth, so other workers can help.
@@ -56,17 +49,17 @@ async def run(report: Report = _log_only) -> None:
             await asyncio.sleep(1)
 
 
-async def store(deliveries: list[queue.Delivery], report: Report = _log_only) -> None:
+async def store(deliveries: list[queue.Delivery]) -> None:
     group, size = [], 0
     for delivery in deliveries:
         group.append(delivery)
         size += len(delivery.data)
         if size >= BYTES_PER_COMMIT or delivery is deliveries[-1]:
-            await _commit(group, report)
+            await _commit(group)
             group, size = [], 0
 
 
-async def _commit(group: list[queue.Delivery], report: Report) -> None:
+async def _commit(group: list[queue.Delivery]) -> None:
     """If a batch defeats us, find it by halving, so that it holds up no other device."""
     try:
         receipts = await in_database(digest, group)
@@ -74,27 +67,27 @@ async def _commit(group: list[queue.Delivery], report: Report) -> None:
         if isinstance(error, DatabaseError) and not isinstance(error, DataError):
             raise  # The database's trouble, not a batch's.
         if len(group) > 1:
-            await _commit(group[: len(group) // 2], report)
-            await _commit(group[len(group) // 2 :], report)
+            await _commit(group[: len(group) // 2])
+            await _commit(group[len(group) // 2 :])
             return
         logger.exception("A batch from device %s could not be stored", group[0].device_id)
-        report(
+        failures.report(
             "A device's events could not be stored",
             f"A batch from device {group[0].device_id} raised {type(error).__name__}. The device "
             "keeps its events and will send them again. The server's log has the traceback.",
         )
         await queue.drop([group[0].id])
     else:
-        await _beat(report)  # Before room is made, so that a full Redis is noticed.
+        await _beat()  # Before room is made, so that a full Redis is noticed.
         await queue.confirm(receipts)
 
 
-async def _beat(report: Report) -> None:
+async def _beat() -> None:
     """A full Redis refuses the heartbeat, and it is only by going on that the worker drains it."""
     try:
         await queue.beat(NAME)
     except OutOfMemoryError:
-        report(
+        failures.report(
             "Redis is out of memory",
             "It has reached its maxmemory, and takes no batch until the workers have made room. "
             "Devices keep their events meanwhile.",

@@ -12,11 +12,11 @@ from dataclasses import dataclass, field
 
 from django.conf import settings
 
+from dashboard.core.retries import restart_delay
+
 logger = logging.getLogger(__name__)
 
 STOP_SECONDS = 5
-STEADY_SECONDS = 10  # A child that lived this long is restarted at once.
-LONGEST_PAUSE_SECONDS = 10
 _PR_SET_PDEATHSIG = 1
 
 
@@ -38,7 +38,7 @@ class Child:
         now, status = time.monotonic(), None
         if self.process and (status := self.process.poll()) is not None:
             logger.warning("%s ended with status %d, and will be restarted", self.name, status)
-            self._pause = next_pause(self._pause, now - self._started_at)
+            self._pause = restart_delay(self._pause, now - self._started_at)
             self.process, self._restart_at = None, now + self._pause
         if self.process is None and now >= self._restart_at:
             self.process = subprocess.Popen(
@@ -61,13 +61,6 @@ class Child:
         except subprocess.TimeoutExpired:
             self.process.kill()
             self.process.wait()
-
-
-def next_pause(last_pause: float, lifetime: float) -> float:
-    """How long to wait before restarting something that ran for `lifetime` seconds."""
-    if lifetime >= STEADY_SECONDS:
-        return 0
-    return min(2 * last_pause or 0.25, LONGEST_PAUSE_SECONDS)
 
 
 def _die_with_parent() -> None:

@@ -16,7 +16,8 @@ from typing import Generic, TypeVar
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from dashboard.server import failures, heartbeats
+from dashboard.core import failures
+from dashboard.server import heartbeats
 from dashboard.server.heartbeats import Process
 
 logger = logging.getLogger(__name__)

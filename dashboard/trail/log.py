@@ -91,7 +91,7 @@ def append(records: Sequence[Record]) -> None:
         actions.derive(list(zip(entries, events, strict=True)))
         head.size += len(entries)
         head.save()
-        transaction.on_commit(notifications.ring)
+        transaction.on_commit(notifications.notify)
 
 
 def log_change(kind: str, *, actor: str, subject: str = "", device: str = "", **facts: Any) -> None:

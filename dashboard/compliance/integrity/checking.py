@@ -22,7 +22,7 @@ KEPT = 400
 
 def ask(*, actor: str) -> Check:
     with log.writing():
-        transaction.on_commit(notifications.ring)
+        transaction.on_commit(notifications.notify)
         return Check.objects.filter(finished_at=None).first() or Check.objects.create(actor=actor)
 
 

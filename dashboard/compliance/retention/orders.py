@@ -70,7 +70,7 @@ def withdraw(erasure: Erasure, *, actor: str) -> bool:
 def check_again(erasure: Erasure) -> None:
     with log.writing():
         Erasure.objects.filter(pk=erasure.pk, state=State.REMAINS).update(checked_to=None)
-        transaction.on_commit(notifications.ring)
+        transaction.on_commit(notifications.notify)
 
 
 def needs_check(erasure: Erasure) -> bool:

@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from dashboard.accounts.access_log import note_search
 from dashboard.console.feed import pages
 from dashboard.console.feed.sockets import Answer, AnsweringConsumer
-from dashboard.core.database import in_database, together
+from dashboard.core.database import coalesce, in_database
 
 FLOOD_ENTRIES = 50  # In one answer.
 
@@ -38,7 +38,7 @@ class FeedConsumer(AnsweringConsumer[Question]):
             form = pages.FeedForm(QueryDict(question.query))
             await in_database(note_search, form, actor=self.username)
             self.noted_query = question.query
-        answer, has_news = await together(_render_news, question)
+        answer, has_news = await coalesce(_render_news, question)
         return answer if has_news or even_if_empty else None
 
 

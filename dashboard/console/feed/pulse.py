@@ -11,7 +11,7 @@ from dashboard.activity.models import Action
 from dashboard.alerts.models import Alert
 from dashboard.alerts.raising import unresolved
 from dashboard.console.feed.sockets import Answer, AnsweringConsumer
-from dashboard.core.database import together
+from dashboard.core.database import coalesce
 from dashboard.ingest import queue
 from dashboard.policies.grants.models import ExceptionRequest
 
@@ -31,7 +31,7 @@ class PulseConsumer(AnsweringConsumer[Pulse]):
         return {**json.loads(text)}
 
     async def answer(self, question: Pulse, *, even_if_empty: bool) -> Answer | None:
-        now = await together(_pulse)
+        now = await coalesce(_pulse)
         if not self._has_turn(question.get("actions"), now["actions"]):
             now = now | {"actions": question.get("actions")}
         if not even_if_empty and now.items() <= question.items():

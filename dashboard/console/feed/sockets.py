@@ -14,6 +14,7 @@ from django.conf import settings
 from dashboard.accounts.access import signed_in_as
 from dashboard.core import notifications
 from dashboard.core.database import in_database
+from dashboard.core.loops import is_cancelled
 
 HEARTBEAT_SECONDS = 5
 # An answer goes at once, and the next not before the clock's next tick. All sockets go by the
@@ -30,7 +31,7 @@ class Answer(NamedTuple):
 
 
 class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
-    channel_layer_alias = ""  # The bell listens to the layer, once for all sockets.
+    channel_layer_alias = ""  # All sockets share one subscription, through `notifications`.
 
     def __init__(self) -> None:
         super().__init__()
@@ -70,12 +71,12 @@ class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
             self.question = self.parse(text_data or "")
         except (ValueError, KeyError, TypeError, RecursionError):
             await self.close(BAD_QUESTION)
-        self.listener.hear()
+        self.listener.wake()
 
     async def _keep_answering(self) -> None:
         beat_due = time.monotonic() + HEARTBEAT_SECONDS
         try:
-            while not notifications.is_cancelled():
+            while not is_cancelled():
                 heard = await self.listener.wait(beat_due - time.monotonic())
                 if is_beat := time.monotonic() >= beat_due:
                     beat_due = time.monotonic() + HEARTBEAT_SECONDS

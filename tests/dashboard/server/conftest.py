@@ -4,7 +4,7 @@ import pytest
 from asgiref.sync import async_to_sync
 
 from dashboard.alerts.models import Alert
-from dashboard.server import failures
+from dashboard.core import failures
 
 
 @pytest.fixture

@@ -11,10 +11,12 @@ from django.conf import settings
 from django.db import OperationalError, connection
 
 from dashboard.activity.models import Action
-from dashboard.alerts import concerns, watching
+from dashboard.alerts import concerns, raising, watching
 from dashboard.alerts.models import Alert
+from dashboard.core import failures, loops
 from dashboard.ingest import queue, worker
-from dashboard.server import duties, failures, loops
+from dashboard.server import jobs
+from dashboard.server import worker as server_worker
 from dashboard.trail.models import Checkpoint
 from tests.support.fleet import Laptop, call
 
@@ -34,19 +36,19 @@ def fail(*arguments):
     raise ValueError("the words of an event")
 
 
-@pytest.mark.parametrize("purpose", loops.LOOPS)
+@pytest.mark.parametrize("purpose", server_worker.LOOPS)
 def test_a_loop_that_fails_is_reported_and_restarted(laptop, alerts, run_until, purpose):
     starts = []
 
     async def failing_twice():
         starts.append(purpose)
-        await (fail() if len(starts) < 3 else loops.LOOPS[purpose]())
+        await (fail() if len(starts) < 3 else server_worker.LOOPS[purpose]())
 
     async def has_recovered():
         return len(starts) == 3 and await is_drained()
 
     enqueue(laptop, "ls")
-    running = {"storing events": loops.LOOPS["storing events"], purpose: failing_twice}
+    running = {"storing events": server_worker.LOOPS["storing events"], purpose: failing_twice}
     run_until(partial(loops.run_all, running), has_recovered)
 
     assert Action.objects.get().summary == "ls"
@@ -64,7 +66,7 @@ def test_a_batch_that_cannot_be_stored_holds_up_no_other(laptop, alerts, run_unt
         client.xadd(queue.STREAM, {"device": "not a device"})
     enqueue(laptop, "three")
 
-    run_until(partial(worker.run, failures.report), is_drained)
+    run_until(worker.run, is_drained)
 
     assert [each.summary for each in Action.objects.order_by("id")] == ["one", "two", "three"]
     assert str(other.device.id) in alerts()["A device's events could not be stored"]
@@ -96,32 +98,32 @@ def test_an_action_that_defeats_one_check_costs_no_other_alert(laptop, monkeypat
 
 
 def test_a_checkpoint_is_signed_though_other_periodic_work_fails(alerts, run_until, monkeypatch):
-    monkeypatch.setattr(duties, "retire_idle", fail)
-    run_until(duties.make_rounds, Checkpoint.objects.aexists)
+    monkeypatch.setattr(server_worker, "retire_idle", fail)
+    run_until(server_worker.run_housekeeping, Checkpoint.objects.aexists)
     assert "Retiring idle devices failed" in alerts()
 
 
-def test_a_duty_gets_its_turn_though_another_fails(alerts, run_until, monkeypatch):
+def test_a_job_gets_its_turn_though_another_fails(alerts, run_until, monkeypatch):
     asked = asyncio.Event()
-    own = {"first": duties.Duty(fail, fail), "second": duties.Duty(asked.set, fail)}
-    monkeypatch.setattr(duties, "DUTIES", own)
+    own = {"first": jobs.Job(fail, fail), "second": jobs.Job(asked.set, fail)}
+    monkeypatch.setattr(jobs, "JOBS", own)
 
     async def was_asked():
         return asked.is_set()
 
-    run_until(duties.attend, was_asked)
+    run_until(jobs.start_when_due, was_asked)
     assert list(alerts()) == ["Starting the process for first failed"]
 
 
 def test_a_report_waits_until_the_database_takes_it(alerts, monkeypatch):
-    outage, real = [OperationalError("database is locked")] * 2, failures.report_failure
+    outage, real = [OperationalError("database is locked")] * 2, raising.report_failure
 
     def report_failure(*arguments):
         if outage:
             raise outage.pop()
         real(*arguments)
 
-    monkeypatch.setattr(failures, "report_failure", report_failure)
+    monkeypatch.setattr(raising, "report_failure", report_failure)
     monkeypatch.setattr(failures, "RETRY_SECONDS", 0)
     failures.report("A title", "A text")
     assert alerts() == {"A title": "A text"}

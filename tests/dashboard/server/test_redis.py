@@ -4,7 +4,6 @@ import json
 import subprocess
 import tempfile
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,7 +14,7 @@ from dashboard.activity.models import Action
 from dashboard.alerts import watching
 from dashboard.alerts.models import Alert
 from dashboard.ingest import queue, worker
-from dashboard.server import failures, own_redis, preflight
+from dashboard.server import own_redis, preflight
 from tests.support.fleet import ask, call
 from tests.support.network import free_port, is_listening
 from tests.support.waiting import until
@@ -79,7 +78,7 @@ def test_a_full_redis_drains_and_raises_an_alert(laptop, start_redis, run_until,
     assert status == 503
     assert b"Retry-After" in headers
 
-    run_until(partial(worker.run, failures.report), is_drained_and_storing)
+    run_until(worker.run, is_drained_and_storing)
 
     assert Action.objects.count() == queued
     assert list(alerts()) == ["Redis is out of memory"]
@@ -88,7 +87,7 @@ def test_a_full_redis_drains_and_raises_an_alert(laptop, start_redis, run_until,
 def test_a_redis_that_filled_before_any_worker_came_drains(laptop, start_redis, run_until, alerts):
     fill(start_redis(), laptop)
 
-    run_until(partial(worker.run, failures.report), is_drained_and_storing)
+    run_until(worker.run, is_drained_and_storing)
 
     assert list(alerts()) == ["Redis is out of memory"]
 

@@ -176,7 +176,7 @@ def test_the_id_of_a_process_that_has_died_is_never_signalled(trail, alerts):
 
 
 def test_a_worker_counts_as_hung_only_while_it_neither_queries_nor_returns(trail):
-    activity, seen = database.activity, []
+    activity, seen = database.progress, []
 
     def during_the_query(execute, *arguments):
         seen.extend([activity.check(), activity.check()])

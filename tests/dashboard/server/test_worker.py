@@ -4,22 +4,10 @@ from contextlib import suppress
 import pytest
 from asgiref.sync import async_to_sync
 
-from dashboard.alerts import delivery, watching
-from dashboard.ingest import relay, worker
-from dashboard.server import duties
-
-LOOPS = [
-    worker.run,
-    relay.run,
-    watching.watch_actions,
-    watching.watch_pipeline,
-    delivery.run,
-    duties.attend,
-    duties.make_rounds,
-]
+from dashboard.server.worker import LOOPS
 
 
-@pytest.mark.parametrize("loop", LOOPS, ids=lambda loop: f"{loop.__module__}.{loop.__name__}")
+@pytest.mark.parametrize("loop", LOOPS.values(), ids=LOOPS)
 def test_a_loop_ends_though_a_library_swallowed_its_cancellation(trail, loop):
     async def after_a_swallowed_cancellation():
         asyncio.current_task().cancel()

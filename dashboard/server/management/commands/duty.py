@@ -8,24 +8,24 @@ from django.core.management import CommandParser
 
 from dashboard.core.files import locked
 from dashboard.server.command import ServerCommand
-from dashboard.server.duties import DUTIES
+from dashboard.server.jobs import JOBS
 
 
 class Command(ServerCommand):
     help = "Do one kind of long work, until stdin closes. A worker starts this for you."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("name", choices=DUTIES)
+        parser.add_argument("name", choices=JOBS)
 
     def handle(self, *args: Any, name: str, **options: Any) -> None:
         threading.Thread(target=_end_with_worker, daemon=True).start()
         os.nice(5)
         with suppress(BlockingIOError), locked(name, wait=False):
-            if DUTIES[name].is_due():
-                DUTIES[name].run()
+            if JOBS[name].is_due():
+                JOBS[name].run()
 
 
 def _end_with_worker() -> None:
-    """Every duty is safe to end at any instant."""
+    """Every job is safe to end at any instant."""
     os.read(sys.stdin.fileno(), 1)
     os._exit(0)

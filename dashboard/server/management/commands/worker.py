@@ -1,9 +1,9 @@
 import asyncio
 from typing import Any
 
-from dashboard.core import database
-from dashboard.server import loops
+from dashboard.core import database, loops
 from dashboard.server.command import ServerCommand
+from dashboard.server.worker import LOOPS
 
 
 class Command(ServerCommand):
@@ -14,8 +14,8 @@ class Command(ServerCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         self.settle_in("worker")
         self.is_looping = True
-        asyncio.run(loops.run_all())
+        asyncio.run(loops.run_all(LOOPS))
 
     def has_progressed(self) -> bool:
         """Even an idle worker uses the database several times a minute, unless it is hung."""
-        return not self.is_looping or database.activity.check()
+        return not self.is_looping or database.progress.check()

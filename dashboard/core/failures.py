@@ -5,21 +5,24 @@ import threading
 import time
 
 from django.db import connection
+from django.dispatch import Signal
 
-from dashboard.alerts.raising import report_failure
 from dashboard.core.database import OUTAGES
 
 logger = logging.getLogger(__name__)
 
+# Sent with `title` and `text`. The alerts app, which core may not import, receives it.
+reported = Signal()
+
 RETRY_SECONDS = 2
 REPEAT_SECONDS = 60  # A failure that keeps coming back is reported no more often than this.
 
-_reporting: dict[str, threading.Thread] = {}  # By title, so that a long outage piles nothing up.
+_reporting: dict[str, threading.Thread] = {}  # One for each title, however long an outage is.
 _last_reported: dict[str, tuple[str, float]] = {}
 
 
 def report(title: str, text: str) -> None:
-    """Returns at once. A thread keeps trying until the database has taken the alert."""
+    """Log a failure and return at once. A thread retries until the alert is stored."""
     last_text, at = _last_reported.get(title, ("", 0))
     if text == last_text and time.monotonic() - at < REPEAT_SECONDS:
         return
@@ -31,7 +34,7 @@ def report(title: str, text: str) -> None:
 
 
 def report_exception(title: str, error: BaseException) -> None:
-    """The alert does not quote the exception, whose words may be an event's."""
+    """The alert names only the exception's type, because its message may quote an event."""
     logger.error("%s", title, exc_info=error)
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
@@ -55,7 +58,7 @@ def _store(title: str, text: str) -> None:
 
 def _try_to_store(title: str, text: str) -> bool:
     try:
-        report_failure(title, text)
+        reported.send(None, title=title, text=text)
     except OUTAGES as error:
         logger.debug("An alert waits for the database: %s", error)
         return False

@@ -1,0 +1,57 @@
+"""Everything that a worker process runs."""
+
+import logging
+from collections.abc import Mapping
+from functools import partial
+
+from dashboard.activity.models import Severity
+from dashboard.alerts import delivery, watching
+from dashboard.alerts.raising import report_failure
+from dashboard.compliance.retention import clock_checks
+from dashboard.core.loops import Loop, run_periodic
+from dashboard.devices.enrolment import retire_idle
+from dashboard.ingest import relay, worker
+from dashboard.policies.grants.forgeries import forgeries
+from dashboard.server import jobs
+from dashboard.trail import signing
+
+logger = logging.getLogger(__name__)
+
+PERIOD_SECONDS = 60
+
+
+class CheckpointSigner:
+    """Signs a checkpoint at each call. A fork in the trail is alerted on only once."""
+
+    is_forked = False
+
+    def __call__(self) -> None:
+        try:
+            signing.sign_checkpoint()
+        except signing.Forked as error:
+            logger.error("%s", error)
+            if not self.is_forked:
+                report_failure("The trail's history has changed", str(error), Severity.CRITICAL)
+            self.is_forked = True
+        else:
+            self.is_forked = False
+
+
+async def run_housekeeping() -> None:
+    tasks = {
+        "Checking the clock": clock_checks.watch_clock,
+        "Retiring idle devices": retire_idle,
+        "Signing a checkpoint": CheckpointSigner(),
+    }
+    await run_periodic(tasks, PERIOD_SECONDS)
+
+
+LOOPS: Mapping[str, Loop] = {
+    "storing events": worker.run,
+    "taking batches from trusted hosts": relay.run,
+    "raising alerts": partial(watching.watch_actions, forgeries),
+    "watching the queue": watching.watch_pipeline,
+    "delivering messages": delivery.run,
+    "starting long work": jobs.start_when_due,
+    "periodic work": run_housekeeping,
+}
