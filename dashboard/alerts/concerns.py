@@ -9,7 +9,7 @@ from dashboard.activity.models import Action, Review, Severity, Verdict
 from dashboard.alerts.models import Cause, Thresholds
 from dashboard.alerts.raising import Concern, device_ids, group_of, unresolved
 from dashboard.devices.models import Device
-from dashboard.policies.rules.models import Rule
+from dashboard.policies.rules.models import DraftRule
 from dashboard.trail.events import Event, text
 from dashboard.trail.models import Entry
 
@@ -47,7 +47,7 @@ def by_severity(actions: list[Action], least: str) -> Iterator[Concern]:
     grave = [each for each in actions if each.severity in severities and each.review not in marks]
     events = judged_events(grave)
     titles = dict(
-        Rule.objects.filter(slug__in={a.rule for a in grave}).values_list(
+        DraftRule.objects.filter(slug__in={a.rule for a in grave}).values_list(
             "slug", "definition__title"
         )
     )

@@ -11,7 +11,7 @@ from dashboard.activity.models import Action, Severity, Verdict
 from dashboard.alerts.concerns import judged_events, what
 from dashboard.alerts.models import Aim, Cause
 from dashboard.alerts.raising import Concern
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail import clock
 from dashboard.trail.events import Event, digest, text, texts
 
@@ -127,6 +127,6 @@ def _policy_of(event: Event, policies: dict[int, Json]) -> Json:
     if not isinstance(version, int) or not 0 < version < 2**31:
         return {"rules": []}
     if version not in policies:
-        stored = Policy.objects.filter(version=version).first()
+        stored = PublishedPolicy.objects.filter(version=version).first()
         policies[version] = stored.read() if stored else {"rules": []}
     return policies[version]

@@ -21,8 +21,8 @@ from dashboard.devices.models import Device, Invitation
 from dashboard.devices.reports import ReportForm, note_report
 from dashboard.devices.witnesses import witnessed
 from dashboard.policies.grants.documents import signed_for
-from dashboard.policies.rules.models import Policy
-from dashboard.policies.rules.rotation import envelope, policy_envelope
+from dashboard.policies.rules.models import PublishedPolicy
+from dashboard.policies.rules.publishing.envelopes import envelope, policy_envelope
 from dashboard.trail.events import text
 from dashboard.trail.keys import policy_key
 
@@ -129,11 +129,11 @@ def _answer(device: Device, has_policy: bool, has_grants: bool) -> Json:
 
 
 def _signed_policy() -> Json:
-    return policy_envelope(Policy.objects.latest())
+    return policy_envelope(PublishedPolicy.objects.latest())
 
 
 def _latest() -> tuple[int, int]:
-    latest = Policy.objects.values_list("version", flat=True).latest(), news.latest()
+    latest = PublishedPolicy.objects.values_list("version", flat=True).latest(), news.latest()
     cache.set("news", latest, LOOK_SECONDS)
     return latest
 

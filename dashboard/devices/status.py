@@ -17,7 +17,7 @@ from dashboard.alerts.models import Alert, Cause
 from dashboard.alerts.raising import unresolved
 from dashboard.devices.enrolment import RETIRED
 from dashboard.devices.models import CHECK_LIFE, SILENCE, Device, DeviceQuerySet
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 
 NOTABLE_SKEW = 2
 FIRST_RELEASE = "0.1.0"  # It has no `hookwatch upgrade`.
@@ -65,7 +65,7 @@ class Standing:
 
 
 def standings(devices: QuerySet[Device]) -> list[Standing]:
-    latest: int = Policy.objects.values_list("version", flat=True).latest()
+    latest: int = PublishedPolicy.objects.values_list("version", flat=True).latest()
     alerts = defaultdict(list)
     for alert in unresolved().filter(cause=Cause.TAMPERING).only("device_id", "title", "last_at"):
         alerts[alert.device_id].append(alert)
@@ -89,7 +89,7 @@ class Attention(NamedTuple):
 
 
 def needing_attention() -> Attention:
-    published = Policy.objects.values_list("published_at", flat=True).latest()
+    published = PublishedPolicy.objects.values_list("published_at", flat=True).latest()
     attention = Attention([], [])
     for each in standings(Device.objects.active()):
         if each.word != "protected":

@@ -12,7 +12,7 @@ from django.utils import timezone
 from dashboard.activity.rebuilding import DERIVATION, rebuild
 from dashboard.core.files import locked
 from dashboard.core.migrating import migrate
-from dashboard.policies.rules import profiles
+from dashboard.policies.rules.builtin import profiles
 from dashboard.policies.rules.publishing import republish
 from dashboard.proofs import checkpoint, succession
 from dashboard.trail import keys, log, signing

@@ -11,8 +11,8 @@ from django.db import connection
 
 from collector.crypto import signing
 from dashboard.policies.grants.documents import signed_for
-from dashboard.policies.rules.models import Policy
-from dashboard.policies.rules.rotation import policy_envelope
+from dashboard.policies.rules.models import PublishedPolicy
+from dashboard.policies.rules.publishing.envelopes import policy_envelope
 from dashboard.proofs import succession
 from dashboard.server import bootstrap
 from dashboard.trail import keys
@@ -40,7 +40,7 @@ def rotating(key):
     steps = []
     for step in crashes("rotate_key", key):
         steps.append(step)
-        policy = policy_envelope(Policy.objects.latest())
+        policy = policy_envelope(PublishedPolicy.objects.latest())
         for pinned in (first, followed):
             assert signing.open_policy(policy, pinned)["version"] == 1, step
             assert signing.open_envelope(signed_for(device), pinned, signing.GRANTS), step
@@ -55,7 +55,7 @@ def rotating(key):
 def starting():
     assert len(list(crashes("checkpoint"))) > len(keys.NAMES)
     assert_sound()
-    assert (count("policy.published"), Policy.objects.count()) == (1, 1)
+    assert (count("policy.published"), PublishedPolicy.objects.count()) == (1, 1)
 
 
 def upgrading():
@@ -92,5 +92,5 @@ def restoring(path):
             refusals += 1
     assert refusals > len(keys.NAMES)
     assert_sound()
-    assert (count("trail.renamed"), Policy.objects.count()) == (1, 2)
+    assert (count("trail.renamed"), PublishedPolicy.objects.count()) == (1, 2)
     assert keys.read(keys.POLICY) == policy_key

@@ -11,7 +11,7 @@ from dashboard.compliance.audit import fields
 from dashboard.compliance.audit.fields import Detail, Field, as_text
 from dashboard.compliance.audit.kinds import WORDINGS, Wording
 from dashboard.core.display import visible
-from dashboard.policies.rules import preview
+from dashboard.policies.rules import descriptions
 from dashboard.policies.rules.differences import SETTINGS
 from dashboard.proofs.pack import ERASED
 from dashboard.trail.events import mapping, mappings, text
@@ -52,7 +52,7 @@ class Description:
         for before, after in sorted(rules, key=lambda sides: not all(sides)):
             yield from _one_of_several_rules(before, after)
         if not {"before", "after"} & self.body.keys():  # The first release gave no old values.
-            yield from _compared(preview.settings_fields, None, settings)
+            yield from _compared(descriptions.settings_fields, None, settings)
 
     def search_text(self) -> str:
         lines = [text(self.body, "actor"), self.entry.kind, self.sentence]
@@ -73,9 +73,9 @@ class Description:
     def _differences(self) -> Iterator[Detail]:
         before, after = self._sides()
         if self.entry.kind.startswith("rule."):
-            yield from _compared(preview.rule_fields, before or None, after or None)
+            yield from _compared(descriptions.rule_fields, before or None, after or None)
         elif self.entry.kind.startswith(("draft.", "policy.")):
-            yield from _compared(preview.settings_fields, before, after)
+            yield from _compared(descriptions.settings_fields, before, after)
         elif before is not None and after is not None:
             yield from fields.changed_facts(before, after)
         else:
@@ -133,7 +133,7 @@ def _title_of(rule: Json) -> str:
 def _one_of_several_rules(before: Json, after: Json) -> Iterator[Detail]:
     verb = "Changed" if before and after else "Added" if after else "Deleted"
     group = f"{verb} the rule “{_title_of(after or before)}”"
-    for detail in _compared(preview.rule_fields, before or None, after or None):
+    for detail in _compared(descriptions.rule_fields, before or None, after or None):
         yield detail._replace(group=group)
 
 

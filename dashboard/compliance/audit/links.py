@@ -14,7 +14,7 @@ from dashboard.compliance.forwarding.models import Forwarder
 from dashboard.compliance.retention.models import Erasure
 from dashboard.devices.models import Device, Person
 from dashboard.policies.grants.models import ExceptionRequest
-from dashboard.policies.rules.models import Policy, Rule
+from dashboard.policies.rules.models import DraftRule, PublishedPolicy
 from dashboard.trail.events import mapping, text
 
 _LISTS = {
@@ -38,9 +38,9 @@ def link_for(description: Description, user: User) -> str:
         case ["rule", _]:
             slug = text(mapping(body, "after") or mapping(body, "before"), "id")
             route = "rule" if user.is_admin else "rule-activity"
-            return _page(route, Rule.objects.filter(slug=slug), "slug")
+            return _page(route, DraftRule.objects.filter(slug=slug), "slug")
         case ["policy", "published" | "redacted"]:
-            return _page("policy", Policy.objects.filter(pk=body.get("version", 0)))
+            return _page("policy", PublishedPolicy.objects.filter(pk=body.get("version", 0)))
         case ["alert", "thresholds_changed"] if user.is_admin:
             return reverse("thresholds")
         case ["alert", _]:

@@ -26,7 +26,7 @@ from dashboard.devices.models import ERASED_DOMAIN, Device, Invitation, Item, Pe
 from dashboard.devices.news import tell
 from dashboard.ingest.queue import GROUP, STREAM
 from dashboard.policies.grants.models import ExceptionRequest
-from dashboard.policies.rules.models import Backtest, DeletedRule, Policy, Proposal
+from dashboard.policies.rules.models import Backtest, DeletedRule, Proposal, PublishedPolicy
 from dashboard.trail import log
 from dashboard.trail.typed import cleaned
 
@@ -38,7 +38,7 @@ TYPED: dict[type[Model], tuple[str, ...]] = {
     Invitation: ("purpose",),
     SavedView: ("name",),
     Export: ("filters",),
-    Policy: ("note",),
+    PublishedPolicy: ("note",),
     Proposal: ("note",),
     Hold: ("reason",),
     Erasure: ("reason",),

@@ -21,7 +21,7 @@ from dashboard.compliance.retention.secret_matcher import Needle
 from dashboard.devices.enrolment import revoke_device
 from dashboard.devices.models import Person
 from dashboard.ingest import masks
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.proofs.pack import ERASED, PRUNED
 from dashboard.trail import keys, log, reading
 from dashboard.trail.events import DEVICE_KINDS, Event, summary_of, text
@@ -160,7 +160,7 @@ def _redact_policies(target: Target) -> None:
         with log.writing():
             erasure.policies = sorted({*erasure.policies, version})
             erasure.save(update_fields=["policies"])
-            if policies.can_redact(policy := Policy.objects.get(version=version)):
+            if policies.can_redact(policy := PublishedPolicy.objects.get(version=version)):
                 policies.redact(policy, target.needle, erasure.pk)
                 _delete(_packs())  # They include the policies' files.
 

@@ -8,14 +8,14 @@ from django.db.models import Q
 from collector.policy.schema import defects
 from dashboard.compliance.retention.models import Hold
 from dashboard.compliance.retention.secret_matcher import Needle
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail import log
 
 REDACTED = "policy.redacted"
 
 
-def holding(needle: Needle) -> Iterator[Policy]:
-    for policy in Policy.objects.order_by("version").iterator(20):
+def holding(needle: Needle) -> Iterator[PublishedPolicy]:
+    for policy in PublishedPolicy.objects.order_by("version").iterator(20):
         documents = policy.document, policy.fallback
         if any(needle.may_be_in(each.encode()) for each in documents) and needle.is_in(
             [json.loads(each) for each in documents if each]
@@ -23,19 +23,21 @@ def holding(needle: Needle) -> Iterator[Policy]:
             yield policy
 
 
-def is_held(policy: Policy) -> bool:
+def is_held(policy: PublishedPolicy) -> bool:
     """A legal hold covers the policies that were in force during its period."""
     holds = Hold.objects.filter(Q(ends_at=None) | Q(ends_at__gt=policy.published_at))
-    if successor := Policy.objects.filter(version__gt=policy.version).last():
+    if successor := PublishedPolicy.objects.filter(version__gt=policy.version).last():
         holds = holds.filter(Q(starts_at=None) | Q(starts_at__lt=successor.published_at))
     return holds.exists()
 
 
-def can_redact(policy: Policy) -> bool:
-    return Policy.objects.filter(version__gt=policy.version).exists() and not is_held(policy)
+def can_redact(policy: PublishedPolicy) -> bool:
+    return PublishedPolicy.objects.filter(version__gt=policy.version).exists() and not is_held(
+        policy
+    )
 
 
-def redact(policy: Policy, needle: Needle, erasure: int) -> None:
+def redact(policy: PublishedPolicy, needle: Needle, erasure: int) -> None:
     """Its signature no longer fits, so it is dropped. The trail keeps the original's hash."""
     content = json.loads(policy.document)
     masked = ((rule, needle.masked(rule)) for rule in content["rules"])
@@ -45,7 +47,7 @@ def redact(policy: Policy, needle: Needle, erasure: int) -> None:
     document = json.dumps(content, separators=(",", ":"))
     if policy.is_redacted and document == policy.document:
         return
-    Policy.objects.filter(pk=policy.pk).update(
+    PublishedPolicy.objects.filter(pk=policy.pk).update(
         document=document, signature="", fallback="", fallback_signature="", fallback_notes={}
     )
     log.log_change(REDACTED, actor=log.SERVER, version=policy.version, erasure=erasure)

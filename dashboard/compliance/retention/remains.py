@@ -19,7 +19,7 @@ from dashboard.compliance.retention import copies, policies
 from dashboard.compliance.retention.models import Erasure, Place
 from dashboard.compliance.retention.secret_matcher import Needle
 from dashboard.devices.models import Device, Person
-from dashboard.policies.rules.models import Draft, Policy, Proposal, Rule
+from dashboard.policies.rules.models import Draft, DraftRule, Proposal, PublishedPolicy
 from dashboard.trail import keys
 
 Json = dict[str, Any]
@@ -31,7 +31,7 @@ USERNAMES = frozenset(
 )
 # Policies and proposals are searched rule by rule. An erasure needs its own text until it is done.
 _SEARCHED_APART = {
-    Policy: ("document", "fallback", "fallback_notes"),
+    PublishedPolicy: ("document", "fallback", "fallback_notes"),
     Proposal: ("document",),
     Erasure: ("sealed", "remains"),
 }
@@ -74,7 +74,7 @@ def _in_policies(needle: Needle, is_preview: bool) -> Iterator[Place]:
         if needle.is_in(proposal.read()):
             advice = "Withdraw or decline the proposal."
             yield Place(f"The policy that {proposal.author} proposed", advice, _url(proposal))
-    latest = Policy.objects.values_list("version", flat=True).latest()
+    latest = PublishedPolicy.objects.values_list("version", flat=True).latest()
     for policy in policies.holding(needle):
         name = f"Policy {policy.version}"
         if policy.version == latest:
@@ -86,7 +86,7 @@ def _in_policies(needle: Needle, is_preview: bool) -> Iterator[Place]:
             yield Place(name, "Check again, to have it masked there.", _url(policy))
 
 
-def _in_latest(policy: Policy, needle: Needle) -> Place:
+def _in_latest(policy: PublishedPolicy, needle: Needle) -> Place:
     content = policy.read()
     if needle.is_in(content):
         return Place(
@@ -132,7 +132,7 @@ def _readable(name: str, value: Any) -> Any:
 
 
 def _place_of(row: models.Model) -> Place:
-    if isinstance(row, Rule):
+    if isinstance(row, DraftRule):
         return Place(
             f"The rule “{row.definition['title']}” in the draft",
             "Edit the rule to remove the text, or delete it. Masking would change what it does.",

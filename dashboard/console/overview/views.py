@@ -20,8 +20,8 @@ from dashboard.console.feed.timeline import NOTICED
 from dashboard.console.overview import rankings
 from dashboard.devices.models import Device, Person
 from dashboard.devices.status import needing_attention
-from dashboard.policies.rules import listing, preview
-from dashboard.policies.rules.models import Policy, Rule
+from dashboard.policies.rules import descriptions
+from dashboard.policies.rules.models import DraftRule, PublishedPolicy
 from dashboard.trail.events import storable
 
 FEW = 5
@@ -80,9 +80,10 @@ def person(request: Request, email: str) -> HttpResponse:
 def rule(request: Request, id: str) -> HttpResponse:
     """A rule that has been deleted keeps its page, for as long as the trail has its actions."""
     rule = next(
-        (each for each in Policy.objects.latest().read()["rules"] if each["id"] == id), None
+        (each for each in PublishedPolicy.objects.latest().read()["rules"] if each["id"] == id),
+        None,
     )
-    is_in_draft = Rule.objects.filter(slug=storable(id)).exists()
+    is_in_draft = DraftRule.objects.filter(slug=storable(id)).exists()
     if not (rule or is_in_draft or id in counts.known_values("rule")):
         raise Http404
     activity = Activity(PeriodForm(request.GET, zone=zone_of(request)), "rule", id, 7 * DAY)
@@ -94,10 +95,10 @@ def rule(request: Request, id: str) -> HttpResponse:
         id=id,
         rule=rule,
         is_in_draft=is_in_draft,
-        state=listing.state_of(rule) if rule else "",
-        reason=listing.reason_of(rule) if rule else "",
-        limits=preview.limits(rule) if rule else [],
-        conditions=preview.conditions(rule) if rule else [],
+        state=descriptions.state_of(rule) if rule else "",
+        reason=descriptions.reason_of(rule) if rule else "",
+        limits=descriptions.limits(rule) if rule else [],
+        conditions=descriptions.conditions(rule) if rule else [],
         place=rankings.Place("rule", id, own[id]) if own else None,
         people=rankings.top(rankings.people_of(id, activity.period)),
         actions=activity.search.newest(LATEST),

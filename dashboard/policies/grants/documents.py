@@ -9,7 +9,7 @@ from django.utils import timezone
 from collector.crypto import signing
 from dashboard.devices.models import Device
 from dashboard.policies.grants.models import REQUEST_LIFE, ExceptionRequest
-from dashboard.policies.rules.rotation import envelope
+from dashboard.policies.rules.publishing.envelopes import envelope
 from dashboard.trail.keys import policy_key
 
 Json = dict[str, Any]

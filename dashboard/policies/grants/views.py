@@ -18,7 +18,7 @@ from dashboard.alerts.concerns import judged_events
 from dashboard.policies.grants import requests
 from dashboard.policies.grants.forms import AnswerForm
 from dashboard.policies.grants.models import ExceptionRequest
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 
 PAGE_SIZE = 50
 MOST_USES = 20
@@ -90,7 +90,11 @@ def _page(request: Request, asked: ExceptionRequest, form: AnswerForm) -> HttpRe
         if action and action.session
         else Action.objects.none()
     )
-    rules = (rule for rule in Policy.objects.latest().read()["rules"] if rule["id"] in asked.rules)
+    rules = (
+        rule
+        for rule in PublishedPolicy.objects.latest().read()["rules"]
+        if rule["id"] in asked.rules
+    )
     context = {
         "asked": asked,
         "form": form,

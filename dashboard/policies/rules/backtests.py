@@ -15,7 +15,7 @@ from dashboard.activity.models import Action
 from dashboard.devices.models import Person
 from dashboard.policies.rules import sandbox
 from dashboard.policies.rules.differences import revision
-from dashboard.policies.rules.models import Backtest, Policy
+from dashboard.policies.rules.models import Backtest, PublishedPolicy
 from dashboard.policies.rules.sandbox.replay import Result, Stored, replay
 from dashboard.trail import bulk
 from dashboard.trail.models import Entry
@@ -69,7 +69,7 @@ def start(policy: Json, days: int) -> Backtest:
     return Backtest.objects.create(
         revision=revision(policy),
         document=json.dumps(policy),
-        against=Policy.objects.latest(),
+        against=PublishedPolicy.objects.latest(),
         since=since,
         total=actions.count(),
         below=last + 1,

@@ -16,7 +16,7 @@ from dashboard.policies.rules.differences import (
     settings_of,
 )
 from dashboard.policies.rules.merging import merge_rule, merge_settings
-from dashboard.policies.rules.models import DeletedRule, Draft, Policy, Rule
+from dashboard.policies.rules.models import DeletedRule, Draft, DraftRule, PublishedPolicy
 from dashboard.trail import log
 
 Json = dict[str, Any]
@@ -37,13 +37,13 @@ class Clash(Conflict):
 
 def draft_policy() -> Json:
     """The policy that publishing now would give."""
-    latest = Policy.objects.values_list("version", flat=True).first() or 0
+    latest = PublishedPolicy.objects.values_list("version", flat=True).first() or 0
     draft = Draft.objects.first() or Draft()
     return {
         "v": 1,
         "version": latest + 1,
         **{name: getattr(draft, name) for name in SETTINGS},
-        "rules": list(Rule.objects.values_list("definition", flat=True)),
+        "rules": list(DraftRule.objects.values_list("definition", flat=True)),
     }
 
 
@@ -65,34 +65,34 @@ def free_ids(wanted: list[str], taken: set[str]) -> list[str]:
 
 def used_ids() -> set[str]:
     """A deleted rule keeps its id, so that it can be restored."""
-    drafted = set(Rule.objects.values_list("slug", flat=True))
+    drafted = set(DraftRule.objects.values_list("slug", flat=True))
     deleted = set(DeletedRule.objects.values_list("slug", flat=True))
     return drafted | deleted | by_id(_published()).keys()
 
 
-def add_rule(definition: Json, *, actor: str) -> Rule:
+def add_rule(definition: Json, *, actor: str) -> DraftRule:
     """Add a rule under an id made from its title. If it is there already, it is not added twice."""
     with log.writing():
-        for rule in Rule.objects.all():
+        for rule in DraftRule.objects.all():
             if rule.definition == definition | {"id": rule.slug}:
                 return rule
         [slug] = free_ids([definition["title"]], used_ids())
         return _create(definition | {"id": slug}, "rule.added", actor)
 
 
-def _create(definition: Json, kind: str, actor: str) -> Rule:
-    if Rule.objects.count() >= MAX_RULES:
+def _create(definition: Json, kind: str, actor: str) -> DraftRule:
+    if DraftRule.objects.count() >= MAX_RULES:
         raise PolicyError("rules", f"A policy holds at most {MAX_RULES:,} rules. Remove some.")
     validate_rule(definition)
     log.log_change(kind, actor=actor, name=definition["title"], after=definition)
     DeletedRule.objects.filter(slug=definition["id"]).delete()
-    return Rule.objects.create(slug=definition["id"], definition=definition, edited_by=actor)
+    return DraftRule.objects.create(slug=definition["id"], definition=definition, edited_by=actor)
 
 
 def change_rule(slug: str, definition: Json, *, base: Json, actor: str) -> Json:
     """`base` is the rule as the admin opened it. What others have changed since then is kept."""
     with log.writing():
-        rule = Rule.objects.filter(slug=slug).first()
+        rule = DraftRule.objects.filter(slug=slug).first()
         deleted = None if rule else DeletedRule.objects.filter(slug=slug).first()
         theirs = stored.definition if (stored := rule or deleted) else base
         merged, conflicts = merge_rule(base, definition, theirs)
@@ -104,13 +104,13 @@ def change_rule(slug: str, definition: Json, *, base: Json, actor: str) -> Json:
             validate_rule(merged)
             name = merged["title"]
             log.log_change("rule.changed", actor=actor, name=name, before=theirs, after=merged)
-            Rule.objects.filter(slug=slug).update(definition=merged, edited_by=actor)
+            DraftRule.objects.filter(slug=slug).update(definition=merged, edited_by=actor)
         return merged
 
 
 def delete_rule(slug: str, *, base: Json, actor: str) -> None:
     with log.writing():
-        if rule := Rule.objects.filter(slug=slug).first():
+        if rule := DraftRule.objects.filter(slug=slug).first():
             if rule.definition != base:
                 raise Conflict
             log.log_change("rule.deleted", actor=actor, name=base["title"], before=base)
@@ -119,10 +119,10 @@ def delete_rule(slug: str, *, base: Json, actor: str) -> None:
             rule.delete()
 
 
-def restore_rule(slug: str, *, actor: str) -> Rule | None:
+def restore_rule(slug: str, *, actor: str) -> DraftRule | None:
     """Bring back a rule that the draft has lost. None if there is no such rule to bring back."""
     with log.writing():
-        if rule := Rule.objects.filter(slug=slug).first():
+        if rule := DraftRule.objects.filter(slug=slug).first():
             return rule
         deleted = DeletedRule.objects.filter(slug=slug).first()
         definition = deleted.definition if deleted else by_id(_published()).get(slug)
@@ -145,22 +145,22 @@ def change_settings(values: Json, *, base: Json, actor: str) -> None:
 
 def store(policy: Json, published: Json, *, editor: str = "") -> None:
     """Make `policy` the draft. The caller holds the trail's lock, and writes the entry."""
-    rows, released = {rule.slug: rule for rule in Rule.objects.all()}, by_id(published)
+    rows, released = {rule.slug: rule for rule in DraftRule.objects.all()}, by_id(published)
 
     def editor_of(rule: Json) -> str:
         if rule == released.get(rule["id"]):
             return ""
-        row = rows.get(rule["id"], Rule())
+        row = rows.get(rule["id"], DraftRule())
         return editor if editor and rule != row.definition else row.edited_by
 
-    Rule.objects.all().delete()
-    Rule.objects.bulk_create(
-        Rule(slug=rule["id"], definition=rule, edited_by=editor_of(rule))
+    DraftRule.objects.all().delete()
+    DraftRule.objects.bulk_create(
+        DraftRule(slug=rule["id"], definition=rule, edited_by=editor_of(rule))
         for rule in policy["rules"]
     )
     Draft.objects.update_or_create(pk=1, defaults=settings_of(policy))
     if differs(published, policy):
-        DeletedRule.objects.filter(slug__in=Rule.objects.values("slug")).delete()
+        DeletedRule.objects.filter(slug__in=DraftRule.objects.values("slug")).delete()
     else:
         DeletedRule.objects.all().delete()
         Draft.objects.update(imported=[])
@@ -174,10 +174,10 @@ def replace_draft(policy: Json, *, source: str, actor: str) -> None:
         log.log_change("draft.replaced", actor=actor, source=source, **facts)
 
 
-def discard_draft(*, seen: str, actor: str) -> Policy:
+def discard_draft(*, seen: str, actor: str) -> PublishedPolicy:
     """`seen` is the revision that the admin was shown. A change made since is not discarded."""
     with log.writing():
-        draft, latest = draft_policy(), Policy.objects.latest()
+        draft, latest = draft_policy(), PublishedPolicy.objects.latest()
         published = latest.read()
         if differs(draft, published):
             if seen != revision(draft):
@@ -189,4 +189,4 @@ def discard_draft(*, seen: str, actor: str) -> Policy:
 
 
 def _published() -> Json:
-    return Policy.objects.latest().read()
+    return PublishedPolicy.objects.latest().read()

@@ -10,7 +10,7 @@ from collector.policy.packs import PRODUCTION
 from collector.redaction.levels import COMMANDS
 
 
-class Rule(models.Model):
+class DraftRule(models.Model):
     """One rule of the draft. A row each, so that admins on different rules never collide."""
 
     slug = models.SlugField(max_length=64, unique=True)
@@ -18,7 +18,9 @@ class Rule(models.Model):
     edited_by = models.CharField(max_length=150, blank=True)  # Since publication.
 
     class Meta:
+        db_table = "rules_rule"
         ordering = ["id"]
+        verbose_name = "rule"
 
     def __str__(self) -> str:
         return self.slug
@@ -72,7 +74,7 @@ class Document(models.Model):
         return policy
 
 
-class Policy(Document):
+class PublishedPolicy(Document):
     """A published set of rules. `document` is the signed text, and never changes."""
 
     version = models.PositiveIntegerField(primary_key=True)
@@ -85,8 +87,10 @@ class Policy(Document):
     published_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        db_table = "rules_policy"
         get_latest_by = "version"
         ordering = ["-version"]
+        verbose_name = "policy"
         verbose_name_plural = "policies"
 
     def __str__(self) -> str:
@@ -123,7 +127,7 @@ class Backtest(models.Model):
 
     revision = models.CharField(max_length=16, db_index=True)  # Of the policy that is tried.
     document = models.TextField()
-    against = models.ForeignKey(Policy, models.CASCADE, related_name="+")
+    against = models.ForeignKey(PublishedPolicy, models.CASCADE, related_name="+")
     since = models.DateTimeField()
     total = models.PositiveIntegerField()
     done = models.PositiveIntegerField(default=0)

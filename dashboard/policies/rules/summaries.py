@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from collector.redaction.levels import LEVELS
-from dashboard.policies.rules import preview
+from dashboard.policies.rules import descriptions
 from dashboard.policies.rules.differences import SETTINGS, Change, changes
-from dashboard.policies.rules.freeze_rule import freeze_in, is_on
+from dashboard.policies.rules.freeze.rule import freeze_in, is_on
 
 Json = dict[str, Any]
 
@@ -42,7 +42,9 @@ def setting_changes(before: Json, after: Json) -> Iterator[tuple[str, str]]:
             said = [f"{verb} {some_of(names)}" for verb, names in moved.items() if names]
             yield SETTING_NAMES[name], "; ".join(said) or "reordered"
         else:
-            [(label, was)], [(_, now)] = (preview.settings_fields({name: v}) for v in (old, new))
+            [(label, was)], [(_, now)] = (
+                descriptions.settings_fields({name: v}) for v in (old, new)
+            )
             yield label, f"from “{was}” to “{now}”"
 
 

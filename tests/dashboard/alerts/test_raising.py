@@ -17,7 +17,7 @@ from dashboard.alerts import watching
 from dashboard.alerts.models import Alert, Destination, Message, Thresholds
 from dashboard.alerts.triage import triage
 from dashboard.ingest import queue
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail.models import Entry
 from tests.support.device import fake_secret
 from tests.support.fleet import TIME, Laptop, call, event
@@ -145,13 +145,13 @@ def test_an_outage_is_reported_once(trail, monkeypatch):
 def session(laptop, tmp_path):
     """Judges calls with the real engine, under the shipped rules and two of an admin's."""
     workspace, seconds = Workspace(tmp_path), count()
-    policy = Policy.objects.get().read()
+    policy = PublishedPolicy.objects.get().read()
     policy["rules"] += [
         rule("no-fetch", {"effect": "tool", "names": ["WebFetch"]}),
         rule("no-unlink", {"effect": "run", "program": ["unlink"]}),
     ]
 
-    Policy.objects.update(document=json.dumps(policy))
+    PublishedPolicy.objects.update(document=json.dumps(policy))
 
     def make(given, session="one", gap=1):
         tool, given = given if isinstance(given, tuple) else ("Bash", given)

@@ -9,7 +9,7 @@ from collector import __version__
 from collector.crypto.signing import WHEEL, open_envelope, public_key_text
 from dashboard.devices import wheel
 from dashboard.devices.enrolment import revoke_device
-from dashboard.policies.rules.rotation import rotate_policy_key
+from dashboard.policies.rules.publishing.envelopes import rotate_policy_key
 from dashboard.trail.keys import policy_key
 from tests.support.fleet import ask
 

@@ -13,7 +13,7 @@ from dashboard.compliance.exports.evidence.coverage import Coverage
 from dashboard.compliance.exports.evidence.disclosure import Disclosure, Shown
 from dashboard.compliance.exports.evidence.figures import Figures
 from dashboard.compliance.exports.spreadsheet import Row, Sheet, stamp
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail.events import mapping
 from dashboard.trail.models import moment_of
 
@@ -65,7 +65,7 @@ class Summary:
         self.outside = 0  # Entries of the period's actions that were logged before or after it.
         self.written: Counter[str] = Counter()  # Whole and erased entries, as the verifier counts.
         self._judged_by: set[int] = set()
-        self._versions = set(Policy.objects.values_list("version", flat=True))
+        self._versions = set(PublishedPolicy.objects.values_list("version", flat=True))
 
     def read_period(self, shown: Iterable[Shown]) -> Iterator[Shown]:
         for each in shown:
@@ -85,10 +85,10 @@ class Summary:
         for row in self.coverage.finish():
             self.tables["devices"].append(row)
 
-    def policies(self) -> QuerySet[Policy]:
+    def policies(self) -> QuerySet[PublishedPolicy]:
         """Those published for the period, and any that a device went by all the same."""
         start, stop = self.selection.start, self.selection.stop
-        published = Policy.objects.order_by("version")
+        published = PublishedPolicy.objects.order_by("version")
         earlier = published.filter(published_at__lte=moment_of(start or 0)).last()
         in_force = Q(version__gte=earlier.version if earlier else 0)
         if stop:

@@ -21,7 +21,7 @@ from dashboard.alerts.models import Alert
 from dashboard.console.feed import effects, sessions
 from dashboard.console.feed.paging import Pager
 from dashboard.policies.grants.models import ExceptionRequest
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail.events import DEVICE_KINDS, Event, mapping, text
 from dashboard.trail.models import Entry
 
@@ -84,7 +84,7 @@ def action(request: Request, key: str) -> HttpResponse:
         "timed_by": judged.timing(entry.at).timed_by,
         "received_at": judged.received_at(entry.at),
         "parts": [text(match, "excerpt").removesuffix(" …") for match in judged.matches],
-        "policy": Policy.objects.defer("document").filter(pk=version).first()
+        "policy": PublishedPolicy.objects.defer("document").filter(pk=version).first()
         if type(version) is int
         else None,
         "reports": reports,

@@ -15,7 +15,7 @@ from collector.policy.schema import KINDS, SEVERITIES, PolicyError, defects, fau
 from collector.policy.scope import MOMENT
 from dashboard.core.edits import Posted, conflict_message, initial_values, with_values
 from dashboard.devices.people import teams
-from dashboard.policies.rules import preview
+from dashboard.policies.rules import descriptions
 from dashboard.policies.rules.forms.fields import (
     CodeField,
     KeepSecretsField,
@@ -135,8 +135,8 @@ class RuleForm(forms.Form):
         self.add_error(
             None,
             "Someone else changed this rule in a way that this form cannot merge. It now applies "
-            f"when: {'; '.join(preview.conditions(stored))}. Nothing is saved. Open the rule in "
-            "another tab, and copy your changes there.",
+            f"when: {'; '.join(descriptions.conditions(stored))}. Nothing is saved. Open the "
+            "rule in another tab, and copy your changes there.",
         )
         return self
 

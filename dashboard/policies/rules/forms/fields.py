@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 
-from dashboard.policies.rules.conditions import lines
+from dashboard.policies.rules.forms.conditions import lines
 
 
 class ProseField(forms.CharField):

@@ -7,7 +7,7 @@ from django.utils import timezone
 from dashboard.policies.rules.forms.base import Makers
 from dashboard.policies.rules.forms.fields import ProseField
 from dashboard.policies.rules.forms.guard import EXCLUSIONS, GuardForm
-from dashboard.policies.rules.freeze import OPENING, why_of
+from dashboard.policies.rules.freeze.lifecycle import OPENING, why_of
 from dashboard.trail.typed import cleaned
 
 Json = dict[str, Any]

@@ -8,11 +8,11 @@ from django import forms
 from collector.effects.operations import OPERATIONS
 from collector.policy.descriptions import LOOPS
 from collector.policy.schema import PolicyError
-from dashboard.policies.rules import conditions
-from dashboard.policies.rules.conditions import lines
-from dashboard.policies.rules.findings import slow_regexes
+from dashboard.policies.rules.forms import conditions
 from dashboard.policies.rules.forms.base import Makers, TimedRuleForm
+from dashboard.policies.rules.forms.conditions import lines
 from dashboard.policies.rules.forms.fields import CodeField, TicksField, names
+from dashboard.policies.rules.publishing.checks import slow_regexes
 
 Json = dict[str, Any]
 

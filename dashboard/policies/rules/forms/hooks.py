@@ -9,8 +9,8 @@ from django import forms
 from collector.agents.claude.events import EVENTS, FILTERED, REPLACING
 from collector.agents.claude.handlers import COMMON, FIELDS
 from collector.policy.schema import PolicyError
-from dashboard.policies.rules.conditions import lines
 from dashboard.policies.rules.forms.base import Makers, RuleForm
+from dashboard.policies.rules.forms.conditions import lines
 from dashboard.policies.rules.forms.fields import CodeField, ProseField, WordField, names
 
 Json = dict[str, Any]

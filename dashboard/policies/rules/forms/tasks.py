@@ -8,8 +8,8 @@ from django import forms
 from collector.effects.disk.repository import plain_name
 from collector.policy.schema import PolicyError
 from collector.policy.tasks import TASKS, runs_programs_unnamed
-from dashboard.policies.rules.conditions import lines
 from dashboard.policies.rules.forms.base import Makers, TimedRuleForm
+from dashboard.policies.rules.forms.conditions import lines
 from dashboard.policies.rules.forms.fields import CodeField
 
 Json = dict[str, Any]

@@ -19,7 +19,7 @@ from dashboard.policies.rules.sandbox import TooSlow, deadline
 
 if TYPE_CHECKING:
     from collector.effects.calls import Effort
-from dashboard.policies.rules.freeze_rule import FREEZE
+from dashboard.policies.rules.freeze.rule import FREEZE
 
 Json = dict[str, Any]
 

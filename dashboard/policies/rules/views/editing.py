@@ -15,18 +15,20 @@ from collector.policy.schema import PolicyError, faults
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import in_viewers_zone
 from dashboard.activity.models import Action
-from dashboard.policies.rules import drafts, goals, preview, profiles, sandbox
+from dashboard.policies.rules import descriptions, drafts, sandbox
+from dashboard.policies.rules.builtin import profiles
 from dashboard.policies.rules.differences import by_id
+from dashboard.policies.rules.forms import presets
 from dashboard.policies.rules.forms.base import ContextForm, RuleForm, opened_rule
 from dashboard.policies.rules.forms.freeze import FreezeRuleForm
 from dashboard.policies.rules.forms.guard import GuardForm
 from dashboard.policies.rules.forms.hooks import HOOK_FORMS
+from dashboard.policies.rules.forms.suggestions import suggestion
 from dashboard.policies.rules.forms.tasks import TaskForm
-from dashboard.policies.rules.freeze_rule import FREEZE, freeze_in, has_ended, with_switch_of
-from dashboard.policies.rules.listing import customised_fields
-from dashboard.policies.rules.models import Draft, Policy, Rule
+from dashboard.policies.rules.freeze.rule import FREEZE, freeze_in, has_ended, with_switch_of
+from dashboard.policies.rules.models import Draft, DraftRule, PublishedPolicy
 from dashboard.policies.rules.sandbox import trials
-from dashboard.policies.rules.suggestions import suggestion
+from dashboard.policies.rules.search import customised_fields
 from dashboard.policies.rules.views.overview import SAVED
 
 Json = dict[str, Any]
@@ -44,7 +46,7 @@ MERGED = "Someone else changed the rule meanwhile, and their changes were kept t
 @in_viewers_zone
 def new(request: Request) -> HttpResponse:
     if request.method == "GET" and not request.GET:
-        choices = {"goals": goals.GOALS, "templates": goals.TEMPLATES, "ways": goals.WAYS}
+        choices = {"goals": presets.GOALS, "templates": presets.TEMPLATES, "ways": presets.WAYS}
         return render(request, "rules/new.html", choices)
     name, way, start = _starting_point(request)
     form = FORMS[way](request.POST or None, start=start)
@@ -58,24 +60,24 @@ def new(request: Request) -> HttpResponse:
         else:
             messages.success(request, SAVED)
             return redirect("rules")
-    goal = goals.GOALS[name]
-    ways = {each: goals.WAYS[each] for each in goal.ways}
-    built_in = Rule.objects.filter(slug__in=goal.built_in)
+    goal = presets.GOALS[name]
+    ways = {each: presets.WAYS[each] for each in goal.ways}
+    built_in = DraftRule.objects.filter(slug__in=goal.built_in)
     return _page(request, form, way, heading=goal.title, goal=name, ways=ways, built_in=built_in)
 
 
 def _starting_point(request: Request) -> tuple[str, str, Json]:
     """The goal, the way, and what the form starts with."""
     asked = request.GET
-    template = goals.TEMPLATES.get(asked.get("template", ""))
+    template = presets.TEMPLATES.get(asked.get("template", ""))
     name, way, typed = template or (asked.get("goal", "call"), asked.get("way", ""), {})
-    goal = goals.GOALS.get(name)
+    goal = presets.GOALS.get(name)
     if not goal or way not in ("", *goal.ways):
         raise Http404
     if "action" in asked:
         typed = suggestion(get_object_or_404(Action, key=asked["action"]))
     way = way or goal.ways[0]
-    return name, way, goals.start_of(goal, way) | typed
+    return name, way, presets.start_of(goal, way) | typed
 
 
 @admin_only
@@ -103,7 +105,7 @@ def edit(request: Request, slug: str) -> HttpResponse:
     published = _as_published(slug)
     about = {
         "rule": rule,
-        "conditions": preview.conditions(rule),
+        "conditions": descriptions.conditions(rule),
         "pack": profiles.pack_of(rule),
         "is_freeze": is_freeze,
         "has_ended": not is_freeze and has_ended(rule),
@@ -114,11 +116,13 @@ def edit(request: Request, slug: str) -> HttpResponse:
 
 
 def _as_opened(request: Request, slug: str) -> Json:
-    return opened_rule(request.POST, slug) or dict(get_object_or_404(Rule, slug=slug).definition)
+    return opened_rule(request.POST, slug) or dict(
+        get_object_or_404(DraftRule, slug=slug).definition
+    )
 
 
 def _as_published(slug: str) -> Json | None:
-    return by_id(Policy.objects.latest().read()).get(slug)
+    return by_id(PublishedPolicy.objects.latest().read()).get(slug)
 
 
 def _as_shipped(slug: str) -> Json:

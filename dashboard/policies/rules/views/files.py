@@ -14,10 +14,10 @@ from collector.agents.claude.scopes import SCOPES
 from collector.effects.disk.repository import plain_name
 from collector.policy.scope import for_device
 from dashboard.accounts.access import Request, admin_only
-from dashboard.policies.rules import drafts, importing, policy_file, preview, sandbox
+from dashboard.policies.rules import descriptions, drafts, importing, policy_file, sandbox
 from dashboard.policies.rules.forms.fields import KeepSecretsField
 from dashboard.policies.rules.forms.pages import ScopeForm, UploadForm
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 
 
 @admin_only
@@ -26,7 +26,9 @@ def settings_json(request: Request) -> HttpResponse:
     form.is_valid()  # A choice that is not understood is shown beside its field, and passed over.
     chosen = form.cleaned_data
     scope, device = chosen.get("scope") or "user", chosen.get("device")
-    policy = drafts.draft_policy() if chosen.get("policy") else Policy.objects.latest().read()
+    policy = (
+        drafts.draft_policy() if chosen.get("policy") else PublishedPolicy.objects.latest().read()
+    )
     repository = [plain_name(chosen.get("repository", ""))] if scope in ("project", "local") else []
     left_out = []
     if scope == "project":
@@ -41,16 +43,16 @@ def settings_json(request: Request) -> HttpResponse:
         why = "the device was enrolled without --allow-commands"
         left_out = [(title, why) for title in policy["device"]["skipped"]]
     else:
-        entries = compile_entries(policy, preview.EXAMPLE, repository)
+        entries = compile_entries(policy, descriptions.EXAMPLE, repository)
     # With made-up paths, the guard would be missing, and a missing guard blocks every call.
     can_download = scope == "project" or bool(device)
     if "download" in request.GET and can_download:
-        return _attachment(preview.as_json(entries), SCOPES[scope].file.rpartition("/")[2])
+        return _attachment(descriptions.as_json(entries), SCOPES[scope].file.rpartition("/")[2])
     context = {
         "form": form,
         "scope": scope,
         "about": SCOPES[scope],
-        "text": preview.as_json(entries),
+        "text": descriptions.as_json(entries),
         "left_out": left_out,
         "can_download": can_download,
     }
@@ -58,7 +60,7 @@ def settings_json(request: Request) -> HttpResponse:
 
 
 def export(request: Request, version: int) -> HttpResponse:
-    policy = get_object_or_404(Policy.objects.exclude(signature=""), version=version)
+    policy = get_object_or_404(PublishedPolicy.objects.exclude(signature=""), version=version)
     return _attachment(policy_file.write(policy.read()), f"hookwatch-policy-{version}.json")
 
 
@@ -84,6 +86,6 @@ def upload(request: Request) -> HttpResponse:
             form.add_error("file", f"{error} {KeepSecretsField.HINT}")
         except (importing.BadFile, sandbox.TooSlow) as error:
             form.add_error("file", str(error))
-    latest = Policy.objects.defer("document").latest()
+    latest = PublishedPolicy.objects.defer("document").latest()
     context = {"form": form, "report": report, "has_secret": has_secret, "latest": latest}
     return render(request, "rules/import.html", context)

@@ -4,29 +4,31 @@ from django.shortcuts import redirect, render
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import in_viewers_zone
-from dashboard.policies.rules import drafts, freeze, safer_defaults
+from dashboard.policies.rules import drafts
+from dashboard.policies.rules.builtin import safer_defaults
 from dashboard.policies.rules.forms.base import opened_rule
 from dashboard.policies.rules.forms.freeze import FreezeForm
-from dashboard.policies.rules.freeze_rule import FREEZE
-from dashboard.policies.rules.models import Policy, Proposal
+from dashboard.policies.rules.freeze import lifecycle
+from dashboard.policies.rules.freeze.rule import FREEZE
+from dashboard.policies.rules.models import Proposal, PublishedPolicy
 from dashboard.policies.rules.views.publishing import TROUBLES, announce
 
 
 @admin_only
 @in_viewers_zone
 def switch(request: Request) -> HttpResponse:
-    published, actor = Policy.objects.latest().read(), request.user.username
-    stored = freeze.editable(published)
+    published, actor = PublishedPolicy.objects.latest().read(), request.user.username
+    stored = lifecycle.editable(published)
     base = opened_rule(request.POST, FREEZE) or stored
     is_lifting = "lift" in request.POST
     form = FreezeForm(rule=stored) if is_lifting else FreezeForm(request.POST or None, rule=base)
     try:
         if is_lifting:
-            return _announce(request, freeze.lift(base=base, actor=actor), "No freeze is on.")
+            return _announce(request, lifecycle.lift(base=base, actor=actor), "No freeze is on.")
         if form.is_valid():
-            released = freeze.start_or_change(form.definition, base=base, actor=actor)
+            released = lifecycle.start_or_change(form.definition, base=base, actor=actor)
             return _announce(request, released, "The freeze is on, with these settings.")
-    except freeze.Stale as error:
+    except lifecycle.Stale as error:
         messages.warning(request, str(error))
         form = form if is_lifting else form.reopened(stored)
     except drafts.Clash as clash:
@@ -44,7 +46,9 @@ def switch(request: Request) -> HttpResponse:
     return render(request, "rules/freeze.html", context)
 
 
-def _announce(request: Request, released: Policy | Proposal | None, otherwise: str) -> HttpResponse:
+def _announce(
+    request: Request, released: PublishedPolicy | Proposal | None, otherwise: str
+) -> HttpResponse:
     if released:
         return announce(request, released, f"{released.note}.")
     messages.info(request, otherwise)
@@ -58,4 +62,4 @@ def banner(request: Request) -> HttpResponse:
 
 def in_context(request: HttpRequest) -> dict[str, object]:
     """A context processor. Only a page that shows the banners looks these up."""
-    return {"freeze": freeze.current, "safer_defaults": safer_defaults.waiting}
+    return {"freeze": lifecycle.current, "safer_defaults": safer_defaults.waiting}

@@ -10,8 +10,8 @@ from django.views.decorators.http import require_POST
 from collector.policy.schema import PolicyError
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import in_viewers_zone
-from dashboard.policies.rules import drafts, listing, profiles, proposals
-from dashboard.policies.rules.coverage import coverage
+from dashboard.policies.rules import drafts, search
+from dashboard.policies.rules.builtin import profiles
 from dashboard.policies.rules.differences import revision
 from dashboard.policies.rules.forms.pages import (
     CaptureForm,
@@ -20,7 +20,9 @@ from dashboard.policies.rules.forms.pages import (
     SearchForm,
     SettingsForm,
 )
-from dashboard.policies.rules.models import Policy, Proposal
+from dashboard.policies.rules.models import Proposal, PublishedPolicy
+from dashboard.policies.rules.publishing import proposals
+from dashboard.policies.rules.publishing.rollout import coverage
 from dashboard.policies.rules.summaries import summary
 
 SAVED = "Saved in the draft. Devices get it once it is published."
@@ -28,16 +30,16 @@ SAVED = "Saved in the draft. Devices get it once it is published."
 
 @in_viewers_zone
 def index(request: Request) -> HttpResponse:
-    latest, draft = Policy.objects.latest(), drafts.draft_policy()
+    latest, draft = PublishedPolicy.objects.latest(), drafts.draft_policy()
     published = latest.read()
-    rows = listing.rows(published, draft)
+    rows = search.rows(published, draft)
     form = SearchForm(request.GET)
     form.is_valid()  # What is not understood is shown as an error, and ignored.
     text, show = form.cleaned_data.get("q", ""), form.cleaned_data.get("show", "")
-    found = listing.search(rows, text, show)
+    found = search.search(rows, text, show)
     context = {
         "form": form,
-        "groups": listing.by_pack(found),
+        "groups": search.by_pack(found),
         "found": len(found),
         "total": len(rows),
         "is_searching": bool(text or show),
@@ -65,14 +67,16 @@ def index(request: Request) -> HttpResponse:
 
 
 def history(request: Request) -> HttpResponse:
-    policies = Paginator(Policy.objects.defer("document"), 50).get_page(request.GET.get("page"))
-    latest = Policy.objects.latest()
+    policies = Paginator(PublishedPolicy.objects.defer("document"), 50).get_page(
+        request.GET.get("page")
+    )
+    latest = PublishedPolicy.objects.latest()
     context = {"policies": policies, "latest": latest, "needs_approval": latest.read()["approval"]}
     return render(request, "rules/history.html", context)
 
 
 def rollout(request: Request) -> HttpResponse:
-    latest = Policy.objects.defer("document").latest()
+    latest = PublishedPolicy.objects.defer("document").latest()
     context = {"latest": latest, "coverage": coverage(latest.version)}
     return render(
         request, "rules/rollout.html#live" if request.htmx else "rules/rollout.html", context

@@ -11,20 +11,13 @@ from django.views.decorators.http import require_POST
 from collector.policy.schema import PolicyError
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import in_viewers_zone
-from dashboard.policies.rules import (
-    backtests,
-    drafts,
-    preview,
-    proposals,
-    publishing,
-    rollback,
-    sandbox,
-)
-from dashboard.policies.rules.coverage import consents, shortfall
+from dashboard.policies.rules import backtests, descriptions, drafts, publishing, sandbox
 from dashboard.policies.rules.differences import changes, differs, revision
-from dashboard.policies.rules.findings import Finding, findings
 from dashboard.policies.rules.forms.pages import BacktestForm, NoteForm, PublishForm, RollbackForm
-from dashboard.policies.rules.models import Backtest, Policy, Proposal
+from dashboard.policies.rules.models import Backtest, Proposal, PublishedPolicy
+from dashboard.policies.rules.publishing import proposals, rollback
+from dashboard.policies.rules.publishing.checks import Finding, findings
+from dashboard.policies.rules.publishing.rollout import consents, shortfall
 from dashboard.policies.rules.summaries import cautions, summary
 
 Json = dict[str, Any]
@@ -35,7 +28,7 @@ TROUBLES = (PolicyError, publishing.Refused, sandbox.TooSlow)
 @admin_only
 @in_viewers_zone
 def publish(request: Request) -> HttpResponse:
-    latest, draft = Policy.objects.latest(), drafts.draft_policy()
+    latest, draft = PublishedPolicy.objects.latest(), drafts.draft_policy()
     published, seen = latest.read(), request.POST.get("seen")
     if seen == revision(published):  # The form was sent twice.
         return announce(request, latest)
@@ -74,7 +67,7 @@ def _review(published: Json, policy: Json) -> Json:
     return {
         "published": published,
         "policy": policy,
-        "comparison": preview.compare(published, policy),
+        "comparison": descriptions.compare(published, policy),
         "cautions": list(cautions(published, policy)),
         "consents": consents(published, policy),
         "shortfall": shortfall(policy),
@@ -85,7 +78,10 @@ def _review(published: Json, policy: Json) -> Json:
 
 
 def announce(
-    request: Request, released: Policy | Proposal, effect: str = "", caveats: Sequence[str] = ()
+    request: Request,
+    released: PublishedPolicy | Proposal,
+    effect: str = "",
+    caveats: Sequence[str] = (),
 ) -> HttpResponse:
     """The `effect` is said only once it has taken place."""
     if isinstance(released, Proposal):
@@ -119,21 +115,21 @@ def proposal(request: Request, pk: int) -> HttpResponse:
             fate = "withdrawn" if actor == waiting.author else "declined"
             messages.success(request, f"The proposal is {fate}. The draft is unchanged.")
         return redirect("rules")
-    context = _review(Policy.objects.latest().read(), waiting.read())
+    context = _review(PublishedPolicy.objects.latest().read(), waiting.read())
     context |= {"proposal": waiting, "form": form, "obstacle": proposals.obstacle_to(waiting)}
     return render(request, "rules/proposal.html", context)
 
 
 @in_viewers_zone
 def policy(request: Request, version: int) -> HttpResponse:
-    shown = get_object_or_404(Policy, version=version)
-    earlier = Policy.objects.filter(version__lt=version).first()
+    shown = get_object_or_404(PublishedPolicy, version=version)
+    earlier = PublishedPolicy.objects.filter(version__lt=version).first()
     before = earlier.read() if earlier else shown.read() | {"rules": []}
-    latest = Policy.objects.latest()
+    latest = PublishedPolicy.objects.latest()
     context = {
         "shown": shown,
         "latest": latest,
-        "comparison": preview.compare(before, shown.read()),
+        "comparison": descriptions.compare(before, shown.read()),
     }
     return render(request, "rules/policy.html", context)
 
@@ -141,7 +137,7 @@ def policy(request: Request, version: int) -> HttpResponse:
 @require_POST
 @admin_only
 def roll_back(request: Request, version: int) -> HttpResponse:
-    target, form = get_object_or_404(Policy, version=version), RollbackForm(request.POST)
+    target, form = get_object_or_404(PublishedPolicy, version=version), RollbackForm(request.POST)
     seen = form.cleaned_data["seen"] if form.is_valid() else 0
     try:
         replaced, released, kept = rollback.roll_back(

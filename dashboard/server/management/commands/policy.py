@@ -5,17 +5,10 @@ from django.core.management import CommandError, CommandParser
 
 from collector.policy.descriptions import printable
 from collector.policy.schema import PolicyError
-from dashboard.policies.rules import (
-    backtests,
-    drafts,
-    importing,
-    policy_file,
-    profiles,
-    publishing,
-    sandbox,
-)
-from dashboard.policies.rules.coverage import consents
-from dashboard.policies.rules.models import Policy, Proposal
+from dashboard.policies.rules import backtests, drafts, importing, policy_file, publishing, sandbox
+from dashboard.policies.rules.builtin import profiles
+from dashboard.policies.rules.models import Proposal, PublishedPolicy
+from dashboard.policies.rules.publishing.rollout import consents
 from dashboard.server.command import ServerCommand
 from dashboard.trail.log import COMMAND_LINE
 
@@ -42,7 +35,7 @@ class Command(ServerCommand):
     def handle(self, *args: Any, verb: str, **options: Any) -> None:
         try:
             if verb == "export":
-                self.stdout.write(policy_file.write(Policy.objects.latest().read()))
+                self.stdout.write(policy_file.write(PublishedPolicy.objects.latest().read()))
             elif verb == "use":
                 self.use(options["profile"])
             elif verb == "backtest":
@@ -91,9 +84,11 @@ class Command(ServerCommand):
         else:
             self.say("Nothing was imported.")
 
-    def announce(self, released: Policy | Proposal) -> None:
+    def announce(self, released: PublishedPolicy | Proposal) -> None:
         policy = released.read()
-        for consent in consents(Policy.objects.get(pk=policy["version"] - 1).read(), policy):
+        for consent in consents(
+            PublishedPolicy.objects.get(pk=policy["version"] - 1).read(), policy
+        ):
             skipping = ", ".join(device.name for device in consent.skipping) or "none"
             self.say(f"{consent.rule['title']} runs code or sends unredacted data.")
             self.say(f"  Devices without --allow-commands, which skip it: {skipping}.")

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from dashboard.policies.rules.rotation import rotate_policy_key
+from dashboard.policies.rules.publishing.envelopes import rotate_policy_key
 from dashboard.server.command import ServerCommand
 from dashboard.trail import log, signing
 

@@ -17,7 +17,7 @@ from dashboard.compliance.retention import pruning
 from dashboard.compliance.retention.models import Hold, Retention
 from dashboard.devices.enrolment import revoke_device
 from dashboard.policies.grants import requests
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail import log, signing
 from tests.support.fleet import Laptop, call, refusal
 from tests.support.packs import Pack
@@ -157,7 +157,7 @@ def test_a_report_puts_a_mark_in_words(leak, export):
 
 
 def test_a_policy_from_which_a_secret_was_erased_is_withheld(trail, export):
-    Policy.objects.update(signature="", document="{}")
+    PublishedPolicy.objects.update(signature="", document="{}")
     made = export("evidence")
     assert "Genuine" in made.verify()
     assert "Its file is withheld" in report(made)

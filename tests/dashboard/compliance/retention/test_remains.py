@@ -15,8 +15,9 @@ from dashboard.compliance.retention import keeping, orders, pruning
 from dashboard.compliance.retention.models import Erasure, Hold
 from dashboard.devices.models import Device
 from dashboard.policies.grants import requests
-from dashboard.policies.rules import backtests, drafts, publishing, rollback
-from dashboard.policies.rules.models import Policy, Rule
+from dashboard.policies.rules import backtests, drafts, publishing
+from dashboard.policies.rules.models import DraftRule, PublishedPolicy
+from dashboard.policies.rules.publishing import rollback
 from dashboard.trail.models import milliseconds_of
 from tests.support.fleet import ask, call, refusal
 from tests.support.samples import rule
@@ -30,7 +31,7 @@ def add_rule(text=SECRET):
 
 
 def delete_rule():
-    stored = Rule.objects.get(slug="the-rule-leak")
+    stored = DraftRule.objects.get(slug="the-rule-leak")
     drafts.delete_rule(stored.slug, base=stored.definition, actor="admin")
 
 
@@ -69,7 +70,7 @@ def test_it_waits_for_the_rule_and_the_policy_and_then_finishes(laptop, sign_in,
     assert "not fully erased" in page
     assert 'href="/rules/edit/the-rule-leak/"' in page
     assert ["It is erased" in page, SECRET in page] == [False, False]
-    latest = Policy.objects.latest()
+    latest = PublishedPolicy.objects.latest()
     assert (latest.document, latest.signature) == (signed.document, signed.signature)
 
     backtests.start(drafts.draft_policy(), days=1)
@@ -88,7 +89,7 @@ def test_it_waits_for_the_rule_and_the_policy_and_then_finishes(laptop, sign_in,
 
     assert "[erased]" in admin.get("/rules/policies/2/").text
     with pytest.raises(publishing.Refused, match="erasure"):
-        rollback.roll_back(Policy.objects.get(version=2), actor="admin")
+        rollback.roll_back(PublishedPolicy.objects.get(version=2), actor="admin")
     assert checking.run().fault == ""
     pack = make_pack()
     assert "Complete" in pack.verify()
@@ -107,9 +108,9 @@ def test_an_earlier_policy_under_a_hold_stays_until_the_hold_is_released(trail, 
 
     order()
     assert progress() == ("Action needed", ["Policy 2, which is under a legal hold"])
-    assert not Policy.objects.get(version=2).is_redacted
+    assert not PublishedPolicy.objects.get(version=2).is_redacted
     with pytest.raises(publishing.Refused, match="would send erased text to devices"):
-        rollback.roll_back(Policy.objects.get(version=2), actor="admin")
+        rollback.roll_back(PublishedPolicy.objects.get(version=2), actor="admin")
 
     keeping.release_hold(hold.pk, actor="admin")
     assert progress() == ("Erased", [])

@@ -10,9 +10,9 @@ from dashboard.activity.models import Action
 from dashboard.devices.people import set_team
 from dashboard.policies.rules import backtests, drafts, sandbox
 from dashboard.policies.rules.differences import by_id
+from dashboard.policies.rules.forms.suggestions import suggestion
 from dashboard.policies.rules.models import Backtest
 from dashboard.policies.rules.sandbox import regexes
-from dashboard.policies.rules.suggestions import suggestion
 from tests.support.device import fake_secret
 from tests.support.fleet import Laptop, call
 from tests.support.samples import rule

@@ -6,7 +6,7 @@ from django.contrib.messages import get_messages
 from collector.policy.packs import lite
 from dashboard.policies.rules import drafts, publishing
 from dashboard.policies.rules.differences import by_id
-from dashboard.policies.rules.models import Policy, Proposal, Rule
+from dashboard.policies.rules.models import DraftRule, Proposal, PublishedPolicy
 from dashboard.trail.models import Entry
 from tests.support.forms import fields_of
 from tests.support.samples import PROMPT_RULE, hook_rule, rule
@@ -21,7 +21,7 @@ def own(trail):
 
 
 def stored(slug="own"):
-    return Rule.objects.get(slug=slug).definition
+    return DraftRule.objects.get(slug=slug).definition
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_both_admins_production_names_and_safeguards_are_kept(admin, other, form
 def test_an_edit_outlives_a_deletion_whichever_comes_first(admin, other, form_at):
     opened = form_at(OWN)
     other.post("/rules/delete/own/", opened)
-    assert not Rule.objects.filter(slug="own").exists()
+    assert not DraftRule.objects.filter(slug="own").exists()
 
     admin.post(OWN, opened | {"reason": "Mine."})
     other.post("/rules/delete/own/", opened)
@@ -154,7 +154,7 @@ def test_discarding_spares_a_change_that_the_admin_has_not_seen(admin):
     seen = admin.get("/rules/").context["seen"]
     drafts.add_rule(PROMPT_RULE, actor="someone else")
     admin.post("/rules/discard/", {"seen": seen})
-    assert Rule.objects.count() == len(lite()) + 2
+    assert DraftRule.objects.count() == len(lite()) + 2
 
 
 def test_a_change_of_profile_keeps_edits_and_says_what_it_switched(admin, other, submit):
@@ -170,7 +170,7 @@ def test_a_change_of_profile_keeps_edits_and_says_what_it_switched(admin, other,
 def test_a_new_rule_that_is_sent_twice_is_added_once(admin, form_at):
     typed = form_at("/rules/new/?goal=call") | {"title": "Twice", "pattern": "a", "reason": "No."}
     assert [admin.post("/rules/new/", typed).url for _ in range(2)] == ["/rules/"] * 2
-    assert [rule.slug for rule in Rule.objects.filter(slug__startswith="twice")] == ["twice"]
+    assert [rule.slug for rule in DraftRule.objects.filter(slug__startswith="twice")] == ["twice"]
 
 
 def test_a_draft_that_changed_during_review_keeps_the_note(admin, form_at):
@@ -180,7 +180,7 @@ def test_a_draft_that_changed_during_review_keeps_the_note(admin, form_at):
     assert PROMPT_RULE["title"] in again.text
 
     admin.post(PUBLISH, fields_of(again))
-    assert Policy.objects.latest().note == "A long explanation"
+    assert PublishedPolicy.objects.latest().note == "A long explanation"
 
 
 def test_publishing_twice_publishes_once(admin, form_at):
@@ -189,7 +189,7 @@ def test_publishing_twice_publishes_once(admin, form_at):
         assert "Policy 2 is published" in admin.post(PUBLISH, reviewed, follow=True).text
     # A request that read the draft before the first had committed:
     assert publishing.release(draft, note="", actor="admin").version == 2
-    assert Policy.objects.count() == 2
+    assert PublishedPolicy.objects.count() == 2
 
 
 def test_proposing_and_approving_twice_does_each_once(admin, second, form_at):
@@ -197,5 +197,5 @@ def test_proposing_and_approving_twice_does_each_once(admin, second, form_at):
     reviewed = form_at(PUBLISH)
     [url] = {admin.post(PUBLISH, reviewed).url for _ in range(2)}
     assert [second.post(url, {"approve": ""}).url for _ in range(2)] == ["/rules/"] * 2
-    assert (Policy.objects.count(), Proposal.objects.count()) == (3, 0)
+    assert (PublishedPolicy.objects.count(), Proposal.objects.count()) == (3, 0)
     assert Entry.objects.filter(kind="policy.proposed").count() == 1

@@ -6,8 +6,9 @@ from collector.device.health.trial import bash_call
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
 from collector.policy.packs import lite
-from dashboard.policies.rules import conditions, drafts, publishing
-from dashboard.policies.rules.models import Policy, Rule
+from dashboard.policies.rules import drafts, publishing
+from dashboard.policies.rules.forms import conditions
+from dashboard.policies.rules.models import DraftRule, PublishedPolicy
 from dashboard.trail.models import Entry
 from tests.support.samples import PROMPT_RULE
 
@@ -23,15 +24,15 @@ TYPED = {
 
 
 def stored(slug="force-push"):
-    return Rule.objects.get(slug=slug).definition
+    return DraftRule.objects.get(slug=slug).definition
 
 
 def published_ids():
-    return [rule["id"] for rule in Policy.objects.latest().read()["rules"]]
+    return [rule["id"] for rule in PublishedPolicy.objects.latest().read()["rules"]]
 
 
 def test_a_new_server_publishes_the_built_in_rules(trail):
-    assert Policy.objects.get().read()["rules"] == lite()
+    assert PublishedPolicy.objects.get().read()["rules"] == lite()
 
 
 def test_a_rule_reaches_the_policy_only_when_it_is_published(admin, form_at):
@@ -59,7 +60,7 @@ def test_the_review_shows_what_changes_in_settings_json(admin, form_at):
     place, *lines = review["comparison"].settings_json
     assert place == ("place", "hooks.ConfigChange")
     assert ("added", '+      "async": true') in lines
-    assert list(Rule.objects.values_list("slug", flat=True))[-2:] == [
+    assert list(DraftRule.objects.values_list("slug", flat=True))[-2:] == [
         "no-teardown",
         "no-teardown-2",
     ]
@@ -105,7 +106,7 @@ def test_a_mistake_is_named_beside_its_field(admin, typed, field, message):
     errors = admin.post("/rules/new/", TYPED | typed).context["form"].errors
     assert list(errors) == [field]
     assert message in errors[field][0]
-    assert Rule.objects.count() == len(lite())
+    assert DraftRule.objects.count() == len(lite())
 
 
 @pytest.mark.parametrize(
@@ -129,7 +130,7 @@ def test_a_rule_matches_the_command_that_it_was_typed_from(tmp_path, line):
 
 def test_a_reason_keeps_its_lines_without_carriage_returns(admin):
     admin.post("/rules/new/", {**TYPED, "reason": "One.\r\nTwo.", "safer": "Ask.\r\nWait."})
-    rule = Rule.objects.get(slug="no-teardown").definition
+    rule = DraftRule.objects.get(slug="no-teardown").definition
     assert (rule["reason"], rule["safer"]) == ("One.\nTwo.", "Ask.\nWait.")
 
 
@@ -200,7 +201,7 @@ def test_the_test_box_gives_the_verdict_and_the_part_that_matched(admin):
     assert "blocked" in answer
     assert "Tearing down hosted resources" in answer
     assert "must pass, and matches" in answer
-    assert Rule.objects.count() == len(lite())
+    assert DraftRule.objects.count() == len(lite())
 
 
 def test_the_test_box_never_looks_at_the_servers_disk(admin, tmp_path):
@@ -219,7 +220,7 @@ def test_a_failing_example_is_saved_but_stops_publication(admin, form_at):
     admin.post("/rules/new/", TYPED | {"must_match": "tofu destroy"})
     refused = admin.post("/rules/publish/", form_at("/rules/publish/"))
     assert "“tofu destroy” must match, and does not" in refused.text
-    assert Policy.objects.count() == 1
+    assert PublishedPolicy.objects.count() == 1
 
 
 def test_a_deletion_shows_in_the_draft_and_can_be_discarded(admin):
@@ -231,4 +232,4 @@ def test_a_deletion_shows_in_the_draft_and_can_be_discarded(admin):
     assert f"<h3>{PROMPT_RULE['title']} " in admin.get("/rules/publish/").text
 
     admin.post("/rules/discard/", {"seen": listed.context["seen"]})
-    assert drafts.draft_policy()["rules"] == Policy.objects.latest().read()["rules"]
+    assert drafts.draft_policy()["rules"] == PublishedPolicy.objects.latest().read()["rules"]

@@ -15,10 +15,11 @@ from collector.policy.checks import BOOLEAN, TEXTS
 from collector.policy.formats import CURRENT
 from collector.policy.packs import NEED_SETTING_UP, full
 from dashboard.devices.models import Device
-from dashboard.policies.rules import conditions, drafts, publishing
-from dashboard.policies.rules.coverage import coverage
+from dashboard.policies.rules import drafts, publishing
+from dashboard.policies.rules.forms import conditions
 from dashboard.policies.rules.forms.guard import GuardForm
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
+from dashboard.policies.rules.publishing.rollout import coverage
 from dashboard.trail.keys import policy_key
 from tests.support import release
 from tests.support.fleet import ask
@@ -62,7 +63,7 @@ def old_device(served, tmp_path):
 
 
 def publish(*rules, **settings):
-    latest = Policy.objects.latest().read()
+    latest = PublishedPolicy.objects.latest().read()
     policy = latest | {"version": latest["version"] + 1, "rules": list(rules), **settings}
     return publishing.publish(policy, note="", author="test")
 

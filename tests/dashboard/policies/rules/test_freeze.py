@@ -8,7 +8,7 @@ from collector.policy.scope import for_device, in_force
 from dashboard.devices.models import Person
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.differences import by_id
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from tests.support.forms import fields_of
 
 TOMORROW = f"{datetime.now(UTC) + timedelta(days=1):%Y-%m-%d %H:%M}"
@@ -25,7 +25,7 @@ def teams(trail):
 
 def is_frozen(team="", repository="shop", after=0):
     """As a device works it out, from the policy that it already has."""
-    policy = for_device(Policy.objects.latest().read(), team, allows_commands=False)
+    policy = for_device(PublishedPolicy.objects.latest().read(), team, allows_commands=False)
     rules = by_id(in_force(policy, [repository], time.time() + after))
     return rules.get("code-freeze", {}).get("enabled", False)
 
@@ -54,25 +54,25 @@ def test_every_role_sees_the_banner_until_it_ends(admin, form_at, sign_in, monke
 def test_it_needs_an_end_that_is_still_to_come(admin, form_at):
     assert "required" in admin.post(URL, form_at(URL)).text
     assert "has passed" in admin.post(URL, {**form_at(URL), "until": "2020-01-01 10:00"}).text
-    assert Policy.objects.count() == 1
+    assert PublishedPolicy.objects.count() == 1
 
 
 def test_it_publishes_nothing_else_and_nothing_else_lifts_it(admin, form_at):
     admin.post("/rules/profile/", {"profile": "full"})
     admin.post(URL, {**form_at(URL), "until": TOMORROW})
-    assert not by_id(Policy.objects.latest().read())["notify"]["enabled"]
+    assert not by_id(PublishedPolicy.objects.latest().read())["notify"]["enabled"]
     assert by_id(drafts.draft_policy())["notify"]["enabled"]
 
     admin.post("/rules/publish/", form_at("/rules/publish/"))
     admin.post("/rules/policies/1/roll-back/")
-    assert (Policy.objects.count(), is_frozen()) == (4, True)
+    assert (PublishedPolicy.objects.count(), is_frozen()) == (4, True)
 
     admin.post(URL, {"lift": ""})
     assert not is_frozen()
 
 
 def published():
-    return by_id(Policy.objects.latest().read())["code-freeze"]
+    return by_id(PublishedPolicy.objects.latest().read())["code-freeze"]
 
 
 def test_a_stale_form_keeps_the_other_admins_change(admin, other, form_at, submit):
@@ -95,7 +95,7 @@ def test_two_end_times_are_both_shown(admin, other, form_at, submit):
 
     [message] = clash.context["form"].errors["until"]
     assert f"to {LATER} UTC while you were editing. You entered 2999-01-01 11:00 UTC." in message
-    assert Policy.objects.count() == 3
+    assert PublishedPolicy.objects.count() == 3
     admin.post(URL, fields_of(clash))
     assert published()["until"] == "2999-01-01T11:00:00Z"
 
@@ -114,14 +114,14 @@ def test_a_stale_form_does_not_replace_restart_or_lift_a_freeze_unasked(admin, o
 
     admin.post(URL, form_at(URL) | {"lift": ""})
     assert "The freeze ended" in other.post(URL, running | {"why": "Late."}).text
-    assert Policy.objects.count() == 4
+    assert PublishedPolicy.objects.count() == 4
 
 
 def test_starting_and_lifting_twice_does_each_once(admin, form_at):
     for typed in ({"until": TOMORROW, "why": "Audit."}, {"lift": ""}):
         sent = form_at(URL) | typed
         assert [admin.post(URL, sent).status_code for _ in range(2)] == [302, 302]
-    notes = [policy.note for policy in Policy.objects.all()]
+    notes = [policy.note for policy in PublishedPolicy.objects.all()]
     assert notes == ["Code freeze lifted", "Code freeze started", "The Lite profile"]
 
 
@@ -129,7 +129,7 @@ def test_starting_and_lifting_twice_does_each_once(admin, form_at):
     ("way", "has_rule"), [("draft", True), ("--publish", False), ("before it began", False)]
 )
 def test_a_policy_file_does_not_end_it(submit, load, way, has_rule):
-    file = Policy.objects.latest().read() | {"capture": "metadata"}
+    file = PublishedPolicy.objects.latest().read() | {"capture": "metadata"}
     file["rules"] = [rule for rule in file["rules"] if has_rule or rule["id"] != "code-freeze"]
     if way == "before it began":
         load(file)
@@ -138,7 +138,7 @@ def test_a_policy_file_does_not_end_it(submit, load, way, has_rule):
         assert "a file cannot change or end it" in load(file, *[way] * (way == "--publish"))
     if way != "--publish":
         submit(PUBLISH)
-    assert (Policy.objects.latest().read()["capture"], is_frozen()) == ("metadata", True)
+    assert (PublishedPolicy.objects.latest().read()["capture"], is_frozen()) == ("metadata", True)
 
 
 def test_the_editor_a_reset_a_discard_and_a_profile_do_not_end_it(admin, form_at, submit):
@@ -151,7 +151,7 @@ def test_the_editor_a_reset_a_discard_and_a_profile_do_not_end_it(admin, form_at
     assert "This ends the code freeze." in admin.get(PUBLISH).text
     admin.post("/rules/discard/", {"seen": admin.get("/rules/").context["seen"]})
     call_command("policy", "use", "full")
-    assert (Policy.objects.count(), is_frozen()) == (3, True)
+    assert (PublishedPolicy.objects.count(), is_frozen()) == (3, True)
 
 
 def test_a_bad_edit_of_its_rule_is_rolled_back(admin, submit):

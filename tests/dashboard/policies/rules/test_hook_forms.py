@@ -4,8 +4,9 @@ import pytest
 
 from collector.agents.claude.compiler import compile_entries
 from dashboard.devices.models import Device
-from dashboard.policies.rules import drafts, goals, publishing
-from dashboard.policies.rules.models import Rule
+from dashboard.policies.rules import drafts, publishing
+from dashboard.policies.rules.forms import presets
+from dashboard.policies.rules.models import DraftRule
 from tests.support.samples import hook_rule, rule
 
 NAMED = {"title": "Mine", "reason": "Why."}
@@ -30,12 +31,12 @@ def save(admin, form_at):
 
 
 def test_every_goal_and_template_starts_a_form_that_saves(admin, form_at, save):
-    for name, goal in goals.GOALS.items():
+    for name, goal in presets.GOALS.items():
         for way in goal.ways:
             assert save(name, way).status_code == 302, (name, way)
-            saved = Rule.objects.last().definition
+            saved = DraftRule.objects.last().definition
             assert saved.get("hook", {"event": goal.event})["event"] == goal.event
-    for name in goals.TEMPLATES:
+    for name in presets.TEMPLATES:
         url = f"/rules/new/?template={name}"
         assert admin.post(url, form_at(url)).status_code == 302, name
     assert admin.get("/rules/publish/").context["findings"] == []
@@ -80,7 +81,7 @@ def test_a_hook_comes_back_in_its_form_and_keeps_what_was_not_touched(admin, for
 
     admin.post(url, typed | {"input": typed["input"] + "\r\nnew: ${cwd}", "timeout": "2.5"})
 
-    hook = Rule.objects.last().definition["hook"]
+    hook = DraftRule.objects.last().definition["hook"]
     assert (hook["input"], hook["timeout"]) == (given | {"new": "${cwd}"}, 2.5)
 
 

@@ -5,9 +5,9 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from dashboard.policies.rules import drafts, preview, publishing
+from dashboard.policies.rules import descriptions, drafts, publishing
 from dashboard.policies.rules.differences import by_id
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail.models import Entry
 from tests.support.device import fake_secret
 from tests.support.samples import PROMPT_RULE
@@ -17,7 +17,7 @@ HOOK = {"type": "command", "command": "true", "timeout": 5}
 
 def exported(**changed):
     """The published policy as a file, with changes to rules that are named with _ for -."""
-    policy = Policy.objects.latest().read()
+    policy = PublishedPolicy.objects.latest().read()
     for name, fields in changed.items():
         by_id(policy)[name.replace("_", "-")].update(fields)
     return policy
@@ -118,7 +118,7 @@ def test_a_settings_files_report_names_every_part(admin):
         ({"permissions": {"allow": ["Bash(ls)"]}}, "allow: “Bash(ls)”"),
         ({"\0\ud800": 1}, "has no hooks to import"),
         (
-            json.loads(preview.settings_json({"on_failure": "block", "rules": []})),
+            json.loads(descriptions.settings_json({"on_failure": "block", "rules": []})),
             "Hookwatch's own entries",
         ),
     ],
@@ -131,4 +131,4 @@ def test_a_file_with_nothing_to_take_says_so(admin, load, content, said):
     assert said in printed
     assert printed.endswith("Nothing was imported.\n")
     assert not Entry.objects.filter(kind="draft.replaced").exists()
-    assert Policy.objects.count() == 1
+    assert PublishedPolicy.objects.count() == 1

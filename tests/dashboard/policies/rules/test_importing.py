@@ -6,9 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from collector.policy.packs import lite
-from dashboard.policies.rules import drafts, importing, preview, publishing
+from dashboard.policies.rules import descriptions, drafts, importing, publishing
 from dashboard.policies.rules.differences import by_id
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail.models import Entry
 from tests.support.device import fake_secret
 from tests.support.samples import PROMPT_RULE, hook_rule, other_peoples_settings, rule
@@ -41,7 +41,7 @@ def test_a_policy_file_goes_out_and_comes_back_unchanged(load, capsys, encoding)
 
 
 def test_a_policy_file_may_spell_its_choices_in_any_case(load):
-    policy = Policy.objects.latest().read()
+    policy = PublishedPolicy.objects.latest().read()
     text = json.dumps(policy).replace('"block"', '" Block"').replace('"home"', '"HOME"')
     text = text.replace('["fork-bomb"]', '["Fork-Bomb"]').replace('"chmod"', '"CHMOD"')
     load(text.replace('["close"]', '["Close"]').encode())
@@ -49,7 +49,7 @@ def test_a_policy_file_may_spell_its_choices_in_any_case(load):
 
 
 def test_a_time_may_have_any_offset_but_needs_one(load):
-    policy = Policy.objects.latest().read()
+    policy = PublishedPolicy.objects.latest().read()
     policy["rules"].append(timed := PROMPT_RULE | {"until": "2027-01-31 23:30:00+05:30"})
     load(policy)
     assert own_rules()[0]["until"] == "2027-01-31T18:00:00Z"
@@ -84,7 +84,7 @@ EMPTY = {"v": 1, "version": 0, "on_failure": "block", "rules": []}
 def test_a_bad_file_changes_nothing(load, content, message, options):
     with pytest.raises(CommandError, match=message):
         load(content, *options)
-    assert (drafts.draft_policy()["rules"], Policy.objects.count()) == (lite(), 1)
+    assert (drafts.draft_policy()["rules"], PublishedPolicy.objects.count()) == (lite(), 1)
 
 
 @pytest.mark.parametrize("options", [(), ("--publish",)])
@@ -92,7 +92,7 @@ def test_a_file_neither_wipes_out_nor_publishes_an_admins_work(load, options):
     mine = drafts.add_rule(PROMPT_RULE, actor="ada")
     load(EMPTY, *options)
     assert drafts.draft_policy()["rules"] == [mine.definition]
-    assert mine.slug not in by_id(Policy.objects.latest().read())
+    assert mine.slug not in by_id(PublishedPolicy.objects.latest().read())
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_a_fault_with_one_cure_is_mended_and_reported(load, given, said, hook):
 def test_any_other_fault_leaves_the_rule_switched_off(load, given, said):
     assert said in load(given, "--publish")
     assert [rule["enabled"] for rule in own_rules()] == [False]
-    assert "[Hookwatch" not in preview.settings_json(Policy.objects.latest().read())
+    assert "[Hookwatch" not in descriptions.settings_json(PublishedPolicy.objects.latest().read())
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,7 @@ def test_a_secret_in_a_hook_is_never_stored(load):
 
 def test_our_own_entries_are_not_imported(load):
     policy = EMPTY | {"rules": [hook_rule(command="true")]}
-    assert "no hooks to import" in load(preview.settings_json(policy).encode())
+    assert "no hooks to import" in load(descriptions.settings_json(policy).encode())
 
 
 def test_other_peoples_settings_import_the_same_however_they_were_saved(trail):

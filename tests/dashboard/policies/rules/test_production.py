@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 from collector.policy.packs import PRODUCTION
 from collector.policy.schema import PolicyError
 from dashboard.policies.rules import drafts, publishing
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.policies.rules.production import read_names
 from dashboard.trail.models import Entry
 
@@ -93,14 +93,14 @@ def test_the_list_is_drafted_reviewed_and_published(admin, save, form_at):
     page = admin.get("/rules/").text
     assert "db.example" in page
     assert "changed in draft" in page
-    assert Policy.objects.latest().read()["production"] == list(PRODUCTION)
+    assert PublishedPolicy.objects.latest().read()["production"] == list(PRODUCTION)
     review = admin.get("/rules/publish/").text
     assert '"added">+Production: db.example<' in review
     assert '"removed">-Production: live<' in review
 
     admin.post("/rules/publish/", form_at("/rules/publish/"))
 
-    assert Policy.objects.latest().read()["production"] == names
+    assert PublishedPolicy.objects.latest().read()["production"] == names
     assert Entry.objects.latest("seq").read_body()["production"] == names
 
 

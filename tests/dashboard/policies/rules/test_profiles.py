@@ -5,9 +5,10 @@ from django.core.management import CommandError, call_command
 from django.utils.html import escape
 
 from collector.policy.packs import PACKS, lite
-from dashboard.policies.rules import drafts, importing, preview, profiles, publishing, sandbox
+from dashboard.policies.rules import descriptions, drafts, importing, publishing, sandbox
+from dashboard.policies.rules.builtin import profiles
 from dashboard.policies.rules.differences import by_id
-from dashboard.policies.rules.models import Policy, Rule
+from dashboard.policies.rules.models import DraftRule, PublishedPolicy
 from dashboard.policies.rules.sandbox import trials
 from tests.support.audit import log_rows
 from tests.support.samples import PROMPT_RULE
@@ -51,8 +52,8 @@ def test_each_built_in_rules_page_has_its_tags_and_examples(admin):
 
 
 def test_the_review_leaves_out_long_conditions_unless_they_changed(admin):
-    rule = Rule.objects.get(slug="secret-files").definition
-    longest = max(preview.conditions(rule), key=len)
+    rule = DraftRule.objects.get(slug="secret-files").definition
+    longest = max(descriptions.conditions(rule), key=len)
     draft_rules([rule | {"action": "ask"}, *(other for other in lite() if other != rule)])
     assert escape(longest) not in admin.get("/rules/publish/").text
 
@@ -69,7 +70,7 @@ def test_a_profile_resets_built_in_rules_and_keeps_the_admins_own(trail, capsys)
     publishing.publish_draft(note="", actor="test")
     call_command("policy", "use", "lite")
 
-    assert Policy.objects.latest().read()["rules"] == [*lite(), PROMPT_RULE]
+    assert PublishedPolicy.objects.latest().read()["rules"] == [*lite(), PROMPT_RULE]
     assert f"Now as shipped: {first['id']}." in capsys.readouterr().out
 
 
@@ -77,14 +78,17 @@ def test_a_rule_stays_the_admins_own_when_its_id_is_shipped(namesake, admin):
     assert groups(admin)["Your own rules"] == ["teardown"]
 
     admin.post("/rules/delete/teardown/")
-    assert not Rule.objects.filter(slug="teardown").exists()
+    assert not DraftRule.objects.filter(slug="teardown").exists()
 
 
 def test_a_profile_renames_such_a_rule_once_and_says_so(namesake, capsys):
     call_command("policy", "use", "lite")
     call_command("policy", "use", "lite")
 
-    assert Policy.objects.latest().read()["rules"] == [*lite(), namesake | {"id": "teardown-2"}]
+    assert PublishedPolicy.objects.latest().read()["rules"] == [
+        *lite(),
+        namesake | {"id": "teardown-2"},
+    ]
     assert capsys.readouterr().out.count("Your own rule teardown is now teardown-2") == 1
 
 
@@ -116,7 +120,7 @@ def test_a_built_in_rule_can_be_tuned_and_reset_but_not_deleted(admin, form_at):
         "tuned": ["action", "unless"],
     }
     shipped = drafts.shipped_rules()["force-push"]
-    assert Rule.objects.get(slug="force-push").definition == shipped | edits
+    assert DraftRule.objects.get(slug="force-push").definition == shipped | edits
 
     admin.post("/rules/reset/force-push/", form_at(url))
     assert drafts.draft_policy()["rules"] == lite()
@@ -151,7 +155,7 @@ def test_an_upgrade_arrives_as_a_draft_and_keeps_the_admins_edits(admin, form_at
     assert PROMPT_RULE["id"] in rules
     assert "code-owners" not in rules
     assert (rules["fork-bomb"]["monitor"], "tuned" in rules["fork-bomb"]) == (True, False)
-    assert Policy.objects.latest() == published
+    assert PublishedPolicy.objects.latest() == published
 
 
 def test_a_discarded_upgrade_is_offered_but_not_forced_again(admin, upgrade):
@@ -165,7 +169,7 @@ def test_a_discarded_upgrade_is_offered_but_not_forced_again(admin, upgrade):
 
 
 def test_an_edit_made_in_a_file_survives_an_upgrade_too(trail, upgrade):
-    policy = Policy.objects.get().read()
+    policy = PublishedPolicy.objects.get().read()
     by_id(policy)["force-push"]["severity"] = "critical"
     importing.import_file(json.dumps(policy).encode(), "a.json", publish=True, actor="test")
     assert upgrade()["force-push"]["severity"] == "critical"

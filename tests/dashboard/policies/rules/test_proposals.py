@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from dashboard.policies.rules.models import Policy, Proposal
+from dashboard.policies.rules.models import Proposal, PublishedPolicy
 
 FREEZE = "/rules/freeze/"
 
@@ -38,7 +38,7 @@ def test_a_freeze_that_ran_out_while_it_waited_is_not_approved(second, submit, m
 
     assert "Approve and publish" not in second.get(proposal).text
     assert "end time passed while" in second.post(proposal, {"approve": ""}, follow=True).text
-    assert (Policy.objects.count(), Proposal.objects.count()) == (2, 1)
+    assert (PublishedPolicy.objects.count(), Proposal.objects.count()) == (2, 1)
 
 
 def test_a_proposed_rollback_says_what_it_leaves_as_it_is(admin, second, submit):

@@ -8,7 +8,7 @@ from dashboard.devices.models import Device
 from dashboard.devices.people import set_team
 from dashboard.policies.rules import drafts, publishing
 from dashboard.policies.rules.differences import by_id
-from dashboard.policies.rules.models import Policy, Proposal, Rule
+from dashboard.policies.rules.models import DraftRule, Proposal, PublishedPolicy
 from dashboard.trail.keys import policy_key
 from dashboard.trail.models import Entry
 from tests.support.fleet import Laptop
@@ -30,14 +30,14 @@ def test_nothing_is_published_that_the_admin_did_not_see(admin, form_at):
     reviewed = form_at(PUBLISH)
     add("Second")
     assert "changed while you were reviewing it" in admin.post(PUBLISH, reviewed, follow=True).text
-    assert Policy.objects.count() == 1
+    assert PublishedPolicy.objects.count() == 1
 
 
 def test_a_draft_that_is_no_longer_valid_is_not_published(admin, form_at):
     rule = PROMPT_RULE | {"when": [{"effect": "push", "force": ["lease"]}]}
-    Rule.objects.create(slug=rule["id"], definition=rule)
+    DraftRule.objects.create(slug=rule["id"], definition=rule)
     assert "unknown key" in admin.post(PUBLISH, form_at(PUBLISH)).text
-    assert Policy.objects.count() == 1
+    assert PublishedPolicy.objects.count() == 1
 
 
 def test_the_trail_shows_a_policy_that_fails_open(admin, form_at):
@@ -54,7 +54,7 @@ def test_rolling_back_publishes_a_new_number_and_spares_the_draft(admin):
 
     admin.post("/rules/policies/1/roll-back/")
 
-    third, second, first = Policy.objects.all()
+    third, second, first = PublishedPolicy.objects.all()
     signed = open_envelope(envelope(third.document, third.signature), public_key_text(policy_key()))
     assert signed == first.read() | {"version": 3}
     assert (third.author, third.note, own_ids(second.read())) == (
@@ -68,7 +68,7 @@ def test_rolling_back_publishes_a_new_number_and_spares_the_draft(admin):
     assert "-Name: Bad" in admin.get("/rules/policies/3/").text
 
     admin.post("/rules/policies/1/roll-back/")
-    assert Policy.objects.count() == 3
+    assert PublishedPolicy.objects.count() == 3
 
 
 def test_a_rule_that_runs_code_is_announced_with_the_devices_that_skip_it(admin, form_at):
@@ -84,13 +84,13 @@ def test_a_rule_that_runs_code_is_announced_with_the_devices_that_skip_it(admin,
     assert list(map(str, consent.running + consent.skipping)) == ["willing", "unwilling"]
     assert list(admin.post(PUBLISH, form_at(PUBLISH)).context["form"].errors) == ["aware"]
     admin.post(PUBLISH, form_at(PUBLISH) | {"aware": "on"})
-    assert Policy.objects.count() == 2
+    assert PublishedPolicy.objects.count() == 2
 
 
 def test_approval_cannot_be_required_of_a_lone_admin(admin, form_at):
     admin.post(SAFEGUARDS, form_at(SAFEGUARDS) | {"approval": "on"})
     assert "there is none" in admin.post(PUBLISH, form_at(PUBLISH)).text
-    assert Policy.objects.count() == 1
+    assert PublishedPolicy.objects.count() == 1
 
 
 def test_only_a_second_admin_approves_and_only_what_was_proposed(admin, second, form_at):
@@ -99,11 +99,11 @@ def test_only_a_second_admin_approves_and_only_what_was_proposed(admin, second, 
     add("Later")
     assert "another admin must approve" in admin.post(url, {"approve": ""}, follow=True).text
     assert "is waiting" in admin.post(PUBLISH, form_at(PUBLISH)).text
-    assert Policy.objects.count() == 2
+    assert PublishedPolicy.objects.count() == 2
 
     second.post(url, {"approve": ""})
 
-    policy = Policy.objects.latest()
+    policy = PublishedPolicy.objects.latest()
     assert (policy.author, policy.approver, policy.note) == ("admin", "second", "Please")
     assert own_ids(policy.read()) == ["proposed"]
     assert own_ids(drafts.draft_policy()) == ["proposed", "later"]
@@ -116,7 +116,7 @@ def test_a_declined_proposal_stays_in_the_draft(admin, second, form_at):
     second.post(admin.post(PUBLISH, form_at(PUBLISH)).url, {"decline": "", "note": "Too wide"})
     assert Entry.objects.get(kind="policy.declined").read_body()["note"] == "Too wide"
     assert "proposed" in by_id(drafts.draft_policy())
-    assert (Policy.objects.count(), Proposal.objects.count()) == (2, 0)
+    assert (PublishedPolicy.objects.count(), Proposal.objects.count()) == (2, 0)
 
 
 @pytest.mark.parametrize("way", ["switching it off", "rolling back", "a profile", "a file"])
@@ -132,26 +132,26 @@ def test_no_way_of_publishing_gets_round_approval(admin, second, form_at, tmp_pa
     elif way == "a profile":
         call_command("policy", "use", "lite")
     else:
-        (tmp_path / "policy.json").write_text(Policy.objects.get(pk=1).document)
+        (tmp_path / "policy.json").write_text(PublishedPolicy.objects.get(pk=1).document)
         call_command("policy", "import", str(tmp_path / "policy.json"), "--publish")
 
-    assert (Policy.objects.count(), Proposal.objects.count()) == (3, 1)
+    assert (PublishedPolicy.objects.count(), Proposal.objects.count()) == (3, 1)
 
 
 def test_an_exclusion_that_the_first_release_ignored_waits_for_an_admins_review(admin, form_at):
     clause = {"effect": "operation", "names": ["deploy"], "except": ["!live"]}
     add("Deploys", PROMPT_RULE | {"when": [clause]})
-    Policy.objects.update(document=json.dumps(drafts.draft_policy() | {"version": 1}))
+    PublishedPolicy.objects.update(document=json.dumps(drafts.draft_policy() | {"version": 1}))
 
     def spared(document):
         return by_id(document)["deploys"]["when"][0]["except"]
 
     publishing.republish(1, note="Restored", actor="test")
-    assert spared(json.loads(Policy.objects.latest().document)) == []
+    assert spared(json.loads(PublishedPolicy.objects.latest().document)) == []
     assert "every target except live" in admin.get(PUBLISH).text
 
     admin.post(PUBLISH, form_at(PUBLISH))
-    latest = Policy.objects.latest()
+    latest = PublishedPolicy.objects.latest()
     assert (spared(latest.read()), json.loads(latest.document)["negation"]) == (["!live"], True)
     assert "negation" not in json.loads(latest.fallback)
     assert latest.read() == drafts.draft_policy() | {"version": latest.version}

@@ -2,12 +2,14 @@ import pytest
 from django.contrib.messages import get_messages
 
 from dashboard.policies.rules import drafts, publishing
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from tests.support.samples import PROMPT_RULE
 
 
 def publish(**settings):
-    drafts.add_rule(PROMPT_RULE | {"title": f"Rule {Policy.objects.count() + 1}"}, actor="test")
+    drafts.add_rule(
+        PROMPT_RULE | {"title": f"Rule {PublishedPolicy.objects.count() + 1}"}, actor="test"
+    )
     return publishing.publish(drafts.draft_policy() | settings, note="", author="test")
 
 
@@ -34,7 +36,9 @@ def test_it_says_what_it_changes_and_never_captures_more_or_fails_open(
 
     message = roll_back(admin, 2)
 
-    assert Policy.objects.get(version=4).read()[name] == drafts.draft_policy()[name] == result
+    assert (
+        PublishedPolicy.objects.get(version=4).read()[name] == drafts.draft_policy()[name] == result
+    )
     assert "Removed: “Rule 3”." in message
     assert said in message
 
@@ -44,14 +48,14 @@ def test_it_does_not_undo_a_policy_that_the_admin_has_not_seen(admin):
     assert 'name="seen" value="2"' in admin.get("/rules/policies/").text
     publish()
     assert "nothing was rolled back" in roll_back(admin, 1, seen=2)
-    assert Policy.objects.count() == 3
+    assert PublishedPolicy.objects.count() == 3
 
 
 def test_sent_twice_it_is_done_once(admin):
     publish()
     roll_back(admin, 1, seen=2)
     assert "Policy 3 already has the rules of policy 1" in roll_back(admin, 1, seen=2)
-    assert Policy.objects.count() == 3
+    assert PublishedPolicy.objects.count() == 3
 
 
 def test_another_admins_edit_of_the_same_rule_stays_in_the_draft(admin, other, submit):

@@ -3,9 +3,11 @@ from functools import cache
 
 import pytest
 
-from dashboard.policies.rules import drafts, profiles, publishing, rollback, safer_defaults
+from dashboard.policies.rules import drafts, publishing
+from dashboard.policies.rules.builtin import profiles, safer_defaults
 from dashboard.policies.rules.differences import by_id, revision
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
+from dashboard.policies.rules.publishing import rollback
 from tests.support import release
 
 WAITING = "Safer defaults are waiting in the draft"
@@ -64,7 +66,7 @@ def test_under_full_the_draft_switches_off_what_runs_any_projects_programs(upgra
 
     publish()
 
-    assert not by_id(Policy.objects.latest().read())["format"]["enabled"]
+    assert not by_id(PublishedPolicy.objects.latest().read())["format"]["enabled"]
     assert safer_defaults.waiting() is None
 
 
@@ -88,5 +90,5 @@ def test_a_rule_that_an_admin_switched_off_is_not_held_against_them(upgraded, ad
 
     publish()
 
-    assert not by_id(Policy.objects.latest().read())["secret-in-output"]["enabled"]
+    assert not by_id(PublishedPolicy.objects.latest().read())["secret-in-output"]["enabled"]
     assert safer_defaults.waiting() is None

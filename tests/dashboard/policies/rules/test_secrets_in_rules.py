@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from dashboard.policies.rules import drafts
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from tests.support.device import fake_secret
 from tests.support.samples import hook_rule, rule
 
@@ -81,11 +81,11 @@ def test_the_command_asks_about_a_secret_only_until_it_is_kept(trail, tmp_path):
 
     with pytest.raises(CommandError, match=r'"when" of the rule leaked, holds .* --keep-secrets'):
         call_command(*publish)
-    assert telltale not in Policy.objects.latest().document
+    assert telltale not in PublishedPolicy.objects.latest().document
 
     call_command(*publish, "--keep-secrets")
     call_command(*publish)
-    assert telltale in Policy.objects.latest().document
+    assert telltale in PublishedPolicy.objects.latest().document
 
 
 def test_a_secret_in_a_hooks_status_message_does_not_become_its_name(admin):
@@ -102,4 +102,4 @@ def test_a_secret_in_a_hooks_status_message_does_not_become_its_name(admin):
 def test_the_reason_for_a_freeze_is_redacted(admin, form_at):
     why = {"until": "2999-01-01T00:00", "why": f"{fake_secret()[0]} leaked"}
     admin.post("/rules/freeze/", form_at("/rules/freeze/") | why)
-    assert "[redacted:github-token] leaked" in Policy.objects.latest().document
+    assert "[redacted:github-token] leaked" in PublishedPolicy.objects.latest().document

@@ -6,7 +6,7 @@ from collector.policy.packs import full
 from collector.policy.scope import for_device
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.differences import by_id
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from tests.support.projects import canary
 
 GATE, FORMAT = "/rules/edit/test-gate/", "/rules/edit/format/"
@@ -74,7 +74,7 @@ def test_only_full_waits_after_a_batch_or_at_the_start(trail):
     def waited_for(profile):
         call_command("policy", "use", profile)
         hooks = compile_hooks(
-            Policy.objects.latest().read(), Installation("/python", "/state", "k")
+            PublishedPolicy.objects.latest().read(), Installation("/python", "/state", "k")
         )
         return {name for name, groups in hooks.items() if "async" not in groups[-1]["hooks"][0]}
 

@@ -4,10 +4,11 @@ import json
 from typing import Any
 
 from collector.policy.schema import PolicyError
-from dashboard.policies.rules import drafts, import_hooks, import_policy, policy_file, publishing
+from dashboard.policies.rules import drafts, policy_file, publishing
 from dashboard.policies.rules.differences import by_id
-from dashboard.policies.rules.import_report import BadFile, Report
-from dashboard.policies.rules.models import Draft, Policy
+from dashboard.policies.rules.importing import hooks, policies
+from dashboard.policies.rules.importing.report import BadFile, Report
+from dashboard.policies.rules.models import Draft, PublishedPolicy
 from dashboard.policies.rules.secrets import HOLDS_SECRET, keys_with_secrets
 from dashboard.trail import log
 from dashboard.trail.masks import ErasedSecrets
@@ -29,18 +30,18 @@ def import_file(
     if len(data) > policy_file.MAX_BYTES:
         raise BadFile(f"{name} is {policy_file.TOO_LARGE}.")
     report, draft, is_policy = Report(name), drafts.draft_policy(), _is_policy(data)
-    published = Policy.objects.latest().read() | {"version": draft["version"]}
+    published = PublishedPolicy.objects.latest().read() | {"version": draft["version"]}
     start, marks = published if publish else draft, None
     try:
         if is_policy:
-            policy = import_policy.read(data, start, published, report)
+            policy = policies.read(data, start, published, report)
         else:
-            policy = import_hooks.added_to(start, data, report)
+            policy = hooks.added_to(start, data, report)
         if not keep_secrets:
             _refuse_secrets(policy, name, start, published)
         if is_policy:
             if not publish:
-                policy, marks = import_policy.merged(policy, draft, published, actor, report)
+                policy, marks = policies.merged(policy, draft, published, actor, report)
             report.add_differences(start, policy)
         is_released = publish and (report.has_changes or is_policy)
         if is_released:

@@ -9,7 +9,7 @@ from collector.policy.schema import MAX_RULES
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.differences import revision
 from dashboard.policies.rules.foreign_hooks import Found, hooks_in
-from dashboard.policies.rules.import_report import BadFile, Item, Report
+from dashboard.policies.rules.importing.report import BadFile, Item, Report
 from dashboard.policies.rules.summaries import some_of
 from dashboard.trail.typed import cleaned
 

@@ -8,7 +8,7 @@ from collector.policy.scope import is_for_team, needs_consent
 from collector.protocol import is_older
 from dashboard.devices.models import Device
 from dashboard.policies.rules.differences import by_id, changes
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 
 Json = dict[str, Any]
 
@@ -57,7 +57,7 @@ def _runs_first_release(device: Device) -> bool:
 
 def coverage(version: int) -> Coverage:
     devices, reasons = active_devices(), {}
-    notes = Policy.objects.values_list("fallback_notes", flat=True).get(version=version)
+    notes = PublishedPolicy.objects.values_list("fallback_notes", flat=True).get(version=version)
     for device in devices:
         reason = device.problem or device.behind
         if not reason and notes.get("unknown") and _runs_first_release(device):
@@ -72,7 +72,7 @@ def shortfall(policy: Json) -> Shortfall | None:
     devices = list(filter(_runs_first_release, active_devices()))
     if not devices:
         return None
-    fallback = first_release.adapted(policy, Policy.objects.latest().for_first_release())
+    fallback = first_release.adapted(policy, PublishedPolicy.objects.latest().for_first_release())
     written, enforced = by_id(policy), by_id(fallback.policy)
     left_out = [id for id in fallback.unknown if id in written and id not in enforced]
     partly = [id for id in fallback.unknown if id not in left_out]

@@ -5,7 +5,7 @@ from typing import Any
 
 from dashboard.policies.rules import summaries
 from dashboard.policies.rules.differences import changes
-from dashboard.policies.rules.models import Policy, Proposal
+from dashboard.policies.rules.models import Proposal, PublishedPolicy
 
 Json = dict[str, Any]
 
@@ -32,7 +32,7 @@ class Report:
     switched_off: list[Item] = field(default_factory=list)
     left_out: list[Item] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    released: Policy | Proposal | None = None
+    released: PublishedPolicy | Proposal | None = None
 
     @property
     def has_changes(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from collector.policy.packs import NEED_SETTING_UP, PACKS
 from dashboard.policies.rules import drafts, publishing
 from dashboard.policies.rules.differences import as_facts, by_id, changes, differs, revision
-from dashboard.policies.rules.models import Draft, Policy, Proposal
+from dashboard.policies.rules.models import Draft, Proposal, PublishedPolicy
 from dashboard.trail import log
 
 Json = dict[str, Any]
@@ -16,7 +16,7 @@ PACK_OF = {str(rule["id"]): pack for pack, rules in PACKS.items() for rule in ru
 
 @dataclass(frozen=True)
 class Adoption:
-    policy: Policy | Proposal
+    policy: PublishedPolicy | Proposal
     reset: list[str]  # The ids of the built-in rules that were not as shipped.
     renamed: dict[str, str]  # The admins' own rules that made way, by their former ids.
 
@@ -63,7 +63,7 @@ def upgrade_draft(*, actor: str) -> None:
         draft = drafts.draft_policy()
         policy, _ = upgraded(draft, drafts.shipped_rules(draft["profile"]))
         if changed := changes(draft, policy):
-            drafts.store(policy, Policy.objects.latest().read())
+            drafts.store(policy, PublishedPolicy.objects.latest().read())
             log.log_change(
                 "draft.upgraded", actor=actor, rules=list(changed), **as_facts(draft, policy)
             )
@@ -96,7 +96,7 @@ def start(*, actor: str) -> None:
 
 def use_profile(name: str, *, actor: str) -> Adoption:
     """Publish the built-in rules as shipped. All else, and what had to be set up, stays."""
-    published, draft = Policy.objects.latest().read(), drafts.draft_policy()
+    published, draft = PublishedPolicy.objects.latest().read(), drafts.draft_policy()
     offered, _ = upgraded(published, drafts.shipped_rules(published["profile"]))
     if differs(published, draft) and differs(offered, draft):
         raise drafts.Conflict

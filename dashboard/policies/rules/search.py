@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from collector.policy.packs import PACKS
-from dashboard.policies.rules import preview, profiles, safer_defaults
+from dashboard.policies.rules import descriptions
+from dashboard.policies.rules.builtin import profiles, safer_defaults
 from dashboard.policies.rules.differences import Change, by_id, changes
-from dashboard.policies.rules.freeze_rule import FREEZE, SWITCH, has_ended, now
-from dashboard.policies.rules.models import DeletedRule, Rule
+from dashboard.policies.rules.freeze.rule import FREEZE, SWITCH
+from dashboard.policies.rules.models import DeletedRule, DraftRule
 
 Json = dict[str, Any]
 
@@ -38,19 +39,19 @@ class Row:
 
     @cached_property
     def conditions(self) -> list[str]:
-        return preview.conditions(self.rule)
+        return descriptions.conditions(self.rule)
 
     @property
     def reason(self) -> str:
-        return reason_of(self.rule)
+        return descriptions.reason_of(self.rule)
 
     @property
     def limits(self) -> list[str]:
-        return preview.limits(self.rule)
+        return descriptions.limits(self.rule)
 
     @property
     def state(self) -> str:
-        return "deleted" if self.is_deleted else state_of(self.rule)
+        return "deleted" if self.is_deleted else descriptions.state_of(self.rule)
 
     @property
     def customised(self) -> list[str]:
@@ -62,25 +63,9 @@ class Row:
 
     @cached_property
     def _text(self) -> str:
-        fields = preview.rule_fields(self.rule)
+        fields = descriptions.rule_fields(self.rule)
         values = (value for label, value in fields if label not in ("Enabled", "Must pass"))
         return "\n".join([self.rule["id"], self.pack, *values]).casefold()
-
-
-def state_of(rule: Json) -> str:
-    """Whether a rule is "on", "off", "ended" or "scheduled"."""
-    if not rule["enabled"]:
-        return "off"
-    if has_ended(rule):
-        return "ended"
-    return "scheduled" if rule.get("from", "") > now() else "on"
-
-
-def reason_of(rule: Json) -> str:
-    """The freeze rule's own reason says that a freeze is on, whether or not one is."""
-    if rule["id"] == FREEZE and (state := state_of(rule)) != "on":
-        return "A freeze is scheduled." if state == "scheduled" else "No freeze is on."
-    return str(rule["reason"])
 
 
 def customised_fields(rule: Json) -> list[str]:
@@ -91,9 +76,9 @@ def customised_fields(rule: Json) -> list[str]:
 
 def rows(published: Json, draft: Json) -> list[Row]:
     changed, drafted = changes(published, draft), by_id(draft)
-    editors = dict(Rule.objects.values_list("slug", "edited_by"))
+    editors = dict(DraftRule.objects.values_list("slug", "edited_by"))
     deleted = {slug: rule for slug, rule in by_id(published).items() if slug not in drafted}
-    for kept in DeletedRule.objects.exclude(slug__in=Rule.objects.values("slug")):
+    for kept in DeletedRule.objects.exclude(slug__in=DraftRule.objects.values("slug")):
         deleted[kept.slug], editors[kept.slug] = kept.definition, kept.deleted_by
     return [
         Row(rule, changed.get(slug), editors.get(slug, ""), is_deleted=slug in deleted)

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from collector.agents.claude import settings
 from collector.policy.schema import PolicyError, validate_policy
-from dashboard.policies.rules import drafts, policy_file, production, profiles
+from dashboard.policies.rules import drafts, policy_file, production
+from dashboard.policies.rules.builtin import profiles
 from dashboard.policies.rules.differences import (
     SETTINGS,
     by_id,
@@ -14,11 +15,11 @@ from dashboard.policies.rules.differences import (
     settings_of,
     with_rule,
 )
-from dashboard.policies.rules.findings import slow_regexes
-from dashboard.policies.rules.freeze_rule import freeze_in, is_on
-from dashboard.policies.rules.import_report import BadFile, Item, Report
+from dashboard.policies.rules.freeze.rule import freeze_in, is_on
+from dashboard.policies.rules.importing.report import BadFile, Item, Report
 from dashboard.policies.rules.merging import rebased
-from dashboard.policies.rules.models import DeletedRule, Draft, Rule
+from dashboard.policies.rules.models import DeletedRule, Draft, DraftRule
+from dashboard.policies.rules.publishing.checks import slow_regexes
 from dashboard.policies.rules.summaries import SETTING_NAMES, some_of
 
 Json = dict[str, Any]
@@ -75,7 +76,7 @@ def merged(file: Json, draft: Json, published: Json, actor: str, report: Report)
     policy, rule_conflicts, setting_conflicts = rebased(edits, published, file)
 
     editors = dict(DeletedRule.objects.values_list("slug", "deleted_by"))
-    editors |= dict(Rule.objects.values_list("slug", "edited_by"))
+    editors |= dict(DraftRule.objects.values_list("slug", "edited_by"))
     kept = []
     for slug, change in changes(file, policy).items():
         if slug in rule_conflicts:

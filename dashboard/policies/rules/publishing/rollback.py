@@ -3,9 +3,10 @@
 from typing import Any, NamedTuple
 
 from collector.redaction.levels import LEVELS
-from dashboard.policies.rules import drafts, freeze_rule, publishing, summaries
+from dashboard.policies.rules import drafts, publishing, summaries
 from dashboard.policies.rules.differences import differs
-from dashboard.policies.rules.models import Policy, Proposal
+from dashboard.policies.rules.freeze import rule
+from dashboard.policies.rules.models import Proposal, PublishedPolicy
 from dashboard.trail import log
 from dashboard.trail.masks import ErasedSecrets
 
@@ -13,12 +14,12 @@ Json = dict[str, Any]
 
 
 class Rollback(NamedTuple):
-    replaced: Policy
-    released: Policy | Proposal | None  # None if there was nothing to undo.
+    replaced: PublishedPolicy
+    released: PublishedPolicy | Proposal | None  # None if there was nothing to undo.
     kept: list[str]  # What was not rolled back, in sentences.
 
 
-def roll_back(target: Policy, *, actor: str, seen: int | None = None) -> Rollback:
+def roll_back(target: PublishedPolicy, *, actor: str, seen: int | None = None) -> Rollback:
     """`seen` is the policy that the admin took to be in force. A later one is not undone."""
     if target.is_redacted:
         raise publishing.Refused(
@@ -26,7 +27,7 @@ def roll_back(target: Policy, *, actor: str, seen: int | None = None) -> Rollbac
             "Edit the draft instead."
         )
     with log.writing():
-        latest = Policy.objects.latest()
+        latest = PublishedPolicy.objects.latest()
         policy, kept = _restored(target.read(), latest.read())
         if not differs(latest.read(), policy):
             return Rollback(latest, None, kept)
@@ -44,7 +45,7 @@ def roll_back(target: Policy, *, actor: str, seen: int | None = None) -> Rollbac
 
 def _restored(earlier: Json, latest: Json) -> tuple[Json, list[str]]:
     """A rollback never captures more, weakens a safeguard, or starts or ends a freeze."""
-    policy = freeze_rule.rolled_back(earlier, latest)
+    policy = rule.rolled_back(earlier, latest)
     policy = policy | {"version": latest["version"] + 1, "approval": latest["approval"]}
     kept = []
     if summaries.captures_more(latest, earlier):
@@ -58,6 +59,6 @@ def _restored(earlier: Json, latest: Json) -> tuple[Json, list[str]]:
     if earlier["approval"] != latest["approval"]:
         need = "required" if latest["approval"] else "not required"
         kept.append(f"Approval by a second admin is still {need}.")
-    if freeze_rule.is_on(freeze_rule.freeze_in(policy)):
+    if rule.is_on(rule.freeze_in(policy)):
         kept.append("The code freeze stays on.")
     return policy, kept

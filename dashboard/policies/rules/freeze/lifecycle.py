@@ -5,11 +5,12 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from dashboard.policies.rules import drafts, preview, profiles, publishing
+from dashboard.policies.rules import descriptions, drafts, publishing
+from dashboard.policies.rules.builtin import profiles
 from dashboard.policies.rules.differences import with_rule
-from dashboard.policies.rules.freeze_rule import FREEZE, SWITCH, freeze_in, is_on, now
+from dashboard.policies.rules.freeze.rule import FREEZE, SWITCH, freeze_in, is_on, now
 from dashboard.policies.rules.merging import merge_rule
-from dashboard.policies.rules.models import Policy, Proposal
+from dashboard.policies.rules.models import Proposal, PublishedPolicy
 
 Json = dict[str, Any]
 
@@ -29,16 +30,16 @@ class Freeze(NamedTuple):
 
     @property
     def scope(self) -> dict[str, str]:
-        return preview.scope(self.rule)
+        return descriptions.scope(self.rule)
 
     @property
-    def exclusions(self) -> preview.Fields:
-        return preview.exclusion_fields(self.rule)
+    def exclusions(self) -> descriptions.Fields:
+        return descriptions.exclusion_fields(self.rule)
 
 
 def current() -> Freeze | None:
     """The freeze that is on, or is to come."""
-    rule = _rule_in(Policy.objects.values_list("signature", flat=True).first())
+    rule = _rule_in(PublishedPolicy.objects.values_list("signature", flat=True).first())
     if not is_on(rule):
         return None
     starts = datetime.fromisoformat(rule["from"]) if rule.get("from", "") > now() else None
@@ -48,7 +49,7 @@ def current() -> Freeze | None:
 @lru_cache(maxsize=1)
 def _rule_in(signature: str) -> Json:
     """Every page asks, and a policy is large."""
-    return freeze_in(Policy.objects.filter(signature=signature)[0].read())
+    return freeze_in(PublishedPolicy.objects.filter(signature=signature)[0].read())
 
 
 def editable(policy: Json) -> Json:
@@ -65,9 +66,11 @@ def why_of(rule: Json) -> str:
     return _OPENING.sub("", rule["reason"], count=1).strip()
 
 
-def start_or_change(definition: Json, *, base: Json, actor: str) -> Policy | Proposal | None:
+def start_or_change(
+    definition: Json, *, base: Json, actor: str
+) -> PublishedPolicy | Proposal | None:
     """`base` is the rule as the admin opened it. None means that the freeze already is as asked."""
-    published = Policy.objects.latest().read()
+    published = PublishedPolicy.objects.latest().read()
     stored, definition = editable(published), definition | {"enabled": True}
     if _terms(definition) == _terms(stored):
         return None
@@ -89,9 +92,9 @@ def start_or_change(definition: Json, *, base: Json, actor: str) -> Policy | Pro
     return _publish(published, terms, "changed" if stored["enabled"] else "started", actor)
 
 
-def lift(*, base: Json, actor: str) -> Policy | Proposal | None:
+def lift(*, base: Json, actor: str) -> PublishedPolicy | Proposal | None:
     """None means that no freeze is on."""
-    published = Policy.objects.latest().read()
+    published = PublishedPolicy.objects.latest().read()
     stored = editable(published)
     if not stored["enabled"]:
         return None
@@ -103,7 +106,7 @@ def lift(*, base: Json, actor: str) -> Policy | Proposal | None:
     return _publish(published, {"enabled": False, "reason": OPENING}, "lifted", actor)
 
 
-def _publish(published: Json, terms: Json, verb: str, actor: str) -> Policy | Proposal:
+def _publish(published: Json, terms: Json, verb: str, actor: str) -> PublishedPolicy | Proposal:
     before = _rule_or_shipped(published)
     rule = profiles.tuned(_with_terms(before, terms), before, drafts.shipped_rules()[FREEZE])
     policy = with_rule(published, rule) | {"version": published["version"] + 1}

@@ -16,6 +16,7 @@ from collector.policy.descriptions import describe, describe_names
 from collector.policy.tasks import TASKS
 from collector.redaction.levels import LEVELS
 from dashboard.policies.rules.differences import Change, changes
+from dashboard.policies.rules.freeze.rule import FREEZE, has_ended, now
 
 Json = dict[str, Any]
 Diff = list[tuple[str, str]]
@@ -85,6 +86,22 @@ def conditions(rule: Json) -> list[str]:
         only = hook.get("if") or hook.get("matcher")
         return [f"{EVENTS[hook['event']].when}{f' ({only})' if only else ''}, {DOES[hook['type']]}"]
     return [describe(clause) for clause in rule["when"]]
+
+
+def state_of(rule: Json) -> str:
+    """Whether a rule is "on", "off", "ended" or "scheduled"."""
+    if not rule["enabled"]:
+        return "off"
+    if has_ended(rule):
+        return "ended"
+    return "scheduled" if rule.get("from", "") > now() else "on"
+
+
+def reason_of(rule: Json) -> str:
+    """The freeze rule's own reason says that a freeze is on, whether or not one is."""
+    if rule["id"] == FREEZE and (state := state_of(rule)) != "on":
+        return "A freeze is scheduled." if state == "scheduled" else "No freeze is on."
+    return str(rule["reason"])
 
 
 def scope(rule: Json) -> dict[str, str]:

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from collector.policy.packs import PROTECTIVE
 from collector.policy.tasks import runs_programs_unnamed
-from dashboard.policies.rules import drafts, profiles
+from dashboard.policies.rules import drafts
+from dashboard.policies.rules.builtin import profiles
 from dashboard.policies.rules.differences import by_id
-from dashboard.policies.rules.models import Policy, Rule
+from dashboard.policies.rules.models import DraftRule, PublishedPolicy
 
 Json = dict[str, Any]
 
@@ -23,10 +24,10 @@ class SaferDefaults(NamedTuple):
 
 
 def waiting() -> SaferDefaults | None:
-    off, unnamed = _lacking(Policy.objects.values_list("signature", flat=True).first())
+    off, unnamed = _lacking(PublishedPolicy.objects.values_list("signature", flat=True).first())
     if not (off or unnamed):
         return None
-    rules = Rule.objects.filter(slug__in=[*off, *unnamed])
+    rules = DraftRule.objects.filter(slug__in=[*off, *unnamed])
     draft = dict(rules.values_list("slug", "definition"))
     is_on = (slug in draft and draft[slug]["enabled"] for slug in off)
     is_named = (slug not in draft or not runs_programs_unnamed(draft[slug]) for slug in unnamed)
@@ -36,7 +37,7 @@ def waiting() -> SaferDefaults | None:
 @lru_cache(maxsize=1)
 def _lacking(signature: str) -> tuple[list[str], list[str]]:
     """Every page asks, and a policy is large."""
-    published = Policy.objects.filter(signature=signature)[0].read()
+    published = PublishedPolicy.objects.filter(signature=signature)[0].read()
     upgraded, _ = profiles.upgraded(published, drafts.shipped_rules(published["profile"]))
     on = {slug for slug, rule in by_id(published).items() if rule["enabled"]}
     protective = (rule for rule in upgraded["rules"] if profiles.pack_of(rule) in PROTECTIVE)

@@ -6,7 +6,7 @@ from typing import Any
 
 from collector.redaction.trimming import CUT
 from dashboard.activity.models import Action
-from dashboard.policies.rules.conditions import ACCESS
+from dashboard.policies.rules.forms.conditions import ACCESS
 from dashboard.trail.events import Event, text, texts
 from dashboard.trail.models import Entry
 

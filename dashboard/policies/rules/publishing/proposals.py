@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from dashboard.policies.rules.freeze_rule import freeze_in, has_ended, is_on
-from dashboard.policies.rules.models import Policy, Proposal
+from dashboard.policies.rules.freeze.rule import freeze_in, has_ended, is_on
+from dashboard.policies.rules.models import Proposal, PublishedPolicy
 from dashboard.trail.events import text
 from dashboard.trail.models import Change, moment_of
 
@@ -35,7 +35,10 @@ def latest_decision() -> Decision | None:
 
 def obstacle_to(proposal: Proposal) -> str:
     """Why it cannot be approved, or nothing. Approval would claim a freeze that never starts."""
-    proposed, present = freeze_in(proposal.read()), freeze_in(Policy.objects.latest().read())
+    proposed, present = (
+        freeze_in(proposal.read()),
+        freeze_in(PublishedPolicy.objects.latest().read()),
+    )
     if not proposed.get("enabled") or not has_ended(proposed) or is_on(present):
         return ""
     is_new = proposed["until"] != present.get("until")

@@ -6,7 +6,7 @@ from typing import Any
 from collector.crypto import signing
 from dashboard.devices.models import Device
 from dashboard.devices.news import tell
-from dashboard.policies.rules.models import Policy
+from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail import keys
 from dashboard.trail.models import Succession
 from dashboard.trail.signing import rotating, successions
@@ -18,7 +18,7 @@ def envelope(document: str, signature: str) -> dict[str, Any]:
     return signing.envelope(document, signature) | ({"successions": chain} if chain else {})
 
 
-def policy_envelope(policy: Policy) -> dict[str, Any]:
+def policy_envelope(policy: PublishedPolicy) -> dict[str, Any]:
     """One that every release can enforce. `signing.open_policy` reads it."""
     if not policy.fallback:
         return envelope(policy.document, policy.signature)
@@ -38,7 +38,7 @@ def rotate_policy_key(*, actor: str) -> None:
             is_genuine = signature == signing.sign(document, old)
             return signing.sign(document, new) if is_genuine else signature
 
-        latest = Policy.objects.latest()
+        latest = PublishedPolicy.objects.latest()
         latest.signature = signed_again(latest.document, latest.signature)
         latest.fallback_signature = signed_again(latest.fallback, latest.fallback_signature)
         latest.save(update_fields=["signature", "fallback_signature"])

@@ -10,11 +10,11 @@ from collector.policy.compatibility import NOTHING
 from collector.policy.schema import PolicyError, validate_policy
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.differences import as_facts, revision, settings_of
-from dashboard.policies.rules.findings import findings
-from dashboard.policies.rules.freeze_rule import freeze_in, is_on, switch_of, with_switch_of
+from dashboard.policies.rules.freeze.rule import freeze_in, is_on, switch_of, with_switch_of
 from dashboard.policies.rules.merging import rebased
-from dashboard.policies.rules.models import Policy, Proposal
-from dashboard.policies.rules.proposals import obstacle_to
+from dashboard.policies.rules.models import Proposal, PublishedPolicy
+from dashboard.policies.rules.publishing.checks import findings
+from dashboard.policies.rules.publishing.proposals import obstacle_to
 from dashboard.trail import log
 from dashboard.trail.keys import policy_key
 
@@ -27,17 +27,19 @@ class Refused(Exception):
     """It cannot be done now. The message says why."""
 
 
-def publish_draft(*, note: str, actor: str, seen: str | None = None) -> Policy | Proposal:
+def publish_draft(*, note: str, actor: str, seen: str | None = None) -> PublishedPolicy | Proposal:
     """`seen` is the revision that the admin reviewed: nothing else may go out under their name."""
     draft = drafts.draft_policy()
     if seen not in (None, revision(draft)):
-        if seen == revision((latest := Policy.objects.latest()).read()):  # The form was sent twice.
+        if seen == revision(
+            (latest := PublishedPolicy.objects.latest()).read()
+        ):  # The form was sent twice.
             return latest
         raise drafts.Conflict
     return release(draft, note=note, actor=actor)
 
 
-def release(policy: Json, *, note: str, actor: str) -> Policy | Proposal:
+def release(policy: Json, *, note: str, actor: str) -> PublishedPolicy | Proposal:
     """Check a policy, which is numbered to follow the latest, and publish or propose it."""
     check(policy)
     return publish_or_propose(policy, note=note, actor=actor)
@@ -45,16 +47,16 @@ def release(policy: Json, *, note: str, actor: str) -> Policy | Proposal:
 
 def check(policy: Json) -> None:
     """This is slow, so call it before the trail is locked."""
-    published = Policy.objects.get(version=policy["version"] - 1).read()
+    published = PublishedPolicy.objects.get(version=policy["version"] - 1).read()
     for finding in findings(policy, published):
         raise PolicyError(finding.field, str(finding))
 
 
-def publish_or_propose(policy: Json, *, note: str, actor: str) -> Policy | Proposal:
+def publish_or_propose(policy: Json, *, note: str, actor: str) -> PublishedPolicy | Proposal:
     """The same request, made twice, is carried out once."""
     validate_policy(policy)
     with log.writing():
-        in_force = Policy.objects.latest()
+        in_force = PublishedPolicy.objects.latest()
         latest = in_force.read()
         if policy == latest:
             return in_force
@@ -75,7 +77,7 @@ def publish_or_propose(policy: Json, *, note: str, actor: str) -> Policy | Propo
         return Proposal.objects.create(document=document, author=actor, note=note)
 
 
-def approve(proposal: Proposal, *, actor: str) -> Policy:
+def approve(proposal: Proposal, *, actor: str) -> PublishedPolicy:
     if actor == proposal.author:
         raise Refused("You proposed this, so another admin must approve it.")
     with log.writing():
@@ -98,15 +100,17 @@ def _settle(proposal: Proposal) -> None:
         raise Refused(SETTLED)
 
 
-def publish(policy: Json, *, note: str, author: str, approver: str = "") -> Policy:
+def publish(policy: Json, *, note: str, author: str, approver: str = "") -> PublishedPolicy:
     """Sign and store a policy. Changes in the draft that are not in it stay in the draft."""
     with log.writing():
-        earlier, draft = Policy.objects.first(), drafts.draft_policy()
+        earlier, draft = PublishedPolicy.objects.first(), drafts.draft_policy()
         published = earlier.read() if earlier else draft
         drafts.store(_draft_after(policy, draft, published), policy)
         facts = {"note": note, "approver": approver, **_facts(policy, published)}
         log.log_change("policy.published", actor=author, **facts)
-        stored = Policy(version=policy["version"], author=author, approver=approver, note=note)
+        stored = PublishedPolicy(
+            version=policy["version"], author=author, approver=approver, note=note
+        )
         stored.document, key = _document(policy), policy_key()
         stored.signature = signing.sign(stored.document, key)
         fallback = first_release.adapted(
@@ -133,7 +137,7 @@ def republish(skipped: int, *, note: str, actor: str) -> None:
     with log.writing():
         for proposal in Proposal.objects.all():  # It is numbered to follow the latest.
             decline(proposal, note=note, actor=actor)
-        latest = Policy.objects.latest().read()
+        latest = PublishedPolicy.objects.latest().read()
         publish(latest | {"version": latest["version"] + skipped}, note=note, author=actor)
 
 

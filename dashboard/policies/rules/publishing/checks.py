@@ -8,7 +8,7 @@ from collector.policy.schema import faults
 from dashboard.accounts.models import User
 from dashboard.policies.rules import drafts, policy_file, sandbox
 from dashboard.policies.rules.differences import by_id
-from dashboard.policies.rules.freeze_rule import FREEZE
+from dashboard.policies.rules.freeze.rule import FREEZE
 from dashboard.policies.rules.sandbox import regexes, trials
 
 Json = dict[str, Any]

@@ -1,0 +1,1 @@
+"""The built-in rules in the draft: profiles, customised fields and upgrades."""

@@ -1,0 +1,1 @@
+"""The code freeze: one built-in rule with a page of its own."""
