@@ -16,21 +16,122 @@ Phase = Literal[
     "session-start",
     "prompt",
     "before-tool",
+    "permission-request",  # The agent asks the developer whether a tool may run.
+    "permission-denied",  # The agent has refused a tool without asking.
     "after-tool",
     "tool-failed",
-    "after-batch",
+    "after-batch",  # All the tools that the model asked for at once have ended.
+    "subagent-start",
+    "subagent-stop",
     "settings-change",
-    "stop",
+    "before-compaction",
+    "notification",
+    "interrupt",
+    "stop",  # The model has ended its turn.
+    "turn-failed",
     "session-end",
     "other",
 ]
+# "search" looks inside files, and "list" only at their names. "edit" includes writing a whole file.
+ToolKind = Literal["shell", "powershell", "read", "search", "list", "edit", "web", "mcp", "other"]
+
+
+class CommandRequest(TypedDict):
+    kind: Literal["shell", "powershell"]
+    command: str
+
+
+class FileRequest(TypedDict):
+    kind: Literal["read", "delete"]
+    path: str
+
+
+class WriteRequest(TypedDict):
+    kind: Literal["write"]
+    path: str
+    text: str
+
+
+Replacement: TypeAlias = tuple[str, str, bool]  # Old text, new text, and whether to replace all.
+
+
+class EditRequest(TypedDict):
+    kind: Literal["edit"]
+    path: str
+    replacements: list[Replacement]
+
+
+class SearchRequest(TypedDict):
+    kind: Literal["search", "list"]  # Only "search" shows the model what the files hold.
+    folder: str
+    glob: str
+
+
+class FetchRequest(TypedDict):
+    kind: Literal["fetch"]
+    url: str
+
+
+class OperationRequest(TypedDict):
+    kind: Literal["operation"]
+    name: str  # A key of `effects.operations.OPERATIONS`.
+    detail: str  # What in the arguments asks for it.
+
+
+class UnknownRequest(TypedDict):
+    """The adapter does not know the tool, so its effects are guessed from its arguments."""
+
+    kind: Literal["unknown"]
+    name: str  # The tool's name, without its server's.
+
+
+# One thing that a tool is asked to do. Paths are as written, so they may be relative.
+Request: TypeAlias = (
+    CommandRequest
+    | FileRequest
+    | WriteRequest
+    | EditRequest
+    | SearchRequest
+    | FetchRequest
+    | OperationRequest
+    | UnknownRequest
+)
+
+
+class Tool(TypedDict):
+    name: str  # As the agent calls it. Rules match it and pages show it, but code goes by `kind`.
+    kind: ToolKind
+    server: str  # The MCP server that provides it.
+    arguments: Json
+    requests: list[Request]  # A patch has one for each file, and a tool that takes notes has none.
 
 
 class Call(TypedDict):
-    """One event of an agent, as its adapter has read it."""
+    """One event of an agent, as its adapter has read it.
+
+    Text that the payload lacks, or has with the wrong type, is the empty string.
+    """
 
     agent: AgentName
     phase: Phase
+    event: str  # The agent's own name for the event. It is shown, but code goes by `phase`.
+    payload: Json  # What the agent sent. Only its adapter looks inside.
+    session: str
+    turn: str
+    subagent: str
+    subagent_type: str
+    mode: str  # The permission mode.
+    folder: str  # The working directory.
+    id: str  # It joins the events of one use of a tool. Some agents give none.
+    tool: NotRequired[Tool]
+    output: NotRequired[object]  # What the tool gave back, in a shape of its own.
+    error: NotRequired[str]  # What it gave back if it failed.
+    batch: NotRequired[list["Call"]]  # Each has only an id, a tool and its output.
+    prompt: NotRequired[str]
+    settings_file: NotRequired[str]  # The one that has changed.
+    follows_refusal: NotRequired[bool]  # The model stops again, after a hook refused its last stop.
+    waiting_for: NotRequired[Literal["answer", "prompt"]]  # What a notification asks for.
+    fault: NotRequired[str]  # Why the guard cannot rely on this, as in "its command is not text".
 
 
 # Effects

@@ -1,0 +1,194 @@
+"""Read Claude Code's hook payloads, on a device and on the server."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.model import Call, Json, Phase, Replacement, Request, Tool, ToolKind
+
+PHASES: dict[str, Phase] = {
+    "SessionStart": "session-start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before-tool",
+    "PreSkillShellCommand": "before-tool",
+    "PermissionRequest": "permission-request",
+    "PermissionDenied": "permission-denied",
+    "PostToolUse": "after-tool",
+    "PostToolUseFailure": "tool-failed",
+    "PostToolBatch": "after-batch",
+    "SubagentStart": "subagent-start",
+    "SubagentStop": "subagent-stop",
+    "ConfigChange": "settings-change",
+    "PreCompact": "before-compaction",
+    "Notification": "notification",
+    "Interrupt": "interrupt",
+    "Stop": "stop",
+    "StopFailure": "turn-failed",
+    "SessionEnd": "session-end",
+}
+TOOL_KINDS: dict[str, ToolKind] = {
+    "Bash": "shell",
+    "PowerShell": "powershell",
+    "Read": "read",
+    "Grep": "search",
+    "Glob": "list",
+    "Write": "edit",
+    "Edit": "edit",
+    "MultiEdit": "edit",
+    "NotebookEdit": "edit",
+    "WebFetch": "web",
+    "WebSearch": "web",
+}
+MCP_PREFIX = "mcp__"  # The whole name is mcp__SERVER__TOOL.
+# These only take notes or prompts, whatever their arguments are called.
+HARMLESS_TOOLS = "Agent ReportFindings Skill SlashCommand TaskCreate TaskUpdate TodoWrite".split()
+# Copilot CLI runs Claude Code's hooks, with the same names for tools but its own for arguments.
+COPILOT_NAMES = {
+    "file_path": "path",
+    "content": "file_text",
+    "old_string": "old_str",
+    "new_string": "new_str",
+}
+
+
+def read(payload: Json) -> Call:
+    event = _text(payload, "hook_event_name")
+    call: Call = {
+        "agent": "claude",
+        "phase": phase_of(event),
+        "event": event,
+        "payload": payload,
+        "session": _text(payload, "session_id"),
+        "turn": _text(payload, "prompt_id"),
+        "subagent": _text(payload, "agent_id"),
+        "subagent_type": _text(payload, "agent_type"),
+        "mode": _text(payload, "permission_mode"),
+        "folder": "",
+        "id": _text(payload, "tool_use_id"),
+    }
+    call["folder"] = _checked_text(call, payload, "cwd")
+    if "tool_name" in payload:
+        call["tool"] = _tool(call, payload)
+    if "prompt" in payload:
+        call["prompt"] = _checked_text(call, payload, "prompt")
+    if "tool_response" in payload:
+        call["output"] = payload["tool_response"]
+    match call["phase"]:
+        case "tool-failed":
+            call["error"] = _text(payload, "error")
+        case "after-batch":
+            call["batch"] = _batch(payload.get("tool_calls"))
+        case "settings-change":
+            call["settings_file"] = _text(payload, "file_path")
+        case "stop" | "subagent-stop":
+            call["follows_refusal"] = payload.get("stop_hook_active") is True
+        case "notification":
+            if payload.get("notification_type") in ("permission_prompt", "elicitation_dialog"):
+                call["waiting_for"] = "answer"
+            elif payload.get("notification_type") == "idle_prompt":
+                call["waiting_for"] = "prompt"
+    return call
+
+
+def phase_of(event: str) -> Phase:
+    return PHASES.get(event, "other")
+
+
+def for_command(command: str, folder: str) -> Json:
+    return {
+        "hook_event_name": "PreToolUse",
+        "cwd": folder,
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+    }
+
+
+def _batch(members: object) -> list[Call]:
+    if not isinstance(members, list):
+        return []
+    # Without an event's name, a member cannot pass for a batch within the batch.
+    return [read(each | {"hook_event_name": ""}) for each in members if isinstance(each, dict)]
+
+
+def _tool(call: Call, payload: Json) -> Tool:
+    name, arguments = _checked_text(call, payload, "tool_name"), payload.get("tool_input")
+    kind, server, short_name = TOOL_KINDS.get(name, "other"), "", name
+    if name.startswith(MCP_PREFIX):
+        kind = "mcp"
+        server, _, short_name = name.removeprefix(MCP_PREFIX).partition("__")
+    tool: Tool = {"name": name, "kind": kind, "server": server, "arguments": {}, "requests": []}
+    if not isinstance(arguments, dict):
+        call.setdefault("fault", "its input is not a JSON object")
+        return tool
+    requests = _requests(call, name, arguments)
+    tool["arguments"] = arguments
+    tool["requests"] = [{"kind": "unknown", "name": short_name}] if requests is None else requests
+    return tool
+
+
+def _requests(call: Call, tool: str, arguments: Json) -> list[Request] | None:
+    """What one of Claude Code's own tools is asked to do. None if we do not know the tool."""
+
+    def text(name: str, holder: Json = arguments) -> str:
+        return _checked_text(
+            call, holder, name if name in holder else COPILOT_NAMES.get(name, name)
+        )
+
+    match tool:
+        case "Bash":
+            return [{"kind": "shell", "command": text("command")}]
+        case "PowerShell":
+            return [{"kind": "powershell", "command": text("command")}]
+        case "Monitor":
+            command: Request = {"kind": "shell", "command": text("command")}
+            url = text("url", socket) if isinstance(socket := arguments.get("ws"), dict) else ""
+            return [command, {"kind": "fetch", "url": url}] if url else [command]
+        case "Read":
+            return [{"kind": "read", "path": text("file_path")}]
+        case "Write":
+            return [{"kind": "write", "path": text("file_path"), "text": text("content")}]
+        case "Edit" | "MultiEdit" | "NotebookEdit":
+            path = text("notebook_path" if tool == "NotebookEdit" else "file_path")
+            edits = arguments.get("edits") or [arguments]  # Only MultiEdit has several.
+            if not (isinstance(edits, list) and all(isinstance(edit, dict) for edit in edits)):
+                call.setdefault("fault", "its edits are not a list of JSON objects")
+                edits = [{}]  # The file is changed all the same.
+            replacements: list[Replacement] = [
+                (
+                    text("old_string", edit),
+                    text("new_string", edit) or text("new_source"),
+                    bool(edit.get("replace_all")),
+                )
+                for edit in edits
+            ]
+            return [{"kind": "edit", "path": path, "replacements": replacements}]
+        case "Grep" if text("output_mode") in ("files_with_matches", "count"):
+            return [{"kind": "list", "folder": text("path"), "glob": text("glob")}]
+        case "Grep":
+            return [{"kind": "search", "folder": text("path"), "glob": text("glob")}]
+        case "Glob":
+            return [{"kind": "list", "folder": text("path"), "glob": text("pattern")}]
+        case "WebFetch":
+            return [{"kind": "fetch", "url": text("url")}]
+        case "ExitWorktree":
+            if not arguments.get("discard_changes") or text("action") == "keep":
+                return []
+            return [{"kind": "operation", "name": "discard-work", "detail": "with discard_changes"}]
+        case "Workflow":  # Its script only starts agents, whose own calls are judged.
+            return [{"kind": "read", "path": path}] if (path := text("scriptPath")) else []
+    return [] if tool in HARMLESS_TOOLS else None
+
+
+def _text(holder: Json, name: str) -> str:
+    value = holder.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def _checked_text(call: Call, holder: Json, name: str) -> str:
+    """Text on which a verdict depends. A value of another type is noted as the call's fault."""
+    value = holder.get(name)
+    if isinstance(value, str):
+        return value
+    if value is not None:
+        call.setdefault("fault", f"its {name} is not text")
+    return ""
