@@ -4,7 +4,7 @@ Each is a plain dictionary at run time, and is stored as JSON with the keys give
 hook loads imports this module only under `TYPE_CHECKING`, so the types cost it no time.
 """
 
-from typing import Any, Literal, NotRequired, Required, TypeAlias, TypedDict
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired, Required, TypeAlias, TypedDict
 
 # An object whose shape someone else decides, such as an agent's payload or a person's settings.
 Json: TypeAlias = dict[str, Any]
@@ -261,6 +261,7 @@ Effect: TypeAlias = (
 
 # Rules and policies
 
+RuleKind = Literal["when", "hook", "context", "task"]  # A rule has exactly one of these keys.
 RuleAction = Literal["flag", "ask", "block"]
 Severity = Literal["low", "medium", "high", "critical"]
 CaptureLevel = Literal["metadata", "commands", "prompts", "outputs"]
@@ -324,45 +325,85 @@ class Task(TypedDict, total=False):
     slack: bool
 
 
+class Field(NamedTuple):
+    """What the type of a rule's or a policy's key cannot say about it.
+
+    Validation, compatibility with older devices, and the editor's diffs, merges and exports all
+    follow from the declarations below. A key with no `Field` gets these defaults.
+    """
+
+    label: str = ""  # Its name on pages. By default it is made from the key.
+    check: str = ""  # A key of `policy.schema.fields.CHECKS`. By default the type is checked.
+    kinds: tuple[RuleKind, ...] = ("when", "hook", "context", "task")  # The rules that may have it.
+    descriptive: bool = False  # It changes no verdict, so an older device can do without it.
+    is_set: bool = False  # Its items stand alone, so two admins' edits are merged item by item.
+    internal: bool = False  # It is not one of the values that an admin edits on a form.
+
+
+_TIME = Field(check="time", kinds=("when", "context", "task"))
 Rule = TypedDict(
     "Rule",
     {
-        "id": Required[str],
-        "title": Required[str],
-        "reason": Required[str],
-        "safer": str,
-        "severity": Required[Severity],
+        "id": Required[Annotated[str, Field(check="id", internal=True)]],
+        "title": Required[Annotated[str, Field("Name", descriptive=True)]],
+        "reason": Required[Annotated[str, Field(descriptive=True)]],
+        "safer": Annotated[str, Field("Safer way", check="any text", descriptive=True)],
+        "severity": Required[Annotated[Severity, Field(descriptive=True)]],
         "action": Required[RuleAction],
         "enabled": Required[bool],
-        "monitor": bool,
-        "tags": list[str],
-        "when": list[Clause],
-        "unless": Exclusions,
-        "hook": Json,  # The agent runs it, so the agent's adapter knows its shape.
-        "task": Task,
-        "context": str,
-        "teams": list[str],
-        "repositories": list[str],
-        "from": str,
-        "until": str,
-        "deny": bool | list[str],
-        "examples": Examples,
-        "tuned": list[str],
+        "monitor": Annotated[bool, Field("Monitor mode", kinds=("when",))],
+        "tags": Annotated[list[str], Field(descriptive=True, is_set=True)],
+        "when": Annotated[list[Clause], Field("Conditions", check="clauses")],
+        "unless": Annotated[Exclusions, Field("Exclusions", kinds=("when",), is_set=True)],
+        # The agent runs a hook itself, so only its adapter knows the shape.
+        "hook": Annotated[Json, Field(check="hook")],
+        "task": Annotated[Task, Field("Settings", check="task")],
+        "context": Annotated[str, Field("Text", check="context")],
+        "teams": Annotated[list[str], Field(check="names")],
+        "repositories": Annotated[list[str], Field(check="names")],
+        "from": Annotated[str, _TIME],
+        "until": Annotated[str, _TIME],
+        "deny": Annotated[bool | list[str], Field("Permission rules", "deny", kinds=("when",))],
+        "examples": Annotated[Examples, Field(kinds=("when",), descriptive=True, is_set=True)],
+        # Only a built-in rule has this. It lists the fields that an admin has changed.
+        "tuned": Annotated[list[str], Field(descriptive=True, is_set=True, internal=True)],
     },
     total=False,
 )
 
 
 class Policy(TypedDict):
-    v: Literal[1]
-    version: int
-    on_failure: Literal["block", "allow"]
-    approval: NotRequired[bool]
-    negation: NotRequired[bool]
+    v: Annotated[Literal[1], Field(check="format", internal=True)]
+    version: Annotated[int, Field(internal=True)]
+    on_failure: Annotated[Literal["block", "allow"], Field("What happens if the guard fails")]
+    approval: NotRequired[Annotated[bool, Field("Approval by a second admin")]]
+    negation: NotRequired[Annotated[bool, Field(internal=True)]]
     profile: NotRequired[Literal["lite", "full"]]
     capture: NotRequired[CaptureLevel]
-    production: list[str]
-    rules: list[Rule]
+    production: Annotated[list[str], Field("Production list", check="names", is_set=True)]
+    rules: Annotated[list[Rule], Field(check="rules", internal=True)]
+
+
+class DeviceNotes(TypedDict, total=False):
+    """How a device's copy of a policy differs from the published one."""
+
+    team: str
+    skipped: list[str]  # The titles of the rules that run code, if the device has not agreed.
+    unknown: list[str]  # The rules' ids, and the settings, that it does not understand in full.
+    retained: list[str]  # The ids of the rules that it keeps though the policy lacks them.
+
+
+class DevicePolicy(Policy):
+    device: NotRequired[DeviceNotes]
+
+
+class Index(TypedDict):
+    """A policy in the form that hooks load. `policy.index` describes it."""
+
+    settings: DevicePolicy  # The policy, with an empty list of rules.
+    rules: list[bytes]  # Each rule, marshalled.
+    keywords: dict[str, dict[str, list[int]]]  # By kind of effect and keyword: places in `rules`.
+    triggers: dict[str, list[int]]  # By phase, or phase and kind of tool: places in `rules`.
 
 
 # Decisions
@@ -387,11 +428,14 @@ class Match(TypedDict):
     undetermined: NotRequired[bool]
 
 
-class Decision(TypedDict):
+class MatchResult(TypedDict):
+    verdict: Verdict
+    matches: list[Match]  # The strongest is first.
+
+
+class Decision(MatchResult):
     """The guard's verdict on one call, with the matches and the effects behind it."""
 
-    verdict: Verdict
-    matches: list[Match]
     effects: list[Effect]
     policy: int
     engine: int
