@@ -10,9 +10,9 @@ from django.db import OperationalError
 from django.http.response import HttpResponseBase
 
 from dashboard.accounts.access import Request, View
+from dashboard.activity.events import digest
 from dashboard.activity.filters import FilterForm
 from dashboard.trail import log
-from dashboard.trail.events import digest
 
 logger = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dashboard.core.environment import Oidc
-from dashboard.trail.events import mapping, text, texts
+from dashboard.core.untrusted import mapping, text, texts
 
 GOOGLE = ("https://accounts.google.com", "accounts.google.com")
 

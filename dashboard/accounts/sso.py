@@ -16,8 +16,8 @@ from dashboard.accounts import users
 from dashboard.accounts.claims import Claims
 from dashboard.accounts.models import User
 from dashboard.core.environment import Oidc
+from dashboard.core.untrusted import texts
 from dashboard.trail import log
-from dashboard.trail.events import texts
 
 SESSION_LIFE = timedelta(hours=12)  # So a change at the provider holds by the next day.
 PROVIDER = "(single sign-on)"

@@ -6,11 +6,13 @@ from copy import copy
 
 from django.db.models import Max, Q
 
+from collector.model import Json
 from dashboard.activity import endings, sessions, tallies
+from dashboard.activity.events import DEVICE_KINDS, Event
 from dashboard.activity.models import Action, Outcome, Review, Session, Turn, Verdict, Words
 from dashboard.activity.rows import Story, chief_of, row_of, words_of
+from dashboard.core.untrusted import text
 from dashboard.trail import bulk
-from dashboard.trail.events import DEVICE_KINDS, Event, Json, text
 from dashboard.trail.models import Change, Entry
 
 Link = Action.entries.through

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from django.template.defaultfilters import pluralize
 
+from dashboard.activity.events import digest
 from dashboard.activity.models import Action, FirstTouch, Outcome, Session, Verdict
 from dashboard.core.display import lasting
 from dashboard.trail import bulk
-from dashboard.trail.events import digest
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
 

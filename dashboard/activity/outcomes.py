@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from collector.agents.claude.events import JUDGES
+from dashboard.activity.events import Sighting, fingerprint
 from dashboard.activity.models import Action, Outcome, Refuser, Turn, Verdict
-from dashboard.trail.events import Sighting, fingerprint, mapping, text
+from dashboard.core.untrusted import mapping, text
 
 
 class Fate(NamedTuple):

@@ -6,9 +6,9 @@ from django.core.management.color import no_style
 from django.db import connection
 
 from dashboard.activity import actions
+from dashboard.activity.events import Event
 from dashboard.activity.models import Action, FirstTouch, Session, Tally, Turn, Words
 from dashboard.trail import log
-from dashboard.trail.events import Event
 from dashboard.trail.models import Change, Entry
 from dashboard.trail.reading import in_steps
 

@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
+from dashboard.activity.events import Event, Sighting, summary_of
 from dashboard.activity.models import CHANGE, MENTION, Action, Outcome, Turn, Verdict
 from dashboard.activity.outcomes import fate
 from dashboard.activity.terms import folded
-from dashboard.trail.events import Event, Sighting, mapping, storable, summary_of, text, texts
+from dashboard.core.untrusted import mapping, storable, text, texts
 from dashboard.trail.models import Entry
 
 Story = list[tuple[Entry, Sighting]]

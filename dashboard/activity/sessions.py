@@ -6,10 +6,11 @@ from typing import NamedTuple
 from django.db.models import Count, Q
 from django.db.models.lookups import Exact
 
+from dashboard.activity.events import Event, fingerprint
 from dashboard.activity.lookups import Unindexed
 from dashboard.activity.models import Action, Outcome, Session, Turn, Verdict
+from dashboard.core.untrusted import text
 from dashboard.trail import bulk
-from dashboard.trail.events import Event, fingerprint, text
 from dashboard.trail.models import Entry
 
 # A session's end can name a turn of its own, and a new prompt shows that the turn before is over.

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from collector.policy.schema import SEVERITIES
+from dashboard.activity.events import Event
 from dashboard.activity.models import Action, Review, Severity, Verdict
 from dashboard.alerts.models import Cause, Thresholds
 from dashboard.alerts.raising import Concern, device_ids, group_of, unresolved
+from dashboard.core.untrusted import text
 from dashboard.devices.models import Device
 from dashboard.policies.rules.models import DraftRule
-from dashboard.trail.events import Event, text
 from dashboard.trail.models import Entry
 
 UNINSTALLED = "Hookwatch was uninstalled"

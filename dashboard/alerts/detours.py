@@ -7,13 +7,14 @@ from datetime import timedelta
 from typing import Any
 
 from collector.policy.match import match
+from dashboard.activity.events import Event, digest
 from dashboard.activity.models import Action, Severity, Verdict
 from dashboard.alerts.concerns import judged_events, what
 from dashboard.alerts.models import Aim, Cause
 from dashboard.alerts.raising import Concern
+from dashboard.core.untrusted import text, texts
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail import clock
-from dashboard.trail.events import Event, digest, text, texts
 
 Json = dict[str, Any]
 

@@ -6,9 +6,10 @@ from pathlib import PurePosixPath
 from django.db import transaction
 from django.utils import timezone
 
+from dashboard.activity.events import Event
 from dashboard.alerts.models import Cursor, Destination, Message
+from dashboard.core.untrusted import text
 from dashboard.trail import log
-from dashboard.trail.events import Event, text
 from dashboard.trail.models import Entry
 
 LIFE = timedelta(minutes=10)  # "Claude is waiting for you" is of no use later.

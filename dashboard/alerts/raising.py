@@ -12,12 +12,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from collector.policy.schema import SEVERITIES
+from dashboard.activity.events import digest
 from dashboard.activity.models import Action, Severity
 from dashboard.alerts.models import Alert, Cause, Destination, Message, Occurrence, Status
 from dashboard.core import notifications
 from dashboard.proofs.header import Header
 from dashboard.trail import log
-from dashboard.trail.events import digest
 from dashboard.trail.models import Entry
 
 LONGEST_TEXT = 600

@@ -14,6 +14,7 @@ from collector.crypto.signing import WHEEL, public_key_text, sign
 from collector.protocol import MAX_POLL_SECONDS, is_older
 from dashboard.api.endpoints import Json, Refusal, authenticate, endpoint, json_body
 from dashboard.core.database import in_database
+from dashboard.core.untrusted import text
 from dashboard.devices import news
 from dashboard.devices import wheel as our_wheel
 from dashboard.devices.invitations import BadInvitation, find_invitation, require_open
@@ -23,7 +24,6 @@ from dashboard.devices.witnesses import witnessed
 from dashboard.policies.grants.documents import signed_for
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.policies.rules.publishing.envelopes import envelope, policy_envelope
-from dashboard.trail.events import text
 from dashboard.trail.keys import policy_key
 
 LOOK_SECONDS = 0.5

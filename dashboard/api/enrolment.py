@@ -10,11 +10,11 @@ from dashboard.api.endpoints import (
     json_body,
 )
 from dashboard.core.database import in_database
+from dashboard.core.untrusted import text
 from dashboard.devices import tokens
 from dashboard.devices.enrolment import enroll_device
 from dashboard.devices.forms import DeviceFactsForm
 from dashboard.devices.invitations import BadInvitation
-from dashboard.trail.events import text
 from dashboard.trail.keys import policy_key
 
 

@@ -4,8 +4,8 @@ from django.core.handlers.asgi import ASGIRequest
 from collector.protocol import MAX_REASON
 from dashboard.api.endpoints import Json, Refusal, authenticate, endpoint, json_body
 from dashboard.core.database import in_database
+from dashboard.core.untrusted import text
 from dashboard.policies.grants import requests
-from dashboard.trail.events import text
 
 
 class RequestForm(forms.Form):

@@ -8,11 +8,11 @@ from django import forms
 from django.utils import timezone
 
 from collector.protocol import MAX_INVENTORY
+from dashboard.core.untrusted import mapping, mappings, storable, text, texts
 from dashboard.devices.enrolment import RETIRED, revoke_device
 from dashboard.devices.models import Device, Item
 from dashboard.devices.tokens import log_device
 from dashboard.trail import log
-from dashboard.trail.events import mapping, mappings, storable, text, texts
 from dashboard.trail.typed import cleaned
 
 Json = dict[str, Any]

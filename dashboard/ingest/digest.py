@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 
 from collector.protocol import Ranges, covers, decode_batch, extend
+from dashboard.activity.events import Event, time_in
 from dashboard.core.database import OUTAGES
+from dashboard.core.untrusted import mapping
 from dashboard.devices.models import Device
 from dashboard.ingest.masks import Masks
 from dashboard.ingest.models import Receipt
 from dashboard.ingest.queue import Delivery
 from dashboard.ingest.skew import DeviceClock, ServerClock
 from dashboard.trail import log
-from dashboard.trail.events import Event, mapping, time_in
 
 logger = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ from typing import Self
 
 from django.utils import timezone
 
+from dashboard.activity.events import CLOCK_TOLERANCE, LONGEST_DELAY, TimedBy, Timing
 from dashboard.devices.models import Device
 from dashboard.ingest.queue import Delivery
 from dashboard.trail import clock
-from dashboard.trail.events import CLOCK_TOLERANCE, LONGEST_DELAY, TimedBy, Timing
 from dashboard.trail.models import Head, milliseconds_of
 
 SLOWEST_UPLOAD = 120_000

@@ -11,12 +11,12 @@ from django.db import transaction
 from django.utils.functional import cached_property
 
 from dashboard.activity import actions
+from dashboard.activity.events import DEVICE_KINDS, Event
 from dashboard.core import notifications
 from dashboard.core.files import locked
 from dashboard.proofs import merkle
 from dashboard.proofs.header import SALT_BYTES, Header, commitment
 from dashboard.trail import bulk, clock, tree
-from dashboard.trail.events import DEVICE_KINDS, Event
 from dashboard.trail.masks import ErasedSecrets
 from dashboard.trail.models import Entry, Head
 from dashboard.trail.typed import cleaned

@@ -10,12 +10,13 @@ from channels.testing import HttpCommunicator
 
 from collector.protocol import encode_batch
 from collector.redaction.capture import capture
+from dashboard.activity.events import time_in
 from dashboard.asgi import application
+from dashboard.core.untrusted import mapping
 from dashboard.devices.enrolment import enroll_device
 from dashboard.devices.invitations import invite_person
 from dashboard.ingest.digest import digest
 from dashboard.ingest.queue import Delivery
-from dashboard.trail.events import mapping, time_in
 
 TIME = 1_800_000_000_000
 

@@ -7,10 +7,10 @@ from cryptography.fernet import InvalidToken
 from django import forms
 from django.core.exceptions import ValidationError
 
+from dashboard.activity.events import digest
 from dashboard.alerts.addresses import Forbidden, checked_addresses
 from dashboard.core.edits import EditForm, with_values
 from dashboard.trail import keys
-from dashboard.trail.events import digest
 
 
 class TargetForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]

@@ -11,10 +11,10 @@ from dashboard.compliance.audit import fields
 from dashboard.compliance.audit.fields import Detail, Field, as_text
 from dashboard.compliance.audit.kinds import WORDINGS, Wording
 from dashboard.core.display import visible
+from dashboard.core.untrusted import mapping, mappings, text
 from dashboard.policies.rules import descriptions
 from dashboard.policies.rules.differences import SETTINGS
 from dashboard.proofs.pack import ERASED
-from dashboard.trail.events import mapping, mappings, text
 from dashboard.trail.models import Entry
 
 Json = dict[str, Any]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.urls import Resolver404, resolve
 
 from dashboard.compliance.audit.fields import REVIEWS
-from dashboard.trail.events import mapping, text
+from dashboard.core.untrusted import mapping, text
 
 Json = dict[str, Any]
 

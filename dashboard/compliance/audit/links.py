@@ -12,10 +12,10 @@ from dashboard.compliance.audit.descriptions import Description
 from dashboard.compliance.audit.kinds import page_of
 from dashboard.compliance.forwarding.models import Forwarder
 from dashboard.compliance.retention.models import Erasure
+from dashboard.core.untrusted import mapping, text
 from dashboard.devices.models import Device, Person
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.models import DraftRule, PublishedPolicy
-from dashboard.trail.events import mapping, text
 
 _LISTS = {
     "export": "exports",

@@ -5,7 +5,8 @@ import re
 from typing import Any
 
 from collector import __version__
-from dashboard.trail.events import DEVICE_KINDS, Event, mapping, mappings, summary_of, text
+from dashboard.activity.events import DEVICE_KINDS, Event, summary_of
+from dashboard.core.untrusted import mapping, mappings, text
 from dashboard.trail.models import Checkpoint, milliseconds_of
 from dashboard.trail.reading import Stored
 

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator
 
+from dashboard.activity.events import DEVICE_KINDS, Event, summary_of
 from dashboard.activity.models import Action
 from dashboard.activity.rows import describe
 from dashboard.compliance.exports.outcomes import Result, outcomes_of
 from dashboard.compliance.exports.selection import Selection
 from dashboard.compliance.exports.spreadsheet import Row, stamp
-from dashboard.trail.events import DEVICE_KINDS, Event, summary_of, text
+from dashboard.core.untrusted import text
 from dashboard.trail.reading import Stored
 
 # Each column, and the field of an action that it shows.

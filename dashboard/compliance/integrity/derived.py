@@ -7,12 +7,12 @@ from django.db.models import Count, Min
 
 from dashboard.activity import actions, counts, tallies
 from dashboard.activity.counts import Period
+from dashboard.activity.events import DEVICE_KINDS
 from dashboard.activity.models import FACETS, Action, Tally, Words
 from dashboard.activity.tallies import COUNTS, DAY, EVER
 from dashboard.compliance.audit import search
 from dashboard.compliance.integrity.record import Mismatch
 from dashboard.trail import bulk
-from dashboard.trail.events import DEVICE_KINDS
 from dashboard.trail.models import Change
 from dashboard.trail.reading import Stored
 

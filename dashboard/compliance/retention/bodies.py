@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from django.db.models import Q, QuerySet
 
 from dashboard.activity import actions
+from dashboard.activity.events import DEVICE_KINDS
 from dashboard.activity.models import FirstTouch, Session, Turn
 from dashboard.alerts.forgetting import forget_actions
 from dashboard.compliance.exports.models import Export, Format
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.proofs.pack import ERASED
 from dashboard.trail import clock, log, reading
-from dashboard.trail.events import DEVICE_KINDS
 from dashboard.trail.models import Entry
 from dashboard.trail.reading import Stored
 

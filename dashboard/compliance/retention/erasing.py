@@ -12,19 +12,20 @@ from typing import Any
 from django.db.models import F, QuerySet
 from django.urls import reverse
 
+from dashboard.activity.events import DEVICE_KINDS, Event, summary_of
 from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.models import Export, Format
 from dashboard.compliance.retention import bodies, copies, policies, remains
 from dashboard.compliance.retention.holds import held_among
 from dashboard.compliance.retention.models import Erasure, Hold, Place
 from dashboard.compliance.retention.secret_matcher import Needle
+from dashboard.core.untrusted import text
 from dashboard.devices.enrolment import revoke_device
 from dashboard.devices.models import Person
 from dashboard.ingest import masks
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.proofs.pack import ERASED, PRUNED
 from dashboard.trail import keys, log, reading
-from dashboard.trail.events import DEVICE_KINDS, Event, summary_of, text
 from dashboard.trail.models import Head
 from dashboard.trail.reading import Stored
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from dashboard.activity.events import DEVICE_KINDS, Event
 from dashboard.activity.models import Action
 from dashboard.compliance.retention.models import Hold
-from dashboard.trail.events import DEVICE_KINDS, Event
 from dashboard.trail.models import milliseconds_of
 from dashboard.trail.reading import Stored
 

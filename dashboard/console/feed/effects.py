@@ -1,7 +1,8 @@
 """A stored decision's effects, in words."""
 
+from collector.model import Json
 from collector.policy.descriptions import describe_effect
-from dashboard.trail.events import Json, text, texts
+from dashboard.core.untrusted import text, texts
 
 
 def in_words(effects: list[Json]) -> list[str]:

@@ -18,11 +18,11 @@ from dashboard.alerts.raising import unresolved
 from dashboard.console.feed.activity import Activity
 from dashboard.console.feed.timeline import NOTICED
 from dashboard.console.overview import rankings
+from dashboard.core.untrusted import storable
 from dashboard.devices.models import Device, Person
 from dashboard.devices.status import needing_attention
 from dashboard.policies.rules import descriptions
 from dashboard.policies.rules.models import DraftRule, PublishedPolicy
-from dashboard.trail.events import storable
 
 FEW = 5
 LATEST = 10

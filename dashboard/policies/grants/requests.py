@@ -7,17 +7,19 @@ from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from collector.effects.disk.repository import UNDETERMINED
+from collector.model import Json
 from collector.policy.match import SELF_PROTECTION
 from dashboard.accounts.models import User
+from dashboard.activity.events import Event
 from dashboard.activity.lookups import Unindexed
 from dashboard.activity.models import Action, Severity, Verdict
 from dashboard.alerts.concerns import what
 from dashboard.alerts.models import Destination, Message
+from dashboard.core.untrusted import text, texts
 from dashboard.devices.models import Device
 from dashboard.devices.news import tell
 from dashboard.policies.grants.models import REQUEST_LIFE, ExceptionRequest
 from dashboard.trail import log
-from dashboard.trail.events import Event, Json, text, texts
 from dashboard.trail.models import Entry
 from dashboard.trail.typed import cleaned
 

@@ -10,6 +10,7 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from collector.protocol import encode_batch
+from dashboard.activity.events import Event
 from dashboard.activity.models import Action, Session, Turn
 from dashboard.activity.rebuilding import rebuild
 from dashboard.alerts.models import Alert
@@ -17,7 +18,6 @@ from dashboard.alerts.watching import review
 from dashboard.devices.reports import ReportForm, note_report
 from dashboard.ingest import queue, worker
 from dashboard.trail import log
-from dashboard.trail.events import Event
 from dashboard.trail.models import Entry, milliseconds_of
 from tests.support.fleet import ask, call, event
 

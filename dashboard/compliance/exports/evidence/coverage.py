@@ -4,12 +4,12 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from dashboard.activity.events import DEVICE_KINDS, Event
 from dashboard.activity.rows import describe
 from dashboard.compliance.exports.evidence.disclosure import Disclosure, Shown
 from dashboard.compliance.exports.spreadsheet import Row, stamp
 from dashboard.devices.models import SILENCE, Device
 from dashboard.trail import bulk, reading
-from dashboard.trail.events import DEVICE_KINDS, Event
 from dashboard.trail.models import milliseconds_of
 
 DAY = 86_400_000

@@ -13,8 +13,8 @@ from dashboard.compliance.exports.evidence.coverage import Coverage
 from dashboard.compliance.exports.evidence.disclosure import Disclosure, Shown
 from dashboard.compliance.exports.evidence.figures import Figures
 from dashboard.compliance.exports.spreadsheet import Row, Sheet, stamp
+from dashboard.core.untrusted import mapping
 from dashboard.policies.rules.models import PublishedPolicy
-from dashboard.trail.events import mapping
 from dashboard.trail.models import moment_of
 
 ROWS_IN_REPORT = 40

@@ -14,15 +14,16 @@ from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request, not_auditors
 from dashboard.accounts.access_log import logged
+from dashboard.activity.events import DEVICE_KINDS, Event
 from dashboard.activity.marks import mark_actions
 from dashboard.activity.models import Action, Review, Session
 from dashboard.activity.sessions import figures
 from dashboard.alerts.models import Alert
 from dashboard.console.feed import effects, sessions
 from dashboard.console.feed.paging import Pager
+from dashboard.core.untrusted import mapping, text
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.models import PublishedPolicy
-from dashboard.trail.events import DEVICE_KINDS, Event, mapping, text
 from dashboard.trail.models import Entry
 
 FOLLOWING = 5

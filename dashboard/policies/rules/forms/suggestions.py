@@ -5,9 +5,10 @@ import shlex
 from typing import Any
 
 from collector.redaction.trimming import CUT
+from dashboard.activity.events import Event
 from dashboard.activity.models import Action
+from dashboard.core.untrusted import text, texts
 from dashboard.policies.rules.forms.conditions import ACCESS
-from dashboard.trail.events import Event, text, texts
 from dashboard.trail.models import Entry
 
 Json = dict[str, Any]

@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from dashboard.core.untrusted import text
 from dashboard.policies.rules.freeze.rule import freeze_in, has_ended, is_on
 from dashboard.policies.rules.models import Proposal, PublishedPolicy
-from dashboard.trail.events import text
 from dashboard.trail.models import Change, moment_of
 
 STEPS = ("policy.proposed", "policy.published", "policy.declined", "policy.withdrawn")

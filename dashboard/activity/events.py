@@ -5,15 +5,15 @@ import shlex
 from datetime import datetime
 from enum import StrEnum
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.utils.functional import cached_property  # Python 3.11's takes a lock.
 
+from collector.model import Json
 from collector.policy.schema import ACTIONS, SEVERITIES
 from dashboard.activity.models import IN, Action, Verdict
+from dashboard.core.untrusted import mapping, mappings, storable, text, texts
 from dashboard.trail.models import moment_of
-
-Json = dict[str, Any]
 
 # Their bodies are events.
 DEVICE_KINDS = ("event", "unreadable", "gap", "ruling", "report", "finding")
@@ -38,7 +38,6 @@ _ACTIONS_IF_NOTICED = {
 _RULED = {**_ACTIONS_IF_NOTICED, "UserPromptExpansion": Action.Kind.PROMPT}
 _VERDICTS = frozenset(Verdict.values)
 _REPORTED = {"held": Verdict.BLOCKED, "found": Verdict.FLAGGED}
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL refuses these in text columns.
 _RULE_ID = re.compile(r"[A-Za-z0-9_.-]{1,100}")
 _YEAR_2999 = 32_472_144_000_000
 
@@ -59,32 +58,6 @@ class Timing(NamedTuple):
 def time_in(holder: Json, name: str) -> int | None:
     time = holder.get(name)
     return time if isinstance(time, int) and 0 < time < _YEAR_2999 else None
-
-
-def text(holder: Json, name: str) -> str:
-    value = holder.get(name)
-    if not isinstance(value, str):
-        return ""
-    return value if value.isprintable() else storable(value)
-
-
-def storable(value: str) -> str:
-    return _UNSTORABLE.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", value)
-
-
-def texts(holder: Json, name: str) -> list[str]:
-    value = holder.get(name)
-    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
-
-
-def mapping(holder: Json, name: str) -> Json:
-    value = holder.get(name)
-    return value if isinstance(value, dict) else {}
-
-
-def mappings(holder: Json, name: str) -> list[Json]:
-    value = holder.get(name)
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def digest(*parts: object) -> str:

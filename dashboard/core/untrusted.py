@@ -1,0 +1,33 @@
+"""Read JSON in which any field may be missing or of the wrong type. Nothing here raises."""
+
+import re
+
+from collector.model import Json
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL refuses these in text columns.
+
+
+def storable(value: str) -> str:
+    return _UNSTORABLE.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", value)
+
+
+def text(holder: Json, name: str) -> str:
+    value = holder.get(name)
+    if not isinstance(value, str):
+        return ""
+    return value if value.isprintable() else storable(value)
+
+
+def texts(holder: Json, name: str) -> list[str]:
+    value = holder.get(name)
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def mapping(holder: Json, name: str) -> Json:
+    value = holder.get(name)
+    return value if isinstance(value, dict) else {}
+
+
+def mappings(holder: Json, name: str) -> list[Json]:
+    value = holder.get(name)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
