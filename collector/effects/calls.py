@@ -9,9 +9,9 @@ from collector.effects.disk.paths import absolute, local_path, searched
 from collector.effects.disk.places import Places
 from collector.effects.disk.probe import Probe
 from collector.effects.findings import Findings
-from collector.effects.interpreter.scope import Scope
-from collector.effects.marks import unmarked
+from collector.effects.scope import Scope
 from collector.effects.settings import edits_switch_hooks_off
+from collector.effects.text.marks import unmarked
 from collector.shell import ShellError, UnexpectedToken
 
 TYPE_CHECKING = False
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from collector.effects.findings import Json
-    from collector.effects.interpreter.run import Run
     from collector.effects.interpreter.walker import Walker
+    from collector.effects.run import Run
 
     # An exact reading stops at a limit or a fault. `tolerance.py` has the other two.
     Effort = Literal["exact", "tolerant", "hurried"]
@@ -102,7 +102,7 @@ class Call:
 
     def as_run(self, source: str) -> Run:
         """The call as a program's start."""
-        from collector.effects.interpreter.run import Input, Run
+        from collector.effects.run import Input, Run
 
         if len(source) > MAX_COMMAND_LENGTH and self.effort == "exact":
             raise Undecidable(f"the command is longer than {MAX_COMMAND_LENGTH >> 20} MiB")
@@ -138,7 +138,7 @@ def _shell(call: Call) -> None:
     command = call.text("command")
     call.findings.text("command", _text(call.given, "command"))
     if call.tool == "PowerShell":
-        from collector.effects.interpreter.powershell import follow
+        from collector.effects.languages.powershell import follow
 
         follow(call.as_run(command), command)
     else:

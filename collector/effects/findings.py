@@ -6,9 +6,9 @@ from collector.effects import Exhausted
 from collector.effects.disk.paths import homes_above, lineage
 from collector.effects.disk.places import Places
 from collector.effects.disk.repository import UNDETERMINED
-from collector.effects.marks import BELOW, CREDENTIAL, ENVIRONMENT, FETCHED, UNKNOWN, shown
 from collector.effects.settings import switches_hooks_off
-from collector.effects.targets import host_of, is_loopback
+from collector.effects.text.marks import BELOW, CREDENTIAL, ENVIRONMENT, FETCHED, UNKNOWN, shown
+from collector.effects.text.targets import host_of, is_loopback
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

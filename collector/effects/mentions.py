@@ -1,6 +1,6 @@
 """The files that a prompt mentions as `@path`, read as Claude Code 2.1.358 reads them."""
 
-from collector.effects.limits import LONGEST_PATH
+from collector.effects.text.limits import LONGEST_PATH
 
 # Besides a blank, these may stand before the `@`: full stops, commas and the like, in Chinese
 # and Japanese. To the client, a byte order mark is a blank.

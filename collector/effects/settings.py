@@ -6,13 +6,13 @@ import os
 
 from collector import LAUNCHER_NAME
 from collector.effects.disk.paths import absolute
-from collector.effects.limits import replaced
-from collector.effects.marks import UNKNOWN
+from collector.effects.text.limits import replaced
+from collector.effects.text.marks import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.disk.places import Places
-    from collector.effects.interpreter.scope import Scope
+    from collector.effects.scope import Scope
 
     Edit = tuple[str, str, bool]  # The old text, the new, and whether every occurrence changes.
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import unmarked
+from collector.effects.text.marks import unmarked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

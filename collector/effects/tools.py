@@ -6,7 +6,7 @@ Whoever makes a tool names it and its arguments, so its effects are read from th
 from __future__ import annotations
 
 from collector.effects.disk.paths import local_path
-from collector.effects.marks import UNKNOWN, unmarked
+from collector.effects.text.marks import UNKNOWN, unmarked
 from collector.effects.tool_arguments import (
     ACTIONS,
     COMMANDS,

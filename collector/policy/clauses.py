@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collector.effects.targets import host_of
+from collector.effects.text.targets import host_of
 from collector.policy.names import is_listed, selects, split
 from collector.policy.paths import covers
 from collector.shell.patterns import matches

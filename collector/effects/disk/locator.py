@@ -6,16 +6,16 @@ import os
 
 from collector.effects.disk.paths import holds
 from collector.effects.disk.repository import UNDETERMINED, is_submodule, names_at
-from collector.effects.limits import LONGEST_PATH
-from collector.effects.marks import shown
-from collector.effects.options import Options
+from collector.effects.text.limits import LONGEST_PATH
+from collector.effects.text.marks import shown
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.disk.probe import Probe
     from collector.effects.disk.remotes import Settings
     from collector.effects.disk.repository import Repository
-    from collector.effects.interpreter.run import Run
+    from collector.effects.run import Run
 
 TEMPORARY = ("/tmp", "/private/tmp")
 # Homebrew and pyenv are Git repositories, but those who run their programs do not work in them.
@@ -66,11 +66,11 @@ class Locator:
         if run.program == "git" and (
             first in GIT_ELSEWHERE or first.startswith("-") or run.scope.holder("GIT_DIR")
         ):
-            from collector.effects.destinations import touched_by_git
+            from collector.effects.programs.git_remotes import touched_by_git
 
             return touched_by_git(run, self)
         if run.program in ("gh", "glab"):
-            from collector.effects.forges import touched_by_forge
+            from collector.effects.programs.forges import touched_by_forge
 
             return touched_by_forge(run, self)
         if names := FOLDER_OPTIONS.get(run.program):

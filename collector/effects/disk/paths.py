@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collector.effects.limits import LONGEST_PATH
-from collector.effects.marks import BELOW, UNKNOWN, as_pattern, unmarked, without_origins
+from collector.effects.text.limits import LONGEST_PATH
+from collector.effects.text.marks import BELOW, UNKNOWN, as_pattern, unmarked, without_origins
 
 
 def absolute(path: str, folder: str) -> str:

@@ -8,8 +8,8 @@ from collector.effects import Undecidable
 from collector.effects.disk.paths import holds, homes_above, lineage
 from collector.effects.disk.probe import Probe, without_volume
 from collector.effects.disk.repository import other_work_trees, top_of
-from collector.effects.limits import MOST_MATCHES, joined
-from collector.effects.marks import BELOW, ONE, SET, SOME, STAR, UNKNOWN, WILDCARDS, has, shown
+from collector.effects.text.limits import MOST_MATCHES, joined
+from collector.effects.text.marks import BELOW, ONE, SET, SOME, STAR, UNKNOWN, WILDCARDS, has, shown
 from collector.shell.patterns import matches
 
 # On macOS, links lead to the last three.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.limits import LONGEST_PATH
+from collector.effects.text.limits import LONGEST_PATH
 
 MOST_READ = 64 << 20
 # On macOS, each of these is the root again. `realpath` does not see through the first and the last.

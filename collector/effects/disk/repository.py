@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from collector.effects.disk.probe import Probe
-from collector.effects.limits import LONGEST_PATH
+from collector.effects.text.limits import LONGEST_PATH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.interpreter.scope import Scope
-from collector.effects.limits import bounded, joined, replaced
-from collector.effects.marks import CREDENTIAL, MARKS, SOME, UNKNOWN, as_pattern, has, stem
-from collector.effects.variables import is_credential
+from collector.effects.scope import Scope
+from collector.effects.text.limits import bounded, joined, replaced
+from collector.effects.text.marks import CREDENTIAL, MARKS, SOME, UNKNOWN, as_pattern, has, stem
+from collector.effects.text.variables import is_credential
 from collector.shell.patterns import matches
 from collector.shell.syntax import (
     Array,

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collector.effects.disk.paths import absolute
-from collector.effects.interpreter.run import Input
-from collector.effects.marks import BELOW, UNKNOWN
+from collector.effects.run import Input
+from collector.effects.text.marks import BELOW, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.scope import Scope
     from collector.effects.interpreter.walker import Walker
+    from collector.effects.scope import Scope
     from collector.shell.syntax import Redirect
 
 SOCKETS = ("/dev/tcp/", "/dev/udp/")

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collector.effects import MAX_COMMAND_LENGTH, Exhausted, Undecidable
 from collector.effects.disk.places import Places
 from collector.effects.interpreter.walker import Walker
-from collector.effects.limits import LONGEST_PATH
-from collector.effects.marks import UNKNOWN
+from collector.effects.text.limits import LONGEST_PATH
+from collector.effects.text.marks import UNKNOWN
 from collector.shell import MAX_DEPTH, ShellError, syntax
 from collector.shell.braces import some_expansions
 from collector.shell.parser import parse
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from collector.effects.findings import Findings
-    from collector.effects.interpreter.run import Input
-    from collector.effects.interpreter.scope import Scope
+    from collector.effects.run import Input
+    from collector.effects.scope import Scope
 
     T = TypeVar("T")
 

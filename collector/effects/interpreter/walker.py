@@ -7,22 +7,22 @@ from collector.effects import Undecidable
 from collector.effects.disk.paths import absolute
 from collector.effects.findings import Findings
 from collector.effects.interpreter.expansion import Expander
-from collector.effects.interpreter.redirections import Redirections
-from collector.effects.interpreter.run import Input, Run
-from collector.effects.interpreter.scope import LEFT, STAYED, STRICT, Scope
-from collector.effects.interpreter.shapes import (
+from collector.effects.interpreter.idioms import (
     forks_for_ever,
     loads_variables,
     masked_stages,
     plain_arguments,
 )
-from collector.effects.limits import joined
-from collector.effects.marks import CREDENTIAL, SOME, UNKNOWN, is_download, without_origins
+from collector.effects.interpreter.redirections import Redirections
 from collector.effects.programs import MAKE_NO_FOLDER, PROGRAMS, name_of
 from collector.effects.programs.scripts import SHELLS, run_written_file
 from collector.effects.programs.unknown_programs import stranger
+from collector.effects.run import Input, Run
+from collector.effects.scope import LEFT, STAYED, STRICT, Scope
 from collector.effects.settings import starts_our_script
-from collector.effects.targets import CONNECTION_VARIABLES, named_in
+from collector.effects.text.limits import joined
+from collector.effects.text.marks import CREDENTIAL, SOME, UNKNOWN, is_download, without_origins
+from collector.effects.text.targets import CONNECTION_VARIABLES, named_in
 from collector.shell import MAX_DEPTH, TOO_DEEP, ShellError, syntax
 from collector.shell.parser import parse
 

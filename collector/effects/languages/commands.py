@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from collector.effects.interpreter.run import Input
 from collector.effects.languages.process import Call
 from collector.effects.languages.values import Value, flattened
-from collector.effects.marks import ORIGINS, SOME, UNKNOWN
+from collector.effects.run import Input
+from collector.effects.text.marks import ORIGINS, SOME, UNKNOWN
 from collector.shell import TOO_DEEP, ShellError
 from collector.shell.braces import TOO_MANY
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collector.effects.languages import network, texts
 from collector.effects.languages.process import Call
 from collector.effects.languages.values import flattened
-from collector.effects.marks import SOME, UNKNOWN
 from collector.effects.programs.files import check_changes
+from collector.effects.text.marks import SOME, UNKNOWN
 
 STDIN = frozenset(("0", "/dev/stdin", "php://stdin"))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collector.effects.languages.process import Call
 from collector.effects.languages.values import Value, derived, flattened
-from collector.effects.marks import UNKNOWN, without_origins
+from collector.effects.text.marks import UNKNOWN, without_origins
 
 LOGIN = ("user", "username", "password", "passwd")
 

@@ -8,14 +8,14 @@ from collector.effects.languages.language import Language
 from collector.effects.languages.services import WIPES
 from collector.effects.languages.tokens import Lexer, Unreadable
 from collector.effects.languages.values import NOTHING, Value, item_at, keyed, lifted, obscured
-from collector.effects.marks import CREDENTIAL, SOME, UNKNOWN
-from collector.effects.variables import is_credential
+from collector.effects.text.marks import CREDENTIAL, SOME, UNKNOWN
+from collector.effects.text.variables import is_credential
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from collector.effects.interpreter.run import Run
+    from collector.effects.run import Run
 
     # An action reports a call's effects, and returns its result where that is known.
     Action = Callable[["Call"], Value | str | None]

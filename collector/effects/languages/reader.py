@@ -7,6 +7,8 @@ from collector.effects.languages.names import Names
 from collector.effects.languages.process import ENVIRON, VARIABLE, Process
 from collector.effects.languages.tokens import CLOSERS, MEMBER, NAME, STRING, TEXT, Token
 from collector.effects.languages.values import NOTHING, OPERATORS, Value, each, lifted
+from collector.effects.run import Run
+from collector.effects.text.marks import CREDENTIAL, UNKNOWN
 
 END = Token(";")
 BOUNDARIES = frozenset((";", ",", "if"))
@@ -16,6 +18,15 @@ ASSIGNMENTS = frozenset(("=", *(f"{operator}=" for operator in OPERATORS)))
 VISITORS = frozenset((".each", ".forEach", ".map", ".then", ".on"))
 TESTS = ("is", "not", "and", "&&", "eq", "ne")  # What comes before these is only tested.
 IMPORTED = (NAME, MEMBER, "as", ",", "*", "(", "{")
+
+
+def follow(run: Run, language: str, code: str, arguments: list[str], prints: bool = False) -> str:
+    """Give what the code prints. With `prints`, that includes its result, as for `node -p`."""
+    table = __import__(f"collector.effects.languages.{language}", fromlist=["LANGUAGE"])
+    process = Process(run, table.LANGUAGE, arguments)
+    result = process.follow(code)
+    process.show([result] if prints else [])
+    return UNKNOWN + CREDENTIAL * ("credential" in process.seen)
 
 
 class Reader:

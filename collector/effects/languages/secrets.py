@@ -5,9 +5,9 @@ from __future__ import annotations
 from collector.effects.languages import texts
 from collector.effects.languages.process import Call
 from collector.effects.languages.values import Value
-from collector.effects.marks import CREDENTIAL, UNKNOWN
 from collector.effects.programs.readers import is_own
-from collector.effects.variables import is_environment_file
+from collector.effects.text.marks import CREDENTIAL, UNKNOWN
+from collector.effects.text.variables import is_environment_file
 
 
 def load(call: Call) -> None:

@@ -7,9 +7,17 @@ import os
 from collector.effects.languages import values
 from collector.effects.languages.process import ENVIRON, Call
 from collector.effects.languages.values import Value, flattened, listed
-from collector.effects.limits import joined
-from collector.effects.marks import BELOW, CREDENTIAL, ENVIRONMENT, SOME, STAR, UNKNOWN, as_pattern
-from collector.effects.variables import LOADING_MODULES
+from collector.effects.text.limits import joined
+from collector.effects.text.marks import (
+    BELOW,
+    CREDENTIAL,
+    ENVIRONMENT,
+    SOME,
+    STAR,
+    UNKNOWN,
+    as_pattern,
+)
+from collector.effects.text.variables import LOADING_MODULES
 
 
 def same(call: Call) -> Value:

@@ -6,7 +6,7 @@ import re
 from functools import cache
 
 from collector.effects.languages.language import Language
-from collector.effects.marks import MARKS, UNKNOWN
+from collector.effects.text.marks import MARKS, UNKNOWN
 
 # The kind of any other token is its role, or else its sign. A group's is its opening bracket.
 NAME, MEMBER, STRING, TEXT = "<name>", "<member>", "<string>", "<text>"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from collector.effects.limits import joined
-from collector.effects.marks import CREDENTIAL, ENVIRONMENT, FETCHED, UNKNOWN
+from collector.effects.text.limits import joined
+from collector.effects.text.marks import CREDENTIAL, ENVIRONMENT, FETCHED, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -22,7 +22,7 @@ from collector.effects.programs.unknown_programs import stranger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Description, Run
+    from collector.effects.run import Description, Run
 
 SUBJECTS = (
     *(builtins, claude, cloud, credentials, files, frameworks, printers),

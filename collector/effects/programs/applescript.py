@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from collector.effects.marks import SOME, STAR, UNKNOWN
-from collector.effects.options import Options
+from collector.effects.text.marks import SOME, STAR, UNKNOWN
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 STRING = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
 JAVASCRIPT_STRING = re.compile(r"""(?P<quote>["'`])((?:\\.|(?!(?P=quote)).)*)(?P=quote)""", re.S)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collector.effects.options import Options
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 TAR_VALUES = "-f --file -C --directory -X --exclude-from -T --files-from --exclude --transform"
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.interpreter.scope import LEFT, STAYED, STRICT
-from collector.effects.marks import CREDENTIAL, MARKS, UNKNOWN, has, shown
-from collector.effects.options import Options
 from collector.effects.programs.printers import environment
-from collector.effects.variables import CREDENTIALS, is_credential
+from collector.effects.scope import LEFT, STAYED, STRICT
+from collector.effects.text.marks import CREDENTIAL, MARKS, UNKNOWN, has, shown
+from collector.effects.text.options import Options
+from collector.effects.text.variables import CREDENTIALS, is_credential
 from collector.shell.patterns import matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 PUSHED = "<pushed folders>"
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collector import LAUNCHER_NAME
-from collector.effects.marks import OURS, UNKNOWN, shown
-from collector.effects.options import Options
-from collector.effects.phrases import Arguments, meaning, operations
+from collector.effects.programs.phrases import Arguments, meaning, operations
 from collector.effects.settings import OFF_SWITCHES, says_hooks_off
+from collector.effects.text.marks import OURS, UNKNOWN, shown
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 CLAUDE = {
     "harmless": "--version|-v, doctor, plugin validate",

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collector.effects.interpreter.scope import WHERE
-from collector.effects.options import Options
-from collector.effects.phrases import meaning, operations
-from collector.effects.targets import host_of, is_loopback
+from collector.effects.programs.phrases import meaning, operations
+from collector.effects.scope import WHERE
+from collector.effects.text.options import Options
+from collector.effects.text.targets import host_of, is_loopback
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 ENDS = "delete|destroy|remove|rm|terminate"
 # Deleting one of these is routine, and loses nothing that cannot be put back.

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import UNKNOWN
-from collector.effects.phrases import meaning, operations
+from collector.effects.programs.phrases import meaning, operations
+from collector.effects.text.marks import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 # A controller makes these again, so deleting one by name is only a restart.
 PASSING = "po|pod|pods|job|jobs|rs|replicaset|po/*|pod/*|pods/*|job/*|jobs/*|job.batch/*"

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import CREDENTIAL, UNKNOWN
-from collector.effects.phrases import meaning
+from collector.effects.programs.phrases import meaning
+from collector.effects.text.marks import CREDENTIAL, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 # The phrases with which each does so. `phrases.py` explains them.
 PRINTERS = {

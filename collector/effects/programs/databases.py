@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import shown
-from collector.effects.options import Options
-from collector.effects.phrases import Arguments, meaning
 from collector.effects.programs.containers import EVERY
+from collector.effects.programs.phrases import Arguments, meaning
+from collector.effects.text.marks import shown
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 # These take a value in every client that has them.
 VALUED = "-c -e -h -d -D -S -Q --command --execute --eval --query --sql"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.marks import BELOW, MARKS, STAR, UNKNOWN, WILDCARDS, has, shown
-from collector.effects.options import Options
+from collector.effects.text.marks import BELOW, MARKS, STAR, UNKNOWN, WILDCARDS, has, shown
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 COPY_VALUES = "-t --target-directory -S --suffix"
 INSTALL_VALUES = f"{COPY_VALUES} -m --mode -o --owner -g --group -B -f"

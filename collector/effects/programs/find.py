@@ -5,15 +5,15 @@ Its output is a pattern for whatever it would find.
 
 from __future__ import annotations
 
-from collector.effects.limits import bounded, joined
-from collector.effects.marks import BELOW, MARKS, SOME, STAR, UNKNOWN, as_pattern, has, shown
 from collector.effects.programs.files import check_changes
+from collector.effects.text.limits import bounded, joined
+from collector.effects.text.marks import BELOW, MARKS, SOME, STAR, UNKNOWN, as_pattern, has, shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
     Term = list[str]  # A test, an action or an operator, with its arguments.
     Actions = list[tuple[Term, list[str]]]  # What to do, and the names that reach it.

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collector.effects.phrases import operations
+from collector.effects.programs.phrases import operations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Table
+    from collector.effects.run import Table
 
 # What each program says to reset a database, and to use one in any other way.
 COMMANDS = {

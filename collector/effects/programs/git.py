@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collector.effects.disk.repository import branch_of
-from collector.effects.marks import BELOW, MARKS, SOME, STAR, UNKNOWN, has, shown
-from collector.effects.options import Options
-from collector.effects.phrases import operations
 from collector.effects.programs.git_losses import report_losses
+from collector.effects.programs.phrases import operations
 from collector.effects.programs.readers import grep
+from collector.effects.text.marks import BELOW, MARKS, SOME, STAR, UNKNOWN, has, shown
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 NEW_BRANCH = "-b -B -c -C --create --orphan"
 GLOBAL_VALUES = "-C -c --git-dir --work-tree --namespace --config-env"

@@ -6,13 +6,13 @@ import os
 
 from collector.effects.disk.git_index import tracked
 from collector.effects.disk.repository import top_of
-from collector.effects.marks import MARKS, SOME, UNKNOWN, has
-from collector.effects.options import Options
-from collector.effects.phrases import meaning
+from collector.effects.programs.phrases import meaning
+from collector.effects.text.marks import MARKS, SOME, UNKNOWN, has
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run
+    from collector.effects.run import Run
 
 LOSSES = {
     "harmless": "filter-repo --analyze, prune|reflog -n",

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import UNKNOWN
-from collector.effects.options import Options
-from collector.effects.variables import LOADING_MODULES, is_environment_file
+from collector.effects.text.marks import UNKNOWN
+from collector.effects.text.options import Options
+from collector.effects.text.variables import LOADING_MODULES, is_environment_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 NODE_VALUES = """-r --require --import --loader --experimental-loader --input-type --env-file
     -C --conditions -P --project --tsconfig -O --compiler-options"""
@@ -82,7 +82,7 @@ def console(run: Run) -> str | None:
 
 
 def powershell(run: Run) -> None:
-    from collector.effects.interpreter.powershell import launch
+    from collector.effects.languages.powershell import launch
 
     launch(run)
 
@@ -109,7 +109,7 @@ def _main(
         run.interpret(first, arguments)
         run.aim_at([first.rpartition("/")[2]])  # What `test_orders.py` wipes is for tests.
     if code:
-        from collector.effects.languages import follow
+        from collector.effects.languages.reader import follow
 
         # Some languages list the interpreter or the script before the arguments.
         before = {"python": 1, "php": 1, "javascript": 1 if is_inline else 2}.get(language, 0)

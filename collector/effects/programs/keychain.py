@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.options import Options
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 VALUED = "-a -c -C -D -f -G -j -k -l -o -p -P -r -s -t -Z"
 # Words in the name of a keychain that a build makes for signing, and then deletes.

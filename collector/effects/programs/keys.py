@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import UNKNOWN
-from collector.effects.options import Options
+from collector.effects.text.marks import UNKNOWN
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 PRINT_THEIR_INPUT = (["rsa"], ["ec"], ["pkey"], ["pkcs8"], ["pkcs12"], ["base64"], ["enc"])
 PUBLIC = {"-pubout", "-pubin", "-nokeys"}

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.marks import CREDENTIAL, UNKNOWN
-from collector.effects.options import Options
-from collector.effects.phrases import meaning, operations
 from collector.effects.programs.files import copy_to
+from collector.effects.programs.phrases import meaning, operations
 from collector.effects.settings import OFF_SETTINGS, OFF_SWITCHES
-from collector.effects.variables import is_credential
+from collector.effects.text.marks import CREDENTIAL, UNKNOWN
+from collector.effects.text.options import Options
+from collector.effects.text.variables import is_credential
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 CLAUDE_DOMAIN = "com.anthropic.claudecode"  # Claude Code reads its managed settings from here.
 LOCKS = ("uchg", "uchange", "uimmutable", "schg", "schange", "simmutable", "uappnd", "sappnd")

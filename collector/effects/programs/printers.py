@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.limits import joined
-from collector.effects.marks import CREDENTIAL, ENVIRONMENT, SOME, UNKNOWN, origins, stem
-from collector.effects.options import Options
-from collector.effects.variables import is_credential
+from collector.effects.text.limits import joined
+from collector.effects.text.marks import CREDENTIAL, ENVIRONMENT, SOME, UNKNOWN, origins, stem
+from collector.effects.text.options import Options
+from collector.effects.text.variables import is_credential
 from collector.shell.escapes import unescape
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 # Where tools keep what they can fetch or build again.
 CACHES = {

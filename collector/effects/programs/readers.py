@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 
 from collector.effects.disk.paths import searched
-from collector.effects.interpreter.run import Input
-from collector.effects.limits import joined
-from collector.effects.marks import (
+from collector.effects.programs.hiding_filters import hides_values
+from collector.effects.run import Input
+from collector.effects.text.limits import joined
+from collector.effects.text.marks import (
     BELOW,
     ENVIRONMENT,
     SOME,
@@ -18,12 +19,11 @@ from collector.effects.marks import (
     origins,
     unmarked,
 )
-from collector.effects.options import Options
-from collector.effects.programs.masks import hides_values
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 # Each of these reads all its operands. The text names the options that take a value.
 PLAIN = {

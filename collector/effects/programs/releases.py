@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collector.effects.phrases import meaning, operations
-from collector.effects.targets import host_of
+from collector.effects.programs.phrases import meaning, operations
+from collector.effects.text.targets import host_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 RUNNERS = "npm pnpm yarn bun make just task turbo nx"
 HARMLESS = {

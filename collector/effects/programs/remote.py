@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collector.effects.disk.places import Container, Places
 from collector.effects.disk.probe import BlindProbe
-from collector.effects.interpreter.run import Input
-from collector.effects.interpreter.scope import WHERE, Scope
-from collector.effects.marks import UNKNOWN, origins
-from collector.effects.options import Options
-from collector.effects.targets import named_in
+from collector.effects.run import Input
+from collector.effects.scope import WHERE, Scope
+from collector.effects.text.marks import UNKNOWN, origins
+from collector.effects.text.options import Options
+from collector.effects.text.targets import named_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 # Nothing is known of the other disk. A container's working folder counts as its project.
 HOME, WORKDIR = "/home/…", "/app"

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import SOME
-from collector.effects.options import Options
+from collector.effects.text.marks import SOME
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 # The subcommands with which each runs a program. The empty one means that it needs none.
 RUNNERS = {

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collector.effects.interpreter.run import Input
-from collector.effects.marks import ENVIRONMENT, UNKNOWN, without_origins
-from collector.effects.options import Options
+from collector.effects.run import Input
 from collector.effects.settings import starts_our_script
-from collector.effects.variables import is_environment_file
+from collector.effects.text.marks import ENVIRONMENT, UNKNOWN, without_origins
+from collector.effects.text.options import Options
+from collector.effects.text.variables import is_environment_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 UNREAD = "csh tcsh nu lua luajit rscript julia elixir groovy tclsh swift jshell"
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "fish")

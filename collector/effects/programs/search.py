@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collector.effects.limits import joined
-from collector.effects.marks import BELOW, SOME, STAR, UNKNOWN
-from collector.effects.options import Options
+from collector.effects.text.limits import joined
+from collector.effects.text.marks import BELOW, SOME, STAR, UNKNOWN
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 FD_VALUES = "-t --type -e --extension -E --exclude -d --max-depth --min-depth"
 FD_COMMANDS = ("-x", "--exec", "-X", "--exec-batch")

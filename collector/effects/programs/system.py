@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import UNKNOWN
-from collector.effects.phrases import meaning, operations
+from collector.effects.programs.phrases import meaning, operations
+from collector.effects.text.marks import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 FILE_SYSTEMS = "ext2 ext3 ext4 xfs btrfs vfat fat msdos exfat ntfs f2fs hfsplus"
 DISKS = ("disk", "rdisk")

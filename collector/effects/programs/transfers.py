@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import STAR, UNKNOWN, origins
-from collector.effects.options import Options
 from collector.effects.programs.files import copy_to
-from collector.effects.targets import host_of, is_loopback
+from collector.effects.text.marks import STAR, UNKNOWN, origins
+from collector.effects.text.options import Options
+from collector.effects.text.targets import host_of, is_loopback
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 CURL_DATA = "-d --data --data-binary --data-ascii --data-raw --data-urlencode --json -F --form"
 CURL_VALUES = f"""{CURL_DATA} -H --header -T --upload-file -o --output -X --request -u --user -A -e

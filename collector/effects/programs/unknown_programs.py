@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collector.effects.phrases import Arguments, meaning
-from collector.effects.targets import is_database_url
+from collector.effects.programs.phrases import Arguments, meaning
+from collector.effects.text.targets import is_database_url
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run
+    from collector.effects.run import Run
 
 ENDS = "delete|destroy|drop|purge|nuke|wipe|teardown|terminate|*:destroy|*:delete"
 # Rules stop this only where production is named too, which keeps a guess from stopping much.

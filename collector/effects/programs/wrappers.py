@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collector.effects.interpreter.scope import Scope
-from collector.effects.marks import UNKNOWN
-from collector.effects.options import Options
 from collector.effects.programs.printers import environment
+from collector.effects.scope import Scope
+from collector.effects.text.marks import UNKNOWN
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 # The options that take a value, and how many operands come before the command.
 PREFIXES = {

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collector.effects import Undecidable
-from collector.effects.interpreter.run import Input
-from collector.effects.marks import SOME, STAR, UNKNOWN, as_pattern, shown
-from collector.effects.options import Options
+from collector.effects.run import Input
+from collector.effects.text.marks import SOME, STAR, UNKNOWN, as_pattern, shown
+from collector.effects.text.options import Options
 from collector.shell import ShellError
 from collector.shell.escapes import unescape
 from collector.shell.parser import parse
@@ -13,7 +13,7 @@ from collector.shell.syntax import Sequence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Run, Table
+    from collector.effects.run import Run, Table
 
 # The commands of the zsh/files module, and the other builtins that are one with another name.
 SYNONYMS = {

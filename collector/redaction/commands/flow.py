@@ -9,8 +9,8 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from collector.effects.options import Options
-from collector.effects.variables import is_environment_file
+from collector.effects.text.options import Options
+from collector.effects.text.variables import is_environment_file
 from collector.redaction.commands import programs
 from collector.redaction.commands.arguments import mark_arguments
 from collector.redaction.commands.edits import substituted, written_strings

@@ -2,7 +2,7 @@
 
 import re
 
-from collector.effects.targets import host_of
+from collector.effects.text.targets import host_of
 from collector.policy.schema import PolicyError
 
 # These go before the line is split, because a password may have a comma in it.

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from collector.effects import Undecidable
 from collector.effects.calls import effects
-from collector.effects.marks import MARKS
 from collector.effects.programs import PROGRAMS
+from collector.effects.text.marks import MARKS
 from collector.hooks.decision import decide
 from tests.support.device import fake_secret
 from tests.support.workspace import POLICY, Workspace

@@ -1,6 +1,6 @@
 import pytest
 
-from collector.effects.phrases import meaning
+from collector.effects.programs.phrases import meaning
 
 TABLE = {
     "harmless": "delete pod !--all",

@@ -1,7 +1,7 @@
 import pytest
 
-from collector.effects.marks import UNKNOWN
-from collector.effects.sql import CREATE, read_sql
+from collector.effects.text.marks import UNKNOWN
+from collector.effects.text.sql import CREATE, read_sql
 
 LOSSES = {
     "drop-data": [

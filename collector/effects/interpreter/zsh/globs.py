@@ -6,8 +6,8 @@ Claude Code turns glob qualifiers and extended globs off, but a command can turn
 from __future__ import annotations
 
 from collector.effects.interpreter.zsh.parameters import is_distributed
-from collector.effects.limits import bounded
-from collector.effects.marks import BELOW, STAR
+from collector.effects.text.limits import bounded
+from collector.effects.text.marks import BELOW, STAR
 from collector.shell import ShellError
 from collector.shell.braces import MAX_WORDS, TOO_MANY
 from collector.shell.syntax import Group, Part, Text, Word, joined
@@ -15,7 +15,7 @@ from collector.shell.syntax import Group, Part, Text, Word, joined
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.interpreter.expansion import Expander
-    from collector.effects.interpreter.scope import Scope
+    from collector.effects.scope import Scope
 
 
 def expand(expander: Expander, word: Word, scope: Scope) -> list[str]:

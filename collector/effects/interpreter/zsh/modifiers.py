@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from collector.effects.disk.paths import absolute
-from collector.effects.limits import replaced
-from collector.effects.marks import SOME, UNKNOWN, origins, stem
+from collector.effects.text.limits import replaced
+from collector.effects.text.marks import SOME, UNKNOWN, origins, stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.scope import Scope
+    from collector.effects.scope import Scope
 
 LETTERS = tuple("aAceghlPqQrstu")
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collector.effects.disk.paths import absolute
 from collector.effects.interpreter.zsh.modifiers import LETTERS, modify, unquoted
-from collector.effects.limits import bounded, joined
-from collector.effects.marks import (
+from collector.effects.text.limits import bounded, joined
+from collector.effects.text.marks import (
     MARKS,
     ONE,
     SOME,
@@ -23,7 +23,7 @@ from collector.shell.zsh_words import SEPARATOR
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.interpreter.expansion import Expander
-    from collector.effects.interpreter.scope import Scope
+    from collector.effects.scope import Scope
 
 SPLITTING = frozenset("fsz0=Z")
 FILTERS = (":#", ":|", ":*")  # They leave some elements out, so the rest are among the whole.

@@ -6,11 +6,11 @@ import re
 from itertools import takewhile
 
 from collector.effects.disk.paths import absolute
-from collector.effects.interpreter.scope import Scope
 from collector.effects.interpreter.zsh.modifiers import modify
 from collector.effects.interpreter.zsh.parameters import some_of
-from collector.effects.limits import bounded
-from collector.effects.marks import WILDCARDS, as_pattern, has
+from collector.effects.scope import Scope
+from collector.effects.text.limits import bounded
+from collector.effects.text.marks import WILDCARDS, as_pattern, has
 from collector.shell.parser import parse
 
 TYPE_CHECKING = False

@@ -5,7 +5,7 @@ import shlex
 from posixpath import basename
 from typing import Any
 
-from collector.effects.targets import host_of
+from collector.effects.text.targets import host_of
 from collector.policy.schema import PolicyError
 
 Json = dict[str, Any]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collector.effects.programs.masks import hides_values
+from collector.effects.programs.hiding_filters import hides_values
 from collector.effects.programs.readers import FILTERS
 from collector.shell import syntax
 from collector.shell.simple import spelling

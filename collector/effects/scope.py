@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from collector.effects.limits import LONGEST_PATH
-from collector.effects.marks import SOME, UNKNOWN, WILDCARDS, has
+from collector.effects.text.limits import LONGEST_PATH
+from collector.effects.text.marks import SOME, UNKNOWN, WILDCARDS, has
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,12 +12,12 @@ lower case, and fit any.
 
 from __future__ import annotations
 
-from collector.effects.marks import shown
+from collector.effects.text.marks import shown
 from collector.shell.patterns import matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.interpreter.run import Description, Run, Table
+    from collector.effects.run import Description, Run, Table
 
     Meanings = dict[str, str]
 

@@ -5,9 +5,17 @@ from __future__ import annotations
 import binascii
 import re
 
-from collector.effects.interpreter.run import Input, Run
-from collector.effects.limits import joined
-from collector.effects.marks import ENVIRONMENT, SOME, STAR, UNKNOWN, as_pattern, origins, unmarked
+from collector.effects.run import Input, Run
+from collector.effects.text.limits import joined
+from collector.effects.text.marks import (
+    ENVIRONMENT,
+    SOME,
+    STAR,
+    UNKNOWN,
+    as_pattern,
+    origins,
+    unmarked,
+)
 
 TOKEN = re.compile(
     r"""(?P<skip>[ \t\r]+|`\r?\n|<\#.*?(?:\#>|\Z)|\#[^\n]*)

@@ -19,16 +19,16 @@ from collector.effects.disk.repository import (
     names_at,
     top_of,
 )
-from collector.effects.marks import MARKS, has, shown
-from collector.effects.options import Options
 from collector.effects.programs.git import CLONE_VALUES, GLOBAL_VALUES, PUSH_VALUES, branches_of
+from collector.effects.text.marks import MARKS, has, shown
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.disk.locator import Locator
     from collector.effects.disk.remotes import Settings
     from collector.effects.disk.repository import Repository
-    from collector.effects.interpreter.run import Run
+    from collector.effects.run import Run
 
 
 def touched_by_git(run: Run, locator: Locator) -> list[Repository]:

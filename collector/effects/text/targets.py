@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import shown
+from collector.effects.text.marks import shown
 
 # Setting one of these for a program points it at a database, whatever the program is.
 CONNECTION_VARIABLES = frozenset(

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collector.effects.disk.repository import UNDETERMINED, plain_name
-from collector.effects.marks import shown
-from collector.effects.options import Options
+from collector.effects.text.marks import shown
+from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.disk.locator import Locator
     from collector.effects.disk.repository import Repository
-    from collector.effects.interpreter.run import Run
+    from collector.effects.run import Run
 
 # Each program's usual host, and the variables that name another host and a repository.
 FORGES = {

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from collector.effects.disk.paths import absolute
-from collector.effects.interpreter.scope import WHERE, Scope
-from collector.effects.limits import bounded, replaced
-from collector.effects.marks import FETCHED, UNKNOWN, is_download, origins, shown
-from collector.effects.targets import CONNECTION_VARIABLES, ENVIRONMENT_VARIABLES, named_in
+from collector.effects.scope import WHERE, Scope
+from collector.effects.text.limits import bounded, replaced
+from collector.effects.text.marks import FETCHED, UNKNOWN, is_download, origins, shown
+from collector.effects.text.targets import CONNECTION_VARIABLES, ENVIRONMENT_VARIABLES, named_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -125,7 +125,11 @@ class Run:
         findings.operation(name, self.source, targets + self.walker.names(settings), inputs)
 
     def sql(self, text: str, names: Iterable[str] = ()) -> None:
-        from collector.effects.sql import CREATE, may_write, read_sql  # It needs the slow `re`.
+        from collector.effects.text.sql import (  # It needs the slow `re`.
+            CREATE,
+            may_write,
+            read_sql,
+        )
 
         chosen, changes = read_sql(text, has_escapes=self.program.startswith(("mysql", "maria")))
         targets = [*names, *chosen]

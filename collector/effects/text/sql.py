@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from collector.effects.marks import UNKNOWN
+from collector.effects.text.marks import UNKNOWN
 
 # A client's own commands, such as `\c shop` and `.mode csv`, end with their line.
 TOKENS = r"""(?msx) --[^\n]* | /\*(?!!).*?(?:\*/|\Z)

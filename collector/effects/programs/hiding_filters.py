@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collector.effects.marks import shown
-from collector.effects.options import Options
+from collector.effects.text.marks import shown
+from collector.effects.text.options import Options
 
 GREP_QUIET = "-q --quiet --silent -c --count -l --files-with-matches --files-without-match --files"
 COUNTERS = ("wc", "md5sum", "sha1sum", "sha256sum", "shasum", "cksum")

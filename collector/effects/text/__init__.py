@@ -1,0 +1,1 @@
+"""Pure functions that read text: shell values, options, host names, variable names and SQL."""
