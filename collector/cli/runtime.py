@@ -87,6 +87,8 @@ def refuse_downgrade(state: State) -> None:
 
 
 def _install(state: State, also: Sequence[str]) -> None:
+    # The launcher comes first. It can start older code, but an older launcher cannot start this.
+    write_atomically(state.root / LAUNCHER_NAME, LAUNCHER.read_bytes(), 0o644)
     versions = state.root / "versions"
     versions.mkdir(exist_ok=True)
     version = Path(tempfile.mkdtemp(dir=versions, prefix=f"{collector.__version__}-"))
@@ -100,7 +102,6 @@ def _install(state: State, also: Sequence[str]) -> None:
     previous = current.resolve().name
     link.symlink_to(version)
     os.replace(link, current)
-    write_atomically(state.root / LAUNCHER_NAME, LAUNCHER.read_bytes(), 0o644)
     for old in versions.iterdir():
         if old.name not in (version.name, previous):  # A hook may still run from the previous.
             shutil.rmtree(old)

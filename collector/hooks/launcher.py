@@ -3,6 +3,8 @@
 Enrolment copies this file beside the `current` link and names it in settings.json, so its
 arguments can never change. A STATE that ends in / has a folder for each user. Python
 compiles a script on every run; keep it short.
+
+An upgrade replaces this file before it moves the link, so it must also start older releases.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -29,8 +31,10 @@ if __name__ == "__main__":
     program = os.path.dirname(__file__)
     try:
         # The link is read once, so that an upgrade never mixes two versions in one process.
-        sys.path.insert(0, os.readlink(f"{program}/current"))
-        if role in ("guard", "work"):  # The client waits for these, which load many modules.
+        sys.path.insert(0, code := os.readlink(f"{program}/current"))
+        if os.path.exists(f"{code}/collector/delivery/sender.py"):  # Versions 0.1 and 0.2.
+            ROLES |= {"send": "collector.delivery.sender", "run": "collector.delivery.service"}
+        elif role in ("guard", "work"):  # The client waits for these, which load many modules.
             __import__("collector.hooks.importer", fromlist=["install"]).install()
         if state.endswith("/"):
             state = __import__("collector.hooks.managed", fromlist=["state_in"]).state_in(state)

@@ -1,4 +1,4 @@
-"""The first release's own code, from this repository's history, on today's dependencies."""
+"""The released versions' own code, from this repository's history, on today's dependencies."""
 
 import atexit
 import shutil
@@ -13,17 +13,17 @@ import pytest
 from tests.support.device import Device
 from tests.support.server import CHECKOUT, Server
 
-FIRST_RELEASE = "26146a9"
+FIRST_RELEASE, SECOND_RELEASE = "26146a9", "519b4ca"
 
 
 @cache
-def source():
+def source(commit=FIRST_RELEASE):
     """The folder in which that commit is unpacked."""
     archive = shutil.which("git") and subprocess.run(
-        ["git", "archive", FIRST_RELEASE], cwd=CHECKOUT, capture_output=True
+        ["git", "archive", commit], cwd=CHECKOUT, capture_output=True
     )
     if not archive or archive.returncode:
-        pytest.skip(f"needs git, and a clone whose history has commit {FIRST_RELEASE}")
+        pytest.skip(f"needs git, and a clone whose history has commit {commit}")
     folder = Path(tempfile.mkdtemp(prefix="hookwatch-release-"))
     atexit.register(shutil.rmtree, folder)
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
@@ -45,9 +45,9 @@ def old_server(folder, network=None, **env):
     return Server(folder, network, program, PYTHONPATH=str(source()), **env)
 
 
-def old_device(home, network=None):
+def old_device(home, network=None, commit=FIRST_RELEASE):
     device = Device(home, network)
-    device.env["PYTHONPATH"] = str(source())
+    device.env["PYTHONPATH"] = str(source(commit))
     return device
 
 
