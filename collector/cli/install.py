@@ -4,8 +4,8 @@ import os
 import shlex
 from pathlib import Path
 
-from collector.agents.claude import compiler, merging, settings
-from collector.agents.claude.scopes import SCOPES
+from collector.agents.claude.settings import compiler, files, merging
+from collector.agents.claude.settings.scopes import SCOPES
 from collector.device import DeviceError
 from collector.device.health import client
 from collector.device.health.switches import MANAGED_FOLDER
@@ -73,7 +73,7 @@ def remember(state: State, scope: str, path: Path, *, is_kept: bool) -> None:
 
 def managed_bytes(state: State) -> bytes:
     entries = compiler.compile_entries(enforced_policy(state), state.installation())
-    return settings.serialise(merging.with_ours({}, *entries), like=b"")
+    return files.serialise(merging.with_ours({}, *entries), like=b"")
 
 
 def _install_managed(state: State, path: Path) -> int:

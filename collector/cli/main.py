@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from collector import __version__
-from collector.agents.claude.scopes import SCOPES
+from collector.agents.claude.settings.scopes import SCOPES
 from collector.device import MENDABLE, in_words
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from collector.agents.claude import compiler, merging, settings
+from collector.agents.claude.settings import compiler, files, merging
 from collector.cli import relocation, route, runtime
 from collector.cli.install import path_of
 from collector.crypto.signing import latest_key
@@ -78,9 +78,7 @@ def manage(
         f'#!/bin/sh\nexec {shlex.join(installation.command("cli"))} "$@"\n'.encode(),
         0o755,
     )
-    _write(
-        Path(chosen.settings_file), settings.serialise(merging.with_ours({}, *entries), like=b"")
-    )
+    _write(Path(chosen.settings_file), files.serialise(merging.with_ours({}, *entries), like=b""))
 
     print(f"Policy {policy['version']} now guards every user, through {chosen.settings_file}.")
     print("Each user is enrolled when their first hook fires.")

@@ -5,7 +5,7 @@ import shutil
 from contextlib import closing, suppress
 from pathlib import Path
 
-from collector.agents.claude import merging
+from collector.agents.claude.settings import merging
 from collector.cli import runtime
 from collector.cli.install import managed_bytes
 from collector.cli.request import show_exceptions

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from collector import LAUNCHER_NAME
-from collector.agents.claude import merging
-from collector.agents.claude.compiler import Installation
+from collector.agents.claude.settings import merging
+from collector.agents.claude.settings.compiler import Installation
 from collector.device import DeviceError
 from collector.device.health import traces
 from collector.device.health.inventory import read

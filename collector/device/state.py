@@ -12,10 +12,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from collector.agents.claude.compiler import Installation
+from collector.agents.claude.settings.compiler import Installation
 from collector.device import DeviceError
 from collector.hooks.policy_file import stamp_of
-from collector.policy.keywords import build_index
+from collector.policy.index.build import build_index
 
 ENROLMENT_VERSION = 1
 

@@ -3,8 +3,8 @@
 import json
 import os
 
-from collector.agents.claude import merging, settings
-from collector.agents.claude.doctor import Doctor, why_ignored
+from collector.agents.claude.settings import files, merging
+from collector.agents.claude.settings.doctor import Doctor, why_ignored
 from collector.effects.disk.probe import Probe
 from collector.effects.findings import Findings
 from collector.effects.settings import says_hooks_off
@@ -15,7 +15,7 @@ MOST_BYTES = 8 * 1024 * 1024  # More than Claude Code itself reads.
 DOCTOR_SECONDS = 10  # For each of up to three runs. If it is slower, the next check asks again.
 
 
-def examine(change: settings.Json, state: str, probe: Probe, findings: Findings) -> None:
+def examine(change: files.Json, state: str, probe: Probe, findings: Findings) -> None:
     path = change.get("file_path")
     if change.get("source") in SOURCES and isinstance(path, str):
         data = probe.read(path, MOST_BYTES)
@@ -24,17 +24,17 @@ def examine(change: settings.Json, state: str, probe: Probe, findings: Findings)
             findings.operation("hooks-off", path)
 
 
-def _installed(state: str, path: str, probe: Probe) -> list[settings.Json]:
+def _installed(state: str, path: str, probe: Probe) -> list[files.Json]:
     """The hooks that we last wrote to this file, and those before, which it may still hold."""
     record = json.loads(probe.read(f"{state}/installed.json") or '{"files": {}}')
     real = os.path.realpath(path)
     return next((kept for file, kept in record["files"].items() if probe.resolve(file) == real), [])
 
 
-def _drops_ours(data: bytes, installed: list[settings.Json], state: str, probe: Probe) -> bool:
+def _drops_ours(data: bytes, installed: list[files.Json], state: str, probe: Probe) -> bool:
     try:
-        content = settings.parse(data)
-    except settings.SettingsError:
+        content = files.parse(data)
+    except files.SettingsError:
         return True
     if merging.our_hooks(content) not in installed:
         return True
@@ -44,8 +44,8 @@ def _drops_ours(data: bytes, installed: list[settings.Json], state: str, probe: 
 
 def _disables_all(data: bytes) -> bool:
     try:
-        content = settings.parse(data)
-    except settings.SettingsError:
+        content = files.parse(data)
+    except files.SettingsError:
         return False
     switches = {name: value for name, value in content.items() if isinstance(value, bool)}
     return says_hooks_off(json.dumps([switches, content.get("env")]))

@@ -11,9 +11,9 @@ from collector.effects.disk.locator import Locator
 from collector.effects.disk.probe import Probe
 from collector.effects.findings import Findings
 from collector.hooks import deadline
+from collector.policy.applicability import in_time
 from collector.policy.index import shortlist
 from collector.policy.match import match
-from collector.policy.scope import in_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

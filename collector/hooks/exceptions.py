@@ -98,7 +98,7 @@ def _lifts(grant: Json, match: Json, decision: Json, project: str) -> bool:
         granted = decision["repository"] if is_there else []
     else:
         return True
-    from collector.policy.repositories import is_same
+    from collector.policy.patterns.repositories import is_same
 
     touched = match.get("repositories", [])
     return bool(touched) and all(any(is_same(a, b) for b in granted) for a in touched)

@@ -30,7 +30,9 @@ def load_index(state: str) -> Json | None:
 def load_policy(state: str) -> Json:
     if index := load_index(state):
         return index
-    from collector.policy import negation  # An index is made from a policy that is upgraded.
+    from collector.policy.compatibility import (
+        older_policies,  # An index is made from a policy that is upgraded.
+    )
 
     with open(f"{state}/policy.json", encoding="utf-8") as text:
-        return negation.upgraded({**codec.loads(text.read())})
+        return older_policies.upgraded({**codec.loads(text.read())})

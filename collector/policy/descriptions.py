@@ -4,7 +4,7 @@ from typing import Any
 
 from collector.effects.disk.repository import UNDETERMINED
 from collector.effects.operations import OPERATIONS
-from collector.policy.names import split
+from collector.policy.patterns import split
 
 Json = dict[str, Any]
 

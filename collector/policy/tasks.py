@@ -3,7 +3,8 @@
 import shlex
 from typing import Any, NamedTuple
 
-from collector.policy.checks import (
+from collector.policy.patterns import split
+from collector.policy.validators import (
     BOOLEAN,
     TEXT,
     Check,
@@ -16,7 +17,6 @@ from collector.policy.checks import (
     one_of,
     text,
 )
-from collector.policy.names import split
 from collector.redaction.secrets import find_secrets
 
 Json = dict[str, Any]

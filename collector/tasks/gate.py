@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from collector.effects.disk.repository import branch_of, other_work_trees, top_of
-from collector.policy.scope import is_in_repository
+from collector.policy.applicability import is_in_repository
 from collector.redaction.secrets import redact
 from collector.tasks import git
 from collector.tasks.job import Job, Skipped

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 
+from collector.policy.applicability import in_force
 from collector.policy.index import shortlist
-from collector.policy.scope import in_force
 from collector.tasks.job import Answer, Job, Skipped
 
 TYPE_CHECKING = False
@@ -30,7 +30,7 @@ def run_tasks(
     """`once_masked` is called before the tasks that may take minutes, and be interrupted."""
     answer, event = Answer(), call.get("hook_event_name")
     if "keywords" not in policy:
-        from collector.policy.keywords import build_index
+        from collector.policy.index.build import build_index
 
         policy = build_index(policy)
     # A task is filed under its events, with its tools as keywords.

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from collector.agents.claude.compiler import OLDEST_CLIENT
+from collector.agents.claude.settings.compiler import OLDEST_CLIENT
 from dashboard.demo.script import SETTINGS_CHANGE, Json, Step
 
 INPUT_FIELDS = {

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from collector import __version__
-from collector.agents.claude.compiler import OLDEST_CLIENT
+from collector.agents.claude.settings.compiler import OLDEST_CLIENT
 from collector.protocol import is_older
 from dashboard.alerts.concerns import UNINSTALLED
 from dashboard.alerts.models import Alert, Cause

@@ -1,7 +1,7 @@
 from collector.effects.calls import effects
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
-from collector.policy.keywords import build_index
+from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
 
 POLICY = build_index(default_policy())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from collector.agents.claude.events import JUDGES
-from collector.agents.claude.handlers import prompt_of
+from collector.agents.claude.settings.hook_rules import prompt_of
 
 Json = dict[str, Any]
 

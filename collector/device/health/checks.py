@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
 
-from collector.agents.claude.doctor import Doctor, NoAnswer
+from collector.agents.claude.settings.doctor import Doctor, NoAnswer
 from collector.device import MENDABLE, DeviceError, managed, timer
 from collector.device.health import client, notes, switches, traces
 from collector.device.health.inventory import inventory

@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from collector.agents.claude.compiler import OLDEST_CLIENT
-from collector.agents.claude.doctor import Doctor
+from collector.agents.claude.settings.compiler import OLDEST_CLIENT
+from collector.agents.claude.settings.doctor import Doctor
 from collector.device import DeviceError
 from collector.device.state import State
 from collector.protocol import is_older

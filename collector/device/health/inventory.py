@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from collector.agents.claude import merging, settings
+from collector.agents.claude.settings import files, merging
 from collector.protocol import MAX_INVENTORY
 from collector.redaction.secrets import redact
 
@@ -45,9 +45,9 @@ def inventory(configs: list[Path], projects: list[Path], called: Iterable[str]) 
 
 def read(file: Path) -> Json:
     """Claude Code passes over a file that it cannot parse, and so do we."""
-    with suppress(OSError, settings.SettingsError):
+    with suppress(OSError, files.SettingsError):
         if file.is_file():
-            return settings.parse(file.read_bytes())
+            return files.parse(file.read_bytes())
     return {}
 
 

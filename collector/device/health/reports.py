@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from collector.agents.claude.compiler import compile_hooks
+from collector.agents.claude.settings.compiler import compile_hooks
 from collector.device import MENDABLE, managed, timer
 from collector.device.api import Server
 from collector.device.health import notes, witness

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.parsers.expat import ExpatError
 
-from collector.agents.claude.settings import Json
+from collector.agents.claude.settings.files import Json
 from collector.device import DeviceError, managed
 from collector.device.health.inventory import read
 from collector.device.state import State

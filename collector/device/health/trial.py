@@ -5,14 +5,14 @@ import subprocess
 import time
 from typing import Any
 
-from collector.agents.claude.compiler import GUARD_TIMEOUT_SECONDS
+from collector.agents.claude.settings.compiler import GUARD_TIMEOUT_SECONDS
 from collector.device import DeviceError
 from collector.device.state import State
 from collector.effects.calls import effects
 from collector.effects.disk.probe import Probe
 from collector.hooks.guard import DRY_RUN
+from collector.policy.applicability import in_force
 from collector.policy.match import match
-from collector.policy.scope import in_force
 
 Json = dict[str, Any]
 

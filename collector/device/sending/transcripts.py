@@ -12,8 +12,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from collector.agents.claude import merging, rulings, settings
-from collector.agents.claude.hook_faults import LONGEST_TIMEOUT
+from collector.agents.claude import rulings
+from collector.agents.claude.settings import files, merging
+from collector.agents.claude.settings.hook_checks import LONGEST_TIMEOUT
 from collector.device.sending.outbox import Bookmark, Outbox
 from collector.device.state import State
 from collector.device.updates import enforced
@@ -113,8 +114,8 @@ class Transcripts:
     def _is_shared(self, kind: str, event: str, project: str) -> bool:
         beside = (f"{project}/.claude/settings{part}.json" for part in ("", ".local"))
         for path in (*self.state.enrolment().settings_files, *beside):
-            with suppress(OSError, settings.SettingsError):
-                theirs = merging.without_ours(settings.parse(Path(path).read_bytes()))
+            with suppress(OSError, files.SettingsError):
+                theirs = merging.without_ours(files.parse(Path(path).read_bytes()))
                 groups = json.dumps(theirs.get("hooks", {}).get(event))
                 # On a prompt, a command hook can stop the turn in the same words as a prompt hook.
                 if ('"type": "agent"' if kind == "agent" else '"type"') in groups:

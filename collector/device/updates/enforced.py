@@ -6,7 +6,7 @@ from typing import Any
 from collector.device import DeviceError
 from collector.device.state import State
 from collector.hooks.policy_file import load_index
-from collector.policy import negation
+from collector.policy.compatibility import older_policies
 from collector.policy.schema import validate_enforceable
 from collector.redaction.levels import COMMANDS, METADATA
 
@@ -20,7 +20,7 @@ def current_policy(state: State) -> Json | None:
         validate_enforceable({key: value for key, value in policy.items() if key != "device"})
     except (FileNotFoundError, TypeError, ValueError):
         return None
-    return negation.upgraded(policy)
+    return older_policies.upgraded(policy)
 
 
 def enforced_policy(state: State) -> Json:

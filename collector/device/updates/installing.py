@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from collector.agents.claude.compiler import Entries, compile_entries
+from collector.agents.claude.settings.compiler import Entries, compile_entries
 from collector.device import DeviceError
 from collector.device.health import notes
 from collector.device.state import State

@@ -13,10 +13,10 @@ from collector.device.identity import identity_in, machine_facts
 from collector.device.state import Enrolment, State
 from collector.device.updates import grants
 from collector.device.updates.enforced import current_policy, standing
-from collector.policy import negation
-from collector.policy.compatibility import NOTHING, Understood, understood
+from collector.policy.applicability import for_device
+from collector.policy.compatibility import older_policies
+from collector.policy.compatibility.newer_policies import NOTHING, Understood, understood
 from collector.policy.schema import validate_enforceable
-from collector.policy.scope import for_device
 
 Json = dict[str, Any]
 
@@ -45,7 +45,9 @@ def accepted(offer: Offer, enrolment: Enrolment, earlier: Json | None = None) ->
         result = understood(published, before)
     except ValueError as error:
         raise DeviceError(f"The server's policy was refused: {str(error).rstrip('.')}.") from None
-    policy = for_device(negation.upgraded(result.policy), offer.team, enrolment.allows_commands)
+    policy = for_device(
+        older_policies.upgraded(result.policy), offer.team, enrolment.allows_commands
+    )
     if result.unknown:
         policy["device"] |= {"unknown": result.unknown, "retained": result.retained}
     return policy

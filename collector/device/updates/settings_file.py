@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from collector.agents.claude import merging, settings
-from collector.agents.claude.doctor import Doctor, why_ignored
 from collector.agents.claude.events import RECORDED
+from collector.agents.claude.settings import files, merging
+from collector.agents.claude.settings.doctor import Doctor, why_ignored
 from collector.device import DeviceError
 from collector.device.health import client
 from collector.device.state import State, write_atomically
@@ -31,12 +31,12 @@ class SettingsFile:
     def read(self) -> tuple[bytes, Json]:
         try:
             data = self.path.read_bytes()
-            return data, settings.parse(data)
+            return data, files.parse(data)
         except FileNotFoundError:
             return b"", {}
         except OSError as error:
             raise self._untouched(f"it cannot be read ({error.strerror})") from None
-        except settings.SettingsError as error:
+        except files.SettingsError as error:
             raise self._untouched(str(error)) from None
 
     def read_loadable(self, doctor: Doctor | None = None) -> tuple[bytes, Json]:
@@ -54,7 +54,7 @@ class SettingsFile:
     def install(self, hooks: Json, deny: Sequence[str] = ()) -> bool:
         """Make our entries equal to these, and say whether that changed the file."""
         data, content = self.read()
-        merged = settings.serialise(self._merged(content, hooks, deny), like=data)
+        merged = files.serialise(self._merged(content, hooks, deny), like=data)
         is_in_place = merging.holds_ours(content, hooks, deny)
         self._require_loadable(data if is_in_place else merged)
         if not self.is_shared:
@@ -87,19 +87,19 @@ class SettingsFile:
         self.state.expect_hooks(self.path, None)
         if self.original.exists():
             original = self.original.read_bytes()
-            with suppress(settings.SettingsError):  # A damaged backup is not worth restoring.
-                if merging.essence(rest) == merging.essence(settings.parse(original)):
+            with suppress(files.SettingsError):  # A damaged backup is not worth restoring.
+                if merging.essence(rest) == merging.essence(files.parse(original)):
                     self._write(original, data)
                     return
         elif not rest and not self.path.is_symlink():
             self.path.unlink()
             return
-        self._write(settings.serialise(rest, like=data), data)
+        self._write(files.serialise(rest, like=data), data)
 
     def _merged(self, content: Json, hooks: Json, deny: Sequence[str] = ()) -> Json:
         try:
             return merging.with_ours(content, hooks, deny)
-        except settings.SettingsError as error:
+        except files.SettingsError as error:
             raise self._untouched(str(error)) from None
 
     def _require_loadable(self, data: bytes, doctor: Doctor | None = None) -> None:

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 
-from collector.policy.first_release import NEXT_RELEASE
+from collector.policy.compatibility.first_release import NEXT_RELEASE
 from collector.protocol import is_older
 from dashboard.accounts.access import Request, not_auditors
 from dashboard.accounts.access_log import logged

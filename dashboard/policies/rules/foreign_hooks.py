@@ -5,11 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from collector.agents.claude import merging
-from collector.agents.claude.compiler import names_a_home
 from collector.agents.claude.events import EVENTS, FILTERED, JUDGES, TOOL
-from collector.agents.claude.handlers import COMMON, FIELDS, USUAL_TIMEOUTS
-from collector.agents.claude.hook_faults import as_text, misplaced_filter, misspelt_arguments
+from collector.agents.claude.settings import merging
+from collector.agents.claude.settings.compiler import names_a_home
+from collector.agents.claude.settings.hook_checks import (
+    as_text,
+    misplaced_filter,
+    misspelt_arguments,
+)
+from collector.agents.claude.settings.hook_rules import COMMON, FIELDS, USUAL_TIMEOUTS
 from collector.policy.schema import faults
 from collector.redaction.secrets import redact
 

@@ -4,8 +4,8 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
-from collector.policy import negation
-from collector.policy.compatibility import Understood
+from collector.policy.compatibility import older_policies
+from collector.policy.compatibility.newer_policies import Understood
 from collector.policy.packs import PRODUCTION
 from collector.redaction.levels import COMMANDS
 
@@ -67,7 +67,7 @@ class Document(models.Model):
         abstract = True
 
     def read(self) -> dict[str, Any]:
-        policy = negation.upgraded(json.loads(self.document))
+        policy = older_policies.upgraded(json.loads(self.document))
         policy.pop("negation", None)  # Each publication works that out again.
         policy.setdefault("profile", "lite")
         policy.setdefault("capture", COMMANDS)

@@ -5,8 +5,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from collector.policy.applicability import MOMENT
 from collector.policy.schema import POLICY, RULE
-from collector.policy.scope import MOMENT
 
 Json = dict[str, Any]
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from collector.agents.claude.hook_faults import secrets_in_hook
+from collector.agents.claude.settings.hook_checks import secrets_in_hook
 from dashboard.trail.masks import ErasedSecrets
 from dashboard.trail.typed import cleaned
 

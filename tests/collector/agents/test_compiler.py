@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from collector.agents.claude import merging, settings
-from collector.agents.claude.compiler import Installation, compile_hooks
+from collector.agents.claude.settings import files, merging
+from collector.agents.claude.settings.compiler import Installation, compile_hooks
 from collector.hooks import deadline
 from tests.support.samples import PAYLOADS, PROMPT_RULE, rule
 
@@ -74,7 +74,7 @@ def test_it_blocks_on_failure_only_in_the_guard_and_only_if_the_policy_says_so()
 
 def test_it_generates_only_entries_that_it_knows_as_its_own_and_finds_no_fault_in():
     assert merging.our_hooks({"hooks": compiled()}) == compiled()
-    assert list(settings.faults({"hooks": compiled()})) == []
+    assert list(files.faults({"hooks": compiled()})) == []
 
 
 TYPES = {

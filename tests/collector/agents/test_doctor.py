@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from collector.agents.claude.doctor import Doctor, NoAnswer
+from collector.agents.claude.settings.doctor import Doctor, NoAnswer
 from tests.support.device import Device, fake_secret
 from tests.support.network import Network
 

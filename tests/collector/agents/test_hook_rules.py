@@ -1,9 +1,9 @@
 import pytest
 
-from collector.agents.claude.compiler import Installation, compile_entries, compile_shared
-from collector.agents.claude.handlers import group_of
+from collector.agents.claude.settings.compiler import Installation, compile_entries, compile_shared
+from collector.agents.claude.settings.hook_rules import group_of
+from collector.policy.applicability import for_device
 from collector.policy.schema import faults
-from collector.policy.scope import for_device
 from tests.support.device import fake_secret
 from tests.support.samples import hook_rule, rule
 

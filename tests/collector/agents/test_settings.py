@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collector.agents.claude.compiler import Installation, compile_hooks
-from collector.agents.claude.merging import is_ours, our_hooks, with_ours, without_ours
-from collector.agents.claude.settings import SettingsError, faults, parse, serialise
+from collector.agents.claude.settings.compiler import Installation, compile_hooks
+from collector.agents.claude.settings.files import SettingsError, faults, parse, serialise
+from collector.agents.claude.settings.merging import is_ours, our_hooks, with_ours, without_ours
 from tests.support.samples import other_peoples_settings
 
 POLICY = {"rules": [], "on_failure": "block"}

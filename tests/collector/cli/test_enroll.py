@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from collector.agents.claude.merging import our_hooks, without_ours
+from collector.agents.claude.settings.merging import our_hooks, without_ours
 from collector.cli.main import main
 from collector.cli.route import server_url
 from collector.device import DeviceError

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from collector.agents.claude.merging import our_hooks
+from collector.agents.claude.settings.merging import our_hooks
 from collector.device.updates import enforced
 from tests.support.samples import hook_rule, rule
 from tests.support.server import Server

@@ -5,7 +5,7 @@ import plistlib
 
 import pytest
 
-from collector.agents.claude.doctor import Doctor
+from collector.agents.claude.settings.doctor import Doctor
 from collector.device.health import checks, switches
 from tests.support.device import Device
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from collector.agents.claude.handlers import prompt_of
+from collector.agents.claude.settings.hook_rules import prompt_of
 from collector.device.sending.courier import Courier
 from collector.device.updates import enforced
 from tests.support.device import fake_secret

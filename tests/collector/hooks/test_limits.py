@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from collector.effects import findings
 from collector.effects.disk import places
 from collector.hooks import deadline
-from collector.policy.keywords import build_index
+from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
 from tests.support.device import fake_secret
 from tests.support.samples import rule

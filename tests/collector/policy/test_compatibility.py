@@ -2,9 +2,9 @@ import copy
 
 import pytest
 
-from collector.policy import first_release
-from collector.policy.compatibility import Understood, understood
-from collector.policy.formats import CURRENT
+from collector.policy.compatibility import first_release
+from collector.policy.compatibility.formats import CURRENT
+from collector.policy.compatibility.newer_policies import Understood, understood
 from collector.policy.packs import default_policy, full
 from collector.policy.schema import PolicyError, faults
 from tests.support.device import fake_secret

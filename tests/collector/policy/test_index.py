@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from collector.policy.index import shortlist
-from collector.policy.keywords import build_index
+from collector.policy.index.build import build_index
 from collector.policy.match import match
 from collector.policy.packs import default_policy, lite
 from tests.support.samples import rule

@@ -2,10 +2,10 @@ import copy
 
 import pytest
 
-from collector.policy.clauses import excerpt
 from collector.policy.match import match
-from collector.policy.names import is_listed
+from collector.policy.match.clauses import excerpt
 from collector.policy.packs import PRODUCTION
+from collector.policy.patterns import is_listed
 from tests.support.samples import rule
 
 

@@ -7,14 +7,14 @@ import pytest
 from collector.device.state import State
 from collector.device.updates.enforced import current_policy
 from collector.hooks.policy_file import load_policy
-from collector.policy.compatibility import NOTHING, understood
+from collector.policy.applicability import is_for_team
+from collector.policy.compatibility.first_release import adapted
+from collector.policy.compatibility.newer_policies import NOTHING, understood
+from collector.policy.compatibility.older_policies import marked
 from collector.policy.descriptions import describe, describe_names
-from collector.policy.first_release import adapted
-from collector.policy.keywords import build_index
-from collector.policy.negation import marked
+from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
 from collector.policy.schema import defects, faults
-from collector.policy.scope import is_for_team
 from collector.policy.tasks import runs_programs_unnamed
 from tests.support import release
 from tests.support.samples import hook_rule, rule
@@ -88,7 +88,7 @@ def test_a_rule_that_is_not_understood_leaves_out_no_more_than_it_did():
 
 AS_THE_FIRST_RELEASE = """
 import json, sys
-from collector.effects.disk.probe import Probe
+from collector.effects.probe import Probe
 from collector.hooks.decision import decide
 from collector.policy.schema import validate_policy
 home, cases = json.load(sys.stdin)

@@ -5,17 +5,17 @@ import subprocess
 
 import pytest
 
-from collector.agents.claude.compiler import compile_entries
+from collector.agents.claude.settings.compiler import compile_entries
 from collector.effects.disk.locator import MOST_SEARCHED
 from collector.effects.disk.probe import Probe
 from collector.effects.disk.repository import plain_name
 from collector.hooks.decision import decide
 from collector.hooks.exceptions import reconsider
-from collector.policy.keywords import build_index
+from collector.policy.index.build import build_index
 from collector.policy.match import match
 from collector.policy.packs import default_policy
 from collector.policy.packs.freeze import FREEZE
-from collector.policy.repositories import covers, is_same, listed_name
+from collector.policy.patterns.repositories import covers, is_same, listed_name
 from collector.redaction.capture import capture
 from collector.redaction.levels import at_level
 from tests.support.samples import rule

@@ -2,7 +2,7 @@
 
 import pytest
 
-from collector.policy.keywords import build_index
+from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
 from dashboard.policies.rules.forms.conditions import run_of
 from tests.support.samples import rule

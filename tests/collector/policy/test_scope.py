@@ -5,9 +5,9 @@ import pytest
 
 from collector.effects.disk.repository import plain_name
 from collector.hooks.decision import decide
-from collector.policy.keywords import build_index
+from collector.policy.applicability import MOMENT
+from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
-from collector.policy.scope import MOMENT
 from collector.redaction.capture import capture
 from tests.support.samples import rule
 from tests.support.workspace import Workspace

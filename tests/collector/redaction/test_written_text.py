@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from collector.effects import Undecidable
-from collector.policy.keywords import build_index
+from collector.policy.index.build import build_index
 from collector.policy.match import match
 from collector.policy.packs import default_policy
 from collector.redaction.capture import capture

@@ -5,7 +5,7 @@ import pytest
 from collector.effects.disk.probe import Probe
 from collector.effects.disk.repository import names_of
 from collector.hooks.decision import decide
-from collector.policy.keywords import build_index
+from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy, full
 from collector.tasks.runner import run_tasks
 from tests.support.projects import git, repository

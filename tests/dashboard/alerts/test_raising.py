@@ -8,7 +8,7 @@ from asgiref.sync import async_to_sync
 from django.db.models import F
 from django.utils import timezone
 
-from collector.policy.keywords import build_index
+from collector.policy.index.build import build_index
 from collector.redaction.capture import capture
 from dashboard.activity.marks import mark_actions
 from dashboard.activity.models import Action

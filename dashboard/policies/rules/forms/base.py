@@ -10,9 +10,9 @@ from django import forms
 from django.http import QueryDict
 from django.utils import timezone
 
-from collector.policy.repositories import listed_name
+from collector.policy.applicability import MOMENT
+from collector.policy.patterns.repositories import listed_name
 from collector.policy.schema import KINDS, SEVERITIES, PolicyError, defects, faults
-from collector.policy.scope import MOMENT
 from dashboard.core.edits import Posted, conflict_message, initial_values, with_values
 from dashboard.devices.people import teams
 from dashboard.policies.rules import descriptions

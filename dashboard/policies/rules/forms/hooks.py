@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from django import forms
 
 from collector.agents.claude.events import EVENTS, FILTERED, REPLACING
-from collector.agents.claude.handlers import COMMON, FIELDS
+from collector.agents.claude.settings.hook_rules import COMMON, FIELDS
 from collector.policy.schema import PolicyError
 from dashboard.policies.rules.forms.base import Makers, RuleForm
 from dashboard.policies.rules.forms.conditions import lines

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from collector.agents.claude.scopes import SCOPES
+from collector.agents.claude.settings.scopes import SCOPES
 from collector.policy.schema import PolicyError
 from collector.redaction.levels import LEVELS
 from dashboard.core.edits import EditForm

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from collector.agents.claude.events import EVENTS, EXTERNAL, JUDGES
-from collector.agents.claude.handlers import USUAL_TIMEOUTS
+from collector.agents.claude.settings.hook_rules import USUAL_TIMEOUTS
 
 Json = dict[str, Any]
 

@@ -7,7 +7,7 @@ any rule's. Its switch says whether, when and for whom one is on, and belongs to
 import time
 from typing import Any
 
-from collector.policy.scope import MOMENT
+from collector.policy.applicability import MOMENT
 from dashboard.policies.rules.differences import by_id, with_rule
 
 Json = dict[str, Any]

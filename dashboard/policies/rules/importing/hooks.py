@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from collector.agents.claude import merging, settings
+from collector.agents.claude.settings import files, merging
 from collector.policy.schema import MAX_RULES
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.differences import revision
@@ -21,15 +21,15 @@ MOST_KEYS_NAMED = 30
 def added_to(start: Json, data: bytes, report: Report) -> Json:
     name = report.file_name
     try:
-        content = settings.parse(data)
-    except settings.SettingsError as error:
+        content = files.parse(data)
+    except files.SettingsError as error:
         raise BadFile(f"{name} cannot be imported: {error}.") from None
     hooks = list(islice(hooks_in(content, name), MAX_RULES + 1))
     if len(hooks) > MAX_RULES:
         raise BadFile(f"{name} has more than {MAX_RULES:,} hooks, which no policy can hold.")
     if not hooks:
         report.notes.append(f"{name} is not a policy file, and has no hooks to import.")
-    report.notes += (f"Claude Code ignores this whole file: {f}." for f in settings.faults(content))
+    report.notes += (f"Claude Code ignores this whole file: {f}." for f in files.faults(content))
 
     known = {revision(rule["hook"]): rule for rule in start["rules"] if "hook" in rule}
     new: list[tuple[Found, Json]] = []

@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from collector.agents.claude import settings
+from collector.agents.claude.settings import files
 from collector.policy.schema import PolicyError, validate_policy
 from dashboard.policies.rules import drafts, policy_file, production
 from dashboard.policies.rules.builtin import profiles
@@ -36,7 +36,7 @@ def read(data: bytes, start: Json, published: Json, report: Report) -> Json:
     try:
         typed = policy_file.read(data)
     except json.JSONDecodeError as error:
-        raise BadFile(f"{name} is not valid JSON at {settings.fault_in(error)}.") from None
+        raise BadFile(f"{name} is not valid JSON at {files.fault_in(error)}.") from None
     except (ValueError, RecursionError) as error:
         raise BadFile(f"{name} is not valid JSON: {error}") from None
     if isinstance(typed, dict):

@@ -5,8 +5,8 @@ from hashlib import sha256
 from typing import Any
 
 from collector.crypto import signing
-from collector.policy import first_release, negation
-from collector.policy.compatibility import NOTHING
+from collector.policy.compatibility import first_release, older_policies
+from collector.policy.compatibility.newer_policies import NOTHING
 from collector.policy.schema import PolicyError, validate_policy
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.differences import as_facts, revision, settings_of
@@ -116,7 +116,7 @@ def publish(policy: Json, *, note: str, author: str, approver: str = "") -> Publ
         fallback = first_release.adapted(
             policy, earlier.for_first_release() if earlier else NOTHING
         )
-        if fallback.policy != negation.marked(policy):
+        if fallback.policy != older_policies.marked(policy):
             stored.fallback = _compact(fallback.policy)
             stored.fallback_signature = signing.sign(stored.fallback, key)
             stored.fallback_notes = {"unknown": fallback.unknown, "retained": fallback.retained}
@@ -142,7 +142,7 @@ def republish(skipped: int, *, note: str, actor: str) -> None:
 
 
 def _document(policy: Json) -> str:
-    return _compact(negation.marked(policy))
+    return _compact(older_policies.marked(policy))
 
 
 def _compact(policy: Json) -> str:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from collector.policy import first_release
-from collector.policy.scope import is_for_team, needs_consent
+from collector.policy.applicability import is_for_team, needs_consent
+from collector.policy.compatibility import first_release
 from collector.protocol import is_older
 from dashboard.devices.models import Device
 from dashboard.policies.rules.differences import by_id, changes

@@ -5,11 +5,11 @@ import re
 import time
 from typing import Any, NamedTuple
 
+from collector.policy.applicability import is_for_team
 from collector.policy.index import candidates
-from collector.policy.keywords import build_index
+from collector.policy.index.build import build_index
 from collector.policy.match import ACTIONS, VERDICTS, match
 from collector.policy.packs.workflow import MARKER
-from collector.policy.scope import is_for_team
 from collector.redaction.trimming import CUT
 from dashboard.policies.rules.differences import by_id, changes
 from dashboard.policies.rules.sandbox import TooSlow, deadline

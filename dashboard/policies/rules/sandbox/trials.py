@@ -11,7 +11,7 @@ from collector.effects.calls import effects
 from collector.effects.disk.probe import BlindProbe
 from collector.policy.descriptions import describe_effect
 from collector.policy.index import shortlist
-from collector.policy.keywords import build_index
+from collector.policy.index.build import build_index
 from collector.policy.match import match
 from collector.policy.packs import PRODUCTION
 from collector.redaction.leaks import leaks

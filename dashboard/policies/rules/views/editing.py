@@ -9,8 +9,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from collector.agents.claude.events import EVENTS
-from collector.agents.claude.handlers import group_of
-from collector.agents.claude.permissions import deny_entries
+from collector.agents.claude.settings.hook_rules import group_of
+from collector.agents.claude.settings.permissions import deny_entries
 from collector.policy.schema import PolicyError, faults
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import in_viewers_zone

@@ -4,15 +4,15 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 
-from collector.agents.claude.compiler import (
+from collector.agents.claude.settings.compiler import (
     Installation,
     compile_entries,
     compile_shared,
     why_not_shared,
 )
-from collector.agents.claude.scopes import SCOPES
+from collector.agents.claude.settings.scopes import SCOPES
 from collector.effects.disk.repository import plain_name
-from collector.policy.scope import for_device
+from collector.policy.applicability import for_device
 from dashboard.accounts.access import Request, admin_only
 from dashboard.policies.rules import descriptions, drafts, importing, policy_file, sandbox
 from dashboard.policies.rules.forms.fields import KeepSecretsField

@@ -7,13 +7,13 @@ import pytest
 from django.core.management import call_command
 
 from collector.agents.claude.events import EVENTS
-from collector.agents.claude.handlers import FIELDS
+from collector.agents.claude.settings.hook_rules import FIELDS
 from collector.crypto.signing import open_policy, public_key_text
 from collector.effects.operations import OPERATIONS
 from collector.policy import schema
-from collector.policy.checks import BOOLEAN, TEXTS
-from collector.policy.formats import CURRENT
+from collector.policy.compatibility.formats import CURRENT
 from collector.policy.packs import NEED_SETTING_UP, full
+from collector.policy.validators import BOOLEAN, TEXTS
 from dashboard.devices.models import Device
 from dashboard.policies.rules import drafts, publishing
 from dashboard.policies.rules.forms import conditions
@@ -140,7 +140,7 @@ def test_a_newer_device_gets_the_policy_as_it_was_published(served, later):
 
 
 def test_a_new_description_or_way_of_failing_costs_it_nothing(old_device, monkeypatch):
-    monkeypatch.setattr("collector.policy.first_release.DESCRIPTIVE", {"references"})
+    monkeypatch.setattr("collector.policy.compatibility.first_release.DESCRIPTIVE", {"references"})
     plain = rule("make", {"effect": "run", "program": ["make"]})
     published = publish(plain | {"references": ["a"]}, on_failure="ask")
     assert old_device()["rules"] == {"make": plain}

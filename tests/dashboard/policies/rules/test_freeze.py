@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.core.management import call_command
 
-from collector.policy.scope import for_device, in_force
+from collector.policy.applicability import for_device, in_force
 from dashboard.devices.models import Person
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.differences import by_id

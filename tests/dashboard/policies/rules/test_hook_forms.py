@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from collector.agents.claude.compiler import compile_entries
+from collector.agents.claude.settings.compiler import compile_entries
 from dashboard.devices.models import Device
 from dashboard.policies.rules import drafts, publishing
 from dashboard.policies.rules.forms import presets

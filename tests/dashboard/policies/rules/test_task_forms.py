@@ -1,9 +1,9 @@
 import pytest
 from django.core.management import call_command
 
-from collector.agents.claude.compiler import Installation, compile_hooks
+from collector.agents.claude.settings.compiler import Installation, compile_hooks
+from collector.policy.applicability import for_device
 from collector.policy.packs import full
-from collector.policy.scope import for_device
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.differences import by_id
 from dashboard.policies.rules.models import PublishedPolicy

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collector.effects.disk.repository import UNDETERMINED, plain_name
-from collector.policy.names import split
+from collector.policy.patterns import split
 from collector.shell.patterns import matches
 
 TYPE_CHECKING = False

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collector.effects.disk.repository import UNDETERMINED
 from collector.effects.findings import WAYS
-from collector.policy.clauses import excerpt, without_exclusions
-from collector.policy.scope import is_in_repository
+from collector.policy.applicability import is_in_repository
+from collector.policy.match.clauses import excerpt, without_exclusions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,8 +5,12 @@
 
 from typing import Any
 
-from collector.agents.claude.handlers import CHECKS
-from collector.policy.checks import (
+from collector.agents.claude.settings.hook_rules import CHECKS
+from collector.policy.compatibility.formats import Format, Shape
+from collector.policy.compatibility.newer_policies import Understood, runs_code, understood
+from collector.policy.patterns import split
+from collector.policy.schema import DESCRIPTIVE, NAME, TIME
+from collector.policy.validators import (
     ANY_TEXT,
     BOOLEAN,
     TEXT,
@@ -20,10 +24,6 @@ from collector.policy.checks import (
     shaped,
     text,
 )
-from collector.policy.compatibility import Understood, runs_code, understood
-from collector.policy.formats import Format, Shape
-from collector.policy.names import split
-from collector.policy.schema import DESCRIPTIVE, NAME, TIME
 
 Json = dict[str, Any]
 

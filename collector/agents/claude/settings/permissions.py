@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from collector.policy.checks import PolicyError
-from collector.policy.names import split
+from collector.policy.patterns import split
+from collector.policy.validators import PolicyError
 
 Json = dict[str, Any]
 

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from collector.agents.claude.events import CONTINUING, EVENTS, JUDGES
-from collector.policy.checks import (
+from collector.policy.validators import (
     ANY_TEXT,
     BOOLEAN,
     TEXT,

@@ -44,7 +44,7 @@ def candidates(index: Json, effects: list[Json]) -> list[int]:
 def searchable(text: str) -> str:
     if text.isascii():  # As a tool's name is, so the hook after a call loads no more than this.
         return text.lower()
-    from collector.policy.clauses import fold
+    from collector.policy.match.clauses import fold
 
     # A regex that ignores case takes the long s for an s, and the dotless i for an i.
     return fold(text).replace("\u017f", "s").replace("\u0131", "i")
@@ -52,7 +52,7 @@ def searchable(text: str) -> str:
 
 def _texts(effect: Json) -> list[str]:
     if "path" in effect and "text" not in effect:
-        from collector.policy.paths import paths_of
+        from collector.policy.patterns.paths import paths_of
 
         return paths_of(effect)
     if "program" in effect:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from collector.policy.names import selects
+from collector.policy.patterns import selects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def in_force(policy: Json, repository: list[str], now: float) -> Json:
 def is_in_repository(rule: Json, repository: Sequence[str]) -> bool:
     if not rule.get("repositories"):
         return True
-    from collector.policy.repositories import covers  # Few rules are limited so.
+    from collector.policy.patterns.repositories import covers  # Few rules are limited so.
 
     return covers(rule["repositories"], repository)
 

@@ -9,12 +9,17 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from collector.agents.claude.handlers import check_hook
-from collector.agents.claude.hook_faults import hook_faults
-from collector.agents.claude.permissions import deny_faults
+from collector.agents.claude.settings.hook_checks import hook_faults
+from collector.agents.claude.settings.hook_rules import check_hook
+from collector.agents.claude.settings.permissions import deny_faults
 from collector.effects.findings import WAYS
 from collector.effects.operations import OPERATIONS
-from collector.policy.checks import (
+from collector.policy.applicability import MOMENT
+from collector.policy.descriptions import LEAKS, LOOPS, PUSHES, ZONES
+from collector.policy.match import ACTIONS, SEVERITIES, action_of
+from collector.policy.patterns import split
+from collector.policy.tasks import check_task, task_faults
+from collector.policy.validators import (
     ANY_TEXT,
     BOOLEAN,
     TEXT,
@@ -30,11 +35,6 @@ from collector.policy.checks import (
     shaped,
     text,
 )
-from collector.policy.descriptions import LEAKS, LOOPS, PUSHES, ZONES
-from collector.policy.match import ACTIONS, SEVERITIES, action_of
-from collector.policy.names import split
-from collector.policy.scope import MOMENT
-from collector.policy.tasks import check_task, task_faults
 from collector.redaction.levels import LEVELS
 
 __all__ = ["ACTIONS", "SEVERITIES", "PolicyError", "validate_policy", "validate_rule"]

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from collector import LAUNCHER_NAME
 from collector.agents.claude.events import RECORDED
-from collector.agents.claude.handlers import group_of
-from collector.agents.claude.permissions import deny_entries
-from collector.policy.scope import is_in_repository
+from collector.agents.claude.settings.hook_rules import group_of
+from collector.agents.claude.settings.permissions import deny_entries
+from collector.policy.applicability import is_in_repository
 from collector.policy.tasks import STOPS, TASKS, events_of
 
 Json = dict[str, Any]

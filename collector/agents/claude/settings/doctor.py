@@ -20,8 +20,8 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
-from collector.agents.claude import settings
-from collector.agents.claude.compiler import OLDEST_CLIENT
+from collector.agents.claude.settings import files
+from collector.agents.claude.settings.compiler import OLDEST_CLIENT
 from collector.protocol import is_older
 from collector.redaction.secrets import redact
 
@@ -136,7 +136,7 @@ def why_ignored(data: bytes, doctor: Doctor) -> list[str]:
     try:
         return doctor.faults(data)
     except NoAnswer:
-        return list(settings.faults(settings.parse(data)))
+        return list(files.faults(files.parse(data)))
 
 
 def _as_reason(mistake: str) -> str:
@@ -146,7 +146,7 @@ def _as_reason(mistake: str) -> str:
 
 
 def _with_canary(data: bytes) -> bytes:
-    content = settings.parse(data)
+    content = files.parse(data)
     if isinstance(variables := content.get("env", {}), dict):
         # Under their own names they could turn its network traffic on, or give it a key.
         unused = {

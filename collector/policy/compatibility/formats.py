@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from collector.agents.claude import handlers
+from collector.agents.claude.settings import hook_rules
 from collector.policy import schema
-from collector.policy.checks import Check, one_of
 from collector.policy.match import ACTIONS
 from collector.policy.tasks import TASKS
+from collector.policy.validators import Check, one_of
 
 
 class Shape(NamedTuple):
@@ -46,7 +46,7 @@ CURRENT = Format(
     # A task's and a hook's missing keys are found when the whole rule is checked.
     tasks={name: Shape(task.settings) for name, task in TASKS.items()},
     hooks={
-        kind: Shape({name: handlers.CHECKS[name] for name in (*handlers.COMMON, *fields)})
-        for kind, fields in handlers.FIELDS.items()
+        kind: Shape({name: hook_rules.CHECKS[name] for name in (*hook_rules.COMMON, *fields)})
+        for kind, fields in hook_rules.FIELDS.items()
     },
 )

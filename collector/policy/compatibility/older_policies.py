@@ -6,7 +6,7 @@ signed policy that depends on today's reading says so, with `"negation": true`.
 
 from __future__ import annotations
 
-from collector.policy.names import split
+from collector.policy.patterns import split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from collector.policy.index import searchable
-from collector.policy.names import split
-from collector.policy.paths import keyword_of
-from collector.policy.runs import script_in, usual_name
+from collector.policy.patterns import split
+from collector.policy.patterns.paths import keyword_of
+from collector.policy.patterns.programs import script_in, usual_name
 from collector.policy.tasks import TASKS, events_of
 
 Json = dict[str, Any]

@@ -8,11 +8,11 @@ the first release, which would drop such a rule.
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from collector.policy.checks import PolicyError, check_object, passes
-from collector.policy.formats import CURRENT, Format, Shape
+from collector.policy.compatibility.formats import CURRENT, Format, Shape
 from collector.policy.match import ACTIONS
-from collector.policy.names import split
+from collector.policy.patterns import split
 from collector.policy.schema import DESCRIPTIVE, MAX_RULES, defects, validate_enforceable
+from collector.policy.validators import PolicyError, check_object, passes
 from collector.redaction.levels import METADATA
 
 Json = dict[str, Any]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collector.effects.text.targets import host_of
-from collector.policy.names import is_listed, selects, split
-from collector.policy.paths import covers
+from collector.policy.patterns import is_listed, selects, split
+from collector.policy.patterns.paths import covers
 from collector.shell.patterns import matches
 
 TYPE_CHECKING = False
@@ -31,9 +31,9 @@ def excerpt(clause: Json, effect: Json, production: list[str]) -> str | None:
         case "tool":
             fits = any(matches(name.lower(), effect["name"].lower()) for name in clause["names"])
         case "run":
-            from collector.policy import runs  # No built-in rule needs it.
+            from collector.policy.patterns import programs  # No built-in rule needs it.
 
-            fits = runs.fits(clause, effect)
+            fits = programs.fits(clause, effect)
         case "push":
             fits = _fits_push(clause, effect)
         case "connect":
@@ -47,14 +47,14 @@ def excerpt(clause: Json, effect: Json, production: list[str]) -> str | None:
 
 def without_exclusions(by_kind: dict[str, list[Json]], unless: Json) -> dict[str, list[Json]]:
     """The effects that a rule's `unless` does not spare. Its paths are spared one by one."""
-    from collector.policy.runs import spares
+    from collector.policy.patterns.programs import spares
 
-    runs, hosts = unless.get("runs", ()), unless.get("hosts", [])
+    programs, hosts = unless.get("runs", ()), unless.get("hosts", [])
     commands = {
         run["source"]
         for run in by_kind.get("run", ())
         # A source that was cut short may stand for another command too.
-        if not run["source"].endswith(" …") and any(spares(clause, run) for clause in runs)
+        if not run["source"].endswith(" …") and any(spares(clause, run) for clause in programs)
     }
 
     # Such a word may be a host that the list leaves out.

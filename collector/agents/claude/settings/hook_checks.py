@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import starmap
 from typing import Any
 
-from collector.agents.claude.command_faults import command_faults
 from collector.agents.claude.events import EVENTS, FILTERED, HOLDING, JUDGES, REPLACING, TOOL
-from collector.agents.claude.handlers import USUAL_TIMEOUTS
-from collector.agents.claude.permissions import TOOLS, entry_fault
-from collector.policy.checks import PolicyError, SecretInRule
+from collector.agents.claude.settings.command_checks import command_faults
+from collector.agents.claude.settings.hook_rules import USUAL_TIMEOUTS
+from collector.agents.claude.settings.permissions import TOOLS, entry_fault
+from collector.policy.validators import PolicyError, SecretInRule
 from collector.redaction.secrets import find_secrets
 
 Json = dict[str, Any]

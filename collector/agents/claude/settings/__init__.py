@@ -1,0 +1,1 @@
+"""Write our entries into Claude Code's settings."""
