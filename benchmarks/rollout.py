@@ -14,8 +14,8 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from collector.device import loops
 from collector.device.api import Json, Server, ServerError
-from collector.device.updates import following
 from collector.protocol import MAX_POLL_SECONDS
 from tests.support.device import Device, SharedServer, decision
 from tests.support.samples import rule
@@ -62,7 +62,7 @@ def main() -> int:
         stack.enter_context(counted.without_sender())
         idle = Link.of(counted.state.enrolment())
         threading.Thread(
-            target=following.follow_policy, args=(counted.state, idle), daemon=True
+            target=loops.follow_policy, args=(counted.state, idle), daemon=True
         ).start()
         links = [connect(server) for _ in range(count - WHOLE)]
 

@@ -2,9 +2,9 @@
 
 import os
 
-from collector.device.health.trial import bash_call
+from collector.device.health.self_test import bash_call
 from collector.device.state import State
-from collector.device.updates.enforced import enforced_policy
+from collector.device.updates.active_policy import enforced_policy
 from collector.hooks.guard import judge_call
 from collector.policy.descriptions import describe_effect, printable
 from collector.policy.packs import default_policy

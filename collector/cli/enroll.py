@@ -8,17 +8,17 @@ import sys
 import sysconfig
 from dataclasses import replace
 
-from collector.cli import handover, route, runtime
-from collector.cli.upkeep import apply_timer
+from collector.cli import connection, handover, runtime
+from collector.cli.timer import apply_timer
 from collector.device import DeviceError, managed
 from collector.device.api import Server
-from collector.device.health import checks, client, notes, reports, traces, witness
+from collector.device.health import checkpoints, checks, client, history, reports, sessions
 from collector.device.identity import identity_in, machine_facts
-from collector.device.sending.courier import keep_reserve
 from collector.device.sending.direct import Direct
 from collector.device.sending.ownership import owner_of
+from collector.device.sending.uploader import keep_reserve
 from collector.device.state import Enrolment, State
-from collector.device.updates import enforced, grants, installing, policies
+from collector.device.updates import active_policy, grants, policies, settings_sync
 from collector.device.updates.settings_file import SettingsFile
 from collector.redaction.levels import LEVELS
 
@@ -35,7 +35,7 @@ def enroll(
     redis: str = "",
     wants_timer: bool = True,
 ) -> int:
-    url = route.server_url(url)
+    url = connection.server_url(url)
     if managed.of(state):
         return _rejoin(state, url, token, person)
     settings_path = client.user_settings_path()
@@ -46,8 +46,8 @@ def enroll(
     settings_file.check_writable()
     state.create()
     earlier = owner_of(state)
-    proxy = route.proxy_for(url, proxy, earlier.proxy if earlier else "")
-    ca_file = route.authority(ca_file, earlier.ca_file if earlier else "")
+    proxy = connection.proxy_for(url, proxy, earlier.proxy if earlier else "")
+    ca_file = connection.authority(ca_file, earlier.ca_file if earlier else "")
     # With its earlier token, the server knows this for the same device and adds no second one.
     server = Server(url, state.latest_token_for(url), ca_file, proxy)
     direct = Direct(redis, server) if redis else None
@@ -77,12 +77,12 @@ def enroll(
     if not earlier or earlier.device_id != enrolment.device_id:
         grants.forget(state)
     if earlier and earlier.server != url:
-        witness.latest_file(state).unlink(missing_ok=True)
+        checkpoints.latest_file(state).unlink(missing_ok=True)
     if not earlier or str(settings_path) not in earlier.settings_files:
-        traces.begin(state)
+        sessions.begin(state)
     server.token = enrolment.token
     policy = policies.adopt_policy(state, server)
-    installing.install_hooks(state)
+    settings_sync.install_hooks(state)
     keep_reserve(state)
 
     print(f"Enrolled as {enrolment.person} with {url}.")
@@ -91,7 +91,7 @@ def enroll(
     reports.report(state, server)
     does = "is installed, but may not guard" if faults else "now guards"
     print(f"Policy {policy['version']} {does} Claude Code, through {settings_path}.")
-    print(f"What leaves this machine: {LEVELS[enforced.level(state)]}. See {url}/privacy/.")
+    print(f"What leaves this machine: {LEVELS[active_policy.level(state)]}. See {url}/privacy/.")
     if allow_commands:
         print("Its admins can run commands on this machine, and be sent whole events.")
     for title in policy["device"]["skipped"]:
@@ -102,7 +102,7 @@ def enroll(
     if warning := client.age_warning(doctor.version):
         print(f"Warning: {warning}", file=sys.stderr)
     else:
-        for doubt in notes.read(state).unverified:
+        for doubt in history.read(state).unverified:
             print(doubt)
     for fault in faults:
         print(f"Warning: {fault}", file=sys.stderr)

@@ -3,15 +3,15 @@
 from contextlib import suppress
 
 from collector.cli.sync import send_spool
-from collector.device import MENDABLE
-from collector.device.sending import earlier, ownership, sender
+from collector.device import EXPECTED_ERRORS
+from collector.device.sending import ownership, previous_enrolments, sender
 from collector.device.state import Enrolment, State
 
 
 def send_last_events(state: State, url: str) -> None:
     """Before enrolling. That server revokes this device if the machine goes to another person."""
-    earlier.deliver(state, only_to=url)
-    with suppress(*MENDABLE):
+    previous_enrolments.deliver(state, only_to=url)
+    with suppress(*EXPECTED_ERRORS):
         if state.enrolment().server == url:
             send_spool(state)
 
@@ -28,7 +28,7 @@ def switch(state: State, new: Enrolment) -> None:
 
 
 def send_earlier_events(state: State) -> None:
-    for staying in earlier.deliver(state):
+    for staying in previous_enrolments.deliver(state):
         print(staying)
 
 

@@ -10,8 +10,8 @@ from collector.device import DeviceError
 from collector.device.health import client
 from collector.device.health.switches import MANAGED_FOLDER
 from collector.device.state import State, write_atomically
-from collector.device.updates import installing
-from collector.device.updates.enforced import enforced_policy
+from collector.device.updates import settings_sync
+from collector.device.updates.active_policy import enforced_policy
 from collector.device.updates.settings_file import SettingsFile
 
 
@@ -36,7 +36,7 @@ def install(state: State, scope: str, folder: Path | None) -> int:
         return _install_managed(state, path)
     file = SettingsFile(path, state, is_shared=scope == "project")
     if scope == "project":
-        entries = compiler.compile_shared(policy, installing.repository_at(path.parent.parent))
+        entries = compiler.compile_shared(policy, settings_sync.repository_at(path.parent.parent))
         changed = file.install(*entries)
         print(f"{path} {'now has' if changed else 'already has'} all that can be shared.")
         for rule in policy["rules"]:
@@ -48,7 +48,7 @@ def install(state: State, scope: str, folder: Path | None) -> int:
         file.check_writable()
         path.parent.mkdir(parents=True, exist_ok=True)
         remember(state, scope, path, is_kept=True)
-        installing.install_hooks(state)
+        settings_sync.install_hooks(state)
         print(f"{path} now follows the policy. It names this machine's paths: keep it out of git.")
     for title in policy.get("device", {}).get("skipped", ()):
         print(f"Left out: {title}, because this device was enrolled without --allow-commands.")

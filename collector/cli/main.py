@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from collector import __version__
 from collector.agents.claude.settings.scopes import SCOPES
-from collector.device import MENDABLE, in_words
+from collector.device import EXPECTED_ERRORS, describe_error
 
 if TYPE_CHECKING:
     from collector.device.state import State
@@ -86,9 +86,9 @@ def main(argv: list[str] | None = None, state: "State | None" = None) -> int:
     from collector.cli.request import request
     from collector.cli.status import status
     from collector.cli.sync import sync
+    from collector.cli.timer import rotate, switch_timer
     from collector.cli.uninstall import uninstall
     from collector.cli.upgrade import upgrade
-    from collector.cli.upkeep import rotate, switch_timer
     from collector.device.state import State
 
     commands: dict[str, Callable[..., int]] = {
@@ -109,8 +109,8 @@ def main(argv: list[str] | None = None, state: "State | None" = None) -> int:
     state = state or State(Path.home() / ".hookwatch")
     try:
         return commands[options.pop("verb")](state, **options)
-    except MENDABLE as error:
-        print(in_words(error), file=sys.stderr)
+    except EXPECTED_ERRORS as error:
+        print(describe_error(error), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from collector.agents.claude.settings import compiler, files, merging
-from collector.cli import relocation, route, runtime
+from collector.cli import connection, relocation, runtime
 from collector.cli.install import path_of
 from collector.crypto.signing import latest_key
 from collector.device import DeviceError, managed
@@ -21,7 +21,7 @@ from collector.device.api import Offer, Server
 from collector.device.health.switches import MANAGED_FOLDER
 from collector.device.managed import PROGRAM, SPOOLS, Managed
 from collector.device.state import Enrolment, State, write_atomically
-from collector.device.updates import enforced, policies
+from collector.device.updates import active_policy, policies
 
 COMMAND = "usr/local/bin/hookwatch"
 
@@ -53,7 +53,7 @@ def manage(
     )
     had = None
     if earlier and _is_same_server(earlier, chosen, answer["policy"]):
-        had = enforced.current_policy(State(found_in))
+        had = active_policy.current_policy(State(found_in))
         former_keys = {*earlier.former_keys, earlier.policy_key} - {chosen.policy_key}
         chosen = replace(chosen, former_keys=sorted(former_keys))
     policy = policies.accepted(Offer(answer["policy"], str(answer.get("team", ""))), nobody, had)
@@ -115,8 +115,8 @@ def _chosen(
     ca_file: str | None,
     allow_commands: bool,
 ) -> Managed:
-    url = route.server_url(url)
-    through = route.proxy_for(url, proxy, earlier.proxy if earlier else "")
+    url = connection.server_url(url)
+    through = connection.proxy_for(url, proxy, earlier.proxy if earlier else "")
     if "@" in through and not proxy and through != (earlier and earlier.proxy):
         raise DeviceError("Every user could read this proxy's login. To accept that, give --proxy.")
     return Managed(
@@ -128,7 +128,7 @@ def _chosen(
         program=str(prefix / PROGRAM),
         settings_file=str(path_of("managed", prefix / MANAGED_FOLDER.lstrip("/"))),
         person=person,
-        ca_file=route.authority(ca_file, earlier.ca_file if earlier else ""),
+        ca_file=connection.authority(ca_file, earlier.ca_file if earlier else ""),
         proxy=through,
         client=shutil.which("claude") or "",
         allows_commands=allow_commands,

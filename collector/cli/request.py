@@ -9,7 +9,7 @@ from collector.device import DeviceError
 from collector.device.api import Server
 from collector.device.sending import sender
 from collector.device.state import State
-from collector.device.updates import grants, installing, policies
+from collector.device.updates import grants, policies, settings_sync
 from collector.policy.descriptions import printable
 from collector.protocol import MAX_REASON
 from collector.redaction.secrets import redact
@@ -23,7 +23,7 @@ def request(state: State, reference: str, reason: str) -> int:
     server.request(reference.strip(" .").upper(), redact(reason)[:MAX_REASON])
     with suppress(DeviceError):  # The request stands, and the sender tries again.
         if policies.fetch_policy(state, server):
-            installing.install_hooks(state)
+            settings_sync.install_hooks(state)
     sender.start(state)
     print("Your request is waiting. `hookwatch status` shows the answer.")
     print("To correct the reason, run this command again.")

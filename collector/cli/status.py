@@ -9,18 +9,18 @@ from collector.agents.claude.settings import merging
 from collector.cli import runtime
 from collector.cli.install import managed_bytes
 from collector.cli.request import show_exceptions
-from collector.cli.upkeep import WITHOUT_TIMER
-from collector.device import MENDABLE, DeviceError, in_words, managed, timer
+from collector.cli.timer import WITHOUT_TIMER
+from collector.device import EXPECTED_ERRORS, DeviceError, describe_error, managed, timer
 from collector.device.api import Server, ServerError
-from collector.device.health import checks, client, reports, witness
+from collector.device.health import checkpoints, checks, client, reports
+from collector.device.health.self_test import try_guard
 from collector.device.health.switches import off_switch
-from collector.device.health.trial import try_guard
-from collector.device.sending import earlier, inbox, sender
-from collector.device.sending.courier import RESERVE_BYTES
+from collector.device.sending import inbox, previous_enrolments, sender
 from collector.device.sending.outbox import Outbox, is_damaged
+from collector.device.sending.uploader import RESERVE_BYTES
 from collector.device.state import State
-from collector.device.updates import enforced, grants, installing
-from collector.device.updates.enforced import enforced_policy
+from collector.device.updates import active_policy, grants, settings_sync
+from collector.device.updates.active_policy import enforced_policy
 from collector.device.updates.settings_file import SettingsFile
 from collector.effects.settings import OFF_SWITCHES
 from collector.redaction.levels import LEVELS
@@ -54,8 +54,8 @@ def status(state: State) -> int:
             print(f"  ok       {name:7} {finding}")
         except Unverified as doubt:
             print(f"  unknown  {name:7} {doubt}")
-        except MENDABLE as problem:
-            print(f"  PROBLEM  {name:7} {in_words(problem)}")
+        except EXPECTED_ERRORS as problem:
+            print(f"  PROBLEM  {name:7} {describe_error(problem)}")
             failed.add(name)
     show_checkpoints(state)
     show_what_leaves(state)
@@ -64,17 +64,17 @@ def status(state: State) -> int:
 
 
 def show_checkpoints(state: State) -> None:
-    if held := witness.held(state):
-        size, file = witness.stated(held)[0], witness.latest_file(state)
+    if held := checkpoints.held(state):
+        size, file = checkpoints.stated(held)[0], checkpoints.latest_file(state)
         print(f"\nIt keeps the server's checkpoint of {size:,} entries, in {file}.")
-    for file in witness.conflicts(state):
+    for file in checkpoints.conflicts(state):
         print(f"The server's history no longer agrees with {file}. Give that to your auditor.")
 
 
 def show_what_leaves(state: State) -> None:
     enrolment = state.enrolment()
     print("\nWhat leaves this machine, with secrets redacted:")
-    print(f"  {LEVELS[enforced.level(state)]}.")
+    print(f"  {LEVELS[active_policy.level(state)]}.")
     print("  Its name, versions and clock, its other hooks and MCP servers, and what checks find.")
     if enrolment.allows_commands:
         print("  Whatever admins' own hooks send, which is not redacted: you allowed commands.")
@@ -91,7 +91,7 @@ def check_hooks(state: State) -> str:
             "Run the `hookwatch enroll` command again in this shell."
         )
     policy = enforced_policy(state)
-    wanted = installing.wanted_entries(state, policy)
+    wanted = settings_sync.wanted_entries(state, policy)
     for path, entries in wanted.items():
         if not merging.holds_ours(SettingsFile(path, state).read_loadable()[1], *entries):
             raise DeviceError(f"Our hooks in {path} are missing or changed. {SYNC}")
@@ -138,7 +138,7 @@ def check_guard(state: State) -> str:
 
 
 def check_server(state: State) -> str:
-    version, team = enforced.standing(state)
+    version, team = active_policy.standing(state)
     if not state.enrolment().token:
         raise DeviceError(f"It has not enrolled this user yet. {SYNC}")
     try:
@@ -168,7 +168,7 @@ def check_spool(state: State) -> str:
     finding = f"Events not yet confirmed: {unsent}. The sender {activity}."
     if unsent and state.sender_log.exists():
         finding += f" Its troubles are in {state.sender_log}."
-    return " ".join([finding, *earlier.waiting(state)])
+    return " ".join([finding, *previous_enrolments.waiting(state)])
 
 
 def check_client(state: State) -> str:

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from collector import SENDER_FAILED
 from collector.cli import runtime
-from collector.cli.upkeep import restore_timer
-from collector.device import MENDABLE, DeviceError, in_words
+from collector.cli.timer import restore_timer
+from collector.device import EXPECTED_ERRORS, DeviceError, describe_error
 from collector.device.api import Server, ServerError
-from collector.device.health import checks, notes, reports
-from collector.device.sending import earlier, outbox, sender
+from collector.device.health import checks, history, reports
+from collector.device.sending import outbox, previous_enrolments, sender
 from collector.device.sending.backoff import Backoff
-from collector.device.sending.courier import Courier
+from collector.device.sending.uploader import Uploader
 from collector.device.state import State
-from collector.device.updates import enforced, grants, installing, policies
+from collector.device.updates import active_policy, grants, policies, settings_sync
 
 PATIENCE_SECONDS = 30
 
@@ -35,8 +35,8 @@ def sync(state: State) -> int:
     for step in (*repairs, check_health, send_spool, send_earlier_events, report):
         try:
             step(state)
-        except MENDABLE as error:
-            failures.append(in_words(error))
+        except EXPECTED_ERRORS as error:
+            failures.append(describe_error(error))
     for failure in failures:
         print(failure, file=sys.stderr)
     return 1 if failures else 0
@@ -52,7 +52,7 @@ def restore_code(state: State) -> None:
     if not is_new and enrolment.python == python:
         return
     if not Path(enrolment.python).exists():
-        notes.tell(
+        history.tell(
             state,
             "guard-fails",
             f"{enrolment.python} had gone, so no hook could run. That is mended.",
@@ -70,11 +70,11 @@ def fetch_policy(state: State) -> None:
         policies.fetch_policy(state, server)
     except ServerError as error:
         raise DeviceError(f"{error} The last policy stays in force.") from None
-    print(f"Policy {enforced.current_version(state)} is the latest.")
+    print(f"Policy {active_policy.current_version(state)} is the latest.")
 
 
 def restore_hooks(state: State) -> None:
-    for path in installing.install_hooks(state):
+    for path in settings_sync.install_hooks(state):
         print(f"Updated our hooks in {path}.")
 
 
@@ -93,19 +93,19 @@ def restore_spool(state: State) -> None:
 
 def send_spool(state: State) -> None:
     """Send everything. A server that is busy is waited for; one that is away is not."""
-    courier = Courier(state)
+    uploader = Uploader(state)
     backoff, sent, deadline = Backoff(), 0, time.monotonic() + PATIENCE_SECONDS
-    with closing(courier.outbox):
+    with closing(uploader.outbox):
         while True:
             try:
-                if not (confirmed := courier.send_batch()):
-                    courier.collect()  # Even if it finds nothing: the sender may just have.
-                    confirmed = courier.send_batch()
+                if not (confirmed := uploader.send_batch()):
+                    uploader.collect()  # Even if it finds nothing: the sender may just have.
+                    confirmed = uploader.send_batch()
             except ServerError as error:
                 pause = backoff.after(error)
                 if error.status not in (202, 429, 503) or time.monotonic() + pause > deadline:
-                    courier.collect()
-                    unsent = len(courier.outbox)
+                    uploader.collect()
+                    unsent = len(uploader.outbox)
                     raise DeviceError(f"{error} Events kept on this device: {unsent}.") from None
                 time.sleep(pause)
                 continue
@@ -117,5 +117,5 @@ def send_spool(state: State) -> None:
 
 
 def send_earlier_events(state: State) -> None:
-    for staying in earlier.deliver(state):
+    for staying in previous_enrolments.deliver(state):
         print(f"Warning: {staying}", file=sys.stderr)

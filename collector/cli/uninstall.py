@@ -9,9 +9,9 @@ from pathlib import Path
 from collector.cli import handover, runtime
 from collector.cli.install import path_of, remember
 from collector.cli.sync import send_spool
-from collector.device import MENDABLE, DeviceError, in_words, managed, timer
+from collector.device import EXPECTED_ERRORS, DeviceError, describe_error, managed, timer
 from collector.device.api import Server
-from collector.device.health import client, notes, reports
+from collector.device.health import client, history, reports
 from collector.device.sending import sender
 from collector.device.state import State
 from collector.device.updates.settings_file import SettingsFile
@@ -66,12 +66,12 @@ def _leave_managed(state: State) -> int:
 def _leave(state: State) -> None:
     """Tell the server, send what is left, and forget the enrolment."""
     try:
-        with suppress(*MENDABLE):
+        with suppress(*EXPECTED_ERRORS):
             timer.turn_off(state)
         if state.is_enrolled:
-            with suppress(*MENDABLE):
-                notes.tell(state, "uninstalled", "Hookwatch was uninstalled.")
-            with suppress(*MENDABLE):
+            with suppress(*EXPECTED_ERRORS):
+                history.tell(state, "uninstalled", "Hookwatch was uninstalled.")
+            with suppress(*EXPECTED_ERRORS):
                 state.keep_former_token()
             handover.send_earlier_events(state)
             _empty_spool(state)
@@ -83,7 +83,7 @@ def _leave(state: State) -> None:
             state.grants_file,
             state.signed_grants_file,
         )
-        notes.forget(state)
+        history.forget(state)
         for path in (*own, *policy_files):
             path.unlink(missing_ok=True)
 
@@ -101,8 +101,8 @@ def _uninstall_one(state: State, scope: str, path: Path) -> int:
         remember(state, scope, path, is_kept=False)
         file.uninstall()
     if scope in ("user", "managed"):
-        notes.tell(state, "hooks-removed", f"`hookwatch uninstall` took our hooks out of {path}.")
-        with suppress(*MENDABLE):
+        history.tell(state, "hooks-removed", f"`hookwatch uninstall` took our hooks out of {path}.")
+        with suppress(*EXPECTED_ERRORS):
             send_spool(state)
     print(f"Hookwatch's entries are out of {path}.")
     return 0
@@ -121,8 +121,8 @@ def _remove_managed(path: Path) -> None:
 def _empty_spool(state: State) -> None:
     try:
         send_spool(state)
-    except MENDABLE as error:
-        print(in_words(error), file=sys.stderr)
+    except EXPECTED_ERRORS as error:
+        print(describe_error(error), file=sys.stderr)
         handover.keep_unsent(state)
         print(f"Unsent events stay in {state.root}, and go to the same server if you enrol again.")
     else:

@@ -7,11 +7,11 @@ class DeviceError(Exception):
     """Something that the developer can mend. The message says what and how."""
 
 
-MENDABLE = (DeviceError, OSError, sqlite3.Error)
+EXPECTED_ERRORS = (DeviceError, OSError, sqlite3.Error)
 
 
-def in_words(error: Exception) -> str:
-    """What to tell the developer about one of `MENDABLE`."""
+def describe_error(error: Exception) -> str:
+    """What to tell the developer about one of `EXPECTED_ERRORS`."""
     if isinstance(error, sqlite3.Error):
         return f"The spool cannot be used: {error}."
     if isinstance(error, OSError):

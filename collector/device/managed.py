@@ -14,7 +14,7 @@ from collector import LAUNCHER_NAME
 from collector.agents.claude.settings import merging
 from collector.agents.claude.settings.compiler import Installation
 from collector.device import DeviceError
-from collector.device.health import traces
+from collector.device.health import sessions
 from collector.device.health.inventory import read
 from collector.device.sending import ownership
 from collector.device.state import Enrolment, State
@@ -101,7 +101,7 @@ def prepare(state: State) -> None:
                 )
             )
     if is_new:
-        traces.begin(state)
+        sessions.begin(state)
     elif not local.items() <= vars(state.enrolment()).items():
         state.change_enrolment(**local)
 

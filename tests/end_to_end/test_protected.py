@@ -2,7 +2,7 @@
 
 import json
 
-from collector.device.health import notes
+from collector.device.health import history
 from collector.device.sending import sender
 from tests.support import release
 from tests.support.client import bash
@@ -90,7 +90,7 @@ def test_a_device_is_unverified_until_it_is_upgraded_and_can_ask_a_client(
         device.install_real_client(network, ".local/bin")  # It is not on PATH.
         device.run("sync")
         assert standings(server) == [["protected"]]
-        assert notes.read(device.state).client_version
+        assert history.read(device.state).client_version
 
 
 def test_a_machine_that_enrols_again_after_uninstalling_is_the_same_device(device, server):

@@ -9,13 +9,14 @@ from itertools import groupby
 from pathlib import Path
 
 from collector.agents.claude.settings.doctor import Doctor, NoAnswer
-from collector.device import MENDABLE, DeviceError, managed, timer
-from collector.device.health import client, notes, switches, traces
+from collector.device import EXPECTED_ERRORS, DeviceError, managed, timer
+from collector.device.health import client, history, switches
+from collector.device.health import sessions as traces
 from collector.device.health.inventory import inventory
+from collector.device.health.self_test import try_guard
 from collector.device.health.switches import PROJECT_FILES, off_switch
-from collector.device.health.trial import try_guard
 from collector.device.state import State
-from collector.device.updates import enforced, grants, installing, policies
+from collector.device.updates import active_policy, grants, policies, settings_sync
 from collector.device.updates.settings_file import SettingsFile
 from collector.redaction.levels import METADATA
 
@@ -37,36 +38,36 @@ def check(state: State, here: Path | None = None) -> dict[str, str]:
         started = time.time()
         doctor = client.find(state) if here else client.doctor(state)
         client.remember(state, doctor)
-        with suppress(*MENDABLE):  # The report says whether it is on.
+        with suppress(*EXPECTED_ERRORS):  # The report says whether it is on.
             timer.refresh(state)
-        if not notes.read(state).since:
+        if not history.read(state).since:
             traces.begin(state)
-        with suppress(*MENDABLE):  # What is left undone is found below.
+        with suppress(*EXPECTED_ERRORS):  # What is left undone is found below.
             grants.restore(state)
             policies.restore_policy(state)
-            installing.install_hooks(state)
+            settings_sync.install_hooks(state)
         found = traces.traces(state)
         strange = traces.unhooked(state, found)
         places = {trace.folder: "" for trace in strange}
         places = {folder: traces.project_of(folder) for folder in places}
-        with notes.changing(state) as kept:
+        with history.changing(state) as kept:
             met = (*places.values(), str(here or ""))
-            kept.projects |= {path: notes.today() for path in met if path}
+            kept.projects |= {path: history.today() for path in met if path}
             _forget_old(kept, {trace.session for trace in found})
         projects = list(map(Path, kept.projects))
 
         faults = {text: kind for kind, text in _faults(state, projects)}
         for text in faults.keys() - kept.faults.keys():
-            notes.tell(state, faults[text], text)
+            history.tell(state, faults[text], text)
         for folder, own in groupby(sorted(strange, key=lambda t: t.folder), lambda t: t.folder):
-            notes.tell(state, "unhooked", _unhooked(state, places[folder] or folder, list(own)))
+            history.tell(state, "unhooked", _unhooked(state, places[folder] or folder, list(own)))
 
         items = inventory(traces.config_folders(state), projects, kept.servers)
-        if enforced.level(state) == METADATA:
+        if active_policy.level(state) == METADATA:
             items = [item | {"detail": "", "source": ""} for item in items]
         doubts = list(unverified(state, doctor))
-        with notes.changing(state) as kept:
-            kept.sessions |= {trace.session: notes.today() for trace in strange}
+        with history.changing(state) as kept:
+            kept.sessions |= {trace.session: history.today() for trace in strange}
             kept.faults, kept.inventory, kept.client_version = faults, items, doctor.version
             kept.unverified, kept.checked_at = doubts, started
     return faults
@@ -91,7 +92,7 @@ def unverified(state: State, doctor: Doctor) -> Iterator[str]:
 def signature(state: State) -> list[object]:
     """Changes when a check might find something new, and costs far less than one."""
     files = [
-        Path(project, name) for project in notes.read(state).projects for name in PROJECT_FILES
+        Path(project, name) for project in history.read(state).projects for name in PROJECT_FILES
     ]
     for config in traces.config_folders(state):
         files += [config / "settings.json", *config.glob("projects/*")]
@@ -128,7 +129,7 @@ def _faults(state: State, projects: list[Path]) -> Iterator[tuple[str, str]]:
             if switch := off_switch(state, project, config):
                 yield "hooks-disabled", switch
     try:
-        try_guard(state, enforced.enforced_policy(state))
+        try_guard(state, active_policy.enforced_policy(state))
     except DeviceError as error:
         yield "guard-fails", f"The guard does not answer as it should. {error}"
 
@@ -136,15 +137,15 @@ def _faults(state: State, projects: list[Path]) -> Iterator[tuple[str, str]]:
 def _unhooked(state: State, project: str, own: list[traces.Trace]) -> str:
     latest = datetime.fromtimestamp(max(trace.written_at for trace in own), UTC)
     sessions = "A session" if len(own) == 1 else f"{len(own)} sessions"
-    where = "" if enforced.level(state) == METADATA else f" in {project}"
+    where = "" if active_policy.level(state) == METADATA else f" in {project}"
     causes = (off_switch(state, Path(project), config) for config in traces.config_folders(state))
     cause = next(filter(None, causes), POSSIBLE_CAUSES)
     when = f"last at {latest:%Y-%m-%d %H:%M} UTC"
     return f"{sessions}{where} left a transcript but no events, {when}. {cause}"
 
 
-def _forget_old(kept: notes.Notes, with_transcripts: set[str]) -> None:
-    oldest = notes.today() - REMEMBERED_DAYS
+def _forget_old(kept: history.Notes, with_transcripts: set[str]) -> None:
+    oldest = history.today() - REMEMBERED_DAYS
     kept.sessions = {
         id: day for id, day in kept.sessions.items() if day > oldest or id in with_transcripts
     }

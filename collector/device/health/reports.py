@@ -8,24 +8,24 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from collector.agents.claude.settings.compiler import compile_hooks
-from collector.device import MENDABLE, managed, timer
+from collector.device import EXPECTED_ERRORS, managed, timer
 from collector.device.api import Server
-from collector.device.health import notes, witness
+from collector.device.health import checkpoints, history
 from collector.device.identity import machine_facts
 from collector.device.sending import inbox
 from collector.device.sending.outbox import Outbox
 from collector.device.state import State
-from collector.device.updates import enforced
+from collector.device.updates import active_policy
 
 
 def report(state: State, server: Server, problem: str | None = "", **more: Any) -> None:
     """`problem` is what keeps it from running the latest policy. None leaves the last as it is."""
-    enrolment, kept = state.enrolment(), notes.read(state)
+    enrolment, kept = state.enrolment(), history.read(state)
     # By its age, so that a clock that is set wrong cannot make an old check look recent.
     check = {"age": time.time() - kept.checked_at, "unverified": kept.unverified}
     facts = {
         **machine_facts(),
-        "policy": enforced.current_version(state),
+        "policy": active_policy.current_version(state),
         "allows_commands": enrolment.allows_commands,
         "installation": vars(state.installation()),
         "problem": problem,
@@ -42,16 +42,16 @@ def report(state: State, server: Server, problem: str | None = "", **more: Any) 
             "timer": timer.is_on(state),
         },
     }
-    with suppress(*MENDABLE), closing(Outbox(state)) as outbox:
+    with suppress(*EXPECTED_ERRORS), closing(Outbox(state)) as outbox:
         facts["spool"] = len(outbox) + len(inbox.waiting(state))
-    held = witness.held(state)
+    held = checkpoints.held(state)
     answer = server.report({**facts, **more, "checkpoint": held, "time": time.time()})
-    witness.take(state, held, answer)
+    checkpoints.take(state, held, answer)
 
 
 def behind(state: State) -> str:
     """What part of its policy this device cannot enforce, until someone upgrades it."""
-    policy = enforced.current_policy(state)
+    policy = active_policy.current_policy(state)
     if policy and (unknown := policy.get("device", {}).get("unknown")):
         return (
             f"This Hookwatch is too old for these rules: {', '.join(unknown)}. It enforces what it "

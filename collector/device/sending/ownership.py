@@ -9,10 +9,10 @@ import time
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from collector.device import MENDABLE, DeviceError
-from collector.device.health import notes
+from collector.device import EXPECTED_ERRORS, DeviceError
+from collector.device.health import history
 from collector.device.sending import inbox
-from collector.device.sending.intake import Intake
+from collector.device.sending.enqueue import Intake
 from collector.device.sending.outbox import Outbox, repair
 from collector.device.state import Enrolment, State
 
@@ -23,8 +23,8 @@ WRITING_SECONDS = 5  # A newer record may be one that a hook is still writing.
 def tell_of_move(state: State, server: str) -> None:
     """Otherwise the earlier server would count this machine as a device for ever."""
     if (old := owner_of(state)) and old.token and old.server != server:
-        with suppress(*MENDABLE):
-            notes.tell(state, "uninstalled", "The machine was enrolled with another server.")
+        with suppress(*EXPECTED_ERRORS):
+            history.tell(state, "uninstalled", "The machine was enrolled with another server.")
 
 
 def set_aside(state: State, before: int | None = None) -> None:
@@ -36,7 +36,7 @@ def set_aside(state: State, before: int | None = None) -> None:
     inbox.adopt_abandoned(state, after_seconds=WRITING_SECONDS)
     with closing(Outbox(state)) as outbox:
         Intake(state, outbox).take(inbox.waiting(state, before))
-        notes.forget(state)  # They name its sessions and projects, and the faults it has told.
+        history.forget(state)  # They name its sessions and projects, and the faults it has told.
         if not len(outbox):
             return
     aside = State(state.root / FOLDER / str(time.time_ns()))

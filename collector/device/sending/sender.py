@@ -14,12 +14,12 @@ from logging.handlers import RotatingFileHandler
 
 from collector import SENDER_FAILED
 from collector.device import managed
-from collector.device.sending import earlier, inbox
+from collector.device.loops import follow_policy, keep_checking
+from collector.device.sending import inbox, previous_enrolments
 from collector.device.sending.backoff import Backoff, log_failure
-from collector.device.sending.courier import Courier
+from collector.device.sending.uploader import Uploader
 from collector.device.state import State
 from collector.device.updates import grants
-from collector.device.updates.following import follow_policy, keep_checking
 from collector.hooks.spool import SENDER_LOCK_FD
 
 LOOK_AROUND_SECONDS = 5
@@ -44,10 +44,10 @@ def main(root: str) -> int:
         state.enrolment()
         state.create()
         inbox.forget_old_turns(state)
-        courier = Courier(state)
-        for loop in (follow_policy, keep_checking, earlier.keep_delivering):
-            threading.Thread(target=loop, args=(state, courier.server), daemon=True).start()
-        deliver_until_idle(courier)
+        uploader = Uploader(state)
+        for loop in (follow_policy, keep_checking, previous_enrolments.keep_delivering):
+            threading.Thread(target=loop, args=(state, uploader.server), daemon=True).start()
+        deliver_until_idle(uploader)
     except Exception as error:
         log_failure(error)
         return 1
@@ -58,32 +58,36 @@ def main(root: str) -> int:
     return 0
 
 
-def deliver_until_idle(courier: Courier) -> None:
+def deliver_until_idle(uploader: Uploader) -> None:
     # Opened for writing too, so that the pipe does not read as closed between two hooks.
-    with open(courier.state.bell, "r+b", buffering=0) as bell:
+    with open(uploader.state.bell, "r+b", buffering=0) as bell:
         backoff, resume_at, last_event = Backoff(), 0.0, time.monotonic()
-        files = _spool_files(courier.state)
+        files = _spool_files(uploader.state)
         # If the spool was deleted or replaced, only a new sender can use what is there now.
-        while courier.state.is_enrolled and files and files == _spool_files(courier.state):
+        while uploader.state.is_enrolled and files and files == _spool_files(uploader.state):
             if not os.path.exists(sys.executable):  # The modules that it has yet to load went too.
                 return
             try:
-                if courier.collect():  # Redaction never waits for the server.
+                if uploader.collect():  # Redaction never waits for the server.
                     last_event = time.monotonic()
             except Exception as error:  # On a full disk, sending is what makes room.
                 log_failure(error)
             try:
-                if time.monotonic() >= resume_at and courier.server.token and courier.send_batch():
+                if (
+                    time.monotonic() >= resume_at
+                    and uploader.server.token
+                    and uploader.send_batch()
+                ):
                     backoff.reset()
                     continue
             except Exception as error:
                 log_failure(error)
                 resume_at = time.monotonic() + backoff.after(error)
             idle = time.monotonic() - last_event
-            if idle > linger(courier) and not grants.is_awaiting_news(courier.state):
+            if idle > linger(uploader) and not grants.is_awaiting_news(uploader.state):
                 return
             pause = resume_at - time.monotonic()
-            longest = GLANCE_SECONDS if courier.transcripts.is_expecting else LOOK_AROUND_SECONDS
+            longest = GLANCE_SECONDS if uploader.transcripts.is_expecting else LOOK_AROUND_SECONDS
             if select.select([bell], [], [], pause if 0 < pause < longest else longest)[0]:
                 bell.read(65536)
 
@@ -97,11 +101,11 @@ def _spool_files(state: State) -> list[int]:
         return []
 
 
-def linger(courier: Courier) -> int:
-    courier.clients = {pid for pid in courier.clients if _is_alive(pid)}
-    if courier.clients:
+def linger(uploader: Uploader) -> int:
+    uploader.clients = {pid for pid in uploader.clients if _is_alive(pid)}
+    if uploader.clients:
         return LINGER_WITH_CLIENT_SECONDS
-    return LINGER_WITH_UNSENT_SECONDS if len(courier.outbox) else LINGER_SECONDS
+    return LINGER_WITH_UNSENT_SECONDS if len(uploader.outbox) else LINGER_SECONDS
 
 
 def _is_alive(pid: int) -> bool:

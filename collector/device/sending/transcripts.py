@@ -17,7 +17,7 @@ from collector.agents.claude.settings import files, merging
 from collector.agents.claude.settings.hook_checks import LONGEST_TIMEOUT
 from collector.device.sending.outbox import Bookmark, Outbox
 from collector.device.state import State
-from collector.device.updates import enforced
+from collector.device.updates import active_policy
 from collector.hooks.policy_file import stamp_of
 from collector.redaction.capture import capture
 from collector.redaction.levels import at_level
@@ -41,7 +41,7 @@ class Transcripts:
     def rules(self) -> list[Json]:
         with suppress(OSError):
             if (stamp := stamp_of(self.state.policy_file)) != self._stamp:
-                rules = (enforced.current_policy(self.state) or {"rules": []})["rules"]
+                rules = (active_policy.current_policy(self.state) or {"rules": []})["rules"]
                 self._rules = [rule for rule in rules if "hook" in rule and rule["enabled"]]
                 self._stamp = stamp
         return self._rules
@@ -108,7 +108,7 @@ class Transcripts:
             ruling = {**(ruling or {"event": refusal.event}), "id": line["uuid"]}
             context = {"time": when, "project": bookmark.project, "ruling": ruling}
             known = {name: value for name, value in payload.items() if value}
-            event = at_level(capture(known, context), enforced.level(self.state))
+            event = at_level(capture(known, context), active_policy.level(self.state))
             yield f"ruling-{line['uuid']}", event
 
     def _is_shared(self, kind: str, event: str, project: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from collector.crypto import signing
 from collector.device import DeviceError
-from collector.device.health import notes
+from collector.device.health import history
 from collector.device.state import State, write_atomically
 from collector.hooks.exceptions import GRANTS_VERSION
 
@@ -39,7 +39,7 @@ def restore(state: State) -> None:
             return
         write_atomically(state.grants_file, json.dumps(genuine).encode())
     if kept["grants"] and kept["grants"] != genuine["grants"]:
-        notes.tell(state, "policy-changed", f"{state.grants_file} was changed, and is restored.")
+        history.tell(state, "policy-changed", f"{state.grants_file} was changed, and is restored.")
 
 
 def forget(state: State) -> None:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from collector.crypto.signing import latest_key, open_envelope, open_policy
 from collector.device import DeviceError, managed
 from collector.device.api import Offer, Server, ServerError, offer_in
-from collector.device.health import notes
+from collector.device.health import history
 from collector.device.identity import identity_in, machine_facts
 from collector.device.state import Enrolment, State
 from collector.device.updates import grants
-from collector.device.updates.enforced import current_policy, standing
+from collector.device.updates.active_policy import current_policy, standing
 from collector.policy.applicability import for_device
 from collector.policy.compatibility import older_policies
 from collector.policy.compatibility.newer_policies import NOTHING, Understood, understood
@@ -110,7 +110,7 @@ def _signed_copy(state: State) -> SignedCopy | None:
 
 
 def _tell_of_change(state: State) -> None:
-    notes.tell(state, "policy-changed", f"{state.policy_file} was changed, and is restored.")
+    history.tell(state, "policy-changed", f"{state.policy_file} was changed, and is restored.")
 
 
 def fetch_policy(state: State, server: Server, wait: int = 0) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from collector.redaction.commands import programs
 from collector.redaction.commands.edits import substituted
-from collector.redaction.commands.outline import Word
+from collector.redaction.commands.syntax import Word
 from collector.redaction.commands.uses import LANGUAGES, Use, if_broken, union
 
 if TYPE_CHECKING:

@@ -16,9 +16,9 @@ from collector.redaction.commands.arguments import mark_arguments
 from collector.redaction.commands.edits import substituted, written_strings
 from collector.redaction.commands.embedded import embedded_secrets
 from collector.redaction.commands.named import Named, awkward_secret, named_secrets
-from collector.redaction.commands.outline import Command, Script, TooLong, Word
 from collector.redaction.commands.powershell import read_powershell
 from collector.redaction.commands.reader import Reader
+from collector.redaction.commands.syntax import Command, Script, TooLong, Word
 from collector.redaction.commands.uses import ANY_RUN, ANY_SECRET, Use, if_broken, union
 from collector.redaction.secrets import Span
 

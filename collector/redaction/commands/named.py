@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from collector.redaction.commands.outline import Word
 from collector.redaction.commands.secret_arguments import (
     PASSWORDS,
     SECRET_STORES,
@@ -13,6 +12,7 @@ from collector.redaction.commands.secret_arguments import (
     Input,
     Row,
 )
+from collector.redaction.commands.syntax import Word
 from collector.redaction.secrets import Span, find_secrets
 
 MOST_PROGRAMS = 6  # In one command. Each costs a pass over its arguments.

@@ -2,8 +2,8 @@
 
 import re
 
-from collector.redaction.commands.outline import Command, Piece, Redirect, Script, TooLong, Word
 from collector.redaction.commands.reader import MAX_PIECES
+from collector.redaction.commands.syntax import Command, Piece, Redirect, Script, TooLong, Word
 
 _TOKEN = re.compile(
     r"""@'\r?\n(?P<here>.*?)(?:\r?\n'@|\Z)|@"\r?\n(?P<expanded_here>.*?)(?:\r?\n"@|\Z)"""

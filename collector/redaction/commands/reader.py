@@ -7,7 +7,7 @@ replace parts of it in place.
 
 import re
 
-from collector.redaction.commands.outline import Command, Piece, Redirect, Script, TooLong, Word
+from collector.redaction.commands.syntax import Command, Piece, Redirect, Script, TooLong, Word
 from collector.shell.escapes import unescape
 
 MAX_DEPTH = 32

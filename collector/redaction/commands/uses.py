@@ -6,7 +6,7 @@ from enum import Flag, auto
 from functools import reduce
 from operator import or_
 
-from collector.redaction.commands.outline import Word
+from collector.redaction.commands.syntax import Word
 
 
 class Use(Flag):

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from collector.agents.claude.settings.merging import our_hooks, without_ours
+from collector.cli.connection import server_url
 from collector.cli.main import main
-from collector.cli.route import server_url
 from collector.device import DeviceError
 from tests.support.device import decision
 from tests.support.network import free_port

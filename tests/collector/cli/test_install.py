@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from collector.agents.claude.settings.merging import our_hooks
-from collector.device.updates import enforced
+from collector.device.updates import active_policy
 from tests.support.samples import hook_rule, rule
 from tests.support.server import Server
 
@@ -39,7 +39,7 @@ def test_a_device_follows_its_persons_team_and_its_own_consent(machine, server):
     token = server.run("invite", "--person", "ops@test.example", "--team", "ops").stdout
     machine.run("sync")
     assert marks(machine.settings_file) == ["guard", "everywhere", "ops"]
-    assert enforced.standing(machine.state) == (2, "ops")
+    assert active_policy.standing(machine.state) == (2, "ops")
 
     machine.run("enroll", server.url, token, "--allow-commands")
     assert marks(machine.settings_file) == ["guard", "everywhere", "ops", "script"]

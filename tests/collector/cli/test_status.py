@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from collector.device.updates import installing, policies
+from collector.device.updates import policies, settings_sync
 from tests.support.device import Device, decision
 from tests.support.network import free_port
 from tests.support.samples import rule
@@ -25,7 +25,7 @@ def enrolled(server, tmp_path_factory):
 def healthy(enrolled, server):
     """A device that the tests share, so each leaves it as it was found."""
     if policies.fetch_policy(enrolled.state, policies.Server.of(enrolled.state.enrolment())):
-        installing.install_hooks(enrolled.state)
+        settings_sync.install_hooks(enrolled.state)
     return enrolled
 
 
@@ -52,7 +52,7 @@ def make_the_guard_async(device):
 
 def lose_the_interpreter(device):
     device.state.save_enrolment(replace(device.state.enrolment(), python="/nonexistent/python"))
-    installing.install_hooks(device.state)
+    settings_sync.install_hooks(device.state)
 
 
 def write(path, text):

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from collector.device import api
-from collector.device.sending.courier import Courier
+from collector.device.sending.uploader import Uploader
 from collector.device.state import Enrolment, State
 from collector.device.updates import policies
 from tests.support.device import shared_server
@@ -100,10 +100,10 @@ def state(tmp_path, server, gateway):
 
 
 @pytest.fixture
-def courier(state):
-    courier = Courier(state)
-    yield courier
-    courier.outbox.close()
+def uploader(state):
+    uploader = Uploader(state)
+    yield uploader
+    uploader.outbox.close()
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 from collector.device.api import Server, ServerError
-from collector.device.health import checks, notes, traces
+from collector.device.health import checks, history, sessions
 from collector.device.updates import policies
 from tests.support.device import decision, fake_secret
 from tests.support.samples import rule
@@ -45,10 +45,10 @@ def test_a_healthy_device_finds_nothing_whatever_the_policy_does(server, device,
 def test_a_transcript_from_before_enrolment_is_no_finding_and_a_new_one_is(machine, server):
     transcript(machine, uuid.uuid4())
     machine.enroll(server)
-    assert traces.unhooked(machine.state, traces.traces(machine.state)) == []
+    assert sessions.unhooked(machine.state, sessions.traces(machine.state)) == []
     transcript(machine, new := uuid.uuid4())
-    [trace] = traces.unhooked(machine.state, traces.traces(machine.state))
-    assert (trace.session, traces.project_of(trace.folder)) == (str(new), str(machine.project))
+    [trace] = sessions.unhooked(machine.state, sessions.traces(machine.state))
+    assert (trace.session, sessions.project_of(trace.folder)) == (str(new), str(machine.project))
 
 
 def test_a_settings_file_that_gains_a_comma_is_told_once_and_left_alone(device, found):
@@ -61,7 +61,7 @@ def test_a_settings_file_that_gains_a_comma_is_told_once_and_left_alone(device, 
     assert device.settings_file.read_bytes() == broken
     device.write_settings(whole)
     found()
-    assert notes.read(device.state).faults == {}
+    assert history.read(device.state).faults == {}
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_the_inventory_has_other_hooks_and_servers_and_none_of_their_secrets(dev
     for _ in range(2):
         device.run("sync")
 
-    items = notes.read(device.state).inventory
+    items = history.read(device.state).inventory
     assert [item["name"] for item in items] == ["Stop", "db", "wiki", "connector"]
     assert [item["detail"] for item in items[1:]] == ["pg-mcp", "https://wiki.example", ""]
     assert secret not in str(items)

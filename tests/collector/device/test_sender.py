@@ -40,13 +40,13 @@ def test_it_doubles_its_pause_up_to_a_limit_and_starts_over_after_a_success():
     ],
 )
 def test_it_pauses_as_long_as_the_server_asks_within_reason(
-    state, courier, gateway, status, retry_after, least, most
+    state, uploader, gateway, status, retry_after, least, most
 ):
     gateway.refuse = lambda path, body: (status, {"error": "No."}, {"Retry-After": retry_after})
     state.put_commands("ls")
-    courier.collect()
+    uploader.collect()
     with pytest.raises(ServerError, match=r"^No\.$") as refusal:
-        courier.send_batch()
+        uploader.send_batch()
     assert least <= Backoff().after(refusal.value) <= most
 
 
@@ -69,21 +69,21 @@ def test_sync_does_not_wait_longer_than_its_patience(state, gateway):
         sync.send_spool(state)
 
 
-def test_it_stays_longer_for_unsent_events_and_longest_for_an_open_client(state, courier):
-    courier.clients = {2**22 + 1}  # Above any process id.
-    assert sender.linger(courier) == sender.LINGER_SECONDS
+def test_it_stays_longer_for_unsent_events_and_longest_for_an_open_client(state, uploader):
+    uploader.clients = {2**22 + 1}  # Above any process id.
+    assert sender.linger(uploader) == sender.LINGER_SECONDS
     state.put_commands("ls")
-    courier.collect()
-    assert sender.linger(courier) == sender.LINGER_WITH_UNSENT_SECONDS
+    uploader.collect()
+    assert sender.linger(uploader) == sender.LINGER_WITH_UNSENT_SECONDS
     state.put_raw(b"1\0\0%d\0002\0\0{}" % os.getpid())
-    courier.collect()
-    assert sender.linger(courier) == sender.LINGER_WITH_CLIENT_SECONDS
+    uploader.collect()
+    assert sender.linger(uploader) == sender.LINGER_WITH_CLIENT_SECONDS
 
 
-def test_it_leaves_once_all_is_sent_and_it_is_idle(state, courier, stored, monkeypatch):
+def test_it_leaves_once_all_is_sent_and_it_is_idle(state, uploader, stored, monkeypatch):
     monkeypatch.setattr(sender, "LINGER_SECONDS", -1)
     state.put_commands("ls")
-    sender.deliver_until_idle(courier)
+    sender.deliver_until_idle(uploader)
     assert stored() == ["ls"]
 
 
@@ -192,14 +192,14 @@ def test_a_rotated_token_takes_over_while_the_sender_runs(server, device):
 
 
 def test_the_server_learns_from_an_upload_that_the_clock_is_slow(
-    state, courier, server, monkeypatch
+    state, uploader, server, monkeypatch
 ):
     real, slow_by = time.time_ns(), 600 * 10**9
     with monkeypatch.context() as patch:
         patch.setattr(time, "time_ns", lambda: real - slow_by)
         state.put_commands("ls")
-        courier.collect()
-        courier.send_all()
+        uploader.collect()
+        uploader.send_all()
 
     [context] = (each["hookwatch"] for each in server.events_of(state.enrolment().person))
     assert (context["time"], context["timed_by"]) == ((real - slow_by) // 10**6, "skew")

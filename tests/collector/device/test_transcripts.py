@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from collector.agents.claude.settings.hook_rules import prompt_of
-from collector.device.sending.courier import Courier
-from collector.device.updates import enforced
+from collector.device.sending.uploader import Uploader
+from collector.device.updates import active_policy
 from tests.support.device import fake_secret
 from tests.support.samples import hook_rule
 
@@ -37,7 +37,7 @@ class Session:
         self.file.touch()
 
     def use(self, *rules):
-        self.state.save_policy(enforced.current_policy(self.state) | {"rules": list(rules)})
+        self.state.save_policy(active_policy.current_policy(self.state) | {"rules": list(rules)})
 
     def fire(self, **fields):
         payload = {"hook_event_name": "Stop", "transcript_path": str(self.file), **fields}
@@ -52,11 +52,11 @@ class Session:
 
     def rulings(self):
         """What a new sender would add to the outbox now."""
-        courier = Courier(self.state)
-        courier.collect()
-        epoch, batch = courier.outbox.next_batch(1000, 1 << 20)
-        courier.outbox.forget(epoch, [[0, 1000]])
-        courier.outbox.close()
+        uploader = Uploader(self.state)
+        uploader.collect()
+        epoch, batch = uploader.outbox.next_batch(1000, 1 << 20)
+        uploader.outbox.forget(epoch, [[0, 1000]])
+        uploader.outbox.close()
         found = (json.loads(body)["hookwatch"].get("ruling") for _, body in batch)
         return [(each.get("rule"), each.get("reason")) for each in found if each]
 

@@ -9,9 +9,9 @@ from collector.crypto.signing import SUCCESSOR, envelope, public_key_text, sign
 from collector.device import DeviceError
 from collector.device.api import Offer, Server
 from collector.device.health import reports
-from collector.device.health.trial import bash_call
+from collector.device.health.self_test import bash_call
 from collector.device.sending.outbox import Outbox
-from collector.device.updates import enforced, installing, policies
+from collector.device.updates import active_policy, policies, settings_sync
 from collector.hooks.guard import judge_call
 from collector.policy.packs import lite
 from tests.support.samples import rule
@@ -40,9 +40,9 @@ def offer(state, gateway):
 
 def test_it_swaps_in_a_newer_policy_with_its_way_of_failing(state, offer):
     assert offer(signed(version=6, on_failure="allow"))
-    assert (enforced.current_version(state), state.fails_open.exists()) == (6, True)
+    assert (active_policy.current_version(state), state.fails_open.exists()) == (6, True)
     assert offer(signed(version=7))
-    assert (enforced.current_version(state), state.fails_open.exists()) == (7, False)
+    assert (active_policy.current_version(state), state.fails_open.exists()) == (7, False)
 
 
 @pytest.mark.parametrize(("mark", "spared"), [({}, []), ({"negation": True}, ["!main"])])
@@ -68,12 +68,12 @@ def test_an_exclusion_of_all_but_one_holds_only_in_a_marked_policy(state, offer,
 def test_it_refuses_a_bad_policy_and_keeps_the_last(state, offer, sealed, cause):
     with pytest.raises(DeviceError, match=cause):
         offer(sealed)
-    assert enforced.current_policy(state) == POLICY
+    assert active_policy.current_policy(state) == POLICY
 
 
 def test_it_takes_no_second_policy_under_the_same_number(state, offer):
     assert not offer(signed(on_failure="allow"))
-    assert enforced.current_policy(state) == POLICY
+    assert active_policy.current_policy(state) == POLICY
 
 
 def test_it_updates_the_other_settings_files_when_one_is_broken(state, tmp_path):
@@ -81,7 +81,7 @@ def test_it_updates_the_other_settings_files_when_one_is_broken(state, tmp_path)
     broken.write_text("{")
     state.save_enrolment(replace(state.enrolment(), settings_files=[str(broken), str(sound)]))
     with pytest.raises(DeviceError, match=r"broken\.json was left untouched"):
-        installing.install_hooks(state)
+        settings_sync.install_hooks(state)
     assert broken.read_text() == "{"
     assert "PreToolUse" in json.loads(sound.read_text())["hooks"]
 
@@ -93,7 +93,7 @@ def test_a_rule_from_a_newer_server_is_left_out_and_reported(state, offer):
 
 def verdict(state, command):
     call = bash_call(command, str(state.root.parent))
-    policy = enforced.current_policy(state)
+    policy = active_policy.current_policy(state)
     decision = judge_call(str(state.root), call, policy, str(state.root.parent), spends=False)
     return decision["verdict"]
 
@@ -113,7 +113,7 @@ def test_it_keeps_what_a_rule_stopped_and_says_so(state, offer, partly_understoo
     assert "too old for these rules: secret-files" in reports.behind(state)
 
     offer(signed(version=8, rules=partly_understood))
-    assert (enforced.current_version(state), verdict(state, "cat .env")) == (8, "blocked")
+    assert (active_policy.current_version(state), verdict(state, "cat .env")) == (8, "blocked")
 
     offer(signed(version=9))
     assert (verdict(state, "cat .env"), reports.behind(state)) == ("allowed", "")
@@ -121,7 +121,7 @@ def test_it_keeps_what_a_rule_stopped_and_says_so(state, offer, partly_understoo
 
 @pytest.mark.parametrize("damage", ["none", "deleted", "emptied"])
 def test_what_it_kept_outlasts_damage_to_the_policy_file(state, partly_understood, damage):
-    before = enforced.current_policy(state)
+    before = active_policy.current_policy(state)
     if damage == "deleted":
         state.policy_file.unlink()
     elif damage == "emptied":
@@ -129,7 +129,7 @@ def test_what_it_kept_outlasts_damage_to_the_policy_file(state, partly_understoo
 
     policies.restore_policy(state)
 
-    assert enforced.current_policy(state) == before
+    assert active_policy.current_policy(state) == before
     with closing(Outbox(state)) as findings:
         assert len(findings) == (damage != "none")
 
@@ -139,7 +139,7 @@ def test_what_it_kept_outlasts_a_new_policy_key(state, offer, partly_understood)
     successor = json.dumps(public_key_text(key))
     chain = {"successions": [envelope(successor, sign(successor, KEY, SUCCESSOR))]}
     offer(signed(key, version=8, rules=partly_understood) | chain)
-    assert (enforced.current_version(state), verdict(state, "cat .env")) == (8, "blocked")
+    assert (active_policy.current_version(state), verdict(state, "cat .env")) == (8, "blocked")
 
 
 def test_what_it_kept_outlasts_enrolling_again(state, partly_understood):
@@ -161,7 +161,7 @@ def test_an_upgrade_from_the_first_release_keeps_what_its_fallback_stopped(state
 def test_it_refuses_a_policy_in_a_newer_format_and_keeps_the_last(state, offer):
     with pytest.raises(DeviceError, match='"v" cannot be 2'):
         offer(signed(version=6, v=2))
-    assert enforced.current_policy(state) == POLICY
+    assert active_policy.current_policy(state) == POLICY
 
 
 def test_it_checks_the_published_policy_inside_an_envelope(state, offer):

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from collector.device.updates.installing import install_hooks
 from collector.device.updates.settings_file import SettingsFile
+from collector.device.updates.settings_sync import install_hooks
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ from collector.device import DeviceError
 from collector.device.sending import inbox, sender
 from collector.device.sending.outbox import Outbox
 from collector.device.state import State
-from collector.device.updates import enforced
+from collector.device.updates import active_policy
 from collector.hooks import scripts
 from collector.policy.packs import default_policy
 from tests.support import release
@@ -127,11 +127,11 @@ def test_it_guards_redacts_and_sends_after_python_is_upgraded(on_pyenv, pyenv, s
 def test_the_timer_and_our_command_outlive_python_and_still_take_policies(on_pyenv, pyenv, server):
     shutil.rmtree(pyenv)
     server.publish(rule("no-quokka", {"effect": "command", "contains": "quokka"}))
-    before = enforced.current_version(on_pyenv.state)
+    before = active_policy.current_version(on_pyenv.state)
 
     on_pyenv.as_the_timer_would()
 
-    until(lambda: enforced.current_version(on_pyenv.state) > before)
+    until(lambda: active_policy.current_version(on_pyenv.state) > before)
     assert decision(on_pyenv.bash("echo quokka")) == "deny"
     done = run([on_pyenv.state.root / "bin/hookwatch", "sync"], **on_pyenv.env)
     assert done.returncode == 0, done.stderr
@@ -292,7 +292,7 @@ def test_the_remedy_for_damaged_code_works_as_printed(server, tmp_path):
 def test_a_sender_that_cannot_start_is_not_silent(server, tmp_path):
     with Device(tmp_path / "home") as device:
         device.enroll(server)
-        (device.state.root / "current/collector/device/sending/courier.py").write_text(
+        (device.state.root / "current/collector/device/sending/uploader.py").write_text(
             "import gone"
         )
 

@@ -3,7 +3,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from collector.device.sending import inbox
-from collector.device.sending.courier import keep_reserve
+from collector.device.sending.uploader import keep_reserve
 from collector.device.state import State
 from collector.hooks.spool import record
 from tests.support.disk import fill

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from collector.device.state import State
-from collector.device.updates.enforced import current_policy
+from collector.device.updates.active_policy import current_policy
 from collector.hooks.policy_file import load_policy
 from collector.policy.applicability import is_for_team
 from collector.policy.compatibility.first_release import adapted

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from collector.device.health.trial import bash_call
+from collector.device.health.self_test import bash_call
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
 from collector.policy.packs import lite

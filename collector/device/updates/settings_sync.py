@@ -5,9 +5,9 @@ from typing import Any
 
 from collector.agents.claude.settings.compiler import Entries, compile_entries
 from collector.device import DeviceError
-from collector.device.health import notes
+from collector.device.health import history
 from collector.device.state import State
-from collector.device.updates.enforced import current_policy
+from collector.device.updates.active_policy import current_policy
 from collector.device.updates.settings_file import SettingsFile
 from collector.effects.disk.probe import Probe
 from collector.effects.disk.repository import names_of
@@ -48,7 +48,7 @@ def install_hooks(state: State) -> list[Path]:
                     changed.append(Path(path))
                     if was_tampered:
                         said = f"Our hooks in {path} were removed or changed, and are restored."
-                        notes.tell(state, "hooks-removed", said)
+                        history.tell(state, "hooks-removed", said)
             except DeviceError as error:  # One broken file must not leave the others behind.
                 failures.append(str(error))
     if failures:

@@ -3,12 +3,12 @@
 import sqlite3
 from pathlib import Path
 
-from collector.device.health import notes
+from collector.device.health import history
 from collector.device.sending import inbox
 from collector.device.sending.outbox import Outbox
 from collector.device.sending.transcripts import Transcripts
 from collector.device.state import State
-from collector.device.updates import enforced
+from collector.device.updates import active_policy
 from collector.hooks.spool import release_reserve
 from collector.redaction.levels import at_level
 
@@ -33,11 +33,11 @@ class Intake:
         return clients
 
     def _commit(self, paths: list[Path]) -> set[int]:
-        level = enforced.level(self.state)
+        level = active_policy.level(self.state)
         records = [inbox.read(path, self.state, level) for path in paths]
         events = [record.event for record in records]
         self.transcripts.note(events)
-        notes.meet(self.state, events)
+        history.meet(self.state, events)
         self.outbox.add((record.name, at_level(record.event, level)) for record in records)
         inbox.remove(paths)
         return {record.client_pid for record in records if record.client_pid}

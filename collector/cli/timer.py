@@ -1,6 +1,6 @@
 """`hookwatch timer` and `hookwatch rotate`."""
 
-from collector.device import MENDABLE, in_words, timer
+from collector.device import EXPECTED_ERRORS, describe_error, timer
 from collector.device.api import Server
 from collector.device.health import reports
 from collector.device.state import State
@@ -28,8 +28,8 @@ def apply_timer(state: State) -> bool:
         return True
     try:
         timer.turn_on(state)
-    except MENDABLE as error:
-        print(f"No timer is running. {in_words(error)}")
+    except EXPECTED_ERRORS as error:
+        print(f"No timer is running. {describe_error(error)}")
         print(WITHOUT_TIMER)
         print("Run `hookwatch timer on` once that is mended, or have cron run `hookwatch sync`.")
         return False
@@ -42,8 +42,8 @@ def restore_timer(state: State) -> None:
     try:
         if timer.refresh(state):
             print(f"{WITH_TIMER} To stop it, run `hookwatch timer off`.")
-    except MENDABLE as error:
-        print(f"No timer is running. {in_words(error)}")
+    except EXPECTED_ERRORS as error:
+        print(f"No timer is running. {describe_error(error)}")
 
 
 def rotate(state: State) -> int:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from collector.device.api import Server, ServerError
 from collector.device.sending import inbox
 from collector.device.sending.direct import Direct
-from collector.device.sending.intake import Intake
+from collector.device.sending.enqueue import Intake
 from collector.device.sending.outbox import Outbox, repair
 from collector.device.state import State, write_atomically
 from collector.protocol import MAX_BATCH_BYTES, MAX_BATCH_EVENTS, covers
@@ -15,7 +15,7 @@ from collector.protocol import MAX_BATCH_BYTES, MAX_BATCH_EVENTS, covers
 RESERVE_BYTES = 4 * 1024 * 1024
 
 
-class Courier:
+class Uploader:
     def __init__(self, state: State) -> None:
         self.state = state
         self.server = Server.of(state.enrolment())

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from collector.device.health import notes
-from collector.device.sending import earlier, inbox
+from collector.device.health import history
+from collector.device.sending import inbox, previous_enrolments
 from tests.support.device import fake_secret
 from tests.support.server import Server
 from tests.support.waiting import until
@@ -40,7 +40,7 @@ def test_a_machine_that_goes_to_another_person_first_sends_what_the_last_one_did
     device.run("sync")
 
     assert (commands(server, first), commands(server, second)) == (["cat .env"], ["echo second"])
-    assert earlier.waiting(device.state) == []
+    assert previous_enrolments.waiting(device.state) == []
 
 
 def test_the_next_person_inherits_no_abandoned_record_and_no_project(device, server):
@@ -48,13 +48,13 @@ def test_the_next_person_inherits_no_abandoned_record_and_no_project(device, ser
     [record] = inbox.waiting(device.state)
     draft = record.rename(device.state.spool / "tmp" / record.name)
     os.utime(draft, (time.time() - 60,) * 2)
-    with notes.changing(device.state) as kept:
-        kept.projects["/the/first/persons"] = notes.today()
+    with history.changing(device.state) as kept:
+        kept.projects["/the/first/persons"] = history.today()
 
     device.enroll(server)
 
     assert not draft.exists()
-    assert "/the/first/persons" not in notes.read(device.state).projects
+    assert "/the/first/persons" not in history.read(device.state).projects
     assert f"Events of {first}" in device.run("uninstall").stdout
 
 
@@ -71,7 +71,7 @@ def test_a_revoked_devices_events_wait_until_their_own_person_enrols_again(devic
 
     device.run("enroll", server.url, Server.invite(server, first))
     assert commands(server, first) == ["cat .env"]
-    assert earlier.waiting(device.state) == []
+    assert previous_enrolments.waiting(device.state) == []
 
 
 @pytest.mark.parametrize("is_uninstalled", [False, True])
@@ -93,7 +93,7 @@ def test_events_reach_their_own_server_when_it_is_back_and_never_the_next_one(
     leave_unsent(machine, "echo next")
     machine.as_the_timer_would()
 
-    until(lambda: not earlier.waiting(machine.state) and commands(server, with_next))
+    until(lambda: not previous_enrolments.waiting(machine.state) and commands(server, with_next))
     assert commands(other_server, "first@test.example") == ["login [redacted:github-token]"]
     assert commands(server, with_next) == ["echo next"]
 

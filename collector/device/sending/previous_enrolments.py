@@ -4,12 +4,12 @@ import shutil
 import time
 from contextlib import closing, suppress
 
-from collector.device import MENDABLE, DeviceError, in_words
+from collector.device import EXPECTED_ERRORS, DeviceError, describe_error
 from collector.device.api import Server, ServerError
 from collector.device.health import reports
 from collector.device.sending.backoff import log_failure
-from collector.device.sending.courier import Courier
 from collector.device.sending.ownership import earlier_states, owner_of
+from collector.device.sending.uploader import Uploader
 from collector.device.state import Enrolment, State
 
 RETRY_SECONDS = 300
@@ -26,8 +26,8 @@ def deliver(state: State, only_to: str = "") -> list[str]:
                 continue
             try:
                 _send_all(aside, state)
-            except MENDABLE as error:
-                staying.append(f"{_describe(aside)} {in_words(error)} Or delete that folder.")
+            except EXPECTED_ERRORS as error:
+                staying.append(f"{_describe(aside)} {describe_error(error)} Or delete that folder.")
             else:
                 shutil.rmtree(aside.root)
     return staying
@@ -54,19 +54,19 @@ def _send_all(aside: State, state: State) -> None:
     old, new = owner_of(aside), owner_of(state)
     if not old:
         raise DeviceError(f"If they are yours, copy {state.enrolment_file} into that folder.")
-    courier = Courier(aside)
-    with closing(courier.outbox):
+    uploader = Uploader(aside)
+    with closing(uploader.outbox):
         try:
-            courier.send_all()
+            uploader.send_all()
         except ServerError as error:  # That token is refused, but its person may be back.
             if not (error.is_permanent and new and _is_same_owner(old, new)):
                 raise
-            courier.server.token = new.token
-            courier.send_all()
+            uploader.server.token = new.token
+            uploader.send_all()
             return
     if not new or new.device_id != old.device_id:
         with suppress(ServerError):  # Its last event has said so too.
-            reports.report(aside, courier.server, uninstalled=True)
+            reports.report(aside, uploader.server, uninstalled=True)
 
 
 def _is_same_owner(old: Enrolment, new: Enrolment) -> bool:

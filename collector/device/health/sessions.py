@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from collector.device.health import notes
+from collector.device.health import history
 from collector.device.sending import inbox
 from collector.device.state import State
 
@@ -42,9 +42,9 @@ def traces(state: State) -> list[Trace]:
 
 def begin(state: State) -> None:
     """Sessions from before enrolment are no one's fault, even if they go on."""
-    with notes.changing(state) as kept:
+    with history.changing(state) as kept:
         kept.since = time.time()
-        kept.sessions |= {trace.session: notes.today() for trace in traces(state)}
+        kept.sessions |= {trace.session: history.today() for trace in traces(state)}
 
 
 def unhooked(state: State, found: list[Trace]) -> list[Trace]:
@@ -60,7 +60,7 @@ def unhooked(state: State, found: list[Trace]) -> list[Trace]:
 
 
 def _unknown(state: State, found: list[Trace]) -> list[Trace]:
-    kept = notes.read(state)
+    kept = history.read(state)
     return [t for t in found if t.session not in kept.sessions and t.written_at > kept.since]
 
 

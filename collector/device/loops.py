@@ -3,12 +3,12 @@
 import time
 from contextlib import suppress
 
-from collector.device import MENDABLE, DeviceError, in_words
+from collector.device import EXPECTED_ERRORS, DeviceError, describe_error
 from collector.device.api import Server, ServerError
 from collector.device.health import checks, reports
 from collector.device.sending.backoff import Backoff, log_failure
 from collector.device.state import State
-from collector.device.updates import enforced, installing, policies
+from collector.device.updates import active_policy, policies, settings_sync
 from collector.protocol import MAX_POLL_SECONDS
 
 LOOK_SECONDS = 5
@@ -23,8 +23,10 @@ def follow_policy(state: State, server: Server) -> None:
             if hooks_are_behind:
                 trouble = _try_installing_hooks(state)
                 hooks_are_behind = bool(trouble)
-            if (news := (enforced.current_version(state), refusal or trouble)) != reported:
-                with suppress(*MENDABLE):  # The policy matters more. The next round tries again.
+            if (news := (active_policy.current_version(state), refusal or trouble)) != reported:
+                with suppress(
+                    *EXPECTED_ERRORS
+                ):  # The next round tries again.
                     reports.report(state, server, refusal or trouble)
                     reported = news
             started = time.monotonic()
@@ -37,17 +39,17 @@ def follow_policy(state: State, server: Server) -> None:
         except Exception as error:
             log_failure(error)
             if not isinstance(error, ServerError):
-                refusal = in_words(error)
+                refusal = describe_error(error)
             time.sleep(backoff.after(error))
 
 
 def _try_installing_hooks(state: State) -> str:
     """What went wrong, if anything did."""
     try:
-        installing.install_hooks(state)
+        settings_sync.install_hooks(state)
     except (DeviceError, OSError) as error:
         log_failure(error)
-        return in_words(error)
+        return describe_error(error)
     return ""
 
 

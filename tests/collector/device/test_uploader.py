@@ -11,8 +11,8 @@ from collector.cli.sync import send_spool
 from collector.device import DeviceError
 from collector.device.api import ServerError
 from collector.device.sending import inbox
-from collector.device.sending.courier import Courier
 from collector.device.sending.outbox import Outbox
+from collector.device.sending.uploader import Uploader
 from collector.device.state import State
 from collector.protocol import MAX_BATCH_EVENTS, decode_batch
 from tests.support.device import fake_secret
@@ -25,16 +25,16 @@ def files_holding(text, state):
     return [path for path in files if text.encode() in path.read_bytes()]
 
 
-def test_it_redacts_before_anything_is_sent_or_kept(state, courier, gateway, stored):
+def test_it_redacts_before_anything_is_sent_or_kept(state, uploader, gateway, stored):
     token, secret = fake_secret()
     state.put_commands(f"login {token}")
     state.put({"hook_event_name": "UserPromptSubmit", "prompt": "my private thoughts"})
 
-    courier.collect()
+    uploader.collect()
     assert not gateway.bodies
     assert not files_holding(secret, state) + files_holding("private thoughts", state)
 
-    assert courier.send_batch() == 2
+    assert uploader.send_batch() == 2
     command, prompt = stored()
     assert command == "login [redacted:github-token]"
     assert prompt["prompt"] == {"withheld": 19}
@@ -57,12 +57,12 @@ def test_it_keeps_an_unreadable_payload_on_the_device_redacted(state, gateway, s
     ("limit", "value", "left"), [("KEPT_UNREADABLE", 2, "34"), ("KEPT_UNREADABLE_BYTES", 35, "234")]
 )
 def test_it_keeps_only_the_newest_unreadable_payloads(
-    state, courier, monkeypatch, limit, value, left
+    state, uploader, monkeypatch, limit, value, left
 ):
     monkeypatch.setattr(inbox, limit, value)
     for number in range(5):
         state.put(b"not JSON %d" % number)
-    courier.collect()
+    uploader.collect()
     kept = sorted((state.spool / "unreadable").iterdir())
     assert "".join(path.read_text()[-1] for path in kept) == left
 
@@ -96,25 +96,25 @@ def test_it_takes_in_what_a_killed_hook_left_but_not_what_one_is_writing(state, 
     assert stored() == ["abandoned"]
 
 
-def test_it_numbers_a_record_once_if_it_dies_before_removing_it(state, courier, stored):
+def test_it_numbers_a_record_once_if_it_dies_before_removing_it(state, uploader, stored):
     [record] = state.put_commands("once")
     data = record.read_bytes()
-    courier.collect()
+    uploader.collect()
     record.write_bytes(data)
     send_spool(state)
     assert stored() == ["once"]
 
 
-def test_it_stores_a_batch_once_when_the_answer_is_lost(state, courier, gateway, stored):
+def test_it_stores_a_batch_once_when_the_answer_is_lost(state, uploader, gateway, stored):
     state.put_commands(*COMMANDS)
-    courier.collect()
+    uploader.collect()
     gateway.lose_answers = True
     with pytest.raises(ServerError, match="Could not reach"):
-        courier.send_batch()
-    assert len(courier.outbox) == 20
+        uploader.send_batch()
+    assert len(uploader.outbox) == 20
 
     gateway.lose_answers = False
-    assert courier.send_batch() == 20
+    assert uploader.send_batch() == 20
     assert stored() == COMMANDS
 
 
@@ -131,22 +131,22 @@ def test_it_reuses_no_number_in_a_home_restored_from_a_backup(state, stored, tmp
     assert stored() == ["original", "restored"]
 
 
-def test_it_forgets_only_what_the_server_has_committed(state, courier, gateway):
+def test_it_forgets_only_what_the_server_has_committed(state, uploader, gateway):
     state.put_commands(*COMMANDS[:5])
-    courier.collect()
+    uploader.collect()
     gateway.refuse = lambda path, body: (200, {"committed": [[1, 2], [4, 4]]}, {})
-    assert courier.send_batch() == 3
+    assert uploader.send_batch() == 3
     with pytest.raises(ServerError, match="not stored them yet"):
-        courier.send_batch()
+        uploader.send_batch()
     assert [counter for counter, _ in decode_batch(gateway.bodies[-1])] == [3, 5]
 
 
-def test_it_keeps_within_the_servers_limits(state, courier, gateway):
+def test_it_keeps_within_the_servers_limits(state, uploader, gateway):
     context = {"time": 1}
     small = [{"hookwatch": context}] * (MAX_BATCH_EVENTS + 1)
     large = [{"cwd": "x" * 60_000, "hookwatch": context}] * 75
-    courier.outbox.add((str(number), event) for number, event in enumerate(small + large))
-    assert list(iter(courier.send_batch, 0)) == [1000, 70, 6]
+    uploader.outbox.add((str(number), event) for number, event in enumerate(small + large))
+    assert list(iter(uploader.send_batch, 0)) == [1000, 70, 6]
     assert len(gateway.bodies) == 3
 
 
@@ -158,17 +158,17 @@ def test_it_splits_a_batch_that_is_too_large(state, gateway, stored):
     assert stored() == COMMANDS
 
 
-def test_it_sends_the_rest_when_one_event_alone_is_too_large(state, courier, gateway, stored):
+def test_it_sends_the_rest_when_one_event_alone_is_too_large(state, uploader, gateway, stored):
     gateway.refuse = lambda path, body: len(body) > 1000 and (413, b"", {})
     state.put_commands("x" * 2000, *COMMANDS[:3])
-    courier.collect()
+    uploader.collect()
     with pytest.raises(ServerError, match="413"):
-        courier.send_batch()
-    while len(courier.outbox) > 1:
-        assert courier.send_batch()
+        uploader.send_batch()
+    while len(uploader.outbox) > 1:
+        assert uploader.send_batch()
 
     gateway.refuse = lambda path, body: None
-    courier.send_batch()
+    uploader.send_batch()
     assert stored() == [*COMMANDS[:3], "x" * 2000]
 
 
@@ -202,28 +202,28 @@ def test_it_keeps_the_spool_while_its_token_is_wrong(state, stored):
     assert stored() == ["kept"]
 
 
-def test_it_keeps_the_spool_of_a_revoked_device(server, state, courier):
+def test_it_keeps_the_spool_of_a_revoked_device(server, state, uploader):
     server.revoke(state)
     state.put_commands("kept")
-    courier.collect()
+    uploader.collect()
     with pytest.raises(ServerError, match="revoked") as refusal:
-        courier.send_batch()
+        uploader.send_batch()
     assert refusal.value.is_permanent
-    assert len(courier.outbox) == 1
+    assert len(uploader.outbox) == 1
 
 
 def test_it_sends_what_another_process_numbered_while_it_looked(state, stored, monkeypatch):
-    collect = Courier.collect
+    collect = Uploader.collect
 
-    def after_the_sender(courier):
+    def after_the_sender(uploader):
         monkeypatch.undo()
-        other = Courier(state)
+        other = Uploader(state)
         with closing(other.outbox):
             other.collect()
-        return collect(courier)
+        return collect(uploader)
 
     state.put_commands("raced")
-    monkeypatch.setattr(Courier, "collect", after_the_sender)
+    monkeypatch.setattr(Uploader, "collect", after_the_sender)
     send_spool(state)
     assert stored() == ["raced"]
 
@@ -250,17 +250,17 @@ def test_it_drops_the_oldest_allowed_events_of_a_full_spool_and_records_the_gap(
     assert {gap["gap"]["cause"] for gap in gaps} == {"the spool was full"}
 
 
-def test_it_refuses_a_spool_from_a_newer_version(state, courier):
-    courier.outbox._db.execute("PRAGMA user_version = 2")
+def test_it_refuses_a_spool_from_a_newer_version(state, uploader):
+    uploader.outbox._db.execute("PRAGMA user_version = 2")
     with pytest.raises(DeviceError, match="Upgrade"):
         Outbox(state)
 
 
-def test_it_rescues_the_readable_events_of_a_damaged_outbox_by_itself(state, courier, stored):
+def test_it_rescues_the_readable_events_of_a_damaged_outbox_by_itself(state, uploader, stored):
     commands = [f"echo {number} {'a b ' * 200}" for number in range(100)]
     state.put_commands(*commands)
-    courier.collect()
-    courier.outbox.close()
+    uploader.collect()
+    uploader.outbox.close()
     data = state.outbox_file.read_bytes()
     page = data.index(b"echo 50 ") // 4096 * 4096
     state.outbox_file.write_bytes(data[:page] + bytes(4096) + data[page + 4096 :])
