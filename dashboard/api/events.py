@@ -46,7 +46,7 @@ async def accept(device: Device, epoch: str, data: bytes, skew: int | None = Non
         raise Refusal(429, limit, retry_after=60 - int(time.time()) % 60)
 
     received_at = milliseconds_of(timezone.now())
-    committed = await queue.submit(queue.Delivery(device.id, epoch, data, received_at, skew))
+    committed = await queue.submit(queue.Batch(device.id, epoch, data, received_at, skew))
     if committed is None:  # The workers are behind, but may have stored an earlier attempt.
         committed = await in_database(committed_ranges, device, epoch)
     return {"committed": committed}

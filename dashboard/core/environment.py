@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.util import find_spec
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -15,31 +16,28 @@ from django.core.exceptions import ImproperlyConfigured
 
 def secret(name: str) -> str:
     """The variable `name`, or the contents of the file that `name`_FILE names."""
-    path = os.environ.get(f"{name}_FILE")
-    try:
-        return Path(path).read_text().strip() if path else os.environ.get(name, "")
+    try:  # `FileAwareEnv` would take a secret that starts with $ for the name of another variable.
+        return str(environ.FileAwareMapping().get(name, "")).strip()
     except OSError as error:
         raise ImproperlyConfigured(f"{name}_FILE cannot be read: {error}") from None
 
 
 def count(name: str, default: int) -> int:
-    value = os.environ.get(name) or str(default)
-    if not value.isdecimal() or not int(value):
-        raise ImproperlyConfigured(f"{name} must be a whole number above 0, such as {default}.")
-    return int(value)
+    with suppress(ValueError):
+        if (value := environ.Env().int(name) if os.environ.get(name) else default) > 0:
+            return int(value)
+    raise ImproperlyConfigured(f"{name} must be a whole number above 0, such as {default}.")
 
 
 def networks(name: str, default: str = "") -> list[IPv4Network | IPv6Network]:
     try:
-        return [
-            ip_network(each) for each in os.environ.get(name, default).replace(",", " ").split()
-        ]
+        return list(map(ip_network, os.environ.get(name, default).replace(",", " ").split()))
     except ValueError as error:
         raise ImproperlyConfigured(f"{name} must be like 10.0.0.0/8,127.0.0.1: {error}.") from None
 
 
 def public_url() -> str:
-    """Spelled as a browser spells an origin, because forms and sockets are checked against it."""
+    """HOOKWATCH_URL as a browser spells an origin, since forms and sockets must match it."""
     url = os.environ.get("HOOKWATCH_URL", "").strip().rstrip("/").lower()
     if url and not re.fullmatch(r"https?://([a-z0-9.-]+|\[[0-9a-f]*:[0-9a-f:]+\])(:\d{1,5})?", url):
         raise ImproperlyConfigured(
@@ -76,9 +74,8 @@ def oidc() -> Oidc | None:
     def given(name: str, default: str = "") -> str:
         return os.environ.get(f"HOOKWATCH_OIDC_{name}", "").strip() or default
 
-    if not (
-        issuer := given("ISSUER").removesuffix("/.well-known/openid-configuration").rstrip("/")
-    ):
+    issuer = given("ISSUER").removesuffix("/.well-known/openid-configuration").rstrip("/")
+    if not issuer:
         return None
     if not re.match(r"https://\w|http://(127\.0\.0\.1|localhost)(:\d+)?(/|$)", issuer):
         raise ImproperlyConfigured("HOOKWATCH_OIDC_ISSUER must start with https://.")
@@ -145,11 +142,8 @@ def _libpq_options(given: dict[str, Any], process_name: str) -> dict[str, Any]:
     options: dict[str, Any] = {"keepalives_idle": 30, "keepalives_interval": 5}
     if "PGCONNECT_TIMEOUT" not in os.environ:
         options["connect_timeout"] = 30
-    is_named = given.keys() & {"sslcert", "service"} or os.environ.keys() & {
-        "PGSSLCERT",
-        "PGSERVICE",
-    }
-    if not is_named and _is_home_hidden():
+    names_certificate = {*given, *os.environ} & {"sslcert", "service", "PGSSLCERT", "PGSERVICE"}
+    if not names_certificate and _is_home_hidden():
         options["sslcertmode"] = "disable"
     # PostgreSQL keeps 63 bytes of the name.
     label = str(given.get("application_name", ""))[:40]
@@ -157,7 +151,7 @@ def _libpq_options(given: dict[str, Any], process_name: str) -> dict[str, Any]:
 
 
 def _is_home_hidden() -> bool:
-    """As under systemd's ProtectHome=yes, or in a container whose HOME is another user's.
+    """Whether HOME cannot be read, as under systemd's ProtectHome=yes or in some containers.
 
     libpq looks there for a client certificate. If it may not even look, TLS fails, and by default
     libpq then connects without it.

@@ -1,54 +1,65 @@
-"""Read a time as a person types it, and spell it so that it means the same later."""
+"""Read a time as a person types it, and spell it so that it means the same later.
 
-import re
+dateutil reads dates and times of day. It does not know "7d" or "yesterday", so those are read here.
+"""
+
+import string
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import partial
+from typing import Any
 
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
-HOW = "Write it like 2027-01-31 18:00, 31 Jan, last Tuesday or 7d."
+HINT = "Write it like 2027-01-31 18:00, 31 Jan, last Tuesday or 7d."
 
-_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks", "mo": "months", "y": "years"}
-_AGO = re.compile(
-    r"(?:-|last |past )?(\d{1,5}|an? |(?<= ))\s*"
-    r"(mo(?=nth|$)|[mhdwy])(?:nth|in|inute|r|our|ay|eek|k|ear)?s?(?: ago)?"
-)
-_DAY = re.compile(r"(?P<last>last )?(?P<name>[a-z]+),?(?: at)?(?: (?P<time>\d+ ?[:ap].*))?")
+_UNITS = {
+    **dict.fromkeys(("m", "min", "minute"), relativedelta(minutes=1)),
+    **dict.fromkeys(("h", "hr", "hour"), relativedelta(hours=1)),
+    **dict.fromkeys(("d", "day"), relativedelta(days=1)),
+    **dict.fromkeys(("w", "wk", "week"), relativedelta(weeks=1)),
+    **dict.fromkeys(("mo", "month"), relativedelta(months=1)),
+    **dict.fromkeys(("y", "yr", "year"), relativedelta(years=1)),
+}
 _NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_PARTS = ("year", "month", "day", "hour")
 
 
 class Ambiguous(ValueError):
     pass
 
 
+class _Default(datetime):
+    """dateutil's `default`, which records the parts that the text replaces in it."""
+
+    given: frozenset[str] = frozenset()
+
+    def replace(self, **parts: Any) -> datetime:  # type: ignore[override]
+        self.given = frozenset(parts)
+        return datetime.combine(self, time.min).replace(**parts)
+
+
 def read_time(typed: str, now: datetime, zone: tzinfo, *, is_end: bool = False) -> datetime:
-    """As an end, a day, a month or a year includes all of itself. Raises `ValueError`."""
+    """With `is_end`, a day, a month or a year means the moment after it. Raises `ValueError`."""
     text, now = _tidy(typed), now.astimezone(zone).replace(microsecond=0)
     try:
-        if text == "now":
-            return now
-        if ago := _AGO.fullmatch(text):
-            count = int(ago[1]) if ago[1].isdecimal() else 1
-            when = now.astimezone(UTC) - relativedelta(**{_UNITS[ago[2]]: count})  # type: ignore[arg-type]
+        if (age := _read_age(text)) is not None:
+            when = now.astimezone(UTC) - age
         else:
-            when = _read_date(_with_date_for_name(text, now.date()).upper(), now, is_end)
+            when = _read_date(text, now, is_end)
         if not 1970 < when.year < 2999:
-            raise OverflowError
+            raise ValueError
         return when.astimezone(UTC)
     except Ambiguous:
         raise
     except (ValueError, ArithmeticError):
-        raise ValueError(f"“{typed}” is not a time that we know. {HOW}") from None
+        raise ValueError(f"“{typed}” is not a time that we know. {HINT}") from None
 
 
 def spelling_for_links(typed: str, when: datetime, zone: tzinfo, *, is_end: bool = False) -> str:
-    """A day such as "yesterday" becomes its date. A length such as "7d" names a rolling period."""
+    """A day such as "yesterday" becomes its date. An age such as "7d" stays relative."""
     text = _tidy(typed)
-    if text == "now" or _AGO.fullmatch(text) or _ISO_DATE.match(text):
+    is_iso = text[:4].isdecimal() and text[4:5] == text[7:8] == "-"
+    if is_iso or _read_age(text) is not None:
         return typed
     local = when.astimezone(zone)
     if local.fold:  # The clocks went back, so this time of day came twice.
@@ -62,20 +73,67 @@ def _tidy(typed: str) -> str:
     return " ".join(typed.lower().split())
 
 
-def _with_date_for_name(text: str, today: date) -> str:
-    """A weekday is the latest one, which may be today. With "last", it is never today."""
-    if not (day := _DAY.fullmatch(text)):
-        return text
-    name = day["name"]
-    weekdays = [place for place, each in enumerate(_WEEKDAYS) if each.startswith(name)]
-    if name in _NEAR_DAYS and not day["last"]:
-        named = today + timedelta(days=_NEAR_DAYS[name])
-    elif weekdays and len(name) >= 3:
-        latest = today - timedelta(days=1) if day["last"] else today
-        named = latest - timedelta(days=(latest.weekday() - weekdays[0]) % 7)
-    else:
-        return text
-    return f"{named} {day['time'] or ''}"
+def _read_age(text: str) -> relativedelta | None:
+    """Read "now", "7d", "-7d", "last week" or "an hour ago"."""
+    if text == "now":
+        return relativedelta()
+    span = text.removesuffix(" ago")
+    for prefix in ("-", "last ", "past ", "a ", "an "):
+        span = span.removeprefix(prefix)
+    name = span.lstrip(string.digits)
+    unit = _UNITS.get(name.strip().removesuffix("s"))
+    return unit * int(span.removesuffix(name) or 1) if unit and name != text else None
+
+
+def _read_day(name: str, today: date) -> date | None:
+    """A weekday means the latest one, which may be today. After "last", it is never today."""
+    if name in _NEAR_DAYS:
+        return today + timedelta(days=_NEAR_DAYS[name])
+    if name.startswith("last "):
+        name, today = name.removeprefix("last "), today - timedelta(days=1)
+    week = (today - timedelta(days=back) for back in range(7)) if len(name) >= 3 else ()
+    return next((day for day in week if f"{day:%A}".lower().startswith(name)), None)
+
+
+def _read_date(text: str, now: datetime, is_end: bool) -> datetime:
+    is_near_day = any(name in text for name in _NEAR_DAYS)
+    day, text = _split_off_day(text, now.date())
+    default = _Default(2000, 1, 1)  # A leap year, so that "29 Feb" can be read.
+    zones = partial(_named_zone, now.tzinfo)
+    when = parser.parse(_for_dateutil(text or str(day)), default=default, tzinfos=zones)
+    given = [part for part in ("year", "month", "day", "hour") if part in default.given]
+    if not given or given[0] == "day":
+        raise ValueError
+    if text and "day" in given:
+        _require_clear_order(text, when)
+    if given[0] == "hour":
+        return datetime.combine(day or now.date(), when.timetz())
+    if text and day and (is_near_day or "day" not in given):  # Only a weekday may go with a date.
+        raise ValueError
+    if given[0] == "month":  # Take the latest such date, allowing for one in the coming month.
+        when += relativedelta(year=now.year)
+        if when.date() > now.date() + timedelta(days=31):
+            when -= _UNITS["year"]
+    return when + _UNITS[given[-1]] if is_end and given[-1] != "hour" else when
+
+
+def _split_off_day(text: str, today: date) -> tuple[date | None, str]:
+    """Return the day that the text names in words, if any, and the rest of the text."""
+    words = text.replace(", ", " ").removesuffix(",").split()
+    for length in (2, 1):
+        for name, rest in (words[:length], words[length:]), (words[-length:], words[:-length]):
+            if day := _read_day(" ".join(name), today):
+                return day, " ".join(rest)
+    return None, text
+
+
+def _for_dateutil(text: str) -> str:
+    stamp, _, offset = text.partition(" ")
+    if "t" in stamp and ":" in stamp and len(offset) == 5 and offset[2] == ":":
+        text = f"{stamp}+{offset}"  # A query string turns an unescaped + into a space.
+    for zone in ("utc+", "utc-", "gmt+", "gmt-"):  # dateutil would reverse the sign, as POSIX does.
+        text = text.replace(zone, zone[-1])
+    return text.upper()  # It takes only capitals for the name of a zone.
 
 
 def _named_zone(usual: tzinfo | None, name: str | None, offset: int | None) -> tzinfo | None:
@@ -86,27 +144,9 @@ def _named_zone(usual: tzinfo | None, name: str | None, offset: int | None) -> t
     return usual
 
 
-def _read_date(text: str, now: datetime, is_end: bool) -> datetime:
-    text = re.sub(r"(T\d\d:\d\d(?::[\d.]+)?) (\d\d:\d\d)$", r"\1+\2", text)  # A + in an address.
-    text = re.sub(r"(?:UTC|GMT)(?=[+-])", "", text)  # dateutil would turn the sign round.
-    parse = partial(parser.parse, text, tzinfos=partial(_named_zone, now.tzinfo))
-    # The parts that were typed are those that do not depend on the default.
-    first, other = datetime(2000, 1, 1, 0, tzinfo=UTC), datetime(2004, 3, 3, 3, tzinfo=UTC)
-    when, again = parse(default=first), parse(default=other)
-    day_first = parse(default=first, dayfirst=True)
-    if day_first != when and not re.match(r"\d{4}", text):
-        raise Ambiguous(
-            f"That could be {day_first.day} {day_first:%B} or {when.day} {when:%B}. {HOW}"
-        )
-    given = [part for part in _PARTS if getattr(when, part) == getattr(again, part)]
-    if not given or given[0] == "day":
-        raise OverflowError
-    if given[0] == "hour":
-        return parse(default=now.replace(hour=0, minute=0, second=0))
-    if given[0] == "month":  # The latest such date.
-        when += relativedelta(year=now.year)
-        if when.date() > now.date() + timedelta(days=31):
-            when -= relativedelta(years=1)
-    if is_end and given[-1] != "hour":
-        when += relativedelta(**{f"{given[-1]}s": 1})  # type: ignore[arg-type]
-    return when
+def _require_clear_order(text: str, when: datetime) -> None:
+    """Refuse 03/04/2027, in which the day and the month could be either way round."""
+    is_clear = text[:4].isdecimal() or f"{when:%b}".lower() in text
+    if not is_clear and when.month != when.day <= 12:
+        other = date(2000, when.day, when.month)
+        raise Ambiguous(f"That could be {other.day} {other:%B} or {when.day} {when:%B}. {HINT}")

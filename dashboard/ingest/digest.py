@@ -14,7 +14,7 @@ from dashboard.core.untrusted import mapping
 from dashboard.devices.models import Device
 from dashboard.ingest.masks import Masks
 from dashboard.ingest.models import Receipt
-from dashboard.ingest.queue import Delivery
+from dashboard.ingest.queue import Batch
 from dashboard.ingest.skew import DeviceClock, ServerClock
 from dashboard.trail import log
 
@@ -39,7 +39,7 @@ def committed_ranges(device: Device, epoch: str) -> Ranges:
     return receipt.ranges if receipt else []
 
 
-def digest(deliveries: Sequence[Delivery]) -> dict[str, Ranges]:
+def digest(deliveries: Sequence[Batch]) -> dict[str, Ranges]:
     """Append what is new in `deliveries`, and give each one's committed ranges."""
     with log.writing() as head:
         devices = Device.objects.select_related("person").in_bulk({d.device_id for d in deliveries})

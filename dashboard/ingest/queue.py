@@ -1,4 +1,6 @@
-"""The Redis stream between ingest and the workers. Losing it loses nothing: devices send again.
+"""The Redis stream between the API and the workers.
+
+A device keeps each batch until it is confirmed, so no event is lost if Redis loses the stream.
 
 Nothing here uses MULTI. A full Redis refuses every command inside one, even those that free memory,
 and a cluster refuses one that names several keys.
@@ -24,6 +26,8 @@ from collector.protocol import Ranges
 
 logger = logging.getLogger(__name__)
 
+OLDEST_REDIS = 7  # In earlier versions, XAUTOCLAIM is missing or claims deleted entries.
+
 STREAM = "hookwatch:batches"
 GROUP = "workers"
 WORKERS = "hookwatch:workers"
@@ -39,19 +43,19 @@ _clients: WeakKeyDictionary[asyncio.AbstractEventLoop, Any] = WeakKeyDictionary(
 
 
 @dataclass(frozen=True)
-class Delivery:
-    """One batch, as an authenticated device sent it."""
+class Batch:
+    """The events of one request, as an authenticated device sent them."""
 
     device_id: UUID
     epoch: str
     data: bytes
-    received_at: int | None = None  # In milliseconds. An earlier release queued none.
+    received_at: int | None = None  # In milliseconds. Version 0.1 did not queue it.
     skew: int | None = None  # How many milliseconds the device's clock was then ahead, if it said.
     id: str = ""
 
 
 def redis() -> Any:
-    """This event loop's client. The defaults would cut a blocking read short, and allow 100."""
+    """This event loop's client. Blocking reads need a longer timeout and a larger pool."""
     loop = asyncio.get_running_loop()
     if loop not in _clients:
         _clients[loop] = Redis.from_url(
@@ -67,7 +71,7 @@ def this_minute() -> int:
 class Pressure(NamedTuple):
     backlog: int
     backlog_bytes: int
-    sent_before: int  # By the device, this minute.
+    sent_before: int  # The events that the device has already sent in this minute.
     trouble: str
 
 
@@ -79,55 +83,50 @@ async def pressure(device_id: UUID, events: int) -> Pressure:
     return Pressure(backlog, size or 0, sent - events, (trouble or b"").decode())
 
 
-async def submit(delivery: Delivery) -> Ranges | None:
-    """Queue a batch, and give its epoch's committed ranges if a worker stores it in time."""
-    fields = {"device": delivery.device_id.hex, "epoch": delivery.epoch, "data": delivery.data}
-    clocks = json.dumps([delivery.received_at, delivery.skew])
+async def submit(batch: Batch) -> Ranges | None:
+    """Queue a batch. Return its epoch's committed ranges, or None if no worker answers in time."""
+    fields = {"device": batch.device_id.hex, "epoch": batch.epoch, "data": batch.data}
+    clocks = json.dumps([batch.received_at, batch.skew])
     id = await redis().xadd(STREAM, fields | {"clocks": clocks})
     receipt = await redis().blpop([receipt_key(id.decode())], timeout=CONFIRM_SECONDS)
     return json.loads(receipt[1]) if receipt else None
 
 
-async def take(consumer: str, most: int) -> list[Delivery]:
-    """Batches that a worker left unfinished, or else new ones, waiting a little for them."""
+async def take(consumer: str, limit: int) -> list[Batch]:
+    """Claim batches that a worker left unfinished, or else wait a little for new ones."""
     client = redis()
     try:
-        pending = await client.xpending_range(STREAM, GROUP, "-", "+", most)
+        _, messages, _ = await client.xautoclaim(STREAM, GROUP, consumer, ABANDONED_MS, count=limit)
     except ResponseError as error:
         if "NOGROUP" not in str(error):
             raise
-        await _create_group()  # Redis is new or emptied.
+        await _create_group()  # Redis is new, or has been emptied.
         return []
-    if ids := [p["message_id"] for p in pending if p["time_since_delivered"] >= ABANDONED_MS]:
-        messages = await client.xclaim(STREAM, GROUP, consumer, ABANDONED_MS, ids)
-    else:
-        streams = await client.xreadgroup(GROUP, consumer, {STREAM: ">"}, most, BLOCK_MS)
+    if not messages:
+        streams = await client.xreadgroup(GROUP, consumer, {STREAM: ">"}, limit, BLOCK_MS)
         messages = streams[0][1] if streams else []
-    deliveries = []
+    batches = []
     for id, sent in messages:
-        if not sent:  # Before Redis 7, a deleted one is claimed as nil.
-            continue
         try:
             device, epoch = UUID(sent[b"device"].decode()), sent[b"epoch"].decode()
             received_at, skew = json.loads(sent.get(b"clocks", "[null, null]"))
-            data = sent[b"data"]
-            deliveries.append(Delivery(device, epoch, data, received_at, skew, id.decode()))
+            batches.append(Batch(device, epoch, sent[b"data"], received_at, skew, id.decode()))
         except (KeyError, TypeError, ValueError):
             logger.warning("Something in %s was not a batch, and was dropped", STREAM)
             await drop([id.decode()])
-    return deliveries
+    return batches
 
 
 async def _create_group() -> None:
     try:
         await redis().xgroup_create(STREAM, GROUP, id="0", mkstream=True)
-    except OutOfMemoryError:  # Without a group nothing can be read, so this is how it drains.
+    except OutOfMemoryError:  # Nothing can be read without a group, so make room by deleting.
         await redis().delete(STREAM)
         raise
 
 
 async def drop(ids: Collection[str]) -> None:
-    """Unless a batch has been confirmed, its device sends it again."""
+    """Remove batches without confirming them. Their devices will send them again."""
     pipeline = redis().pipeline(transaction=False)
     await pipeline.xdel(STREAM, *ids).xack(STREAM, GROUP, *ids).execute()
 
@@ -148,12 +147,10 @@ def receipt_key(id: str) -> str:
 
 
 async def beat(consumer: str) -> None:
-    """The set's expiry, by Redis's own clock, says whether any worker is alive."""
+    """Record a worker's heartbeat. The set expires, by Redis's clock, when no worker is left."""
     pipeline = redis().pipeline(transaction=False).zadd(WORKERS, {consumer: time.time()})
-    pipeline.zremrangebyscore(WORKERS, 0, time.time() - ALIVE_SECONDS).expire(
-        WORKERS, ALIVE_SECONDS
-    )
-    await pipeline.execute()
+    pipeline.zremrangebyscore(WORKERS, 0, time.time() - ALIVE_SECONDS)
+    await pipeline.expire(WORKERS, ALIVE_SECONDS).execute()
 
 
 async def probe() -> None:
@@ -167,8 +164,8 @@ async def report_trouble(cause: str) -> None:
 
 class Condition(NamedTuple):
     backlog: int  # Batches waiting.
-    lag: float  # The seconds for which the oldest has.
-    trouble: str  # Why workers cannot store, if so.
+    lag: float  # How many seconds the oldest has waited.
+    trouble: str  # The database's error, if the workers cannot store events.
     workers: list[str]
 
     @property
@@ -178,17 +175,14 @@ class Condition(NamedTuple):
 
 async def condition() -> Condition:
     pipeline = redis().pipeline(transaction=False).xlen(STREAM).xrange(STREAM, count=1).time()
-    backlog, oldest, now, trouble, workers = (
-        await pipeline.get(TROUBLE).zrange(WORKERS, 0, -1).execute()
-    )
+    pipeline.get(TROUBLE).zrange(WORKERS, 0, -1)
+    backlog, oldest, now, trouble, workers = await pipeline.execute()
     lag = now[0] + now[1] / 1e6 - int(oldest[0][0].partition(b"-")[0]) / 1000 if oldest else 0
-    return Condition(
-        backlog, max(lag, 0), (trouble or b"").decode(), sorted(map(bytes.decode, workers))
-    )
+    names = sorted(map(bytes.decode, workers))
+    return Condition(backlog, max(lag, 0), (trouble or b"").decode(), names)
 
 
 async def is_being_stored() -> bool:
-    alive, trouble = (
-        await redis().pipeline(transaction=False).exists(WORKERS).exists(TROUBLE).execute()
-    )
+    pipeline = redis().pipeline(transaction=False)
+    alive, trouble = await pipeline.exists(WORKERS).exists(TROUBLE).execute()
     return bool(alive and not trouble)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from dashboard.activity.events import CLOCK_TOLERANCE, LONGEST_DELAY, TimedBy, Timing
 from dashboard.devices.models import Device
-from dashboard.ingest.queue import Delivery
+from dashboard.ingest.queue import Batch
 from dashboard.trail import clock
 from dashboard.trail.models import Head, milliseconds_of
 
@@ -44,7 +44,7 @@ class DeviceClock:
     checked_at: int  # The check that came with that report.
 
     @classmethod
-    def read(cls, device: Device, delivery: Delivery, server: ServerClock) -> Self:
+    def read(cls, device: Device, delivery: Batch, server: ServerClock) -> Self:
         return cls(
             server,
             received_at=delivery.received_at or server.now,

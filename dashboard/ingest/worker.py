@@ -49,7 +49,7 @@ async def run() -> None:
             await asyncio.sleep(1)
 
 
-async def store(deliveries: list[queue.Delivery]) -> None:
+async def store(deliveries: list[queue.Batch]) -> None:
     group, size = [], 0
     for delivery in deliveries:
         group.append(delivery)
@@ -59,7 +59,7 @@ async def store(deliveries: list[queue.Delivery]) -> None:
             group, size = [], 0
 
 
-async def _commit(group: list[queue.Delivery]) -> None:
+async def _commit(group: list[queue.Batch]) -> None:
     """If a batch defeats us, find it by halving, so that it holds up no other device."""
     try:
         receipts = await in_database(digest, group)

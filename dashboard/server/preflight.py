@@ -1,13 +1,16 @@
 """Refuse to start on a database or a Redis that would fail later, or fail unnoticed."""
 
+from contextlib import suppress
+
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import DatabaseError, connection, transaction
 from redis import Redis, RedisError, ResponseError
 
+from collector.protocol import is_older
 from dashboard.ingest import queue
 
-SAMPLED_KEYS = 200  # So many that every shard of a cluster gets some.
+SAMPLED_KEYS = 200  # Enough for every shard of a cluster to get some.
 _TLS_IS_NOT_OFFERED = ("server does not support SSL", "pg_hba.conf")
 
 
@@ -19,7 +22,7 @@ def check_database() -> None:
 
 
 def _check_tls() -> None:
-    """With sslmode=prefer, which is its default, libpq answers any TLS failure with plain text."""
+    """With its default, sslmode=prefer, libpq falls back to plain text after any TLS failure."""
     session = connection.connection.pgconn
     mode = next(option.val for option in session.info if option.keyword == b"sslmode")
     if mode != b"prefer" or session.ssl_in_use or not session.hostaddr:
@@ -31,7 +34,7 @@ def _check_tls() -> None:
         if not any(words in str(error) for words in _TLS_IS_NOT_OFFERED):
             raise CommandError(
                 f"PostgreSQL offers TLS, but it could not be used: {error}\n"
-                "Mend that, or add ?sslmode=disable to DATABASE_URL to go without encryption."
+                "Fix that, or add ?sslmode=disable to DATABASE_URL to go without encryption."
             ) from None
 
 
@@ -55,6 +58,7 @@ def check_redis() -> None:
             pipeline.exists(queue.receipt_key(str(number)))
         try:
             pipeline.execute()
+            _check_version(client)
         except ResponseError as error:
             raise CommandError(
                 f"The Redis at REDIS_URL cannot be used: {type(error).__name__}: {error}\n"
@@ -63,3 +67,14 @@ def check_redis() -> None:
             ) from None
         except RedisError:
             return  # It may be starting too. If it stays away, the worker raises an alert.
+
+
+def _check_version(client: Redis) -> None:
+    with suppress(ResponseError):  # An ACL may forbid INFO.
+        version = str(client.info("server").get("redis_version", ""))
+        if is_older(version, f"{queue.OLDEST_REDIS}.0.0"):
+            raise CommandError(
+                f"The Redis at REDIS_URL is version {version}, and Hookwatch needs Redis "
+                f"{queue.OLDEST_REDIS} or later, or Valkey. Upgrade it. It holds nothing that "
+                "needs to be kept."
+            )

@@ -16,7 +16,7 @@ from dashboard.core.untrusted import mapping
 from dashboard.devices.enrolment import enroll_device
 from dashboard.devices.invitations import invite_person
 from dashboard.ingest.digest import digest
-from dashboard.ingest.queue import Delivery
+from dashboard.ingest.queue import Batch
 
 TIME = 1_800_000_000_000
 
@@ -29,7 +29,7 @@ class Laptop:
         self.counters = count(1)
 
     def delivery(self, batch, received_at=None, skew=None):
-        return Delivery(self.device.id, self.epoch, encode_batch(batch), received_at, skew)
+        return Batch(self.device.id, self.epoch, encode_batch(batch), received_at, skew)
 
     def store(self, *events, received_at=None, skew=None):
         """Commit events, each a dict or raw bytes, as a worker would.

@@ -50,3 +50,26 @@ def test_the_operators_own_options_for_postgresql_are_kept(monkeypatch, tmp_path
 
     assert "sslcertmode" not in options
     assert (options["connect_timeout"], options["application_name"]) == (3, "audit hookwatch-1")
+
+
+@pytest.mark.parametrize("value", ["plain", "$HOME", r"a\$b"])
+def test_a_secret_is_read_as_it_is_from_a_variable_or_a_file(monkeypatch, tmp_path, value):
+    monkeypatch.setenv("A_SECRET", value)
+    assert environment.secret("A_SECRET") == value
+
+    (tmp_path / "secret").write_text(f"{value}-2\n")
+    monkeypatch.setenv("A_SECRET_FILE", str(tmp_path / "secret"))
+    assert environment.secret("A_SECRET") == f"{value}-2"
+
+
+@pytest.mark.parametrize(("typed", "value"), [("", 24), ("3", 3)])
+def test_a_blank_number_has_its_default(monkeypatch, typed, value):
+    monkeypatch.setenv("A_COUNT", typed)
+    assert environment.count("A_COUNT", 24) == value
+
+
+@pytest.mark.parametrize("typed", ["0", "-1", "1.5", "many"])
+def test_a_bad_number_gets_a_hint(monkeypatch, typed):
+    monkeypatch.setenv("A_COUNT", typed)
+    with pytest.raises(ImproperlyConfigured, match="A_COUNT must be a whole number above 0"):
+        environment.count("A_COUNT", 24)

@@ -134,3 +134,27 @@ def test_a_cluster_of_several_shards_is_refused_at_start_up(start_redis):
 def test_a_redis_that_is_not_up_yet_is_no_reason_to_refuse(settings, tmp_path):
     settings.REDIS_URL = settings.EXTERNAL_REDIS_URL = f"unix://{tmp_path}/none.sock"
     assert preflight.check_redis() is None
+
+
+def test_a_redis_that_is_too_old_is_refused_at_start_up(start_redis, monkeypatch):
+    start_redis()
+    monkeypatch.setattr(redis.Redis, "info", lambda *args: {"redis_version": "6.2.14"})
+
+    for command in ("serve", "web", "worker", "check"):
+        with pytest.raises(CommandError, match=r"version 6\.2\.14, and Hookwatch needs Redis 7"):
+            call_command(command)
+
+
+def test_a_redis_that_hides_its_version_is_accepted(start_redis):
+    start_redis().execute_command("ACL SETUSER default -info")
+    assert preflight.check_redis() is None
+
+
+@pytest.mark.parametrize(("version", "is_used"), [("6.0.16", False), ("10.0.1", True)])
+def test_the_systems_redis_is_run_only_if_it_is_new_enough(tmp_path, monkeypatch, version, is_used):
+    program = tmp_path / "redis-server"
+    program.write_text(f"#!/bin/sh\necho 'Redis server v={version} sha=00000000:0'\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    assert own_redis.binary().endswith(str(program) if is_used else "/valkey-server")

@@ -39,6 +39,7 @@ def viewer(sign_in, zone):
         ("last thursday at 6 pm", "02-04 18:00"),
         ("yesterday, 9:15", "02-09 09:15"),
         ("tomorrow", "02-11 00:00"),
+        ("9:00 Monday", "02-08 09:00"),
     ],
 )
 def test_a_day_can_be_typed_by_its_name(typed, meant):
