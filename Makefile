@@ -7,7 +7,7 @@ SAFETY_NET_VERSION := 2.4.5
 BENCHMARKS ?= hooks profiles injection scaling backtest rollout grants console evidence \
 	audit sustained backlog idle takeover
 
-.PHONY: run demo test lint benchmark
+.PHONY: run demo test test-all lint benchmark
 
 run: $(VENV)/.server
 	@exec $(BIN)/hookwatch-server serve $(if $(PORT),--port $(PORT))
@@ -16,7 +16,10 @@ demo: $(VENV)/.server
 	@exec $(BIN)/hookwatch-server demo $(if $(PORT),--port $(PORT))
 
 test: $(VENV)/.dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n auto -m 'not slow' $(ARGS)
+
+test-all: $(VENV)/.dev
+	$(BIN)/pytest -n auto $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -19,6 +19,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for other processes, so one more worker than cores keeps them all busy."""
+    return min((os.cpu_count() or 1) + 1, 8)
+
+
+def pytest_itemcollected(item):
+    if "end_to_end" in item.path.parts and not item.get_closest_marker("smoke"):
+        item.add_marker("slow")
+
+
 def pytest_collection_finish():
     """Searching thousands of tests for garbage is slow, and counts against the guard's deadline."""
     gc.freeze()

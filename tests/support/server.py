@@ -14,6 +14,7 @@ import redis
 from collector.device import api
 from tests.support import postgres
 from tests.support.network import Network, free_port
+from tests.support.preloaded import PreloadedCommands
 from tests.support.samples import tuned
 from tests.support.waiting import until
 
@@ -38,6 +39,8 @@ class Server(AbstractContextManager):
         if postgres.IS_CHOSEN and "DATABASE_URL" not in env:
             self.env["DATABASE_URL"] = postgres.shared().new_database()
         self.process = self.tls = self.authority = None
+        self._is_this_checkout = program is None
+        self._preloaded = self._preloaded_for = None
 
     def start(self, verb="serve", ready="is ready at"):
         with self.log.open("w") as log:
@@ -53,6 +56,7 @@ class Server(AbstractContextManager):
         return self
 
     def stop(self):
+        self._unload()
         if self.process and self.process.poll() is None:
             self.process.terminate()
             self.process.wait(60)
@@ -97,29 +101,46 @@ class Server(AbstractContextManager):
         assert not (check and done.returncode), done.stderr
         return done
 
+    def quickly(self, *arguments, stdin="", check=True):
+        """As `run`, without the time that Django takes to start. It is for setting up and polling."""
+        if not (self._is_this_checkout and self.process and self.process.poll() is None):
+            return self.run(*arguments, stdin=stdin, check=check)
+        if self._preloaded_for != (settings := (dict(self.env), self.pid)):
+            self._unload()
+            self._preloaded = PreloadedCommands(self.network, self.folder, self.env)
+            self._preloaded_for = settings
+        done = self._preloaded.run(*arguments, stdin=stdin)
+        assert not (check and done.returncode), done.stderr
+        return done
+
+    def _unload(self):
+        if self._preloaded:
+            self._preloaded.close()
+        self._preloaded = self._preloaded_for = None
+
     def invite(self, person="dev@test.example"):
-        return self.run("invite", "--person", person).stdout.strip()
+        return self.quickly("invite", "--person", person).stdout.strip()
 
     def add_user(self, role="admin"):
-        done = self.run(
+        done = self.quickly(
             "adduser", role, "--role", role, "--password-stdin", stdin=PASSWORD, check=False
         )
         assert not done.returncode or "already exists" in done.stderr, done.stderr
 
     def publish(self, *added, **settings):
-        policy = json.loads(self.run("policy", "export").stdout) | settings
+        policy = json.loads(self.quickly("policy", "export").stdout) | settings
         file = self.folder / "policy.json"
         file.write_text(json.dumps({**policy, "rules": [*policy["rules"], *added]}))
-        self.run("policy", "import", file, "--publish")
+        self.quickly("policy", "import", file, "--publish")
 
     def tune(self, id, **changes):
         """Publish a built-in rule switched on, with those changes."""
-        policy = json.loads(self.run("policy", "export").stdout)
+        policy = json.loads(self.quickly("policy", "export").stdout)
         self.publish(rules=tuned(policy["rules"], id, **changes))
 
     def shell(self, code, stdin=""):
         code = f"import sys; sys.path.append({str(CHECKOUT)!r})\n{code}"
-        return self.run("shell", "--verbosity", "0", "--command", code, stdin=stdin).stdout
+        return self.quickly("shell", "--verbosity", "0", "--command", code, stdin=stdin).stdout
 
     def store(self, *events, person="dev@test.example", name="laptop"):
         """Commit events for a new device, in one batch, as a worker would."""
@@ -154,7 +175,7 @@ print(cookie_of(client))""").strip()
         return api.Server(self.url, token, **trusted)
 
     def entries(self, *filters):
-        lines = self.run("export", "--format", "jsonl", "--output", "-", *filters).stdout
+        lines = self.quickly("export", "--format", "jsonl", "--output", "-", *filters).stdout
         return [json.loads(line) for line in lines.splitlines()]
 
     def events(self, *filters):
