@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from collector import LAUNCHER_NAME
-from collector.agents.claude.settings.compiler import PYTHON_OPTIONS, Installation
+from collector.agents.installation import PYTHON_OPTIONS, Installation
 from collector.device import managed
 from collector.device.state import write_atomically
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import collector
 from collector import LAUNCHER_NAME
-from collector.agents.claude.settings.compiler import ROLES, shell_proof
+from collector.agents.installation import ROLES, shell_proof
 from collector.device import DeviceError
 from collector.device.state import State, write_atomically
 from collector.hooks import scripts

@@ -12,7 +12,7 @@ from typing import Any
 
 from collector import LAUNCHER_NAME
 from collector.agents.claude.settings import merging
-from collector.agents.claude.settings.compiler import Installation
+from collector.agents.installation import Installation
 from collector.device import DeviceError
 from collector.device.health import sessions
 from collector.device.health.inventory import read

@@ -12,7 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from collector.agents.claude.settings.compiler import Installation
+from collector.agents.installation import Installation
 from collector.device import DeviceError
 from collector.hooks.policy_file import stamp_of
 from collector.policy.index.build import build_index

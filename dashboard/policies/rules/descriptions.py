@@ -10,8 +10,9 @@ from django.utils import timezone
 
 from collector.agents.claude.events import EVENTS
 from collector.agents.claude.settings import merging
-from collector.agents.claude.settings.compiler import Entries, Installation, compile_entries
+from collector.agents.claude.settings.compiler import Entries, compile_entries
 from collector.agents.claude.settings.permissions import deny_entries
+from collector.agents.installation import Installation
 from collector.policy.descriptions import describe, describe_names
 from collector.policy.tasks import TASKS
 from collector.redaction.levels import LEVELS

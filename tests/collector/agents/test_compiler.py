@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from collector.agents.claude.settings import files, merging
-from collector.agents.claude.settings.compiler import Installation, compile_hooks
+from collector.agents.claude.settings.compiler import compile_hooks
+from collector.agents.installation import Installation
 from collector.hooks import deadline
 from tests.support.samples import PAYLOADS, PROMPT_RULE, rule
 

@@ -1,7 +1,8 @@
 import pytest
 
-from collector.agents.claude.settings.compiler import Installation, compile_entries, compile_shared
+from collector.agents.claude.settings.compiler import compile_entries, compile_shared
 from collector.agents.claude.settings.hook_rules import group_of
+from collector.agents.installation import Installation
 from collector.policy.applicability import for_device
 from collector.policy.schema import faults
 from tests.support.device import fake_secret

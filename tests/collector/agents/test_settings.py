@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collector.agents.claude.settings.compiler import Installation, compile_hooks
+from collector.agents.claude.settings.compiler import compile_hooks, handler_for
 from collector.agents.claude.settings.files import SettingsError, faults, parse, serialise
 from collector.agents.claude.settings.merging import is_ours, our_hooks, with_ours, without_ours
+from collector.agents.installation import Installation
 from tests.support.samples import other_peoples_settings
 
 POLICY = {"rules": [], "on_failure": "block"}
@@ -78,7 +79,9 @@ def test_it_replaces_entries_that_were_copied_from_another_machine():
 
 
 def test_it_keeps_their_handler_in_a_group_of_ours():
-    settings = {"hooks": {"Stop": [{"matcher": "a", "hooks": [HERE.handler("collect"), THEIRS]}]}}
+    settings = {
+        "hooks": {"Stop": [{"matcher": "a", "hooks": [handler_for(HERE, "collect"), THEIRS]}]}
+    }
     assert without_ours(settings) == {"hooks": {"Stop": [{"matcher": "a", "hooks": [THEIRS]}]}}
 
 

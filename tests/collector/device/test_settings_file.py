@@ -3,8 +3,9 @@ import json
 
 import pytest
 
-from collector.agents.claude.settings.compiler import Installation, compile_hooks
+from collector.agents.claude.settings.compiler import compile_hooks
 from collector.agents.claude.settings.merging import our_hooks
+from collector.agents.installation import Installation
 from collector.device import DeviceError
 from collector.device.state import State
 from collector.device.updates.settings_file import SettingsFile

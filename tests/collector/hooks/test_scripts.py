@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 
 import collector
-from collector.agents.claude.settings.compiler import Installation
 from collector.agents.claude.settings.merging import is_ours
+from collector.agents.installation import Installation
 from collector.cli import runtime
 from collector.device import DeviceError
 from collector.device.sending import inbox, sender

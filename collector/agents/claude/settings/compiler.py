@@ -1,23 +1,18 @@
 """Compile a policy into our entries in Claude Code's settings.json."""
 
 import re
-import shlex
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from collector import LAUNCHER_NAME
 from collector.agents.claude.events import RECORDED
 from collector.agents.claude.settings.hook_rules import group_of
 from collector.agents.claude.settings.permissions import deny_entries
+from collector.agents.installation import Installation
 from collector.policy.applicability import is_in_repository
 from collector.policy.tasks import STOPS, TASKS, events_of
 
 Json = dict[str, Any]
 
-PYTHON_OPTIONS = ("-I", "-S")
-ROLES = ("guard", "work", "hold", "collect")
 # The oldest client that is known to honour all that is generated here. 2.1.278 ignores onFailure.
 OLDEST_CLIENT = (2, 1, 358)
 
@@ -34,56 +29,10 @@ class Entries(NamedTuple):
     deny: list[str]
 
 
-@dataclass(frozen=True)
-class Installation:
-    """Where the hooks are on one device."""
-
-    # Our script that finds Python. The first release's devices, which lack it, name Python itself.
-    python: str
-    state: str
-    # Identical commands run once and the project's copy wins, so a project that could guess our
-    # arguments could replace the guard with an async copy of itself.
-    key: str
-    program: str = ""  # The launcher's folder, where that is not `state`.
-
-    @property
-    def launcher(self) -> str:
-        return f"{self.program or self.state}/{LAUNCHER_NAME}"
-
-    @property
-    def scripts(self) -> str:
-        return f"{self.program or self.state}/bin"
-
-    def command(self, role: str) -> list[str]:
-        arguments = [*PYTHON_OPTIONS, self.launcher, role, self.state, self.key]
-        if self.python != f"{self.scripts}/python":
-            return [self.python, *arguments]
-        if role in ROLES:
-            return [f"{shell_proof(self.scripts)}/{role}", *arguments]
-        # systemd refuses to start a program that has a quote in its path.
-        return ["/bin/sh", self.python, *arguments]
-
-    def handler(self, role: str) -> Json:
-        # With `args` the client starts no shell, so a project's shell prefix cannot neutralise it.
-        program, *arguments = self.command(role)
-        return {"type": "command", "command": program, "args": arguments}
-
-
-def shell_proof(folder: str) -> str:
-    """A spelling of `folder` under which a program starts both as a path and as a shell command.
-
-    Claude Code takes `command` as a path. Clients that drop `args` hand it to a shell, which
-    splits `/Users/A B/bin/guard` at the space. So the path goes on with a second command, as in
-    `/Users/A B/bin/ 2>&-;exec '/Users/A B/bin'/guard`, and a link of that name makes it a real
-    path too. In a shell, the first command fails without a word and the second is the hook.
-    """
-    if (quoted := shlex.quote(folder)) == folder or re.fullmatch(r"[\w./-]+", folder):
-        return folder
-    for closing_quote in ("", "'", '"'):
-        with suppress(ValueError):
-            shlex.split(first := f"{folder}/{closing_quote}")
-            return f"{first} 2>&-;exec {quoted}"
-    return folder
+def handler_for(installation: Installation, role: str) -> Json:
+    # With `args` the client starts no shell, so a project's shell prefix cannot neutralise it.
+    program, *arguments = installation.command(role)
+    return {"type": "command", "command": program, "args": arguments}
 
 
 def guarded_events(policy: Json) -> set[str]:
@@ -108,8 +57,8 @@ def compile_hooks(policy: Json, installation: Installation) -> Json:
     hooks: Json = {}
     for event in RECORDED:
         busy = [rule for rule in policy["rules"] if rule["enabled"] and event in events_of(rule)]
-        handler = installation.handler(
-            "guard" if event in guarded else "work" if busy else "collect"
+        handler = handler_for(
+            installation, "guard" if event in guarded else "work" if busy else "collect"
         )
         # Nothing depends on the answer to a Notification.
         if event in guarded or event in CLOSING_EVENTS or (busy and event != "Notification"):
@@ -125,13 +74,13 @@ def compile_hooks(policy: Json, installation: Installation) -> Json:
             tools = dict.fromkeys(
                 tool for rule in busy for tool in TASKS[rule["task"]["name"]].tools
             )
-            names, collector = f"(?:{'|'.join(tools)})$", installation.handler("collect")
+            names, collector = f"(?:{'|'.join(tools)})$", handler_for(installation, "collect")
             hooks[event] = [
                 {"matcher": f"^{names}", "hooks": [handler]},
                 {"matcher": f"^(?!{names})", "hooks": [collector | {"async": True}]},
             ]
     if _masks(policy):  # Only here can the output of a failed call be kept from the model.
-        hold = installation.handler("hold") | {"timeout": GUARD_TIMEOUT_SECONDS}
+        hold = handler_for(installation, "hold") | {"timeout": GUARD_TIMEOUT_SECONDS}
         hooks["PostToolBatch"].insert(0, {"hooks": [hold]})
     return hooks
 

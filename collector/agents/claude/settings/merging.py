@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from collector import LAUNCHER_NAME
-from collector.agents.claude.settings.compiler import PYTHON_OPTIONS, ROLES
 from collector.agents.claude.settings.files import SettingsError
 from collector.agents.claude.settings.hook_rules import is_marked
+from collector.agents.installation import PYTHON_OPTIONS, ROLES
 
 Json = dict[str, Any]
 

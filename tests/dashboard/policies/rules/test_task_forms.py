@@ -1,7 +1,8 @@
 import pytest
 from django.core.management import call_command
 
-from collector.agents.claude.settings.compiler import Installation, compile_hooks
+from collector.agents.claude.settings.compiler import compile_hooks
+from collector.agents.installation import Installation
 from collector.policy.applicability import for_device
 from collector.policy.packs import full
 from dashboard.policies.rules import drafts

@@ -1,0 +1,58 @@
+"""The commands that start our hooks. They are the same for every agent."""
+
+import re
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass
+
+from collector import LAUNCHER_NAME
+
+PYTHON_OPTIONS = ("-I", "-S")
+ROLES = ("guard", "work", "hold", "collect")
+
+
+@dataclass(frozen=True)
+class Installation:
+    """Where the hooks are on one device."""
+
+    # Our script that finds Python. The first release's devices, which lack it, name Python itself.
+    python: str
+    state: str
+    # Identical commands run once and the project's copy wins, so a project that could guess our
+    # arguments could replace the guard with an async copy of itself.
+    key: str
+    program: str = ""  # The launcher's folder, where that is not `state`.
+
+    @property
+    def launcher(self) -> str:
+        return f"{self.program or self.state}/{LAUNCHER_NAME}"
+
+    @property
+    def scripts(self) -> str:
+        return f"{self.program or self.state}/bin"
+
+    def command(self, role: str) -> list[str]:
+        arguments = [*PYTHON_OPTIONS, self.launcher, role, self.state, self.key]
+        if self.python != f"{self.scripts}/python":
+            return [self.python, *arguments]
+        if role in ROLES:
+            return [f"{shell_proof(self.scripts)}/{role}", *arguments]
+        # systemd refuses to start a program that has a quote in its path.
+        return ["/bin/sh", self.python, *arguments]
+
+
+def shell_proof(folder: str) -> str:
+    """A spelling of `folder` under which a program starts both as a path and as a shell command.
+
+    An agent should take `command` as a path. Those that drop `args` hand it to a shell, which
+    splits `/Users/A B/bin/guard` at the space. So the path goes on with a second command, as in
+    `/Users/A B/bin/ 2>&-;exec '/Users/A B/bin'/guard`, and a link of that name makes it a real
+    path too. In a shell, the first command fails without a word and the second is the hook.
+    """
+    if (quoted := shlex.quote(folder)) == folder or re.fullmatch(r"[\w./-]+", folder):
+        return folder
+    for closing_quote in ("", "'", '"'):
+        with suppress(ValueError):
+            shlex.split(first := f"{folder}/{closing_quote}")
+            return f"{first} 2>&-;exec {quoted}"
+    return folder
