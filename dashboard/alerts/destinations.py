@@ -5,8 +5,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from dashboard.alerts.models import Destination, Message, Settings
-from dashboard.alerts.targets import save_target
+from dashboard.alerts.models import Destination, Message
+from dashboard.core.outbound.targets import Settings, save_target
 from dashboard.trail import log
 
 MOST_DESTINATIONS = 20
@@ -14,7 +14,7 @@ TEST_TITLE = "A test from Hookwatch"
 
 
 def save_destination(destination: Destination, fields: Collection[str] = (), *, actor: str) -> None:
-    """`fields` are those of an existing one that the admin changed."""
+    """For an existing destination, `fields` names the fields that the admin changed."""
     with log.writing():
         if not (change := save_target(destination, fields)):
             return
@@ -25,7 +25,7 @@ def save_destination(destination: Destination, fields: Collection[str] = (), *, 
 
 
 def remove_destination(pk: int, *, actor: str) -> Destination | None:
-    """Its messages stay in their alerts' history. Gives nothing if it was already removed."""
+    """Its messages stay in their alerts' history. Return None if it was already removed."""
     with log.writing():
         if destination := Destination.objects.filter(pk=pk).first():
             messages = destination.messages
@@ -37,7 +37,7 @@ def remove_destination(pk: int, *, actor: str) -> Destination | None:
 
 
 def send_test(destination: Destination, *, actor: str) -> None:
-    """A destination that is failing is tried again at once. A test that waits is not repeated."""
+    """Queue a test message, unless one is waiting. A failing destination is tried at once."""
     with log.writing():
         failing = Destination.objects.filter(id=destination.id, failures__gt=0)
         failing.update(ready_at=timezone.now())

@@ -1,4 +1,4 @@
-"""Send a message by SMTP, one letter for each recipient, so that each has an outcome."""
+"""Send a message by SMTP, as one email for each recipient, so that each has its own outcome."""
 
 import smtplib
 import socket
@@ -10,14 +10,14 @@ from urllib.parse import unquote, urlsplit
 
 from django.utils.encoding import punycode
 
-from dashboard.alerts.addresses import connect
-from dashboard.alerts.failures import WAIT_SECONDS, Blame, Undelivered, without_secrets
 from dashboard.alerts.models import Destination
-from dashboard.core.connections import explain_smtp_reply
-from dashboard.core.tls import client_context
+from dashboard.core.outbound.addresses import connect
+from dashboard.core.outbound.errors import explain_smtp_reply, without_secrets
+from dashboard.core.outbound.tls import client_context
+from dashboard.core.retries import DeliveryError, Fault
 
 PORTS = {"smtp": 587, "smtps": 465, "smtp+insecure": 25}
-CLOSING, SIGN_IN_REQUIRED = 421, 530  # These answer any command, and are about no one recipient.
+CLOSING, SIGN_IN_REQUIRED = 421, 530  # These replies are about the session, not a recipient.
 
 
 class _Plain(smtplib.SMTP):
@@ -32,46 +32,48 @@ class _Secure(_Plain):
 
 
 def send(destination: Destination, subject: str, text: str, settled: dict[str, str]) -> None:
-    """Write to those who are not in `settled`, and add each who has it or is refused for good."""
+    """Send to each recipient who is not in `settled`. Add those accepted or refused for good."""
     recipients, deferrals = destination.recipients.replace(",", " ").split(), []
     try:
         with _session(destination) as session:
             for recipient in (each for each in recipients if each not in settled):
-                code, answer = _submit(session, _letter(destination, recipient, subject, text))
-                said = f"{code} {_quoted(destination, answer)}."
+                code, answer = _submit(session, _compose(destination, recipient, subject, text))
+                reply = f"{code} {_quoted(destination, answer)}."
                 if code < 400:
                     settled[recipient] = ""
                 elif code >= 500:
-                    settled[recipient] = f"{recipient} was refused: {said}"
+                    settled[recipient] = f"{recipient} was refused: {reply}"
                 else:
-                    deferrals.append(f"{recipient} was deferred: {said}")
+                    deferrals.append(f"{recipient} was deferred: {reply}")
     except smtplib.SMTPResponseException as error:
-        if not 400 <= error.smtp_code < 600:  # It is no mail server.
+        if not 400 <= error.smtp_code < 600:  # It is not a mail server.
             raise
         words = _quoted(destination, error.smtp_error)
-        raise Undelivered(explain_smtp_reply(error.smtp_code, destination.host, words)) from None
+        raise DeliveryError(explain_smtp_reply(error.smtp_code, destination.host, words)) from None
     if failures := [*filter(None, settled.values()), *deferrals]:
-        raise Undelivered(" ".join(failures), Blame.MESSAGE_FOR_NOW if deferrals else Blame.MESSAGE)
+        raise DeliveryError(
+            " ".join(failures), Fault.CONTENT_FOR_NOW if deferrals else Fault.CONTENT
+        )
 
 
 @contextmanager
 def _session(destination: Destination) -> Iterator[smtplib.SMTP]:
     url = urlsplit(destination.address)
     kind, port = _Secure if url.scheme == "smtps" else _Plain, url.port or PORTS[url.scheme]
-    with closing(kind(destination.host, port, timeout=WAIT_SECONDS)) as session:
+    with closing(kind(destination.host, port, timeout=destination.TIMEOUT)) as session:
         if url.scheme == "smtp":
             session.starttls(context=client_context())
         if url.username and url.password:
             session.login(unquote(url.username), unquote(url.password))
         yield session
-        with suppress(OSError):  # It has the letters, however it takes its leave.
+        with suppress(OSError):  # The mail is accepted, even if closing fails.
             session.quit()
 
 
-def _submit(session: smtplib.SMTP, letter: EmailMessage) -> tuple[int, bytes | str]:
-    """The server's answer for that letter."""
+def _submit(session: smtplib.SMTP, email: EmailMessage) -> tuple[int, bytes | str]:
+    """Send one email, and return the server's reply."""
     try:
-        session.send_message(letter)
+        session.send_message(email)
     except smtplib.SMTPRecipientsRefused as error:
         code, answer = next(iter(error.recipients.values()))
         if code in (CLOSING, SIGN_IN_REQUIRED):
@@ -84,14 +86,14 @@ def _submit(session: smtplib.SMTP, letter: EmailMessage) -> tuple[int, bytes | s
     return 250, b""
 
 
-def _letter(destination: Destination, recipient: str, subject: str, text: str) -> EmailMessage:
-    letter, sender = EmailMessage(policy.SMTP), _in_ascii(destination.sender)
-    letter["From"], letter["To"] = f"Hookwatch <{sender}>", _in_ascii(recipient)
-    letter["Subject"], letter["Date"] = subject, utils.formatdate()
-    letter["Message-ID"] = utils.make_msgid(domain=sender.rpartition("@")[2])
-    letter["Auto-Submitted"] = "auto-generated"
-    letter.set_content(text, cte="quoted-printable")
-    return letter
+def _compose(destination: Destination, recipient: str, subject: str, text: str) -> EmailMessage:
+    email, sender = EmailMessage(policy.SMTP), _in_ascii(destination.sender)
+    email["From"], email["To"] = f"Hookwatch <{sender}>", _in_ascii(recipient)
+    email["Subject"], email["Date"] = subject, utils.formatdate()
+    email["Message-ID"] = utils.make_msgid(domain=sender.rpartition("@")[2])
+    email["Auto-Submitted"] = "auto-generated"
+    email.set_content(text, cte="quoted-printable")
+    return email
 
 
 def _in_ascii(address: str) -> str:

@@ -9,7 +9,8 @@ from django.db.models import Count, Min
 from django.utils import timezone
 from redis import RedisError
 
-from dashboard.alerts.models import Destination, Message, Target
+from dashboard.alerts.models import Destination, Message
+from dashboard.core.outbound.targets import Target
 from dashboard.ingest import queue
 
 FRESH = timedelta(minutes=5)  # An older delivery says little about the receiver now.

@@ -1,11 +1,12 @@
 import re
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 
-from dashboard.alerts import services
+from dashboard.alerts import mail
 from dashboard.alerts.destinations import MOST_DESTINATIONS
 from dashboard.alerts.forms.alerts import SEVERITY_AND_ABOVE
 from dashboard.alerts.forms.targets import TargetForm, require_permitted
@@ -62,7 +63,7 @@ class DestinationForm(TargetForm):
         if not (address := self.cleaned_data["address"]):
             return
         try:
-            require_permitted(services.host_in(address, self.kind))
+            require_permitted(_host_in(address, self.kind))
         except ValueError:
             raise ValidationError("Enter an address of the kind described below.") from None
         if self.is_new_secret(address):
@@ -74,3 +75,15 @@ class DestinationForm(TargetForm):
             raise ValidationError(
                 f"The limit is {MOST_DESTINATIONS} destinations. Remove one first."
             )
+
+
+def _host_in(address: str, kind: str) -> str:
+    """Raises `ValueError` if it is not an address of that kind."""
+    url = urlsplit(address)
+    schemes = mail.PORTS if kind == Kind.EMAIL else ("http", "https")
+    # Parsers differ on where the host ends, if there is a backslash or a blank.
+    is_plain = url.scheme in schemes and url.port != 0 and not re.search(r"[\s\\]", address)
+    is_workflow = "/workflows/" in url.path and "sig" in parse_qs(url.query)
+    if not (is_plain and url.hostname) or (kind == Kind.TEAMS and not is_workflow):
+        raise ValueError
+    return url.hostname

@@ -8,8 +8,8 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from dashboard.activity.events import digest
-from dashboard.alerts.addresses import Forbidden, checked_addresses
 from dashboard.core.edits import EditForm, with_values
+from dashboard.core.outbound.addresses import Forbidden, checked_addresses
 from dashboard.trail import keys
 
 

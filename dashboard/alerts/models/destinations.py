@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from dashboard.activity.models import Severity
 from dashboard.alerts.models.alerts import Alert
-from dashboard.alerts.models.targets import Settings, Target
+from dashboard.core.outbound.targets import Settings, Target
 from dashboard.trail import keys
 
 
@@ -17,6 +17,7 @@ class Destination(Target):
         WEBHOOK = "webhook"
 
     CONNECTION = ("sealed", "sender", "recipients")
+    TIMEOUT = 10
 
     kind = models.CharField(max_length=8, choices=Kind)
     host = models.TextField()  # The rest of the address is a secret.

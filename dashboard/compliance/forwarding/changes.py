@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
-from dashboard.alerts.targets import save_target
 from dashboard.compliance.forwarding.models import Forwarder, ReadToken
+from dashboard.core.outbound.targets import save_target
 from dashboard.devices.tokens import new_token
 from dashboard.trail import log
 
@@ -12,7 +12,7 @@ from dashboard.trail import log
 def save_forwarder(
     forwarder: Forwarder, fields: Collection[str] = (), *, with_history: bool = False, actor: str
 ) -> None:
-    """`fields` are those of an existing one that the admin changed."""
+    """For an existing forwarder, `fields` names the fields that the admin changed."""
     with log.writing() as head:
         if is_new := not forwarder.pk:
             forwarder.cursor = head.first if with_history else head.size
@@ -25,7 +25,7 @@ def save_forwarder(
 
 
 def remove_forwarder(pk: int, *, actor: str) -> Forwarder | None:
-    """Gives nothing if it was already removed."""
+    """Return None if it was already removed."""
     with log.writing():
         if forwarder := Forwarder.objects.filter(pk=pk).first():
             before = forwarder.logged_settings()
@@ -48,7 +48,7 @@ def issue_token(name: str, *, actor: str) -> str:
 
 
 def revoke_token(pk: int, *, actor: str) -> ReadToken | None:
-    """Gives nothing if it was already revoked."""
+    """Return None if it was already revoked."""
     with log.writing():
         if token := ReadToken.objects.filter(pk=pk).first():
             before = {"name": token.name, "created_by": token.made_by}

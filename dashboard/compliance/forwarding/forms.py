@@ -15,7 +15,7 @@ from dashboard.trail import keys
 PEM = forms.Textarea({"rows": 3, "class": "mono", "spellcheck": "false"})
 
 
-class Unshown(forms.Textarea):
+class WriteOnlyTextarea(forms.Textarea):
     def format_value(self, value: object) -> None:
         return None
 
@@ -53,7 +53,7 @@ class ForwarderForm(TargetForm):
             secret.required, secret.help_text = not self.instance.pk, "It is never shown again."
         else:
             address.help_text = "For example, siem.example:6514."
-            secret.label, secret.widget = "Client key and certificate", Unshown(PEM.attrs)
+            secret.label, secret.widget = "Client key and certificate", WriteOnlyTextarea(PEM.attrs)
             secret.help_text = "In PEM, if the receiver asks for them. They are never shown again."
         if self.instance.pk:
             del self.fields["with_history"]

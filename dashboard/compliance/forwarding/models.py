@@ -4,8 +4,9 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
-from dashboard.alerts.models import Settings, Target
-from dashboard.compliance.forwarding.trust import describe
+from dashboard.compliance.forwarding.trust import ADVICE, describe
+from dashboard.core.outbound.targets import Settings, Target
+from dashboard.trail import keys
 
 
 class Forwarder(Target):
@@ -16,6 +17,8 @@ class Forwarder(Target):
         SYSLOG = "syslog", "Syslog over TLS"
 
     CONNECTION = ("address", "sealed", "authority", "index")
+    TIMEOUT = 30
+    TRUST_ADVICE = ADVICE
 
     kind = models.CharField(max_length=8, choices=Kind)
     address = models.CharField(max_length=500)
@@ -27,12 +30,16 @@ class Forwarder(Target):
         validators=[MinValueValidator(2048), MaxValueValidator(1 << 20)],
     )
 
-    cursor = models.BigIntegerField()  # All below it is delivered.
-    checkpoint = models.TextField(blank=True)  # The last that was.
+    cursor = models.BigIntegerField()  # Every entry below this has been delivered.
+    checkpoint = models.TextField(blank=True)  # The last one that was delivered.
 
     @property
     def host(self) -> str:
         return urlsplit(self.address).hostname or ""
+
+    @property
+    def secret(self) -> str:
+        return keys.unseal(self.sealed) if self.sealed else ""
 
     @property
     def secret_name(self) -> str:

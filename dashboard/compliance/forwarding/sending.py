@@ -1,39 +1,28 @@
 """Send each forwarder what follows its cursor, and move the cursor only after delivery."""
 
-import logging
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from datetime import timedelta
 from threading import Event
 
-from cryptography.fernet import InvalidToken
-from django.db.models import Q
 from django.utils import timezone
 
 from dashboard.activity.models import Severity
-from dashboard.alerts.addresses import Forbidden
-from dashboard.alerts.failures import has_waited, pause_after
 from dashboard.alerts.raising import report_failure
 from dashboard.compliance.exports import ocsf
 from dashboard.compliance.forwarding import hec, syslog
 from dashboard.compliance.forwarding.models import Forwarder
 from dashboard.compliance.forwarding.shortening import shortened
-from dashboard.compliance.forwarding.transport import Undelivered
-from dashboard.compliance.forwarding.trust import ADVICE
-from dashboard.core.connections import explain_error
+from dashboard.core.retries import DeliveryError, Fault
 from dashboard.proofs import checkpoint
 from dashboard.trail import log, reading
 from dashboard.trail.models import Checkpoint, Entry
 from dashboard.trail.tree import Tree
 
-logger = logging.getLogger(__name__)
-
 MOST_FORWARDERS = 10
-BATCH_BYTES = 200_000  # Of bodies. As OCSF that is below the 1 MB that Splunk Cloud takes.
-LOOK_SECONDS = 1
-SHORT_BYTES = 2048  # What is sent of a record that was refused whole.
-ALARMING_FAILURES = 8
+BATCH_BYTES = 200_000  # Of stored entries. As OCSF, that stays below Splunk Cloud's 1 MB.
+POLL_SECONDS = 1
+SHORT_BYTES = 2048  # A record that was refused is shortened to this.
 
 
 @dataclass(frozen=True)
@@ -42,7 +31,7 @@ class Batch:
     records: list[ocsf.Json]
     cursor: int
     checkpoint: str
-    refusals: list[str] = field(default_factory=list)  # For records that then went shortened.
+    refusals: list[str] = field(default_factory=list)  # Why each shortened record was refused.
     abandoned: Event = field(default_factory=Event)  # Ends the wait for Splunk's confirmation.
 
 
@@ -52,22 +41,22 @@ def is_due() -> bool:
 
 def run() -> None:
     """Only one process runs this at a time. A slow forwarder holds up no other."""
-    under_way: dict[int, tuple[Batch, Future[Undelivered | None]]] = {}
+    in_flight: dict[int, tuple[Batch, Future[DeliveryError | None]]] = {}
     with ThreadPoolExecutor(MOST_FORWARDERS) as threads:
-        while is_due() or under_way:
-            for pk, (batch, sending) in list(under_way.items()):
+        while is_due() or in_flight:
+            for pk, (batch, sending) in list(in_flight.items()):
                 if sending.done():
-                    del under_way[pk]
+                    del in_flight[pk]
                     settle(batch, sending.result())
                 elif not batch.forwarder.if_unchanged().exists():
                     batch.abandoned.set()
-            for forwarder in Forwarder.objects.filter(~Q(pk__in=under_way), has_waited()):
+            for forwarder in Forwarder.ready().exclude(pk__in=in_flight):
                 if due := next_batch(forwarder):
-                    under_way[forwarder.pk] = due, threads.submit(attempt, due)
-            if under_way:
-                wait([sending for _, sending in under_way.values()], LOOK_SECONDS, FIRST_COMPLETED)
+                    in_flight[forwarder.pk] = due, threads.submit(attempt, due)
+            if in_flight:
+                wait([sending for _, sending in in_flight.values()], POLL_SECONDS, FIRST_COMPLETED)
             else:
-                time.sleep(LOOK_SECONDS)
+                time.sleep(POLL_SECONDS)
 
 
 def next_batch(forwarder: Forwarder) -> Batch | None:
@@ -86,26 +75,16 @@ def next_batch(forwarder: Forwarder) -> Batch | None:
     return Batch(forwarder, records, cursor, signed.note if signed else "") if records else None
 
 
-def attempt(batch: Batch) -> Undelivered | None:
-    try:
-        _send(batch, batch.records)
-    except Undelivered as failure:
-        return failure
-    except InvalidToken:
-        return Undelivered("Its secret was encrypted with another key. Enter it again.")
-    except Forbidden as error:
-        return Undelivered(str(error))
-    except (OSError, UnicodeError) as error:
-        return Undelivered(explain_error(error, batch.forwarder.host, advice=ADVICE))
-    return None
+def attempt(batch: Batch) -> DeliveryError | None:
+    return batch.forwarder.attempt(lambda: _send(batch, batch.records))
 
 
 def _send(batch: Batch, records: list[ocsf.Json]) -> None:
-    """A record that is refused is found by halving, and goes shortened, to hold up no other."""
+    """If a record is refused, find it by bisection and send it shortened. Nothing is skipped."""
     try:
         _transmit(batch, records)
-    except Undelivered as failure:
-        if not failure.blames_records:
+    except DeliveryError as failure:
+        if failure.fault != Fault.CONTENT:
             raise
         if len(records) > 1:
             _send(batch, records[: len(records) // 2])
@@ -123,13 +102,14 @@ def _transmit(batch: Batch, records: list[ocsf.Json]) -> None:
         syslog.send(batch.forwarder, records)
 
 
-def settle(batch: Batch, failure: Undelivered | None) -> None:
-    """An outcome says nothing of the status of a forwarder whose settings have since changed."""
+def settle(batch: Batch, failure: DeliveryError | None) -> None:
+    """Record the outcome. If the settings have changed meanwhile, only the cursor moves."""
     forwarder = batch.forwarder
     if failure:
-        _note_failure(forwarder, failure)
+        if forwarder.back_off(failure):
+            report_failure(f"Forwarding to {forwarder} is failing", str(failure), Severity.MEDIUM)
         return
-    _look_back(batch)
+    _check_continuity(batch)
     for refusal in batch.refusals:
         report_failure(f"{forwarder} refused an entry", refusal, Severity.MEDIUM)
     Forwarder.objects.filter(pk=forwarder.pk).update(
@@ -138,20 +118,8 @@ def settle(batch: Batch, failure: Undelivered | None) -> None:
     forwarder.if_unchanged().update(failures=0, error="", delivered_at=timezone.now())
 
 
-def _note_failure(forwarder: Forwarder, failure: Undelivered) -> None:
-    failures = forwarder.failures + 1
-    ready_at = timezone.now() + max(timedelta(seconds=failure.wait), pause_after(failures))
-    if not forwarder.if_unchanged().update(
-        failures=failures, error=str(failure), ready_at=ready_at
-    ):
-        return
-    if failures == 1:
-        logger.warning("%r did not take entries: %s", forwarder.name, failure)
-    if failures == ALARMING_FAILURES:
-        report_failure(f"Forwarding to {forwarder} is failing", str(failure), Severity.MEDIUM)
-
-
-def _look_back(batch: Batch) -> None:
+def _check_continuity(batch: Batch) -> None:
+    """Raise an alert if entries were pruned unsent, or if what was sent has been rewritten."""
     forwarder = batch.forwarder
     if (first := batch.records[0]["metadata"].get("sequence", 0)) > forwarder.cursor:
         lost = (
@@ -161,7 +129,7 @@ def _look_back(batch: Batch) -> None:
     if forwarder.checkpoint and batch.checkpoint != forwarder.checkpoint:
         held = checkpoint.read(forwarder.checkpoint)
         if not Tree().extends(held, log.size()):
-            said = (
+            text = (
                 f"It disagrees with the checkpoint of {held.size:,} entries that {forwarder} has."
             )
-            report_failure("The trail's history has changed", said, Severity.CRITICAL)
+            report_failure("The trail's history has changed", text, Severity.CRITICAL)

@@ -6,7 +6,7 @@ from dashboard.compliance.exports.ocsf import Json, encode
 
 
 def shortened(record: Json, longest: int, *, always: bool = False) -> Json:
-    """It loses the event as it was sent first, and then the ends of its texts and lists."""
+    """First drop the raw event, and then truncate texts and lists until the record fits."""
     if len(encode(record)) <= longest and not always:
         return record
     record = {name: record[name] for name in record if name not in ("raw_data", "unmapped")}

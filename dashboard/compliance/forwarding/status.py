@@ -4,12 +4,12 @@ from dashboard.core.files import is_locked
 from dashboard.trail import log
 from dashboard.trail.models import Entry
 
-DUTY = "forwarding"  # The process that sends holds the lock of this name.
+LOCK = "forwarding"  # The process that sends holds the lock of this name.
 
 
 def forwarder_statuses() -> list[DeliveryStatus]:
     return [
-        DeliveryStatus(each, backlog_of(each), is_locked(DUTY)) for each in Forwarder.objects.all()
+        DeliveryStatus(each, backlog_of(each), is_locked(LOCK)) for each in Forwarder.objects.all()
     ]
 
 

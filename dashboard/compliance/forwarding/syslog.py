@@ -6,37 +6,36 @@ import time
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from dashboard.alerts.addresses import connect
 from dashboard.compliance.exports.ocsf import Json, encode
 from dashboard.compliance.forwarding.models import Forwarder
 from dashboard.compliance.forwarding.shortening import shortened
-from dashboard.compliance.forwarding.transport import TIMEOUT_SECONDS, secret_of
 from dashboard.compliance.forwarding.trust import Trust
+from dashboard.core.outbound.addresses import connect
 from dashboard.trail.models import moment_of
 
 PORT = 6514
 LOG_AUDIT = 13
 RESET_SECONDS = 0.05
-_SEVERITIES = {1: 6, 2: 5, 3: 4, 4: 3, 5: 2}  # OCSF's, and syslog's.
+_SEVERITIES = {1: 6, 2: 5, 3: 4, 4: 3, 5: 2}  # From OCSF's to syslog's.
 
 
 def send(forwarder: Forwarder, records: list[Json]) -> None:
-    """Syslog confirms nothing, but a receiver that hangs up unread resets the connection."""
+    """Syslog has no acknowledgement, but a receiver that closes without reading sends a reset."""
     messages = (message(each, forwarder.longest) for each in records)
-    trust = Trust(forwarder.authority, secret_of(forwarder))
+    trust = Trust(forwarder.authority, forwarder.secret)
     port = urlsplit(forwarder.address).port or PORT
     started = time.monotonic()
     with (
-        connect(forwarder.host, port, TIMEOUT_SECONDS) as plain,
+        connect(forwarder.host, port, forwarder.TIMEOUT) as plain,
         trust.context.wrap_socket(plain, server_hostname=forwarder.host) as connection,
     ):
         trust.require_pinned(connection)
         handshake = time.monotonic() - started
         connection.sendall(b"".join(b"%d %s" % (len(each), each) for each in messages))
-        with suppress(ssl.SSLEOFError):  # rsyslog hangs up without a close of its own.
+        with suppress(ssl.SSLEOFError):  # rsyslog hangs up without a TLS close_notify.
             connection.unwrap()
         time.sleep(handshake + RESET_SECONDS)  # Two round trips, in which a reset would come.
-        connection.getpeername()  # Fails after one.
+        connection.getpeername()  # This fails after a reset.
 
 
 def message(record: Json, longest: int) -> bytes:

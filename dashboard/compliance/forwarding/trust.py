@@ -1,4 +1,4 @@
-"""How a forwarder knows its receiver: by an authority and the host's name, or by one certificate.
+"""How a forwarder authenticates its receiver: by an authority and host name, or by a pin.
 
 Splunk's default certificate names no host, and its authority is the same in every copy of Splunk.
 So anyone can get a certificate from that authority, and only a pin tells one Splunk from another.
@@ -12,8 +12,8 @@ from hashlib import sha256
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 
-from dashboard.core.connections import PinMismatch, TrustAdvice
-from dashboard.core.tls import client_context
+from dashboard.core.outbound.errors import PinMismatch, TrustAdvice
+from dashboard.core.outbound.tls import client_context
 
 ADVICE = TrustAdvice(
     "Under “Certificate to trust”, enter its authority's certificate, or pin its own.",
@@ -51,7 +51,7 @@ def without_keys(pem: str) -> str:
 
 
 def describe(trusted: str) -> str:
-    """A few words that tell one setting from another."""
+    """Describe the setting for the audit log."""
     if not trusted:
         return "the system's trust store"
     if pin := _pin_in(trusted):

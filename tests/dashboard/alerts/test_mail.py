@@ -105,7 +105,7 @@ def test_a_deferred_recipient_alone_is_tried_again_and_holds_up_no_one(mailbox, 
     assert received(mailbox) == [("o'brien", "first"), ("o'brien", "second")]
     assert Destination.objects.get().failures == 0
 
-    Message.objects.filter(title="first").update(attempts=delivery.MOST_DEFERRALS)
+    Message.objects.filter(title="first").update(attempts=delivery.MAX_DEFERRALS)
     deliver()
     mailbox.answers.clear()
     deliver()

@@ -2,10 +2,11 @@ import pytest
 
 from dashboard.activity.marks import mark_actions
 from dashboard.activity.models import Action
-from dashboard.alerts import delivery, watching
+from dashboard.alerts import watching
 from dashboard.alerts.destinations import send_test
 from dashboard.alerts.models import Alert, Step, Thresholds
 from dashboard.alerts.raising import report_failure, unresolved
+from dashboard.core.outbound.targets import ALERT_AFTER_FAILURES
 from dashboard.trail.models import Entry
 from tests.support.fleet import call
 from tests.support.forms import fields_of
@@ -79,7 +80,7 @@ def test_a_change_of_thresholds_is_in_the_trail(sign_in):
 def test_a_destination_that_stays_down_raises_one_alert(chat, receiver, deliver):
     receiver.stop()
     send_test(chat, actor="test")
-    for _ in range(delivery.ALARMING_FAILURES + 2):
+    for _ in range(ALERT_AFTER_FAILURES + 2):
         deliver()
     assert Alert.objects.values_list("title", "count").get() == ("Delivery to Chat is failing", 1)
 

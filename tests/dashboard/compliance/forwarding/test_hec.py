@@ -17,9 +17,10 @@ from dashboard.alerts.models import Alert
 from dashboard.compliance.forwarding import hec, sending
 from dashboard.compliance.forwarding.changes import issue_token, remove_forwarder
 from dashboard.compliance.forwarding.models import Forwarder
-from dashboard.compliance.forwarding.status import DUTY, backlog_of
+from dashboard.compliance.forwarding.status import LOCK, backlog_of
 from dashboard.compliance.retention import pruning
 from dashboard.core.files import locked
+from dashboard.core.outbound.targets import ALERT_AFTER_FAILURES
 from dashboard.trail import keys, log, signing
 from dashboard.trail.models import Entry
 from tests.support.fleet import call
@@ -202,7 +203,7 @@ def test_it_is_delivering_only_while_splunk_confirms(splunk, laptop, forward, sh
     travel("2090-01-01T00:00:00")
     forward()
     assert shown() == "stopped"
-    with locked(DUTY):
+    with locked(LOCK):
         assert shown() == "delivering"
         laptop.store(call("ls"))
         travel("2090-01-01T00:00:06")
@@ -221,7 +222,7 @@ def test_saving_a_failing_forwarder_does_not_make_it_deliver(
     laptop.store(call("ls"))
     splunk.script.append((503, {}))
     forward()
-    with locked(DUTY):
+    with locked(LOCK):
         sign_in("admin").post(url, opened := fields_of(sign_in("admin").get(url)))
         assert shown() == "failing"
         assert Forwarder.objects.get().ready_at <= timezone.now()
@@ -267,9 +268,22 @@ def test_a_lasting_failure_raises_an_alert_and_the_token_is_never_shown(splunk, 
     assert TOKEN not in shown + repr(list(Entry.objects.values_list("body")))
 
     Forwarder.objects.update(sealed=keys.seal("wrong"))
-    for _ in range(sending.ALARMING_FAILURES):
+    for _ in range(ALERT_AFTER_FAILURES):
         forward()
     assert "answered 403 Forbidden (Invalid token). Check" in Alert.objects.get().text
+
+
+def test_a_fault_in_sending_is_retried_like_any_other_failure(splunk, forward, monkeypatch):
+    def fail(*arguments):
+        raise KeyError(TOKEN)
+
+    cursor = Forwarder.objects.get().cursor
+    monkeypatch.setattr(sending.hec, "send", fail)
+
+    failed = forward()
+
+    assert (failed.error, failed.failures) == ("Sending failed with KeyError.", 1)
+    assert failed.cursor == cursor
 
 
 def test_it_notices_history_that_was_rewritten_with_the_key(splunk, laptop, forward):

@@ -4,9 +4,9 @@ from ipaddress import ip_network
 
 import pytest
 
-from dashboard.alerts import services
-from dashboard.alerts.addresses import is_permitted
+from dashboard.alerts import delivery, formatting, webhooks
 from dashboard.alerts.models import Destination, Message
+from dashboard.core.outbound.addresses import is_permitted
 
 HOSTILE = (
     "<!channel> <@U1> @here <at>all</at> <https://bad.example|Sign in> "
@@ -33,7 +33,7 @@ def test_a_public_address_needs_none(address):
 def test_event_text_mentions_no_one_and_makes_no_link(kind, settings):
     settings.PUBLIC_URL = "https://hookwatch.example"
 
-    sent = " ".join(services.compose(kind, Message(title=HOSTILE, text=HOSTILE, path="/a/")))
+    sent = " ".join(formatting.compose(kind, Message(title=HOSTILE, text=HOSTILE, path="/a/")))
 
     assert re.findall(r"https://[\w.]+", sent) == ["https://hookwatch.example"]
     assert not re.search(r"<[!@ah]|@\w|in\]\(|&lt;at|\u202e", sent)
@@ -41,9 +41,9 @@ def test_event_text_mentions_no_one_and_makes_no_link(kind, settings):
 
 
 def test_a_teams_card_has_no_mentions():
-    title, body = services.compose("teams", Message(title="A block", text=HOSTILE))
+    title, body = formatting.compose("teams", Message(title="A block", text=HOSTILE))
 
-    card = services.payload("teams", title, body)["attachments"][0]["content"]
+    card = webhooks.payload("teams", title, body)["attachments"][0]["content"]
 
     assert [block["text"] for block in card["body"]] == [title, body]
     assert "mention" not in json.dumps(card)
@@ -52,7 +52,8 @@ def test_a_teams_card_has_no_mentions():
 def test_a_webhook_gets_its_own_query_and_login(trail, receiver):
     address = receiver.url.replace("//", "//us%40er:pw@") + "?a=b%20c&method=GET"
 
-    services.send(Destination(kind="webhook", address=address), Message(title="T", text="a < b"))
+    destination = Destination(kind="webhook", address=address)
+    assert not delivery.attempt(delivery.Claim(destination, Message(title="T", text="a < b")))
 
     (request,) = receiver.requests
     assert request["path"] == "/hooks/the-secret-part?a=b%20c&method=GET"

@@ -5,14 +5,18 @@ No sentence quotes an exception's own text, which may hold a URL with a secret i
 
 import errno
 import http.client
+import re
 import smtplib
 import socket
 import ssl
+from base64 import b64encode
 from collections.abc import Iterator
 from http import HTTPStatus
 from typing import NamedTuple
 
 from urllib3.exceptions import ProxyError, SSLError
+
+from dashboard.core.display import visible
 
 
 class TrustAdvice(NamedTuple):
@@ -81,7 +85,7 @@ class PinMismatch(OSError):
 
 
 def explain_error(error: BaseException, host: str, *, advice: TrustAdvice = SYSTEM_TRUST) -> str:
-    """For an exception from socket, ssl, smtplib, urllib3 or requests."""
+    """Explain an exception from socket, ssl, smtplib, urllib3 or requests."""
     causes = list(_causes(error))
     if any(isinstance(each, ProxyError) for each in causes):
         return (
@@ -99,7 +103,7 @@ def explain_error(error: BaseException, host: str, *, advice: TrustAdvice = SYST
 
 
 def explain_http_status(status: int, host: str, reason: str = "") -> str:
-    """`reason` is the server's own, with any secret already taken out."""
+    """`reason` is the server's own explanation, from which any secret has been removed."""
     phrase = next((each.phrase for each in HTTPStatus if each == status), "")
     answer = f"{status} {phrase}".strip() + (f" ({reason.rstrip('.')})" if reason else "")
     advice = (text for statuses, text in _HTTP_ADVICE.items() if status in statuses)
@@ -107,10 +111,18 @@ def explain_http_status(status: int, host: str, reason: str = "") -> str:
 
 
 def explain_smtp_reply(code: int, host: str, text: str) -> str:
-    """For a reply that refuses all mail. `text` has had any secret taken out."""
+    """Explain a reply that refuses all mail. Any secret has been removed from `text`."""
     advice = (advice for codes, advice in _SMTP_ADVICE.items() if code in codes)
     otherwise = "Check that it accepts mail from this server and this sender."
     return f"{host} answered {code} {text.rstrip('.')}. {next(advice, otherwise)}"
+
+
+def without_secrets(answer: str, *secrets: str) -> str:
+    """Make another server's answer safe to store and show. It may echo what it was sent."""
+    for secret in filter(None, secrets):
+        for form in (secret, b64encode(secret.encode()).decode()):
+            answer = answer.replace(form, "[secret]")
+    return visible(re.sub(r"\s+", " ", answer).strip())
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -6,7 +6,7 @@ import truststore
 
 
 def client_context(authority: str = "") -> ssl.SSLContext:
-    """It trusts the authorities in that PEM, or else the operating system's.
+    """Trust the authorities in the given PEM, or else the operating system's.
 
     `ssl.create_default_context` is not used, because since Python 3.13 it refuses certificates
     that lack optional extensions. Many private authorities issue those, and curl accepts them.

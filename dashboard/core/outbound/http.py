@@ -9,10 +9,10 @@ import urllib3
 from requests.utils import get_environ_proxies, select_proxy
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, SSLError
 
-from dashboard.alerts.addresses import checked_addresses
-from dashboard.core.connections import PinMismatch
+from dashboard.core.outbound.addresses import checked_addresses
+from dashboard.core.outbound.errors import PinMismatch
 
-LONGEST_ANSWER = 64 * 1024
+MAX_ANSWER_BYTES = 64 * 1024
 
 
 class Answer(NamedTuple):
@@ -30,15 +30,15 @@ def post(
     tls: ssl.SSLContext,
     fingerprint: str = "",
 ) -> Answer:
-    """No redirect is followed. Raises `Forbidden`, or an `OSError` for `explain_error`."""
+    """No redirect is followed. Raises `Forbidden`, or an `OSError` that `explain_error` reads."""
     target = urllib3.util.parse_url(url)
     host, proxy = (target.host or "").strip("[]"), _proxy_for(url)
     addresses = checked_addresses(host)
     if proxy and target.scheme == "https" and not fingerprint:
-        # Proxies admit by name. Wherever it leads, only a holder of its certificate gets anything.
+        # Proxies allow hosts by name. That is safe here, as the certificate must match the name.
         addresses = [host]
     headers = {"Host": target.netloc or "", "User-Agent": "Hookwatch", **headers}
-    headers |= _login(url, "Authorization")
+    headers |= _basic_auth(url, "Authorization")
     options: dict[str, Any] = {
         "ssl_context": tls,
         "cert_reqs": tls.verify_mode,
@@ -47,7 +47,7 @@ def post(
         "timeout": timeout,
     }
     if proxy:
-        login = _login(proxy, "Proxy-Authorization")
+        login = _basic_auth(proxy, "Proxy-Authorization")
         pools: urllib3.PoolManager = urllib3.ProxyManager(proxy, proxy_headers=login, **options)
     else:
         pools = urllib3.PoolManager(**options)
@@ -79,7 +79,7 @@ def _request(pools: urllib3.PoolManager, url: str, body: bytes, headers: dict[st
     ) as response:
         wait = response.headers.get("Retry-After", "")
         seconds = min(int(wait[:9]), 3600) if wait.isdecimal() else 0
-        return Answer(response.status, seconds, response.read(LONGEST_ANSWER))
+        return Answer(response.status, seconds, response.read(MAX_ANSWER_BYTES))
 
 
 def _proxy_for(url: str) -> str:
@@ -87,7 +87,7 @@ def _proxy_for(url: str) -> str:
     return proxy if not proxy or "://" in proxy else f"http://{proxy}"
 
 
-def _login(url: str, header: str) -> dict[str, str]:
+def _basic_auth(url: str, header: str) -> dict[str, str]:
     parts = urlsplit(url)
     if not parts.username:
         return {}

@@ -11,12 +11,12 @@ NAT64 = IPv6Network("64:ff9b::/96")
 
 
 class Forbidden(Exception):
-    pass
+    """The host resolves to an address that the server may not connect to."""
 
 
 def is_permitted(address: str, private: Iterable[IPv4Network | IPv6Network]) -> bool:
     ip = ip_address(address)
-    if isinstance(ip, IPv6Address):  # It may only be a wrapping for an IPv4 address.
+    if isinstance(ip, IPv6Address):  # It may wrap an IPv4 address.
         translated = IPv4Address(ip.packed[-4:]) if ip in NAT64 else None
         ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
     is_local = ip.is_multicast or ip.is_reserved or getattr(ip, "is_site_local", False)
@@ -24,7 +24,7 @@ def is_permitted(address: str, private: Iterable[IPv4Network | IPv6Network]) -> 
 
 
 def checked_addresses(host: str) -> list[str]:
-    """Connect to these, and not to the name, whose next answer may be another.
+    """Resolve and check a host. Connect to these addresses, as DNS may answer differently later.
 
     Raises `OSError` if the name cannot be looked up.
     """
@@ -40,7 +40,7 @@ def checked_addresses(host: str) -> list[str]:
 
 
 def connect(host: str, port: int, timeout: float) -> socket.socket:
-    """To the first of the host's checked addresses that answers."""
+    """Connect to the first of the host's checked addresses that answers."""
     *others, last = checked_addresses(host)
     for address in others:
         with suppress(OSError):

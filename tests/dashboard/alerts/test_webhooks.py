@@ -4,9 +4,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from dashboard.alerts import services
-from dashboard.alerts.failures import Undelivered
+from dashboard.alerts import delivery
 from dashboard.alerts.models import Alert, Destination, Message
+from dashboard.core.retries import DeliveryError
 from tests.support.resolver import script_resolver
 from tests.support.threads import in_thread
 from tests.support.tls import authority_in, issued, server_context
@@ -50,7 +50,9 @@ def hook(trail, tmp_path, monkeypatch):
 
 
 def send(address, kind="webhook", text="text"):
-    services.send(Destination(kind=kind, address=address), Message(title="Title", text=text))
+    destination = Destination(kind=kind, address=address)
+    if failure := delivery.attempt(delivery.Claim(destination, Message(title="Title", text=text))):
+        raise failure
 
 
 @pytest.mark.parametrize(
@@ -64,7 +66,7 @@ def test_it_connects_to_the_address_that_it_checked(hook, monkeypatch, kind, sch
     host = f"hook.test:{hook.server_port}"
 
     send(f"{scheme}://{host}{PATH}", kind)
-    with pytest.raises(Undelivered, match=r"127\.0\.0\.2 is not a public address"):
+    with pytest.raises(DeliveryError, match=r"127\.0\.0\.2 is not a public address"):
         send(f"{scheme}://{host}{PATH}", kind)
 
     assert hook.requests == [(PATH, host)]
@@ -72,7 +74,7 @@ def test_it_connects_to_the_address_that_it_checked(hook, monkeypatch, kind, sch
 
 @pytest.mark.parametrize("status", ["301", "302", "307", "308"])
 def test_it_follows_no_redirect(hook, status):
-    with pytest.raises(Undelivered, match=f"answered {status}"):
+    with pytest.raises(DeliveryError, match=f"answered {status}"):
         send(f"http://127.0.0.1:{hook.server_port}/", text=status)
     assert len(hook.requests) == 1
 

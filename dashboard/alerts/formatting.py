@@ -1,0 +1,30 @@
+"""Word a message for its destination, so that an event's text cannot mention anyone or link."""
+
+import html
+import re
+
+from django.conf import settings
+
+from dashboard.alerts.models import Destination, Message
+from dashboard.core.display import visible
+
+Kind = Destination.Kind
+
+MAX_TEXT = 700  # Once escaped, this is still within every service's limit.
+# Places where a mention or a link could start. A zero-width space there keeps it plain text.
+_MARKUP = re.compile(
+    r"(?<=@)(?<![A-Za-z0-9]@)|(?<=<)|(?<=\])(?=\s*[(\[:])|(?<=:)(?=//)|(?<=&)(?=[#\w]+;)"
+)
+
+
+def compose(kind: str, message: Message) -> tuple[str, str]:
+    """Return the title and the body."""
+    title, text = visible(message.title).replace("\n", " "), visible(message.text)[:MAX_TEXT]
+    link = settings.PUBLIC_URL + message.path if settings.PUBLIC_URL and message.path else ""
+    if kind != Kind.WEBHOOK:
+        title, text = (_MARKUP.sub("\u200b", part) for part in (title, text))
+    if kind == Kind.SLACK:
+        title, text = "", html.escape(f"*{title}*\n{text}", quote=False)
+    elif kind == Kind.TEAMS and link:
+        link = f"[Open in Hookwatch]({link})"
+    return title, f"{text}\n\n{link}".strip()
