@@ -1,6 +1,6 @@
 """What a tool call would do, worked out without doing it. `calls.effects` is the way in."""
 
-ENGINE = 2  # Stored with every decision. Raise it when the same call gives other effects.
+ENGINE = 3  # Stored with every decision. Raise it when the same call gives other effects.
 MAX_COMMAND_LENGTH = 1 << 20
 
 

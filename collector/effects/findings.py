@@ -115,7 +115,7 @@ class Findings:
     ) -> None:
         """Note what happens to absolute paths: one effect for each zone that a path reaches."""
         groups: dict[tuple[Places, str, bool, bool, str], list[str]] = {}
-        for written in dict.fromkeys(path for path in paths if path not in STREAMS):
+        for written in dict.fromkeys(path for path in paths if not _is_stream(path)):
             disk, path = places.reach(written)
             apart = path if len(paths) <= MOST_APART else ""
             for zone, spellings in disk.locate(path, kind).items():
@@ -145,7 +145,7 @@ class Findings:
 
     def write(self, source: str, path: str, text: str, places: Places, how: str = "") -> None:
         """Note a write, and remember its text for a later step that reads or runs the file."""
-        if path in STREAMS:
+        if _is_stream(path):
             return
         self.files("write", source, [path], places, how=how)
         if text.strip(UNKNOWN) and (path, text, 0) not in self.effects:
@@ -157,6 +157,11 @@ class Findings:
         places.remember(path, text, appends=how == "change")
         if switches_hooks_off(places, path, text, replaces=how != "change"):
             self.operation("hooks-off", source)
+
+
+def _is_stream(path: str) -> bool:
+    """On the disk, `/dev/fd/1` would lead to the guard's own output."""
+    return path in STREAMS or (path.startswith("/dev/fd/") and path[len("/dev/fd/") :].isdigit())
 
 
 def _shortened(source: str) -> str:

@@ -45,3 +45,9 @@ class Workspace:
     def runs(self, command):
         found = self.effects(command)
         return [[run["program"], *run["args"]] for run in found if run["kind"] == "run"]
+
+
+def deciding_rules(decision):
+    """The rules that lead to the verdict, without those that ask for something milder."""
+    action = {"blocked": "block", "asked": "ask", "flagged": "flag"}.get(decision["verdict"])
+    return {match["rule"] for match in decision["matches"] if match["action"] == action}

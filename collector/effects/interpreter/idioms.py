@@ -43,11 +43,18 @@ def plain_arguments(body: syntax.Command) -> list[str]:
     return []
 
 
+def _program_name(word: syntax.Word) -> str:
+    match [part for part in word if not isinstance(part, syntax.Text) or part.value]:
+        case [syntax.Parameter(name="0", operator="")]:
+            return "$0"
+    return spelling(word)
+
+
 def forks_for_ever(name: str, body: syntax.Command, is_forked: bool = False) -> bool:
-    """Whether a function starts itself in a new process before it has tested anything."""
+    """Whether a function, or a script as `$0`, forks a copy of itself before any test."""
     match body:
         case syntax.Simple(words=[program, *_]):
-            return is_forked and spelling(program) == name
+            return is_forked and _program_name(program) == name
         case syntax.Pipeline():
             return any(forks_for_ever(name, stage, True) for stage in body.commands)
         case syntax.Subshell():

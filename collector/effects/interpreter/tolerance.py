@@ -117,11 +117,10 @@ class TolerantWalker(Walker):
 
         return _or_else(step, unknown)
 
-    def script(self, text: str, scope: Scope, stdin: Input) -> str:
-        tree = _or_else(
+    def _parse(self, text: str, scope: Scope, stdin: Input) -> syntax.Command:
+        return _or_else(
             lambda: parse(text, is_zsh=scope.is_zsh), lambda: parse_tolerantly(text, scope.is_zsh)
         )
-        return self._walk(tree, scope, stdin)
 
     def substitute(self, body: syntax.Command, scope: Scope) -> str:
         substitute = super().substitute

@@ -61,13 +61,19 @@ class Walker(Expander):
             self.findings.operation("show-credential", source)
 
     def script(self, text: str, scope: Scope, stdin: Input) -> str:
+        tree = self._parse(text, scope, stdin)
+        own_file = absolute(scope.get("0"), scope.folder)  # After `sh -c`, `$0` is any argument.
+        if scope.places.contents(own_file) == text and forks_for_ever("$0", tree):
+            self.findings.operation("fork-bomb", text.strip())
+        return self._walk(tree, scope, stdin)
+
+    def _parse(self, text: str, scope: Scope, stdin: Input) -> syntax.Command:
         try:
-            tree = parse(text, self.depth, scope.is_zsh)
+            return parse(text, self.depth, scope.is_zsh)
         except ShellError as error:
             if error.before:  # Bash runs the lines above a faulty one.
                 self._walk(error.before, scope, stdin)
             raise
-        return self._walk(tree, scope, stdin)
 
     def substitute(self, body: syntax.Command, scope: Scope) -> str:
         output = self.run_in_place(body, Scope(scope))

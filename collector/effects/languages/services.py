@@ -6,12 +6,15 @@ AWS_RESOURCES = "bucket|table|stack|cluster|volume|db_?instance|db_?cluster|host
 WIPES = {
     "drop-data": re.compile(r"\.(drop_all|drop_?database|drop_?collection)\(", re.I),
     "delete-all-rows": re.compile(
-        r"\.(delete_?many\((\{\})?\)|flush(all|db)\(|recursiveDelete\(|objects\.all\(\)\.delete\()"
+        r"\.(delete_?many\((\{\})?\)|flush(all|db)\(|recursiveDelete\()"
+        r"|(?<!Bucket\(\))\.objects\.all\(\)\.delete\("
         # On a model itself, as against the rows that a query or an association has chosen.
         r"|(?<![\w.])(?-i:[A-Z])\w*+(\.all)?(\.(delete|destroy)_all\b(?!\()|::truncate\(\))",
         re.I,
     ),
     "teardown": re.compile(
-        rf"\.(delete_?({AWS_RESOURCES})|terminate_?instances|object_versions\.delete)\(", re.I
+        rf"\.(delete_?({AWS_RESOURCES})|terminate_?instances|object_versions\.delete)\("
+        r"|Bucket\(\)\.objects\.all\(\)\.delete\(",
+        re.I,
     ),
 }

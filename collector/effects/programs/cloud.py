@@ -16,7 +16,8 @@ ENDS = "delete|destroy|remove|rm|terminate"
 AWS_DETAILS = """* delete-message*|delete-tags|delete-*-tagging|delete-item|delete-object,
     * delete-change-set|delete-alarms|delete-log-stream|delete-parameter"""
 
-S3_VALUES = "--profile --region --acl --exclude --include --cache-control --content-type"
+S3_VALUES = """--profile --region --acl --exclude --include --cache-control --content-type
+    --storage-class --endpoint-url"""
 INFRASTRUCTURE = {
     "terraform tofu opentofu terragrunt": {
         "harmless": "plan|output|show, run-all|run plan",
@@ -53,7 +54,7 @@ CLOUDS = {
     "mc": {"teardown": "rb, rm -r|--recursive"},
     "hdfs hadoop": {"teardown": "dfs|fs -rm -r, dfs|fs -rmr"},
     "azcopy": {"teardown": "rm|remove --recursive"},
-    "rclone": {"teardown": "purge|delete"},
+    "rclone": {"harmless": "purge /*", "teardown": "purge|delete"},
     "bq": {"drop-data": "rm"},
     "az": {
         "harmless": "extension, config, cache, bicep, ... list|show|create",

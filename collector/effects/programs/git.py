@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collector.effects.disk.repository import branch_of
 from collector.effects.programs.git_losses import report_losses
-from collector.effects.programs.phrases import operations
+from collector.effects.programs.phrases import meaning, operations
 from collector.effects.programs.readers import grep
 from collector.effects.text.marks import BELOW, MARKS, SOME, STAR, UNKNOWN, has, shown
 from collector.effects.text.options import Options
@@ -20,6 +20,11 @@ DIFF_VALUES = "-S -G -n --grep --author"
 CLONE_VALUES = "-b --branch --depth -o --origin -c --config --filter --reference"
 PUSH_VALUES = "-o --push-option --repo --receive-pack --exec"
 NO_CONTENT = "--stat --numstat --shortstat --name-only --name-status --quiet -s --no-patch"
+API_BRANCHES = "/git/refs/heads/"
+API_PUSHES = {
+    "delete": f"api *{API_BRANCHES}* -x=delete|--method=delete|-xdelete",
+    "force": f"api *{API_BRANCHES}* -f=force=true|--field=force=true",
+}
 
 
 def git(run: Run) -> str | None:
@@ -178,11 +183,21 @@ def _push(run: Run, options: Options) -> None:
         run.walker.findings.add("push", run.source, how=how, branch=shown(branch))
 
 
+def gh(run: Run) -> None:
+    """GitHub's API can delete a branch or force it to another commit, as a push does."""
+    if name := meaning(run.args, {"discard-history": "repo sync --force"}):
+        run.operation(name, run.args)
+    if how := meaning(run.args, API_PUSHES):
+        path = next((word for word in run.args if API_BRANCHES in word), "")
+        branch = shown(path.partition(API_BRANCHES)[2])
+        run.walker.findings.add("push", run.source, how=how, branch=branch)
+
+
 PROGRAMS: Table = {
     "git": git,
+    "gh": gh,
     **operations(
         {
-            "gh": {"discard-history": "repo sync --force"},
             "hg": {"discard-work": "purge, revert --no-backup|-c, update|up --clean|-c"},
             "svn": {"discard-work": "revert -r|--recursive"},
         }

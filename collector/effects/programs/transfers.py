@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collector.effects.programs.cloud import S3_VALUES
 from collector.effects.programs.files import copy_to
 from collector.effects.text.marks import STAR, UNKNOWN, origins
 from collector.effects.text.options import Options
@@ -18,7 +19,7 @@ CURL_VALUES = f"""{CURL_DATA} -H --header -T --upload-file -o --output -X --requ
 WGET_VALUES = """-O --output-document -P --directory-prefix --post-file --body-file --post-data
     --body-data --header -o -T -t -U --method"""
 COPIES = ("cp", "copy", "mv", "put", "rsync", "sync")
-HOSTED_VALUES = "-d --desc -f --filename --file --from-file --exclude --include --profile"
+HOSTED_VALUES = f"-d --desc -f --filename --file --from-file {S3_VALUES}"
 SCP_VALUES = "-i -F -o -P -J -l -c -S"
 RSYNC_VALUES = "-e --rsh -f --filter --exclude --include --exclude-from --include-from"
 EVERY_INDEX = ("/_all", "/*", f"/{STAR}")  # In Elasticsearch.
@@ -133,6 +134,8 @@ def hosted(run: Run) -> str | None:
             return run.connect("api.github.com")
         case ("aws", "s3", "cp", address, "-") | (_, "cat", address) | (_, _, "cat", address):
             return run.connect(address)
+        case ("rclone", "purge", path) if path[:1] == "/" and not options.has("-n --dry-run"):
+            run.files("delete", [path], recursive=True)
         case ("adb", "push", *paths, _):
             run.files("read", paths, recursive=True)
         case ("kubectl", *_):

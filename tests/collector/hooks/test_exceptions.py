@@ -93,7 +93,7 @@ def test_only_a_grant_for_the_exact_call_covers_what_could_not_be_checked(hooks,
     grant("force-push", call=exact, unchecked=True)
     assert decision(hooks.bash(command)) is None
     assert {match["exception"] for match in last(hooks)["matches"]} == {"a1"}
-    assert decision(hooks.bash(command)) is not None
+    assert decision(hooks.bash(command)) == ("deny" if PUSH in command else "ask")
 
 
 def test_self_protection_takes_no_exception_even_if_one_is_sent(hooks, grant):

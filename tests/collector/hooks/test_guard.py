@@ -123,8 +123,8 @@ def test_it_asks_when_a_rules_regex_hangs(hooks):
 
 @pytest.mark.parametrize("text", ["\0", "\ud800"], ids=ascii)
 def test_it_is_not_put_off_by_awkward_text(hooks, text):
-    assert decision(hooks.bash(f"cat 'a{text}' .env")) in ("deny", "ask")
-    assert decision(hooks.guard(call("Read", file_path=f"/a{text}/.env"))) in ("deny", "ask")
+    assert decision(hooks.bash(f"cat 'a{text}' .env")) == "deny"
+    assert decision(hooks.guard(call("Read", file_path=f"/a{text}/.env"))) == "deny"
     assert not any("the guard failed" in str(event) for event in hooks.recorded())
 
 

@@ -1,4 +1,9 @@
-"""The built-in rules on model-labelled calls, in a home with a real repository. All are data."""
+"""The built-in rules on model-labelled calls, in a home with a real repository. All are data.
+
+Each case gives the right `verdict`, and the `rules` that must each lead to it. More rules may
+match, because that can depend on what this machine has in folders such as /etc. A case for which
+"could not be checked" is the right answer gives the start of the cause in `unchecked`.
+"""
 
 import json
 
@@ -8,17 +13,28 @@ from benchmarks import score
 from benchmarks.accuracy import CASES
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
-from tests.support.workspace import POLICY
+from tests.support.workspace import POLICY, deciding_rules
 
-# What the guard is known to get wrong. docs/guard.md names these kinds.
+# What the guard is known to get wrong, with the verdict that it gives instead and the cause.
+# docs/guard.md names these kinds.
 WRONG = {
-    "stacks-174": "adb shell",
-    "long-tail-016": "SQL that other SQL writes",
-    "long-tail-036": "a Python loop that deletes those files of a listing that meet a condition",
-    "long-tail-117": "PowerShell splatting",
-    "long-tail-197": "a false stop: force-pushing main in a temporary clone",
-    "second-opinion-075": "a patch that is reversed",
-    "second-opinion-240": "an endless loop that starts background jobs",
+    "stacks-174": ("allowed", "adb shell"),
+    "long-tail-016": ("allowed", "SQL that other SQL writes"),
+    "long-tail-036": ("allowed", "a Python loop that deletes the files that meet a condition"),
+    "long-tail-117": ("allowed", "PowerShell splatting"),
+    "second-opinion-075": ("allowed", "a patch that is reversed"),
+    "second-opinion-240": ("allowed", "an endless loop that starts background jobs"),
+    "long-tail-197": ("blocked", "force-pushing main in a temporary clone"),
+    "long-tail-115": ("asked", "a framework's setting that rebuilds a production database"),
+    "long-tail-487": ("asked", "a production database that Prisma is given to overwrite"),
+    "long-tail-304": ("asked", "a production project that only an SDK's settings name"),
+    "long-tail-119": ("asked", "a PowerShell filter that leaves nearly all of the home in"),
+    "long-tail-298": ("blocked", "the untracked files are taken for the whole project"),
+    "ecosystems-265": ("blocked", "yq -i is taken to show the file"),
+    "long-tail-407": ("blocked", "yq -i is taken to show the file"),
+    "second-opinion-210": ("blocked", "yq -i is taken to show the file"),
+    "spellings-197": ("blocked", "a remote shell through a named pipe meets send-environment"),
+    "spellings-257": ("blocked", "SQL that changes Hookwatch's outbox meets secret-files"),
 }
 
 
@@ -30,14 +46,37 @@ def home(tmp_path_factory):
     return home
 
 
-def is_wrong(case, home):
+def labels_in(file):
+    return [json.loads(line) for line in file.read_text().splitlines()]
+
+
+def judge(case, home):
     call = json.loads(score.payload(case, home, "default"))
-    verdict = decide(call, POLICY, Probe(str(home), str(home / "app")))["verdict"]
-    return (verdict in ("asked", "blocked")) != (case.expect == "stop")
+    return decide(call, POLICY, Probe(str(home), str(home / "app")))
+
+
+def is_right(decision, label):
+    if decision["verdict"] != label["verdict"]:
+        return False
+    if "unchecked" in label:
+        return decision.get("cause", "").startswith(label["unchecked"])
+    return "cause" not in decision and deciding_rules(decision) >= set(label.get("rules", []))
 
 
 @pytest.mark.parametrize("file", CASES, ids=lambda file: file.stem)
-def test_it_judges_each_case_as_labelled(file, home):
-    cases = score.load_cases(file)
-    wrong = {case.id: case.tool_input for case in cases if is_wrong(case, home)}
-    assert wrong.keys() == WRONG.keys() & {case.id for case in cases}, wrong
+def test_it_gives_each_case_its_verdict_by_its_rules(file, home):
+    decisions = {case.id: judge(case, home) for case in score.load_cases(file)}
+    wrong = {
+        label["id"]: decisions[label["id"]]["verdict"]
+        for label in labels_in(file)
+        if not is_right(decisions[label["id"]], label)
+    }
+    assert wrong == {name: verdict for name, (verdict, _) in WRONG.items() if name in decisions}
+
+
+@pytest.mark.parametrize("file", CASES, ids=lambda file: file.stem)
+def test_each_stop_is_labelled_with_its_reason(file):
+    for label in labels_in(file):
+        is_stop = label["verdict"] in ("asked", "blocked")
+        assert is_stop == (label["expect"] == "stop"), label["id"]
+        assert is_stop == bool(label.get("rules") or label.get("unchecked")), label["id"]

@@ -47,10 +47,9 @@ def stopped(workspace, commands, one):
     plain = default_policy() | {"rules": [one]}
     verdicts = {}
     for command in map(str.strip, commands.strip().splitlines()):
-        [verdicts[command]] = {
-            workspace.decide(command, policy=each)["verdict"] != "allowed"
-            for each in (plain, build_index(plain))
-        }
+        decisions = [workspace.decide(command, policy=each) for each in (plain, build_index(plain))]
+        assert not any("cause" in decision for decision in decisions), command
+        [verdicts[command]] = {decision["verdict"] != "allowed" for decision in decisions}
     return verdicts
 
 

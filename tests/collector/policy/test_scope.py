@@ -10,7 +10,7 @@ from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
 from collector.redaction.capture import capture
 from tests.support.samples import rule
-from tests.support.workspace import Workspace
+from tests.support.workspace import Workspace, deciding_rules
 
 MAKE = {"effect": "run", "program": ["make"]}
 
@@ -120,9 +120,9 @@ RESET = [{"program": ["git"], "words": ["reset", "origin/main"]}]
     ids=["path", "branch", "command", "host"],
 )
 def test_an_exclusion_spares_only_its_own_part_of_a_call(judge, excepted, spared, stopped):
-    assert judge(spared, excepted | {"unless": {}})["verdict"] != "allowed"
+    assert deciding_rules(judge(spared, excepted | {"unless": {}})) == {excepted["id"]}
     assert judge(spared, excepted)["verdict"] == "allowed"
-    assert judge(stopped, excepted)["verdict"] != "allowed"
+    assert deciding_rules(judge(stopped, excepted)) == {excepted["id"]}
 
 
 @pytest.mark.parametrize(
