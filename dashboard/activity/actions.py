@@ -10,7 +10,7 @@ from collector.model import Json
 from dashboard.activity import endings, sessions, tallies
 from dashboard.activity.events import DEVICE_KINDS, Event
 from dashboard.activity.models import Action, Outcome, Review, Session, Turn, Verdict, Words
-from dashboard.activity.rows import Story, chief_of, row_of, words_of
+from dashboard.activity.rows import LoggedEvents, primary_event, row_of, words_of
 from dashboard.core.untrusted import text
 from dashboard.trail import bulk
 from dashboard.trail.models import Change, Entry
@@ -52,10 +52,10 @@ def change_of(entry: Entry, body: Json) -> Change:
 
 
 def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
-    news: dict[str, Story] = defaultdict(list)
+    news: dict[str, LoggedEvents] = defaultdict(list)
     for entry, event in events:
-        for sighting in event.sightings:
-            news[sighting.key].append((entry, sighting))
+        for part in event.actions:
+            news[part.key].append((entry, part))
 
     known = Action.objects.in_bulk(list(news), field_name="key")
     ended = Action.objects.filter(turn__in=sessions.update_turns(events)).order_by()
@@ -76,13 +76,13 @@ def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
     endings.update(session_keys, known.values(), after, seq)
 
 
-def stories_of(ids: dict[str, int]) -> dict[str, Story]:
-    stories: dict[str, Story] = defaultdict(list)
+def stories_of(ids: dict[str, int]) -> dict[str, LoggedEvents]:
+    stories: dict[str, LoggedEvents] = defaultdict(list)
     linked = Link.objects.filter(action_id__in=ids.values()).values("entry_id")
     for entry in Entry.objects.filter(seq__in=linked, kind__in=DEVICE_KINDS).order_by("seq"):
-        for sighting in Event(entry.read_body()).sightings:
-            if sighting.key in ids:
-                stories[sighting.key].append((entry, sighting))
+        for part in Event(entry.read_body()).actions:
+            if part.key in ids:
+                stories[part.key].append((entry, part))
     return stories
 
 
@@ -96,18 +96,21 @@ def marks_of(ids: dict[str, int]) -> dict[str, str]:
 
 
 def worked_out(
-    stories: dict[str, Story], ids: dict[str, int], marks: dict[str, str]
+    stories: dict[str, LoggedEvents], ids: dict[str, int], marks: dict[str, str]
 ) -> Iterator[tuple[Action, str]]:
     """Each story's row, and the words by which it is found."""
-    chiefs = {key: chief_of(story) for key, story in stories.items()}
-    turn_of, no_turn = Turn.objects.in_bulk({chief.event.turn for chief in chiefs.values()}), Turn()
-    own = Session.objects.filter(key__in={chief.event.session for chief in chiefs.values()})
+    primaries = {key: primary_event(story) for key, story in stories.items()}
+    turn_of, no_turn = (
+        Turn.objects.in_bulk({primary.event.turn for primary in primaries.values()}),
+        Turn(),
+    )
+    own = Session.objects.filter(key__in={primary.event.session for primary in primaries.values()})
     turn_ended_at = dict(own.values_list("key", "turn_ended_at"))
-    for key, chief in chiefs.items():
-        turn = turn_of.get(chief.event.turn, no_turn)
-        action = row_of(chief, stories[key], turn, turn_ended_at.get(chief.event.session))
+    for key, primary in primaries.items():
+        turn = turn_of.get(primary.event.turn, no_turn)
+        action = row_of(primary, stories[key], turn, turn_ended_at.get(primary.event.session))
         action.id, action.review = ids[key], _review(action, marks.get(key, ""))
-        yield action, words_of(action, chief, stories[key])
+        yield action, words_of(action, primary, stories[key])
 
 
 def _replace(before: Collection[Action], after: list[tuple[Action, str]], seq: int) -> list[Action]:

@@ -1,17 +1,23 @@
-"""Read a stored event. Any field may be missing or of the wrong type, and nothing here raises."""
+"""Read a stored event: an agent's payload, with the context that the device and ingest added.
+
+Any field may be missing or of the wrong type, so other code reads events only through `Event`,
+which never raises. The agent's adapter reads the payload.
+"""
 
 import re
-import shlex
 from datetime import datetime
 from enum import StrEnum
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from django.utils.functional import cached_property  # Python 3.11's takes a lock.
 
-from collector.model import Json
-from collector.policy.schema import ACTIONS, SEVERITIES
-from dashboard.activity.models import IN, Action, Verdict
+from collector import agents
+from collector.context import Ruling, TaskReport
+from collector.model import Call, Decision, Effect, Json, Match, Phase
+from collector.policy.match import ACTIONS
+from dashboard.activity import decisions
+from dashboard.activity.models import Action, Severity, Verdict
 from dashboard.core.untrusted import mapping, mappings, storable, text, texts
 from dashboard.trail.models import moment_of
 
@@ -22,22 +28,15 @@ DEVICE_KINDS = ("event", "unreadable", "gap", "ruling", "report", "finding")
 CLOCK_TOLERANCE = 30_000
 LONGEST_DELAY = 366 * 86_400_000
 
-
-# The first of these that a tool's input has says what the call is about.
-_TELLING_FIELDS = (
-    *("command", "cmd", "file_path", "filePath", "notebook_path", "url", "urls", "uri"),
-    *("sql", "query", "statement", "pattern", "path", "paths", "filename", "directory"),
-    *("skill", "name", "task_id", "shell_id", "server", "action"),
-)
-# The guard sees every one of these, and most are of no interest. A captured prompt always is.
-_ACTIONS_IF_NOTICED = {
-    "UserPromptSubmit": Action.Kind.PROMPT,
-    "ConfigChange": Action.Kind.SETTINGS,
-    "PostToolBatch": Action.Kind.LOOP,
+# The guard sees every event of these phases. One is an action only if it broke a rule, or if its
+# prompt was captured.
+_KINDS_BY_PHASE: dict[str, str] = {
+    "prompt": Action.Kind.PROMPT,
+    "settings-change": Action.Kind.SETTINGS,
+    "after-batch": Action.Kind.LOOP,
 }
-_RULED = {**_ACTIONS_IF_NOTICED, "UserPromptExpansion": Action.Kind.PROMPT}
-_VERDICTS = frozenset(Verdict.values)
-_REPORTED = {"held": Verdict.BLOCKED, "found": Verdict.FLAGGED}
+_VERDICTS, _SEVERITIES = frozenset(Verdict.values), Severity.values  # The gravest is first.
+_TASK_VERDICTS = {"held": Verdict.BLOCKED, "found": Verdict.FLAGGED}
 _RULE_ID = re.compile(r"[A-Za-z0-9_.-]{1,100}")
 _YEAR_2999 = 32_472_144_000_000
 
@@ -64,84 +63,146 @@ def digest(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
-def summary_of(call: Json) -> str:
+def tool_of(call: Call) -> str:
+    return storable(call["tool"]["name"]) if "tool" in call else ""
+
+
+def summary_of(call: Call) -> str:
     """The command, path or address that a tool call is about."""
-    given = mapping(call, "tool_input")
-    match text(call, "tool_name"):
-        case "Grep" | "Glob":
-            path, glob = text(given, "path"), text(given, "glob")
-            place = f"{path} ({glob})" if path and glob else path or glob
-            return IN.join(filter(None, (text(given, "pattern"), place)))
-        case "Agent" | "Task":
-            return text(given, "subagent_type")
-        case "TaskGet" | "TaskUpdate" if task := text(given, "taskId"):
-            return ": ".join(filter(None, (f"Task {task}", text(given, "status"))))
-    values = (
-        text(given, name) or storable(shlex.join(texts(given, name)))
-        for name in _TELLING_FIELDS
-        if name in given
-    )
-    return next(filter(None, values), "")
+    return storable(agents.summaries(call["agent"]).summarize(call))
 
 
-def fingerprint(call: Json) -> str:
-    """Tells a call from its neighbours in a PermissionRequest, which has no tool_use_id."""
-    return digest(text(call, "tool_name"), summary_of(call))[:12]
+def fingerprint(call: Call) -> str:
+    """Identifies a call in a request for permission, which does not give the call's id."""
+    return digest(tool_of(call), summary_of(call))[:12]
 
 
 class Event:
     def __init__(self, body: Json) -> None:
         self.body = body
-        self.context = mapping(body, "hookwatch")
-        # What one of the policy's own hooks refused, as the sender read it in the transcript.
-        self.ruling = mapping(self.context, "ruling")
-        self.report = mapping(self.context, "report")  # What one rule's task did.
-        self.name = (
-            "Ruling" if self.ruling else "Report" if self.report else text(body, "hook_event_name")
-        )
-        self.decision = mapping(self.context, "decision")
-        self.matches = mappings(self.decision, "matches")
-        self.effects = mappings(self.decision, "effects")
+        self.context = context = mapping(body, "hookwatch")
+        self.call = agents.read(body, context.get("agent"))
+        self._decision = mapping(context, "decision")
+        self._matches = mappings(self._decision, "matches") if self._decision else []
+        ruling, report = mapping(context, "ruling"), mapping(context, "report")
+        self.ruling = decisions.read_as(Ruling, ruling) if ruling else None
+        self.report = decisions.read_as(TaskReport, report) if report else None
+        self.kind, self.verdict = self._read_kind(), self._read_verdict()
+        self._names_rules = bool(self._matches or ruling or report)
+        # Every key includes the device, so no machine can add to or alter another's actions.
+        self._key_prefix = text(context, "device_id"), storable(self.call["session"])
 
-    @cached_property
-    def kind(self) -> str:
-        return next((kind for kind in DEVICE_KINDS[1:] if kind in self.context), "event")
+        # A ruling or a report repeats the ids of the agent's event that it is about.
+        self.phase: Phase | Literal["ruling", "report"] = self.call["phase"]
+        self.name = storable(self.call["event"])
+        if ruling:
+            self.phase, self.name = "ruling", "Ruling"
+        elif report:
+            self.phase, self.name = "report", "Report"
 
-    @cached_property
-    def verdict(self) -> str:
-        verdict = text(self.decision, "verdict") or _REPORTED.get(text(self.report, "result"), "")
+    # What goes into the entry's header. These read the stored values, to apply no fallback.
+
+    def _read_kind(self) -> str:
+        for kind in DEVICE_KINDS[1:]:
+            if kind in self.context:
+                return kind
+        return "event"
+
+    def _read_verdict(self) -> str:
+        verdict = text(self._decision, "verdict")
+        if self.report and not verdict:
+            return _TASK_VERDICTS.get(self.report["result"], "")
         return verdict if verdict in _VERDICTS else ""
 
-    @cached_property
+    @property
     def rules(self) -> list[str]:
-        if not (self.matches or self.ruling or self.report):
+        if not self._names_rules:
             return []
-        ids = (text(match, "rule") for match in (*self.matches, self.ruling, self.report))
+        ids = [text(match, "rule") for match in self._matches]
+        ids += (each.get("rule", "") for each in (self.ruling, self.report) if each)
         return [rule for rule in ids if _RULE_ID.fullmatch(rule)]
 
-    @cached_property
+    @property
     def severity(self) -> str:
-        if not (self.matches or self.ruling or self.report):
+        """The gravest among the rules that it broke, other than those lifted by an exception."""
+        if not self._names_rules:
             return ""
-        standing = (match for match in self.matches if "exception" not in match)
-        raised = (*standing, self.ruling, self.report if self.verdict else {})
-        found = {text(match, "severity") for match in raised}
-        return next((severity for severity in reversed(SEVERITIES) if severity in found), "")
+        broken = [match for match in self._matches if "exception" not in match]
+        broken.append(mapping(self.context, "ruling"))
+        if self.verdict:
+            broken.append(mapping(self.context, "report"))
+        found = {text(each, "severity") for each in broken}
+        return next((severity for severity in _SEVERITIES if severity in found), "")
+
+    # The guard's decision
+
+    @cached_property
+    def decision(self) -> Decision | None:
+        return decisions.read_decision(self._decision)
+
+    @cached_property
+    def matches(self) -> list[Match]:
+        return decisions.read_matches(self._decision) if self._matches else []
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        return decisions.read_effects(self._decision)
+
+    @property
+    def stored_effects(self) -> list[Json]:
+        """The effects as they came, including any that this version does not know."""
+        return mappings(self._decision, "effects")
+
+    @property
+    def changed_files(self) -> list[str]:
+        """The files that the call would write or delete. A glob's effect stands for many."""
+        # Every row needs this, and reading all of `effects` would double the cost of a row.
+        changes = (e for e in self.stored_effects if e.get("kind") in ("write", "delete"))
+        paths = (path for each in changes for path in (text(each, "path"), *texts(each, "also")))
+        return [
+            storable(path) for path in dict.fromkeys(paths) if path and not path.startswith("/dev/")
+        ]
+
+    @property
+    def policy_version(self) -> int | None:
+        version = self._decision.get("policy")
+        return version if isinstance(version, int) else None
+
+    @property
+    def reference(self) -> str:
+        return text(self._decision, "reference")[:16]
 
     @property
     def exception(self) -> str:
-        """The grant by which a rule that matched was lifted."""
-        return next(filter(None, (text(match, "exception") for match in self.matches)), "")[:16]
+        """The id of the grant that lifted a rule."""
+        for match in self.matches:
+            if grant := match.get("exception"):
+                return grant[:16]
+        return ""
 
     @property
     def would(self) -> str:
-        """The strongest thing that a rule in monitor mode would have done."""
-        found = {text(match, "would") for match in self.matches}
-        return next((action for action in reversed(ACTIONS) if action in found), "")
+        """The strongest action that a rule in monitor mode would have taken."""
+        found = [match["would"] for match in self.matches if "would" in match]
+        return max(found, key=ACTIONS.index) if found else ""
+
+    # Who, where and when
+
+    @property
+    def person(self) -> str:
+        return text(self.context, "person")
+
+    @property
+    def team(self) -> str:
+        return text(self.context, "team")
+
+    @property
+    def device(self) -> str:
+        return text(self.context, "device")
 
     @cached_property
     def project(self) -> str:
-        return text(self.context, "project") or text(self.body, "cwd")
+        return text(self.context, "project") or storable(self.call["folder"])
 
     @cached_property
     def time(self) -> datetime | None:
@@ -166,7 +227,7 @@ class Event:
         return moment_of(self._first_logged_at(logged_at))
 
     def _first_logged_at(self, logged_at: int) -> int:
-        """An erasure logs an event again, later."""
+        """An erasure logs a masked copy of an event, which records the time of the original."""
         return time_in(mapping(self.body, "restates"), "at") or logged_at
 
     @property
@@ -175,66 +236,70 @@ class Event:
         size = self.context.get("size")
         return size if isinstance(size, int) and 0 < size < 2**63 else 0
 
+    # The keys of its session, its turn and its actions
+
     @cached_property
     def session(self) -> str:
-        return self._key("session") if text(self.body, "session_id") else ""
+        return self._key("session") if self.call["session"] else ""
 
     @cached_property
     def turn(self) -> str:
-        return self._key("turn", text(self.body, "prompt_id"))
+        return self._key("turn", storable(self.call["turn"]))
 
     @cached_property
-    def sightings(self) -> list["Sighting"]:
-        """The actions that this event is part of: none, one, or all of a PostToolBatch's."""
-        own: tuple[object, ...] = self.context.get("epoch"), self.context.get("counter")
+    def actions(self) -> list["ActionEvent"]:
+        """The actions that this event is part of: none, one, or one for each call of a batch."""
+        own_id: tuple[object, ...] = self.context.get("epoch"), self.context.get("counter")
         if self.kind in ("unreadable", "gap", "finding"):
-            return [Sighting(digest(*self._where, *own), self.kind, self, self.body)]
-        calls = mappings(self.body, "tool_calls") if self.name == "PostToolBatch" else [self.body]
-        by_key = {self._key(id): call for call in calls if (id := text(call, "tool_use_id"))}
-        found = [Sighting(key, Action.Kind.TOOL, self, call) for key, call in by_key.items()]
-
-        kind: str | None = None
-        if self.name in _ACTIONS_IF_NOTICED:
-            is_noticed = self.verdict not in ("", Verdict.ALLOWED) or text(self.body, "prompt")
-            kind = _ACTIONS_IF_NOTICED[self.name] if is_noticed else None
-        elif self.report:
-            is_figures = text(self.report, "task") == "figures"
-            kind = None if found else Action.Kind.FIGURES if is_figures else Action.Kind.TASK
-        elif self.ruling and not found:
-            own = "ruling", text(self.ruling, "id")
-            kind = _RULED.get(text(self.ruling, "event"), Action.Kind.STOP)
-        elif self.name in ("Stop", "SubagentStop"):
-            # Unless the sender follows the transcript, only this flag tells of a refused stop.
-            if self.body.get("stop_hook_active") is True and not self.context.get("followed"):
-                kind = Action.Kind.STOP
-        elif self.verdict and not found:
-            kind = Action.Kind.TOOL
-        if kind:
-            found.append(Sighting(digest(*self._where, *own), kind, self, self.body))
+            return [ActionEvent(self._key(*own_id), self.kind, self, self.call)]
+        calls = self.call["batch"] if self.phase == "after-batch" else [self.call]
+        by_key = {self._key(storable(call["id"])): call for call in calls if call["id"]}
+        found = [ActionEvent(key, Action.Kind.TOOL, self, call) for key, call in by_key.items()]
+        if kind := self._kind_of_own_action(names_a_call=bool(found)):
+            if self.ruling and not self.report:  # The device may read a transcript twice.
+                own_id = "ruling", self.ruling.get("id", "")
+            found.append(ActionEvent(self._key(*own_id), kind, self, self.call))
         return found
 
-    @cached_property
-    def _where(self) -> tuple[str, str]:
-        """With the device in every key, no machine can add to or alter another's actions."""
-        return text(self.context, "device_id"), text(self.body, "session_id")
+    def _kind_of_own_action(self, *, names_a_call: bool) -> str | None:
+        """Some events are an action by themselves, with no id that joins them to others."""
+        if self.phase in _KINDS_BY_PHASE:
+            is_action = self.verdict not in ("", Verdict.ALLOWED) or self.call.get("prompt")
+            return _KINDS_BY_PHASE[self.phase] if is_action else None
+        if self.phase in ("stop", "subagent-stop"):
+            # If the sender follows the transcript, it reports a refused stop as a ruling.
+            was_refused = self.call.get("follows_refusal") and not self.context.get("followed")
+            return Action.Kind.STOP if was_refused else None
+        if names_a_call:
+            return None
+        if self.report:
+            return Action.Kind.FIGURES if self.report["task"] == "figures" else Action.Kind.TASK
+        if self.ruling:
+            phase = agents.outcomes(self.call["agent"]).phase_of_ruling(self.ruling)
+            return _KINDS_BY_PHASE.get(phase, Action.Kind.STOP)
+        return Action.Kind.TOOL if self.verdict else None
 
-    def _key(self, *parts: str) -> str:
-        return digest(*self._where, *parts)
+    def _key(self, *parts: object) -> str:
+        return digest(*self._key_prefix, *parts)
 
 
-_SILENT = Event({})
+NO_EVENT = Event({})
 
 
-class Sighting(NamedTuple):
-    """What one event says about one action."""
+class ActionEvent(NamedTuple):
+    """An event, as a part of one action."""
 
     key: str
     kind: str
     event: Event
-    call: Json
+    call: Call  # The event's own, or one of the calls in its batch.
 
     @property
     def judged(self) -> Event:
-        """The event, for its decision on the call. A batch's is on the turn, and a task's later."""
-        is_aside = self.event.name in ("PostToolBatch", "Report") and self.kind == Action.Kind.TOOL
-        return _SILENT if is_aside else self.event
+        """The event if its verdict is on this action, and otherwise an empty one.
+
+        A batch's verdict is on the whole turn, and a task reports after the guard has decided.
+        """
+        if self.kind == Action.Kind.TOOL and self.event.phase in ("after-batch", "report"):
+            return NO_EVENT
+        return self.event

@@ -1,70 +1,59 @@
-"""What became of an action. The answer never depends on the order in which its events arrived."""
+"""Work out an action's outcome. It never depends on the order in which the events arrived.
 
-from typing import NamedTuple
+The agent's adapter says what each event means, and this module decides which one counts.
+"""
 
-from collector.agents.claude.events import JUDGES
-from dashboard.activity.events import Sighting, fingerprint
+from collections.abc import Iterable
+
+from collector import agents
+from collector.agents.results import Result
+from dashboard.activity.events import ActionEvent, fingerprint
 from dashboard.activity.models import Action, Outcome, Refuser, Turn, Verdict
-from dashboard.core.untrusted import mapping, text
+
+_TASK_RESULTS = {
+    "skipped": Result(Outcome.SKIPPED),
+    "held": Result(Outcome.REFUSED, Refuser.HOOKWATCH),
+}
+# These outrank a refusal in a batch, which is known only by text that any command could print.
+_CONCLUSIVE_PHASES = ("tool-failed", "after-tool", "permission-denied")
 
 
-class Fate(NamedTuple):
-    outcome: str
-    refused_by: str = ""
-    reason: str = ""
+def result_of(
+    primary: ActionEvent, events: Iterable[ActionEvent], turn: Turn, *, is_past: bool
+) -> Result:
+    """`is_past` says whether any turn of the session has ended since the action began."""
+    if primary.kind in (Action.Kind.TASK, Action.Kind.FIGURES) and primary.event.report:
+        return _TASK_RESULTS.get(primary.event.report["result"], Result(Outcome.RAN))
+    adapter = agents.outcomes(primary.call["agent"])
+    by_phase: dict[str, ActionEvent] = {each.event.phase: each for each in events}
+    ruling = by_phase["ruling"].event.ruling if "ruling" in by_phase else None
+    if ruling and (result := adapter.result_of_ruling(ruling)):
+        return result
+    for phase in _CONCLUSIVE_PHASES:
+        if phase in by_phase and (result := adapter.result_of(by_phase[phase].call)):
+            return result
+    if primary.kind == Action.Kind.STOP:
+        return Result(Outcome.REFUSED, Refuser.HOOK)
 
-
-_REPORTED = {"skipped": Fate(Outcome.SKIPPED), "held": Fate(Outcome.REFUSED, Refuser.HOOKWATCH)}
-
-
-def fate(chief: Sighting, seen: dict[str, Sighting], turn: Turn, *, is_past: bool) -> Fate:
-    """`seen` has the action's sightings by their event's name; `chief` describes it best.
-
-    The action `is_past` if any turn of its session has ended since it began.
-    """
-    if chief.kind in (Action.Kind.TASK, Action.Kind.FIGURES):
-        return _REPORTED.get(text(chief.event.report, "result"), Fate(Outcome.RAN))
-    if (ruled := seen.get("Ruling")) and (refused := _by_ruling(ruled.event.ruling)):
-        return refused
-    if failure := seen.get("PostToolUseFailure"):
-        return Fate(Outcome.FAILED, reason=text(failure.call, "error"))
-    if "PostToolUse" in seen:  # Outranks a refusal's text, which any command could print.
-        return Fate(Outcome.RAN)
-    if denial := seen.get("PermissionDenied"):
-        return Fate(Outcome.REFUSED, Refuser.PERMISSION_MODE, text(denial.call, "reason"))
-    if chief.kind == Action.Kind.STOP:
-        return Fate(Outcome.REFUSED, Refuser.HOOK)
-
-    verdict = chief.judged.verdict
+    verdict = primary.judged.verdict
     is_blocked = verdict == Verdict.BLOCKED
     is_over = turn.ended or (is_blocked and is_past)
-    if chief.kind == Action.Kind.TOOL and (batch := seen.get("PostToolBatch")):
-        if refusal := mapping(batch.call, "refusal"):
-            return Fate(Outcome.REFUSED, _refuser(refusal, verdict), text(refusal, "reason"))
-        # A call that ran has a PostToolUse, but that can be overtaken until the turn has ended.
-        return Fate(Outcome.REFUSED, Refuser.OTHER) if is_over else Fate(Outcome.UNKNOWN)
+    if primary.kind == Action.Kind.TOOL and "after-batch" in by_phase:
+        if refusal := adapter.result_of(by_phase["after-batch"].call):
+            return refusal._replace(refused_by=_refuser(refusal.refused_by, verdict))
+        # Until the turn has ended, the event that says that the call ran may still be on its way.
+        return Result(Outcome.REFUSED, Refuser.OTHER) if is_over else Result(Outcome.UNKNOWN)
 
-    if verdict == Verdict.BLOCKED and chief.event.name != "PreToolUse":
-        return Fate(Outcome.REFUSED, Refuser.HOOKWATCH)  # No later event reports on these.
-    if is_blocked and is_over:  # Its PostToolBatch was lost, or the turn ended without one.
-        return Fate(Outcome.REFUSED, Refuser.HOOKWATCH)
-    if chief.kind == Action.Kind.PROMPT and turn.answered:
-        return Fate(Outcome.RAN)
-    if turn.dismissed and fingerprint(chief.call) in turn.dialogs:
-        return Fate(Outcome.REFUSED, Refuser.PERSON)
-    return Fate(Outcome.UNKNOWN)
+    if is_blocked and (is_over or not adapter.confirms_block(primary.call)):
+        return Result(Outcome.REFUSED, Refuser.HOOKWATCH)  # No confirmation will come.
+    if primary.kind == Action.Kind.PROMPT and turn.answered:
+        return Result(Outcome.RAN)
+    if turn.dismissed and fingerprint(primary.call) in turn.dialogs:
+        return Result(Outcome.REFUSED, Refuser.PERSON)
+    return Result(Outcome.UNKNOWN)
 
 
-def _by_ruling(ruling: dict[str, object]) -> Fate | None:
-    if text(ruling, "event") in ("PostToolUse", "PostToolUseFailure"):
-        return None  # The call had run. Claude was only told what is wrong with it.
-    kind = text(ruling, "type")
-    by = Refuser.JUDGEMENT if kind in JUDGES else Refuser.EXTERNAL if kind else Refuser.HOOK
-    return Fate(Outcome.REFUSED, by, text(ruling, "reason"))
-
-
-def _refuser(refusal: dict[str, object], verdict: str) -> str:
-    by = text(refusal, "by")
-    if by == Refuser.HOOKWATCH and verdict == Verdict.ASKED:
-        return Refuser.NO_APPROVAL  # With no one to ask, the client refuses in our words.
-    return by if by in Refuser.values else Refuser.OTHER
+def _refuser(claimed: str, verdict: str) -> str:
+    if claimed == Refuser.HOOKWATCH and verdict == Verdict.ASKED:
+        return Refuser.NO_APPROVAL  # With no one to ask, the agent refuses and quotes our reason.
+    return claimed if claimed in Refuser.values else Refuser.OTHER

@@ -1,132 +1,124 @@
-"""One action's row, from all that its events say."""
+"""Build an action's row in the feed, and the text that finds it, from all of its events."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
-from dashboard.activity.events import Event, Sighting, summary_of
-from dashboard.activity.models import CHANGE, MENTION, Action, Outcome, Turn, Verdict
-from dashboard.activity.outcomes import fate
+from collector import agents
+from dashboard.activity.events import ActionEvent, Event, summary_of, tool_of
+from dashboard.activity.models import CHANGE, MENTION, Action, Outcome, Turn, Verdict, project_name
+from dashboard.activity.outcomes import result_of
 from dashboard.activity.terms import folded
 from dashboard.core.untrusted import mapping, storable, text, texts
 from dashboard.trail.models import Entry
 
-Story = list[tuple[Entry, Sighting]]
+LoggedEvents = list[tuple[Entry, ActionEvent]]  # One action's, in the order of the trail.
 
 MOST_INDEXED_EFFECTS = 100
 _STRENGTH = ["", Verdict.ALLOWED, Verdict.FLAGGED, Verdict.ASKED, Verdict.BLOCKED]
+_DETAIL = {"ruling": 0, "report": 0, "after-batch": 1}  # Any other event has 2.
 _TASKS = {"context": "Context", "repository": "Context", "injection": "Prompt", "gate": "Gate"}
 
 
-def chief_of(story: Story) -> Sighting:
-    """The guard's own record describes an action best, a batch's copy worse, and a remark worst."""
+def primary_event(logged: LoggedEvents) -> ActionEvent:
+    """The event that describes an action best: the strongest verdict, and then the most detail."""
 
-    def rank(sighting: Sighting) -> tuple[int, int]:
-        detail = {"Ruling": 0, "Report": 0, "PostToolBatch": 1}.get(sighting.event.name, 2)
-        return _STRENGTH.index(sighting.judged.verdict), detail
+    def rank(each: ActionEvent) -> tuple[int, int]:
+        return _STRENGTH.index(each.judged.verdict), _DETAIL.get(each.event.phase, 2)
 
-    return max((sighting for _, sighting in story), key=rank)
+    return max((each for _, each in logged), key=rank)
 
 
-def row_of(chief: Sighting, story: Story, turn: Turn, turn_ended_at: datetime | None) -> Action:
+def row_of(
+    primary: ActionEvent, logged: LoggedEvents, turn: Turn, turn_ended_at: datetime | None
+) -> Action:
     """`turn_ended_at` is when the last of its session's turns ended."""
-    event, judged = chief.event, chief.judged
-    events = [sighting.event for _, sighting in story]
+    event, judged, call = primary.event, primary.judged, primary.call
+    parts = [each for _, each in logged]
+    events = [each.event for each in parts]
     rulings = [each for each in events if each.ruling]
-    reports = sorted((each for each in events if each.report), key=lambda each: not each.verdict)
-    found = [each for each in reports if each.verdict]
+    objections = [each for each in events if each.report and each.verdict]
     # The row names the rule that stopped the call.
     deciders = [judged, *rulings] if judged.verdict == Verdict.BLOCKED else [*rulings, judged]
-    deciders += found if chief.kind == Action.Kind.TOOL else []
-    named = [rule for decider in deciders for rule in decider.rules]
-    seen = {sighting.event.name: sighting for _, sighting in story}
-    tool, summary = describe(chief)
-    ran = seen.get("PostToolUse") or seen.get("PostToolUseFailure")
-    ran_as = summary_of(ran.call) if ran else summary
-    trimmed = any(each.context.get("trimmed") for each in events)
-    remarks = [text(each.ruling, "reason") for each in rulings[:1]]
-    remarks += dict.fromkeys(text(each.report, "text") for each in reports)
-    finding = mapping(event.context, "finding")
-    began = text(event.ruling, "event"), text(finding, "kind"), text(event.body, "hook_event_name")
-    happened_at = min(sighting.event.happened_at(entry.at) for entry, sighting in story)
+    if primary.kind == Action.Kind.TOOL:
+        deciders += objections
+    tool, summary = describe(primary)
+    is_tool = primary.kind == Action.Kind.TOOL and "tool" in call
+    happened_at = min(each.event.happened_at(entry.at) for entry, each in logged)
     is_past = turn_ended_at is not None and turn_ended_at >= happened_at
+    result = result_of(primary, parts, turn, is_past=is_past)
     action = Action(
-        key=chief.key,
+        key=primary.key,
         session=event.session,
         turn=event.turn,
-        kind=chief.kind,
+        kind=primary.kind,
         happened_at=happened_at,
-        event=next(filter(None, began), "")[:100],
-        person=text(event.context, "person"),
-        team=text(story[0][1].event.context, "team"),
-        device=text(event.context, "device"),
+        event=_opening_event(event),
+        person=event.person,
+        team=events[0].team,
+        device=event.device,
         project=event.project,
-        project_name=event.project.rstrip("/").rpartition("/")[2][:200],
-        mode=_first(events, "permission_mode"),
-        agent=_first(events, "agent_id"),
-        agent_type=_first(events, "agent_type"),
+        project_name=project_name(event.project)[:200],
+        mode=_first(each.call["mode"] for each in events),
+        agent=_first(each.call["subagent"] for each in events),
+        agent_type=_first(each.call["subagent_type"] for each in events),
         tool=tool[:200],
-        server=tool[:200].split("__")[1] if tool.startswith("mcp__") else "",
+        server=storable(call["tool"]["server"])[:200] if is_tool else "",
         summary=summary,
-        rewritten="" if trimmed or ran_as == summary else ran_as,
-        judged_seq=next((e.seq for e, each in story if each is chief and judged.verdict), None),
-        verdict=max((each.verdict for each in (judged, *found)), key=_STRENGTH.index),
-        severity=next(filter(None, (decider.severity for decider in deciders)), ""),
-        rule=next(iter(named), ""),
+        rewritten=_rewritten(summary, parts),
+        judged_seq=next((e.seq for e, each in logged if each is primary and judged.verdict), None),
+        verdict=max((each.verdict for each in (judged, *objections)), key=_STRENGTH.index),
+        severity=_first(decider.severity for decider in deciders),
+        rule=_first(rule for decider in deciders for rule in decider.rules),
         would=judged.would,
-        reference=text(judged.decision, "reference")[:16],
+        reference=judged.reference,
         exception=judged.exception,
-        remark=". ".join(remark.rstrip(".") for remark in remarks) if reports else "".join(remarks),
-        **fate(chief, seen, turn, is_past=is_past)._asdict(),
+        remark=_remark(events),
+        outcome=result.outcome,
+        refused_by=result.refused_by,
+        reason=storable(result.reason),
     )
     if action.has_run or (action.outcome == Outcome.UNKNOWN and action.verdict != Verdict.BLOCKED):
-        action.files = _files_to_change(judged)
+        action.files = judged.changed_files
     return action
 
 
-def _files_to_change(judged: Event) -> list[str]:
-    """One effect can stand for many paths, such as all that a glob matches."""
-    changes = (each for each in judged.effects if text(each, "kind") in ("write", "delete"))
-    paths = (path for each in changes for path in (text(each, "path"), *texts(each, "also")))
-    return [
-        storable(path) for path in dict.fromkeys(paths) if path and not path.startswith("/dev/")
-    ]
-
-
-def words_of(action: Action, chief: Sighting, story: Story) -> str:
-    """What a search looks in: all that the call names, as written and as the guard resolved it."""
-    given = mapping(chief.call, "tool_input")
+def words_of(action: Action, primary: ActionEvent, logged: LoggedEvents) -> str:
+    """The text that a search looks in. It has paths both as written and as resolved."""
+    arguments = primary.call["tool"]["arguments"] if "tool" in primary.call else {}
     parts = [action.summary, action.rewritten, action.remark]
-    for name in given:
-        parts += [text(given, name), *map(storable, texts(given, name))]
-    parts += [text(effect, "path") for effect in chief.judged.effects[:MOST_INDEXED_EFFECTS]]
+    for name in arguments:
+        parts += [text(arguments, name), *map(storable, texts(arguments, name))]
+    parts += [text(each, "path") for each in primary.judged.stored_effects[:MOST_INDEXED_EFFECTS]]
     parts += action.files
     parts += [action.project, action.tool, action.person, action.device, action.reference]
-    parts += [rule for _, sighting in story for rule in sighting.event.rules]
+    parts += [rule for _, each in logged for rule in each.event.rules]
     return f" {folded(' '.join(dict.fromkeys(parts)))} "
 
 
-def _first(events: list[Event], name: str) -> str:
-    return next(filter(None, (text(event.body, name) for event in events)), "")[:100]
-
-
-def describe(sighting: Sighting) -> tuple[str, str]:
+def describe(part: ActionEvent) -> tuple[str, str]:
     """What the feed shows as the tool, and as the command or path."""
-    event = sighting.event
-    match sighting.kind:
-        case Action.Kind.PROMPT | Action.Kind.LOOP if event.ruling:
-            return sighting.kind.title(), text(event.ruling, "reason")
+    event, ruling, report = part.event, part.event.ruling, part.event.report
+    match part.kind:
+        case Action.Kind.TOOL:
+            pass
+        case Action.Kind.PROMPT | Action.Kind.LOOP if ruling:
+            return part.kind.title(), ruling.get("reason", "")
         case Action.Kind.LOOP:
-            return "Loop", text(next(iter(event.matches), {}), "excerpt")
+            return "Loop", _first_excerpt(event)
         case Action.Kind.PROMPT:
-            return "Prompt", text(event.body, "prompt") or _matched_part(event)
+            return "Prompt", storable(event.call.get("prompt", "")) or _matched_part(event)
         case Action.Kind.SETTINGS:
-            return "Settings", CHANGE + (text(event.body, "file_path") or "a settings file")
+            file = storable(event.call.get("settings_file") or "a settings file")
+            return "Settings", CHANGE + file
         case Action.Kind.STOP:
-            reason = text(event.ruling, "reason") or "A hook sent Claude back to work"
-            return text(event.ruling, "event") or event.name, reason
-        case Action.Kind.TASK:
-            return _TASKS.get(text(event.report, "task"), "Notice"), text(event.report, "text")
-        case Action.Kind.FIGURES:
-            return "Session", text(event.report, "text")
+            usual = f"A hook sent {agents.summaries(event.call['agent']).ASSISTANT} back to work"
+            if not ruling:
+                return event.name, usual
+            return ruling["event"] or event.name, ruling.get("reason") or usual
+        case Action.Kind.TASK if report:
+            return _TASKS.get(report["task"], "Notice"), report.get("text", "")
+        case Action.Kind.FIGURES if report:
+            return "Session", report.get("text", "")
         case Action.Kind.UNREADABLE:
             return "Unreadable", f"Unreadable event: {text(event.context, 'unreadable')}"
         case Action.Kind.FINDING:
@@ -135,13 +127,50 @@ def describe(sighting: Sighting) -> tuple[str, str]:
             gap = mapping(event.context, "gap")
             count = f" ({gap['events']!r})" if "events" in gap else ""
             return "Gap", f"Events lost{count}: {text(gap, 'cause')}"
-    return text(sighting.call, "tool_name"), summary_of(sighting.call)
+    return tool_of(part.call), summary_of(part.call)
+
+
+def _first(values: Iterable[str]) -> str:
+    """The first value that is not empty, cut to the length of its column."""
+    for value in values:
+        if value:
+            return storable(value)[:100]
+    return ""
+
+
+def _opening_event(event: Event) -> str:
+    ruled_on = event.ruling["event"] if event.ruling else ""
+    return _first((ruled_on, text(mapping(event.context, "finding"), "kind"), event.call["event"]))
+
+
+def _rewritten(summary: str, parts: list[ActionEvent]) -> str:
+    """What ran, if another hook changed the call. Trimming can make the two differ too."""
+    by_phase = {each.event.phase: each for each in parts}
+    ended = by_phase.get("after-tool") or by_phase.get("tool-failed")
+    if not ended or any(each.event.context.get("trimmed") for each in parts):
+        return ""
+    ran_as = summary_of(ended.call)
+    return "" if ran_as == summary else ran_as
+
+
+def _remark(events: list[Event]) -> str:
+    """What the policy's own hooks and tasks said. Tasks that objected come before the others."""
+    reasons = [each.ruling.get("reason", "") for each in events if each.ruling][:1]
+    if not any(each.report for each in events):
+        return "".join(reasons)
+    ordered = sorted(events, key=lambda each: not each.verdict)
+    reports = dict.fromkeys(each.report.get("text", "") for each in ordered if each.report)
+    return ". ".join(remark.rstrip(".") for remark in (*reasons, *reports))
+
+
+def _first_excerpt(event: Event) -> str:
+    return event.matches[0]["excerpt"] if event.matches else ""
 
 
 def _matched_part(prompt: Event) -> str:
     """The words that a rule matched, or the file that the prompt would attach."""
-    excerpt = text(next(iter(prompt.matches), {}), "excerpt")
+    excerpt = _first_excerpt(prompt)
     for effect in prompt.effects:
-        if text(effect, "source") == excerpt and (path := text(effect, "path")):
-            return MENTION + path
+        if effect.get("source") == excerpt and (path := effect.get("path")):
+            return f"{MENTION}{path}"
     return excerpt

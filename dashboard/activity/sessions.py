@@ -6,16 +6,16 @@ from typing import NamedTuple
 from django.db.models import Count, Q
 from django.db.models.lookups import Exact
 
+from collector import agents
 from dashboard.activity.events import Event, fingerprint
 from dashboard.activity.lookups import Unindexed
 from dashboard.activity.models import Action, Outcome, Session, Turn, Verdict
-from dashboard.core.untrusted import text
 from dashboard.trail import bulk
 from dashboard.trail.models import Entry
 
 # A session's end can name a turn of its own, and a new prompt shows that the turn before is over.
-_ENDING_A_TURN = ("UserPromptSubmit", "Interrupt", "Stop", "StopFailure", "SessionEnd")
-_TELLING_OF_TURNS = (*_ENDING_A_TURN, "PermissionRequest")
+_ENDING_A_TURN = ("prompt", "interrupt", "stop", "turn-failed", "session-end")
+_TELLING_OF_TURNS = (*_ENDING_A_TURN, "permission-request")
 
 
 class Figures(NamedTuple):
@@ -64,15 +64,16 @@ def update_sessions(events: list[tuple[Entry, Event]]) -> tuple[list[str], list[
             continue
         when = event.happened_at(entry.at)
         if not (session := sessions.get(key)):
-            who = {name: text(event.context, name) for name in ("person", "device")}
+            who = {"person": event.person, "device": event.device}
             session = sessions[key] = Session(key, **who, started_at=when, last_at=when)
         if when < session.started_at:  # Every ending gives the session's length.
             session.is_counted = False
         if when <= session.started_at:
             session.started_at, session.project = when, event.project
         session.last_at, session.last_seq = max(session.last_at, when), entry.seq
-        session.has_figures |= text(event.report, "task") == "figures"
-        if event.name in _ENDING_A_TURN:
+        if event.report and event.report["task"] == "figures":
+            session.has_figures = True
+        if event.phase in _ENDING_A_TURN:
             session.turn_ended_at = max(session.turn_ended_at or when, when)
             ended.add(key)
     bulk.save(list(sessions.values()), replacing=True)
@@ -93,19 +94,19 @@ def _open_blocks(since: dict[str, datetime]) -> list[Action]:
 
 def update_turns(events: list[tuple[Entry, Event]]) -> list[str]:
     """Note what `events` say about their turns, and give those whose outcomes may have changed."""
-    telling = [(entry, event) for entry, event in events if event.name in _TELLING_OF_TURNS]
+    telling = [(entry, event) for entry, event in events if event.phase in _TELLING_OF_TURNS]
     turns = Turn.objects.in_bulk({event.turn for _, event in telling})
     for entry, event in telling:
         turn = turns.setdefault(event.turn, Turn(key=event.turn, session=event.session))
-        if event.name == "UserPromptSubmit":
+        if event.phase == "prompt":
             when = event.happened_at(entry.at)
             turn.prompted_at = min(turn.prompted_at or when, when)
-        elif event.name == "PermissionRequest":
-            turn.dialogs.append(fingerprint(event.body))
-        elif event.name == "Interrupt":
-            turn.dismissed |= text(event.body, "reason") == "permission_denied"
+        elif event.phase == "permission-request":
+            turn.dialogs.append(fingerprint(event.call))
+        elif event.phase == "interrupt":
+            turn.dismissed |= agents.outcomes(event.call["agent"]).result_of(event.call) is not None
         else:
             turn.ended = True
-            turn.answered |= event.name == "Stop"
+            turn.answered |= event.phase == "stop"
     bulk.save(list(turns.values()), replacing=True)
     return [key for key, turn in turns.items() if turn.ended or turn.dismissed]

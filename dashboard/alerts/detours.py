@@ -124,8 +124,8 @@ def _stopped_for(event: Event, policies: dict[int, Json]) -> list[Json]:
 
 
 def _policy_of(event: Event, policies: dict[int, Json]) -> Json:
-    version = event.decision.get("policy")
-    if not isinstance(version, int) or not 0 < version < 2**31:
+    version = event.policy_version
+    if version is None or not 0 < version < 2**31:
         return {"rules": []}
     if version not in policies:
         stored = PublishedPolicy.objects.filter(version=version).first()

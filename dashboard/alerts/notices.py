@@ -1,14 +1,13 @@
 """Pass developers' notices on to chat, so that no device needs the webhook."""
 
 from datetime import timedelta
-from pathlib import PurePosixPath
 
 from django.db import transaction
 from django.utils import timezone
 
 from dashboard.activity.events import Event
+from dashboard.activity.models import project_name
 from dashboard.alerts.models import Cursor, Destination, Message
-from dashboard.core.untrusted import text
 from dashboard.trail import log
 from dashboard.trail.models import Entry
 
@@ -38,11 +37,11 @@ def pass_over() -> None:
 def _notice(entry: Entry) -> dict[str, object] | None:
     event = Event(entry.read_body())
     expires_at = min(event.happened_at(entry.at), entry.logged_at) + LIFE
-    if not (said := text(event.report, "slack")) or expires_at < timezone.now():
+    said = event.report.get("slack") if event.report else ""
+    if not said or expires_at < timezone.now():
         return None
-    person, device = (text(event.context, name) for name in ("person", "device"))
     return {
-        "title": f"For {person}"[:300],
-        "text": f"{said[:200]}, in {PurePosixPath(event.project).name[:100]} on {device}.",
+        "title": f"For {event.person}"[:300],
+        "text": f"{said[:200]}, in {project_name(event.project)[:100]} on {event.device}.",
         "expires_at": expires_at,
     }

@@ -8,14 +8,14 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL refuses these in tex
 
 
 def storable(value: str) -> str:
+    if value.isprintable():  # Nearly all text is, and this is quicker than the search.
+        return value
     return _UNSTORABLE.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", value)
 
 
 def text(holder: Json, name: str) -> str:
     value = holder.get(name)
-    if not isinstance(value, str):
-        return ""
-    return value if value.isprintable() else storable(value)
+    return storable(value) if isinstance(value, str) else ""
 
 
 def texts(holder: Json, name: str) -> list[str]:

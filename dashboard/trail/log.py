@@ -43,7 +43,7 @@ class Record:
 
     @classmethod
     def of_event(cls, event: Event, subject: str, device: str) -> Self:
-        actions = [sighting.key for sighting in event.sightings]
+        actions = [each.key for each in event.actions]
         return cls(
             event.kind,
             event.body,

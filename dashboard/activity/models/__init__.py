@@ -3,7 +3,6 @@
 from dashboard.activity.models.actions import (
     CHANGE,
     FACETS,
-    IN,
     MENTION,
     Action,
     Outcome,
@@ -14,12 +13,11 @@ from dashboard.activity.models.actions import (
     Verdict,
     Words,
 )
-from dashboard.activity.models.sessions import FirstTouch, Session, Turn
+from dashboard.activity.models.sessions import FirstTouch, Session, Turn, project_name
 
 __all__ = [
     "CHANGE",
     "FACETS",
-    "IN",
     "MENTION",
     "Action",
     "FirstTouch",
@@ -32,4 +30,5 @@ __all__ = [
     "Turn",
     "Verdict",
     "Words",
+    "project_name",
 ]

@@ -1,10 +1,9 @@
 """Actions, and what finds and counts them. All of it can be rebuilt from the entries."""
 
-import re
-
 from django.db import models
 from django.urls import reverse
 
+from collector import agents
 from dashboard.activity.positions import Position
 from dashboard.trail.models import Entry
 
@@ -18,14 +17,9 @@ FACETS = {
     **{name: name for name in ("tool", "server", "event", "mode", "review")},
 }
 
+# What stands before the path in the summary of a prompt that attaches a file, or of new settings.
 MENTION, CHANGE = "@", "Change to "
-IN = " in "  # Between a search's pattern and its path.
-# The tools whose summary ends in a path.
-_BEFORE_PATH = {
-    **dict.fromkeys(("Read", "Write", "Edit", "MultiEdit", "NotebookEdit"), ""),
-    "Prompt": MENTION,
-    "Settings": CHANGE,
-}
+_BEFORE_PATH = {"Prompt": MENTION, "Settings": CHANGE}
 
 
 class Verdict(models.TextChoices):
@@ -161,21 +155,21 @@ class Action(models.Model):
 
     @property
     def mcp_tool(self) -> str:
-        return self.tool.removeprefix(f"mcp__{self.server}__")
+        return agents.summaries().without_server(self.tool, self.server)
+
+    @property
+    def starts_subagent(self) -> bool:
+        return self.tool in agents.summaries().SUBAGENT_TOOLS
 
     @property
     def short_summary(self) -> str:
-        """A file's path is shown from its project's folder. A command is never shortened so."""
-        if self.tool in ("Grep", "Glob") and self.project:
-            folder = re.escape(IN + self.project)
-            return re.sub(
-                rf"{folder}(/|$|(?= \())", lambda at: IN if at[1] else f"{IN}.", self.summary
-            )
-        lead = _BEFORE_PATH.get(self.tool)
-        start = f"{lead}{self.project}/"
-        if lead is None or not self.project or not self.summary.startswith(start):
+        """The summary, with a file's path shown from the project's folder."""
+        if not self.project:
             return self.summary
-        return lead + self.summary.removeprefix(start)
+        lead = _BEFORE_PATH.get(self.tool)
+        if lead and self.summary.startswith(start := f"{lead}{self.project}/"):
+            return lead + self.summary.removeprefix(start)
+        return agents.summaries().relative_to(self.project, self.tool, self.summary)
 
 
 class Words(models.Model):

@@ -2,8 +2,12 @@ from django.db import models
 from django.urls import reverse
 
 
+def project_name(folder: str) -> str:
+    return folder.rstrip("/").rpartition("/")[2]
+
+
 class Session(models.Model):
-    """One run of Claude Code, with the later runs that resumed it. Derived."""
+    """One run of an agent, with the later runs that resumed it. Derived."""
 
     key = models.CharField(max_length=32, primary_key=True)
     person = models.CharField(max_length=254)
@@ -33,7 +37,7 @@ class Session(models.Model):
 
     @property
     def project_name(self) -> str:
-        return self.project.rstrip("/").rpartition("/")[2]
+        return project_name(self.project)
 
 
 class FirstTouch(models.Model):

@@ -2,15 +2,13 @@
 
 import json
 import re
-from typing import Any
 
-from collector import __version__
-from dashboard.activity.events import DEVICE_KINDS, Event, summary_of
-from dashboard.core.untrusted import mapping, mappings, text
+from collector import __version__, agents
+from collector.model import Json
+from dashboard.activity.events import DEVICE_KINDS, Event, summary_of, tool_of
+from dashboard.core.untrusted import mapping, storable, text
 from dashboard.trail.models import Checkpoint, milliseconds_of
 from dashboard.trail.reading import Stored
-
-Json = dict[str, Any]
 
 BASE, FINDING, AUTHENTICATION, ENTITY, API = 0, 2004, 3002, 3004, 6003
 OTHER, INFORMATIONAL = 99, 1
@@ -18,12 +16,8 @@ OTHER, INFORMATIONAL = 99, 1
 _PRODUCT = {"name": "Hookwatch", "vendor_name": "Hookwatch", "version": __version__}
 _SEVERITIES = {"low": 2, "medium": 3, "high": 4, "critical": 5}
 _CONTROLS = {"allowed": (1, 1), "blocked": (2, 2), "flagged": (3, 15), "asked": (OTHER, 23)}
-_STATUSES = {"PostToolUse": 1, "PostToolUseFailure": 2, "PermissionDenied": 2}
-_TOOLS = {
-    "Write": 1,
-    **dict.fromkeys(("Read", "Glob", "Grep", "WebFetch", "WebSearch"), 2),
-    **dict.fromkeys(("Edit", "NotebookEdit"), 3),
-}
+_STATUSES = {"after-tool": 1, "tool-failed": 2, "permission-denied": 2}
+_API_ACTIVITIES = {"create": 1, "read": 2, "update": 3}
 _SIGN_INS = {"user.signed_in": (1, 1), "user.sign_in_failed": (1, 2), "user.signed_out": (2, 1)}
 _ALERTS = {"alert.raised": 1, "alert.escalated": 2, "alert.triaged": 2}
 _VERBS = {
@@ -102,34 +96,34 @@ def _event(kind: int, activity: int, name: str = "") -> Json:
 
 
 def _activity(header: Json, event: Event) -> Json:
-    body, person = event.body, text(event.context, "person")
-    calls = mappings(body, "tool_calls") or [body]
-    operation = text(body, "tool_name") or event.name or event.kind
+    call, person = event.call, event.person
+    adapter = agents.summaries(call["agent"])
+    operation = tool_of(call) or event.name or event.kind
+    activity = _API_ACTIVITIES.get(adapter.VERBS.get(operation, ""), OTHER)
     user = {"uid": header["subject"], "name": person}
-    record = _event(API, _TOOLS.get(operation, OTHER), operation) | {
+    record = _event(API, activity, operation) | {
         "message": " ".join(filter(None, (event.name or event.kind, header["verdict"]))),
         "api": {"operation": operation},
         "actor": {
-            "app_name": "Claude Code",
+            "app_name": adapter.PRODUCT,
             "user": user | ({"email_addr": person} if _EMAIL.fullmatch(person) else {}),
-            **({"session": {"uid": id}} if (id := text(body, "session_id")) else {}),
+            **({"session": {"uid": storable(call["session"])}} if call["session"] else {}),
         },
-        "src_endpoint": {"uid": header["device"], "name": text(event.context, "device")},
+        "src_endpoint": {"uid": header["device"], "name": event.device},
         "resources": [
-            {"type": text(call, "tool_name"), "name": summary}
-            for call in calls
-            if (summary := summary_of(call))
+            {"type": tool_of(each), "name": summary}
+            for each in call.get("batch") or [call]
+            if (summary := summary_of(each))
         ],
     }
-    if status := 2 if header["verdict"] == "blocked" else _STATUSES.get(event.name):
+    if status := 2 if header["verdict"] == "blocked" else _STATUSES.get(event.phase):
         record["status_id"] = status
     if header["verdict"]:
         record["action_id"], record["disposition_id"] = _CONTROLS[header["verdict"]]
         if record["action_id"] == OTHER:
             record["action"] = "Asked"
-        version = event.decision.get("policy")
         record["policy"] = {"name": " ".join(header["rules"]) or "no rule matched"} | (
-            {"version": str(version)} if isinstance(version, int) else {}
+            {} if event.policy_version is None else {"version": str(event.policy_version)}
         )
     return record
 

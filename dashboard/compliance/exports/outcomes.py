@@ -1,16 +1,11 @@
 """What became of the actions that some entries belong to."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
+from collector.agents.results import Result
 from dashboard.activity.actions import Link
 from dashboard.trail import bulk
 from dashboard.trail.reading import Stored
-
-
-class Result(NamedTuple):
-    outcome: str
-    refused_by: str
 
 
 def outcomes_of(chunk: list[Stored]) -> dict[int, dict[str, Result]]:

@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterator
 
-from dashboard.activity.events import DEVICE_KINDS, Event, summary_of
+from collector.agents.results import Result
+from dashboard.activity.events import DEVICE_KINDS, Event, summary_of, tool_of
 from dashboard.activity.models import Action
 from dashboard.activity.rows import describe
-from dashboard.compliance.exports.outcomes import Result, outcomes_of
+from dashboard.compliance.exports.outcomes import outcomes_of
 from dashboard.compliance.exports.selection import Selection
 from dashboard.compliance.exports.spreadsheet import Row, stamp
 from dashboard.core.untrusted import text
@@ -70,16 +71,16 @@ def _entry_row(entry: Stored, outcomes: dict[str, Result]) -> Row:
         return row | {"person": text(body, "person"), "actor": actor, "details": details}
 
     event = Event(body)
-    # A PostToolBatch reports on several calls, and gives each a line of these cells.
-    calls = [describe(sighting) for sighting in event.sightings]
-    tools, summaries = zip(*calls or [(text(body, "tool_name"), summary_of(body))], strict=True)
+    # A batch's event reports on several calls, and gives each a line of these cells.
+    calls = [describe(each) for each in event.actions]
+    tools, summaries = zip(*calls or [(tool_of(event.call), summary_of(event.call))], strict=True)
     results = [outcomes[key] for key in header["action"] if key in outcomes]
     refusers = [each.refused_by for each in results]
     return row | {
         "device_time": event.time.isoformat(timespec="milliseconds") if event.time else "",
         "event": event.name,
-        "person": text(event.context, "person"),
-        "device": text(event.context, "device"),
+        "person": event.person,
+        "device": event.device,
         "project": event.project,
         "tool": "\n".join(tools),
         "command_or_path": "\n".join(summaries),

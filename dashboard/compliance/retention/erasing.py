@@ -235,13 +235,13 @@ def _restated(entry: Stored, body: dict[str, Any]) -> log.Record:
 
 
 def _sample(entry: Stored, body: dict[str, Any]) -> dict[str, Any]:
-    who = text(Event(body).context, "person") or text(body, "actor")
+    who = Event(body).person or text(body, "actor")
     return {
         "seq": entry.seq,
         "at": bodies.original_of(entry)["at"],
         "kind": Event(body).name or entry.kind,
         "who": who,
-        "text": (summary_of(body) or next(_masked_texts(body), ""))[:200],
+        "text": (summary_of(Event(body).call) or next(_masked_texts(body), ""))[:200],
     }
 
 

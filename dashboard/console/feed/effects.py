@@ -1,8 +1,11 @@
 """A stored decision's effects, in words."""
 
+from contextlib import suppress
+
 from collector.model import Json
 from collector.policy.descriptions import describe_effect
-from dashboard.core.untrusted import text, texts
+from dashboard.activity.decisions import read_effect
+from dashboard.core.untrusted import text
 
 
 def in_words(effects: list[Json]) -> list[str]:
@@ -10,16 +13,8 @@ def in_words(effects: list[Json]) -> list[str]:
 
 
 def _line(stored: Json) -> str:
-    effect = {name: text(stored, name) for name in stored}
-    facts = {
-        "args": texts(stored, "args"),
-        "targets": texts(stored, "targets"),
-        "repository": texts(stored, "repository"),
-        "times": stored.get("times"),
-        "recursive": stored.get("recursive") is True,
-    }
-    try:
-        return describe_effect(effect | facts)
-    except KeyError:  # It is incomplete, or from an engine that has other words.
-        parts = (text(stored, name) for name in ("kind", "name", "source"))
-        return ": ".join(filter(None, parts))
+    """An effect that this version has no words for is shown by its kind, name and source."""
+    if effect := read_effect(stored):
+        with suppress(KeyError):
+            return describe_effect(effect)
+    return ": ".join(filter(None, (text(stored, name) for name in ("kind", "name", "source"))))

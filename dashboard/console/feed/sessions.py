@@ -11,7 +11,6 @@ from dashboard.activity.positions import Position
 from dashboard.activity.search import older_than
 
 PAGE_SIZE = 200
-_STARTING_AGENTS = ("Agent", "Task")
 
 
 @dataclass
@@ -118,7 +117,7 @@ def _line_for(agent_type: str, lines: list[Line]) -> Line:
     calls = (
         line
         for line in lines
-        if line.action and line.action.tool in _STARTING_AGENTS and not line.action.refused_by
+        if line.action and line.action.starts_subagent and not line.action.refused_by
         if line.action.summary in (agent_type, "") and not line.beneath
     )
     if not (line := next(calls, None)):

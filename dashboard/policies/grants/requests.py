@@ -7,7 +7,7 @@ from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from collector.effects.disk.repository import UNDETERMINED
-from collector.model import Json
+from collector.model import Json, Match
 from collector.policy.match import SELF_PROTECTION
 from dashboard.accounts.models import User
 from dashboard.activity.events import Event
@@ -15,7 +15,6 @@ from dashboard.activity.lookups import Unindexed
 from dashboard.activity.models import Action, Severity, Verdict
 from dashboard.alerts.concerns import what
 from dashboard.alerts.models import Destination, Message
-from dashboard.core.untrusted import text, texts
 from dashboard.devices.models import Device
 from dashboard.devices.news import tell
 from dashboard.policies.grants.models import REQUEST_LIFE, ExceptionRequest
@@ -41,7 +40,7 @@ def ask(device: Device, reference: str, reason: str) -> ExceptionRequest:
         rules = [rule for each in stopping if (rule := each.get("rule")) in event.rules]
         if set(rules) & set(SELF_PROTECTION):
             raise Refused("The rules that protect the hooks and Hookwatch take no exceptions.")
-        call = text(event.decision, "call")[:64]
+        call = event.decision.get("call", "")[:64] if event.decision else ""
         if not rules and not call:
             raise Refused("That refusal names neither a rule nor a call that could be allowed.")
         waiting = ExceptionRequest.waiting().filter(device=device)
@@ -77,11 +76,12 @@ def _correct_reason(request: ExceptionRequest, reason: str) -> None:
         _record("exception.amended", request, request.device.person.email, **change)
 
 
-def _repositories(event: Event, stopping: list[Json]) -> list[str]:
+def _repositories(event: Event, stopping: list[Match]) -> list[str]:
     """Where a grant would have to hold to let the action through, if all of that is known."""
-    names = [name for match in stopping for name in texts(match, "repositories")]
+    names = [name for match in stopping for name in match.get("repositories", [])]
     if not names:  # The first release's guard names only the session's repository.
-        remotes = (name for name in texts(event.decision, "repository") if "/" in name)
+        own = event.decision.get("repository", []) if event.decision else []
+        remotes = (name for name in own if "/" in name)
         names = [next(remotes, event.project)]
     names = list(dict.fromkeys(names))
     are_known = all(
@@ -135,7 +135,8 @@ def revoke(key: str, *, user: User) -> None:
 
 
 def unchecked_because(event: Event) -> str:
-    return text(event.decision, "cause") or text(event.decision, "partly")
+    decision = event.decision
+    return decision.get("cause") or decision.get("partly", "") if decision else ""
 
 
 def _refusal(device: Device, reference: str) -> tuple[Action, Event]:

@@ -65,7 +65,7 @@ class Coverage:
         entry, id = shown.entry, shown.header["device"]
         if entry.kind in ("gap", "finding") and id in self.devices:
             event = Event(entry.read_body())
-            cause = describe(event.sightings[0])[1] if event.sightings else "Erased"
+            cause = describe(event.actions[0])[1] if event.actions else "Erased"
             row = {"from": stamp(logged_at), "kind": entry.kind, "cause": cause}
             self._gap(id, row | {"seq": str(entry.seq)})
 

@@ -12,16 +12,17 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 
+from collector import agents
 from dashboard.accounts.access import Request, not_auditors
 from dashboard.accounts.access_log import logged
-from dashboard.activity.events import DEVICE_KINDS, Event
+from dashboard.activity.events import DEVICE_KINDS, NO_EVENT, Event
 from dashboard.activity.marks import mark_actions
 from dashboard.activity.models import Action, Review, Session
 from dashboard.activity.sessions import figures
 from dashboard.alerts.models import Alert
 from dashboard.console.feed import effects, sessions
 from dashboard.console.feed.paging import Pager
-from dashboard.core.untrusted import mapping, text
+from dashboard.core.untrusted import mapping
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail.models import Entry
@@ -73,24 +74,25 @@ def action(request: Request, key: str) -> HttpResponse:
     reports = Pager.of(request, "reports", reported, REPORTS_PER_PAGE)
     main = Q(seq=action.judged_seq) if action.judged_seq else Q(kind__in=DEVICE_KINDS)
     entry = entries.filter(main)[0]
-    judged = Event(entry.read_body())
-    if not action.judged_seq:
-        judged = Event({**judged.body, "hookwatch": judged.context | {"decision": {}}})
+    event = Event(entry.read_body())
+    judged = event if action.judged_seq else NO_EVENT
     stored = (StoredEvent(each, Event(each.read_body())) for each in events.page)
-    version = judged.decision.get("policy")
+    policies = PublishedPolicy.objects.defer("document")
     context = {
         "action": action,
         "seen": seen,
+        "event": event,
         "judged": judged,
-        "timed_by": judged.timing(entry.at).timed_by,
-        "received_at": judged.received_at(entry.at),
-        "parts": [text(match, "excerpt").removesuffix(" …") for match in judged.matches],
-        "policy": PublishedPolicy.objects.defer("document").filter(pk=version).first()
-        if type(version) is int
-        else None,
+        "product": agents.summaries(event.call["agent"]).PRODUCT,
+        "timed_by": event.timing(entry.at).timed_by,
+        "received_at": event.received_at(entry.at),
+        "parts": [match["excerpt"].removesuffix(" …") for match in judged.matches],
+        "policy": policies.filter(pk=judged.policy_version).first(),
         "reports": reports,
         "reported": [Event(each.read_body()) for each in reports.page],
-        "effects": Pager.of(request, "effects", effects.in_words(judged.effects), EFFECTS_PER_PAGE),
+        "effects": Pager.of(
+            request, "effects", effects.in_words(judged.stored_effects), EFFECTS_PER_PAGE
+        ),
         "following": following,
         "alerts": alerts,
         "grant": action.exception and ExceptionRequest.objects.filter(pk=action.exception).first(),

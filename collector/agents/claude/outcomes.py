@@ -1,0 +1,47 @@
+"""What Claude Code's stored events say about the outcome of an action."""
+
+from collector.agents.claude.events import JUDGES
+from collector.agents.claude.payloads import phase_of
+from collector.agents.results import Result
+from collector.context import Ruling
+from collector.model import Call, Json, Phase
+
+
+def result_of(call: Call) -> Result | None:
+    payload = call["payload"]
+    match call["phase"]:
+        case "after-tool":
+            return Result("ran")
+        case "tool-failed":
+            return Result("failed", reason=call["error"])
+        case "permission-denied":
+            return Result("refused", "permission-mode", _text(payload, "reason"))
+        case "interrupt" if payload.get("reason") == "permission_denied":
+            return Result("refused", "person")
+    # The device adds this to a call in a batch whose response was a refusal.
+    if (refusal := payload.get("refusal")) and isinstance(refusal, dict):
+        return Result("refused", _text(refusal, "by"), _text(refusal, "reason"))
+    return None
+
+
+def result_of_ruling(ruling: Ruling) -> Result | None:
+    if phase_of(ruling["event"]) in ("after-tool", "tool-failed"):
+        return None  # The call had already run. Claude was only told what is wrong with it.
+    if not (hook_type := ruling.get("type")):
+        refused_by = "hook"
+    else:
+        refused_by = "judgement" if hook_type in JUDGES else "external"
+    return Result("refused", refused_by, ruling.get("reason", ""))
+
+
+def phase_of_ruling(ruling: Ruling) -> Phase:
+    return "prompt" if ruling["event"] == "UserPromptExpansion" else phase_of(ruling["event"])
+
+
+def confirms_block(call: Call) -> bool:
+    return call["event"] == "PreToolUse"  # Its PostToolBatch does.
+
+
+def _text(holder: Json, name: str) -> str:
+    value = holder.get(name)
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,63 @@
+"""Say in one line what a call of one of Claude Code's tools is about."""
+
+import re
+import shlex
+
+from collector.agents.claude.payloads import MCP_PREFIX, TOOL_KINDS
+from collector.model import Call, Json
+
+PRODUCT = "Claude Code"
+ASSISTANT = "Claude"
+SUBAGENT_TOOLS: tuple[str, ...] = ("Agent", "Task")
+VERBS = {
+    "Write": "create",
+    **dict.fromkeys(("Read", "Glob", "Grep", "WebFetch", "WebSearch"), "read"),
+    **dict.fromkeys(("Edit", "NotebookEdit"), "update"),
+}
+
+# Most tools are summed up by the first of these arguments that they have.
+_MAIN_ARGUMENTS = (
+    *("command", "cmd", "file_path", "filePath", "notebook_path", "url", "urls", "uri"),
+    *("sql", "query", "statement", "pattern", "path", "paths", "filename", "directory"),
+    *("skill", "name", "task_id", "shell_id", "server", "action"),
+)
+_IN = " in "  # It stands between a search's pattern and its path.
+
+
+def summarize(call: Call) -> str:
+    if not isinstance(arguments := call["payload"].get("tool_input"), dict):
+        return ""
+    match call["payload"].get("tool_name"):
+        case "Grep" | "Glob":
+            path, glob = _text(arguments, "path"), _text(arguments, "glob")
+            place = f"{path} ({glob})" if path and glob else path or glob
+            return _IN.join(filter(None, (_text(arguments, "pattern"), place)))
+        case name if name in SUBAGENT_TOOLS:
+            return _text(arguments, "subagent_type")
+        case "TaskGet" | "TaskUpdate" if task := _text(arguments, "taskId"):
+            return ": ".join(filter(None, (f"Task {task}", _text(arguments, "status"))))
+    for name in _MAIN_ARGUMENTS:
+        if isinstance(value := arguments.get(name), list):
+            value = shlex.join(word for word in value if isinstance(word, str))
+        if value and isinstance(value, str):
+            return value
+    return ""
+
+
+def relative_to(project: str, tool_name: str, summary: str) -> str:
+    match TOOL_KINDS.get(tool_name):
+        case "search" | "list":
+            folder = re.escape(_IN + project) + r"(/|$|(?= \())"
+            return re.sub(folder, lambda found: _IN if found[1] else f"{_IN}.", summary)
+        case "read" | "edit":
+            return summary.removeprefix(f"{project}/")
+    return summary
+
+
+def without_server(tool_name: str, server: str) -> str:
+    return tool_name.removeprefix(f"{MCP_PREFIX}{server}__")
+
+
+def _text(arguments: Json, name: str) -> str:
+    value = arguments.get(name)
+    return value if isinstance(value, str) else ""
