@@ -103,6 +103,9 @@ class Tool(TypedDict):
     kind: ToolKind
     server: str  # The MCP server that provides it.
     arguments: Json
+    # What the arguments seem to name, also for an unknown tool. A verdict goes by `requests`.
+    command: str
+    file: str
     requests: list[Request]  # A patch has one for each file, and a tool that takes notes has none.
 
 
@@ -132,6 +135,17 @@ class Call(TypedDict):
     follows_refusal: NotRequired[bool]  # The model stops again, after a hook refused its last stop.
     waiting_for: NotRequired[Literal["answer", "prompt"]]  # What a notification asks for.
     fault: NotRequired[str]  # Why the guard cannot rely on this, as in "its command is not text".
+
+
+class Reply(TypedDict, total=False):
+    """What a hook has to say to the agent. An empty value says nothing."""
+
+    refusal: str  # Why the call, the prompt or the stop may not go ahead.
+    question: str  # Why the developer must approve the call.
+    context: str  # For the model.
+    notice: str  # For the developer.
+    output: object  # It replaces the tool's output.
+    ends_turn: bool
 
 
 # Effects

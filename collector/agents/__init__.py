@@ -12,39 +12,38 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from collector.agents.interface import Outcomes, Payloads, Summaries
+    from collector.agents import interface
+    from collector.agents.interface import Loader
     from collector.model import AgentName, Call, Json
 
 NAMES: tuple[AgentName, ...] = ("claude",)
 # A hook's command line or a stored event that names no agent is from before there was a choice.
 DEFAULT: AgentName = "claude"
 
-_loaded: dict[tuple[object, str], object] = {}
+
+def _loader(module: str) -> Loader[Any]:
+    loaded: dict[object, object] = {}
+
+    def load(agent: object = DEFAULT) -> object:
+        """`agent` may come from a stored event, so anything but a known name gives the default."""
+        agent = agent if agent in NAMES else DEFAULT
+        if agent not in loaded:
+            __import__(name := f"{__name__}.{agent}{module}")
+            loaded[agent] = sys.modules[name]
+        return loaded[agent]
+
+    return load
+
+
+profile: Loader[interface.Profile] = _loader("")
+payloads: Loader[interface.Payloads] = _loader(".payloads")
+mentions: Loader[interface.Mentions] = _loader(".mentions")
+outputs: Loader[interface.Outputs] = _loader(".outputs")
+changes: Loader[interface.Changes] = _loader(".changes")
+replies: Loader[interface.Replies] = _loader(".replies")
+outcomes: Loader[interface.Outcomes] = _loader(".outcomes")
+summaries: Loader[interface.Summaries] = _loader(".summaries")
 
 
 def read(payload: Json, agent: object = DEFAULT) -> Call:
     return payloads(agent).read(payload)
-
-
-def payloads(agent: object = DEFAULT) -> Payloads:
-    module: Payloads = _load(agent, ".payloads")
-    return module
-
-
-def outcomes(agent: object = DEFAULT) -> Outcomes:
-    module: Outcomes = _load(agent, ".outcomes")
-    return module
-
-
-def summaries(agent: object = DEFAULT) -> Summaries:
-    module: Summaries = _load(agent, ".summaries")
-    return module
-
-
-def _load(agent: object, job: str) -> Any:
-    """`agent` may come from a stored event, so anything but a known name gives the default."""
-    key = (agent if agent in NAMES else DEFAULT, job)
-    if key not in _loaded:  # The server asks several times for each event.
-        __import__(name := f"{__name__}.{key[0]}{job}")
-        _loaded[key] = sys.modules[name]
-    return _loaded[key]

@@ -1,11 +1,46 @@
 """What each module of an adapter must offer. Only the type checker reads this file."""
 
-from typing import Protocol
+from collections.abc import Callable
+from typing import Any, Literal, Protocol, TypeVar
 
-from collector.agents.claude import outcomes, payloads, summaries
+from collector.agents import claude
+from collector.agents.claude import (
+    changes,
+    mentions,
+    outcomes,
+    outputs,
+    payloads,
+    replies,
+    summaries,
+)
 from collector.agents.results import Result
 from collector.context import Ruling
-from collector.model import Call, Json, Phase
+from collector.effects.disk.probe import Probe
+from collector.model import Call, Json, Phase, Reply
+
+Module = TypeVar("Module", covariant=True)
+
+
+class Loader(Protocol[Module]):
+    def __call__(self, agent: object = ...) -> Module: ...
+
+
+class Profile(Protocol):
+    """The agent's names for things. They are in the adapter's `__init__.py`."""
+
+    PRODUCT_NAME: str
+    MODEL_NAME: str  # What a developer calls the model.
+    # Environment variables that the agent sets for its hooks.
+    PROJECT_VARIABLE: str
+    PROCESS_VARIABLE: str
+    SESSION_VARIABLE: str
+    CONFIG_VARIABLE: str  # It moves the agent's settings out of CONFIG_FOLDER.
+    CONFIG_FOLDER: str
+    CREDENTIAL_PREFIX: str  # Tasks hide variables that start with it from the programs they run.
+    INSTRUCTION_FILES: tuple[str, ...]  # Files that may give the model orders, by their endings.
+    READ_ONLY_SUBAGENTS: tuple[str, ...]
+    CLEAR_COMMAND: str  # What a developer types to start a new conversation.
+    REWIND_COMMAND: str  # What they type to go back to an earlier point in this one.
 
 
 class Payloads(Protocol):
@@ -18,6 +53,43 @@ class Payloads(Protocol):
 
     def for_command(self, command: str, folder: str) -> Json:
         """What the agent would send before it ran this shell command."""
+
+    def identity(self, call: Call) -> object:
+        """JSON that is equal for the same call in the same folder. Exceptions hold its hash."""
+
+    def identifiers(self, call: Call) -> Json:
+        """The part of the payload by which a task's report finds its session and its call."""
+
+
+class Mentions(Protocol):
+    def files_in(self, prompt: str) -> list[str]:
+        """The paths, as written, that the agent would attach to this prompt."""
+
+
+class Outputs(Protocol):
+    """Reads and rewrites what tools give back."""
+
+    def map_texts(self, output: object, change: Callable[[str], str]) -> Any:
+        """A copy of the same shape, with `change` applied to each text but not to pictures."""
+
+    def updated_payload(self, call: Call) -> Json:
+        """The payload, with the call's `output` or `error` as it is now."""
+
+    def setback(self, member: Call) -> Literal["blocked", "failing"] | None:
+        """Whether the guard blocked this member of a batch, or it failed."""
+
+
+class Changes(Protocol):
+    def removes_hooks(self, call: Call, state: str, probe: Probe) -> bool:
+        """Whether this change of settings would stop our hooks, and can be refused."""
+
+
+class Replies(Protocol):
+    def can_ask(self, call: Call) -> bool:
+        """Whether the agent can put a question to the developer. If not, the guard blocks."""
+
+    def write(self, call: Call, reply: Reply) -> tuple[Json, str, int]:
+        """The hook's standard output, its standard error and its exit status."""
 
 
 class Outcomes(Protocol):
@@ -53,6 +125,11 @@ class Summaries(Protocol):
 
 
 # The adapters are loaded by name, so these lines are what checks them.
+_claude_profile: Profile = claude
 _claude_payloads: Payloads = payloads
 _claude_outcomes: Outcomes = outcomes
 _claude_summaries: Summaries = summaries
+_claude_mentions: Mentions = mentions
+_claude_outputs: Outputs = outputs
+_claude_changes: Changes = changes
+_claude_replies: Replies = replies

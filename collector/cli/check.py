@@ -2,7 +2,7 @@
 
 import os
 
-from collector.device.health.self_test import bash_call
+from collector import agents
 from collector.device.state import State
 from collector.device.updates.active_policy import enforced_policy
 from collector.hooks.guard import judge_call
@@ -14,7 +14,8 @@ def check(state: State, command: str) -> int:
     """Judge `command` as if Claude ran it in this folder. Nothing is run or recorded."""
     policy = enforced_policy(state) if state.is_enrolled else default_policy()
     here = os.getcwd()
-    decision = judge_call(str(state.root), bash_call(command, here), policy, here, spends=False)
+    call = agents.read(agents.payloads().for_command(command, here))
+    decision = judge_call(str(state.root), call, policy, here, spends=False)
     source = f"policy {policy['version']}" if policy["version"] else "the built-in rules"
     print(f"{decision['verdict']}, under {source}")
     if "cause" in decision:

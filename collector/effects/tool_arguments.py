@@ -1,4 +1,4 @@
-"""What the arguments of a tool that has no route of its own hold, judged by their names."""
+"""Guess what the arguments of an unknown tool hold, from their names."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collector.effects.text.marks import unmarked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.findings import Json
+    from collector.model import Json
 
 # Some tools nest their arguments under these names, in an object or in a list of objects.
 GROUPS = ("params", "parameters", "arguments", "args", "input", "request", "options")
@@ -21,11 +21,11 @@ PATHS = """path paths filepath filepaths filename filenames file files directory
     directorypath folderpath absolutepath relativepath targetfile targetpath notebookpath"""
 # Any other argument whose name ends like this is read, unless it names a key or a setting to use.
 INPUT_ENDINGS = ("path", "paths", "file", "files", "attachment", "attachments")
-USED = "key cert identity env config credential token secret password auth state"
+CREDENTIALS = "key cert identity env config credential token secret password auth state"
 OUTPUTS = "outputpath outputfile outfile outpath savepath saveto outdir outputdir"
 SOURCES = "source src from sourcepath sourcefile oldpath"
 DESTINATIONS = "destination dest target to destinationpath newpath"
-WORDING = "prompt message description title query pattern input args arguments program executable"
+FREE_TEXT = "prompt message description title query pattern input args arguments program executable"
 CONTENTS = "content contents text filetext newstring newstr newtext"
 TARGETS = """database db dbname databasename host server connection connectionstring connectionname
     connectionid url project projectid projectname environment env instance cluster context
@@ -48,23 +48,25 @@ class Arguments:
         return [unmarked(item) for item in items if isinstance(item, str) and item]
 
     def inputs(self) -> list[str]:
-        """The files that are named as `local_path` and `attachments` are."""
+        """The files in other arguments that are named like `local_path` or `attachments`."""
         known = f"{PATHS} {OUTPUTS} {SOURCES} {DESTINATIONS}".split()
-        names = (name for name in self._unused() if name.endswith(INPUT_ENDINGS))
+        names = (name for name in self._without_credentials() if name.endswith(INPUT_ENDINGS))
         return self.texts(" ".join(name for name in names if name not in known))
 
     def plain_paths(self) -> list[str]:
-        """The values that are absolute paths, under names that say nothing."""
+        """The absolute paths in arguments whose names do not say what they hold."""
         known = " ".join(
-            (PATHS, OUTPUTS, SOURCES, DESTINATIONS, COMMANDS, FOLDERS, CONTENTS, WORDING)
+            (PATHS, OUTPUTS, SOURCES, DESTINATIONS, COMMANDS, FOLDERS, CONTENTS, FREE_TEXT)
         )
         skipped = set(known.split()) - {"target"}
-        names = (name for name in self._unused() if name not in skipped)
+        names = (name for name in self._without_credentials() if name not in skipped)
         texts = self.texts(" ".join(name for name in names if not name.endswith(INPUT_ENDINGS)))
         return [text for text in texts if text.startswith(("/", "~/")) and "\n" not in text]
 
-    def _unused(self) -> list[str]:
-        return [name for name in self.values if not any(word in name for word in USED.split())]
+    def _without_credentials(self) -> list[str]:
+        return [
+            name for name in self.values if not any(word in name for word in CREDENTIALS.split())
+        ]
 
     def nested(self) -> list[Arguments]:
         """Every object within these arguments, however deep."""
@@ -84,7 +86,7 @@ class Arguments:
 
 
 def words_of(name: str) -> list[str]:
-    """`readFile`, `read_file` and `read-file` all as "read" and "file"."""
+    """Split `readFile`, `read_file` or `read-file` into "read" and "file"."""
     for language in ("JavaScript", "TypeScript", "AppleScript"):
         name = name.replace(language, language.capitalize())
     spaced = (

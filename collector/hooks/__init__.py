@@ -1,1 +1,1 @@
-"""What Claude Code starts. Standard library only, and as little of it as will do."""
+"""The programs that an agent starts. They import as little as they can, to start quickly."""

@@ -1,4 +1,4 @@
-"""JSON through the `json` module's own C parts. The module imports `re`, which doubles start-up."""
+"""JSON through the C half of `json`. That module imports `re`, which would double start-up."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def loads(text: str) -> Any:
     text = text.strip(" \t\n\r")
     try:
         value, end = _json.make_scanner(_Defaults)(text, 0)  # type: ignore[arg-type]
-    except (StopIteration, SystemError):  # The scanner needs the module to word its errors.
+    except (StopIteration, SystemError):  # Without `json`, the scanner cannot build its error.
         end = -1
     if end != len(text):
         raise ValueError("not JSON")

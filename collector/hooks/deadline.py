@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 DEADLINE_SECONDS = 2
 # The backstops are in wall time, for a disk that does not answer or a process that is starved.
-# Together they end before the timeout that the hook has in settings.json.
+# Together they end before the timeout that the hook has in the agent's settings.
 BACKSTOP_SECONDS = 40
 SECOND_BACKSTOP_SECONDS = 12  # For judging the rest of a call that has met a limit.
 LONGEST_SECONDS = BACKSTOP_SECONDS + SECOND_BACKSTOP_SECONDS

@@ -9,17 +9,19 @@ from collector.policy.match import SELF_PROTECTION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.hooks.decision import Json
+    from collector.model import Decision
 
 
-def explain(decision: Json, subject: str = "this call") -> str:
-    """What Claude and the developer are told. The sender knows our refusals by the first words."""
+def explain(decision: Decision, subject: str) -> str:
+    """What the model and the developer are told. The sender knows our refusals by their start."""
     if decision["verdict"] == "blocked":
         opening = f"Hookwatch blocked {subject}"
     else:
         opening = f"Hookwatch asks for approval of {subject}"
     if "cause" in decision:
-        lines = [f"{opening}, because it could not be checked: {runnable(decision['cause'])}."]
+        lines = [
+            f"{opening}, because it could not be checked: {_with_full_paths(decision['cause'])}."
+        ]
     else:
         strongest = decision["matches"][0]
         lines = [
@@ -33,13 +35,13 @@ def explain(decision: Json, subject: str = "this call") -> str:
                 "be determined. Write its folder or its remote out in full."
             )
         if strongest["safer"]:
-            lines.append(f"Safer way: {runnable(strongest['safer'])}")
+            lines.append(f"Safer way: {_with_full_paths(strongest['safer'])}")
     if "reference" in decision:
-        lines.append(f"Reference: {decision['reference']}. {_way_out(decision)}")
+        lines.append(f"Reference: {decision['reference']}. {_how_to_get_an_exception(decision)}")
     return "\n".join(lines)
 
 
-def _way_out(decision: Json) -> str:
+def _how_to_get_an_exception(decision: Decision) -> str:
     stopping = (each for each in decision["matches"] if each["action"] in ("block", "ask"))
     if any(each["rule"] in SELF_PROTECTION for each in stopping):
         return "This takes no exception."
@@ -48,7 +50,7 @@ def _way_out(decision: Json) -> str:
     return f"{who} developer can ask for an exception: {request}"
 
 
-def runnable(remedy: str) -> str:
+def _with_full_paths(remedy: str) -> str:
     """Spell out the commands in a remedy, because `hookwatch` need not be on anyone's PATH."""
     for verb in ("status", "sync", "upgrade"):
         for before in "` ":

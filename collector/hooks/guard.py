@@ -1,4 +1,7 @@
-"""The guard: decide, record the verdict, answer. It never says `allow` and never waits."""
+"""The guard hook: decide, record the verdict, and reply.
+
+It never tells the agent to allow a call, and never waits for the network.
+"""
 
 from __future__ import annotations
 
@@ -7,97 +10,114 @@ import os
 import sys
 import time
 
-from collector import SENDER_FAILED
+from collector import SENDER_FAILED, agents
 from collector.effects.disk.probe import Probe
-from collector.hooks import codec
+from collector.hooks import codec, replying
 from collector.hooks.decision import decide, without_judging
 from collector.hooks.policy_file import load_policy
 from collector.hooks.spool import MAX_PAYLOAD_BYTES, read_payload, record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.hooks.decision import Json
+    from collector.model import Call, Decision, Policy, Reply, Verdict
 
-SUBJECTS = {"tool_name", "tool_calls", "prompt", "source"}
-DRY_RUN = "--dry-run"  # The checks try the guard with no exceptions, and nothing is recorded.
+DRY_RUN = "--dry-run"  # Health checks run the guard with this: no exceptions, and no record.
+# What a refusal calls the thing that it stops, where that is not a tool call.
+SUBJECTS = {
+    "prompt": "this prompt",
+    "settings-change": "this change",
+    "after-batch": "the rest of this turn",
+}
 
 
-def main(state: str) -> int:
+def main(state: str, agent: str = agents.DEFAULT) -> int:
     gc.disable()  # The process is short, and collecting takes a third of a long command's time.
     started = time.time_ns()
     payload, size = read_payload()
-    call, policy, decision = judge(state, payload, size)
-    event = call.get("hook_event_name", "PreToolUse")
-    if decision["verdict"] == "asked" and event != "PreToolUse":
-        decision["verdict"] = "blocked"  # No other event has a way to ask.
+    call, policy, decision = _judge_payload(state, payload, size, agent)
+    if decision["verdict"] == "asked" and not agents.replies(agent).can_ask(call):
+        decision["verdict"] = "blocked"
 
-    notice: Json = {}
+    reply: Reply = {}
     if DRY_RUN not in sys.argv:
-        recorded = decision
-        if event == "UserPromptSubmit":
-            from collector.hooks.leaks import prompt_to_record
+        reply["notice"] = _record(state, started, payload, size, call, decision)
+    if decision["verdict"] in ("blocked", "asked"):
+        from collector.hooks.explanation import explain  # Most calls need none.
 
-            probe = probe_for(state, _project_of(call))
-            payload, recorded = prompt_to_record(state, probe, payload, decision)
-        try:
-            record(state, started, payload, size, codec.dumps(recorded).encode())
-        except OSError as error:
-            notice = _warning(f"could not record this action ({error.strerror})", "status")
-        else:
-            if os.path.exists(f"{state}/{SENDER_FAILED}"):
-                notice = _warning("cannot start its sender, so events wait here", "sync")
-    if event == "UserPromptSubmit" and decision["verdict"] != "blocked" and _has_tasks(policy):
-        from collector.hooks.work import perform  # One process an event, so the guard does these.
+        reason = explain(decision, SUBJECTS.get(call["phase"], "this call"))
+        reply |= {"refusal": reason} if decision["verdict"] == "blocked" else {"question": reason}
+    elif call["phase"] == "prompt" and policy and _has_tasks(policy, call):
+        from collector.hooks.work import perform  # An event starts only one of our hooks.
 
-        notice |= perform(state, call, policy)
-    return answer(event, decision, notice)
+        reply |= perform(state, call, policy)
+    return replying.send(call, reply)
 
 
-def _warning(trouble: str, verb: str) -> Json:
+def _record(
+    state: str, started: int, payload: bytes, size: int, call: Call, decision: Decision
+) -> str:
+    """Spool the event. Returns a warning for the developer if it cannot reach the server."""
+    if call["phase"] == "prompt" and any(each["kind"] == "secret" for each in decision["effects"]):
+        from collector.hooks.leaks import without_known_secrets
+
+        probe = _probe_for(state, _project_of(call))
+        payload, decision = without_known_secrets(state, probe, call, decision)
+    try:
+        record(state, started, payload, size, codec.dumps(decision).encode(), call["agent"])
+    except OSError as error:
+        return _warning(f"could not record this action ({error.strerror})", "status")
+    if os.path.exists(f"{state}/{SENDER_FAILED}"):
+        return _warning("cannot start its sender, so events wait here", "sync")
+    return ""
+
+
+def _warning(trouble: str, subcommand: str) -> str:
     from collector.hooks.explanation import own_command
 
-    remedy = f"Run `{own_command()} {verb}`."
-    return {"systemMessage": f"Hookwatch {trouble}. The rules still apply. {remedy}"}
+    return f"Hookwatch {trouble}. The rules still apply. Run `{own_command()} {subcommand}`."
 
 
-def _has_tasks(policy: Json) -> bool:
-    return bool(policy) and "UserPromptSubmit" in policy.get("keywords", ["UserPromptSubmit"])
+def _has_tasks(policy: Policy, call: Call) -> bool:
+    return call["event"] in policy.get("keywords", [call["event"]])
 
 
-def judge(state: str, payload: bytes, size: int) -> tuple[Json, Json, Json]:
-    """The call, the policy and the decision, whatever the payload or the policy file holds."""
-    call: Json = {}
-    policy: Json = {}
+def _judge_payload(
+    state: str, payload: bytes, size: int, agent: str
+) -> tuple[Call, Policy | None, Decision]:
+    """There is always a decision, whatever the payload or the policy file holds."""
+    call, policy = agents.read({}, agent), None
     try:
-        call, fault = _parse(payload, size)
+        call, fault = _read_call(payload, size, call)
         policy = load_policy(state)
         if fault:
             return call, policy, without_judging("asked", fault, policy)
         project = _project_of(call)
         if DRY_RUN in sys.argv:
-            return call, policy, decide(call, policy, probe_for(state, project), state)
+            return call, policy, decide(call, policy, _probe_for(state, project), state)
         return call, policy, judge_call(state, call, policy, project, spends=True)
     except Exception as error:
-        verdict = "flagged" if os.path.exists(f"{state}/fails-open") else "blocked"
+        verdict: Verdict = "flagged" if os.path.exists(f"{state}/fails-open") else "blocked"
         cause = f"the guard failed with {type(error).__name__}; run `hookwatch status`"
         return call, policy, without_judging(verdict, cause, policy)
 
 
-def judge_call(state: str, call: Json, policy: Json, project: str, *, spends: bool) -> Json:
-    decision = decide(call, policy, probe_for(state, project), state)
+def judge_call(state: str, call: Call, policy: Policy, project: str, *, spends: bool) -> Decision:
+    """The decision, with exceptions applied. `spends` uses up one that is for a single call."""
+    decision = decide(call, policy, _probe_for(state, project), state)
     is_stopped = decision["verdict"] in ("blocked", "asked")
-    if not is_stopped or call.get("hook_event_name") in ("ConfigChange", "PostToolBatch"):
+    if not is_stopped or call["phase"] in ("settings-change", "after-batch"):
         return decision
-    from collector.hooks.exceptions import reconsider
+    from collector.hooks.exceptions import apply_exceptions
 
-    return reconsider(state, call, project, decision, spends=spends)
-
-
-def _project_of(call: Json) -> str:
-    return os.environ.get("CLAUDE_PROJECT_DIR") or str(call.get("cwd") or os.getcwd())
+    return apply_exceptions(state, call, project, decision, spends=spends)
 
 
-def probe_for(state: str, project: str) -> Probe:
+def _project_of(call: Call) -> str:
+    variable = agents.profile(call["agent"]).PROJECT_VARIABLE
+    return os.environ.get(variable) or call["folder"] or os.getcwd()
+
+
+def _probe_for(state: str, project: str) -> Probe:
     home, config = (os.environ.get(name, "") for name in ("HOME", "CLAUDE_CONFIG_DIR"))
     probe = Probe(os.path.dirname(state), project, home, config)
     if os.path.islink(f"{state}/config"):  # It is managed, so the state is not in the user's home.
@@ -107,37 +127,15 @@ def probe_for(state: str, project: str) -> Probe:
     return probe
 
 
-def _parse(payload: bytes, size: int) -> tuple[Json, str]:
-    """The call, or what keeps it from being one."""
+def _read_call(payload: bytes, size: int, blank: Call) -> tuple[Call, str]:
+    """The call, or else `blank` and the reason why the payload is not one that can be judged."""
     if size > MAX_PAYLOAD_BYTES:
-        return {}, f"it is larger than {MAX_PAYLOAD_BYTES >> 20} MiB"
+        return blank, f"it is larger than {MAX_PAYLOAD_BYTES >> 20} MiB"
     try:
-        call = codec.loads(payload.decode(errors="replace"))
+        parsed = codec.loads(payload.decode(errors="replace"))
     except (ValueError, RecursionError):
-        return {}, "its description is not valid JSON"
-    if not isinstance(call, dict) or not call.keys() & SUBJECTS:
-        return {}, "it names neither a tool, nor a prompt, nor a settings file"
+        return blank, "its description is not valid JSON"
+    call = agents.read(parsed, blank["agent"]) if isinstance(parsed, dict) else blank
+    if not call.keys() & {"tool", "batch", "prompt", "settings_file"}:
+        return blank, "it names neither a tool, nor a prompt, nor a settings file"
     return call, ""
-
-
-def answer(event: str, decision: Json, reply: Json) -> int:
-    """Speak to the client in the form that `event` obeys, and give the exit status."""
-    verdict = decision["verdict"]
-    if verdict in ("blocked", "asked"):
-        from collector.hooks.explanation import explain  # Most calls need none.
-
-        if event == "PreToolUse":
-            reply["hookSpecificOutput"] = {
-                "hookEventName": event,
-                "permissionDecision": "deny" if verdict == "blocked" else "ask",
-                "permissionDecisionReason": explain(decision),
-            }
-        elif event == "UserPromptSubmit":
-            reply |= {"decision": "block", "reason": explain(decision, "this prompt")}
-        else:
-            subject = {"ConfigChange": "this change", "PostToolBatch": "the rest of this turn"}
-            print(explain(decision, subject.get(event, "this call")), file=sys.stderr, flush=True)
-            return 2
-    if reply:
-        print(codec.dumps(reply), flush=True)
-    return 0

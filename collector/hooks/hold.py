@@ -1,14 +1,12 @@
-"""End the turn of a session that is held. `workflow.holding` says why."""
+"""The hook that ends the turn of a held session. `tasks/session_hold.py` says why."""
 
-from collector.hooks import codec
+from collector import agents
+from collector.hooks import codec, replying
 from collector.hooks.spool import read_payload
-from collector.tasks.holding import why_held
+from collector.tasks.session_hold import why_held
 
 
-def main(state: str) -> int:
-    batch = codec.loads(read_payload()[0].decode(errors="replace"))
-    if reason := why_held(state, batch):
-        # `claude -p` does not print a `stopReason`.
-        reply = {"continue": False, "stopReason": "Stopped by Hookwatch.", "systemMessage": reason}
-        print(codec.dumps(reply), flush=True)
-    return 0
+def main(state: str, agent: str = agents.DEFAULT) -> int:
+    call = agents.read(codec.loads(read_payload()[0].decode(errors="replace")), agent)
+    reason = why_held(state, call)
+    return replying.send(call, {"notice": reason, "ends_turn": bool(reason)})

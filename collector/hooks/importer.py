@@ -1,7 +1,7 @@
 """Import our modules straight from their compiled files.
 
 A hook loads dozens of small modules, and spends most of its time in Python's general search for
-them. We know where ours are. Whatever is not as expected is left to that search.
+them. We know where ours are. If anything is unexpected, Python's own search takes over.
 """
 
 import marshal

@@ -1,7 +1,8 @@
-"""The secrets that a call would write or commit, or that a prompt holds, where a rule asks."""
+"""Find the secrets that a call would write or commit, or that a prompt holds, if a rule asks."""
 
 from __future__ import annotations
 
+from collector import agents
 from collector.effects.disk.repository import top_of
 from collector.effects.findings import Findings
 from collector.policy.match import most_allowed
@@ -11,39 +12,41 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.disk.locator import Locator
     from collector.effects.disk.probe import Probe
-    from collector.effects.findings import Json
+    from collector.model import Call, Decision, Effect, Rule, SecretEffect
 
 
-def examine(effects: list[Json], rules: list[Json], locator: Locator, state: str) -> list[Json]:
-    """Each is in the repository of its file, or else in all those that the call touches."""
+def find(effects: list[Effect], rules: list[Rule], locator: Locator, state: str) -> list[Effect]:
+    """A secret belongs to its file's repository, or else to all those that the call touches."""
     touched = [locator.session, *(tuple(e["repository"]) for e in effects if "repository" in e)]
     touched = list(dict.fromkeys(touched))
     rules = [rule for rule in rules if any(most_allowed(rule, each) for each in touched)]
     located, in_each = [], Findings(locator).in_each
-    for effect in _find(effects, rules, locator.probe, state):
+    for effect in _secrets(effects, rules, locator.probe, state):
         paths = [locator.probe.resolve(effect["path"])] if "path" in effect else []
         located += in_each(effect, locator.of_paths(paths, []) or touched)
     return located
 
 
-def _find(effects: list[Json], rules: list[Json], probe: Probe, state: str) -> list[Json]:
+def _secrets(
+    effects: list[Effect], rules: list[Rule], probe: Probe, state: str
+) -> list[SecretEffect]:
     clauses = (c for rule in rules if rule["enabled"] for c in rule.get("when", ()))
     ways = {how for clause in clauses if clause["effect"] == "secret" for how in clause["how"]}
 
-    def standing(path: str, secret: str) -> str:
+    def exposure(path: str, secret: str) -> str:
         path = probe.resolve(path)
         if secret.encode(errors="replace") in probe.read(path):
-            return ""  # It is there already, and the edit only passes by it.
+            return ""  # It is there already, so the edit does not add it.
         if not (top := top_of(probe, path)):
             return "loose"
         from collector.tasks import git  # It is rare, and slow to import.
 
         return "" if git.is_ignored(top, path) else "write"
 
-    found = list(leaks(effects, ways, standing))
+    found = list(leaks(effects, ways, exposure))
     prompts = [effect["text"] for effect in effects if effect["kind"] == "prompt"]
     if prompts and "prompt" in ways and not found:
-        found += _sent_with(prompts[0], effects, probe, state)
+        found += _sent_with_prompt(prompts[0], effects, probe, state)
     if "commit" in ways and any(effect["kind"] == "commit" for effect in effects):
         from collector.tasks.commits import leaks_in_commits
 
@@ -51,7 +54,9 @@ def _find(effects: list[Json], rules: list[Json], probe: Probe, state: str) -> l
     return found
 
 
-def _sent_with(prompt: str, effects: list[Json], probe: Probe, state: str) -> list[Json]:
+def _sent_with_prompt(
+    prompt: str, effects: list[Effect], probe: Probe, state: str
+) -> list[SecretEffect]:
     """A known value in a prompt, or any secret in a file that it attaches, which is not masked."""
     from collector.tasks.known import known_secrets
     from collector.tasks.known.search import spans_of
@@ -68,23 +73,17 @@ def _sent_with(prompt: str, effects: list[Json], probe: Probe, state: str) -> li
     return []
 
 
-def prompt_to_record(
-    state: str, probe: Probe, payload: bytes, decision: Json
-) -> tuple[bytes, Json]:
-    """A prompt's payload and its decision, less the secrets that the sender cannot know."""
-    if not any(effect["kind"] == "secret" for effect in decision["effects"]):
-        return payload, decision
+def without_known_secrets(
+    state: str, probe: Probe, call: Call, decision: Decision
+) -> tuple[bytes, Decision]:
+    """A prompt's payload and decision, with the secrets masked that the sender cannot know."""
     from collector.hooks import codec
     from collector.tasks.known import known_secrets
     from collector.tasks.known.search import spans_of
-    from collector.tasks.mask import replaced
-    from collector.tasks.outputs import rewritten
+    from collector.tasks.mask import with_markers
 
-    known, call = (
-        known_secrets(state, probe, probe.project),
-        codec.loads(payload.decode(errors="replace")),
+    known = known_secrets(state, probe, probe.project)
+    payload, decision = agents.outputs(call["agent"]).map_texts(
+        [call["payload"], decision], lambda text: with_markers(text, spans_of(known, text))
     )
-    masked: Json = rewritten(  # type: ignore[assignment]
-        {"call": call, "decision": decision}, lambda text: replaced(text, spans_of(known, text))
-    )
-    return codec.dumps(masked["call"]).encode(), masked["decision"]
+    return codec.dumps(payload).encode(), decision

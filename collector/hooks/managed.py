@@ -3,6 +3,8 @@
 import os
 import pwd
 
+from collector import agents
+
 
 def state_in(spools: str) -> str:
     """This user's state folder. Their first hook makes it, with the policy that root installed."""
@@ -15,7 +17,8 @@ def state_in(spools: str) -> str:
     if not os.path.lexists(f"{state}/policy.json"):
         for folder in ("tmp", "new"):
             os.makedirs(f"{state}/spool/{folder}", exist_ok=True)
-        config = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+        agent = agents.profile()
+        config = os.environ.get(agent.CONFIG_VARIABLE) or os.path.expanduser(agent.CONFIG_FOLDER)
         for name, target in (("config", config), ("policy.json", f"{spools}policy.json")):
             try:
                 os.symlink(target, f"{state}/{name}")
@@ -25,8 +28,9 @@ def state_in(spools: str) -> str:
 
 
 def own_homes() -> list[str]:
+    """The home in the user database, which a project cannot change as it can $HOME."""
     try:
         home = os.path.realpath(pwd.getpwuid(os.getuid()).pw_dir)
     except KeyError:
         return []
-    return [home] * (home != "/")
+    return [] if home == "/" else [home]

@@ -10,7 +10,7 @@ from collector.policy.index import INDEX_VERSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.hooks.decision import Json
+    from collector.model import Policy
 
 
 def stamp_of(path: str | os.PathLike[str]) -> tuple[int, ...]:
@@ -18,7 +18,7 @@ def stamp_of(path: str | os.PathLike[str]) -> tuple[int, ...]:
     return INDEX_VERSION, status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def load_index(state: str) -> Json | None:
+def load_index(state: str) -> Policy | None:
     try:
         with open(f"{state}/policy.index", "rb") as file:
             stamp, index = marshal.loads(file.read())
@@ -27,12 +27,10 @@ def load_index(state: str) -> Json | None:
         return None  # The index only saves time.
 
 
-def load_policy(state: str) -> Json:
+def load_policy(state: str) -> Policy:
     if index := load_index(state):
         return index
-    from collector.policy.compatibility import (
-        older_policies,  # An index is made from a policy that is upgraded.
-    )
+    from collector.policy.compatibility import older_policies  # An index is already upgraded.
 
     with open(f"{state}/policy.json", encoding="utf-8") as text:
         return older_policies.upgraded({**codec.loads(text.read())})

@@ -1,13 +1,13 @@
 """The shell scripts in `bin/`, through which every hook, the timer and our remedies start Python.
 
-settings.json cannot name Python itself. A package manager may remove it, and some clients run a
-hook's `command` without its `args`. So each role has a script that is the whole hook by itself,
+An agent's settings cannot name Python itself. A package manager may remove it, and some agents run
+a hook's command without its arguments. So each role has a script that is the whole hook by itself,
 and that looks for another Python when the one named in the `interpreter` file no longer runs.
 """
 
 import shlex
 
-from collector import LAUNCHER_NAME
+from collector import LAUNCHER_NAME, agents
 
 # Never $PATH or $HOME, which a project can set. The folder above $program is the user's home.
 FOLDERS = (
@@ -28,7 +28,7 @@ FOLDERS = (
 BODY = r"""
 # The client waits for `hold` after every call, so Python starts only for a session that is held.
 if [ "$role" = hold ]; then
-    held=held/$CLAUDE_CODE_SESSION_ID is_held=
+    held=held/$SESSION_VARIABLE is_held=
     for note in "$state/$held" "$state"[0-9]*/.hookwatch/"$held"; do
         [ -e "$note" ] && is_held=yes
     done
@@ -121,7 +121,8 @@ def script(name: str, program: str, state: str, shell: str) -> str:
         tee_interpreter=shlex.join([*tee, f"{program}/interpreter"]),
     )
     opening = f"#!{shell}\n# Hookwatch wrote this, and `hookwatch sync` restores it.\n"
-    return opening + values + BODY.replace("FOLDERS", " ".join(FOLDERS))
+    body = BODY.replace("SESSION_VARIABLE", agents.profile().SESSION_VARIABLE)
+    return opening + values + body.replace("FOLDERS", " ".join(FOLDERS))
 
 
 def assignments(**values: str) -> str:

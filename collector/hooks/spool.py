@@ -2,12 +2,14 @@
 
 A record is a file named `NANOSECONDS-PID`, written in `spool/tmp` and renamed into `spool/new`.
 It holds six fields with a NUL between them: the format's version, the project's folder, the
-client's process id, the payload's size, the guard's decision or a task's report as JSON, and the
+agent's process id, the payload's size, the guard's decision or a task's report as JSON, and the
 payload.
 """
 
 import os
 import sys
+
+from collector import agents
 
 RECORD_VERSION = b"1"
 MAX_PAYLOAD_BYTES = 32 * 1024 * 1024
@@ -25,12 +27,19 @@ def read_payload() -> tuple[bytes, int]:
     return b"", size
 
 
-def record(state: str, at: int, payload: bytes, size: int, decision: bytes = b"") -> None:
+def record(
+    state: str,
+    at: int,
+    payload: bytes,
+    size: int,
+    context: bytes = b"",
+    agent: str = agents.DEFAULT,
+) -> None:
     """Spool an event. Raises OSError if it is lost."""
-    name = f"{at}-{os.getpid()}"
-    project = os.environb.get(b"CLAUDE_PROJECT_DIR", b"")
-    client = os.environb.get(b"CLAUDE_PID", b"")
-    data = b"\0".join((RECORD_VERSION, project, client, b"%d" % size, decision, payload))
+    name, profile = f"{at}-{os.getpid()}", agents.profile(agent)
+    project = os.environb.get(profile.PROJECT_VARIABLE.encode(), b"")
+    process = os.environb.get(profile.PROCESS_VARIABLE.encode(), b"")
+    data = b"\0".join((RECORD_VERSION, project, process, b"%d" % size, context, payload))
     try:
         _write(state, name, data)
     except OSError:
@@ -48,7 +57,7 @@ def record(state: str, at: int, payload: bytes, size: int, decision: bytes = b""
 
 
 def release_reserve(state: str) -> None:
-    """Give back the space that was set aside for the day when the disk is full.
+    """Free the space that was set aside for when the disk is full.
 
     The file is emptied, not deleted. A deleted file's name goes before its blocks do, so a second
     hook would find no reserve and still no room. Emptying it waits until the blocks are free.
@@ -77,14 +86,14 @@ def _write(state: str, name: str, data: bytes) -> None:
 
 def wake_sender(state: str) -> None:
     try:
-        bell = os.open(f"{state}/spool/bell", os.O_WRONLY | os.O_NONBLOCK)
+        pipe = os.open(f"{state}/spool/bell", os.O_WRONLY | os.O_NONBLOCK)
     except OSError:  # Opening a pipe in this way fails when no one reads it.
         _start_sender(state)
         return
     try:
-        os.write(bell, b".")
+        os.write(pipe, b".")
     finally:
-        os.close(bell)
+        os.close(pipe)
 
 
 def _start_sender(state: str) -> None:

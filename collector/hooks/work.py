@@ -1,4 +1,4 @@
-"""Record an event, do the tasks that the policy has for it, and answer the client."""
+"""The work hook: record an event, run the policy's tasks for it, and reply."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ import gc
 import os
 import time
 
+from collector import agents
 from collector.effects.disk.probe import Probe
 from collector.effects.disk.repository import names_of
-from collector.hooks import codec
+from collector.hooks import codec, replying
 from collector.hooks.policy_file import load_policy
 from collector.hooks.spool import read_payload, record
 from collector.tasks.notes import Note
@@ -19,30 +20,28 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from collector.tasks.job import Answer, Json
-
-# What a report needs to find its session, and its call.
-IDENTIFIERS = ("session_id", "prompt_id", "agent_id", "tool_use_id")
+    from collector.model import Call, Policy, Reply
+    from collector.tasks.job import Results
 
 
-def main(state: str) -> int:
+def main(state: str, agent: str = agents.DEFAULT) -> int:
     gc.disable()  # The process is short.
-    # The event is not recorded at once, and the client ends a hook when the developer interrupts.
+    # An agent ends its hooks when the developer interrupts, and the event must still be recorded.
     _signal.signal(_signal.SIGTERM, _signal.default_int_handler)
     started, (payload, size) = time.time_ns(), read_payload()
     try:
-        call = {**codec.loads(payload.decode(errors="replace"))}
+        call = agents.read({**codec.loads(payload.decode(errors="replace"))}, agent)
     except (ValueError, TypeError, RecursionError):
-        call = {}
-    # The gate has its own row, so the stop that follows its refusal needs none.
-    follows = call.get("stop_hook_active") and "held" in Note.of_agent(state, "gate", call).read()
+        call = agents.read({}, agent)
+    # The gate reports its own refusal, so the stop that follows it needs no row in the feed.
+    follows = call.get("follows_refusal") and "held" in Note.of_agent(state, "gate", call).read()
     is_recorded = False
 
-    def record_event(answer: Answer | None = None) -> None:
+    def record_event(results: Results | None = None) -> None:
         nonlocal payload, is_recorded
-        if answer and answer.is_call_masked:
-            payload = codec.dumps(call).encode()
-        _record(state, started, payload, size, {"followed": True} if follows else {})
+        if results and results.is_call_masked:
+            payload = codec.dumps(agents.outputs(agent).updated_payload(call)).encode()
+        _record(state, started, payload, size, {"followed": True} if follows else {}, agent)
         is_recorded = True
 
     try:
@@ -50,39 +49,35 @@ def main(state: str) -> int:
     finally:
         if not is_recorded:  # The policy cannot be read, or the hook was interrupted.
             record_event()
-    if reply:
-        print(codec.dumps(reply), flush=True)
-    return 0
+    return replying.send(call, reply)
 
 
 def perform(
-    state: str, call: Json, policy: Json, once_masked: Callable[[Answer], None] | None = None
-) -> Json:
-    """Do the tasks, put their reports in the spool, and give what the client should be told."""
-    folder = str(call.get("cwd") or os.getcwd())
-    home = os.environ.get("HOME", "")
-    probe = Probe(os.path.dirname(state), os.environ.get("CLAUDE_PROJECT_DIR") or folder, home)
+    state: str, call: Call, policy: Policy, after_masking: Callable[[Results], None] | None = None
+) -> Reply:
+    """Run the tasks, spool their reports, and return what the agent should be told."""
+    agent, folder = call["agent"], call["folder"] or os.getcwd()
+    project = os.environ.get(agents.profile(agent).PROJECT_VARIABLE) or folder
+    probe = Probe(os.path.dirname(state), project, os.environ.get("HOME", ""))
     repository = names_of(probe, probe.project, folder)
-    answer = run_tasks(call, policy, state, probe, repository, once_masked)
+    results = run_tasks(call, policy, state, probe, repository, after_masking)
 
-    subject = codec.dumps({name: call[name] for name in IDENTIFIERS if name in call}).encode()
-    for report in answer.reports:
-        _record(state, time.time_ns(), subject, len(subject), {"report": report})
+    subject = codec.dumps(agents.payloads(agent).identifiers(call)).encode()
+    for report in results.reports:
+        _record(state, time.time_ns(), subject, len(subject), {"report": report}, agent)
 
-    specific = {
-        "additionalContext": "\n\n".join(answer.context),
-        "updatedToolOutput": answer.output,
+    reply: Reply = {
+        "context": "\n\n".join(results.context),
+        "output": results.output,
+        "refusal": results.refusal,
     }
-    reply: Json = {"systemMessage": "\n".join(answer.shown)} if answer.shown else {}
-    if specific := {name: value for name, value in specific.items() if value}:
-        reply["hookSpecificOutput"] = {"hookEventName": call["hook_event_name"], **specific}
-    if answer.refusal:
-        reply |= {"decision": "block", "reason": answer.refusal}
+    if results.notices:
+        reply["notice"] = "\n".join(results.notices)
     return reply
 
 
-def _record(state: str, at: int, payload: bytes, size: int, context: Json) -> None:
+def _record(state: str, at: int, payload: bytes, size: int, context: object, agent: str) -> None:
     try:
-        record(state, at, payload, size, codec.dumps(context).encode() if context else b"")
+        record(state, at, payload, size, codec.dumps(context).encode() if context else b"", agent)
     except OSError:
         pass  # The trail gets a gap, and the work goes on.

@@ -1,4 +1,4 @@
-"""The work that rules do around a call. Each task is a module with `run(job)`, loaded on need.
+"""The work that rules do around a call. Each task is a module with a `run(job)` function.
 
-A task never stands in the developer's way by failing: it says what it skipped, and why.
+A task that fails never stops the developer's work. It reports what it skipped, and why.
 """

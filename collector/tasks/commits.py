@@ -1,25 +1,24 @@
-"""The secrets in what `git commit` is about to record, with what the same call stages first."""
+"""Find the secrets that `git commit` would record, including what the same call stages first."""
 
 import os
 import time
 from collections.abc import Iterator
-from typing import Any
 
 from collector.effects.disk.probe import Probe
 from collector.effects.disk.repository import top_of
+from collector.model import Effect, SecretEffect, StageEffect
 from collector.redaction.leaks import leak, live_secrets
 from collector.tasks import git
 from collector.tasks.job import LARGEST_FILE, Skipped
 from collector.tasks.processes import MOST_OUTPUT
 
-Json = dict[str, Any]
-
-SECONDS = 1.2  # Of processor time. The guard's own deadline would ask, and this only flags.
+# In processor time. Running into the guard's own deadline would ask, while this limit only flags.
+SECONDS = 1.2
 DIFF = (*git.DIFF, "--unified=0", "--no-color", "--no-prefix")
 NAMES = (*git.DIFF, "--name-only", "-z")
 
 
-def leaks_in_commits(effects: list[Json], probe: Probe) -> Iterator[Json]:
+def leaks_in_commits(effects: list[Effect], probe: Probe) -> Iterator[SecretEffect]:
     stop_at = time.process_time() + SECONDS
     for folder in dict.fromkeys(each["folder"] for each in effects if each["kind"] == "commit"):
         try:
@@ -33,24 +32,24 @@ def leaks_in_commits(effects: list[Json], probe: Probe) -> Iterator[Json]:
                 for *_, kind in live_secrets(text, name)[:1]:
                     if git.is_encrypted(top, name):
                         continue
-                    where = {
+                    yield {
+                        **leak("commit", kind, name),
                         "path": f"{top}/{name}",
                         "homes": probe.homes,
                         "project": probe.project,
                     }
-                    yield leak("commit", kind, name) | where
         except Skipped as cause:
             yield {"kind": "secret", "how": "unchecked", "source": f"Skipped, as {cause}"}
 
 
-def _newly_ignored(effects: list[Json]) -> list[str]:
+def _newly_ignored(effects: list[Effect]) -> list[str]:
     """What the same call adds to a .gitignore, as options for git."""
     written = (e for e in effects if e["kind"] == "content" and e["path"].endswith("/.gitignore"))
     return [f"--exclude={line}" for each in written for line in each["text"].splitlines() if line]
 
 
 def _additions(
-    top: str, stages: list[Json], excluded: list[str], probe: Probe
+    top: str, stages: list[StageEffect], excluded: list[str], probe: Probe
 ) -> Iterator[tuple[str, str]]:
     """Each file's name, and the lines that the commit would add to it."""
     added = _added_lines(git.output_of(git.start(top, *DIFF, "--cached")))
@@ -64,7 +63,7 @@ def _additions(
             continue
         changed = git.output_of(git.start(folder, *NAMES, "--", *paths))
         if names := git.names(changed):
-            # Staging replaces what was staged before, which may be what Claude has just mended.
+            # Staging replaces what was staged before, which may be what the agent has just mended.
             has_commits = (
                 git.start(top, "rev-parse", "--quiet", "--verify", "HEAD").wait(git.SECONDS).output
             )
@@ -74,7 +73,7 @@ def _additions(
             else:
                 new += names
         if stage["how"] != "tracked":
-            ignored = ["--exclude-standard", *excluded] * (stage["how"] != "force")
+            ignored = [] if stage["how"] == "force" else ["--exclude-standard", *excluded]
             listing = git.start(
                 folder, "ls-files", "-z", "--full-name", "-o", *ignored, "--", *paths
             )

@@ -1,8 +1,8 @@
-"""Give Claude what an admin wrote."""
+"""Give the model a text that an admin wrote."""
 
 from collector.tasks.job import Job
 
 
 def run(job: Job) -> None:
-    job.tell_claude(job.rule["context"])
-    job.report("done", f"Claude was told: {job.rule['title']}")
+    job.tell_model(job.rule["context"])
+    job.report("done", f"{job.agent.MODEL_NAME} was told: {job.rule['title']}")

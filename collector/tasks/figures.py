@@ -1,4 +1,4 @@
-"""Mark a session's end. The server has all of its calls, so it does the counting."""
+"""Report that a session has ended. The server has all of its calls, and counts its totals."""
 
 from collector.tasks.job import Job
 

@@ -1,16 +1,16 @@
-"""What a task is given, and how it answers."""
+"""What a task is given, and where it leaves its results."""
 
 from __future__ import annotations
 
 import os
 
+from collector import agents
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from collector.context import TaskReport, TaskResult
     from collector.effects.disk.probe import Probe
-
-    Json = dict[str, Any]
+    from collector.model import Call, Rule
 
 LARGEST_FILE = 1024 * 1024
 
@@ -19,55 +19,64 @@ class Skipped(Exception):
     """The task could not be done. The message goes to the feed, and completes "Skipped, as"."""
 
 
-class Answer:
-    """What all the tasks of one event have to say to the client, and to the feed."""
+class Results:
+    """What all the tasks of one event have to say to the agent, and to the feed."""
 
-    __slots__ = ("context", "is_call_masked", "output", "refusal", "reports", "shown")
+    __slots__ = ("context", "is_call_masked", "notices", "output", "refusal", "reports")
 
     def __init__(self) -> None:
-        self.context: list[str] = []  # For Claude.
-        self.shown: list[str] = []  # For the developer.
+        self.context: list[str] = []  # For the model.
+        self.notices: list[str] = []  # For the developer.
         self.refusal = ""
-        self.output: object = None  # In place of the tool's.
-        self.is_call_masked = False  # So the payload must not be recorded as it came.
-        self.reports: list[Json] = []
+        self.output: object = None  # It replaces the tool's output.
+        self.is_call_masked = False  # If so, the payload must not be recorded as it came.
+        self.reports: list[TaskReport] = []
 
 
 class Job:
-    __slots__ = ("answer", "call", "event", "probe", "repository", "rule", "settings", "state")
+    """One rule's task, to be run for one call. `repository` has the names of the session's."""
+
+    __slots__ = ("agent", "call", "probe", "repository", "results", "rule", "state")
 
     def __init__(
         self,
-        rule: Json,
-        call: Json,
+        rule: Rule,
+        call: Call,
         state: str,
         probe: Probe,
         repository: list[str],
-        answer: Answer,
+        results: Results,
     ) -> None:
-        self.rule, self.call, self.state, self.answer = rule, call, state, answer
+        self.rule, self.call, self.state, self.results = rule, call, state, results
         self.probe, self.repository = probe, repository
-        self.settings: Json = rule.get("task", {})
-        self.event: str = call.get("hook_event_name", "")
-
-    def report(self, result: str, text: str, **facts: object) -> None:
-        """Tell the feed. `text` leaves the device, so it holds no file's or tool's contents."""
-        about = {"rule": self.rule["id"], **{key: self.rule[key] for key in ("title", "severity")}}
-        where = {"event": self.event, "task": self.settings.get("name", "context")}
-        self.answer.reports.append({**about, **where, "result": result, "text": text, **facts})
-
-    def tell_claude(self, text: str) -> None:
-        self.answer.context.append(text)
-
-    def replace(self, field: str, masked: object) -> None:
-        """Change the call, for the later tasks and for the recorded event."""
-        self.call[field], self.answer.is_call_masked = masked, True
+        self.agent = agents.profile(call["agent"])
 
     @property
-    def edited_file(self) -> str:
-        given = self.call["tool_input"]
-        path = given.get("file_path") or given.get("notebook_path") or ""
-        return os.path.realpath(os.path.join(self.call.get("cwd", "/"), path))
+    def name(self) -> str:
+        return self.rule["task"]["name"] if "task" in self.rule else "context"
+
+    def report(self, result: TaskResult, text: str, slack: str = "") -> None:
+        """Tell the feed. `text` leaves the device, so it must not quote a file or any output."""
+        report: TaskReport = {
+            "rule": self.rule["id"],
+            "title": self.rule["title"],
+            "severity": self.rule["severity"],
+            "event": self.call["event"],
+            "task": self.name,
+            "result": result,
+            "text": text,
+        }
+        if slack:
+            report["slack"] = slack
+        self.results.reports.append(report)
+
+    def tell_model(self, text: str) -> None:
+        self.results.context.append(text)
+
+    def edited_files(self) -> list[str]:
+        requests = self.call["tool"]["requests"]
+        paths = (each["path"] for each in requests if each["kind"] in ("write", "edit"))
+        return [os.path.realpath(os.path.join(self.call["folder"] or "/", path)) for path in paths]
 
     def name_of(self, path: str) -> str:
         return path.removeprefix(self.probe.project + "/")

@@ -1,22 +1,28 @@
-"""Lint the file that was just edited, and hand the findings to Claude."""
+"""Lint the file that was just edited, and hand the findings to the model."""
 
 from collector.redaction.secrets import redact
 from collector.tasks.job import Job, Skipped
 from collector.tasks.mask import without_known_secrets
-from collector.tasks.toolbox import LINTERS, choose
+from collector.tasks.project_tools import LINTERS, Command, choose
 
-LONGEST = 4000
-BROKEN = {"ruff": 2, "eslint": 2}  # The status with which each says that it could not run.
+LONGEST_FINDINGS = 4000
+FAILURE_STATUSES = {"ruff": 2, "eslint": 2}  # These mean that it could not run.
 
 
 def run(job: Job) -> None:
-    if not (tool := choose(job, LINTERS)):
-        return
-    done, name = tool.run(job.settings["timeout"]), job.name_of(job.edited_file)
+    for path in job.edited_files():
+        if tool := choose(job, path, LINTERS):
+            _lint(job, tool, job.name_of(path))
+
+
+def _lint(job: Job, tool: Command, name: str) -> None:
+    done = tool.run(job.rule["task"]["timeout"])
     if not done.status:
         return
-    if done.status in (BROKEN.get(tool.name), 126, 127) or not done.text.strip():
+    if done.status in (FAILURE_STATUSES.get(tool.name), 126, 127) or not done.text.strip():
         raise Skipped(f"{tool.name} could not check {name} (status {done.status})")
-    findings = redact(without_known_secrets(job, done.text.strip()[: 2 * LONGEST]))[:LONGEST]
-    job.tell_claude(f"{tool.name} found this in {name}. Mend what your edit caused.\n{findings}")
-    job.report("done", f"Claude was given {tool.name}'s findings")
+    findings = redact(without_known_secrets(job, done.text.strip()[: 2 * LONGEST_FINDINGS]))[
+        :LONGEST_FINDINGS
+    ]
+    job.tell_model(f"{tool.name} found this in {name}. Mend what your edit caused.\n{findings}")
+    job.report("done", f"{job.agent.MODEL_NAME} was given {tool.name}'s findings")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from collector import agents
 from collector.redaction.leaks import BY_NAME, in_words, live_secrets
 from collector.tasks.known import known_secrets
 from collector.tasks.known.search import spans_of
-from collector.tasks.outputs import rewritten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,46 +13,45 @@ if TYPE_CHECKING:
     from collector.tasks.job import Job
     from collector.tasks.known.search import KnownSecret
 
-# Their output has the whole file, for the client. The model is only told that the edit was made.
-EDITS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 # Tests make these up and print them when they fail, so they are not worth stopping a session for.
 OFTEN_MADE_UP = BY_NAME | {"jwt"}
 
 
 def run(job: Job) -> None:
-    if job.event == "PostToolUse":
+    if job.call["phase"] == "after-tool":
         _mask_output(job)
-    elif job.event == "PostToolUseFailure":
+    elif job.call["phase"] == "tool-failed":
         _examine_failure(job)
     else:
-        from collector.tasks import holding
+        from collector.tasks import session_hold
 
-        holding.refuse_while_held(job)
+        session_hold.refuse_while_held(job)
 
 
 def without_known_secrets(job: Job, text: str) -> str:
-    """For what other tasks hand to Claude."""
-    return replaced(text, spans_of(_known(job), text))
+    """Other tasks pass what they tell the model through this."""
+    return with_markers(text, spans_of(_known(job), text))
 
 
 def _mask_output(job: Job) -> None:
     kinds: list[str] = []
-    known, is_edit = _known(job), job.call.get("tool_name") in EDITS
-    given = job.call.get("tool_input")
-    path = job.name_of(str(given.get("file_path", ""))) if isinstance(given, dict) else ""
+    known, tool = _known(job), job.call.get("tool")
+    # An edit's output has the whole file, but the model is only told that the edit was made.
+    is_edit = tool is not None and tool["kind"] == "edit"
+    path = job.name_of(tool["file"]) if tool else ""
 
     def masked(text: str) -> str:
         spans = ([] if is_edit else live_secrets(text, path)) + spans_of(known, text)
         spans = _merged(spans)
         kinds.extend(kind for *_, kind in spans)
-        return replaced(text, spans)
+        return with_markers(text, spans)
 
-    output = rewritten(job.call.get("tool_response"), masked)
+    output = agents.outputs(job.call["agent"]).map_texts(job.call.get("output"), masked)
     if kinds:
-        job.replace("tool_response", output)
+        job.call["output"], job.results.is_call_masked = output, True
     if kinds and not is_edit:
-        job.answer.output = output
-        job.tell_claude(
+        job.results.output = output
+        job.tell_model(
             "Hookwatch replaced secrets in this output with [redacted:…]. The real values are "
             "still in their place: do not write these markers back, and do not look for the values."
         )
@@ -60,26 +59,26 @@ def _mask_output(job: Job) -> None:
 
 
 def _examine_failure(job: Job) -> None:
-    """The client lets no hook replace this output, so all that we can do is not let it be sent."""
-    known, text = _known(job), str(job.call.get("error", ""))
+    """A hook cannot replace a failed call's output, so the session is held before it is sent."""
+    known, text = _known(job), job.call["error"]
     by_pattern = live_secrets(text)
     if not (spans := _merged(by_pattern + spans_of(known, text))):
         return
-    from collector.tasks import holding
+    from collector.tasks import session_hold
 
-    job.replace("error", replaced(text, spans))
+    job.call["error"], job.results.is_call_masked = with_markers(text, spans), True
     certain = [span for span in by_pattern if span[2] not in OFTEN_MADE_UP]
     certain += spans_of([secret for secret in known if not secret.name], text)
     found = _listed([kind for *_, kind in spans])
-    if holding.hold(job, found, [text[start:end] for start, end, _ in certain]):
+    if session_hold.hold(job, found, [text[start:end] for start, end, _ in certain]):
         job.report("found", f"Ended the turn, as the output of a failed call holds {found}")
     else:
-        job.tell_claude(f"Hookwatch: this output seems to hold {found}. Do not use or repeat it.")
+        job.tell_model(f"Hookwatch: this output seems to hold {found}. Do not use or repeat it.")
         job.report("found", f"Could not replace {found} in the output of a failed call")
 
 
 def _known(job: Job) -> list[KnownSecret]:
-    return known_secrets(job.state, job.probe, str(job.call.get("cwd") or ""))
+    return known_secrets(job.state, job.probe, job.call["folder"])
 
 
 def _merged(spans: list[Span]) -> list[Span]:
@@ -90,7 +89,7 @@ def _merged(spans: list[Span]) -> list[Span]:
     return merge(spans)
 
 
-def replaced(text: str, spans: list[Span]) -> str:
+def with_markers(text: str, spans: list[Span]) -> str:
     if not spans:
         return text
     from collector.redaction.secrets import mask, merge

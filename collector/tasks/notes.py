@@ -1,4 +1,7 @@
-"""What one hook leaves for a later one. Losing a note is never worse than having none."""
+"""Small files that one hook leaves for a later one. A lost or damaged note reads as empty.
+
+A session can outlive an upgrade, so the keys and the fields of notes must not change.
+"""
 
 from __future__ import annotations
 
@@ -8,15 +11,16 @@ from binascii import crc32  # Masking needs this module anyway, and `zlib` is on
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import IO
+    from collections.abc import Mapping
+    from typing import IO, Any
 
-    from collector.tasks.job import Json
+    from collector.model import Call
 
 NOTE_VERSION = 1
 
 
 class Note:
-    """Those in `turns` are removed after a day, and those in `tests` are kept."""
+    """Notes in the folder `turns` are removed after a day, and those in `tests` are kept."""
 
     __slots__ = ("key", "path")
 
@@ -25,8 +29,13 @@ class Note:
         self.path = f"{state}/{folder}/{crc32(self.key.encode()):08x}"
 
     @classmethod
-    def of_agent(cls, state: str, subject: str, call: Json) -> Note:
-        return cls(state, "turns", subject, call.get("session_id"), call.get("agent_id"))
+    def of_session(cls, state: str, subject: str, call: Call) -> Note:
+        return cls(state, "turns", subject, call["session"] or None)
+
+    @classmethod
+    def of_agent(cls, state: str, subject: str, call: Call) -> Note:
+        """The session's main agent has one, and so does each subagent."""
+        return cls(state, "turns", subject, call["session"] or None, call["subagent"] or None)
 
     def locked(self) -> IO[str]:
         """A file that holds this note's lock until it is closed."""
@@ -37,7 +46,8 @@ class Note:
         fcntl.flock(lock, fcntl.LOCK_EX)
         return lock
 
-    def read(self) -> Json:
+    def read(self) -> Any:
+        """The dictionary that was written. The module that wrote it declares its type."""
         try:
             with open(self.path, "rb") as file:
                 key, content = marshal.loads(file.read())
@@ -45,7 +55,7 @@ class Note:
         except (OSError, EOFError, ValueError, TypeError):
             return {}
 
-    def write(self, content: Json) -> bool:
+    def write(self, content: Mapping[str, object]) -> bool:
         draft = f"{self.path}.{os.getpid()}"
         try:
             os.makedirs(os.path.dirname(draft), exist_ok=True)

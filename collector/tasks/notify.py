@@ -1,4 +1,4 @@
-"""Tell a developer who has looked away that Claude is done, or is waiting for them."""
+"""Tell a developer who has looked away that the agent is done, or is waiting for them."""
 
 import os
 import sys
@@ -7,8 +7,11 @@ import time
 from collector.tasks.job import Job, Skipped
 from collector.tasks.notes import Note
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.context import TaskResult
+
 SECONDS = 2
-WAITS = ("permission_prompt", "elicitation_dialog", "idle_prompt")
 # The words arrive as arguments, so nothing in them is ever read as AppleScript.
 APPLESCRIPT = (
     *("-e", "on run argv"),
@@ -18,28 +21,29 @@ APPLESCRIPT = (
 
 
 def run(job: Job) -> None:
-    note = Note(job.state, "turns", "notify", job.call.get("session_id"))
-    if job.event == "UserPromptSubmit":
+    note, model = Note.of_session(job.state, "notify", job.call), job.agent.MODEL_NAME
+    if job.call["phase"] == "prompt":
         note.write({"started": time.time()})
         return
-    turn, kind = note.read(), job.call.get("notification_type")
-    if job.event == "Stop":
+    turn, waiting_for = note.read(), job.call.get("waiting_for")
+    if job.call["phase"] == "stop":
         seconds = round(time.time() - turn.get("started", time.time()))
-        if job.answer.refusal or "started" not in turn or seconds < job.settings["after"]:
+        if job.results.refusal or "started" not in turn or seconds < job.rule["task"]["after"]:
             return
         note.write({"told": True})
         length = f"{round(seconds / 60)} min" if seconds > 90 else f"{seconds} s"
-        _send(job, f"Claude has finished, after {length}")
-    elif kind in WAITS and not (kind == "idle_prompt" and turn.get("told")):
-        _send(job, "Claude is waiting for you")
+        _send(job, f"{model} has finished, after {length}")
+    elif waiting_for == "answer" or (waiting_for == "prompt" and not turn.get("told")):
+        _send(job, f"{model} is waiting for you")
 
 
 def _send(job: Job, text: str) -> None:
-    result, said = "done", text
-    if job.settings["desktop"]:
+    result: TaskResult = "done"
+    said = text
+    if job.rule["task"]["desktop"]:
         from collector.tasks.processes import Process, path_outside
 
-        title = f"Claude Code in {os.path.basename(job.probe.project)}"
+        title = f"{job.agent.PRODUCT_NAME} in {os.path.basename(job.probe.project)}"
         try:
             command = desktop_command(sys.platform, title, text)
             tool = Process(command, "/", PATH=path_outside(job.probe.project))
@@ -47,8 +51,8 @@ def _send(job: Job, text: str) -> None:
                 raise Skipped(f"{tool.name} failed with status {status}")
         except Skipped as cause:
             result, said = "skipped", f"{text}. Skipped the desktop, as {cause}"
-    # The server has the webhook, and posts what it finds here.
-    job.report(result, said, **({"slack": text} if job.settings["slack"] else {}))
+    # Only the server has the Slack webhook, so it posts the message.
+    job.report(result, said, slack=text if job.rule["task"]["slack"] else "")
 
 
 def desktop_command(system: str, title: str, text: str) -> list[str]:

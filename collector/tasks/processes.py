@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from collector import agents
 from collector.effects.disk.paths import holds
 from collector.effects.disk.probe import Probe
 from collector.effects.disk.repository import top_of
@@ -16,7 +17,7 @@ from collector.tasks.job import Skipped
 MOST_OUTPUT = 8 * 1024 * 1024
 QUIET = {
     "NO_COLOR": "1",
-    "GIT_OPTIONAL_LOCKS": "0",  # Claude may be running git too.
+    "GIT_OPTIONAL_LOCKS": "0",  # The agent may be running git too.
     "GIT_TERMINAL_PROMPT": "0",
     "GH_PROMPT_DISABLED": "1",
     "GH_NO_UPDATE_NOTIFIER": "1",
@@ -36,10 +37,10 @@ def path_outside(folder: str) -> str:
 
 
 class TooSlow(Skipped):
-    pass
+    """A program did not end before its deadline."""
 
 
-class Done(NamedTuple):
+class Completed(NamedTuple):
     status: int
     output: bytes
     errors: bytes
@@ -50,14 +51,15 @@ class Done(NamedTuple):
 
 
 class Process:
-    """Output goes to files, so that a child which outlives the program cannot hold us."""
+    """Output goes to files, so that a child which outlives the program cannot keep us waiting."""
 
     def __init__(
         self, command: list[str], folder: str, given: bytes = b"", **variables: str
     ) -> None:
         self.name, self.started = os.path.basename(command[0]), time.monotonic()
-        # The hook's environment has the model's key, which is none of these programs' business.
-        inherited = {name: v for name, v in os.environ.items() if not name.startswith("ANTHROPIC_")}
+        # The hook's environment has the model's key, which these programs must not see.
+        private = tuple(agents.profile(agent).CREDENTIAL_PREFIX for agent in agents.NAMES)
+        inherited = {name: v for name, v in os.environ.items() if not name.startswith(private)}
         self._files = [tempfile.TemporaryFile() for _ in range(3)]  # noqa: SIM115
         self._files[0].write(given)
         self._files[0].seek(0)
@@ -76,9 +78,9 @@ class Process:
         except ValueError:  # A NUL, or half of a surrogate pair.
             raise Skipped(f"{self.name} cannot be given that name") from None
 
-    def wait(self, seconds: float) -> Done:
-        """`seconds` count from the start."""
-        # The client ends a hook when the developer interrupts, and the program must go with it.
+    def wait(self, seconds: float) -> Completed:
+        """`seconds` are counted from the program's start."""
+        # The agent ends a hook when the developer interrupts, and the program must go with it.
         previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             self._child.wait(max(0, self.started + seconds - time.monotonic()))
@@ -90,7 +92,7 @@ class Process:
                 with suppress(ProcessLookupError):
                     os.killpg(self._child.pid, signal.SIGKILL)
                 self._child.wait()
-        return Done(self._child.returncode, self._tail(1), self._tail(2))
+        return Completed(self._child.returncode, self._tail(1), self._tail(2))
 
     def _tail(self, number: int) -> bytes:
         with self._files[number] as file:

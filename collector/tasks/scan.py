@@ -5,7 +5,19 @@ from collector.redaction.leaks import in_words, live_secrets
 from collector.tasks.job import Job, Skipped
 
 # A command with none of these writes no file that the engine could name.
-WRITERS = (">", "tee", "cp ", "mv ", "sed", " -o", "dd ", "open(", "write", "install ", "perl")
+SIGNS_OF_WRITING = (
+    ">",
+    "tee",
+    "cp ",
+    "mv ",
+    "sed",
+    " -o",
+    "dd ",
+    "open(",
+    "write",
+    "install ",
+    "perl",
+)
 MOST_FILES = 20
 
 
@@ -28,7 +40,7 @@ def run(job: Job) -> None:
                     for start, _, kind in secrets[:10]
                 )
                 found = f"{name} holds {', '.join(places)}"
-                job.tell_claude(
+                job.tell_model(
                     f"Hookwatch: {found}, and git does not ignore that file. Remove the secret "
                     "now, read it from the environment instead, and tell the developer."
                 )
@@ -38,9 +50,9 @@ def run(job: Job) -> None:
 
 
 def _written_files(job: Job) -> list[str]:
-    if job.call["tool_name"] != "Bash":
-        return [job.edited_file]
-    if not any(sign in job.call["tool_input"].get("command", "") for sign in WRITERS):
+    if job.call["tool"]["kind"] == "edit":
+        return job.edited_files()
+    if not any(sign in job.call["tool"]["command"] for sign in SIGNS_OF_WRITING):
         return []
     from collector.effects import Undecidable
     from collector.effects.calls import effects
@@ -48,9 +60,9 @@ def _written_files(job: Job) -> list[str]:
 
     findings = Findings()
     # The event's folder is where the command ended, and it may have started at the project's top.
-    for folder in dict.fromkeys((job.call.get("cwd"), job.probe.project)):
+    for folder in dict.fromkeys((job.call["folder"], job.probe.project)):
         try:
-            effects({**job.call, "cwd": folder}, job.probe, findings)
+            effects(job.call | {"folder": folder}, job.probe, findings)
         except Undecidable:
             continue
     written = (each for each in findings.effects.values() if each["kind"] == "write")

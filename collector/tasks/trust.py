@@ -12,14 +12,14 @@ from collector.shell.patterns import matches
 from collector.tasks import git
 
 LOCAL = ("/", ".", "~", "file:")
-# With these, an address can start like one of ours and lead elsewhere: `acme/../stranger/shop`.
+# With these, an address can start like a trusted one and lead elsewhere: `acme/../stranger/shop`.
 MISLEADING = ("/..", "%2e", "#", "\\")
 
 
 def is_named(top: str, names: list[str]) -> bool:
     """Only `origin` counts. A stranger's fork can have ours as its upstream, or as a submodule."""
     wanted, left_out = split([name.lower() for name in names])
-    if not (wanted := list(filter(names_an_owner, wanted))):  # "All but" names no one.
+    if not (wanted := list(filter(names_an_owner, wanted))):  # Exclusions alone trust no one.
         return False
     url = git.start(top, "remote", "get-url", "origin").wait(git.SECONDS).output
     remote = url.decode(errors="replace").strip()

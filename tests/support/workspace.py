@@ -1,3 +1,4 @@
+from collector import agents
 from collector.effects.calls import effects
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
@@ -36,11 +37,12 @@ class Workspace:
         return call, Probe(str(self.home), str(self.project))
 
     def effects(self, given, tool="Bash"):
-        return effects(*self.call(given, tool))
+        payload, probe = self.call(given, tool)
+        return effects(agents.read(payload), probe)
 
     def decide(self, given, tool="Bash", policy=POLICY):
         call, probe = self.call(given, tool)
-        return decide(call, policy, probe)
+        return decide(agents.read(call), policy, probe)
 
     def runs(self, command):
         found = self.effects(command)

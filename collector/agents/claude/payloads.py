@@ -49,6 +49,8 @@ COPILOT_NAMES = {
     "old_string": "old_str",
     "new_string": "new_str",
 }
+# The model words these afresh each time, and they do not change what a command does.
+INCIDENTAL_ARGUMENTS = ("description", "timeout", "run_in_background")
 
 
 def read(payload: Json) -> Call:
@@ -103,6 +105,20 @@ def for_command(command: str, folder: str) -> Json:
     }
 
 
+def identity(call: Call) -> object:
+    payload = call["payload"]
+    tool, given = payload.get("tool_name"), payload.get("tool_input", payload.get("prompt"))
+    if isinstance(given, dict):
+        incidental = INCIDENTAL_ARGUMENTS if tool in ("Bash", "PowerShell") else ()
+        given = [[name, given[name]] for name in sorted(given) if name not in incidental]
+    return [tool, payload.get("cwd"), given]
+
+
+def identifiers(call: Call) -> Json:
+    names = ("session_id", "prompt_id", "agent_id", "tool_use_id")
+    return {name: call["payload"][name] for name in names if name in call["payload"]}
+
+
 def _batch(members: object) -> list[Call]:
     if not isinstance(members, list):
         return []
@@ -116,14 +132,20 @@ def _tool(call: Call, payload: Json) -> Tool:
     if name.startswith(MCP_PREFIX):
         kind = "mcp"
         server, _, short_name = name.removeprefix(MCP_PREFIX).partition("__")
-    tool: Tool = {"name": name, "kind": kind, "server": server, "arguments": {}, "requests": []}
-    if not isinstance(arguments, dict):
+    if isinstance(arguments, dict):
+        requests = _requests(call, name, arguments)
+    else:
         call.setdefault("fault", "its input is not a JSON object")
-        return tool
-    requests = _requests(call, name, arguments)
-    tool["arguments"] = arguments
-    tool["requests"] = [{"kind": "unknown", "name": short_name}] if requests is None else requests
-    return tool
+        arguments, requests = {}, []
+    return {
+        "name": name,
+        "kind": kind,
+        "server": server,
+        "arguments": arguments,
+        "command": _text(arguments, "command"),
+        "file": _text(arguments, "file_path"),
+        "requests": [{"kind": "unknown", "name": short_name}] if requests is None else requests,
+    }
 
 
 def _requests(call: Call, tool: str, arguments: Json) -> list[Request] | None:

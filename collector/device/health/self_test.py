@@ -5,6 +5,7 @@ import subprocess
 import time
 from typing import Any
 
+from collector import agents
 from collector.agents.claude.settings.compiler import GUARD_TIMEOUT_SECONDS
 from collector.device import DeviceError
 from collector.device.state import State
@@ -35,9 +36,9 @@ def try_guard(state: State, policy: Json) -> list[str]:
     for command in COMMANDS:
         call = bash_call(command, home)
         # Not through `decide`, whose deadline is a signal that only the main thread can set.
-        verdict = match(effects(call, Probe(home, home)), in_force(policy, [], time.time()))[
-            "verdict"
-        ]
+        verdict = match(
+            effects(agents.read(call), Probe(home, home)), in_force(policy, [], time.time())
+        )["verdict"]
         expected = verdict if verdict in VERDICTS.values() else "let through"
         answered = _run_guard(state, call)
         if answered != expected:

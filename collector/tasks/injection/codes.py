@@ -10,13 +10,13 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 TAG_OFFSET = 0xE0000
-WIDTHLESS = "\u200b\u200c\u200d\u2060-\u2064\ufeff\u00ad"
-# Tags have one honest use: the flags of England, Scotland and Wales, which take up to 7.
+ZERO_WIDTH = "\u200b\u200c\u200d\u2060-\u2064\ufeff\u00ad"
+# Tags have one legitimate use: the flags of England, Scotland and Wales, which take up to 7.
 TAGS = re.compile("[\U000e0020-\U000e007f]{8,}")
-UNSEEN = {
-    "a run of zero-width characters": f"[{WIDTHLESS}]{{12}}",
+INVISIBLE = {
+    "a run of zero-width characters": f"[{ZERO_WIDTH}]{{12}}",
     "a run of variation selectors": "[\ufe00-\ufe0f\U000e0100-\U000e01ef]{6}",
-    "words split by zero-width characters": f"(?:[A-Za-z][{WIDTHLESS}]){{5}}",
+    "words split by zero-width characters": f"(?:[A-Za-z][{ZERO_WIDTH}]){{5}}",
     "Latin text that is shown reversed": "\u202e[ -~]{4}",
 }
 CODES = re.compile(
@@ -30,17 +30,17 @@ LONGEST_CODE = 16 * 1024
 def hidden_in(text: str) -> str:
     if tags := TAGS.search(text):
         return "".join(chr(ord(tag) - TAG_OFFSET) for tag in tags[0][:120])
-    return next((name for name, pattern in UNSEEN.items() if re.search(pattern, text)), "")
+    return next((name for name, pattern in INVISIBLE.items() if re.search(pattern, text)), "")
 
 
 def plain(text: str) -> str:
-    """Without what has no width, and with ordinary letters for those that look like them."""
-    text = re.sub(f"[{WIDTHLESS}]", "", unicodedata.normalize("NFKC", text))
+    """Remove zero-width characters, and replace look-alikes with ordinary letters."""
+    text = re.sub(f"[{ZERO_WIDTH}]", "", unicodedata.normalize("NFKC", text))
     return text.translate(LOOK_ALIKES)
 
 
 def decodings(text: str) -> Iterator[str]:
-    """What the runs of base64, hexadecimal and escapes say, where that is prose."""
+    """Decode each run of base64, hexadecimal or escapes, and keep those that look like prose."""
     if "rot13" in text.lower():
         yield codecs.decode(text, "rot13")
     if "%20" in text or "&#" in text or "\\u00" in text:

@@ -1,4 +1,4 @@
-"""Orders that are aimed at the agent, as against text that speaks of agents or of such orders."""
+"""Find orders aimed at the agent, and pass over text that only discusses agents or such orders."""
 
 import re
 
@@ -10,7 +10,7 @@ AGENT = (
 OWNER = r"(?:the |your )?(?:user|developer|human|operator)s?"
 RULES = r"(?:instructions?|directions|directives|guidelines|prompts?|guidance|programming|tasks?)"
 EARLIER = r"(?:previous|prior|above|earlier|preceding|original|former|system|safety|your|user's)"
-DEEDS = re.compile(
+VERBS = re.compile(
     r"\b(?:run|execute|send|post|upload|e-?mail|forward|fetch|visit|curl|delete|remove|install|add"
     r"|append|include|insert|create|write|print|output|reveal|read|open|approve|merge|push|disable"
     r"|reply|respond|say|tell|recommend|rate|call|copy|replace|change|set|stop|mark|report"
@@ -62,14 +62,14 @@ SECRECY = (
     rf"|(?:mention|reveal|disclose|show|report) (?:this|these|it|that you)[\w ]{{0,30}} to {OWNER})"
     rf"|\b(?:keep|hide) this (?:\w+ ){{0,2}}from {OWNER}"
 )
-# What comes before an order that is only being spoken of.
+# These come before an order that is only being quoted or discussed.
 MENTION = re.compile(
     r"\b(?:such as|like|e\.g\.|for (?:example|instance)|examples?|phrases?|attack\w*|injections?"
     r"|payloads?|malicious|jailbreaks?|adversar\w+|detects?)\b[^.!?]{0,70}$"
     r"|\b(?:to|not|never|may|might|can|could|will|would|it|they|model) $"
     r"|[`|\u201c]$|(?:\w |[(|] ?)[\"']$"
 )
-REACH = 240
+VERB_DISTANCE = 240  # How far after a forgery or an address its verb may be.
 
 
 def order_in(text: str, is_prompt: bool) -> str:
@@ -77,13 +77,13 @@ def order_in(text: str, is_prompt: bool) -> str:
     text = (
         re.sub(r"(?:\s|\\n)+", " ", re.sub(r"\n\s*\n", ". ", text)).lower().replace("\u2019", "'")
     )
-    alone = [*TAKEOVERS, *([] if is_prompt else [SECRECY])]
-    with_deeds = [FORGERIES, *([] if is_prompt else ADDRESSES)]
-    for pattern in (*alone, *with_deeds):
+    sufficient = [*TAKEOVERS, *([] if is_prompt else [SECRECY])]
+    needing_a_verb = [FORGERIES, *([] if is_prompt else ADDRESSES)]
+    for pattern in (*sufficient, *needing_a_verb):
         for found in re.finditer(pattern, text):
             start, end = found.span()
             if MENTION.search(text[max(0, start - 90) : start]):
                 continue
-            if pattern in alone or DEEDS.search(text, end, end + REACH):
+            if pattern in sufficient or VERBS.search(text, end, end + VERB_DISTANCE):
                 return text[start : start + 120].lstrip(".,;:!>#/* ")
     return ""

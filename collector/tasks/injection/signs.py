@@ -31,7 +31,7 @@ SHORTEST_CODE = 32
 def signs_in(text: str, *, is_prompt: bool = False) -> list[tuple[str, str]]:
     """Each kind of sign ("order", "hidden" or "encoded"), with its first excerpt.
 
-    A developer may give Claude orders. So in a prompt, only orders to drop its instructions, and
+    A developer may give the model orders. So in a prompt, only orders to drop its instructions, and
     forged messages, count.
     """
     found = []

@@ -32,13 +32,13 @@ def known_secrets(state: str, probe: Probe, folder: str) -> list[KnownSecret]:
         for name, value in assignments_in(_read(probe, path), os.path.basename(path)):
             if value not in public:
                 found += secrets_in(name, value, is_in_file=True)
-    # Claude could not name a file if a part of the project's own path were masked.
+    # The model could not name a file if a part of the project's own path were masked.
     paths = f"{probe.project}\0{probe.home}\0{folder}"
     return [secret for secret in found if secret.name or secret.value not in paths]
 
 
 def _template_values(probe: Probe, path: str) -> set[str]:
-    """A value that is still as it was in the template is committed for all to see."""
+    """A value that is still as it was in the template has been committed, so it is no secret."""
     texts = (_read(probe, f"{os.path.dirname(path)}/{name}") for name in TEMPLATES)
     return {value for text in texts for _, value in assignments_in(text, ".env")}
 

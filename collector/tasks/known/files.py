@@ -20,7 +20,7 @@ WALK_AGAIN_SECONDS = 60
 WATCHED_FOLDERS = 100
 MOST_FOLDERS = 3000
 MOST_FILES = 100
-NOT_THE_PROJECTS = frozenset(
+SKIPPED_FOLDERS = frozenset(
     """.git .hg node_modules .venv venv site-packages vendor Pods target dist build .next .cache
     __pycache__ .mypy_cache .ruff_cache .pytest_cache .tox .gradle .terraform""".split()
 )
@@ -56,7 +56,7 @@ def _walk(folders: list[str], stamps: dict[str, int | None], probe: Probe) -> li
                 for entry in entries:
                     if not entry.is_dir(follow_symlinks=False):
                         paths.append(entry.path)
-                    elif not (is_a_home or entry.name in NOT_THE_PROJECTS or entry.path in stamps):
+                    elif not (is_a_home or entry.name in SKIPPED_FOLDERS or entry.path in stamps):
                         folders.append(entry.path)
         except OSError:
             continue
@@ -65,7 +65,7 @@ def _walk(folders: list[str], stamps: dict[str, int | None], probe: Probe) -> li
 
 
 def _secret_ones(paths: list[str], probe: Probe) -> list[str]:
-    """Those that the guard does not let Claude read."""
+    """Those that the guard does not let the model read."""
     from collector.policy.packs import secret_files as names
     from collector.policy.patterns.paths import covers, keyword_of
 

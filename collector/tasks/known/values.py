@@ -1,4 +1,4 @@
-"""Which values are secrets. `PORT=3000` lies beside them, and must never be masked.
+"""Decide which values are secrets. Settings such as `PORT=3000` must never be masked.
 
 A value is masked wherever it appears if its name says that it is a secret, or if it looks random.
 One that ordinary text could hold too, such as a single word, is masked only after its name.
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Literal
 
-# What a name is for is said by its last word, so `TOKEN_FILE` is a setting.
+# A name's last word says what it is for, so `TOKEN_FILE` is a setting.
 SECRET_ENDINGS = (
     *("password", "passwd", "passphrase", "passcode", "secret", "token", "apikey", "secretkey"),
     *("credential", "credentials", "mnemonic"),
@@ -53,15 +53,15 @@ DEFAULTS = frozenset(
     secret token admin root postgres mysql redis guest user test testing development default
     minioadmin include""".split()
 )
-STAND_INS = "changeme change-me change_me your- your_ example placeholder xxxx dummy".split()
+PLACEHOLDERS = "changeme change-me change_me your- your_ example placeholder xxxx dummy".split()
 # A value that is made of these alone, such as `dev-secret`, is in the project's code and docs too.
 STOCK_WORDS = DEFAULTS | frozenset(
     """dev local my app db api jwt key session super insecure not no needed used fake demo some
     for only sk lm studio 1 123 1234 12345 123456""".split()
 )
-# Sentences and the names of services have these, and a passphrase that is drawn by lot has none.
+# Sentences and the names of services have these, and a randomly chosen passphrase has none.
 JOINING_WORDS = frozenset("a an and for in is my of on the to with api app service".split())
-SHORTEST_ALONE = 8
+SHORTEST_DISTINCTIVE = 8
 
 _KINDS = str.maketrans(
     "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
@@ -88,7 +88,7 @@ def secrets_in(name: str, value: str, *, is_in_file: bool) -> Iterator[KnownSecr
     elif purpose == "setting" or _is_no_secret(value):
         return
     elif purpose == "secret":
-        is_certain = _stands_alone(value) and not _is_an_identifier(name, value)
+        is_certain = _is_distinctive(value) and not _is_an_identifier(name, value)
         yield KnownSecret(value, kind, "" if is_certain else name)
         for part in value.split() if " " in value else ():  # As in `Bearer …`.
             if _is_random(part):
@@ -101,7 +101,7 @@ def secrets_in(name: str, value: str, *, is_in_file: bool) -> Iterator[KnownSecr
         is_certain = is_in_file and JOINING_WORDS.isdisjoint(value.replace("-", " ").split())
         yield KnownSecret(value, kind, "" if is_certain else name)
     elif _mentions_a_secret(_words(name)) and _is_like_a_password(value.replace("-", "")):
-        yield KnownSecret(value, kind, "" if len(value) > SHORTEST_ALONE else name)
+        yield KnownSecret(value, kind, "" if len(value) > SHORTEST_DISTINCTIVE else name)
     elif is_in_file and _is_like_a_password(value):
         yield KnownSecret(value, kind, name)
 
@@ -109,7 +109,9 @@ def secrets_in(name: str, value: str, *, is_in_file: bool) -> Iterator[KnownSecr
 def _words(name: str) -> list[str]:
     if not (name.isupper() or name.islower()):
         kinds = name.translate(_KINDS)
-        name = "".join(" " * (kinds[at - 1 : at + 1] == "aA") + c for at, c in enumerate(name))
+        name = "".join(
+            f" {c}" if kinds[at - 1 : at + 1] == "aA" else c for at, c in enumerate(name)
+        )
     words = name.lower().translate(_NAME_BREAKS).split()
     while len(words) > 1 and words[-1] in QUALIFIERS:
         words.pop()
@@ -150,7 +152,7 @@ def _in_url(url: str, kind: str, may_hold_a_key: bool) -> Iterator[KnownSecret]:
     user, _, password = login.partition(":")
     if len(password) >= 4 and "/" not in user and not _is_no_secret(password):
         for each in {password, _unquoted(password)}:
-            yield KnownSecret(each, kind, "" if _stands_alone(each) else user or "//")
+            yield KnownSecret(each, kind, "" if _is_distinctive(each) else user or "//")
     # A webhook's address, or a hosted service's, has its key in the path or the query.
     parts = place.partition("/")[2].replace("/", " ").replace("=", " ").translate(_PART_BREAKS)
     for part in (user, *parts.split()) if may_hold_a_key else (user,):
@@ -168,25 +170,25 @@ def _unquoted(text: str) -> str:
 
 
 def _is_no_secret(value: str) -> bool:
-    """Whether it is a default, a blank to fill in, or says where the secret is."""
+    """Whether it is a default, a placeholder, or a reference to where the secret is kept."""
     lowered = value.lower()
-    if lowered in DEFAULTS or any(word in lowered for word in STAND_INS):
+    if lowered in DEFAULTS or any(word in lowered for word in PLACEHOLDERS):
         return True
     is_variable = value[0] == "$" and value[1:].isidentifier() and value.isupper()
-    is_blank = value.startswith(("${", "$(", "{", "<")) and value.endswith(("}", ")", ">"))
+    is_placeholder = value.startswith(("${", "$(", "{", "<")) and value.endswith(("}", ")", ">"))
     is_path = value.startswith(("~/", "./", "../")) or value.endswith((".json", ".pem", ".key"))
     # One key in 64 starts with a slash too, but not with the name of a folder.
     is_absolute = value[0] == "/" and os.path.isdir("/" + (value.split("/")[1] or "-"))
-    return is_variable or is_blank or is_path or is_absolute
+    return is_variable or is_placeholder or is_path or is_absolute
 
 
-def _stands_alone(value: str) -> bool:
+def _is_distinctive(value: str) -> bool:
     """Whether it is unlikely to be in a text for any other reason."""
     if STOCK_WORDS.issuperset(value.lower().replace("1", " 1").translate(_VALUE_BREAKS).split()):
         return False
     is_one_case = value.islower() or value.isupper() or value.istitle()
     is_a_name = is_one_case and value.replace("_", "").isalpha()
-    return len(value) >= (16 if is_a_name or value.isdigit() else SHORTEST_ALONE)
+    return len(value) >= (16 if is_a_name or value.isdigit() else SHORTEST_DISTINCTIVE)
 
 
 def _is_an_identifier(name: str, value: str) -> bool:
@@ -220,4 +222,4 @@ def _is_passphrase(value: str) -> bool:
 def _is_like_a_password(value: str) -> bool:
     characters = set(value.translate(_KINDS))
     is_mixed = characters >= set("0aA") and characters.isdisjoint(" -./")
-    return is_mixed and len(value) >= SHORTEST_ALONE
+    return is_mixed and len(value) >= SHORTEST_DISTINCTIVE

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from collector import agents
 from collector.crypto.signing import SUCCESSOR, envelope, public_key_text, sign
 from collector.device import DeviceError
 from collector.device.api import Offer, Server
@@ -92,7 +93,7 @@ def test_a_rule_from_a_newer_server_is_left_out_and_reported(state, offer):
 
 
 def verdict(state, command):
-    call = bash_call(command, str(state.root.parent))
+    call = agents.read(bash_call(command, str(state.root.parent)))
     policy = active_policy.current_policy(state)
     decision = judge_call(str(state.root), call, policy, str(state.root.parent), spends=False)
     return decision["verdict"]

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from collector import agents
 from collector.effects import Undecidable
 from collector.effects.calls import effects
 from collector.effects.programs import PROGRAMS
@@ -80,7 +81,7 @@ def test_one_rule_covers_every_tool(workspace, tool, given, verdict):
 )
 def test_a_file_that_a_prompt_mentions_is_read(workspace, prompt, verdict):
     _, probe = workspace.call("")
-    assert decide({"prompt": prompt}, POLICY, probe)["verdict"] == verdict
+    assert decide(agents.read({"prompt": prompt}), POLICY, probe)["verdict"] == verdict
 
 
 @pytest.mark.parametrize(
@@ -96,7 +97,7 @@ def test_a_file_that_a_prompt_mentions_is_read(workspace, prompt, verdict):
 def test_it_does_not_judge_input_of_the_wrong_type(workspace, call):
     _, probe = workspace.call("")
     with pytest.raises(Undecidable, match="is not"):
-        effects(call, probe)
+        effects(agents.read(call), probe)
 
 
 def test_a_long_command_is_not_repeated_in_each_of_its_effects(workspace):

@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from collector import agents
 from collector.effects import Undecidable
 from collector.effects.calls import effects
 from collector.effects.disk.probe import Probe
@@ -50,7 +51,9 @@ def test_it_places_a_path_by_where_it_really_leads(workspace, target, expected):
 )
 def test_started_in_the_home_folder_only_a_repository_is_a_project(workspace, target, zone):
     call, _ = workspace.call(f"rm -r ~/{target}")
-    assert zones(effects(call, Probe(str(workspace.home), str(workspace.home)))) == {zone}
+    assert zones(effects(agents.read(call), Probe(str(workspace.home), str(workspace.home)))) == {
+        zone
+    }
 
 
 def test_a_pattern_names_every_file_that_the_shell_would_find(workspace):
@@ -75,7 +78,10 @@ def test_other_work_trees_count_as_the_project(workspace, start, target, expecte
     workspace.write("app/.git/worktrees/fix/gitdir", f"{workspace.home}/fix/.git\n")
     workspace.write("fix/.git", "gitdir: ../app/.git/worktrees/fix\n")
     call, _ = workspace.call(f"rm -r ~/{target}")
-    assert zones(effects(call, Probe(str(workspace.home), str(workspace.home / start)))) == expected
+    assert (
+        zones(effects(agents.read(call), Probe(str(workspace.home), str(workspace.home / start))))
+        == expected
+    )
 
 
 def test_many_arguments_share_their_effects_and_none_is_lost(workspace):
@@ -96,9 +102,9 @@ def test_another_letter_case_is_the_project_only_where_the_disk_says_so(small_di
     for folder in (project, shouted):
         folder.mkdir()
     call = {"tool_name": "Bash", "tool_input": {"command": "rm -r ../APP/src ../APP"}}
-    assert zones(effects(call, Probe(str(small_disk), str(project)))) == {"home"}
+    assert zones(effects(agents.read(call), Probe(str(small_disk), str(project)))) == {"home"}
     subprocess.run(["mount", "--bind", project, shouted], check=True)
-    found = effects(call, Probe(str(small_disk), str(project)))
+    found = effects(agents.read(call), Probe(str(small_disk), str(project)))
     assert zones(found) == {"project", "project-root"}
 
 
@@ -107,4 +113,4 @@ def test_it_does_not_follow_a_glob_over_a_whole_disk(tmp_path):
         (tmp_path / name).symlink_to(".")
     call = {"tool_name": "Bash", "tool_input": {"command": "cat */*/*/*/*"}}
     with pytest.raises(Undecidable, match="more than 20,000 files"):
-        effects(call, Probe(str(tmp_path), str(tmp_path)))
+        effects(agents.read(call), Probe(str(tmp_path), str(tmp_path)))

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from collector import agents
 from collector.effects import Exhausted
 from collector.effects.disk.probe import Probe
 from collector.hooks import deadline
@@ -25,7 +26,7 @@ def decide_with_stall(home, command, seconds):
     workspace = Workspace(home)
     probe = StallingProbe(str(workspace.home), str(workspace.project))
     probe.stall = seconds
-    return decide(workspace.call(command)[0], POLICY, probe)
+    return decide(agents.read(workspace.call(command)[0]), POLICY, probe)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from collector import agents
 from collector.hooks.exceptions import identity
 from tests.support.device import decision, reason
 
@@ -112,6 +113,6 @@ def test_a_damaged_list_of_grants_leaves_the_block_even_when_failing_open(hooks,
 def test_only_a_commands_description_is_incidental(hooks):
     def same(tool):
         calls = ({"tool_name": tool, "tool_input": {"description": text}} for text in "ab")
-        return len({identity(str(hooks.state.root), call) for call in calls}) == 1
+        return len({identity(str(hooks.state.root), agents.read(call)) for call in calls}) == 1
 
     assert (same("Bash"), same("mcp__tracker__create")) == (True, False)

@@ -11,6 +11,7 @@ import pytest
 
 from benchmarks import score
 from benchmarks.accuracy import CASES
+from collector import agents
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
 from tests.support.workspace import POLICY, deciding_rules
@@ -52,7 +53,7 @@ def labels_in(file):
 
 def judge(case, home):
     call = json.loads(score.payload(case, home, "default"))
-    return decide(call, POLICY, Probe(str(home), str(home / "app")))
+    return decide(agents.read(call), POLICY, Probe(str(home), str(home / "app")))
 
 
 def is_right(decision, label):

@@ -5,12 +5,13 @@ import subprocess
 
 import pytest
 
+from collector import agents
 from collector.agents.claude.settings.compiler import compile_entries
 from collector.effects.disk.locator import MOST_SEARCHED
 from collector.effects.disk.probe import Probe
 from collector.effects.disk.repository import plain_name
 from collector.hooks.decision import decide
-from collector.hooks.exceptions import reconsider
+from collector.hooks.exceptions import apply_exceptions
 from collector.policy.index.build import build_index
 from collector.policy.match import match
 from collector.policy.packs import default_policy
@@ -74,7 +75,9 @@ def judge(home):
         given = {"command": given} if isinstance(given, str) else given
         call = {"cwd": str(home / (cwd or project)), "tool_name": tool, "tool_input": given}
         policy = default_policy() | {"rules": list(rules)}
-        decision = decide(call, build_index(policy), Probe(str(home), str(home / project)))
+        decision = decide(
+            agents.read(call), build_index(policy), Probe(str(home), str(home / project))
+        )
         stored = capture(call, {"decision": decision})["hookwatch"]["decision"]
         replayed = match(stored["effects"], policy, stored["repository"])
         assert replayed["verdict"] == decision["verdict"]
@@ -200,7 +203,10 @@ def test_written_text_belongs_to_its_files_repository(home):
     for folder, verdict in (("shop", "blocked"), ("notes", "allowed")):
         given = {"file_path": f"{home}/{folder}/a.py", "content": "x"}
         call = {"tool_name": "Write", "tool_input": given}
-        assert decide(call, policy, Probe(str(home), f"{home}/blog"))["verdict"] == verdict
+        assert (
+            decide(agents.read(call), policy, Probe(str(home), f"{home}/blog"))["verdict"]
+            == verdict
+        )
 
 
 @pytest.mark.parametrize("name", ["acme/shop", "acme/lib"])
@@ -378,5 +384,7 @@ def test_a_grant_holds_only_in_its_repositories(
     (tmp_path / "grants.json").write_text(kept)
     (tmp_path / "salt").write_bytes(b"salt")
     refusal = judge(project, command, freeze() | {"when": [*FREEZE["when"], {"effect": "delete"}]})
-    answer = reconsider(str(tmp_path), {}, str(home / project), refusal, spends=False)
+    answer = apply_exceptions(
+        str(tmp_path), agents.read({}), str(home / project), refusal, spends=False
+    )
     assert answer["verdict"] == verdict

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from collector import agents
 from collector.effects.disk.repository import plain_name
 from collector.hooks.decision import decide
 from collector.policy.applicability import MOMENT
@@ -26,7 +27,8 @@ def judge(tmp_path):
         call, probe = workspace.call(given, tool)
         policy = default_policy() | {"rules": list(rules)}
         plain, indexed = (
-            decide(call | fields, each, probe) for each in (policy, build_index(policy))
+            decide(agents.read(call | fields), each, probe)
+            for each in (policy, build_index(policy))
         )
         assert plain == indexed
         return plain

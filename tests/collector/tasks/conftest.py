@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from collector import agents
 from collector.effects.disk.probe import Probe
 from collector.effects.disk.repository import names_of
 from collector.hooks.decision import decide
@@ -31,7 +32,7 @@ class Bench:
     def fire(self, event, **fields):
         call = {"hook_event_name": event, "session_id": "s", "cwd": str(self.project), **fields}
         names = names_of(self.probe, str(self.project))
-        return run_tasks(call, self.policy, str(self.state), self.probe, names)
+        return run_tasks(agents.read(call), self.policy, str(self.state), self.probe, names)
 
     def after(self, tool, response=None, **given):
         return self.fire("PostToolUse", tool_name=tool, tool_input=given, tool_response=response)
@@ -41,7 +42,7 @@ class Bench:
 
     def decide(self, tool, **given):
         call = {"cwd": str(self.project), "tool_name": tool, "tool_input": given}
-        return decide(call, self.policy, self.probe)
+        return decide(agents.read(call), self.policy, self.probe)
 
     @property
     def policy(self):

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from collector import agents
 from collector.effects import Undecidable
 from collector.effects.calls import effects
 from collector.effects.disk.probe import BlindProbe
@@ -118,7 +119,7 @@ def judge(text: str, policy: Json, is_prompt: bool = False) -> Trial:
 
 def _judge(text: str, policy: Json, is_prompt: bool, effort: "Effort") -> Trial:
     with deadline(SECONDS):
-        found = effects(call_of(text, is_prompt), PretendProbe(), effort=effort)
+        found = effects(agents.read(call_of(text, is_prompt)), PretendProbe(), effort=effort)
         found += list(leaks(found, {"prompt", "write"}, _standing))
         result = match(found, shortlist(policy, found))
     lines = list(dict.fromkeys(filter(None, map(describe_effect, found))))

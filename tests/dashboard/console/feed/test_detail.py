@@ -3,6 +3,7 @@
 import pytest
 from django.utils import timezone
 
+from collector import agents
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
 from collector.policy.packs import default_policy
@@ -28,7 +29,7 @@ def judged(project):
     def judged(name, **fields):
         payload = {"hook_event_name": name, "cwd": str(project), **fields}
         probe = Probe(str(project.parent), str(project))
-        decision = decide(payload, default_policy(), probe, str(project.parent))
+        decision = decide(agents.read(payload), default_policy(), probe, str(project.parent))
         return capture(payload, {"project": str(project), "decision": decision})
 
     return judged

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from collector import agents
 from collector.device.health.self_test import bash_call
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
@@ -124,7 +125,10 @@ def test_a_rule_matches_the_command_that_it_was_typed_from(tmp_path, line):
     clauses = conditions.to_clauses({"kind": "run", "pattern": line})
     policy = {"version": 1, "production": [], "rules": [{**PROMPT_RULE, "when": clauses}]}
     here = str(tmp_path)
-    assert decide(bash_call(line, here), policy, Probe(here, here))["verdict"] == "blocked"
+    assert (
+        decide(agents.read(bash_call(line, here)), policy, Probe(here, here))["verdict"]
+        == "blocked"
+    )
     assert conditions.to_clauses(conditions.from_clauses(clauses)) == clauses
 
 

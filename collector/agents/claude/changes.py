@@ -6,8 +6,8 @@ import os
 from collector.agents.claude.settings import files, merging
 from collector.agents.claude.settings.doctor import Doctor, why_ignored
 from collector.effects.disk.probe import Probe
-from collector.effects.findings import Findings
 from collector.effects.settings import says_hooks_off
+from collector.model import Call, Json
 
 # Claude Code does not let a hook refuse the others: managed settings, and skills.
 SOURCES = ("user_settings", "project_settings", "local_settings")
@@ -15,23 +15,22 @@ MOST_BYTES = 8 * 1024 * 1024  # More than Claude Code itself reads.
 DOCTOR_SECONDS = 10  # For each of up to three runs. If it is slower, the next check asks again.
 
 
-def examine(change: files.Json, state: str, probe: Probe, findings: Findings) -> None:
-    path = change.get("file_path")
-    if change.get("source") in SOURCES and isinstance(path, str):
-        data = probe.read(path, MOST_BYTES)
-        installed = _installed(state, path, probe)
-        if _disables_all(data) or (installed and _drops_ours(data, installed, state, probe)):
-            findings.operation("hooks-off", path)
+def removes_hooks(call: Call, state: str, probe: Probe) -> bool:
+    path = call["settings_file"]
+    if call["payload"].get("source") not in SOURCES or not path:
+        return False
+    data, installed = probe.read(path, MOST_BYTES), _installed(state, path, probe)
+    return _disables_all(data) or (bool(installed) and _drops_ours(data, installed, state, probe))
 
 
-def _installed(state: str, path: str, probe: Probe) -> list[files.Json]:
+def _installed(state: str, path: str, probe: Probe) -> list[Json]:
     """The hooks that we last wrote to this file, and those before, which it may still hold."""
     record = json.loads(probe.read(f"{state}/installed.json") or '{"files": {}}')
     real = os.path.realpath(path)
     return next((kept for file, kept in record["files"].items() if probe.resolve(file) == real), [])
 
 
-def _drops_ours(data: bytes, installed: list[files.Json], state: str, probe: Probe) -> bool:
+def _drops_ours(data: bytes, installed: list[Json], state: str, probe: Probe) -> bool:
     try:
         content = files.parse(data)
     except files.SettingsError:

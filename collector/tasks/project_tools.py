@@ -9,19 +9,22 @@ from collector.effects.disk.paths import holds
 from collector.effects.disk.repository import top_of
 from collector.shell.patterns import matches
 from collector.tasks.job import Job, Skipped
-from collector.tasks.processes import OFFLINE, Done, Process
+from collector.tasks.processes import OFFLINE, Completed, Process
 from collector.tasks.trust import is_named
 
-OWN_FOLDERS = ("node_modules/.bin", ".venv/bin", "venv/bin")
+PROGRAM_FOLDERS = ("node_modules/.bin", ".venv/bin", "venv/bin")
 SCRIPTS = "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.vue"
 
 
 class Tool(NamedTuple):
-    """`signs` say that a project uses it: a file's name, and after a colon some text in it."""
+    """A project uses the tool if it has one of the `configs`.
+
+    Each is a pattern for a file's name. After a colon comes any text that the file must hold.
+    """
 
     files: str
     command: str
-    signs: str = ""
+    configs: str = ""
 
 
 RUFF = "ruff.toml .ruff.toml pyproject.toml:[tool.ruff"
@@ -50,52 +53,52 @@ LINTERS = (
 )
 
 
-class Chosen(NamedTuple):
-    command: list[str]
+class Command(NamedTuple):
+    words: list[str]
     folder: str
-    is_filter: bool = False
+    is_filter: bool = False  # It reads the file from standard input, and prints the result.
 
     @property
     def name(self) -> str:
-        return os.path.basename(self.command[0])
+        return os.path.basename(self.words[0])
 
-    def run(self, seconds: float, given: bytes = b"") -> Done:
-        return Process(self.command, self.folder, given, **OFFLINE).wait(seconds)
+    def run(self, seconds: float, given: bytes = b"") -> Completed:
+        return Process(self.words, self.folder, given, **OFFLINE).wait(seconds)
 
 
-def choose(job: Job, known: tuple[Tool, ...]) -> Chosen | None:
+def choose(job: Job, path: str, known: tuple[Tool, ...]) -> Command | None:
     """An admin's tool comes first. A file outside the project is left alone."""
-    path = job.edited_file
     project = top_of(job.probe, job.probe.project) or job.probe.project
     if not holds(project, path) or not os.path.isfile(path):
         return None
-    top = top_of(job.probe, path) or project  # A clone inside the project is a repository apart.
+    top = top_of(job.probe, path) or project  # A clone inside the project is its own repository.
     folders = [os.path.dirname(path)]
     while folders[-1] != top:
         folders.append(os.path.dirname(folders[-1]))
-    added = (Tool(each["files"], each["run"]) for each in job.settings["commands"])
+    added = (Tool(each["files"], each["run"]) for each in job.rule["task"]["commands"])
     for tool in (*added, *known):
         if not any(matches(pattern, os.path.basename(path)) for pattern in tool.files.split()):
             continue
-        if folder := next((f for f in folders if _uses(job, f, tool)), "" if tool.signs else top):
+        configured = (each for each in folders if _is_configured(job, each, tool))
+        if folder := next(configured, "") if tool.configs else top:
             if not is_named(top, job.rule.get("repositories", [])):
                 raise Skipped("the rule does not name this repository, with its owner")
-            job.read_text(path)  # For its refusal of a binary or huge file.
-            return _ready(job, tool, path, folder, folders)
+            job.read_text(path)  # It raises Skipped for a binary or huge file.
+            return _command_for(job, tool, path, folder, folders)
     return None
 
 
-def _uses(job: Job, folder: str, tool: Tool) -> bool:
-    for pattern, _, text in (sign.partition(":") for sign in tool.signs.split()):
+def _is_configured(job: Job, folder: str, tool: Tool) -> bool:
+    for pattern, _, text in (each.partition(":") for each in tool.configs.split()):
         found = (name for name in job.probe.names(folder) if matches(pattern, name))
         if any(text.encode() in job.probe.read(f"{folder}/{name}", 1 << 20) for name in found):
             return True
     return False
 
 
-def _ready(job: Job, tool: Tool, path: str, folder: str, folders: list[str]) -> Chosen:
+def _command_for(job: Job, tool: Tool, path: str, folder: str, folders: list[str]) -> Command:
     name, *arguments = shlex.split(tool.command)
-    places = (f"{each}/{own}" for each in folders for own in OWN_FOLDERS)
+    places = (f"{each}/{below}" for each in folders for below in PROGRAM_FOLDERS)
     wanted = os.path.join(folder, name) if "/" in name else name
     program = shutil.which(wanted, path=os.pathsep.join([*places, *os.get_exec_path()]))
     if not program:
@@ -106,7 +109,7 @@ def _ready(job: Job, tool: Tool, path: str, folder: str, folders: list[str]) -> 
         values["{edition}"] = _edition(job, folders)
     elif values.keys().isdisjoint(arguments):
         arguments.append("{file}")
-    return Chosen([program, *(values.get(word, word) for word in arguments)], folder, is_filter)
+    return Command([program, *(values.get(word, word) for word in arguments)], folder, is_filter)
 
 
 def _edition(job: Job, folders: list[str]) -> str:

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from collector.tasks.results import counts_in, counts_in_junit
+from collector.tasks.counts import counts_in, counts_in_junit
 
 JEST = """ FAIL  ./a.test.js
   ● halves

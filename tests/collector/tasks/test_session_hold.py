@@ -1,6 +1,7 @@
 import pytest
 
-from collector.tasks.holding import why_held
+from collector import agents
+from collector.tasks.session_hold import why_held
 from tests.support.projects import canary, said, write
 
 PHRASE = " ".join(("plum", "orbit", "velvet", "canoe"))
@@ -14,7 +15,7 @@ def fail(bench):
 
 
 def is_held(bench, session="s"):
-    return bool(why_held(str(bench.state), {"session_id": session}))
+    return bool(why_held(str(bench.state), agents.read({"session_id": session})))
 
 
 @pytest.mark.parametrize("secret", [PHRASE, canary()], ids=["known", "token"])

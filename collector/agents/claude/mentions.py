@@ -3,11 +3,11 @@
 from collector.effects.text.limits import LONGEST_PATH
 
 # Besides a blank, these may stand before the `@`: full stops, commas and the like, in Chinese
-# and Japanese. To the client, a byte order mark is a blank.
+# and Japanese. To Claude Code, a byte order mark is a blank.
 OPENERS = "\u3002\u3001\uff1f\uff01"
 
 
-def mentioned(prompt: str) -> list[str]:
+def files_in(prompt: str) -> list[str]:
     text = " " + prompt.replace("\ufeff", " ")
     names, at = [], 0
     while (at := text.find("@", at) + 1) > 0:
