@@ -5,7 +5,6 @@ It never tells the agent to allow a call, and never waits for the network.
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 import time
@@ -31,7 +30,6 @@ SUBJECTS = {
 
 
 def main(state: str, agent: str = agents.DEFAULT) -> int:
-    gc.disable()  # The process is short, and collecting takes a third of a long command's time.
     started = time.time_ns()
     payload, size = read_payload()
     call, policy, decision = _judge_payload(state, payload, size, agent)

@@ -1,13 +1,14 @@
 """Hookwatch's stable entry point: `python -I -S hookwatch-hook.py ROLE STATE DEVICE-KEY`.
 
-Enrolment copies this file beside the `current` link and names it in settings.json, so its
-arguments can never change. A STATE that ends in / has a folder for each user. Python
-compiles a script on every run; keep it short.
+Enrolment copies this file beside the `current` link and names it in Claude Code's settings, so
+these arguments must always mean that agent. A STATE that ends in / has a folder for each user.
+Python compiles a script on every run, so keep this one short.
 
 An upgrade replaces this file before it moves the link, so it must also start older releases.
 """
 
 import _signal  # type: ignore[import-not-found]
+import gc
 import sys
 
 ROLES = {
@@ -22,6 +23,8 @@ ROLES = {
 
 if __name__ == "__main__":
     role, state = sys.argv[1:3]
+    if role in ("collect", "guard", "work", "hold"):
+        gc.disable()  # A hook is short, and collecting takes a third of a long command's time.
     if role == "collect":
         # `claude -p` terminates the async hooks that are still running when it exits.
         for ending in (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP):
@@ -34,13 +37,13 @@ if __name__ == "__main__":
         sys.path.insert(0, code := os.readlink(f"{program}/current"))
         if os.path.exists(f"{code}/collector/delivery/sender.py"):  # Versions 0.1 and 0.2.
             ROLES |= {"send": "collector.delivery.sender", "run": "collector.delivery.service"}
-        elif role in ("guard", "work"):  # The client waits for these, which load many modules.
+        elif role in ("guard", "work"):  # The agent waits for these, which load many modules.
             __import__("collector.hooks.importer", fromlist=["install"]).install()
         if state.endswith("/"):
             state = __import__("collector.hooks.managed", fromlist=["state_in"]).state_in(state)
         status = __import__(ROLES[role], fromlist=["main"]).main(state)
     except (Exception, KeyboardInterrupt) as error:
-        status = int(role in ("run", "cli"))
+        status = 1 if role in ("run", "cli") else 0
         failure = f"failed with {type(error).__name__}"
         if role == "guard":
             # Status 2 blocks in every client, also one that does not know `onFailure`.

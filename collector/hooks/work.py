@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
-import gc
 import os
 import time
 
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
 
 
 def main(state: str, agent: str = agents.DEFAULT) -> int:
-    gc.disable()  # The process is short.
     # An agent ends its hooks when the developer interrupts, and the event must still be recorded.
     _signal.signal(_signal.SIGTERM, _signal.default_int_handler)
     started, (payload, size) = time.time_ns(), read_payload()

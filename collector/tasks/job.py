@@ -74,9 +74,11 @@ class Job:
         self.results.context.append(text)
 
     def edited_files(self) -> list[str]:
-        requests = self.call["tool"]["requests"]
-        paths = (each["path"] for each in requests if each["kind"] in ("write", "edit"))
-        return [os.path.realpath(os.path.join(self.call["folder"] or "/", path)) for path in paths]
+        return [
+            os.path.realpath(os.path.join(self.call["folder"] or "/", request["path"]))
+            for request in self.call["tool"]["requests"]
+            if request["kind"] == "write" or request["kind"] == "edit"
+        ]
 
     def name_of(self, path: str) -> str:
         return path.removeprefix(self.probe.project + "/")

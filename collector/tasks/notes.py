@@ -60,7 +60,7 @@ class Note:
         try:
             os.makedirs(os.path.dirname(draft), exist_ok=True)
             with open(draft, "wb") as file:
-                marshal.dump((self.key, content), file)
+                marshal.dump((self.key, dict(content)), file)
             os.replace(draft, self.path)
         except OSError:
             return False

@@ -17,7 +17,7 @@ DOCTOR_SECONDS = 10  # For each of up to three runs. If it is slower, the next c
 
 def removes_hooks(call: Call, state: str, probe: Probe) -> bool:
     path = call["settings_file"]
-    if call["payload"].get("source") not in SOURCES or not path:
+    if call["payload"].get("source", "user_settings") not in SOURCES or not path:
         return False
     data, installed = probe.read(path, MOST_BYTES), _installed(state, path, probe)
     return _disables_all(data) or (bool(installed) and _drops_ours(data, installed, state, probe))

@@ -78,9 +78,9 @@ def read(payload: Json) -> Call:
     match call["phase"]:
         case "tool-failed":
             call["error"] = _text(payload, "error")
-        case "after-batch":
-            call["batch"] = _batch(payload.get("tool_calls"))
-        case "settings-change":
+        case "after-batch" if "tool_calls" in payload:
+            call["batch"] = _batch(payload["tool_calls"])
+        case "settings-change" if "source" in payload or "file_path" in payload:
             call["settings_file"] = _text(payload, "file_path")
         case "stop" | "subagent-stop":
             call["follows_refusal"] = payload.get("stop_hook_active") is True
