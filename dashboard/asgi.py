@@ -12,26 +12,11 @@ pages = get_asgi_application()
 from channels.security.websocket import WebsocketDenier  # noqa: E402
 from channels.sessions import CookieMiddleware  # noqa: E402
 
-from dashboard.api.devices import invitation, policy, report, wheel  # noqa: E402
-from dashboard.api.enrolment import enroll, token  # noqa: E402
-from dashboard.api.events import events  # noqa: E402
-from dashboard.api.requests import ask  # noqa: E402
-from dashboard.api.trail import trail  # noqa: E402
+from dashboard.api.routes import routes as api_routes  # noqa: E402
 from dashboard.console.feed.consumer import FeedConsumer  # noqa: E402
 from dashboard.console.feed.pulse import PulseConsumer  # noqa: E402
 
-http_routes = [
-    path("api/v1/enroll", enroll),
-    re_path(r"^api/v1/events/(?P<epoch>[0-9a-f]{32})$", events),
-    path("api/v1/report", report),
-    path("api/v1/policy", policy),
-    path("api/v1/invitation", invitation),
-    path("api/v1/wheel", wheel),
-    path("api/v1/token", token),
-    path("api/v1/requests", ask),
-    path("api/v1/trail", trail),
-    re_path("", pages),
-]
+http_routes = [*api_routes, re_path("", pages)]
 socket_routes = [
     path("live/", CookieMiddleware(FeedConsumer.as_asgi())),
     path("live/pulse/", CookieMiddleware(PulseConsumer.as_asgi())),

@@ -13,7 +13,7 @@ from dashboard.devices.views import devices, importing, invitations, people
 from dashboard.devices.views.wheel import wheel
 from dashboard.policies.grants import views as grants
 from dashboard.policies.rules.views import editing, files, freeze, overview, publishing
-from dashboard.server import health
+from dashboard.server import views as server
 
 urlpatterns = [
     path("", feed.index, name="feed"),
@@ -115,8 +115,8 @@ urlpatterns = [
     path("users/", users.index, name="users"),
     path("users/<int:pk>/", users.edit, name="user"),
     path("users/rules/", users.rules, name="sign-in-rules"),
-    path("status/", health.status, name="status"),
-    path("metrics", health.metrics, name="metrics"),
+    path("status/", server.status, name="status"),
+    path("metrics", server.metrics, name="metrics"),
     path("setup/<str:token>/", signing_in.setup, name="setup"),
-    path("healthz", health.healthz, name="healthz"),
+    path("healthz", server.healthz, name="healthz"),
 ]

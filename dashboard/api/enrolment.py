@@ -1,14 +1,15 @@
 from django.core.handlers.asgi import ASGIRequest
 
 from collector.crypto.signing import public_key_text
-from dashboard.api.endpoints import (
-    Json,
-    Refusal,
+from collector.messages import (
+    EnrolmentAnswer,
+    TokenAnswer,
+)
+from dashboard.api.authentication import (
     authenticate,
     bearer_token,
-    endpoint,
-    json_body,
 )
+from dashboard.api.endpoints import Refusal, endpoint, json_body
 from dashboard.core.database import in_database
 from dashboard.core.untrusted import text
 from dashboard.devices import tokens
@@ -19,7 +20,7 @@ from dashboard.trail.keys import policy_key
 
 
 @endpoint("POST")
-async def enroll(request: ASGIRequest) -> Json:
+async def enroll(request: ASGIRequest) -> EnrolmentAnswer:
     sent = json_body(request)
     form = DeviceFactsForm({name: text(sent, name) for name in DeviceFactsForm.base_fields})
     if not form.is_valid():
@@ -46,7 +47,7 @@ async def enroll(request: ASGIRequest) -> Json:
 
 
 @endpoint("POST")
-async def token(request: ASGIRequest) -> Json:
+async def token(request: ASGIRequest) -> TokenAnswer:
     await authenticate(request)
     if not (new := await in_database(tokens.rotate, bearer_token(request))):
         raise Refusal(409, "That token has already been replaced.")

@@ -1,8 +1,13 @@
+from typing import Never
+
 from django import forms
 from django.core.handlers.asgi import ASGIRequest
 
 from collector.protocol import MAX_REASON
-from dashboard.api.endpoints import Json, Refusal, authenticate, endpoint, json_body
+from dashboard.api.authentication import (
+    authenticate,
+)
+from dashboard.api.endpoints import Refusal, endpoint, json_body
 from dashboard.core.database import in_database
 from dashboard.core.untrusted import text
 from dashboard.policies.grants import requests
@@ -14,7 +19,7 @@ class RequestForm(forms.Form):
 
 
 @endpoint("POST")
-async def ask(request: ASGIRequest) -> Json:
+async def ask(request: ASGIRequest) -> dict[str, Never]:
     device, sent = await authenticate(request), json_body(request)
     form = RequestForm({name: text(sent, name) for name in RequestForm.base_fields})
     if not form.is_valid():

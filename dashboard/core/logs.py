@@ -1,16 +1,19 @@
 """The server's own log, with secrets taken out of every line and traceback.
 
-A line may be written while the database is away, so erasure masks are out of reach. The log
+A line may be written while the database is down, so erasure masks cannot be used. The log
 therefore quotes no address that a user typed: it names the route, and drops query strings.
 """
 
 import json
 import logging
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime
+from urllib.parse import unquote, unquote_plus
 
 from collector.redaction.secrets import redact
-from dashboard.trail.typed import in_any_encoding
+
+MAX_DECODINGS = 3  # A link that is pasted into another link is encoded again.
 
 # Our tokens, and the links that stand in for one.
 _OURS = re.compile(r"\b(hw[a-z]_|setup/|install/)[\w:-]{20,}")
@@ -18,6 +21,19 @@ _OURS = re.compile(r"\b(hw[a-z]_|setup/|install/)[\w:-]{20,}")
 _TYPED = re.compile(
     r"(\?(?=[\w%+.-]{1,100}=)| uri=|Referer checking failed - )\S+|(No route found for path ).+"
 )
+
+
+def in_any_encoding(text: str, hide: Callable[[str], str]) -> str:
+    """Apply `hide`. Where URL encoding conceals something from it, the text is left decoded."""
+    text = hide(text)
+    for decode in (unquote, unquote_plus):
+        decoded = text
+        for _ in range(MAX_DECODINGS):
+            if decoded == (decoded := decode(decoded)):
+                break
+            if (hidden := hide(decoded)) != decoded:
+                text = decoded = hidden
+    return text
 
 
 def without_secrets(text: str, record: logging.LogRecord) -> str:

@@ -7,52 +7,52 @@ from django.forms import EmailField
 from django.utils import timezone
 
 from dashboard.devices.invitations import BadInvitation, find_invitation, require_open
-from dashboard.devices.models import Device, Invitation, Person
-from dashboard.devices.news import tell
+from dashboard.devices.models import RETIRED, Device, Invitation, Person
 from dashboard.devices.people import set_team
 from dashboard.devices.tokens import find_device, log_device, new_token
 from dashboard.trail import clock, log
 from dashboard.trail.models import moment_of
 from dashboard.trail.typed import cleaned
 
-RETIRED = "It retired by itself"
-
 
 def enroll_device(
-    invited: str, facts: dict[str, str], earlier_token: str, claim: str = "", login: str = ""
+    invitation_token: str,
+    facts: dict[str, str],
+    earlier_token: str,
+    claim: str = "",
+    login: str = "",
 ) -> tuple[Device, str]:
-    """Spend an invitation. A machine that shows its earlier token stays the same device."""
+    """Use an invitation, and return the device and its token.
+
+    A machine that sends its earlier token stays the same device. `claim` is the owner's address
+    and `login` their account, for an invitation that names no person.
+    """
     with log.writing():
-        device, invitation = find_device(earlier_token), find_invitation(invited)
+        device, invitation = find_device(earlier_token), find_invitation(invitation_token)
         if device and device.is_active and _is_repeat(invitation, device, claim):
             return device, earlier_token
         require_open(invitation)
         if device and device.revoked_at and invitation.limit > 1 and device.revoked_for != RETIRED:
             raise BadInvitation("This device was revoked, so it needs an invitation of its own.")
-        person = invitation.person or _claimed(invitation, claim, login)
+        person = invitation.person or _claimed_person(invitation, claim, login)
 
         if device and device.person != person:
             revoke_device(device, actor=person.email, reason="It was enrolled for someone else")
             device = None
         token, hashed = new_token("hwd")
-        afresh: dict[str, object] = {
-            "revoked_at": None,
-            "revoked_for": "",
-            "old_token_hash": "",
-            "uninstalled_at": None,
-            "checked_at": None,
+        fields = {
+            **facts,
+            "token_hash": hashed,
+            "retires_after": invitation.retires_after,
+            "seen_at": timezone.now(),
+            # A device that enrols again starts afresh.
+            **dict.fromkeys(("revoked_at", "uninstalled_at", "checked_at")),
+            **dict.fromkeys(("revoked_for", "old_token_hash"), ""),
             "faults": [],
             "unverified": [],
         }
-        fields = {
-            **facts,
-            **afresh,
-            "token_hash": hashed,
-            "retires_after": invitation.retires_after,
-        }
         invitation.device, _ = person.devices.update_or_create(
-            token_hash=device.token_hash if device else hashed,
-            defaults=fields | {"seen_at": timezone.now()},
+            token_hash=device.token_hash if device else hashed, defaults=fields
         )
         invitation.used += 1
         invitation.save()
@@ -63,14 +63,14 @@ def enroll_device(
 
 
 def _is_repeat(invitation: Invitation, device: Device, claim: str) -> bool:
-    """Running the same command again spends nothing."""
+    """Whether the same command is being run again, which does not use up the invitation."""
     if invitation.limit == 1:
         return invitation.device == device
     wanted = invitation.person.email if invitation.person else claim.strip().lower()
     return wanted == device.person.email
 
 
-def _claimed(invitation: Invitation, claim: str, login: str) -> Person:
+def _claimed_person(invitation: Invitation, claim: str, login: str) -> Person:
     if claim.startswith("NAME@"):
         raise BadInvitation("NAME is a placeholder. Give your own address with --person.")
     email = (claim.strip() or f"{login}@{invitation.domain}").lower()
@@ -91,12 +91,12 @@ def _claimed(invitation: Invitation, claim: str, login: str) -> Person:
 
 
 def revoke_device(device: Device, *, actor: str, reason: str = "") -> bool:
-    """False if it was already revoked."""
+    """Return False if it was already revoked."""
     with log.writing():
         own, kept = Device.objects.filter(pk=device.pk), cleaned(reason)[:200]
         if not own.filter(revoked_at=None).update(revoked_at=timezone.now(), revoked_for=kept):
             return False
-        tell(own)
+        own.wake()
         before = {"state": "uninstalled" if device.uninstalled_at else "enrolled"}
         after = {"state": "revoked"}
         log_device("device.revoked", device, actor, reason=reason, before=before, after=after)
@@ -104,7 +104,7 @@ def revoke_device(device: Device, *, actor: str, reason: str = "") -> bool:
 
 
 def retire_idle() -> None:
-    # A device that was heard while the clock was behind has been silent for less than it seems.
+    # A device that was seen while the clock was behind has been silent for less than it seems.
     behind_until = Value(moment_of(clock.read().advanced().behind_until))
     idle = Device.objects.alias(silent_since=Greatest("seen_at", behind_until)).filter(
         revoked_at=None, silent_since__lt=Value(clock.now()) - F("retires_after")

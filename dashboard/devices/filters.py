@@ -12,7 +12,7 @@ from dashboard.devices import status
 from dashboard.devices.models import Device, Item, Person, PersonStatus
 
 
-class Tally(NamedTuple):
+class StateCount(NamedTuple):
     """A value of the `state` filter, and how many rows it opens."""
 
     state: str
@@ -29,13 +29,13 @@ class SearchForm(forms.Form):
         return str(self.cleaned_data.get(name, ""))
 
     def matches(self, *texts: str) -> bool:
-        """Whether they have every word of the search. SQLite would fold the case of ASCII only."""
+        """Whether the texts have every word searched for. SQLite would fold only ASCII's case."""
         text = " ".join(texts).casefold()
         return all(word in text for word in self.chosen("q").casefold().split())
 
 
 class DeviceFilters(SearchForm):
-    state = forms.ChoiceField(required=False, choices=[(word, word) for word in status.WORDS])
+    state = forms.ChoiceField(required=False, choices=[(name, name) for name in status.STATES])
     person = forms.CharField(required=False, max_length=254)
     active = forms.BooleanField(required=False)
     # A row of the inventory. With no `kind`, it is every item of that name.
@@ -43,8 +43,8 @@ class DeviceFilters(SearchForm):
     kind = forms.CharField(required=False, max_length=8)
     detail = forms.CharField(required=False, max_length=300, strip=False)
 
-    def results(self) -> tuple[list[status.Standing], list[Tally]]:
-        devices = status.listed()
+    def results(self) -> tuple[list[status.DeviceStatus], list[StateCount]]:
+        devices = Device.objects.not_retired()
         if person := self.chosen("person"):
             devices = devices.filter(person__email=person.lower())
         if self.cleaned_data.get("active"):
@@ -54,11 +54,11 @@ class DeviceFilters(SearchForm):
             if kind := self.chosen("kind"):
                 items = items.filter(kind=kind, detail=self.chosen("detail"))
             devices = devices.filter(pk__in=items.values("device"))
-        found = [each for each in status.standings(devices) if self._finds(each.device)]
-        counts = Counter(each.word for each in found)
-        tallies = [Tally(word, word, counts[word]) for word in status.WORDS]
-        shown = [each for each in found if self.chosen("state") in ("", each.word)]
-        return shown, [Tally("", "in all", len(found)), *tallies]
+        found = [each for each in status.statuses(devices) if self._finds(each.device)]
+        counts = Counter(each.state for each in found)
+        tallies = [StateCount(state, state, counts[state]) for state in status.STATES]
+        shown = [each for each in found if self.chosen("state") in ("", each.state)]
+        return shown, [StateCount("", "in all", len(found)), *tallies]
 
     def _finds(self, device: Device) -> bool:
         return self.matches(device.name, device.host, device.person.email, device.person.team)
@@ -99,18 +99,20 @@ class PeopleFilters(SearchForm):
     state = forms.ChoiceField(required=False, choices=_PEOPLE_STATES)
     team = forms.CharField(required=False, max_length=100)
 
-    def results(self) -> tuple[list[Coverage], list[Tally]]:
+    def results(self) -> tuple[list[Coverage], list[StateCount]]:
         people = Person.objects.not_erased().with_status()
         if team := self.chosen("team"):
             people = people.filter(team=team)
-        devices = status.standings(Device.objects.active())
+        devices = status.statuses(Device.objects.active())
         active = Counter(each.device.person_id for each in devices)
-        protected = Counter(each.device.person_id for each in devices if each.word == "protected")
+        protected = Counter(each.device.person_id for each in devices if each.state == "protected")
         found = [
             Coverage(each, active[each.pk], protected[each.pk])
             for each in people
             if self.matches(each.email, each.team)
         ]
         rows = {state: [each for each in found if state in each.states] for state in _PEOPLE_STATES}
-        tallies = [Tally(state, label, len(rows[state])) for state, label in _PEOPLE_STATES.items()]
+        tallies = [
+            StateCount(state, label, len(rows[state])) for state, label in _PEOPLE_STATES.items()
+        ]
         return rows[self.chosen("state")], tallies

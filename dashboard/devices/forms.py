@@ -34,7 +34,7 @@ class TeamForm(EditForm):
     )
 
 
-class FleetInviteForm(RepeatableForm):
+class ReusableInviteForm(RepeatableForm):
     """An invitation that many machines can use."""
 
     purpose = forms.CharField(max_length=100, help_text="Such as “Laptops” or “CI runners”.")
@@ -66,9 +66,8 @@ class FleetInviteForm(RepeatableForm):
         super().__init__(data, label_suffix="")
 
     def clean(self) -> None:
-        if not self.errors and bool(self.cleaned_data["email"]) == bool(
-            self.cleaned_data["domain"]
-        ):
+        given = self.cleaned_data
+        if not self.errors and bool(given["email"]) == bool(given["domain"]):
             self.add_error("domain", "Give either a person's address or a domain.")
 
     @property

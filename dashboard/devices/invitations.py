@@ -30,7 +30,7 @@ def invite_person(
     nonce: str = "",
     **terms: Any,
 ) -> tuple[Invitation, str]:
-    """An invitation, and its token. With no `email`, it is for whoever a machine names."""
+    """Return an invitation and its token. With no `email`, each machine names its own owner."""
     token, hashed = new_token("hwi", seed=nonce and repr((nonce, actor, email, team, life, terms)))
     with log.writing():
         if earlier := Invitation.objects.filter(first_token_hash=hashed).first():

@@ -1,20 +1,22 @@
+import time
 import uuid
 from datetime import timedelta
 from typing import Self
 
 from django.db import models
-from django.db.models import Case, Exists, F, OuterRef, Q, Value, When
+from django.db.models import Case, Exists, F, Max, OuterRef, Q, Value, When
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
 
 SILENCE = timedelta(days=4)  # Longer than a long weekend.
 CHECK_LIFE = timedelta(minutes=30)  # A device checks itself every 5 minutes.
-ERASED_DOMAIN = "@erased.invalid"  # An erased person's row stays, under an address that ends so.
+RETIRED = "It retired by itself"  # The `revoked_for` of a CI runner that has gone away.
+ERASED_DOMAIN = "@erased.invalid"  # An erased person's row stays, with an address in this domain.
 
 
 class PersonStatus(models.TextChoices):
-    """The first that applies."""
+    """A person has the first of these that applies."""
 
     REMOVED = "removed", "Removed"
     ENROLLED = "enrolled", "Enrolled"
@@ -82,16 +84,27 @@ class DeviceQuerySet(models.QuerySet["Device"]):
         """Those that should be guarding: neither revoked nor uninstalled."""
         return self.filter(revoked_at=None, uninstalled_at=None)
 
+    def not_retired(self) -> Self:
+        return self.exclude(revoked_for=RETIRED)
+
+    def latest_news(self) -> int:
+        return self.aggregate(latest=Max("news"))["latest"] or 0
+
+    def wake(self) -> None:
+        """End their long polls, so that they fetch what changed. Hold the trail's lock for this."""
+        # The serial follows the clock, so that it rises even after an old backup is restored.
+        self.update(news=max(Device.objects.latest_news() + 1, time.time_ns() // 1_000_000))
+
 
 class Device(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     person = models.ForeignKey(Person, models.PROTECT, related_name="devices")
     token_hash = models.CharField(max_length=64, unique=True)
-    # The token before holds until shortly after the new one is first used.
+    # The previous token works until shortly after the new one is first used.
     old_token_hash = models.CharField(max_length=64, blank=True, db_index=True)
     old_token_until = models.DateTimeField(null=True)
     is_to_rotate = models.BooleanField(default=False)
-    news = models.BigIntegerField(default=1, db_index=True)  # Rises when there is any for it.
+    news = models.BigIntegerField(default=1, db_index=True)  # A serial that `wake` raises.
     name = models.CharField(max_length=100)
     host = models.CharField(max_length=100, blank=True)
     system = models.CharField(max_length=100, blank=True)
@@ -100,21 +113,21 @@ class Device(models.Model):
     enrolled_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True)
     revoked_for = models.CharField(max_length=200, blank=True)
-    retires_after = models.DurationField(null=True)  # This long a silence, for a CI runner.
+    retires_after = models.DurationField(null=True)  # How long a CI runner may be silent.
     uninstalled_at = models.DateTimeField(null=True)
     allows_commands = models.BooleanField(default=False)
-    # Reported by the device as it goes, so not entries in the trail.
+    # The device reports these often, so changes to them are not logged in the trail.
     seen_at = models.DateTimeField(auto_now_add=True)
     policy_version = models.PositiveIntegerField(default=0)
-    judged_policy = models.PositiveIntegerField(default=0)  # In its latest verdict.
+    judged_policy = models.PositiveIntegerField(default=0)  # The version in its latest verdict.
     spool = models.PositiveIntegerField(null=True)
     skew = models.FloatField(null=True)  # How many seconds its clock is ahead.
     checked_at = models.DateTimeField(null=True)
-    faults = models.JSONField(default=list)  # What its last check found, and could not mend.
+    faults = models.JSONField(default=list)  # What its last check found, and could not fix.
     unverified = models.JSONField(default=list)  # What that check could not find out.
-    verified_at = models.DateTimeField(null=True)  # Its last check with neither of those.
-    setup = models.JSONField(default=dict)  # Its proxy, and whether it is managed, and the like.
-    behind = models.TextField(blank=True)  # What of its policy it is too old to enforce.
+    verified_at = models.DateTimeField(null=True)  # When a check last passed in full.
+    setup = models.JSONField(default=dict)  # See `collector.messages.Setup`.
+    behind = models.TextField(blank=True)  # What it cannot enforce until it is upgraded.
     problem = models.TextField(blank=True)  # What keeps it from enforcing the latest policy.
     installation = models.JSONField(default=dict)  # The paths and the key in its hook commands.
 
@@ -158,21 +171,21 @@ class InvitationQuerySet(models.QuerySet["Invitation"]):
 
 
 class Invitation(models.Model):
-    """If it names no person, each machine says whose it is."""
+    """If it names no person, each machine names its owner when it enrols."""
 
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="invitations")
     token_hash = models.CharField(max_length=64, unique=True)
     # Kept when the token is rotated, so that a form that is sent again cannot bring it back.
     first_token_hash = models.CharField(max_length=64, blank=True, db_index=True)
     purpose = models.CharField(max_length=100, blank=True)
-    domain = models.CharField(max_length=200, blank=True)  # That a machine's person must be in.
+    domain = models.CharField(max_length=200, blank=True)  # The owner's address must be in it.
     team = models.CharField(max_length=100, blank=True)  # For a person who has none.
     limit = models.PositiveIntegerField(default=1)
     used = models.PositiveIntegerField(default=0)
     retires_after = models.DurationField(null=True)
     expires_at = models.DateTimeField()
     revoked_at = models.DateTimeField(null=True)
-    # The latest that it enrolled.
+    # The device that it enrolled most recently.
     device = models.ForeignKey(Device, models.PROTECT, null=True, related_name="invitations")
 
     objects = InvitationQuerySet.as_manager()
@@ -185,7 +198,7 @@ class Invitation(models.Model):
 
     @property
     def fingerprint(self) -> str:
-        """Tells one of its tokens from the next, and gives nothing away."""
+        """Identifies the current token without revealing it."""
         return self.token_hash[:12]
 
     @property

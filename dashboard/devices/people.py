@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from dashboard.devices.models import Device, Person
-from dashboard.devices.news import tell
-from dashboard.devices.roster import Row
+from dashboard.devices.people_csv import Row
 from dashboard.trail import log
 
 
@@ -25,7 +24,7 @@ def set_team(person: Person, team: str, *, actor: str) -> None:
             )
             person.team = team
             person.save(update_fields=["team"])
-            tell(person.devices.all())
+            person.devices.all().wake()
 
 
 def restore_person(person: Person, *, actor: str) -> None:
@@ -78,7 +77,7 @@ def import_people(rows: Iterable[Row], *, actor: str, source: str) -> None:
             changed.append(Person(id=person.id, team=team, removed_at=None))
         Person.objects.bulk_create(new)
         Person.objects.bulk_update(changed, ["team", "removed_at"], batch_size=500)
-        tell(Device.objects.filter(person__in=changed))
+        Device.objects.filter(person__in=changed).wake()
         log.append([replace(each, body=each.body | {"source": source}) for each in records])
 
 

@@ -38,7 +38,7 @@ def plan_removal(person: Person) -> Removal:
 
 
 def _covers_others(grant: ExceptionRequest) -> bool:
-    """A grant for a repository that has no remote holds only on the device that asked."""
+    """A grant for a repository that has no remote applies only on the device that asked."""
     is_local = bool(grant.repositories) and not grant.remotes
     return grant.scope == ExceptionRequest.Scope.PROJECT and not is_local
 

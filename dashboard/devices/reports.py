@@ -1,27 +1,26 @@
-"""Take in what a device says of itself. One that is a release older says less, and a newer more."""
+"""Store what a device reports about itself. Which keys it sends depends on its release."""
 
 import time
-from datetime import timedelta
-from typing import Any
+from datetime import datetime, timedelta
 
 from django import forms
+from django.db.models import F
 from django.utils import timezone
 
+from collector.messages import Setup
+from collector.model import Json
 from collector.protocol import MAX_INVENTORY
 from dashboard.core.untrusted import mapping, mappings, storable, text, texts
-from dashboard.devices.enrolment import RETIRED, revoke_device
-from dashboard.devices.models import Device, Item
+from dashboard.devices.enrolment import revoke_device
+from dashboard.devices.models import RETIRED, Device, Item
 from dashboard.devices.tokens import log_device
 from dashboard.trail import log
 from dashboard.trail.typed import cleaned
 
-Json = dict[str, Any]
-
-MOST_FAULTS = 20
-OLDEST_CHECK_SECONDS = 10 * 365 * 86400
-_SWITCHES = ("private_ca", "redis", "managed", "timer")
-_FREE_TEXT = ("faults", "unverified", "problem", "behind")
-_ITEM = {"kind": 8, "name": 200, "detail": 300}
+MAX_FAULTS = 20
+MAX_CHECK_AGE_SECONDS = 10 * 365 * 86400
+_MACHINE_LENGTHS = {"host": 100, "system": 100, "version": 40, "client_version": 40}
+_INSTALLATION = ("python", "state", "key")
 
 
 class ReportForm(forms.Form):
@@ -37,99 +36,89 @@ class ReportForm(forms.Form):
     def __init__(self, sent: Json) -> None:
         self.sent, where = sent, mapping(sent, "installation")
         self.received_at = time.time()  # Before any wait for the trail's lock.
-        plain = {
-            name: value for name, value in sent.items() if isinstance(value, int | float | str)
-        }
-        super().__init__(plain | {name: text(where, name) for name in ("python", "state", "key")})
-
-    @property
-    def standing(self) -> Json:
-        """The device's fields, for as much as it has said."""
-        sent, valid = self.sent, self.cleaned_data
-        fields: Json = {
-            "policy_version": valid["policy"],
-            "installation": {name: valid[name] for name in ("python", "state", "key")},
-            "behind": text(sent, "behind")[:1000],
-            "faults": _sentences(sent, "faults"),
-            "spool": valid["spool"],
-            "skew": valid["time"] and valid["time"] - self.received_at,
-        }
-        fields |= self._check(has_faults=bool(fields["faults"]))
-        if sent.get("problem", "") is not None:
-            fields["problem"] = text(sent, "problem")[:1000]
-        for name, length in {
-            "host": 100,
-            "system": 100,
-            "version": 40,
-            "client_version": 40,
-        }.items():
-            if said := text(sent, name)[:length]:
-                fields[name] = said
-        return fields
-
-    def _check(self, *, has_faults: bool) -> Json:
-        """Its last check counts only with an age, which the first release does not give."""
-        check = mapping(self.sent, "check")
-        age, doubts = check.get("age"), _sentences(check, "unverified")
-        if not isinstance(age, int | float) or not 0 <= age <= OLDEST_CHECK_SECONDS:
-            return {"checked_at": None, "unverified": []}
-        checked_at = timezone.now() - timedelta(seconds=age)
-        passed = {} if has_faults or doubts else {"verified_at": checked_at}
-        return {"checked_at": checked_at, "unverified": doubts, **passed}
-
-    @property
-    def setup(self) -> Json:
-        sent = mapping(self.sent, "setup")
-        chosen = {"proxy": text(sent, "proxy")[:200]} | {
-            each: sent.get(each) is True for each in _SWITCHES
-        }
-        return {name: value for name, value in chosen.items() if value}
+        plain = {name: each for name, each in sent.items() if isinstance(each, int | float | str)}
+        super().__init__(plain | {name: text(where, name) for name in _INSTALLATION})
 
 
-def _sentences(sent: Json, name: str) -> list[str]:
-    return [storable(each)[:1000] for each in texts(sent, name)[:MOST_FAULTS]]
-
-
-def note_report(device: Device, report: ReportForm) -> None:
-    own, now, actor = Device.objects.filter(pk=device.pk), timezone.now(), device.person.email
-    allows_commands = report.cleaned_data["allows_commands"]
+def store_report(device: Device, report: ReportForm) -> None:
+    own, actor = Device.objects.filter(pk=device.pk), device.person.email
+    allows_commands, setup = report.cleaned_data["allows_commands"], _setup(report.sent)
     with log.writing():
-        standing = report.standing
-        standing |= cleaned({name: standing[name] for name in _FREE_TEXT if name in standing})
-        own.update(seen_at=now, allows_commands=allows_commands, setup=report.setup, **standing)
+        _store_state(device, report, setup)
         if allows_commands != device.allows_commands:
-            log_device(
-                f"device.commands_{'allowed' if allows_commands else 'refused'}", device, actor
-            )
-        if report.setup != device.setup:
-            log_device("device.set_up", device, actor, before=device.setup, after=report.setup)
+            kind = "device.commands_allowed" if allows_commands else "device.commands_refused"
+            log_device(kind, device, actor)
+        if setup != device.setup:
+            log_device("device.set_up", device, actor, before=device.setup, after=setup)
         if isinstance(report.sent.get("inventory"), list):
-            _note_inventory(device, cleaned(mappings(report.sent, "inventory")[:MAX_INVENTORY]))
+            _store_inventory(device, cleaned(mappings(report.sent, "inventory")[:MAX_INVENTORY]))
         if report.cleaned_data["uninstalled"]:
-            own.update(uninstalled_at=now)
+            own.update(uninstalled_at=timezone.now())
             if device.retires_after:
                 revoke_device(device, actor=log.SERVER, reason=RETIRED)
 
 
-def _note_inventory(device: Device, listed: list[Json]) -> None:
+def _store_state(device: Device, report: ReportForm, setup: Setup) -> None:
+    sent, valid, check = report.sent, report.cleaned_data, mapping(report.sent, "check")
+    checked_at = _time_of(check)
+    faults, unverified = cleaned((_sentences(sent, "faults"), _sentences(check, "unverified")))
+    problem, behind = cleaned((text(sent, "problem")[:1000], text(sent, "behind")[:1000]))
+    Device.objects.filter(pk=device.pk).update(
+        seen_at=timezone.now(),
+        allows_commands=valid["allows_commands"],
+        setup=setup,
+        policy_version=valid["policy"],
+        installation={name: valid[name] for name in _INSTALLATION},
+        spool=valid["spool"],
+        skew=valid["time"] and valid["time"] - report.received_at,
+        problem=F("problem") if sent.get("problem", "") is None else problem,
+        behind=behind,
+        faults=faults,
+        unverified=unverified if checked_at else [],
+        checked_at=checked_at,
+        verified_at=checked_at if checked_at and not (faults or unverified) else F("verified_at"),
+        **{name: text(sent, name)[:length] or F(name) for name, length in _MACHINE_LENGTHS.items()},
+    )
+
+
+def _time_of(check: Json) -> datetime | None:
+    """A check counts only if it has an age, which version 0.1 does not send."""
+    if isinstance(age := check.get("age"), int | float) and 0 <= age <= MAX_CHECK_AGE_SECONDS:
+        return timezone.now() - timedelta(seconds=age)
+    return None
+
+
+def _sentences(sent: Json, name: str) -> list[str]:
+    return [storable(each)[:1000] for each in texts(sent, name)[:MAX_FAULTS]]
+
+
+def _setup(report: Json) -> Setup:
+    sent, setup = mapping(report, "setup"), Setup()
+    if proxy := text(sent, "proxy")[:200]:
+        setup["proxy"] = proxy
+    for name in ("private_ca", "redis", "managed", "timer"):
+        if sent.get(name) is True:
+            setup[name] = True
+    return setup
+
+
+def _store_inventory(device: Device, listed: list[Json]) -> None:
     sources = {
-        tuple(text(each, name)[:length] for name, length in _ITEM.items()): text(each, "source")[
-            :1000
-        ]
+        (each["kind"], text(each, "name")[:200], text(each, "detail")[:300]): text(each, "source")
         for each in listed
         if each.get("kind") in ("hook", "server")
     }
     known = {(item.kind, item.name, item.detail): item for item in device.items.all()}
-    present = [item.pk for key, item in known.items() if key in sources]
-    if any((key in sources) == bool(item.gone_at) for key, item in known.items()):
-        device.items.filter(pk__in=present).update(gone_at=None)
-        device.items.filter(gone_at=None).exclude(pk__in=present).update(gone_at=timezone.now())
+    if returned := [item.pk for key, item in known.items() if item.gone_at and key in sources]:
+        device.items.filter(pk__in=returned).update(gone_at=None)
+    if gone := [item.pk for key, item in known.items() if not item.gone_at and key not in sources]:
+        device.items.filter(pk__in=gone).update(gone_at=timezone.now())
     new = [
-        dict(zip(_ITEM, key, strict=True), source=sources[key])
-        for key in sources
-        if key not in known
+        Item(device=device, kind=kind, name=name, detail=detail, source=source[:1000])
+        for (kind, name, detail), source in sources.items()
+        if (kind, name, detail) not in known
     ]
     if new := new[: max(10 * MAX_INVENTORY - len(known), 0)]:
-        Item.objects.bulk_create(Item(device=device, **each) for each in new)
-        named = [f"{each['kind']} {each['name']}" for each in new[:100]]
-        log_device("device.inventory_grew", device, device.person.email, items=named)
+        Item.objects.bulk_create(new)
+        names = [f"{item.kind} {item.name}" for item in new[:100]]
+        log_device("device.inventory_grew", device, device.person.email, items=names)

@@ -1,4 +1,4 @@
-"""Each device in one word, with the reasons for it."""
+"""Work out whether each device is protected, and if not, why."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,15 +15,14 @@ from collector.protocol import is_older
 from dashboard.alerts.concerns import UNINSTALLED
 from dashboard.alerts.models import Alert, Cause
 from dashboard.alerts.raising import unresolved
-from dashboard.devices.enrolment import RETIRED
-from dashboard.devices.models import CHECK_LIFE, SILENCE, Device, DeviceQuerySet
+from dashboard.devices.models import CHECK_LIFE, SILENCE, Device
 from dashboard.policies.rules.models import PublishedPolicy
 
-NOTABLE_SKEW = 2
+NOTABLE_SKEW_SECONDS = 2
 FIRST_RELEASE = "0.1.0"  # It has no `hookwatch upgrade`.
 REINSTALL = "Run the install command of a new invitation on it, then `hookwatch sync`."
-# Gravest first, each with its icon and colour.
-WORDS = {
+# The most serious first, each with its icon and colour.
+STATES = {
     "tampered": ("blocked", "blocked"),
     "outdated": ("flagged", "asked"),
     "unverified": ("asked", "asked"),
@@ -35,12 +34,12 @@ WORDS = {
 
 
 @dataclass(frozen=True)
-class Standing:
+class DeviceStatus:
     device: Device
-    word: str
+    state: str
     reasons: list[str]
-    doubts: list[str]  # What is unverified. Only a device without any can be protected.
-    assigned: int
+    unverified: list[str]  # What could not be confirmed. It is empty for a protected device.
+    latest_policy: int
 
     @property
     def unverified_since(self) -> datetime:
@@ -48,64 +47,62 @@ class Standing:
 
     @property
     def icon(self) -> str:
-        return WORDS[self.word][0]
+        return STATES[self.state][0]
 
     @property
     def tone(self) -> str:
-        return WORDS[self.word][1]
+        return STATES[self.state][1]
 
     @property
     def skew(self) -> str:
         if (seconds := self.device.skew) is None:
             return "unknown"
-        if abs(seconds) < NOTABLE_SKEW:
+        if abs(seconds) < NOTABLE_SKEW_SECONDS:
             return "in sync"
         amount = f"{abs(seconds):.0f} s" if abs(seconds) < 120 else f"{abs(seconds) / 60:,.0f} min"
         return f"{amount} {'ahead' if seconds > 0 else 'behind'}"
 
 
-def standings(devices: QuerySet[Device]) -> list[Standing]:
+def statuses(devices: QuerySet[Device]) -> list[DeviceStatus]:
     latest: int = PublishedPolicy.objects.values_list("version", flat=True).latest()
     alerts = defaultdict(list)
     for alert in unresolved().filter(cause=Cause.TAMPERING).only("device_id", "title", "last_at"):
         alerts[alert.device_id].append(alert)
     found = []
     for device in devices.select_related("person").defer("installation"):
-        doubts = list(_doubts(device)) if device.is_active else []
-        word, reasons = _judge(device, latest, alerts[device.pk], doubts)
-        found.append(Standing(device, word, reasons, doubts, latest))
-    return sorted(found, key=lambda each: (list(WORDS).index(each.word), each.device.person.email))
-
-
-def listed() -> DeviceQuerySet:
-    return Device.objects.exclude(revoked_for=RETIRED)
+        unverified = list(_unverified(device)) if device.is_active else []
+        state, reasons = _state_of(device, latest, alerts[device.pk], unverified)
+        found.append(DeviceStatus(device, state, reasons, unverified, latest))
+    return sorted(
+        found, key=lambda each: (list(STATES).index(each.state), each.device.person.email)
+    )
 
 
 class Attention(NamedTuple):
     """The active devices that are not protected."""
 
-    needed: list[Standing]
-    away: list[Standing]  # Asleep or offline. They will catch up by themselves.
+    needed: list[DeviceStatus]
+    away: list[DeviceStatus]  # Asleep or offline. They will catch up by themselves.
 
 
 def needing_attention() -> Attention:
     published = PublishedPolicy.objects.values_list("published_at", flat=True).latest()
     attention = Attention([], [])
-    for each in standings(Device.objects.active()):
-        if each.word != "protected":
+    for each in statuses(Device.objects.active()):
+        if each.state != "protected":
             (attention.away if _is_only_away(each, published) else attention.needed).append(each)
     return attention
 
 
-def _is_only_away(each: Standing, published: datetime) -> bool:
-    """It passed its last check, its timer will run the next, and it has not been heard since."""
-    device = each.device
-    has_slept_through = device.seen_at < published + timedelta(minutes=1)
-    if each.reasons and not (
-        each.reasons == [_behind(device, each.assigned)] and has_slept_through
+def _is_only_away(status: DeviceStatus, published: datetime) -> bool:
+    """Whether it passed its last check, has a timer for the next, and has not been seen since."""
+    device = status.device
+    was_away = device.seen_at < published + timedelta(minutes=1)
+    if status.reasons and not (
+        was_away and status.reasons == [_policy_lag(device, status.latest_policy)]
     ):
         return False
-    return not each.doubts or bool(
+    return not status.unverified or bool(
         device.setup.get("timer")
         and device.verified_at
         and device.verified_at == device.checked_at
@@ -113,11 +110,11 @@ def _is_only_away(each: Standing, published: datetime) -> bool:
     )
 
 
-def _judge(
-    device: Device, latest: int, alerts: list[Alert], doubts: list[str]
+def _state_of(
+    device: Device, latest: int, alerts: list[Alert], unverified: list[str]
 ) -> tuple[str, list[str]]:
     if device.revoked_at:
-        return "revoked", [device.revoked_for] * bool(device.revoked_for)
+        return "revoked", [device.revoked_for] if device.revoked_for else []
     if device.uninstalled_at:
         return "uninstalled", []
     titles = [alert.title for alert in alerts if not _is_reinstalled(device, alert)]
@@ -125,9 +122,9 @@ def _judge(
         return "tampered", device.faults or titles
     if (silence := timezone.now() - device.seen_at) > SILENCE:
         return "silent", [f"Not heard from for {silence.days} days"]
-    if reasons := list(filter(None, _ways_behind(device, latest))):
+    if reasons := list(filter(None, _why_outdated(device, latest))):
         return "outdated", reasons
-    return "unverified" if doubts else "protected", []
+    return "unverified" if unverified else "protected", []
 
 
 def _is_reinstalled(device: Device, alert: Alert) -> bool:
@@ -136,7 +133,7 @@ def _is_reinstalled(device: Device, alert: Alert) -> bool:
     return alert.title == UNINSTALLED and checked_at is not None and checked_at > alert.last_at
 
 
-def _doubts(device: Device) -> Iterator[str]:
+def _unverified(device: Device) -> Iterator[str]:
     if not device.checked_at:
         if _is_first_release(device):
             yield "Its Hookwatch is too old to ask whether Claude Code loads the hooks."
@@ -156,8 +153,8 @@ def _is_first_release(device: Device) -> bool:
     return device.version == FIRST_RELEASE
 
 
-def _ways_behind(device: Device, latest: int) -> Iterator[str]:
-    yield from (device.problem, device.behind, _behind(device, latest))
+def _why_outdated(device: Device, latest: int) -> Iterator[str]:
+    yield from (device.problem, device.behind, _policy_lag(device, latest))
     if is_older(device.version, __version__):
         cure = REINSTALL if _is_first_release(device) else "Run `hookwatch upgrade` on it."
         yield f"Hookwatch {device.version} is older than the server's {__version__}. {cure}"
@@ -165,7 +162,7 @@ def _ways_behind(device: Device, latest: int) -> Iterator[str]:
         yield f"Claude Code {device.client_version} may run a call when the guard fails"
 
 
-def _behind(device: Device, latest: int) -> str:
+def _policy_lag(device: Device, latest: int) -> str:
     if device.policy_version == latest:
         return ""
     if not device.policy_version:

@@ -10,14 +10,13 @@ from django.utils.crypto import salted_hmac
 from django.utils.http import urlsafe_base64_encode
 
 from dashboard.devices.models import Device
-from dashboard.devices.news import tell
 from dashboard.trail import log
 
 OVERLAP = timedelta(seconds=90)  # Longer than any request that is under way.
 
 
 def new_token(prefix: str, *, seed: str = "") -> tuple[str, str]:
-    """A token, which is never stored, and its hash. The same `seed` gives the same token again."""
+    """Return a token and its hash. Only the hash is stored. One `seed` always gives one token."""
     if seed:
         secret = salted_hmac("hookwatch.token", seed, algorithm="sha256").digest()
     else:
@@ -35,7 +34,7 @@ def find_device(token: str) -> Device | None:
 
 
 def find_devices(tokens: set[str]) -> dict[str, Device]:
-    """The device of each token that has one. A new token's first use starts the old one's end."""
+    """Map each known token to its device. Once a new token is used, the old one expires soon."""
     wanted, now = {token_hash(token): token for token in tokens}, timezone.now()
     devices, found = Device.objects.select_related("person"), {}
     for device in devices.filter(token_hash__in=wanted):
@@ -44,8 +43,8 @@ def find_devices(tokens: set[str]) -> dict[str, Device]:
             device.old_token_until, device.is_to_rotate = now + OVERLAP, False
             device.save(update_fields=["old_token_until", "is_to_rotate"])
     if wanted:
-        still = Q(old_token_until=None) | Q(old_token_until__gt=now)
-        for device in devices.filter(still, old_token_hash__in=wanted):
+        unexpired = Q(old_token_until=None) | Q(old_token_until__gt=now)
+        for device in devices.filter(unexpired, old_token_hash__in=wanted):
             found[wanted[device.old_token_hash]] = device
     return found
 
@@ -54,13 +53,13 @@ def ask_to_rotate(device: Device, *, actor: str) -> None:
     with log.writing():
         own = Device.objects.filter(pk=device.pk).active()
         if own.filter(is_to_rotate=False).update(is_to_rotate=True):
-            tell(own)
+            own.wake()
             before, after = {"token_rotation": "none"}, {"token_rotation": "pending"}
             log_device("device.rotation_asked", device, actor, before=before, after=after)
 
 
 def rotate(token: str) -> str | None:
-    """A new token for the device that has this one, unless this one is already on its way out."""
+    """Return a new token for this token's device, or None if it has already been replaced."""
     with log.writing():
         device = find_device(token)
         if not device or (device.old_token_until and device.token_hash != token_hash(token)):

@@ -22,7 +22,7 @@ _WHEEL = "Wheel-Version: 1.0\nGenerator: hookwatch\nRoot-Is-Purelib: true\nTag: 
 
 
 def is_available() -> bool:
-    """Not in a checkout that was never installed, which has no metadata to pack."""
+    """False in a checkout that was never installed, which has no metadata to pack."""
     try:
         return metadata.version("hookwatch") == collector.__version__
     except metadata.PackageNotFoundError:
@@ -39,7 +39,7 @@ def version_in(filename: str) -> str | None:
 
 @lru_cache(maxsize=4)
 def build(label: str = collector.__version__, *, with_server: bool = True) -> bytes:
-    """Always the running code.
+    """Build a wheel of the running code.
 
     A command from before the server's upgrade names an older version, and pip refuses a wheel whose
     metadata differs from that name. So the metadata has the version in `label`.

@@ -7,10 +7,11 @@ from functools import partial
 from dashboard.activity.models import Severity
 from dashboard.alerts import delivery, watching
 from dashboard.alerts.raising import report_failure
+from dashboard.api import relay
 from dashboard.compliance.retention import clock_checks
 from dashboard.core.loops import Loop, run_periodic
 from dashboard.devices.enrolment import retire_idle
-from dashboard.ingest import relay, worker
+from dashboard.ingest import worker
 from dashboard.policies.grants.forgeries import forgeries
 from dashboard.server import jobs
 from dashboard.trail import signing

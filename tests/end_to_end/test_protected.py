@@ -17,12 +17,14 @@ MISTAKES = {
 }
 _STANDINGS = """
 import json
-from dashboard.devices.status import listed, standings
-print(json.dumps([[each.word, *each.reasons, *each.doubts] for each in standings(listed())]))
+from dashboard.devices.models import Device
+from dashboard.devices.status import statuses
+found = statuses(Device.objects.not_retired())
+print(json.dumps([[each.state, *each.reasons, *each.unverified] for each in found]))
 """
 
 
-def standings(server):
+def statuses(server):
     return json.loads(server.shell(_STANDINGS))
 
 
@@ -38,7 +40,7 @@ def test_each_mistake_for_which_the_client_drops_the_file_is_noticed(claude, mac
     machine.write_settings({})
     machine.run("enroll", server.url, invitation)
     sound = machine.settings
-    assert standings(server) == [["protected"]]
+    assert statuses(server) == [["protected"]]
     assert "the-contents" not in claude.run(bash("cat .env"))
 
     change = {"source": "user_settings", "file_path": str(machine.settings_file)}
@@ -53,7 +55,7 @@ def test_each_mistake_for_which_the_client_drops_the_file_is_noticed(claude, mac
             assert machine.fire({"hook_event_name": "ConfigChange", **change}).returncode == 2
 
         machine.run("sync", check=False)
-        [[word, reason]] = standings(server)
+        [[word, reason]] = statuses(server)
         assert (word, "permissions.deny is wrong" in reason) == ("tampered", True)
         assert machine.settings == sound | mistake
 
@@ -69,7 +71,7 @@ def test_the_timer_restores_hooks_that_were_removed_while_the_client_was_closed(
     device.as_the_timer_would()
 
     until(lambda: device.settings == sound)
-    until(lambda: standings(server)[0][0] == "tampered")
+    until(lambda: statuses(server)[0][0] == "tampered")
 
 
 def test_a_device_is_unverified_until_it_is_upgraded_and_can_ask_a_client(
@@ -77,28 +79,28 @@ def test_a_device_is_unverified_until_it_is_upgraded_and_can_ask_a_client(
 ):
     with release.old_device(tmp_path / "old", network) as device:
         device.enroll(server).run("sync")
-        [[word, *why]] = standings(server)
+        [[word, *why]] = statuses(server)
         assert word != "protected"
         assert "too old to ask whether Claude Code loads the hooks" in why[-1]
 
         release.upgrade_package(device)
         device.run("sync")
-        [[word, why]] = standings(server)
+        [[word, why]] = statuses(server)
         assert (word, "no working `claude` was found" in why) == ("unverified", True)
         assert f"unknown  Client  {why}" in device.run("status").stdout
 
         device.install_real_client(network, ".local/bin")  # It is not on PATH.
         device.run("sync")
-        assert standings(server) == [["protected"]]
+        assert statuses(server) == [["protected"]]
         assert history.read(device.state).client_version
 
 
 def test_a_machine_that_enrols_again_after_uninstalling_is_the_same_device(device, server):
     first = device.state.enrolment()
     device.run("uninstall")
-    assert standings(server) == [["uninstalled"]]
+    assert statuses(server) == [["uninstalled"]]
 
     again = device.enroll(server).state.enrolment()
 
     assert (again.device_id, again.token != first.token) == (first.device_id, True)
-    assert [word for word, *_ in standings(server)] == ["unverified"]
+    assert [word for word, *_ in statuses(server)] == ["unverified"]

@@ -7,7 +7,6 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
-from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import trigger_client_event
 
 from dashboard.accounts.access import Request, admin_only, not_auditors
@@ -17,14 +16,14 @@ from dashboard.activity.positions import NEWEST_FIRST
 from dashboard.alerts import triage
 from dashboard.alerts.forms.alerts import AlertsForm, ThresholdsForm, TriageForm
 from dashboard.alerts.models import Alert, Message, Thresholds
+from dashboard.core.pages import render_live
 from dashboard.trail import log
 
 ALERTS_PER_PAGE = 50
 ACTIONS_PER_PAGE = 20
-MOST_MESSAGES = 40
+MAX_MESSAGES = 40
 
 
-@vary_on_headers("HX-Request")
 def index(request: Request) -> HttpResponse:
     seen = triage.latest_step()  # Before the alerts are read, so that it covers no later change.
     form = AlertsForm(request.GET)
@@ -35,34 +34,33 @@ def index(request: Request) -> HttpResponse:
         "triage": TriageForm(),
         "seen": seen,
     }
-    return render(request, "alerts/index.html" + "#list" * bool(request.htmx), context)
+    return render_live(request, "alerts/index.html#list", context)
 
 
-@vary_on_headers("HX-Request")
 @logged
 def detail(request: Request, pk: int) -> HttpResponse:
     seen = triage.latest_step()
     if not (alert := Alert.objects.select_related("owner").filter(pk=pk).first()):
-        if request.htmx:  # It was deleted while its page was open.
-            return render(request, "alerts/gone.html#live", {"pk": pk})
-        return render(request, "alerts/gone.html", {"pk": pk}, status=404)
+        response = render_live(request, "alerts/gone.html#live", {"pk": pk})
+        response.status_code = 200 if request.htmx else 404  # htmx would not show an error.
+        return response
     actions = Action.objects.filter(occurrences__alert=alert).order_by(*NEWEST_FIRST)
     context = {
         "alert": alert,
         "action": Action.objects.filter(key=alert.action).first(),
         "actions": Paginator(actions, ACTIONS_PER_PAGE).get_page(request.GET.get("page")),
-        "sent": Paginator(alert.messages.select_related("destination"), MOST_MESSAGES).page(1),
+        "sent": Paginator(alert.messages.select_related("destination"), MAX_MESSAGES).page(1),
         "is_sending": alert.messages.filter(state=Message.State.WAITING).exists(),
         "triage": TriageForm(),
         "seen": seen,
     }
-    return render(request, "alerts/detail.html" + "#live" * bool(request.htmx), context)
+    return render_live(request, "alerts/detail.html#live", context)
 
 
 @require_POST
 @not_auditors
 def change(request: Request) -> HttpResponse:
-    """The answer is only a message, so whatever was typed stays in a form that was refused."""
+    """Respond with only a message, so that a form that is refused keeps what was typed."""
     form = TriageForm(request.POST)
     if not form.is_valid():
         return render(request, "alerts/parts.html#answer", {"errors": form.errors.values()})

@@ -4,16 +4,15 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
-from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.alerts.destinations import remove_destination, save_destination, send_test
 from dashboard.alerts.forms.destinations import DestinationForm
 from dashboard.alerts.models import Destination, Message
 from dashboard.alerts.status import destination_statuses
+from dashboard.core.pages import render_live
 
 
-@vary_on_headers("HX-Request")
 @admin_only
 def index(request: Request) -> HttpResponse:
     context = {
@@ -21,7 +20,7 @@ def index(request: Request) -> HttpResponse:
         "latest": Message.objects.select_related("destination")[:20],
         "kinds": Destination.Kind.choices,
     }
-    return render(request, "alerts/destinations.html" + "#state" * bool(request.htmx), context)
+    return render_live(request, "alerts/destinations.html#state", context)
 
 
 @admin_only

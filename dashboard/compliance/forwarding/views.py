@@ -12,11 +12,12 @@ from dashboard.compliance.forwarding import changes
 from dashboard.compliance.forwarding.forms import ForwarderForm, TokenForm
 from dashboard.compliance.forwarding.models import Forwarder, ReadToken
 from dashboard.compliance.forwarding.status import forwarder_statuses
+from dashboard.core.pages import render_live
 
 REMOVED = "That forwarder has already been removed."
 
 
-@vary_on_headers("HX-Request", "HX-Target")
+@vary_on_headers("HX-Target")
 def index(request: Request, **shown: object) -> HttpResponse:
     context = {
         "forwarders": forwarder_statuses(),
@@ -24,8 +25,8 @@ def index(request: Request, **shown: object) -> HttpResponse:
         "tokens": ReadToken.objects.all(),
         "form": TokenForm(),
     }
-    part = "#tokens" if request.htmx.target == "tokens" else "#state" * bool(request.htmx)
-    return render(request, f"compliance/forwarding.html{part}", context | shown)
+    part = "tokens" if request.htmx.target == "tokens" else "state"
+    return render_live(request, f"compliance/forwarding.html#{part}", context | shown)
 
 
 @admin_only
@@ -87,6 +88,6 @@ def issue_token(request: Request) -> HttpResponse:
 @admin_only
 def revoke_token(request: Request, pk: int) -> HttpResponse:
     token = changes.revoke_token(pk, actor=request.user.username)
-    said = f"Revoked the token {token}." if token else "That token has already been revoked."
-    messages.success(request, said)
+    text = f"Revoked the token {token}." if token else "That token has already been revoked."
+    messages.success(request, text)
     return redirect("forwarding")

@@ -23,7 +23,6 @@ from dashboard.compliance.retention.models import Erasure, Hold
 from dashboard.compliance.retention.secret_matcher import Needle
 from dashboard.console.feed.models import SavedView
 from dashboard.devices.models import ERASED_DOMAIN, Device, Invitation, Item, Person
-from dashboard.devices.news import tell
 from dashboard.ingest.queue import GROUP, STREAM
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.models import Backtest, DeletedRule, Proposal, PublishedPolicy
@@ -108,7 +107,7 @@ def scrub(needle: Needle) -> None:
             else:
                 own.update(**masked)
         if masked_requests := [row.pk for row in found if row.model is ExceptionRequest]:
-            tell(Device.objects.filter(requests__in=masked_requests))  # Each keeps a list of them.
+            Device.objects.filter(requests__in=masked_requests).wake()  # Each keeps a list of them.
         tallies.drop_empty()
 
 
@@ -121,7 +120,7 @@ def forget_person(person: Person, email: str) -> None:
         paths = [each.get_absolute_url() for each in asked]
         Message.objects.filter(Q(path__in=paths) | Q(title=f"For {email}")).delete()
         if ExceptionRequest.in_force().filter(device__person=person).exists():
-            tell(Device.objects.filter(revoked_at=None))  # It may be for a whole repository.
+            Device.objects.filter(revoked_at=None).wake()  # It may be for a whole repository.
         asked.delete()
         Item.objects.filter(device__person=person).delete()
         person.invitations.update(purpose="", revoked_at=timezone.now())

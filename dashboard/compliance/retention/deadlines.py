@@ -11,7 +11,6 @@ from dashboard.alerts.models import Alert
 from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.models import Export
 from dashboard.devices.models import Device, Invitation
-from dashboard.devices.news import tell
 from dashboard.ingest import masks
 from dashboard.ingest.models import Mask
 from dashboard.policies.grants.models import ExceptionRequest
@@ -28,7 +27,7 @@ def bring_forward(by: timedelta, first_in_doubt: int) -> None:
         return
     postdated = ExceptionRequest.objects.filter(changed_at__gt=now)
     postdated.update(until=F("until") - by, changed_at=now)
-    tell(Device.objects.filter(revoked_at=None))  # Earlier grants had seemed to be over, too.
+    Device.objects.filter(revoked_at=None).wake()  # Earlier grants had seemed to be over, too.
 
     made = changes.filter(kind__in=("person.invited", "invitation.made")).select_related("entry")
     ids = [each.entry.read_body().get("invitation") for each in made]

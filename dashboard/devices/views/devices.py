@@ -7,12 +7,12 @@ from django.db.models import Count, Min
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
-from django.views.decorators.vary import vary_on_headers
 
 from collector.redaction.levels import LEVELS
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.access_log import logged
 from dashboard.alerts.raising import unresolved
+from dashboard.core.pages import render_live
 from dashboard.devices import status
 from dashboard.devices.enrolment import revoke_device
 from dashboard.devices.filters import DeviceFilters, SearchForm, present_items
@@ -25,7 +25,6 @@ from dashboard.policies.rules.models import PublishedPolicy
 PAGE_SIZE = 50
 
 
-@vary_on_headers("HX-Request")
 def index(request: Request) -> HttpResponse:
     return page(request, InviteForm())
 
@@ -40,21 +39,20 @@ def page(request: Request, form: InviteForm, **context: object) -> HttpResponse:
         "teams": teams,
         "devices": Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page")),
     }
-    return render(request, "devices/index.html" + "#devices" * bool(request.htmx), context)
+    return render_live(request, "devices/index.html#devices", context)
 
 
-@vary_on_headers("HX-Request")
 @logged
 def detail(request: Request, pk: UUID) -> HttpResponse:
     device = get_object_or_404(Device, pk=pk)
     context = {
-        "each": status.standings(Device.objects.filter(pk=pk))[0],
+        "each": status.statuses(Device.objects.filter(pk=pk))[0],
         "device": device,
         "items": Paginator(device.items.all(), PAGE_SIZE).get_page(request.GET.get("page")),
         "alerts": unresolved().filter(device_id=device.pk)[:10],
         "form": RevokeForm(label_suffix=""),
     }
-    return render(request, "devices/detail.html" + "#live" * bool(request.htmx), context)
+    return render_live(request, "devices/detail.html#live", context)
 
 
 @require_POST

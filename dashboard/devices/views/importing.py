@@ -10,11 +10,11 @@ from django.template.defaultfilters import pluralize
 from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 
 from dashboard.accounts.access import Request, admin_only
-from dashboard.devices import roster
+from dashboard.devices import people_csv
 from dashboard.devices.people import PlannedChange, import_people, plan_import
 from dashboard.trail import log
 
-MOST_PREVIEWED = 300
+MAX_PREVIEWED = 300
 ENCODINGS = {
     "": "UTF-8, or any with a byte order mark",
     "Windows-1252": "Western European (Windows-1252)",
@@ -60,11 +60,11 @@ def upload(request: Request) -> HttpResponse:
         return _page(request, form)
     carried = {"name": name, "data": urlsafe_base64_encode(data)}
     try:
-        rows, note = roster.read(roster.decode(data, form.cleaned_data["encoding"]))
-    except roster.WrongEncoding as error:
+        rows, note = people_csv.read(people_csv.decode(data, form.cleaned_data["encoding"]))
+    except people_csv.WrongEncoding as error:
         form.add_error("encoding", f"{error} Choose its encoding, or save it as CSV in UTF-8.")
         return _page(request, form, **carried)
-    except roster.BadRoster as error:
+    except people_csv.BadFile as error:
         form.add_error("file", str(error))
         return _page(request, form)
 
@@ -75,27 +75,27 @@ def upload(request: Request) -> HttpResponse:
     preview = {
         "note": note,
         "fingerprint": _fingerprint(plan),
-        "errors": errors[:MOST_PREVIEWED],
-        "changes": plan[:MOST_PREVIEWED],
+        "errors": errors[:MAX_PREVIEWED],
+        "changes": plan[:MAX_PREVIEWED],
         "error_count": len(errors),
         "change_count": len(plan),
         "unchanged_count": len(usable) - len(plan),
-        "is_cut": max(len(errors), len(plan)) > MOST_PREVIEWED,
+        "is_cut": max(len(errors), len(plan)) > MAX_PREVIEWED,
     }
-    return _page(request, form, **carried, preview=preview, most=MOST_PREVIEWED)
+    return _page(request, form, **carried, preview=preview, most=MAX_PREVIEWED)
 
 
 def _file(request: Request) -> tuple[str, bytes]:
     """The name and content of a newly chosen file, or else of the one that the page carried."""
     if file := request.FILES.get("file"):
-        return str(file.name), file.read(roster.MAX_BYTES + 1)
+        return str(file.name), file.read(people_csv.MAX_BYTES + 1)
     try:
         return request.POST.get("name", ""), urlsafe_base64_decode(request.POST.get("data", ""))
     except ValueError:
         return "", b""
 
 
-def _apply(request: Request, rows: list[roster.Row], *, source: str, left_out: int) -> bool:
+def _apply(request: Request, rows: list[people_csv.Row], *, source: str, left_out: int) -> bool:
     """Import only what the preview showed, so that no later change is undone unseen."""
     with log.writing():
         plan = plan_import(rows)
@@ -108,12 +108,12 @@ def _apply(request: Request, rows: list[roster.Row], *, source: str, left_out: i
             return False
         import_people(rows, actor=request.user.username, source=source[:255])
     if plan:
-        said = f"Imported {len(plan):,} {pluralize(len(plan), 'person,people')}."
+        text = f"Imported {len(plan):,} {pluralize(len(plan), 'person,people')}."
     else:
-        said = "Everyone in the file is already imported."
+        text = "Everyone in the file is already imported."
     if left_out:
-        said += f" Left out {left_out:,} row{pluralize(left_out)} with errors."
-    messages.success(request, said)
+        text += f" Left out {left_out:,} row{pluralize(left_out)} with errors."
+    messages.success(request, text)
     return True
 
 

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.devices import wheel
-from dashboard.devices.forms import FleetInviteForm, InviteForm, RepeatableForm
+from dashboard.devices.forms import InviteForm, RepeatableForm, ReusableInviteForm
 from dashboard.devices.invitations import (
     BadInvitation,
     invite_person,
@@ -23,7 +23,7 @@ from dashboard.devices.people import teams
 from dashboard.devices.views import devices
 from dashboard.devices.views.wheel import wheel_path
 
-_OWN, _ROOTS = "~/.hookwatch/venv", "/opt/hookwatch-venv"
+_USER_VENV, _ROOT_VENV = "~/.hookwatch/venv", "/opt/hookwatch-venv"
 # A Mac's own python3 is 3.9, often beside a newer one with a versioned name.
 _FIND_PYTHON = """\
 for python in python3 python3.14 python3.13 python3.12 python3.11 ''; do
@@ -43,7 +43,7 @@ def invite(request: Request) -> HttpResponse:
 
 
 def _invite(request: Request, terms: dict[str, Any]) -> dict[str, object]:
-    """Create the invitation, and give the instructions for it."""
+    """Create the invitation, and return the context for its instructions."""
     removed = Person.objects.exclude(removed_at=None)
     if person := removed.filter(email=terms["email"].lower()).first():
         messages.warning(request, f"{person} had been removed. This invitation adds them again.")
@@ -59,10 +59,10 @@ def arrival(request: Request, pk: int) -> HttpResponse:
 @never_cache
 @admin_only
 def index(request: Request) -> HttpResponse:
-    form = FleetInviteForm(request.POST or None)
+    form = ReusableInviteForm(request.POST or None)
     if not form.is_valid():
         return _page(request, form)
-    return _page(request, FleetInviteForm(), **_invite(request, form.terms))
+    return _page(request, ReusableInviteForm(), **_invite(request, form.terms))
 
 
 @never_cache
@@ -80,10 +80,10 @@ def change(request: Request, pk: int) -> HttpResponse:
     except BadInvitation as error:
         messages.error(request, str(error))
         return redirect("invitations")
-    return _page(request, FleetInviteForm(), **instructions(request, invitation, token))
+    return _page(request, ReusableInviteForm(), **instructions(request, invitation, token))
 
 
-def _page(request: Request, form: FleetInviteForm, **context: object) -> HttpResponse:
+def _page(request: Request, form: ReusableInviteForm, **context: object) -> HttpResponse:
     listed = Invitation.objects.exclude(limit=1, used=1).select_related("person")
     page = Paginator(listed, devices.PAGE_SIZE).get_page(request.GET.get("page"))
     context |= {
@@ -108,15 +108,15 @@ def instructions(request: Request, invitation: Invitation, token: str) -> dict[s
         )
 
     credentials = f"{shlex.quote(server)} {token}"
-    enroll = f"{_OWN}/bin/hookwatch enroll {credentials}"
+    enroll = f"{_USER_VENV}/bin/hookwatch enroll {credentials}"
     if not invitation.person:
         # With no answer, the server refuses the empty address and says what to do.
         prompt = shlex.quote(f"Your email address at {invitation.domain}: ")
         enroll = f'{{ printf %s {prompt}; read -r email || true; }} &&\n{enroll} --person "$email"'
-    manage = f"{_ROOTS}/bin/hookwatch manage {credentials}"
+    manage = f"{_ROOT_VENV}/bin/hookwatch manage {credentials}"
     return {
         "invitation": invitation,
-        "commands": install(_OWN) + enroll,
-        "managed_commands": install(_ROOTS) + manage if invitation.limit > 1 else "",
+        "commands": install(_USER_VENV) + enroll,
+        "managed_commands": install(_ROOT_VENV) + manage if invitation.limit > 1 else "",
         "is_plain_http": server.startswith("http:"),
     }

@@ -6,22 +6,22 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
-from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.models import User
+from dashboard.core.pages import render_live
 from dashboard.devices import status
 from dashboard.devices.filters import PeopleFilters
 from dashboard.devices.forms import RepeatableForm, TeamForm
 from dashboard.devices.invitations import invite_person
-from dashboard.devices.models import Person
+from dashboard.devices.models import Device, Person
 from dashboard.devices.people import restore_person, set_team, teams
 from dashboard.devices.removal import plan_removal, remove_person
 from dashboard.devices.views.invitations import instructions
 from dashboard.trail import log
 
 PAGE_SIZE = 100
-MOST_DEVICES = 20
+MAX_DEVICES = 20
 
 
 def index(request: Request) -> HttpResponse:
@@ -37,7 +37,6 @@ def index(request: Request) -> HttpResponse:
     return render(request, "devices/people.html", context)
 
 
-@vary_on_headers("HX-Request")
 def detail(request: Request, pk: UUID) -> HttpResponse:
     return _page(request, _person(pk))
 
@@ -99,14 +98,14 @@ def _person(pk: UUID) -> Person:
 
 
 def _page(request: Request, person: Person, **extra: object) -> HttpResponse:
-    devices = status.standings(status.listed().filter(person=person))
+    devices = status.statuses(Device.objects.not_retired().filter(person=person))
     context = {
         "person": person,
-        "devices": devices[:MOST_DEVICES],
+        "devices": devices[:MAX_DEVICES],
         "device_count": len(devices),
         "invitations": person.invitations.open(),
         "form": TeamForm(initial={"team": person.team}),
         "repeatable": RepeatableForm(auto_id=False),
         "teams": teams,
     }
-    return render(request, "devices/person.html" + "#live" * bool(request.htmx), context | extra)
+    return render_live(request, "devices/person.html#live", context | extra)

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime, timedelta
 
-from django.db.models import QuerySet
 from django.db.models.lookups import Exact
 from django.utils import timezone
 
@@ -15,8 +14,7 @@ from dashboard.activity.lookups import Unindexed
 from dashboard.activity.models import Action, Severity, Verdict
 from dashboard.alerts.concerns import what
 from dashboard.alerts.models import Destination, Message
-from dashboard.devices.models import Device
-from dashboard.devices.news import tell
+from dashboard.devices.models import Device, DeviceQuerySet
 from dashboard.policies.grants.models import REQUEST_LIFE, ExceptionRequest
 from dashboard.trail import log
 from dashboard.trail.models import Entry
@@ -221,10 +219,10 @@ def _record(kind: str, request: ExceptionRequest, actor: str, **facts: object) -
             )
         ]
     )
-    tell(_concerned(request))
+    _concerned(request).wake()
 
 
-def _concerned(request: ExceptionRequest) -> QuerySet[Device]:
+def _concerned(request: ExceptionRequest) -> DeviceQuerySet:
     if request.scope == Scope.PROJECT:
         return Device.objects.filter(revoked_at=None)
     return Device.objects.filter(person=request.device.person_id)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from collector import __version__
 from dashboard.alerts import watching
 from dashboard.alerts.models import Alert
-from dashboard.devices import status as standing
+from dashboard.devices import status as device_status
 from dashboard.devices import tokens
 from dashboard.devices.enrolment import retire_idle, revoke_device
 from dashboard.devices.invitations import invite_person
@@ -29,7 +29,7 @@ def post(route, token="", **sent):
 
 def report(laptop, **facts):
     assert post("report", laptop.token, **OLDEST_REPORT | PASSED | facts) == {}
-    return standing.standings(Device.objects.all())[0]
+    return device_status.statuses(Device.objects.all())[0]
 
 
 def enroll(invitation, token="", **facts):
@@ -51,7 +51,7 @@ def enroll(invitation, token="", **facts):
     ],
 )
 def test_one_word_sums_a_device_up(laptop, facts, word):
-    assert report(laptop, **facts).word == word
+    assert report(laptop, **facts).state == word
 
 
 def test_a_sleeping_laptop_turns_silent_and_raises_no_alert(laptop):
@@ -59,7 +59,7 @@ def test_a_sleeping_laptop_turns_silent_and_raises_no_alert(laptop):
     Device.objects.update(seen_at=timezone.now() - timedelta(days=30))
     retire_idle()
     watching.review()
-    assert [each.word for each in standing.standings(Device.objects.all())] == ["silent"]
+    assert [each.state for each in device_status.statuses(Device.objects.all())] == ["silent"]
     assert not Alert.objects.exists()
 
 
@@ -125,7 +125,7 @@ def test_a_runner_retires_by_itself_and_leaves_the_list():
     idle, _ = enroll(token), enroll(token)
     Device.objects.filter(pk=idle["device_id"]).update(seen_at=timezone.now() - timedelta(hours=3))
     retire_idle()
-    assert standing.listed().count() == 1
+    assert Device.objects.not_retired().count() == 1
     assert "has retired" in post("report", idle["token"], **OLDEST_REPORT)
 
 

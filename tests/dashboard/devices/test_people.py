@@ -13,7 +13,7 @@ from dashboard.devices.enrolment import enroll_device, revoke_device
 from dashboard.devices.invitations import BadInvitation, invite_person, revoke_invitation
 from dashboard.devices.models import Device, Invitation, Item, Person
 from dashboard.devices.people import import_people, teams
-from dashboard.devices.roster import Row
+from dashboard.devices.people_csv import Row
 from dashboard.policies.grants import requests
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.trail.models import Entry, Head

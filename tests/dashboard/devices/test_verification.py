@@ -13,7 +13,7 @@ from dashboard.alerts.models import Alert
 from dashboard.devices.enrolment import enroll_device
 from dashboard.devices.invitations import BadInvitation, invite_person
 from dashboard.devices.models import Device
-from dashboard.devices.status import needing_attention, standings
+from dashboard.devices.status import needing_attention, statuses
 from tests.support.fleet import Laptop, ask
 
 pytestmark = pytest.mark.usefixtures("trail")
@@ -28,8 +28,8 @@ def report(laptop, age=0, unverified=(), **facts):
     return ask("POST", "/api/v1/report", json.dumps(sent).encode(), laptop.token)[0]
 
 
-def standing(laptop):
-    return standings(Device.objects.filter(pk=laptop.device.pk))[0]
+def status_of(laptop):
+    return statuses(Device.objects.filter(pk=laptop.device.pk))[0]
 
 
 def find(laptop, kind):
@@ -52,23 +52,23 @@ def find(laptop, kind):
     ],
 )
 def test_only_a_recent_check_that_verified_everything_protects(laptop, facts, word):
-    assert standing(laptop).doubts == ["It has not reported a check of its hooks."]
+    assert status_of(laptop).unverified == ["It has not reported a check of its hooks."]
     assert report(laptop, **facts) == 200
-    assert standing(laptop).word == word
+    assert status_of(laptop).state == word
 
 
 def test_a_check_noted_while_the_servers_clock_was_ahead_is_not_recent(laptop):
     report(laptop)
     Device.objects.update(checked_at=timezone.now() + timedelta(days=700))
-    assert standing(laptop).word == "unverified"
+    assert status_of(laptop).state == "unverified"
 
 
 def test_the_pages_say_what_is_unverified_and_since_when(laptop, sign_in):
     report(laptop, age=5 * HOUR)
-    passed_at = standing(laptop).device.checked_at
+    passed_at = status_of(laptop).device.checked_at
     report(laptop, unverified=[f"<b>{NO_CLIENT}"])
 
-    assert standing(laptop).unverified_since == passed_at
+    assert status_of(laptop).unverified_since == passed_at
     auditor = sign_in("auditor")
     for url in ("/devices/", laptop.device.get_absolute_url(), "/overview/"):
         page = auditor.get(url).text
@@ -88,7 +88,7 @@ def test_a_sleeping_laptop_is_unverified_but_needs_no_attention(
 
     needed, away = needing_attention()
 
-    assert (standing(laptop).word, len(needed), len(away)) == ("unverified", not is_away, is_away)
+    assert (status_of(laptop).state, len(needed), len(away)) == ("unverified", not is_away, is_away)
     assert ("cannot be verified until" in sign_in("auditor").get("/overview/").text) is is_away
 
 
@@ -113,18 +113,18 @@ def test_enrolling_again_takes_a_new_invitation_and_ends_only_the_uninstalling(l
     _, invitation = invite_person("dev@test.example", actor="test")
     _, laptop.token = enroll_device(invitation, {"name": "laptop"}, laptop.token)
     report(laptop)
-    assert [each.word for each in standings(Device.objects.all())] == ["protected"]
+    assert [each.state for each in statuses(Device.objects.all())] == ["protected"]
     assert Alert.objects.get().status == "open"
 
     find(laptop, "hooks-removed")
     report(laptop)
-    assert standing(laptop).word == "tampered"
+    assert status_of(laptop).state == "tampered"
 
 
 def test_two_machines_with_one_name_share_no_alert(laptop, sign_in):
     find(laptop, "hooks-removed")
     report(namesake := Laptop())
-    assert (standing(laptop).word, standing(namesake).word) == ("tampered", "protected")
+    assert (status_of(laptop).state, status_of(namesake).state) == ("tampered", "protected")
     assert (
         "Unresolved alerts" not in sign_in("auditor").get(namesake.device.get_absolute_url()).text
     )
@@ -145,6 +145,6 @@ def test_an_alert_of_the_first_release_finds_its_device_and_its_repeats(laptop, 
 
     import_module("dashboard.alerts.migrations.0004_device_identity").identify_devices(apps, None)
 
-    assert standing(laptop).word == "tampered"
+    assert status_of(laptop).state == "tampered"
     find(laptop, "hooks-removed")
     assert Alert.objects.get().count == 2

@@ -15,7 +15,7 @@ from dashboard.activity.models import Action, Session, Turn
 from dashboard.activity.rebuilding import rebuild
 from dashboard.alerts.models import Alert
 from dashboard.alerts.watching import review
-from dashboard.devices.reports import ReportForm, note_report
+from dashboard.devices.reports import ReportForm, store_report
 from dashboard.ingest import queue, worker
 from dashboard.trail import log
 from dashboard.trail.models import Entry, milliseconds_of
@@ -40,7 +40,7 @@ def report_clock(laptop, skew):
     facts = {"policy": 1, "installation": where, "check": {"age": 0}}
     form = ReportForm(facts | {"time": time.time() + skew / 1000})
     assert form.is_valid()
-    note_report(laptop.device, form)
+    store_report(laptop.device, form)
 
 
 @pytest.mark.parametrize("is_first_release", [False, True])

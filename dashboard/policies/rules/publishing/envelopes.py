@@ -5,7 +5,6 @@ from typing import Any
 
 from collector.crypto import signing
 from dashboard.devices.models import Device
-from dashboard.devices.news import tell
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail import keys
 from dashboard.trail.models import Succession
@@ -42,4 +41,4 @@ def rotate_policy_key(*, actor: str) -> None:
         latest.signature = signed_again(latest.document, latest.signature)
         latest.fallback_signature = signed_again(latest.fallback, latest.fallback_signature)
         latest.save(update_fields=["signature", "fallback_signature"])
-        tell(Device.objects.filter(revoked_at=None))
+        Device.objects.filter(revoked_at=None).wake()

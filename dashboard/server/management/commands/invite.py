@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from dashboard.devices.forms import FleetInviteForm
+from dashboard.devices.forms import ReusableInviteForm
 from dashboard.devices.invitations import INVITATION_LIFE, invite_person
 from dashboard.server.command import ServerCommand, require_valid
 from dashboard.trail.log import COMMAND_LINE
@@ -22,7 +22,7 @@ class Command(ServerCommand):
         parser.add_argument("--purpose", help="what to call it")
 
     def handle(self, *args: Any, purpose: str | None, **options: Any) -> None:
-        form = FleetInviteForm(
+        form = ReusableInviteForm(
             {**options, "purpose": purpose or (options["email"] or options["domain"] or "-")[:100]}
         )
         require_valid(form)

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from dashboard.core.display import visible
-from dashboard.devices import roster
+from dashboard.devices import people_csv
 from dashboard.devices.people import import_people
 from dashboard.server.command import ServerCommand
 from dashboard.trail.log import COMMAND_LINE
@@ -23,13 +23,13 @@ class Command(ServerCommand):
     def handle(self, *args: Any, file: Path, apply: bool, encoding: str, **options: Any) -> None:
         try:
             with file.open("rb") as opened:
-                text = roster.decode(opened.read(roster.MAX_BYTES + 1), encoding)
-            rows, note = roster.read(text)
-        except roster.WrongEncoding as error:
+                text = people_csv.decode(opened.read(people_csv.MAX_BYTES + 1), encoding)
+            rows, note = people_csv.read(text)
+        except people_csv.WrongEncoding as error:
             raise CommandError(
                 f"{error} Name its encoding, as in --encoding cp1252, or save it as CSV in UTF-8."
             ) from None
-        except roster.BadRoster as error:
+        except people_csv.BadFile as error:
             raise CommandError(error) from None
         if note:
             self.stderr.write(note)

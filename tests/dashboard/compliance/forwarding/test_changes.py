@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from dashboard.api.trail import find_token
+from dashboard.api.authentication import find_read_token
 from dashboard.compliance.forwarding.changes import issue_token
 from dashboard.compliance.forwarding.models import Forwarder, ReadToken
 from dashboard.trail import keys
@@ -86,5 +86,5 @@ def test_a_tokens_last_use_follows_a_clock_that_was_put_back(sign_in):
     part = {"HX-Request": "true", "HX-Target": "tokens"}
     assert "Never" in sign_in("auditor").get("/forwarding/", headers=part).text
     ReadToken.objects.update(used_at=timezone.now() + timedelta(days=400))
-    assert find_token(token).used_at <= timezone.now()
+    assert find_read_token(token).used_at <= timezone.now()
     assert "Never" not in sign_in("auditor").get("/forwarding/", headers=part).text

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
-from dashboard.devices import roster
+from dashboard.devices import people_csv
 from dashboard.devices.models import Person
 from dashboard.devices.people import set_team
 from dashboard.trail.models import Entry
@@ -24,7 +24,7 @@ LEGACY = {
 
 def read(data, encoding=""):
     data = data if isinstance(data, bytes) else data.encode()
-    rows = roster.read(roster.decode(data, encoding)).rows
+    rows = people_csv.read(people_csv.decode(data, encoding)).rows
     return [(row.number, row.error) if row.error else (row.email, row.team) for row in rows]
 
 
@@ -76,7 +76,7 @@ def test_each_bad_row_is_named():
     ids=range(8),
 )
 def test_a_file_that_is_unclear_names_the_cause(data, message):
-    with pytest.raises(roster.BadRoster, match=message):
+    with pytest.raises(people_csv.BadFile, match=message):
         read(data)
 
 
@@ -92,20 +92,20 @@ def test_a_file_that_is_unclear_names_the_cause(data, message):
     ids=range(5),
 )
 def test_an_unclosed_quote_is_named_and_swallows_no_one(rows):
-    with pytest.raises(roster.BadRoster, match="Line 3 opens a quote"):
+    with pytest.raises(people_csv.BadFile, match="Line 3 opens a quote"):
         read(f"email,team\nzoe@test.example,Web\n{rows}")
 
 
 def test_a_file_with_no_team_column_sets_no_team_and_says_so():
-    rows, note = roster.read("Name,Email\nAnn Test,ann@test.example\n")
-    assert rows == [roster.Row(2, "ann@test.example", "")]
+    rows, note = people_csv.read("Name,Email\nAnn Test,ann@test.example\n")
+    assert rows == [people_csv.Row(2, "ann@test.example", "")]
     assert note == "No column is named Team, so no teams are set."
 
 
 @pytest.mark.parametrize(("encoding", "team"), LEGACY.items())
 def test_another_encoding_is_never_guessed_and_can_be_named(encoding, team):
     text = f"email,team\nann@test.example,{team}\n"
-    with pytest.raises(roster.WrongEncoding, match="not UTF-8"):
+    with pytest.raises(people_csv.WrongEncoding, match="not UTF-8"):
         read(text.encode(encoding))
     assert read(text.encode(encoding), encoding) == [("ann@test.example", team)]
     assert read(text.encode("utf-8-sig"), encoding) == [("ann@test.example", team)]

@@ -26,7 +26,7 @@ _EMAIL = re.compile(
     r"\w{0,30}?mail(address|adresse)?(e?s)?(required|work)?\d?(value)?|person|userprincipalname|upn"
 )
 _PREFERRED_EMAIL = re.compile(r"(work|primary|company|business|corporate)?e?mail(address)?")
-_SOMEONE_ELSES = re.compile(r"manager|supervisor|lead|reportsto|assistant|emergency|recovery")
+_OTHER_PERSON = re.compile(r"manager|supervisor|lead|reportsto|assistant|emergency|recovery")
 # In order of preference.
 _TEAMS = ("team", "teamname", "teams", "squad", "group", "department", "dept")
 
@@ -35,11 +35,11 @@ Table = list[list[str]]
 _parse = partial(csv.reader, skipinitialspace=True)
 
 
-class BadRoster(Exception):
+class BadFile(Exception):
     pass
 
 
-class WrongEncoding(BadRoster):
+class WrongEncoding(BadFile):
     """The file may be readable once its encoding is named."""
 
 
@@ -51,7 +51,7 @@ class Row:
     error: str = ""
 
 
-class Roster(NamedTuple):
+class Contents(NamedTuple):
     rows: list[Row]
     note: str  # What the admin should know about how the columns were read.
 
@@ -66,15 +66,15 @@ class _Layout(NamedTuple):
 def decode(data: bytes, encoding: str = "") -> str:
     """A byte order mark decides the encoding. Without one it is `encoding`, or else UTF-8."""
     if len(data) > MAX_BYTES:
-        raise BadRoster(f"The file is larger than {MAX_BYTES >> 20} MiB.")
+        raise BadFile(f"The file is larger than {MAX_BYTES >> 20} MiB.")
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise BadRoster("That is a workbook. Save it as CSV first.")
+        raise BadFile("That is a workbook. Save it as CSV first.")
     marked = (name for name, marks in _BYTE_ORDER_MARKS.items() if data.startswith(marks))
     encoding = next(marked, encoding or "UTF-8")
     try:
         text = data.decode(encoding)
     except LookupError:
-        raise BadRoster(f"{encoding} is not a known text encoding.") from None
+        raise BadFile(f"{encoding} is not a known text encoding.") from None
     except UnicodeError:
         raise WrongEncoding(f"The file is not {encoding} text.") from None
     if "\0" in text:  # UTF-16 without a byte order mark, or not text at all.
@@ -82,8 +82,8 @@ def decode(data: bytes, encoding: str = "") -> str:
     return text.replace("\ufeff", "")
 
 
-def read(text: str) -> Roster:
-    separator = max(SEPARATORS, key=lambda each: _fit(text[:_SAMPLE_LENGTH], each))
+def read(text: str) -> Contents:
+    separator = max(SEPARATORS, key=lambda each: _separator_score(text[:_SAMPLE_LENGTH], each))
     table = list(_records(text, separator))
     layout = _layout(table)
     rows, first_seen = [], dict[str, Row]()
@@ -98,11 +98,11 @@ def read(text: str) -> Roster:
             error = f"Row {earlier.number} gives another team."
             rows.append(Row(number, row.email, row.team, error))
     if not rows:
-        raise BadRoster("The file lists no one.")
-    return Roster(rows, _note(layout))
+        raise BadFile("The file lists no one.")
+    return Contents(rows, _note(layout))
 
 
-def _fit(sample: str, separator: str) -> tuple[int, int]:
+def _separator_score(sample: str, separator: str) -> tuple[int, int]:
     """With the right separator, addresses and the header's names stand alone in their cells."""
     rows = _parse(io.StringIO(sample, newline=""), delimiter=separator)
     cells = [cell.strip() for row in rows for cell in row if cell.strip()]
@@ -119,7 +119,7 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
             start = reader.line_num
             yield [" ".join(cell.split()) for cell in cells]
     except csv.Error:
-        raise BadRoster(
+        raise BadFile(
             f'Line {start + 1} opens a quote (") that is not closed, so the lines after it cannot '
             "be read. Close the quote or remove it."
         ) from None
@@ -142,7 +142,7 @@ def _layout(table: Table) -> _Layout:
         return _Layout(table[at], at + 1, _email_column(table[at], table[at + 1 :]), team)
     used = {at for cells in table[first:] for at, cell in enumerate(cells) if cell}
     if len(used) not in (1, 2) or any(_width(cells) > 1 for cells in table[:first]):
-        raise BadRoster("No column is named Email. Add a header row that names Email and Team.")
+        raise BadFile("No column is named Email. Add a header row that names Email and Team.")
     email = next(at for at, cell in enumerate(table[first]) if _address(cell))
     return _Layout([], first, email, min(used - {email}, default=None))
 
@@ -156,7 +156,7 @@ def _email_column(header: list[str], people: Table) -> int:
         return preferred[0]
     if len(named) > 1:
         names = " and ".join(f"“{header[at]}”" for at in named[:5])
-        raise BadRoster(f"The columns {names} hold addresses. Rename the one to import to Email.")
+        raise BadFile(f"The columns {names} hold addresses. Rename the one to import to Email.")
     return named[0]
 
 
@@ -196,11 +196,11 @@ def _name(cell: str) -> str:
 
 def _is_email_heading(cell: str) -> bool:
     name = _name(cell)
-    return "@" not in cell and bool(_EMAIL.fullmatch(name)) and not _SOMEONE_ELSES.search(name)
+    return "@" not in cell and bool(_EMAIL.fullmatch(name)) and not _OTHER_PERSON.search(name)
 
 
 def _address(cell: str) -> str:
-    """Also as a mail program copies it, with a name or `mailto:` before it."""
+    """Return the cell's email address, if any. A name or `mailto:` may come before it."""
     if "@" not in cell or len(cell) > 500:
         return ""
     address = parseaddr(cell.rpartition(",")[2])[1] if cell.endswith(">") else cell

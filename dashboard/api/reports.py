@@ -1,16 +1,35 @@
-"""Give devices checkpoints to keep, and listen when one of them disagrees with the trail."""
+"""A device reports its state, and exchanges checkpoints with the server.
 
-from typing import Any
+Each device keeps the last checkpoint that it was given, so a rewritten trail does not go unnoticed.
+"""
 
+from django.core.handlers.asgi import ASGIRequest
+
+from collector.messages import ReportAnswer
 from dashboard.activity.models import Severity
 from dashboard.alerts.raising import report_failure
+from dashboard.api.authentication import authenticate
+from dashboard.api.endpoints import Refusal, endpoint, json_body
+from dashboard.core.database import in_database
+from dashboard.core.untrusted import text
+from dashboard.devices.reports import ReportForm, store_report
 from dashboard.proofs import checkpoint, notes
 from dashboard.trail import log, signing
 from dashboard.trail.models import Checkpoint
 from dashboard.trail.tree import Tree
 
 
-def witnessed(held: str) -> dict[str, Any]:
+@endpoint("POST")
+async def report(request: ASGIRequest) -> ReportAnswer:
+    device = await authenticate(request)
+    form = ReportForm(json_body(request))
+    if not form.is_valid():
+        raise Refusal(400, f"The report's {', '.join(form.errors)} cannot be read.")
+    await in_database(store_report, device, form)
+    return await in_database(_next_checkpoint, text(form.sent, "checkpoint"))
+
+
+def _next_checkpoint(held: str) -> ReportAnswer:
     """The latest checkpoint, with the proof that it extends the one that the device holds."""
     if not (latest := Checkpoint.objects.last()):
         return {}

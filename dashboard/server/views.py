@@ -2,17 +2,16 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
-from django.views.decorators.vary import vary_on_headers
 from prometheus_client import generate_latest
 from redis import RedisError
 
 from collector import __version__
 from dashboard.accounts.access import Request, admin_only
-from dashboard.api.endpoints import bearer_token
-from dashboard.api.trail import find_token
+from dashboard.api.authentication import NEEDS_READ_TOKEN, bearer_token, find_read_token
+from dashboard.core.pages import render_live
 from dashboard.ingest import queue
-from dashboard.server import vitals
+from dashboard.server.metrics import Collector
+from dashboard.server.status import read_status
 from dashboard.trail.models import Head
 
 
@@ -33,14 +32,14 @@ async def healthz(request: HttpRequest) -> JsonResponse:
 
 @login_not_required
 def metrics(request: HttpRequest) -> HttpResponse:
-    if not find_token(bearer_token(request)):
-        said = "Send `Authorization: Bearer TOKEN`, with a token from Forwarding.\n"
-        return HttpResponse(said, "text/plain", status=401, headers={"WWW-Authenticate": "Bearer"})
-    return HttpResponse(generate_latest(vitals.read()), "text/plain; version=0.0.4; charset=utf-8")
+    if not find_read_token(bearer_token(request)):
+        headers = {"WWW-Authenticate": "Bearer"}
+        return HttpResponse(f"{NEEDS_READ_TOKEN}\n", "text/plain", status=401, headers=headers)
+    text = generate_latest(Collector(read_status()))
+    return HttpResponse(text, "text/plain; version=0.0.4; charset=utf-8")
 
 
-@vary_on_headers("HX-Request")
 @admin_only
 def status(request: Request) -> HttpResponse:
-    context = {"vitals": vitals.read(), "version": __version__, "database": connection.display_name}
-    return render(request, "status.html" + "#vitals" * bool(request.htmx), context)
+    context = {"server": read_status(), "version": __version__, "database": connection.display_name}
+    return render_live(request, "status.html#live", context)

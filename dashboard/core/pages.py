@@ -1,0 +1,15 @@
+"""Render a page that keeps one of its parts up to date."""
+
+from collections.abc import Mapping
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.cache import patch_vary_headers
+
+
+def render_live(request: HttpRequest, partial: str, context: Mapping[str, object]) -> HttpResponse:
+    """Given "page.html#part", render only that part for htmx, and otherwise the whole page."""
+    is_htmx = request.headers.get("HX-Request") == "true"
+    response = render(request, partial if is_htmx else partial.partition("#")[0], context)
+    patch_vary_headers(response, ["HX-Request"])
+    return response
