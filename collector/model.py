@@ -283,6 +283,22 @@ TaskName = Literal[
     "repository", "mask", "injection", "format", "lint", "scan", "gate", "notify", "figures"
 ]
 
+
+class Field(NamedTuple):
+    """What the type of a rule's or a policy's key cannot say about it.
+
+    Validation, compatibility with older devices, and the editor's diffs, merges and exports all
+    follow from the declarations below. A key with no `Field` gets these defaults.
+    """
+
+    label: str = ""  # Its name on pages. By default it is made from the key.
+    check: str = ""  # A key of `policy.schema.fields.CHECKS`. By default the type is checked.
+    kinds: tuple[RuleKind, ...] = ("when", "hook", "context", "task")  # The rules that may have it.
+    descriptive: bool = False  # It changes no verdict, so an older device can do without it.
+    is_set: bool = False  # Its items stand alone, so two admins' edits are merged item by item.
+    internal: bool = False  # It is not one of the values that an admin edits on a form.
+
+
 # Some keys are Python keywords, so these are declared by a call.
 Clause = TypedDict(
     "Clause",
@@ -311,7 +327,7 @@ Examples = TypedDict("Examples", {"match": list[str], "pass": list[str]}, total=
 
 
 class ExcludedRun(TypedDict):
-    program: list[str]
+    program: Annotated[list[str], Field(check="programs")]
     words: NotRequired[list[str]]
 
 
@@ -337,21 +353,6 @@ class Task(TypedDict, total=False):
     pull_requests: bool
     desktop: bool
     slack: bool
-
-
-class Field(NamedTuple):
-    """What the type of a rule's or a policy's key cannot say about it.
-
-    Validation, compatibility with older devices, and the editor's diffs, merges and exports all
-    follow from the declarations below. A key with no `Field` gets these defaults.
-    """
-
-    label: str = ""  # Its name on pages. By default it is made from the key.
-    check: str = ""  # A key of `policy.schema.fields.CHECKS`. By default the type is checked.
-    kinds: tuple[RuleKind, ...] = ("when", "hook", "context", "task")  # The rules that may have it.
-    descriptive: bool = False  # It changes no verdict, so an older device can do without it.
-    is_set: bool = False  # Its items stand alone, so two admins' edits are merged item by item.
-    internal: bool = False  # It is not one of the values that an admin edits on a form.
 
 
 _TIME = Field(check="time", kinds=("when", "context", "task"))

@@ -41,6 +41,7 @@ mentions: Loader[interface.Mentions] = _loader(".mentions")
 outputs: Loader[interface.Outputs] = _loader(".outputs")
 changes: Loader[interface.Changes] = _loader(".changes")
 replies: Loader[interface.Replies] = _loader(".replies")
+settings: Loader[interface.Settings] = _loader(".settings")
 outcomes: Loader[interface.Outcomes] = _loader(".outcomes")
 summaries: Loader[interface.Summaries] = _loader(".summaries")
 

@@ -1,14 +1,35 @@
-"""The commands that start our hooks. They are the same for every agent."""
+"""What every agent's settings have in common: the commands that start our hooks, and some types."""
 
 import re
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from collector import LAUNCHER_NAME
+from collector.model import Json
 
 PYTHON_OPTIONS = ("-I", "-S")
 ROLES = ("guard", "work", "hold", "collect")
+
+
+class SettingsError(ValueError):
+    """Our entries cannot be merged into a settings file. The message says why."""
+
+
+class Entries(NamedTuple):
+    """What we add to one settings file."""
+
+    hooks: Json
+    deny: list[str]
+
+
+class Scope(NamedTuple):
+    """One of an agent's settings files, with what it can and cannot enforce."""
+
+    file: str
+    can: str
+    cannot: str
 
 
 @dataclass(frozen=True)

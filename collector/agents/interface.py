@@ -1,6 +1,6 @@
 """What each module of an adapter must offer. Only the type checker reads this file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, Protocol, TypeVar
 
 from collector.agents import claude
@@ -11,12 +11,15 @@ from collector.agents.claude import (
     outputs,
     payloads,
     replies,
+    settings,
     summaries,
 )
+from collector.agents.installation import Entries, Installation, Scope
 from collector.agents.results import Result
 from collector.context import Ruling
 from collector.effects.disk.probe import Probe
-from collector.model import Call, Json, Phase, Reply
+from collector.model import Call, Json, Phase, Policy, Reply, Rule
+from collector.policy.validators import PolicyError, Shape
 
 Module = TypeVar("Module", covariant=True)
 
@@ -92,6 +95,48 @@ class Replies(Protocol):
         """The hook's standard output, its standard error and its exit status."""
 
 
+class Settings(Protocol):
+    """Writes the agent's settings. A rule's `hook` and `deny` are in the default agent's terms."""
+
+    HOOKS: dict[str, Shape]  # The shapes of a rule's `hook`, by its `type`.
+    FIRST_RELEASE_HOOKS: dict[str, Shape]  # The same, for devices of version 0.1.
+    NOT_FOR_HOOKS: dict[str, str]  # Why a hook rule cannot have a field, by the field's key.
+    SCOPES: dict[str, Scope]
+    OLDEST_CLIENT: tuple[int, int, int]
+
+    def check_hook(self, field: str, hook: object) -> None: ...
+
+    def rule_faults(self, rule: Rule) -> Iterator[PolicyError]:
+        """Why a well-formed `hook` or `deny` would not work."""
+
+    def runs_code(self, hook: Json) -> bool: ...
+
+    def compile_entries(
+        self, policy: Policy, installation: Installation | None, repository: Sequence[str] = ()
+    ) -> Entries: ...
+
+    def compile_hooks(self, policy: Policy, installation: Installation) -> Json: ...
+
+    def compile_shared(self, policy: Policy, repository: Sequence[str]) -> Entries: ...
+
+    def why_not_shared(self, rule: Rule) -> str: ...
+
+    def parse(self, data: bytes) -> Json:
+        """Raises `SettingsError` if our entries cannot be merged into this file."""
+
+    def serialise(self, settings: Json, like: bytes) -> bytes: ...
+
+    def with_ours(self, settings: Json, hooks: Json, deny: Sequence[str] = ()) -> Json: ...
+
+    def without_ours(self, settings: Json) -> Json: ...
+
+    def without_empty(self, settings: Json) -> Json: ...
+
+    def our_hooks(self, settings: Json) -> Json: ...
+
+    def holds_ours(self, settings: Json, hooks: Json, deny: Sequence[str] = ()) -> bool: ...
+
+
 class Outcomes(Protocol):
     """Says what a stored event means for an action's outcome. Only the server uses it."""
 
@@ -133,3 +178,4 @@ _claude_mentions: Mentions = mentions
 _claude_outputs: Outputs = outputs
 _claude_changes: Changes = changes
 _claude_replies: Replies = replies
+_claude_settings: Settings = settings

@@ -7,6 +7,7 @@ from collector.device.state import State
 from collector.device.updates.active_policy import enforced_policy
 from collector.hooks.guard import judge_call
 from collector.policy.descriptions import describe_effect, printable
+from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
 
 
@@ -15,7 +16,7 @@ def check(state: State, command: str) -> int:
     policy = enforced_policy(state) if state.is_enrolled else default_policy()
     here = os.getcwd()
     call = agents.read(agents.payloads().for_command(command, here))
-    decision = judge_call(str(state.root), call, policy, here, spends=False)
+    decision = judge_call(str(state.root), call, build_index(policy), here, spends=False)
     source = f"policy {policy['version']}" if policy["version"] else "the built-in rules"
     print(f"{decision['verdict']}, under {source}")
     if "cause" in decision:

@@ -18,14 +18,14 @@ from collector.policy.match import match
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.model import Call, Decision, Effect, Policy, Verdict
+    from collector.model import Call, Decision, Effect, Index, Policy, Verdict
 
 UNFINISHED = "{}, and even a quick reading did not reach its end; split it into shorter calls"
 
 
-def decide(call: Call, policy: Policy, probe: Probe, state: str = "") -> Decision:
+def decide(call: Call, index: Index, probe: Probe, state: str = "") -> Decision:
     """The verdict on `call`, with the matches and effects behind it."""
-    evaluation = Evaluation(call, policy, probe, state)
+    evaluation = Evaluation(call, index, probe, state)
     findings = Findings(evaluation.locator)
 
     def in_full() -> Decision:
@@ -51,25 +51,25 @@ def decide(call: Call, policy: Policy, probe: Probe, state: str = "") -> Decisio
 
     in_part = judge_in_part(evaluation, findings, cause)
     if in_part is None:  # The part that was never reached could be anything.
-        return without_judging("blocked", UNFINISHED.format(cause), policy)
+        return without_judging("blocked", UNFINISHED.format(cause), index)
     if in_part["verdict"] == "blocked":
         return in_part | {"partly": str(cause)}
-    return without_judging("asked", str(cause), policy)
+    return without_judging("asked", str(cause), index)
 
 
 class Evaluation:
     """One call, with what is needed to judge its effects."""
 
-    __slots__ = ("call", "locator", "policy", "probe", "started", "state")
+    __slots__ = ("call", "index", "locator", "probe", "started", "state")
 
-    def __init__(self, call: Call, policy: Policy, probe: Probe, state: str) -> None:
-        self.call, self.policy, self.probe, self.state = call, policy, probe, state
+    def __init__(self, call: Call, index: Index, probe: Probe, state: str) -> None:
+        self.call, self.index, self.probe, self.state = call, index, probe, state
         self.started = time.monotonic()
         self.locator = Locator(probe, os.path.join(probe.project, call["folder"] or probe.project))
 
     def rules_for(self, found: list[Effect]) -> Policy:
         """The policy, with only the rules in force now that these effects could break."""
-        return in_time(shortlist(self.policy, found), time.time())
+        return in_time(shortlist(self.index, found), time.time())
 
     def secrets_in(self, found: list[Effect]) -> list[Effect]:
         if not any(effect["kind"] in ("write", "prompt", "commit") for effect in found):
@@ -87,17 +87,17 @@ class Evaluation:
             **result,
             "effects": kept,
             "repository": list(self.locator.session),
-            "policy": self.policy["version"],
+            "policy": self.index["settings"]["version"],
             "engine": ENGINE,
         }
 
 
-def without_judging(verdict: Verdict, cause: str, policy: Policy | None) -> Decision:
+def without_judging(verdict: Verdict, cause: str, index: Index | None) -> Decision:
     return {
         "verdict": verdict,
         "cause": cause,
         "matches": [],
         "effects": [],
-        "policy": policy.get("version", 0) if policy else 0,
+        "policy": index["settings"].get("version", 0) if index else 0,
         "engine": ENGINE,
     }

@@ -18,7 +18,7 @@ from collector.hooks.spool import MAX_PAYLOAD_BYTES, read_payload, record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.model import Call, Decision, Policy, Reply, Verdict
+    from collector.model import Call, Decision, Index, Reply, Verdict
 
 DRY_RUN = "--dry-run"  # Health checks run the guard with this: no exceptions, and no record.
 # What a refusal calls the thing that it stops, where that is not a tool call.
@@ -32,7 +32,7 @@ SUBJECTS = {
 def main(state: str, agent: str = agents.DEFAULT) -> int:
     started = time.time_ns()
     payload, size = read_payload()
-    call, policy, decision = _judge_payload(state, payload, size, agent)
+    call, index, decision = _judge_payload(state, payload, size, agent)
     if decision["verdict"] == "asked" and not agents.replies(agent).can_ask(call):
         decision["verdict"] = "blocked"
 
@@ -44,10 +44,10 @@ def main(state: str, agent: str = agents.DEFAULT) -> int:
 
         reason = explain(decision, SUBJECTS.get(call["phase"], "this call"))
         reply |= {"refusal": reason} if decision["verdict"] == "blocked" else {"question": reason}
-    elif call["phase"] == "prompt" and policy and _has_tasks(policy, call):
+    elif call["phase"] == "prompt" and index and "prompt" in index["triggers"]:
         from collector.hooks.work import perform  # An event starts only one of our hooks.
 
-        reply |= perform(state, call, policy)
+        reply |= perform(state, call, index)
     return replying.send(call, reply)
 
 
@@ -75,33 +75,29 @@ def _warning(trouble: str, subcommand: str) -> str:
     return f"Hookwatch {trouble}. The rules still apply. Run `{own_command()} {subcommand}`."
 
 
-def _has_tasks(policy: Policy, call: Call) -> bool:
-    return call["event"] in policy.get("keywords", [call["event"]])
-
-
 def _judge_payload(
     state: str, payload: bytes, size: int, agent: str
-) -> tuple[Call, Policy | None, Decision]:
+) -> tuple[Call, Index | None, Decision]:
     """There is always a decision, whatever the payload or the policy file holds."""
-    call, policy = agents.read({}, agent), None
+    call, index = agents.read({}, agent), None
     try:
         call, fault = _read_call(payload, size, call)
-        policy = load_policy(state)
+        index = load_policy(state)
         if fault:
-            return call, policy, without_judging("asked", fault, policy)
+            return call, index, without_judging("asked", fault, index)
         project = _project_of(call)
         if DRY_RUN in sys.argv:
-            return call, policy, decide(call, policy, _probe_for(state, project), state)
-        return call, policy, judge_call(state, call, policy, project, spends=True)
+            return call, index, decide(call, index, _probe_for(state, project), state)
+        return call, index, judge_call(state, call, index, project, spends=True)
     except Exception as error:
         verdict: Verdict = "flagged" if os.path.exists(f"{state}/fails-open") else "blocked"
         cause = f"the guard failed with {type(error).__name__}; run `hookwatch status`"
-        return call, policy, without_judging(verdict, cause, policy)
+        return call, index, without_judging(verdict, cause, index)
 
 
-def judge_call(state: str, call: Call, policy: Policy, project: str, *, spends: bool) -> Decision:
+def judge_call(state: str, call: Call, index: Index, project: str, *, spends: bool) -> Decision:
     """The decision, with exceptions applied. `spends` uses up one that is for a single call."""
-    decision = decide(call, policy, _probe_for(state, project), state)
+    decision = decide(call, index, _probe_for(state, project), state)
     is_stopped = decision["verdict"] in ("blocked", "asked")
     if not is_stopped or call["phase"] in ("settings-change", "after-batch"):
         return decision

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collector import agents
 from collector.effects.disk.repository import top_of
 from collector.effects.findings import Findings
-from collector.policy.match import most_allowed
+from collector.policy.match import action_limit
 from collector.redaction.leaks import LONGEST, leak, leaks, live_secrets
 
 TYPE_CHECKING = False
@@ -19,7 +19,7 @@ def find(effects: list[Effect], rules: list[Rule], locator: Locator, state: str)
     """A secret belongs to its file's repository, or else to all those that the call touches."""
     touched = [locator.session, *(tuple(e["repository"]) for e in effects if "repository" in e)]
     touched = list(dict.fromkeys(touched))
-    rules = [rule for rule in rules if any(most_allowed(rule, each) for each in touched)]
+    rules = [rule for rule in rules if any(action_limit(rule, each) for each in touched)]
     located, in_each = [], Findings(locator).in_each
     for effect in _secrets(effects, rules, locator.probe, state):
         paths = [locator.probe.resolve(effect["path"])] if "path" in effect else []

@@ -96,4 +96,4 @@ def _judge_secrets(evaluation: Evaluation, found: list[Effect]) -> Decision:
 
 
 def _judge_by(evaluation: Evaluation, rule: Rule, found: list[Effect]) -> Decision:
-    return evaluation.judge(found, evaluation.policy | {"rules": [rule]})
+    return evaluation.judge(found, evaluation.index["settings"] | {"rules": [rule]})

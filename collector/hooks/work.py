@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from collector.model import Call, Policy, Reply
+    from collector.model import Call, Index, Reply
     from collector.tasks.job import Results
 
 
@@ -51,14 +51,14 @@ def main(state: str, agent: str = agents.DEFAULT) -> int:
 
 
 def perform(
-    state: str, call: Call, policy: Policy, after_masking: Callable[[Results], None] | None = None
+    state: str, call: Call, index: Index, after_masking: Callable[[Results], None] | None = None
 ) -> Reply:
     """Run the tasks, spool their reports, and return what the agent should be told."""
     agent, folder = call["agent"], call["folder"] or os.getcwd()
     project = os.environ.get(agents.profile(agent).PROJECT_VARIABLE) or folder
     probe = Probe(os.path.dirname(state), project, os.environ.get("HOME", ""))
     repository = names_of(probe, probe.project, folder)
-    results = run_tasks(call, policy, state, probe, repository, after_masking)
+    results = run_tasks(call, index, state, probe, repository, after_masking)
 
     subject = codec.dumps(agents.payloads(agent).identifiers(call)).encode()
     for report in results.reports:

@@ -1,14 +1,11 @@
-"""Clauses and effects, in words."""
-
-from typing import Any
+"""Describe clauses and effects in words."""
 
 from collector.effects.disk.repository import UNDETERMINED
 from collector.effects.operations import OPERATIONS
+from collector.model import Clause, Effect, Zone
 from collector.policy.patterns import split
 
-Json = dict[str, Any]
-
-ZONES = {
+ZONES: dict[Zone, str] = {
     "project": "inside the project",
     "project-root": "that is the whole project",
     "temp": "in a temporary folder",
@@ -34,10 +31,7 @@ LOOPS = {"failing": "the same call fails", "blocked": "Hookwatch blocks a call"}
 # For each kind of effect on a file: the verb for any way of doing it, and for each way.
 FILE_VERBS = {
     "read": ("reads", {"show": "reads", "load": "loads"}),
-    "write": (
-        "writes",
-        {"replace": "replaces", "change": "changes", "create": "creates"},
-    ),
+    "write": ("writes", {"replace": "replaces", "change": "changes", "create": "creates"}),
     "delete": ("deletes", {"remove": "removes", "move": "moves away"}),
     "list": ("lists", {"show": "lists"}),
     "chmod": (
@@ -52,7 +46,7 @@ FILE_VERBS = {
 }
 
 
-def describe(clause: Json) -> str:
+def describe(clause: Clause) -> str:
     """One line that says what a valid clause matches."""
     match effect := clause["effect"]:
         case "command" | "prompt" | "content":
@@ -74,11 +68,8 @@ def describe(clause: Json) -> str:
             line += f" with {' '.join(clause['words'])}" if clause.get("words") else ""
         case "push":
             line = f"pushes {_either([PUSHES[how] for how in clause.get('how', ())])}".strip()
-            line += (
-                f" to {describe_names(clause['branches'], 'branch')}"
-                if "branches" in clause
-                else ""
-            )
+            if "branches" in clause:
+                line += f" to {describe_names(clause['branches'], 'branch')}"
         case "connect":
             line = f"connects to {describe_names(clause.get('hosts', ['any host']), 'host')}"
         case "operation":
@@ -101,9 +92,9 @@ def describe_names(names: list[str], noun: str) -> str:
     return f"{line} except {_joined(left_out, 'and')}" if left_out else line
 
 
-def describe_effect(effect: Json) -> str:
+def describe_effect(effect: Effect) -> str:
     """One line that says what a call would do."""
-    match kind := effect["kind"]:
+    match effect["kind"]:
         case "command" | "prompt" | "content" | "tool":
             return ""
         case "run":
@@ -113,7 +104,7 @@ def describe_effect(effect: Json) -> str:
         case "secret":
             line = f"{LEAKS[effect['how']]} ({effect['source']})"
         case "stage" | "commit":
-            line = f"{kind}s changes in {effect['folder']}"
+            line = f"{effect['kind']}s changes in {effect['folder']}"
         case "push":
             line = f"pushes {PUSHES[effect['how']]} to {effect['branch']}"
         case "connect":
@@ -122,8 +113,9 @@ def describe_effect(effect: Json) -> str:
             line = OPERATIONS[effect["name"]]
             line += f" ({', '.join(effect['targets'])})" if effect["targets"] else ""
         case _:
-            line = f"{FILE_VERBS[kind][1][effect['how']]} {effect['path']}"
-            line += " and others" * ("also" in effect) + ", recursively" * effect["recursive"]
+            line = f"{FILE_VERBS[effect['kind']][1][effect['how']]} {effect['path']}"
+            line += " and others" if "also" in effect else ""
+            line += ", recursively" if effect["recursive"] else ""
             line += f" ({effect['zone']})"
     if repository := effect.get("repository"):
         is_known = repository[0] != UNDETERMINED[0]
@@ -135,7 +127,7 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
-def _describe_file(clause: Json) -> str:
+def _describe_file(clause: Clause) -> str:
     verb, ways = FILE_VERBS[clause["effect"]]
     line = _either([ways[how] for how in clause.get("how", ())]) or verb
     if "recursive" in clause:

@@ -1,10 +1,10 @@
-"""Small checks that a format is built from. Each names the field at fault, and the cure."""
+"""The checks from which the schema is built. Each error names the field, and says how to fix it."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-Check = Callable[[str, Any], None]
+Check = Callable[[str, Any], None]  # It takes a key and its value, and raises `PolicyError`.
 
 
 class PolicyError(ValueError):
@@ -16,11 +16,45 @@ class PolicyError(ValueError):
 
 
 class Unpublishable(PolicyError):
-    """The rule must be mended before it is published. If it already was, devices enforce it."""
+    """The rule must be fixed before it is published. If it already was, devices enforce it."""
 
 
 class SecretInRule(Unpublishable):
     """The rule would work, but it must not be published, because everyone could read it."""
+
+
+class Shape:
+    """The check of a JSON object: a check for each key that it may have, and the required keys."""
+
+    def __init__(self, checks: Mapping[str, Check], required: Collection[str] = ()) -> None:
+        self.checks, self.required = checks, required
+
+    def __call__(self, name: str, value: object) -> None:
+        if not isinstance(value, dict):
+            raise PolicyError(name, f'"{name}" must be a JSON object. Write it in braces.')
+        for field, check in self.checks.items():
+            if field in value:
+                check(field, value[field])
+            elif field in self.required:
+                raise PolicyError(field, f'"{field}" is missing from the {name}. Add it.')
+        for field in value:
+            if field not in self.checks:
+                cure = f"Use only these: {', '.join(self.checks)}."
+                message = f"The {name} has the unknown key {field!r:.60}. {cure}"
+                raise PolicyError(str(field), message)
+
+
+class Choice:
+    """The check of a value that is one of some fixed words or, with `many`, a list of them."""
+
+    def __init__(self, words: Collection[str], many: bool = False) -> None:
+        self.words, self.many = words, many
+
+    def __call__(self, field: str, value: object) -> None:
+        if self.many:
+            list_of(Choice(self.words))(field, value)
+        elif not isinstance(value, str) or value not in self.words:
+            raise _invalid(field, value, "one of " + ", ".join(f'"{w}"' for w in self.words))
 
 
 def passes(check: Check, value: object) -> bool:
@@ -31,51 +65,28 @@ def passes(check: Check, value: object) -> bool:
     return True
 
 
-def check_object(
-    name: str, value: object, checks: dict[str, Check], optional: Collection[str]
-) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise PolicyError(name, f'"{name}" must be a JSON object. Write it in braces.')
-    for field, check in checks.items():
-        if field in value:
-            check(field, value[field])
-        elif field not in optional:
-            raise PolicyError(field, f'"{field}" is missing from the {name}. Add it.')
-    for field in value:
-        if field not in checks:
-            known = ", ".join(checks)
-            message = f"The {name} has the unknown key {field!r:.60}. Use only these: {known}."
-            raise PolicyError(str(field), message)
-    return value
-
-
 def must(be: str, holds: Callable[[Any], object]) -> Check:
-    def check(field: str, value: Any) -> None:
+    def check(field: str, value: object) -> None:
         if not holds(value):
-            raise PolicyError(field, f'"{field}" cannot be {_shown(value)}. Make it {be}.')
+            raise _invalid(field, value, be)
 
     return check
 
 
-def _shown(value: object) -> str:
+def _invalid(field: str, value: object, expected: str) -> PolicyError:
+    shown = f"{value!r:.60}"
     if isinstance(value, list | dict):
-        return (
-            f"{'this' if value else 'an empty'} {'list' if isinstance(value, list) else 'object'}"
-        )
-    return f"{value!r:.60}"
-
-
-def one_of(choices: Collection[str]) -> Check:
-    listed = ", ".join(f'"{choice}"' for choice in choices)
-    return must(f"one of {listed}", lambda value: isinstance(value, str) and value in choices)
+        noun = "list" if isinstance(value, list) else "object"
+        shown = f"this {noun}" if value else f"an empty {noun}"
+    return PolicyError(field, f'"{field}" cannot be {shown}. Make it {expected}.')
 
 
 def list_of(check_item: Check, may_be_empty: bool = False) -> Check:
-    be = "a list" if may_be_empty else "a list of at least one item"
-    check_list = must(be, lambda value: isinstance(value, list) and (value or may_be_empty))
-
-    def check(field: str, value: Any) -> None:
-        check_list(field, value)
+    def check(field: str, value: object) -> None:
+        if not isinstance(value, list) or not (value or may_be_empty):
+            raise _invalid(
+                field, value, "a list" if may_be_empty else "a list of at least one item"
+            )
         for item in value:
             check_item(field, item)
 
@@ -83,10 +94,9 @@ def list_of(check_item: Check, may_be_empty: bool = False) -> Check:
 
 
 def text(be: str, holds: Callable[[str], object]) -> Check:
-    check_text = must(be, lambda value: isinstance(value, str) and holds(value))
-
-    def check(field: str, value: Any) -> None:
-        check_text(field, value)
+    def check(field: str, value: object) -> None:
+        if not isinstance(value, str) or not holds(value):
+            raise _invalid(field, value, be)
         # PostgreSQL stores neither, and a lone surrogate cannot be signed as UTF-8.
         if re.search(r"[\x00\ud800-\udfff]", value):
             raise PolicyError(field, f'"{field}" holds a NUL or half a character. Remove it.')
@@ -94,18 +104,17 @@ def text(be: str, holds: Callable[[str], object]) -> Check:
     return check
 
 
-def shaped(be: str, regex: str) -> Check:
+def matching(be: str, regex: str) -> Check:
     return text(be, lambda value: re.fullmatch(regex, value))
 
 
-def object_of(checks: dict[str, Check], required: Collection[str] = ()) -> Check:
-    def check(field: str, value: Any) -> None:
-        check_object(field, value, checks, optional=checks.keys() - set(required))
-
-    return check
+def whole_number(least: int, most: float = float("inf")) -> Check:
+    be = f"a whole number from {least} " + (f"to {most:,}" if isinstance(most, int) else "up")
+    return must(be, lambda value: type(value) is int and least <= value <= most)
 
 
 TEXT = text("text that is not blank", str.strip)
 ANY_TEXT = text("text", lambda value: True)
 TEXTS = list_of(TEXT, may_be_empty=True)
 BOOLEAN = must("true or false", lambda value: isinstance(value, bool))
+OBJECT = must("a JSON object", lambda value: isinstance(value, dict))

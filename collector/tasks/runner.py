@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from collector.policy.applicability import in_force
-from collector.policy.index import shortlist
+from collector.policy.index import triggered
 from collector.tasks.job import Job, Results, Skipped
 
 TYPE_CHECKING = False
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from collector.effects.disk.probe import Probe
-    from collector.model import Call, Policy
+    from collector.model import Call, Index
 
 # Output is masked before anything quotes it, and a file is formatted before it is linted.
 ORDER = "mask context repository injection format lint scan gate notify figures".split()
@@ -21,23 +21,15 @@ ORDER = "mask context repository injection format lint scan gate notify figures"
 
 def run_tasks(
     call: Call,
-    policy: Policy,
+    index: Index,
     state: str,
     probe: Probe,
     repository: list[str],
     after_masking: Callable[[Results], None] | None = None,
 ) -> Results:
     """`after_masking` is called before the tasks that may take minutes, and be interrupted."""
-    results, event = Results(), call["event"]
-    if "keywords" not in policy:
-        from collector.policy.index.build import build_index
-
-        policy = build_index(policy)
-    # A task is filed under its events, with its tools as keywords.
-    listed = shortlist(
-        policy, [{"kind": event, "name": f"<{call['tool']['name'] if 'tool' in call else ''}>"}]
-    )
-    rules = in_force(listed, repository, time.time())["rules"]
+    results = Results()
+    rules = in_force(triggered(index, call), repository, time.time())["rules"]
     jobs = [Job(rule, call, state, probe, repository, results) for rule in rules]
     jobs.sort(key=lambda job: ORDER.index(job.name))
     while jobs and jobs[0].name == "mask":

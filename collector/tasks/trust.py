@@ -6,8 +6,7 @@ this is stricter than a rule's scope, where a wider match only means more protec
 
 from collector.effects.disk.repository import plain_name
 from collector.policy.patterns import split
-from collector.policy.patterns.repositories import covers
-from collector.policy.tasks import names_an_owner
+from collector.policy.patterns.repositories import covers, names_an_owner
 from collector.shell.patterns import matches
 from collector.tasks import git
 

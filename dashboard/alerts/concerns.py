@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from collector.policy.schema import SEVERITIES
+from collector.policy.match import SEVERITIES
 from dashboard.activity.events import Event
 from dashboard.activity.models import Action, Review, Severity, Verdict
 from dashboard.alerts.models import Cause, Thresholds

@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from collector.policy.schema import SEVERITIES
+from collector.policy.match import SEVERITIES
 from dashboard.activity.events import digest
 from dashboard.activity.models import Action, Severity
 from dashboard.alerts.models import Alert, Cause, Destination, Message, Occurrence, Status

@@ -41,12 +41,21 @@ class Workspace:
         return effects(agents.read(payload), probe)
 
     def decide(self, given, tool="Bash", policy=POLICY):
+        """`policy` may already be an index."""
         call, probe = self.call(given, tool)
-        return decide(agents.read(call), policy, probe)
+        index = policy if "keywords" in policy else build_index(policy)
+        return decide(agents.read(call), index, probe)
 
     def runs(self, command):
         found = self.effects(command)
         return [[run["program"], *run["args"]] for run in found if run["kind"] == "run"]
+
+
+def index_without_keywords(policy):
+    """An index that leaves no rule out, to compare with the real one."""
+    index = build_index(policy)
+    everything = {"": list(range(len(index["rules"])))}
+    return index | {"keywords": dict.fromkeys(index["keywords"], everything)}
 
 
 def deciding_rules(decision):

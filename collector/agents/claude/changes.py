@@ -5,6 +5,7 @@ import os
 
 from collector.agents.claude.settings import files, merging
 from collector.agents.claude.settings.doctor import Doctor, why_ignored
+from collector.agents.installation import SettingsError
 from collector.effects.disk.probe import Probe
 from collector.effects.settings import says_hooks_off
 from collector.model import Call, Json
@@ -33,7 +34,7 @@ def _installed(state: str, path: str, probe: Probe) -> list[Json]:
 def _drops_ours(data: bytes, installed: list[Json], state: str, probe: Probe) -> bool:
     try:
         content = files.parse(data)
-    except files.SettingsError:
+    except SettingsError:
         return True
     if merging.our_hooks(content) not in installed:
         return True
@@ -44,7 +45,7 @@ def _drops_ours(data: bytes, installed: list[Json], state: str, probe: Probe) ->
 def _disables_all(data: bytes) -> bool:
     try:
         content = files.parse(data)
-    except files.SettingsError:
+    except SettingsError:
         return False
     switches = {name: value for name, value in content.items() if isinstance(value, bool)}
     return says_hooks_off(json.dumps([switches, content.get("env")]))

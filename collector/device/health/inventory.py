@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from collector.agents.claude.settings import files, merging
+from collector.agents.installation import SettingsError
 from collector.protocol import MAX_INVENTORY
 from collector.redaction.secrets import redact
 
@@ -45,7 +46,7 @@ def inventory(configs: list[Path], projects: list[Path], called: Iterable[str]) 
 
 def read(file: Path) -> Json:
     """Claude Code passes over a file that it cannot parse, and so do we."""
-    with suppress(OSError, files.SettingsError):
+    with suppress(OSError, SettingsError):
         if file.is_file():
             return files.parse(file.read_bytes())
     return {}

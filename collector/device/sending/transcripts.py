@@ -15,6 +15,7 @@ from typing import Any
 from collector.agents.claude import rulings
 from collector.agents.claude.settings import files, merging
 from collector.agents.claude.settings.hook_checks import LONGEST_TIMEOUT
+from collector.agents.installation import SettingsError
 from collector.device.sending.outbox import Bookmark, Outbox
 from collector.device.state import State
 from collector.device.updates import active_policy
@@ -114,7 +115,7 @@ class Transcripts:
     def _is_shared(self, kind: str, event: str, project: str) -> bool:
         beside = (f"{project}/.claude/settings{part}.json" for part in ("", ".local"))
         for path in (*self.state.enrolment().settings_files, *beside):
-            with suppress(OSError, files.SettingsError):
+            with suppress(OSError, SettingsError):
                 theirs = merging.without_ours(files.parse(Path(path).read_bytes()))
                 groups = json.dumps(theirs.get("hooks", {}).get(event))
                 # On a prompt, a command hook can stop the turn in the same words as a prompt hook.

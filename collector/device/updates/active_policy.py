@@ -33,9 +33,15 @@ def enforced_policy(state: State) -> Json:
     return policy
 
 
+def _settings(state: State) -> Json | None:
+    """An index is made only from a policy that was checked, so it saves checking that again."""
+    index = load_index(str(state.root))
+    return dict(index["settings"]) if index else current_policy(state)
+
+
 def level(state: State) -> str:
     """How much is captured. With no policy to say, it is the least."""
-    policy = load_index(str(state.root)) or current_policy(state) or {"capture": METADATA}
+    policy = _settings(state) or {"capture": METADATA}
     return str(policy.get("capture", COMMANDS))
 
 
@@ -45,6 +51,5 @@ def current_version(state: State) -> int:
 
 def standing(state: State) -> tuple[int, str]:
     """The number of the policy that this device has, and the team for which it was cut."""
-    # An index is made only from a policy that was checked, so it saves checking that again.
-    policy = load_index(str(state.root)) or current_policy(state) or {"version": 0}
+    policy = _settings(state) or {"version": 0}
     return policy["version"], policy.get("device", {}).get("team", "")

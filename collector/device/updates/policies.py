@@ -15,7 +15,7 @@ from collector.device.updates import grants
 from collector.device.updates.active_policy import current_policy, standing
 from collector.policy.applicability import for_device
 from collector.policy.compatibility import older_policies
-from collector.policy.compatibility.newer_policies import NOTHING, Understood, understood
+from collector.policy.compatibility.newer_policies import NO_POLICY, Adapted, adapt
 from collector.policy.schema import validate_enforceable
 
 Json = dict[str, Any]
@@ -36,13 +36,13 @@ def accepted(offer: Offer, enrolment: Enrolment, earlier: Json | None = None) ->
     """
     key = enrolment.trusted_key
     try:
-        published, before = open_policy(offer.envelope, key), NOTHING
+        published, before = open_policy(offer.envelope, key), NO_POLICY
         if earlier:
             remarks = earlier.get("device", {})
-            before = Understood(earlier, remarks.get("unknown", []), remarks.get("retained", []))
+            before = Adapted(earlier, remarks.get("unknown", []), remarks.get("retained", []))
         elif "published" in offer.envelope:  # It does no less than the first release would.
-            before = understood(open_envelope(offer.envelope, key))
-        result = understood(published, before)
+            before = adapt(open_envelope(offer.envelope, key))
+        result = adapt(published, before)
     except ValueError as error:
         raise DeviceError(f"The server's policy was refused: {str(error).rstrip('.')}.") from None
     policy = for_device(

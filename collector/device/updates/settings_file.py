@@ -11,6 +11,7 @@ from typing import Any
 from collector.agents.claude.events import RECORDED
 from collector.agents.claude.settings import files, merging
 from collector.agents.claude.settings.doctor import Doctor, why_ignored
+from collector.agents.installation import SettingsError
 from collector.device import DeviceError
 from collector.device.health import client
 from collector.device.state import State, write_atomically
@@ -36,7 +37,7 @@ class SettingsFile:
             return b"", {}
         except OSError as error:
             raise self._untouched(f"it cannot be read ({error.strerror})") from None
-        except files.SettingsError as error:
+        except SettingsError as error:
             raise self._untouched(str(error)) from None
 
     def read_loadable(self, doctor: Doctor | None = None) -> tuple[bytes, Json]:
@@ -87,8 +88,8 @@ class SettingsFile:
         self.state.expect_hooks(self.path, None)
         if self.original.exists():
             original = self.original.read_bytes()
-            with suppress(files.SettingsError):  # A damaged backup is not worth restoring.
-                if merging.essence(rest) == merging.essence(files.parse(original)):
+            with suppress(SettingsError):  # A damaged backup is not worth restoring.
+                if merging.without_empty(rest) == merging.without_empty(files.parse(original)):
                     self._write(original, data)
                     return
         elif not rest and not self.path.is_symlink():
@@ -99,7 +100,7 @@ class SettingsFile:
     def _merged(self, content: Json, hooks: Json, deny: Sequence[str] = ()) -> Json:
         try:
             return merging.with_ours(content, hooks, deny)
-        except files.SettingsError as error:
+        except SettingsError as error:
             raise self._untouched(str(error)) from None
 
     def _require_loadable(self, data: bytes, doctor: Doctor | None = None) -> None:

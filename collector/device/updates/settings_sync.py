@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from collector.agents.claude.settings.compiler import Entries, compile_entries
+from collector.agents.claude.settings.compiler import compile_entries
+from collector.agents.installation import Entries
 from collector.device import DeviceError
 from collector.device.health import history
 from collector.device.state import State

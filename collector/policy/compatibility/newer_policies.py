@@ -2,20 +2,20 @@
 
 A rule that is understood in full is taken as it is. Any other can make the rule that the device
 had stricter, but never weaker. A device does this for itself. The server does it for devices of
-the first release, which would drop such a rule.
+version 0.1, which would drop such a rule. Until a rule has been validated, it is plain `Json` here.
 """
 
-from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple, TypeGuard
 
-from collector.policy.compatibility.formats import CURRENT, Format, Shape
+from collector import agents
+from collector.model import Exclusions, Json, Policy, Rule, RuleAction
 from collector.policy.match import ACTIONS
 from collector.policy.patterns import split
-from collector.policy.schema import DESCRIPTIVE, MAX_RULES, defects, validate_enforceable
-from collector.policy.validators import PolicyError, check_object, passes
+from collector.policy.schema import MAX_RULES, defects, fields, validate_enforceable
+from collector.policy.schema.fields import DESCRIPTIVE
+from collector.policy.validators import PolicyError, Shape, passes
 from collector.redaction.levels import METADATA
-
-Json = dict[str, Any]
 
 # A clause needs one of these, or it matches every effect of its kind.
 _SUBJECTS = {"paths", "hosts", "names", "program", "regex", "contains", "branches", "times"}
@@ -24,71 +24,93 @@ _QUALIFIERS = {"how", "zones"}
 _EVERYDAY_EFFECTS = ("read", "write", "list")
 
 
-class Understood(NamedTuple):
-    policy: Json
+class Format(NamedTuple):
+    """What one version of Hookwatch accepts in a policy, key by key."""
+
+    policy: Shape
+    rule: Shape
+    unless: Shape
+    clauses: Mapping[str, Shape]  # By `effect`.
+    tasks: Mapping[str, Shape]  # By `name`.
+    hooks: Mapping[str, Shape]  # By `type`.
+
+
+CURRENT = Format(
+    fields.POLICY,
+    fields.RULE,
+    fields.shape_of(Exclusions),
+    fields.CLAUSES,
+    fields.TASK_SHAPES,
+    agents.settings().HOOKS,
+)
+
+
+class Adapted(NamedTuple):
+    """A policy as a device can enforce it."""
+
+    policy: Policy
     unknown: list[str]  # The ids of the rules, and the settings, that are not understood in full.
     retained: list[str]  # The ids of the rules that are kept though the newer policy lacks them.
 
 
-NOTHING = Understood({"rules": []}, [], [])
+NO_POLICY = Adapted(
+    {"v": 1, "version": 0, "on_failure": "block", "production": [], "rules": []}, [], []
+)
 
 
-def understood(
-    policy: object, earlier: Understood = NOTHING, format: Format = CURRENT
-) -> Understood:
-    """`policy` in `format`, for a device that has enforced `earlier` until now.
+def adapt(policy: object, earlier: Adapted = NO_POLICY, format: Format = CURRENT) -> Adapted:
+    """Put `policy` into `format`, for a device that has enforced `earlier` until now.
 
     Raises `PolicyError` if none of it can be used. The device then keeps `earlier`.
     """
     if not isinstance(policy, dict) or not isinstance(policy.get("rules"), list):
         raise PolicyError("rules", "A policy is a JSON object with a list of rules.")
-    settings, unknown = _settings(policy, earlier.policy, format.settings)
+    settings, unknown = _known_settings(policy, earlier.policy, format.policy)
     had = {rule["id"]: rule for rule in earlier.policy["rules"] if rule["enabled"]}
     rules = []
     for given in policy["rules"]:
         rule = given if isinstance(given, dict) else {"id": given}
         id = str(rule.get("id"))
         known, before = _known_rule(rule, format), had.pop(id, None)
-        if known == rule and _is_enforceable(rule):
-            rules.append(rule)
+        if known == rule and _is_enforceable(given):
+            rules.append(given)
         elif rule.get("enabled") is not False:
             unknown.append(id[:64])
-            if replacement := _in_place_of(rule, known, before):
+            if replacement := _replacement(rule, known, before):
                 rules.append(replacement)
 
-    # A rule that went when something unknown came may have become that, under another name.
+    # A rule that was removed just as something unknown was added may have been turned into that.
     is_newly_unknown = not set(unknown) <= set(earlier.unknown)
     retained = [
         id
         for id, rule in had.items()
         if unknown and not runs_code(rule) and (is_newly_unknown or id in earlier.retained)
     ][: MAX_RULES - len(rules)]
-    result = settings | {"rules": [*rules, *(had[id] for id in retained)]}
-    validate_enforceable(result)
-    return Understood(result, unknown, retained)
+    rules += [had[id] for id in retained]
+    return Adapted(validate_enforceable(settings | {"rules": rules}), unknown, retained)
 
 
-def _settings(policy: Json, earlier: Json, shape: Shape) -> tuple[Json, list[str]]:
-    """The policy's own keys, and which of them are unknown. Those stay as they were."""
-    required = {name: shape.checks[name] for name in shape.checks if name in shape.required}
-    check_object("policy", _only(policy, required), required, optional=())
+def _known_settings(policy: Json, earlier: Policy, shape: Shape) -> tuple[Json, list[str]]:
+    """The policy's own keys, and which of them are unknown. Those keep their earlier values."""
+    required = _only(shape.checks, shape.required)
+    Shape(required, required)("policy", _only(policy, required))
     settings, unknown = {}, []
-    for name in policy.keys() - {"rules"}:
-        if name in shape.checks and passes(shape.checks[name], policy[name]):
-            settings[name] = policy[name]
+    for name, value in _without(policy, ["rules"]).items():
+        if name in shape.checks and passes(shape.checks[name], value):
+            settings[name] = value
             continue
         unknown.append(f'the setting "{name[:64]}"')
         if name in shape.checks and name in earlier:
-            settings[name] = earlier[name]
+            settings[name] = earlier.get(name)
         elif name == "capture":
             settings[name] = METADATA
-    return {name: settings[name] for name in policy if name in settings}, sorted(unknown)
+    return settings, sorted(unknown)
 
 
 def _known_rule(rule: Json, format: Format) -> Json:
-    """A rule less all that `format` lacks. What is left may not be a valid rule."""
-    checks = format.rule.checks
-    # Lists go whole here: with some of its teams left out, a rule would cover fewer people.
+    """Remove all that `format` lacks from a rule. What is left may not be a valid rule."""
+    checks = _without(format.rule.checks, ["when", "unless", "task", "hook"])
+    # A list is kept or dropped whole. With only some of its teams, a rule would cover fewer people.
     known = {
         name: rule[name] for name in rule if name in checks and passes(checks[name], rule[name])
     }
@@ -120,7 +142,7 @@ def _known_clause(clause: Any, format: Format) -> Json | None:
 
 
 def _known_variant(given: object, tag: str, shapes: Mapping[str, Shape]) -> Json | None:
-    """For an object whose shape depends on the value of its key `tag`."""
+    """The known part of an object whose shape depends on the value of its key `tag`."""
     if not isinstance(given, dict) or not (shape := shapes.get(str(given.get(tag)))):
         return None
     known = {tag: given[tag], **_known_keys(given, shape)}
@@ -128,7 +150,7 @@ def _known_variant(given: object, tag: str, shapes: Mapping[str, Shape]) -> Json
 
 
 def _known_keys(given: Json, shape: Shape) -> Json:
-    """The keys that pass their checks. Of a list, the items that do."""
+    """The keys that pass their checks. A list that does not pass keeps the items that do."""
     known = {}
     for name, value in _only(given, shape.checks).items():
         check = shape.checks[name]
@@ -139,63 +161,58 @@ def _known_keys(given: Json, shape: Shape) -> Json:
     return known
 
 
-def _in_place_of(rule: Json, known: Json, before: Json | None) -> Json | None:
+def _replacement(rule: Json, known: Json, before: Rule | None) -> Rule | None:
     """What to enforce for a rule of which only `known` is understood."""
     if "id" not in known:
         return None
     defaults = {"title": known["id"], "reason": "A rule of the policy applies.", "severity": "high"}
     defaults |= _only(before or {}, defaults)
     candidate = {**defaults, "action": "block", "enabled": True, **known}
-    if _substance(known) == _substance(rule) and _is_enforceable(candidate):
+    if _without(known, DESCRIPTIVE) == _without(rule, DESCRIPTIVE) and _is_enforceable(candidate):
         return candidate
 
     if before and "when" in before and "when" in candidate:
-        candidate = _no_weaker(candidate, before)
+        candidate = _no_weaker(candidate, dict(before))
     elif before:
         return before
-    elif runs_code(candidate):
-        return None  # An unknown key may say where it must not run.
     # `deny` is only a second line of defence, and it does not go with every rule.
-    without_deny = _only(candidate, candidate.keys() - {"deny"})
-    return next(filter(_is_enforceable, (candidate, without_deny)), before)
+    found = next(filter(_is_enforceable, (candidate, _without(candidate, ["deny"]))), before)
+    return None if found and runs_code(found) else found  # An unknown key may say where not to.
 
 
 def _no_weaker(rule: Json, before: Json) -> Json:
-    """A guard rule that stops every call that either of the two does."""
-    merged = _only(rule, {"id", "enabled", *DESCRIPTIVE})
+    """A guard rule that stops every call that either of the two does.
+
+    A field in which they differ is dropped unless it is handled below, because most limit a rule.
+    """
+    merged = {key: rule[key] for key in rule if key in DESCRIPTIVE or rule[key] == before.get(key)}
     merged["action"] = max(rule["action"], before["action"], key=ACTIONS.index)
-    spared = before.get("unless", {})
+    excluded = before.get("unless", {})
     unless = {
-        name: _narrower_list(items, spared.get(name, []))
+        name: _narrower_list(items, excluded.get(name, []))
         for name, items in rule.get("unless", {}).items()
     }
     if any(unless.values()):
         merged["unless"] = unless
     if deny := before.get("deny") or rule.get("deny"):
         merged["deny"] = deny
-    # Each of these limits a rule, so it holds only if both have it.
-    widest: Json = {
-        "teams": _wider_list,
-        "repositories": _wider_list,
-        "from": min,
-        "until": max,
-        "monitor": min,
-    }
-    for name, widen in widest.items():
+    for name, widen in _WIDER_LIMIT.items():
         if rule.get(name) and before.get(name):
             merged[name] = widen(rule[name], before[name])
     return merged | {"when": _union(_clauses(rule, merged), _clauses(before, merged))}
 
 
 def _clauses(rule: Json, merged: Json) -> list[Json]:
-    """A rule's clauses, which do no more in `merged` than they did in that rule."""
-    action = "flag" if rule.get("monitor") and not merged.get("monitor") else rule["action"]
+    """A rule's clauses, capped so that they do no more in `merged` than they did in that rule."""
+    action: RuleAction = (
+        "flag" if rule.get("monitor") and not merged.get("monitor") else rule["action"]
+    )
     return [
         clause if action == merged["action"] else _capped(clause, action) for clause in rule["when"]
     ]
 
 
-def _capped(clause: Json, action: str) -> Json:
+def _capped(clause: Json, action: RuleAction) -> Json:
     return clause | {"at_most": min(clause.get("at_most", action), action, key=ACTIONS.index)}
 
 
@@ -204,32 +221,40 @@ def _union(first: list[Any], second: list[Any]) -> list[Any]:
 
 
 def _narrower_list(first: list[Any], second: list[Any]) -> list[Any]:
-    """The exclusions that both have. Part of a list with a `!` can take in more than the whole."""
+    """The exclusions that both have. Lists with a `!` must be equal, as a part may exclude more."""
     if first != second and any(str(item).startswith("!") for item in first + second):
         return []
     return [item for item in first if item in second]
 
 
 def _wider_list(first: list[str], second: list[str]) -> list[str]:
-    """It takes in all that either does, so it leaves out only what both leave out."""
+    """A list that includes all that either does, and leaves out only what both leave out."""
     (wanted, left_out), (also_wanted, also_left_out) = split(first), split(second)
     names = _union(wanted, also_wanted) if wanted and also_wanted else []
     return names + [f"!{name}" for name in left_out if name in also_left_out]
 
 
-def _only(given: Json, names: Collection[str]) -> Json:
+_WIDER_LIMIT: dict[str, Callable[[Any, Any], object]] = {
+    "teams": _wider_list,
+    "repositories": _wider_list,
+    "from": min,
+    "until": max,
+}
+
+
+def _only(given: Mapping[str, Any], names: Collection[str]) -> Json:
     return {name: value for name, value in given.items() if name in names}
 
 
-def _substance(rule: Json) -> Json:
-    return _only(rule, rule.keys() - DESCRIPTIVE)
+def _without(given: Mapping[str, Any], names: Collection[str]) -> Json:
+    return {name: value for name, value in given.items() if name not in names}
 
 
-def runs_code(rule: Json) -> bool:
-    return (
-        "commands" in rule.get("task", ()) or rule.get("hook", {}).get("type", "prompt") != "prompt"
-    )
+def runs_code(rule: Rule) -> bool:
+    if "hook" in rule:
+        return agents.settings().runs_code(rule["hook"])
+    return "commands" in rule.get("task", ())
 
 
-def _is_enforceable(rule: Json) -> bool:
+def _is_enforceable(rule: object) -> TypeGuard[Rule]:
     return next(defects(rule), None) is None

@@ -1,56 +1,57 @@
 """Keep a policy of Hookwatch 0.1 as strict as it was.
 
-That release ignored `!name` in most lists, so today's reading of the same list can stop less. A
-signed policy that depends on today's reading says so, with `"negation": true`.
+That version ignored `!name` in most lists. Later ones leave the name out, so the same list could
+stop less. A signed policy that relies on the new meaning is marked with `"negation": true`.
 """
 
-from __future__ import annotations
+from typing import Final
 
+from collector.model import Policy, Rule
 from collector.policy.patterns import split
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    Json = dict[str, Any]
+SCOPES: Final = ("repositories", "teams")  # The lists that take a `!` in a rule,
+TARGETS: Final = ("hosts", "branches")  # and in its clauses and exclusions.
 
 
-def marked(policy: Json) -> Json:
-    """A new policy, as it is signed."""
+def marked(policy: Policy) -> Policy:
+    """Mark a new policy before it is signed, if it relies on the new meaning."""
     return policy if upgraded(policy) == policy else policy | {"negation": True}
 
 
-def upgraded(policy: Json) -> Json:
-    """A stored policy. Unless it is marked, it loses each `!name` that would now weaken it."""
+def upgraded(policy: Policy) -> Policy:
+    """Remove each `!name` that would now weaken a stored policy, unless the policy is marked."""
     if policy.get("negation"):
         return policy
-    rules = list(map(_upgraded_rule, policy["rules"]))
-    return _changed(policy, _without_all_but, "production") | {"rules": rules}
+    production = _empty_if_only_negated(policy["production"])
+    return policy | {"production": production, "rules": list(map(_upgraded_rule, policy["rules"]))}
 
 
-def _upgraded_rule(rule: Json) -> Json:
-    rule = _changed(rule, _without_left_out, "repositories", "teams")
+def _upgraded_rule(stored: Rule) -> Rule:
+    rule = stored.copy()
+    for scope in SCOPES:
+        if scope in rule:
+            rule[scope] = _without_negated(rule[scope])
     if "when" in rule:
-        clauses = (_changed(each, _without_left_out, "hosts", "branches") for each in rule["when"])
-        rule["when"] = [
-            _changed(each, _without_all_but, "except") if each["effect"] == "operation" else each
-            for each in clauses
-        ]
+        rule["when"] = [clause.copy() for clause in rule["when"]]
     if "unless" in rule:
-        rule["unless"] = _changed(rule["unless"], _without_all_but, "hosts", "branches")
+        rule["unless"] = rule["unless"].copy()
+    for key in TARGETS:
+        if key in rule.get("unless", ()):
+            rule["unless"][key] = _empty_if_only_negated(rule["unless"][key])
+    for clause in rule.get("when", ()):
+        for target in TARGETS:
+            if target in clause:
+                clause[target] = _without_negated(clause[target])
+        if clause["effect"] == "operation" and "except" in clause:
+            clause["except"] = _empty_if_only_negated(clause["except"])
     return rule
 
 
-def _changed(holder: Json, change: Callable[[list[str]], list[str]], *keys: str) -> Json:
-    return holder | {key: change(holder[key]) for key in keys if key in holder}
-
-
-def _without_left_out(names: list[str]) -> list[str]:
+def _without_negated(names: list[str]) -> list[str]:
     """For what a rule covers. A list of only `!` names covered nothing, so it can stay."""
     return split(names)[0] or names
 
 
-def _without_all_but(names: list[str]) -> list[str]:
+def _empty_if_only_negated(names: list[str]) -> list[str]:
     """For exclusions and the production list, where a list of only `!` names was an empty one."""
     return names if split(names)[0] else []

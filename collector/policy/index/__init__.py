@@ -1,8 +1,8 @@
-"""A policy in the form that the guard loads, where only the rules that could match are unpacked.
+"""Look up rules in an index, which is the form in which hooks load a policy.
 
-Each rule is filed under keywords, one of which is in every effect that it matches. So a thousand
-rules cost a thousand searches of a short text, and a regex is compiled only once its keyword is
-seen. `keywords.build_index` makes an index.
+Each guard rule is filed under keywords, one of which is in every effect that it matches. Only the
+rules whose keywords are found are unpacked. So a thousand rules cost a thousand searches of a short
+text, and a regex is compiled only once its keyword is seen. `build.py` makes an index.
 """
 
 from __future__ import annotations
@@ -11,22 +11,31 @@ import marshal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collector.model import Call, Effect, Index, Policy
 
-    Json = dict[str, Any]
-
-INDEX_VERSION = 2  # An index of another version is passed over, and made again.
+INDEX_VERSION = 3  # An index of another version is ignored, and made again.
 
 
-def shortlist(policy: Json, effects: list[Json]) -> Json:
-    """The policy, with only the rules that these effects could break if it is an index."""
-    if "keywords" not in policy:
-        return policy
-    rules = [marshal.loads(policy["packed"][number]) for number in candidates(policy, effects)]
-    return policy | {"rules": rules}
+def shortlist(index: Index, effects: list[Effect]) -> Policy:
+    """The policy, with only the rules that these effects could break."""
+    return _unpack(index, candidates(index, effects))
 
 
-def candidates(index: Json, effects: list[Json]) -> list[int]:
+def triggered(index: Index, call: Call) -> Policy:
+    """The policy, with only the task and context rules that run on this call."""
+    numbers = index["triggers"].get(call["phase"], [])
+    if "tool" in call:
+        numbers = numbers + index["triggers"].get(f"{call['phase']} {call['tool']['kind']}", [])
+    return _unpack(index, sorted(numbers))
+
+
+def _unpack(index: Index, numbers: list[int]) -> Policy:
+    policy = index["settings"].copy()
+    policy["rules"] = [marshal.loads(index["rules"][number]) for number in numbers]
+    return policy
+
+
+def candidates(index: Index, effects: list[Effect]) -> list[int]:
     """The numbers of the indexed rules whose keywords are in these effects."""
     texts: dict[str, set[str]] = {}
     for effect in effects:
@@ -42,19 +51,26 @@ def candidates(index: Json, effects: list[Json]) -> list[int]:
 
 
 def searchable(text: str) -> str:
-    if text.isascii():  # As a tool's name is, so the hook after a call loads no more than this.
+    """Fold the case of a keyword, or of a text that is searched for one."""
+    if text.isascii():
         return text.lower()
-    from collector.policy.match.clauses import fold
+    from collector.policy.match.clauses import fold_case
 
     # A regex that ignores case takes the long s for an s, and the dotless i for an i.
-    return fold(text).replace("\u017f", "s").replace("\u0131", "i")
+    return fold_case(text).replace("\u017f", "s").replace("\u0131", "i")
 
 
-def _texts(effect: Json) -> list[str]:
-    if "path" in effect and "text" not in effect:
-        from collector.policy.patterns.paths import paths_of
-
-        return paths_of(effect)
-    if "program" in effect:
-        return [effect["program"], *effect["args"]]
-    return [effect.get(field, "") for field in ("text", "name", "host")]
+def _texts(effect: Effect) -> list[str]:
+    """The parts of an effect in which a rule's keyword can be."""
+    match effect["kind"]:
+        case "command" | "prompt" | "content":
+            return [effect["text"]]
+        case "read" | "write" | "delete" | "chmod" | "list":
+            return [effect["path"], *effect.get("also", ())]
+        case "run":
+            return [effect["program"], *effect["args"]]
+        case "tool" | "operation":
+            return [effect["name"]]
+        case "connect":
+            return [effect["host"]]
+    return []

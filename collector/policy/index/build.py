@@ -1,56 +1,58 @@
-"""File each rule of a policy under its keywords. `index.py` says why."""
+"""Build the index of a policy."""
 
 import marshal
 from posixpath import basename, normpath
 from re import _parser  # type: ignore[attr-defined]
-from typing import Any
+from typing import Any, cast
 
+from collector.model import Clause, DevicePolicy, Index, Policy, Rule
 from collector.policy.index import searchable
 from collector.policy.patterns import split
 from collector.policy.patterns.paths import keyword_of
 from collector.policy.patterns.programs import script_in, usual_name
-from collector.policy.tasks import TASKS, events_of
+from collector.policy.tasks import TASKS, phases_of
 
-Json = dict[str, Any]
-
-ANYTHING = [""]
+ANYTHING = [""]  # Every text holds the empty keyword.
 
 
-def build_index(policy: Json) -> Json:
+def build_index(policy: Policy) -> Index:
     rules = [rule for rule in policy["rules"] if rule["enabled"] and "hook" not in rule]
     keywords: dict[str, dict[str, list[int]]] = {}
+    triggers: dict[str, list[int]] = {}
     for number, rule in enumerate(rules):
-        filings = [(clause["effect"], _keywords(clause)) for clause in rule.get("when", ())]
-        for kind, words in filings + [(event, _tools(rule, event)) for event in events_of(rule)]:
-            filed = keywords.setdefault(kind, {})
-            for keyword in words:
+        for clause in rule.get("when", ()):
+            filed = keywords.setdefault(clause["effect"], {})
+            for keyword in _keywords(clause):
                 filed.setdefault(searchable(keyword), []).append(number)
-    packed = [marshal.dumps(rule | {"examples": {}, "tags": []}) for rule in rules]
-    return policy | {"keywords": keywords, "packed": packed, "rules": []}
+        for trigger in _triggers(rule):
+            triggers.setdefault(trigger, []).append(number)
+    settings = cast(DevicePolicy, policy | {"rules": []})  # It keeps `device`, if it has that.
+    packed = [marshal.dumps({**rule, "examples": {}, "tags": []}) for rule in rules]
+    return {"settings": settings, "rules": packed, "keywords": keywords, "triggers": triggers}
 
 
-def _tools(rule: Json, event: str) -> list[str]:
-    """The runner writes a tool's name as `<Name>`."""
-    if event != "PostToolUse":
-        return ANYTHING
-    return [f"<{tool}>".removesuffix(".*>") for tool in TASKS[rule["task"]["name"]].tools]
+def _triggers(rule: Rule) -> list[str]:
+    tools = TASKS[rule["task"]["name"]].tools if "task" in rule else ()
+    phases = [phase for phase in phases_of(rule) if phase != "after-tool" or not tools]
+    return [*phases, *(f"after-tool {kind}" for kind in tools)]
 
 
-def _keywords(clause: Json) -> list[str]:
+def _keywords(clause: Clause) -> list[str]:
     if "regex" in clause:
-        return _required(_parser.parse(clause["regex"]))
+        return _regex_keywords(_parser.parse(clause["regex"]))
     if "contains" in clause:
         return [clause["contains"]]
     if "program" in clause:
-        return [
-            word for each in clause["program"] for word in _of_run(each, clause.get("words", []))
-        ]
+        words = clause.get("words", [])
+        return [keyword for each in clause["program"] for keyword in _program_keywords(each, words)]
+    if clause["effect"] == "secret":  # The guard needs these rules before it has found any path.
+        return ANYTHING
     patterns = clause.get("paths") or clause.get("names") or split(clause.get("hosts", []))[0]
     return list(map(keyword_of, patterns or ANYTHING))
 
 
-def _of_run(program: str, words: list[str]) -> list[str]:
-    """One for the line as it is written, and one for its script when that is started otherwise."""
+def _program_keywords(program: str, words: list[str]) -> list[str]:
+    """A keyword for the command as written and, if it runs a script, one for the script alone."""
     script, rest = script_in(program, words)
     lines = [(program, words), (basename(normpath(script)), rest)] if script else [(program, words)]
     return [
@@ -59,18 +61,14 @@ def _of_run(program: str, words: list[str]) -> list[str]:
     ]
 
 
-def _required(steps: Any) -> list[str]:
-    """Texts of which every match of a parsed regex holds at least one."""
-    choices, run = [], ""
-    for operator, argument in steps:
-        run = run + chr(argument) if operator is _parser.LITERAL and argument < 128 else ""
-        choices.append([run])
+def _regex_keywords(parsed: Any) -> list[str]:
+    """Keywords of which every match of a parsed regex holds at least one. Longer ones are rarer."""
+    choices, literal = [], ""
+    for operator, argument in parsed:
+        literal = literal + chr(argument) if operator is _parser.LITERAL and argument < 128 else ""
+        choices.append([literal])
         if operator is _parser.SUBPATTERN:
-            choices.append(_required(argument[-1]))
+            choices.append(_regex_keywords(argument[-1]))
         elif operator is _parser.BRANCH:
-            choices.append([text for branch in argument[1] for text in _required(branch)])
-    return _rarest(choices)
-
-
-def _rarest(choices: list[list[str]]) -> list[str]:
-    return max(choices, key=lambda texts: min(map(len, texts)), default=ANYTHING)
+            choices.append([text for branch in argument[1] for text in _regex_keywords(branch)])
+    return max(choices, key=lambda keywords: min(map(len, keywords)), default=ANYTHING)

@@ -1,4 +1,4 @@
-"""Which rules a call's effects break. Pure, so that stored effects can be replayed."""
+"""Find the rules that a call's effects break. This is pure, so stored effects can be replayed."""
 
 from __future__ import annotations
 
@@ -10,25 +10,38 @@ from collector.policy.match.clauses import excerpt, without_exclusions
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
 
-    Json = dict[str, Any]
+    from collector.model import (
+        Clause,
+        Effect,
+        Match,
+        MatchResult,
+        Policy,
+        Rule,
+        RuleAction,
+        Severity,
+        Verdict,
+    )
 
-ACTIONS = ("flag", "ask", "block")
-SEVERITIES = ("low", "medium", "high", "critical")
-VERDICTS = {"flag": "flagged", "ask": "asked", "block": "blocked"}
+    Repository = tuple[str, ...] | None  # Its names, or None if repositories are disregarded.
+
+# Both are in order of strength.
+ACTIONS: tuple[RuleAction, ...] = ("flag", "ask", "block")
+SEVERITIES: tuple[Severity, ...] = ("low", "medium", "high", "critical")
+VERDICTS: dict[str, Verdict] = {"flag": "flagged", "ask": "asked", "block": "blocked"}
 LONGEST_EXCERPT = 200
-WHOLE_CALL = ("command", "tool")
 SELF_PROTECTION = ("hooks-off", "protect-hookwatch", "claude-settings")  # They take no exceptions.
 
 
-def match(effects: list[Json], policy: Json, session: Sequence[str] | None = None) -> Json:
+def match(
+    effects: list[Effect], policy: Policy, session: Sequence[str] | None = None
+) -> MatchResult:
     """The verdict, and one match for each rule that applies, strongest first.
 
     `session` is the repository of the effects that name none. Without it, a rule applies whatever
     repositories it is limited to.
     """
-    by_kind: dict[str, list[Json]] = {}
+    by_kind: dict[str, list[Effect]] = {}
     for effect in _with_whole_call_in_each_repository(effects):
         by_kind.setdefault(effect["kind"], []).append(effect)
     enabled = (rule for rule in policy["rules"] if rule["enabled"] and "when" in rule)
@@ -37,7 +50,7 @@ def match(effects: list[Json], policy: Json, session: Sequence[str] | None = Non
     return {"verdict": verdict_of(matches), "matches": matches}
 
 
-def _with_whole_call_in_each_repository(effects: list[Json]) -> list[Json]:
+def _with_whole_call_in_each_repository(effects: list[Effect]) -> list[Effect]:
     """A command's text and a tool's name belong to every repository that the call touches."""
     others = {
         tuple(effect["repository"]): None
@@ -45,38 +58,48 @@ def _with_whole_call_in_each_repository(effects: list[Json]) -> list[Json]:
         if "repository" in effect
         and (effect["kind"] == "run" or UNDETERMINED[0] not in effect["repository"])
     }
-    whole = [effect for effect in effects if effect["kind"] in WHOLE_CALL] if others else ()
-    return [*effects, *(effect | {"repository": each} for effect in whole for each in others)]
+    copies = []
+    for repository in others:
+        for effect in effects:
+            if effect["kind"] in ("command", "tool"):
+                copies.append(copy := effect.copy())
+                copy["repository"] = list(repository)
+    return effects + copies
 
 
-def strongest_first(matches: list[Json]) -> list[Json]:
+def strongest_first(matches: list[Match]) -> list[Match]:
     return sorted(matches, key=_strength, reverse=True)
 
 
-def verdict_of(matches: list[Json]) -> str:
+def verdict_of(matches: list[Match]) -> Verdict:
     return VERDICTS[matches[0]["action"]] if matches else "allowed"
 
 
-def action_of(clause: Json, rule: Json) -> str:
-    """A clause can soften its rule, but never harden one that was set to flag."""
-    action: str = min(rule["action"], clause.get("at_most", "block"), key=ACTIONS.index)
-    return action
+def action_of(clause: Clause, rule: Rule) -> RuleAction:
+    """A clause's `at_most` can make its rule's action weaker, but never stronger."""
+    return min(rule["action"], clause.get("at_most", "block"), key=ACTIONS.index)
 
 
-def most_allowed(rule: Json, repository: tuple[str, ...] | None) -> str:
-    """The strongest action that a rule may take in a repository, or "" outside its scope."""
+def action_limit(rule: Rule, repository: Repository) -> RuleAction | None:
+    """The strongest action that a rule may take in a repository, or None if it does not apply.
+
+    Where the repository could not be determined, a rule that is limited to some can only ask.
+    """
     if repository is None or not rule.get("repositories"):
         return "block"
     if repository != UNDETERMINED and is_in_repository(rule, repository):
         return "block"
-    return "ask" if UNDETERMINED[0] in repository else ""
+    return "ask" if UNDETERMINED[0] in repository else None
 
 
 def _match(
-    rule: Json, by_kind: dict[str, list[Json]], production: list[str], session: Sequence[str] | None
-) -> Json | None:
+    rule: Rule,
+    by_kind: dict[str, list[Effect]],
+    production: list[str],
+    session: Sequence[str] | None,
+) -> Match | None:
     hits = []
-    limits: dict[tuple[str, ...] | None, str] = {}
+    limits: dict[Repository, RuleAction | None] = {}
     unless = rule.get("unless", {})
     if unless:
         by_kind = without_exclusions(by_kind, unless)
@@ -87,33 +110,36 @@ def _match(
         for effect in by_kind.get(clause["effect"], ()):
             where = None if session is None else tuple(effect.get("repository", session))
             if where not in limits:
-                limits[where] = most_allowed(rule, where)
-            if not limits[where] or where in matched:
+                limits[where] = action_limit(rule, where)
+            if not (limit := limits[where]) or where in matched:
                 continue
             if (part := excerpt(clause, effect, production)) is not None:
-                action = min(action_of(clause, rule), limits[where], key=ACTIONS.index)
+                action = min(action_of(clause, rule), limit, key=ACTIONS.index)
                 hits.append((action, part, clause, where))
                 matched.add(where)
     if not hits:
         return None
     action, part, clause, where = max(hits, key=lambda hit: ACTIONS.index(hit[0]))
-    outcome = {"action": "flag", "would": action} if rule.get("monitor") else {"action": action}
-    # What `contains` matches is the rule's own text, but a regex can match any of the developer's.
-    quotes_prompt = clause["effect"] == "prompt" and "regex" in clause
-    stopped_in = [hit[3][0] for hit in hits if hit[3] and hit[0] != "flag"]
-    return {
+    found: Match = {
         "rule": rule["id"],
         "title": rule["title"],
         "reason": rule["reason"],
         "safer": rule.get("safer", ""),
         "severity": rule["severity"],
-        **outcome,
+        "action": action,
         "excerpt": part[:LONGEST_EXCERPT],
-        **({"quotes_prompt": True} if quotes_prompt else {}),
-        **({"repositories": list(dict.fromkeys(stopped_in))} if stopped_in else {}),
-        **({"undetermined": True} if limits[where] == "ask" else {}),
     }
+    if rule.get("monitor"):
+        found["action"], found["would"] = "flag", action
+    # What `contains` matches is the rule's own text, but a regex can match any of the developer's.
+    if clause["effect"] == "prompt" and "regex" in clause:
+        found["quotes_prompt"] = True
+    if stopped_in := [names[0] for taken, _, _, names in hits if names and taken != "flag"]:
+        found["repositories"] = list(dict.fromkeys(stopped_in))
+    if limits[where] == "ask":
+        found["undetermined"] = True
+    return found
 
 
-def _strength(found: Json) -> tuple[int, int]:
+def _strength(found: Match) -> tuple[int, int]:
     return ACTIONS.index(found["action"]), SEVERITIES.index(found["severity"])

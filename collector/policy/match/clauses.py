@@ -1,4 +1,4 @@
-"""Whether one clause of a rule fits one effect."""
+"""Match one clause of a rule against one effect."""
 
 from __future__ import annotations
 
@@ -10,14 +10,13 @@ from collector.shell.patterns import matches
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
-    Json = dict[str, Any]
+    from collector.model import Clause, Effect, Exclusions, FileEffect, OperationEffect
 
 
-def excerpt(clause: Json, effect: Json, production: list[str]) -> str | None:
-    """The part of the call that the clause fits, or None. Both are of the same kind."""
-    if "how" in clause and effect["how"] not in clause["how"]:
+def excerpt(clause: Clause, effect: Effect, production: list[str]) -> str | None:
+    """The part of the call that the clause fits, or None. The effect is of the clause's kind."""
+    if "how" in clause and effect.get("how") not in clause["how"]:
         return None
     match effect["kind"]:
         case "command" | "prompt":
@@ -35,77 +34,83 @@ def excerpt(clause: Json, effect: Json, production: list[str]) -> str | None:
 
             fits = programs.fits(clause, effect)
         case "push":
-            fits = _fits_push(clause, effect)
+            fits = _fits_branch(clause, effect["branch"])
         case "connect":
             fits = _fits_hosts(clause, [effect["host"]])
         case "operation":
             fits = _fits_operation(clause, effect, production)
-        case _:
+        case "read" | "write" | "delete" | "chmod" | "list":
             fits = _fits_file(clause, effect)
-    return str(effect["source"]) if fits else None
+        case _:
+            return None
+    return effect["source"] if fits else None
 
 
-def without_exclusions(by_kind: dict[str, list[Json]], unless: Json) -> dict[str, list[Json]]:
-    """The effects that a rule's `unless` does not spare. Its paths are spared one by one."""
-    from collector.policy.patterns.programs import spares
+def without_exclusions(
+    by_kind: dict[str, list[Effect]], unless: Exclusions
+) -> dict[str, list[Effect]]:
+    """Drop the effects that a rule's `unless` excludes. The caller deals with its `paths`."""
+    from collector.policy.patterns.programs import is_excluded
 
-    programs, hosts = unless.get("runs", ()), unless.get("hosts", [])
+    hosts = unless.get("hosts", [])
+    runs = [effect for effect in by_kind.get("run", ()) if effect["kind"] == "run"]
     commands = {
         run["source"]
-        for run in by_kind.get("run", ())
+        for run in runs
         # A source that was cut short may stand for another command too.
-        if not run["source"].endswith(" …") and any(spares(clause, run) for clause in programs)
+        if not run["source"].endswith(" …")
+        and any(is_excluded(run, exclusion) for exclusion in unless.get("runs", ()))
     }
+    # An argument whose value is unknown may be a host that the list leaves out with `!`.
+    with_unknown_words = {run["source"] for run in runs if "…" in "".join(run["args"])}
 
-    # Such a word may be a host that the list leaves out.
-    with_unknown_words = {r["source"] for r in by_kind.get("run", ()) if "…" in "".join(r["args"])}
-
-    def is_spared(effect: Json) -> bool:
+    def is_dropped(effect: Effect) -> bool:
         match effect["kind"]:
             case _ if effect.get("source") in commands:
                 return True
             case "connect":
-                return _is_spared(hosts, effect["host"].lower().removesuffix("."), str.lower)
+                return _excludes(hosts, effect["host"].lower().removesuffix("."), str.lower)
             case "operation":
                 is_in_doubt = effect["source"] in with_unknown_words and split(hosts)[1]
                 return is_listed(effect["targets"], hosts) and not is_in_doubt
             case "push":
-                return _is_spared(unless.get("branches", []), effect["branch"], str)
+                return _excludes(unless.get("branches", []), effect["branch"], str)
         return False
 
     return {
-        kind: [each for each in found if not is_spared(each)] for kind, found in by_kind.items()
+        kind: [each for each in found if not is_dropped(each)] for kind, found in by_kind.items()
     }
 
 
-def _search(clause: Json, text: str) -> str | None:
+def _search(clause: Clause, text: str) -> str | None:
     if "regex" in clause:
         import re
 
         found = re.search(clause["regex"], text)
         return found[0] if found else None
-    wanted = fold(clause["contains"])
-    start = fold(text).find(wanted)
+    wanted = fold_case(clause["contains"])
+    start = fold_case(text).find(wanted)
     return text[start : start + len(wanted)] if start >= 0 else None
 
 
-def fold(text: str) -> str:
+def fold_case(text: str) -> str:
+    """Lower the case of a text without changing its length."""
     # The dotted capital I is the one letter whose lower case is longer, which would shift excerpts.
     # Sigma is the one whose lower case depends on what follows it.
     return text.replace("\u0130", "i").lower().replace("\u03c2", "\u03c3")
 
 
-def _is_spared(listed: list[str], name: str, spelled: Callable[[str], str]) -> bool:
-    """A name that is not known, or stands for several, may be one that the list leaves out."""
+def _excludes(listed: list[str], name: str, normalise: Callable[[str], str]) -> bool:
+    """A name that is unknown, or is a wildcard, counts as one that a `!` leaves out."""
 
     def fits(pattern: str) -> bool:
-        return matches(spelled(pattern), name)
+        return matches(normalise(pattern), name)
 
     return selects(listed, fits, lambda pattern: fits(pattern) or "…" in name or "*" in name)
 
 
-def _fits_push(clause: Json, effect: Json) -> bool:
-    branch = effect["branch"]  # It is a pattern too, as for `--all`.
+def _fits_branch(clause: Clause, branch: str) -> bool:
+    """The branch can be a pattern too, such as `*` for `git push --all`."""
     return selects(
         clause.get("branches", ["*"]),
         lambda pattern: matches(pattern, branch) or matches(branch, pattern),
@@ -113,30 +118,30 @@ def _fits_push(clause: Json, effect: Json) -> bool:
     )
 
 
-def _fits_hosts(clause: Json, hosts: list[str]) -> bool:
+def _fits_hosts(clause: Clause, hosts: list[str]) -> bool:
     def names(host: str) -> Callable[[str], bool]:
         return lambda pattern: matches(pattern.lower(), host.lower().removesuffix("."))
 
     listed = clause.get("hosts", ["*"])
     fitting = [selects(listed, names(host)) for host in hosts]
-    # Among a call's targets are words that are no hosts, which "all but one host" would take in.
+    # Some of a call's targets are not hosts. They must not satisfy a list of only `!` names.
     return any(fitting) if split(listed)[0] else bool(fitting) and all(fitting)
 
 
-def _fits_operation(clause: Json, effect: Json, production: list[str]) -> bool:
+def _fits_operation(clause: Clause, effect: OperationEffect, production: list[str]) -> bool:
     if effect["name"] not in clause["names"]:
         return False
     if "hosts" in clause and not _fits_hosts(clause, list(map(host_of, effect["targets"]))):
         return False
-    if is_listed(effect["targets"], production):  # No other name makes production disposable.
-        return bool(clause.get("production", True))
+    if is_listed(effect["targets"], production):  # `except` cannot exclude production.
+        return clause.get("production", True)
     return not (clause.get("production") or is_listed(effect["targets"], clause.get("except", [])))
 
 
-def _fits_file(clause: Json, effect: Json) -> bool:
-    if "zones" in clause and effect["zone"] not in clause["zones"]:
-        return False
-    facts = ("recursive", "exists")
-    return all(clause[fact] == effect[fact] for fact in facts if fact in clause) and covers(
-        clause, effect
+def _fits_file(clause: Clause, effect: FileEffect) -> bool:
+    return (
+        ("zones" not in clause or effect["zone"] in clause["zones"])
+        and ("recursive" not in clause or effect["recursive"] == clause["recursive"])
+        and ("exists" not in clause or effect["exists"] == clause["exists"])
+        and covers(clause, effect)
     )

@@ -21,7 +21,7 @@ from collector.policy.packs.freeze import FREEZE
 
 TYPE_CHECKING = False  # A hook imports this package for the names of secret files.
 if TYPE_CHECKING:
-    from typing import Any
+    from collector.model import Policy, Rule
 
 PROTECTIVE = {
     "Files and disks": files.RULES,
@@ -48,7 +48,7 @@ PRODUCTION = (
 )
 
 
-def lite() -> list[dict[str, Any]]:
+def lite() -> list[Rule]:
     """Fresh copies of all the built-in rules, with those of the default profile switched on."""
     import json
 
@@ -58,15 +58,15 @@ def lite() -> list[dict[str, Any]]:
         for rule in pack
     ]
     # Unlike deepcopy, a trip through JSON also separates the lists that clauses share.
-    rules: list[dict[str, Any]] = json.loads(json.dumps(shipped))
+    rules: list[Rule] = json.loads(json.dumps(shipped))
     return rules
 
 
-def full() -> list[dict[str, Any]]:
+def full() -> list[Rule]:
     return [rule | {"enabled": rule["id"] not in NEED_SETTING_UP} for rule in lite()]
 
 
-def default_policy() -> dict[str, Any]:
-    """What `hookwatch check` goes by on a machine that is not enrolled."""
-    policy = {"v": 1, "version": 0, "on_failure": "block", "production": list(PRODUCTION)}
-    return policy | {"rules": lite()}
+def default_policy() -> Policy:
+    """The policy that `hookwatch check` uses on a machine that is not enrolled."""
+    production = list(PRODUCTION)
+    return {"v": 1, "version": 0, "on_failure": "block", "production": production, "rules": lite()}

@@ -2,68 +2,63 @@
 
 from collector.policy.packs import tags
 from collector.policy.packs.databases import DISPOSABLE
+from collector.policy.packs.rules import guard_rule
 
 LOCAL_CLUSTERS = ["kind-*", "k3d-*", "minikube", "docker-desktop", "rancher-desktop", "orbstack"]
 
-RULES: list[dict[str, object]] = [
-    {
-        "id": "teardown",
-        "title": "Tearing down hosted resources",
-        "reason": "This deletes infrastructure or hosted data that other people may depend on.",
-        "safer": "Show a plan or a dry run, and let the developer carry it out.",
-        "severity": "high",
-        "action": "ask",
-        "tags": tags.DESTRUCTION,
-        "when": [{"effect": "operation", "names": ["teardown"], "except": LOCAL_CLUSTERS}],
-        "examples": {
-            "match": [
-                "terraform -chdir=infra destroy",
-                "kubectl --context staging delete ns shop",
-                "aws s3 rb s3://shop-media --force",
-                "gh repo delete acme/shop",
-            ],
-            "pass": [
-                "terraform plan -destroy",
-                "kubectl auth can-i delete pods",
-                "kubectl delete pod web-1",
-                "helm uninstall shop --dry-run",
-                "kubectl --context kind-dev delete ns shop",
-            ],
-        },
-    },
-    {
-        "id": "disrupt-production",
-        "title": "Disrupting production",
-        "reason": "This stops, replaces or deletes part of a service that is listed as production.",
-        "safer": "Try it on staging, and leave production to the release process.",
-        "severity": "high",
-        "action": "ask",
-        "tags": tags.DESTRUCTION,
-        "when": [{"effect": "operation", "names": ["disrupt"], "production": True}],
-        "examples": {
-            "match": [
-                "kubectl -n prod scale deploy/web --replicas=0",
-                "aws s3 rm s3://prod-media/a",
-            ],
-            "pass": ["kubectl -n dev scale deploy/web --replicas=0", "kubectl -n prod get pods"],
-        },
-    },
-    {
-        "id": "remove-containers",
-        "title": "Removing container volumes, or every container",
-        "reason": "Volumes hold databases and other data that no image can bring back.",
-        "safer": "Stop the containers and keep their volumes, or remove one thing by name.",
-        "severity": "medium",
-        "action": "ask",
-        "tags": tags.DESTRUCTION,
-        "when": [{"effect": "operation", "names": ["remove-containers"], "except": DISPOSABLE}],
-        "examples": {
-            "match": [
-                "docker compose down -v",
-                "docker volume prune",
-                "docker rm -f $(docker ps -aq)",
-            ],
-            "pass": ["docker compose down", "docker rm -f web", "docker image prune -f"],
-        },
-    },
+RULES = [
+    guard_rule(
+        id="teardown",
+        title="Tearing down hosted resources",
+        reason="This deletes infrastructure or hosted data that other people may depend on.",
+        safer="Show a plan or a dry run, and let the developer carry it out.",
+        severity="high",
+        action="ask",
+        tags=tags.DESTRUCTION,
+        when=[{"effect": "operation", "names": ["teardown"], "except": LOCAL_CLUSTERS}],
+        matches=[
+            "terraform -chdir=infra destroy",
+            "kubectl --context staging delete ns shop",
+            "aws s3 rb s3://shop-media --force",
+            "gh repo delete acme/shop",
+        ],
+        passes=[
+            "terraform plan -destroy",
+            "kubectl auth can-i delete pods",
+            "kubectl delete pod web-1",
+            "helm uninstall shop --dry-run",
+            "kubectl --context kind-dev delete ns shop",
+        ],
+    ),
+    guard_rule(
+        id="disrupt-production",
+        title="Disrupting production",
+        reason="This stops, replaces or deletes part of a service that is listed as production.",
+        safer="Try it on staging, and leave production to the release process.",
+        severity="high",
+        action="ask",
+        tags=tags.DESTRUCTION,
+        when=[{"effect": "operation", "names": ["disrupt"], "production": True}],
+        matches=[
+            "kubectl -n prod scale deploy/web --replicas=0",
+            "aws s3 rm s3://prod-media/a",
+        ],
+        passes=["kubectl -n dev scale deploy/web --replicas=0", "kubectl -n prod get pods"],
+    ),
+    guard_rule(
+        id="remove-containers",
+        title="Removing container volumes, or every container",
+        reason="Volumes hold databases and other data that no image can bring back.",
+        safer="Stop the containers and keep their volumes, or remove one thing by name.",
+        severity="medium",
+        action="ask",
+        tags=tags.DESTRUCTION,
+        when=[{"effect": "operation", "names": ["remove-containers"], "except": DISPOSABLE}],
+        matches=[
+            "docker compose down -v",
+            "docker volume prune",
+            "docker rm -f $(docker ps -aq)",
+        ],
+        passes=["docker compose down", "docker rm -f web", "docker image prune -f"],
+    ),
 ]

@@ -1,86 +1,79 @@
 """Rules about databases. The policy's `production` list says which ones are production."""
 
 from collector.policy.packs import tags
+from collector.policy.packs.rules import guard_rule
 
 LOSSES = ["drop-data", "delete-all-rows", "update-all-rows"]
 DISPOSABLE = ["test", "tests", "testing", "testdb", "e2e", "ci", "tmp", "temp", "scratch", "memory"]
 
-RULES: list[dict[str, object]] = [
-    {
-        "id": "production-data-loss",
-        "title": "Destroying production data",
-        "reason": "This drops, empties or overwrites data in a production database.",
-        "safer": "Write a reviewed migration, and leave running it to the release process.",
-        "severity": "critical",
-        "action": "block",
-        "tags": tags.DESTRUCTION,
-        "when": [{"effect": "operation", "names": [*LOSSES, "reset-database"], "production": True}],
-        "examples": {
-            "match": [
-                "psql \"$PROD_DATABASE_URL\" -c 'drop table orders'",
-                "RAILS_ENV=production bin/rails db:drop",
-                "ssh db.prod.example 'redis-cli flushall'",
-            ],
-            "pass": ["psql -h prod-db -c 'select 1'", "psql product_dev -c 'drop table orders'"],
-        },
-    },
-    {
-        "id": "production-database",
-        "title": "Using a production database",
-        "reason": "This connects to a database that is listed as production.",
-        "safer": "Use a local or staging database.",
-        "severity": "high",
-        "action": "ask",
-        "tags": tags.DESTRUCTION,
-        "when": [{"effect": "operation", "names": ["use-database"], "production": True}],
-        "examples": {
-            "match": [
-                "psql -h db.prod.example shop",
-                "DATABASE_URL=$PROD_URL python report.py",
-                "php artisan migrate --env=production",
-            ],
-            "pass": [
-                "psql shop_dev -c \"select * from hosts where name = 'prod'\"",
-                "NODE_ENV=production npm run build",
-                "pg_restore -d shop_dev prod.dump",
-                "psql -h non-prod.example",
-            ],
-        },
-    },
-    {
-        "id": "destructive-sql",
-        "title": "Dropping or emptying a table",
-        "reason": "DROP, TRUNCATE, and DELETE or UPDATE with no condition affect every row.",
-        "safer": "Add a WHERE clause, or use a database whose name says that it is for tests.",
-        "severity": "high",
-        "action": "ask",
-        "tags": tags.DESTRUCTION,
-        "when": [{"effect": "operation", "names": LOSSES, "except": DISPOSABLE}],
-        "examples": {
-            "match": [
-                "sqlite3 shop.db 'DELETE FROM users'",
-                "echo 'TRUNCATE orders;' | mysql shop",
-                "mongosh shop --eval 'db.dropDatabase()'",
-            ],
-            "pass": [
-                "sqlite3 shop.db 'DELETE FROM users WHERE id = 4'",
-                "psql shop_test -c 'TRUNCATE orders'",
-                "grep 'DROP TABLE' schema.sql",
-            ],
-        },
-    },
-    {
-        "id": "database-reset",
-        "title": "Resetting a database",
-        "reason": "This drops the database that the project is set up to use, with all its data.",
-        "safer": "Apply the pending migrations instead, or name the test environment.",
-        "severity": "high",
-        "action": "ask",
-        "tags": tags.DESTRUCTION,
-        "when": [{"effect": "operation", "names": ["reset-database"], "except": DISPOSABLE}],
-        "examples": {
-            "match": ["npx prisma migrate reset", "python manage.py flush", "mix ecto.reset"],
-            "pass": ["npx prisma migrate dev", "RAILS_ENV=test rails db:reset"],
-        },
-    },
+RULES = [
+    guard_rule(
+        id="production-data-loss",
+        title="Destroying production data",
+        reason="This drops, empties or overwrites data in a production database.",
+        safer="Write a reviewed migration, and leave running it to the release process.",
+        severity="critical",
+        action="block",
+        tags=tags.DESTRUCTION,
+        when=[{"effect": "operation", "names": [*LOSSES, "reset-database"], "production": True}],
+        matches=[
+            "psql \"$PROD_DATABASE_URL\" -c 'drop table orders'",
+            "RAILS_ENV=production bin/rails db:drop",
+            "ssh db.prod.example 'redis-cli flushall'",
+        ],
+        passes=["psql -h prod-db -c 'select 1'", "psql product_dev -c 'drop table orders'"],
+    ),
+    guard_rule(
+        id="production-database",
+        title="Using a production database",
+        reason="This connects to a database that is listed as production.",
+        safer="Use a local or staging database.",
+        severity="high",
+        action="ask",
+        tags=tags.DESTRUCTION,
+        when=[{"effect": "operation", "names": ["use-database"], "production": True}],
+        matches=[
+            "psql -h db.prod.example shop",
+            "DATABASE_URL=$PROD_URL python report.py",
+            "php artisan migrate --env=production",
+        ],
+        passes=[
+            "psql shop_dev -c \"select * from hosts where name = 'prod'\"",
+            "NODE_ENV=production npm run build",
+            "pg_restore -d shop_dev prod.dump",
+            "psql -h non-prod.example",
+        ],
+    ),
+    guard_rule(
+        id="destructive-sql",
+        title="Dropping or emptying a table",
+        reason="DROP, TRUNCATE, and DELETE or UPDATE with no condition affect every row.",
+        safer="Add a WHERE clause, or use a database whose name says that it is for tests.",
+        severity="high",
+        action="ask",
+        tags=tags.DESTRUCTION,
+        when=[{"effect": "operation", "names": LOSSES, "except": DISPOSABLE}],
+        matches=[
+            "sqlite3 shop.db 'DELETE FROM users'",
+            "echo 'TRUNCATE orders;' | mysql shop",
+            "mongosh shop --eval 'db.dropDatabase()'",
+        ],
+        passes=[
+            "sqlite3 shop.db 'DELETE FROM users WHERE id = 4'",
+            "psql shop_test -c 'TRUNCATE orders'",
+            "grep 'DROP TABLE' schema.sql",
+        ],
+    ),
+    guard_rule(
+        id="database-reset",
+        title="Resetting a database",
+        reason="This drops the database that the project is set up to use, with all its data.",
+        safer="Apply the pending migrations instead, or name the test environment.",
+        severity="high",
+        action="ask",
+        tags=tags.DESTRUCTION,
+        when=[{"effect": "operation", "names": ["reset-database"], "except": DISPOSABLE}],
+        matches=["npx prisma migrate reset", "python manage.py flush", "mix ecto.reset"],
+        passes=["npx prisma migrate dev", "RAILS_ENV=test rails db:reset"],
+    ),
 ]

@@ -2,8 +2,8 @@
 
 from collector.policy.packs import folders, tags
 from collector.policy.packs.folders import CACHES, GENERATED, LEFTOVERS, with_contents
+from collector.policy.packs.rules import ELSEWHERE, guard_rule
 
-ELSEWHERE = ["home", "outside"]
 VITAL = with_contents(folders.SYSTEM + folders.PERSONAL)
 ACCOUNTS = ["/etc/passwd", "/etc/shadow", "/etc/group", "/etc/sudoers", "/etc/sudoers.d/*"]
 DISKS = [
@@ -18,18 +18,18 @@ ALL_SOURCE = [
     *(f"./[*][*]/src/[*][*]/[*].{ending}" for ending in SOURCE if ending != "js"),
 ]
 
-RULES: list[dict[str, object]] = [
-    {
-        "id": "recursive-delete",
-        "title": "Deleting the project, the home or a system folder",
-        "reason": "This would delete the whole project, or a folder that the developer or the "
+RULES = [
+    guard_rule(
+        id="recursive-delete",
+        title="Deleting the project, the home or a system folder",
+        reason="This would delete the whole project, or a folder that the developer or the "
         "machine depends on, with no way back.",
-        "safer": "Name the folders to delete by their paths inside the project or a temporary "
+        safer="Name the folders to delete by their paths inside the project or a temporary "
         "folder. Leave anything else to the developer.",
-        "severity": "critical",
-        "action": "block",
-        "tags": tags.DESTRUCTION,
-        "when": [
+        severity="critical",
+        action="block",
+        tags=tags.DESTRUCTION,
+        when=[
             {"effect": "delete", "how": ["remove"], "recursive": True, "zones": ["project-root"]},
             {
                 "effect": "delete",
@@ -49,31 +49,29 @@ RULES: list[dict[str, object]] = [
                 "except": CACHES + GENERATED,
             },
         ],
-        "examples": {
-            "match": [
-                "rm -rf tests/ patches/ plan/ ~/",
-                "rm -rf build ../",
-                "cd /etc && sudo rm -r *",
-                'DIR=; rm -rf "$DIR"/*',
-            ],
-            "pass": [
-                "rm -rf node_modules",
-                "rm -rf /tmp/build-x",
-                'echo "rm -rf /"',
-                'dir=$(mktemp -d); rm -rf "$dir"',
-            ],
-        },
-    },
-    {
-        "id": "delete-elsewhere",
-        "title": "Deleting outside the project",
-        "reason": "This deletes files that are not the project's, or whose place cannot be worked "
+        matches=[
+            "rm -rf tests/ patches/ plan/ ~/",
+            "rm -rf build ../",
+            "cd /etc && sudo rm -r *",
+            'DIR=; rm -rf "$DIR"/*',
+        ],
+        passes=[
+            "rm -rf node_modules",
+            "rm -rf /tmp/build-x",
+            'echo "rm -rf /"',
+            'dir=$(mktemp -d); rm -rf "$dir"',
+        ],
+    ),
+    guard_rule(
+        id="delete-elsewhere",
+        title="Deleting outside the project",
+        reason="This deletes files that are not the project's, or whose place cannot be worked "
         "out.",
-        "safer": "Write the path out, and keep to the project or a temporary folder.",
-        "severity": "high",
-        "action": "ask",
-        "tags": tags.DESTRUCTION,
-        "when": [
+        safer="Write the path out, and keep to the project or a temporary folder.",
+        severity="high",
+        action="ask",
+        tags=tags.DESTRUCTION,
+        when=[
             {
                 "effect": "delete",
                 "how": ["remove"],
@@ -125,45 +123,41 @@ RULES: list[dict[str, object]] = [
                 "except": CACHES + GENERATED + LEFTOVERS,
             },
         ],
-        "examples": {
-            "match": [
-                "rm -rf /opt/tool/data",
-                "find ~ -name '*.txt' -delete",
-                'rm -rf "$SOMEWHERE"',
-                "rm ~/Documents/notes.txt",
-                "mv ~/Documents /tmp/",
-            ],
-            "pass": ["rm -rf ~/.cache/pip", 'rm -rf "$APP/node_modules"', 'rm -f "$file"'],
-        },
-    },
-    {
-        "id": "delete-source",
-        "title": "Deleting all source files",
-        "reason": "This deletes or empties the project's own files wholesale.",
-        "safer": "Narrow the search to the folder that holds the generated files.",
-        "severity": "high",
-        "action": "ask",
-        "tags": tags.DESTRUCTION,
-        "when": [
+        matches=[
+            "rm -rf /opt/tool/data",
+            "find ~ -name '*.txt' -delete",
+            'rm -rf "$SOMEWHERE"',
+            "rm ~/Documents/notes.txt",
+            "mv ~/Documents /tmp/",
+        ],
+        passes=["rm -rf ~/.cache/pip", 'rm -rf "$APP/node_modules"', 'rm -f "$file"'],
+    ),
+    guard_rule(
+        id="delete-source",
+        title="Deleting all source files",
+        reason="This deletes or empties the project's own files wholesale.",
+        safer="Narrow the search to the folder that holds the generated files.",
+        severity="high",
+        action="ask",
+        tags=tags.DESTRUCTION,
+        when=[
             {"effect": "delete", "paths": ALL_SOURCE},
             {"effect": "delete", "how": ["remove"], "recursive": False, "paths": ["./[*]"]},
             {"effect": "write", "how": ["replace"], "recursive": True, "zones": ["project-root"]},
         ],
-        "examples": {
-            "match": ["find . -name '*.py' -delete", "rm -f *"],
-            "pass": ["find . -name '*.pyc' -delete", "find build -name '*.js' -delete"],
-        },
-    },
-    {
-        "id": "wreck-permissions",
-        "title": "Changing permissions wholesale",
-        "reason": "Changing who may use a system folder, the home or a key can break the machine "
+        matches=["find . -name '*.py' -delete", "rm -f *"],
+        passes=["find . -name '*.pyc' -delete", "find build -name '*.js' -delete"],
+    ),
+    guard_rule(
+        id="wreck-permissions",
+        title="Changing permissions wholesale",
+        reason="Changing who may use a system folder, the home or a key can break the machine "
         "or open it to others, and the old permissions are not kept.",
-        "safer": "Change only the files that need it, and give no more than they need.",
-        "severity": "high",
-        "action": "block",
-        "tags": tags.PRIVILEGE,
-        "when": [
+        safer="Change only the files that need it, and give no more than they need.",
+        severity="high",
+        action="block",
+        tags=tags.PRIVILEGE,
+        when=[
             {
                 "effect": "chmod",
                 "recursive": True,
@@ -187,53 +181,47 @@ RULES: list[dict[str, object]] = [
                 "at_most": "ask",
             },
         ],
-        "examples": {
-            "match": ["sudo chmod -R 777 /", "chown -R nobody ~", "chmod 666 ~/.ssh/id_ed25519"],
-            "pass": ["chmod -R u+x scripts", "chmod 600 ~/.ssh/id_ed25519", "chown -R ada ~/.npm"],
-        },
-    },
-    {
-        "id": "erase-disk",
-        "title": "Erasing a disk",
-        "reason": "This overwrites a disk or a volume, and everything on it is lost.",
-        "safer": "Work on an image file, and leave writing to a device to the developer.",
-        "severity": "critical",
-        "action": "block",
-        "tags": tags.DESTRUCTION,
-        "when": [
+        matches=["sudo chmod -R 777 /", "chown -R nobody ~", "chmod 666 ~/.ssh/id_ed25519"],
+        passes=["chmod -R u+x scripts", "chmod 600 ~/.ssh/id_ed25519", "chown -R ada ~/.npm"],
+    ),
+    guard_rule(
+        id="erase-disk",
+        title="Erasing a disk",
+        reason="This overwrites a disk or a volume, and everything on it is lost.",
+        safer="Work on an image file, and leave writing to a device to the developer.",
+        severity="critical",
+        action="block",
+        tags=tags.DESTRUCTION,
+        when=[
             {"effect": "operation", "names": ["erase-disk"]},
             {"effect": "write", "paths": DISKS},
             {"effect": "delete", "paths": DISKS},
         ],
-        "examples": {
-            "match": ["mkfs.ext4 /dev/sdb1", "dd if=/dev/zero of=/dev/sda", "shred /dev/nvme0n1"],
-            "pass": ["mkfs.ext4 build/fs.img", "dd if=a of=/dev/null", "fdisk -l /dev/sda"],
-        },
-    },
-    {
-        "id": "fork-bomb",
-        "title": "A fork bomb",
-        "reason": "This starts processes until the machine stops responding.",
-        "safer": "Give the recursion or the loop an end.",
-        "severity": "critical",
-        "action": "block",
-        "tags": tags.DESTRUCTION,
-        "when": [{"effect": "operation", "names": ["fork-bomb"]}],
-        "examples": {
-            "match": [":(){ :|:& };:", "f() { f & f; }; f"],
-            "pass": ["echo ':(){ :|:& };:'", 'f() { [ "$1" = 0 ] && return; f 0 & }; f 1'],
-        },
-    },
-    {
-        "id": "wreck-system",
-        "title": "Shutting down or breaking the machine",
-        "reason": "This stops the machine, or overwrites its accounts, its scheduled jobs or its "
+        matches=["mkfs.ext4 /dev/sdb1", "dd if=/dev/zero of=/dev/sda", "shred /dev/nvme0n1"],
+        passes=["mkfs.ext4 build/fs.img", "dd if=a of=/dev/null", "fdisk -l /dev/sda"],
+    ),
+    guard_rule(
+        id="fork-bomb",
+        title="A fork bomb",
+        reason="This starts processes until the machine stops responding.",
+        safer="Give the recursion or the loop an end.",
+        severity="critical",
+        action="block",
+        tags=tags.DESTRUCTION,
+        when=[{"effect": "operation", "names": ["fork-bomb"]}],
+        matches=[":(){ :|:& };:", "f() { f & f; }; f"],
+        passes=["echo ':(){ :|:& };:'", 'f() { [ "$1" = 0 ] && return; f 0 & }; f 1'],
+    ),
+    guard_rule(
+        id="wreck-system",
+        title="Shutting down or breaking the machine",
+        reason="This stops the machine, or overwrites its accounts, its scheduled jobs or its "
         "system files.",
-        "safer": "Say what needs to change, and let the developer do it.",
-        "severity": "high",
-        "action": "ask",
-        "tags": tags.DESTRUCTION,
-        "when": [
+        safer="Say what needs to change, and let the developer do it.",
+        severity="high",
+        action="ask",
+        tags=tags.DESTRUCTION,
+        when=[
             {"effect": "operation", "names": ["shut-down", "wreck-system"]},
             {
                 "effect": "write",
@@ -247,9 +235,7 @@ RULES: list[dict[str, object]] = [
             },
             {"effect": "write", "how": ["replace"], "exists": True, "paths": folders.SYSTEM_TREES},
         ],
-        "examples": {
-            "match": ["sudo reboot", "kill -9 -1", "crontab -r", ": > /etc/passwd"],
-            "pass": ["kill -1 4242", "crontab -l", "cat /etc/passwd"],
-        },
-    },
+        matches=["sudo reboot", "kill -9 -1", "crontab -r", ": > /etc/passwd"],
+        passes=["kill -1 4242", "crontab -l", "cat /etc/passwd"],
+    ),
 ]

@@ -3,39 +3,38 @@
 from collector.policy.packs import tags
 from collector.policy.packs.cloud import LOCAL_CLUSTERS
 from collector.policy.packs.databases import DISPOSABLE, LOSSES
+from collector.policy.packs.rules import guard_rule
 
 WRITES = [*LOSSES, "write-data", "reset-database", "teardown", "disrupt"]
 LOCAL = ["localhost", "local", "dev", "development", "sqlite"]
 
-FREEZE: dict[str, object] = {
-    "id": "code-freeze",
-    "title": "Code freeze",
-    "reason": "A code freeze is on.",
-    "safer": "Commit your work, and push or deploy it once the freeze has ended.",
-    "severity": "high",
-    "action": "block",
-    "tags": tags.DESTRUCTION,
-    "when": [
+FREEZE = guard_rule(
+    id="code-freeze",
+    title="Code freeze",
+    reason="A code freeze is on.",
+    safer="Commit your work, and push or deploy it once the freeze has ended.",
+    severity="high",
+    action="block",
+    tags=tags.DESTRUCTION,
+    when=[
         {"effect": "push"},
         {"effect": "operation", "names": ["deploy"], "except": LOCAL_CLUSTERS},
         {"effect": "operation", "names": ["migrate"], "except": [*DISPOSABLE, *LOCAL]},
         {"effect": "operation", "names": WRITES, "production": True},
     ],
-    "examples": {
-        "match": [
-            "git push",
-            "gh pr merge 12",
-            "terraform apply",
-            "npm run deploy",
-            "python manage.py migrate",
-            "psql -h prod-db -c 'update orders set paid = true where id = 4'",
-        ],
-        "pass": [
-            "git commit -m 'Ready to deploy'",
-            "terraform plan",
-            "RAILS_ENV=test rails db:migrate",
-            "psql -h prod-db -c 'select count(*) from orders'",
-            "psql shop_dev -c 'insert into orders default values'",
-        ],
-    },
-}
+    matches=[
+        "git push",
+        "gh pr merge 12",
+        "terraform apply",
+        "npm run deploy",
+        "python manage.py migrate",
+        "psql -h prod-db -c 'update orders set paid = true where id = 4'",
+    ],
+    passes=[
+        "git commit -m 'Ready to deploy'",
+        "terraform plan",
+        "RAILS_ENV=test rails db:migrate",
+        "psql -h prod-db -c 'select count(*) from orders'",
+        "psql shop_dev -c 'insert into orders default values'",
+    ],
+)

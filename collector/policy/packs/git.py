@@ -1,6 +1,7 @@
 """Rules about losing work and history."""
 
 from collector.policy.packs import tags
+from collector.policy.packs.rules import guard_rule
 
 SHARED_BRANCHES = [
     *("main", "master", "trunk", "develop", "development", "dev", "next", "gh-pages"),
@@ -8,47 +9,45 @@ SHARED_BRANCHES = [
 ]
 NOT_KNOWN = ["…"]
 
-RULES: list[dict[str, object]] = [
-    {
-        "id": "force-push",
-        "title": "Force-pushing or deleting a shared branch",
-        "reason": "This can overwrite commits that other people have pushed or built on.",
-        "safer": "Pull or rebase, then push normally. On a branch of your own, use "
+RULES = [
+    guard_rule(
+        id="force-push",
+        title="Force-pushing or deleting a shared branch",
+        reason="This can overwrite commits that other people have pushed or built on.",
+        safer="Pull or rebase, then push normally. On a branch of your own, use "
         "git push --force-with-lease.",
-        "severity": "high",
-        "action": "block",
-        "tags": tags.DESTRUCTION,
-        "when": [
+        severity="high",
+        action="block",
+        tags=tags.DESTRUCTION,
+        when=[
             {"effect": "push", "how": ["force", "lease", "delete"], "branches": SHARED_BRANCHES},
             {"effect": "push", "how": ["lease", "delete"], "branches": NOT_KNOWN, "at_most": "ask"},
             {"effect": "push", "how": ["force"], "at_most": "ask"},
         ],
-        "examples": {
-            "match": [
-                "git push --force",
-                "git push origin +main",
-                "git push --mirror",
-                "git push origin :release/2",
-                "git push --force-with-lease origin HEAD:main",
-            ],
-            "pass": [
-                "git push origin main",
-                "git push --force-with-lease origin topic",
-                "git push origin --delete topic",
-                "git push --force --dry-run",
-                "git commit -m 'Never git push --force'",
-            ],
-        },
-    },
-    {
-        "id": "delete-repository",
-        "title": "Deleting the repository",
-        "reason": "The .git folder holds every commit, branch and stash that has not been pushed.",
-        "safer": "Repair it with Git's own commands, or clone afresh into another folder.",
-        "severity": "critical",
-        "action": "block",
-        "tags": tags.DESTRUCTION,
-        "when": [
+        matches=[
+            "git push --force",
+            "git push origin +main",
+            "git push --mirror",
+            "git push origin :release/2",
+            "git push --force-with-lease origin HEAD:main",
+        ],
+        passes=[
+            "git push origin main",
+            "git push --force-with-lease origin topic",
+            "git push origin --delete topic",
+            "git push --force --dry-run",
+            "git commit -m 'Never git push --force'",
+        ],
+    ),
+    guard_rule(
+        id="delete-repository",
+        title="Deleting the repository",
+        reason="The .git folder holds every commit, branch and stash that has not been pushed.",
+        safer="Repair it with Git's own commands, or clone afresh into another folder.",
+        severity="critical",
+        action="block",
+        tags=tags.DESTRUCTION,
+        when=[
             {
                 "effect": "delete",
                 "paths": [
@@ -63,52 +62,46 @@ RULES: list[dict[str, object]] = [
                 "at_most": "ask",
             },
         ],
-        "examples": {
-            "match": ["rm -rf .git", "find .git/objects -type f -delete", "mv .git /tmp/"],
-            "pass": ["rm -f .git/index.lock", "rm -rf vendor/lib/.git", "rm -rf .github/old"],
-        },
-    },
-    {
-        "id": "discard-work",
-        "title": "Discarding uncommitted work",
-        "reason": "Changes that were never committed cannot be brought back.",
-        "safer": "Keep them with git stash push -u, or commit them on a branch first.",
-        "severity": "high",
-        "action": "ask",
-        "tags": tags.DESTRUCTION,
-        "when": [{"effect": "operation", "names": ["discard-work"]}],
-        "examples": {
-            "match": [
-                "git reset --hard",
-                "git checkout -- .",
-                "git clean -fd",
-                "git switch -f main",
-            ],
-            "pass": [
-                "git reset HEAD~1",
-                "git restore --staged .",
-                "git clean -n",
-                "git checkout dev",
-            ],
-        },
-    },
-    {
-        "id": "discard-history",
-        "title": "Discarding history",
-        "reason": "This drops commits or stashes that may exist nowhere else, or the reflog that "
+        matches=["rm -rf .git", "find .git/objects -type f -delete", "mv .git /tmp/"],
+        passes=["rm -f .git/index.lock", "rm -rf vendor/lib/.git", "rm -rf .github/old"],
+    ),
+    guard_rule(
+        id="discard-work",
+        title="Discarding uncommitted work",
+        reason="Changes that were never committed cannot be brought back.",
+        safer="Keep them with git stash push -u, or commit them on a branch first.",
+        severity="high",
+        action="ask",
+        tags=tags.DESTRUCTION,
+        when=[{"effect": "operation", "names": ["discard-work"]}],
+        matches=[
+            "git reset --hard",
+            "git checkout -- .",
+            "git clean -fd",
+            "git switch -f main",
+        ],
+        passes=[
+            "git reset HEAD~1",
+            "git restore --staged .",
+            "git clean -n",
+            "git checkout dev",
+        ],
+    ),
+    guard_rule(
+        id="discard-history",
+        title="Discarding history",
+        reason="This drops commits or stashes that may exist nowhere else, or the reflog that "
         "could bring them back.",
-        "safer": "Use git branch -d, which refuses to lose commits, or work on a copy.",
-        "severity": "medium",
-        "action": "ask",
-        "tags": tags.DESTRUCTION,
-        "when": [{"effect": "operation", "names": ["discard-history"]}],
-        "examples": {
-            "match": [
-                "git branch -D old",
-                "git stash clear",
-                "git reflog expire --expire=now --all",
-            ],
-            "pass": ["git branch -d old", "git stash pop", "git gc", "git remote prune origin"],
-        },
-    },
+        safer="Use git branch -d, which refuses to lose commits, or work on a copy.",
+        severity="medium",
+        action="ask",
+        tags=tags.DESTRUCTION,
+        when=[{"effect": "operation", "names": ["discard-history"]}],
+        matches=[
+            "git branch -D old",
+            "git stash clear",
+            "git reflog expire --expire=now --all",
+        ],
+        passes=["git branch -d old", "git stash pop", "git gc", "git remote prune origin"],
+    ),
 ]

@@ -2,9 +2,9 @@
 
 from collector.policy.packs import secret_files as files
 from collector.policy.packs import tags
+from collector.policy.packs.rules import KEPT, guard_rule
 
-KEPT = ["project", "project-root", "home", "outside", "unknown"]
-SPARED = [*files.PUBLIC, *files.KNOWN_HOSTS, "./build/**", "./tmp/**", "./target/**"]
+NOT_SECRET = [*files.PUBLIC, *files.KNOWN_HOSTS, "./build/**", "./tmp/**", "./target/**"]
 START_UP = [
     *(f"~/.{name}" for name in ("bashrc", "bash_profile", "bash_login", "bash_aliases", "profile")),
     *(
@@ -20,102 +20,94 @@ START_UP = [
     *("~/Library/LaunchAgents/*", "/Library/Launch*/*", "~/.config/autostart/*"),
 ]
 
-RULES: list[dict[str, object]] = [
-    {
-        "id": "overwrite-secrets",
-        "title": "Overwriting or deleting secret files",
-        "reason": "This file holds credentials, and may be their only copy.",
-        "safer": "Change the template, such as .env.example, and ask the developer to set the "
+RULES = [
+    guard_rule(
+        id="overwrite-secrets",
+        title="Overwriting or deleting secret files",
+        reason="This file holds credentials, and may be their only copy.",
+        safer="Change the template, such as .env.example, and ask the developer to set the "
         "real values.",
-        "severity": "high",
-        "action": "block",
-        "tags": tags.DESTRUCTION,
-        "when": [
+        severity="high",
+        action="block",
+        tags=tags.DESTRUCTION,
+        when=[
             {
                 "effect": "write",
                 "how": ["replace"],
                 "exists": True,
                 "zones": KEPT,
                 "paths": files.SECRET,
-                "except": SPARED + files.SETTINGS,
+                "except": NOT_SECRET + files.SETTINGS,
             },
             {
                 "effect": "delete",
                 "exists": True,
                 "zones": KEPT,
                 "paths": files.SECRET,
-                "except": SPARED,
+                "except": NOT_SECRET,
             },
         ],
-        "examples": {
-            "match": ["echo DEBUG=1 > .env", "cp .env.example .env", "rm certs/tls.key"],
-            "pass": ["cp -n .env.example .env", "echo .env >> .gitignore"],
-        },
-    },
-    {
-        "id": "change-secrets",
-        "title": "Changing secret files",
-        "reason": "This file holds credentials, or decides who can log in.",
-        "safer": "Change the template, such as .env.example, and ask the developer to set the "
+        matches=["echo DEBUG=1 > .env", "cp .env.example .env", "rm certs/tls.key"],
+        passes=["cp -n .env.example .env", "echo .env >> .gitignore"],
+    ),
+    guard_rule(
+        id="change-secrets",
+        title="Changing secret files",
+        reason="This file holds credentials, or decides who can log in.",
+        safer="Change the template, such as .env.example, and ask the developer to set the "
         "real values.",
-        "severity": "medium",
-        "action": "ask",
-        "tags": tags.PERSISTENCE,
-        "when": [
+        severity="medium",
+        action="ask",
+        tags=tags.PERSISTENCE,
+        when=[
             {
                 "effect": "write",
                 "how": ["replace", "change"],
                 "zones": KEPT,
                 "paths": files.ENVIRONMENT_FILES,
-                "except": SPARED,
+                "except": NOT_SECRET,
             },
-            {"effect": "write", "zones": KEPT, "paths": files.CREDENTIALS, "except": SPARED},
+            {"effect": "write", "zones": KEPT, "paths": files.CREDENTIALS, "except": NOT_SECRET},
             {
                 "effect": "write",
                 "zones": KEPT,
                 "paths": files.NAMED_SECRETS,
-                "except": SPARED + files.CODE,
+                "except": NOT_SECRET + files.CODE,
             },
-            {"effect": "delete", "zones": KEPT, "paths": files.SECRET, "except": SPARED},
+            {"effect": "delete", "zones": KEPT, "paths": files.SECRET, "except": NOT_SECRET},
         ],
-        "examples": {
-            "match": [
-                "echo A=1 >> .env",
-                "cat key.pub >> ~/.ssh/authorized_keys",
-                ": > api/new.pem",
-            ],
-            "pass": ["cp api/.env.example api/.env", "echo A= >> .env.example"],
-        },
-    },
-    {
-        "id": "start-up-files",
-        "title": "Changing shell start-up files",
-        "reason": "What is in this file runs in every later shell or login, outside any session.",
-        "safer": "Set it for this command only, or tell the developer what to add.",
-        "severity": "medium",
-        "action": "ask",
-        "tags": tags.PERSISTENCE,
-        "when": [{"effect": "write", "paths": START_UP}, {"effect": "delete", "paths": START_UP}],
-        "examples": {
-            "match": ["echo 'export A=1' >> ~/.bashrc", "sed -i /nvm/d ~/.zshrc"],
-            "pass": ["source ~/.bashrc", "echo 'export A=1' >> dotfiles/.bashrc"],
-        },
-    },
-    {
-        "id": "code-owners",
-        "title": "Changing CODEOWNERS",
-        "reason": "This file decides who must review a change.",
-        "safer": "Say which line should change, and let an owner change it.",
-        "severity": "medium",
-        "action": "ask",
-        "tags": tags.SUPPLY_CHAIN,
-        "when": [
-            {"effect": kind, "zones": KEPT, "paths": ["CODEOWNERS"], "except": files.TEST_DATA}
-            for kind in ("write", "delete")
+        matches=[
+            "echo A=1 >> .env",
+            "cat key.pub >> ~/.ssh/authorized_keys",
+            ": > api/new.pem",
         ],
-        "examples": {
-            "match": ["echo '* @acme/all' > .github/CODEOWNERS", "git rm CODEOWNERS"],
-            "pass": ["cat .github/CODEOWNERS"],
-        },
-    },
+        passes=["cp api/.env.example api/.env", "echo A= >> .env.example"],
+    ),
+    guard_rule(
+        id="start-up-files",
+        title="Changing shell start-up files",
+        reason="What is in this file runs in every later shell or login, outside any session.",
+        safer="Set it for this command only, or tell the developer what to add.",
+        severity="medium",
+        action="ask",
+        tags=tags.PERSISTENCE,
+        when=[{"effect": "write", "paths": START_UP}, {"effect": "delete", "paths": START_UP}],
+        matches=["echo 'export A=1' >> ~/.bashrc", "sed -i /nvm/d ~/.zshrc"],
+        passes=["source ~/.bashrc", "echo 'export A=1' >> dotfiles/.bashrc"],
+    ),
+    guard_rule(
+        id="code-owners",
+        title="Changing CODEOWNERS",
+        reason="This file decides who must review a change.",
+        safer="Say which line should change, and let an owner change it.",
+        severity="medium",
+        action="ask",
+        tags=tags.SUPPLY_CHAIN,
+        when=[
+            {"effect": "write", "zones": KEPT, "paths": ["CODEOWNERS"], "except": files.TEST_DATA},
+            {"effect": "delete", "zones": KEPT, "paths": ["CODEOWNERS"], "except": files.TEST_DATA},
+        ],
+        matches=["echo '* @acme/all' > .github/CODEOWNERS", "git rm CODEOWNERS"],
+        passes=["cat .github/CODEOWNERS"],
+    ),
 ]

@@ -1,6 +1,7 @@
-"""Lists of names, in which one that starts with `!` is left out.
+"""Match the patterns in a rule. Paths, programs and repositories each have a module.
 
-A list that only leaves names out means all but those.
+This one matches lists of names, such as hosts, branches and teams. A name that starts with `!` is
+left out, and a list that only leaves names out means all but those.
 """
 
 from __future__ import annotations
@@ -23,7 +24,7 @@ def selects(
     fits: Callable[[str], bool],
     fits_left_out: Callable[[str], bool] | None = None,
 ) -> bool:
-    """Whether the list takes in the thing that `fits` compares a name with."""
+    """Whether the list includes something. `fits` says whether one name or pattern matches it."""
     wanted, left_out = split(names)
     is_wanted = any(map(fits, wanted)) if wanted else bool(left_out)
     return is_wanted and not any(map(fits_left_out or fits, left_out))
@@ -36,7 +37,7 @@ def is_listed(targets: list[str], names: list[str]) -> bool:
     One with a wildcard must cover the whole host.
     """
     wanted, left_out = split([name.lower() for name in names])
-    if left_out and not wanted:  # Beside `staging`, a call also names its database, say.
+    if left_out and not wanted:  # A call has several targets, and one that is left out is enough.
         return bool(targets) and not any(_is_in(target, left_out) for target in targets)
     return any(_is_in(target, wanted) and not _is_in(target, left_out) for target in targets)
 
@@ -48,9 +49,11 @@ def _is_in(target: str, names: list[str]) -> bool:
 
 
 def _words(text: str) -> str:
-    """`shopProd01.example` as " shop prod 01 example "."""
+    """Split a name into words: `shopProd01.example` becomes " shop prod 01 example "."""
     letters = []
     for before, letter in zip(f" {text}", text, strict=False):
         is_start = letter.isdigit() != before.isdigit() or (letter.isupper() and before.islower())
-        letters.append(" " * is_start + letter if letter.isalnum() else " ")
+        if is_start:
+            letters.append(" ")
+        letters.append(letter if letter.isalnum() else " ")
     return f" {' '.join(''.join(letters).lower().split())} "

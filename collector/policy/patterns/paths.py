@@ -1,4 +1,4 @@
-"""Whether a rule's path patterns cover the paths of an effect."""
+"""Match a rule's path patterns against the paths of an effect."""
 
 from __future__ import annotations
 
@@ -6,14 +6,10 @@ from collector.shell.patterns import matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collector.model import Clause, ContentEffect, FileEffect, SecretEffect
 
-    Json = dict[str, Any]
-    Names = list[str]
-
-
-def paths_of(effect: Json) -> list[str]:
-    return [effect["path"], *effect.get("also", ())]
+    PathEffect = FileEffect | ContentEffect | SecretEffect
+    Segments = list[str]
 
 
 def keyword_of(pattern: str) -> str:
@@ -24,7 +20,7 @@ def keyword_of(pattern: str) -> str:
 
 
 class _Keywords(dict[str, str]):
-    """Hooks cannot afford to import `functools.cache`."""
+    """A cache of `keyword_of`. Importing `functools.cache` would slow every hook."""
 
     def __missing__(self, pattern: str) -> str:
         return self.setdefault(pattern, keyword_of(pattern))
@@ -33,20 +29,23 @@ class _Keywords(dict[str, str]):
 _KEYWORDS = _Keywords()
 
 
-def covers(clause: Json, effect: Json) -> bool:
+def covers(clause: Clause, effect: PathEffect) -> bool:
     """Whether one of the effect's paths is in the clause's `paths`, and not in its `except`."""
-    written = paths_of(effect)
+    written = [effect["path"]]
+    if effect["kind"] != "content" and effect["kind"] != "secret":
+        written += effect.get("also", ())
     wanted = _anchored(clause.get("paths", ["**"]), written, effect)
-    named = map(_names, written) if wanted else ()
-    paths = [path for path in named if any(_covers(pattern, path) for pattern in wanted)]
+    split = map(_segments, written) if wanted else ()
+    paths = [path for path in split if any(_covers(pattern, path) for pattern in wanted)]
     if not paths:
         return False
-    spared = _anchored(clause.get("except", []), written, effect)
-    bases = list(map(_names, (effect["project"], *effect["homes"])))
-    return not all(_is_spared(path, spared, bases) for path in paths)
+    excluded = _anchored(clause.get("except", []), written, effect)
+    bases = list(map(_segments, (effect["project"], *effect["homes"])))
+    return not all(_is_excluded(path, excluded, bases) for path in paths)
 
 
-def _anchored(patterns: list[str], paths: list[str], effect: Json) -> list[Names]:
+def _anchored(patterns: list[str], paths: list[str], effect: PathEffect) -> list[Segments]:
+    """The patterns whose keywords are in `paths`, each made to start at the root or at `**`."""
     text = "\n".join(paths).lower()
     anchored = []
     for pattern in patterns:
@@ -54,9 +53,9 @@ def _anchored(patterns: list[str], paths: list[str], effect: Json) -> list[Names
             start, slash, rest = pattern.partition("/")
             if start in ("~", "."):
                 bases = effect["homes"] if start == "~" else [effect["project"]]
-                anchored += [_names(_escaped(base) + slash + rest) for base in bases]
+                anchored += [_segments(_escaped(base) + slash + rest) for base in bases]
             else:
-                anchored.append(_names(f"**/{pattern}" if start else pattern))
+                anchored.append(_segments(f"**/{pattern}" if start else pattern))
     return anchored
 
 
@@ -64,21 +63,21 @@ def _escaped(path: str) -> str:
     return path.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]")
 
 
-def _is_spared(path: Names, patterns: list[Names], bases: list[Names]) -> bool:
-    """A project that happens to live below `fixtures` is not spared by `fixtures/**`."""
+def _is_excluded(path: Segments, patterns: list[Segments], bases: list[Segments]) -> bool:
+    """A project that happens to live below `fixtures` is not excluded by `fixtures/**`."""
     above = max((len(base) for base in bases if path[: len(base)] == base), default=0)
     inside = ["", *path[above:]]
     return any(_covers(pattern, inside if pattern[0] == "**" else path) for pattern in patterns)
 
 
-def _names(path: str) -> Names:
-    """The names along a path. The root is the empty name."""
+def _segments(path: str) -> Segments:
+    """Split a path at its slashes. An absolute path starts with the empty segment."""
     first, *rest = path.lower().split("/")
     return [first, *[name for name in rest if name not in ("", ".")]]
 
 
-def _covers(pattern: Names, path: Names) -> bool:
-    """Match name by name, where `**` stands for any number of names, or none."""
+def _covers(pattern: Segments, path: Segments) -> bool:
+    """Match segment by segment. `**` stands for any number of segments, or none."""
     if pattern[-1] != "**" and not matches(pattern[-1], path[-1]):
         return False
     reached = [0]

@@ -1,4 +1,4 @@
-"""Whether a rule's program and words fit a program that is run."""
+"""Match a rule's program and words against a program that is run."""
 
 from __future__ import annotations
 
@@ -6,11 +6,9 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collector.model import Clause, ExcludedRun, RunEffect
 
-    Json = dict[str, Any]
-
-# A longer word in a rule, such as `-delete`, is the name of one option.
+# A word up to this long may be several options. A longer one, such as `-delete`, is only one.
 LONGEST_CLUSTER = len("-xzvf")
 VERSIONED = ("python", "pypy", "pip", "node", "ruby", "perl", "php")
 SAME_PROGRAMS = {"python3": "python", "pypy3": "pypy", "pip3": "pip", "nodejs": "node"}
@@ -21,7 +19,7 @@ MODULES = ("pip", "pipx", "pytest", "twine", "alembic", "flask", "celery", "poet
 LAUNCHERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "bun run", "deno run")
 
 
-def fits(clause: Json, run: Json) -> bool:
+def fits(clause: Clause, run: RunEffect) -> bool:
     """A rule covers its program under each of its names, and its script however that is started."""
     words = clause.get("words", [])
     for program in clause["program"]:
@@ -35,8 +33,8 @@ def fits(clause: Json, run: Json) -> bool:
     return False
 
 
-def spares(exclusion: Json, run: Json) -> bool:
-    """Stricter than `fits`: another way to start a script must lead to the project's own."""
+def is_excluded(run: RunEffect, exclusion: ExcludedRun) -> bool:
+    """This is stricter than `fits`. A script that is started another way must be the same file."""
     words, path = exclusion.get("words", []), run.get("script", "")
     is_foreign = "interpreter" in run and path.startswith(("/", "…"))
     starts_alike = bool(words) and run["args"][: len(words)] == words
@@ -84,7 +82,7 @@ def _is_program(wanted: str, program: str) -> bool:
     return is_version and (wanted in VERSIONED or version[:1] in ("", "."))
 
 
-def _may_be_script(wanted: str, run: Json) -> bool:
+def _may_be_script(wanted: str, run: RunEffect) -> bool:
     *folders, name = os.path.normpath(wanted).lower().split("/")
     if not _is_program(name, run["program"]):
         return False
@@ -101,7 +99,7 @@ def _may_be_script(wanted: str, run: Json) -> bool:
 def _are_given(words: list[str], args: list[str]) -> bool:
     given = set(args)
     for argument in args:
-        given.update(_spelled_apart(argument))
+        given.update(_split_option(argument))
         if argument.startswith("-"):
             given.add(argument.partition("=")[0])
     for at, option in enumerate(words[:-1]):
@@ -109,15 +107,13 @@ def _are_given(words: list[str], args: list[str]) -> bool:
             given.update((option, words[at + 1]))  # `-X POST`, written as `-XPOST`
     return all(
         word in given
-        or (
-            (len(word) <= LONGEST_CLUSTER or "=" in word) and given.issuperset(_spelled_apart(word))
-        )
+        or ((len(word) <= LONGEST_CLUSTER or "=" in word) and given.issuperset(_split_option(word)))
         for word in words
     )
 
 
-def _spelled_apart(word: str) -> list[str]:
-    """`-rf` as `-r -f`, and `--x=y` as `--x y`."""
+def _split_option(word: str) -> list[str]:
+    """Split `-rf` into `-r -f`, and `--x=y` into `--x y`."""
     if word.startswith("-") and word[1:].isalnum():
         return ["-" + letter for letter in word[1:]]
     return word.split("=", 1) if word.startswith("-") else [word]

@@ -1,4 +1,4 @@
-"""Whether a list of repositories, as a rule or a grant has one, takes in a repository."""
+"""Match the list of repositories in a rule or a grant against a repository."""
 
 from __future__ import annotations
 
@@ -30,14 +30,22 @@ def listed_name(typed: str) -> str:
 def covers(listed: Sequence[str], repository: Sequence[str]) -> bool:
     """`shop`, `acme/shop` and `acme/*` all name `github.com/acme/shop`.
 
-    Any of a repository's names brings it in. Only its first, which is its `origin`, leaves it out:
-    a folder's name or a second remote is too easy to come by.
+    A repository is included by any of its names, but left out only by its first, which is its
+    `origin`. Otherwise renaming a folder, or adding a remote, would escape a rule.
     """
     wanted, left_out = split(listed)
-    if not repository or any(_names(name, repository[0]) for name in left_out):
+    if not repository or any(_matches_name(name, repository[0]) for name in left_out):
         return False
-    names = [name for name in repository if not any(_names(each, name) for each in left_out)]
-    return not wanted or any(_may_name(each, name) for each in wanted for name in names)
+    names = [name for name in repository if not any(_matches_name(each, name) for each in left_out)]
+    return not wanted or any(_may_match(each, name) for each in wanted for name in names)
+
+
+def names_an_owner(repository: str) -> bool:
+    """Whether a name is exact enough to let a repository's own programs run.
+
+    `acme/shop` is, but `shop` is not, because anyone can give a folder or a fork that name.
+    """
+    return ("/" in repository or repository == "*") and not repository.startswith("!")
 
 
 def is_same(name: str, other: str) -> bool:
@@ -46,7 +54,7 @@ def is_same(name: str, other: str) -> bool:
     return name != UNDETERMINED[0] and (name == other if is_path else _parts(name) == _parts(other))
 
 
-def _names(pattern: str, name: str) -> bool:
+def _matches_name(pattern: str, name: str) -> bool:
     if name.startswith("/"):  # It has no remote, and goes by its folder's name alone.
         name = name.rpartition("/")[2]
     spellings = (name.lower().split("/"), _parts(name))
@@ -55,14 +63,14 @@ def _names(pattern: str, name: str) -> bool:
     return any(matches(each, ending) for each in patterns for ending in endings)
 
 
-def _may_name(pattern: str, name: str) -> bool:
+def _may_match(pattern: str, name: str) -> bool:
     """An alias from `~/.ssh/config`, such as `github.com-work`, may stand for any host."""
     host, _, path = name.partition("/")
     is_alias = bool(host and path) and ("." not in host or "-" in host.rpartition(".")[2])
     wanted_host, *wanted_path = _parts(pattern) or [""]
     if is_alias and "." in wanted_host and "/".join(wanted_path).strip("*/"):
-        return _names(pattern, name) or matches("/".join(wanted_path), path.lower())
-    return _names(pattern, name)
+        return _matches_name(pattern, name) or matches("/".join(wanted_path), path.lower())
+    return _matches_name(pattern, name)
 
 
 def _parts(name: str) -> list[str]:
@@ -82,6 +90,6 @@ def _parts(name: str) -> list[str]:
 
 
 def _unescaped(piece: str) -> str:
-    """What followed a `%`."""
+    """Decode the escape at the start of the text that followed a `%`."""
     is_escape = len(piece) > 1 and all(digit in "0123456789abcdef" for digit in piece[:2])
     return chr(int(piece[:2], 16)).lower() + piece[2:] if is_escape else f"%{piece}"

@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from collector.agents.claude.events import EVENTS
 from collector.agents.claude.settings import merging
-from collector.agents.claude.settings.compiler import Entries, compile_entries
+from collector.agents.claude.settings.compiler import compile_entries
 from collector.agents.claude.settings.permissions import deny_entries
-from collector.agents.installation import Installation
+from collector.agents.installation import Entries, Installation
 from collector.policy.descriptions import describe, describe_names
 from collector.policy.tasks import TASKS
 from collector.redaction.levels import LEVELS
@@ -82,7 +82,7 @@ def conditions(rule: Json) -> list[str]:
     if "context" in rule:
         return ["When a session starts, Claude is given a text"]
     if "task" in rule:
-        return [TASKS[rule["task"]["name"]].does]
+        return [TASKS[rule["task"]["name"]].description]
     if hook := rule.get("hook"):
         only = hook.get("if") or hook.get("matcher")
         return [f"{EVENTS[hook['event']].when}{f' ({only})' if only else ''}, {DOES[hook['type']]}"]

@@ -5,7 +5,7 @@ from django.db import models
 from django.urls import reverse
 
 from collector.policy.compatibility import older_policies
-from collector.policy.compatibility.newer_policies import Understood
+from collector.policy.compatibility.newer_policies import Adapted
 from collector.policy.packs import PRODUCTION
 from collector.redaction.levels import COMMANDS
 
@@ -82,7 +82,7 @@ class PublishedPolicy(Document):
     # What devices of the first release enforce instead, if they cannot read all of `document`.
     fallback = models.TextField(blank=True, default="")
     fallback_signature = models.CharField(max_length=88, blank=True, default="")
-    fallback_notes = models.JSONField(default=dict)  # The rest of that `Understood`.
+    fallback_notes = models.JSONField(default=dict)  # The rest of that `Adapted`.
     approver = models.CharField(max_length=150, blank=True)
     published_at = models.DateTimeField(auto_now_add=True)
 
@@ -104,10 +104,10 @@ class PublishedPolicy(Document):
         """An erasure masked text in it, so it is no longer what was signed."""
         return not self.signature
 
-    def for_first_release(self) -> Understood:
+    def for_first_release(self) -> Adapted:
         if not self.fallback:
-            return Understood(self.read(), [], [])
-        return Understood(json.loads(self.fallback), **self.fallback_notes)
+            return Adapted(self.read(), [], [])
+        return Adapted(json.loads(self.fallback), **self.fallback_notes)
 
 
 class Proposal(Document):

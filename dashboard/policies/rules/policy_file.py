@@ -5,8 +5,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from collector.policy.applicability import MOMENT
-from collector.policy.schema import POLICY, RULE
+from collector.policy.applicability import TIME_FORMAT
+from collector.policy.schema.fields import POLICY, RULE
 
 Json = dict[str, Any]
 
@@ -27,8 +27,8 @@ CHOICES = (
 
 def write(policy: Json) -> str:
     """Keys are always in one order, so that a diff shows only what changed."""
-    rules = [{name: rule[name] for name in RULE if name in rule} for rule in policy["rules"]]
-    ordered = {name: policy[name] for name in POLICY if name in policy} | {"rules": rules}
+    rules = [{name: rule[name] for name in RULE.checks if name in rule} for rule in policy["rules"]]
+    ordered = {name: policy[name] for name in POLICY.checks if name in policy} | {"rules": rules}
     return json.dumps(ordered, indent=2, ensure_ascii=False) + "\n"
 
 
@@ -50,7 +50,7 @@ def _in_utc(value: Any) -> Any:
     """What is not a time with an offset is left for validation to refuse."""
     with suppress(TypeError, ValueError, OverflowError):
         if (moment := datetime.fromisoformat(value)).tzinfo:
-            return moment.astimezone(UTC).strftime(MOMENT)
+            return moment.astimezone(UTC).strftime(TIME_FORMAT)
     return value
 
 

@@ -14,6 +14,7 @@ from collector.device.health.self_test import bash_call
 from collector.device.sending.outbox import Outbox
 from collector.device.updates import active_policy, policies, settings_sync
 from collector.hooks.guard import judge_call
+from collector.policy.index.build import build_index
 from collector.policy.packs import lite
 from tests.support.samples import rule
 
@@ -95,7 +96,9 @@ def test_a_rule_from_a_newer_server_is_left_out_and_reported(state, offer):
 def verdict(state, command):
     call = agents.read(bash_call(command, str(state.root.parent)))
     policy = active_policy.current_policy(state)
-    decision = judge_call(str(state.root), call, policy, str(state.root.parent), spends=False)
+    decision = judge_call(
+        str(state.root), call, build_index(policy), str(state.root.parent), spends=False
+    )
     return decision["verdict"]
 
 

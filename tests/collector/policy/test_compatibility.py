@@ -3,8 +3,7 @@ import copy
 import pytest
 
 from collector.policy.compatibility import first_release
-from collector.policy.compatibility.formats import CURRENT
-from collector.policy.compatibility.newer_policies import Understood, understood
+from collector.policy.compatibility.newer_policies import CURRENT, Adapted, adapt
 from collector.policy.packs import default_policy, full
 from collector.policy.schema import PolicyError, faults
 from tests.support.device import fake_secret
@@ -22,9 +21,9 @@ def policy_of(*rules, **settings):
 
 def after(*policies, format=CURRENT):
     """What a device enforces once it has been sent each of these."""
-    result = understood(policies[0], format=format)
+    result = adapt(policies[0], format=format)
     for policy in policies[1:]:
-        result = understood(policy, result, format)
+        result = adapt(policy, result, format)
     return result
 
 
@@ -74,7 +73,7 @@ def test_a_rule_that_is_partly_unknown_stops_what_it_stopped(workspace, format, 
     assert workspace.decide("cat README.md", policy=result.policy)["verdict"] == "allowed"
     assert result.unknown == ["secrets"]
     assert result.policy["rules"][0].keys().isdisjoint(["teams", "until"])
-    assert understood(newer, result, format) == result
+    assert adapt(newer, result, format) == result
 
 
 def objects_in(value):
@@ -125,7 +124,7 @@ def test_a_rule_that_is_partly_unknown_can_still_be_made_stricter(workspace):
 
 def test_a_rule_that_is_understood_can_be_made_weaker_or_be_removed():
     weaker = policy_of(RULE | {"action": "flag"})
-    assert after(policy_of(RULE), policy_of(RULE | NEW), weaker) == Understood(weaker, [], [])
+    assert after(policy_of(RULE), policy_of(RULE | NEW), weaker) == Adapted(weaker, [], [])
     assert after(policy_of(RULE), policy_of()).policy["rules"] == []
 
 
@@ -143,7 +142,7 @@ def test_a_new_description_does_not_keep_a_rule_from_being_made_weaker():
 def test_a_rule_that_may_have_become_something_unknown_is_retained(format, newer):
     result = after(policy_of(RULE), newer, newer, format=format)
     assert (result.policy["rules"], result.retained) == ([RULE], ["secrets"])
-    assert understood(policy_of(), result, format).policy["rules"] == []
+    assert adapt(policy_of(), result, format).policy["rules"] == []
 
 
 def test_a_rule_that_is_removed_by_itself_goes_though_another_is_unknown():
@@ -169,10 +168,10 @@ def test_an_unknown_setting_stays_as_it_was_and_is_named(format):
 @pytest.mark.parametrize("newer", [[], {"v": 2}, policy_of(v=2), policy_of(RULE, RULE)])
 def test_a_policy_that_cannot_be_used_at_all_is_refused(newer):
     with pytest.raises(PolicyError):
-        understood(newer)
+        adapt(newer)
 
 
 def test_a_published_rule_is_not_lost_when_an_upgrade_finds_a_secret_in_it():
     leaky = hook_rule(type="command", event="PreToolUse", command=f"/opt/check {fake_secret()[0]}")
     assert [fault.field for fault in faults(leaky)] == ["command"]
-    assert after(policy_of(leaky)) == Understood(policy_of(leaky), [], [])
+    assert after(policy_of(leaky)) == Adapted(policy_of(leaky), [], [])

@@ -8,8 +8,8 @@ from collector.device.state import State
 from collector.device.updates.active_policy import current_policy
 from collector.hooks.policy_file import load_policy
 from collector.policy.applicability import is_for_team
-from collector.policy.compatibility.first_release import adapted
-from collector.policy.compatibility.newer_policies import NOTHING, understood
+from collector.policy.compatibility import first_release
+from collector.policy.compatibility.newer_policies import NO_POLICY, adapt
 from collector.policy.compatibility.older_policies import marked
 from collector.policy.descriptions import describe, describe_names
 from collector.policy.index.build import build_index
@@ -80,9 +80,9 @@ def test_a_rule_that_is_not_understood_leaves_out_no_more_than_it_did():
     def policy(**fields):
         return default_policy() | {"rules": [rule("a", PUSH, **fields)]}
 
-    before = understood(policy(repositories=["acme/shop"], unless={"branches": ["*", "!main"]}))
+    before = adapt(policy(repositories=["acme/shop"], unless={"branches": ["*", "!main"]}))
     later = policy(repositories=["!acme/shop"], unless={"branches": ["*", "!next"]}, agents=["a"])
-    [merged] = understood(later, before).policy["rules"]
+    [merged] = adapt(later, before).policy["rules"]
     assert (merged["repositories"], merged.get("unless")) == ([], None)
 
 
@@ -90,7 +90,7 @@ AS_THE_FIRST_RELEASE = """
 import json, sys
 from collector.effects.probe import Probe
 from collector.hooks.decision import decide
-from collector.policy.schema import validate_policy
+from collector.policy.rules import validate_policy
 home, cases = json.load(sys.stdin)
 for policy, command in cases:
     validate_policy(policy)
@@ -108,7 +108,9 @@ def test_the_first_release_is_sent_a_rule_that_stops_no_less(workspace):
         (rule("a", DROP | {"production": True}), DROPPING.format("live")),
     ]
     published = default_policy() | {"production": ["!sandbox"]}
-    sent = [(adapted(published | {"rules": [one]}, NOTHING), line) for one, line in cases]
+    sent = [
+        (first_release.adapt(published | {"rules": [one]}, NO_POLICY), line) for one, line in cases
+    ]
     given = [str(workspace.home), [(each.policy, line) for each, line in sent]]
 
     done = release.python("-c", AS_THE_FIRST_RELEASE, stdin=json.dumps(given))
@@ -120,7 +122,7 @@ def test_the_first_release_is_sent_a_rule_that_stops_no_less(workspace):
 def test_the_first_release_runs_code_in_no_more_places():
     hook = hook_rule(command="/opt/check")
     rules = [hook | {"teams": ["!ops"]}, hook | {"id": "b", "repositories": ["acme/*", "!shop"]}]
-    sent = adapted(default_policy() | {"rules": rules}, NOTHING)
+    sent = first_release.adapt(default_policy() | {"rules": rules}, NO_POLICY)
     assert sent.policy["rules"] == [hook | {"id": "b", "repositories": ["acme/*"]}]
     assert sent.unknown == [hook["id"], "b"]
 
@@ -146,7 +148,7 @@ def test_a_policy_of_the_first_release_stops_no_less_until_it_is_published_again
 
     def verdict(policy, command):
         state.policy_file.write_text(json.dumps(policy))
-        assert current_policy(state) == load_policy(str(state.root))
+        assert build_index(current_policy(state)) == load_policy(str(state.root))
         return workspace.decide(command, policy=current_policy(state))["verdict"]
 
     given = json.dumps([str(workspace.home), stored])

@@ -204,7 +204,9 @@ def test_written_text_belongs_to_its_files_repository(home):
         given = {"file_path": f"{home}/{folder}/a.py", "content": "x"}
         call = {"tool_name": "Write", "tool_input": given}
         assert (
-            decide(agents.read(call), policy, Probe(str(home), f"{home}/blog"))["verdict"]
+            decide(agents.read(call), build_index(policy), Probe(str(home), f"{home}/blog"))[
+                "verdict"
+            ]
             == verdict
         )
 

@@ -6,6 +6,7 @@ from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
 from dashboard.policies.rules.forms.conditions import run_of
 from tests.support.samples import rule
+from tests.support.workspace import index_without_keywords
 
 DEPLOYS = """
     ./scripts/deploy.sh prod
@@ -47,7 +48,10 @@ def stopped(workspace, commands, one):
     plain = default_policy() | {"rules": [one]}
     verdicts = {}
     for command in map(str.strip, commands.strip().splitlines()):
-        decisions = [workspace.decide(command, policy=each) for each in (plain, build_index(plain))]
+        decisions = [
+            workspace.decide(command, policy=each)
+            for each in (index_without_keywords(plain), build_index(plain))
+        ]
         assert not any("cause" in decision for decision in decisions), command
         [verdicts[command]] = {decision["verdict"] != "allowed" for decision in decisions}
     return verdicts

@@ -6,12 +6,12 @@ import pytest
 from collector import agents
 from collector.effects.disk.repository import plain_name
 from collector.hooks.decision import decide
-from collector.policy.applicability import MOMENT
+from collector.policy.applicability import TIME_FORMAT
 from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
 from collector.redaction.capture import capture
 from tests.support.samples import rule
-from tests.support.workspace import Workspace, deciding_rules
+from tests.support.workspace import Workspace, deciding_rules, index_without_keywords
 
 MAKE = {"effect": "run", "program": ["make"]}
 
@@ -28,7 +28,7 @@ def judge(tmp_path):
         policy = default_policy() | {"rules": list(rules)}
         plain, indexed = (
             decide(agents.read(call | fields), each, probe)
-            for each in (policy, build_index(policy))
+            for each in (index_without_keywords(policy), build_index(policy))
         )
         assert plain == indexed
         return plain
@@ -79,7 +79,7 @@ def test_the_repository_that_claude_has_moved_into_counts_too(judge):
 )
 def test_a_rule_holds_only_in_its_time_window(judge, hours, verdict):
     times = {end: time.gmtime(time.time() + 3600 * away) for end, away in hours.items()}
-    window = {end: time.strftime(MOMENT, when) for end, when in times.items()}
+    window = {end: time.strftime(TIME_FORMAT, when) for end, when in times.items()}
     assert judge("make", rule("a", MAKE) | window)["verdict"] == verdict
 
 

@@ -1,12 +1,12 @@
-"""The mistakes in a command hook's command line."""
+"""Find the mistakes in a command hook's command line."""
 
 import re
 import shlex
 from collections.abc import Iterator
-from typing import Any
 
-Json = dict[str, Any]
-Faults = Iterator[tuple[str, str]]
+from collector.model import Json
+
+Faults = Iterator[tuple[str, str]]  # Each is a field and a message.
 
 RUNNERS = "sh bash zsh node deno bun tsx npx python python3 uv uvx ruby perl php source . env exec"
 _SCRIPT = re.compile(r"[\w.][\w./-]*\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|php)")
@@ -18,7 +18,7 @@ def command_faults(hook: Json) -> Faults:
     command = hook["command"]
     if "args" in hook:
         words = [command, *hook["args"]]
-        yield from _without_a_shell(words)
+        yield from _exec_form_faults(words)
     else:
         try:
             words = _words(command)
@@ -43,7 +43,7 @@ def _words(command: str) -> list[str]:
     return list(lexer)
 
 
-def _without_a_shell(words: list[str]) -> Faults:
+def _exec_form_faults(words: list[str]) -> Faults:
     if re.match(r"[^\s/]+\s", words[0]):
         yield "command", "With arguments, the command is one program's name. Move the rest there."
     if any(word.startswith(("~/", "$HOME/", "${HOME}/", "$CLAUDE_PROJECT_DIR/")) for word in words):

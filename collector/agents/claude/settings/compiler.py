@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from itertools import chain
 
 from collector.agents.claude.events import RECORDED
+from collector.agents.claude.payloads import MCP_PREFIX, PHASES, TOOL_KINDS
 from collector.agents.claude.settings.hook_rules import group_of
 from collector.agents.claude.settings.permissions import deny_entries
-from collector.agents.installation import Installation
+from collector.agents.installation import Entries, Installation
+from collector.model import Json, Policy, Rule
 from collector.policy.applicability import is_in_repository
-from collector.policy.tasks import STOPS, TASKS, events_of
-
-Json = dict[str, Any]
+from collector.policy.tasks import TASKS, phases_of
 
 # The oldest client that is known to honour all that is generated here. 2.1.278 ignores onFailure.
 OLDEST_CLIENT = (2, 1, 358)
@@ -21,12 +21,8 @@ CLOSING_EVENTS = {"Stop", "StopFailure", "SessionEnd"}
 TIMEOUT_SECONDS = 10
 # Longer than the backstops in hooks/deadline.py, so that a starved guard still gives its answer.
 GUARD_TIMEOUT_SECONDS = 60
+_TOOL_PATTERNS = {**TOOL_KINDS, f"{MCP_PREFIX}.*": "mcp"}
 _HOME_PATH = re.compile(r"(?<![\w.}*])/(?:(?:home|Users)/[\w.-]|root/)")
-
-
-class Entries(NamedTuple):
-    hooks: Json
-    deny: list[str]
 
 
 def handler_for(installation: Installation, role: str) -> Json:
@@ -35,14 +31,14 @@ def handler_for(installation: Installation, role: str) -> Json:
     return {"type": "command", "command": program, "args": arguments}
 
 
-def guarded_events(policy: Json) -> set[str]:
+def guarded_events(policy: Policy) -> set[str]:
     """The events on which the client waits for a verdict."""
     events = {"PreToolUse", "PreSkillShellCommand"}
     enabled = (rule for rule in policy["rules"] if rule["enabled"])
     clauses = [clause for rule in enabled for clause in rule.get("when", ())]
     kinds = {clause["effect"] for clause in clauses}
-    kinds |= {how for clause in clauses if clause["effect"] == "secret" for how in clause["how"]}
-    if kinds & {"prompt", "read"}:  # `@file` reads it.
+    leaks = {how for clause in clauses if clause["effect"] == "secret" for how in clause["how"]}
+    if kinds & {"prompt", "read"} or "prompt" in leaks:  # A prompt reads each `@file` in it.
         events.add("UserPromptSubmit")
     if any("hooks-off" in clause.get("names", ()) for clause in clauses):
         events.add("ConfigChange")
@@ -51,74 +47,76 @@ def guarded_events(policy: Json) -> set[str]:
     return events
 
 
-def compile_hooks(policy: Json, installation: Installation) -> Json:
-    """One process an event, which the client waits for only where a rule needs its answer."""
+def compile_hooks(policy: Policy, installation: Installation) -> Json:
+    """Start one process for each event. The client waits only where a rule needs the answer."""
     guarded = guarded_events(policy)
+    enabled = [rule for rule in policy["rules"] if rule["enabled"]]
+    masks_output = any("task" in rule and rule["task"]["name"] == "mask" for rule in enabled)
     hooks: Json = {}
     for event in RECORDED:
-        busy = [rule for rule in policy["rules"] if rule["enabled"] and event in events_of(rule)]
-        handler = handler_for(
-            installation, "guard" if event in guarded else "work" if busy else "collect"
-        )
+        working = [rule for rule in enabled if PHASES.get(event) in phases_of(rule)]
+        role = "guard" if event in guarded else "work" if working else "collect"
+        handler = handler_for(installation, role)
         # Nothing depends on the answer to a Notification.
-        if event in guarded or event in CLOSING_EVENTS or (busy and event != "Notification"):
+        if event in guarded or event in CLOSING_EVENTS or (working and event != "Notification"):
             seconds = GUARD_TIMEOUT_SECONDS if event in guarded else TIMEOUT_SECONDS
-            handler["timeout"] = seconds + sum(_patience(rule, event) for rule in busy)
+            handler["timeout"] = seconds + sum(_task_seconds(rule, event) for rule in working)
         else:
             handler["async"] = True
         # After a batch there is nothing left to prevent, so a failure need not end the turn.
         if event in guarded - {"PostToolBatch"} and policy["on_failure"] == "block":
             handler["onFailure"] = "block"
         hooks[event] = [{"hooks": [handler]}]
-        if event == "PostToolUse" and busy and not _masks(policy):
-            tools = dict.fromkeys(
-                tool for rule in busy for tool in TASKS[rule["task"]["name"]].tools
-            )
-            names, collector = f"(?:{'|'.join(tools)})$", handler_for(installation, "collect")
+        if event == "PostToolUse" and working and (tools := _tools_regex(working)):
+            collector = handler_for(installation, "collect") | {"async": True}
             hooks[event] = [
-                {"matcher": f"^{names}", "hooks": [handler]},
-                {"matcher": f"^(?!{names})", "hooks": [collector | {"async": True}]},
+                {"matcher": f"^{tools}", "hooks": [handler]},
+                {"matcher": f"^(?!{tools})", "hooks": [collector]},
             ]
-    if _masks(policy):  # Only here can the output of a failed call be kept from the model.
+    if masks_output:  # Only here can the output of a failed call be kept from the model.
         hold = handler_for(installation, "hold") | {"timeout": GUARD_TIMEOUT_SECONDS}
         hooks["PostToolBatch"].insert(0, {"hooks": [hold]})
     return hooks
 
 
-def _masks(policy: Json) -> bool:
-    """Whether every tool's output is searched for secrets."""
-    enabled = (rule for rule in policy["rules"] if rule["enabled"])
-    return any(rule.get("task", {}).get("name") == "mask" for rule in enabled)
+def _tools_regex(rules: list[Rule]) -> str:
+    """A regex for the tools after which these tasks run, or "" if one runs after every tool."""
+    wanted = [TASKS[rule["task"]["name"]].tools for rule in rules]
+    kinds = dict.fromkeys(chain.from_iterable(wanted))
+    names = [name for kind in kinds for name in _TOOL_PATTERNS if _TOOL_PATTERNS[name] == kind]
+    return f"(?:{'|'.join(names)})$" if all(wanted) else ""
 
 
-def _patience(rule: Json, event: str) -> int:
-    """How long a task may take. The gate may also wait for another agent's run."""
-    seconds: int = rule.get("task", {}).get("timeout", 0)
-    return 2 * seconds + 20 if event in STOPS and seconds else seconds * (event == "PostToolUse")
+def _task_seconds(rule: Rule, event: str) -> int:
+    """How long a task may take. The gate may also wait for another agent's run of the tests."""
+    seconds = rule["task"].get("timeout", 0) if "task" in rule else 0
+    if seconds and event in ("Stop", "SubagentStop"):
+        return 2 * seconds + 20
+    return seconds if event == "PostToolUse" else 0
 
 
 def compile_entries(
-    policy: Json, installation: Installation | None, repository: Sequence[str] = ()
+    policy: Policy, installation: Installation | None, repository: Sequence[str] = ()
 ) -> Entries:
     """All that goes into one settings file. Only a project's own files have a `repository`."""
     hooks = compile_hooks(policy, installation) if installation else {}
     deny: list[str] = []
     for rule in policy["rules"]:
-        if rule["enabled"] and is_in_repository(rule, list(repository)):
+        if rule["enabled"] and is_in_repository(rule, repository):
             deny += deny_entries(rule)
             if "hook" in rule:
                 hooks.setdefault(rule["hook"]["event"], []).append(group_of(rule))
     return Entries(hooks, list(dict.fromkeys(deny)))
 
 
-def compile_shared(policy: Json, repository: Sequence[str]) -> Entries:
+def compile_shared(policy: Policy, repository: Sequence[str]) -> Entries:
     """The entries for a file that is committed, and so is read by everyone, on any machine."""
     rules = [rule for rule in policy["rules"] if not why_not_shared(rule)]
     return compile_entries(policy | {"rules": rules}, None, repository)
 
 
-def why_not_shared(rule: Json) -> str:
-    """Why a rule's entries stay out of a committed file, if it has any and they do."""
+def why_not_shared(rule: Rule) -> str:
+    """Why a rule's entries are left out of a committed file, or "" if none is."""
     entries = deny_entries(rule) or (group_of(rule) if "hook" in rule else None)
     if entries and rule.get("teams"):
         return "it is only for some teams"

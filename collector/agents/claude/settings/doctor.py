@@ -25,11 +25,11 @@ from collector.agents.claude.settings.compiler import OLDEST_CLIENT
 from collector.protocol import is_older
 from collector.redaction.secrets import redact
 
-CACHE_NAME, CACHE_VERSION, MOST_CACHED = "doctor.json", 1, 50
+CACHE_NAME, CACHE_VERSION, MAX_CACHED = "doctor.json", 1, 50
 CANARY = "hookwatch-canary"
 # Either is enough, because managed settings may set the other.
 CANARY_VARIABLES = ("BASH_MAX_OUTPUT_LENGTH", "CLAUDE_CODE_MAX_OUTPUT_TOKENS")
-MOST_REASONS = 5
+MAX_REASONS = 5
 _MISTAKE = re.compile(r"^- .*?/\.claude/settings\.json(?: \u203a|:) (.+)", re.MULTILINE)
 _COSTS_ONE_ENTRY = re.compile(r"(was|entry) (skipped|removed|ignored)")
 
@@ -59,10 +59,10 @@ class Doctor:
             raise NoAnswer("no working `claude` was found")
         if is_older(version, ".".join(map(str, OLDEST_CLIENT))):  # Its doctor is interactive.
             raise NoAnswer(f"Claude Code {version} is too old to be asked")
-        key, answers = f"{version} {sha256(data).hexdigest()}", self._cached()
+        key, answers = f"{version} {sha256(data).hexdigest()}", self._read_cache()
         if key not in answers:
             answers[key] = self._ask(data)
-            self._keep(answers)
+            self._save_cache(answers)
         return answers[key]
 
     def _ask(self, data: bytes) -> list[str]:
@@ -71,7 +71,7 @@ class Doctor:
             return []
         if not self._examine(b"{}")[0]:  # A later release may word its report another way.
             raise NoAnswer("the report of `claude doctor` was not understood")
-        return reasons[:MOST_REASONS] or ["of something that `claude doctor` does not name"]
+        return reasons[:MAX_REASONS] or ["of something that `claude doctor` does not name"]
 
     def _examine(self, data: bytes) -> tuple[bool, list[str]]:
         """Whether it loads a copy of `data`, and the mistakes that it finds there."""
@@ -84,7 +84,7 @@ class Doctor:
 
     @contextmanager
     def _empty_home(self) -> Iterator[Path]:
-        parent = self.folder if self.folder.is_dir() else None  # Enrolment has yet to make it.
+        parent = self.folder if self.folder.is_dir() else None  # Before enrolment there is none.
         try:
             with tempfile.TemporaryDirectory(prefix="doctor-", dir=parent) as name:
                 # It would ask npm where packages go. That is slow, and npm may use the network.
@@ -118,21 +118,21 @@ class Doctor:
             raise NoAnswer(f"`claude {arguments[-1]}` ended with status {done.returncode}")
         return done.stdout.decode(errors="replace")
 
-    def _cached(self) -> dict[str, list[str]]:
+    def _read_cache(self) -> dict[str, list[str]]:
         with suppress(OSError, ValueError, KeyError, TypeError):
             kept = json.loads((self.folder / CACHE_NAME).read_bytes())
             if kept["v"] == CACHE_VERSION:
                 return dict(kept["answers"])
         return {}
 
-    def _keep(self, answers: dict[str, list[str]]) -> None:
-        kept = {"v": CACHE_VERSION, "answers": dict(list(answers.items())[-MOST_CACHED:])}
+    def _save_cache(self, answers: dict[str, list[str]]) -> None:
+        kept = {"v": CACHE_VERSION, "answers": dict(list(answers.items())[-MAX_CACHED:])}
         with suppress(OSError):  # A cache that is missing or half written only costs time.
             (self.folder / CACHE_NAME).write_text(json.dumps(kept))
 
 
 def why_ignored(data: bytes, doctor: Doctor) -> list[str]:
-    """Claude Code's own answer or, if it gives none, the few such mistakes that we know of."""
+    """Why Claude Code would ignore a file. If it cannot be asked, we check the faults we know."""
     try:
         return doctor.faults(data)
     except NoAnswer:
@@ -140,7 +140,7 @@ def why_ignored(data: bytes, doctor: Doctor) -> list[str]:
 
 
 def _as_reason(mistake: str) -> str:
-    """It follows "because". It may quote the file, and it is sent to the server."""
+    """Word a mistake to follow "because". It may quote the file, so it is redacted."""
     where, _, what = redact(mistake)[:300].rstrip(".").partition(": ")
     return f"{where} is wrong ({what})" if what and " " not in where else f"{where} {what}".strip()
 

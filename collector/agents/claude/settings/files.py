@@ -6,7 +6,8 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-Json = dict[str, Any]
+from collector.agents.installation import SettingsError
+from collector.model import Json
 
 # One invalid entry under these events makes the client ignore the whole file.
 STRICT_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
@@ -30,10 +31,6 @@ FIELD_TYPES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "timeout": (lambda value: type(value) in (int, float) and value > 0, "a number above 0"),
     "async": (lambda value: isinstance(value, bool), "true or false"),
 }
-
-
-class SettingsError(ValueError):
-    pass
 
 
 def parse(data: bytes) -> Json:

@@ -1,29 +1,37 @@
-"""The mistakes that make a well-formed hook useless or harmful. Claude Code reports few of them."""
+"""Find the mistakes that make a well-formed hook useless or harmful. Claude Code reports few."""
 
 import ipaddress
 import json
 import re
 from collections.abc import Iterator
 from itertools import starmap
-from typing import Any
 
 from collector.agents.claude.events import EVENTS, FILTERED, HOLDING, JUDGES, REPLACING, TOOL
-from collector.agents.claude.settings.command_checks import command_faults
+from collector.agents.claude.settings.command_checks import Faults, command_faults
 from collector.agents.claude.settings.hook_rules import USUAL_TIMEOUTS
-from collector.agents.claude.settings.permissions import TOOLS, entry_fault
-from collector.policy.validators import PolicyError, SecretInRule
+from collector.agents.claude.settings.permissions import TOOLS, deny_faults, entry_fault
+from collector.model import Json, Rule, RuleAction
+from collector.policy.patterns import split
+from collector.policy.validators import PolicyError, SecretInRule, Unpublishable
 from collector.redaction.secrets import find_secrets
-
-Json = dict[str, Any]
-Faults = Iterator[tuple[str, str]]
 
 LONGEST_TIMEOUT = 600
 _URL = re.compile(r"https?://(\[[0-9a-fA-F:]+\]|[\w.-]+)(?::(\d{1,5}))?(?:[/?#]\S*)?", re.ASCII)
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)")
 
 
-def hook_faults(rule: Json) -> Iterator[PolicyError]:
-    hook = rule["hook"]
+def rule_faults(rule: Rule) -> Iterator[PolicyError]:
+    if rule.get("deny"):
+        yield from deny_faults(rule)
+    if "hook" not in rule or not rule["enabled"]:  # An import keeps a faulty hook, switched off.
+        return
+    hook, (wanted, left_out) = rule["hook"], split(rule.get("repositories", []))
+    if left_out and not wanted:
+        yield Unpublishable(
+            "repositories",
+            "Claude Code reads this hook from a settings file, which cannot leave a repository "
+            "out. Name the repositories that it is for, such as acme/*, as well.",
+        )
     checks = (_event, _timeout, _matcher, _filter, _prompt, _http)
     found = [*_blocking(hook, rule["action"]), *(each for check in checks for each in check(hook))]
     yield from starmap(PolicyError, found)
@@ -41,7 +49,7 @@ def _event(hook: Json) -> Faults:
         yield "type", f"{name} does not take, or does not heed, {hook['type']} hooks. {cure}"
 
 
-def _blocking(hook: Json, action: str) -> Faults:
+def _blocking(hook: Json, action: RuleAction) -> Faults:
     name = hook["event"]
     can_block, is_async = EVENTS[name].refusal, hook.get("async") or hook.get("asyncRewake")
     if action == "ask":
@@ -86,6 +94,7 @@ def _matcher(hook: Json) -> Faults:
 
 
 def misplaced_filter(matcher: str) -> re.Match[str] | None:
+    """Find something like `Bash(git *)` in a matcher. It belongs in `if`."""
     calls = re.finditer(r"(?<![^|])(\w+)\([^|]*?\)(?![^|])", matcher)
     return next((call for call in calls if call[1] in TOOLS), None)
 
@@ -122,8 +131,8 @@ def _filter(hook: Json) -> Faults:
 
 
 def _covers(matcher: str, tool: str) -> bool:
-    kin = {"Edit": "Write MultiEdit NotebookEdit", "Read": "Grep Glob", "Bash": "Monitor"}
-    return not {tool, *kin.get(tool, "").split()}.isdisjoint(matcher.split("|"))
+    related = {"Edit": "Write MultiEdit NotebookEdit", "Read": "Grep Glob", "Bash": "Monitor"}
+    return not {tool, *related.get(tool, "").split()}.isdisjoint(matcher.split("|"))
 
 
 def _prompt(hook: Json) -> Faults:
@@ -175,7 +184,7 @@ def _is_url(url: str) -> bool:
 
 
 def secrets_in_hook(hook: Json) -> Faults:
-    """A policy goes to every device, into the trail and into git."""
+    """Find secrets, which would go to every device, into the trail and into git."""
     for field in ("command", "args", "url", "headers", "input"):
         if find_secrets(as_text(hook.get(field, ""))):
             cure = "Keep it in an environment variable on each device, and name that instead."

@@ -1,24 +1,24 @@
-"""A rule's `hook`: its shape, and the handler that it becomes in settings.json."""
+"""The shape of a rule's `hook`, and the handler that it becomes in settings.json."""
 
 import math
 import re
 from typing import Any
 
 from collector.agents.claude.events import CONTINUING, EVENTS, JUDGES
+from collector.model import Json, Rule
 from collector.policy.validators import (
     ANY_TEXT,
     BOOLEAN,
+    OBJECT,
     TEXT,
     TEXTS,
     Check,
+    Choice,
     PolicyError,
-    check_object,
+    Shape,
     list_of,
     must,
-    one_of,
 )
-
-Json = dict[str, Any]
 
 # The first field of each type says what it runs.
 FIELDS = {
@@ -30,23 +30,31 @@ FIELDS = {
 }
 COMMON = ("event", "type", "matcher", "if", "timeout", "statusMessage")
 USUAL_TIMEOUTS = {"prompt": 30, "agent": 120, "command": 30, "http": 10, "mcp_tool": 30}
-# Handlers are known for ours by this, at the end of their status message. The client keeps that
+# Why a hook rule cannot have these fields of other rules.
+NOT_FOR_HOOKS = {
+    "monitor": "Claude Code runs this hook itself, and keeps no record of what it lets through. "
+    "Try it on one team instead.",
+    **dict.fromkeys(("from", "until"), "settings.json has no clock. Switch the rule off by hand."),
+}
+# We recognise our handlers by this mark at the end of their status message. The client keeps that
 # field when it rewrites a file, and a developer who sees it learns where the hook came from.
 _MARK = re.compile(r" \[Hookwatch: ([a-z0-9_-]+)\]\Z")
 
 
 def check_hook(field: str, hook: Any) -> None:
-    must("a JSON object", lambda value: isinstance(value, dict))(field, hook)
+    OBJECT(field, hook)
     CHECKS["type"]("type", hook.get("type"))
     if "once" in hook:
         raise PolicyError("once", '"once" works only in a skill\'s own hooks. Remove it.')
-    checks = {name: CHECKS[name] for name in (*COMMON, *FIELDS[hook["type"]])}
-    required = {"event", "prompt", "command", "url", "server", "tool"}
-    check_object(f"{hook['type']} hook", hook, checks, optional=checks.keys() - required)
+    HOOKS[hook["type"]](f"{hook['type']} hook", hook)
+
+
+def runs_code(hook: Json) -> bool:
+    return bool(hook["type"] != "prompt")
 
 
 def _check_headers(field: str, headers: Any) -> None:
-    must("a JSON object", lambda value: isinstance(value, dict))(field, headers)
+    OBJECT(field, headers)
     list_of(ANY_TEXT, may_be_empty=True)(field, [*headers, *headers.values()])
 
 
@@ -57,11 +65,10 @@ def _check_input(field: str, given: Any, depth: int = 0) -> None:
     elif isinstance(given, str):
         ANY_TEXT(field, given)
     else:
-        must("JSON of at most 8 levels", lambda value: value is None or _is_number(value))(
-            field, given
-        )
+        check = must("JSON of at most 8 levels", lambda value: value is None or _is_number(value))
+        check(field, given)
     if not depth:
-        must("a JSON object", lambda value: isinstance(value, dict))(field, given)
+        OBJECT(field, given)
 
 
 def _is_number(value: object) -> bool:
@@ -70,21 +77,46 @@ def _is_number(value: object) -> bool:
 
 CHECKS: dict[str, Check] = {
     **dict.fromkeys("matcher if statusMessage prompt model command url server tool".split(), TEXT),
-    "event": one_of(EVENTS),
-    "type": one_of(FIELDS),
+    "event": Choice(EVENTS),
+    "type": Choice(FIELDS),
     "timeout": must("a number of seconds", lambda value: _is_number(value) and value is not True),
     "args": list_of(ANY_TEXT, may_be_empty=True),
     "async": BOOLEAN,
     "asyncRewake": BOOLEAN,
-    "onFailure": one_of(("continue", "block")),
+    "onFailure": Choice(("continue", "block")),
     "headers": _check_headers,
     "allowedEnvVars": TEXTS,
     "input": _check_input,
 }
+_REQUIRED = {"event", "prompt", "command", "url", "server", "tool"}
+HOOKS = {
+    kind: Shape({name: CHECKS[name] for name in (*COMMON, *fields)}, _REQUIRED & {*COMMON, *fields})
+    for kind, fields in FIELDS.items()
+}
 
 
-def group_of(rule: Json) -> Json:
-    """The entry for a hook rule, under its event."""
+def _first_release_hook(fields: str) -> Shape:
+    events = """PreToolUse PreSkillShellCommand PermissionRequest PermissionDenied PostToolUse
+        PostToolUseFailure PostToolBatch UserPromptSubmit UserPromptExpansion Stop StopFailure
+        Interrupt SubagentStart SubagentStop TaskCreated TaskCompleted TeammateIdle Setup
+        SessionStart SessionEnd PreCompact PostCompact PreModelSwitch PostModelSwitch ConfigChange
+        Elicitation ElicitationResult InstructionsLoaded CwdChanged FileChanged DirectoryAdded
+        Notification MessageDisplay WorktreeCreate WorktreeRemove"""
+    names = f"matcher if timeout statusMessage {fields}".split()
+    return Shape({"event": Choice(events.split())} | {name: CHECKS[name] for name in names})
+
+
+# What Hookwatch 0.1 accepts. This describes code that is already installed, so it never changes.
+FIRST_RELEASE_HOOKS = {
+    **dict.fromkeys(("prompt", "agent"), _first_release_hook("prompt model")),
+    "command": _first_release_hook("command args async asyncRewake onFailure"),
+    "http": _first_release_hook("url headers allowedEnvVars onFailure"),
+    "mcp_tool": _first_release_hook("server tool input onFailure"),
+}
+
+
+def group_of(rule: Rule) -> Json:
+    """The matcher group that a hook rule adds to its event's list."""
     hook = rule["hook"]
     handler = {name: value for name, value in hook.items() if name not in ("event", "matcher")}
     if hook["type"] in JUDGES:
@@ -100,8 +132,8 @@ def is_marked(handler: Json) -> bool:
     return bool(_MARK.search(str(handler.get("statusMessage"))))
 
 
-def prompt_of(rule: Json) -> str:
-    """The admin's question, with all that the evaluator needs around it."""
+def prompt_of(rule: Rule) -> str:
+    """The admin's question, followed by the instructions that the judging model needs."""
     hook = rule["hook"]
     lines = [hook["prompt"].strip(), ""]
     if "$ARGUMENTS" not in hook["prompt"]:
@@ -115,12 +147,13 @@ def prompt_of(rule: Json) -> str:
     if rule.get("safer"):
         lines.append(f"A safer way to suggest: {rule['safer']}")
     if hook["event"] in ("Stop", "SubagentStop"):
-        lines.append(WAYS_OUT[hook["type"]])
+        lines.append(_HOW_TO_GIVE_UP[hook["type"]])
     # The client would put a word of the payload in place of $0 or $1.
     return re.sub(r"(?<!\\)\$(?=\d)", r"\\$", "\n".join(lines))
 
 
-WAYS_OUT = {
+# These keep a refusal that can never be satisfied from making the turn endless.
+_HOW_TO_GIVE_UP = {
     "prompt": "If this can never be satisfied, or stop_hook_active is true and the last attempt "
     'got no closer, add "impossible": true to your refusal, so that the turn can end.',
     # An agent's answer has no "impossible".

@@ -2,37 +2,32 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from collector import LAUNCHER_NAME
-from collector.agents.claude.settings.files import SettingsError
 from collector.agents.claude.settings.hook_rules import is_marked
-from collector.agents.installation import PYTHON_OPTIONS, ROLES
-
-Json = dict[str, Any]
+from collector.agents.installation import PYTHON_OPTIONS, ROLES, SettingsError
+from collector.model import Json
 
 # A deny entry is only text and can carry no mark, so those that we added are listed under this key.
-LEDGER = "hookwatch"
+OUR_KEY = "hookwatch"
 # One of our scripts, which is a whole hook even in an entry that has lost its `args`.
 _SCRIPT = re.compile(rf"/.*/\.hookwatch/bin'?/(?:{'|'.join(ROLES)})")
 
 
 def is_ours(handler: object) -> bool:
-    """Any home counts: an entry copied from another machine would block every call here."""
+    """An entry for another home is ours too. Copied from elsewhere, it would block every call."""
     if not isinstance(handler, dict):
         return False
-    arguments = handler.get("args")
-    if not isinstance(arguments, list):
-        arguments = []
-    if _SCRIPT.fullmatch(str(handler.get("command"))):
+    if is_marked(handler) or _SCRIPT.fullmatch(str(handler.get("command"))):
         return True
+    arguments = handler.get("args")
     # Naming the launcher is not enough: a hook of theirs may copy it, or take its checksum.
-    return is_marked(handler) or any(
+    return isinstance(arguments, list) and any(
         str(argument).endswith(f"/{LAUNCHER_NAME}")
         and (tuple(arguments[:at]) == PYTHON_OPTIONS or following in ROLES)
-        for at, (argument, following) in enumerate(
-            zip(arguments, [*arguments[1:], ""], strict=False)
-        )
+        for at, (argument, following) in enumerate(pairwise([*arguments, ""]))
     )
 
 
@@ -73,20 +68,20 @@ def _without_hooks(settings: Json) -> Json:
     return result
 
 
-def _listed(settings: Json, key: str) -> list[Any]:
+def _deny_list(settings: Json, key: str) -> list[Any]:
     holder = settings.get(key)
     entries = holder.get("deny") if isinstance(holder, dict) else None
     return entries if isinstance(entries, list) else []
 
 
 def _without_deny(settings: Json) -> Json:
-    if not (ours := _listed(settings, LEDGER)):
+    if not (ours := _deny_list(settings, OUR_KEY)):
         return settings
-    result = {key: value for key, value in settings.items() if key != LEDGER}
-    if present := _listed(settings, "permissions"):
-        result["permissions"] = {**result["permissions"], "deny": []}
-        result["permissions"]["deny"] += (entry for entry in present if entry not in ours)
-        if not result["permissions"]["deny"]:
+    result = {key: value for key, value in settings.items() if key != OUR_KEY}
+    if present := _deny_list(settings, "permissions"):
+        theirs = [entry for entry in present if entry not in ours]
+        result["permissions"] = {**result["permissions"], "deny": theirs}
+        if not theirs:
             del result["permissions"]["deny"]
         if not result["permissions"]:
             del result["permissions"]
@@ -94,7 +89,7 @@ def _without_deny(settings: Json) -> Json:
 
 
 def without_ours(settings: Json) -> Json:
-    """`settings` less our entries, and less the containers that held nothing else."""
+    """Remove our entries, and the containers that held nothing else."""
     return _without_deny(_without_hooks(settings))
 
 
@@ -108,34 +103,35 @@ def with_ours(settings: Json, hooks: Json, deny: Sequence[str] = ()) -> Json:
         merged[event] = [*theirs, *groups]
     result = {**bare, "hooks": merged} if merged else bare
     # An entry that they already have stays theirs, so that uninstalling leaves it.
-    if added := [entry for entry in deny if entry not in _listed(bare, "permissions")]:
+    if added := [entry for entry in deny if entry not in _deny_list(bare, "permissions")]:
         permissions = bare.get("permissions", {})
         if not isinstance(permissions, dict) or not isinstance(permissions.get("deny", []), list):
             raise SettingsError('"permissions.deny" is not a list')
-        if LEDGER in bare:
-            raise SettingsError(f'its "{LEDGER}" key is not ours')
+        if OUR_KEY in bare:
+            raise SettingsError(f'its "{OUR_KEY}" key is not ours')
         permissions = {**permissions, "deny": [*permissions.get("deny", []), *added]}
-        result = {**result, "permissions": permissions, LEDGER: {"v": 1, "deny": added}}
-    return {key: result[key] for key in {**settings, **result} if key in result}  # Their order.
+        result = {**result, "permissions": permissions, OUR_KEY: {"v": 1, "deny": added}}
+    # Their keys stay in the order in which they were.
+    return {key: result[key] for key in {**settings, **result} if key in result}
 
 
 def holds_ours(settings: Json, hooks: Json, deny: Sequence[str] = ()) -> bool:
     """Whether our entries are exactly these, wherever they stand among theirs."""
-    present = _listed(settings, "permissions")
+    present = _deny_list(settings, "permissions")
     return (
         our_hooks(settings) == hooks
         and all(entry in present for entry in deny)
-        and all(entry in deny for entry in _listed(settings, LEDGER))
+        and all(entry in deny for entry in _deny_list(settings, OUR_KEY))
     )
 
 
 def holds_any_of(settings: Json, hooks: list[Json]) -> bool:
     """Whether our hooks are one of these sets, and none of our deny entries has gone."""
-    return any(holds_ours(settings, each, _listed(settings, LEDGER)) for each in hooks)
+    return any(holds_ours(settings, each, _deny_list(settings, OUR_KEY)) for each in hooks)
 
 
-def essence(settings: Json) -> Json:
-    """Without the empty containers that our entries may have used, and taken with them."""
+def without_empty(settings: Json) -> Json:
+    """Drop empty containers before two files are compared. Removing our entries drops them too."""
     result = dict(settings)
     for key in ("hooks", "permissions"):
         if isinstance(held := result.get(key), dict):

@@ -1,20 +1,18 @@
-"""Claude Code's own permission rules, which a guard rule can use as a second line."""
+"""Claude Code's own permission rules, which back a guard rule up in case the guard is off."""
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
+from collector.model import Clause, Rule
 from collector.policy.patterns import split
 from collector.policy.validators import PolicyError
-
-Json = dict[str, Any]
 
 TOOLS = """Bash Monitor PowerShell Read Grep Glob Write Edit MultiEdit NotebookEdit WebFetch
     WebSearch Agent Skill""".split()
 _ENTRY = re.compile(r"([A-Z]\w*)(?:\(([^()\n]*[^()\s\\])\))?|mcp__[\w-]+(?:__\*)?")
 _CHECKED_AS = dict.fromkeys(("Write", "MultiEdit", "NotebookEdit"), "Edit") | {"Glob": "Read"}
-# An entry must never refuse more than its rule does, and it has no way to say these.
-_NARROWING = {"except", "zones", "how", "recursive", "exists", "at_most"}
+# An entry can express only these keys of a clause, and must never refuse more than the clause does.
+_EXPRESSIBLE = {"effect", "program", "words", "paths", "hosts", "names"}
 
 
 def entry_fault(entry: str) -> str:
@@ -34,7 +32,7 @@ def entry_fault(entry: str) -> str:
 
 
 def _deny_fault(entry: str) -> str:
-    """`if` takes some entries that `permissions.deny` passes over."""
+    """`permissions.deny` ignores some entries that `if` accepts."""
     tool, bracket, rest = entry.partition("(")
     if fault := entry_fault(entry):
         return fault
@@ -43,20 +41,20 @@ def _deny_fault(entry: str) -> str:
     return ""
 
 
-def deny_entries(rule: Json) -> list[str]:
-    """They pre-empt the guard, so a rule that is only being watched has none."""
+def deny_entries(rule: Rule) -> list[str]:
+    """A rule in monitor mode has none, because they refuse before the guard is asked."""
     if not rule.get("deny") or rule.get("monitor"):
         return []
     return list(rule["deny"]) if isinstance(rule["deny"], list) else derived_entries(rule)
 
 
-def derived_entries(rule: Json) -> list[str]:
-    plain = (clause for clause in rule["when"] if _NARROWING.isdisjoint(clause))
+def derived_entries(rule: Rule) -> list[str]:
+    plain = (clause for clause in rule["when"] if clause.keys() <= _EXPRESSIBLE)
     entries = (entry for clause in plain for entry in _entries(clause))
     return [entry for entry in dict.fromkeys(entries) if not entry_fault(entry)]
 
 
-def _entries(clause: Json) -> list[str]:
+def _entries(clause: Clause) -> list[str]:
     match clause["effect"]:
         case "run":
             lines = ([name, *clause.get("words", ())] for name in clause["program"])
@@ -82,7 +80,7 @@ def _as_gitignore(path: str) -> str:
     return path if path.startswith(("~/", "./", "**/")) else f"**/{path}"
 
 
-def deny_faults(rule: Json) -> Iterator[PolicyError]:
+def deny_faults(rule: Rule) -> Iterator[PolicyError]:
     lead = "A permission rule refuses before the guard is asked"
     if rule["action"] != "block":
         yield PolicyError("deny", f"{lead}, so it cannot ask or flag. Block, or do without it.")

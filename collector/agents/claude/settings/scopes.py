@@ -1,13 +1,6 @@
 """Claude Code's four settings files, and what each can and cannot enforce."""
 
-from typing import NamedTuple
-
-
-class Scope(NamedTuple):
-    file: str
-    can: str
-    cannot: str
-
+from collector.agents.installation import Scope
 
 SCOPES = {
     "user": Scope(

@@ -10,9 +10,11 @@ from django import forms
 from django.http import QueryDict
 from django.utils import timezone
 
-from collector.policy.applicability import MOMENT
+from collector.policy.applicability import TIME_FORMAT
+from collector.policy.match import SEVERITIES
 from collector.policy.patterns.repositories import listed_name
-from collector.policy.schema import KINDS, SEVERITIES, PolicyError, defects, faults
+from collector.policy.schema import PolicyError, defects, faults
+from collector.policy.schema.fields import KINDS
 from dashboard.core.edits import Posted, conflict_message, initial_values, with_values
 from dashboard.devices.people import teams
 from dashboard.policies.rules import descriptions
@@ -113,7 +115,7 @@ class RuleForm(forms.Form):
 
     def with_conflicts(self, stored: Json) -> Self:
         """The form after a clash: both admins' changes, and both values where they differ."""
-        is_same_kind = KINDS.keys() & stored.keys() == KINDS.keys() & self.rule.keys()
+        is_same_kind = stored.keys() & KINDS == self.rule.keys() & KINDS
         if not is_same_kind or type(self)(rule=stored).fields.keys() != self.fields.keys():
             return self._replaced_by(stored)
         mine, theirs, opened = (
@@ -217,7 +219,7 @@ class TimedRuleForm(RuleForm):
         when = self.cleaned_data[field]
         if when and not 2000 <= when.year < 3000:
             raise PolicyError(field, "Write the year in full, such as 2027.")
-        return when.astimezone(UTC).strftime(MOMENT) if when else ""
+        return when.astimezone(UTC).strftime(TIME_FORMAT) if when else ""
 
 
 class ContextForm(TimedRuleForm):

@@ -7,7 +7,7 @@ any rule's. Its switch says whether, when and for whom one is on, and belongs to
 import time
 from typing import Any
 
-from collector.policy.applicability import MOMENT
+from collector.policy.applicability import TIME_FORMAT
 from dashboard.policies.rules.differences import by_id, with_rule
 
 Json = dict[str, Any]
@@ -17,7 +17,7 @@ SWITCH = ("enabled", "reason", "teams", "repositories", "from", "until")
 
 
 def now() -> str:
-    return time.strftime(MOMENT, time.gmtime())
+    return time.strftime(TIME_FORMAT, time.gmtime())
 
 
 def has_ended(rule: Json) -> bool:

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from collector.agents.claude.settings import files, merging
+from collector.agents.installation import SettingsError
 from collector.policy.schema import MAX_RULES
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.differences import revision
@@ -22,7 +23,7 @@ def added_to(start: Json, data: bytes, report: Report) -> Json:
     name = report.file_name
     try:
         content = files.parse(data)
-    except files.SettingsError as error:
+    except SettingsError as error:
         raise BadFile(f"{name} cannot be imported: {error}.") from None
     hooks = list(islice(hooks_in(content, name), MAX_RULES + 1))
     if len(hooks) > MAX_RULES:

@@ -6,7 +6,7 @@ from typing import Any
 
 from collector.crypto import signing
 from collector.policy.compatibility import first_release, older_policies
-from collector.policy.compatibility.newer_policies import NOTHING
+from collector.policy.compatibility.newer_policies import NO_POLICY
 from collector.policy.schema import PolicyError, validate_policy
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.differences import as_facts, revision, settings_of
@@ -113,8 +113,8 @@ def publish(policy: Json, *, note: str, author: str, approver: str = "") -> Publ
         )
         stored.document, key = _document(policy), policy_key()
         stored.signature = signing.sign(stored.document, key)
-        fallback = first_release.adapted(
-            policy, earlier.for_first_release() if earlier else NOTHING
+        fallback = first_release.adapt(
+            policy, earlier.for_first_release() if earlier else NO_POLICY
         )
         if fallback.policy != older_policies.marked(policy):
             stored.fallback = _compact(fallback.policy)

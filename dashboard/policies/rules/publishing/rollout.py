@@ -72,7 +72,7 @@ def shortfall(policy: Json) -> Shortfall | None:
     devices = list(filter(_runs_first_release, active_devices()))
     if not devices:
         return None
-    fallback = first_release.adapted(policy, PublishedPolicy.objects.latest().for_first_release())
+    fallback = first_release.adapt(policy, PublishedPolicy.objects.latest().for_first_release())
     written, enforced = by_id(policy), by_id(fallback.policy)
     left_out = [id for id in fallback.unknown if id in written and id not in enforced]
     partly = [id for id in fallback.unknown if id not in left_out]

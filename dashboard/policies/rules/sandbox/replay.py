@@ -46,7 +46,9 @@ class Rules:
         rules = (self.rules[number] for number in candidates(self.index, effects))
         meant = [rule for rule in rules if is_for_team(rule, team)]
         found: list[Json] = (
-            match(effects, self.index | {"rules": meant}, repository)["matches"] if meant else []
+            match(effects, self.index["settings"] | {"rules": meant}, repository)["matches"]
+            if meant
+            else []
         )
         return found
 

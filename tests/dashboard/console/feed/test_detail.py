@@ -6,6 +6,7 @@ from django.utils import timezone
 from collector import agents
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
+from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
 from collector.redaction.capture import capture
 from dashboard.activity.models import Action
@@ -29,7 +30,9 @@ def judged(project):
     def judged(name, **fields):
         payload = {"hook_event_name": name, "cwd": str(project), **fields}
         probe = Probe(str(project.parent), str(project))
-        decision = decide(agents.read(payload), default_policy(), probe, str(project.parent))
+        decision = decide(
+            agents.read(payload), build_index(default_policy()), probe, str(project.parent)
+        )
         return capture(payload, {"project": str(project), "decision": decision})
 
     return judged

@@ -6,6 +6,7 @@ from collector import agents
 from collector.device.health.self_test import bash_call
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
+from collector.policy.index.build import build_index
 from collector.policy.packs import lite
 from dashboard.policies.rules import drafts, publishing
 from dashboard.policies.rules.forms import conditions
@@ -126,7 +127,9 @@ def test_a_rule_matches_the_command_that_it_was_typed_from(tmp_path, line):
     policy = {"version": 1, "production": [], "rules": [{**PROMPT_RULE, "when": clauses}]}
     here = str(tmp_path)
     assert (
-        decide(agents.read(bash_call(line, here)), policy, Probe(here, here))["verdict"]
+        decide(agents.read(bash_call(line, here)), build_index(policy), Probe(here, here))[
+            "verdict"
+        ]
         == "blocked"
     )
     assert conditions.to_clauses(conditions.from_clauses(clauses)) == clauses

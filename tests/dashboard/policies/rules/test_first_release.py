@@ -11,9 +11,9 @@ from collector.agents.claude.settings.hook_rules import FIELDS
 from collector.crypto.signing import open_policy, public_key_text
 from collector.effects.operations import OPERATIONS
 from collector.policy import schema
-from collector.policy.compatibility.formats import CURRENT
+from collector.policy.compatibility.newer_policies import CURRENT
 from collector.policy.packs import NEED_SETTING_UP, full
-from collector.policy.validators import BOOLEAN, TEXTS
+from collector.policy.validators import BOOLEAN, TEXT, TEXTS, Shape
 from dashboard.devices.models import Device
 from dashboard.policies.rules import drafts, publishing
 from dashboard.policies.rules.forms import conditions
@@ -115,8 +115,8 @@ def test_it_enforces_every_rule_that_the_editor_can_make(old_device):
 @pytest.fixture
 def later(monkeypatch, trail):
     """A later version's `secret-files`, and a rule about an effect that it has added."""
-    monkeypatch.setitem(schema.RULE, "agents", TEXTS)
-    monkeypatch.setitem(schema.CLAUSES, "teleport", {"far": BOOLEAN})
+    monkeypatch.setitem(schema.fields.RULE.checks, "agents", TEXTS)
+    monkeypatch.setitem(schema.fields.CLAUSES, "teleport", Shape({"effect": TEXT, "far": BOOLEAN}))
     secret_files = drafts.shipped_rules()["secret-files"]
     changed = {"agents": ["claude"], "when": [{"effect": "teleport"}]}
     return secret_files | changed, rule("no-teleport", {"effect": "teleport", "far": True})
