@@ -116,3 +116,22 @@ def test_only_a_commands_description_is_incidental(hooks):
         return len({identity(str(hooks.state.root), agents.read(call)) for call in calls}) == 1
 
     assert (same("Bash"), same("mcp__tracker__create")) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("payload", "released"),
+    [
+        (
+            {"cwd": "/a", "tool_name": "Bash", "tool_input": {"description": "x", "command": "ls"}},
+            "2a48ceda35d781c789f2fb8eabd65b3f",
+        ),
+        ({"cwd": "/a", "prompt": "hi"}, "49e87761e3b256e02fb2d933cb026226"),
+        (
+            {"tool_name": "Read", "tool_input": {"limit": 1, "file_path": "a"}},
+            "4afc7835ffac01521e2730693dec14d5",
+        ),
+    ],
+)
+def test_a_call_has_the_hash_that_version_0_2_gave_it(tmp_path, payload, released):
+    (tmp_path / "salt").write_text("salt")
+    assert identity(str(tmp_path), agents.read(payload)) == released

@@ -29,10 +29,16 @@ class Bench:
         self.rules += [rule for rule in tuned(full(), id, **changes) if rule["id"] == id]
         return self
 
+    def call(self, event, **fields):
+        where = {"session_id": "s", "cwd": str(self.project)}
+        return agents.read({"hook_event_name": event, **where, **fields})
+
     def fire(self, event, **fields):
-        call = {"hook_event_name": event, "session_id": "s", "cwd": str(self.project), **fields}
+        return self.run(self.call(event, **fields))
+
+    def run(self, call):
         names = names_of(self.probe, str(self.project))
-        return run_tasks(agents.read(call), self.policy, str(self.state), self.probe, names)
+        return run_tasks(call, self.policy, str(self.state), self.probe, names)
 
     def after(self, tool, response=None, **given):
         return self.fire("PostToolUse", tool_name=tool, tool_input=given, tool_response=response)

@@ -90,3 +90,14 @@ def test_trouble_is_skipped_with_its_cause(bench, tool, content, cause):
         "",
     )
     assert (bench.project / "a.tf").read_text() == content
+
+
+def test_each_file_of_an_edit_is_formatted(bench):
+    write(bench.project, {"a.tf": "", "b.tf": ""})
+    script(bench.home / "bin/tidy", 'echo tidy > "$1"')
+    bench.use("format", commands=[{"files": "*.tf", "run": "tidy"}])
+    call = bench.call("PostToolUse", tool_name="Write", tool_input={"file_path": "a.tf"})
+    call["tool"]["requests"].append({"kind": "edit", "path": "b.tf", "replacements": []})
+
+    assert said(bench.run(call)) == ["done: Formatted with tidy"] * 2
+    assert (bench.project / "b.tf").read_text() == "tidy\n"
