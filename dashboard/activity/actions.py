@@ -7,7 +7,7 @@ from copy import copy
 from django.db.models import Max, Q
 
 from collector.model import Json
-from dashboard.activity import endings, sessions, tallies
+from dashboard.activity import session_totals, sessions, tallies
 from dashboard.activity.events import DEVICE_KINDS, Event
 from dashboard.activity.models import Action, Outcome, Review, Session, Turn, Verdict, Words
 from dashboard.activity.rows import LoggedEvents, primary_event, row_of, words_of
@@ -73,7 +73,7 @@ def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
     marks = {key: action.review for key, action in known.items()}
     after = _replace(known.values(), list(worked_out(stories, ids, marks)), seq)
     bulk.insert(Link, _LINK, ((ids[key], entry.seq) for key in news for entry, _ in news[key]))
-    endings.update(session_keys, known.values(), after, seq)
+    session_totals.update(session_keys, known.values(), after, seq)
 
 
 def stories_of(ids: dict[str, int]) -> dict[str, LoggedEvents]:
@@ -155,7 +155,7 @@ def forget(seqs: Collection[int], seq: int) -> list[str]:
     after = _replace(before, list(worked_out(stories, ids, marks_of(ids))), seq)
     gone = [key for key in ids if key not in stories]
     Action.objects.filter(key__in=gone).delete()
-    endings.update((), before, after, seq)
+    session_totals.update((), before, after, seq)
     return gone
 
 

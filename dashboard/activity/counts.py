@@ -1,4 +1,8 @@
-"""How many actions a period holds: from the coarsest tallies that fit, and its ragged ends."""
+"""Count the actions in a period, without reading them all.
+
+A `Tally` holds the counts for one day, hour or minute, which is its grain. A period is split into
+the coarsest grains that fit, and only the actions in what is left over at its ends are read.
+"""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -24,7 +28,7 @@ _VERDICTS = Verdict.values
 
 
 class Period(NamedTuple):
-    """In seconds since 1970. It holds its start, and not its end."""
+    """In seconds since 1970. The start is included, and the end is not."""
 
     start: int = 0
     end: int = NEVER
@@ -41,7 +45,7 @@ class Period(NamedTuple):
         return Period(self.start // grain * grain, -(-self.end // grain) * grain)
 
 
-class Extent(NamedTuple):
+class IdRange(NamedTuple):
     """At most `total` actions, whose ids are all from `first_id` to `last_id`."""
 
     total: int
@@ -50,7 +54,7 @@ class Extent(NamedTuple):
 
 
 def known_values(facet: str) -> dict[str, int]:
-    """Each value that some action has, blank included, with the number that have it."""
+    """The number of actions for each value of a facet, including the empty value."""
     tallies = Tally.objects.filter(facet=facet, grain=EVER, start=0, total__gt=0)
     return dict(tallies.values_list("value", "total"))
 
@@ -62,21 +66,21 @@ def history() -> Period | None:
     return Period(int(first.timestamp()), int(last.timestamp()) + 1) if first and last else None
 
 
-def extent(period: Period) -> Extent:
-    pieces = _pieces(period.widened(MINUTE), GRAINS[ALL])
+def id_range(period: Period) -> IdRange:
+    pieces = _split(period.widened(MINUTE), GRAINS[ALL])
     found = [
         _tallies(ALL, *piece).aggregate(n=Sum("total"), first=Min("first_id"), last=Max("last_id"))
         for piece in pieces
     ]
     filled = [(each["n"], each["first"], each["last"]) for each in found if each["n"]]
     totals, firsts, lasts = zip(*filled or [(0, 0, 0)], strict=True)
-    return Extent(sum(totals), min(firsts), max(lasts))
+    return IdRange(sum(totals), min(firsts), max(lasts))
 
 
 def latest_part(period: Period, most: int) -> Period:
-    """As much of the period's end as holds about `most` actions. It starts on a whole minute."""
+    """The latest part of a period that has about `most` actions. It starts on a whole minute."""
     grains = GRAINS[ALL]
-    pieces = list(_pieces(period.widened(MINUTE), grains))
+    pieces = list(_split(period.widened(MINUTE), grains))
     while pieces:
         grain, piece = pieces.pop()
         tallies = _tallies(ALL, grain, piece).order_by("-start")
@@ -97,12 +101,12 @@ def by_verdict(tally: Counts) -> dict[str, int]:
 
 
 def by_value(facet: str, period: Period, **lookups: str) -> dict[str, Counts]:
-    """The `COUNTS` for each value of `facet`. `lookups` narrow down the `value`."""
+    """The `COUNTS` for each value of `facet`. `lookups` are filters on the column `value`."""
     found: dict[str, Counts] = defaultdict(Counter)
     sums = [Sum(name) for name in COUNTS]
-    is_ever = period == Period() and facet in FACETS
-    for grain, piece in [(EVER, period)] if is_ever else _pieces(period, GRAINS[facet]):
-        if grain or is_ever:
+    is_all_time = period == Period() and facet in FACETS
+    for grain, piece in [(EVER, period)] if is_all_time else _split(period, GRAINS[facet]):
+        if grain or is_all_time:
             tallies = _tallies(facet, grain, piece).filter(**lookups)
             rows = tallies.annotate(each=Unindexed("value")).values_list("each").annotate(*sums)
             for value, *counts in rows:
@@ -113,40 +117,42 @@ def by_value(facet: str, period: Period, **lookups: str) -> dict[str, Counts]:
                 n=Count("*")
             ):
                 found[value].update({name: n for name in ("total", *names) if name in COUNTS})
-    return {value: own for value, own in found.items() if own["total"] and (value or facet == ALL)}
+    return {value: n for value, n in found.items() if n["total"] and (value or facet == ALL)}
 
 
-def between(
+def tallies_between(
     facet: str, values: list[str], edges: Sequence[int]
 ) -> tuple[list[tuple[int, Counts]], list[Period]]:
-    """The tallies that lie between two of the edges, by their start, and the time left over."""
+    """Return the start and counts of each tally that no edge cuts, and the times left over."""
     pieces: dict[int, list[Period]] = defaultdict(list)
     for span in pairwise(edges):
-        for grain, piece in _pieces(Period(*span), GRAINS[facet]):
+        for grain, piece in _split(Period(*span), GRAINS[facet]):
             pieces[grain].append(piece)
-    ragged, names, found = pieces.pop(0, []), ("total", *_VERDICTS), []
-    for grain, own in pieces.items():
-        tallies = _tallies(facet, grain, Period(own[0].start, own[-1].end)).filter(value__in=values)
+    left_over, names, found = pieces.pop(0, []), ("total", *_VERDICTS), []
+    for grain, parts in pieces.items():
+        tallies = _tallies(facet, grain, Period(parts[0].start, parts[-1].end)).filter(
+            value__in=values
+        )
         group: Combinable = F("start")
         if grain != DAY:  # A span has few pieces of a finer grain, but any number of days.
-            starts = [start for piece in own for start in range(*piece, grain)]
-            tallies, group = tallies.filter(start__in=starts), slot(F("start"), edges)
+            starts = [start for piece in parts for start in range(*piece, grain)]
+            tallies, group = tallies.filter(start__in=starts), bucket(F("start"), edges)
         sums = tallies.annotate(group=group).values_list("group")
         for _, start, *counts in sums.annotate(Min("start"), *map(Sum, names)):
-            if start < own[bisect_right(own, Period(start)) - 1].end:
+            if start < parts[bisect_right(parts, Period(start)) - 1].end:
                 found.append((start, Counter(dict(zip(names, counts, strict=True)))))
-    return found, ragged
+    return found, left_over
 
 
-def slot(seconds: Combinable, edges: Sequence[int]) -> Combinable:
-    """A number for the database to group by. Times that share it have no edge between them."""
+def bucket(seconds: Combinable, edges: Sequence[int]) -> Combinable:
+    """A number for the database to group by. No edge lies between two times in one bucket."""
     first, second, last = edges[0], edges[1], edges[-1]
     unit = gcd(*(edge - second for edge in edges[1:-1])) or last - first
     return (seconds - (second + (first - second) // unit * unit)) / unit
 
 
-def _pieces(period: Period, grains: Sequence[int]) -> Iterator[tuple[int, Period]]:
-    """The period in parts, each with the grain that it is whole in, or else 0."""
+def _split(period: Period, grains: Sequence[int]) -> Iterator[tuple[int, Period]]:
+    """Yield the period's parts, each with the grain that fits it. The grain is 0 if none does."""
     if period.start >= period.end:
         return
     if not grains:
@@ -155,11 +161,11 @@ def _pieces(period: Period, grains: Sequence[int]) -> Iterator[tuple[int, Period
     grain, *finer = grains
     start, end = -(-period.start // grain) * grain, period.end // grain * grain
     if start >= end:
-        yield from _pieces(period, finer)
+        yield from _split(period, finer)
         return
-    yield from _pieces(Period(period.start, start), finer)
+    yield from _split(Period(period.start, start), finer)
     yield grain, Period(start, end)
-    yield from _pieces(Period(end, period.end), finer)
+    yield from _split(Period(end, period.end), finer)
 
 
 def _tallies(facet: str, grain: int, period: Period) -> QuerySet[Tally]:
@@ -175,4 +181,4 @@ def _actions(facet: str, period: Period) -> QuerySet[Any]:
         return actions.annotate(value=Value(""))
     if facet == PAIR:
         return actions.exclude(rule="").annotate(value=Concat("rule", Value(" "), "person"))
-    return actions.annotate(value=Unindexed(FACETS[facet])).exclude(value="")
+    return actions.annotate(value=Unindexed(FACETS[facet].column)).exclude(value="")

@@ -12,25 +12,21 @@ from django.utils import timezone
 from django.utils.http import urlencode
 
 from dashboard.activity.counts import Period
-from dashboard.activity.models import FACETS, Outcome, Review, Severity, Verdict
+from dashboard.activity.models import FACETS
 from dashboard.activity.search import Search
-from dashboard.activity.terms import terms_of
+from dashboard.activity.search_terms import parse_terms
 from dashboard.core.times import read_time, spelling_for_links
 
 NOT = "not_"
 MOST_VALUES = 50
-LABELS = {facet: facet.title() for facet in FACETS} | {
-    "server": "MCP server",
-    "mode": "Permission mode",
-}
-CHOICES = {
-    "verdict": Verdict.values,
-    "outcome": Outcome.values,
-    "severity": Severity.values,
-    "review": Review.values,
-}
 PERIOD = ("from", "to", "zone")
-FILTERS = ("q", *PERIOD, "session", *(s + facet for facet in FACETS for s in ("", NOT)))
+FILTERS = ("q", *PERIOD, "session", *(sign + facet for facet in FACETS for sign in ("", NOT)))
+
+Filters = dict[str, str | list[str]]  # By name in `FILTERS`. A facet has a list, and others a text.
+
+
+def without_facet(filters: Filters, facet: str) -> Filters:
+    return {name: value for name, value in filters.items() if name.removeprefix(NOT) != facet}
 
 
 def zone_named(name: str) -> tzinfo | None:
@@ -46,8 +42,8 @@ class ValuesField(forms.Field):
     widget = forms.MultipleHiddenInput
 
     def __init__(self, facet: str) -> None:
-        super().__init__(label=LABELS[facet], required=False)
-        self.known = CHOICES.get(facet)
+        super().__init__(label=FACETS[facet].label, required=False)
+        self.choices = FACETS[facet].choices
 
     def to_python(self, value: Any) -> list[str]:
         given = [value] if isinstance(value, str) else value or []
@@ -55,17 +51,17 @@ class ValuesField(forms.Field):
         values = [each for each in map(text.clean, given) if each.strip()]
         if len(values) > MOST_VALUES:
             raise ValidationError(f"A filter takes at most {MOST_VALUES} values.")
-        if self.known:
+        if self.choices:
             values = [part.strip() for each in values for part in each.lower().split(",")]
-            if odd := [each for each in values if each not in self.known]:
-                raise ValidationError(f"“{odd[0]}” is not one of {', '.join(self.known)}.")
+            if invalid := [each for each in values if each not in self.choices]:
+                raise ValidationError(f"“{invalid[0]}” is not one of {', '.join(self.choices)}.")
         return list(dict.fromkeys(values))
 
 
 class PeriodForm(forms.Form):
-    """`from` and `to`, read in `zone` unless they name their own.
+    """The fields `from` and `to`. A time that names no zone of its own is read in `zone`.
 
-    Their cleaned values are text that means the same on another day, for use in links.
+    Their cleaned values are for links, so a word such as "yesterday" is replaced by its date.
     """
 
     def __init__(self, data: Any, *, zone: str = "") -> None:
@@ -121,7 +117,7 @@ class FilterForm(PeriodForm):
         self.fields |= {sign + facet: ValuesField(facet) for facet in FACETS for sign in ("", NOT)}
 
     @property
-    def chosen(self) -> dict[str, Any]:
+    def chosen(self) -> Filters:
         """The valid filters that are in use."""
         self.is_valid()
         return {name: value for name in FILTERS if (value := self.cleaned_data.get(name))}
@@ -139,9 +135,9 @@ class FilterForm(PeriodForm):
         """An invalid filter matches nothing."""
         if not self.is_valid():
             return Search(included={"verdict": []})
-        chosen = self.chosen
+        chosen = {name: value for name, value in self.cleaned_data.items() if value}
         return Search(
-            terms=terms_of(chosen.get("q", "")),
+            terms=parse_terms(chosen.get("q", "")),
             period=self.period,
             included={facet: chosen[facet] for facet in FACETS if facet in chosen},
             excluded={facet: chosen[NOT + facet] for facet in FACETS if NOT + facet in chosen},

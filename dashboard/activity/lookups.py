@@ -6,7 +6,7 @@ from django.db.models import BigIntegerField, Func, Lookup
 
 
 class Unindexed(Func):
-    """A column whose index must not lead the query. SQLite takes every value to be as rare."""
+    """A column whose index SQLite must not use. Its planner thinks all values equally common."""
 
     template = "%(expressions)s"
 
@@ -26,7 +26,7 @@ class EpochSeconds(Func):
 
 
 class HasTrigrams(Lookup):  # type: ignore[type-arg]
-    """FTS5's own search, which is asked of a hidden column that has the table's name."""
+    """An FTS5 query. It is made against a hidden column that has the table's name."""
 
     prepare_rhs = False
 

@@ -1,4 +1,4 @@
-"""An action's position in history: by the time that it shows, and then by its arrival."""
+"""An action's place in the feed's order, for paging: by its time, and then by its id."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 NEWEST_FIRST = ("-happened_at", "-id")
 
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
-_WRITTEN = re.compile(r"([0-9]{1,17})-([0-9]{1,15})")
+_FORMAT = re.compile(r"([0-9]{1,17})-([0-9]{1,15})")
 
 
 class Position(NamedTuple):
@@ -24,9 +24,9 @@ class Position(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Self:
         """The reverse of `str`. Raises `ValueError`."""
-        if not (written := _WRITTEN.fullmatch(text)):
+        if not (found := _FORMAT.fullmatch(text)):
             raise ValueError(f"{text!r} is not a position.")
-        return cls(_EPOCH + int(written[1]) * _MICROSECOND, int(written[2]))
+        return cls(_EPOCH + int(found[1]) * _MICROSECOND, int(found[2]))
 
     def __str__(self) -> str:
         return f"{(self.time - _EPOCH) // _MICROSECOND}-{self.id}"

@@ -7,7 +7,7 @@ from collector import agents
 from dashboard.activity.events import ActionEvent, Event, summary_of, tool_of
 from dashboard.activity.models import CHANGE, MENTION, Action, Outcome, Turn, Verdict, project_name
 from dashboard.activity.outcomes import result_of
-from dashboard.activity.terms import folded
+from dashboard.activity.search_terms import normalize
 from dashboard.core.untrusted import mapping, storable, text, texts
 from dashboard.trail.models import Entry
 
@@ -92,7 +92,7 @@ def words_of(action: Action, primary: ActionEvent, logged: LoggedEvents) -> str:
     parts += action.files
     parts += [action.project, action.tool, action.person, action.device, action.reference]
     parts += [rule for _, each in logged for rule in each.event.rules]
-    return f" {folded(' '.join(dict.fromkeys(parts)))} "
+    return f" {normalize(' '.join(dict.fromkeys(parts)))} "
 
 
 def describe(part: ActionEvent) -> tuple[str, str]:

@@ -1,4 +1,8 @@
-"""Find the actions that match some filters, without reading the others."""
+"""Find the actions that match some filters, without reading the others.
+
+One index drives each query: the text index, or that of the filter which the counts say is rarest.
+The other conditions are checked on the rows that it finds.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,20 +15,20 @@ from django.db.models.functions import Lower, Replace
 from django.db.models.lookups import Contains, GreaterThanOrEqual, In, LessThan, LessThanOrEqual
 
 from dashboard.activity import counts, trigrams
-from dashboard.activity.counts import Extent, Period
+from dashboard.activity.counts import IdRange, Period
 from dashboard.activity.lookups import HasTrigrams, Unindexed
 from dashboard.activity.models import FACETS, Action, Words
 from dashboard.activity.positions import NEWEST_FIRST, Position
-from dashboard.activity.terms import SHORTEST
+from dashboard.activity.search_terms import SHORTEST
 
-MOST_LEADING_VALUES = 20
+MOST_DRIVING_VALUES = 20  # A filter that permits more values than this never drives a query.
 CHUNK_SIZE = 1000
 _TIME, _SESSION = "time", "session"
 
 
 @dataclass(frozen=True)
 class Search:
-    """Which actions a page, a count or an export is about. It goes by the time that they show."""
+    """The actions that a page, a count or an export is about. The period is of `happened_at`."""
 
     terms: list[str] = field(default_factory=list)
     period: Period = field(default_factory=Period)
@@ -33,13 +37,13 @@ class Search:
     session: str = ""
 
     def among(self, actions: QuerySet[Action]) -> QuerySet[Action]:
-        """Those of a few `actions` that match."""
-        return actions.filter(*self._conditions(self.period), *self._reading(self.terms))
+        """Filter `actions`, which must be few, because no filter's index is used."""
+        return actions.filter(*self._conditions(self.period), *self._has_terms(self.terms))
 
     def actions(self) -> QuerySet[Action]:
         """All that match, newest first. For only the first few, `newest` is faster."""
-        extent = self._extent_for_text(self.period)
-        found = self._by_text(self.period, extent) if extent else self._by_time(self.period)
+        ids = self._ids_for_text(self.period)
+        found = self._by_text(self.period, ids) if ids else self._by_time(self.period)
         return found.order_by(*NEWEST_FIRST)
 
     def newest(self, count: int, before: Position | None = None) -> list[Action]:
@@ -48,17 +52,17 @@ class Search:
         if before:
             period = Period(period.start, min(period.end, int(before.time.timestamp()) + 1))
             older = [older_than(before)]
-        if not (extent := self._extent_for_text(period)):
+        if not (ids := self._ids_for_text(period)):
             return list(self._by_time(period).filter(*older).order_by(*NEWEST_FIRST)[:count])
 
         # The text index is in the order of arrival. The newest matches can be no older than
         # the last ones to arrive, so only that part of the period has to be sorted.
-        arrived = list(self._by_text(period, extent).filter(*older)[:count])
+        arrived = list(self._by_text(period, ids).filter(*older)[:count])
         if len(arrived) < count:
             return sorted(arrived, key=Position.of, reverse=True)
         period = Period(int(min(each.happened_at for each in arrived).timestamp()), period.end)
-        extent = self._extent_for_text(period, count)
-        found = self._by_text(period, extent) if extent else self._by_time(period)
+        ids = self._ids_for_text(period, count)
+        found = self._by_text(period, ids) if ids else self._by_time(period)
         return list(found.filter(*older).order_by(*NEWEST_FIRST)[:count])
 
     def chunks(self, size: int = CHUNK_SIZE) -> Iterator[list[Action]]:
@@ -74,15 +78,15 @@ class Search:
         return facet not in self.permitted or value in self.permitted[facet]
 
     def actions_within_reach(self, reads: int) -> int | None:
-        """About how many actions can be searched by reading `reads` of them. None means all."""
+        """Estimate how many actions a search covers by reading `reads` rows. None means all."""
         total = sum(counts.known_values("verdict").values())
-        size = self._plan.found if self._is_led_by_text else self._leader[1]
+        size = self._plan.found if self._is_driven_by_text else self._driver[1]
         size = total if size is None else size
         return reads * total // size if size > reads else None
 
     @cached_property
     def unknown(self) -> set[tuple[str, str]]:
-        """Each facet and value that is named, and that no action has."""
+        """The pairs of facet and value that the filters name, but that no action has."""
         return {
             (facet, value)
             for named in (self.included, self.excluded)
@@ -99,8 +103,8 @@ class Search:
             values = (
                 self._spellings(facet, self.included[facet]) if facet in self.included else known
             )
-            barred = self._spellings(facet, self.excluded.get(facet, []))
-            permitted[facet] = {value: known[value] for value in values if value not in barred}
+            excluded = self._spellings(facet, self.excluded.get(facet, []))
+            permitted[facet] = {value: known[value] for value in values if value not in excluded}
         return permitted
 
     @cached_property
@@ -108,20 +112,20 @@ class Search:
         return {facet: counts.known_values(facet) for facet in {*self.included, *self.excluded}}
 
     def _spellings(self, facet: str, values: list[str]) -> list[str]:
-        """A value that some action has means only itself. Any other may be in any letter case."""
+        """The known values that are meant. Case is ignored unless a value is known exactly."""
         known = self._known[facet]
         loose = {value.strip().casefold() for value in values if value not in known}
         return [value for value in known if value in values or value.strip().casefold() in loose]
 
     @cached_property
-    def _leader(self) -> tuple[str, int | None]:
+    def _driver(self) -> tuple[str, int | None]:
         """The filter whose index picks out the fewest actions, and how many those are."""
         if self.session:
             return _SESSION, 1
         sizes = {
             facet: sum(values.values())
             for facet, values in self.permitted.items()
-            if len(values) <= MOST_LEADING_VALUES
+            if len(values) <= MOST_DRIVING_VALUES
         }
         return min(sizes.items(), key=lambda each: each[1], default=(_TIME, None))
 
@@ -130,64 +134,66 @@ class Search:
         return trigrams.plan(self.terms)
 
     @cached_property
-    def _is_led_by_text(self) -> bool:
-        """Not if the terms are too short for the index, or if a filter is rarer."""
-        _, size = self._leader
+    def _is_driven_by_text(self) -> bool:
+        """False if the terms are too short for the index, or if a filter is rarer."""
+        _, size = self._driver
         is_indexed = any(len(term) >= SHORTEST for term in self.terms)
         return is_indexed and (size is None or self._plan.found < size)
 
-    def _extent_for_text(self, period: Period, count: int | None = None) -> Extent | None:
-        """The ids to ask the text index for, unless reading the period in order costs less."""
-        if not self._is_led_by_text:
+    def _ids_for_text(self, period: Period, count: int | None = None) -> IdRange | None:
+        """The ids to ask the text index for, or None if it is cheaper to read by time."""
+        if not self._is_driven_by_text:
             return None
         share = self._plan.share
-        extent = counts.extent(period)
-        in_order = min(extent.total, count / share) if count else extent.total
-        return extent if share * (extent.last_id - extent.first_id) < in_order else None
+        ids = counts.id_range(period)
+        in_order = min(ids.total, count / share) if count else ids.total
+        return ids if share * (ids.last_id - ids.first_id) < in_order else None
 
     def _by_time(self, period: Period) -> QuerySet[Action]:
-        leader, _ = self._leader
-        return Action.objects.filter(*self._conditions(period, leader), *self._reading(self.terms))
+        driver, _ = self._driver
+        return Action.objects.filter(
+            *self._conditions(period, driver), *self._has_terms(self.terms)
+        )
 
-    def _by_text(self, period: Period, extent: Extent) -> QuerySet[Action]:
+    def _by_text(self, period: Period, ids: IdRange) -> QuerySet[Action]:
         """The last to arrive come first."""
         plan, id = self._plan, F("words__pk")
         has_all = [_has(term, F("words__text"), F("reference")) for term in self.terms]
         found = Action.objects.filter(
             *has_all,
             *self._conditions(period),
-            words__pk__gte=extent.first_id,
-            words__pk__lte=extent.last_id,
+            words__pk__gte=ids.first_id,
+            words__pk__lte=ids.last_id,
         )
         if connection.vendor == "sqlite":
             return found.filter(HasTrigrams(F("words__text"), plan.trigrams)).order_by(id.desc())
         # PostgreSQL's index serves `contains` itself, but a range does not carry across a join.
-        found = found.filter(id__range=(extent.first_id, extent.last_id))
+        found = found.filter(id__range=(ids.first_id, ids.last_id))
         # It would look for common words that seldom meet by reading in order. Adding 0 prevents it.
         return found.order_by((id + 0 if plan.share < trigrams.RARE / 2 else id).desc())
 
-    def _conditions(self, period: Period, leader: str = "") -> list[Any]:
-        """Only the leader's index may be used. Each of those also holds the time."""
+    def _conditions(self, period: Period, driver: str = "") -> list[Any]:
+        """Only the driver's index may be used. Every such index also covers the time."""
 
-        def column(name: str, leads: bool) -> Any:
-            return F(name) if leads else Unindexed(name)
+        def column(name: str, drives: bool) -> Any:
+            return F(name) if drives else Unindexed(name)
 
         conditions: list[Any] = []
         for facet, permitted in self.permitted.items():
-            own = column(FACETS[facet], facet == leader)
-            if facet in self.included or facet == leader:
-                conditions.append(In(own, list(permitted)))
+            value = column(FACETS[facet].column, facet == driver)
+            if facet in self.included or facet == driver:
+                conditions.append(In(value, list(permitted)))
             else:
-                conditions.append(~Q(In(own, self._spellings(facet, self.excluded[facet]))))
+                conditions.append(~Q(In(value, self._spellings(facet, self.excluded[facet]))))
         if period != Period():
-            time, (start, end) = column("happened_at", bool(leader)), period.moments
+            time, (start, end) = column("happened_at", bool(driver)), period.moments
             conditions += GreaterThanOrEqual(time, start), LessThan(time, end)
         if self.session:
-            conditions.append(In(column("session", leader == _SESSION), [self.session]))
+            conditions.append(In(column("session", driver == _SESSION), [self.session]))
         return conditions
 
     @staticmethod
-    def _reading(terms: list[str]) -> list[Exists]:
+    def _has_terms(terms: list[str]) -> list[Exists]:
         has_all = [_has(term, F("text"), OuterRef("reference")) for term in terms]
         return [Exists(Words.objects.filter(*has_all, pk=OuterRef("id")))] if terms else []
 
@@ -200,7 +206,7 @@ def older_than(position: Position) -> Q:
 
 
 def _has(term: str, text: F, reference: F) -> Q:
-    """The text includes a refusal's reference, which is random and so counts only as a whole.
+    """Match a term. A refusal's reference in the text is random, so it matches only as a whole.
 
     Otherwise a search for `404` would find whichever action happened to get 7F404C2B.
     """

@@ -1,4 +1,4 @@
-"""Sessions, their turns and their figures, from the events that name them."""
+"""Keep sessions and their turns up to date as events arrive, and count what a session did."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -15,10 +15,10 @@ from dashboard.trail.models import Entry
 
 # A session's end can name a turn of its own, and a new prompt shows that the turn before is over.
 _ENDING_A_TURN = ("prompt", "interrupt", "stop", "turn-failed", "session-end")
-_TELLING_OF_TURNS = (*_ENDING_A_TURN, "permission-request")
+_ABOUT_A_TURN = (*_ENDING_A_TURN, "permission-request")
 
 
-class Figures(NamedTuple):
+class SessionStats(NamedTuple):
     duration: timedelta
     actions: int
     calls: int
@@ -26,11 +26,11 @@ class Figures(NamedTuple):
     asks: int
     failures: int
     subagents: int
-    files: list[str]  # Those that a call which succeeded would write or delete.
-    possible_files: list[str]  # Those of only a call that failed, or whose outcome is unknown.
+    files: list[str]  # Written or deleted by a call that succeeded.
+    possible_files: list[str]  # Named only by calls that failed, or whose outcome is unknown.
 
 
-def figures(session: Session, until: datetime) -> Figures:
+def stats_of(session: Session, until: datetime) -> SessionStats:
     actions = Action.objects.filter(session=session.key, happened_at__lte=until).order_by()
     counts = actions.aggregate(
         actions=Count("id"),
@@ -43,7 +43,7 @@ def figures(session: Session, until: datetime) -> Figures:
     touched, possible = set[str](), set[str]()
     for outcome, paths in actions.exclude(files=[]).values_list("outcome", "files").iterator():
         (touched if outcome == Outcome.RAN else possible).update(paths)
-    return Figures(
+    return SessionStats(
         until - session.started_at,
         files=sorted(touched),
         possible_files=sorted(possible - touched),
@@ -52,9 +52,9 @@ def figures(session: Session, until: datetime) -> Figures:
 
 
 def update_sessions(events: list[tuple[Entry, Event]]) -> tuple[list[str], list[Action]]:
-    """Note what `events` say about their sessions.
+    """Update the sessions of `events`.
 
-    Gives those sessions' keys, and their blocks whose outcomes the end of a turn may now settle.
+    Return their keys, and those of their blocked actions whose outcome a turn's end may now settle.
     """
     sessions = Session.objects.in_bulk({event.session for _, event in events})
     open_from = {key: each.turn_ended_at or each.started_at for key, each in sessions.items()}
@@ -66,7 +66,7 @@ def update_sessions(events: list[tuple[Entry, Event]]) -> tuple[list[str], list[
         if not (session := sessions.get(key)):
             who = {"person": event.person, "device": event.device}
             session = sessions[key] = Session(key, **who, started_at=when, last_at=when)
-        if when < session.started_at:  # Every ending gives the session's length.
+        if when < session.started_at:  # Its length changes, so every end row is stale.
             session.is_counted = False
         if when <= session.started_at:
             session.started_at, session.project = when, event.project
@@ -81,7 +81,7 @@ def update_sessions(events: list[tuple[Entry, Event]]) -> tuple[list[str], list[
 
 
 def _open_blocks(since: dict[str, datetime]) -> list[Action]:
-    """The blocks with no known outcome in those sessions, from about those times."""
+    """The blocked actions with no known outcome in these sessions, from about these times on."""
     if not since:
         return []
     recent = Action.objects.filter(session__in=since, happened_at__gte=min(since.values()))
@@ -93,10 +93,10 @@ def _open_blocks(since: dict[str, datetime]) -> list[Action]:
 
 
 def update_turns(events: list[tuple[Entry, Event]]) -> list[str]:
-    """Note what `events` say about their turns, and give those whose outcomes may have changed."""
-    telling = [(entry, event) for entry, event in events if event.phase in _TELLING_OF_TURNS]
-    turns = Turn.objects.in_bulk({event.turn for _, event in telling})
-    for entry, event in telling:
+    """Update the turns of `events`, and return the keys of those whose outcomes may change."""
+    relevant = [(entry, event) for entry, event in events if event.phase in _ABOUT_A_TURN]
+    turns = Turn.objects.in_bulk({event.turn for _, event in relevant})
+    for entry, event in relevant:
         turn = turns.setdefault(event.turn, Turn(key=event.turn, session=event.session))
         if event.phase == "prompt":
             when = event.happened_at(entry.at)

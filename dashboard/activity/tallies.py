@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 
-from dashboard.activity.models import FACETS, Action, Review, Tally, Verdict
+from dashboard.activity.models import FACET_COLUMNS, FACETS, Action, Review, Tally, Verdict
 from dashboard.trail import bulk
 
 EVER, MINUTE, HOUR, DAY = 0, 60, 3600, 86400
@@ -17,7 +17,7 @@ GRAINS = {
 }
 COUNTS = ("total", *Verdict.values, Review.FALSE.value, Review.APPROVED.value)
 
-_values_of = attrgetter(*FACETS.values())
+_values_of = attrgetter(*FACET_COLUMNS)
 
 
 Key = tuple[str, int, int, str]  # A facet, a grain, a start and a value.

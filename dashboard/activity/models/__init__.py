@@ -2,6 +2,7 @@
 
 from dashboard.activity.models.actions import (
     CHANGE,
+    FACET_COLUMNS,
     FACETS,
     MENTION,
     Action,
@@ -18,6 +19,7 @@ from dashboard.activity.models.sessions import FirstTouch, Session, Turn, projec
 __all__ = [
     "CHANGE",
     "FACETS",
+    "FACET_COLUMNS",
     "MENTION",
     "Action",
     "FirstTouch",

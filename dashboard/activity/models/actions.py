@@ -1,4 +1,7 @@
-"""Actions, and what finds and counts them. All of it can be rebuilt from the entries."""
+"""Actions, their search index and their counts. All of it can be rebuilt from the entries."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from django.db import models
 from django.urls import reverse
@@ -6,16 +9,6 @@ from django.urls import reverse
 from collector import agents
 from dashboard.activity.positions import Position
 from dashboard.trail.models import Entry
-
-# What actions can be filtered by, and the column for each.
-FACETS = {
-    **{
-        name: name
-        for name in ("verdict", "outcome", "severity", "rule", "person", "team", "device")
-    },
-    "project": "project_name",
-    **{name: name for name in ("tool", "server", "event", "mode", "review")},
-}
 
 # What stands before the path in the summary of a prompt that attaches a file, or of new settings.
 MENTION, CHANGE = "@", "Change to "
@@ -58,12 +51,38 @@ class Severity(models.TextChoices):
 
 
 class Review(models.TextChoices):
-    """What people made of a stop. A user's mark outranks the developer's approval."""
+    """Whether a rule's match proved right. A user's mark outranks the developer's approval."""
 
     FALSE = "false", "False positive"
     TRUE = "true", "True positive"
     APPROVED = "approved", "Approved when asked"
     EXCEPTED = "excepted", "Allowed by an exception"
+
+
+class Facet(NamedTuple):
+    label: str
+    column: str  # A text column of `Action`.
+    choices: Sequence[str] = ()  # Its only possible values, if they are fixed.
+
+
+# The feed's filters, by their names in a URL. The column's index, the counts, the menus, the
+# socket, saved views and the exports all follow from this. A name has at most 8 characters.
+FACETS = {
+    "verdict": Facet("Verdict", "verdict", Verdict.values),
+    "outcome": Facet("Outcome", "outcome", Outcome.values),
+    "severity": Facet("Severity", "severity", Severity.values),
+    "rule": Facet("Rule", "rule"),
+    "person": Facet("Person", "person"),
+    "team": Facet("Team", "team"),
+    "device": Facet("Device", "device"),
+    "project": Facet("Project", "project_name"),
+    "tool": Facet("Tool", "tool"),
+    "server": Facet("MCP server", "server"),
+    "event": Facet("Event", "event"),
+    "mode": Facet("Permission mode", "mode"),
+    "review": Facet("Review", "review", Review.values),
+}
+FACET_COLUMNS = [facet.column for facet in FACETS.values()]
 
 
 class Action(models.Model):
@@ -90,10 +109,10 @@ class Action(models.Model):
     turn = models.CharField(max_length=32, db_index=True)
 
     kind = models.CharField(max_length=16, choices=Kind)
-    event = models.CharField(max_length=100, default="")  # The hook event that it began with.
+    event = models.CharField(max_length=100, default="")  # The agent's name for its main event.
     happened_at = models.DateTimeField()
     person = models.CharField(max_length=254)
-    team = models.CharField(max_length=100, default="")  # When the server heard of it.
+    team = models.CharField(max_length=100, default="")  # The person's, when the event arrived.
     device = models.CharField(max_length=100)
     project = models.TextField()
     project_name = models.CharField(max_length=200, default="")
@@ -101,10 +120,10 @@ class Action(models.Model):
     agent = models.CharField(max_length=100, default="")  # A subagent's id.
     agent_type = models.CharField(max_length=100, default="")
     tool = models.CharField(max_length=200)
-    server = models.CharField(max_length=200, default="")  # An MCP tool's.
+    server = models.CharField(max_length=200, default="")  # The MCP server, if it is its tool.
     summary = models.TextField()
     rewritten = models.TextField()  # What ran, where another hook changed the call.
-    files = models.JSONField(default=list)  # Those to write or delete, if it may have run.
+    files = models.JSONField(default=list)  # What it writes or deletes, if it may have run.
 
     verdict = models.CharField(max_length=8, choices=Verdict, blank=True)
     severity = models.CharField(max_length=8, blank=True)
@@ -114,7 +133,7 @@ class Action(models.Model):
     outcome = models.CharField(max_length=8, choices=Outcome)
     refused_by = models.CharField(max_length=16, choices=Refuser, blank=True)
     reason = models.TextField()  # Why it failed or was refused.
-    reference = models.CharField(max_length=16, default="")  # By which the developer knows a block.
+    reference = models.CharField(max_length=16, default="")  # Shown to the developer with a block.
     exception = models.CharField(max_length=16, default="")
     review = models.CharField(max_length=8, choices=Review, blank=True)
 
@@ -123,7 +142,7 @@ class Action(models.Model):
         ordering = ["-id"]
         indexes = [
             models.Index(fields=[field, "happened_at", "id"], name=f"action_by_{field}")
-            for field in FACETS.values()
+            for field in FACET_COLUMNS
         ] + [
             models.Index(fields=["happened_at", "id"], name="action_by_time"),
             models.Index(fields=["session", "id"], name="action_by_session"),
@@ -173,7 +192,7 @@ class Action(models.Model):
 
 
 class Words(models.Model):
-    """What the search box looks in. It is an FTS5 table on SQLite: see the migration."""
+    """The text by which a search finds an action. On SQLite, a migration makes it an FTS5 table."""
 
     action = models.OneToOneField(
         Action, models.DO_NOTHING, primary_key=True, db_column="rowid", db_constraint=False
@@ -189,7 +208,7 @@ class Words(models.Model):
 
 
 class Tally(models.Model):
-    """The actions that have one value of a facet, in `grain` seconds from `start`."""
+    """The number of actions that have one value of a facet, in `grain` seconds from `start`."""
 
     pk = models.CompositePrimaryKey("facet", "grain", "start", "value")
     facet = models.CharField(max_length=8)  # Blank for all actions.
@@ -204,7 +223,7 @@ class Tally(models.Model):
     allowed = models.BigIntegerField()
     false = models.BigIntegerField()
     approved = models.BigIntegerField()
-    # No id of theirs is outside these.
+    # Every counted action has an id in this range.
     first_id = models.BigIntegerField()
     last_id = models.BigIntegerField()
 

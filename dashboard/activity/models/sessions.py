@@ -7,7 +7,7 @@ def project_name(folder: str) -> str:
 
 
 class Session(models.Model):
-    """One run of an agent, with the later runs that resumed it. Derived."""
+    """One run of an agent, with the later runs that resumed it."""
 
     key = models.CharField(max_length=32, primary_key=True)
     person = models.CharField(max_length=254)
@@ -17,13 +17,13 @@ class Session(models.Model):
     last_at = models.DateTimeField()
     turn_ended_at = models.DateTimeField(null=True)  # The latest end of any of its turns.
     last_seq = models.BigIntegerField(default=0, db_index=True)
-    has_figures = models.BooleanField(default=False)  # A row in the feed shows them.
-    # Running totals for those rows, kept from the first time that it ends.
+    has_figures = models.BooleanField(default=False)  # It has ended, so a row shows its totals.
+    # The totals for those rows. They are kept up to date once `is_counted` is set.
     is_counted = models.BooleanField(default=False, db_default=False)
     calls = models.BigIntegerField(default=0, db_default=0)
     blocks = models.BigIntegerField(default=0, db_default=0)
     files = models.BigIntegerField(default=0, db_default=0)
-    named_files = models.BigIntegerField(default=0, db_default=0)  # With those possibly touched.
+    named_files = models.BigIntegerField(default=0, db_default=0)  # Also those possibly touched.
 
     class Meta:
         app_label = "trail"
@@ -41,9 +41,11 @@ class Session(models.Model):
 
 
 class FirstTouch(models.Model):
-    """When a session that keeps totals first wrote or deleted a file, or may have. Derived."""
+    """When a session first wrote or deleted a file, or may have. It is for the session's totals."""
 
-    key = models.CharField(max_length=32, primary_key=True)  # A digest of these two and the path.
+    key = models.CharField(
+        max_length=32, primary_key=True
+    )  # A digest of the path and the next two.
     session = models.CharField(max_length=32)
     is_certain = models.BooleanField(default=True, db_default=True)  # Only successful calls count.
     at = models.DateTimeField()
@@ -57,12 +59,12 @@ class FirstTouch(models.Model):
 
 
 class Turn(models.Model):
-    """What is known of one prompt's work from events that name no tool call. Derived."""
+    """The work on one prompt, as far as it is known from events that have no call's id."""
 
     key = models.CharField(max_length=32, primary_key=True)
     session = models.CharField(max_length=32, db_index=True, default="")
     prompted_at = models.DateTimeField(null=True)
-    answered = models.BooleanField(default=False)  # So its prompt reached the model.
+    answered = models.BooleanField(default=False)  # The model answered, so it got the prompt.
     ended = models.BooleanField(default=False)
     dismissed = models.BooleanField(default=False)  # The person closed a permission dialog.
     dialogs = models.JSONField(default=list)  # Fingerprints of the calls that needed permission.

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.template.defaultfilters import pluralize
 
-from dashboard.activity.terms import folded
+from dashboard.activity.search_terms import normalize
 from dashboard.compliance.audit import fields
 from dashboard.compliance.audit.fields import Detail, Field, as_text
 from dashboard.compliance.audit.kinds import WORDINGS, Wording
@@ -59,7 +59,7 @@ class Description:
         for each in self.details():
             was = f"from {as_text(each.was)} to" if each.change == "changed" else each.change
             lines += [each.group, f"{each.label}: {was} {as_text(each.value)}"]
-        return "\n".join(folded(visible(line)) for line in dict.fromkeys(lines) if line)
+        return "\n".join(normalize(visible(line)) for line in dict.fromkeys(lines) if line)
 
     def _word(self, name: str) -> str:
         if name == "actions":

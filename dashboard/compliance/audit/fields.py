@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
 from dashboard.activity import filters
+from dashboard.activity.models import FACETS
 from dashboard.alerts.models import Cause
 from dashboard.compliance.exports.forms import Clock
 from dashboard.compliance.exports.models import Format
@@ -20,8 +21,8 @@ Field = tuple[str, Value]
 NONE = "none"
 # Any other fact is labelled with its own name.
 LABELS = {
-    **filters.LABELS,
-    **{filters.NOT + facet: f"{label} is not" for facet, label in filters.LABELS.items()},
+    **{name: facet.label for name, facet in FACETS.items()},
+    **{filters.NOT + name: f"{facet.label} is not" for name, facet in FACETS.items()},
     "alerts_from": "Lowest severity sent",
     "approver": "Approved by",
     "authority": "Certificate authority",

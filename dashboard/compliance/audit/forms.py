@@ -5,7 +5,7 @@ from django.http import QueryDict
 from django.utils.http import urlencode
 
 from dashboard.activity.filters import PERIOD, PeriodForm
-from dashboard.activity.terms import terms_of
+from dashboard.activity.search_terms import parse_terms
 from dashboard.compliance.audit import search
 from dashboard.compliance.audit.kinds import CATEGORIES
 from dashboard.trail.models import Change
@@ -43,4 +43,4 @@ class LogForm(PeriodForm):
             changes = changes.filter(actor__iexact=asked["actor"])
         if asked["before"] is not None:
             changes = changes.filter(place__lt=asked["before"])
-        return search.matching(changes, terms_of(asked["q"]))
+        return search.matching(changes, parse_terms(asked["q"]))

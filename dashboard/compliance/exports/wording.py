@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from datetime import datetime, time, timedelta
 from typing import Any
 
-from dashboard.activity.filters import FILTERS, LABELS, NOT, PERIOD
+from dashboard.activity.filters import FILTERS, NOT, PERIOD
+from dashboard.activity.models import FACETS
 
-_LABELS = LABELS | {"session": "Session"}
+_LABELS = {name: facet.label for name, facet in FACETS.items()} | {"session": "Session"}
 _CLOCKS = {"logged": ", by the time logged", "happened": ", by the feed's time"}
 
 

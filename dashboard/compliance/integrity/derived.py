@@ -8,7 +8,7 @@ from django.db.models import Count, Min
 from dashboard.activity import actions, counts, tallies
 from dashboard.activity.counts import Period
 from dashboard.activity.events import DEVICE_KINDS
-from dashboard.activity.models import FACETS, Action, Tally, Words
+from dashboard.activity.models import FACET_COLUMNS, FACETS, Action, Tally, Words
 from dashboard.activity.tallies import COUNTS, DAY, EVER
 from dashboard.compliance.audit import search
 from dashboard.compliance.integrity.record import Mismatch
@@ -80,7 +80,7 @@ def check_tallies() -> None:
         with bulk.snapshot():
             start, end = day.moments
             own = Action.objects.filter(happened_at__gte=start, happened_at__lt=end).order_by()
-            due = tallies.difference((), own.only("happened_at", *FACETS.values()).iterator())
+            due = tallies.difference((), own.only("happened_at", *FACET_COLUMNS).iterator())
             kept = {
                 (facet, grain, each.start, each.value): list(attrgetter(*COUNTS)(each))
                 for facet, grains in tallies.GRAINS.items()
@@ -92,7 +92,7 @@ def check_tallies() -> None:
             }
         if kept != {key: row for key, row in due.items() if key[1] != EVER}:
             raise Mismatch(f"The counts for {start:%Y-%m-%d} do not match its actions. {CURE}")
-    for facet, column in FACETS.items():
+    for facet, column in zip(FACETS, FACET_COLUMNS, strict=True):
         with bulk.snapshot():
             counted = dict(Action.objects.order_by().values_list(column).annotate(n=Count("*")))
             if counted != counts.known_values(facet):

@@ -7,7 +7,7 @@ from os.path import commonprefix
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from dashboard.activity.terms import folded
+from dashboard.activity.search_terms import normalize
 from dashboard.trail.masks import MASK
 
 SHORTEST, LONGEST = 8, 8192
@@ -32,7 +32,7 @@ class Needle:
 
     def __init__(self, text: str, *, is_address: bool = False) -> None:
         # An unreadable event holds JSON as text, and a pasted text has the browser's line ends.
-        self.forms = {text, text.replace("\r\n", "\n"), folded(text)}
+        self.forms = {text, text.replace("\r\n", "\n"), normalize(text)}
         self.forms |= set(map(_escaped, self.forms))
         data = text.encode(errors="replace")
         self.forms |= {quote(data), quote(data, safe=""), quote_plus(data)}

@@ -1,41 +1,37 @@
-"""The filters as the page shows them: those in use, and the values on offer."""
+"""The feed's filter controls: a chip for each value in use, and a menu of values for each facet."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from django.utils.http import urlencode
 
 from dashboard.activity import counts
-from dashboard.activity.filters import CHOICES, LABELS, NOT, FilterForm
+from dashboard.activity.filters import NOT, FilterForm, without_facet
 from dashboard.activity.models import FACETS
-from dashboard.activity.totals import Totals
+from dashboard.activity.search_counts import SearchCounts
 
 MOST_OFFERED = 30
 
 
-@dataclass(frozen=True)
-class Chip:
-    facet: str
+class Chip(NamedTuple):
+    name: str  # The filter's name in a URL.
     value: str
-    is_excluded: bool
+    label: str = ""
     is_unknown: bool = False
 
     @property
-    def label(self) -> str:
-        return LABELS.get(self.facet, self.facet.title())
-
-    @property
-    def name(self) -> str:
-        return NOT * self.is_excluded + self.facet
+    def is_excluded(self) -> bool:
+        return self.name.startswith(NOT)
 
     @property
     def opposite(self) -> str:
-        return NOT * (not self.is_excluded) + self.facet
+        return self.name.removeprefix(NOT) if self.is_excluded else NOT + self.name
 
 
 @dataclass(frozen=True)
 class Choice:
-    """A value in a filter's menu, and the feed's filters with only it, and with all but it."""
+    """A value in a filter's menu, with the queries that select it and that exclude it."""
 
     value: str
     count: int
@@ -43,23 +39,21 @@ class Choice:
     excluding_query: str
 
 
-@dataclass(frozen=True)
-class Menu:
+class Menu(NamedTuple):
     choices: list[Choice]
     more: int  # Values for which the menu has no room.
     is_exact: bool  # Otherwise only the latest actions were counted.
 
 
 def chips(form: FilterForm) -> list[Chip]:
-    chosen = form.chosen
-    unknown = form.search.unknown
+    chosen, unknown = form.chosen, form.search.unknown
     found = [
-        Chip(facet, value, is_excluded, facet not in CHOICES and (facet, value) in unknown)
-        for facet in FACETS
-        for is_excluded in (False, True)
-        for value in chosen.get(NOT * is_excluded + facet, ())
+        Chip(name, value, each.label, not each.choices and (facet, value) in unknown)
+        for facet, each in FACETS.items()
+        for name in (facet, NOT + facet)
+        for value in chosen.get(name, ())
     ]
-    return [*found, Chip("session", chosen["session"], False)] if "session" in chosen else found
+    return [*found, Chip("session", str(chosen["session"]))] if "session" in chosen else found
 
 
 def menu(form: FilterForm, facet: str, typed: str) -> Menu:
@@ -70,14 +64,14 @@ def menu(form: FilterForm, facet: str, typed: str) -> Menu:
         included={name: values for name, values in search.included.items() if name != facet},
         excluded={name: values for name, values in search.excluded.items() if name != facet},
     )
-    found, is_exact = Totals(others).by_value(facet) if form.is_valid() else (Counter(), True)
+    found, is_exact = SearchCounts(others).by_value(facet) if form.is_valid() else (Counter(), True)
     part = typed.strip().casefold()
     known = counts.known_values(facet) if part or not is_exact else found
-    values = CHOICES.get(facet) or sorted(
+    values = FACETS[facet].choices or sorted(
         filter(None, known), key=lambda each: (-found[each], -known[each], each)
     )
     fitting = [value for value in values if part in value.casefold()]
-    filters = {k: v for k, v in form.chosen.items() if k.removeprefix(NOT) != facet}
+    filters = without_facet(form.chosen, facet)
 
     def query(name: str, value: str) -> str:
         return urlencode(filters | {name: value}, doseq=True)

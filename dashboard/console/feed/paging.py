@@ -14,7 +14,7 @@ class Pager:
     page: Page[Any]
     parameter: str
     path: str
-    query: QueryDict  # The other lists keep their places.
+    query: QueryDict  # It keeps the page numbers of the other lists.
 
     @classmethod
     def of(
@@ -32,7 +32,7 @@ class Pager:
 
     @property
     def links(self) -> dict[str, str]:
-        """Each button's address, which is blank where it would lead nowhere."""
+        """Each button's address. It is empty if the button is disabled."""
         number, last = self.page.number, self.page.paginator.num_pages
         targets = {"First": 1, "Previous": number - 1, "Next": number + 1, "Last": last}
         return {

@@ -3,6 +3,7 @@
 from django.utils.http import urlencode
 
 from dashboard.accounts.models import User
+from dashboard.activity.filters import Filters
 from dashboard.console.feed.models import SavedView
 from dashboard.trail.typed import cleaned
 
@@ -17,9 +18,7 @@ class NameInUse(Exception):
     pass
 
 
-def save_view(
-    user: User, name: str, filters: dict[str, str | list[str]], *, replace: bool = False
-) -> SavedView:
+def save_view(user: User, name: str, filters: Filters, *, replace: bool = False) -> SavedView:
     name = cleaned(name)[: SavedView._meta.get_field("name").max_length]
     query = urlencode(cleaned(filters), doseq=True)
     if user.views.exclude(name=name).count() >= MOST_VIEWS:
@@ -33,5 +32,5 @@ def save_view(
     return view
 
 
-def forget_view(user: User, pk: int) -> None:
+def delete_view(user: User, pk: int) -> None:
     user.views.filter(pk=pk).delete()

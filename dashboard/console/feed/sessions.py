@@ -1,4 +1,4 @@
-"""A session's actions in order: by turn, with each subagent's beneath the call that started it."""
+"""Lay out a session's page: actions by turn, and a subagent's under the call that started it."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -20,11 +20,11 @@ class Line:
     action: Action | None
     agent_type: str = ""
     agent_number: int = 0
-    beneath: list[Action] = field(default_factory=list)
+    subagent_actions: list[Action] = field(default_factory=list)
 
 
 @dataclass
-class Chapter:
+class Section:
     """One turn, a run of turns that have no actions, or actions of no known turn."""
 
     at: datetime
@@ -40,12 +40,12 @@ class Chapter:
 
 @dataclass(frozen=True)
 class Outline:
-    chapters: list[Chapter]
+    sections: list[Section]
     turns: int
 
 
 def in_order(session: str) -> QuerySet[Action]:
-    """By the time that they show, however late they arrived."""
+    """Order by when they happened, however late they arrived."""
     return Action.objects.filter(session=session).order_by("happened_at", "id")
 
 
@@ -72,53 +72,53 @@ def outline(session: Session, page: Page[Action]) -> Outline:
         has_begun = not page.has_previous() or at >= actions[0].happened_at
         return has_begun and (not following or at < following.happened_at)
 
-    chapters = {
-        key: Chapter(at, number)
+    sections = {
+        key: Section(at, number)
         for number, (key, at) in enumerate(prompted, start=1)
         if key in on_page or (key not in with_actions and is_within_page(at))
     }
     agent_numbers = _agent_numbers(session)
     agents: dict[tuple[str, str], Line] = {}
     for action in actions:
-        chapter = chapters.setdefault(action.turn, Chapter(action.happened_at))
-        if action.kind == Action.Kind.PROMPT and not (chapter.prompt or action.agent):
-            chapter.prompt = action
+        section = sections.setdefault(action.turn, Section(action.happened_at))
+        if action.kind == Action.Kind.PROMPT and not (section.prompt or action.agent):
+            section.prompt = action
         elif not action.agent:
-            chapter.lines.append(Line(action))
+            section.lines.append(Line(action))
         else:
             if (key := (action.turn, action.agent)) not in agents:
-                agents[key] = _line_for(action.agent_type, chapter.lines)
+                agents[key] = _starting_line(action.agent_type, section.lines)
                 agents[key].agent_number = agent_numbers.get(action.agent, 0)
-            agents[key].beneath.append(action)
-    return Outline(_joined(sorted(chapters.values(), key=lambda each: each.at)), len(prompted))
+            agents[key].subagent_actions.append(action)
+    return Outline(_merge_empty(sorted(sections.values(), key=lambda each: each.at)), len(prompted))
 
 
 def _agent_numbers(session: Session) -> dict[str, int]:
-    """A subagent can work in several turns and on several pages, and is counted once."""
+    """Number the subagents across the session, since one can span several turns and pages."""
     agents = Action.objects.filter(session=session.key).exclude(agent="").values("agent")
     started = agents.annotate(at=Min("happened_at")).order_by("at", "agent")
     return {each["agent"]: number for number, each in enumerate(started, start=1)}
 
 
-def _joined(chapters: list[Chapter]) -> list[Chapter]:
-    """Neighbouring turns with no actions share a chapter, since there can be any number."""
-    kept: list[Chapter] = []
-    for chapter in chapters:
-        last = kept[-1] if kept and kept[-1].is_empty and chapter.is_empty else None
-        if last and chapter.number == (last.last_number or last.number) + 1:
-            last.last_number = chapter.number
+def _merge_empty(sections: list[Section]) -> list[Section]:
+    """Neighbouring turns with no actions share a section, because there can be thousands."""
+    kept: list[Section] = []
+    for section in sections:
+        last = kept[-1] if kept and kept[-1].is_empty and section.is_empty else None
+        if last and section.number == (last.last_number or last.number) + 1:
+            last.last_number = section.number
         else:
-            kept.append(chapter)
+            kept.append(section)
     return kept
 
 
-def _line_for(agent_type: str, lines: list[Line]) -> Line:
-    """No event names the call that started a subagent, so it is the first free one of its type."""
+def _starting_line(agent_type: str, lines: list[Line]) -> Line:
+    """No event names the call that started a subagent, so take the first unused one of its type."""
     calls = (
         line
         for line in lines
         if line.action and line.action.starts_subagent and not line.action.refused_by
-        if line.action.summary in (agent_type, "") and not line.beneath
+        if line.action.summary in (agent_type, "") and not line.subagent_actions
     )
     if not (line := next(calls, None)):
         lines.append(line := Line(None))

@@ -1,4 +1,4 @@
-"""Which rules, people, projects and MCP servers stand out in a period."""
+"""Rank the rules, people, projects and MCP servers of a period."""
 
 from dataclasses import dataclass
 
@@ -8,14 +8,16 @@ from django.utils.http import urlencode
 from dashboard.activity import counts
 from dashboard.activity.counts import Counts, Period
 from dashboard.activity.tallies import PAIR
-from dashboard.console.feed.timeline import NOTICED
+from dashboard.console.timeline import RULE_VERDICTS
 
-PLACES = 6
+MOST_ROWS = 6
 _PAGES = {"rule": "rule-activity", "person": "person"}
 
 
 @dataclass(frozen=True)
-class Place:
+class Row:
+    """The counts for one rule, person, project or MCP server."""
+
     facet: str
     value: str
     counts: Counts
@@ -29,8 +31,8 @@ class Place:
         return reverse(_PAGES[self.facet], args=[self.value]) if self.facet in _PAGES else ""
 
     @property
-    def noticed(self) -> int:
-        return sum(self.counts[verdict] for verdict in NOTICED)
+    def matches(self) -> int:
+        return sum(self.counts[verdict] for verdict in RULE_VERDICTS)
 
     @property
     def noise(self) -> int:
@@ -38,32 +40,32 @@ class Place:
 
     @property
     def noise_share(self) -> int:
-        return round(100 * self.noise / max(self.noticed, self.noise))
+        return round(100 * self.noise / max(self.matches, self.noise))
 
 
-def places(facet: str, period: Period) -> list[Place]:
-    return [Place(facet, *each) for each in counts.by_value(facet, period).items()]
+def of_facet(facet: str, period: Period) -> list[Row]:
+    return [Row(facet, *each) for each in counts.by_value(facet, period).items()]
 
 
-def rules_of(person: str, period: Period) -> list[Place]:
+def rules_of(person: str, period: Period) -> list[Row]:
     pairs = counts.by_value(PAIR, period, value__endswith=f" {person}")
-    return [Place("rule", pair.partition(" ")[0], found) for pair, found in pairs.items()]
+    return [Row("rule", pair.partition(" ")[0], found) for pair, found in pairs.items()]
 
 
-def people_of(rule: str, period: Period) -> list[Place]:
+def people_of(rule: str, period: Period) -> list[Row]:
     pairs = counts.by_value(PAIR, period, value__startswith=f"{rule} ")
-    return [Place("person", pair.partition(" ")[2], found) for pair, found in pairs.items()]
+    return [Row("person", pair.partition(" ")[2], found) for pair, found in pairs.items()]
 
 
-def top(places: list[Place]) -> list[Place]:
-    """By blocks, then by all that a rule matched, and then by all actions."""
+def top(rows: list[Row]) -> list[Row]:
+    """Rank by blocks, then by matches of any rule, and then by all actions."""
 
-    def weight(place: Place) -> tuple[int, int, int, str]:
-        return -place.counts["blocked"], -place.noticed, -place.counts["total"], place.value
+    def weight(row: Row) -> tuple[int, int, int, str]:
+        return -row.counts["blocked"], -row.matches, -row.counts["total"], row.value
 
-    return sorted(places, key=weight)[:PLACES]
+    return sorted(rows, key=weight)[:MOST_ROWS]
 
 
-def noisiest(rules: list[Place]) -> list[Place]:
+def noisiest(rules: list[Row]) -> list[Row]:
     noisy = [rule for rule in rules if rule.noise]
-    return sorted(noisy, key=lambda rule: (-rule.noise, -rule.noise_share, rule.value))[:PLACES]
+    return sorted(noisy, key=lambda rule: (-rule.noise, -rule.noise_share, rule.value))[:MOST_ROWS]

@@ -15,26 +15,28 @@ from dashboard.activity.models import Session, Severity
 from dashboard.activity.search import Search
 from dashboard.activity.tallies import DAY
 from dashboard.alerts.raising import unresolved
-from dashboard.console.feed.activity import Activity
-from dashboard.console.feed.timeline import NOTICED
 from dashboard.console.overview import rankings
+from dashboard.console.summary import Summary
+from dashboard.console.timeline import RULE_VERDICTS
 from dashboard.core.untrusted import storable
 from dashboard.devices.models import Device, Person
 from dashboard.devices.status import needing_attention
 from dashboard.policies.rules import descriptions
 from dashboard.policies.rules.models import DraftRule, PublishedPolicy
 
-FEW = 5
-LATEST = 10
+MOST_ALERTS = 5
+MOST_LISTED = 10
 
 
 @vary_on_headers("HX-Request")
 def index(request: Request) -> HttpResponse:
-    activity = Activity(PeriodForm(request.GET, zone=zone_of(request)))
-    rules = rankings.places("rule", activity.period)
+    activity = Summary(PeriodForm(request.GET, zone=zone_of(request)))
+    rules = rankings.of_facet("rule", activity.period)
     severities = dict(unresolved().order_by().values_list("severity").annotate(Count("id")))
     gravest = (
-        unresolved().filter(severity=each)[:FEW] for each in Severity.values if each in severities
+        unresolved().filter(severity=each)[:MOST_ALERTS]
+        for each in Severity.values
+        if each in severities
     )
     return _page(
         request,
@@ -42,11 +44,11 @@ def index(request: Request) -> HttpResponse:
         activity,
         rules=rankings.top(rules),
         noisiest=rankings.noisiest(rules),
-        people=rankings.top(rankings.places("person", activity.period)),
-        projects=rankings.top(rankings.places("project", activity.period)),
-        servers=rankings.top(rankings.places("server", activity.period)),
+        people=rankings.top(rankings.of_facet("person", activity.period)),
+        projects=rankings.top(rankings.of_facet("project", activity.period)),
+        servers=rankings.top(rankings.of_facet("server", activity.period)),
         severities=[(each, severities[each]) for each in Severity.values if each in severities],
-        alerts=list(islice(chain.from_iterable(gravest), FEW)),
+        alerts=list(islice(chain.from_iterable(gravest), MOST_ALERTS)),
         attention=needing_attention(),
         has_devices=Device.objects.exists,
     )
@@ -56,11 +58,11 @@ def index(request: Request) -> HttpResponse:
 @logged
 def person(request: Request, email: str) -> HttpResponse:
     person = get_object_or_404(Person, email=storable(email).lower())
-    activity = Activity(
+    activity = Summary(
         PeriodForm(request.GET, zone=zone_of(request)), "person", person.email, 7 * DAY
     )
-    noticed = Search(
-        period=activity.period, included={"person": [person.email], "verdict": [*NOTICED]}
+    matched = Search(
+        period=activity.period, included={"person": [person.email], "verdict": [*RULE_VERDICTS]}
     )
     return _page(
         request,
@@ -69,9 +71,9 @@ def person(request: Request, email: str) -> HttpResponse:
         person=person,
         has_details=Person.objects.not_erased().contains(person),
         rules=rankings.top(rankings.rules_of(person.email, activity.period)),
-        actions=noticed.newest(LATEST),
-        sessions=Session.objects.filter(person=person.email).order_by("-started_at")[:LATEST],
-        alerts=unresolved().filter(person=person.email)[:FEW],
+        actions=matched.newest(MOST_LISTED),
+        sessions=Session.objects.filter(person=person.email).order_by("-started_at")[:MOST_LISTED],
+        alerts=unresolved().filter(person=person.email)[:MOST_ALERTS],
     )
 
 
@@ -86,8 +88,8 @@ def rule(request: Request, id: str) -> HttpResponse:
     is_in_draft = DraftRule.objects.filter(slug=storable(id)).exists()
     if not (rule or is_in_draft or id in counts.known_values("rule")):
         raise Http404
-    activity = Activity(PeriodForm(request.GET, zone=zone_of(request)), "rule", id, 7 * DAY)
-    own = counts.by_value("rule", activity.period, value=id)
+    activity = Summary(PeriodForm(request.GET, zone=zone_of(request)), "rule", id, 7 * DAY)
+    by_rule = counts.by_value("rule", activity.period, value=id)
     return _page(
         request,
         "rule",
@@ -99,16 +101,16 @@ def rule(request: Request, id: str) -> HttpResponse:
         reason=descriptions.reason_of(rule) if rule else "",
         limits=descriptions.limits(rule) if rule else [],
         conditions=descriptions.conditions(rule) if rule else [],
-        place=rankings.Place("rule", id, own[id]) if own else None,
+        row=rankings.Row("rule", id, by_rule[id]) if by_rule else None,
         people=rankings.top(rankings.people_of(id, activity.period)),
-        actions=activity.search.newest(LATEST),
-        alerts=unresolved().filter(rule=id)[:FEW],
+        actions=activity.search.newest(MOST_LISTED),
+        alerts=unresolved().filter(rule=id)[:MOST_ALERTS],
     )
 
 
-def _page(request: Request, name: str, activity: Activity, **context: Any) -> HttpResponse:
-    template = f"overview/{name}.html" + "#live" * bool(request.htmx)
-    # These pages start with different periods, so a link between them always names its own.
-    query = f"from={activity.preset}" if activity.preset else activity.period_query
-    context |= {"activity": activity, "form": activity.form, "period_query": query}
+def _page(request: Request, name: str, activity: Summary, **context: Any) -> HttpResponse:
+    template = f"overview/{name}.html#live" if request.htmx else f"overview/{name}.html"
+    # These pages have different default periods, so a link between them always names one.
+    query = f"from={activity.preset}" if activity.preset else activity.fixed_period
+    context |= {"activity": activity, "form": activity.form, "same_period": query}
     return render(request, template, context)

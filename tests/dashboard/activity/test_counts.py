@@ -5,13 +5,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from dashboard.activity import counts, totals
+from dashboard.activity import counts, search_counts
 from dashboard.activity.counts import Period
 from dashboard.activity.models import FACETS
 from dashboard.activity.search import Search
+from dashboard.activity.search_counts import SearchCounts
 from dashboard.activity.tallies import COUNTS, DAY, GRAINS, HOUR, PAIR
-from dashboard.activity.totals import Totals
-from dashboard.console.feed.timeline import MOST_BARS, timeline
+from dashboard.console.timeline import MOST_BARS, timeline
 from tests.support.fleet import call
 from tests.support.history import START, jumble, some_period
 
@@ -28,7 +28,7 @@ def counted(actions):
 def value_of(action, facet):
     if facet == PAIR:
         return action.rule and f"{action.rule} {action.person}"
-    return getattr(action, FACETS[facet]) if facet else ""
+    return getattr(action, FACETS[facet].column) if facet else ""
 
 
 def test_the_tallies_of_any_period_equal_a_count_of_its_actions(trail):
@@ -65,7 +65,10 @@ def test_each_bar_counts_the_actions_that_its_search_finds_in_its_own_period(tra
         for filters in SEARCHES:
             zone = chance.choice(["UTC", "Asia/Kolkata", "Asia/Kathmandu", "America/Los_Angeles"])
             search = Search(period=period, **filters)
-            bars, actions = timeline(Totals(search), period, ZoneInfo(zone)).bars, search.actions()
+            bars, actions = (
+                timeline(SearchCounts(search), period, ZoneInfo(zone)).bars,
+                search.actions(),
+            )
             assert len(bars) <= MOST_BARS + 2
             assert (bars[0].period.start, bars[-1].period.end) == period
             assert [bar.counts for bar in bars] == [
@@ -81,16 +84,16 @@ def test_the_count_of_each_value_is_that_of_the_actions_that_the_search_finds(tr
             actions = list(search.actions())
             for facet in FACETS:
                 values = Counter(filter(None, (value_of(each, facet) for each in actions)))
-                assert Totals(search).by_value(facet) == (values, True)
+                assert SearchCounts(search).by_value(facet) == (values, True)
 
 
 def test_of_too_many_actions_to_read_the_latest_are_counted_exactly(trail, monkeypatch):
-    monkeypatch.setattr(totals, "MOST_READ", 20)
-    monkeypatch.setattr(totals, "ALWAYS_COUNTED", 5)
+    monkeypatch.setattr(search_counts, "MOST_READ", 20)
+    monkeypatch.setattr(search_counts, "ALWAYS_COUNTED", 5)
     jumble()
     search = Search(excluded={"tool": ["Read"]})
 
-    own = Totals(search)
+    own = SearchCounts(search)
 
     latest = within(search.actions(), own.period)
     assert 5 <= len(latest) <= 21 < search.actions().count()
@@ -99,12 +102,12 @@ def test_of_too_many_actions_to_read_the_latest_are_counted_exactly(trail, monke
 
 
 def test_a_few_matches_are_all_counted_however_far_apart(laptop, monkeypatch):
-    monkeypatch.setattr(totals, "MOST_READ", 2)
+    monkeypatch.setattr(search_counts, "MOST_READ", 2)
     laptop.store(
         *(call(f"ls {n}" if n % 4 else f"z {n}", time=1000 * (START + n * DAY)) for n in range(9))
     )
 
-    assert Totals(Search(["z"])).by_value("tool") == ({"Bash": 3}, True)
+    assert SearchCounts(Search(["z"])).by_value("tool") == ({"Bash": 3}, True)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +127,9 @@ def test_a_persons_bars_start_at_round_times_of_the_viewers_clock(laptop, zone, 
     laptop.store(*(call(str(at), time=1000 * (midnight + at)) for at in (-1, 0, HOUR - 1)))
     period = Period(midnight - days * DAY, midnight + days * DAY)
 
-    bars = timeline(Totals(Search(included={"person": ["dev@test.example"]})), period, zone).bars
+    bars = timeline(
+        SearchCounts(Search(included={"person": ["dev@test.example"]})), period, zone
+    ).bars
 
     starts = [bar.period.moments[0].astimezone(zone) for bar in bars[1:]]
     assert {(start.hour % hours, start.minute) for start in starts} == {(0, 0)}

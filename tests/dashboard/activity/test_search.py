@@ -11,7 +11,7 @@ from dashboard.activity.counts import Period
 from dashboard.activity.models import FACETS, Action
 from dashboard.activity.positions import Position
 from dashboard.activity.search import Search
-from dashboard.activity.terms import folded, terms_of
+from dashboard.activity.search_terms import normalize, parse_terms
 from dashboard.core.times import read_time
 from tests.support.fleet import TIME, call, refusal
 from tests.support.history import jumble, some_period
@@ -30,11 +30,13 @@ def test_whatever_leads_a_search_it_finds_what_reading_every_action_would(
 
     def some_values():
         facets = chance.sample(list(FACETS), chance.choice([0, 0, 1, 2]))
-        values = {f: {getattr(a, FACETS[f]) for a in chance.sample(actions, 2)} for f in facets}
+        values = {
+            f: {getattr(a, FACETS[f].column) for a in chance.sample(actions, 2)} for f in facets
+        }
         return {facet: [value.upper() for value in own] for facet, own in values.items()}
 
     def matches(action, wanted):
-        value = {facet: getattr(action, column).upper() for facet, column in FACETS.items()}
+        value = {facet: getattr(action, each.column).upper() for facet, each in FACETS.items()}
         return (
             all(term in texts[action.id] for term in wanted.terms)
             and wanted.period.start <= action.happened_at.timestamp() < wanted.period.end
@@ -46,7 +48,7 @@ def test_whatever_leads_a_search_it_finds_what_reading_every_action_would(
     for _ in range(300):
         text, start = chance.choice(actions).summary, chance.randrange(6)
         wanted = Search(
-            terms_of(text[start : start + chance.choice([0, 1, 2, 3, 9])]),
+            parse_terms(text[start : start + chance.choice([0, 1, 2, 3, 9])]),
             Period(*some_period(chance)) if chance.random() < 0.4 else Period(),
             some_values(),
             some_values(),
@@ -108,7 +110,7 @@ def test_a_reference_is_found_only_as_a_whole(laptop, typed, commands):
         call("echo 404"),
         call("hookwatch request 7F404BAD"),
     )
-    wanted = Search(terms_of(typed))
+    wanted = Search(parse_terms(typed))
 
     assert [action.summary for action in wanted.actions()] == commands
     assert [action.summary for action in wanted.among(Action.objects.all())] == commands
@@ -133,12 +135,12 @@ def test_a_reference_is_found_only_as_a_whole(laptop, typed, commands):
     ],
 )
 def test_terms(typed, terms):
-    assert terms_of(typed) == terms
+    assert parse_terms(typed) == terms
 
 
 @given(st.text("ab *\"'-\n\u00df", max_size=14))
 def test_pasting_any_text_finds_the_action_that_has_it(text):
-    assert all(term in folded(text) for term in terms_of(text))
+    assert all(term in normalize(text) for term in parse_terms(text))
 
 
 @pytest.mark.parametrize(

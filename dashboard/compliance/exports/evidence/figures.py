@@ -20,7 +20,7 @@ class Figures:
         # Ids are in the order of arrival. What followed the checkpoint is not in the pack.
         signed = Link.objects.filter(entry__lt=selection.size).order_by("-action_id")
         last_signed = signed.values_list("action_id", flat=True).first() or 0
-        extent = counts.extent(selection.search.period)
+        extent = counts.id_range(selection.search.period)
         for ids in reading.stretches(extent.first_id, min(extent.last_id, last_signed) + 1):
             self._count(ids)
             selection.progress(0, selection.size)  # So that it can be cancelled meanwhile.

@@ -3,7 +3,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 
-from django import forms
 from django.core.exceptions import BadRequest
 from django.db.models import Q
 from django.http import HttpResponse
@@ -18,11 +17,11 @@ from dashboard.accounts.access_log import logged
 from dashboard.activity.events import DEVICE_KINDS, NO_EVENT, Event
 from dashboard.activity.marks import mark_actions
 from dashboard.activity.models import Action, Review, Session
-from dashboard.activity.sessions import figures
+from dashboard.activity.sessions import stats_of
 from dashboard.alerts.models import Alert
 from dashboard.console.feed import effects, sessions
 from dashboard.console.feed.paging import Pager
-from dashboard.core.untrusted import mapping
+from dashboard.core.untrusted import mapping, storable
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail.models import Entry
@@ -33,10 +32,6 @@ REPORTS_PER_PAGE = 10
 EFFECTS_PER_PAGE = 50
 FILES_PER_PAGE = 50
 ALERTS_PER_PAGE = 10
-
-
-class PlaceForm(forms.Form):
-    at = forms.SlugField(required=False)
 
 
 @dataclass(frozen=True)
@@ -66,7 +61,7 @@ def action(request: Request, key: str) -> HttpResponse:
     alerts = list(Alert.objects.filter(occurrences__action=action))
     seen = f"{max(each.changed_seq for each in (action, *following))}-{len(alerts)}"
     if request.GET.get("seen") == seen:
-        return HttpResponse(status=204)  # htmx leaves the panel as its reader has it.
+        return HttpResponse(status=204)  # Nothing has changed, so htmx leaves the panel alone.
 
     entries = action.entries.order_by("seq")
     events = Pager.of(request, "events", entries, EVENTS_PER_PAGE)
@@ -100,7 +95,9 @@ def action(request: Request, key: str) -> HttpResponse:
         "events": events,
         "stored": sorted(stored, key=attrgetter("first_seq")),
     }
-    return render(request, "feed/detail.html" + "#panel" * bool(request.htmx), context)
+    return render(
+        request, "feed/detail.html#panel" if request.htmx else "feed/detail.html", context
+    )
 
 
 @require_POST
@@ -116,12 +113,11 @@ def mark(request: Request, key: str) -> HttpResponse:
 @vary_on_headers("HX-Request")
 @logged
 def session(request: Request, key: str) -> HttpResponse:
-    session, place = get_object_or_404(Session, key=key), PlaceForm(request.GET)
-    place.is_valid()  # What is not valid is left out, and the session opens at its start.
+    session = get_object_or_404(Session, key=key)
     own = sessions.in_order(key)
-    at = own.filter(key=place.cleaned_data.get("at", "")).first()
+    at = own.filter(key=storable(request.GET.get("at", ""))).first()  # The action to open at.
     actions = Pager.of(request, "page", own, sessions.PAGE_SIZE, default=sessions.page_of(at))
-    counted = figures(session, session.last_at)
+    stats = stats_of(session, session.last_at)
     alerts = Alert.objects.filter(occurrences__action__session=key).distinct()
     not_calls = own.exclude(kind=Action.Kind.TOOL).order_by("tool").values_list("tool", flat=True)
     context = {
@@ -129,17 +125,19 @@ def session(request: Request, key: str) -> HttpResponse:
         "at": at,
         "actions": actions,
         "outline": sessions.outline(session, actions.page),
-        "figures": counted,
+        "stats": stats,
         "only_calls": urlencode({"session": key, "not_tool": not_calls.distinct()}, doseq=True),
-        "files": _files(request, "files", counted.files, session),
-        "possible_files": _files(request, "possible", counted.possible_files, session),
+        "files": _files(request, "files", stats.files, session),
+        "possible_files": _files(request, "possible", stats.possible_files, session),
         "alerts": Pager.of(request, "alerts", alerts, ALERTS_PER_PAGE),
     }
-    return render(request, "feed/session.html" + "#live" * bool(request.htmx), context)
+    return render(
+        request, "feed/session.html#live" if request.htmx else "feed/session.html", context
+    )
 
 
 def _files(request: Request, parameter: str, paths: list[str], session: Session) -> Pager:
-    """Each whole path, with the path from the project's folder."""
+    """Pair each path with its short form, from the project's folder."""
     folder = f"{session.project}/" if session.project else ""
     named = [(path, path.removeprefix(folder)) for path in paths]
     return Pager.of(request, parameter, named, FILES_PER_PAGE)

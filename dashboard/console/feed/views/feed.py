@@ -7,9 +7,9 @@ from django_htmx.http import replace_url
 from dashboard.accounts.access import Request
 from dashboard.accounts.access_log import note_search
 from dashboard.accounts.zones import zone_of
-from dashboard.activity.filters import LABELS
+from dashboard.activity.models import FACETS
 from dashboard.console.feed import facets, pages
-from dashboard.console.feed.activity import FeedActivity
+from dashboard.console.summary import FeedSummary
 from dashboard.devices.models import Device
 
 
@@ -24,9 +24,9 @@ def index(request: Request) -> HttpResponse:
         "query": query,
         "rows": pages.page(form),
         "chips": facets.chips(form),
-        "labels": LABELS,
-        "activity": FeedActivity(form),
-        "counts_follow": bool(form.search.terms),  # The rows need not wait for a text's matches.
+        "facets": FACETS,
+        "activity": FeedSummary(form),
+        "counts_follow": bool(form.search.terms),  # They are slow, so they load afterwards.
         "limits": {"page": pages.PAGE_SIZE, "blocks": pages.MOST_BLOCKS},
         "has_devices": Device.objects.exists,
     }
@@ -38,19 +38,19 @@ def index(request: Request) -> HttpResponse:
 
 def activity(request: Request) -> HttpResponse:
     form = _search_form(request)
-    context = {"activity": FeedActivity(form), "query": request.GET.urlencode()}
+    context = {"activity": FeedSummary(form), "query": request.GET.urlencode()}
     return render(request, "feed/index.html#strip", context)
 
 
 def values(request: Request, facet: str) -> HttpResponse:
-    if facet not in LABELS:
+    if facet not in FACETS:
         raise Http404
     menu = facets.menu(_search_form(request), facet, request.GET.get("find", ""))
     return render(request, "feed/filters.html#values", {"facet": facet, "menu": menu})
 
 
 def _search_form(request: Request) -> pages.FeedForm:
-    """A count tells what a search would find, so it is logged as that search."""
+    """Counts reveal what a search would find, so asking for them is logged as a search too."""
     form = pages.FeedForm(request.GET, zone=zone_of(request))
     note_search(form, actor=request.user.username)
     return form

@@ -31,5 +31,5 @@ def save_view(request: Request) -> HttpResponse:
 
 @require_POST
 def forget_view(request: Request, pk: int) -> HttpResponse:
-    saved.forget_view(request.user, pk)
+    saved.delete_view(request.user, pk)
     return render(request, "feed/views.html")

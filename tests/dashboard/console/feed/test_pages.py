@@ -6,7 +6,7 @@ from itertools import chain
 import pytest
 from django.http import QueryDict
 
-from dashboard.activity import totals
+from dashboard.activity import search_counts
 from dashboard.activity.positions import Position
 from dashboard.console.feed import pages
 from dashboard.console.feed.models import SavedView
@@ -292,8 +292,8 @@ def test_projects_whose_names_differ_in_case_or_blanks_are_counted_apart(laptop,
 
 
 def test_counts_that_leave_out_older_actions_say_so(laptop, get, monkeypatch):
-    monkeypatch.setattr(totals, "MOST_READ", 2)
-    monkeypatch.setattr(totals, "ALWAYS_COUNTED", 2)
+    monkeypatch.setattr(search_counts, "MOST_READ", 2)
+    monkeypatch.setattr(search_counts, "ALWAYS_COUNTED", 2)
     laptop.store(*(call(f"ls {n}", time=TIME - n * HOUR) for n in range(9)))
 
     page = get("/?tool=Bash")

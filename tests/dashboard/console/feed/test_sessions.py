@@ -37,16 +37,18 @@ def test_turns_hold_their_prompts_calls_and_subagents(laptop, sign_in):
 
     page = sign_in("auditor").get(Session.objects.get().get_absolute_url())
 
-    quiet, busy = page.context["outline"].chapters
+    quiet, busy = page.context["outline"].sections
     assert (quiet.number, quiet.prompt, quiet.lines) == (1, None, [])
-    assert [(bool(line.action), [a.summary for a in line.beneath]) for line in busy.lines] == [
+    assert [
+        (bool(line.action), [a.summary for a in line.subagent_actions]) for line in busy.lines
+    ] == [
         (True, ["grep x", "grep z"]),
         (True, ["grep y"]),
         (False, ["judge"]),
     ]
     assert "prompt not captured" in page.text
     assert "Find &lt;it&gt;" in page.text
-    assert (page.context["figures"].calls, page.context["figures"].subagents) == (6, 3)
+    assert (page.context["stats"].calls, page.context["stats"].subagents) == (6, 3)
 
 
 def test_a_long_session_opens_at_the_page_that_has_the_action(laptop, sign_in, monkeypatch):
@@ -55,7 +57,7 @@ def test_a_long_session_opens_at_the_page_that_has_the_action(laptop, sign_in, m
     url, action = Session.objects.get().get_absolute_url(), Action.objects.get(summary="echo 2")
 
     def shown(query):
-        [chapter] = sign_in("auditor").get(f"{url}?{query}").context["outline"].chapters
+        [chapter] = sign_in("auditor").get(f"{url}?{query}").context["outline"].sections
         return [line.action.summary[-1] for line in chapter.lines]
 
     assert shown(f"at={action.key}") == ["2", "3"]
@@ -145,9 +147,9 @@ def test_every_captured_session_shows_each_of_its_actions_once(laptop):
         for session in Session.objects.all()
         for chapter in sessions.outline(
             session, Paginator(sessions.in_order(session.key), 200).page(1)
-        ).chapters
+        ).sections
         for line in chapter.lines
-        for action in filter(None, (line.action, *line.beneath))
+        for action in filter(None, (line.action, *line.subagent_actions))
     ]
     assert sorted(shown, key=lambda action: -action.id) == list(Action.objects.all())
     assert any(action.agent for action in shown)

@@ -11,7 +11,7 @@ from django.db.backends.utils import CursorWrapper
 
 from dashboard.activity import actions
 from dashboard.activity.models import Action, FirstTouch, Session
-from dashboard.activity.sessions import figures
+from dashboard.activity.sessions import stats_of
 from dashboard.core.display import lasting
 from dashboard.trail import log
 from dashboard.trail.models import Entry
@@ -56,7 +56,7 @@ def endings():
 
 def assert_each_ending_equals_a_full_count():
     for row in endings():
-        counted = figures(Session.objects.get(key=row.session), row.happened_at)
+        counted = stats_of(Session.objects.get(key=row.session), row.happened_at)
         length, _, counts = row.summary.removeprefix("Ended after ").partition(": ")
         assert length == lasting(counted.duration)
         due = [counted.calls, counted.blocks, len(counted.files)]

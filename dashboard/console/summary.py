@@ -4,19 +4,27 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.utils import timezone
 from django.utils.http import urlencode
 
 from dashboard.activity import counts
 from dashboard.activity.counts import NEVER, NO_VERDICT, Period
-from dashboard.activity.filters import NOT, PERIOD, FilterForm, PeriodForm, zone_named
+from dashboard.activity.filters import (
+    NOT,
+    PERIOD,
+    FilterForm,
+    Filters,
+    PeriodForm,
+    without_facet,
+    zone_named,
+)
 from dashboard.activity.models import Verdict
 from dashboard.activity.search import Search
+from dashboard.activity.search_counts import SearchCounts
 from dashboard.activity.tallies import ALL, DAY, HOUR
-from dashboard.activity.totals import Totals
-from dashboard.console.feed.timeline import NOTICED, Lane, Timeline, period_parameters, timeline
+from dashboard.console.timeline import RULE_VERDICTS, Lane, Timeline, period_parameters, timeline
 from dashboard.trail.models import Head
 
 PRESETS = {"1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days", "30d": "Last 30 days"}
@@ -30,34 +38,36 @@ class VerdictCount(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Activity:
-    """Of everyone, or of one rule or person. The period is `usual` long unless one is chosen."""
+class Summary:
+    """Sums up all actions, or those of one rule or person."""
 
     form: PeriodForm
     facet: str = ALL
     value: str = ""
-    usual: int = DAY
+    default_seconds: int = DAY  # The period's length, unless one is chosen.
+
+    presets = PRESETS
 
     @cached_property
     def search(self) -> Search:
         self.form.is_valid()
         start, end = self.form.period
-        start = start or max(min(end, _now()) - self.usual, 0)
+        start = start or max(min(end, _now()) - self.default_seconds, 0)
         included = {self.facet: [self.value]} if self.facet else {}
         return Search(period=Period(start, end), included=included)
 
     @property
-    def filters(self) -> dict[str, Any]:
-        """The search as the feed's parameters, but for its period."""
+    def filters(self) -> Filters:
+        """The feed's parameters for the search, other than its period."""
         return {self.facet: self.value} if self.facet else {}
 
     @cached_property
-    def totals(self) -> Totals:
-        return Totals(self.search)
+    def counter(self) -> SearchCounts:
+        return SearchCounts(self.search)
 
     @property
     def period(self) -> Period:
-        return self.totals.period
+        return self.counter.period
 
     @property
     def is_open(self) -> bool:
@@ -75,17 +85,13 @@ class Activity:
         """The short spelling of the period, if it has one."""
         if not self.is_open:
             return ""
-        usual = "24h" if self.usual == DAY else f"{self.usual // DAY}d"
-        typed: str = self.form.cleaned_data["from"] if self.form.period.start else usual
+        default = "24h" if self.default_seconds == DAY else f"{self.default_seconds // DAY}d"
+        typed: str = self.form.cleaned_data["from"] if self.form.period.start else default
         return typed if typed in PRESETS else ""
 
     @property
     def title(self) -> str:
         return PRESETS.get(self.preset, "")
-
-    @property
-    def presets(self) -> dict[str, str]:
-        return PRESETS
 
     @property
     def zone(self) -> str:
@@ -94,7 +100,8 @@ class Activity:
         return self.form.cleaned_data.get("zone") or self.form.usual_zone or "UTC"
 
     @property
-    def period_query(self) -> str:
+    def fixed_period(self) -> str:
+        """A query for exactly the period that is counted, even if it was typed as "7d"."""
         return self._query({})
 
     @cached_property
@@ -111,13 +118,13 @@ class Activity:
         """Each verdict that the search allows, and "no verdict" if some action has none."""
         found = self._by_verdict
         wanted = self.search.included.get("verdict", Verdict.values)
-        barred = self.search.excluded.get("verdict", [])
-        others = {k: v for k, v in self.filters.items() if k.removeprefix(NOT) != "verdict"}
+        excluded = self.search.excluded.get("verdict", [])
+        others = without_facet(self.filters, "verdict")
         verdicts = [
             VerdictCount(each, found[each], self._query(others | {"verdict": each}))
             for each in Verdict.values
-            if each in wanted and each not in barred
-            if found[each] or each in NOTICED or self.facet != "rule"
+            if each in wanted and each not in excluded
+            if found[each] or each in RULE_VERDICTS or self.facet != "rule"
         ]
         if count := found[NO_VERDICT]:
             query = self._query(others | {NOT + "verdict": Verdict.values})
@@ -125,8 +132,8 @@ class Activity:
         return verdicts
 
     @cached_property
-    def shown(self) -> Period:
-        """The chart's period. An end that is left open still takes in every action."""
+    def chart_period(self) -> Period:
+        """An end that is left open is replaced by a time that includes every action."""
         (start, end), history = self.period, counts.history() or Period(_now(), _now())
         if end == NEVER:
             end = max(_now() + 1, start + 1, history.end)
@@ -135,16 +142,17 @@ class Activity:
     @cached_property
     def timeline(self) -> Timeline:
         zone = zone_named(self.form.usual_zone or self.zone) or UTC
-        return timeline(self.totals, self.shown, zone)
+        return timeline(self.counter, self.chart_period, zone)
 
     @property
     def lanes(self) -> list[Lane]:
-        return self.timeline.lanes[: 1 if self.facet == "rule" else None]
+        lanes = self.timeline.lanes
+        return lanes[:1] if self.facet == "rule" else lanes  # A rule's page has no allowed lane.
 
     @property
     def wider(self) -> str:
         """The query for a period three times as long."""
-        start, end = self.shown
+        start, end = self.chart_period
         earlier, later = 2 * start - end, 2 * end - start
         wider = Period(max(earlier, EARLIEST), later if later < _now() else NEVER)
         return urlencode(period_parameters(wider, self.zone))
@@ -153,13 +161,13 @@ class Activity:
     def _by_verdict(self) -> counts.Counts:
         return sum((bar.counts for bar in self.timeline.bars), Counter())
 
-    def _query(self, filters: dict[str, Any]) -> str:
-        return urlencode(period_parameters(self.period, self.zone) | filters, doseq=True)
+    def _query(self, filters: Filters) -> str:
+        return urlencode({**period_parameters(self.period, self.zone), **filters}, doseq=True)
 
 
 @dataclass(frozen=True)
-class FeedActivity(Activity):
-    """Of the actions that the feed's filters find, on all of its pages."""
+class FeedSummary(Summary):
+    """Sums up the actions that the feed's filters find, on all of its pages."""
 
     form: FilterForm
 
@@ -168,9 +176,8 @@ class FeedActivity(Activity):
         return self.form.search
 
     @property
-    def filters(self) -> dict[str, Any]:
-        chosen = self.form.chosen
-        return {name: chosen[name] for name in chosen if name not in PERIOD}
+    def filters(self) -> Filters:
+        return {name: value for name, value in self.form.chosen.items() if name not in PERIOD}
 
     @property
     def is_partial(self) -> bool:

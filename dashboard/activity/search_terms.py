@@ -1,4 +1,4 @@
-"""What was typed in the search box, as the pieces of text that an action must all have."""
+"""Split what was typed in the search box into terms. An action matches if it has all of them."""
 
 import re
 
@@ -7,19 +7,21 @@ SHORTEST = 3  # The index holds trigrams.
 _QUOTED = re.compile(r"""(?<!\S)(?:"([^"]+)"|'([^']+)'|\u201c([^\u201d]+)\u201d)(?!\S)""")
 
 
-def folded(text: str) -> str:
+def normalize(text: str) -> str:
+    """Fold the case, and reduce each run of white space to one blank."""
     return " ".join(text.casefold().split())
 
 
-def terms_of(typed: str) -> list[str]:
+def parse_terms(typed: str) -> list[str]:
     """Words may come in any order, quotes hold a phrase together, and * stands for anything.
 
-    Each term is a part of what was typed, so any part of a command finds that command.
+    Every term is a substring of what was typed, so pasting part of a command always finds it.
     """
-    typed = folded(typed)
+    typed = normalize(typed)
     terms = []
-    for place, piece in enumerate(_QUOTED.split(typed)):
-        if piece and place % (_QUOTED.groups + 1):
+    for index, piece in enumerate(_QUOTED.split(typed)):
+        is_quoted = index % (_QUOTED.groups + 1) != 0  # `split` returns the groups too.
+        if piece and is_quoted:
             terms.append(piece)
         elif piece:
             terms += [word for part in piece.split("*") for word in _words(part)]
@@ -27,7 +29,7 @@ def terms_of(typed: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    """A word that is too short for the index takes in the blanks around it, if that is enough."""
+    """A word that is too short for the index keeps the blanks around it, if that is long enough."""
     words = []
     for word in re.finditer(r"\S+", text):
         padded = text[max(word.start() - 1, 0) : word.end() + 1]

@@ -1,4 +1,4 @@
-"""Count the actions that a search finds: from the tallies where they fit, and else by reading."""
+"""Count the actions that a search finds: from tallies if any fit, or else by reading rows."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -17,22 +17,22 @@ from dashboard.activity.models import FACETS, Action
 from dashboard.activity.search import Search
 from dashboard.activity.tallies import ALL, GRAINS
 
-MOST_READ = 10_000  # About this many actions are read for one count.
-ALWAYS_COUNTED = 51  # The newest matches, however far apart: more than a page of the feed.
+MOST_READ = 10_000  # A count reads about this many actions at most.
+ALWAYS_COUNTED = 51  # This many of the newest matches are counted, to cover the feed's first page.
 
 
 @dataclass(frozen=True)
-class Totals:
+class SearchCounts:
     search: Search
 
     @property
     def period(self) -> Period:
-        """What is counted: the search's period, or its latest part if there is too much to read."""
+        """The search's period, or only its latest part if there is too much to read."""
         return self.search.period if self.tallied_by is not None else self._readable[0]
 
     @cached_property
     def tallied_by(self) -> str | None:
-        """The facet whose tallies can count this search. Every tally counts each verdict."""
+        """The facet whose tallies can count this search, if any. All of them count verdicts."""
         search = self.search
         facet, *others = search.permitted.keys() - {"verdict"} or [ALL]
         if search.terms or search.session or others or facet not in GRAINS:
@@ -41,7 +41,7 @@ class Totals:
         return None if "" in search.permitted.get(facet, ()) else facet
 
     def over_time(self, edges: Sequence[int]) -> list[Counts]:
-        """The number with each verdict between each two `edges`, which are within `period`."""
+        """Count by verdict between each pair of neighbouring `edges`, which are in `period`."""
         if self.tallied_by is None:
             found = _read(self._readable[1], edges)
         else:
@@ -53,7 +53,7 @@ class Totals:
         return spans
 
     def by_value(self, facet: str) -> tuple[Counts, bool]:
-        """The number with each value of `facet`, and whether the whole period was counted."""
+        """Count by each value of `facet`, and say whether the whole period was counted."""
         period = self.search.period
         if facet == "verdict" and self.tallied_by is not None:
             [found] = self.over_time(period)
@@ -63,7 +63,7 @@ class Totals:
             )
         else:
             period, actions = self._readable
-            values = actions.annotate(value=Unindexed(FACETS[facet])).values_list("value")
+            values = actions.annotate(value=Unindexed(FACETS[facet].column)).values_list("value")
             found = Counter(dict(values.annotate(count=Count("*"))))
         del found[""]
         return +found, period == self.search.period
@@ -74,19 +74,20 @@ class Totals:
 
     def _from_tallies(self, facet: str, edges: Sequence[int]) -> Iterator[tuple[int, str, int]]:
         values = list(self.search.permitted[facet]) if facet else [""]
-        tallied, ragged = counts.between(facet, values, edges)
+        tallied, left_over = counts.tallies_between(facet, values, edges)
         for start, tally in tallied:
             for verdict, count in counts.by_verdict(tally).items():
                 yield start, verdict, count
-        if ragged:
+        if left_over:
             # With the facet in each alternative, SQLite looks each of them up in its index.
-            own = {f"{FACETS[facet]}__in": values} if facet else {}
-            moments = (piece.moments for piece in ragged)
+            own = {f"{FACETS[facet].column}__in": values} if facet else {}
+            moments = (piece.moments for piece in left_over)
             within = (Q(**own, happened_at__gte=a, happened_at__lt=b) for a, b in moments)
             yield from _read(Action.objects.filter(reduce(or_, within)).order_by(), edges)
 
     @cached_property
     def _readable(self) -> tuple[Period, QuerySet[Action]]:
+        """The part of the period that is counted by reading rows, and the rows to read."""
         search, period = self.search, self.search.period
         most = search.actions_within_reach(MOST_READ)
         if most is None or counts.latest_part(period, most) == period:
@@ -101,12 +102,14 @@ class Totals:
 
 
 def _read(actions: QuerySet[Action], edges: Sequence[int]) -> Iterator[tuple[int, str, int]]:
-    """Groups that each lie between two edges, as a time in the group, its verdict and its size."""
+    """Count in groups that no edge cuts. Yield a time in each group, its verdict and its size."""
     time, (start, end) = Unindexed("happened_at"), Period(edges[0], edges[-1]).moments
     groups = (
         actions.filter(GreaterThanOrEqual(time, start), LessThan(time, end))
-        .annotate(slot=counts.slot(EpochSeconds("happened_at"), edges), own=Unindexed("verdict"))
-        .values_list("slot", "own")
+        .annotate(
+            bucket=counts.bucket(EpochSeconds("happened_at"), edges), own=Unindexed("verdict")
+        )
+        .values_list("bucket", "own")
     )
     for _, verdict, first, count in groups.annotate(first=Min("happened_at"), count=Count("*")):
         yield int(first.timestamp()), verdict, count

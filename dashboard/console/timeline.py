@@ -8,34 +8,24 @@ from math import ceil, log10
 
 from dashboard.activity.counts import Counts, Period
 from dashboard.activity.models import Verdict
+from dashboard.activity.search_counts import SearchCounts
 from dashboard.activity.tallies import DAY, HOUR, MINUTE
-from dashboard.activity.totals import Totals
 
 MOST_BARS = 100
-STEPS = (
-    MINUTE,
-    2 * MINUTE,
-    5 * MINUTE,
-    15 * MINUTE,
-    30 * MINUTE,
-    HOUR,
-    2 * HOUR,
-    6 * HOUR,
-    12 * HOUR,
-    DAY,
-)
-NOTICED = (Verdict.BLOCKED.value, Verdict.ASKED.value, Verdict.FLAGGED.value)
+STEPS = (*(n * MINUTE for n in (1, 2, 5, 15, 30)), *(n * HOUR for n in (1, 2, 6, 12)), DAY)
+# An action has one of these if it broke a rule.
+RULE_VERDICTS = (Verdict.BLOCKED.value, Verdict.ASKED.value, Verdict.FLAGGED.value)
 LEAST_HEIGHT = 4  # In hundredths of a lane, so that one block among thousands still shows.
 
 
-def stamp(seconds: int) -> str:
+def _iso_time(seconds: int) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ").replace(":00Z", "Z")
 
 
 def period_parameters(period: Period, zone: str) -> dict[str, str]:
     """The feed's filters for a period, which mean the same later and in any other zone."""
     ends = {"from": period.start, "to": period.end}
-    closed = {name: stamp(end) for name, end in ends.items() if end not in Period()}
+    closed = {name: _iso_time(end) for name, end in ends.items() if end not in Period()}
     return closed | {"zone": zone} if closed else {}
 
 
@@ -63,7 +53,7 @@ class Timeline:
     def lanes(self) -> list[Lane]:
         """Allowed calls outnumber the rest so far that they need a scale of their own."""
         return [
-            self._lane("Blocked, asked and flagged", NOTICED),
+            self._lane("Blocked, asked and flagged", RULE_VERDICTS),
             self._lane("Allowed", ("allowed",)),
         ]
 
@@ -75,27 +65,27 @@ class Timeline:
     def _lane(self, name: str, verdicts: tuple[str, ...]) -> Lane:
         top = _round_up(max((sum(bar.counts[v] for v in verdicts) for bar in self.bars), default=0))
         paths = dict.fromkeys(verdicts, "")
-        for place, bar in enumerate(self.bars):
+        for index, bar in enumerate(self.bars):
             floor = 100.0
             for verdict in (each for each in verdicts if bar.counts[each]):
                 height = max(100 * bar.counts[verdict] / top, LEAST_HEIGHT)
-                paths[verdict] += f"M{place + 0.12} {floor:.1f}h.76v-{height:.1f}h-.76z"
+                paths[verdict] += f"M{index + 0.12} {floor:.1f}h.76v-{height:.1f}h-.76z"
                 floor -= height
         return Lane(name, top, paths)
 
 
-def timeline(totals: Totals, period: Period, zone: tzinfo) -> Timeline:
+def timeline(counter: SearchCounts, period: Period, zone: tzinfo) -> Timeline:
     """The bars cover exactly the period, and meet at round times of the zone's clock."""
     length = period.end - period.start
-    # One value's tallies are no finer than an hour, so shorter bars read its actions.
-    least = HOUR if totals.tallied_by and length > 6 * HOUR else MINUTE
+    # One value has no tallies finer than an hour, so shorter bars must read its actions.
+    least = HOUR if counter.tallied_by and length > 6 * HOUR else MINUTE
     fitting = (each for each in STEPS if each >= least and length <= each * MOST_BARS)
     step = next(fitting, DAY * ceil(length / DAY / MOST_BARS))
     edges = [period.start]
     while edges[-1] < period.end:
         edges.append(min(_next_round_time(edges[-1], step, zone), period.end))
     spans = (Period(*ends) for ends in pairwise(edges))
-    return Timeline(list(map(Bar, spans, totals.over_time(edges))), step)
+    return Timeline(list(map(Bar, spans, counter.over_time(edges))), step)
 
 
 def _next_round_time(seconds: int, step: int, zone: tzinfo) -> int:

@@ -1,8 +1,8 @@
-"""The feed's rows that give a session's figures, one for each time that the session ended.
+"""Write the feed's "Ended after…" rows, which give a session's totals each time that it ends.
 
-A session can be resumed and ended any number of times, and events can arrive after an end. So a
-session that has ended keeps running totals. An ending's figures are those totals, less what
-happened after it, and a commit reads only the actions from its own earliest change onwards.
+A session can be resumed and ended many times, and events can arrive after an end. So a session that
+has ended keeps running totals. An end row shows those totals, less what happened after that end.
+An update therefore reads only the actions from its earliest change onwards.
 """
 
 from bisect import bisect_right
@@ -22,7 +22,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 class Counted(NamedTuple):
-    """The columns of an action that the figures depend on."""
+    """The columns of an action that the totals depend on."""
 
     happened_at: datetime
     kind: str
@@ -34,17 +34,17 @@ class Counted(NamedTuple):
 def update(
     keys: Iterable[str], before: Iterable[Action], after: Iterable[Action], seq: int
 ) -> None:
-    """Bring those sessions' endings up to date, now that `after` has replaced `before`."""
+    """Bring these sessions' end rows up to date, now that `after` has replaced `before`."""
     old, new = _by_session(before), _by_session(after)
     for session in Session.objects.filter(key__in={*keys, *old}, has_figures=True):
         removed, added = old[session.key] - new[session.key], new[session.key] - old[session.key]
-        # An ending that was worked out again has lost its figures, though nothing else changed.
-        endings = [each for each in new[session.key] if each.kind == Action.Kind.FIGURES]
+        # An end row that was rebuilt has lost its totals, even if nothing else changed.
+        end_rows = [each for each in new[session.key] if each.kind == Action.Kind.FIGURES]
         if not session.is_counted or not _adjust_totals(session, removed, added):
             _count_all(session)
-            _write_endings(session, session.started_at, seq)
-        elif times := [each.happened_at for each in (*removed, *added, *endings)]:
-            _write_endings(session, min(times), seq)
+            _write_end_rows(session, session.started_at, seq)
+        elif times := [each.happened_at for each in (*removed, *added, *end_rows)]:
+            _write_end_rows(session, min(times), seq)
         session.save(update_fields=["is_counted", "calls", "blocks", "files", "named_files"])
 
 
@@ -67,7 +67,7 @@ def _count_all(session: Session) -> None:
 
 
 def _adjust_totals(session: Session, removed: Counter[Counted], added: Counter[Counted]) -> bool:
-    """Gives False if a file has lost its first touch, since only a full count can find the next."""
+    """Return False if a file has lost its first touch. Only a full count can find the next one."""
     lost, gained = _first_touches(session, removed), _first_touches(session, added)
     known = {key: each.at for key, each in FirstTouch.objects.in_bulk({*lost, *gained}).items()}
     for key, touch in lost.items():
@@ -78,15 +78,15 @@ def _adjust_totals(session: Session, removed: Counter[Counted], added: Counter[C
     new = Counter(touch.is_certain for key, touch in gained.items() if key not in known)
     session.files += new[True]
     session.named_files += new[False]
-    for sign, actions in ((-1, removed), (1, added)):
-        for action in actions.elements():
-            session.calls += sign * (action.kind == Action.Kind.TOOL)
-            session.blocks += sign * (action.verdict == Verdict.BLOCKED)
+    changes = added.copy()
+    changes.subtract(removed)
+    session.calls += sum(n for each, n in changes.items() if each.kind == Action.Kind.TOOL)
+    session.blocks += sum(n for each, n in changes.items() if each.verdict == Verdict.BLOCKED)
     return True
 
 
 def _first_touches(session: Session, actions: Iterable[Counted]) -> dict[str, FirstTouch]:
-    """A file has one for the first call that names it, and one for the first that succeeds."""
+    """Each file gets two: for the first call that names it, and for the first that succeeds."""
     touches = (
         FirstTouch(digest(session.key, is_certain, path), session.key, is_certain, each.happened_at)
         for each in sorted(actions, reverse=True)
@@ -96,12 +96,12 @@ def _first_touches(session: Session, actions: Iterable[Counted]) -> dict[str, Fi
     return {touch.key: touch for touch in touches}
 
 
-def _write_endings(session: Session, since: datetime, seq: int) -> None:
+def _write_end_rows(session: Session, since: datetime, seq: int) -> None:
     recent = Action.objects.filter(session=session.key, happened_at__gte=since)
     recent = recent.order_by("happened_at")
-    if not (endings := list(recent.filter(kind=Action.Kind.FIGURES))):
+    if not (end_rows := list(recent.filter(kind=Action.Kind.FIGURES))):
         return
-    start = endings[0].happened_at
+    start = end_rows[0].happened_at
     later = list(recent.filter(happened_at__gt=start).values_list("happened_at", "kind", "verdict"))
     later_touches = FirstTouch.objects.filter(session=session.key, at__gt=start).order_by("at")
     touches = list(later_touches.values_list("at", "is_certain"))
@@ -112,17 +112,17 @@ def _write_endings(session: Session, since: datetime, seq: int) -> None:
         "named": (session.named_files, [at for at, is_certain in touches if not is_certain]),
     }
     changed = []
-    for ending in endings:
+    for row in end_rows:
         counts = {
-            noun: total - (len(times) - bisect_right(times, ending.happened_at))
+            noun: total - (len(times) - bisect_right(times, row.happened_at))
             for noun, (total, times) in totals_and_times.items()
         }
         possible = counts.pop("named") - counts["file"]
-        said = ", ".join(f"{count:,} {noun}{pluralize(count)}" for noun, count in counts.items())
-        summary = f"Ended after {lasting(ending.happened_at - session.started_at)}: {said} touched"
+        listed = ", ".join(f"{count:,} {noun}{pluralize(count)}" for noun, count in counts.items())
+        summary = f"Ended after {lasting(row.happened_at - session.started_at)}: {listed} touched"
         if possible:
             summary += f", {possible:,} possibly touched"
-        if summary != ending.summary:
-            ending.summary, ending.changed_seq = summary, seq
-            changed.append(ending)
+        if summary != row.summary:
+            row.summary, row.changed_seq = summary, seq
+            changed.append(row)
     bulk.save(changed, replacing=True)
