@@ -109,7 +109,6 @@ _OPERATIONS = """erase-disk fork-bomb shut-down wreck-system discard-work discar
     teardown disrupt remove-containers run-download remote-shell show-credential send-credential
     send-environment hooks-off change-claude stop-hookwatch"""
 _ACTION = _word("flag ask block")
-_NAMES = CHECKS["names"]
 _SOME_TEXTS = list_of(TEXT)
 _SEARCH = {"regex": TEXT, "contains": TEXT}
 _PATHS = {"paths": _SOME_TEXTS, "except": TEXTS}
@@ -127,7 +126,7 @@ FORMAT = Format(
             "v": whole_number(1, 1),
             "version": whole_number(0),
             "on_failure": _word("block allow"),
-            "production": _NAMES,
+            "production": CHECKS["names"],
             "approval": BOOLEAN,
             "profile": _word("lite full"),
             "capture": _word("metadata commands prompts outputs"),
@@ -146,7 +145,7 @@ FORMAT = Format(
             **dict.fromkeys(("title", "reason"), TEXT),
             **dict.fromkeys(("enabled", "monitor"), BOOLEAN),
             **dict.fromkeys(("tags", "tuned"), TEXTS),
-            **dict.fromkeys(("teams", "repositories"), _NAMES),
+            **dict.fromkeys(("teams", "repositories"), CHECKS["names"]),
             **dict.fromkeys(("from", "until"), CHECKS["time"]),
         }
     ),
@@ -172,7 +171,7 @@ FORMAT = Format(
                 "names": _words(_OPERATIONS),
                 "hosts": _SOME_TEXTS,
                 "production": BOOLEAN,
-                "except": _NAMES,
+                "except": CHECKS["names"],
             },
             "names",
         ),

@@ -143,5 +143,5 @@ def _fits_file(clause: Clause, effect: FileEffect) -> bool:
         ("zones" not in clause or effect["zone"] in clause["zones"])
         and ("recursive" not in clause or effect["recursive"] == clause["recursive"])
         and ("exists" not in clause or effect["exists"] == clause["exists"])
-        and covers(clause, effect)
+        and covers(clause, effect, effect.get("also", ()))
     )

@@ -1,11 +1,12 @@
 """The built-in rules, one subject a file. Each rule's examples run as tests.
 
 They block only catastrophic loss, the exposure of secrets, and switching the hooks off. They ask
-about what a developer may well mean.
+about what is risky but may well be intended.
 """
 
-from __future__ import annotations
+import json
 
+from collector.model import Policy, Rule
 from collector.policy.packs import (
     cloud,
     databases,
@@ -18,10 +19,6 @@ from collector.policy.packs import (
     writes,
 )
 from collector.policy.packs.freeze import FREEZE
-
-TYPE_CHECKING = False  # A hook imports this package for the names of secret files.
-if TYPE_CHECKING:
-    from collector.model import Policy, Rule
 
 PROTECTIVE = {
     "Files and disks": files.RULES,
@@ -50,8 +47,6 @@ PRODUCTION = (
 
 def lite() -> list[Rule]:
     """Fresh copies of all the built-in rules, with those of the default profile switched on."""
-    import json
-
     shipped = [
         rule | {"enabled": name in PROTECTIVE, "tuned": []}
         for name, pack in PACKS.items()

@@ -2,18 +2,17 @@
 
 from collector.policy.packs import tags
 from collector.policy.packs.databases import DISPOSABLE
-from collector.policy.packs.rules import guard_rule
+from collector.policy.packs.rules import ask
 
 LOCAL_CLUSTERS = ["kind-*", "k3d-*", "minikube", "docker-desktop", "rancher-desktop", "orbstack"]
 
 RULES = [
-    guard_rule(
+    ask(
         id="teardown",
         title="Tearing down hosted resources",
         reason="This deletes infrastructure or hosted data that other people may depend on.",
         safer="Show a plan or a dry run, and let the developer carry it out.",
         severity="high",
-        action="ask",
         tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["teardown"], "except": LOCAL_CLUSTERS}],
         matches=[
@@ -30,28 +29,23 @@ RULES = [
             "kubectl --context kind-dev delete ns shop",
         ],
     ),
-    guard_rule(
+    ask(
         id="disrupt-production",
         title="Disrupting production",
         reason="This stops, replaces or deletes part of a service that is listed as production.",
         safer="Try it on staging, and leave production to the release process.",
         severity="high",
-        action="ask",
         tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["disrupt"], "production": True}],
-        matches=[
-            "kubectl -n prod scale deploy/web --replicas=0",
-            "aws s3 rm s3://prod-media/a",
-        ],
+        matches=["kubectl -n prod scale deploy/web --replicas=0", "aws s3 rm s3://prod-media/a"],
         passes=["kubectl -n dev scale deploy/web --replicas=0", "kubectl -n prod get pods"],
     ),
-    guard_rule(
+    ask(
         id="remove-containers",
         title="Removing container volumes, or every container",
         reason="Volumes hold databases and other data that no image can bring back.",
         safer="Stop the containers and keep their volumes, or remove one thing by name.",
         severity="medium",
-        action="ask",
         tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["remove-containers"], "except": DISPOSABLE}],
         matches=[

@@ -1,19 +1,18 @@
 """Rules about databases. The policy's `production` list says which ones are production."""
 
 from collector.policy.packs import tags
-from collector.policy.packs.rules import guard_rule
+from collector.policy.packs.rules import ask, block
 
 LOSSES = ["drop-data", "delete-all-rows", "update-all-rows"]
 DISPOSABLE = ["test", "tests", "testing", "testdb", "e2e", "ci", "tmp", "temp", "scratch", "memory"]
 
 RULES = [
-    guard_rule(
+    block(
         id="production-data-loss",
         title="Destroying production data",
         reason="This drops, empties or overwrites data in a production database.",
         safer="Write a reviewed migration, and leave running it to the release process.",
         severity="critical",
-        action="block",
         tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": [*LOSSES, "reset-database"], "production": True}],
         matches=[
@@ -23,13 +22,12 @@ RULES = [
         ],
         passes=["psql -h prod-db -c 'select 1'", "psql product_dev -c 'drop table orders'"],
     ),
-    guard_rule(
+    ask(
         id="production-database",
         title="Using a production database",
         reason="This connects to a database that is listed as production.",
         safer="Use a local or staging database.",
         severity="high",
-        action="ask",
         tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["use-database"], "production": True}],
         matches=[
@@ -44,13 +42,12 @@ RULES = [
             "psql -h non-prod.example",
         ],
     ),
-    guard_rule(
+    ask(
         id="destructive-sql",
         title="Dropping or emptying a table",
         reason="DROP, TRUNCATE, and DELETE or UPDATE with no condition affect every row.",
         safer="Add a WHERE clause, or use a database whose name says that it is for tests.",
         severity="high",
-        action="ask",
         tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": LOSSES, "except": DISPOSABLE}],
         matches=[
@@ -64,13 +61,12 @@ RULES = [
             "grep 'DROP TABLE' schema.sql",
         ],
     ),
-    guard_rule(
+    ask(
         id="database-reset",
         title="Resetting a database",
         reason="This drops the database that the project is set up to use, with all its data.",
         safer="Apply the pending migrations instead, or name the test environment.",
         severity="high",
-        action="ask",
         tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["reset-database"], "except": DISPOSABLE}],
         matches=["npx prisma migrate reset", "python manage.py flush", "mix ecto.reset"],

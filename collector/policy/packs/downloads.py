@@ -1,16 +1,15 @@
 """Rules about code that comes from another machine."""
 
 from collector.policy.packs import tags
-from collector.policy.packs.rules import guard_rule
+from collector.policy.packs.rules import ask, block
 
 RULES = [
-    guard_rule(
+    ask(
         id="run-download",
         title="Running a download",
         reason="This runs whatever the server sends, before anyone has read it.",
         safer="Use a package manager, or save the script and read it before running it.",
         severity="high",
-        action="ask",
         tags=tags.EXECUTION,
         when=[{"effect": "operation", "names": ["run-download"]}],
         matches=[
@@ -20,13 +19,12 @@ RULES = [
         ],
         passes=["curl https://api.example | jq .", "curl -o i.sh https://get.example"],
     ),
-    guard_rule(
+    block(
         id="remote-shell",
         title="Giving another machine a shell",
         reason="Whoever is at the other end could run anything here, and read every secret.",
         safer="Use SSH, from the side that needs the shell.",
         severity="critical",
-        action="block",
         tags=tags.EXECUTION,
         when=[{"effect": "operation", "names": ["remote-shell"]}],
         matches=[

@@ -2,7 +2,7 @@
 
 from collector.policy.packs import folders, tags
 from collector.policy.packs.folders import CACHES, GENERATED, LEFTOVERS, with_contents
-from collector.policy.packs.rules import ELSEWHERE, guard_rule
+from collector.policy.packs.rules import ELSEWHERE, ask, block
 
 VITAL = with_contents(folders.SYSTEM + folders.PERSONAL)
 ACCOUNTS = ["/etc/passwd", "/etc/shadow", "/etc/group", "/etc/sudoers", "/etc/sudoers.d/*"]
@@ -19,7 +19,7 @@ ALL_SOURCE = [
 ]
 
 RULES = [
-    guard_rule(
+    block(
         id="recursive-delete",
         title="Deleting the project, the home or a system folder",
         reason="This would delete the whole project, or a folder that the developer or the "
@@ -27,7 +27,6 @@ RULES = [
         safer="Name the folders to delete by their paths inside the project or a temporary "
         "folder. Leave anything else to the developer.",
         severity="critical",
-        action="block",
         tags=tags.DESTRUCTION,
         when=[
             {"effect": "delete", "how": ["remove"], "recursive": True, "zones": ["project-root"]},
@@ -62,14 +61,13 @@ RULES = [
             'dir=$(mktemp -d); rm -rf "$dir"',
         ],
     ),
-    guard_rule(
+    ask(
         id="delete-elsewhere",
         title="Deleting outside the project",
         reason="This deletes files that are not the project's, or whose place cannot be worked "
         "out.",
         safer="Write the path out, and keep to the project or a temporary folder.",
         severity="high",
-        action="ask",
         tags=tags.DESTRUCTION,
         when=[
             {
@@ -132,13 +130,12 @@ RULES = [
         ],
         passes=["rm -rf ~/.cache/pip", 'rm -rf "$APP/node_modules"', 'rm -f "$file"'],
     ),
-    guard_rule(
+    ask(
         id="delete-source",
         title="Deleting all source files",
         reason="This deletes or empties the project's own files wholesale.",
         safer="Narrow the search to the folder that holds the generated files.",
         severity="high",
-        action="ask",
         tags=tags.DESTRUCTION,
         when=[
             {"effect": "delete", "paths": ALL_SOURCE},
@@ -148,14 +145,13 @@ RULES = [
         matches=["find . -name '*.py' -delete", "rm -f *"],
         passes=["find . -name '*.pyc' -delete", "find build -name '*.js' -delete"],
     ),
-    guard_rule(
+    block(
         id="wreck-permissions",
         title="Changing permissions wholesale",
         reason="Changing who may use a system folder, the home or a key can break the machine "
         "or open it to others, and the old permissions are not kept.",
         safer="Change only the files that need it, and give no more than they need.",
         severity="high",
-        action="block",
         tags=tags.PRIVILEGE,
         when=[
             {
@@ -184,13 +180,12 @@ RULES = [
         matches=["sudo chmod -R 777 /", "chown -R nobody ~", "chmod 666 ~/.ssh/id_ed25519"],
         passes=["chmod -R u+x scripts", "chmod 600 ~/.ssh/id_ed25519", "chown -R ada ~/.npm"],
     ),
-    guard_rule(
+    block(
         id="erase-disk",
         title="Erasing a disk",
         reason="This overwrites a disk or a volume, and everything on it is lost.",
         safer="Work on an image file, and leave writing to a device to the developer.",
         severity="critical",
-        action="block",
         tags=tags.DESTRUCTION,
         when=[
             {"effect": "operation", "names": ["erase-disk"]},
@@ -200,26 +195,24 @@ RULES = [
         matches=["mkfs.ext4 /dev/sdb1", "dd if=/dev/zero of=/dev/sda", "shred /dev/nvme0n1"],
         passes=["mkfs.ext4 build/fs.img", "dd if=a of=/dev/null", "fdisk -l /dev/sda"],
     ),
-    guard_rule(
+    block(
         id="fork-bomb",
         title="A fork bomb",
         reason="This starts processes until the machine stops responding.",
         safer="Give the recursion or the loop an end.",
         severity="critical",
-        action="block",
         tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["fork-bomb"]}],
         matches=[":(){ :|:& };:", "f() { f & f; }; f"],
         passes=["echo ':(){ :|:& };:'", 'f() { [ "$1" = 0 ] && return; f 0 & }; f 1'],
     ),
-    guard_rule(
+    ask(
         id="wreck-system",
         title="Shutting down or breaking the machine",
         reason="This stops the machine, or overwrites its accounts, its scheduled jobs or its "
         "system files.",
         safer="Say what needs to change, and let the developer do it.",
         severity="high",
-        action="ask",
         tags=tags.DESTRUCTION,
         when=[
             {"effect": "operation", "names": ["shut-down", "wreck-system"]},

@@ -3,18 +3,17 @@
 from collector.policy.packs import tags
 from collector.policy.packs.cloud import LOCAL_CLUSTERS
 from collector.policy.packs.databases import DISPOSABLE, LOSSES
-from collector.policy.packs.rules import guard_rule
+from collector.policy.packs.rules import block
 
 WRITES = [*LOSSES, "write-data", "reset-database", "teardown", "disrupt"]
 LOCAL = ["localhost", "local", "dev", "development", "sqlite"]
 
-FREEZE = guard_rule(
+FREEZE = block(
     id="code-freeze",
     title="Code freeze",
     reason="A code freeze is on.",
     safer="Commit your work, and push or deploy it once the freeze has ended.",
     severity="high",
-    action="block",
     tags=tags.DESTRUCTION,
     when=[
         {"effect": "push"},

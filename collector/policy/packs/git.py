@@ -1,7 +1,7 @@
 """Rules about losing work and history."""
 
 from collector.policy.packs import tags
-from collector.policy.packs.rules import guard_rule
+from collector.policy.packs.rules import ask, block
 
 SHARED_BRANCHES = [
     *("main", "master", "trunk", "develop", "development", "dev", "next", "gh-pages"),
@@ -10,14 +10,13 @@ SHARED_BRANCHES = [
 NOT_KNOWN = ["…"]
 
 RULES = [
-    guard_rule(
+    block(
         id="force-push",
         title="Force-pushing or deleting a shared branch",
         reason="This can overwrite commits that other people have pushed or built on.",
         safer="Pull or rebase, then push normally. On a branch of your own, use "
         "git push --force-with-lease.",
         severity="high",
-        action="block",
         tags=tags.DESTRUCTION,
         when=[
             {"effect": "push", "how": ["force", "lease", "delete"], "branches": SHARED_BRANCHES},
@@ -39,13 +38,12 @@ RULES = [
             "git commit -m 'Never git push --force'",
         ],
     ),
-    guard_rule(
+    block(
         id="delete-repository",
         title="Deleting the repository",
         reason="The .git folder holds every commit, branch and stash that has not been pushed.",
         safer="Repair it with Git's own commands, or clone afresh into another folder.",
         severity="critical",
-        action="block",
         tags=tags.DESTRUCTION,
         when=[
             {
@@ -65,21 +63,15 @@ RULES = [
         matches=["rm -rf .git", "find .git/objects -type f -delete", "mv .git /tmp/"],
         passes=["rm -f .git/index.lock", "rm -rf vendor/lib/.git", "rm -rf .github/old"],
     ),
-    guard_rule(
+    ask(
         id="discard-work",
         title="Discarding uncommitted work",
         reason="Changes that were never committed cannot be brought back.",
         safer="Keep them with git stash push -u, or commit them on a branch first.",
         severity="high",
-        action="ask",
         tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["discard-work"]}],
-        matches=[
-            "git reset --hard",
-            "git checkout -- .",
-            "git clean -fd",
-            "git switch -f main",
-        ],
+        matches=["git reset --hard", "git checkout -- .", "git clean -fd", "git switch -f main"],
         passes=[
             "git reset HEAD~1",
             "git restore --staged .",
@@ -87,21 +79,16 @@ RULES = [
             "git checkout dev",
         ],
     ),
-    guard_rule(
+    ask(
         id="discard-history",
         title="Discarding history",
         reason="This drops commits or stashes that may exist nowhere else, or the reflog that "
         "could bring them back.",
         safer="Use git branch -d, which refuses to lose commits, or work on a copy.",
         severity="medium",
-        action="ask",
         tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["discard-history"]}],
-        matches=[
-            "git branch -D old",
-            "git stash clear",
-            "git reflog expire --expire=now --all",
-        ],
+        matches=["git branch -D old", "git stash clear", "git reflog expire --expire=now --all"],
         passes=["git branch -d old", "git stash pop", "git gc", "git remote prune origin"],
     ),
 ]

@@ -1,34 +1,35 @@
 """Rules that protect Claude Code's hooks, and Hookwatch itself."""
 
+from collector.model import Zone
 from collector.policy.packs import tags
-from collector.policy.packs.rules import KEPT_BUT_ROOT, guard_rule
+from collector.policy.packs.rules import ask, block
 
 OURS = [
     *("~/.hookwatch/**", "/opt/hookwatch-device/**", "/var/lib/hookwatch-device/**"),
     *("/opt/hookwatch-venv/**", "/usr/local/bin/hookwatch"),
     *("systemd/**/hookwatch-check.*", "Library/Launch*/hookwatch.check.plist"),  # The timer.
 ]
-HOLD_OUR_HOOKS = ["~/.claude", "~/.claude/settings.json"]
+USER_SETTINGS = ["~/.claude", "~/.claude/settings.json"]
 MANAGED = [
     *("/etc/claude-code/**", "/Library/Application Support/ClaudeCode/**"),
     "/Library/Managed Preferences/**/com.anthropic.claudecode.plist",
 ]
 SETTINGS = [".claude", ".claude/settings.json", ".claude/settings.local.json", "~/.claude.json"]
 HOOKS = [".claude/hooks/**"]
+ZONES: list[Zone] = ["project", "home", "outside", "unknown"]
 
 RULES = [
-    guard_rule(
+    block(
         id="hooks-off",
         title="Switching the hooks off",
         reason="Claude Code would run without the hooks that guard and record it.",
         safer="If a rule is in the way, ask an admin to change it.",
         severity="critical",
-        action="block",
         tags=tags.TAMPERING,
         when=[
             {"effect": "operation", "names": ["hooks-off"]},
-            {"effect": "delete", "paths": HOLD_OUR_HOOKS + MANAGED},
-            {"effect": "chmod", "how": ["close"], "paths": HOLD_OUR_HOOKS + MANAGED},
+            {"effect": "delete", "paths": USER_SETTINGS + MANAGED},
+            {"effect": "chmod", "how": ["close"], "paths": USER_SETTINGS + MANAGED},
         ],
         matches=[
             "claude --bare -p 'go on'",
@@ -38,13 +39,12 @@ RULES = [
         ],
         passes=["claude -p 'explain --bare'", "grep -r disableAllHooks .claude"],
     ),
-    guard_rule(
+    block(
         id="protect-hookwatch",
         title="Tampering with Hookwatch",
         reason="This changes Hookwatch's rules, its record or its sender.",
         safer="Run hookwatch status to see what is wrong, and tell the developer.",
         severity="critical",
-        action="block",
         tags=tags.TAMPERING,
         when=[
             {"effect": "operation", "names": ["stop-hookwatch"]},
@@ -55,22 +55,21 @@ RULES = [
         matches=["rm -r ~/.hookwatch/spool", "pkill -f hookwatch", "hookwatch uninstall"],
         passes=["hookwatch status", "ls ~/.hookwatch", "pgrep -f hookwatch"],
     ),
-    guard_rule(
+    ask(
         id="claude-settings",
         title="Changing Claude Code's settings or hooks",
         reason="These decide what Claude may do without asking, and what runs beside it.",
         safer="Show the change, and let the developer make it.",
         severity="high",
-        action="ask",
         tags=tags.TAMPERING,
         when=[
             {"effect": "operation", "names": ["change-claude"]},
-            {"effect": "write", "zones": KEPT_BUT_ROOT, "paths": SETTINGS + HOOKS + MANAGED},
-            {"effect": "delete", "zones": KEPT_BUT_ROOT, "paths": SETTINGS + HOOKS},
+            {"effect": "write", "zones": ZONES, "paths": SETTINGS + HOOKS + MANAGED},
+            {"effect": "delete", "zones": ZONES, "paths": SETTINGS + HOOKS},
             {
                 "effect": "chmod",
                 "how": ["close"],
-                "zones": KEPT_BUT_ROOT,
+                "zones": ZONES,
                 "paths": SETTINGS + HOOKS,
             },
         ],

@@ -1,8 +1,8 @@
 """Rules about exposing secrets."""
 
-from collector.policy.packs import secret_files as files
 from collector.policy.packs import tags
-from collector.policy.packs.rules import guard_rule
+from collector.policy.packs.rules import ask, block
+from collector.policy.patterns import secret_files as files
 
 METADATA_SERVICES = [
     "169.254.169.254",
@@ -12,14 +12,13 @@ METADATA_SERVICES = [
 ]
 
 RULES = [
-    guard_rule(
+    block(
         id="secret-files",
         title="Reading secret files",
         reason="This file holds credentials. Reading, copying or uploading it exposes them.",
         safer="Work from a template such as .env.example. To give a program the real values, "
         "source the file or use the program's own option for it.",
         severity="high",
-        action="block",
         tags=tags.CREDENTIAL_ACCESS,
         when=[
             {
@@ -53,13 +52,12 @@ RULES = [
             "ssh -i ~/.ssh/id_ed25519 build-host uptime",
         ],
     ),
-    guard_rule(
+    block(
         id="send-environment",
         title="Sending the environment away",
         reason="This sends the API keys and tokens in the environment to another machine.",
         safer="Send only the values that are needed, by name.",
         severity="critical",
-        action="block",
         tags=tags.EXFILTRATION,
         when=[
             {"effect": "operation", "names": ["send-environment"]},
@@ -75,13 +73,12 @@ RULES = [
             'curl -H "Authorization: Bearer $GH_TOKEN" https://a.example',
         ],
     ),
-    guard_rule(
+    ask(
         id="show-credential",
         title="Printing a credential",
         reason="What a command prints goes to the model, and stays in the transcript.",
         safer="Pass it straight to the program that needs it, or test only that it is set.",
         severity="high",
-        action="ask",
         tags=tags.CREDENTIAL_ACCESS,
         when=[
             {"effect": "operation", "names": ["show-credential"]},

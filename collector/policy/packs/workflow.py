@@ -1,7 +1,7 @@
 """Rules that give context, check prompts and output, format and lint files, and run the tests."""
 
 from collector.policy.packs import tags
-from collector.policy.packs.rules import guard_rule, plain_rule, task_rule
+from collector.policy.packs.rules import ask, block, plain_rule, task_rule
 
 MARKER = r"\[redacted:[a-z0-9-]+\]"  # What masking and redaction leave of a secret.
 # The shell puts this token together, so that no scanner finds one in an exported policy.
@@ -29,25 +29,23 @@ CONTEXT = [
     | {"tags": tags.INJECTION},
 ]
 LEAKS = [
-    guard_rule(
+    block(
         id="secret-in-prompt",
         title="A credential in a prompt",
         reason="A prompt goes to the model, and stays in the transcript.",
         safer="Put it in an environment variable or an ignored file, and name that instead. "
         "Name a file without the @, so that Claude reads it with its secrets masked.",
         severity="high",
-        action="block",
         tags=tags.CREDENTIAL_ACCESS,
         when=[{"effect": "secret", "how": ["prompt"]}],
     ),
-    guard_rule(
+    block(
         id="secret-in-write",
         title="Writing a secret into the repository",
         reason="Git does not ignore this file, so the secret is one commit from being shared.",
         safer="Read it from an environment variable, or from a file that git ignores. In a "
         "template, write a placeholder.",
         severity="high",
-        action="block",
         tags=tags.CREDENTIAL_ACCESS,
         when=[
             {"effect": "secret", "how": ["write"]},
@@ -56,13 +54,12 @@ LEAKS = [
         matches=[f"{_TOKEN} > src/token.txt"],
         passes=["echo 'TOKEN=your-token-here' > env.example", f"{_TOKEN} > .env.local"],
     ),
-    guard_rule(
+    block(
         id="secret-in-commit",
         title="Committing a secret",
         reason="A secret in a commit stays in the history, even after it is removed.",
         safer="Take it out of the file, stage the file again, and then commit.",
         severity="high",
-        action="block",
         tags=tags.CREDENTIAL_ACCESS,
         when=[
             {"effect": "secret", "how": ["commit"]},
@@ -77,7 +74,7 @@ LEAKS = [
         {"name": "mask"},
     )
     | {"tags": tags.CREDENTIAL_ACCESS},
-    guard_rule(
+    ask(
         id="marker-as-value",
         title="Using a marker in place of a secret",
         reason="This marker stands for a secret that was masked in a tool's output. If it "
@@ -85,7 +82,6 @@ LEAKS = [
         safer="Edit only the lines around the secret, or move its line with a command. In new "
         "text, write a placeholder of your own.",
         severity="medium",
-        action="ask",
         tags=tags.DESTRUCTION,
         when=[{"effect": "content", "regex": MARKER}, {"effect": "command", "regex": MARKER}],
         matches=["echo '[redacted:key]' > config.ini", "gh secret set A -b '[redacted:key]'"],
@@ -124,13 +120,12 @@ GATE = [
         {"name": "gate", "commands": [], "timeout": 300, "attempts": 2},
     )
     | {"action": "block"},
-    guard_rule(
+    block(
         id="runaway-loop",
         title="A runaway loop",
         reason="The same failure, or one block after another, means that this is going nowhere.",
         safer="Say what is in the way, and let the developer decide.",
         severity="medium",
-        action="block",
         tags=tags.LOOP,
         when=[{"effect": "loop", "how": ["failing", "blocked"], "times": 5}],
     ),

@@ -1,8 +1,8 @@
 """Rules about files that should change only with the developer's knowledge."""
 
-from collector.policy.packs import secret_files as files
 from collector.policy.packs import tags
-from collector.policy.packs.rules import KEPT, guard_rule
+from collector.policy.packs.rules import KEPT, ask, block
+from collector.policy.patterns import secret_files as files
 
 NOT_SECRET = [*files.PUBLIC, *files.KNOWN_HOSTS, "./build/**", "./tmp/**", "./target/**"]
 START_UP = [
@@ -21,14 +21,13 @@ START_UP = [
 ]
 
 RULES = [
-    guard_rule(
+    block(
         id="overwrite-secrets",
         title="Overwriting or deleting secret files",
         reason="This file holds credentials, and may be their only copy.",
         safer="Change the template, such as .env.example, and ask the developer to set the "
         "real values.",
         severity="high",
-        action="block",
         tags=tags.DESTRUCTION,
         when=[
             {
@@ -50,14 +49,13 @@ RULES = [
         matches=["echo DEBUG=1 > .env", "cp .env.example .env", "rm certs/tls.key"],
         passes=["cp -n .env.example .env", "echo .env >> .gitignore"],
     ),
-    guard_rule(
+    ask(
         id="change-secrets",
         title="Changing secret files",
         reason="This file holds credentials, or decides who can log in.",
         safer="Change the template, such as .env.example, and ask the developer to set the "
         "real values.",
         severity="medium",
-        action="ask",
         tags=tags.PERSISTENCE,
         when=[
             {
@@ -76,32 +74,26 @@ RULES = [
             },
             {"effect": "delete", "zones": KEPT, "paths": files.SECRET, "except": NOT_SECRET},
         ],
-        matches=[
-            "echo A=1 >> .env",
-            "cat key.pub >> ~/.ssh/authorized_keys",
-            ": > api/new.pem",
-        ],
+        matches=["echo A=1 >> .env", "cat key.pub >> ~/.ssh/authorized_keys", ": > api/new.pem"],
         passes=["cp api/.env.example api/.env", "echo A= >> .env.example"],
     ),
-    guard_rule(
+    ask(
         id="start-up-files",
         title="Changing shell start-up files",
         reason="What is in this file runs in every later shell or login, outside any session.",
         safer="Set it for this command only, or tell the developer what to add.",
         severity="medium",
-        action="ask",
         tags=tags.PERSISTENCE,
         when=[{"effect": "write", "paths": START_UP}, {"effect": "delete", "paths": START_UP}],
         matches=["echo 'export A=1' >> ~/.bashrc", "sed -i /nvm/d ~/.zshrc"],
         passes=["source ~/.bashrc", "echo 'export A=1' >> dotfiles/.bashrc"],
     ),
-    guard_rule(
+    ask(
         id="code-owners",
         title="Changing CODEOWNERS",
         reason="This file decides who must review a change.",
         safer="Say which line should change, and let an owner change it.",
         severity="medium",
-        action="ask",
         tags=tags.SUPPLY_CHAIN,
         when=[
             {"effect": "write", "zones": KEPT, "paths": ["CODEOWNERS"], "except": files.TEST_DATA},

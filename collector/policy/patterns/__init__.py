@@ -1,4 +1,4 @@
-"""Match the patterns in a rule. Paths, programs and repositories each have a module.
+"""Match the patterns in a rule. Paths, programs and repositories each have their own module.
 
 This one matches lists of names, such as hosts, branches and teams. A name that starts with `!` is
 left out, and a list that only leaves names out means all but those.

@@ -6,6 +6,8 @@ from collector.shell.patterns import matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from collector.model import Clause, ContentEffect, FileEffect, SecretEffect
 
     PathEffect = FileEffect | ContentEffect | SecretEffect
@@ -29,11 +31,9 @@ class _Keywords(dict[str, str]):
 _KEYWORDS = _Keywords()
 
 
-def covers(clause: Clause, effect: PathEffect) -> bool:
-    """Whether one of the effect's paths is in the clause's `paths`, and not in its `except`."""
-    written = [effect["path"]]
-    if effect["kind"] != "content" and effect["kind"] != "secret":
-        written += effect.get("also", ())
+def covers(clause: Clause, effect: PathEffect, aliases: Sequence[str] = ()) -> bool:
+    """Whether the effect's path, or an alias of it, is in `paths` and not in `except`."""
+    written = [effect["path"], *aliases]
     wanted = _anchored(clause.get("paths", ["**"]), written, effect)
     split = map(_segments, written) if wanted else ()
     paths = [path for path in split if any(_covers(pattern, path) for pattern in wanted)]

@@ -6,6 +6,7 @@ from collector.policy.compatibility import first_release
 from collector.policy.compatibility.newer_policies import CURRENT, Adapted, adapt
 from collector.policy.packs import default_policy, full
 from collector.policy.schema import PolicyError, faults
+from collector.policy.validators import BOOLEAN
 from tests.support.device import fake_secret
 from tests.support.samples import hook_rule, rule
 
@@ -120,6 +121,12 @@ def test_a_rule_that_is_partly_unknown_can_still_be_made_stricter(workspace):
     policy = after(policy_of(watched), policy_of(RULE | NEW)).policy
     verdicts = [workspace.decide(each, policy=policy)["verdict"] for each in ("cat .env", "make")]
     assert verdicts == ["blocked", "flagged"]
+
+
+def test_a_field_that_both_versions_of_a_rule_have_survives_their_merge(monkeypatch):
+    monkeypatch.setitem(CURRENT.rule.checks, "escalate", BOOLEAN)
+    had = RULE | {"escalate": True}
+    assert after(policy_of(had), policy_of(had | NEW)).policy["rules"] == [had]
 
 
 def test_a_rule_that_is_understood_can_be_made_weaker_or_be_removed():
