@@ -19,7 +19,7 @@ def main() -> int:
             cluster.start()
             for _ in range(RUNS):
                 times.append(kill_a_worker_that_holds(cluster, [(1, b"{}")]))
-                cluster.tend()
+                cluster.supervise()
                 until(cluster.is_whole)
         finally:
             cluster.stop()

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from collector import __version__
 
-DJANGOS = ("shell", "dbshell", "migrate", "makemigrations", "showmigrations", "sqlmigrate")
+DJANGO_COMMANDS = ("shell", "dbshell", "migrate", "makemigrations", "showmigrations", "sqlmigrate")
 
 
 def main() -> None:
@@ -37,13 +37,13 @@ def main() -> None:
     gc.freeze()
     gc.enable()
     app = get_commands().get(argv[1], "dashboard.")
-    if not app.startswith("dashboard.") and argv[1] not in DJANGOS:
+    if not app.startswith("dashboard.") and argv[1] not in DJANGO_COMMANDS:
         sys.exit(f"Django's `{argv[1]}` is not for this server, whose changes all go in the trail.")
     execute_from_command_line(argv)
 
 
 def usage() -> str:
-    """Our own commands."""
+    """List our own commands, without Django's."""
     import django
     from django.core.management import get_commands, load_command_class
 

@@ -126,7 +126,7 @@ if PUBLIC_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
-    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # Asked of each process, past the proxy.
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # These bypass the proxy.
     SECURE_HSTS_SECONDS = 365 * 86400
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 CSRF_COOKIE_HTTPONLY = True
@@ -170,7 +170,7 @@ LOGGING = {
         "django": {"level": "WARNING"},
         # Its warnings quote addresses, which hold secrets. Delivery says what went wrong.
         "urllib3": {"propagate": False},
-        # While Redis is away it logs a traceback a second. The worker says so in one line.
+        # While Redis is down it logs a traceback a second. The worker says so in one line.
         "channels_redis": {"level": "CRITICAL"},
         "django.request": {"level": "ERROR"},
         # Its traceback names a setting that operators do not have. 400.html names theirs.

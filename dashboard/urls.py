@@ -1,6 +1,6 @@
 from django.urls import path
 
-from dashboard.accounts.views import account, session, signing_in, users
+from dashboard.accounts.views import account, signing_in, users
 from dashboard.alerts.views import alerts, destinations
 from dashboard.compliance.audit import views as audit
 from dashboard.compliance.exports import views as exports
@@ -105,7 +105,7 @@ urlpatterns = [
     path("destinations/<int:pk>/remove/", destinations.remove, name="remove-destination"),
     path("sign-in/", signing_in.sign_in, name="sign-in"),
     path("sign-out/", signing_in.sign_out, name="sign-out"),
-    path("sign-in/check/", session.check, name="check-session"),
+    path("sign-in/check/", signing_in.check_session, name="check-session"),
     path("sign-in/code/", signing_in.code, name="code"),
     path("sign-in/sso/", signing_in.single_sign_on, name="sso"),
     path(

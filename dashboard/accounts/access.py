@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from importlib import import_module
-from types import SimpleNamespace
-from typing import Any, Concatenate, ParamSpec, cast
+from typing import Any, Concatenate, ParamSpec
 
-from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
@@ -53,15 +51,14 @@ def _only(view: View[P], *roles: str) -> View[P]:
     @wraps(view)
     def guarded(request: Request, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
         if request.user.role not in roles:
-            raise PermissionDenied(
-                f"Only {' and '.join(f'{role}s' for role in roles)} can do that."
-            )
+            raise PermissionDenied(f"Only {'s and '.join(roles)}s can do that.")
         return view(request, *args, **kwargs)
 
     return guarded
 
 
 def signed_in_as(session_key: str | None) -> str:
-    """Read afresh, so that a socket notices when its user is signed out. Blank for no one."""
-    session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
-    return get_user(cast(HttpRequest, SimpleNamespace(session=session))).get_username()
+    """The session's username, or "". It is not cached, so that a socket notices a sign-out."""
+    request = HttpRequest()
+    request.session = SessionStore(session_key)
+    return get_user(request).get_username()

@@ -1,4 +1,4 @@
-"""Who looked at what. A page that refreshes itself is one look, and not an entry each time."""
+"""Log who viewed or searched what. A repeat is not logged, since pages refresh themselves."""
 
 import logging
 from collections.abc import Callable
@@ -18,30 +18,30 @@ logger = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 
-SAME_LOOK_SECONDS = 900
+REPEAT_SECONDS = 900
 
 
-def note_look(kind: str, *, actor: str, **facts: Any) -> None:
-    if cache.add(key := f"look:{digest(kind, actor, facts)}", True, SAME_LOOK_SECONDS):
+def log_access(kind: str, *, actor: str, **facts: Any) -> None:
+    if cache.add(key := f"access:{digest(kind, actor, facts)}", True, REPEAT_SECONDS):
         try:
             log.log_change(kind, actor=actor, **facts)
-        except OperationalError as error:  # A full disk must not lock out those who must react.
+        except OperationalError as error:  # A full disk must not lock users out.
             cache.delete(key)
             logger.error("%s by %s is not in the trail: %s", kind, actor, error)
 
 
-def note_search(form: FilterForm, *, actor: str) -> None:
+def log_search(form: FilterForm, *, actor: str) -> None:
     if form.is_valid() and form.chosen:
-        note_look("trail.searched", actor=actor, filters=form.chosen)
+        log_access("trail.searched", actor=actor, filters=form.chosen)
 
 
 def logged(view: View[P]) -> Callable[..., HttpResponseBase]:
-    """For a page of detail."""
+    """Log each view of the decorated page."""
 
     @wraps(view)
-    def noting(request: Request, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
+    def wrapper(request: Request, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
         response = view(request, *args, **kwargs)
-        note_look("trail.viewed", actor=request.user.username, path=request.path)
+        log_access("trail.viewed", actor=request.user.username, path=request.path)
         return response
 
-    return noting
+    return wrapper

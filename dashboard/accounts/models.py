@@ -26,11 +26,11 @@ class User(AbstractBaseUser):
     # What their identity provider has sent but not verified. These only ever restrict the user.
     unverified_emails = models.JSONField(default=list, blank=True)
     role = models.CharField(max_length=8, choices=Role)
-    is_active = models.BooleanField(default=True)  # A removed user's name stays theirs.
+    is_active = models.BooleanField(default=True)  # A removed user's name is not reused.
     generation = models.PositiveIntegerField(default=0)  # Raising it ends all of their sessions.
     sso_subject = models.CharField(max_length=64, blank=True, db_index=True)  # A digest.
     totp_sealed = models.TextField(blank=True)
-    totp_step = models.BigIntegerField(default=0)  # Of the last code used. None works twice.
+    totp_step = models.BigIntegerField(default=0)  # Of the last code, so that none is reused.
     recovery_codes = models.JSONField(default=list, blank=True)  # Hashes of the unused ones.
 
     objects = BaseUserManager["User"]()
@@ -49,14 +49,14 @@ class User(AbstractBaseUser):
         return self.role != Role.AUDITOR
 
     def is_person(self, email: str) -> bool:
-        """With no address of their own, a user called `ada` is taken for `ada@anywhere`."""
+        """Whether this user is that developer. With no email, `ada` matches `ada@` any domain."""
         names = (email, email.partition("@")[0]) if not self.email else (email,)
         addresses = self.email.lower(), *self.unverified_emails
         return email in addresses or self.username.lower() in names
 
 
 class SignInRules(models.Model):
-    """The one row that says what signing in takes."""
+    """The settings for signing in. There is at most one row."""
 
     requires_totp = models.BooleanField(default=False)
 
@@ -72,7 +72,7 @@ class SignInRules(models.Model):
 
 
 class Attempt(models.Model):
-    """A try at a password or a code that has failed, or is under way."""
+    """An attempt at a password or a code that has failed, or is being checked."""
 
     name = models.CharField(max_length=64)  # A keyed digest: people type passwords there too.
     address = models.CharField(max_length=64)

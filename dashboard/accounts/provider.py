@@ -1,4 +1,4 @@
-"""Authlib's client, with the trust that the rest of the server has in certificates."""
+"""Authlib's client, made to trust the same certificate authorities as the rest of the server."""
 
 from typing import Any
 

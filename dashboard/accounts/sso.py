@@ -12,6 +12,7 @@ from urllib.parse import urljoin
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 
+from collector.model import Json
 from dashboard.accounts import users
 from dashboard.accounts.claims import Claims
 from dashboard.accounts.models import User
@@ -19,7 +20,7 @@ from dashboard.core.environment import Oidc
 from dashboard.core.untrusted import texts
 from dashboard.trail import log
 
-SESSION_LIFE = timedelta(hours=12)  # So a change at the provider holds by the next day.
+SESSION_LIFE = timedelta(hours=12)  # A change at the provider then applies by the next day.
 PROVIDER = "(single sign-on)"
 GROUPS_PER_CHECK = 20  # The most that Microsoft Graph takes.
 _OBJECT_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
@@ -43,16 +44,13 @@ def _provider(issuer: str, client_id: str, client_secret: str, scope: str) -> An
         client_id=client_id,
         client_secret=client_secret,
         server_metadata_url=f"{issuer}/.well-known/openid-configuration",
-        client_kwargs={
-            "scope": scope,
-            "code_challenge_method": "S256",
-            "default_timeout": 10,
-        },
+        client_kwargs={"scope": scope, "code_challenge_method": "S256", "default_timeout": 10},
     )
 
 
 @contextmanager
-def _talking(oidc: Oidc) -> Iterator[Any]:
+def _client(oidc: Oidc) -> Iterator[Any]:
+    """Yield Authlib's client, and turn its errors into `Refused`."""
     from authlib.common.errors import AuthlibBaseError
     from joserfc.errors import JoseError
     from requests.exceptions import SSLError
@@ -68,32 +66,32 @@ def _talking(oidc: Oidc) -> Iterator[Any]:
 
 
 def begin(oidc: Oidc, request: HttpRequest, callback: str) -> HttpResponse:
-    with _talking(oidc) as provider:
+    with _client(oidc) as provider:
         response: HttpResponse = provider.authorize_redirect(request, callback)
     return response
 
 
 def finish(oidc: Oidc, request: HttpRequest) -> User:
-    with _talking(oidc) as provider:
+    with _client(oidc) as provider:
         token = provider.authorize_access_token(request)
-        if not (said := dict(token.get("userinfo") or {})):
+        if not (raw := dict(token.get("userinfo") or {})):
             raise Refused("The identity provider sent no ID token.")
-        claims, userinfo = Claims(oidc, said), provider.server_metadata.get("userinfo_endpoint", "")
+        claims, userinfo = Claims(oidc, raw), provider.server_metadata.get("userinfo_endpoint", "")
         if claims.has_too_many_groups and any(oidc.groups.values()):
             groups = _groups_from_graph(claims, provider, token)
-            claims = Claims(oidc, said | {"groups": groups})
+            claims = Claims(oidc, raw | {"groups": groups})
         # Some providers, Okta among them, put some of these only in their UserInfo answer.
-        has_enough = claims.has_groups and "email" in said
-        if userinfo and not (has_enough and "email_verified" in said):
+        has_enough = claims.has_groups and "email" in raw
+        if userinfo and not (has_enough and "email_verified" in raw):
             try:
                 claims = claims.with_userinfo(dict(provider.userinfo(token=token)))
             except OSError:
                 if not has_enough:  # Otherwise the address is only left unproven.
                     raise
-    return user_for(oidc, claims.said)
+    return user_for(oidc, claims.raw)
 
 
-def _groups_from_graph(claims: Claims, provider: Any, token: dict[str, Any]) -> list[str]:
+def _groups_from_graph(claims: Claims, provider: Any, token: Json) -> list[str]:
     """Ask which of our groups they are in. Entra's UserInfo is served by Graph, in every cloud."""
     ours = set[str]().union(*claims.oidc.groups.values())
     ids = sorted(filter(_OBJECT_ID.fullmatch, ours))
@@ -119,14 +117,14 @@ def _too_many_groups(claims: Claims) -> Refused:
     )
 
 
-def user_for(oidc: Oidc, said: dict[str, Any]) -> User:
-    """By the provider's subject alone. A name or an address that matches takes over no account."""
-    claims = Claims(oidc, said)
-    subject, role = sha256(ascii((said["iss"], said["sub"])).encode()).hexdigest(), claims.role
+def user_for(oidc: Oidc, raw: Json) -> User:
+    """Find or create the user by subject alone, so a matching name cannot take over an account."""
+    claims = Claims(oidc, raw)
+    subject, role = sha256(ascii((raw["iss"], raw["sub"])).encode()).hexdigest(), claims.role
     with log.writing():
         user = User.objects.filter(sso_subject=subject).first()
         if user and user.is_active and role:
-            # No one sheds the address that keeps them from answering their own requests.
+            # Keep the old address if none is sent, as it stops them approving their own requests.
             email = claims.email[:254] or user.email
             users.change_user(user, role=role, email=email, actor=PROVIDER)
         elif user:

@@ -1,4 +1,4 @@
-"""Bound the guessing of passwords and codes. An attempt counts from before it is checked."""
+"""Limit the guessing of passwords and codes. An attempt is counted before it is checked."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -14,7 +14,8 @@ from dashboard.accounts.models import Attempt
 from dashboard.trail import log
 
 WINDOW = timedelta(minutes=15)
-# One guesser cannot lock a user out, and several cannot guess for long.
+# Failures allowed in a window, for a name from one address (a pair), for a name, and for an
+# address. So one attacker cannot lock a user out, and several cannot guess for long.
 MOST = {"pair": 5, "name": 30, "address": 50}
 
 
@@ -27,11 +28,9 @@ class Throttled(Exception):
 
 
 def client_address(request: HttpRequest) -> str:
-    """The nearest that is not one of our own proxies. What lies beyond it could be made up."""
-    hops = [
-        *request.headers.get("X-Forwarded-For", "").split(","),
-        request.META.get("REMOTE_ADDR", ""),
-    ]
+    """The nearest hop that is not a trusted proxy. Any hop beyond it could be forged."""
+    hops = request.headers.get("X-Forwarded-For", "").split(",")
+    hops.append(request.META.get("REMOTE_ADDR", ""))
     found = ""
     for hop in reversed(hops):
         try:
@@ -48,15 +47,16 @@ def begin(name: str, address: str) -> Attempt:
     if ":" in address:  # One machine can have all of a /64.
         address = str(ip_network((address, 64), strict=False))
     attempt = Attempt(name=_digest(name), address=address)
-    _require_room(attempt)  # A flood of refusals takes no lock.
+    _check_limits(attempt)  # Check first without the lock, which a flood would hog.
     with log.writing():
-        _require_room(attempt)
+        _check_limits(attempt)
         Attempt.objects.filter(at__lt=timezone.now() - WINDOW).delete()
         attempt.save()
     return attempt
 
 
 def forgive(attempt: Attempt) -> None:
+    """After a success, forget that user's failures from the same address."""
     Attempt.objects.filter(name=attempt.name, address=attempt.address).delete()
 
 
@@ -83,7 +83,7 @@ def _recent() -> QuerySet[Attempt]:
     return Attempt.objects.filter(at__range=(now - WINDOW, now + WINDOW))
 
 
-def _require_room(attempt: Attempt) -> None:
+def _check_limits(attempt: Attempt) -> None:
     name, address = Q(name=attempt.name), Q(address=attempt.address)
     kinds = {"pair": name & address, "name": name, "address": address}
     counts = _recent().aggregate(**{f"by_{kind}": Count("id", filter=kinds[kind]) for kind in MOST})

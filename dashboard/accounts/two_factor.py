@@ -15,7 +15,7 @@ _LENGTH = 16  # That is 79 bits, so a plain hash protects a code.
 
 
 def turn_on(user: User, sealed: str, step: int) -> list[str]:
-    """Add or replace the user's app, and end their sessions. Gives their new recovery codes."""
+    """Add or replace the user's app, and end their sessions. Return their new recovery codes."""
     with log.writing():
         before, after = ("on", "replaced") if user.totp_sealed else ("off", "on")
         User.objects.filter(pk=user.pk).update(totp_sealed=sealed, totp_step=step)
@@ -25,7 +25,7 @@ def turn_on(user: User, sealed: str, step: int) -> list[str]:
 
 
 def turn_off(user: User, *, actor: str) -> None:
-    """It ends their sessions, and lifts a lockout that wrong codes have caused."""
+    """Remove the user's app, end their sessions, and lift any lockout."""
     with log.writing():
         with_app = User.objects.filter(pk=user.pk).exclude(totp_sealed="")
         if with_app.update(totp_sealed="", totp_step=0, recovery_codes=[]):
@@ -52,7 +52,7 @@ def require(required: bool, *, actor: str) -> None:
 
 
 def new_recovery_codes(user: User) -> list[str]:
-    """They replace the user's earlier ones. Only their hashes are stored."""
+    """Replace the user's recovery codes. Only their hashes are stored."""
     codes = [
         "-".join(wrap(get_random_string(_LENGTH, _ALPHABET), 4)) for _ in range(RECOVERY_CODES)
     ]

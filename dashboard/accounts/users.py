@@ -72,9 +72,8 @@ def change_user(user: User, *, actor: str, **changes: Any) -> None:
         log_user(kind, user, actor, before=before, after=changes)
 
 
-def log_user(kind: str, user: User, actor: str, **facts: object) -> None:
-    body = {"actor": actor, "user": user.username, "name": user.username, **facts}
-    log.append([log.Record(kind, body)])
+def log_user(kind: str, user: User, actor: str, **facts: Any) -> None:
+    log.log_change(kind, actor=actor, user=user.username, name=user.username, **facts)
 
 
 def sign_out_everywhere(user: User) -> None:
@@ -108,6 +107,6 @@ def is_open_setup_link(token: str) -> bool:
 
 
 def add_first_admin(user: User) -> User | None:
-    """None if someone else got there first."""
+    """Return None if someone else has just become the first admin."""
     with log.writing():
         return add_user(user, Role.ADMIN, actor=user.username) if needs_setup() else None

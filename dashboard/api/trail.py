@@ -7,7 +7,7 @@ from django import forms
 from django.core.handlers.asgi import ASGIRequest
 
 from collector.model import Json
-from dashboard.accounts.access_log import note_look
+from dashboard.accounts.access_log import log_access
 from dashboard.api.authentication import (
     NEEDS_READ_TOKEN,
     bearer_token,
@@ -48,7 +48,7 @@ async def trail(request: ASGIRequest) -> Page:
     form = PageForm(request.GET)
     if not form.is_valid():
         raise Refusal(400, " ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items()))
-    await in_database(note_look, "trail.pulled", actor=f"(token {token})")
+    await in_database(log_access, "trail.pulled", actor=f"(token {token})")
     return await in_database(_page, **form.cleaned_data)
 
 

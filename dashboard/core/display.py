@@ -56,9 +56,9 @@ def listed(value: object) -> str:
 def lasting(time: timedelta) -> str:
     minutes, seconds = divmod(round(time.total_seconds()), 60)
     hours, minutes = divmod(minutes, 60)
-    return (
-        f"{hours:,} h {minutes} min" if hours else f"{minutes} min" if minutes else f"{seconds} s"
-    )
+    if hours:
+        return f"{hours:,} h {minutes} min"
+    return f"{minutes} min" if minutes else f"{seconds} s"
 
 
 @register.filter

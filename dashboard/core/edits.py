@@ -9,7 +9,8 @@ from django.utils.datastructures import MultiValueDict
 from django.utils.text import Truncator
 from django.utils.timezone import get_current_timezone_name
 
-Json = dict[str, Any]
+from collector.model import Json
+
 Posted = str | bool | list[str]  # A field's value, as a browser sends it.
 
 _ABSENT: Any = object()
@@ -21,7 +22,7 @@ class Merge(NamedTuple):
 
 
 def merge(base: Json, mine: Json, theirs: Json, *, collections: Collection[str] = ()) -> Merge:
-    """Both sides' changes to `base`, at every depth.
+    """Apply both sides' changes to `base`, at every depth.
 
     A list is a single value, except under the keys named in `collections`. There, lists are merged
     item by item, and a missing key counts as empty.

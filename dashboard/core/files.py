@@ -1,4 +1,4 @@
-"""Write files whole or not at all, and keep processes out of each other's way."""
+"""Atomic writes of files, and locks between processes."""
 
 import fcntl
 import os
@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Self
 
@@ -22,7 +23,7 @@ def part_of(path: Path, number: int) -> Path:
 class Drafts:
     """Private files that take their names only once all of them are safely on disk.
 
-    Each is locked while it is written, so one that a killed process left can be told and removed.
+    Each is locked while it is written, so an unlocked one was left by a killed process.
     """
 
     def __init__(self, path: Path) -> None:
@@ -37,10 +38,10 @@ class Drafts:
         return len(self._files)
 
     def open(self) -> IO[bytes]:
-        """The next part."""
-        name = {"dir": self.path.parent, "prefix": _PREFIX, "suffix": _SUFFIX}
+        """Open the next part."""
+        create = partial(tempfile.NamedTemporaryFile, prefix=_PREFIX, suffix=_SUFFIX, delete=False)
         while True:
-            file: IO[bytes] = tempfile.NamedTemporaryFile(delete=False, **name)  # type: ignore[call-overload]  # noqa: SIM115
+            file: IO[bytes] = create(dir=self.path.parent)
             with suppress(OSError):  # Where there are no locks, nothing is removed either.
                 fcntl.flock(file, fcntl.LOCK_EX)
             if os.path.exists(file.name):  # Until it was locked, it looked abandoned.
@@ -64,7 +65,7 @@ class Drafts:
 
 
 def remove_abandoned_drafts(folder: Path) -> None:
-    """They may hold keys, or events that have since been erased."""
+    """Delete what killed processes left, as it may hold keys or events that were later erased."""
     for path in filter(Path.is_file, folder.glob(f"{_PREFIX}*{_SUFFIX}")):
         with suppress(OSError), path.open("r+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -73,7 +74,7 @@ def remove_abandoned_drafts(folder: Path) -> None:
 
 def _sync(descriptor: int) -> None:
     os.fsync(descriptor)
-    if sys.platform == "darwin":  # There, that leaves the data in the drive's cache.
+    if sys.platform == "darwin":  # There, fsync leaves the data in the drive's cache.
         with suppress(OSError):  # A network share may not offer more.
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
@@ -88,9 +89,8 @@ def _discard(file: IO[bytes]) -> None:
 def locked(name: str, *, shared: bool = False, wait: bool = True) -> Iterator[None]:
     """A lock that ends with its process. Without `wait`, raises `BlockingIOError` if it is held."""
     with open(settings.DATA_DIR / f"{name}.lock", "a") as file:
-        fcntl.flock(
-            file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
-        )
+        mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        fcntl.flock(file, mode if wait else mode | fcntl.LOCK_NB)
         yield
 
 

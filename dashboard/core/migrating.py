@@ -28,7 +28,7 @@ class AtomicMigrations(ExitStack):
 
 
 def migrate(targets: Sequence[Target] | None = None) -> None:
-    """To the latest migrations, or only as far as `targets`."""
+    """Migrate to the latest migrations, or only as far as `targets`."""
     with AtomicMigrations() as callback:
         executor = MigrationExecutor(connection, callback)
         executor.loader.check_consistent_history(connection)
@@ -38,7 +38,7 @@ def migrate(targets: Sequence[Target] | None = None) -> None:
 
 
 def start_at(targets: Sequence[Target]) -> None:
-    """Give a database that holds no data the tables of `targets`, even if it is past them."""
+    """Bring an empty database to `targets`, dropping its tables first if it is past them."""
     executor = MigrationExecutor(connection)
     loader = executor.loader
     applied = {key for key in loader.applied_migrations if key in loader.graph}

@@ -1,4 +1,4 @@
-"""Read a zip that a stranger may have made. Nothing is unpacked, and nothing is read unbounded."""
+"""Read an untrusted zip. Nothing is extracted to disk, and every read has a size limit."""
 
 import hashlib
 import io
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import PurePosixPath
 
-MOST_BYTES = 16 * 1024 * 1024  # Of the zip's directory, of a line, and of a file read whole.
+MAX_BYTES = 16 * 1024 * 1024  # Of the zip's directory, of a line, and of a file read whole.
 
 
 class Unverified(Exception):
@@ -17,11 +17,11 @@ class Unverified(Exception):
 
 
 class _BoundedFile(io.FileIO):
-    """zipfile takes in a zip's directory with one read, however long that claims to be."""
+    """zipfile would read a zip's whole directory at once, however large it claims to be."""
 
     def read(self, size: int | None = -1, /) -> bytes:
-        if size and size > MOST_BYTES:
-            raise Unverified(f"The zip's list of files is over {MOST_BYTES >> 20} MiB.")
+        if size and size > MAX_BYTES:
+            raise Unverified(f"The zip's list of files is over {MAX_BYTES >> 20} MiB.")
         return super().read(size)
 
 
@@ -42,14 +42,14 @@ class Archive:
                 self.sizes[name] = member.file_size
 
     def read(self, name: str) -> bytes:
-        if self.sizes.get(name, 0) > MOST_BYTES:
-            raise Unverified(f"{name} is over {MOST_BYTES >> 20} MiB.")
+        if self.sizes.get(name, 0) > MAX_BYTES:
+            raise Unverified(f"{name} is over {MAX_BYTES >> 20} MiB.")
         with self._open(name) as member:
-            return member.read(MOST_BYTES)
+            return member.read(MAX_BYTES)
 
     def lines(self, name: str) -> Iterator[bytes]:
         with self._open(name) as member:
-            yield from iter(partial(member.readline, MOST_BYTES), b"")
+            yield from iter(partial(member.readline, MAX_BYTES), b"")
 
     def sha256(self, name: str) -> str:
         with self._open(name) as member:

@@ -22,7 +22,7 @@ def sign(head: TreeHead, key: Ed25519PrivateKey) -> str:
 
 
 def read(note: str) -> TreeHead:
-    """What `note` states, whoever signed it. It may have been pasted, or have been in an email."""
+    """Parse `note` without checking its signature. Pasting may have changed its whitespace."""
     try:
         origin, size, root = note.lstrip("\ufeff").split()[:3]
         head = TreeHead(origin, int(size), b64decode(root, validate=True))
@@ -34,6 +34,6 @@ def read(note: str) -> TreeHead:
 
 
 def verify(note: str, *verifiers: str) -> TreeHead:
-    """What `note` states, if one of the keys signed it."""
+    """Parse `note`. Raises `BadNote` unless one of the keys signed it."""
     lines, _ = notes.verify(note, verifiers)
     return read("\n".join(lines))

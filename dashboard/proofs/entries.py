@@ -4,52 +4,50 @@ import json
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
 
+from collector.model import Json
 from dashboard.proofs import pack
 from dashboard.proofs.archive import Unverified
 from dashboard.proofs.header import SALT_BYTES, commitment
 from dashboard.proofs.merkle import leaf_hash
 
-Json = dict[str, Any]
-
 
 class Entries:
-    """What `read` has found."""
+    """Reads a pack's entries, and counts what it finds."""
 
     def __init__(self) -> None:
         self.bodies = self.erased = self.withheld = self.pruned_below = 0
         self.policies: dict[int, str] = {}  # Each one's hash, as it was published.
-        self._awaited: dict[int, array[int]] = defaultdict(lambda: array("q"))
+        self._erased_by: dict[int, array[int]] = defaultdict(lambda: array("q"))
 
     def read(
         self, leaves: Iterable[tuple[int, bytes]], lines: Iterator[bytes]
     ) -> Iterator[tuple[Json, bool]]:
-        """Each header that is genuine, and whether its body is there or is accounted for."""
+        """Verify each entry. Yield its header, and whether its body is present or was erased."""
         latest = 0
         for seq, leaf in leaves:
-            header, body, erased_by = _genuine(seq, leaf, next(lines, b""))
+            header, body, erased_by = _verify_entry(seq, leaf, next(lines, b""))
             if header["at"] < latest:
                 raise Unverified(f"Entry {seq} is dated before the entry above it.")
             latest = header["at"]
             if body:
                 self.bodies += 1
-                self._note(header, body)
+                self._read_body(header, body)
             elif erased_by is not None:
                 self.erased += 1
-                self._awaited[erased_by].append(seq)
+                self._erased_by[erased_by].append(seq)
             else:
                 self.withheld += 1
             yield header, bool(body) or erased_by is not None
         if added := next(lines, b""):
-            raise Unverified(f"After its last entry, the pack has {_named(added)}.")
-        if self._awaited:
-            raise _unexplained(min(seqs[0] for seqs in self._awaited.values()))
+            raise Unverified(f"After its last entry, the pack has {_describe(added)}.")
+        if self._erased_by:
+            raise _unexplained(min(seqs[0] for seqs in self._erased_by.values()))
 
-    def _note(self, header: Json, body: bytes) -> None:
+    def _read_body(self, header: Json, body: bytes) -> None:
         if header["kind"] == pack.ERASED:
             named = set(json.loads(body)["entries"])
-            for seq in self._awaited.pop(header["seq"], ()):
+            for seq in self._erased_by.pop(header["seq"], ()):
                 if seq not in named:
                     raise _unexplained(seq)
         elif header["kind"] == pack.PRUNED:
@@ -59,7 +57,7 @@ class Entries:
             self.policies[policy["version"]] = policy["sha256"]
 
 
-def _genuine(seq: int, leaf: bytes, line: bytes) -> tuple[Json, bytes, int | None]:
+def _verify_entry(seq: int, leaf: bytes, line: bytes) -> tuple[Json, bytes, int | None]:
     if not line:
         raise Unverified(f"Entry {seq} is missing.")
     try:
@@ -69,7 +67,9 @@ def _genuine(seq: int, leaf: bytes, line: bytes) -> tuple[Json, bytes, int | Non
     except (ValueError, KeyError, TypeError, RecursionError):
         raise Unverified(f"Entry {seq} cannot be read.") from None
     if not is_in_place:
-        raise Unverified(f"Entry {seq} is missing or out of order: in its place is {_named(line)}.")
+        raise Unverified(
+            f"Entry {seq} is missing or out of order: in its place is {_describe(line)}."
+        )
     if leaf_hash(encoded) != leaf:
         raise Unverified(f"Entry {seq} was changed: its header is not the one that was signed.")
     if (salt or body) and (len(salt) != SALT_BYTES or commitment(salt, body) != header["body"]):
@@ -77,7 +77,7 @@ def _genuine(seq: int, leaf: bytes, line: bytes) -> tuple[Json, bytes, int | Non
     return header, body, erased_by
 
 
-def _named(line: bytes) -> str:
+def _describe(line: bytes) -> str:
     try:
         return f"a line that claims to be entry {int(json.loads(line)['seq'])}"
     except (ValueError, KeyError, TypeError, RecursionError, OverflowError):

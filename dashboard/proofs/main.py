@@ -11,7 +11,7 @@ from dashboard.proofs import checkpoint, notes, pack
 from dashboard.proofs.archive import Unverified, open_archive
 from dashboard.proofs.verifier import verify
 
-LONGEST_TEXT = 64 * 1024
+MAX_TEXT = 64 * 1024
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -66,7 +66,7 @@ def checkpoint_in(path: str) -> checkpoint.TreeHead:
 def _text_of(path: str) -> str:
     try:
         with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(LONGEST_TEXT)
+            text = file.read(MAX_TEXT)
     except OSError as error:
         raise Unverified(f"{path} cannot be read: {error.strerror}.") from None
     if "\0" in text:

@@ -44,7 +44,7 @@ def sign(text: str, name: str, key: Ed25519PrivateKey) -> str:
 
 
 def verify(note: str, verifiers: Iterable[str]) -> tuple[list[str], str]:
-    """The lines of `note`, and the one of `verifiers` that signed them."""
+    """Return the lines of `note`, and the key in `verifiers` that signed them."""
     text, _, signatures = note.rpartition("\n\n")
     for verifier in verifiers:
         name, key = read_key(verifier)

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypedDict
 
 VERSION = 1
 
@@ -17,6 +17,23 @@ _BEFORE_SALT, _BEFORE_BODY, _BEFORE_ERASURE = b',"salt":"', b'","event":', b',"e
 _DECIDED = ("verdict", "rules", "severity")
 
 Values = Mapping[str, list[str]]
+Period = TypedDict("Period", {"from": int | None, "to": int | None})  # In milliseconds.
+
+
+class SignedFile(TypedDict):
+    bytes: int
+    sha256: str
+
+
+class Manifest(TypedDict):
+    """The keys of manifest.json that the verifier reads."""
+
+    v: int
+    period: Period
+    filters: Mapping[str, str | list[str]]
+    selector: dict[str, Values] | None  # The arguments of `Selector`, if headers can be filtered.
+    range: list[int]
+    files: dict[str, SignedFile]
 
 
 def policy_file(version: int) -> str:
@@ -51,7 +68,7 @@ class Selector:
         self._actions: OrderedDict[str, None] = OrderedDict()
 
     def wants(self, header: Mapping[str, Any]) -> bool:
-        """Whether it matches, or follows up an action that did. Ask of each header in turn."""
+        """Whether it matches, or belongs to an action that did. Call it for each, in order."""
         if not self._only and not self._never:
             return True
         if not self.matches(header):

@@ -18,7 +18,7 @@ def sign(successor: str, cause: str, size: int, name: str, key: Ed25519PrivateKe
 
 
 def follow(keys: Iterable[str], successions: Iterable[str]) -> dict[str, str]:
-    """`keys` and all that descend from them, each with how it came about."""
+    """Map `keys` and all of their successors to the reason why each was introduced."""
     trusted = dict.fromkeys(keys, "")
     for note in successions:
         with suppress(notes.WrongKey):

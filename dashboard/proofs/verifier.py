@@ -4,21 +4,19 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
-from typing import Any
 
 from collector.crypto.merkle import Frontier
+from collector.model import Json
 from dashboard.proofs import checkpoint, notes, pack, succession
-from dashboard.proofs.archive import MOST_BYTES, Archive, Unverified, open_archive
+from dashboard.proofs.archive import MAX_BYTES, Archive, Unverified, open_archive
 from dashboard.proofs.checkpoint import TreeHead
 from dashboard.proofs.entries import Entries
 
-Json = dict[str, Any]
-
-MOST_SUCCESSIONS = 200
+MAX_SUCCESSIONS = 200
 
 
 def verify(path: str, keys: Sequence[str], earlier: Sequence[TreeHead] = ()) -> list[str]:
-    """What is proved, a sentence a line. Raises `Unverified` with the first thing that fails."""
+    """Return what is proved, as sentences. Raises `Unverified` at the first thing that fails."""
     with open_archive(path) as archive:
         manifest, trusted = _signed_manifest(archive, keys)
         _check_listing(archive, manifest["files"])
@@ -34,23 +32,23 @@ def verify(path: str, keys: Sequence[str], earlier: Sequence[TreeHead] = ()) -> 
         completeness = _completeness(manifest, head, headers, entries)
         _check_files(archive, manifest["files"], entries.policies)
 
-    return [
+    proved = [
         f"Genuine: {entries.bodies:,} entries are as {head.origin} signed them, in a trail of "
         f"{head.size:,}. All {len(manifest['files'])} files match the signed manifest.",
         *completeness,
-        *[f"Erased: {entries.erased:,} entries, each named by an erasure in the trail."]
-        * bool(entries.erased),
-        *(f"Key: {story} The earlier key signed the next." for story in trusted.values() if story),
-        *(f"Consistent with the earlier checkpoint of {each.size:,} entries." for each in earlier),
-        *["Not checked: that history is as it was before. Give --since an earlier checkpoint."]
-        * (not earlier),
     ]
+    if entries.erased:
+        proved.append(f"Erased: {entries.erased:,} entries, each named by an erasure in the trail.")
+    proved += [f"Key: {why} The earlier key signed the next." for why in trusted.values() if why]
+    agreed = [f"Consistent with the earlier checkpoint of {old.size:,} entries." for old in earlier]
+    unchecked = "Not checked: that history is as it was before. Give --since an earlier checkpoint."
+    return proved + (agreed or [unchecked])
 
 
-def _signed_manifest(archive: Archive, keys: Sequence[str]) -> tuple[Json, dict[str, str]]:
+def _signed_manifest(archive: Archive, keys: Sequence[str]) -> tuple[pack.Manifest, dict[str, str]]:
     manifest = archive.read(pack.MANIFEST)
     try:
-        successions = [str(each) for each in json.loads(archive.read(pack.KEYS))[:MOST_SUCCESSIONS]]
+        successions = [str(each) for each in json.loads(archive.read(pack.KEYS))[:MAX_SUCCESSIONS]]
         trusted = succession.follow(keys, successions)
         lines, _ = notes.verify(archive.read(pack.SIGNATURE).decode(), trusted)
     except notes.WrongKey:
@@ -61,20 +59,20 @@ def _signed_manifest(archive: Archive, keys: Sequence[str]) -> tuple[Json, dict[
         raise Unverified(f"{pack.SIGNATURE} or {pack.KEYS} was changed after signing.") from None
     if lines != [pack.MANIFEST_TITLE, sha256(manifest).hexdigest()]:
         raise Unverified(f"{pack.MANIFEST} was changed after it was signed.")
-    signed: Json = json.loads(manifest)
+    signed: pack.Manifest = json.loads(manifest)
     if signed["v"] > pack.VERSION:
         raise Unverified(f"The pack is of version {signed['v']}. It needs a newer Hookwatch.")
     return signed, trusted
 
 
-def _check_listing(archive: Archive, files: Json) -> None:
+def _check_listing(archive: Archive, files: dict[str, pack.SignedFile]) -> None:
     """A file that has grown only a little is read, so that the entry at fault can be named."""
     if added := archive.sizes.keys() - files.keys() - {pack.MANIFEST, pack.SIGNATURE}:
         raise Unverified(f"{min(added)!a} was added: the manifest does not list it.")
     for name, signed in files.items():
         if name not in archive.sizes:
             raise Unverified(f"{name} is missing.")
-        if archive.sizes[name] > signed["bytes"] + MOST_BYTES:
+        if archive.sizes[name] > signed["bytes"] + MAX_BYTES:
             raise Unverified(f"{name} is far larger than the {signed['bytes']:,} bytes signed.")
 
 
@@ -101,21 +99,21 @@ def _check_proof(archive: Archive, head: TreeHead, earlier: Sequence[TreeHead]) 
     if (tree.size, tree.root()) != (head.size, head.root):
         raise Unverified(f"{pack.PROOF} does not lead to the root that was signed.")
     for each in earlier:
-        its = f"the checkpoint of {each.size:,} entries"
+        that = f"the checkpoint of {each.size:,} entries"
         if each.size > head.size:
             raise Unverified(
-                f"The pack's trail has only {head.size:,} entries. Either {its} is the later of "
+                f"The pack's trail has only {head.size:,} entries. Either {that} is the later of "
                 "the two, or entries were removed."
             )
         if each.size not in roots:
-            raise Unverified(f"The pack has no proof for {its}. Export again, and give it that.")
+            raise Unverified(f"The pack has no proof for {that}. Export again, and give it that.")
         if roots[each.size] != each.root:
-            other = f" That one is of {each.origin!a}." * (each.origin != head.origin)
-            raise Unverified(f"History was rewritten: the trail does not agree with {its}.{other}")
+            other = f" That one is of {each.origin!a}." if each.origin != head.origin else ""
+            raise Unverified(f"History was rewritten: the trail does not agree with {that}.{other}")
 
 
 def _completeness(
-    manifest: Json, head: TreeHead, headers: Iterable[tuple[Json, bool]], entries: Entries
+    manifest: pack.Manifest, head: TreeHead, headers: Iterable[tuple[Json, bool]], entries: Entries
 ) -> list[str]:
     filters = json.dumps(manifest["filters"])
     if manifest["selector"] is None:
@@ -127,15 +125,15 @@ def _completeness(
     if not 0 <= first <= end <= head.size:
         raise Unverified(f"{pack.MANIFEST} gives a range that is not within the trail.")
     start, stop = manifest["period"]["from"], manifest["period"]["to"]
-    selector, due = pack.Selector(**manifest["selector"]), max(first - 1, 0)
+    selector, expected = pack.Selector(**manifest["selector"]), max(first - 1, 0)
     last, before, after = min(end, head.size - 1), None, 0
     for header, is_accounted_for in headers:
         seq, at = header["seq"], header["at"]
-        if seq < due or due > last:
+        if seq < expected or expected > last:
             continue
-        if seq > due:
+        if seq > expected:
             break
-        due, after = due + 1, at
+        expected, after = expected + 1, at
         if seq < first:
             before = at
         elif seq == end:
@@ -143,24 +141,23 @@ def _completeness(
                 raise Unverified(f"Entry {seq} is in the period, and was left out.")
         elif selector.wants(header) and not is_accounted_for:
             raise Unverified(f"Entry {seq} matches the filter, and its body was withheld.")
-    if due <= last:
-        raise Unverified(f"Entry {due} is missing.")
+    if expected <= last:
+        raise Unverified(f"Entry {expected} is missing.")
 
-    said = []
+    pruned = []
     since = _time(start) if start else "the trail's start"
     if before is not None and before >= (start or 0):
         if entries.pruned_below < first:
             raise Unverified(f"Entry {first - 1} is in the period, and was left out.")
-        said = [f"Pruned: what was logged up to {_time(before)} is gone, as the trail records."]
+        pruned = [f"Pruned: what was logged up to {_time(before)} is gone, as the trail records."]
         if stop is not None and before >= stop:
-            return [*said, "That is the whole of the period."]
+            return [*pruned, "That is the whole of the period."]
         since = "then"
     is_open = stop is None or after < stop
     until = f"the checkpoint, at {_time(after)}" if is_open else f"but not including {_time(stop)}"
-    matching = f" that matches {json.dumps(manifest['selector'])}" * any(
-        manifest["selector"].values()
-    )
-    return [*said, f"Complete: it has every entry{matching} logged from {since} up to {until}."]
+    is_filtered = any(manifest["selector"].values())
+    matching = f" that matches {json.dumps(manifest['selector'])}" if is_filtered else ""
+    return [*pruned, f"Complete: it has every entry{matching} logged from {since} up to {until}."]
 
 
 def _time(milliseconds: int) -> str:
@@ -168,7 +165,9 @@ def _time(milliseconds: int) -> str:
     return when.isoformat(" ", "milliseconds" if when.microsecond else "seconds")[:-6] + " UTC"
 
 
-def _check_files(archive: Archive, files: Json, policies: dict[int, str]) -> None:
+def _check_files(
+    archive: Archive, files: dict[str, pack.SignedFile], policies: dict[int, str]
+) -> None:
     for name, signed in files.items():
         if archive.sha256(name) != signed["sha256"]:
             raise Unverified(f"{name} was changed after it was signed.")

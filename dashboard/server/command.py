@@ -13,6 +13,7 @@ from django.db import DatabaseError, OperationalError, connection
 from django.forms import BaseForm
 
 from collector import __version__
+from dashboard.proofs.archive import Unverified
 from dashboard.server import heartbeats, preflight, watchdog
 from dashboard.server.bootstrap import prepare
 from dashboard.trail import log
@@ -20,7 +21,7 @@ from dashboard.trail.signing import Forked
 
 
 class ServerCommand(BaseCommand):
-    """A command that works on a fresh data folder, and reports the machine's troubles plainly."""
+    """A command that prepares the data folder first, and shows no traceback for usual errors."""
 
     requires_system_checks = []
     prepares = True
@@ -44,15 +45,15 @@ class ServerCommand(BaseCommand):
                 return super().execute(*args, **options)
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from error
-        except (OSError, Forked) as error:
+        except (OSError, Forked, Unverified) as error:
             raise CommandError(error) from error
 
     def has_progressed(self) -> bool:
-        """Asked at each heartbeat. A command that can tell that it is hung says so here."""
+        """Called at each heartbeat. A command that can tell that it is hung returns False."""
         return True
 
-    def settle_in(self, part: str) -> None:
-        """For a process that stays."""
+    def begin_serving(self, part: str) -> None:
+        """Log the start of a long-running process, and tune it for running long."""
         with suppress(DatabaseError):  # On a full disk it starts all the same.
             facts = {"part": part, "host": socket.gethostname(), "version": __version__}
             log.log_change("server.started", actor=log.SERVER, **facts)
@@ -71,7 +72,7 @@ def require_valid(form: BaseForm) -> None:
 
 
 def read_password(*, from_stdin: bool) -> tuple[str, str]:
-    """A new password, and its confirmation."""
+    """Read a new password and its confirmation."""
     try:
         password = sys.stdin.readline().rstrip("\r\n") if from_stdin else getpass()
         if not password:

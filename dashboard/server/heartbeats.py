@@ -19,7 +19,7 @@ from django.conf import settings
 logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 2
-HUNG_BEATS = 60  # A process that makes no progress for this long stops beating.
+HUNG_BEATS = 60  # After this many beats without progress, a process stops its heartbeat.
 SUFFIX = ".heartbeat"
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
@@ -36,15 +36,15 @@ class Process(NamedTuple):
         return settings.DATA_DIR / f"{'+'.join(self)}{SUFFIX}"
 
     @property
-    def is_in_reach(self) -> bool:
-        """Of our signals. A file that another user made must not choose whom we signal."""
+    def can_be_signalled(self) -> bool:
+        """The owner is checked, so that another user's file cannot choose whom we signal."""
         return (self.namespace, self.host) == _here() and self.path.stat().st_uid == os.geteuid()
 
     @property
     def cpu_seconds(self) -> int | None:
         """The processor time that it has used, where Linux tells us."""
         with suppress(OSError):
-            if self.is_in_reach:
+            if self.can_be_signalled:
                 fields = Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b")")[2].split()
                 return sum(map(int, fields[11:13])) // os.sysconf("SC_CLK_TCK")  # utime and stime
         return None
@@ -92,7 +92,7 @@ def _beat(descriptor: int, has_progressed: Callable[[], bool], stop: threading.E
 
 
 def can_beat() -> bool:
-    """A disk that refuses or stalls writes silences every process. It does the same to this."""
+    """Whether the disk takes writes. If it does not, missing heartbeats mean nothing."""
     try:
         os.utime(settings.DATA_DIR)
     except OSError:

@@ -10,7 +10,7 @@ from contextlib import closing
 from django.conf import settings
 from django.core.management import CommandError
 
-MOST_OPEN_FILES = 65_536 if sys.platform == "linux" else 10_240  # macOS refuses more.
+MAX_OPEN_FILES = 65_536 if sys.platform == "linux" else 10_240  # macOS refuses more.
 _REACHED_AT = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -48,9 +48,9 @@ def check_free(host: str, port: int) -> None:
 def allow_many_connections() -> None:
     """Every device holds one open, and a shell's usual limit is 1,024 files, or 256 on macOS."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    most = MOST_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, MOST_OPEN_FILES)
-    if 0 <= soft < most:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+    limit = MAX_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, MAX_OPEN_FILES)
+    if 0 <= soft < limit:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
 
 
 def is_healthy(host: str, port: int) -> bool:

@@ -12,7 +12,7 @@ from django.conf import settings
 
 from dashboard.ingest.queue import OLDEST_REDIS
 
-LONGEST_SOCKET_PATH = 100  # The kernel's limit is 104 bytes on macOS and 108 on Linux.
+MAX_SOCKET_PATH = 100  # The kernel's limit is 104 bytes on macOS and 108 on Linux.
 
 
 def binary() -> str:
@@ -39,7 +39,7 @@ def socket_path() -> Iterator[Path]:
     """A private place for the socket, which other processes find through the `run` link."""
     for stale in settings.DATA_DIR.glob("run-????????"):
         shutil.rmtree(stale, ignore_errors=True)  # It was left by a server that was killed.
-    fits = len(bytes(settings.DATA_DIR / "run-12345678/redis.sock")) <= LONGEST_SOCKET_PATH
+    fits = len(bytes(settings.DATA_DIR / "run-12345678/redis.sock")) <= MAX_SOCKET_PATH
     folder = Path(tempfile.mkdtemp(prefix="run-", dir=settings.DATA_DIR if fits else "/tmp"))
     settings.RUN_DIR.unlink(missing_ok=True)
     settings.RUN_DIR.symlink_to(folder)

@@ -28,18 +28,15 @@ class Child:
     process: subprocess.Popen[bytes] | None = None
     _started_at: float = 0
     _restart_at: float = 0
-    _pause: float = 0
+    _delay: float = 0
 
-    def tend(self) -> int | None:
-        """Start it if it is not running, pausing longer each time that it dies young.
-
-        Gives its exit status, if it has just ended.
-        """
+    def supervise(self) -> int | None:
+        """Start it if it is not running. Return its exit status if it has just ended."""
         now, status = time.monotonic(), None
         if self.process and (status := self.process.poll()) is not None:
             logger.warning("%s ended with status %d, and will be restarted", self.name, status)
-            self._pause = restart_delay(self._pause, now - self._started_at)
-            self.process, self._restart_at = None, now + self._pause
+            self._delay = restart_delay(self._delay, now - self._started_at)
+            self.process, self._restart_at = None, now + self._delay
         if self.process is None and now >= self._restart_at:
             self.process = subprocess.Popen(
                 self.command,
@@ -69,7 +66,7 @@ def _die_with_parent() -> None:
 
 
 def server_command(*arguments: str) -> list[str]:
-    """This same program, whether it is installed or runs from a checkout."""
+    """The command line for this same program, whether it is installed or runs from a checkout."""
     if settings.IS_CHECKOUT:
         return [sys.executable, str(settings.ASSETS_DIR / "manage.py"), *arguments]
     return [sys.executable, "-P", "-m", "dashboard", *arguments]
@@ -85,7 +82,7 @@ class StopSignal:
                 signal.signal(number, self._receive)
 
     def wait(self, seconds: float) -> bool:
-        """Sleep, unless the signal comes first. Says whether it has come."""
+        """Sleep until the time is up or the signal comes. Return whether it has come."""
         deadline = time.monotonic() + seconds
         while not self.received and time.monotonic() < deadline:
             time.sleep(min(seconds, 0.2))

@@ -1,7 +1,7 @@
 """Free the locks that a frozen process holds, and raise an alert.
 
-Only a process that has stopped beating is ever touched, so long work is never cut off, however
-long it holds a lock. Time is counted in looks: when a whole machine sleeps, the looking stops too.
+Only a process whose heartbeat has stopped is ever signalled, so long work is never cut off. Time is
+counted in checks and not by the clock, so a machine that has slept does not seem frozen.
 """
 
 import logging
@@ -24,11 +24,11 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T", bound=Hashable)
 
-LOOK_SECONDS = 3
-# After how many looks without a heartbeat each remedy is tried, the gentlest first.
+CHECK_SECONDS = 3
+# After how many checks without a heartbeat each remedy is tried, the gentlest first.
 RESUME_AFTER, DISCONNECT_AFTER, KILL_AFTER = 5, 7, 15
 # A long call into C keeps the heartbeat's thread from running. One that lasts longer is a hang.
-BUSY_LOOKS = 200
+BUSY_CHECKS = 200
 EXIT_SECONDS = 5
 
 # Our sessions that hold up another while they themselves wait only for their client.
@@ -46,58 +46,58 @@ _DISCONNECT = (
 )
 
 
-class Unchanged(Generic[T]):
-    """Counts for how many looks in a row each thing has been the same."""
+class Streaks(Generic[T]):
+    """Counts in how many checks in a row each value has been seen again."""
 
     def __init__(self) -> None:
-        self._looks: dict[T, int] = {}
+        self._checks: dict[T, int] = {}
 
-    def look(self, seen: Iterable[T]) -> dict[T, int]:
-        self._looks = {each: self._looks.get(each, -1) + 1 for each in seen}
-        return self._looks
+    def update(self, seen: Iterable[T]) -> dict[T, int]:
+        self._checks = {each: self._checks.get(each, -1) + 1 for each in seen}
+        return self._checks
 
 
 class ProcessWatch:
-    """SQLite's write lock and the file locks are freed only when their holder goes on, or ends."""
+    """SQLite's write lock and the file locks are freed only when their holder resumes or ends."""
 
     def __init__(self) -> None:
-        self._beats = Unchanged[tuple[Process, int]]()
-        self._signs_of_life = Unchanged[tuple[Process, int, int | None]]()
+        self._beats = Streaks[tuple[Process, int]]()
+        self._signs_of_life = Streaks[tuple[Process, int, int | None]]()
 
     def __call__(self) -> None:
         beats = heartbeats.last_beats() if heartbeats.can_beat() else {}
         signs = (
-            (process, beat, process.cpu_seconds if looks < BUSY_LOOKS else None)
-            for (process, beat), looks in self._beats.look(beats.items()).items()
+            (process, beat, process.cpu_seconds if checks < BUSY_CHECKS else None)
+            for (process, beat), checks in self._beats.update(beats.items()).items()
         )
-        for (process, *_), looks in self._signs_of_life.look(signs).items():
-            if looks not in (RESUME_AFTER, KILL_AFTER):
+        for (process, *_), checks in self._signs_of_life.update(signs).items():
+            if checks not in (RESUME_AFTER, KILL_AFTER):
                 continue
             if heartbeats.exists(process):
                 with suppress(ProcessLookupError, FileNotFoundError):  # It has just ended.
-                    _remedy(process, looks)
+                    _remedy(process, checks)
             else:
                 process.path.unlink(missing_ok=True)
 
 
-def _remedy(process: Process, looks: int) -> None:
-    if not process.is_in_reach:
+def _remedy(process: Process, checks: int) -> None:
+    if not process.can_be_signalled:
         remedy = "It is out of reach from here. Restart it, because it may hold up other work."
-    elif looks == RESUME_AFTER:
+    elif checks == RESUME_AFTER:
         os.kill(int(process.pid), signal.SIGCONT)
         remedy = "It was told to continue, and will be killed unless it does."
     else:
         os.kill(int(process.pid), signal.SIGKILL)
         remedy = "It was killed, which frees its locks."
-    said = f"{process} gave no sign of life for {looks * LOOK_SECONDS} s. {remedy}"
-    failures.report("A process of the server froze", said)
+    text = f"{process} gave no sign of life for {checks * CHECK_SECONDS} s. {remedy}"
+    failures.report("A process of the server froze", text)
 
 
 class SessionWatch:
     """PostgreSQL keeps the locks of a session whose client is frozen, or whose host is gone."""
 
     def __init__(self) -> None:
-        self._blockers = Unchanged[tuple[int, datetime, int | None]]()
+        self._blockers = Streaks[tuple[int, datetime, int | None]]()
 
     def __call__(self) -> None:
         with connection.cursor() as cursor:
@@ -105,8 +105,8 @@ class SessionWatch:
             blockers = cursor.fetchall()
             beats = {process.name: beat for process, beat in heartbeats.last_beats().items()}
             seen = ((pid, since, beats.get(name)) for pid, since, name in blockers)
-            for (pid, since, _), looks in self._blockers.look(seen).items():
-                if looks >= DISCONNECT_AFTER:
+            for (pid, since, _), checks in self._blockers.update(seen).items():
+                if checks >= DISCONNECT_AFTER:
                     cursor.execute(_DISCONNECT, [pid, since])
                     if cursor.fetchone():
                         failures.report(
@@ -136,7 +136,7 @@ def watching() -> Iterator[None]:
 
 
 def _repeat(watch: Callable[[], None], stop: threading.Event) -> None:
-    while not stop.wait(LOOK_SECONDS):
+    while not stop.wait(CHECK_SECONDS):
         try:
             watch()
         except DatabaseError as error:  # The worker reports an outage.

@@ -1,6 +1,7 @@
-"""Daphne, with the bounds that it lacks: on requests, and on what a client leaves unread.
+"""Daphne, with limits that it lacks: on a request's size, and on what a client leaves unread.
 
-This leans on Daphne's and Twisted's insides. tests/dashboard/server/test_web.py guards it.
+Neither Daphne nor Twisted has a public way to do this, so it uses their internals.
+tests/dashboard/server/test_web.py fails if they change.
 """
 
 import asyncio
@@ -21,7 +22,7 @@ _TOO_LARGE = json.dumps({"error": f"A request holds at most {MAX_BATCH_BYTES >> 
 
 
 class CappedRequest(http_protocol.WebRequest):  # type: ignore[misc]
-    """Twisted takes in a whole body before anyone is asked, even from a stranger."""
+    """Twisted would read a whole body, of any size, before the request is authenticated."""
 
     received = 0
     refused = False

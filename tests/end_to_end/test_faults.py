@@ -48,7 +48,7 @@ def firing(device, first, end):
 
 
 def stored(cluster):
-    cluster.tend()
+    cluster.supervise()
     with psycopg.connect(cluster.postgres.url()) as connection:
         query = "SELECT count(*) FROM trail_entry WHERE kind = 'event'"
         return connection.execute(query).fetchone()[0]
@@ -87,9 +87,9 @@ def test_every_event_is_stored_once_whatever_is_killed(cluster, browser, tmp_pat
                 time.sleep(chance.uniform(0, 0.5))
                 fault()
         for device in devices:
-            cluster.tend()
+            cluster.supervise()
             while device.run("sync", check=False).returncode:
-                cluster.tend()
+                cluster.supervise()
 
     numbers = [int(entry["event"]["tool_use_id"]) for entry in cluster.events()]
     assert sorted(numbers) == list(range(EVENTS))

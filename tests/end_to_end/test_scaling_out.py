@@ -23,7 +23,7 @@ def test_either_daphne_serves_devices_and_feeds_over_tls(cluster, machine, brows
         cluster.kill(name)
         machine.bash(f"echo without {name}")
         expect(row(page, f"without {name}")).to_be_visible()
-        cluster.tend()
+        cluster.supervise()
         until(cluster.is_whole)
 
     page.goto(f"{cluster.url}/?q=private-search")

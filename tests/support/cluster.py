@@ -68,11 +68,11 @@ class Cluster(Server):
         self.commands = {"Redis": own_redis.command(self.socket), **self.commands}
         self.env |= {"DATABASE_URL": self.postgres.url(), "REDIS_URL": f"unix://{self.socket}"}
         self.env |= {"HOOKWATCH_URL": self.url, "HOOKWATCH_LOG_FORMAT": "json"}
-        self.tend()
+        self.supervise()
         until(self.is_whole, seconds=120)
         return self
 
-    def tend(self):
+    def supervise(self):
         """Start whatever is not running, as systemd would."""
         with self.log.open("a") as log:
             for name, command in self.commands.items():

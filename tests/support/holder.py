@@ -30,7 +30,7 @@ class Holder(ServerCommand):
 
 
 lock, *peculiarities = sys.argv[1:]
-heartbeats.BEAT_SECONDS, watchdog.LOOK_SECONDS = 0.02, 3600
+heartbeats.BEAT_SECONDS, watchdog.CHECK_SECONDS = 0.02, 3600
 if "elsewhere" in peculiarities:
     heartbeats._here = lambda: ("0", "another-host")
 if "hung" in peculiarities:

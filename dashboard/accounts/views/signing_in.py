@@ -1,12 +1,14 @@
 """Signing in and out. Each sign-in, sign-out and failure is an entry in the trail."""
 
 import time
+from typing import TypedDict
 
 from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
 from django.http import Http404, HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
@@ -18,7 +20,7 @@ from django.views.decorators.http import require_POST
 
 from dashboard.accounts import sso, throttle, totp, two_factor, users
 from dashboard.accounts.access import Request
-from dashboard.accounts.access_log import note_look
+from dashboard.accounts.access_log import log_access
 from dashboard.accounts.forms import CodeForm, NewUserForm
 from dashboard.accounts.models import SignInRules, User
 from dashboard.accounts.throttle import Throttled, client_address
@@ -26,6 +28,16 @@ from dashboard.trail import log
 
 CODE_SECONDS = 600  # From the password to the code.
 NO_ONE = "(not signed in)"
+
+
+class PendingCode(TypedDict):
+    """What the session holds between the password and the code."""
+
+    user: int
+    hash: str
+    until: float
+    next: str
+    new: str  # The encrypted secret of an authenticator that is being set up.
 
 
 @never_cache
@@ -53,11 +65,11 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         return render(request, "accounts/sign_in.html", context)
     user = form.get_user()
     if user.totp_sealed or SignInRules.current().requires_totp:
-        attempt.delete()  # Only this one: a password must not buy more guesses at the code.
+        attempt.delete()  # Only this one, or a right password would allow more guesses at codes.
         await_code(request, user, next, is_setup=not user.totp_sealed)
         return redirect("code")
     throttle.forgive(attempt)
-    return _admit(request, user, "password", next)
+    return _log_in(request, user, "password", next)
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
@@ -69,13 +81,13 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 def await_code(request: HttpRequest, user: User, next: str, *, is_setup: bool) -> None:
     request.session.cycle_key()
-    request.session["awaited"] = {
-        "user": user.pk,
-        "hash": user.get_session_auth_hash(),
-        "until": time.time() + CODE_SECONDS,
-        "next": next,
-        "new": totp.new_secret() if is_setup else "",
-    }
+    request.session["awaited"] = PendingCode(
+        user=user.pk,
+        hash=user.get_session_auth_hash(),
+        until=time.time() + CODE_SECONDS,
+        next=next,
+        new=totp.new_secret() if is_setup else "",
+    )
 
 
 @never_cache
@@ -85,21 +97,19 @@ def code(request: HttpRequest) -> HttpResponse:
     """The second step, which is also where an authenticator is set up."""
     if "cancel" in request.POST:
         request.session.pop("awaited", None)
-    awaited = request.session.get("awaited", {})
-    user = User.objects.filter(pk=awaited.get("user"), is_active=True).first()
-    if (
-        not user
-        or awaited["until"] < time.time()
-        or awaited["hash"] != user.get_session_auth_hash()
-    ):
+    pending: PendingCode | None = request.session.get("awaited")
+    if not pending or pending["until"] < time.time():
         return _start_again(request)
-    form, new = CodeForm(request.POST or None), awaited["new"]
+    user = User.objects.filter(pk=pending["user"], is_active=True).first()
+    if not user or pending["hash"] != user.get_session_auth_hash():
+        return _start_again(request)
+    form, new = CodeForm(request.POST or None), pending["new"]
     if form.is_valid():
         typed = form.cleaned_data["code"]
         if new:
-            response = _finish_setup(request, user, typed, new, awaited["next"])
+            response = _finish_setup(request, user, typed, new, pending["next"])
         else:
-            response = _finish_sign_in(request, user, typed, awaited["next"])
+            response = _finish_sign_in(request, user, typed, pending["next"])
         if response:
             return response
         form.add_error("code", "That code is wrong, or has been used. Try the next one.")
@@ -116,7 +126,7 @@ def _start_again(request: HttpRequest) -> HttpResponse:
 def _finish_setup(
     request: HttpRequest, user: User, typed: str, sealed: str, next: str
 ) -> HttpResponse | None:
-    """The page shows the secret, so a wrong code is no guess and is not throttled."""
+    """The page shows the secret, so a wrong code is not a guess and is not throttled."""
     if not (step := totp.step_of(typed, sealed)):
         return None
     is_signed_in = request.user == user  # Read first, because turning it on ends every session.
@@ -125,7 +135,7 @@ def _finish_setup(
     if is_signed_in:
         auth.update_session_auth_hash(request, user)
     else:
-        _admit(request, user, "password and code", next)
+        _log_in(request, user, "password and code", next)
     return show_recovery_codes(request, codes, next)
 
 
@@ -148,7 +158,7 @@ def _finish_sign_in(request: HttpRequest, user: User, typed: str, next: str) -> 
         return None
     throttle.forgive(attempt)
     del request.session["awaited"]
-    return _admit(request, user, by, next)
+    return _log_in(request, user, by, next)
 
 
 def show_recovery_codes(request: HttpRequest, codes: list[str], next: str) -> HttpResponse:
@@ -163,22 +173,31 @@ def single_sign_on(request: HttpRequest, is_back: bool = False) -> HttpResponse:
     try:
         if not is_back:
             request.session["next"], path = _next(request), reverse("sso-callback")
-            return sso.begin(
-                settings.OIDC,
-                request,
-                settings.PUBLIC_URL + path
-                if settings.PUBLIC_URL
-                else request.build_absolute_uri(path),
-            )
+            callback = request.build_absolute_uri(settings.PUBLIC_URL + path)
+            return sso.begin(settings.OIDC, request, callback)
         user = sso.finish(settings.OIDC, request)
     except sso.Refused as refusal:
         if refusal.username:  # The provider vouched for them, so a stranger cannot fill the trail.
             log_sign_in("user.sign_in_failed", request, refusal.username, "single sign-on")
         messages.error(request, str(refusal))
         return redirect("sign-in")
-    response = _admit(request, user, "single sign-on", request.session.pop("next", reverse("feed")))
+    response = _log_in(
+        request, user, "single sign-on", request.session.pop("next", reverse("feed"))
+    )
     request.session.set_expiry(timezone.now() + sso.SESSION_LIFE)
     return response
+
+
+@never_cache
+@login_not_required
+def check_session(request: HttpRequest) -> HttpResponse:
+    """Tell an open page whether it is still signed in.
+
+    Signing in again replaces the CSRF token, so the answer is the one that its forms now need.
+    """
+    if not request.user.is_authenticated:
+        return HttpResponse(status=401)
+    return HttpResponse(get_token(request), "text/plain")
 
 
 @require_POST
@@ -196,11 +215,11 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "accounts/setup.html", status=410)
     form = NewUserForm(request.POST or None)
     if form.is_valid() and (admin := users.add_first_admin(form.save(commit=False))):
-        return _admit(request, admin, "setup link", reverse("feed"))
+        return _log_in(request, admin, "setup link", reverse("feed"))
     return render(request, "accounts/setup.html", {"form": form})
 
 
-def _admit(request: HttpRequest, user: User, by: str, next: str) -> HttpResponse:
+def _log_in(request: HttpRequest, user: User, by: str, next: str) -> HttpResponse:
     log_sign_in("user.signed_in", request, user.username, by)
     auth.login(request, user)
     return redirect(next)
@@ -212,7 +231,7 @@ def log_sign_in(kind: str, request: HttpRequest, name: str, by: str) -> None:
 
 
 def _throttled(request: HttpRequest, name: str, error: Throttled) -> HttpResponse:
-    note_look("user.throttled", actor=NO_ONE, user=name, address=client_address(request))
+    log_access("user.throttled", actor=NO_ONE, user=name, address=client_address(request))
     response = render(request, "accounts/throttled.html", {"error": error}, status=429)
     response["Retry-After"] = throttle.WINDOW.seconds
     return response
@@ -220,7 +239,6 @@ def _throttled(request: HttpRequest, name: str, error: Throttled) -> HttpRespons
 
 def _next(request: HttpRequest) -> str:
     next = request.POST.get("next") or request.GET.get("next", "")
-    is_ours = url_has_allowed_host_and_scheme(next, request.get_host()) and next.startswith(
-        ("/", "http://", "https://")
-    )
+    is_url = next.startswith(("/", "http://", "https://"))  # `redirect` also takes a view's name.
+    is_ours = is_url and url_has_allowed_host_and_scheme(next, request.get_host())
     return next if is_ours else reverse("feed")

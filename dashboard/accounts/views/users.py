@@ -76,7 +76,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
 def _apply(
     do: str, user: User, form: UserForm, password_form: "SetPasswordForm[User]", *, actor: str
 ) -> str | None:
-    """What was done, in words. None if nothing was asked for, or a form has errors."""
+    """Do what was asked, and return a message. Return None if nothing was, or a form has errors."""
     match do:
         case "remove":
             users.change_user(user, is_active=False, actor=actor)

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from dashboard.accounts.access import Request
-from dashboard.accounts.access_log import note_look
+from dashboard.accounts.access_log import log_access
 from dashboard.accounts.models import User
 from dashboard.accounts.zones import zone_of
 from dashboard.compliance.audit.descriptions import Description
@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
 
 def audit_log(request: Request) -> HttpResponse:
-    note_look("trail.viewed", actor=request.user.username, path=request.path)
+    log_access("trail.viewed", actor=request.user.username, path=request.path)
     form = LogForm(request.GET, zone=zone_of(request))
     if form.is_valid() and (place := form.cleaned_data["entry"]) is not None:
         return _entry(request, place)

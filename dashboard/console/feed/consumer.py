@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.http import QueryDict
 from django.template.loader import render_to_string
 
-from dashboard.accounts.access_log import note_search
+from dashboard.accounts.access_log import log_search
 from dashboard.console.feed import pages
 from dashboard.console.feed.sockets import Answer, AnsweringConsumer
 from dashboard.core.database import coalesce, in_database
@@ -36,7 +36,7 @@ class FeedConsumer(AnsweringConsumer[Question]):
     async def answer(self, question: Question, *, even_if_empty: bool) -> Answer | None:
         if question.query != self.noted_query:
             form = pages.FeedForm(QueryDict(question.query))
-            await in_database(note_search, form, actor=self.username)
+            await in_database(log_search, form, actor=self.username)
             self.noted_query = question.query
         answer, has_news = await coalesce(_render_news, question)
         return answer if has_news or even_if_empty else None

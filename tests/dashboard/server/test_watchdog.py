@@ -1,4 +1,4 @@
-"""Real processes that are frozen while they hold a lock. The tests take the watchdog's looks."""
+"""Real processes that are frozen while they hold a lock. The tests run the watchdog's checks."""
 
 import errno
 import os
@@ -60,7 +60,7 @@ def is_stopped(process):
     return psutil.Process(process.pid).status() == psutil.STATUS_STOPPED
 
 
-def look(watch, times):
+def check(watch, times):
     for _ in range(times):
         watch()
 
@@ -83,7 +83,7 @@ def test_a_stopped_holder_of_the_write_lock_is_resumed_and_loses_nothing(hold, a
     freeze(holder := hold("database"))
     holder.stdin.close()
 
-    look(watch := watchdog.ProcessWatch(), watchdog.RESUME_AFTER)
+    check(watch := watchdog.ProcessWatch(), watchdog.RESUME_AFTER)
     assert is_stopped(holder)
     watch()
 
@@ -97,7 +97,7 @@ def test_a_stopped_holder_of_the_write_lock_is_resumed_and_loses_nothing(hold, a
 def test_a_hung_holder_is_killed(hold, alerts, lock):
     holder = hold(lock, "hung")
 
-    look(watchdog.ProcessWatch(), watchdog.KILL_AFTER + 1)
+    check(watchdog.ProcessWatch(), watchdog.KILL_AFTER + 1)
 
     assert holder.wait(60) == -signal.SIGKILL
     assert FROZE in alerts()
@@ -125,16 +125,16 @@ def test_long_work_is_never_cut_off(hold, alerts):
 
 
 def test_a_long_call_into_c_is_not_taken_for_a_freeze(hold, alerts, monkeypatch):
-    monkeypatch.setattr(watchdog, "BUSY_LOOKS", 2 * watchdog.RESUME_AFTER)
+    monkeypatch.setattr(watchdog, "BUSY_CHECKS", 2 * watchdog.RESUME_AFTER)
     holder, watch = hold("exports", "busy"), watchdog.ProcessWatch()
     [process] = heartbeats.last_beats()
     for _ in range(2):
         used = process.cpu_seconds
         until(lambda used=used: process.cpu_seconds > used)
-        look(watch, watchdog.RESUME_AFTER)
+        check(watch, watchdog.RESUME_AFTER)
     assert not alerts()
 
-    look(watch, watchdog.KILL_AFTER + 1)  # It cannot keep its lock for ever.
+    check(watch, watchdog.KILL_AFTER + 1)  # It cannot keep its lock for ever.
     assert holder.wait(60) == -signal.SIGKILL
 
 
@@ -142,7 +142,7 @@ def test_no_one_is_signalled_while_the_disk_takes_no_heartbeat(hold, alerts, mon
     freeze(holder := hold("exports"))
     monkeypatch.setattr(os, "utime", Mock(side_effect=OSError(errno.EROFS, "Read-only")))
 
-    look(watchdog.ProcessWatch(), watchdog.KILL_AFTER + 1)
+    check(watchdog.ProcessWatch(), watchdog.KILL_AFTER + 1)
 
     assert is_stopped(holder)
     assert not alerts()
@@ -151,16 +151,16 @@ def test_no_one_is_signalled_while_the_disk_takes_no_heartbeat(hold, alerts, mon
 def test_a_host_with_the_same_name_is_out_of_reach(hold, monkeypatch, tmp_path):
     hold("exports")
     [process] = heartbeats.last_beats()
-    assert process.is_in_reach
+    assert process.can_be_signalled
     (tmp_path / "boot_id").write_text(str(uuid4()))
     monkeypatch.setattr(heartbeats, "_BOOT_ID", tmp_path / "boot_id")
-    assert not process.is_in_reach
+    assert not process.can_be_signalled
 
 
 def test_a_frozen_process_on_another_host_is_named_but_not_signalled(hold, alerts):
     freeze(holder := hold("forwarding", "elsewhere"))
 
-    look(watchdog.ProcessWatch(), watchdog.KILL_AFTER + 1)
+    check(watchdog.ProcessWatch(), watchdog.KILL_AFTER + 1)
 
     assert f"pid {holder.pid} on another-host" in alerts()[FROZE]
     assert is_stopped(holder)
@@ -170,7 +170,7 @@ def test_the_id_of_a_process_that_has_died_is_never_signalled(trail, alerts):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as heir:
         left = heartbeats.Process("hookwatch-0", "worker", str(heir.pid), *heartbeats._here())
         left.path.touch()
-        look(watchdog.ProcessWatch(), watchdog.KILL_AFTER + 1)
+        check(watchdog.ProcessWatch(), watchdog.KILL_AFTER + 1)
 
     assert (heir.returncode, left.path.exists(), alerts()) == (0, False, {})
 

@@ -5,7 +5,7 @@ from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import replace_url
 
 from dashboard.accounts.access import Request
-from dashboard.accounts.access_log import note_search
+from dashboard.accounts.access_log import log_search
 from dashboard.accounts.zones import zone_of
 from dashboard.activity.models import FACETS
 from dashboard.console.feed import facets, pages
@@ -52,5 +52,5 @@ def values(request: Request, facet: str) -> HttpResponse:
 def _search_form(request: Request) -> pages.FeedForm:
     """Counts reveal what a search would find, so asking for them is logged as a search too."""
     form = pages.FeedForm(request.GET, zone=zone_of(request))
-    note_search(form, actor=request.user.username)
+    log_search(form, actor=request.user.username)
     return form

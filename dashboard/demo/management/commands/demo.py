@@ -45,7 +45,7 @@ class Command(BaseCommand):
             serve = Child("the demo's server", server_command("serve", f"--port={port}"), self.env)
             stack.callback(serve.stop)
             while not listening.is_healthy("127.0.0.1", port):
-                serve.tend()
+                serve.supervise()
                 if self.stop.wait(0.2):
                     return
             self.say(f"This is a demo. Sign in at {url}/ as demo, with the password {password}")

@@ -8,7 +8,7 @@ from dashboard.trail.log import COMMAND_LINE
 
 
 class Command(ServerCommand):
-    help = "Say that the clock is right, after the server was off for long. Pruning then goes on."
+    help = "Confirm that the clock is right after a long shutdown, so that pruning resumes."
 
     def handle(self, *args: Any, **options: Any) -> None:
         if confirm_clock(actor=COMMAND_LINE):

@@ -12,7 +12,9 @@ from dashboard.server.jobs import JOBS
 
 
 class Command(ServerCommand):
-    help = "Do one kind of long work, until stdin closes. A worker starts this for you."
+    """A running worker of an earlier release starts it by this name after an upgrade."""
+
+    help = "Run one background job, until stdin closes. A worker starts this for you."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", choices=JOBS)
@@ -26,6 +28,6 @@ class Command(ServerCommand):
 
 
 def _end_with_worker() -> None:
-    """Every job is safe to end at any instant."""
+    """Exit when the worker closes our stdin. Every job is safe to end at any instant."""
     os.read(sys.stdin.fileno(), 1)
     os._exit(0)

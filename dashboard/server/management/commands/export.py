@@ -13,7 +13,6 @@ from dashboard.compliance.exports import writing
 from dashboard.compliance.exports.forms import Clock, ExportForm
 from dashboard.compliance.exports.models import Format
 from dashboard.core.files import Drafts, part_of
-from dashboard.proofs.archive import Unverified
 from dashboard.proofs.main import checkpoint_in
 from dashboard.server.command import ServerCommand, require_valid
 from dashboard.trail import log
@@ -51,7 +50,9 @@ class Command(ServerCommand):
             parser.add_argument(f"--not-{facet}", action="append", metavar=facet.upper())
 
     def handle(self, *args: Any, format: str, output: str, **options: Any) -> None:
-        form = ExportForm({**options, "format": format, "since": _note_in(options["since"])})
+        form = ExportForm(
+            {**options, "format": format, "since": _checkpoint_text(options["since"])}
+        )
         require_valid(form)
         for name in FILTERS:  # An unset variable must not export everything.
             if options[name] is not None and name not in (*form.chosen, "zone"):
@@ -63,7 +64,7 @@ class Command(ServerCommand):
                 "A CSV of actions goes by when they happened, as the feed does. "
                 "To go by when the server logged each entry, use --format csv-entries."
             )
-        filters, cut = form.settled, form.cleaned_data["since"]
+        filters, since = form.settled, form.cleaned_data["since"]
         writing.log_export(format, filters, actor=COMMAND_LINE)
         try:
             with log.unaltered(), _parts(output) as open_part:
@@ -72,7 +73,7 @@ class Command(ServerCommand):
                     filters,
                     open_part,
                     actor=COMMAND_LINE,
-                    since=cut,
+                    since=since,
                     progress=self.show_progress,
                 )
         except OSError as error:
@@ -84,7 +85,7 @@ class Command(ServerCommand):
 
 @contextmanager
 def _parts(output: str) -> Iterator[Callable[[], IO[bytes]]]:
-    """A failure leaves no half file that could pass for an export."""
+    """A failure leaves no partial file that could pass for an export."""
     path = Path(output)
     if output == "-":
         yield lambda: sys.stdout.buffer
@@ -103,9 +104,6 @@ def _parts(output: str) -> Iterator[Callable[[], IO[bytes]]]:
             )
 
 
-def _note_in(path: str | None) -> str:
-    try:
-        head = checkpoint_in(path) if path else None
-    except Unverified as error:
-        raise CommandError(error) from None
+def _checkpoint_text(path: str | None) -> str:
+    head = checkpoint_in(path) if path else None
     return f"{head.origin} {head.size} {b64encode(head.root).decode()}" if head else ""

@@ -44,8 +44,8 @@ class Command(ServerCommand):
                 publish, keep_secrets = options["publish"], options["keep_secrets"]
                 self.load(options["file"], publish=publish, keep_secrets=keep_secrets)
         except importing.SecretInFile as error:
-            cure = "Take the secret out, or add --keep-secrets."
-            raise CommandError(printable(f"{error} {cure}")) from None
+            advice = "Take the secret out, or add --keep-secrets."
+            raise CommandError(printable(f"{error} {advice}")) from None
         except (importing.BadFile, PolicyError, publishing.Refused, sandbox.TooSlow) as error:
             raise CommandError(printable(str(error))) from None
 

@@ -3,7 +3,6 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from dashboard.compliance.integrity import checking
-from dashboard.proofs.archive import Unverified
 from dashboard.server.backups import restore
 from dashboard.server.command import ServerCommand
 from dashboard.trail.log import COMMAND_LINE
@@ -17,10 +16,7 @@ class Command(ServerCommand):
         parser.add_argument("file", metavar="FILE")
 
     def handle(self, *args: Any, file: str, **options: Any) -> None:
-        try:
-            restore(file)
-        except Unverified as error:
-            raise CommandError(error) from None
+        restore(file)
         check = checking.run(actor=COMMAND_LINE)
         if check.fault:
             raise CommandError(f"It is restored, but the trail fails its check. {check.fault}")

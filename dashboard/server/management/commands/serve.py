@@ -1,4 +1,3 @@
-import fcntl
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -10,11 +9,12 @@ from django.utils.text import capfirst
 
 from dashboard.accounts import users
 from dashboard.alerts.raising import report_failure
+from dashboard.core.files import locked
 from dashboard.server import listening, own_redis
 from dashboard.server.command import ServerCommand
 from dashboard.server.supervisor import Child, StopSignal, server_command
 
-TEND_SECONDS = 0.2
+POLL_SECONDS = 0.2
 
 
 class Command(ServerCommand):
@@ -31,8 +31,7 @@ class Command(ServerCommand):
         connection.close()
         with ExitStack() as stack:
             try:
-                lock = stack.enter_context(open(settings.DATA_DIR / "serve.lock", "a"))
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                stack.enter_context(locked("serve", wait=False))
             except BlockingIOError:
                 raise CommandError(f"Another server is using {settings.DATA_DIR}.") from None
             listening.check_free(host, port)
@@ -50,13 +49,13 @@ class Command(ServerCommand):
             is_ready, ended = False, dict[str, int]()
             while not stop.received:
                 for child in children:
-                    if (status := child.tend()) is not None:
+                    if (status := child.supervise()) is not None:
                         ended[child.name] = status
                 if ended and all(child.process for child in children):
                     _report(ended)
                 if not is_ready and (is_ready := listening.is_healthy(host, port)):
                     self.announce(listening.address(host, port), setup_path)
-                stop.wait(TEND_SECONDS)
+                stop.wait(POLL_SECONDS)
 
     def announce(self, address: str, setup_path: str) -> None:
         self.stdout.write(f"\nHookwatch is ready at {address}/ (data in {settings.DATA_DIR}).")
@@ -69,12 +68,10 @@ class Command(ServerCommand):
 
 
 def _report(ended: dict[str, int]) -> None:
-    """Only once all are running again, because the database may keep us waiting."""
+    """Call this only once every child is running again, because the database may block."""
     with suppress(DatabaseError):  # The log has it too.
         for name, status in ended.items():
-            report_failure(
-                f"{capfirst(name)} stopped",
-                f"It ended with status {status}, and was started again.",
-            )
+            text = f"It ended with status {status}, and was started again."
+            report_failure(f"{capfirst(name)} stopped", text)
     ended.clear()
     connection.close()

@@ -21,6 +21,6 @@ class Command(ServerCommand):
 
         application = import_string(settings.ASGI_APPLICATION)
         import_module(settings.ROOT_URLCONF)
-        self.settle_in("web")
+        self.begin_serving("web")
         allow_many_connections()
         web.run(application, host, port)

@@ -12,7 +12,7 @@ class Command(ServerCommand):
     is_looping = False
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.settle_in("worker")
+        self.begin_serving("worker")
         self.is_looping = True
         asyncio.run(loops.run_all(LOOPS))
 
