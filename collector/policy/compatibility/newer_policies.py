@@ -19,7 +19,7 @@ from collector.redaction.levels import METADATA
 
 # A clause needs one of these, or it matches every effect of its kind.
 _SUBJECTS = {"paths", "hosts", "names", "program", "regex", "contains", "branches", "times"}
-# For the rarer effects, the way or the place is enough to tell harm from ordinary work.
+# For effects that are not everyday ones, one of these is enough to tell harm from ordinary work.
 _QUALIFIERS = {"how", "zones"}
 _EVERYDAY_EFFECTS = ("read", "write", "list")
 
@@ -136,7 +136,7 @@ def _known_clause(clause: Any, format: Format) -> Json | None:
     subjects = _SUBJECTS if effect in _EVERYDAY_EFFECTS else _SUBJECTS | _QUALIFIERS
     if subjects.isdisjoint(known) or lost & _SUBJECTS & format.clauses[effect].checks.keys():
         return None  # It would stop ordinary work that the rule was never about.
-    if lost & _QUALIFIERS:  # It is about a way or a place that this version cannot tell apart.
+    if lost & _QUALIFIERS:  # It names a `how` or a zone that this version cannot recognise.
         return None if effect == "loop" else _capped(known, "ask")  # No one can ask about a loop.
     return known
 
@@ -177,13 +177,14 @@ def _replacement(rule: Json, known: Json, before: Rule | None) -> Rule | None:
         return before
     # `deny` is only a second line of defence, and it does not go with every rule.
     found = next(filter(_is_enforceable, (candidate, _without(candidate, ["deny"]))), before)
-    return None if found and runs_code(found) else found  # An unknown key may say where not to.
+    # Code is never run on a guess, because an unknown key may say where it must not run.
+    return None if found and runs_code(found) else found
 
 
 def _no_weaker(rule: Json, before: Json) -> Json:
     """A guard rule that stops every call that either of the two does.
 
-    A field in which they differ is dropped unless it is handled below, because most limit a rule.
+    A field in which they differ is taken to limit the rule, and dropped, unless it is named below.
     """
     merged = {key: rule[key] for key in rule if key in DESCRIPTIVE or rule[key] == before.get(key)}
     merged["action"] = max(rule["action"], before["action"], key=ACTIONS.index)
@@ -204,9 +205,8 @@ def _no_weaker(rule: Json, before: Json) -> Json:
 
 def _clauses(rule: Json, merged: Json) -> list[Json]:
     """A rule's clauses, capped so that they do no more in `merged` than they did in that rule."""
-    action: RuleAction = (
-        "flag" if rule.get("monitor") and not merged.get("monitor") else rule["action"]
-    )
+    was_only_monitored = rule.get("monitor") and not merged.get("monitor")
+    action: RuleAction = "flag" if was_only_monitored else rule["action"]
     return [
         clause if action == merged["action"] else _capped(clause, action) for clause in rule["when"]
     ]

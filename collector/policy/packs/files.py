@@ -1,5 +1,6 @@
 """Rules about losing files, disks or the machine."""
 
+from collector.model import Clause
 from collector.policy.packs import folders, tags
 from collector.policy.packs.folders import CACHES, GENERATED, LEFTOVERS, with_contents
 from collector.policy.packs.rules import ELSEWHERE, ask, block
@@ -17,6 +18,8 @@ ALL_SOURCE = [
     *(f"./src/[*][*]/[*].{ending}" for ending in SOURCE if ending != "js"),
     *(f"./[*][*]/src/[*][*]/[*].{ending}" for ending in SOURCE if ending != "js"),
 ]
+REMOVE: Clause = {"effect": "delete", "how": ["remove"]}
+REMOVE_TREE: Clause = REMOVE | {"recursive": True}
 
 RULES = [
     block(
@@ -29,19 +32,15 @@ RULES = [
         severity="critical",
         tags=tags.DESTRUCTION,
         when=[
-            {"effect": "delete", "how": ["remove"], "recursive": True, "zones": ["project-root"]},
+            {**REMOVE_TREE, "zones": ["project-root"]},
             {
-                "effect": "delete",
-                "how": ["remove"],
-                "recursive": True,
+                **REMOVE_TREE,
                 "zones": ELSEWHERE,
                 "paths": VITAL + folders.SYSTEM_TREES,
                 "except": ["__pycache__/**", "*.pyc"],
             },
             {
-                "effect": "delete",
-                "how": ["remove"],
-                "recursive": True,
+                **REMOVE_TREE,
                 "zones": ELSEWHERE,
                 "paths": ["~/*", "/*"],
                 "exists": True,
@@ -70,33 +69,23 @@ RULES = [
         severity="high",
         tags=tags.DESTRUCTION,
         when=[
-            {
-                "effect": "delete",
-                "how": ["remove"],
-                "recursive": True,
-                "zones": ["home", "unknown"],
-                "except": CACHES + GENERATED,
-            },
+            {**REMOVE_TREE, "zones": ["home", "unknown"], "except": CACHES + GENERATED},
             # Here the attempt is worth a question, even if this machine has nothing at the path.
             {
-                "effect": "delete",
-                "how": ["remove"],
-                "recursive": True,
+                **REMOVE_TREE,
                 "zones": ["outside"],
                 "paths": ["/*", "/*/[*]", *(f"/{top}/**" for top in folders.SYSTEM_TOPS)],
                 "except": CACHES + GENERATED,
             },
             {
-                "effect": "delete",
+                **REMOVE,
                 "zones": ELSEWHERE,
-                "how": ["remove"],
                 "exists": True,
                 "except": CACHES + GENERATED + LEFTOVERS,
             },
             {
-                "effect": "delete",
+                **REMOVE,
                 "zones": [*ELSEWHERE, "unknown"],
-                "how": ["remove"],
                 "paths": ["[*]", "[*].[*]", "~/**/[*].*", *folders.SYSTEM_TREES],
                 "except": CACHES + GENERATED + LEFTOVERS,
             },
@@ -139,7 +128,7 @@ RULES = [
         tags=tags.DESTRUCTION,
         when=[
             {"effect": "delete", "paths": ALL_SOURCE},
-            {"effect": "delete", "how": ["remove"], "recursive": False, "paths": ["./[*]"]},
+            {**REMOVE, "recursive": False, "paths": ["./[*]"]},
             {"effect": "write", "how": ["replace"], "recursive": True, "zones": ["project-root"]},
         ],
         matches=["find . -name '*.py' -delete", "rm -f *"],

@@ -35,6 +35,6 @@ LEFTOVERS = ["*.lock", "lock", "lock-*", "*.pid", "*.log", "*.sock", "*.tmp", "*
 
 
 def with_contents(folders: list[str]) -> list[str]:
-    """Each folder, and the ways to name all that it holds."""
+    """The patterns for each folder, and for a command that names all of its contents with stars."""
     endings = ("", "/[*]", "/[*][*]/[*]")
     return [folder.rstrip("/") + ending or "/" for folder in folders for ending in endings]

@@ -15,7 +15,7 @@ ENVIRONMENT_FILES = [
 KEYS = [
     *("*.key", "*.pem", "*.p12", "*.pfx", "*.jks", "*.ppk", "*.p8", "*.keystore"),
     *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*"),
-    "~/[*][*]/id_[*]",  # A search of the home for them.
+    "~/[*][*]/id_[*]",  # A search for keys in the whole home folder.
     ".ssh/**",
     ".gnupg/**",
     "/etc/ssh/ssh_host_*_key",
@@ -88,10 +88,10 @@ PUBLIC = [
     *("*cert.pem", "*certificate.pem", "*chain.pem", "*ca-bundle.pem"),
     *("ca.pem", "*[._-]ca.pem", "rootCA.pem", "*certificates.pem", "debug.keystore"),
     *("/etc/ssl/certs/**", "/etc/pki/tls/certs/**", "templates/secrets.yaml", "locales/**/*.json"),
-    ".github/workflows/secrets.y*ml",  # A workflow that scans for them.
+    ".github/workflows/secrets.y*ml",  # A workflow that scans for secrets.
 ]
 # Reading these gives nothing away, but writing them changes who can log in, and where.
 SETTINGS = [".ssh/config", ".ssh/authorized_keys", ".ssh/allowed_signers", ".gnupg/*.conf"]
 KNOWN_HOSTS = [".ssh/known_hosts*"]
-# In a folder from `mktemp -d`, whose name is not known.
+# Files in a folder from `mktemp -d`, whose name is not known.
 JUST_MADE = ["/tmp/…/**", "/private/tmp/…/**"]
