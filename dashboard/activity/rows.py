@@ -111,7 +111,7 @@ def describe(part: ActionEvent) -> tuple[str, str]:
             file = storable(event.call.get("settings_file") or "a settings file")
             return "Settings", CHANGE + file
         case Action.Kind.STOP:
-            usual = f"A hook sent {agents.summaries(event.call['agent']).ASSISTANT} back to work"
+            usual = f"A hook sent {agents.profile(event.call['agent']).MODEL_NAME} back to work"
             if not ruling:
                 return event.name, usual
             return ruling["event"] or event.name, ruling.get("reason") or usual

@@ -1,10 +1,10 @@
 """What Claude Code's stored events say about the outcome of an action."""
 
 from collector.agents.claude.events import JUDGES
-from collector.agents.claude.payloads import phase_of
+from collector.agents.claude.payloads import phase_of, text_in
 from collector.agents.results import Result
 from collector.context import Ruling
-from collector.model import Call, Json, Phase
+from collector.model import Call, Phase
 
 
 def result_of(call: Call) -> Result | None:
@@ -15,12 +15,12 @@ def result_of(call: Call) -> Result | None:
         case "tool-failed":
             return Result("failed", reason=call["error"])
         case "permission-denied":
-            return Result("refused", "permission-mode", _text(payload, "reason"))
+            return Result("refused", "permission-mode", text_in(payload, "reason"))
         case "interrupt" if payload.get("reason") == "permission_denied":
             return Result("refused", "person")
     # The device adds this to a call in a batch whose response was a refusal.
     if (refusal := payload.get("refusal")) and isinstance(refusal, dict):
-        return Result("refused", _text(refusal, "by"), _text(refusal, "reason"))
+        return Result("refused", text_in(refusal, "by"), text_in(refusal, "reason"))
     return None
 
 
@@ -40,8 +40,3 @@ def phase_of_ruling(ruling: Ruling) -> Phase:
 
 def confirms_block(call: Call) -> bool:
     return call["event"] == "PreToolUse"  # Its PostToolBatch does.
-
-
-def _text(holder: Json, name: str) -> str:
-    value = holder.get(name)
-    return value if isinstance(value, str) else ""

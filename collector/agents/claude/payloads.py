@@ -54,19 +54,19 @@ INCIDENTAL_ARGUMENTS = ("description", "timeout", "run_in_background")
 
 
 def read(payload: Json) -> Call:
-    event = _text(payload, "hook_event_name")
+    event = text_in(payload, "hook_event_name")
     call: Call = {
         "agent": "claude",
         "phase": phase_of(event),
         "event": event,
         "payload": payload,
-        "session": _text(payload, "session_id"),
-        "turn": _text(payload, "prompt_id"),
-        "subagent": _text(payload, "agent_id"),
-        "subagent_type": _text(payload, "agent_type"),
-        "mode": _text(payload, "permission_mode"),
+        "session": text_in(payload, "session_id"),
+        "turn": text_in(payload, "prompt_id"),
+        "subagent": text_in(payload, "agent_id"),
+        "subagent_type": text_in(payload, "agent_type"),
+        "mode": text_in(payload, "permission_mode"),
         "folder": "",
-        "id": _text(payload, "tool_use_id"),
+        "id": text_in(payload, "tool_use_id"),
     }
     call["folder"] = _checked_text(call, payload, "cwd")
     if "tool_name" in payload:
@@ -77,11 +77,11 @@ def read(payload: Json) -> Call:
         call["output"] = payload["tool_response"]
     match call["phase"]:
         case "tool-failed":
-            call["error"] = _text(payload, "error")
+            call["error"] = text_in(payload, "error")
         case "after-batch" if "tool_calls" in payload:
             call["batch"] = _batch(payload["tool_calls"])
         case "settings-change" if "source" in payload or "file_path" in payload:
-            call["settings_file"] = _text(payload, "file_path")
+            call["settings_file"] = text_in(payload, "file_path")
         case "stop" | "subagent-stop":
             call["follows_refusal"] = payload.get("stop_hook_active") is True
         case "notification":
@@ -142,8 +142,8 @@ def _tool(call: Call, payload: Json) -> Tool:
         "kind": kind,
         "server": server,
         "arguments": arguments,
-        "command": _text(arguments, "command"),
-        "file": _text(arguments, "file_path"),
+        "command": text_in(arguments, "command"),
+        "file": text_in(arguments, "file_path"),
         "requests": [{"kind": "unknown", "name": short_name}] if requests is None else requests,
     }
 
@@ -201,7 +201,7 @@ def _requests(call: Call, tool: str, arguments: Json) -> list[Request] | None:
     return [] if tool in HARMLESS_TOOLS else None
 
 
-def _text(holder: Json, name: str) -> str:
+def text_in(holder: Json, name: str) -> str:
     value = holder.get(name)
     return value if isinstance(value, str) else ""
 

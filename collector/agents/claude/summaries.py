@@ -3,11 +3,9 @@
 import re
 import shlex
 
-from collector.agents.claude.payloads import MCP_PREFIX, TOOL_KINDS
-from collector.model import Call, Json
+from collector.agents.claude.payloads import MCP_PREFIX, TOOL_KINDS, text_in
+from collector.model import Call
 
-PRODUCT = "Claude Code"
-ASSISTANT = "Claude"
 SUBAGENT_TOOLS: tuple[str, ...] = ("Agent", "Task")
 VERBS = {
     "Write": "create",
@@ -29,13 +27,13 @@ def summarize(call: Call) -> str:
         return ""
     match call["payload"].get("tool_name"):
         case "Grep" | "Glob":
-            path, glob = _text(arguments, "path"), _text(arguments, "glob")
+            path, glob = text_in(arguments, "path"), text_in(arguments, "glob")
             place = f"{path} ({glob})" if path and glob else path or glob
-            return _IN.join(filter(None, (_text(arguments, "pattern"), place)))
+            return _IN.join(filter(None, (text_in(arguments, "pattern"), place)))
         case name if name in SUBAGENT_TOOLS:
-            return _text(arguments, "subagent_type")
-        case "TaskGet" | "TaskUpdate" if task := _text(arguments, "taskId"):
-            return ": ".join(filter(None, (f"Task {task}", _text(arguments, "status"))))
+            return text_in(arguments, "subagent_type")
+        case "TaskGet" | "TaskUpdate" if task := text_in(arguments, "taskId"):
+            return ": ".join(filter(None, (f"Task {task}", text_in(arguments, "status"))))
     for name in _MAIN_ARGUMENTS:
         if isinstance(value := arguments.get(name), list):
             value = shlex.join(word for word in value if isinstance(word, str))
@@ -56,8 +54,3 @@ def relative_to(project: str, tool_name: str, summary: str) -> str:
 
 def without_server(tool_name: str, server: str) -> str:
     return tool_name.removeprefix(f"{MCP_PREFIX}{server}__")
-
-
-def _text(arguments: Json, name: str) -> str:
-    value = arguments.get(name)
-    return value if isinstance(value, str) else ""

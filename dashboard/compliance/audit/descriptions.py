@@ -1,11 +1,11 @@
-"""Put an entry in words. They come from the entry alone, so an erasure reaches them too."""
+"""Describe an entry for the audit log. Only the entry is read, so an erasure masks this too."""
 
 from collections.abc import Callable, Iterator, Sequence
 from string import Formatter
-from typing import Any
 
 from django.template.defaultfilters import pluralize
 
+from collector.model import Json
 from dashboard.activity.search_terms import normalize
 from dashboard.compliance.audit import fields
 from dashboard.compliance.audit.fields import Detail, Field, as_text
@@ -17,13 +17,12 @@ from dashboard.policies.rules.differences import SETTINGS
 from dashboard.proofs.pack import ERASED
 from dashboard.trail.models import Entry
 
-Json = dict[str, Any]
 Reader = Callable[[Json], Sequence[Field]]
 
 # For a kind that a later release wrote.
 UNKNOWN = Wording("Made a change that this version cannot describe")
 _NOT_FACTS = ("actor", "restates", "before", "after", "changes", "id", "sha256")
-# These hold further facts.
+# The keys inside these objects are shown as facts too.
 _NESTED = ("destination", "filters")
 
 
@@ -34,13 +33,13 @@ class Description:
         self._facts = _facts_of(entry.kind, self.body)
         sentence = self._wording.sentence
         template = sentence if isinstance(sentence, str) else sentence(self.body)
-        self._named = {
-            name: self._word(name) for _, name, _, _ in Formatter().parse(template) if name
+        self._in_sentence = {
+            name: self._fill(name) for _, name, _, _ in Formatter().parse(template) if name
         }
-        self.sentence = template.format_map(self._named)
+        self.sentence = template.format_map(self._in_sentence)
 
     def details(self) -> Iterator[Detail]:
-        """What changed, and then the other facts. A policy can have thousands."""
+        """Yield what changed, and then the other facts. A policy can have thousands."""
         yield from self._differences()
         facts, is_policy = self._other_facts(), self.entry.kind.startswith("policy.")
         settings = {name: facts.pop(name) for name in SETTINGS if is_policy and name in facts}
@@ -61,7 +60,7 @@ class Description:
             lines += [each.group, f"{each.label}: {was} {as_text(each.value)}"]
         return "\n".join(normalize(visible(line)) for line in dict.fromkeys(lines) if line)
 
-    def _word(self, name: str) -> str:
+    def _fill(self, name: str) -> str:
         if name == "actions":
             count = len(self.entry.read_header().action)
             return f"{count} action{pluralize(count)}"
@@ -71,7 +70,7 @@ class Description:
         return as_text(fields.value_of(name, value))
 
     def _differences(self) -> Iterator[Detail]:
-        before, after = self._sides()
+        before, after = self._before_and_after()
         if self.entry.kind.startswith("rule."):
             yield from _compared(descriptions.rule_fields, before or None, after or None)
         elif self.entry.kind.startswith(("draft.", "policy.")):
@@ -79,11 +78,11 @@ class Description:
         elif before is not None and after is not None:
             yield from fields.changed_facts(before, after)
         else:
-            only_side = self._unsaid(after or before or {})
+            only_side = self._without_repeats(after or before or {})
             yield from (Detail(*field) for field in fields.fields_of(only_side))
 
-    def _sides(self) -> tuple[Json | None, Json | None]:
-        """A creation has no first side, and a removal no second."""
+    def _before_and_after(self) -> tuple[Json | None, Json | None]:
+        """The values before and after. A creation has only the second, and a removal the first."""
 
         def side(name: str) -> Json | None:
             value = self.body.get(name)
@@ -94,20 +93,22 @@ class Description:
         return side("before"), side("after")
 
     def _other_facts(self) -> Json:
-        before, after = self._sides()
+        before, after = self._before_and_after()
         known = {*_NOT_FACTS, *self._wording.omitted, *(before or ()), *(after or ())}
         if before and after:  # What did not change is not repeated.
             known |= mapping(self.body, "destination").keys()
-        return self._unsaid({name: each for name, each in self._facts.items() if name not in known})
+        return self._without_repeats(
+            {name: each for name, each in self._facts.items() if name not in known}
+        )
 
-    def _unsaid(self, facts: Json) -> Json:
-        """Without what the sentence says, or a name that another fact repeats."""
-        unsaid = {name: value for name, value in facts.items() if name not in self._named}
-        if name := text(unsaid, "name"):
+    def _without_repeats(self, facts: Json) -> Json:
+        """Leave out what the sentence already says, and a name that another fact repeats."""
+        new = {name: value for name, value in facts.items() if name not in self._in_sentence}
+        if name := text(new, "name"):
             others = fields.fields_of(self._facts | {"name": None})
             if name in self.sentence or name in (value for _, value in others):
-                del unsaid["name"]
-        return unsaid
+                del new["name"]
+        return new
 
 
 def _facts_of(kind: str, body: Json) -> Json:
@@ -138,13 +139,13 @@ def _one_of_several_rules(before: Json, after: Json) -> Iterator[Detail]:
 
 
 def _compared(read: Reader, before: Json | None, after: Json | None) -> list[Detail]:
-    """With the labels that the rules' own pages use."""
+    """Compare two versions of a rule or of settings, with the labels of the rules' own pages."""
     try:
         old, new = (read(side) if side else [] for side in (before, after))
-    except (LookupError, TypeError, AttributeError):  # An erasure masked a word of the format.
+    except (LookupError, TypeError, AttributeError):  # An erasure has masked one of its keys.
         old, new = (fields.fields_of(side or {}) for side in (before, after))
     if before is None or after is None:
-        title = _title_of(after or before or {})  # The sentence has said it.
+        title = _title_of(after or before or {})  # It is already in the sentence.
         return [Detail(*field) for field in new or old if field != ("Name", title)]
-    # What those pages leave out still counts as a change.
+    # A change to a key that those pages do not show is still listed.
     return list(fields.changed_fields(old, new)) or list(fields.changed_facts(before, after))

@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
+from collector import agents
+from collector.model import Json
 from dashboard.activity import filters
 from dashboard.activity.models import FACETS
 from dashboard.alerts.models import Cause
@@ -14,7 +16,6 @@ from dashboard.compliance.exports.forms import Clock
 from dashboard.compliance.exports.models import Format
 from dashboard.compliance.forwarding.models import Forwarder
 
-Json = dict[str, Any]
 Value = str | datetime
 Field = tuple[str, Value]
 
@@ -30,7 +31,7 @@ LABELS = {
     "burst_blocks": "Blocks that make a burst",
     "burst_minutes": "Minutes in a burst",
     "by": "Method",
-    "client_version": "Claude Code version",
+    "client_version": f"{agents.profile().PRODUCT_NAME} version",
     "clock": "Period goes by",
     "days": "Days to keep",
     "expires_at": "Expires",
@@ -51,7 +52,7 @@ LABELS = {
     "zone": "Time zone",
 }
 REVIEWS = {"true": "true positive", "false": "false positive"}
-_CHOICES: dict[str, dict[Any, Any]] = {
+_CHOICES: dict[str, Mapping[Any, object]] = {
     "cause": dict(Cause.choices),
     "clock": dict(Clock.choices),
     "format": dict(Format.choices),
@@ -91,7 +92,7 @@ def value_of(name: str, value: object) -> Value:
 
 
 def period_in_own_zone(facts: Json) -> Json:
-    """A period's ends as its zone reads them. The page would show them in the viewer's zone."""
+    """Format a period's ends in its own zone, or the page would use the viewer's."""
     zone = filters.zone_named(str(facts.get("zone", "")))
     ends = {name: value_of(name, facts.get(name)) for name in ("from", "to")}
     return {
@@ -110,7 +111,7 @@ def is_empty(value: object) -> bool:
 
 
 def fields_of(facts: Json) -> list[Field]:
-    """Those that have a value. Each of a list of phrases is a field of its own."""
+    """The facts that have a value. In a list of phrases, each phrase is a separate field."""
     return [
         (label_of(name), value_of(name, each))
         for name, value in facts.items()
@@ -134,8 +135,8 @@ def changed_fields(before: Iterable[Field], after: Iterable[Field]) -> Iterator[
         if len(was) == len(now) == 1 and was != now:
             yield Detail(label, now[0], "changed", was[0])
         else:
-            yield from (Detail(label, each, "removed") for each in _lacking(was, now))
-            yield from (Detail(label, each, "added") for each in _lacking(now, was))
+            yield from (Detail(label, each, "removed") for each in _missing_from(was, now))
+            yield from (Detail(label, each, "added") for each in _missing_from(now, was))
 
 
 def _by_label(fields: Iterable[Field]) -> defaultdict[str, list[Value]]:
@@ -145,6 +146,6 @@ def _by_label(fields: Iterable[Field]) -> defaultdict[str, list[Value]]:
     return values
 
 
-def _lacking(values: list[Value], others: list[Value]) -> list[Value]:
+def _missing_from(values: list[Value], others: list[Value]) -> list[Value]:
     present = set(others)
     return [each for each in values if each not in present]

@@ -1,14 +1,13 @@
 """A sentence for each kind of change. Entries are kept for years, so a kind is never removed."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.urls import Resolver404, resolve
 
+from collector.model import Json
 from dashboard.compliance.audit.fields import REVIEWS
 from dashboard.core.untrusted import mapping, text
-
-Json = dict[str, Any]
 
 
 class Wording(NamedTuple):
@@ -73,10 +72,6 @@ def _sign_in_rules(body: Json) -> str:
     return f"Made two-factor authentication {'required' if is_required else 'optional'}"
 
 
-def _export(verb: str, ending: str = "") -> Wording:
-    return Wording(f"{verb} an export{ending}")
-
-
 def _exception(sentence: str) -> Wording:
     return Wording(sentence, omitted=("person", "name"))
 
@@ -104,13 +99,13 @@ _ACCESS = {
     "trail.pulled": Wording("Read the trail through the API"),
 }
 _EXPORTS = {
-    "export.started": _export("Started"),
-    "export.downloaded": _export("Downloaded"),
-    "export.cancelled": _export("Cancelled"),
-    "export.deleted": _export("Deleted"),
-    "export.expired": _export("Deleted", " that had expired"),
-    "export.erased": _export("Deleted", " because of an erasure"),
-    "export.pruned": _export("Deleted", " whose entries had passed the retention period"),
+    "export.started": Wording("Started an export"),
+    "export.downloaded": Wording("Downloaded an export"),
+    "export.cancelled": Wording("Cancelled an export"),
+    "export.deleted": Wording("Deleted an export"),
+    "export.expired": Wording("Deleted an export that had expired"),
+    "export.erased": Wording("Deleted an export because of an erasure"),
+    "export.pruned": Wording("Deleted an export whose entries had passed the retention period"),
 }
 _RULES = {
     "rule.added": Wording("Added the rule “{name}” to the draft"),
@@ -140,7 +135,7 @@ _ALERTS = {
     "exception.declined": _exception("Declined the exception request of {person}"),
     "exception.revoked": _exception("Revoked an exception of {person}"),
 }
-_FLEET = {
+_DEVICES = {
     "person.added": Wording("Added the person {person}"),
     "person.moved": Wording("Changed the team of {person}", field="team"),
     "person.removed": Wording("Removed the person {person}"),
@@ -196,7 +191,7 @@ CATEGORIES = {
     "Exports": _EXPORTS,
     "Rules and policies": _RULES,
     "Alerts and exceptions": _ALERTS,
-    "Devices and people": _FLEET,
+    "Devices and people": _DEVICES,
     "Retention and erasure": _RETENTION,
     "Destinations and forwarding": _INTEGRATIONS,
     "The server": _SERVER,

@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.urls import reverse
 
+from collector.model import Json
 from dashboard.accounts.models import User
 from dashboard.activity.models import Action
 from dashboard.alerts.models import Alert, Destination
@@ -62,7 +63,7 @@ def link_for(description: Description, user: User) -> str:
     return ""
 
 
-def _for_admins(subject: str, body: dict[str, Any]) -> str:
+def _for_admins(subject: str, body: Json) -> str:
     match subject:
         case "user":
             return _page("user", User.objects.filter(username=text(body, "user")))

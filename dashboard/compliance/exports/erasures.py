@@ -39,7 +39,7 @@ class MaskedCopies:
 
 
 def _copies(size: int) -> Iterator[Entry]:
-    """An erasure's copies follow it directly. Pruning may have stopped among them."""
+    """Copies directly follow their erasure's entry, though pruning may have deleted that."""
     oldest = _from(Head.objects.get().first, size)
     yield from takewhile(lambda entry: "restates" in entry.read_body(), oldest)
     for erasure in Entry.objects.filter(change__kind=ERASED, seq__lt=size).iterator():

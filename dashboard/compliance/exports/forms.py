@@ -7,7 +7,7 @@ from django.db import models
 
 from dashboard.activity import filters
 from dashboard.activity.counts import Period
-from dashboard.activity.filters import FilterForm, zone_named
+from dashboard.activity.filters import FilterForm, Filters, zone_named
 from dashboard.compliance.exports.models import Format
 from dashboard.proofs import checkpoint
 from dashboard.proofs.notes import BadNote
@@ -38,20 +38,20 @@ class AnyCaseChoiceField(forms.ChoiceField):
 class SelectionForm(FilterForm):
     @property
     def ends(self) -> tuple[datetime | None, datetime | None]:
-        """The period holds the first, and not the second."""
+        """The start is included in the period, and the end is not."""
         zone = zone_named(self.cleaned_data["zone"]) or UTC
         start, end = (
-            None if own == none else datetime.fromtimestamp(own, zone)
-            for own, none in zip(self.period, Period(), strict=True)
+            None if end == open_end else datetime.fromtimestamp(end, zone)
+            for end, open_end in zip(self.period, Period(), strict=True)
         )
         return start, end
 
     @property
-    def settled(self) -> dict[str, Any]:
+    def stored_filters(self) -> Filters:
         """The filters, with times that will mean the same tomorrow."""
         chosen = self.chosen
         ends = {name: end.isoformat() for name, end in zip(PERIOD, self.ends, strict=False) if end}
-        return chosen | ends | ({"zone": chosen.get("zone", "UTC")} if ends else {})
+        return {**chosen, **ends, "zone": chosen.get("zone", "UTC")} if ends else chosen
 
 
 class ExportForm(SelectionForm):
@@ -82,9 +82,9 @@ class ExportForm(SelectionForm):
         self.fields["to"].help_text = "A date includes that whole day. A time of day is excluded."
 
     @property
-    def settled(self) -> dict[str, Any]:
+    def stored_filters(self) -> Filters:
         """An export keeps its filters, and a pack quotes them, so they must hold no secret."""
-        chosen = super().settled
+        chosen = super().stored_filters
         # A CSV of actions has only the feed's clock, and a pack covers the period by both clocks.
         if "zone" in chosen and self.cleaned_data["format"] not in (Format.CSV, Format.EVIDENCE):
             chosen["clock"] = self.cleaned_data["clock"] or Clock.LOGGED.value

@@ -1,15 +1,15 @@
-"""Exports in the background. One that a restart interrupts begins again."""
+"""Run exports in the background. If a restart interrupts one, it starts again."""
 
 import shutil
 import time
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.conf import settings
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from dashboard.activity.filters import Filters
 from dashboard.compliance.exports import writing
 from dashboard.compliance.exports.models import Export
 from dashboard.core.files import Drafts
@@ -22,7 +22,7 @@ State = Export.State
 LIFE = timedelta(days=7)
 MOST_UNFINISHED = 5  # For one user.
 MOST_ATTEMPTS = 3
-REPEAT = timedelta(seconds=10)  # The same request within this time is a second click.
+DOUBLE_CLICK = timedelta(seconds=10)  # The same request within this time starts no new export.
 PROGRESS_SECONDS = 0.5
 RESERVE_BYTES = 16 * 1024 * 1024  # The database may share the disk, and events matter more.
 
@@ -31,14 +31,16 @@ class TooMany(Exception):
     pass
 
 
-class _Ended(Exception):
-    """Someone has cancelled it."""
+class _Cancelled(Exception):
+    """Stops the writing of an export that has been cancelled meanwhile."""
 
 
-def ask(format: str, filters: dict[str, Any], since: int | None = None, *, actor: str) -> Export:
+def ask(format: str, filters: Filters, since: int | None = None, *, actor: str) -> Export:
     with log.writing():
         own = _unfinished().filter(actor=actor)
-        for recent in own.filter(format=format, since=since, asked_at__gt=timezone.now() - REPEAT):
+        for recent in own.filter(
+            format=format, since=since, asked_at__gt=timezone.now() - DOUBLE_CLICK
+        ):
             if _are_alike(recent.filters, filters):
                 return recent
         if own.count() >= MOST_UNFINISHED:
@@ -49,7 +51,7 @@ def ask(format: str, filters: dict[str, Any], since: int | None = None, *, actor
 
 
 def end(exports: QuerySet[Export], state: str, *, actor: str) -> None:
-    """Stop those that are under way, and delete the files of those that are ready."""
+    """Cancel the exports that are under way, and delete the files of those that are ready."""
     with log.writing():
         for export in exports.filter(state__in=(*Export.UNFINISHED, State.READY)):
             is_cancelled = state == State.DELETED and export.is_unfinished
@@ -84,39 +86,40 @@ def run() -> None:
     for folder in set(settings.EXPORTS_DIR.glob("*")) - kept:
         shutil.rmtree(folder)
     while export := _unfinished().order_by("asked_at").first():
-        own = _unfinished().filter(pk=export.pk)
+        row = _unfinished().filter(pk=export.pk)
         try:
             if export.attempts >= MOST_ATTEMPTS:
                 raise OSError(0, f"it was interrupted {MOST_ATTEMPTS} times")
-            with suppress(_Ended):
-                _write(export, own)
+            with suppress(_Cancelled):
+                _write(export, row)
         except (OSError, Forked) as error:
             cause = (
                 f"It was not written: {error.strerror}." if isinstance(error, OSError) else error
             )
-            own.update(state=State.FAILED, error=str(cause))
+            row.update(state=State.FAILED, error=str(cause))
         if not Export.objects.filter(pk=export.pk, state=State.READY).exists():
             shutil.rmtree(export.folder, ignore_errors=True)
 
 
-def _write(export: Export, own: QuerySet[Export]) -> None:
-    noted = time.monotonic()
+def _write(export: Export, row: QuerySet[Export]) -> None:
+    """`row` selects the export only while it is unfinished."""
+    saved_at = time.monotonic()
 
     def progress(done: int, total: int) -> None:
-        nonlocal noted
+        nonlocal saved_at
         if shutil.disk_usage(settings.EXPORTS_DIR).free < RESERVE_BYTES:
             raise OSError(0, "the server's disk is nearly full")
-        if time.monotonic() - noted >= PROGRESS_SECONDS:
-            noted = time.monotonic()
-            if not own.update(percent=100 * done // total):
-                raise _Ended
+        if time.monotonic() - saved_at >= PROGRESS_SECONDS:
+            saved_at = time.monotonic()
+            if not row.update(percent=100 * done // total):
+                raise _Cancelled
 
-    own.update(state=State.RUNNING, attempts=F("attempts") + 1, percent=0)
+    row.update(state=State.RUNNING, attempts=F("attempts") + 1, percent=0)
     export.folder.mkdir(parents=True, exist_ok=True)
     with log.unaltered():
         export.refresh_from_db()  # An erasure may have ended it while this waited.
         if not export.is_unfinished:
-            raise _Ended
+            raise _Cancelled
         with Drafts(export.path()) as drafts:
             selection = writing.write(
                 export.format,
@@ -126,7 +129,7 @@ def _write(export: Export, own: QuerySet[Export]) -> None:
                 since=export.since,
                 progress=progress,
             )
-        own.update(
+        row.update(
             state=State.READY,
             first=selection.span.start,
             end=selection.span.stop,
@@ -138,14 +141,14 @@ def _write(export: Export, own: QuerySet[Export]) -> None:
         )
 
 
-def _are_alike(earlier: dict[str, Any], later: dict[str, Any]) -> bool:
+def _are_alike(earlier: Filters, later: Filters) -> bool:
     """A period such as the last 24 hours moves a little between two clicks."""
 
     def is_alike(name: str) -> bool:
         if name not in ("from", "to"):
-            return bool(earlier[name] == later[name])
-        moved = datetime.fromisoformat(later[name]) - datetime.fromisoformat(earlier[name])
-        return abs(moved) <= REPEAT
+            return earlier[name] == later[name]
+        first, second = (datetime.fromisoformat(str(each[name])) for each in (earlier, later))
+        return abs(second - first) <= DOUBLE_CLICK
 
     return earlier.keys() == later.keys() and all(map(is_alike, later))
 

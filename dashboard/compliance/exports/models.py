@@ -47,14 +47,14 @@ class Export(models.Model):
     actor = models.CharField(max_length=150)
     format = models.CharField(max_length=16, choices=Format)
     filters = models.JSONField()
-    since = models.BigIntegerField(null=True)  # The size of a checkpoint to prove consistent.
+    since = models.BigIntegerField(null=True)  # The size of a checkpoint that the pack must extend.
     asked_at = models.DateTimeField(default=timezone.now)
 
     state = models.CharField(max_length=9, choices=State, default=State.WAITING, db_index=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
     percent = models.PositiveSmallIntegerField(default=0)
-    # Its file draws on entries from `first` up to `end`.
+    # Its file holds data of the entries from `first` up to, but not including, `end`.
     first = models.BigIntegerField(default=0)
     end = models.BigIntegerField(default=0)
     entries = models.BigIntegerField(default=0)  # For a CSV, its rows.

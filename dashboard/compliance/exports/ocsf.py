@@ -42,31 +42,32 @@ def lines(chunk: list[Stored]) -> list[bytes]:
 
 
 def of_entry(entry: Stored) -> Json:
+    """An OCSF event's keys depend on its class, and are the schema's, so it stays plain JSON."""
     header, body = entry.read_header(), entry.read_body()
     metadata = {"uid": header["body"], "sequence": entry.seq, "event_code": entry.kind}
     if entry.erased_by is not None:
         message = f"Erased by entry {entry.erased_by}"
-        own = _event(BASE, OTHER, "Erased") | {"message": message, "severity_id": INFORMATIONAL}
+        record = _event(BASE, OTHER, "Erased") | {"message": message, "severity_id": INFORMATIONAL}
     elif entry.kind in DEVICE_KINDS:
         event = Event(body)
-        own = _activity(header, event) | {"time": event.timing(entry.at).happened_at}
-        if event.time and milliseconds_of(event.time) != own["time"]:
+        record = _activity(header, event) | {"time": event.timing(entry.at).happened_at}
+        if event.time and milliseconds_of(event.time) != record["time"]:
             metadata["original_time"] = event.time.isoformat(timespec="milliseconds")
     elif entry.kind in _SIGN_INS:
-        own = _authentication(entry.kind, body)
+        record = _authentication(entry.kind, body)
     elif entry.kind in _ALERTS:
-        own = _finding(entry.kind, body)
+        record = _finding(entry.kind, body)
     else:
-        own = _change(entry.kind, body)
+        record = _change(entry.kind, body)
     if header["action"]:
         metadata["correlation_uid"] = header["action"][0]
-    if "action_id" in own:
+    if "action_id" in record:
         metadata["profiles"] = ["security_control"]
     original = mapping(body, "restates")
     return {
         "time": original.get("at", entry.at),
         "severity_id": _SEVERITIES.get(header["severity"], 1),
-        **own,
+        **record,
         "metadata": _metadata(entry.at) | metadata,
         "unmapped": {"header": header, "salt": entry.salt.hex()}
         | ({"restates": original} if original else {}),
@@ -75,7 +76,7 @@ def of_entry(entry: Stored) -> Json:
 
 
 def of_checkpoint(checkpoint: Checkpoint) -> Json:
-    """So that a SIEM holds, outside the server, what any later history must agree with."""
+    """A SIEM keeps these outside the server, so it can show that history was not rewritten."""
     at, name = milliseconds_of(checkpoint.signed_at), f"checkpoint {checkpoint.size}"
     return {
         **_event(ENTITY, 1),
@@ -97,15 +98,14 @@ def _event(kind: int, activity: int, name: str = "") -> Json:
 
 def _activity(header: Json, event: Event) -> Json:
     call, person = event.call, event.person
-    adapter = agents.summaries(call["agent"])
     operation = tool_of(call) or event.name or event.kind
-    activity = _API_ACTIVITIES.get(adapter.VERBS.get(operation, ""), OTHER)
+    activity = _API_ACTIVITIES.get(agents.summaries(call["agent"]).VERBS.get(operation, ""), OTHER)
     user = {"uid": header["subject"], "name": person}
     record = _event(API, activity, operation) | {
         "message": " ".join(filter(None, (event.name or event.kind, header["verdict"]))),
         "api": {"operation": operation},
         "actor": {
-            "app_name": adapter.PRODUCT,
+            "app_name": agents.profile(call["agent"]).PRODUCT_NAME,
             "user": user | ({"email_addr": person} if _EMAIL.fullmatch(person) else {}),
             **({"session": {"uid": storable(call["session"])}} if call["session"] else {}),
         },

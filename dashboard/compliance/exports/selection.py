@@ -4,13 +4,12 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
 
 from django.db.models import Exists, OuterRef
 
 from dashboard.activity.actions import Link
 from dashboard.activity.counts import Period
-from dashboard.activity.filters import zone_named
+from dashboard.activity.filters import Filters, zone_named
 from dashboard.activity.models import Action
 from dashboard.activity.search import Search
 from dashboard.compliance.exports.erasures import MaskedCopies
@@ -23,21 +22,21 @@ Progress = Callable[[int, int], None]  # Takes how much is done, and how much th
 
 
 class Selection:
-    """A period and the feed's filters. Use it while the trail is `unaltered`."""
+    """A period and the feed's filters. Use it inside `log.unaltered`."""
 
-    def __init__(self, filters: dict[str, Any], size: int, progress: Progress) -> None:
+    def __init__(self, filters: Filters, size: int, progress: Progress) -> None:
         form = SelectionForm(filters)
         self.search = form.search
         self.period = {name: value for name, value in filters.items() if name in PERIOD}
         self.filters = {name: value for name, value in filters.items() if name not in PERIOD}
         self.start, self.stop = (milliseconds_of(end) if end else None for end in form.ends)
-        self.zone = zone_named(filters.get("zone", "")) or UTC
+        self.zone = zone_named(str(filters.get("zone", ""))) or UTC
         self.size, self.progress, self.head = size, progress, Head.objects.get()
 
         # The entries that were logged in the period.
         self.first = reading.first_logged_from(self.start or 0, self.head.first, size)
         self.end = reading.first_logged_from(self.stop, self.first, size) if self.stop else size
-        # What has gone out. Erasure and pruning delete an export by the span of its entries.
+        # What has been written so far. Erasure and pruning find an export by its span of entries.
         self.count = 0
         self.span = range(0)
 
@@ -59,7 +58,7 @@ class Selection:
             self.span = range(min(ends), max(ends) + 1)
 
     def actions(self) -> Iterator[Action]:
-        """The feed's rows, in its order and by its clock."""
+        """The feed's rows for the period, newest first."""
         total = self.search.actions().count()
         for actions in self.search.chunks():
             links = Link.objects.filter(action_id__in=[action.id for action in actions])
@@ -74,7 +73,7 @@ class Selection:
             yield from self._read(_matching(self.search, stretch))
 
     def entries_logged(self) -> Iterator[list[Stored]]:
-        """Those logged in the period, and then the masked copies that were made of them later."""
+        """The entries logged in the period, and then any masked copies made of them later."""
         for stretch in self.stretches(self.first, self.end):
             yield from self._read(self.matching(stretch))
         for seqs in self.later_copies():
@@ -95,7 +94,7 @@ class Selection:
         )
 
     def matching(self, seqs: Collection[int]) -> Collection[int]:
-        """A filter selects actions, with all of their entries. Without one, every entry goes."""
+        """A filter selects actions, with all of their entries. No filter selects all."""
         return _matching(self._search_of_all_time, seqs) if self.filters else seqs
 
     @cached_property

@@ -1,4 +1,4 @@
-"""CSV that Excel opens as it is. Making it safe alters it, so it is for reading."""
+"""Write CSV that is safe to open in Excel. That alters some cells, so it is not an exact copy."""
 
 import codecs
 import csv
@@ -21,7 +21,7 @@ CELL_UNITS, CELL_LINES, MOST_ROWS = 32_700, 250, 1_048_575
 
 
 class Sheet:
-    """Rows past Excel's last go on in another file, with the heading again."""
+    """Rows beyond Excel's limit continue in another file, which repeats the heading."""
 
     def __init__(self, columns: Sequence[str], open_part: Callable[[], IO[bytes]]) -> None:
         self.columns, self.open_part, self.count = columns, open_part, 0
@@ -45,7 +45,7 @@ class Sheet:
 
 
 def cell(value: str) -> str:
-    """Text that a spreadsheet shows as it is, and never runs."""
+    """Escape a value so that a spreadsheet shows it, and never runs it as a formula."""
     if not value:  # Most cells are empty.
         return value
     value = value if value.isprintable() else visible(value)
@@ -53,7 +53,8 @@ def cell(value: str) -> str:
     if len(value) >= CELL_LINES:
         kept = "\n".join(value.split("\n", CELL_LINES)[:CELL_LINES])
         kept = kept.encode("utf-16-le")[: 2 * CELL_UNITS].decode("utf-16-le", errors="ignore")
-        kept += " [cut to fit]" * (kept != value)
+        if kept != value:
+            kept += " [cut to fit]"
     return f"'{kept}" if kept.lstrip(" ").startswith(FORMULA_STARTS) else kept
 
 

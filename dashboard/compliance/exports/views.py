@@ -13,7 +13,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
-from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request
 from dashboard.accounts.zones import zone_of
@@ -22,22 +21,22 @@ from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.forms import PERIOD, Clock, ExportForm
 from dashboard.compliance.exports.models import Export, Format
 from dashboard.compliance.exports.wording import filters_in_words
+from dashboard.core.pages import render_live
 from dashboard.devices import wheel
 from dashboard.trail import log
 
-PIECE_BYTES = 256 * 1024
+CHUNK_BYTES = 256 * 1024
 
 
-@vary_on_headers("HX-Request")
 def index(request: Request) -> HttpResponse:
     page = Paginator(Export.objects.all(), 25).get_page(request.GET.get("page"))
     is_busy = any(each.is_unfinished for each in page)
     context = {"page": page, "is_busy": is_busy, "wheel": wheel.FILENAME}
-    return render(request, "compliance/exports.html" + "#list" * bool(request.htmx), context)
+    return render_live(request, "compliance/exports.html#list", context)
 
 
 def new(request: Request) -> HttpResponse:
-    """The feed's filters come in the query string, or with the post from its buttons."""
+    """The feed's filters come in the query string, or in the post from its export button."""
     zone = zone_of(request) or "UTC"
     sent = (request.POST if request.method == "POST" else request.GET).copy()
     sent["format"], sent["zone"] = sent.get("format", Format.EVIDENCE), sent.get("zone") or zone
@@ -46,7 +45,7 @@ def new(request: Request) -> HttpResponse:
     if request.method == "POST" and form.is_valid():
         try:
             format, since = form.cleaned_data["format"], form.cleaned_data["since"]
-            jobs.ask(format, form.settled, since, actor=request.user.username)
+            jobs.ask(format, form.stored_filters, since, actor=request.user.username)
             return redirect("exports")
         except jobs.TooMany as error:
             form.add_error(None, str(error))
@@ -58,7 +57,7 @@ def new(request: Request) -> HttpResponse:
         "form": form,
         "filters": filters,
         "filters_in_words": filters_in_words(form.chosen),
-        "faults": [each for name in form.errors if name not in shown for each in form.errors[name]],
+        "errors": [each for name in form.errors if name not in shown for each in form.errors[name]],
         "quarters": _quarters(form["zone"].value()),
     }
     status = 400 if request.method == "POST" else 200
@@ -84,7 +83,8 @@ def delete(request: Request, pk: UUID) -> HttpResponse:
 
 def download(request: Request, pk: UUID, part: int) -> HttpResponse | StreamingHttpResponse:
     export = get_object_or_404(Export, pk=pk)
-    if export.state != Export.State.READY or export.expires_at < timezone.now():  # type: ignore[operator]
+    has_expired = export.expires_at is not None and export.expires_at < timezone.now()
+    if export.state != Export.State.READY or has_expired:
         messages.error(request, "That export is no longer available. Start a new one.")
         return redirect("exports")
     path = export.path(part)
@@ -96,8 +96,8 @@ def download(request: Request, pk: UUID, part: int) -> HttpResponse | StreamingH
         "Content-Disposition": content_disposition_header(True, path.name),
         "Content-Length": path.stat().st_size,
     }
-    pieces = _pieces(path.open("rb"))
-    return StreamingHttpResponse(pieces, content_type="application/octet-stream", headers=headers)
+    chunks = _chunks(path.open("rb"))
+    return StreamingHttpResponse(chunks, content_type="application/octet-stream", headers=headers)
 
 
 def verifier(request: Request) -> HttpResponse:
@@ -113,8 +113,8 @@ def verifier(request: Request) -> HttpResponse:
     return HttpResponse(wheel.build(), content_type="application/zip", headers=headers)
 
 
-async def _pieces(file: IO[bytes]) -> AsyncIterator[bytes]:
+async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
     """Under ASGI, Django would read a `FileResponse` whole before sending any of it."""
     with file:
-        while piece := await asyncio.to_thread(file.read, PIECE_BYTES):
-            yield piece
+        while chunk := await asyncio.to_thread(file.read, CHUNK_BYTES):
+            yield chunk

@@ -2,31 +2,31 @@
 
 from collections.abc import Iterable
 from datetime import datetime, time, timedelta
-from typing import Any
 
-from dashboard.activity.filters import FILTERS, NOT, PERIOD
+from dashboard.activity.filters import FILTERS, NOT, PERIOD, Filters
 from dashboard.activity.models import FACETS
 
 _LABELS = {name: facet.label for name, facet in FACETS.items()} | {"session": "Session"}
 _CLOCKS = {"logged": ", by the time logged", "happened": ", by the feed's time"}
 
 
-def period_in_words(filters: dict[str, Any]) -> str:
-    """The ends are ISO 8601 times in the zone, and the period does not hold the second."""
+def period_in_words(filters: Filters) -> str:
+    """`from` and `to` are ISO 8601 times in the zone, and `to` is not in the period."""
     start, end = (
-        filters.get(name) and datetime.fromisoformat(filters[name]) for name in PERIOD[:2]
+        datetime.fromisoformat(str(filters[name])) if filters.get(name) else None
+        for name in ("from", "to")
     )
     if not (start or end):
         return "All time"
     if end and end.time() == time():
         until = f"to {(end - timedelta(days=1)).date()} inclusive"
     else:
-        until = f"to just before {_written(end)}" if end else ""
-    ends = f"From {_written(start)} {until}".rstrip() if start else f"Up {until}"
-    return f"{ends}, {filters['zone']}{_CLOCKS.get(filters.get('clock', ''), '')}"
+        until = f"to just before {_short_time(end)}" if end else ""
+    ends = f"From {_short_time(start)} {until}".rstrip() if start else f"Up {until}"
+    return f"{ends}, {filters['zone']}{_CLOCKS.get(str(filters.get('clock')), '')}"
 
 
-def filters_in_words(filters: dict[str, Any]) -> list[str]:
+def filters_in_words(filters: Filters) -> list[str]:
     names = (name for name in FILTERS if name not in PERIOD and filters.get(name))
     return [_filter_in_words(name, filters[name]) for name in names]
 
@@ -40,5 +40,5 @@ def _filter_in_words(name: str, values: str | Iterable[str]) -> str:
     )
 
 
-def _written(moment: datetime) -> str:
+def _short_time(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M:%S}".removesuffix(":00").removesuffix(" 00:00")

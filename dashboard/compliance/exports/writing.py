@@ -1,8 +1,9 @@
-"""Begin an export, and write it in any format."""
+"""Write an export in any format, for the background job and for the command."""
 
 from collections.abc import Callable
-from typing import IO, Any
+from typing import IO
 
+from dashboard.activity.filters import Filters
 from dashboard.compliance.exports import jsonl, ocsf, tables
 from dashboard.compliance.exports.evidence.writer import write_pack
 from dashboard.compliance.exports.forms import Clock
@@ -14,7 +15,7 @@ from dashboard.trail import log, signing
 LINES = {Format.JSONL.value: jsonl.lines, Format.OCSF.value: ocsf.lines}
 
 
-def log_export(format: str, filters: dict[str, Any], *, actor: str, **facts: str) -> None:
+def log_export(format: str, filters: Filters, *, actor: str, **facts: str) -> None:
     name = Format(format).label
     log.log_change(
         "export.started", actor=actor, name=name, format=format, filters=filters, **facts
@@ -23,20 +24,20 @@ def log_export(format: str, filters: dict[str, Any], *, actor: str, **facts: str
 
 def write(
     format: str,
-    filters: dict[str, Any],
+    filters: Filters,
     open_part: Callable[[], IO[bytes]],
     *,
     actor: str,
     since: int | None,
     progress: Progress,
 ) -> Selection:
-    """Sign the trail, and write what the signature covers. The caller keeps it `unaltered`."""
+    """Sign the trail, and write what the signature covers. Call it in `log.unaltered`."""
     try:
         signed = signing.sign_checkpoint(to_hand_out=format == Format.EVIDENCE)
     except signing.Forked:
         if format == Format.EVIDENCE:
             raise
-        signed = None  # Whoever looks into that needs to read the trail.
+        signed = None  # Whoever investigates the fork needs to export the trail.
     selection = Selection(filters, signed.size if signed else log.size(), progress)
 
     if format == Format.EVIDENCE and signed:

@@ -1,10 +1,8 @@
 from itertools import chain, islice
-from typing import Any
 
 from django.db.models import Count
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.views.decorators.vary import vary_on_headers
+from django.shortcuts import get_object_or_404
 
 from dashboard.accounts.access import Request
 from dashboard.accounts.access_log import logged
@@ -18,6 +16,7 @@ from dashboard.alerts.raising import unresolved
 from dashboard.console.overview import rankings
 from dashboard.console.summary import Summary
 from dashboard.console.timeline import RULE_VERDICTS
+from dashboard.core.pages import render_live
 from dashboard.core.untrusted import storable
 from dashboard.devices.models import Device, Person
 from dashboard.devices.status import needing_attention
@@ -28,7 +27,6 @@ MOST_ALERTS = 5
 MOST_LISTED = 10
 
 
-@vary_on_headers("HX-Request")
 def index(request: Request) -> HttpResponse:
     activity = Summary(PeriodForm(request.GET, zone=zone_of(request)))
     rules = rankings.of_facet("rule", activity.period)
@@ -54,7 +52,6 @@ def index(request: Request) -> HttpResponse:
     )
 
 
-@vary_on_headers("HX-Request")
 @logged
 def person(request: Request, email: str) -> HttpResponse:
     person = get_object_or_404(Person, email=storable(email).lower())
@@ -77,7 +74,6 @@ def person(request: Request, email: str) -> HttpResponse:
     )
 
 
-@vary_on_headers("HX-Request")
 @in_viewers_zone
 def rule(request: Request, id: str) -> HttpResponse:
     """A rule that has been deleted keeps its page, for as long as the trail has its actions."""
@@ -108,9 +104,8 @@ def rule(request: Request, id: str) -> HttpResponse:
     )
 
 
-def _page(request: Request, name: str, activity: Summary, **context: Any) -> HttpResponse:
-    template = f"overview/{name}.html#live" if request.htmx else f"overview/{name}.html"
+def _page(request: Request, name: str, activity: Summary, **context: object) -> HttpResponse:
     # These pages have different default periods, so a link between them always names one.
     query = f"from={activity.preset}" if activity.preset else activity.fixed_period
     context |= {"activity": activity, "form": activity.form, "same_period": query}
-    return render(request, template, context)
+    return render_live(request, f"overview/{name}.html#live", context)

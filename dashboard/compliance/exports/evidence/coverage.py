@@ -4,9 +4,10 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from collector import agents
 from dashboard.activity.events import DEVICE_KINDS, Event
 from dashboard.activity.rows import describe
-from dashboard.compliance.exports.evidence.disclosure import Disclosure, Shown
+from dashboard.compliance.exports.evidence.disclosure import Disclosure, PackEntry
 from dashboard.compliance.exports.spreadsheet import Row, stamp
 from dashboard.devices.models import SILENCE, Device
 from dashboard.trail import bulk, reading
@@ -14,21 +15,14 @@ from dashboard.trail.models import milliseconds_of
 
 DAY = 86_400_000
 LONG_SILENCE = SILENCE.days * DAY
+_AGENTS = " or ".join(agents.profile(name).PRODUCT_NAME for name in agents.NAMES)
 
 
 class Coverage:
     COLUMNS = {
         "devices": (
-            "id",
-            "name",
-            "person",
-            "person_id",
-            "team",
-            "system",
-            "enrolled",
-            "ended",
-            "events",
-            "gaps",
+            *("id", "name", "person", "person_id", "team", "system"),
+            *("enrolled", "ended", "events", "gaps"),
         ),
         "gaps": ("device", "person", "from", "to", "kind", "cause", "seq"),
     }
@@ -49,20 +43,20 @@ class Coverage:
         }
         self.events: Counter[str] = Counter()
         self.gaps: Counter[str] = Counter()
-        self._heard = dict(self._heard_before_the_period())
+        self._last_event_at = dict(self._events_before_the_period())
 
-    def count_event(self, shown: Shown) -> None:
-        """Give it every entry of the period, in order."""
-        entry, id = shown.entry, shown.header["device"]
+    def count_event(self, item: PackEntry) -> None:
+        """Call this with every entry of the period, in order."""
+        entry, id = item.entry, item.header["device"]
         is_from_device = entry.kind in DEVICE_KINDS and entry.seq not in self.selection.copies.seqs
         if is_from_device and id in self.devices:
             self._note_silence(id, entry.at)
-            self._heard[id] = entry.at
+            self._last_event_at[id] = entry.at
             self.events[id] += 1
 
-    def list_problem(self, shown: Shown, logged_at: int) -> None:
+    def list_problem(self, item: PackEntry, logged_at: int) -> None:
         """Lost events and failed checks, as their device reported them."""
-        entry, id = shown.entry, shown.header["device"]
+        entry, id = item.entry, item.header["device"]
         if entry.kind in ("gap", "finding") and id in self.devices:
             event = Event(entry.read_body())
             cause = describe(event.actions[0])[1] if event.actions else "Erased"
@@ -71,10 +65,8 @@ class Coverage:
 
     def finish(self) -> Iterator[Row]:
         for id, device in self.devices.items():
-            enrolled, ended = (
-                milliseconds_of(device.enrolled_at),
-                device.revoked_at or device.uninstalled_at,
-            )
+            enrolled = milliseconds_of(device.enrolled_at)
+            ended = device.revoked_at or device.uninstalled_at
             until = milliseconds_of(ended) if ended else self.stop
             is_known = self.stop > self._pruned_at
             if self.events[id] or (enrolled < self.stop and min(until, self.stop) >= self.start):
@@ -92,7 +84,7 @@ class Coverage:
                     "gaps": str(self.gaps[id]) if is_known or self.gaps[id] else "unknown",
                 }
 
-    def _heard_before_the_period(self) -> Iterator[tuple[str, int]]:
+    def _events_before_the_period(self) -> Iterator[tuple[str, int]]:
         head, end = self.selection.head, self.selection.first
         first = reading.first_logged_from(self._known_from, head.first, end)
         for stretch in reading.stretches(first, end):
@@ -105,13 +97,13 @@ class Coverage:
         device = self.devices[id]
         enrolled = milliseconds_of(device.enrolled_at)
         # The time of its last contact is not in the trail, and so outlasts pruning.
-        unheard_from = max(min(self._known_from, milliseconds_of(device.seen_at)), enrolled)
-        since = self._heard.get(id, unheard_from)
+        silent_from = max(min(self._known_from, milliseconds_of(device.seen_at)), enrolled)
+        since = self._last_event_at.get(id, silent_from)
         if until - since > LONG_SILENCE and until > self.start:
-            at_least = "" if id in self._heard or since == enrolled else "at least "
+            at_least = "" if id in self._last_event_at or since == enrolled else "at least "
             cause = (
                 f"No event was received for {at_least}{(until - since) // DAY} days. The device "
-                "was off or offline, Claude Code was not used, or the hooks did not run."
+                f"was off or offline, {_AGENTS} was not used, or the hooks did not run."
             )
             self._gap(
                 id, {"from": stamp(since), "to": stamp(until), "kind": "silence", "cause": cause}

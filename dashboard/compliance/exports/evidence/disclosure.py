@@ -1,8 +1,9 @@
 """How much of each entry a pack shows: all of it, only its header, or nothing."""
 
-from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
+from collector.model import Json
 from dashboard.activity.filters import NOT
 from dashboard.activity.search import Search
 from dashboard.compliance.exports.selection import Selection, batches, stored
@@ -11,21 +12,11 @@ from dashboard.proofs import pack
 from dashboard.trail.models import Change
 from dashboard.trail.reading import Stored
 
-Json = dict[str, Any]
-
 # Whatever the filter, an auditor needs these.
 GOVERNANCE = (
     *("policy.", "exception.", "alert.", "action.marked", "device.", "gap", "finding"),
-    *(
-        pack.ERASED,
-        pack.PRUNED,
-        "trail.renamed",
-        "trail.checked",
-        "erasure.",
-        "hold.",
-        "clock.",
-        "retention.",
-    ),
+    *(pack.ERASED, pack.PRUNED, "trail.renamed", "trail.checked"),
+    *("erasure.", "hold.", "clock.", "retention."),
 )
 _IN_HEADER = {
     "verdict": "verdict",
@@ -36,14 +27,14 @@ _IN_HEADER = {
 }
 
 
-class Shown(NamedTuple):
+class PackEntry(NamedTuple):
     entry: Stored
     header: Json
-    is_whole: bool
+    is_whole: bool  # Otherwise the pack has only its header.
 
 
 def selector_of(selection: Selection) -> dict[str, dict[str, list[str]]] | None:
-    """The filter in terms of headers, if it can be put so."""
+    """The filters as conditions on headers, or None if a header is not enough to test them."""
     selector: dict[str, dict[str, list[str]]] = {"only": {}, "never": {}}
     for name, values in selection.filters.items():
         if not (field := _IN_HEADER.get(facet := name.removeprefix(NOT))):
@@ -52,9 +43,9 @@ def selector_of(selection: Selection) -> dict[str, dict[str, list[str]]] | None:
     return selector
 
 
-def _as_in_headers(facet: str, values: list[str]) -> list[str]:
-    """Letter case counts as it does in the feed. Headers may have values that no action has."""
-    spellings = Search(included={facet: values}).permitted[facet]
+def _as_in_headers(facet: str, values: Sequence[str]) -> list[str]:
+    """Translate values as the feed reads them. Headers may have values that no action has."""
+    spellings = Search(included={facet: list(values)}).permitted[facet]
     loose = {value.casefold() for value in values if value not in spellings}
     if facet in ("person", "device"):
         named = (
@@ -67,7 +58,7 @@ def _as_in_headers(facet: str, values: list[str]) -> list[str]:
 
 
 class Disclosure:
-    """The entries that were logged in the period, and those of `outside` that bear on it."""
+    """The entries that were logged in the period, and the numbers in `outside`."""
 
     def __init__(self, selection: Selection, outside: set[int]) -> None:
         self.selection = selection
@@ -89,33 +80,33 @@ class Disclosure:
         self.is_about_some_people = any(whose.values())
 
     def concerns(self, subject: str, device: str) -> bool:
-        """A pack about one person does not tell of another's devices or exceptions."""
+        """A pack about one person leaves out other people's devices and exceptions."""
         return not subject or self._whose.matches({"subject": subject, "device": device})
 
-    def before(self) -> Iterator[Shown]:
+    def before(self) -> Iterator[PackEntry]:
         first, head = self.selection.first, self.selection.head
-        yield from self._singly({seq for seq in self._outside if seq < first}, first - 1)
+        yield from self._scattered({seq for seq in self._outside if seq < first}, first - 1)
         if first == head.first > 0:
             boundary = Stored(first - 1, 0, "", bytes(head.boundary), b"", b"", None)
-            yield Shown(boundary, boundary.read_header(), is_whole=False)
+            yield PackEntry(boundary, boundary.read_header(), is_whole=False)
 
-    def within(self) -> Iterator[Shown]:
-        """Every entry of the period. Those that are not whole are for a complete pack's proof."""
+    def within(self) -> Iterator[PackEntry]:
+        """Every entry of the period. The headers of unselected ones prove that none is missing."""
         for stretch in self.selection.stretches(self.selection.first, self.selection.end):
-            for shown in self._filtered(stretch):
-                if shown.is_whole and shown.entry.erased_by is not None:
-                    self._outside.add(shown.entry.erased_by)
-                yield shown
+            for item in self._filtered(stretch):
+                if item.is_whole and item.entry.erased_by is not None:
+                    self._outside.add(item.entry.erased_by)
+                yield item
 
-    def after(self) -> Iterator[Shown]:
+    def after(self) -> Iterator[PackEntry]:
         end, size = self.selection.end, self.selection.size
         pruned = Change.objects.filter(kind=pack.PRUNED, entry__lt=size).order_by("-entry")
         wanted = {*self._outside, *pruned.values_list("entry_id", flat=True)[:1]}
         for seqs in self.selection.later_copies():
-            wanted.update(shown.entry.seq for shown in self._filtered(seqs) if shown.is_whole)
-        yield from self._singly({seq for seq in wanted if seq >= end}, end if end < size else -1)
+            wanted.update(item.entry.seq for item in self._filtered(seqs) if item.is_whole)
+        yield from self._scattered({seq for seq in wanted if seq >= end}, end if end < size else -1)
 
-    def _filtered(self, seqs: Collection[int]) -> Iterator[Shown]:
+    def _filtered(self, seqs: Collection[int]) -> Iterator[PackEntry]:
         found = self.selection.matching(seqs)
         for entry in stored(seqs):
             header = _header_of(entry)
@@ -124,12 +115,12 @@ class Disclosure:
                 entry.kind.startswith(GOVERNANCE)
                 and self.concerns(header["subject"], header["device"])
             )
-            yield Shown(entry, header, is_whole)
+            yield PackEntry(entry, header, is_whole)
 
-    def _singly(self, whole: set[int], neighbour: int) -> Iterator[Shown]:
+    def _scattered(self, whole: set[int], neighbour: int) -> Iterator[PackEntry]:
         for seqs in batches(sorted(whole | {neighbour} if self.selector else whole)):
             for entry in stored(seqs):
-                yield Shown(entry, _header_of(entry), is_whole=entry.seq in whole)
+                yield PackEntry(entry, _header_of(entry), is_whole=entry.seq in whole)
 
 
 def _header_of(entry: Stored) -> Json:

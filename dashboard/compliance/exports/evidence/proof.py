@@ -7,7 +7,7 @@ from dashboard.trail.tree import Tree
 
 
 class Proof:
-    """Covers the whole tree, from left to right. Its root at each of `cuts` follows from it too."""
+    """Covers the whole tree from left to right. It also proves the root at each size in `cuts`."""
 
     def __init__(self, file: IO[bytes], cuts: Iterable[int]) -> None:
         self.file, self.tree, self.size = file, Tree(), 0

@@ -1,30 +1,39 @@
 """The pack's readable report: one page of HTML that needs no other file, and prints."""
 
 from collections import Counter, defaultdict
-from datetime import date, timedelta
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
 from math import ceil
-from typing import Any
+from typing import NamedTuple
 
 from django.template.loader import render_to_string
 from django.utils import timezone
 
 from dashboard.activity.models import Verdict
-from dashboard.compliance.exports.evidence import missing
 from dashboard.compliance.exports.evidence.controls import CONTROLS
 from dashboard.compliance.exports.evidence.summary import Summary
+from dashboard.compliance.exports.selection import Selection
 from dashboard.compliance.exports.wording import filters_in_words, period_in_words
+from dashboard.console.timeline import RULE_VERDICTS
 from dashboard.devices import wheel
 from dashboard.devices.models import SILENCE
 from dashboard.trail.models import Checkpoint, Entry, moment_of
 
 WIDTH, HEIGHT, MOST_BARS = 640, 90, 100
 MOST_RULES = 12
-STOPS = (Verdict.BLOCKED.value, Verdict.ASKED.value, Verdict.FLAGGED.value)
+
+
+class Chart(NamedTuple):
+    bars: list[tuple[str, ...]]  # Each has a verdict, and its left, top, width and height.
+    most: int
+    first: date
+    last: date
+    step: int  # The number of days in a bar.
 
 
 def render(summary: Summary, signed: Checkpoint, actor: str) -> str:
-    selection, verdicts = summary.selection, summary.figures.verdicts
-    days, rules = _by_day(summary), summary.figures.rules.most_common(MOST_RULES)
+    selection, verdicts = summary.selection, summary.counts.verdicts
+    days, rules = _by_day(summary), summary.counts.rules.most_common(MOST_RULES)
     context = {
         "summary": summary,
         "selection": selection,
@@ -39,13 +48,13 @@ def render(summary: Summary, signed: Checkpoint, actor: str) -> str:
         "is_ahead": (selection.start or 0) > selection.head.at,
         "pruned_at": moment_of(selection.head.last_pruned_at),
         "is_pruned": bool(selection.pruned_until),
-        "restores": list(missing.restores(selection)),
+        "restores": list(_restores(selection)),
         "logged": summary.kinds.total(),
         "actions": verdicts.total(),
         "totals": [(verdict, verdicts[verdict]) for verdict in Verdict.values],
         "without_verdict": verdicts[""],
         "charts": {
-            "Blocked, asked and flagged": _chart(days, STOPS),
+            "Blocked, asked and flagged": _chart(days, RULE_VERDICTS),
             "Allowed": _chart(days, (Verdict.ALLOWED.value,)),
         },
         "rules": [(rule, count, max(round(300 * count / rules[0][1]), 1)) for rule, count in rules],
@@ -59,15 +68,24 @@ def render(summary: Summary, signed: Checkpoint, actor: str) -> str:
     return render_to_string("compliance/report.html", context)
 
 
+def _restores(selection: Selection) -> Iterator[tuple[datetime, datetime]]:
+    """The times from a backup to its restore. What was logged meanwhile may be lost."""
+    for entry in Entry.objects.filter(change__kind="trail.renamed").order_by("seq"):
+        before = Entry.objects.filter(seq=entry.seq - 1).values_list("at", flat=True).first()
+        since = before or selection.head.last_pruned_at
+        if entry.at >= (selection.start or 0) and (not selection.stop or since < selection.stop):
+            yield moment_of(since), entry.logged_at
+
+
 def _by_day(summary: Summary) -> dict[date, Counter[str]]:
-    selection, days = summary.selection, dict(summary.figures.days)
+    selection, days = summary.selection, dict(summary.counts.days)
     if days and selection.start and selection.stop:  # The charts span the period's empty days too.
         for at in (selection.start, selection.stop - 1):
             days.setdefault(moment_of(at).astimezone(selection.zone).date(), Counter())
     return days
 
 
-def _chart(days: dict[date, Counter[str]], verdicts: tuple[str, ...]) -> dict[str, Any] | None:
+def _chart(days: dict[date, Counter[str]], verdicts: tuple[str, ...]) -> Chart | None:
     if not any(counts[each] for counts in days.values() for each in verdicts):
         return None
     first, last = min(days), max(days)
@@ -79,11 +97,11 @@ def _chart(days: dict[date, Counter[str]], verdicts: tuple[str, ...]) -> dict[st
         )
     most, width = max(each.total() for each in columns.values()), WIDTH / (max(columns) + 1)
     bars = []
-    for place, counts in columns.items():
+    for index, counts in columns.items():
         top = float(HEIGHT)
         for verdict in filter(counts.get, verdicts):
             top -= (height := HEIGHT * counts[verdict] / most)
             thickness = min(0.8 * width, 40)
-            left = (place + 0.5) * width - thickness / 2
+            left = (index + 0.5) * width - thickness / 2
             bars.append((verdict, *(f"{each:.1f}" for each in (left, top, thickness, height))))
-    return {"bars": bars, "most": most, "first": first, "last": last, "step": step}
+    return Chart(bars, most, first, last, step)

@@ -1,4 +1,4 @@
-"""The tables of a pack, gathered as its entries go by."""
+"""The tables of a pack, filled while its entries are written."""
 
 import json
 import re
@@ -9,9 +9,9 @@ from typing import IO
 
 from django.db.models import Q, QuerySet
 
+from dashboard.compliance.exports.evidence.action_counts import ActionCounts
 from dashboard.compliance.exports.evidence.coverage import Coverage
-from dashboard.compliance.exports.evidence.disclosure import Disclosure, Shown
-from dashboard.compliance.exports.evidence.figures import Figures
+from dashboard.compliance.exports.evidence.disclosure import Disclosure, PackEntry
 from dashboard.compliance.exports.spreadsheet import Row, Sheet, stamp
 from dashboard.core.untrusted import mapping
 from dashboard.policies.rules.models import PublishedPolicy
@@ -48,12 +48,12 @@ class Table(Sheet):
 
 class Summary:
     def __init__(
-        self, disclosure: Disclosure, figures: Figures, open_file: Callable[[str], IO[bytes]]
+        self, disclosure: Disclosure, counts: ActionCounts, open_file: Callable[[str], IO[bytes]]
     ) -> None:
         def table(name: str, columns: Iterable[str]) -> Table:
             return Table(columns, partial(open_file, f"{name}.csv"))
 
-        self.disclosure, self.selection, self.figures = disclosure, disclosure.selection, figures
+        self.disclosure, self.selection, self.counts = disclosure, disclosure.selection, counts
         self.tables = {
             name: table(name, ("seq", "logged_at", "kind", "actor", *fields))
             for name, (_, fields) in TABLES.items()
@@ -67,15 +67,16 @@ class Summary:
         self._judged_by: set[int] = set()
         self._versions = set(PublishedPolicy.objects.values_list("version", flat=True))
 
-    def read_period(self, shown: Iterable[Shown]) -> Iterator[Shown]:
-        for each in shown:
+    def read_period(self, entries: Iterable[PackEntry]) -> Iterator[PackEntry]:
+        for each in entries:
             self.coverage.count_event(each)
             self._read(each)
-            self.erased += self._is_lost(each)
+            if self._is_lost(each):
+                self.erased += 1
             yield each
 
-    def read_outside(self, shown: Iterable[Shown]) -> Iterator[Shown]:
-        for each in shown:
+    def read_outside(self, entries: Iterable[PackEntry]) -> Iterator[PackEntry]:
+        for each in entries:
             self._read(each)
             yield each
 
@@ -86,7 +87,7 @@ class Summary:
             self.tables["devices"].append(row)
 
     def policies(self) -> QuerySet[PublishedPolicy]:
-        """Those published for the period, and any that a device went by all the same."""
+        """The policies in force during the period, and any other that a device still used."""
         start, stop = self.selection.start, self.selection.stop
         published = PublishedPolicy.objects.order_by("version")
         earlier = published.filter(published_at__lte=moment_of(start or 0)).last()
@@ -95,47 +96,47 @@ class Summary:
             in_force &= Q(published_at__lt=moment_of(stop))
         return published.filter(in_force | Q(version__in=self._judged_by))
 
-    def _is_lost(self, shown: Shown) -> bool:
-        """Where the filter needs more than a header, any erased entry might have matched it."""
-        entry, header, is_whole = shown
-        if entry.erased_by is None or self._is_superseded(shown):
+    def _is_lost(self, item: PackEntry) -> bool:
+        """If the filter needs more than a header, any erased entry might have matched it."""
+        entry, header, is_whole = item
+        if entry.erased_by is None or self._is_superseded(item):
             return False
         if self.disclosure.selector:
             return is_whole
         return self.disclosure.concerns(header["subject"], header["device"])
 
-    def _is_superseded(self, shown: Shown) -> bool:
-        return shown.entry.seq in self.selection.copies.superseded
+    def _is_superseded(self, item: PackEntry) -> bool:
+        return item.entry.seq in self.selection.copies.superseded
 
-    def _read(self, shown: Shown) -> None:
+    def _read(self, item: PackEntry) -> None:
         """A masked copy stands in for its erased original, in the original's period."""
-        entry, header, is_whole = shown
+        entry, header, is_whole = item
         if not is_whole:
             return
         self.written["whole" if entry.erased_by is None else "erased"] += 1
-        if self._is_superseded(shown):
+        if self._is_superseded(item):
             return
         logged_at = self.selection.copies.first_logged(entry)
         if self.selection.is_in_period(logged_at):
             self.kinds[entry.kind] += 1
-            self._list(shown, logged_at)
-        elif entry.seq in self.figures.outside:
+            self._list(item, logged_at)
+        elif entry.seq in self.counts.outside:
             self.outside += 1
         else:
             return
         self.selection.count += 1
         if not self.selection.first <= entry.seq < self.selection.end:
             self.selection.record_use([entry.seq])
-        self.coverage.list_problem(shown, logged_at)
+        self.coverage.list_problem(item, logged_at)
         if header["verdict"]:
             self._judged_by |= {*map(int, _POLICY.findall(entry.body))} & self._versions
 
-    def _list(self, shown: Shown, logged_at: int) -> None:
-        entry = shown.entry
+    def _list(self, item: PackEntry, logged_at: int) -> None:
+        entry = item.entry
         for name, (kinds, fields) in TABLES.items():
             if entry.kind.startswith(kinds):
                 body = entry.read_body() if entry.body else {"note": "Erased"}
-                facts = {"rules": " ".join(shown.header["rules"]), **body, **mapping(body, "after")}
+                facts = {"rules": " ".join(item.header["rules"]), **body, **mapping(body, "after")}
                 row = {field: _in_words(facts.get(field, "")) for field in ("actor", *fields)}
                 self.tables[name].append(
                     row | {"seq": str(entry.seq), "logged_at": stamp(logged_at), "kind": entry.kind}

@@ -1,4 +1,4 @@
-"""Write the zip. Entries go straight into it, and the rest waits on disk for its turn."""
+"""Write a pack's zip. Entries stream into it, while its other files wait in temporary files."""
 
 import json
 import tempfile
@@ -9,14 +9,14 @@ from functools import partial
 from hashlib import sha256
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TypedDict
 
 from django.conf import settings
 from django.utils import timezone
 
 from dashboard.compliance.exports.evidence import report
-from dashboard.compliance.exports.evidence.disclosure import Disclosure, Shown
-from dashboard.compliance.exports.evidence.figures import Figures
+from dashboard.compliance.exports.evidence.action_counts import ActionCounts
+from dashboard.compliance.exports.evidence.disclosure import Disclosure, PackEntry
 from dashboard.compliance.exports.evidence.proof import Proof
 from dashboard.compliance.exports.evidence.summary import Summary
 from dashboard.compliance.exports.selection import Selection
@@ -28,13 +28,18 @@ from dashboard.trail.models import Checkpoint, Succession
 MOST_EARLIER_CHECKPOINTS = 1000
 
 
+class FileDigest(TypedDict):
+    bytes: int
+    sha256: str
+
+
 class Contents:
     """The zip's files, with what the manifest will say of each."""
 
     def __init__(self, archive: zipfile.ZipFile, stack: ExitStack) -> None:
         self.archive, self.stack = archive, stack
-        self.listed: dict[str, dict[str, Any]] = {}
-        self._waiting: dict[str, IO[bytes]] = {}
+        self.listed: dict[str, FileDigest] = {}
+        self._deferred: dict[str, IO[bytes]] = {}
 
     def add(self, name: str, pieces: Iterable[bytes]) -> None:
         digest, size = sha256(), 0
@@ -47,15 +52,15 @@ class Contents:
                 size += member.write(piece)
         self.listed[name] = {"bytes": size, "sha256": digest.hexdigest()}
 
-    def later(self, name: str) -> IO[bytes]:
-        """A file to fill while another is being added. Asking again gives its next part."""
-        names = (str(part_of(Path(name), n)) for n in range(1, len(self._waiting) + 2))
+    def open_deferred(self, name: str) -> IO[bytes]:
+        """A file to fill while another is being added. A name used again gives its next part."""
+        names = (str(part_of(Path(name), n)) for n in range(1, len(self._deferred) + 2))
         file = self.stack.enter_context(tempfile.TemporaryFile(dir=settings.DATA_DIR))  # noqa: SIM115
-        self._waiting[next(each for each in names if each not in self._waiting)] = file
+        self._deferred[next(each for each in names if each not in self._deferred)] = file
         return file
 
-    def add_waiting(self) -> None:
-        for name, file in self._waiting.items():
+    def add_deferred(self) -> None:
+        for name, file in self._deferred.items():
             file.seek(0)
             self.add(name, iter(partial(file.read, 1 << 20), b""))
 
@@ -67,20 +72,20 @@ def write_pack(
     cuts = {*handed_out.values_list("size", flat=True)[:MOST_EARLIER_CHECKPOINTS], since or 0}
     with ExitStack() as stack:
         contents = Contents(stack.enter_context(zipfile.ZipFile(file, "w")), stack)
-        proof, figures = Proof(contents.later(pack.PROOF), cuts), Figures(selection)
-        disclosure = Disclosure(selection, figures.outside)
-        summary = Summary(disclosure, figures, contents.later)
+        proof, counts = Proof(contents.open_deferred(pack.PROOF), cuts), ActionCounts(selection)
+        disclosure = Disclosure(selection, counts.outside)
+        summary = Summary(disclosure, counts, contents.open_deferred)
         in_period = summary.read_period(disclosure.within())
-        shown = chain(
+        entries = chain(
             summary.read_outside(disclosure.before()),
             (each for each in in_period if each.is_whole or disclosure.selector),
             summary.read_outside(disclosure.after()),
         )
-        lines = _lines(shown, proof)
+        lines = _lines(entries, proof)
         contents.add(pack.ENTRIES, iter(lambda: b"".join(islice(lines, 200)), b""))
         proof.skip_to(signed.size)
         summary.finish()
-        contents.add_waiting()
+        contents.add_deferred()
 
         # A policy from which a secret was erased has lost its signature, and its hash has changed.
         for policy in summary.policies().exclude(signature="").iterator(20):
@@ -97,8 +102,8 @@ def write_pack(
         )
 
 
-def _lines(shown: Iterable[Shown], proof: Proof) -> Iterator[bytes]:
-    for entry, _, is_whole in shown:
+def _lines(entries: Iterable[PackEntry], proof: Proof) -> Iterator[bytes]:
+    for entry, _, is_whole in entries:
         proof.entry(entry.seq)
         if is_whole:
             yield pack.entry_line(entry.header, entry.salt, entry.body, entry.erased_by)
@@ -106,7 +111,7 @@ def _lines(shown: Iterable[Shown], proof: Proof) -> Iterator[bytes]:
             yield entry.header + b"\n"
 
 
-def _manifest(disclosure: Disclosure, files: dict[str, Any], actor: str) -> bytes:
+def _manifest(disclosure: Disclosure, files: dict[str, FileDigest], actor: str) -> bytes:
     selection = disclosure.selection
     manifest = {
         "v": pack.VERSION,

@@ -6,10 +6,9 @@ from operator import attrgetter
 from django.core.exceptions import BadRequest
 from django.db.models import Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
-from django.views.decorators.vary import vary_on_headers
 
 from collector import agents
 from dashboard.accounts.access import Request, not_auditors
@@ -21,6 +20,7 @@ from dashboard.activity.sessions import stats_of
 from dashboard.alerts.models import Alert
 from dashboard.console.feed import effects, sessions
 from dashboard.console.feed.paging import Pager
+from dashboard.core.pages import render_live
 from dashboard.core.untrusted import mapping, storable
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.models import PublishedPolicy
@@ -53,7 +53,6 @@ class StoredEvent:
         return json.dumps(self.event.body, indent=2, ensure_ascii=False)
 
 
-@vary_on_headers("HX-Request")
 @logged
 def action(request: Request, key: str) -> HttpResponse:
     action = get_object_or_404(Action, key=key)
@@ -78,7 +77,7 @@ def action(request: Request, key: str) -> HttpResponse:
         "seen": seen,
         "event": event,
         "judged": judged,
-        "product": agents.summaries(event.call["agent"]).PRODUCT,
+        "product": agents.profile(event.call["agent"]).PRODUCT_NAME,
         "timed_by": event.timing(entry.at).timed_by,
         "received_at": event.received_at(entry.at),
         "parts": [match["excerpt"].removesuffix(" …") for match in judged.matches],
@@ -95,9 +94,7 @@ def action(request: Request, key: str) -> HttpResponse:
         "events": events,
         "stored": sorted(stored, key=attrgetter("first_seq")),
     }
-    return render(
-        request, "feed/detail.html#panel" if request.htmx else "feed/detail.html", context
-    )
+    return render_live(request, "feed/detail.html#panel", context)
 
 
 @require_POST
@@ -110,7 +107,6 @@ def mark(request: Request, key: str) -> HttpResponse:
     return redirect(action)
 
 
-@vary_on_headers("HX-Request")
 @logged
 def session(request: Request, key: str) -> HttpResponse:
     session = get_object_or_404(Session, key=key)
@@ -131,9 +127,7 @@ def session(request: Request, key: str) -> HttpResponse:
         "possible_files": _files(request, "possible", stats.possible_files, session),
         "alerts": Pager.of(request, "alerts", alerts, ALERTS_PER_PAGE),
     }
-    return render(
-        request, "feed/session.html#live" if request.htmx else "feed/session.html", context
-    )
+    return render_live(request, "feed/session.html#live", context)
 
 
 def _files(request: Request, parameter: str, paths: list[str], session: Session) -> Pager:

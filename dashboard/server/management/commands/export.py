@@ -64,7 +64,7 @@ class Command(ServerCommand):
                 "A CSV of actions goes by when they happened, as the feed does. "
                 "To go by when the server logged each entry, use --format csv-entries."
             )
-        filters, since = form.settled, form.cleaned_data["since"]
+        filters, since = form.stored_filters, form.cleaned_data["since"]
         writing.log_export(format, filters, actor=COMMAND_LINE)
         try:
             with log.unaltered(), _parts(output) as open_part:

@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from collector import agents
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
+from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
 from collector.redaction.capture import capture
 from dashboard.activity.models import Action, Session
@@ -69,7 +70,9 @@ def test_files_are_listed_by_what_is_known_of_their_calls(laptop, sign_in, tmp_p
     def judged(command):
         payload = {**PAYLOADS[226], "cwd": str(tmp_path), "tool_input": {"command": command}}
         probe = Probe(str(tmp_path.parent), str(tmp_path))
-        decision = decide(agents.read(payload), default_policy(), probe, str(tmp_path.parent))
+        decision = decide(
+            agents.read(payload), build_index(default_policy()), probe, str(tmp_path.parent)
+        )
         context = {"time": TIME, "project": str(tmp_path), "decision": decision}
         return capture(payload | {"tool_use_id": command}, context)
 

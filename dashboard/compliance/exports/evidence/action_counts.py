@@ -1,4 +1,4 @@
-"""The report's figures. They count the feed's own rows, for the same period and filters."""
+"""The numbers in a pack's report. They count the feed's rows, for the same period and filters."""
 
 from collections import Counter, defaultdict
 from datetime import date
@@ -10,18 +10,18 @@ from dashboard.compliance.exports.selection import Selection
 from dashboard.trail import reading
 
 
-class Figures:
+class ActionCounts:
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
         self.days: dict[date, Counter[str]] = defaultdict(Counter)  # Each day's verdicts.
         self.rules: Counter[str] = Counter()
-        self.outside: set[int] = set()  # Their entries that were not logged in the period.
+        self.outside: set[int] = set()  # The entries of these actions that are outside the period.
 
         # Ids are in the order of arrival. What followed the checkpoint is not in the pack.
         signed = Link.objects.filter(entry__lt=selection.size).order_by("-action_id")
         last_signed = signed.values_list("action_id", flat=True).first() or 0
-        extent = counts.id_range(selection.search.period)
-        for ids in reading.stretches(extent.first_id, min(extent.last_id, last_signed) + 1):
+        every = counts.id_range(selection.search.period)
+        for ids in reading.stretches(every.first_id, min(every.last_id, last_signed) + 1):
             self._count(ids)
             selection.progress(0, selection.size)  # So that it can be cancelled meanwhile.
         del self.rules[""]
