@@ -52,7 +52,7 @@ def _serve():
         if not (child := os.fork()):
             for descriptor, path in enumerate(streams):
                 os.dup2(os.open(path, os.O_RDWR | os.O_CREAT), descriptor)
-            return main()
+            sys.exit(main())
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
 
 

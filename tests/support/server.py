@@ -102,7 +102,7 @@ class Server(AbstractContextManager):
         return done
 
     def quickly(self, *arguments, stdin="", check=True):
-        """As `run`, without the time that Django takes to start. It is for setting up and polling."""
+        """As `run`, but Django is already loaded. This is for setting up and for polling."""
         if not (self._is_this_checkout and self.process and self.process.poll() is None):
             return self.run(*arguments, stdin=stdin, check=check)
         if self._preloaded_for != (settings := (dict(self.env), self.pid)):
