@@ -1,28 +1,33 @@
-"""What, in actions that have just changed, should raise an alert."""
+"""Each detector takes the actions that have just changed, and finds those that need an alert."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from collector import agents
 from collector.policy.match import SEVERITIES
 from dashboard.activity.events import Event
 from dashboard.activity.models import Action, Review, Severity, Verdict
 from dashboard.alerts.models import Cause, Thresholds
 from dashboard.alerts.raising import Concern, device_ids, group_of, unresolved
-from dashboard.core.untrusted import text
 from dashboard.devices.models import Device
 from dashboard.policies.rules.models import DraftRule
 from dashboard.trail.models import Entry
 
 UNINSTALLED = "Hookwatch was uninstalled"
-_LOSSES = {Action.Kind.GAP: "lost events", Action.Kind.UNREADABLE: "sent an unreadable event"}
+BURST = "A burst of blocks"
+_PRODUCT = agents.profile().PRODUCT_NAME
+_LOSSES: dict[str, tuple[str, str]] = {
+    Action.Kind.GAP: (Severity.HIGH, "A device lost events"),
+    Action.Kind.UNREADABLE: (Severity.MEDIUM, "A device sent an unreadable event"),
+}
 _FINDINGS = {
     "hooks-removed": "Hookwatch's hooks were removed",
     "hooks-disabled": "A setting switches the hooks off",
-    "settings-broken": "Claude Code cannot load the hooks",
+    "settings-broken": f"{_PRODUCT} cannot load the hooks",
     "guard-fails": "The guard does not answer as it should",
     "policy-changed": "A device's policy file was changed",
-    "unhooked": "Claude Code ran without hooks",
+    "unhooked": f"{_PRODUCT} ran without hooks",
     "uninstalled": UNINSTALLED,
 }
 
@@ -42,22 +47,19 @@ def what(action: Action) -> str:
 
 
 def by_severity(actions: list[Action], least: str) -> Iterator[Concern]:
-    """For the gravest rule that matched. One in monitor mode is on trial, and raises nothing."""
+    """Alert on the most severe rule that matched. A rule in monitor mode raises no alert."""
     severities = SEVERITIES[SEVERITIES.index(least) :]
     marks = (Review.TRUE, Review.FALSE)
-    grave = [each for each in actions if each.severity in severities and each.review not in marks]
-    events = judged_events(grave)
-    titles = dict(
-        DraftRule.objects.filter(slug__in={a.rule for a in grave}).values_list(
-            "slug", "definition__title"
-        )
-    )
-    for action in grave:
+    severe = [each for each in actions if each.severity in severities and each.review not in marks]
+    events = judged_events(severe)
+    rules = DraftRule.objects.filter(slug__in={action.rule for action in severe})
+    titles = dict(rules.values_list("slug", "definition__title"))
+    for action in severe:
         event = events.get(action.key, Event({}))
-        found = [
-            (text(match, "severity"), text(match, "rule"), text(match, "title"))
+        found: list[tuple[str, str, str]] = [
+            (match["severity"], match["rule"], match["title"])
             for match in event.matches
-            if match.get("rule") in event.rules and not match.keys() & {"would", "exception"}
+            if match["rule"] in event.rules and not match.keys() & {"would", "exception"}
         ]
         if action.rule not in event.rules:  # A judgement, an external hook or a task decided.
             found.append((action.severity, action.rule, str(titles.get(action.rule, ""))))
@@ -68,12 +70,12 @@ def by_severity(actions: list[Action], least: str) -> Iterator[Concern]:
 
 
 def findings(actions: list[Action]) -> Iterator[Concern]:
-    """What a device's own checks found. A CI runner is expected to go away."""
+    """Alert on what a device's own checks found, except that a CI runner has uninstalled."""
     found = [each for each in actions if each.kind == Action.Kind.FINDING]
     devices = device_ids(found)
-    lasting = Device.objects.filter(retires_after=None).in_bulk(set(devices.values()))
+    permanent = Device.objects.filter(retires_after=None).in_bulk(set(devices.values()))
     for action in found:
-        if action.event != "uninstalled" or devices.get(action.key) in lasting:
+        if action.event != "uninstalled" or devices.get(action.key) in permanent:
             title = _FINDINGS.get(action.event, "A device's check failed")
             yield Concern(Cause.TAMPERING, title, Severity.HIGH, title, action.summary, action)
 
@@ -81,7 +83,7 @@ def findings(actions: list[Action]) -> Iterator[Concern]:
 def blocked_but_ran(actions: list[Action]) -> Iterator[Concern]:
     suspects = [each for each in actions if each.verdict == Verdict.BLOCKED and each.has_run]
     events = judged_events(suspects)
-    for action in suspects:  # A task may also hold a call back afterwards, and that is no fault.
+    for action in suspects:  # A task may also block a call after it ran, which is expected.
         event = events.get(action.key)
         if action.kind == Action.Kind.TOOL and event and event.verdict == Verdict.BLOCKED:
             title = "A blocked call ran"
@@ -90,13 +92,13 @@ def blocked_but_ran(actions: list[Action]) -> Iterator[Concern]:
 
 def losses(actions: list[Action]) -> Iterator[Concern]:
     for action in actions:
-        if loss := _LOSSES.get(Action.Kind(action.kind)):
-            severity = Severity.HIGH if action.kind == Action.Kind.GAP else Severity.MEDIUM
-            title = f"A device {loss}"
+        if action.kind in _LOSSES:
+            severity, title = _LOSSES[action.kind]
             yield Concern(Cause.PIPELINE, title, severity, title, action.summary, action)
 
 
 def bursts(actions: list[Action], thresholds: Thresholds) -> Iterator[Concern]:
+    """Add each block to its person's open burst, or else see whether it starts a new one."""
     window = timedelta(minutes=thresholds.burst_minutes)
     blocks = defaultdict(list)
     for action in sorted(actions, key=lambda action: action.happened_at):
@@ -104,28 +106,29 @@ def bursts(actions: list[Action], thresholds: Thresholds) -> Iterator[Concern]:
             blocks[action.person].append(action)
     groups = [group_of(Cause.BURST, person) for person in blocks]
     latest = unresolved().filter(group__in=groups).values("action")
-    going_on = dict(Action.objects.filter(key__in=latest).values_list("person", "happened_at"))
-    lately = _blocks_near(blocks, window)
+    last_in_burst = dict(Action.objects.filter(key__in=latest).values_list("person", "happened_at"))
+    recent = _blocks_near(blocks, window)
     for person, new in blocks.items():
-        own, rest = [], []
+        in_burst, rest = [], []
         for action in new:
-            if person in going_on and abs(action.happened_at - going_on[person]) <= window:
-                own.append(action)
-                going_on[person] = max(going_on[person], action.happened_at)
+            if (
+                person in last_in_burst
+                and abs(action.happened_at - last_in_burst[person]) <= window
+            ):
+                in_burst.append(action)
+                last_in_burst[person] = max(last_in_burst[person], action.happened_at)
             else:
                 rest.append(action)
-        if rest and lately[person] >= thresholds.burst_blocks:
+        if rest and recent[person] >= thresholds.burst_blocks:
             start, end = rest[0].happened_at - window, rest[-1].happened_at + window
-            own += _crowded(person, start, end, window, thresholds.burst_blocks)
-        for action in own:
-            yield Concern(
-                Cause.BURST, person, Severity.HIGH, "A burst of blocks", what(action), action
-            )
+            in_burst += _find_burst(person, start, end, window, thresholds.burst_blocks)
+        for action in in_burst:
+            yield Concern(Cause.BURST, person, Severity.HIGH, BURST, what(action), action)
 
 
 def _blocks_near(blocks: dict[str, list[Action]], window: timedelta) -> Counter[str]:
-    """One query says who has too few for a burst, which is nearly everyone."""
-    if not (times := [action.happened_at for own in blocks.values() for action in own]):
+    """Count each person's recent blocks in one query. Nearly all have too few for a burst."""
+    if not (times := [action.happened_at for each in blocks.values() for action in each]):
         return Counter()
     near = Action.objects.filter(
         person__in=blocks,
@@ -135,7 +138,7 @@ def _blocks_near(blocks: dict[str, list[Action]], window: timedelta) -> Counter[
     return Counter(near.order_by().values_list("person", flat=True))
 
 
-def _crowded(
+def _find_burst(
     person: str, start: datetime, end: datetime, window: timedelta, count: int
 ) -> list[Action]:
     """A burst starts with `count` blocks in one `window`, and ends when a `window` has none."""
@@ -143,12 +146,11 @@ def _crowded(
         person=person, verdict=Verdict.BLOCKED, happened_at__range=(start, end)
     )
     blocks = list(near.exclude(occurrences__cause=Cause.BURST).order_by("happened_at"))
-    crowded: list[Action] = []
+    burst: list[Action] = []
     for at, block in enumerate(blocks):
         last_needed = blocks[at + count - 1 : at + count]
         if any(
-            abs(block.happened_at - each.happened_at) <= window
-            for each in crowded[-1:] + last_needed
+            abs(block.happened_at - each.happened_at) <= window for each in burst[-1:] + last_needed
         ):
-            crowded.append(block)
-    return crowded
+            burst.append(block)
+    return burst

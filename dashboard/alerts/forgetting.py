@@ -27,7 +27,7 @@ def forget_actions(keys: list[str]) -> None:
         if alert.action in keys:
             latest = actions.order_by(*NEWEST_FIRST)[0]
             alert.action, alert.device = latest.key, latest.device
-            alert.text = (latest.summary if alert.is_in_words else what(latest))[:LONGEST_TEXT]
+            alert.text = (latest.summary if alert.is_sentence else what(latest))[:LONGEST_TEXT]
         alert.save()
 
 

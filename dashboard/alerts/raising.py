@@ -1,4 +1,4 @@
-"""Turn concerns into alerts. A repeat joins the alert that is still unresolved."""
+"""Turn detections into alerts and messages. A repeat joins the alert that is still unresolved."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -29,12 +29,12 @@ PER_DEVICE = (Cause.TAMPERING, Cause.RAN, Cause.PIPELINE)
 @dataclass(frozen=True)
 class Concern:
     cause: str
-    about: str  # Concerns with one cause that are about the same thing are repeats.
+    about: str  # Detections with the same cause and the same `about` are repeats.
     severity: str
     title: str
     text: str
     action: Action | None = None
-    rule: str = ""  # Where it is not the one that decided the action.
+    rule: str = ""  # Given if it is not the rule that decided the action.
 
 
 def group_of(cause: str, about: str) -> str:
@@ -46,14 +46,14 @@ def unresolved() -> QuerySet[Alert]:
 
 
 def device_ids(actions: Iterable[Action]) -> dict[str, UUID]:
-    """The device of each action, by the action's key. An action itself has only its name."""
+    """Map each action's key to its device's id. An action itself holds only the device's name."""
     keys = {action.key for action in actions}
     headers = Entry.objects.filter(actions__key__in=keys).values_list("actions__key", "header")
     return {key: UUID(id) for key, data in headers if (id := Header.decode(bytes(data)).device)}
 
 
 def report_failure(title: str, text: str, severity: str = Severity.HIGH) -> None:
-    """For a part of the server that knows of its own trouble."""
+    """Raise an alert about the server itself. Unlike `core.failures.report`, it blocks."""
     raise_alerts([Concern(Cause.PIPELINE, title, severity, title, text)])
 
 
@@ -69,24 +69,24 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
         for group, own in groups.items():
             alert = alerts.get(group) or Alert(cause=own[0].cause, group=group)
             is_new, before = alert.pk is None, alert.severity
-            fresh = [each for each in own if _is_first_sight(each, seen)]
+            fresh = [each for each in own if _is_first_time(each, seen)]
             for concern in fresh:
-                _take_in(alert, concern, devices)
-            for concern in own if alert.count else ():  # Its outcome may have made one graver.
+                _add_occurrence(alert, concern, devices)
+            for concern in own if alert.count else ():  # An outcome can raise the severity.
                 if SEVERITIES.index(concern.severity) > SEVERITIES.index(alert.severity):
                     alert.severity, alert.title = concern.severity, concern.title[:300]
             if not fresh and alert.severity == before:
                 continue
-            is_news = alert.severity != before or _is_reminder_due(alert)
-            alert.told_at = timezone.now() if is_news else alert.told_at
+            should_send = alert.severity != before or _is_reminder_due(alert)
+            alert.told_at = timezone.now() if should_send else alert.told_at
             alert.save()
             occurrences += [
                 Occurrence(alert=alert, cause=alert.cause, action=each.action)
                 for each in fresh
                 if each.action
             ]
-            if is_news:
-                _tell(destinations, alert)
+            if should_send:
+                _queue_messages(destinations, alert)
             if is_new:
                 raised.append(_record("alert.raised", alert))
             elif alert.severity != before:
@@ -102,7 +102,7 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
 def _by_group(
     concerns: Sequence[Concern], devices: dict[str, UUID]
 ) -> tuple[dict[str, list[Concern]], set[tuple[str, str]]]:
-    """Also gives each action and cause that has been counted before."""
+    """Also return each pair of an action and a cause that has already been counted."""
     groups = defaultdict(list)
     for concern in concerns:
         about = concern.about
@@ -115,7 +115,7 @@ def _by_group(
     return groups, set(known.values_list("action__key", "cause"))
 
 
-def _is_first_sight(concern: Concern, seen: set[tuple[str, str]]) -> bool:
+def _is_first_time(concern: Concern, seen: set[tuple[str, str]]) -> bool:
     if not concern.action:
         return True
     is_first = (concern.action.key, concern.cause) not in seen
@@ -123,7 +123,7 @@ def _is_first_sight(concern: Concern, seen: set[tuple[str, str]]) -> bool:
     return is_first
 
 
-def _take_in(alert: Alert, concern: Concern, devices: dict[str, UUID]) -> None:
+def _add_occurrence(alert: Alert, concern: Concern, devices: dict[str, UUID]) -> None:
     action, now = concern.action, timezone.now()
     when = min(action.happened_at, now) if action else now  # A device's clock may be ahead.
     if not alert.count:
@@ -143,7 +143,7 @@ def _is_reminder_due(alert: Alert) -> bool:
     return alert.told_at is None or alert.told_at <= timezone.now() - REMIND_AFTER
 
 
-def _tell(destinations: list[Destination], alert: Alert) -> None:
+def _queue_messages(destinations: list[Destination], alert: Alert) -> None:
     # An offline device's events, and a message to a failing destination, can both come days late.
     when = f"{alert.last_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
     who = f"{alert.person} on {alert.device}" if alert.person else ""
@@ -162,7 +162,7 @@ def _tell(destinations: list[Destination], alert: Alert) -> None:
 
 
 def _record(kind: str, alert: Alert, **change: dict[str, str]) -> log.Record:
-    """Without the event's text, which its own entry has."""
+    """The alert's entry in the trail. It leaves out the event's text, which has its own entry."""
     facts = {
         name: getattr(alert, name) for name in ("cause", "severity", "title", "rule", "action")
     }

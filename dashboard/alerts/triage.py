@@ -1,7 +1,7 @@
 """What users do about alerts."""
 
 from collections.abc import Iterable
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from django.db.models import Max
 
@@ -36,14 +36,14 @@ class Refused(Exception):
 
 
 def latest_step() -> int:
-    """A page sends this back, to say how much of the alerts' history its reader could know."""
+    """A page posts this back as `seen`, so that changes its user has not seen can be detected."""
     return Step.objects.aggregate(last=Max("id"))["last"] or 0
 
 
 def triage(
     ids: Iterable[int], changes: Changes, note: str = "", *, seen: int | None = None, actor: str
 ) -> int:
-    """Change all of the alerts or none. Counts those that changed or got the note."""
+    """Change all of the alerts or none. Return how many changed or got the note."""
     wanted = set(ids)
     with log.writing():
         alerts = Alert.objects.filter(pk__in=wanted).select_related("owner").order_by("pk")
@@ -84,7 +84,7 @@ def _apply(alert: Alert, changes: Changes, note: str, actor: str) -> log.Record 
         _require_reopenable(alert)
 
     alert.save()
-    alert.steps.create(actor=actor, change=_in_words(before, after), fields=fields, note=note)
+    alert.steps.create(actor=actor, change=_describe(before, after), fields=fields, note=note)
     # A burst or a detour can be harmless even though each of its blocks was right.
     if alert.cause == Cause.RULE and "resolution" in fields:
         _mark_own_actions(alert, before["resolution"], actor)
@@ -122,18 +122,18 @@ def _values(alert: Alert) -> dict[str, str]:
     return {"owner": owner, "status": alert.status, "resolution": alert.resolution}
 
 
-def _in_words(before: dict[str, str], after: dict[str, str]) -> str:
-    said = []
+def _describe(before: dict[str, str], after: dict[str, str]) -> str:
+    changes = []
     if after["owner"] != before["owner"]:
-        said.append(f"assigned it to {after['owner']}" if after["owner"] else "unassigned it")
+        changes.append(f"assigned it to {after['owner']}" if after["owner"] else "unassigned it")
     if after["resolution"] and after["resolution"] != before["resolution"]:
-        said.append(f"resolved it as a {Resolution(after['resolution']).label.lower()}")
+        changes.append(f"resolved it as a {Resolution(after['resolution']).label.lower()}")
     elif after["status"] != before["status"]:
-        said.append("reopened it" if after["status"] == Status.OPEN else "started investigating")
-    return " and ".join(said)
+        changes.append("reopened it" if after["status"] == Status.OPEN else "started investigating")
+    return " and ".join(changes)
 
 
-def set_thresholds(values: dict[str, Any], *, actor: str) -> None:
+def set_thresholds(values: dict[str, str | int], *, actor: str) -> None:
     with log.writing():
         before = {name: getattr(Thresholds.current(), name) for name in values}
         if values != before:

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from collector import __version__
-from collector.agents.claude.settings.compiler import OLDEST_CLIENT
+from collector import __version__, agents
 from collector.protocol import is_older
 from dashboard.alerts.concerns import UNINSTALLED
 from dashboard.alerts.models import Alert, Cause
@@ -21,6 +20,7 @@ from dashboard.policies.rules.models import PublishedPolicy
 NOTABLE_SKEW_SECONDS = 2
 FIRST_RELEASE = "0.1.0"  # It has no `hookwatch upgrade`.
 REINSTALL = "Run the install command of a new invitation on it, then `hookwatch sync`."
+_PRODUCT = agents.profile().PRODUCT_NAME
 # The most serious first, each with its icon and colour.
 STATES = {
     "tampered": ("blocked", "blocked"),
@@ -136,7 +136,7 @@ def _is_reinstalled(device: Device, alert: Alert) -> bool:
 def _unverified(device: Device) -> Iterator[str]:
     if not device.checked_at:
         if _is_first_release(device):
-            yield "Its Hookwatch is too old to ask whether Claude Code loads the hooks."
+            yield f"Its Hookwatch is too old to ask whether {_PRODUCT} loads the hooks."
         else:
             yield "It has not reported a check of its hooks."
         return
@@ -146,7 +146,7 @@ def _unverified(device: Device) -> Iterator[str]:
         if device.setup.get("timer"):
             yield "It has reported no recent check of its hooks. It may be asleep or offline."
         else:
-            yield "It has no timer, so its hooks are not checked while Claude Code is closed."
+            yield f"It has no timer, so its hooks are not checked while {_PRODUCT} is closed."
 
 
 def _is_first_release(device: Device) -> bool:
@@ -158,8 +158,8 @@ def _why_outdated(device: Device, latest: int) -> Iterator[str]:
     if is_older(device.version, __version__):
         cure = REINSTALL if _is_first_release(device) else "Run `hookwatch upgrade` on it."
         yield f"Hookwatch {device.version} is older than the server's {__version__}. {cure}"
-    if is_older(device.client_version, ".".join(map(str, OLDEST_CLIENT))):
-        yield f"Claude Code {device.client_version} may run a call when the guard fails"
+    if is_older(device.client_version, ".".join(map(str, agents.settings().OLDEST_CLIENT))):
+        yield f"{_PRODUCT} {device.client_version} may run a call when the guard fails"
 
 
 def _policy_lag(device: Device, latest: int) -> str:

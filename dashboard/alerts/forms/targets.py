@@ -25,7 +25,7 @@ class TargetForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
         self._stored = vars(self.instance).copy()
 
     def full_clean(self) -> None:
-        """The form comes back with its secret empty, and saving that would keep the old one."""
+        """A form with errors is shown without its secret, so ask for the secret again."""
         super().full_clean()
         name = self.secret_field
         if self.errors and self[name].data and not self.has_error(name):
@@ -38,7 +38,7 @@ class TargetForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
         return [name for name in names if getattr(self.instance, name) != self._stored[name]]
 
     def is_new_secret(self, secret: str) -> bool:
-        """Raises `ValidationError` if it would replace one that this user has not heard of."""
+        """Raises `ValidationError` if it would replace a secret that changed during this edit."""
         with suppress(InvalidToken):
             if self.instance.sealed and keys.unseal(self.instance.sealed) == secret:
                 return False

@@ -28,10 +28,10 @@ class Resolution(models.TextChoices):
 
 class Alert(models.Model):
     cause = models.CharField(max_length=16, choices=Cause)
-    group = models.CharField(max_length=32, db_index=True)  # Its repeats share this.
+    group = models.CharField(max_length=32, db_index=True)  # A digest that its repeats share.
     severity = models.CharField(max_length=8, choices=Severity)
     title = models.CharField(max_length=300)
-    text = models.TextField()  # Of the latest repeat, as are the next five.
+    text = models.TextField()  # This and the next five fields describe the latest repeat.
     person = models.CharField(max_length=254, blank=True)
     device = models.CharField(max_length=100, blank=True)
     device_id = models.UUIDField(null=True)  # Two machines can have one name.
@@ -69,13 +69,13 @@ class Alert(models.Model):
         return self.resolution or self.status
 
     @property
-    def is_in_words(self) -> bool:
-        """Its text is a sentence, and not a command."""
+    def is_sentence(self) -> bool:
+        """Whether its text is a sentence, rather than a command."""
         return self.cause in (Cause.PIPELINE, Cause.TAMPERING)
 
 
 class Occurrence(models.Model):
-    """An action's part in an alert. It has one for each cause, however often it is looked at."""
+    """Links an action to an alert. An action has at most one for each cause."""
 
     alert = models.ForeignKey(Alert, models.CASCADE, related_name="occurrences")
     cause = models.CharField(max_length=16, choices=Cause)
