@@ -459,3 +459,4 @@ class Decision(MatchResult):
     partly: NotRequired[str]  # Why only a part of it was judged.
     reference: NotRequired[str]  # What a developer quotes to ask for an exception.
     call: NotRequired[str]  # A keyed hash of the call, to which an exception can be tied.
+    level: NotRequired[CaptureLevel]  # It is set if the capture level has removed the effects.

@@ -12,6 +12,7 @@ from dashboard.console.overview import views as summaries
 from dashboard.devices.views import devices, importing, invitations, people
 from dashboard.devices.views.wheel import wheel
 from dashboard.policies.grants import views as grants
+from dashboard.policies.rules.claude.views import settings_json
 from dashboard.policies.rules.views import editing, files, freeze, overview, publishing
 from dashboard.server import views as server
 
@@ -96,7 +97,7 @@ urlpatterns = [
     path("rules/policies/<int:version>/", publishing.policy, name="policy"),
     path("rules/policies/<int:version>/roll-back/", publishing.roll_back, name="roll-back"),
     path("rules/policies/<int:version>/export/", files.export, name="export-policy"),
-    path("rules/settings-json/", files.settings_json, name="settings-json"),
+    path("rules/settings-json/", settings_json, name="settings-json"),
     path("rules/import/", files.upload, name="import"),
     path("destinations/", destinations.index, name="destinations"),
     path("destinations/new/<slug:kind>/", destinations.new, name="new-destination"),

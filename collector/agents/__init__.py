@@ -44,6 +44,7 @@ replies: Loader[interface.Replies] = _loader(".replies")
 settings: Loader[interface.Settings] = _loader(".settings")
 outcomes: Loader[interface.Outcomes] = _loader(".outcomes")
 summaries: Loader[interface.Summaries] = _loader(".summaries")
+authoring: Loader[interface.Authoring] = _loader(".authoring")
 
 
 def read(payload: Json, agent: object = DEFAULT) -> Call:

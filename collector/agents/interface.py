@@ -5,6 +5,7 @@ from typing import Any, Literal, Protocol, TypeVar
 
 from collector.agents import claude
 from collector.agents.claude import (
+    authoring,
     changes,
     mentions,
     outcomes,
@@ -111,6 +112,8 @@ class Settings(Protocol):
 
     def runs_code(self, hook: Json) -> bool: ...
 
+    def deny_entries(self, rule: Rule) -> list[str]: ...
+
     def compile_entries(
         self, policy: Policy, installation: Installation | None, repository: Sequence[str] = ()
     ) -> Entries: ...
@@ -169,6 +172,25 @@ class Summaries(Protocol):
     def without_server(self, tool_name: str, server: str) -> str: ...
 
 
+class Authoring(Protocol):
+    """Helps to write rules. Their examples and tool names are in the default agent's terms."""
+
+    def payload_of(self, example: str, is_prompt: bool = False) -> Json:
+        """What the agent would send for a rule's example. A malformed one raises `ValueError`."""
+
+    def example_of(self, effect: str, target: str) -> str:
+        """An example that has this kind of effect on a path or URL. It is empty if none would."""
+
+    def tools_of(self, server: str) -> str:
+        """The pattern that matches the names of all of an MCP server's tools."""
+
+    def server_of(self, tools: str) -> str: ...
+
+    def describe_hook(self, hook: Json) -> str: ...
+
+    def has_secret(self, hook: Json) -> bool: ...
+
+
 # The adapters are loaded by name, so these lines are what checks them.
 _claude_profile: Profile = claude
 _claude_payloads: Payloads = payloads
@@ -179,3 +201,4 @@ _claude_outputs: Outputs = outputs
 _claude_changes: Changes = changes
 _claude_replies: Replies = replies
 _claude_settings: Settings = settings
+_claude_authoring: Authoring = authoring

@@ -1,5 +1,6 @@
 """The checks from which the schema is built. Each error names the field, and says how to fix it."""
 
+import json
 import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
@@ -118,3 +119,13 @@ ANY_TEXT = text("text", lambda value: True)
 TEXTS = list_of(TEXT, may_be_empty=True)
 BOOLEAN = must("true or false", lambda value: isinstance(value, bool))
 OBJECT = must("a JSON object", lambda value: isinstance(value, dict))
+
+
+def describe_json_error(error: json.JSONDecodeError) -> str:
+    """Where the error is, and what. Python's own message names no comment or trailing comma."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if rest.startswith(("//", "/*", "#")):
+        error = json.JSONDecodeError("a comment", error.doc, error.pos)
+    elif rest.startswith(("}", "]")) and before.endswith(","):
+        error = json.JSONDecodeError("a trailing comma", error.doc, len(before) - 1)
+    return f"line {error.lineno}, column {error.colno} ({error.msg})"

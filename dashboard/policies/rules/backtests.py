@@ -6,28 +6,33 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import chain
-from typing import Any
+from typing import TypedDict
 
 from django.db.models import Max, OuterRef, Subquery
 from django.utils import timezone
 
+from collector.model import Policy
 from dashboard.activity.models import Action
 from dashboard.devices.models import Person
 from dashboard.policies.rules import sandbox
 from dashboard.policies.rules.differences import revision
 from dashboard.policies.rules.models import Backtest, PublishedPolicy
-from dashboard.policies.rules.sandbox.replay import Result, Stored, replay
+from dashboard.policies.rules.sandbox.replay import (
+    Cause,
+    Result,
+    StoredAction,
+    VerdictChange,
+    replay,
+)
 from dashboard.trail import bulk
 from dashboard.trail.models import Entry
-
-Json = dict[str, Any]
 
 MOST_SAMPLES = 5
 SLICE = 15_000
 SLICE_BYTES = 32 * 1024 * 1024
 JUDGED_KINDS = (Action.Kind.TOOL, Action.Kind.PROMPT, Action.Kind.SETTINGS, Action.Kind.LOOP)
-# Strongest first.
-SHIFTS = {
+# By the new verdict, strongest first.
+TITLES = {
     "blocked": "Newly blocked",
     "asked": "Newly asked about",
     "would block": "Flagged in monitor mode, and blocked once enforced",
@@ -35,7 +40,7 @@ SHIFTS = {
     "flagged": "Newly flagged",
     "allowed": "Newly allowed",
 }
-CAUSES = {
+CAUSES: dict[Cause, str] = {
     "redacted": "had a secret redacted where a changed rule looks",
     "trimmed": "were trimmed to fit",
     "withheld": "depend on text that stays on the device, such as a prompt",
@@ -44,8 +49,23 @@ CAUSES = {
 }
 
 
+class GroupCounts(TypedDict):
+    people: dict[str, int]
+    rules: dict[str, int]
+    samples: list[int]  # The ids of some of the actions.
+
+
+class Tally(TypedDict, total=False):
+    """The results so far, as `Backtest.tally` stores them."""
+
+    groups: dict[str, GroupCounts]  # By old and new verdict, as in "allowed>blocked".
+    unjudged: dict[Cause, int]
+
+
 @dataclass(frozen=True)
 class Group:
+    """The actions whose verdict would change in the same way."""
+
     before: str
     after: str
     people: list[tuple[str, int]]
@@ -54,14 +74,14 @@ class Group:
 
     @property
     def title(self) -> str:
-        return SHIFTS[self.after]
+        return TITLES[self.after]
 
     @property
     def count(self) -> int:
         return sum(count for _, count in self.people)
 
 
-def start(policy: Json, days: int) -> Backtest:
+def start(policy: Policy, days: int) -> Backtest:
     now = timezone.now()
     Backtest.objects.filter(started_at__lt=now - timedelta(days=7)).delete()
     since, last = now - timedelta(days=days), Action.objects.aggregate(last=Max("id"))["last"] or 0
@@ -76,53 +96,30 @@ def start(policy: Json, days: int) -> Backtest:
     )
 
 
-def latest_of(policy: Json) -> Backtest | None:
+def latest_of(policy: Policy) -> Backtest | None:
     return Backtest.objects.filter(revision=revision(policy)).order_by("pk").last()
 
 
 def advance(backtest: Backtest) -> None:
-    """Do the next slice. If two pages ask at once, one's work is dropped and none counts twice."""
+    """Replay the next slice. If two pages ask at once, only the first result is stored."""
     if backtest.is_finished:
         return
-    done, tally, below = 0, backtest.tally, 0
+    done, below = 0, 0
     if actions := _next_slice(backtest):
-        results = _replay_in_halves(actions, backtest.against.read(), json.loads(backtest.document))
+        before, after = backtest.against.read(), json.loads(backtest.document)
+        results = _replay_in_parallel(actions, before, after)
         for action, result in zip(actions, results, strict=False):
-            if isinstance(result, str):
-                unjudged = tally.setdefault("unjudged", {})
-                unjudged[result] = unjudged.get(result, 0) + 1
-            elif result:
-                _count(tally.setdefault("groups", {}), action, *result)
+            _count(backtest.tally, action, result)
         done = len(results)
         below = actions[done - 1].id if backtest.done + done < backtest.total else 0
     Backtest.objects.filter(pk=backtest.pk, below=backtest.below).update(
-        done=backtest.done + done, tally=tally, below=below
+        done=backtest.done + done, tally=backtest.tally, below=below
     )
     backtest.refresh_from_db()
 
 
-def _replay_in_halves(actions: list[Stored], before: Json, after: Json) -> list[Result]:
-    """On two cores. Each takes every other action, so that both get about as far in their time."""
-    with ThreadPoolExecutor() as pool:
-        halves = (actions[0::2], actions[1::2])
-        even, odd = pool.map(lambda half: sandbox.run(replay, half, before, after), halves)
-    return [*chain.from_iterable(zip(even, odd, strict=False)), *even[len(odd) : len(odd) + 1]]
-
-
-def _count(groups: Json, action: Stored, *shift: str) -> None:
-    old, new, rule = shift
-    group = groups.setdefault(f"{old}>{new}", {"people": {}, "rules": {}, "samples": []})
-    group["people"][action.person] = group["people"].get(action.person, 0) + 1
-    group["rules"][rule] = group["rules"].get(rule, 0) + 1
-    # The first of each rule's is shown too, so that a rare one is not drowned.
-    if len(group["samples"]) < MOST_SAMPLES or (
-        group["rules"][rule] == 1 and len(group["samples"]) < 4 * MOST_SAMPLES
-    ):
-        group["samples"].append(action.id)
-
-
 @bulk.snapshot()
-def _next_slice(backtest: Backtest) -> list[Stored]:
+def _next_slice(backtest: Backtest) -> list[StoredAction]:
     teams = dict(Person.objects.values_list("email", "team"))
     rows = (
         Action.objects.filter(kind__in=JUDGED_KINDS, happened_at__gte=backtest.since)
@@ -132,22 +129,48 @@ def _next_slice(backtest: Backtest) -> list[Stored]:
     )
     actions, size = [], 0
     for id, person, body in rows.iterator(chunk_size=500):
-        actions.append(Stored(id, person, teams.get(person, ""), body and bytes(body)))
+        actions.append(StoredAction(id, person, teams.get(person, ""), body and bytes(body)))
         if (size := size + len(body or "")) > SLICE_BYTES:
             break
     return actions
 
 
+def _replay_in_parallel(actions: list[StoredAction], before: Policy, after: Policy) -> list[Result]:
+    """Two processes take every other action, so that both get about as far in the time allowed."""
+    with ThreadPoolExecutor() as pool:
+        halves = (actions[0::2], actions[1::2])
+        even, odd = pool.map(lambda half: sandbox.run(replay, half, before, after), halves)
+    return [*chain.from_iterable(zip(even, odd, strict=False)), *even[len(odd) : len(odd) + 1]]
+
+
+def _count(tally: Tally, action: StoredAction, result: Result) -> None:
+    if isinstance(result, VerdictChange):
+        key, rule = f"{result.before}>{result.after}", result.rule
+        empty: GroupCounts = {"people": {}, "rules": {}, "samples": []}
+        group = tally.setdefault("groups", {}).setdefault(key, empty)
+        group["people"][action.person] = group["people"].get(action.person, 0) + 1
+        group["rules"][rule] = group["rules"].get(rule, 0) + 1
+        # Extra room is kept for each rule's first action, so that a rare rule is shown too.
+        room = 4 * MOST_SAMPLES if group["rules"][rule] == 1 else MOST_SAMPLES
+        if len(group["samples"]) < room:
+            group["samples"].append(action.id)
+    elif result:
+        causes = tally.setdefault("unjudged", {})
+        causes[result] = causes.get(result, 0) + 1
+
+
 def groups(backtest: Backtest) -> list[Group]:
+    tally: Tally = backtest.tally
     found = []
-    for shift, counts in backtest.tally.get("groups", {}).items():
-        people, rules = (Counter(counts[name]).most_common() for name in ("people", "rules"))
+    for key, counts in tally.get("groups", {}).items():
+        before, _, after = key.partition(">")
+        people, rules = Counter(counts["people"]), Counter(counts["rules"])
         samples = list(Action.objects.filter(id__in=counts["samples"]))
-        before, _, after = shift.partition(">")
-        found.append(Group(before, after, people, rules, samples))
-    return sorted(found, key=lambda group: (list(SHIFTS).index(group.after), -group.count))
+        found.append(Group(before, after, people.most_common(), rules.most_common(), samples))
+    return sorted(found, key=lambda group: (list(TITLES).index(group.after), -group.count))
 
 
 def unjudged(backtest: Backtest) -> list[tuple[int, str]]:
+    """How many actions could not be replayed, for each cause."""
     counts = backtest.tally.get("unjudged", {})
     return [(counts[cause], words) for cause, words in CAUSES.items() if cause in counts]

@@ -1,96 +1,35 @@
-"""Rules and their settings.json, as an admin reviews them."""
+"""Rules and a policy's settings in words, for pages, diffs and the audit log."""
 
-import difflib
 import json
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Literal
 
 from django.utils import timezone
 
-from collector.agents.claude.events import EVENTS
-from collector.agents.claude.settings import merging
-from collector.agents.claude.settings.compiler import compile_entries
-from collector.agents.claude.settings.permissions import deny_entries
-from collector.agents.installation import Entries, Installation
+from collector import agents
+from collector.model import Json, Rule, Task
 from collector.policy.descriptions import describe, describe_names
+from collector.policy.schema.fields import POLICY_FIELDS, RULE_FIELDS
 from collector.policy.tasks import TASKS
 from collector.redaction.levels import LEVELS
-from dashboard.policies.rules.differences import Change, changes
-from dashboard.policies.rules.freeze.rule import FREEZE, has_ended, now
+from dashboard.policies.rules.differences import SETTINGS
+from dashboard.policies.rules.freeze.rule import FREEZE, SWITCH, has_ended, now
 
-Json = dict[str, Any]
-Diff = list[tuple[str, str]]
-Fields = list[tuple[str, str]]  # Labels and their values.
-
-# Each device fills in its own.
-EXAMPLE = Installation("/home/USER/.hookwatch/bin/python", "/home/USER/.hookwatch", "DEVICE-KEY")
-DOES = {
-    "prompt": "a model judges it",
-    "agent": "an agent checks it",
-    "command": "a command runs",
-    "http": "the event is posted to a URL",
-    "mcp_tool": "an MCP tool is called",
-}
-EXCLUSIONS = {"runs": "command", "paths": "file", "hosts": "host", "branches": "branch"}
-_MARKS = {"+": "added", "-": "removed", "@": "skipped"}
+Fields = list[tuple[str, str]]  # Labels and values. A label is repeated for each item of a list.
+State = Literal["on", "off", "ended", "scheduled"]
 
 
-@dataclass(frozen=True)
-class Comparison:
-    rules: list[tuple[Change, Diff]]
-    settings: Diff
-    settings_json: Diff
-
-
-def compare(before: Json, after: Json) -> Comparison:
-    return Comparison(
-        [(each, rule_diff(each.before, each.after)) for each in changes(before, after).values()],
-        settings_diff(before, after),
-        settings_json_diff(before, after),
-    )
-
-
-def as_json(entries: Entries) -> str:
-    return json.dumps(merging.with_ours({}, *entries), indent=2, ensure_ascii=False) + "\n"
-
-
-def settings_json(policy: Json) -> str:
-    """The user's settings on a device that gets every team's rules, and allows commands."""
-    return as_json(compile_entries(policy, EXAMPLE))
-
-
-def settings_json_diff(before: Json, after: Json) -> Diff:
-    """Each event's entries look alike, so each change comes under the name of its own."""
-    old, new = (_by_place(compile_entries(policy, EXAMPLE)) for policy in (before, after))
-    lines: Diff = []
-    for place in old | new:
-        if changed := diff(old.get(place, ""), new.get(place, ""), context=3):
-            lines += [("place", place), *changed]
-    return lines
-
-
-def _by_place(entries: Entries) -> dict[str, str]:
-    places = {f"hooks.{event}": groups for event, groups in entries.hooks.items()}
-    return {
-        place: "\n".join(json.dumps(item, indent=2, ensure_ascii=False) for item in items)
-        for place, items in {**places, "permissions.deny": entries.deny}.items()
-    }
-
-
-def conditions(rule: Json) -> list[str]:
+def conditions(rule: Rule) -> list[str]:
     if "context" in rule:
         return ["When a session starts, Claude is given a text"]
     if "task" in rule:
         return [TASKS[rule["task"]["name"]].description]
-    if hook := rule.get("hook"):
-        only = hook.get("if") or hook.get("matcher")
-        return [f"{EVENTS[hook['event']].when}{f' ({only})' if only else ''}, {DOES[hook['type']]}"]
+    if "hook" in rule:
+        return [agents.authoring().describe_hook(rule["hook"])]
     return [describe(clause) for clause in rule["when"]]
 
 
-def state_of(rule: Json) -> str:
-    """Whether a rule is "on", "off", "ended" or "scheduled"."""
+def state_of(rule: Rule) -> State:
     if not rule["enabled"]:
         return "off"
     if has_ended(rule):
@@ -98,106 +37,142 @@ def state_of(rule: Json) -> str:
     return "scheduled" if rule.get("from", "") > now() else "on"
 
 
-def reason_of(rule: Json) -> str:
-    """The freeze rule's own reason says that a freeze is on, whether or not one is."""
+def reason_of(rule: Rule) -> str:
+    """The freeze rule's stored reason says that a freeze is on, whether or not one is."""
     if rule["id"] == FREEZE and (state := state_of(rule)) != "on":
         return "A freeze is scheduled." if state == "scheduled" else "No freeze is on."
-    return str(rule["reason"])
+    return rule["reason"]
 
 
-def scope(rule: Json) -> dict[str, str]:
+def customised_fields(rule: Rule) -> list[str]:
+    """The labels of a built-in rule's changed fields. Starting a freeze does not count."""
+    names = (name for name in rule.get("tuned", ()) if rule["id"] != FREEZE or name not in SWITCH)
+    return [RULE_FIELDS[name].label.lower() if name in RULE_FIELDS else name for name in names]
+
+
+def scope(rule: Rule) -> dict[str, str]:
     """The teams and the repositories that a rule is limited to, in words."""
-    nouns = {"teams": "team", "repositories": "repository"}
-    return {key: describe_names(rule[key], noun) for key, noun in nouns.items() if rule.get(key)}
+    found = {}
+    if teams := rule.get("teams"):
+        found["teams"] = describe_names(teams, "team")
+    if repositories := rule.get("repositories"):
+        found["repositories"] = describe_names(repositories, "repository")
+    return found
 
 
-def limits(rule: Json) -> list[str]:
-    return _lines(_limit_fields(rule))
+def limits(rule: Rule) -> list[str]:
+    """For whom, where and when a rule is in force."""
+    names = (name for name in ("teams", "repositories", "from", "until") if name in rule)
+    return as_lines([field for name in names for field in _rule_field(rule, name)])
 
 
-def _limit_fields(rule: Json) -> Fields:
-    fields = [(key.title(), words) for key, words in scope(rule).items()]
-    times = (key for key in ("from", "until") if key in rule)
-    return fields + [(key.title(), _local_time(rule[key])) for key in times]
+def exclusion_fields(rule: Rule) -> Fields:
+    unless = rule.get("unless", {})
+    commands = (
+        [" or ".join(run["program"]), *run.get("words", ())] for run in unless.get("runs", ())
+    )
+    return [
+        *(("command", " ".join(words)) for words in commands),
+        *(("file", path) for path in unless.get("paths", ())),
+        *_excluded_names("host", unless.get("hosts", [])),
+        *_excluded_names("branch", unless.get("branches", [])),
+    ]
+
+
+def _excluded_names(noun: str, names: list[str]) -> Fields:
+    if any(name.startswith("!") for name in names):  # Such a list only makes sense as a whole.
+        return [(noun, f"({describe_names(names, noun)})")]
+    return [(noun, name) for name in names]
+
+
+def rule_fields(rule: Rule) -> Fields:
+    """Every field that an admin can set: the name, what the rule does, and then the rest."""
+    names = [name for name, field in RULE_FIELDS.items() if name in rule and not field.internal]
+    names.sort(key=lambda name: name != "title" and RULE_FIELDS[name].descriptive)
+    return [field for name in names for field in _rule_field(rule, name)]
+
+
+def _rule_field(rule: Rule, name: str) -> Fields:
+    """A field needs a case here only if its label and its plain value would not do."""
+    label = RULE_FIELDS[name].label
+    match name:
+        case "when":
+            return _plain("When", conditions(rule))
+        case "hook":
+            settings = [(key, _as_text(value)) for key, value in rule["hook"].items()]
+            return _plain("When", conditions(rule)) + settings
+        case "task":
+            return _plain("When", conditions(rule)) + _task_fields(rule["task"])
+        case "context":
+            return [*_plain("When", conditions(rule)), (label, rule["context"])]
+        case "action" if "context" in rule:
+            return []
+        case "unless":
+            return [(f"Except for {noun}", value) for noun, value in exclusion_fields(rule)]
+        case "monitor":
+            return [("Mode", "monitor only")] if rule["monitor"] else []
+        case "teams" | "repositories":
+            return _plain(label, scope(rule).get(name, ""))
+        case "from" | "until":
+            return [(label, _local_time(str(rule.get(name))))]
+        case "deny":
+            return _plain("Permission rule", agents.settings().deny_entries(rule))
+        case "examples":
+            sides = rule["examples"].items()
+            return [field for side, texts in sides for field in _plain(f"Must {side}", texts)]
+        case "tags":
+            return _plain("Tag", rule["tags"])
+    return _plain(label, rule.get(name))
+
+
+def _task_fields(task: Task) -> Fields:
+    commands = task.get("commands", ())
+    fields = [(f"For {each.get('files') or each['repository']}", each["run"]) for each in commands]
+    return fields + [(k, _as_text(v)) for k, v in task.items() if k not in ("name", "commands")]
 
 
 def _local_time(moment: str) -> str:
     try:
         local = timezone.localtime(datetime.fromisoformat(moment))
-    except (OverflowError, ValueError):  # The end of the year 9999, or masked by an erasure.
+    except (OverflowError, ValueError):  # It is in the year 9999, or an erasure has masked it.
         return moment
     return f"{local:%Y-%m-%d %H:%M} {timezone.get_current_timezone_name()}"
 
 
-def exclusion_fields(rule: Json) -> Fields:
-    fields = []
-    for kind, items in rule.get("unless", {}).items():
-        if kind == "runs":
-            items = list(map(_command, items))
-        elif kind != "paths" and any(name.startswith("!") for name in items):
-            items = [f"({describe_names(items, EXCLUSIONS[kind])})"]
-        fields += [(EXCLUSIONS[kind], item) for item in items]
-    return fields
-
-
-def _command(run: Json) -> str:
-    return " ".join([" or ".join(run["program"]), *run.get("words", ())])
-
-
-def rule_fields(rule: Json) -> Fields:
-    """A rule as labels and values. A label is repeated for each item of a list."""
-    fields = [("Name", rule["title"]), ("Enabled", "yes" if rule["enabled"] else "no")]
-    fields += [("When", condition) for condition in conditions(rule)]
-    fields += [(f"Except for {kind}", value) for kind, value in exclusion_fields(rule)]
-    for name, value in rule.get("hook", {}).items():
-        fields.append((name, value if isinstance(value, str) else json.dumps(value)))
-    for name, value in rule.get("task", {}).items():
-        if name == "commands":
-            fields += [(f"For {c.get('files') or c['repository']}", c["run"]) for c in value]
-        elif name != "name":
-            fields.append((name, json.dumps(value)))
-    fields.append(("Text", rule["context"]) if "context" in rule else ("Action", rule["action"]))
-    fields += [("Mode", "monitor only")] if rule.get("monitor") else []
-    fields += _limit_fields(rule)
-    fields += [("Permission rule", entry) for entry in deny_entries(rule)]
-    fields += [("Severity", rule["severity"]), ("Reason", rule["reason"])]
-    fields += [("Safer way", rule["safer"])] if rule.get("safer") else []
-    for side, examples in rule.get("examples", {}).items():
-        fields += [(f"Must {side}", example) for example in examples]
-    return fields + [("Tag", tag) for tag in rule.get("tags", ())]
-
-
 def settings_fields(settings: Json) -> Fields:
-    """Whichever of a policy's settings are given, as labels and values."""
-    fields = [("Production", name) for name in settings.get("production", ())]
-    if "profile" in settings:
-        fields.append(("Profile", settings["profile"].title()))
-    if "capture" in settings:
-        fields.append(("Capture", LEVELS[settings["capture"]]))
-    if "on_failure" in settings:
-        fate = "calls are blocked" if settings["on_failure"] == "block" else "calls run"
-        fields.append(("If the guard fails", fate))
-    if "approval" in settings:
-        need = "required" if settings["approval"] else "not required"
-        fields.append(("Approval by a second admin", need))
-    return fields
+    """Whichever of a policy's settings are given."""
+    names = (name for name in SETTINGS if name in settings)
+    return [field for name in names for field in _setting(name, settings)]
 
 
-def rule_diff(before: Json | None, after: Json | None) -> Diff:
-    old, new = ("\n".join(_lines(rule_fields(rule))) if rule else "" for rule in (before, after))
-    return diff(old, new, context=2 if before and after else 0)
+def _setting(name: str, settings: Json) -> Fields:
+    label, value = POLICY_FIELDS[name].label, settings[name]
+    match name:
+        case "on_failure":
+            return [
+                ("If the guard fails", "calls are blocked" if value == "block" else "calls run")
+            ]
+        case "approval":
+            return [(label, "required" if value else "not required")]
+        case "profile":
+            return [(label, value.title())]
+        case "capture":
+            return [(label, LEVELS[value])]
+        case "production":
+            return _plain("Production", value)
+    return _plain(label, value)
 
 
-def settings_diff(before: Json, after: Json) -> Diff:
-    old, new = ("\n".join(_lines(settings_fields(settings))) for settings in (before, after))
-    return diff(old, new, context=1)
+def _plain(label: str, value: object) -> Fields:
+    if isinstance(value, bool):
+        return [(label, "yes" if value else "no")]
+    items = value if isinstance(value, list) else [value]
+    return [(label, _as_text(item)) for item in items if item != ""]
 
 
-def _lines(fields: Fields) -> list[str]:
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def as_lines(fields: Fields) -> list[str]:
     return [f"{label}: {value}" for label, value in fields]
-
-
-def diff(before: str, after: str, context: int) -> Diff:
-    """Lines, each with what happened to it. Empty if nothing did."""
-    lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=context))[3:]
-    return [(_MARKS.get(line[0], ""), "…" if line[0] == "@" else line) for line in lines]

@@ -1,60 +1,97 @@
-"""Comparing rules and policies. Pure."""
+"""Compare rules and policies, and copy parts of one into another."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from hashlib import sha256
-from typing import Any
+from typing import NamedTuple, TypedDict, TypeVar, cast
 
-Json = dict[str, Any]
+from collector.model import Json, Policy, Rule
+from collector.policy.schema.fields import DESCRIPTIVE, POLICY_FIELDS
 
-SETTINGS = ("on_failure", "approval", "profile", "capture", "production")  # All but the rules.
+T = TypeVar("T", bound=Mapping[str, object])
+
+# The keys of a policy that admins edit, other than its rules.
+SETTINGS = [name for name, field in POLICY_FIELDS.items() if not field.internal]
 
 
-@dataclass(frozen=True)
-class Change:
-    before: Json | None
-    after: Json | None
+class Change(NamedTuple):
+    """One rule in two policies. It was added if `before` is None, and deleted if `after` is."""
 
-    @property
-    def rule(self) -> Json:
-        return self.after or self.before or {}
+    rule: Rule  # Its later version, if it has one.
+    before: Rule | None
+    after: Rule | None
+
+
+class LoggedChange(TypedDict):
+    before: Rule | None
+    after: Rule | None
+
+
+class LoggedDifference(TypedDict):
+    """The rules and settings that differ between two policies, as the audit log stores them."""
+
+    changes: list[LoggedChange]
+    before: Json
+    after: Json
 
 
 def revision(content: object) -> str:
-    """Names what an admin was looking at, so that a change to it can be noticed."""
+    """A short hash. Forms carry one, to notice when what the admin saw has since changed."""
     return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def by_id(policy: Json) -> dict[str, Json]:
+def by_id(policy: Policy) -> dict[str, Rule]:
     return {rule["id"]: rule for rule in policy["rules"]}
 
 
-def with_rule(policy: Json, rule: Json) -> Json:
+def with_rule(policy: Policy, rule: Rule) -> Policy:
     return policy | {"rules": list((by_id(policy) | {rule["id"]: rule}).values())}
 
 
-def settings_of(policy: Json) -> Json:
-    return {name: policy[name] for name in SETTINGS}
+def pick(source: Mapping[str, object], names: Collection[str]) -> Json:
+    """Those of the named fields that a rule or policy has."""
+    return {name: source[name] for name in names if name in source}
 
 
-def changes(earlier: Json, later: Json) -> dict[str, Change]:
+def with_fields(target: T, names: Collection[str], source: Mapping[str, object]) -> T:
+    """A copy of `target` that has the named fields as `source` has them, or lacks them."""
+    kept = {name: value for name, value in target.items() if name not in names}
+    return cast(T, kept | pick(source, names))  # Each value keeps its key, and so its type.
+
+
+def changed_fields(before: Mapping[str, object], after: Mapping[str, object]) -> set[str]:
+    return {name for name in {*before, *after} if before.get(name) != after.get(name)}
+
+
+def changed_behaviour(before: Rule | None, after: Rule | None) -> set[str]:
+    """The fields that differ between two versions of a rule, and are more than descriptions."""
+    return changed_fields(before or {}, after or {}) - DESCRIPTIVE
+
+
+def changed_settings(earlier: Policy, later: Policy) -> list[str]:
+    return [name for name in SETTINGS if earlier.get(name) != later.get(name)]
+
+
+def changes(earlier: Policy, later: Policy) -> dict[str, Change]:
+    """The rules that differ, by id."""
     before, after = by_id(earlier), by_id(later)
     return {
-        slug: Change(before.get(slug), after.get(slug))
-        for slug in before | after
+        slug: Change(rule, before.get(slug), after.get(slug))
+        for slug, rule in (before | after).items()
         if before.get(slug) != after.get(slug)
     }
 
 
-def differs(earlier: Json, later: Json) -> bool:
-    return bool(changes(earlier, later)) or settings_of(earlier) != settings_of(later)
+def differs(earlier: Policy, later: Policy) -> bool:
+    return bool(changes(earlier, later) or changed_settings(earlier, later))
 
 
-def as_facts(earlier: Json, later: Json) -> Json:
-    """For the audit log: the rules and the settings that differ, as they were and as they are."""
-    names = [name for name in SETTINGS if earlier[name] != later[name]]
+def for_log(earlier: Policy, later: Policy) -> LoggedDifference:
+    names = changed_settings(earlier, later)
     return {
-        "changes": [vars(change) for change in changes(earlier, later).values()],
-        "before": {name: earlier[name] for name in names},
-        "after": {name: later[name] for name in names},
+        "changes": [
+            {"before": c.before, "after": c.after} for c in changes(earlier, later).values()
+        ],
+        "before": pick(earlier, names),
+        "after": pick(later, names),
     }

@@ -1,9 +1,10 @@
 import json
-from typing import Any
+from typing import TypeAlias
 
 from django.db import models
 from django.urls import reverse
 
+from collector.model import Policy
 from collector.policy.compatibility import older_policies
 from collector.policy.compatibility.newer_policies import Adapted
 from collector.policy.packs import PRODUCTION
@@ -11,11 +12,11 @@ from collector.redaction.levels import COMMANDS
 
 
 class DraftRule(models.Model):
-    """One rule of the draft. A row each, so that admins on different rules never collide."""
+    """One rule of the draft. Each has a row, so that edits of different rules never conflict."""
 
     slug = models.SlugField(max_length=64, unique=True)
     definition = models.JSONField()
-    edited_by = models.CharField(max_length=150, blank=True)  # Since publication.
+    edited_by = models.CharField(max_length=150, blank=True)  # It is cleared on publication.
 
     class Meta:
         db_table = "rules_rule"
@@ -42,14 +43,15 @@ def usual_production_names() -> list[str]:
 
 
 class Draft(models.Model):
-    """The one row with what the draft holds besides its rules."""
+    """The draft's settings. There is one row."""
 
     on_failure = models.CharField(max_length=8, default="block")
     approval = models.BooleanField(default=False)
     profile = models.CharField(max_length=8, default="lite")
     capture = models.CharField(max_length=8, default=COMMANDS)
     production = models.JSONField(default=usual_production_names)
-    offered = models.CharField(max_length=16, blank=True)  # The built-in rules that it last got.
+    # A hash of the built-in rules that the draft was last upgraded to.
+    offered = models.CharField(max_length=16, blank=True)
     # For each unpublished change that a policy file made, a hash of the change and of who imported
     # it. That person's next file replaces such a change, and keeps all others.
     imported = models.JSONField(default=list)
@@ -66,11 +68,9 @@ class Document(models.Model):
     class Meta:
         abstract = True
 
-    def read(self) -> dict[str, Any]:
+    def read(self) -> Policy:
         policy = older_policies.upgraded(json.loads(self.document))
-        policy.pop("negation", None)  # Each publication works that out again.
-        policy.setdefault("profile", "lite")
-        policy.setdefault("capture", COMMANDS)
+        policy.pop("negation", None)  # It is set again whenever a policy is signed.
         return policy
 
 
@@ -82,7 +82,7 @@ class PublishedPolicy(Document):
     # What devices of the first release enforce instead, if they cannot read all of `document`.
     fallback = models.TextField(blank=True, default="")
     fallback_signature = models.CharField(max_length=88, blank=True, default="")
-    fallback_notes = models.JSONField(default=dict)  # The rest of that `Adapted`.
+    fallback_notes = models.JSONField(default=dict)  # What `fallback` lacks, or still has.
     approver = models.CharField(max_length=150, blank=True)
     published_at = models.DateTimeField(auto_now_add=True)
 
@@ -101,13 +101,18 @@ class PublishedPolicy(Document):
 
     @property
     def is_redacted(self) -> bool:
-        """An erasure masked text in it, so it is no longer what was signed."""
+        """Whether an erasure has masked text in it, so that it is no longer what was signed."""
         return not self.signature
 
     def for_first_release(self) -> Adapted:
         if not self.fallback:
             return Adapted(self.read(), [], [])
         return Adapted(json.loads(self.fallback), **self.fallback_notes)
+
+
+def published_policy() -> Policy:
+    """The policy that is in force."""
+    return PublishedPolicy.objects.latest().read()
 
 
 class Proposal(Document):
@@ -122,10 +127,14 @@ class Proposal(Document):
         return reverse("proposal", args=[self.pk])
 
 
-class Backtest(models.Model):
-    """A replay of stored actions under a policy, which goes on a slice at a time."""
+# What comes of publishing. It is a proposal if a second admin has to approve.
+Submission: TypeAlias = PublishedPolicy | Proposal
 
-    revision = models.CharField(max_length=16, db_index=True)  # Of the policy that is tried.
+
+class Backtest(models.Model):
+    """A replay of stored actions under a policy, done one slice at a time."""
+
+    revision = models.CharField(max_length=16, db_index=True)  # A hash of `document`.
     document = models.TextField()
     against = models.ForeignKey(PublishedPolicy, models.CASCADE, related_name="+")
     since = models.DateTimeField()

@@ -1,11 +1,11 @@
-"""The list of what counts as production, from what an admin types or pastes."""
+"""Read the list of what counts as production from text that an admin types or pastes."""
 
 import re
 
 from collector.effects.text.targets import host_of
 from collector.policy.schema import PolicyError
 
-# These go before the line is split, because a password may have a comma in it.
+# These are removed before the line is split, because a password may have a comma in it.
 _LOGIN = re.compile(r"(?<=://)(?:(?!://)\S)*@|[^\s,!:/]*:(?!//)(?:(?!://)\S)*@")
 _OPTIONS = re.compile(r"[?;]\w+=(?:(?!,\s).)*")
 _NAME = re.compile(r"[\w.*:/-]+")
@@ -28,7 +28,7 @@ def _name(part: str, number: int) -> str:
         name = host_of(name).lower()
     name = re.sub(r"^([^:]+):\d+$", r"\1", name)  # A command may leave the port out.
     if not _NAME.fullmatch(name) or not any(map(str.isalnum, name)):
-        raise PolicyError(  # It is not quoted, as it may be a password.
+        raise PolicyError(  # The message does not quote it, as it may be a password.
             "production",
             f"Line {number} of the production list is not a name or a URL. "
             "A name has letters or digits, may have . - _ : / and *, and has no spaces.",

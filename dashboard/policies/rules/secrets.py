@@ -1,13 +1,11 @@
-"""A secret in a rule is refused and not redacted, because redacting changes what the rule does."""
+"""Find secrets in rules. They are refused, because redacting one would change what a rule does."""
 
 import json
-from typing import Any
 
-from collector.agents.claude.settings.hook_checks import secrets_in_hook
+from collector import agents
+from collector.model import Rule
 from dashboard.trail.masks import ErasedSecrets
 from dashboard.trail.typed import cleaned
-
-Json = dict[str, Any]
 
 HOLDS_SECRET = (
     "holds what looks like a secret. A published rule goes to every device and into evidence "
@@ -16,17 +14,17 @@ HOLDS_SECRET = (
 
 
 def keys_with_secrets(
-    rule: Json, *accepted: Json, erased: ErasedSecrets | None = None
+    rule: Rule, *accepted: Rule | None, erased: ErasedSecrets | None = None
 ) -> list[str]:
-    """What is the same in an `accepted` version of the rule is not questioned again."""
+    """A field is not searched if one of the rule's `accepted` versions has the same value."""
     changed = {
         key: value
         for key, value in rule.items()
-        if all(value != version.get(key) for version in accepted)
+        if all(value != version.get(key) for version in accepted if version)
     }
     clean = cleaned(changed, erased)
     keys = [key for key in changed if json.dumps(clean[key]) != json.dumps(changed[key])]
-    # A hook's secret may be known only by the header or the argument before it.
-    if "hook" in changed and "hook" not in keys and any(secrets_in_hook(rule["hook"])):
+    # A secret in a hook may be recognisable only by the header or the argument before it.
+    if "hook" in changed.keys() - keys and agents.authoring().has_secret(rule["hook"]):
         keys.append("hook")
     return keys

@@ -1,25 +1,21 @@
-"""What differs between two policies, in sentences for a message or an import's report."""
+"""What differs between two policies: as sentences for a message, and as diffs for a review."""
 
+import difflib
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from collector.model import Policy, Rule
+from collector.policy.schema.fields import POLICY_FIELDS
 from collector.redaction.levels import LEVELS
-from dashboard.policies.rules import descriptions
-from dashboard.policies.rules.differences import SETTINGS, Change, changes
-from dashboard.policies.rules.freeze.rule import freeze_in, is_on
+from dashboard.policies.rules.descriptions import as_lines, rule_fields, settings_fields
+from dashboard.policies.rules.differences import SETTINGS, Change, changed_settings, changes, pick
+from dashboard.policies.rules.freeze.rule import is_frozen
 
-Json = dict[str, Any]
+Diff = list[tuple[str, str]]  # Lines, each after the CSS class that says what happened to it.
 
-SETTING_NAMES = {
-    "on_failure": "What happens if the guard fails",
-    "approval": "Approval by a second admin",
-    "profile": "Profile",
-    "capture": "Capture",
-    "production": "Production list",
-}
+_CLASSES = {"+": "added", "-": "removed", "@": "skipped"}
 
 
-def some_of(names: Sequence[str], most: int = 5) -> str:
+def quoted_list(names: Sequence[str], most: int = 5) -> str:
     shown = ", ".join(f"“{name}”" for name in names[:most])
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
@@ -32,42 +28,57 @@ def verb_of(change: Change) -> str:
     return "Changed"
 
 
-def setting_changes(before: Json, after: Json) -> Iterator[tuple[str, str]]:
-    """The name of each setting that differs, and how it does."""
-    for name in (name for name in SETTINGS if before[name] != after[name]):
-        old, new = before[name], after[name]
-        if name == "production":
-            sides = {"added": (new, old), "removed": (old, new)}
-            moved = {verb: [n for n in a if n not in b] for verb, (a, b) in sides.items()}
-            said = [f"{verb} {some_of(names)}" for verb, names in moved.items() if names]
-            yield SETTING_NAMES[name], "; ".join(said) or "reordered"
+def setting_changes(before: Policy, after: Policy) -> Iterator[tuple[str, str]]:
+    """The label of each setting that differs, and a phrase that says how."""
+    for name in changed_settings(before, after):
+        old, new = pick(before, [name]), pick(after, [name])
+        if POLICY_FIELDS[name].is_set:
+            added = [item for item in new[name] if item not in old[name]]
+            removed = [item for item in old[name] if item not in new[name]]
+            sides = {"added": added, "removed": removed}
+            phrases = [f"{verb} {quoted_list(items)}" for verb, items in sides.items() if items]
+            yield POLICY_FIELDS[name].label, "; ".join(phrases) or "reordered"
         else:
-            [(label, was)], [(_, now)] = (
-                descriptions.settings_fields({name: v}) for v in (old, new)
-            )
+            [(label, was)], [(_, now)] = settings_fields(old), settings_fields(new)
             yield label, f"from “{was}” to “{now}”"
 
 
-def summary(before: Json, after: Json) -> str:
+def summary(before: Policy, after: Policy) -> str:
     titles: dict[str, list[str]] = {}
     for change in changes(before, after).values():
         titles.setdefault(verb_of(change), []).append(change.rule["title"])
-    sentences = [f"{verb}: {some_of(names)}." for verb, names in titles.items()]
+    sentences = [f"{verb}: {quoted_list(names)}." for verb, names in titles.items()]
     return " ".join(sentences + [f"{name}: {how}." for name, how in setting_changes(before, after)])
 
 
-def captures_more(before: Json, after: Json) -> bool:
+def captures_more(before: Policy, after: Policy) -> bool:
     return list(LEVELS).index(after["capture"]) > list(LEVELS).index(before["capture"])
 
 
-def cautions(before: Json, after: Json) -> Iterator[str]:
+def cautions(before: Policy, after: Policy) -> Iterator[str]:
     """The changes that are too important to be left for a reviewer to find in the diff."""
-    was_frozen, is_frozen = is_on(freeze_in(before)), is_on(freeze_in(after))
-    if was_frozen != is_frozen:
-        yield f"This {'starts a' if is_frozen else 'ends the'} code freeze."
+    if is_frozen(before) != is_frozen(after):
+        yield f"This {'starts a' if is_frozen(after) else 'ends the'} code freeze."
     if captures_more(before, after):
         yield f"This raises capture. Devices will send: {LEVELS[after['capture']]}."
     if (before["on_failure"], after["on_failure"]) == ("block", "allow"):
         yield "This lets calls run when the guard fails."
     if before["approval"] and not after["approval"]:
         yield "This lets one admin publish without approval."
+
+
+def rule_diff(before: Rule | None, after: Rule | None) -> Diff:
+    old, new = (as_lines(rule_fields(rule)) if rule else [] for rule in (before, after))
+    return diff(old, new, context=2)
+
+
+def settings_diff(before: Policy, after: Policy) -> Diff:
+    old, new = (as_lines(settings_fields(pick(policy, SETTINGS))) for policy in (before, after))
+    return diff(old, new, context=1)
+
+
+def diff(before: list[str], after: list[str], context: int) -> Diff:
+    """Compare two lists of texts line by line. The result is empty if they are equal."""
+    old, new = ("\n".join(texts).splitlines() for texts in (before, after))
+    lines = list(difflib.unified_diff(old, new, n=context))[3:]  # The first three are headers.
+    return [(_CLASSES.get(line[0], ""), "…" if line[0] == "@" else line) for line in lines]

@@ -25,4 +25,5 @@ from collector.agents.claude.settings.merging import (
     without_empty,
     without_ours,
 )
+from collector.agents.claude.settings.permissions import deny_entries
 from collector.agents.claude.settings.scopes import SCOPES

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from collector.agents.installation import SettingsError
 from collector.model import Json
+from collector.policy.validators import describe_json_error
 
 # One invalid entry under these events makes the client ignore the whole file.
 STRICT_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
@@ -40,7 +41,7 @@ def parse(data: bytes) -> Json:
         settings = json.loads(text, parse_constant=_not_json) if text.strip() else {}
     except json.JSONDecodeError as error:
         raise SettingsError(
-            f"it is not valid JSON at {fault_in(error)}. "
+            f"it is not valid JSON at {describe_json_error(error)}. "
             "Claude Code ignores such a file, even if the fault is a comment or a trailing comma"
         ) from None
     except UnicodeDecodeError:
@@ -56,16 +57,6 @@ def parse(data: bytes) -> Json:
     except (ValueError, RecursionError):
         raise SettingsError("it holds a value that is too large to write back") from None
     return settings
-
-
-def fault_in(error: json.JSONDecodeError) -> str:
-    """Where the fault is, and what. Python points past a trailing comma, and knows no comments."""
-    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
-    if rest.startswith(("//", "/*", "#")):
-        error = json.JSONDecodeError("a comment", error.doc, error.pos)
-    elif rest.startswith(("}", "]")) and before.endswith(","):
-        error = json.JSONDecodeError("a trailing comma", error.doc, len(before) - 1)
-    return f"line {error.lineno}, column {error.colno} ({error.msg})"
 
 
 def _not_json(constant: str) -> NoReturn:

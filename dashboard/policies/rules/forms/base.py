@@ -1,56 +1,79 @@
 """What the forms of all kinds of rule share."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, ClassVar, Self
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, Self, cast, get_args
 from zoneinfo import ZoneInfo, available_timezones
 
 from django import forms
 from django.http import QueryDict
 from django.utils import timezone
+from django.utils.safestring import SafeString
 
+from collector.model import Rule, Severity
 from collector.policy.applicability import TIME_FORMAT
-from collector.policy.match import SEVERITIES
 from collector.policy.patterns.repositories import listed_name
 from collector.policy.schema import PolicyError, defects, faults
-from collector.policy.schema.fields import KINDS
+from collector.policy.schema.fields import KINDS, RULE_FIELDS
 from dashboard.core.edits import Posted, conflict_message, initial_values, with_values
 from dashboard.devices.people import teams
 from dashboard.policies.rules import descriptions
 from dashboard.policies.rules.forms.fields import (
+    CheckboxesField,
     CodeField,
+    FieldValues,
     KeepSecretsField,
     MinuteField,
     ProseField,
-    TicksField,
     names,
 )
 from dashboard.policies.rules.merging import merge_rule
 from dashboard.policies.rules.secrets import HOLDS_SECRET, keys_with_secrets
 
-Json = dict[str, Any]
-# For each key of a rule: the fields that it is made from, and how.
-Makers = dict[str, tuple[tuple[str, ...], Callable[[], Any]]]
-
-
 UNSAVED_FIELDS = {"trial", "keeps_secrets"}
 
 
-def opened_rule(data: QueryDict, slug: str) -> Json | None:
-    """The rule as the posted form had it. Someone else may have changed or deleted it since."""
-    try:
-        rule: Json = json.loads(data.get("base", ""))
-        return rule if rule["id"] == slug and not any(defects(rule)) else None
-    except (ValueError, TypeError, KeyError, RecursionError):
-        return None
+class Builder(NamedTuple):
+    """How one key of a rule is made from the form."""
+
+    fields: Collection[str]  # The key is built again only if one of these was edited.
+    build: Callable[[], object]  # An empty value removes the key.
+
+
+class TrackedField(forms.BoundField):
+    """Notes that the page has shown it. See `RuleForm.unplaced_fields`."""
+
+    is_shown = False
+
+    def as_widget(self, *args: Any, **kwargs: Any) -> SafeString:
+        self.is_shown = True
+        return super().as_widget(*args, **kwargs)
+
+
+def opened_rule(data: QueryDict, slug: str) -> Rule | None:
+    """The rule as it was when the posted form was opened. It may have changed since."""
+    with suppress(ValueError, RecursionError):
+        rule: Rule = json.loads(data.get("base", ""))
+        if not any(defects(rule)) and rule["id"] == slug:
+            return rule
+    return None
 
 
 class RuleForm(forms.Form):
-    """Only the keys whose fields were changed are rewritten, so the rest of a rule stays exact."""
+    """Edits a rule. Keys whose fields were not edited, or that have no field, stay as they are.
 
-    # Which field shows the fault of a key that has none of its own name.
-    blames: ClassVar[dict[str, str]] = {}
+    A field that is named after a key of `Rule` is shown, loaded and saved with no further code.
+    Any other needs an entry in `values_for` and in `builders`.
+    """
+
+    page: ClassVar[str]
+    # The field that shows the errors of a key that has no field of the same name.
+    error_fields: ClassVar[dict[str, str]] = {}
+    bound_field_class = TrackedField
+    definition: Rule  # The edited rule, once the form is valid.
 
     title = forms.CharField(label="Name", max_length=200)
     reason = ProseField(help_text="Claude and the developer are told this.")
@@ -59,9 +82,11 @@ class RuleForm(forms.Form):
         required=False,
         help_text="Optional. What to do instead, so that Claude does not look for a way around.",
     )
-    severity = forms.ChoiceField(choices=[(s, s.title()) for s in SEVERITIES], initial="medium")
+    severity = forms.ChoiceField(
+        choices=[(s, s.title()) for s in get_args(Severity)], initial="medium"
+    )
     enabled = forms.BooleanField(label="Enabled", required=False, initial=True)
-    teams = TicksField({}, help_text="Select none to apply it to everyone.")
+    teams = CheckboxesField({})
     repositories = CodeField(
         placeholder="acme/shop",
         help_text="One per line: shop, acme/shop, acme/* or a clone URL. A ! in front leaves one "
@@ -71,59 +96,70 @@ class RuleForm(forms.Form):
     base = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(
-        self, data: Any = None, *, rule: Json | None = None, start: Json | None = None
+        self, data: Any = None, *, rule: Rule | None = None, initial: FieldValues | None = None
     ) -> None:
-        """`rule` is what is being edited, and `start` what a new one's fields begin with."""
-        super().__init__(data, label_suffix="")
-        self.rule = rule or {}
-        self.has_secret, self._is_only_trying = False, False
-        self.initial = {**self.typed(rule), "base": json.dumps(rule)} if rule else {**(start or {})}
-        known = sorted({*teams(), *self.rule.get("teams", ())})
-        self.fields["teams"].choices = [(team, team) for team in known]  # type: ignore[attr-defined]
-        if not known:
-            self.fields["teams"].help_text = "No one is in a team yet. Set them under Devices."
+        """Give the `rule` to edit, or the `initial` values for a new one."""
+        if rule:
+            initial = {**self.values_for(rule), "base": json.dumps(rule)}
+        super().__init__(data, initial=dict(initial or {}), label_suffix="")
+        self.rule, self.has_secret, self._is_preview = rule, False, False
+        known = sorted({*teams(), *self.initial.get("teams", ())})
+        self.fields["teams"] = CheckboxesField(
+            {team: team for team in known},
+            help_text="Select none to apply it to everyone."
+            if known
+            else "No one is in a team yet. Set them under Devices.",
+        )
 
-    def typed(self, rule: Json) -> Json:
+    def values_for(self, rule: Rule) -> FieldValues:
         """What the fields hold for a rule."""
         return {**rule, "repositories": "\n".join(rule.get("repositories", ()))}
 
-    def makers(self) -> Makers:
-        data = self.cleaned_data
-        plain = ("title", "reason", "safer", "severity", "enabled", "teams", "action", "monitor")
-        return {
-            **{
-                name: ((name,), lambda name=name: data[name])  # type: ignore[misc]
-                for name in plain
-                if name in self.fields
-            },
-            "repositories": (
-                ("repositories",),
-                lambda: list(map(listed_name, names(data["repositories"]))),
-            ),
-        }
+    def builders(self) -> dict[str, Builder]:
+        """By the key of the rule that each one makes."""
+        plain = (name for name in self.fields if name in RULE_FIELDS)
+        builders = {name: Builder([name], partial(self.cleaned_data.get, name)) for name in plain}
+        return builders | {"repositories": Builder(["repositories"], self._repositories)}
 
-    def only_trying(self) -> None:
-        """A rule can be tried before it has a name."""
-        self._is_only_trying = True
+    def _repositories(self) -> list[str]:
+        return list(map(listed_name, names(self.cleaned_data["repositories"])))
+
+    def was_edited(self, name: str) -> bool:
+        return not self.rule or name in self.changed_data
+
+    def unplaced_fields(self) -> str:
+        """The rule's fields that the page has not shown so far. Left out, they would be cleared."""
+        fields = (self[name] for name in self.fields if name in RULE_FIELDS and name != "enabled")
+        return " ".join(field.name for field in fields if not getattr(field, "is_shown", False))
+
+    def prepare_for_preview(self) -> None:
+        """A rule can be previewed before it has a name or a reason."""
+        self._is_preview = True
         for name in self.fields.keys() & {"title", "reason"}:
             self.fields[name].required = False
 
-    def reopened(self, stored: Json, values: dict[str, Posted] | None = None) -> Self:
-        """This form with its typing, as an edit of the rule that is stored now."""
+    def preview(self) -> dict[str, object]:
+        """The context for the box that shows what the valid rule would do."""
+        return {}
+
+    def reopened(self, stored: Rule, values: dict[str, Posted] | None = None) -> Self:
+        """A copy of this form that keeps what was typed, but edits the rule as it is stored now."""
         data = with_values(self, {**(values or {}), "base": json.dumps(stored)})
         return type(self)(data, rule=stored)
 
-    def with_conflicts(self, stored: Json) -> Self:
-        """The form after a clash: both admins' changes, and both values where they differ."""
-        is_same_kind = stored.keys() & KINDS == self.rule.keys() & KINDS
-        if not is_same_kind or type(self)(rule=stored).fields.keys() != self.fields.keys():
-            return self._replaced_by(stored)
+    def with_conflicts(self, stored: Rule) -> Self:
+        """The form after a conflict, with both admins' changes and an error where they differ."""
+        base = self.rule
+        if not base or any((kind in stored) != (kind in base) for kind in KINDS):
+            return self._cannot_merge_with(stored)
+        if type(self)(rule=stored).fields.keys() != self.fields.keys():
+            return self._cannot_merge_with(stored)
         mine, theirs, opened = (
             initial_values(type(self)(rule=rule))
             for rule in (
-                merge_rule(self.rule, self.definition, stored).merged,
-                merge_rule(self.rule, stored, self.definition).merged,
-                self.rule,
+                merge_rule(base, self.definition, stored)[0],
+                merge_rule(base, stored, self.definition)[0],
+                base,
             )
         )
         form = self.reopened(stored, {name: mine[name] for name in mine.keys() - UNSAVED_FIELDS})
@@ -131,9 +167,9 @@ class RuleForm(forms.Form):
             if theirs[name] not in (mine[name], opened[name]):
                 message = conflict_message(form[name], theirs=theirs[name], mine=mine[name])
                 form.add_error(name, message)
-        return form if form.errors else self._replaced_by(stored)
+        return form if form.errors else self._cannot_merge_with(stored)
 
-    def _replaced_by(self, stored: Json) -> Self:
+    def _cannot_merge_with(self, stored: Rule) -> Self:
         self.add_error(
             None,
             "Someone else changed this rule in a way that this form cannot merge. It now applies "
@@ -143,40 +179,43 @@ class RuleForm(forms.Form):
         return self
 
     def clean(self) -> None:
-        rule = {"id": "new", "action": "flag", **self.rule}
-        for key, (fields, make) in self.makers().items():
-            is_new_or_changed = not self.rule or not set(fields).isdisjoint(self.changed_data)
-            if is_new_or_changed and self.errors.keys().isdisjoint(fields):
+        values = {"id": "new", "action": "flag", **(self.rule or {})}
+        for key, (fields, build) in self.builders().items():
+            if any(map(self.was_edited, fields)) and self.errors.keys().isdisjoint(fields):
                 try:
-                    rule[key] = make()
+                    values[key] = build()
                 except PolicyError as fault:
-                    self.add_error(fault.field if fault.field in fields else fields[0], str(fault))
+                    field = fault.field if fault.field in fields else next(iter(fields))
+                    self.add_error(field, str(fault))
                 else:
-                    if not rule[key] and key != "enabled":
-                        del rule[key]
-        self.definition = {"title": "New rule", "reason": "Not given yet.", **rule}
+                    if not values[key] and key != "enabled":
+                        del values[key]
+        # The form is valid only if `check` finds that this is a rule.
+        self.definition = cast(Rule, {"title": "New rule", "reason": "Not given yet.", **values})
         if self.errors.keys() <= {"title", "reason"}:
             self.check(self.definition)
-        if not self.errors and not self._is_only_trying:
-            self._check_for_secrets(rule)
+        if not self.errors and not self._is_preview:
+            self._check_for_secrets(self.definition)
 
-    def _check_for_secrets(self, rule: Json) -> None:
+    def _check_for_secrets(self, rule: Rule) -> None:
         keys = keys_with_secrets(rule, self.rule)
         self.has_secret = bool(keys)
-        for key in () if self.cleaned_data["keeps_secrets"] else keys:
-            self.blame(key, f"This {HOLDS_SECRET} {KeepSecretsField.HINT}")
+        if not self.cleaned_data["keeps_secrets"]:
+            for key in keys:
+                self.add_key_error(key, f"This {HOLDS_SECRET} {KeepSecretsField.HINT}")
 
-    def check(self, rule: Json) -> None:
+    def check(self, rule: Rule) -> None:
         for fault in faults(rule):
-            self.blame(fault.field, str(fault))
+            self.add_key_error(fault.field, str(fault))
 
-    def blame(self, key: str, message: str) -> None:
-        field = self.blames.get(key, key)
+    def add_key_error(self, key: str, message: str) -> None:
+        """Show an error in one of the rule's keys beside the field that it comes from."""
+        field = self.error_fields.get(key, key)
         self.add_error(field if field in self.fields else None, message)
 
 
 class TimedRuleForm(RuleForm):
-    """A rule that our own hooks apply, and so can have a time window."""
+    """For the rules that our own hooks apply. Only they can have a time window."""
 
     starts = MinuteField(label="From")
     until = MinuteField()
@@ -190,12 +229,10 @@ class TimedRuleForm(RuleForm):
             if isinstance(field, MinuteField):
                 field.stored = self.initial.get(name)
 
-    def typed(self, rule: Json) -> Json:
-        keys = {"starts": "from", "until": "until"}
-        times = {
-            name: datetime.fromisoformat(rule[key]) for name, key in keys.items() if key in rule
-        }
-        return super().typed(rule) | times
+    def values_for(self, rule: Rule) -> FieldValues:
+        moments = {"starts": rule.get("from"), "until": rule.get("until")}
+        times = {name: datetime.fromisoformat(text) for name, text in moments.items() if text}
+        return {**super().values_for(rule), **times}
 
     def full_clean(self) -> None:
         typed = self.data.get("zone", "").strip().replace(" ", "_").lower() or "utc"
@@ -209,10 +246,10 @@ class TimedRuleForm(RuleForm):
             raise forms.ValidationError("Write a time zone like UTC or Europe/Berlin.")
         return self.zone_name
 
-    def makers(self) -> Makers:
-        return super().makers() | {
-            "from": (("starts", "zone"), lambda: self._moment("starts")),
-            "until": (("until", "zone"), lambda: self._moment("until")),
+    def builders(self) -> dict[str, Builder]:
+        return super().builders() | {
+            "from": Builder(["starts", "zone"], lambda: self._moment("starts")),
+            "until": Builder(["until", "zone"], lambda: self._moment("until")),
         }
 
     def _moment(self, field: str) -> str:
@@ -223,6 +260,8 @@ class TimedRuleForm(RuleForm):
 
 
 class ContextForm(TimedRuleForm):
+    page = "rules/edit/context.html"
+
     context = ProseField(
         label="What Claude is told",
         rows=10,
@@ -235,6 +274,3 @@ class ContextForm(TimedRuleForm):
         super().__init__(*args, **kwargs)
         del self.fields["safer"]
         self.fields["reason"].help_text = "For other admins."
-
-    def makers(self) -> Makers:
-        return super().makers() | {"context": (("context",), lambda: self.cleaned_data["context"])}

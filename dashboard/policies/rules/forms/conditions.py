@@ -1,14 +1,31 @@
-"""Between a rule's clauses and the plain lines that an admin types for them."""
+"""Convert between a rule's clauses and the form fields that an admin fills in for them."""
 
 import re
 import shlex
+from collections.abc import Iterable
+from contextlib import suppress
 from posixpath import basename
-from typing import Any
+from typing import TypedDict
 
+from collector import agents
 from collector.effects.text.targets import host_of
+from collector.model import Clause, EffectKind, ExcludedRun, FileAccess
 from collector.policy.schema import PolicyError
+from dashboard.policies.rules.forms.fields import lines
 
-Json = dict[str, Any]
+
+class Condition(TypedDict, total=False):
+    """The fields of the form that make up `when`. `kind` says which of the others are used."""
+
+    pattern: str
+    kind: str
+    access: list[FileAccess]
+    in_files: str
+    operations: list[str]
+    in_production: bool
+    loops: list[str]
+    times: int
+
 
 KINDS = {
     "run": "Claude runs a program",
@@ -25,7 +42,7 @@ KINDS = {
     "prompt-regex": "A prompt matches a regex",
     "loop": "Claude is stuck in a loop",
 }
-ACCESS = {
+ACCESS: dict[FileAccess, str] = {
     "read": "Reads",
     "write": "Writes",
     "delete": "Deletes or moves",
@@ -33,8 +50,9 @@ ACCESS = {
     "list": "Lists",
 }
 
+_TEXT_EFFECTS: dict[str, EffectKind] = {each: each for each in ("command", "content", "prompt")}
 _QUOTED = re.compile(r"""'[^']*'|"[^"$`]*"|\\.""")
-# A program never gets these as they are typed, so a rule that waited for them would never match.
+# The shell never passes these on to a program as typed, so a rule with one would never match.
 _NOT_LITERAL = {
     r"[|;&<>()*]": "For a wildcard, a pipeline or a redirection, use a regex.",
     r"[$`]|\s~": "A $ or ~ is expanded before the program sees it. Leave it out, or use a regex.",
@@ -44,52 +62,47 @@ _NOT_LITERAL = {
 }
 
 
-def lines(typed: str) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(str.strip, typed.splitlines()))))
-
-
-def to_clauses(typed: Json) -> list[Json]:
-    """`typed` has the form's `kind`, and the fields that go with it."""
-    kind, items = typed["kind"], lines(typed.get("pattern", ""))
-    if kind == "loop":
-        return [{"effect": "loop", "how": _given(typed, "loops"), "times": _given(typed, "times")}]
-    if kind == "operation":
-        only = {"production": True} if typed.get("in_production") else {}
-        return [{"effect": "operation", "names": _given(typed, "operations"), **only}]
-    if not items:
-        raise PolicyError("pattern", "This field is required.")
+def to_clauses(condition: Condition) -> list[Clause]:
+    kind, items = condition["kind"], lines(condition.get("pattern", ""))
+    needed = {
+        "loop": ("loops", "times"),
+        "operation": ("operations",),
+        "path": ("pattern", "access"),
+    }
+    for field in needed.get(kind, ("pattern",)):
+        if not (items if field == "pattern" else condition.get(field)):
+            raise PolicyError(field, "This field is required.")
     match kind:
+        case "loop":
+            return [{"effect": "loop", "how": condition["loops"], "times": condition["times"]}]
+        case "operation":
+            clause: Clause = {"effect": "operation", "names": condition["operations"]}
+            return [clause | {"production": True} if condition.get("in_production") else clause]
         case "run":
             return [{"effect": "run", **run_of(line)} for line in items]
         case "path":
-            return [{"effect": way, "paths": paths_of(items)} for way in _given(typed, "access")]
+            return [{"effect": each, "paths": paths_of(items)} for each in condition["access"]]
         case "host":
-            hosts = hosts_of(items)
-            database = {"effect": "operation", "names": ["use-database"], "hosts": hosts}
-            return [{"effect": "connect", "hosts": hosts}, database]
+            return [
+                {"effect": "connect", "hosts": hosts_of(items)},
+                {"effect": "operation", "names": ["use-database"], "hosts": hosts_of(items)},
+            ]
         case "tool":
             return [{"effect": "tool", "names": _listed(items)}]
         case "server":
-            return [{"effect": "tool", "names": list(map(_tools_of, _listed(items)))}]
+            tools = list(map(agents.authoring().tools_of, _listed(items)))
+            return [{"effect": "tool", "names": tools}]
     effect, test = kind.split("-")
-    files = paths_of(lines(typed.get("in_files", ""))) if effect == "content" else []
-    return [{"effect": effect, test: line, **({"paths": files} if files else {})} for line in items]
-
-
-def _given(typed: Json, field: str) -> Any:
-    if not typed.get(field):
-        raise PolicyError(field, "This field is required.")
-    return typed[field]
+    clause = {"effect": _TEXT_EFFECTS[effect]}
+    if effect == "content" and (files := paths_of(lines(condition.get("in_files", "")))):
+        clause["paths"] = files
+    if test == "regex":
+        return [clause | {"regex": line} for line in items]
+    return [clause | {"contains": line} for line in items]
 
 
 def _listed(items: list[str]) -> list[str]:
     return [name for line in items for name in re.split(r"[\s,;|]+", line) if name]
-
-
-def _tools_of(server: str) -> str:
-    """Claude Code names a server's tools after it, with _ for any odd character."""
-    name = server.removeprefix("mcp__").removesuffix("__*")
-    return f"mcp__{re.sub(r'[^A-Za-z0-9_*-]', '_', name)}__*"
 
 
 def paths_of(items: list[str]) -> list[str]:
@@ -113,7 +126,7 @@ def hosts_of(items: list[str]) -> list[str]:
     return hosts
 
 
-def run_of(line: str) -> Json:
+def run_of(line: str) -> ExcludedRun:
     try:
         program, *words = shlex.split(line)
     except ValueError:
@@ -124,11 +137,12 @@ def run_of(line: str) -> Json:
     return {"program": [basename(program)], "words": words}
 
 
-def line_of(run: Json) -> str:
-    return shlex.join([*run["program"], *run.get("words", ())])
+def lines_of(runs: Iterable[Clause | ExcludedRun]) -> list[str]:
+    """The inverse of `run_of`. An entry that lists several programs gets a line for each."""
+    return [shlex.join([name, *run.get("words", ())]) for run in runs for name in run["program"]]
 
 
-def check_selective(clauses: list[Json]) -> None:
+def refuse_empty_matches(clauses: list[Clause]) -> None:
     """One stray | makes a valid regex match everything, on every device."""
     for clause in clauses:
         if "regex" in clause and re.search(clause["regex"], ""):
@@ -139,36 +153,33 @@ def check_selective(clauses: list[Json]) -> None:
             )
 
 
-def from_clauses(clauses: list[Json]) -> Json | None:
-    """What to type to get exactly `clauses`, or None if the form cannot say them."""
-    for kind in ("server", *KINDS):
-        try:
-            typed = {"kind": kind, **_typed(kind, clauses)}
-            if to_clauses(typed) == clauses:
-                return typed
-        except (KeyError, PolicyError):
-            continue
+def from_clauses(clauses: list[Clause]) -> Condition | None:
+    """What to type to get exactly `clauses`, or None if the form cannot express them."""
+    for kind in ("server", *KINDS):  # A server's tools would also fit "tool".
+        with suppress(KeyError, PolicyError):
+            condition = _as_condition(kind, clauses) | {"kind": kind}
+            if to_clauses(condition) == clauses:
+                return condition
     return None
 
 
-def _typed(kind: str, clauses: list[Json]) -> Json:
-    first, more = clauses[0], {}
+def _as_condition(kind: str, clauses: list[Clause]) -> Condition:
+    first = clauses[0]
     match kind:
         case "loop":
             return {"loops": first["how"], "times": first["times"]}
         case "operation":
             return {"operations": first["names"], "in_production": first.get("production", False)}
         case "run":
-            items = list(map(line_of, clauses))
+            return {"pattern": "\n".join(lines_of(clauses))}
         case "path":
-            items, more = first["paths"], {"access": [clause["effect"] for clause in clauses]}
+            access = [each for clause in clauses for each in ACCESS if each == clause["effect"]]
+            return {"pattern": "\n".join(first["paths"]), "access": access}
         case "host":
-            items = first["hosts"]
+            return {"pattern": "\n".join(first["hosts"])}
         case "tool":
-            items = first["names"]
+            return {"pattern": "\n".join(first["names"])}
         case "server":
-            items = [name.removeprefix("mcp__").removesuffix("__*") for name in first["names"]]
-        case _:
-            items = [clause[kind.split("-")[1]] for clause in clauses]
-            return {"pattern": "\n".join(items), "in_files": "\n".join(first.get("paths", ()))}
-    return {"pattern": "\n".join(items), **more}
+            return {"pattern": "\n".join(map(agents.authoring().server_of, first["names"]))}
+    texts = (clause["regex"] if "regex" in kind else clause["contains"] for clause in clauses)
+    return {"pattern": "\n".join(texts), "in_files": "\n".join(first.get("paths", ()))}

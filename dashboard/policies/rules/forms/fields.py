@@ -1,13 +1,14 @@
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
 from django import forms
 
-from dashboard.policies.rules.forms.conditions import lines
+FieldValues = Mapping[str, object]  # What a form starts with, by the names of its fields.
 
 
 class ProseField(forms.CharField):
-    """A browser sends each line break as CR LF."""
+    """Text of several lines. The CR LF that a browser sends for a line break becomes LF."""
 
     def __init__(self, *, rows: int = 2, max_length: int = 2000, **options: Any) -> None:
         super().__init__(widget=forms.Textarea({"rows": rows}), max_length=max_length, **options)
@@ -32,7 +33,7 @@ class WordField(forms.CharField):
         super().__init__(widget=widget, required=required, max_length=2000, **options)
 
 
-class TicksField(forms.MultipleChoiceField):
+class CheckboxesField(forms.MultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
 
     def __init__(self, choices: dict[str, str], **options: Any) -> None:
@@ -42,7 +43,7 @@ class TicksField(forms.MultipleChoiceField):
 class MinuteField(forms.DateTimeField):
     """A time in the current zone. If it is sent back as it was shown, it stays as it was stored.
 
-    The field cannot show seconds, or which one is meant of an hour that a change of clocks repeats.
+    That matters because the field shows no seconds, and an hour repeats when clocks go back.
     """
 
     FORMAT = "%Y-%m-%dT%H:%M"
@@ -64,9 +65,14 @@ class MinuteField(forms.DateTimeField):
         return super().to_python(value)
 
 
-def names(typed: str) -> list[str]:
+def lines(text: str) -> list[str]:
+    """The lines that are not blank, stripped, and each only once."""
+    return list(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
+
+
+def names(text: str) -> list[str]:
     """One per line, or with commas between them."""
-    return lines(typed.replace(",", "\n"))
+    return lines(text.replace(",", "\n"))
 
 
 class KeepSecretsField(forms.BooleanField):

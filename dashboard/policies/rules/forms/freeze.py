@@ -1,16 +1,17 @@
+"""The freeze rule is split between two forms: the freeze page's, and the rule editor's."""
+
 from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from dashboard.policies.rules.forms.base import Makers
-from dashboard.policies.rules.forms.fields import ProseField
+from collector.model import Rule
+from dashboard.policies.rules.forms.base import Builder
+from dashboard.policies.rules.forms.fields import FieldValues, ProseField
 from dashboard.policies.rules.forms.guard import EXCLUSIONS, GuardForm
-from dashboard.policies.rules.freeze.lifecycle import OPENING, why_of
+from dashboard.policies.rules.freeze.lifecycle import OPENING, admins_reason
 from dashboard.trail.typed import cleaned
-
-Json = dict[str, Any]
 
 SWITCH_FIELDS = ("starts", "until", "zone", "teams", "repositories")
 
@@ -30,12 +31,12 @@ class FreezeForm(GuardForm):
         self.fields["until"].required = True
         self.fields["starts"].help_text = "Leave it empty to start now."
 
-    def typed(self, rule: Json) -> Json:
-        return super().typed(rule) | {"why": why_of(rule)}
+    def values_for(self, rule: Rule) -> FieldValues:
+        return {**super().values_for(rule), "why": admins_reason(rule)}
 
-    def makers(self) -> Makers:
-        reason = ("why",), lambda: f"{OPENING} {self.cleaned_data['why']}".strip()
-        return super().makers() | {"reason": reason}
+    def builders(self) -> dict[str, Builder]:
+        reason = Builder(["why"], lambda: f"{OPENING} {self.cleaned_data['why']}".strip())
+        return super().builders() | {"reason": reason}
 
     def clean_until(self) -> datetime:
         until: datetime = self.cleaned_data["until"]

@@ -1,37 +1,43 @@
 """The form of a rule that the guard matches."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 
+from collector import agents
 from collector.effects.operations import OPERATIONS
+from collector.model import Clause, Examples, Exclusions, Rule
 from collector.policy.descriptions import LOOPS
 from collector.policy.schema import PolicyError
+from dashboard.policies.rules import drafts, sandbox
+from dashboard.policies.rules.differences import with_fields
 from dashboard.policies.rules.forms import conditions
-from dashboard.policies.rules.forms.base import Makers, TimedRuleForm
-from dashboard.policies.rules.forms.conditions import lines
-from dashboard.policies.rules.forms.fields import CodeField, TicksField, names
+from dashboard.policies.rules.forms.base import Builder, TimedRuleForm
+from dashboard.policies.rules.forms.fields import (
+    CheckboxesField,
+    CodeField,
+    FieldValues,
+    lines,
+    names,
+)
 from dashboard.policies.rules.publishing.checks import slow_regexes
-
-Json = dict[str, Any]
+from dashboard.policies.rules.sandbox import trials
 
 ACTIONS = {
     "block": "Block it",
     "ask": "Ask the developer first",
     "flag": "Allow it, and flag it in the feed",
 }
-CONDITIONS = (
-    "pattern",
-    "kind",
-    "access",
-    "in_files",
-    "operations",
-    "in_production",
-    "loops",
-    "times",
-)
-EXCLUSIONS = ("unless_runs", "unless_paths", "unless_hosts", "unless_branches")
+CONDITIONS = tuple(conditions.Condition.__annotations__)
+# For each kind of exclusion, how the text of its field is read.
+_EXCLUSION_READERS: dict[str, Callable[[str], object]] = {
+    "runs": lambda text: list(map(conditions.run_of, lines(text))),
+    "paths": lambda text: conditions.paths_of(lines(text)),
+    "hosts": lambda text: conditions.hosts_of(lines(text)),
+    "branches": names,
+}
+EXCLUSIONS = tuple(f"unless_{kind}" for kind in _EXCLUSION_READERS)
 BREAK = " ⏎ "  # Stands for a line break inside an example, as it does in the feed.
 
 
@@ -40,22 +46,22 @@ def _sentences(words: dict[str, str]) -> dict[str, str]:
 
 
 class GuardForm(TimedRuleForm):
-    """Conditions that are too rich for it, as a built-in rule's are, are kept as they are."""
+    """If its fields cannot express a rule's conditions, those are shown but cannot be edited."""
 
-    blames = {
-        **dict.fromkeys(("when", "regex", "contains", "names", "program", "words"), "pattern"),
-        **dict.fromkeys(("paths", "hosts"), "pattern"),
-    }
+    page = "rules/edit/guard.html"
+    error_fields = dict.fromkeys(
+        "when regex contains names program words paths hosts".split(), "pattern"
+    )
 
     kind = forms.ChoiceField(label="When", choices=conditions.KINDS.items(), initial="run")
     pattern = CodeField(rows=3, help_text="One per line. The rule matches if any of them does.")
-    access = TicksField(
+    access = CheckboxesField(
         conditions.ACCESS, label="Kinds of access", initial=["read", "write", "delete"]
     )
     in_files = CodeField(label="Only in these files", placeholder="*.py", help_text="Optional.")
-    operations = TicksField(_sentences(OPERATIONS), label="Operations")
+    operations = CheckboxesField(_sentences(OPERATIONS), label="Operations")
     in_production = forms.BooleanField(label="Only where it names production", required=False)
-    loops = TicksField(_sentences(LOOPS), label="In one turn", initial=list(LOOPS))
+    loops = CheckboxesField(_sentences(LOOPS), label="In one turn", initial=list(LOOPS))
     times = forms.IntegerField(label="This many times", min_value=2, initial=4, required=False)
     action = forms.ChoiceField(label="Action", choices=ACTIONS.items(), initial="block")
     monitor = forms.BooleanField(
@@ -85,71 +91,78 @@ class GuardForm(TimedRuleForm):
     def has_exclusions(self) -> bool:
         return any(self[name].value() for name in EXCLUSIONS)
 
-    def typed(self, rule: Json) -> Json:
-        unless, examples = rule.get("unless", {}), rule.get("examples", {})
-        listed = {
-            **{f"unless_{kind}": items for kind, items in unless.items()},
-            "unless_runs": map(conditions.line_of, unless.get("runs", ())),
-            "deny_entries": rule["deny"] if isinstance(rule.get("deny"), list) else (),
-            **{
-                f"must_{side}": (text.replace("\n", BREAK) for text in texts)
-                for side, texts in examples.items()
-            },
+    def values_for(self, rule: Rule) -> FieldValues:
+        unless, examples, deny = rule.get("unless", {}), rule.get("examples", {}), rule.get("deny")
+        lists = {
+            "unless_runs": conditions.lines_of(unless.get("runs", ())),
+            "unless_paths": unless.get("paths", []),
+            "unless_hosts": unless.get("hosts", []),
+            "unless_branches": unless.get("branches", []),
+            "deny_entries": deny if isinstance(deny, list) else [],
+            "must_match": [text.replace("\n", BREAK) for text in examples.get("match", ())],
+            "must_pass": [text.replace("\n", BREAK) for text in examples.get("pass", ())],
         }
-        # Apart from a loop's count, a built-in rule's conditions stay ours, for upgrades to mend.
-        is_ours = "tuned" in rule and rule["when"][0]["effect"] != "loop"
-        when = None if is_ours else conditions.from_clauses(rule["when"])
-        texts = {name: "\n".join(items) for name, items in listed.items()}
-        return super().typed(rule) | texts | (when or {}) | {"deny": bool(rule.get("deny"))}
+        texts = {name: "\n".join(items) for name, items in lists.items() if items}
+        # Upgrades improve a built-in rule's conditions, so only a loop's count can be edited.
+        is_locked = "tuned" in rule and rule["when"][0]["effect"] != "loop"
+        when = None if is_locked else conditions.from_clauses(rule["when"])
+        return {**super().values_for(rule), **texts, **(when or {}), "deny": bool(deny)}
 
-    def makers(self) -> Makers:
-        data = self.cleaned_data
-        when: Makers = {"when": (CONDITIONS, self._when)} if "kind" in self.fields else {}
-        return (
-            super().makers()
-            | when
-            | {
-                "unless": (EXCLUSIONS, self._unless),
-                "deny": (
-                    ("deny", "deny_entries"),
-                    lambda: data["deny"] and (lines(data["deny_entries"]) or True),
-                ),
-                "examples": (("must_match", "must_pass"), self._examples),
-            }
+    def builders(self) -> dict[str, Builder]:
+        return super().builders() | {
+            "when": Builder(CONDITIONS, self._when),
+            "unless": Builder(EXCLUSIONS, self._unless),
+            "deny": Builder(["deny", "deny_entries"], self._deny),
+            "examples": Builder(["must_match", "must_pass"], self._examples),
+        }
+
+    def _when(self) -> list[Clause]:
+        return conditions.to_clauses(cast(conditions.Condition, self.cleaned_data))
+
+    def _unless(self) -> Exclusions:
+        edited = {}
+        for kind, read in _EXCLUSION_READERS.items():
+            if self.was_edited(field := f"unless_{kind}"):
+                try:
+                    edited[kind] = read(self.cleaned_data[field])
+                except PolicyError as fault:
+                    raise PolicyError(field, str(fault)) from None
+        stored = self.rule.get("unless", Exclusions()) if self.rule else Exclusions()
+        return with_fields(stored, edited, {kind: items for kind, items in edited.items() if items})
+
+    def _deny(self) -> bool | list[str]:
+        if not self.cleaned_data["deny"]:
+            return False
+        return lines(self.cleaned_data["deny_entries"]) or True
+
+    def _examples(self) -> Examples:
+        matching, passing = (
+            [line.replace(BREAK, "\n") for line in lines(self.cleaned_data[name])]
+            for name in ("must_match", "must_pass")
         )
+        return {"match": matching, "pass": passing} if matching or passing else {}
 
-    def _when(self) -> list[Json]:
-        return conditions.to_clauses(self.cleaned_data)
-
-    def _unless(self) -> Json:
-        readers: dict[str, Callable[[str], list[Any]]] = {
-            "runs": lambda typed: list(map(conditions.run_of, lines(typed))),
-            "paths": lambda typed: conditions.paths_of(lines(typed)),
-            "hosts": lambda typed: conditions.hosts_of(lines(typed)),
-            "branches": names,
-        }
-        unless = {}
-        for kind, read in readers.items():
-            try:
-                if items := read(self.cleaned_data[f"unless_{kind}"]):
-                    unless[kind] = items
-            except PolicyError as fault:
-                raise PolicyError(f"unless_{kind}", str(fault)) from None
-        return unless
-
-    def _examples(self) -> Json:
-        typed = {side: lines(self.cleaned_data[f"must_{side}"]) for side in ("match", "pass")}
-        examples = {side: [t.replace(BREAK, "\n") for t in texts] for side, texts in typed.items()}
-        return examples if any(examples.values()) else {}
-
-    def check(self, rule: Json) -> None:
-        before = len(self.errors)
+    def check(self, rule: Rule) -> None:
+        errors = len(self.errors)
         super().check(rule)
-        if len(self.errors) == before and rule["when"] != self.rule.get("when"):
-            # First, because the other check runs the regex here.
-            for finding in slow_regexes([rule]):
-                self.blame(finding.field, finding.message)
+        if len(self.errors) > errors or (self.rule and rule["when"] == self.rule["when"]):
+            return
+        for problem in slow_regexes([rule]):
+            self.add_key_error(problem.field, problem.message)
+        if len(self.errors) == errors:  # Only now is it safe to run a regex in this process.
             try:
-                conditions.check_selective(rule["when"] if len(self.errors) == before else [])
+                conditions.refuse_empty_matches(rule["when"])
             except PolicyError as fault:
-                self.blame(fault.field, str(fault))
+                self.add_key_error(fault.field, str(fault))
+
+    def preview(self) -> dict[str, object]:
+        """The verdicts on the call in the test box, and on the rule's examples."""
+        rule, text = self.definition, self.cleaned_data["trial"]
+        context: dict[str, object] = {"deny": agents.settings().deny_entries(rule)}
+        try:
+            verdicts, examples = sandbox.run(trials.try_rule, rule, drafts.draft_policy(), text)
+        except sandbox.TooSlow as error:
+            self.add_error(None, str(error))
+            return context
+        holding = [example for example in examples if example.holds]
+        return context | {"trials": verdicts, "examples": examples, "holding": len(holding)}

@@ -4,23 +4,20 @@ from typing import Any
 
 from django import forms
 
-from collector.agents.claude.settings.scopes import SCOPES
+from collector.model import Policy
 from collector.policy.schema import PolicyError
 from collector.redaction.levels import LEVELS
 from dashboard.core.edits import EditForm
-from dashboard.devices.models import Device
 from dashboard.policies.rules import production
-from dashboard.policies.rules.differences import settings_of
-from dashboard.policies.rules.forms.fields import CodeField, KeepSecretsField, WordField
-
-Json = dict[str, Any]
+from dashboard.policies.rules.differences import SETTINGS, pick
+from dashboard.policies.rules.forms.fields import CodeField, KeepSecretsField
 
 
 class SettingsForm(EditForm):
-    """Some of what a policy holds besides its rules."""
+    """Some of a policy's settings. Each field is named after its key."""
 
-    def __init__(self, data: Any = None, *, policy: Json) -> None:
-        initial = settings_of(policy) | {"production": "\n".join(policy["production"])}
+    def __init__(self, data: Any = None, *, policy: Policy) -> None:
+        initial = pick(policy, SETTINGS) | {"production": "\n".join(policy["production"])}
         super().__init__(data, initial=initial, label_suffix="")
 
 
@@ -123,21 +120,3 @@ class BacktestForm(forms.Form):
 class UploadForm(forms.Form):
     file = forms.FileField(label="A policy file, or a settings.json", label_suffix="")
     keeps_secrets = KeepSecretsField()
-
-
-class DeviceField(forms.ModelChoiceField):  # type: ignore[type-arg]
-    def label_from_instance(self, obj: Any) -> str:
-        return f"{obj.name}, {obj.person}"
-
-
-class ScopeForm(forms.Form):
-    scope = forms.ChoiceField(choices=[(name, name.title()) for name in SCOPES], required=False)
-    policy = forms.ChoiceField(
-        choices=[("", "As published"), ("draft", "The draft")], required=False
-    )
-    device = DeviceField(
-        Device.objects.active().exclude(installation={}).select_related("person"),
-        empty_label="Any device",
-        required=False,
-    )
-    repository = WordField(placeholder="acme/shop")

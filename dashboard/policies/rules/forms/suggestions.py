@@ -1,17 +1,18 @@
-"""The start of a rule that would have matched one of the feed's actions."""
+"""Fill in the form for a new rule so that the rule would match one of the feed's actions."""
 
 import re
 import shlex
-from typing import Any
+from itertools import takewhile
+from typing import cast
 
+from collector import agents
+from collector.model import FileEffect
 from collector.redaction.trimming import CUT
 from dashboard.activity.events import Event
 from dashboard.activity.models import Action
-from dashboard.core.untrusted import text, texts
-from dashboard.policies.rules.forms.conditions import ACCESS
+from dashboard.policies.rules.forms.conditions import ACCESS, Condition
+from dashboard.policies.rules.forms.guard import BREAK
 from dashboard.trail.models import Entry
-
-Json = dict[str, Any]
 
 # These are in many commands, and are seldom what one is about.
 INCIDENTAL = """cd echo printf true test [ export set source . sleep cat head tail grep sort wc tee
@@ -19,13 +20,18 @@ INCIDENTAL = """cd echo printf true test [ export set source . sleep cat head ta
 _PLAIN_WORD = re.compile(r"[a-z][a-z0-9:_-]*|manage\.py")
 
 
-def suggestion(action: Action) -> Json:
+class Suggestion(Condition, total=False):
+    title: str
+    must_match: str
+
+
+def suggestion(action: Action) -> Suggestion:
     entry = Entry.objects.filter(seq=action.judged_seq or -1).first()
     event = Event(entry.read_body() if entry else {})
     if action.kind == Action.Kind.LOOP:
         return {"kind": "loop"}
-    if typed := _for_program(action, event) or _for_file(action, event) or _for_host(event):
-        return typed
+    if found := _for_program(action, event) or _for_file(event) or _for_host(event):
+        return found
     if action.kind == Action.Kind.PROMPT:
         return {"kind": "prompt-contains", "pattern": "" if action.remark else action.summary}
     if action.kind == Action.Kind.TOOL:
@@ -33,48 +39,41 @@ def suggestion(action: Action) -> Json:
     return {}
 
 
-def _for_program(action: Action, event: Event) -> Json | None:
-    runs = [effect for effect in event.effects if text(effect, "kind") == "run"]
+def _for_program(action: Action, event: Event) -> Suggestion | None:
+    runs = [effect for effect in event.effects if effect["kind"] == "run"]
     if not runs:
         return None
-    matched = {text(match, "excerpt") for match in event.matches}
-    run = max(
-        runs,
-        key=lambda run: (text(run, "source") in matched, text(run, "program") not in INCIDENTAL),
-    )
-    words = [text(run, "program")]
-    for argument in texts(run, "args"):  # Its subcommands, but not what they act on.
-        if not _PLAIN_WORD.fullmatch(argument) or len(words) > 2:
-            break
-        words.append(argument)
-    line, is_whole = shlex.join(words), CUT not in action.summary and len(action.summary) < 1000
-    example = action.summary if is_whole and action.tool == "Bash" else text(run, "source")
-    example = example.replace("\n", " ⏎ ")
+    matched = {match["excerpt"] for match in event.matches}
+    run = max(runs, key=lambda run: (run["source"] in matched, run["program"] not in INCIDENTAL))
+    subcommands = list(takewhile(_PLAIN_WORD.fullmatch, run["args"][:2]))
+    line = shlex.join([run["program"], *subcommands])
+    is_whole = CUT not in action.summary and len(action.summary) < 1000
+    is_shell = "tool" in event.call and event.call["tool"]["kind"] == "shell"
+    example = (action.summary if is_whole and is_shell else run["source"]).replace("\n", BREAK)
     return {"title": f"No {line}", "kind": "run", "pattern": line, "must_match": example}
 
 
-def _for_file(action: Action, event: Event) -> Json | None:
-    effect = next((effect for effect in event.effects if text(effect, "kind") in ACCESS), None)
-    if not effect:
+def _for_file(event: Event) -> Suggestion | None:
+    files = (cast(FileEffect, effect) for effect in event.effects if effect["kind"] in ACCESS)
+    if not (effect := next(files, None)):
         return None
-    path, access = text(effect, "path"), effect["kind"]
-    starts = {text(effect, "project"): ".", **dict.fromkeys(texts(effect, "homes"), "~")}
-    for folder, short in starts.items():
+    path = effect["path"]
+    for folder, short in {effect["project"]: ".", **dict.fromkeys(effect["homes"], "~")}.items():
         if folder and f"{path}/".startswith(f"{folder}/"):
             path = short + path.removeprefix(folder)
-    tool = {"read": "Read", "write": "Write"}.get(access)
-    pattern = re.sub(r"[\[?]", r"[\g<0>]", path) + "/**" * (effect.get("recursive") is True)
+    pattern = re.sub(r"[\[?]", r"[\g<0>]", path)
     return {
         "title": f"Protect {path.removeprefix('./')}"[:100],
         "kind": "path",
-        "pattern": pattern,
-        "access": [access],
-        "must_match": f"{tool}: {path}" if tool and " " not in path else "",
+        "pattern": f"{pattern}/**" if effect["recursive"] else pattern,
+        "access": [effect["kind"]],
+        "must_match": agents.authoring().example_of(effect["kind"], path),
     }
 
 
-def _for_host(event: Event) -> Json | None:
-    if host := next(filter(None, (text(effect, "host") for effect in event.effects)), ""):
-        example = f"WebFetch: https://{host}/"
+def _for_host(event: Event) -> Suggestion | None:
+    hosts = (effect["host"] for effect in event.effects if effect["kind"] == "connect")
+    if host := next(filter(None, hosts), ""):
+        example = agents.authoring().example_of("connect", f"https://{host}/")
         return {"title": f"No {host}", "kind": "host", "pattern": host, "must_match": example}
     return None

@@ -6,15 +6,14 @@ from typing import Any
 from django import forms
 
 from collector.effects.disk.repository import plain_name
+from collector.model import Rule, Task, TaskCommand
 from collector.policy.schema import PolicyError
 from collector.policy.tasks import TASKS, runs_programs_unnamed
-from dashboard.policies.rules.forms.base import Makers, TimedRuleForm
-from dashboard.policies.rules.forms.conditions import lines
-from dashboard.policies.rules.forms.fields import CodeField
+from dashboard.policies.rules.differences import with_fields
+from dashboard.policies.rules.forms.base import Builder, TimedRuleForm
+from dashboard.policies.rules.forms.fields import CodeField, FieldValues, lines
 
-Json = dict[str, Any]
-
-SETTINGS = list(dict.fromkeys(name for task in TASKS.values() for name in task.settings))
+SETTINGS = {name for task in TASKS.values() for name in task.settings}
 # For each task that takes commands: what comes before the colon, the label, and an example.
 COMMANDS = {
     "gate": ("repository", "Test commands", "github.com/acme/shop: pytest -q"),
@@ -24,6 +23,8 @@ COMMANDS = {
 
 
 class TaskForm(TimedRuleForm):
+    page = "rules/edit/task.html"
+
     commands = CodeField(rows=4)
     timeout = forms.IntegerField(label="Time limit, in seconds")
     attempts = forms.IntegerField(label="Most times in one turn")
@@ -38,12 +39,13 @@ class TaskForm(TimedRuleForm):
     desktop = forms.BooleanField(label="On the desktop", required=False)
     slack = forms.BooleanField(label="In Slack, through this server", required=False)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.task = self.rule["task"]["name"]
-        unused = {"safer", "action", *SETTINGS} - TASKS[self.task].settings.keys()
-        for name in unused - {"action" if self.task == "gate" else ""}:
-            del self.fields[name]
+    def __init__(self, *args: Any, rule: Rule) -> None:
+        super().__init__(*args, rule=rule)
+        self.stored_task, self.task = rule["task"], rule["task"]["name"]
+        unused = {"safer", *SETTINGS} - TASKS[self.task].settings.keys()
+        if self.task != "gate":  # No other task can block.
+            unused.add("action")
+        self.fields = {name: field for name, field in self.fields.items() if name not in unused}
         self.fields["reason"].help_text = "For other admins."
         if self.task in COMMANDS:
             _, self.fields["commands"].label, example = COMMANDS[self.task]
@@ -56,30 +58,31 @@ class TaskForm(TimedRuleForm):
                 "compared with the origin remote. With no host, it matches on any host."
             )
 
-    def check(self, rule: Json) -> None:
+    def check(self, rule: Rule) -> None:
         super().check(rule)
         if runs_programs_unnamed(rule):
-            self.blame(
+            self.add_key_error(
                 "commands" if self.task == "gate" else "repositories",
                 "This runs a project's own programs with no prompt. Name each repository with its "
                 "owner, like github.com/acme/shop.",
             )
 
-    def typed(self, rule: Json) -> Json:
-        task = rule["task"]
-        commands = (f"{e[COMMANDS[task['name']][0]]}: {e['run']}" for e in task.get("commands", ()))
-        return super().typed(rule) | dict(task, commands="\n".join(commands))
+    def values_for(self, rule: Rule) -> FieldValues:
+        entries = rule["task"].get("commands", ())
+        commands = (f"{each.get('files') or each['repository']}: {each['run']}" for each in entries)
+        return {**super().values_for(rule), **rule["task"], "commands": "\n".join(commands)}
 
-    def makers(self) -> Makers:
-        return super().makers() | {"task": (tuple(TASKS[self.task].settings), self._task)}
+    def builders(self) -> dict[str, Builder]:
+        fields = [name for name in TASKS[self.task].settings if name in self.fields]
+        return super().builders() | {"task": Builder(fields, lambda: self._task(fields))}
 
-    def _task(self) -> Json:
-        settings = {name: self.cleaned_data[name] for name in TASKS[self.task].settings}
-        if "commands" in settings:
-            settings["commands"] = list(map(self._command, lines(settings["commands"])))
-        return {"name": self.task, **settings}
+    def _task(self, fields: list[str]) -> Task:
+        values = {name: self.cleaned_data[name] for name in fields}
+        if "commands" in values:
+            values["commands"] = list(map(self._command, lines(values["commands"])))
+        return with_fields(self.stored_task, fields, values)
 
-    def _command(self, line: str) -> Json:
+    def _command(self, line: str) -> TaskCommand:
         subject, _, example = COMMANDS[self.task]
         # A clone URL has a colon of its own, with no blank after it.
         if not (parts := re.fullmatch(r"(.+?)\s*:\s+(.+)", line)):
@@ -88,9 +91,9 @@ class TaskForm(TimedRuleForm):
         if subject == "repository":
             if len(parts[1].split()) > 1 or "," in parts[1]:
                 raise PolicyError("commands", "Give each repository a line of its own.")
-            return {subject: plain_name(parts[1]), "run": parts[2]}
+            return {"repository": plain_name(parts[1]), "run": parts[2]}
         names = re.split(r"[\s,;]+", parts[1])
         if re.search("[/{]", parts[1]):
             raise PolicyError("commands", "Name files like *.rb *.rake, with no folders or braces.")
         patterns = (f"*{name}" if name.startswith(".") else name for name in filter(None, names))
-        return {subject: " ".join(patterns), "run": parts[2]}
+        return {"files": " ".join(patterns), "run": parts[2]}

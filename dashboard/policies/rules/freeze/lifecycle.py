@@ -1,20 +1,19 @@
-"""Starting, changing and lifting a code freeze. Each publishes that one rule, and nothing else."""
+"""Start, change and lift a code freeze. Each publishes that one rule, and nothing else."""
 
 import re
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from collector.model import Policy, Rule
 from dashboard.policies.rules import descriptions, drafts, publishing
-from dashboard.policies.rules.builtin import profiles
-from dashboard.policies.rules.differences import with_rule
+from dashboard.policies.rules.builtin.customisation import mark_customised
+from dashboard.policies.rules.differences import pick, with_fields, with_rule
 from dashboard.policies.rules.freeze.rule import FREEZE, SWITCH, freeze_in, is_on, now
 from dashboard.policies.rules.merging import merge_rule
-from dashboard.policies.rules.models import Proposal, PublishedPolicy
+from dashboard.policies.rules.models import PublishedPolicy, Submission, published_policy
 
-Json = dict[str, Any]
-
-TERMS = (*SWITCH, "unless")  # These belong to one freeze, and end with it.
+TERMS = (*SWITCH, "unless")  # These fields belong to one freeze, and end with it.
 OPENING = "A code freeze is on."
 _OPENING = re.compile(r"A code freeze is on(?: until [\d :-]+ UTC)?\.")
 
@@ -24,8 +23,8 @@ class Stale(Exception):
 
 
 class Freeze(NamedTuple):
-    rule: Json
-    starts: datetime | None  # If that is still to come.
+    rule: Rule
+    starts: datetime | None  # It is None once the freeze has started.
     ends: datetime | None
 
     @property
@@ -38,41 +37,39 @@ class Freeze(NamedTuple):
 
 
 def current() -> Freeze | None:
-    """The freeze that is on, or is to come."""
+    """The freeze that is running or scheduled."""
     rule = _rule_in(PublishedPolicy.objects.values_list("signature", flat=True).first())
-    if not is_on(rule):
+    if not rule or not is_on(rule):
         return None
     starts = datetime.fromisoformat(rule["from"]) if rule.get("from", "") > now() else None
     return Freeze(rule, starts, datetime.fromisoformat(rule["until"]) if "until" in rule else None)
 
 
 @lru_cache(maxsize=1)
-def _rule_in(signature: str) -> Json:
-    """Every page asks, and a policy is large."""
+def _rule_in(signature: str) -> Rule | None:
+    """This is cached because every page needs it, and a policy is slow to parse."""
     return freeze_in(PublishedPolicy.objects.filter(signature=signature)[0].read())
 
 
-def editable(policy: Json) -> Json:
+def editable(policy: Policy) -> Rule:
     """The rule that the freeze form starts from. Its reason leaves out the end time."""
     rule = _rule_or_shipped(policy)
     if is_on(rule):
-        return rule | {"reason": f"{OPENING} {why_of(rule)}".strip()}
+        return rule | {"reason": f"{OPENING} {admins_reason(rule)}".strip()}
     # Exclusions that were published while the rule was off are meant for the next freeze.
-    prepared = {"unless": rule["unless"]} if "unless" in rule and not rule["enabled"] else {}
-    return _with_terms(rule, {"enabled": False, "reason": OPENING, **prepared})
+    return _lifted(rule) if rule["enabled"] else with_fields(_lifted(rule), ["unless"], rule)
 
 
-def why_of(rule: Json) -> str:
+def admins_reason(rule: Rule) -> str:
+    """The rule's reason without the opening sentence that we add."""
     return _OPENING.sub("", rule["reason"], count=1).strip()
 
 
-def start_or_change(
-    definition: Json, *, base: Json, actor: str
-) -> PublishedPolicy | Proposal | None:
-    """`base` is the rule as the admin opened it. None means that the freeze already is as asked."""
-    published = PublishedPolicy.objects.latest().read()
-    stored, definition = editable(published), definition | {"enabled": True}
-    if _terms(definition) == _terms(stored):
+def start_or_change(rule: Rule, *, base: Rule, actor: str) -> Submission | None:
+    """`base` is the rule as the admin opened it. Returns None if nothing needs to change."""
+    published = published_policy()
+    stored, rule = editable(published), rule | {"enabled": True}
+    if _have_same_terms(rule, stored):
         return None
     if base["enabled"] and not stored["enabled"]:
         raise Stale("The freeze ended while this page was open. Save again to start a new one.")
@@ -81,45 +78,48 @@ def start_or_change(
             "Someone else started a freeze while this page was open. It is shown above, and is "
             "unchanged. Save again to replace it with yours."
         )
-    merged, conflicts = merge_rule(base, definition, stored)
-    if conflicts:
-        raise drafts.Clash(stored)
-    if (terms := _terms(merged)) == _terms(stored):
+    merged, is_conflict = merge_rule(base, rule, stored)
+    if is_conflict:
+        raise drafts.RuleConflict(stored)
+    if _have_same_terms(merged, stored):
         return None
-    if "until" in terms:
-        ends = f"{datetime.fromisoformat(terms['until']):%Y-%m-%d %H:%M}"
-        terms["reason"] = f"A code freeze is on until {ends} UTC. {why_of(terms)}".strip()
-    return _publish(published, terms, "changed" if stored["enabled"] else "started", actor)
+    if "until" in merged:
+        ends = f"{datetime.fromisoformat(merged['until']):%Y-%m-%d %H:%M}"
+        reason = f"A code freeze is on until {ends} UTC. {admins_reason(merged)}"
+        merged = merged | {"reason": reason.strip()}
+    return _submit(published, merged, "changed" if stored["enabled"] else "started", actor)
 
 
-def lift(*, base: Json, actor: str) -> PublishedPolicy | Proposal | None:
-    """None means that no freeze is on."""
-    published = PublishedPolicy.objects.latest().read()
+def lift(*, base: Rule, actor: str) -> Submission | None:
+    """Returns None if no freeze is on."""
+    published = published_policy()
     stored = editable(published)
     if not stored["enabled"]:
         return None
-    if _terms(stored) != _terms(base):
+    if not _have_same_terms(stored, base):
         raise Stale(
             "Someone else changed the freeze while this page was open, so it was not lifted. "
             "Check it, and lift it again if you still want to."
         )
-    return _publish(published, {"enabled": False, "reason": OPENING}, "lifted", actor)
+    return _submit(published, _lifted(stored), "lifted", actor)
 
 
-def _publish(published: Json, terms: Json, verb: str, actor: str) -> PublishedPolicy | Proposal:
+def _submit(published: Policy, terms: Rule, verb: str, actor: str) -> Submission:
     before = _rule_or_shipped(published)
-    rule = profiles.tuned(_with_terms(before, terms), before, drafts.shipped_rules()[FREEZE])
+    rule = with_fields(before, (*TERMS, "monitor"), pick(terms, TERMS))
+    rule = mark_customised(rule, before, drafts.shipped_rules()[FREEZE])
     policy = with_rule(published, rule) | {"version": published["version"] + 1}
-    return publishing.release(policy, note=f"Code freeze {verb}", actor=actor)
+    return publishing.submit(policy, note=f"Code freeze {verb}", actor=actor)
 
 
-def _rule_or_shipped(policy: Json) -> Json:
-    return drafts.shipped_rules()[FREEZE] | freeze_in(policy)
+def _rule_or_shipped(policy: Policy) -> Rule:
+    shipped, rule = drafts.shipped_rules()[FREEZE], freeze_in(policy)
+    return shipped | rule if rule else shipped
 
 
-def _terms(rule: Json) -> Json:
-    return {name: rule[name] for name in TERMS if name in rule}
+def _have_same_terms(one: Rule, other: Rule) -> bool:
+    return pick(one, TERMS) == pick(other, TERMS)
 
 
-def _with_terms(rule: Json, terms: Json) -> Json:
-    return {name: value for name, value in rule.items() if name not in (*TERMS, "monitor")} | terms
+def _lifted(rule: Rule) -> Rule:
+    return with_fields(rule, (*TERMS, "monitor"), {"enabled": False, "reason": OPENING})

@@ -1,16 +1,14 @@
-"""The code freeze as a policy holds it. Pure.
+"""The code freeze, as a rule in a policy.
 
 The rule has two parts. Its definition says what a freeze blocks, and is edited and rolled back like
-any rule's. Its switch says whether, when and for whom one is on, and belongs to the freeze page.
+any rule's. Its switch says whether, when and for whom one is on. Only the freeze page changes that.
 """
 
 import time
-from typing import Any
 
+from collector.model import Exclusions, Policy, Rule
 from collector.policy.applicability import TIME_FORMAT
-from dashboard.policies.rules.differences import by_id, with_rule
-
-Json = dict[str, Any]
+from dashboard.policies.rules.differences import by_id, pick, with_fields, with_rule
 
 FREEZE = "code-freeze"
 SWITCH = ("enabled", "reason", "teams", "repositories", "from", "until")
@@ -20,51 +18,59 @@ def now() -> str:
     return time.strftime(TIME_FORMAT, time.gmtime())
 
 
-def has_ended(rule: Json) -> bool:
-    return bool(rule.get("until", "never") <= now())
+def has_ended(rule: Rule) -> bool:
+    return "until" in rule and rule["until"] <= now()
 
 
-def freeze_in(policy: Json) -> Json:
-    return by_id(policy).get(FREEZE, {})
+def freeze_in(policy: Policy) -> Rule | None:
+    return by_id(policy).get(FREEZE)
 
 
-def is_on(rule: Json) -> bool:
+def is_on(rule: Rule) -> bool:
     """Whether a freeze is running, or is scheduled."""
-    return bool(rule.get("enabled")) and not rule.get("monitor") and not has_ended(rule)
+    return rule["enabled"] and not rule.get("monitor") and not has_ended(rule)
 
 
-def switch_of(rule: Json) -> Json:
-    return {name: rule[name] for name in SWITCH if name in rule}
+def is_frozen(policy: Policy) -> bool:
+    rule = freeze_in(policy)
+    return rule is not None and is_on(rule)
 
 
-def with_switch_of(source: Json, policy: Json) -> Json:
-    """`policy`, with its own definition of the freeze and the switch that `source` has."""
-    switched = freeze_in(source)
-    rule = freeze_in(policy) or switched
-    if not rule:
-        return policy
-    switch = switch_of(switched) or {"enabled": False, "reason": rule["reason"]}
-    combined = {name: value for name, value in rule.items() if name not in SWITCH} | switch
+def have_same_switch(one: Policy, other: Policy) -> bool:
+    return pick(freeze_in(one) or {}, SWITCH) == pick(freeze_in(other) or {}, SWITCH)
+
+
+def with_switch(rule: Rule, source: Rule | None) -> Rule:
+    """`rule`, with the switch that `source` has. With no source, it is switched off."""
+    combined = with_fields(rule, SWITCH, source or {"enabled": False, "reason": rule["reason"]})
     if "tuned" in rule:
-        tuned = {*rule["tuned"]} - {*SWITCH} | {*switched.get("tuned", ())} & {*SWITCH}
-        combined["tuned"] = sorted(tuned)
-    return with_rule(policy, combined)
+        in_switch = {*source.get("tuned", ())} & {*SWITCH} if source else set()
+        combined["tuned"] = sorted({*rule["tuned"]} - {*SWITCH} | in_switch)
+    return combined
 
 
-def rolled_back(earlier: Json, latest: Json) -> Json:
+def with_switch_of(source: Policy, policy: Policy) -> Policy:
+    """`policy`, with its own definition of the freeze and the switch that `source` has."""
+    rule = freeze_in(policy) or freeze_in(source)
+    return with_rule(policy, with_switch(rule, freeze_in(source))) if rule else policy
+
+
+def rolled_back(earlier: Policy, latest: Policy) -> Policy:
     """`earlier`, changed so that it neither starts nor ends a freeze, nor adds an exclusion."""
-    policy = with_switch_of(latest, earlier)
-    rule, present = dict(freeze_in(policy)), freeze_in(latest)
-    if not rule:
-        return policy
-    in_both = {
-        kind: [item for item in items if item in present.get("unless", {}).get(kind, ())]
-        for kind, items in rule.pop("unless", {}).items()
-    }
-    if unless := {kind: items for kind, items in in_both.items() if items}:
+    present = freeze_in(latest)
+    if not (rule := freeze_in(earlier) or present):
+        return earlier
+    rule = with_switch(rule, present)
+    if unless := _in_both(rule.pop("unless", {}), present.get("unless", {}) if present else {}):
         rule["unless"] = unless
     elif "tuned" in rule:
         rule["tuned"] = [name for name in rule["tuned"] if name != "unless"]
-    if is_on(present):
+    if is_frozen(latest):
         rule.pop("monitor", None)
-    return with_rule(policy, rule)
+    return with_rule(earlier, rule)
+
+
+def _in_both(one: Exclusions, other: Exclusions) -> Exclusions:
+    ours, theirs = pick(one, other), pick(other, one)
+    shared = {kind: [item for item in ours[kind] if item in theirs[kind]] for kind in ours}
+    return with_fields(Exclusions(), [kind for kind in shared if shared[kind]], shared)

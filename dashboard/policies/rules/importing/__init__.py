@@ -1,63 +1,56 @@
-"""Bring in a file: our own policy, or the hooks of a settings.json."""
+"""Import a file: a policy of ours, or the hooks in an agent's settings."""
 
 import json
-from typing import Any
 
+from collector.model import Policy
 from collector.policy.schema import PolicyError
 from dashboard.policies.rules import drafts, policy_file, publishing
+from dashboard.policies.rules.claude import hook_import
 from dashboard.policies.rules.differences import by_id
-from dashboard.policies.rules.importing import hooks, policies
-from dashboard.policies.rules.importing.report import BadFile, Report
-from dashboard.policies.rules.models import Draft, PublishedPolicy
+from dashboard.policies.rules.importing import policies
+from dashboard.policies.rules.importing.report import BadFile, Report, SecretInFile
+from dashboard.policies.rules.models import Draft, published_policy
 from dashboard.policies.rules.secrets import HOLDS_SECRET, keys_with_secrets
 from dashboard.trail import log
 from dashboard.trail.masks import ErasedSecrets
 from dashboard.trail.typed import cleaned
 
-__all__ = ["BadFile", "SecretInFile", "import_file"]
-
-Json = dict[str, Any]
-
-
-class SecretInFile(BadFile):
-    """The caller adds how to keep it."""
-
 
 def import_file(
     data: bytes, name: str, *, publish: bool, actor: str, keep_secrets: bool = False
 ) -> Report:
-    """Merge a file into the draft, or publish it and nothing else that is in the draft."""
+    """Merge a file into the draft. With `publish`, publish it without the draft's changes."""
     if len(data) > policy_file.MAX_BYTES:
         raise BadFile(f"{name} is {policy_file.TOO_LARGE}.")
     report, draft, is_policy = Report(name), drafts.draft_policy(), _is_policy(data)
-    published = PublishedPolicy.objects.latest().read() | {"version": draft["version"]}
-    start, marks = published if publish else draft, None
+    published = published_policy() | {"version": draft["version"]}
+    start, imported = published if publish else draft, None
     try:
         if is_policy:
             policy = policies.read(data, start, published, report)
         else:
-            policy = hooks.added_to(start, data, report)
+            policy = hook_import.added_to(start, data, report)
         if not keep_secrets:
             _refuse_secrets(policy, name, start, published)
         if is_policy:
             if not publish:
-                policy, marks = policies.merged(policy, draft, published, actor, report)
+                policy, imported = policies.merged(policy, draft, published, actor, report)
             report.add_differences(start, policy)
-        is_released = publish and (report.has_changes or is_policy)
-        if is_released:
+        will_submit = publish and (report.has_changes or is_policy)
+        if will_submit:
             publishing.check(policy)
         with log.writing():
             target = "published policy" if publish else "draft"
-            log.log_change("policy.imported", actor=actor, target=target, **report.as_facts())
-            if is_released:
+            log.log_change("policy.imported", actor=actor, target=target, **report.for_log())
+            if will_submit:
                 note = f"From {name}"[:200]
-                report.released = publishing.publish_or_propose(policy, note=note, actor=actor)
+                report.submission = publishing.publish_or_propose(policy, note=note, actor=actor)
             elif report.has_changes:
                 if drafts.draft_policy() != draft:
                     raise drafts.Conflict
                 drafts.replace_draft(policy, source=name, actor=actor)
-                if marks is not None:
-                    Draft.objects.update(imported=marks)
+                if imported is not None:
+                    Draft.objects.update(imported=imported)
     except PolicyError as error:
         raise BadFile(f"{name} cannot be used. {error}") from None
     except drafts.Conflict:
@@ -70,16 +63,15 @@ def _is_policy(data: bytes) -> bool:
         content = json.loads(data)
     except (ValueError, RecursionError):
         return b'"rules"' in data and b'"hooks"' not in data
-    return (
-        isinstance(content, dict) and "hooks" not in content and bool({"v", "rules"} & {*content})
-    )
+    keys = set(content) if isinstance(content, dict) else set()
+    return "hooks" not in keys and ("v" in keys or "rules" in keys)
 
 
-def _refuse_secrets(policy: Json, name: str, start: Json, published: Json) -> None:
+def _refuse_secrets(policy: Policy, name: str, start: Policy, published: Policy) -> None:
     accepted = (by_id(start), by_id(published), drafts.shipped_rules())
     erased, places = ErasedSecrets(), []
     for rule in policy["rules"]:
-        versions = (rules.get(rule["id"], {}) for rules in accepted)
+        versions = (rules.get(rule["id"]) for rules in accepted)
         for key in keys_with_secrets(rule, *versions, erased=erased):
             places.append(f'"{key}" of the rule {cleaned(rule["id"], erased)}')
     if places:

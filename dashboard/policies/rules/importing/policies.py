@@ -1,18 +1,20 @@
-"""Importing a policy file, without undoing unpublished edits or touching a running freeze."""
+"""Import a policy file, without undoing unpublished edits or touching a running freeze."""
 
 import json
-from typing import Any, NamedTuple
 
-from collector.agents.claude.settings import files
+from collector.model import Policy, Rule
 from collector.policy.schema import PolicyError, validate_policy
+from collector.policy.schema.fields import POLICY_FIELDS
+from collector.policy.validators import describe_json_error
 from dashboard.policies.rules import drafts, policy_file, production
-from dashboard.policies.rules.builtin import profiles
+from dashboard.policies.rules.builtin.customisation import mark_customised
 from dashboard.policies.rules.differences import (
     SETTINGS,
     by_id,
+    changed_settings,
     changes,
     revision,
-    settings_of,
+    with_fields,
     with_rule,
 )
 from dashboard.policies.rules.freeze.rule import freeze_in, is_on
@@ -20,58 +22,58 @@ from dashboard.policies.rules.importing.report import BadFile, Item, Report
 from dashboard.policies.rules.merging import rebased
 from dashboard.policies.rules.models import DeletedRule, Draft, DraftRule
 from dashboard.policies.rules.publishing.checks import slow_regexes
-from dashboard.policies.rules.summaries import SETTING_NAMES, some_of
-
-Json = dict[str, Any]
+from dashboard.policies.rules.summaries import quoted_list
 
 
-class Merged(NamedTuple):
-    policy: Json
-    marks: list[str]  # The new value of `Draft.imported`.
-
-
-def read(data: bytes, start: Json, published: Json, report: Report) -> Json:
+def read(data: bytes, start: Policy, published: Policy, report: Report) -> Policy:
     """The file as a policy. `start` supplies the settings that it leaves out."""
     name = report.file_name
     try:
-        typed = policy_file.read(data)
+        content = policy_file.read(data)
     except json.JSONDecodeError as error:
-        raise BadFile(f"{name} is not valid JSON at {files.fault_in(error)}.") from None
+        raise BadFile(f"{name} is not valid JSON at {describe_json_error(error)}.") from None
     except (ValueError, RecursionError) as error:
         raise BadFile(f"{name} is not valid JSON: {error}") from None
-    if isinstance(typed, dict):
-        typed.setdefault("capture", start["capture"])
-        for setting in ("production", "approval", "profile"):
-            if setting not in typed:
-                typed[setting] = start[setting]
-                report.notes.append(f'{name} has no "{setting}", so that stays as it was.')
-    validate_policy(typed)
-    for finding in slow_regexes([rule for rule in typed["rules"] if rule not in start["rules"]]):
-        raise PolicyError(finding.field, str(finding))
-    names = production.read_names("\n".join(typed["production"]))
-    rules = _with_tuning(typed["rules"], typed["profile"], by_id(published))
-    policy = {**typed, "version": start["version"], "production": names, "rules": rules}
-    if is_on(freeze := freeze_in(published)) and freeze != freeze_in(policy):
+    if isinstance(content, dict):
+        for setting in SETTINGS:
+            # What happens when the guard fails is too important to be left unsaid.
+            if setting not in content and setting != "on_failure":
+                content[setting] = start.get(setting)
+                if setting != "capture":
+                    report.notes.append(f'{name} has no "{setting}", so that stays as it was.')
+    policy = validate_policy(content)
+    for problem in slow_regexes([rule for rule in policy["rules"] if rule not in start["rules"]]):
+        raise PolicyError(problem.field, str(problem))
+    policy["version"] = start["version"]
+    policy["production"] = production.read_names("\n".join(policy["production"]))
+    policy["rules"] = _with_customisation_marked(policy, published)
+    freeze = freeze_in(published)
+    if freeze and is_on(freeze) and freeze != freeze_in(policy):
         why = "a freeze is on, and a file cannot change or end it"
         report.left_out.append(Item(freeze["title"], why))
         return with_rule(policy, freeze)
     return policy
 
 
-def _with_tuning(rules: list[Json], profile: str, published: dict[str, Json]) -> list[Json]:
-    """An edit of a built-in rule in a file survives an upgrade, like one in the editor."""
-    shipped, marked = drafts.shipped_rules(profile), []
-    for rule in rules:
-        before = published.get(rule["id"]) or shipped.get(rule["id"], {})
-        is_edited = rule["id"] in shipped and "tuned" in before and rule != before
-        marked.append(profiles.tuned(rule, before, shipped[rule["id"]]) if is_edited else rule)
-    return marked
+def _with_customisation_marked(policy: Policy, published: Policy) -> list[Rule]:
+    """An edit of a built-in rule in a file must survive an upgrade, like one in the editor."""
+    shipped, rules = drafts.shipped_rules(policy["profile"]), []
+    earlier = shipped | by_id(published)
+    for slug, rule in by_id(policy).items():
+        is_edited = slug in shipped and "tuned" in earlier[slug] and rule != earlier[slug]
+        rules.append(mark_customised(rule, earlier[slug], shipped[slug]) if is_edited else rule)
+    return rules
 
 
-def merged(file: Json, draft: Json, published: Json, actor: str, report: Report) -> Merged:
-    """The file with the draft's unpublished changes, except those of this actor's last file."""
-    marks, pending = set(Draft.objects.get().imported), _marks(published, draft, actor)
-    superseded = {key for key, mark in pending.items() if mark in marks}
+def merged(
+    file: Policy, draft: Policy, published: Policy, actor: str, report: Report
+) -> tuple[Policy, list[str]]:
+    """The file with the draft's unpublished changes, and the new value of `Draft.imported`.
+
+    Changes that came from the same person's previous file are replaced and not kept.
+    """
+    imported, pending = set(Draft.objects.get().imported), _hashes(published, draft, actor)
+    superseded = {key for key, digest in pending.items() if digest in imported}
     edits = _reverted(draft, published, superseded)
     policy, rule_conflicts, setting_conflicts = rebased(edits, published, file)
 
@@ -85,29 +87,29 @@ def merged(file: Json, draft: Json, published: Json, actor: str, report: Report)
             report.left_out.append(Item(change.rule["title"], why, slug if change.after else ""))
         else:
             kept.append(change.rule["title"])
-    for name in (name for name in SETTINGS if file[name] != policy[name]):
+    for name in changed_settings(file, policy):
         if name in setting_conflicts:
             why = "the file conflicts with an unpublished change, which was kept"
-            report.left_out.append(Item(SETTING_NAMES[name], why))
+            report.left_out.append(Item(POLICY_FIELDS[name].label, why))
         else:
-            kept.append(SETTING_NAMES[name])
+            kept.append(POLICY_FIELDS[name].label)
     if kept:
-        report.notes.append(f"The draft keeps its unpublished changes to {some_of(kept)}.")
+        report.notes.append(f"The draft keeps its unpublished changes to {quoted_list(kept)}.")
 
     edited = pending.keys() - superseded
-    own = {mark for key, mark in _marks(published, policy, actor).items() if key not in edited}
-    return Merged(policy, sorted(marks - {*pending.values()} | own))
+    own = {digest for key, digest in _hashes(published, policy, actor).items() if key not in edited}
+    return policy, sorted(imported - {*pending.values()} | own)
 
 
-def _marks(published: Json, policy: Json, actor: str) -> dict[str, str]:
-    """A hash for each change, by the rule's id, or by a full stop and the setting's name."""
-    values = {slug: change.after for slug, change in changes(published, policy).items()}
-    values |= {f".{name}": policy[name] for name in SETTINGS if policy[name] != published[name]}
-    return {key: revision([actor, key, value]) for key, value in values.items()}
+def _hashes(published: Policy, policy: Policy, actor: str) -> dict[str, str]:
+    """A hash of each change and its author. The keys are rules' ids, and ".NAME" for a setting."""
+    rules = {slug: change.after for slug, change in changes(published, policy).items()}
+    settings = {f".{name}": policy.get(name) for name in changed_settings(published, policy)}
+    return {key: revision([actor, key, value]) for key, value in (rules | settings).items()}
 
 
-def _reverted(draft: Json, published: Json, keys: set[str]) -> Json:
+def _reverted(draft: Policy, published: Policy, keys: set[str]) -> Policy:
     rules = [rule for rule in draft["rules"] if rule["id"] not in keys]
     rules += (rule for rule in published["rules"] if rule["id"] in keys)
-    values = {name: value for name, value in settings_of(published).items() if f".{name}" in keys}
-    return draft | values | {"rules": rules}
+    settings = [name for name in SETTINGS if f".{name}" in keys]
+    return with_fields(draft, settings, published) | {"rules": rules}

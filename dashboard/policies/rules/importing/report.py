@@ -1,28 +1,37 @@
 """What an import took, switched off and left out."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple, TypedDict
 
+from collector.model import Policy
 from dashboard.policies.rules import summaries
 from dashboard.policies.rules.differences import changes
-from dashboard.policies.rules.models import Proposal, PublishedPolicy
-
-Json = dict[str, Any]
+from dashboard.policies.rules.models import Submission
 
 
 class BadFile(Exception):
     """Nothing was imported. The message says why."""
 
 
-@dataclass(frozen=True)
-class Item:
+class SecretInFile(BadFile):
+    """A rule seems to hold a secret. The caller adds a hint on how to import it anyway."""
+
+
+class Item(NamedTuple):
     name: str
-    outcome: str = ""
-    slug: str = ""  # Of the rule, if there is one to open.
+    outcome: str
+    slug: str = ""  # The id of the rule, if there is one to link to.
     notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return f"{self.name}: {self.outcome}" if self.outcome else self.name
+        return f"{self.name}: {self.outcome}"
+
+
+class LoggedReport(TypedDict):
+    name: str
+    taken: list[str]
+    switched_off: list[str]
+    left_out: list[str]
 
 
 @dataclass
@@ -32,7 +41,7 @@ class Report:
     switched_off: list[Item] = field(default_factory=list)
     left_out: list[Item] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    released: PublishedPolicy | Proposal | None = None
+    submission: Submission | None = None
 
     @property
     def has_changes(self) -> bool:
@@ -43,7 +52,7 @@ class Report:
         named = {"Taken": self.taken, "Switched off": self.switched_off, "Left out": self.left_out}
         return {title: items for title, items in named.items() if items}
 
-    def add_differences(self, before: Json, after: Json) -> None:
+    def add_differences(self, before: Policy, after: Policy) -> None:
         for slug, change in changes(before, after).items():
             verb = summaries.verb_of(change)
             is_off = verb in ("Added", "Switched off") and not change.rule["enabled"]
@@ -52,7 +61,7 @@ class Report:
         self.taken += (Item(*change) for change in summaries.setting_changes(before, after))
         self.notes += summaries.cautions(before, after)
 
-    def as_facts(self) -> Json:
+    def for_log(self) -> LoggedReport:
         def sentences(items: list[Item]) -> list[str]:
             return [" ".join([f"{item}.", *item.notes]) for item in items]
 

@@ -1,64 +1,66 @@
-"""All that stops a policy from being published."""
+"""The problems that keep a policy from being published."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
+from collector.model import Policy, Rule
 from collector.policy.schema import faults
 from dashboard.accounts.models import User
 from dashboard.policies.rules import drafts, policy_file, sandbox
-from dashboard.policies.rules.differences import by_id
+from dashboard.policies.rules.differences import by_id, changed_behaviour
 from dashboard.policies.rules.freeze.rule import FREEZE
 from dashboard.policies.rules.sandbox import regexes, trials
 
-Json = dict[str, Any]
+# An example only says whether the rule matches, whatever these fields hold.
+_IGNORED_BY_EXAMPLES = {*"enabled action monitor deny teams repositories from until".split()}
 
 
-@dataclass(frozen=True)
-class Finding:
+class Problem(NamedTuple):
     field: str
     message: str
-    rule: Json | None = None
+    rule: Rule | None = None
 
     def __str__(self) -> str:
         return f"{self.rule['title']}: {self.message}" if self.rule else self.message
 
 
-def findings(policy: Json, published: Json) -> Iterator[Finding]:
-    earlier, shipped = by_id(published), drafts.shipped_rules(policy["profile"])
-    is_same_list = policy["production"] == published["production"]
+def problems(policy: Policy, published: Policy) -> Iterator[Problem]:
+    # Trying a rule takes a child process, so rules that are known to pass are not tried again.
+    passed = [drafts.shipped_rules(policy["profile"])]
+    if policy["production"] == published["production"]:
+        passed.append({slug: rule for slug, rule in by_id(published).items() if rule["enabled"]})
     to_try = []
     for rule in policy["rules"]:
-        if found := [Finding(fault.field, str(fault), rule) for fault in faults(rule)]:
+        if found := [Problem(fault.field, str(fault), rule) for fault in faults(rule)]:
             yield from found
         elif rule["enabled"] and "when" in rule:
-            before = earlier.get(rule["id"], {})
-            passed = [shipped.get(rule["id"], {})]
-            passed += [before] if is_same_list and before.get("enabled") else []
-            to_try += [] if _tried_parts(rule) in map(_tried_parts, passed) else [rule]
+            versions = (rules[rule["id"]] for rules in passed if rule["id"] in rules)
+            if not any(_tries_alike(rule, version) for version in versions):
+                to_try.append(rule)
     yield from slow_regexes(to_try)
     yield from _failing_examples(to_try, policy["production"])
     if len(policy_file.write(policy).encode()) > policy_file.MAX_BYTES:
-        yield Finding("rules", f"As a file, the policy would be {policy_file.TOO_LARGE}. Trim it.")
+        yield Problem("rules", f"As a file, the policy would be {policy_file.TOO_LARGE}. Trim it.")
     admins = User.objects.filter(role="admin", is_active=True)
     if policy["approval"] and not published["approval"] and admins.count() < 2:
-        yield Finding(
+        yield Problem(
             "approval", "Approval needs a second admin, and there is none. Add one first."
         )
 
 
-def _tried_parts(rule: Json) -> list[object]:
-    """Trying a rule takes a child process, which a change to any other part does not need."""
-    unless = None if rule.get("id") == FREEZE else rule.get("unless")
-    return [rule.get("when"), rule.get("examples"), unless]
+def _tries_alike(rule: Rule, other: Rule) -> bool:
+    changed = changed_behaviour(rule, other) - _IGNORED_BY_EXAMPLES
+    if rule["id"] == FREEZE:  # Its examples are tried without its exclusions.
+        changed.discard("unless")
+    return not changed and rule.get("examples") == other.get("examples")
 
 
-def slow_regexes(rules: list[Json]) -> Iterator[Finding]:
+def slow_regexes(rules: list[Rule]) -> Iterator[Problem]:
     uses = [(c["regex"], rule) for rule in rules for c in rule.get("when", ()) if "regex" in c]
     stalls = sandbox.run(regexes.stalls, [regex for regex, _ in uses]) if uses else {}
     for regex, rule in uses:
         if text := stalls.get(regex):
-            yield Finding(
+            yield Problem(
                 "regex",
                 f"{regex} is too slow: it stalls on text like {text[:24]!r}…, and the guard would "
                 "have to ask. Avoid a repeat inside a repeat, or two that match the same text.",
@@ -66,10 +68,10 @@ def slow_regexes(rules: list[Json]) -> Iterator[Finding]:
             )
 
 
-def _failing_examples(rules: list[Json], production: list[str]) -> Iterator[Finding]:
+def _failing_examples(rules: list[Rule], production: list[str]) -> Iterator[Problem]:
     rules = [rule for rule in rules if rule.get("examples")]
     results = sandbox.run(trials.try_examples, rules, production) if rules else []
     for rule, examples in zip(rules, results, strict=True):
         for example in examples:
             if not example.holds:
-                yield Finding("examples", f"{example}. Fix the rule or the example.", rule)
+                yield Problem("examples", f"{example}. Fix the rule or the example.", rule)

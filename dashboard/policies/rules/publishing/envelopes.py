@@ -1,9 +1,12 @@
-"""The key that signs policies and grants. Devices pin it, and follow it to its successors."""
+"""Wrap signed policies and grants for devices, and rotate the key that signs them.
+
+A device pins that key when it enrols. Each new key is signed by the one before it.
+"""
 
 import json
-from typing import Any
 
 from collector.crypto import signing
+from collector.messages import Envelope
 from dashboard.devices.models import Device
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail import keys
@@ -11,14 +14,15 @@ from dashboard.trail.models import Succession
 from dashboard.trail.signing import rotating, successions
 
 
-def envelope(document: str, signature: str) -> dict[str, Any]:
-    """One that any device can open, whichever of our keys it has pinned."""
+def envelope(document: str, signature: str) -> Envelope:
+    """Add the chain of keys, so that a device can verify it whichever key it has pinned."""
     chain = list(map(json.loads, successions(Succession.Of.POLICY)))
-    return signing.envelope(document, signature) | ({"successions": chain} if chain else {})
+    wrapped = signing.envelope(document, signature)
+    return wrapped | {"successions": chain} if chain else wrapped
 
 
-def policy_envelope(policy: PublishedPolicy) -> dict[str, Any]:
-    """One that every release can enforce. `signing.open_policy` reads it."""
+def policy_envelope(policy: PublishedPolicy) -> Envelope:
+    """The first release reads the outer policy. Later ones read the inner, if there is one."""
     if not policy.fallback:
         return envelope(policy.document, policy.signature)
     published = signing.envelope(policy.document, policy.signature)

@@ -1,7 +1,7 @@
 """Run an admin's rules in a process of their own.
 
 A regex cannot be interrupted from a thread, and holds Python's lock while it runs. In a child it
-can be given a deadline, and stalls no page. Nothing in this package imports Django.
+can be given a deadline, and delays no page. Nothing in this package imports Django.
 """
 
 import pickle
@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import ParamSpec, TypeVar
+
+import dashboard
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -26,10 +28,11 @@ class TooSlow(Exception):
 def run(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     try:
         done = subprocess.run(
-            [sys.executable, "-m", __name__],
+            # The job needs no installed package, and starts sooner if Python looks for none.
+            [sys.executable, "-E", "-S", "-m", __name__],
             input=pickle.dumps((job, args, kwargs)),
             stdout=subprocess.PIPE,
-            cwd=Path(__file__).parents[3],
+            cwd=Path(dashboard.__file__).parents[1],
             timeout=LONGEST_SECONDS,
             check=True,
         )
@@ -41,7 +44,7 @@ def run(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
 
 @contextmanager
 def deadline(seconds: float) -> Iterator[None]:
-    """In processor time, so that a busy server finds the same as an idle one."""
+    """Raise `TooSlow` after this much processor time, so that the server's load has no effect."""
     signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
         yield
@@ -49,5 +52,5 @@ def deadline(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def give_up(number: int, frame: object) -> None:
+def raise_too_slow(number: int, frame: object) -> None:
     raise TooSlow

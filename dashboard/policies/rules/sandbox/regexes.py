@@ -1,4 +1,8 @@
-"""Find the text on which a regex stalls, by repeating what each of its repeats takes."""
+"""Find text on which a regex backtracks for too long.
+
+For each repeat in the regex, a text that the repeat matches is repeated many times, and is followed
+by one that makes the match fail.
+"""
 
 import re
 from collections.abc import Iterator
@@ -32,16 +36,21 @@ def stalls(regexes: list[str]) -> dict[str, str]:
     return found
 
 
-def _hard_texts(steps: Any, lead: str = "") -> Iterator[str]:
+def _hard_texts(steps: Any, prefix: str = "") -> Iterator[str]:
     for operator, argument in steps:
         for inner in _inside(operator, argument):
-            yield from _hard_texts(inner, lead)
+            yield from _hard_texts(inner, prefix)
         if operator in _REPEATS and argument[1] > 1:
             body = argument[2]
-            pumps = {_sample(body, choice) for choice in range(3)} | {lead, lead + _sample(body)}
-            for pump in sorted(filter(None, pumps)):
-                yield from ((lead + pump * LENGTH)[:LENGTH] + end for end in ENDINGS)
-        lead = (lead + _sample(_parser.SubPattern(steps.state, [(operator, argument)])))[:LENGTH]
+            units = {_sample(body, choice) for choice in range(3)} | {
+                prefix,
+                prefix + _sample(body),
+            }
+            for unit in sorted(filter(None, units)):
+                yield from ((prefix + unit * LENGTH)[:LENGTH] + end for end in ENDINGS)
+        prefix = (prefix + _sample(_parser.SubPattern(steps.state, [(operator, argument)])))[
+            :LENGTH
+        ]
 
 
 def _inside(operator: Any, argument: Any) -> list[Any]:

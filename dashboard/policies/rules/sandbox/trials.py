@@ -1,48 +1,36 @@
-"""Judge calls that an admin types, with the guard's own engine, on a pretend machine."""
+"""Judge calls that an admin types, with the guard's own engine, on a simulated machine."""
 
-import json
 import os
-import re
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from collector import agents
 from collector.effects import Undecidable
 from collector.effects.calls import effects
 from collector.effects.disk.probe import BlindProbe
+from collector.model import Call, Index, Match, Policy, Rule, Verdict
 from collector.policy.descriptions import describe_effect
 from collector.policy.index import shortlist
 from collector.policy.index.build import build_index
 from collector.policy.match import match
 from collector.policy.packs import PRODUCTION
 from collector.redaction.leaks import leaks
+from dashboard.policies.rules.differences import with_fields
+from dashboard.policies.rules.freeze.rule import FREEZE
 from dashboard.policies.rules.sandbox import TooSlow, deadline
 
 if TYPE_CHECKING:
     from collector.effects.calls import Effort
-from dashboard.policies.rules.freeze.rule import FREEZE
-
-Json = dict[str, Any]
 
 HOME, PROJECT = "/home/dev", "/home/dev/app"
 FILES = """.bashrc .ssh/id_ed25519 .ssh/id_ed25519.pub .aws/credentials Documents/notes.txt
     app/.git/HEAD app/.env app/.env.example app/README.md app/src/main.py app/api/.env.example
     app/certs/tls.key""".split()
 SECONDS = 2
-# An example is a shell command, unless it starts with one of these and a colon.
-ARGUMENTS = {
-    "Read": "file_path",
-    "Glob": "pattern",
-    "Grep": "path",
-    "WebFetch": "url",
-    "WebSearch": "query",
-    "PowerShell": "command",
-    "Bash": "command",
-}
 
 
-class PretendProbe(BlindProbe):
-    """The server's own disk is none of a rule's business."""
+class SimulatedProbe(BlindProbe):
+    """A small fixed disk. A trial must never look at the server's own."""
 
     def __init__(self) -> None:
         super().__init__(HOME, PROJECT)
@@ -66,10 +54,12 @@ class PretendProbe(BlindProbe):
 
 
 class Trial(NamedTuple):
+    """What the guard makes of one typed call."""
+
     text: str
-    verdict: str
-    matches: list[Json]
-    effects: list[str]
+    verdict: Verdict
+    matches: list[Match]
+    effects: list[str]  # In words.
     cause: str = ""  # Why it could not be judged.
 
 
@@ -87,81 +77,71 @@ class Example(NamedTuple):
         return f"The example “{self.trial.text}” {fault}"
 
 
-def call_of(text: str, is_prompt: bool = False) -> Json:
-    named = re.fullmatch(r"([A-Z][a-z]\w*|mcp__[\w-]+)(?::\s+(.*)|:?)", text, re.DOTALL)
-    tool, rest = (named[1], named[2] or "") if named else ("Bash", text)
-    if tool == "Prompt" or (is_prompt and not (named and named[2])):
-        return {"prompt": rest if tool == "Prompt" else text}
-    if tool in ("Write", "Edit"):
-        path, content = [*rest.split(None, 1), "", ""][:2]
-        given = {"file_path": path, "content": content, "new_string": content}
-    elif tool in ARGUMENTS:
-        given = {ARGUMENTS[tool]: rest}
-    else:
-        try:
-            given = json.loads(rest or "{}")
-        except ValueError:
-            raise Undecidable(f'write its arguments as JSON, like {tool}: {{"a": 1}}') from None
-    return {"tool_name": tool, "tool_input": given}
+def judge(text: str, policy: Policy, is_prompt: bool = False) -> Trial:
+    return _judge_with(build_index(policy), text, is_prompt)
 
 
-def judge(text: str, policy: Json, is_prompt: bool = False) -> Trial:
+def _judge_with(index: Index, text: str, is_prompt: bool) -> Trial:
     try:
-        return _judge(text, policy, is_prompt, "exact")
+        call = agents.read(agents.authoring().payload_of(text, is_prompt))
+    except ValueError as error:
+        return Trial(text, "asked", [], [], str(error))
+    try:
+        return _attempt(text, call, index, "exact")
     except (Undecidable, TooSlow) as error:
         cause = str(error) or f"it takes more than {SECONDS} seconds"
     # As on a device, a part that would be blocked alone is still blocked.
     with suppress(Undecidable, TooSlow):
-        if (in_part := _judge(text, policy, is_prompt, "hurried")).verdict == "blocked":
+        if (in_part := _attempt(text, call, index, "hurried")).verdict == "blocked":
             return in_part
     return Trial(text, "asked", [], [], cause)
 
 
-def _judge(text: str, policy: Json, is_prompt: bool, effort: "Effort") -> Trial:
+def _attempt(text: str, call: Call, index: Index, effort: "Effort") -> Trial:
     with deadline(SECONDS):
-        found = effects(agents.read(call_of(text, is_prompt)), PretendProbe(), effort=effort)
-        found += list(leaks(found, {"prompt", "write"}, _standing))
-        result = match(found, shortlist(policy, found))
+        found = effects(call, SimulatedProbe(), effort=effort)
+        found += list(leaks(found, {"prompt", "write"}, _kind_of_leak))
+        result = match(found, shortlist(index, found))
     lines = list(dict.fromkeys(filter(None, map(describe_effect, found))))
     return Trial(text, result["verdict"], result["matches"], lines)
 
 
-def _standing(path: str, secret: str) -> str:
-    """The pretend repository ignores `.env` and `.env.local`."""
+def _kind_of_leak(path: str, secret: str) -> str:
+    """The simulated repository ignores `.env` and `.env.local`, so a secret may be put there."""
     if not path.startswith(f"{PROJECT}/"):
         return "loose"
     return "" if path.endswith(("/.env", "/.env.local")) else "write"
 
 
-def _is_about_prompts(rule: Json) -> bool:
+def _is_about_prompts(rule: Rule) -> bool:
     return all("prompt" in (each["effect"], *each.get("how", ())) for each in rule["when"])
 
 
-def _alone(rule: Json, production: list[str]) -> Json:
-    return {"rules": [rule | {"enabled": True}], "production": production}
+def _policy_of(rule: Rule, production: list[str]) -> Policy:
+    rules = [rule | {"enabled": True}]
+    return {"v": 1, "version": 0, "on_failure": "block", "production": production, "rules": rules}
 
 
-def try_examples(rules: list[Json], production: list[str]) -> list[list[Example]]:
-    results = []
-    for rule in rules:
-        # The examples that we ship were written for the list that we ship.
-        is_ours = "examples" not in rule.get("tuned", ["examples"])
-        policy = _alone(rule, list(PRODUCTION) if is_ours else production)
-        if rule["id"] == FREEZE:  # Its examples are for any freeze, and its exclusions for one.
-            policy["rules"][0].pop("unless", None)
-        results.append(
-            [
-                Example(side == "match", judge(text, policy, _is_about_prompts(rule)))
-                for side in ("match", "pass")
-                for text in rule.get("examples", {}).get(side, ())
-            ]
-        )
-    return results
+def try_examples(rules: list[Rule], production: list[str]) -> list[list[Example]]:
+    return [_examples_of(rule, production) for rule in rules]
 
 
-def try_rule(rule: Json, draft: Json, text: str) -> tuple[list[Trial], list[Example]]:
-    """What the rule makes of `text`, what the draft's other rules do, and its examples."""
+def _examples_of(rule: Rule, production: list[str]) -> list[Example]:
+    if "tuned" in rule and "examples" not in rule["tuned"]:
+        production = list(PRODUCTION)  # The built-in examples were written for the built-in list.
+    if rule["id"] == FREEZE:  # Its examples hold for any freeze, but its exclusions belong to one.
+        rule = with_fields(rule, ["unless"], {})
+    index, examples = build_index(_policy_of(rule, production)), rule.get("examples", {})
+    return [
+        Example(must_match, _judge_with(index, text, _is_about_prompts(rule)))
+        for must_match, texts in ((True, examples.get("match")), (False, examples.get("pass")))
+        for text in texts or ()
+    ]
+
+
+def try_rule(rule: Rule, draft: Policy, text: str) -> tuple[list[Trial], list[Example]]:
+    """Judge `text` by the rule and then by the draft's other rules, and try the examples."""
     others = draft | {"rules": [each for each in draft["rules"] if each["id"] != rule["id"]]}
-    policies = (_alone(rule, draft["production"]), build_index(others)) if text else ()
+    policies = (_policy_of(rule, draft["production"]), others) if text else ()
     trials = [judge(text, policy, _is_about_prompts(rule)) for policy in policies]
-    return trials, try_examples([rule], draft["production"])[0]
+    return trials, _examples_of(rule, draft["production"])

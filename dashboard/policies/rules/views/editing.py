@@ -1,44 +1,32 @@
-"""Writing one rule."""
-
-import json
-from typing import Any
+"""Add, edit, delete, restore and reset one rule."""
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from collector.agents.claude.events import EVENTS
-from collector.agents.claude.settings.hook_rules import group_of
-from collector.agents.claude.settings.permissions import deny_entries
-from collector.policy.schema import PolicyError, faults
+from collector.model import Rule
+from collector.policy.schema import PolicyError
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import in_viewers_zone
 from dashboard.activity.models import Action
-from dashboard.policies.rules import descriptions, drafts, sandbox
-from dashboard.policies.rules.builtin import profiles
+from dashboard.policies.rules import descriptions, drafts
+from dashboard.policies.rules.builtin.customisation import mark_customised, pack_of
+from dashboard.policies.rules.claude.forms import HOOK_FORMS
+from dashboard.policies.rules.claude.presets import TEMPLATES
 from dashboard.policies.rules.differences import by_id
 from dashboard.policies.rules.forms import presets
 from dashboard.policies.rules.forms.base import ContextForm, RuleForm, opened_rule
+from dashboard.policies.rules.forms.fields import FieldValues
 from dashboard.policies.rules.forms.freeze import FreezeRuleForm
 from dashboard.policies.rules.forms.guard import GuardForm
-from dashboard.policies.rules.forms.hooks import HOOK_FORMS
 from dashboard.policies.rules.forms.suggestions import suggestion
 from dashboard.policies.rules.forms.tasks import TaskForm
-from dashboard.policies.rules.freeze.rule import FREEZE, freeze_in, has_ended, with_switch_of
-from dashboard.policies.rules.models import Draft, DraftRule, PublishedPolicy
-from dashboard.policies.rules.sandbox import trials
-from dashboard.policies.rules.search import customised_fields
+from dashboard.policies.rules.freeze.rule import FREEZE, has_ended, with_switch
+from dashboard.policies.rules.models import Draft, DraftRule, published_policy
 from dashboard.policies.rules.views.overview import SAVED
 
-Json = dict[str, Any]
-
-OUR_FORMS: dict[str, type[RuleForm]] = {
-    "guard": GuardForm,
-    "context": ContextForm,
-    "task": TaskForm,
-}
-FORMS = OUR_FORMS | HOOK_FORMS
+FORMS: dict[str, type[RuleForm]] = {"guard": GuardForm, "context": ContextForm, **HOOK_FORMS}
 MERGED = "Someone else changed the rule meanwhile, and their changes were kept too."
 
 
@@ -46,12 +34,12 @@ MERGED = "Someone else changed the rule meanwhile, and their changes were kept t
 @in_viewers_zone
 def new(request: Request) -> HttpResponse:
     if request.method == "GET" and not request.GET:
-        choices = {"goals": presets.GOALS, "templates": presets.TEMPLATES, "ways": presets.WAYS}
+        choices = {"goals": presets.GOALS, "templates": TEMPLATES, "ways": presets.WAYS}
         return render(request, "rules/new.html", choices)
-    name, way, start = _starting_point(request)
-    form = FORMS[way](request.POST or None, start=start)
+    name, way, initial = _starting_point(request)
+    form = FORMS[way](request.POST or None, initial=initial)
     if request.htmx:
-        return _tried(request, form)
+        return _preview(request, form)
     if form.is_valid():
         try:
             drafts.add_rule(form.definition, actor=request.user.username)
@@ -61,111 +49,96 @@ def new(request: Request) -> HttpResponse:
             messages.success(request, SAVED)
             return redirect("rules")
     goal = presets.GOALS[name]
-    ways = {each: presets.WAYS[each] for each in goal.ways}
+    ways = {each: presets.WAYS[each] for each in presets.ways_to(name)}
     built_in = DraftRule.objects.filter(slug__in=goal.built_in)
-    return _page(request, form, way, heading=goal.title, goal=name, ways=ways, built_in=built_in)
+    context = {"heading": goal.title, "goal": name, "way": way, "ways": ways, "built_in": built_in}
+    return render(request, form.page, {"form": form, **context})
 
 
-def _starting_point(request: Request) -> tuple[str, str, Json]:
-    """The goal, the way, and what the form starts with."""
-    asked = request.GET
-    template = presets.TEMPLATES.get(asked.get("template", ""))
-    name, way, typed = template or (asked.get("goal", "call"), asked.get("way", ""), {})
-    goal = presets.GOALS.get(name)
-    if not goal or way not in ("", *goal.ways):
+def _starting_point(request: Request) -> tuple[str, str, FieldValues]:
+    """The goal, the way, and the values that the form starts with."""
+    query = request.GET
+    template = TEMPLATES.get(query.get("template", ""))
+    goal, way, values = template or (query.get("goal", "call"), query.get("way", ""), {})
+    if goal not in presets.GOALS or way not in ("", *presets.ways_to(goal)):
         raise Http404
-    if "action" in asked:
-        typed = suggestion(get_object_or_404(Action, key=asked["action"]))
-    way = way or goal.ways[0]
-    return name, way, presets.start_of(goal, way) | typed
+    if "action" in query:
+        values = suggestion(get_object_or_404(Action, key=query["action"]))
+    way = way or presets.ways_to(goal)[0]
+    return goal, way, {**presets.initial_values(goal, way), **values}
+
+
+def _form_for(rule: Rule) -> type[RuleForm]:
+    if rule["id"] == FREEZE and pack_of(rule):
+        return FreezeRuleForm
+    if "hook" in rule:
+        return HOOK_FORMS[rule["hook"]["type"]]
+    if "task" in rule:
+        return TaskForm
+    return ContextForm if "context" in rule else GuardForm
 
 
 @admin_only
 @in_viewers_zone
 def edit(request: Request, slug: str) -> HttpResponse:
     rule = _as_opened(request, slug)
-    way = rule["hook"]["type"] if "hook" in rule else next(filter(rule.get, OUR_FORMS), "guard")
-    is_freeze = slug == FREEZE and bool(profiles.pack_of(rule))
-    form = (FreezeRuleForm if is_freeze else FORMS[way])(request.POST or None, rule=rule)
+    form = _form_for(rule)(request.POST or None, rule=rule)
+    is_freeze = isinstance(form, FreezeRuleForm)
     if request.htmx:
-        return _tried(request, form)
+        return _preview(request, form)
     if form.is_valid():
         definition = form.definition
-        if profiles.pack_of(rule):
-            definition = profiles.tuned(definition, rule, _as_shipped(slug))
+        if pack_of(rule):
+            definition = mark_customised(definition, rule, _as_shipped(slug))
         try:
             saved = drafts.change_rule(slug, definition, base=rule, actor=request.user.username)
         except PolicyError as error:
             form.add_error(None, f"This conflicts with someone else's change: {error}")
-        except drafts.Clash as clash:
-            form = form.with_conflicts(clash.theirs)
+        except drafts.RuleConflict as conflict:
+            form = form.with_conflicts(conflict.stored)
         else:
             messages.success(request, SAVED if saved == definition else f"{SAVED} {MERGED}")
             return redirect("rules")
-    published = _as_published(slug)
-    about = {
+    context = {
+        "form": form,
+        "heading": rule["title"],
         "rule": rule,
         "conditions": descriptions.conditions(rule),
-        "pack": profiles.pack_of(rule),
+        "pack": pack_of(rule),
         "is_freeze": is_freeze,
         "has_ended": not is_freeze and has_ended(rule),
-        "is_changed": published not in (None, rule),
-        "customised": customised_fields(rule),
+        "is_changed": _as_published(slug) not in (None, rule),
+        "customised": descriptions.customised_fields(rule),
     }
-    return _page(request, form, way, heading=rule["title"], **about)
+    return render(request, form.page, context)
 
 
-def _as_opened(request: Request, slug: str) -> Json:
+def _as_opened(request: Request, slug: str) -> Rule:
     return opened_rule(request.POST, slug) or dict(
         get_object_or_404(DraftRule, slug=slug).definition
     )
 
 
-def _as_published(slug: str) -> Json | None:
-    return by_id(PublishedPolicy.objects.latest().read()).get(slug)
+def _as_published(slug: str) -> Rule | None:
+    return by_id(published_policy()).get(slug)
 
 
-def _as_shipped(slug: str) -> Json:
+def _as_shipped(slug: str) -> Rule:
     return drafts.shipped_rules(Draft.objects.get().profile)[slug]
 
 
-def _page(request: Request, form: RuleForm, way: str, **context: object) -> HttpResponse:
-    page = f"rules/edit/{way if way in OUR_FORMS else 'hook'}.html"
-    return render(request, page, {"form": form, "way": way, **context})
-
-
-def _tried(request: Request, form: RuleForm) -> HttpResponse:
-    """What the form would do as it stands, while the admin types."""
-    form.only_trying()
-    context: Json = {"form": form}
-    if form.is_valid() and "hook" in (rule := form.definition):
-        event = rule["hook"]["event"]
-        if rule["id"] == "new":
-            rule["id"] = drafts.free_ids([rule["title"]], set())[0]
-        context["entry"] = json.dumps({event: [group_of(rule)]}, indent=2, ensure_ascii=False)
-        context |= {
-            "rule": rule,
-            "event": EVENTS[event],
-            "faults": faults(rule | {"enabled": True}),
-        }
-    elif form.is_valid() and "when" in rule:
-        typed, draft = form.cleaned_data["trial"], drafts.draft_policy()
-        try:
-            context["trials"], context["examples"] = sandbox.run(
-                trials.try_rule, rule, draft, typed
-            )
-        except sandbox.TooSlow as error:
-            form.add_error(None, str(error))
-        context["holding"] = sum(example.holds for example in context.get("examples", ()))
-        context["deny"] = deny_entries(rule)
-    return render(request, "rules/edit/tried.html", context)
+def _preview(request: Request, form: RuleForm) -> HttpResponse:
+    """What the rule in the form would do. The page asks while the admin types."""
+    form.prepare_for_preview()
+    context = form.preview() if form.is_valid() else {}
+    return render(request, "rules/edit/preview.html", {"form": form, **context})
 
 
 @require_POST
 @admin_only
 def delete(request: Request, slug: str) -> HttpResponse:
     rule = _as_opened(request, slug)
-    if profiles.pack_of(rule):
+    if pack_of(rule):
         messages.error(request, "A built-in rule can be switched off, but not deleted.")
         return redirect("rules")
     try:
@@ -197,14 +170,14 @@ def restore(request: Request, slug: str) -> HttpResponse:
 @require_POST
 @admin_only
 def reset(request: Request, slug: str) -> HttpResponse:
-    """Back to the published version of a rule, or to a built-in rule's defaults."""
+    """Go back to the published version of a rule, or to a built-in rule's defaults."""
     rule = _as_opened(request, slug)
     if "published" in request.POST:
         target = _as_published(slug)
-    elif not profiles.pack_of(rule):
+    elif not pack_of(rule):
         target = None
     elif slug == FREEZE:
-        target = freeze_in(with_switch_of({"rules": [rule]}, {"rules": [_as_shipped(slug)]}))
+        target = with_switch(_as_shipped(slug), rule)
     else:
         target = _as_shipped(slug)
     if target is None:

@@ -1,3 +1,5 @@
+"""The code freeze's page, and the banners that every page shows."""
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -10,14 +12,14 @@ from dashboard.policies.rules.forms.base import opened_rule
 from dashboard.policies.rules.forms.freeze import FreezeForm
 from dashboard.policies.rules.freeze import lifecycle
 from dashboard.policies.rules.freeze.rule import FREEZE
-from dashboard.policies.rules.models import Proposal, PublishedPolicy
-from dashboard.policies.rules.views.publishing import TROUBLES, announce
+from dashboard.policies.rules.models import Proposal, Submission, published_policy
+from dashboard.policies.rules.views.publishing import PUBLISHING_ERRORS, announce
 
 
 @admin_only
 @in_viewers_zone
 def switch(request: Request) -> HttpResponse:
-    published, actor = PublishedPolicy.objects.latest().read(), request.user.username
+    published, actor = published_policy(), request.user.username
     stored = lifecycle.editable(published)
     base = opened_rule(request.POST, FREEZE) or stored
     is_lifting = "lift" in request.POST
@@ -26,16 +28,16 @@ def switch(request: Request) -> HttpResponse:
         if is_lifting:
             return _announce(request, lifecycle.lift(base=base, actor=actor), "No freeze is on.")
         if form.is_valid():
-            released = lifecycle.start_or_change(form.definition, base=base, actor=actor)
-            return _announce(request, released, "The freeze is on, with these settings.")
+            submission = lifecycle.start_or_change(form.definition, base=base, actor=actor)
+            return _announce(request, submission, "The freeze is on, with these settings.")
     except lifecycle.Stale as error:
         messages.warning(request, str(error))
         form = form if is_lifting else form.reopened(stored)
-    except drafts.Clash as clash:
-        form = form.with_conflicts(clash.theirs)
+    except drafts.RuleConflict as conflict:
+        form = form.with_conflicts(conflict.stored)
     except drafts.Conflict:
         messages.error(request, "Someone else published at the same moment. Try again.")
-    except TROUBLES as error:
+    except PUBLISHING_ERRORS as error:
         messages.error(request, str(error))
     context = {
         "form": form,
@@ -46,11 +48,9 @@ def switch(request: Request) -> HttpResponse:
     return render(request, "rules/freeze.html", context)
 
 
-def _announce(
-    request: Request, released: PublishedPolicy | Proposal | None, otherwise: str
-) -> HttpResponse:
-    if released:
-        return announce(request, released, f"{released.note}.")
+def _announce(request: Request, submission: Submission | None, otherwise: str) -> HttpResponse:
+    if submission:
+        return announce(request, submission, f"{submission.note}.")
     messages.info(request, otherwise)
     return redirect("freeze")
 
@@ -61,5 +61,5 @@ def banner(request: Request) -> HttpResponse:
 
 
 def in_context(request: HttpRequest) -> dict[str, object]:
-    """A context processor. Only a page that shows the banners looks these up."""
+    """A context processor. The values are functions, so only a page that uses them runs a query."""
     return {"freeze": lifecycle.current, "safer_defaults": safer_defaults.waiting}

@@ -10,9 +10,10 @@ from django.views.decorators.http import require_POST
 from collector.policy.schema import PolicyError
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import in_viewers_zone
-from dashboard.policies.rules import drafts, search
-from dashboard.policies.rules.builtin import profiles
-from dashboard.policies.rules.differences import revision
+from dashboard.core.pages import render_live
+from dashboard.policies.rules import drafts
+from dashboard.policies.rules.builtin import customisation, profiles
+from dashboard.policies.rules.differences import pick, revision
 from dashboard.policies.rules.forms.pages import (
     CaptureForm,
     ProductionForm,
@@ -22,8 +23,9 @@ from dashboard.policies.rules.forms.pages import (
 )
 from dashboard.policies.rules.models import Proposal, PublishedPolicy
 from dashboard.policies.rules.publishing import proposals
-from dashboard.policies.rules.publishing.rollout import coverage
+from dashboard.policies.rules.publishing.rollout import rollout_of
 from dashboard.policies.rules.summaries import summary
+from dashboard.policies.rules.views.rows import all_rows, by_pack, search
 
 SAVED = "Saved in the draft. Devices get it once it is published."
 
@@ -32,14 +34,14 @@ SAVED = "Saved in the draft. Devices get it once it is published."
 def index(request: Request) -> HttpResponse:
     latest, draft = PublishedPolicy.objects.latest(), drafts.draft_policy()
     published = latest.read()
-    rows = search.rows(published, draft)
+    rows = all_rows(published, draft)
     form = SearchForm(request.GET)
-    form.is_valid()  # What is not understood is shown as an error, and ignored.
+    form.is_valid()  # An invalid field is shown with its error, and is otherwise ignored.
     text, show = form.cleaned_data.get("q", ""), form.cleaned_data.get("show", "")
-    found = search.search(rows, text, show)
+    found = search(rows, text, show)
     context = {
         "form": form,
-        "groups": search.by_pack(found),
+        "groups": by_pack(found),
         "found": len(found),
         "total": len(rows),
         "is_searching": bool(text or show),
@@ -58,10 +60,10 @@ def index(request: Request) -> HttpResponse:
         "pending": summary(published, draft),
         "other_editors": sorted(editors),
         "seen": revision(draft),
-        "is_behind": profiles.is_behind(draft),
+        "is_behind": customisation.is_outdated(draft),
         "proposal": Proposal.objects.first(),
-        "decision": proposals.latest_decision(),
-        "coverage": coverage(latest.version),
+        "resolution": proposals.latest_resolution(),
+        "rollout": rollout_of(latest.version),
     }
     return render(request, "rules/index.html", context)
 
@@ -77,10 +79,8 @@ def history(request: Request) -> HttpResponse:
 
 def rollout(request: Request) -> HttpResponse:
     latest = PublishedPolicy.objects.defer("document").latest()
-    context = {"latest": latest, "coverage": coverage(latest.version)}
-    return render(
-        request, "rules/rollout.html#live" if request.htmx else "rules/rollout.html", context
-    )
+    context = {"latest": latest, "rollout": rollout_of(latest.version)}
+    return render_live(request, "rules/rollout.html#live", context)
 
 
 @admin_only
@@ -103,12 +103,12 @@ def _change_settings(request: Request, form_class: type[SettingsForm], page: str
     form = form_class(request.POST or None, policy=draft)
     if form.is_valid():
         values = form.cleaned_data
-        base = {name: draft[name] for name in values}
+        base = pick(draft, values)
         try:
             drafts.change_settings(values, base=base, actor=request.user.username)
         except PolicyError as error:
             form.add_error(None, str(error))
-        except drafts.Clash:
+        except drafts.Conflict:
             form.add_error(None, "Someone else saved at the same moment. Save again.")
         else:
             messages.success(request, SAVED)

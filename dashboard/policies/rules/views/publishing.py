@@ -1,28 +1,40 @@
 """Reviewing, back-testing, publishing, approving and rolling back."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from collector.model import Policy
 from collector.policy.schema import PolicyError
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import in_viewers_zone
-from dashboard.policies.rules import backtests, descriptions, drafts, publishing, sandbox
-from dashboard.policies.rules.differences import changes, differs, revision
+from dashboard.policies.rules import backtests, drafts, publishing, sandbox
+from dashboard.policies.rules.claude.settings_json import settings_json_diff
+from dashboard.policies.rules.differences import Change, changes, differs, revision
 from dashboard.policies.rules.forms.pages import BacktestForm, NoteForm, PublishForm, RollbackForm
-from dashboard.policies.rules.models import Backtest, Proposal, PublishedPolicy
+from dashboard.policies.rules.models import (
+    Backtest,
+    Proposal,
+    PublishedPolicy,
+    Submission,
+    published_policy,
+)
 from dashboard.policies.rules.publishing import proposals, rollback
-from dashboard.policies.rules.publishing.checks import Finding, findings
-from dashboard.policies.rules.publishing.rollout import consents, shortfall
-from dashboard.policies.rules.summaries import cautions, summary
+from dashboard.policies.rules.publishing.checks import Problem, problems
+from dashboard.policies.rules.publishing.rollout import consents, outdated_devices
+from dashboard.policies.rules.summaries import Diff, cautions, rule_diff, settings_diff, summary
 
-Json = dict[str, Any]
+PUBLISHING_ERRORS = (PolicyError, publishing.Refused, sandbox.TooSlow)
 
-TROUBLES = (PolicyError, publishing.Refused, sandbox.TooSlow)
+
+class Comparison(NamedTuple):
+    rules: list[tuple[Change, Diff]]
+    settings: Diff
+    settings_json: Diff
 
 
 @admin_only
@@ -52,25 +64,30 @@ def publish(request: Request) -> HttpResponse:
         )
         form = PublishForm(seen=revision(draft), runs_code=runs_code)
         form.initial["note"] = request.POST.get("note", "")
-    except TROUBLES as error:
+    except PUBLISHING_ERRORS as error:
         form.add_error(None, str(error))
     try:
-        context["findings"] = list(findings(draft, published))
+        context["problems"] = list(problems(draft, published))
     except sandbox.TooSlow as error:
-        context["findings"] = [Finding("rules", str(error))]
+        context["problems"] = [Problem("rules", str(error))]
     context |= {"form": form, "waiting": Proposal.objects.first()}
     return render(request, "rules/publish.html", context)
 
 
-def _review(published: Json, policy: Json) -> Json:
+def _comparison(before: Policy, after: Policy) -> Comparison:
+    rules = [(each, rule_diff(each.before, each.after)) for each in changes(before, after).values()]
+    return Comparison(rules, settings_diff(before, after), settings_json_diff(before, after))
+
+
+def _review(published: Policy, policy: Policy) -> dict[str, object]:
     changed = [change.rule for change in changes(published, policy).values()]
     return {
         "published": published,
         "policy": policy,
-        "comparison": descriptions.compare(published, policy),
+        "comparison": _comparison(published, policy),
         "cautions": list(cautions(published, policy)),
         "consents": consents(published, policy),
-        "shortfall": shortfall(policy),
+        "outdated_devices": outdated_devices(policy),
         "untestable": [rule for rule in changed if "when" not in rule],
         "period": BacktestForm(label_suffix=""),
         **_results(backtests.latest_of(policy)),
@@ -79,16 +96,16 @@ def _review(published: Json, policy: Json) -> Json:
 
 def announce(
     request: Request,
-    released: PublishedPolicy | Proposal,
+    submission: Submission,
     effect: str = "",
     caveats: Sequence[str] = (),
 ) -> HttpResponse:
-    """The `effect` is said only once it has taken place."""
-    if isinstance(released, Proposal):
+    """Tell the admin what was published or proposed. `effect` is left out for a proposal."""
+    if isinstance(submission, Proposal):
         said = "Proposed. Nothing changes until another admin approves it."
         messages.success(request, " ".join([said, *caveats]))
-        return redirect(released)
-    said = f"Policy {released.version} is published. {effect}".strip()
+        return redirect(submission)
+    said = f"Policy {submission.version} is published. {effect}".strip()
     messages.success(request, " ".join([said, *caveats]))
     return redirect("rules")
 
@@ -98,9 +115,9 @@ def announce(
 def proposal(request: Request, pk: int) -> HttpResponse:
     waiting = Proposal.objects.filter(pk=pk).first()
     if waiting is None:
-        last = proposals.latest_decision()
+        last = proposals.latest_resolution()
         latest = f" The latest one was {last.verb} by {last.by}." if last else ""
-        messages.info(request, f"{publishing.SETTLED}{latest}")
+        messages.info(request, f"{publishing.ALREADY_CLOSED}{latest}")
         return redirect("rules")
     form = NoteForm(request.POST or None, label_suffix="")
     if form.is_valid():
@@ -115,8 +132,12 @@ def proposal(request: Request, pk: int) -> HttpResponse:
             fate = "withdrawn" if actor == waiting.author else "declined"
             messages.success(request, f"The proposal is {fate}. The draft is unchanged.")
         return redirect("rules")
-    context = _review(PublishedPolicy.objects.latest().read(), waiting.read())
-    context |= {"proposal": waiting, "form": form, "obstacle": proposals.obstacle_to(waiting)}
+    context = _review(published_policy(), waiting.read())
+    context |= {
+        "proposal": waiting,
+        "form": form,
+        "obstacle": proposals.why_not_approvable(waiting),
+    }
     return render(request, "rules/proposal.html", context)
 
 
@@ -129,7 +150,7 @@ def policy(request: Request, version: int) -> HttpResponse:
     context = {
         "shown": shown,
         "latest": latest,
-        "comparison": descriptions.compare(before, shown.read()),
+        "comparison": _comparison(before, shown.read()),
     }
     return render(request, "rules/policy.html", context)
 
@@ -140,7 +161,7 @@ def roll_back(request: Request, version: int) -> HttpResponse:
     target, form = get_object_or_404(PublishedPolicy, version=version), RollbackForm(request.POST)
     seen = form.cleaned_data["seen"] if form.is_valid() else 0
     try:
-        replaced, released, kept = rollback.roll_back(
+        replaced, submission, kept = rollback.roll_back(
             target, seen=seen, actor=request.user.username
         )
     except drafts.Conflict:
@@ -150,20 +171,20 @@ def roll_back(request: Request, version: int) -> HttpResponse:
             "Check it, and roll back again if you still want to.",
         )
         return redirect("policies")
-    except TROUBLES as error:
+    except PUBLISHING_ERRORS as error:
         messages.error(request, str(error))
         return redirect("policies")
-    if released is None:
+    if submission is None:
         said = f"Policy {replaced.version} already has the rules of {target}."
         messages.info(request, " ".join([said, *kept]))
         return redirect("rules")
-    before, after = replaced.read(), released.read()
+    before, after = replaced.read(), submission.read()
     for consent in consents(before, after):
         title, count = consent.rule["title"], len(consent.skipping)
         warning = f"{title} runs code or sends unredacted data. Devices that skip it: {count}."
         messages.warning(request, warning)
     effect = f"It has the rules of {target}. {summary(before, after)}"
-    return announce(request, released, effect, kept)
+    return announce(request, submission, effect, kept)
 
 
 @require_POST
@@ -184,8 +205,8 @@ def advance_backtest(request: Request, pk: int) -> HttpResponse:
     return render(request, "rules/backtest.html", _results(backtest))
 
 
-def _results(backtest: Backtest | None) -> Json:
+def _results(backtest: Backtest | None) -> dict[str, object]:
     if backtest is None:
         return {}
-    found = {"groups": backtests.groups(backtest), "unjudged": backtests.unjudged(backtest)}
-    return {"backtest": backtest, **found}
+    groups, unjudged = backtests.groups(backtest), backtests.unjudged(backtest)
+    return {"backtest": backtest, "groups": groups, "unjudged": unjudged}

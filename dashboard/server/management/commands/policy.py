@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from django.core.management import CommandError, CommandParser
 
@@ -7,7 +7,8 @@ from collector.policy.descriptions import printable
 from collector.policy.schema import PolicyError
 from dashboard.policies.rules import backtests, drafts, importing, policy_file, publishing, sandbox
 from dashboard.policies.rules.builtin import profiles
-from dashboard.policies.rules.models import Proposal, PublishedPolicy
+from dashboard.policies.rules.importing.report import BadFile, SecretInFile
+from dashboard.policies.rules.models import Proposal, PublishedPolicy, Submission
 from dashboard.policies.rules.publishing.rollout import consents
 from dashboard.server.command import ServerCommand
 from dashboard.trail.log import COMMAND_LINE
@@ -43,25 +44,25 @@ class Command(ServerCommand):
             else:
                 publish, keep_secrets = options["publish"], options["keep_secrets"]
                 self.load(options["file"], publish=publish, keep_secrets=keep_secrets)
-        except importing.SecretInFile as error:
+        except SecretInFile as error:
             advice = "Take the secret out, or add --keep-secrets."
             raise CommandError(printable(f"{error} {advice}")) from None
-        except (importing.BadFile, PolicyError, publishing.Refused, sandbox.TooSlow) as error:
+        except (BadFile, PolicyError, publishing.Refused, sandbox.TooSlow) as error:
             raise CommandError(printable(str(error))) from None
 
     def say(self, line: str) -> None:
         self.stdout.write(printable(line))
 
-    def use(self, profile: str) -> None:
+    def use(self, profile: Literal["lite", "full"]) -> None:
         try:
-            adoption = profiles.use_profile(profile, actor=COMMAND_LINE)
+            change = profiles.use_profile(profile, actor=COMMAND_LINE)
         except drafts.Conflict:
             raise CommandError("The draft has changes. Publish or discard them first.") from None
-        if adoption.reset:
-            self.say(f"Now as shipped: {', '.join(adoption.reset)}.")
-        for old, new in adoption.renamed.items():
+        if change.reset:
+            self.say(f"Now as shipped: {', '.join(change.reset)}.")
+        for old, new in change.renamed.items():
             self.say(f"Your own rule {old} is now {new}: a built-in rule has its id.")
-        self.announce(adoption.policy)
+        self.announce(change.submission)
 
     def load(self, path: Path, *, publish: bool, keep_secrets: bool) -> None:
         with path.open("rb") as file:
@@ -77,25 +78,25 @@ class Command(ServerCommand):
                     self.say(f"    {note}")
         for note in report.notes:
             self.say(note)
-        if report.released:
-            self.announce(report.released)
+        if report.submission:
+            self.announce(report.submission)
         elif report.has_changes:
             self.say("It is in the draft now. Publish it on the Rules page.")
         else:
             self.say("Nothing was imported.")
 
-    def announce(self, released: PublishedPolicy | Proposal) -> None:
-        policy = released.read()
+    def announce(self, submission: Submission) -> None:
+        policy = submission.read()
         for consent in consents(
             PublishedPolicy.objects.get(pk=policy["version"] - 1).read(), policy
         ):
             skipping = ", ".join(device.name for device in consent.skipping) or "none"
             self.say(f"{consent.rule['title']} runs code or sends unredacted data.")
             self.say(f"  Devices without --allow-commands, which skip it: {skipping}.")
-        if isinstance(released, Proposal):
+        if isinstance(submission, Proposal):
             self.say("Proposed. It is published once an admin approves it on the Rules page.")
         else:
-            self.say(f"Published {released}.")
+            self.say(f"Published {submission}.")
 
     def backtest(self, days: int) -> None:
         if not 0 < days <= 36_500:

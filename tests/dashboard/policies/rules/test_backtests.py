@@ -178,5 +178,5 @@ def test_a_rule_made_from_a_row_matches_that_row(did, admin, form_at, tool, give
     url = f"/rules/new/?action={action.key}"
     assert admin.post(url, form_at(url) | {"reason": "No."}).status_code == 302
 
-    assert admin.get("/rules/publish/").context["findings"] == []
+    assert admin.get("/rules/publish/").context["problems"] == []
     assert action.verdict == "blocked" or list(shifts(replayed())) == [("allowed", "blocked")]

@@ -188,7 +188,7 @@ def test_publishing_twice_publishes_once(admin, form_at):
     for _ in range(2):
         assert "Policy 2 is published" in admin.post(PUBLISH, reviewed, follow=True).text
     # A request that read the draft before the first had committed:
-    assert publishing.release(draft, note="", actor="admin").version == 2
+    assert publishing.submit(draft, note="", actor="admin").version == 2
     assert PublishedPolicy.objects.count() == 2
 
 

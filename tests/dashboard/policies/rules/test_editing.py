@@ -166,7 +166,7 @@ def test_each_kind_of_condition_matches_and_comes_back_in_the_form(
     admin, form_at, typed, stopped, passes
 ):
     admin.post("/rules/new/", TYPED | typed | {"must_match": stopped, "must_pass": passes})
-    assert admin.get("/rules/publish/").context["findings"] == []
+    assert admin.get("/rules/publish/").context["problems"] == []
 
     url, saved = "/rules/edit/no-teardown/", stored("no-teardown")
     assert saved["examples"] == {"match": [stopped], "pass": [passes]}

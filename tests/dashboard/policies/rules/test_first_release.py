@@ -19,7 +19,7 @@ from dashboard.policies.rules import drafts, publishing
 from dashboard.policies.rules.forms import conditions
 from dashboard.policies.rules.forms.guard import GuardForm
 from dashboard.policies.rules.models import PublishedPolicy
-from dashboard.policies.rules.publishing.rollout import coverage
+from dashboard.policies.rules.publishing.rollout import rollout_of
 from dashboard.trail.keys import policy_key
 from tests.support import release
 from tests.support.fleet import ask
@@ -150,13 +150,13 @@ def test_a_new_description_or_way_of_failing_costs_it_nothing(old_device, monkey
 def test_roll_out_does_not_count_it_as_enforcing_what_it_cannot(laptop, later):
     version = publish(*later).version
     Device.objects.update(policy_version=version, version="0.1.0")
-    assert "too old for: secret-files, no-teleport" in coverage(version).reasons[laptop.device]
+    assert "too old for: secret-files, no-teleport" in rollout_of(version).behind[laptop.device]
 
     Device.objects.update(version="0.2.0")
-    assert coverage(version).enforcing == 1
+    assert rollout_of(version).enforcing == 1
 
     Device.objects.update(behind="This Hookwatch is too old for these rules: no-teleport.")
-    assert coverage(version).enforcing == 0
+    assert rollout_of(version).enforcing == 0
 
 
 def test_the_review_says_what_it_will_lack(admin, laptop, later, monkeypatch):

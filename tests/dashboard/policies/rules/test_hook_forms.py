@@ -5,6 +5,7 @@ import pytest
 from collector.agents.claude.settings.compiler import compile_entries
 from dashboard.devices.models import Device
 from dashboard.policies.rules import drafts, publishing
+from dashboard.policies.rules.claude.presets import HOOKS, TEMPLATES
 from dashboard.policies.rules.forms import presets
 from dashboard.policies.rules.models import DraftRule
 from tests.support.samples import hook_rule, rule
@@ -31,15 +32,15 @@ def save(admin, form_at):
 
 
 def test_every_goal_and_template_starts_a_form_that_saves(admin, form_at, save):
-    for name, goal in presets.GOALS.items():
-        for way in goal.ways:
+    for name in presets.GOALS:
+        for way in presets.ways_to(name):
             assert save(name, way).status_code == 302, (name, way)
             saved = DraftRule.objects.last().definition
-            assert saved.get("hook", {"event": goal.event})["event"] == goal.event
-    for name in presets.TEMPLATES:
+            assert saved.get("hook", {"event": HOOKS[name].event})["event"] == HOOKS[name].event
+    for name in TEMPLATES:
         url = f"/rules/new/?template={name}"
         assert admin.post(url, form_at(url)).status_code == 302, name
-    assert admin.get("/rules/publish/").context["findings"] == []
+    assert admin.get("/rules/publish/").context["problems"] == []
     assert admin.get("/rules/").status_code == 200
 
 

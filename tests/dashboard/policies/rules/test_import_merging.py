@@ -5,7 +5,9 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from dashboard.policies.rules import descriptions, drafts, publishing
+from collector.agents.claude.settings.compiler import compile_entries
+from dashboard.policies.rules import drafts, publishing
+from dashboard.policies.rules.claude.settings_json import EXAMPLE, as_json
 from dashboard.policies.rules.differences import by_id
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail.models import Entry
@@ -118,7 +120,7 @@ def test_a_settings_files_report_names_every_part(admin):
         ({"permissions": {"allow": ["Bash(ls)"]}}, "allow: “Bash(ls)”"),
         ({"\0\ud800": 1}, "has no hooks to import"),
         (
-            json.loads(descriptions.settings_json({"on_failure": "block", "rules": []})),
+            json.loads(as_json(compile_entries({"on_failure": "block", "rules": []}, EXAMPLE))),
             "Hookwatch's own entries",
         ),
     ],

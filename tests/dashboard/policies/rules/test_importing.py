@@ -5,10 +5,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
+from collector.agents.claude.settings.compiler import compile_entries
 from collector.policy.packs import lite
-from dashboard.policies.rules import descriptions, drafts, importing, publishing
+from dashboard.policies.rules import drafts, importing, publishing
+from dashboard.policies.rules.claude.settings_json import EXAMPLE, as_json
 from dashboard.policies.rules.differences import by_id
-from dashboard.policies.rules.models import PublishedPolicy
+from dashboard.policies.rules.models import PublishedPolicy, published_policy
 from dashboard.trail.models import Entry
 from tests.support.device import fake_secret
 from tests.support.samples import PROMPT_RULE, hook_rule, other_peoples_settings, rule
@@ -129,7 +131,7 @@ def test_a_fault_with_one_cure_is_mended_and_reported(load, given, said, hook):
 def test_any_other_fault_leaves_the_rule_switched_off(load, given, said):
     assert said in load(given, "--publish")
     assert [rule["enabled"] for rule in own_rules()] == [False]
-    assert "[Hookwatch" not in descriptions.settings_json(PublishedPolicy.objects.latest().read())
+    assert "[Hookwatch" not in as_json(compile_entries(published_policy(), EXAMPLE))
 
 
 @pytest.mark.parametrize(
@@ -166,7 +168,7 @@ def test_a_secret_in_a_hook_is_never_stored(load):
 
 def test_our_own_entries_are_not_imported(load):
     policy = EMPTY | {"rules": [hook_rule(command="true")]}
-    assert "no hooks to import" in load(descriptions.settings_json(policy).encode())
+    assert "no hooks to import" in load(as_json(compile_entries(policy, EXAMPLE)).encode())
 
 
 def test_other_peoples_settings_import_the_same_however_they_were_saved(trail):

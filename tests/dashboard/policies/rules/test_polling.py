@@ -84,7 +84,7 @@ def test_the_page_names_each_device_that_is_behind_and_why(laptop, admin):
     page = admin.get("/rules/rollout/")
 
     assert "Policy 1 is enforced on 1 of 3 devices" in page.text
-    assert [device.name for device in page.context["coverage"].behind] == ["asleep", "broken"]
+    assert [device.name for device in page.context["rollout"].behind] == ["asleep", "broken"]
     assert "settings.json was &lt;left&gt; untouched" in page.text
 
 

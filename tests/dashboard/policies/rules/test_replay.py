@@ -6,7 +6,7 @@ import pytest
 
 from collector.policy.packs import default_policy
 from collector.redaction.capture import capture
-from dashboard.policies.rules.sandbox.replay import Stored, replay
+from dashboard.policies.rules.sandbox.replay import StoredAction, replay
 from tests.support.samples import rule
 from tests.support.workspace import Workspace
 
@@ -32,7 +32,7 @@ def test_it_agrees_with_the_guard(tmp_path, added, verdicts):
     def stored(command):
         decision = workspace.decide(command, policy=before)
         event = capture(workspace.call(command)[0], {"decision": decision})
-        return Stored(1, "dev@test.example", "", json.dumps(event).encode())
+        return StoredAction(1, "dev@test.example", "", json.dumps(event).encode())
 
     replayed = [replay([stored(command)], before, after)[0] for command in COMMANDS]
 

@@ -7,22 +7,29 @@ from typing import Any, ClassVar
 from django import forms
 
 from collector.agents.claude.events import EVENTS, FILTERED, REPLACING
-from collector.agents.claude.settings.hook_rules import COMMON, FIELDS
-from collector.policy.schema import PolicyError
-from dashboard.policies.rules.forms.base import Makers, RuleForm
+from collector.agents.claude.settings.hook_rules import COMMON, FIELDS, group_of
+from collector.model import Json, Rule
+from collector.policy.schema import PolicyError, faults
+from dashboard.policies.rules.drafts import unique_ids
+from dashboard.policies.rules.forms.base import Builder, RuleForm
 from dashboard.policies.rules.forms.conditions import lines
-from dashboard.policies.rules.forms.fields import CodeField, ProseField, WordField, names
-
-Json = dict[str, Any]
+from dashboard.policies.rules.forms.fields import (
+    CodeField,
+    FieldValues,
+    ProseField,
+    WordField,
+    names,
+)
 
 
 class HookForm(RuleForm):
     """Its fields are named as in settings.json."""
 
     type: ClassVar[str]
-    blames = {"type": "event"}
+    page = "rules/claude/hook.html"
+    error_fields = {"type": "event"}
 
-    event = forms.ChoiceField(label="When")
+    event = forms.ChoiceField()
     matcher = WordField(
         placeholder="Edit|Write",
         help_text="Names with | between them, or a regex. On a tool's event it sees only the "
@@ -47,7 +54,7 @@ class HookForm(RuleForm):
         offered = (n for n, e in EVENTS.items() if self.type in e.types and n not in REPLACING)
         events = dict.fromkeys([*offered, *filter(None, [self.initial.get("event")])])
         choices = [(name, f"{EVENTS[name].when} ({name})") for name in events]
-        self.fields["event"].choices = choices  # type: ignore[attr-defined]
+        self.fields["event"] = forms.ChoiceField(label="When", choices=choices)
         matched = (name for name in events if EVENTS[name].subject)
         self.fields["matcher"].widget.attrs["data-events"] = " ".join(matched)
         self.fields["if"].widget.attrs["data-events"] = " ".join(FILTERED)
@@ -57,21 +64,33 @@ class HookForm(RuleForm):
             "and local settings, which “hookwatch install” writes."
         )
 
-    def typed(self, rule: Json) -> Json:
-        return {**super().typed(rule), **rule["hook"]}
+    def values_for(self, rule: Rule) -> FieldValues:
+        return {**super().values_for(rule), **rule["hook"]}
 
-    def makers(self) -> Makers:
+    def builders(self) -> dict[str, Builder]:
         fields = tuple(name for name in (*COMMON, *FIELDS[self.type]) if name in self.fields)
-        return super().makers() | {"hook": (fields, lambda: self._hook(fields))}
+        return super().builders() | {"hook": Builder(fields, lambda: self._hook(fields))}
 
     def _hook(self, fields: tuple[str, ...]) -> Json:
-        hook: Json = dict(self.rule.get("hook", {"type": self.type}))
-        for name in fields:
-            if not self.rule or name in self.changed_data:
-                hook.pop(name, None)
-                if (value := self.read(name)) or (name == "timeout" and value is not None):
-                    hook[name] = value
+        hook = dict(self.rule["hook"]) if self.rule else {"type": self.type}
+        for name in filter(self.was_edited, fields):
+            hook.pop(name, None)
+            if (value := self.read(name)) or (name == "timeout" and value is not None):
+                hook[name] = value
         return hook
+
+    def preview(self) -> dict[str, object]:
+        """The entry that devices would get in settings.json."""
+        rule = self.definition
+        if not self.rule:
+            rule = rule | {"id": unique_ids([rule["title"]], set())[0]}
+        event = rule["hook"]["event"]
+        return {
+            "rule": rule,
+            "entry": json.dumps({event: [group_of(rule)]}, indent=2, ensure_ascii=False),
+            "event": EVENTS[event],
+            "faults": faults(rule | {"enabled": True}),
+        }
 
     def read(self, name: str) -> Any:
         """One field's value, as settings.json has it."""
@@ -99,8 +118,8 @@ class PromptForm(HookForm):
         super().__init__(*args, **kwargs)
         self.fields["safer"].help_text = "Optional. The model can pass this on to Claude."
 
-    def makers(self) -> Makers:
-        return super().makers() | {"action": (("event",), self._action)}
+    def builders(self) -> dict[str, Builder]:
+        return super().builders() | {"action": Builder(["event"], self._action)}
 
     def _action(self) -> str:
         return "block" if EVENTS[self.cleaned_data["event"]].refusal else "flag"
@@ -147,8 +166,8 @@ class CommandForm(ExternalForm):
         super().__init__(*args, **kwargs)
         self.fields["async"] = forms.BooleanField(label="Run it in the background", required=False)
 
-    def typed(self, rule: Json) -> Json:
-        return super().typed(rule) | {"args": shlex.join(rule["hook"].get("args", ()))}
+    def values_for(self, rule: Rule) -> FieldValues:
+        return {**super().values_for(rule), "args": shlex.join(rule["hook"].get("args", ()))}
 
     def read(self, name: str) -> Any:
         try:
@@ -173,11 +192,11 @@ class HttpForm(ExternalForm):
         help_text="Only these are filled in, from the developer's environment.",
     )
 
-    def typed(self, rule: Json) -> Json:
+    def values_for(self, rule: Rule) -> FieldValues:
         hook = rule["hook"]
         headers = "\n".join(f"{name}: {value}" for name, value in hook.get("headers", {}).items())
         allowed = ", ".join(hook.get("allowedEnvVars", ()))
-        return super().typed(rule) | {"headers": headers, "allowedEnvVars": allowed}
+        return {**super().values_for(rule), "headers": headers, "allowedEnvVars": allowed}
 
     def read(self, name: str) -> Any:
         if name == "allowedEnvVars":
@@ -198,12 +217,10 @@ class McpToolForm(ExternalForm):
         help_text="One per line, as name: value. A value such as 3 or true is read as JSON.",
     )
 
-    def typed(self, rule: Json) -> Json:
-        given = rule["hook"].get("input", {}).items()
-        pairs = (
-            f"{name}: {v if _value(str(v)) == v != '' else json.dumps(v)}" for name, v in given
-        )
-        return super().typed(rule) | {"input": "\n".join(pairs)}
+    def values_for(self, rule: Rule) -> FieldValues:
+        given = rule["hook"].get("input", {})
+        pairs = (f"{name}: {_as_typed(value)}" for name, value in given.items())
+        return {**super().values_for(rule), "input": "\n".join(pairs)}
 
     def read(self, name: str) -> Any:
         if name == "input":
@@ -220,7 +237,13 @@ def _pairs(field: str, typed: str) -> dict[str, str]:
     return {name.strip(): value.strip() for name, _, value in pairs}
 
 
-def _value(typed: str) -> Any:
+def _as_typed(value: object) -> str:
+    """The text that `_value` reads back as `value`, with no quotes if it needs none."""
+    is_plain = isinstance(value, str) and value != "" and _value(value) == value
+    return str(value) if is_plain else json.dumps(value)
+
+
+def _value(typed: str) -> object:
     try:
         return json.loads(typed)
     except (ValueError, RecursionError):

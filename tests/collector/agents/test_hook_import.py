@@ -2,7 +2,7 @@
 
 import pytest
 
-from dashboard.policies.rules.foreign_hooks import hooks_in
+from collector.agents.claude.hook_import import hooks_in
 
 
 def imported(command, **fields):

@@ -2,40 +2,28 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
+from collector.model import Policy, Rule
 from collector.policy.packs import PACKS
 from dashboard.policies.rules import descriptions
-from dashboard.policies.rules.builtin import profiles, safer_defaults
+from dashboard.policies.rules.builtin import safer_defaults
+from dashboard.policies.rules.builtin.customisation import pack_of
 from dashboard.policies.rules.differences import Change, by_id, changes
-from dashboard.policies.rules.freeze.rule import FREEZE, SWITCH
 from dashboard.policies.rules.models import DeletedRule, DraftRule
 
-Json = dict[str, Any]
-
 OWN_RULES = "Your own rules"
-FIELD_NAMES = {
-    "title": "name",
-    "when": "conditions",
-    "unless": "exclusions",
-    "safer": "safer way",
-    "monitor": "monitor mode",
-    "deny": "permission rules",
-    "task": "settings",
-    "context": "text",
-}
 
 
 @dataclass(frozen=True)
 class Row:
-    rule: Json
-    change: Change | None  # From the published policy.
+    rule: Rule
+    change: Change | None  # How it differs from the published rule.
     editor: str
     is_deleted: bool = False
 
     @property
     def pack(self) -> str:
-        return profiles.pack_of(self.rule) or OWN_RULES
+        return pack_of(self.rule) or OWN_RULES
 
     @cached_property
     def conditions(self) -> list[str]:
@@ -55,9 +43,9 @@ class Row:
 
     @property
     def customised(self) -> list[str]:
-        return customised_fields(self.rule)
+        return descriptions.customised_fields(self.rule)
 
-    def has(self, text: str) -> bool:
+    def contains(self, text: str) -> bool:
         """Every word of the text must be somewhere in the rule, in any letter case."""
         return all(word in self._text for word in text.casefold().split())
 
@@ -68,13 +56,7 @@ class Row:
         return "\n".join([self.rule["id"], self.pack, *values]).casefold()
 
 
-def customised_fields(rule: Json) -> list[str]:
-    """In words. Starting a freeze does not count as customising its rule."""
-    keys = (key for key in rule.get("tuned", ()) if rule["id"] != FREEZE or key not in SWITCH)
-    return [FIELD_NAMES.get(key, key) for key in keys]
-
-
-def rows(published: Json, draft: Json) -> list[Row]:
+def all_rows(published: Policy, draft: Policy) -> list[Row]:
     changed, drafted = changes(published, draft), by_id(draft)
     editors = dict(DraftRule.objects.values_list("slug", "edited_by"))
     deleted = {slug: rule for slug, rule in by_id(published).items() if slug not in drafted}
@@ -96,7 +78,7 @@ def search(rows: list[Row], text: str, show: str) -> list[Row]:
             waiting = safer_defaults.waiting()
             slugs = {*waiting.off, *waiting.unnamed} if waiting else set()
             rows = [row for row in rows if row.rule["id"] in slugs]
-    return [row for row in rows if row.has(text)]
+    return [row for row in rows if row.contains(text)]
 
 
 def by_pack(found: list[Row]) -> dict[str, list[Row]]:

@@ -14,10 +14,9 @@ from collector.agents.claude.settings.hook_checks import (
     misspelt_arguments,
 )
 from collector.agents.claude.settings.hook_rules import COMMON, FIELDS, USUAL_TIMEOUTS
+from collector.model import Json, Rule
 from collector.policy.schema import faults
 from collector.redaction.secrets import redact
-
-Json = dict[str, Any]
 
 _COMMAND_START = r"""(?:^|[;&|(\n]|-c )[\s"']{0,20}+(?:\w++=[^\s;&|(]*+ ++){0,20}+"""
 _IN_THE_PROJECT = re.compile(
@@ -33,47 +32,51 @@ _IN_A_HOME = re.compile(
 
 
 @dataclass
-class Found:
-    """One hook in the file, and what became of it. Without a rule, it could not be kept."""
+class ImportedHook:
+    """One hook in the file, and what became of it."""
 
-    place: str
-    rule: Json | None = None
-    mended: list[str] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
+    place: str  # Its path in the file, such as hooks.Stop[0].hooks[1].
+    rule: Rule | None = None  # It is None if the hook cannot be a rule at all.
+    notes: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)  # With any of these, the rule is switched off.
 
 
-def hooks_in(settings: Json, source: str) -> Iterator[Found]:
+def hooks_in(settings: Json, source: str) -> Iterator[ImportedHook]:
     for event, groups in merging.without_ours(settings).get("hooks", {}).items():
         place = f"hooks.{event:.60}"
         if event not in EVENTS:
-            yield Found(place, faults=[f"Claude Code has no such event. {_suggestion(event)}"])
+            yield ImportedHook(
+                place, faults=[f"Claude Code has no such event. {_advice_on(event)}"]
+            )
         elif not isinstance(groups, list):
-            yield Found(place, faults=["It is not a list. Put its entries in square brackets."])
+            yield ImportedHook(
+                place, faults=["It is not a list. Put its entries in square brackets."]
+            )
         else:
             for number, group in enumerate(groups):
                 yield from _in_group(event, group, f"{place}[{number}]", source)
 
 
-def _suggestion(event: str) -> str:
+def _advice_on(event: str) -> str:
     meant = next((name for name in EVENTS if name.lower() == event.strip().lower()), "")
     return f"Write {meant}." if meant else "It never ran. Make the rule in the editor."
 
 
-def _in_group(event: str, group: object, place: str, source: str) -> Iterator[Found]:
+def _in_group(event: str, group: object, place: str, source: str) -> Iterator[ImportedHook]:
     if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
-        yield Found(place, faults=['It has no "hooks" list. Put the handler in one.'])
+        yield ImportedHook(place, faults=['It has no "hooks" list. Put the handler in one.'])
         return
     for number, handler in enumerate(group["hooks"]):
-        found = Found(f"{place}.hooks[{number}]")
+        found = ImportedHook(f"{place}.hooks[{number}]")
         if isinstance(handler, dict) and str(handler.get("type")) in FIELDS:
             hook = {**handler, "event": event, "matcher": group.get("matcher")}
-            _make_rule(found, _mended(hook, found.mended), source)
+            _make_rule(found, _corrected(hook, found.notes), source)
         else:
             found.faults.append(f'Its "type" must be one of {", ".join(FIELDS)}.')
         yield found
 
 
-def _mended(given: Json, notes: list[str]) -> Json:
+def _corrected(given: Json, notes: list[str]) -> Json:
     kind, event = given["type"], given["event"]
     hook = {name: value for name, value in given.items() if value not in (None, "")}
     for name in [name for name in hook if name not in (*COMMON, *FIELDS[kind])]:
@@ -82,7 +85,7 @@ def _mended(given: Json, notes: list[str]) -> Json:
         del hook[name]
         if name == "once":
             notes.append("once: It works only in a skill's own hooks, so it was left out.")
-        elif name != "continueOnBlock":  # That one is generated.
+        elif name != "continueOnBlock":  # The compiler adds this where it is needed.
             notes.append(f"{name:.60}: It does nothing on this {kind} hook, so it was left out.")
     if "timeout" not in hook:
         hook["timeout"] = USUAL_TIMEOUTS[kind]
@@ -103,9 +106,9 @@ def _mended(given: Json, notes: list[str]) -> Json:
     return hook
 
 
-def _make_rule(found: Found, hook: Json, source: str) -> None:
+def _make_rule(found: ImportedHook, hook: Json, source: str) -> None:
     is_async = hook.get("async") or hook.get("asyncRewake")
-    rule = {
+    rule: Rule = {
         "id": "imported",
         "title": _title(hook),
         "reason": f"Imported from {source}.",
@@ -115,16 +118,16 @@ def _make_rule(found: Found, hook: Json, source: str) -> None:
         "hook": hook,
     }
     found.faults = [f"{fault.field}: {fault}" for fault in faults(rule)]
-    if not any(faults(rule | {"enabled": False})):  # Otherwise not even its shape is right.
+    if not any(faults(rule | {"enabled": False})):  # Even a rule that is off must be well formed.
         if hook["type"] == "command":
-            found.faults += _missing_elsewhere(" ".join([hook["command"], *hook.get("args", ())]))
+            found.faults += _needs_local_files(" ".join([hook["command"], *hook.get("args", ())]))
         found.rule = rule | {"enabled": not found.faults, "hook": _without_secrets(hook)}
     if names_a_home(repr(hook)) and not _IN_A_HOME.search(str(hook.get("command"))):
-        found.mended.append("It names one person's home folder, which other devices will not have.")
+        found.notes.append("It names one person's home folder, which other devices will not have.")
 
 
-def _missing_elsewhere(command: str) -> list[str]:
-    """A rule holds everywhere, and Python and make exit with 2, a refusal, if a file is missing."""
+def _needs_local_files(command: str) -> list[str]:
+    """Where its file is missing, Python or make exits with 2, which refuses the call."""
     if _IN_THE_PROJECT.search(command):
         return [
             "It needs files of the project that it came from. In any other project it would fail, "
@@ -139,6 +142,8 @@ def _missing_elsewhere(command: str) -> list[str]:
 
 
 def _without_secrets(hook: Json) -> Json:
+    """Each value is redacted after the key or argument before it, which may mark it as a secret."""
+
     def clean(value: Any, lead: str = "") -> Any:
         if isinstance(value, dict):
             return {name: clean(item, f'"{name}": "') for name, item in value.items()}
