@@ -4,6 +4,7 @@ A device can store anything. The types themselves say what to check, so a new fi
 of effect needs no change here.
 """
 
+from collections.abc import Callable
 from functools import cache
 from typing import Literal, NamedTuple, TypeVar, cast, get_args, get_origin, get_type_hints
 
@@ -14,7 +15,7 @@ Shape = TypeVar("Shape")
 
 # A required field that holds none of its choices gets the one that claims the least.
 _FALLBACKS = {"severity": "low", "action": "flag", "zone": "unknown", "result": "done"}
-_READERS = {str: text, list: texts}
+_READERS: dict[type, Callable[[Json, str], object]] = {str: text, list: texts}
 
 
 class _Field(NamedTuple):
@@ -52,7 +53,8 @@ def read_as(shape: type[Shape], stored: Json) -> Shape | None:
     None if a required field holds none of its choices, and has no fallback.
     """
     value: Json = {}
-    for name, kind, choices, is_required in _fields(shape):
+    typed_dict: type = shape
+    for name, kind, choices, is_required in _fields(typed_dict):
         given = stored.get(name)
         if type(given) is kind and (not choices or given in choices):
             value[name] = _READERS[kind](stored, name) if kind in _READERS else given

@@ -35,6 +35,7 @@ _KINDS_BY_PHASE: dict[str, str] = {
     "settings-change": Action.Kind.SETTINGS,
     "after-batch": Action.Kind.LOOP,
 }
+_SPECIAL_KINDS = DEVICE_KINDS[1:]  # Each of these has a key of that name in the context.
 _VERDICTS, _SEVERITIES = frozenset(Verdict.values), Severity.values  # The gravest is first.
 _TASK_VERDICTS = {"held": Verdict.BLOCKED, "found": Verdict.FLAGGED}
 _RULE_ID = re.compile(r"[A-Za-z0-9_.-]{1,100}")
@@ -82,31 +83,32 @@ class Event:
         self.body = body
         self.context = context = mapping(body, "hookwatch")
         self.call = agents.read(body, context.get("agent"))
+        self.kind = "event"
+        if not context.keys().isdisjoint(_SPECIAL_KINDS):
+            self.kind = next(kind for kind in _SPECIAL_KINDS if kind in context)
         self._decision = mapping(context, "decision")
         self._matches = mappings(self._decision, "matches") if self._decision else []
-        ruling, report = mapping(context, "ruling"), mapping(context, "report")
-        self.ruling = decisions.read_as(Ruling, ruling) if ruling else None
-        self.report = decisions.read_as(TaskReport, report) if report else None
-        self.kind, self.verdict = self._read_kind(), self._read_verdict()
-        self._names_rules = bool(self._matches or ruling or report)
         # Every key includes the device, so no machine can add to or alter another's actions.
         self._key_prefix = text(context, "device_id"), storable(self.call["session"])
 
         # A ruling or a report repeats the ids of the agent's event that it is about.
         self.phase: Phase | Literal["ruling", "report"] = self.call["phase"]
-        self.name = storable(self.call["event"])
-        if ruling:
-            self.phase, self.name = "ruling", "Ruling"
-        elif report:
-            self.phase, self.name = "report", "Report"
+        self.ruling: Ruling | None = None
+        self.report: TaskReport | None = None
+        if self.kind != "event":
+            if report := mapping(context, "report"):
+                self.phase, self.report = "report", decisions.read_as(TaskReport, report)
+            if ruling := mapping(context, "ruling"):
+                self.phase, self.ruling = "ruling", decisions.read_as(Ruling, ruling)
+        self._names_rules = bool(self._matches or self.ruling or self.report)
+        self.verdict = self._read_verdict() if self._decision or self.report else ""
+
+    @property
+    def name(self) -> str:
+        """For display. Code goes by `phase`."""
+        return self.phase.title() if self.ruling or self.report else storable(self.call["event"])
 
     # What goes into the entry's header. These read the stored values, to apply no fallback.
-
-    def _read_kind(self) -> str:
-        for kind in DEVICE_KINDS[1:]:
-            if kind in self.context:
-                return kind
-        return "event"
 
     def _read_verdict(self) -> str:
         verdict = text(self._decision, "verdict")
