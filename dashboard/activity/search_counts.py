@@ -18,6 +18,7 @@ from dashboard.activity.search import Search
 from dashboard.activity.tallies import ALL, GRAINS
 
 MOST_READ = 10_000  # A count reads about this many actions at most.
+MOST_READ_AT_ONCE = 2_000  # A page does not wait for a count that reads more.
 ALWAYS_COUNTED = 51  # This many of the newest matches are counted, to cover the feed's first page.
 
 
@@ -39,6 +40,12 @@ class SearchCounts:
             return None
         # Actions that have no value of a facet are in none of its tallies.
         return None if "" in search.permitted.get(facet, ()) else facet
+
+    @property
+    def is_slow(self) -> bool:
+        if self.tallied_by is not None:
+            return False
+        return bool(self.search.terms or self.search.actions_within_reach(MOST_READ_AT_ONCE))
 
     def over_time(self, edges: Sequence[int]) -> list[Counts]:
         """Count by verdict between each pair of neighbouring `edges`, which are in `period`."""

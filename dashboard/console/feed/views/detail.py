@@ -81,7 +81,7 @@ def action(request: Request, key: str) -> HttpResponse:
         "timed_by": event.timing(entry.at).timed_by,
         "received_at": event.received_at(entry.at),
         "parts": [match["excerpt"].removesuffix(" …") for match in judged.matches],
-        "policy": policies.filter(pk=judged.policy_version).first(),
+        "policy": policies.filter(pk=judged.policy_version or 0).first(),
         "reports": reports,
         "reported": [Event(each.read_body()) for each in reports.page],
         "effects": Pager.of(

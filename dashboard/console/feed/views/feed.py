@@ -19,14 +19,15 @@ def index(request: Request) -> HttpResponse:
     query = form.query if form.is_valid() else request.GET.urlencode()
     if form.position:
         query = f"{query}&before={form.position}".lstrip("&")
+    summary = FeedSummary(form)
     context = {
         "form": form,
         "query": query,
         "rows": pages.page(form),
         "chips": facets.chips(form),
         "facets": FACETS,
-        "activity": FeedSummary(form),
-        "counts_follow": bool(form.search.terms),  # They are slow, so they load afterwards.
+        "activity": summary,
+        "counts_follow": summary.counter.is_slow,  # Then the browser fetches them afterwards.
         "limits": {"page": pages.PAGE_SIZE, "blocks": pages.MOST_BLOCKS},
         "has_devices": Device.objects.exists,
     }

@@ -291,6 +291,19 @@ def test_projects_whose_names_differ_in_case_or_blanks_are_counted_apart(laptop,
         assert len(commands(get(html.unescape(address)))) == int(count)
 
 
+def test_the_rows_do_not_wait_for_counts_that_read_many_actions(laptop, get, monkeypatch):
+    monkeypatch.setattr(search_counts, "MOST_READ_AT_ONCE", 2)
+    laptop.store(*(call(f"ls {n}") for n in range(3)))
+    filters = "tool=Bash&device=laptop"
+
+    page = get(f"/?{filters}")
+
+    assert len(commands(page)) == 3
+    assert "Counting the matches" in page.text
+    assert "3 actions" in get(f"/feed/activity/?{filters}").text
+    assert "3 actions" in get("/?person=dev@test.example").text  # The tallies have this count.
+
+
 def test_counts_that_leave_out_older_actions_say_so(laptop, get, monkeypatch):
     monkeypatch.setattr(search_counts, "MOST_READ", 2)
     monkeypatch.setattr(search_counts, "ALWAYS_COUNTED", 2)
