@@ -48,7 +48,7 @@ class PulseConsumer(AnsweringConsumer[Pulse]):
             self.turn_at = max(loop.time(), PulseConsumer.next_turn_at)
             gap = FLOOD_TURN_SECONDS if is_flood else TURN_SECONDS
             PulseConsumer.next_turn_at = self.turn_at + gap
-            loop.call_at(self.turn_at, self.listener.hear)
+            loop.call_at(self.turn_at, self.listener.wake)
         if loop.time() < self.turn_at:
             return False
         self.turn_at = None
