@@ -35,7 +35,7 @@ class Environment(NamedTuple):
 
 
 def running_environment(folder: Path) -> Environment:
-    """The one that pip, pipx or uv installed this package into, which is in `folder`."""
+    """The environment that has this package in `folder`, if pip, pipx or uv installed it there."""
     environment = Environment(sys.executable, folder)
     if not environment.distribution():
         raise NotInstalled(
@@ -48,14 +48,14 @@ def running_environment(folder: Path) -> Environment:
 
 
 def virtual_environment(folder: Path, proxy: str) -> Environment:
-    """The one in `folder`, which is made afresh unless its pip and its Hookwatch work."""
+    """The virtual environment in `folder`. It is made again unless its pip and Hookwatch work."""
     python = str(folder / "bin" / "python")
     if not _can_import(python, "pip, collector.cli.upgrade"):
         # Only a recent pip uses the system's trust store.
         command = [sys.executable, "-I", "-m", "venv", "--clear", "--upgrade-deps", str(folder)]
         made = _run(command, variables=_variables_with(proxy))
         if made.returncode:
-            raise NotInstalled(f"{folder} could not be made:\n{_ending(made.stdout)}")
+            raise NotInstalled(f"{folder} could not be made:\n{_tail(made.stdout)}")
     asked = _run([python, "-I", "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"])
     return Environment(python, Path(asked.stdout.removesuffix("\n")))
 
@@ -63,7 +63,7 @@ def virtual_environment(folder: Path, proxy: str) -> Environment:
 def install(
     environment: Environment, wheel: Path, extras: Sequence[str], proxy: str, lock: int
 ) -> None:
-    """Install it and try it. The installer holds the descriptor `lock` for as long as it runs."""
+    """Install a wheel and test it. The installer inherits the descriptor `lock`."""
     wanted = ",".join(sorted({*extras, *_extras_in_use(environment)}))
     command = [*_installer(environment), f"{wheel}[{wanted}]" if wanted else str(wheel)]
     with _undone_on_failure(environment), tempfile.TemporaryFile("w+", errors="replace") as log:
@@ -85,7 +85,7 @@ def install(
             installer.wait()
         if installer.returncode:
             log.seek(0)
-            raise NotInstalled(f"The new version could not be installed:\n{_ending(log.read())}")
+            raise NotInstalled(f"The new version could not be installed:\n{_tail(log.read())}")
         installed = environment.distribution()
         if not installed or f"-{installed.version}-" not in wheel.name:
             raise NotInstalled(
@@ -95,7 +95,7 @@ def install(
 
 
 def _variables_with(proxy: str) -> dict[str, str]:
-    """The package index is reached as the server is, unless this shell names its own proxy."""
+    """Reach the package index through the server's proxy, unless this shell names its own."""
     is_needed = proxy and "https_proxy" not in map(str.lower, os.environ)
     return dict(os.environ) | ({"https_proxy": proxy} if is_needed else {})
 
@@ -121,7 +121,7 @@ def _can_import(python: str, modules: str) -> bool:
 
 
 def _extras_in_use(environment: Environment) -> set[str]:
-    """Those whose packages are all there. A server may share the environment."""
+    """The extras whose packages are all installed. A server may share the environment."""
     installed = environment.distribution()
     offered, lacking = set(), set()
     for requirement in (installed and installed.requires) or ():
@@ -133,19 +133,19 @@ def _extras_in_use(environment: Environment) -> set[str]:
 
 
 def _try_guard(environment: Environment) -> None:
-    """In an empty home, so that it goes by the built-in rules and changes nothing."""
+    """Test the guard in an empty home, so that it uses the built-in rules and changes nothing."""
     with tempfile.TemporaryDirectory() as home:
         variables = {"HOME": home, "PYTHONUSERBASE": site.getuserbase()}
         tried = _run(environment.hookwatch("check", "cat .env"), home, variables)
     if not re.search(r"^blocked\b.*^ +Rule:", tried.stdout, re.MULTILINE | re.DOTALL):
         raise NotInstalled(
-            f"The new version does not block `cat .env` here:\n{_ending(tried.stdout)}"
+            f"The new version does not block `cat .env` here:\n{_tail(tried.stdout)}"
         )
 
 
 @contextmanager
 def _undone_on_failure(environment: Environment) -> Iterator[None]:
-    """An installer that is killed, or that installs a broken version, puts nothing back itself."""
+    """Restore the package's files. pip does not when it is killed or installs broken code."""
     with tempfile.TemporaryDirectory() as folder:
         copies = {
             path: shutil.copy2(path, f"{folder}/{number}")
@@ -186,5 +186,5 @@ def _run(
     )
 
 
-def _ending(output: str) -> str:
+def _tail(output: str) -> str:
     return "\n".join(f"  {line}" for line in output.strip().splitlines()[-LINES_SHOWN:])

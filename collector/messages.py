@@ -69,8 +69,9 @@ class Machine(TypedDict):
     version: str
 
 
-class EnrolmentRequest(Machine):
-    invitation: str
+class DeviceFacts(TypedDict):
+    """Sent to enrol, along with the invitation and the `Machine`."""
+
     name: str
     person: str
     login: NotRequired[str]  # The user's account, on a managed machine.
@@ -123,8 +124,8 @@ class DeviceReport(Machine):
     setup: Setup
     checkpoint: str
     time: float
-    spool: NotRequired[int]
-    uninstalled: NotRequired[bool]
+    spool: int | None  # The number of unsent events, if the spool can be read.
+    uninstalled: bool
 
 
 # What the server answers

@@ -17,6 +17,10 @@ class SettingsError(ValueError):
     """Our entries cannot be merged into a settings file. The message says why."""
 
 
+class NoAnswer(Exception):
+    """The agent's program could not be asked about a settings file. The message says why."""
+
+
 class Entries(NamedTuple):
     """What we add to one settings file."""
 

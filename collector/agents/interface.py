@@ -1,26 +1,34 @@
 """What each module of an adapter must offer. Only the type checker reads this file."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, Literal, Protocol, TypeVar
 
 from collector.agents import claude
 from collector.agents.claude import (
     authoring,
+    capture,
     changes,
+    local,
     mentions,
+    off_switches,
     outcomes,
     outputs,
     payloads,
     replies,
     settings,
     summaries,
+    transcripts,
 )
+from collector.agents.claude.settings import doctor
 from collector.agents.installation import Entries, Installation, Scope
 from collector.agents.results import Result
 from collector.context import Ruling
 from collector.effects.disk.probe import Probe
-from collector.model import Call, Json, Phase, Policy, Reply, Rule
+from collector.messages import InventoryItem
+from collector.model import Call, Json, Phase, Policy, Reply, Rule, Verdict
 from collector.policy.validators import PolicyError, Shape
+from collector.redaction.fields import Fields
 
 Module = TypeVar("Module", covariant=True)
 
@@ -103,6 +111,7 @@ class Settings(Protocol):
     FIRST_RELEASE_HOOKS: dict[str, Shape]  # The same, for devices of version 0.1.
     NOT_FOR_HOOKS: dict[str, str]  # Why a hook rule cannot have a field, by the field's key.
     SCOPES: dict[str, Scope]
+    RECORDED: tuple[str, ...]  # The events that have a hook of ours.
     OLDEST_CLIENT: tuple[int, int, int]
 
     def check_hook(self, field: str, hook: object) -> None: ...
@@ -137,7 +146,114 @@ class Settings(Protocol):
 
     def our_hooks(self, settings: Json) -> Json: ...
 
+    def holds_any_of(self, settings: Json, hooks: list[Json]) -> bool: ...
+
     def holds_ours(self, settings: Json, hooks: Json, deny: Sequence[str] = ()) -> bool: ...
+
+
+class Capture(Protocol):
+    """The allow-list: the fields of a payload that may leave a device."""
+
+    EVENT: Fields
+    IDENTIFIERS: Fields  # They join events, and are all that a member of a batch sends.
+    # The keys of a tool's input, of a batch's list of calls, and of a prompt.
+    INPUT: str
+    BATCH: str
+    PROMPT: str
+    OUTPUTS: tuple[str, ...]  # The keys that only the highest capture level sends.
+    COMMANDS: tuple[str, ...]  # The keys of a tool's input that may hold a command.
+
+    def input_fields(self, payload: Json) -> Fields: ...
+
+    def metadata_fields(self, payload: Json) -> set[str]:
+        """The keys whose text is sent even at the lowest capture level."""
+
+    def is_powershell(self, payload: Json) -> bool: ...
+
+    def refusal_of(self, payload: Json) -> tuple[str, str] | None:
+        """Who refused this member of a batch, and the part of the reason that may be sent."""
+
+
+class Local(Protocol):
+    """Finds what the agent keeps on a device. `config` is the folder of the user's settings."""
+
+    PROGRAM: str
+    USUAL_PLACES: tuple[str, ...]  # Globs for the program, relative to the home.
+    MANAGED_FOLDER: str
+
+    def age_warning(self, version: str) -> str: ...
+
+    def verdict_in(self, reply: str) -> Verdict | None:
+        """How the agent would read the guard's output. None means that it would run the call."""
+
+    def config_folder(self) -> Path: ...
+
+    def settings_path(self, scope: str, folder: Path) -> Path: ...
+
+    def project_of(self, settings_file: Path) -> Path: ...
+
+    def watched_files(self, config: Path, projects: list[Path], managed: list[str]) -> list[Path]:
+        """The files whose change should start a check. `managed` has our managed files."""
+
+    def holds_guard(self, path: str) -> bool: ...
+
+    def lacks_hooks(self, path: str, wanted: Json) -> bool: ...
+
+    def sessions(self, config: Path) -> Iterator[tuple[str, str, Path]]:
+        """Each session's id, a label for its project, and its transcript."""
+
+    def find_project(self, label: str) -> str: ...
+
+    def inventory(self, configs: list[Path], projects: list[Path]) -> Iterator[InventoryItem]: ...
+
+
+class OffSwitches(Protocol):
+    """Each `in_` function describes a setting that turns our hooks off, or returns ""."""
+
+    POSSIBLE_CAUSES: str  # Why a session may have run without hooks, if no such setting is found.
+
+    def in_environment(self) -> str: ...
+
+    def in_managed_settings(self, config: Path, ours: list[str]) -> str: ...
+
+    def in_user_settings(
+        self, project: Path, config: Path, is_loaded: Callable[[Path], bool], *, is_managed: bool
+    ) -> str: ...
+
+    def overriding_source(self, config: Path) -> Path | None:
+        """A source of managed settings that the agent would take instead of our file."""
+
+
+class Doctor(Protocol):
+    """Asks the agent's own program whether it would load a settings file."""
+
+    program: str
+
+    @property
+    def version(self) -> str: ...
+
+    def faults(self, data: bytes) -> list[str]:
+        """Why it would ignore a file with these contents. Raises `NoAnswer` if it cannot say."""
+
+    def why_ignored(self, data: bytes) -> list[str]:
+        """As `faults`, but without an answer it gives the faults that we know of ourselves."""
+
+
+class Doctors(Protocol):
+    def Doctor(self, program: str, state: Path) -> Doctor: ...
+
+
+class Transcripts(Protocol):
+    """Reads refusals by the policy's own hooks from a session's transcript."""
+
+    FOLLOWED_SECONDS: int  # How long after an event a hook may still answer it.
+
+    def path_of(self, payload: Json) -> str: ...
+
+    def read_line(
+        self, data: bytes, rules: list[Rule], project: Path, user_settings: list[str]
+    ) -> tuple[int, Json, Ruling] | None:
+        """A refusal's time in milliseconds, a payload with the ids of its call, and its ruling."""
 
 
 class Outcomes(Protocol):
@@ -195,6 +311,11 @@ class Authoring(Protocol):
 _claude_profile: Profile = claude
 _claude_payloads: Payloads = payloads
 _claude_outcomes: Outcomes = outcomes
+_claude_capture: Capture = capture
+_claude_local: Local = local
+_claude_off_switches: OffSwitches = off_switches
+_claude_doctors: Doctors = doctor
+_claude_transcripts: Transcripts = transcripts
 _claude_summaries: Summaries = summaries
 _claude_mentions: Mentions = mentions
 _claude_outputs: Outputs = outputs

@@ -12,7 +12,7 @@ from collector.policy.packs import default_policy
 
 
 def check(state: State, command: str) -> int:
-    """Judge `command` as if Claude ran it in this folder. Nothing is run or recorded."""
+    """Judge `command` as if the agent ran it in this folder. Nothing is run or recorded."""
     policy = enforced_policy(state) if state.is_enrolled else default_policy()
     here = os.getcwd()
     call = agents.read(agents.payloads().for_command(command, here))

@@ -1,4 +1,4 @@
-"""The way to the server, as it is given at enrolment."""
+"""Validate the server's address, the proxy and the certificate authority given at enrolment."""
 
 import ipaddress
 import os
@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from collector.device import DeviceError
 
-# Where OpenSSL, curl and Claude Code are told of a private authority.
+# The variables that name a private authority for OpenSSL, curl and Node.js.
 AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
 
 
@@ -39,7 +39,7 @@ def _is_loopback(host: str) -> bool:
 
 
 def proxy_for(url: str, typed: str | None, earlier: str) -> str:
-    """As typed, where "" means none; else as this shell has it for that server; else as before."""
+    """Prefer what was typed, where "" means none, then the environment, then the last proxy."""
     proxy = typed
     if proxy is None:
         is_bypassed = urllib.request.proxy_bypass(urlsplit(url).netloc)
@@ -56,7 +56,7 @@ def proxy_for(url: str, typed: str | None, earlier: str) -> str:
 
 
 def authority(typed: str | None, earlier: str) -> str:
-    """The file with a private certificate authority, chosen likewise."""
+    """The file of a private certificate authority, with the same preferences as the proxy."""
     named = (os.environ[name] for name in AUTHORITY_VARIABLES if os.environ.get(name))
     path = next(named, earlier) if typed is None else typed
     if typed:

@@ -6,20 +6,23 @@ import shlex
 import shutil
 import sys
 import sysconfig
+from contextlib import suppress
 from dataclasses import replace
 
-from collector.cli import connection, handover, runtime
+from collector import agents
+from collector.cli import connection, runtime
+from collector.cli.sync import send_spool
 from collector.cli.timer import apply_timer
-from collector.device import DeviceError, managed
+from collector.device import EXPECTED_ERRORS, DeviceError, managed
 from collector.device.api import Server
 from collector.device.health import checkpoints, checks, client, history, reports, sessions
-from collector.device.identity import identity_in, machine_facts
+from collector.device.sending import ownership, previous_enrolments, sender
 from collector.device.sending.direct import Direct
-from collector.device.sending.ownership import owner_of
 from collector.device.sending.uploader import keep_reserve
 from collector.device.state import Enrolment, State
 from collector.device.updates import active_policy, grants, policies, settings_sync
 from collector.device.updates.settings_file import SettingsFile
+from collector.messages import DeviceFacts
 from collector.redaction.levels import LEVELS
 
 
@@ -38,27 +41,29 @@ def enroll(
     url = connection.server_url(url)
     if managed.of(state):
         return _rejoin(state, url, token, person)
-    settings_path = client.user_settings_path()
+    settings_path = state.user_settings_path()
     # All that can fail locally comes first, so that a failure does not spend the invitation.
     settings_file = SettingsFile(settings_path, state)
     doctor = client.find(state)
     settings_file.read_loadable(doctor)
     settings_file.check_writable()
     state.create()
-    earlier = owner_of(state)
+    earlier = ownership.owner_of(state)
     proxy = connection.proxy_for(url, proxy, earlier.proxy if earlier else "")
     ca_file = connection.authority(ca_file, earlier.ca_file if earlier else "")
-    # With its earlier token, the server knows this for the same device and adds no second one.
+    # The earlier token lets the server recognise this device, instead of adding a second one.
     server = Server(url, state.latest_token_for(url), ca_file, proxy)
     direct = Direct(redis, server) if redis else None
-    runtime.ensure(state, ["redis"] * bool(redis))
+    runtime.ensure(state, with_redis=bool(redis))
 
-    facts = {"name": name or platform.node(), "person": person, "client_version": doctor.version}
-    handover.send_last_events(state, url)
-    answer = server.enroll(token.strip(), machine_facts() | facts)
+    facts = DeviceFacts(name=name or platform.node(), person=person, client_version=doctor.version)
+    _send_last_events(state, url)
+    answer = server.enroll(token.strip(), facts)
     enrolment = Enrolment(
         server=url,
-        **identity_in(answer),
+        token=answer["token"],
+        person=answer["person"],
+        device_id=answer["device_id"],
         policy_key=answer["policy_key"],
         python=runtime.hook_python(state),
         hook_key=earlier.hook_key if earlier else secrets.token_hex(8),
@@ -72,14 +77,14 @@ def enroll(
         local_files=earlier.local_files if earlier else [],
         managed_files=earlier.managed_files if earlier else [],
     )
-    handover.switch(state, enrolment)
+    _switch_to(state, enrolment)
     state.former_file.unlink(missing_ok=True)
     if not earlier or earlier.device_id != enrolment.device_id:
         grants.forget(state)
     if earlier and earlier.server != url:
         checkpoints.latest_file(state).unlink(missing_ok=True)
     if not earlier or str(settings_path) not in earlier.settings_files:
-        sessions.begin(state)
+        sessions.ignore_existing(state)
     server.token = enrolment.token
     policy = policies.adopt_policy(state, server)
     settings_sync.install_hooks(state)
@@ -90,7 +95,7 @@ def enroll(
     faults = checks.check(state)
     reports.report(state, server)
     does = "is installed, but may not guard" if faults else "now guards"
-    print(f"Policy {policy['version']} {does} Claude Code, through {settings_path}.")
+    print(f"Policy {policy['version']} {does} {state.product_name}, through {settings_path}.")
     print(f"What leaves this machine: {LEVELS[active_policy.level(state)]}. See {url}/privacy/.")
     if allow_commands:
         print("Its admins can run commands on this machine, and be sent whole events.")
@@ -99,16 +104,17 @@ def enroll(
     if not shutil.which("hookwatch"):  # Every remedy that we print names it.
         program = shlex.quote(f"{sysconfig.get_path('scripts')}/hookwatch")
         print(f"To run `hookwatch` by name, link it into your PATH: ln -s {program} ~/.local/bin/")
-    if warning := client.age_warning(doctor.version):
+    if warning := agents.local(state.agent).age_warning(doctor.version):
         print(f"Warning: {warning}", file=sys.stderr)
     else:
         for doubt in history.read(state).unverified:
             print(doubt)
     for fault in faults:
         print(f"Warning: {fault}", file=sys.stderr)
-    handover.send_earlier_events(state)
+    for failure in previous_enrolments.deliver(state):
+        print(failure)
     if direct:
-        direct.send(secrets.token_hex(16), [])  # An empty batch tries the whole way.
+        direct.send(secrets.token_hex(16), [])  # An empty batch tests the connection.
     return 0
 
 
@@ -116,10 +122,32 @@ def _rejoin(state: State, url: str, token: str, person: str) -> int:
     """A user of a managed machine, who was revoked, needs only a new token."""
     if not (installed := managed.of(state)) or url != installed.server:
         raise DeviceError("This machine is managed, for another server.")
-    facts = machine_facts() | managed.facts(installed) | ({"person": person} if person else {})
-    handover.send_last_events(state, url)
+    facts = managed.facts(installed) | {"person": person or installed.person}
+    _send_last_events(state, url)
     answer = Server.of(state.enrolment()).enroll(token.strip(), facts)
-    handover.switch(state, replace(state.enrolment(), **identity_in(answer)))
-    handover.send_earlier_events(state)
-    print(f"Enrolled as {answer['person']} with {url}.")
+    token, person, device_id = answer["token"], answer["person"], answer["device_id"]
+    _switch_to(state, replace(state.enrolment(), token=token, person=person, device_id=device_id))
+    for failure in previous_enrolments.deliver(state):
+        print(failure)
+    print(f"Enrolled as {person} with {url}.")
     return 0
+
+
+def _send_last_events(state: State, url: str) -> None:
+    """The server revokes this device if the machine goes to another person, so send these first."""
+    previous_enrolments.deliver(state, only_to=url)
+    with suppress(*EXPECTED_ERRORS):
+        if state.enrolment().server == url:
+            send_spool(state)
+
+
+def _switch_to(state: State, new: Enrolment) -> None:
+    """Replace the enrolment. Unsent events stay with the one that made them."""
+    old = ownership.owner_of(state)
+    ownership.report_move(state, new.server)
+    with state.locked("spool"):
+        if not old or old.device_id != new.device_id:
+            sender.stop(state)
+            ownership.set_aside(state)
+        state.save_enrolment(new)
+        sender.stop(state)  # A hook may have started one for the old enrolment meanwhile.

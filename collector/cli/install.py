@@ -1,46 +1,46 @@
-"""`hookwatch install`: put the policy's entries in another of Claude Code's settings files."""
+"""`hookwatch install`: put the policy's entries in another of the agent's settings files."""
 
 import os
 import shlex
 from pathlib import Path
 
-from collector.agents.claude.settings import compiler, files, merging
-from collector.agents.claude.settings.scopes import SCOPES
+from collector import agents
+from collector.agents.installation import Installation
 from collector.device import DeviceError
-from collector.device.health import client
-from collector.device.health.switches import MANAGED_FOLDER
 from collector.device.state import State, write_atomically
 from collector.device.updates import settings_sync
 from collector.device.updates.active_policy import enforced_policy
 from collector.device.updates.settings_file import SettingsFile
+from collector.model import Policy
 
 
-def path_of(scope: str, folder: Path | None) -> Path:
-    if scope == "user":
-        return folder.absolute() / "settings.json" if folder else client.user_settings_path()
-    if scope == "managed":
-        return Path(folder or MANAGED_FOLDER).absolute() / SCOPES[scope].file
+def path_of(state: State, scope: str, folder: Path | None) -> Path:
+    local = agents.local(state.agent)
+    if scope in ("user", "managed"):
+        default = local.config_folder() if scope == "user" else Path(local.MANAGED_FOLDER)
+        return local.settings_path(scope, (folder or default).absolute())
     project = (folder or Path()).resolve()
     if not project.is_dir():
         raise DeviceError(f"{project} is not a folder. Name the project's, or run this in it.")
-    if project / ".claude" in (Path.home().resolve() / ".claude", path_of("user", None).parent):
+    path = local.settings_path(scope, project)
+    if project == Path.home().resolve() or path.parent == local.config_folder():
         raise DeviceError(f"{project} holds your user settings. Run this in a project's folder.")
-    return project / SCOPES[scope].file
+    return path
 
 
 def install(state: State, scope: str, folder: Path | None) -> int:
     if state.enrolment().program and scope != "project":
         raise DeviceError("This machine is managed, so its hooks are already in every project.")
-    path, policy = path_of(scope, folder), enforced_policy(state)
+    path, policy = path_of(state, scope, folder), enforced_policy(state)
     if scope == "managed":
-        return _install_managed(state, path)
+        return _install_managed(state, path, managed_bytes(state, policy, state.installation()))
     file = SettingsFile(path, state, is_shared=scope == "project")
     if scope == "project":
-        entries = compiler.compile_shared(policy, settings_sync.repository_at(path.parent.parent))
+        entries = file.format.compile_shared(policy, settings_sync.repository_of(state, path))
         changed = file.install(*entries)
         print(f"{path} {'now has' if changed else 'already has'} all that can be shared.")
         for rule in policy["rules"]:
-            if rule["enabled"] and (why := compiler.why_not_shared(rule)):
+            if rule["enabled"] and (why := file.format.why_not_shared(rule)):
                 print(f"Left out: {rule['title']}, because {why}.")
         print("Commit it. It does not follow the policy: run this again after a change.")
     else:
@@ -71,22 +71,23 @@ def remember(state: State, scope: str, path: Path, *, is_kept: bool) -> None:
         )
 
 
-def managed_bytes(state: State) -> bytes:
-    entries = compiler.compile_entries(enforced_policy(state), state.installation())
-    return files.serialise(merging.with_ours({}, *entries), like=b"")
+def managed_bytes(state: State, policy: Policy, installation: Installation) -> bytes:
+    settings = agents.settings(state.agent)
+    entries = settings.compile_entries(policy, installation)
+    return settings.serialise(settings.with_ours({}, *entries), like=b"")
 
 
-def _install_managed(state: State, path: Path) -> int:
-    """The file is all ours. Root writes it, so that nothing in ~/.hookwatch comes to be root's."""
+def _install_managed(state: State, path: Path, data: bytes) -> int:
+    """Ask for sudo only to copy the file, so that root never owns anything in ~/.hookwatch."""
     remember(state, "managed", path, is_kept=True)
     print("It names this user's hooks, so it would block any other user of this machine.")
     print("For a machine with several users, see `hookwatch manage`.")
     if os.access(next(folder for folder in path.parents if folder.exists()), os.W_OK):
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, managed_bytes(state), 0o644)
+        write_atomically(path, data, 0o644)
         print(f"Wrote {path}. It does not follow the policy: run this again after a change.")
         return 0
-    write_atomically(staged := state.root / "managed-settings.json", managed_bytes(state))
+    write_atomically(staged := state.root / "managed-settings.json", data)
     print("Only root can write there. To finish, run:")
     print(f"  {shlex.join(['sudo', 'mkdir', '-p', str(path.parent)])}")
     print(f"  {shlex.join(['sudo', 'install', '-m', '644', str(staged), str(path)])}")

@@ -1,4 +1,7 @@
-"""The `hookwatch` command as `bin/hookwatch` starts it. The hooks' remedies name that script."""
+"""The entry point for `bin/hookwatch`, the script that the hooks' error messages name.
+
+Released launchers and scripts import this module by name, so it must not be moved.
+"""
 
 import shlex
 import shutil

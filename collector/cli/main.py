@@ -3,26 +3,29 @@
 import argparse
 import io
 import sys
-from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from collector import __version__
-from collector.agents.claude.settings.scopes import SCOPES
+from collector import __version__, agents
 from collector.device import EXPECTED_ERRORS, describe_error
 
 if TYPE_CHECKING:
     from collector.device.state import State
 
+# Each is the name of a module in this package, and of the function in it that runs the command.
+VERBS = "check enroll install manage request rotate status sync timer uninstall upgrade".split()
+
 
 def build_parser() -> argparse.ArgumentParser:
+    product, scopes = agents.profile().PRODUCT_NAME, agents.settings().SCOPES
     parser = argparse.ArgumentParser(
-        prog="hookwatch", description="Guard Claude Code on this machine."
+        prog="hookwatch", description=f"Guard {product} on this machine."
     )
     parser.add_argument("--version", action="version", version=f"hookwatch {__version__}")
     commands = parser.add_subparsers(dest="verb", required=True, metavar="COMMAND")
 
-    enroll = commands.add_parser("enroll", help="join a server and add our hooks to Claude Code")
+    enroll = commands.add_parser("enroll", help=f"join a server and add our hooks to {product}")
     enroll.add_argument("url", help="the server's address")
     enroll.add_argument("token", help="the token from an admin's invitation")
     enroll.add_argument("--name", help="what to call this device (default: its host name)")
@@ -31,7 +34,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--no-timer",
         dest="wants_timer",
         action="store_false",
-        help="do not check the hooks while Claude Code is closed",
+        help=f"do not check the hooks while {product} is closed",
     )
     manage = commands.add_parser("manage", help="as root: guard every user of this machine")
     manage.add_argument(
@@ -68,7 +71,7 @@ def build_parser() -> argparse.ArgumentParser:
     uninstall = commands.add_parser("uninstall", help="remove our hooks and stop the sender")
     for command, does in ((install, "the file to write"), (uninstall, "only from this file")):
         command.add_argument(
-            "--scope", type=str.lower, choices=SCOPES, required=command is install, help=does
+            "--scope", type=str.lower, choices=scopes, required=command is install, help=does
         )
         command.add_argument("--folder", type=Path, help="the project's, or that of the settings")
     return parser
@@ -78,37 +81,16 @@ def main(argv: list[str] | None = None, state: "State | None" = None) -> int:
     options = vars(build_parser().parse_args(argv))
     if sys.platform == "win32":
         sys.exit("Hookwatch runs on Linux, macOS and WSL, but not on native Windows.")
-    # These need modules that Windows does not have.
-    from collector.cli.check import check
-    from collector.cli.enroll import enroll
-    from collector.cli.install import install
-    from collector.cli.manage import manage
-    from collector.cli.request import request
-    from collector.cli.status import status
-    from collector.cli.sync import sync
-    from collector.cli.timer import rotate, switch_timer
-    from collector.cli.uninstall import uninstall
-    from collector.cli.upgrade import upgrade
+    # These need modules that Windows lacks. All are loaded, so that when an upgrade tries a new
+    # version with one command, it finds out if any of them is broken.
+    commands = {verb: getattr(import_module(f"collector.cli.{verb}"), verb) for verb in VERBS}
     from collector.device.state import State
 
-    commands: dict[str, Callable[..., int]] = {
-        "enroll": enroll,
-        "status": status,
-        "sync": sync,
-        "check": check,
-        "install": install,
-        "uninstall": uninstall,
-        "manage": manage,
-        "request": request,
-        "timer": switch_timer,
-        "rotate": rotate,
-        "upgrade": upgrade,
-    }
     if isinstance(sys.stdout, io.TextIOWrapper):  # A command or a path may not be valid text.
         sys.stdout.reconfigure(errors="backslashreplace")
     state = state or State(Path.home() / ".hookwatch")
     try:
-        return commands[options.pop("verb")](state, **options)
+        return int(commands[options.pop("verb")](state, **options))
     except EXPECTED_ERRORS as error:
         print(describe_error(error), file=sys.stderr)
         return 1

@@ -4,7 +4,6 @@ import json
 import os
 import secrets
 import shlex
-import shutil
 import stat
 import sys
 from contextlib import suppress
@@ -12,22 +11,29 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from collector.agents.claude.settings import compiler, files, merging
+from collector import agents
 from collector.cli import connection, relocation, runtime
-from collector.cli.install import path_of
+from collector.cli.install import managed_bytes, path_of
 from collector.crypto.signing import latest_key
 from collector.device import DeviceError, managed
 from collector.device.api import Offer, Server
-from collector.device.health.switches import MANAGED_FOLDER
+from collector.device.health import client
 from collector.device.managed import PROGRAM, SPOOLS, Managed
-from collector.device.state import Enrolment, State, write_atomically
+from collector.device.state import State, write_atomically
 from collector.device.updates import active_policy, policies
+from collector.messages import Envelope
 
 COMMAND = "usr/local/bin/hookwatch"
 
 
 def manage(
-    _: State, url: str | None, token: str | None, prefix: Path, remove: bool, **options: Any
+    state: State,
+    url: str | None = None,
+    token: str | None = None,
+    *,
+    prefix: Path,
+    remove: bool = False,
+    **options: Any,
 ) -> int:
     prefix = prefix.absolute()
     if prefix == Path("/") and os.geteuid():
@@ -36,9 +42,9 @@ def manage(
     spools = prefix / SPOOLS
     found_in, earlier = find_installation(prefix)
     if remove:
-        return _remove(prefix, found_in, earlier)
+        return _remove(state, prefix, found_in, earlier)
     if url and token:
-        chosen = _chosen(prefix, earlier, url, token, **options)
+        chosen = _from_arguments(state, prefix, earlier, url, token, **options)
     elif earlier and not url:
         chosen = replace(earlier, program=str(prefix / PROGRAM))
     else:
@@ -48,63 +54,55 @@ def manage(
     if token and answer.get("is_used"):
         raise DeviceError("That token has been used up, so it would enrol no one. Ask for another.")
     chosen = replace(chosen, policy_key=chosen.policy_key or answer["policy_key"])
-    nobody = Enrolment(
-        "", "", "", chosen.policy_key, "", "", [], allows_commands=chosen.allows_commands
-    )
     had = None
     if earlier and _is_same_server(earlier, chosen, answer["policy"]):
         had = active_policy.current_policy(State(found_in))
         former_keys = {*earlier.former_keys, earlier.policy_key} - {chosen.policy_key}
         chosen = replace(chosen, former_keys=sorted(former_keys))
-    policy = policies.accepted(Offer(answer["policy"], str(answer.get("team", ""))), nobody, had)
+    offer = Offer(answer["policy"], str(answer.get("team", "")))
+    policy = policies.accepted(offer, chosen.policy_key, chosen.allows_commands, had)
 
     program = State(chosen.program)
     program.root.mkdir(parents=True, exist_ok=True)
     runtime.ensure(program, spools=spools)
     chosen = replace(chosen, python=runtime.hook_python(program))
     installation = chosen.installation(spools)
-    entries = compiler.compile_entries(policy, installation)
+    settings = managed_bytes(state, policy, installation)
     spools.mkdir(parents=True, exist_ok=True)
     spools.chmod(0o1777)  # As /tmp: each user adds a folder, and can remove no one else's.
     _write(spools / "policy.json", json.dumps(policy).encode())
-    _write(
-        spools / managed.FILE_NAME,
-        json.dumps({"v": managed.MANAGED_VERSION, **asdict(chosen)}).encode(),
-    )
+    fields = {"v": managed.MANAGED_VERSION, **asdict(chosen)}
+    _write(spools / managed.FILE_NAME, json.dumps(fields).encode())
     if earlier and found_in != spools:
         relocation.move(found_in, Path(earlier.program), installation)
-    _write(
-        prefix / COMMAND,
-        f'#!/bin/sh\nexec {shlex.join(installation.command("cli"))} "$@"\n'.encode(),
-        0o755,
-    )
-    _write(Path(chosen.settings_file), files.serialise(merging.with_ours({}, *entries), like=b""))
+    script = f'#!/bin/sh\nexec {shlex.join(installation.command("cli"))} "$@"\n'
+    _write(prefix / COMMAND, script.encode(), 0o755)
+    _write(Path(chosen.settings_file), settings)
 
     print(f"Policy {policy['version']} now guards every user, through {chosen.settings_file}.")
     print("Each user is enrolled when their first hook fires.")
     python = Path(runtime.base_python()).resolve()
     if any(not path.stat().st_mode & stat.S_IXOTH for path in (python, *python.parents)):
-        print(
-            f"Warning: other users cannot run {python}, so their hooks need another.",
-            file=sys.stderr,
-        )
+        warning = f"Warning: other users cannot run {python}, so their hooks need another."
+        print(warning, file=sys.stderr)
     return 0
 
 
 def find_installation(prefix: Path) -> tuple[Path, Managed | None]:
     """The folder that has the users' folders, and the installation, if there is one."""
-    with suppress(PermissionError):  # Then it is a server's.
+    with suppress(PermissionError):  # Then the folder is a server's.
         if old := managed.read_in(prefix / relocation.OLD_SPOOLS):
             return prefix / relocation.OLD_SPOOLS, old
     return prefix / SPOOLS, managed.read_in(prefix / SPOOLS)
 
 
-def _is_same_server(earlier: Managed, chosen: Managed, envelope: object) -> bool:
-    """By its key, which it may have rotated since. Its users then stay the same devices."""
+def _is_same_server(earlier: Managed, chosen: Managed, envelope: Envelope) -> bool:
+    """Compare keys, allowing for a rotation. With the same server, users keep their devices."""
     return chosen.policy_key in (earlier.policy_key, latest_key(envelope, earlier.policy_key))
 
 
-def _chosen(
+def _from_arguments(
+    state: State,
     prefix: Path,
     earlier: Managed | None,
     url: str,
@@ -119,6 +117,7 @@ def _chosen(
     through = connection.proxy_for(url, proxy, earlier.proxy if earlier else "")
     if "@" in through and not proxy and through != (earlier and earlier.proxy):
         raise DeviceError("Every user could read this proxy's login. To accept that, give --proxy.")
+    folder = prefix / agents.local(state.agent).MANAGED_FOLDER.lstrip("/")
     return Managed(
         server=url,
         invitation=token.strip(),
@@ -126,11 +125,11 @@ def _chosen(
         python="",
         hook_key=earlier.hook_key if earlier else secrets.token_hex(8),
         program=str(prefix / PROGRAM),
-        settings_file=str(path_of("managed", prefix / MANAGED_FOLDER.lstrip("/"))),
+        settings_file=str(path_of(state, "managed", folder)),
         person=person,
         ca_file=connection.authority(ca_file, earlier.ca_file if earlier else ""),
         proxy=through,
-        client=shutil.which("claude") or "",
+        client=client.on_path(state),
         allows_commands=allow_commands,
     )
 
@@ -140,7 +139,7 @@ def _write(path: Path, data: bytes, mode: int = 0o644) -> None:
     write_atomically(path, data, mode)
 
 
-def _remove(prefix: Path, spools: Path, found: Managed | None) -> int:
+def _remove(state: State, prefix: Path, spools: Path, found: Managed | None) -> int:
     if not found:
         raise DeviceError("This machine is not managed.")
     Path(found.settings_file).unlink(missing_ok=True)
@@ -153,5 +152,6 @@ def _remove(prefix: Path, spools: Path, found: Managed | None) -> int:
         return 0
     runtime.remove(State(found.program))
     (spools / managed.FILE_NAME).unlink()
-    print(f"Once Claude Code has been restarted, {found.program} and {spools} can be deleted.")
+    folders = f"{found.program} and {spools}"
+    print(f"Once {state.product_name} has been restarted, {folders} can be deleted.")
     return 0

@@ -11,7 +11,7 @@ from collector.device.state import write_atomically
 
 OLD_SPOOLS = "var/lib/hookwatch"
 
-# A client that is open runs the old command until it has reloaded its settings.
+# An agent that is open runs the old command until it has reloaded its settings.
 _FORWARDER = """import os, sys
 os.execv({python!r}, [*{start!r}, sys.argv[1], {state!r}, *sys.argv[3:]])
 """

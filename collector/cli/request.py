@@ -10,6 +10,7 @@ from collector.device.api import Server
 from collector.device.sending import sender
 from collector.device.state import State
 from collector.device.updates import grants, policies, settings_sync
+from collector.messages import RequestStatus
 from collector.policy.descriptions import printable
 from collector.protocol import MAX_REASON
 from collector.redaction.secrets import redact
@@ -33,27 +34,21 @@ def request(state: State, reference: str, reason: str) -> int:
 def show_exceptions(state: State) -> None:
     kept = grants.current(state)
     answered = {each.get("id") for each in kept["requests"]}
-    others = [
-        each
-        for each in kept["grants"]
-        if each["id"] not in answered and time.time() < each["until"]
-    ]
+    in_force = (grant for grant in kept["grants"] if time.time() < grant["until"])
+    others = [grant for grant in in_force if grant["id"] not in answered]
     if kept["requests"] or others:
         print("\nExceptions:")
     for each in kept["requests"]:
         print(printable(f"  {each['reference']}  {each['about']}"))
-        print(printable(f"    {_standing(state, each)}"))
-    for each in others:
-        places = ", ".join(each.get("repositories", ())) or each.get("project")
+        print(printable(f"    {_describe(state, each)}"))
+    for grant in others:
+        places = ", ".join(grant.get("repositories", ())) or grant.get("project")
         where = f" in {places}" if places else ""
-        print(
-            printable(
-                f"  {', '.join(each['rules'])} is lifted{where} until {_local(each['until'])}."
-            )
-        )
+        rules = ", ".join(grant["rules"])
+        print(printable(f"  {rules} is lifted{where} until {_local(grant['until'])}."))
 
 
-def _standing(state: State, request: grants.Json) -> str:
+def _describe(state: State, request: RequestStatus) -> str:
     note = f" Note: {request['note']}" if request["note"] else ""
     if request["state"] == "waiting":
         return "Waiting for an answer." if time.time() < request["until"] else "No one answered."

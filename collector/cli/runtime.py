@@ -1,7 +1,7 @@
 """A private copy of the hook code, so that no change to a virtual environment can break it.
 
-settings.json names a script that finds Python, and a launcher that follows the `current` link.
-The copy is pure Python, so that it runs on whichever version the script finds.
+An agent's settings name a script that finds Python, and a launcher that follows the `current`
+link. The copy is pure Python, so that it runs on whichever version the script finds.
 """
 
 import compileall
@@ -32,45 +32,47 @@ FOLDERS_OF_PYTHONS = ("versions", "python")
 
 
 def base_python() -> str:
+    """The Python behind any virtual environment. No public name gives this."""
     return str(sys._base_executable)  # type: ignore[attr-defined]
 
 
 def hook_python(state: State) -> str:
-    """What the hooks name, after `ensure`. No script runs from a disk that is mounted noexec."""
+    """The hooks' program: our script, or Python itself if the disk is mounted noexec."""
     script = state.root / "bin" / "python"
     return str(script) if os.access(script, os.X_OK) else base_python()
 
 
-def is_current(state: State, also: Sequence[str] = ()) -> bool:
-    return _is_copied(state, also) and _has_scripts(state.root, str(state.root))
+def is_current(state: State) -> bool:
+    return _is_copied(state, LIBRARIES) and _has_scripts(state.root, str(state.root))
 
 
-def _is_copied(state: State, also: Sequence[str]) -> bool:
+def _is_copied(state: State, libraries: Sequence[str]) -> bool:
     """Whether the copy is whole, and is this version's, compiled for this interpreter."""
     copy = state.root / "current" / PACKAGE.name
     pairs = [(source, copy / source.relative_to(PACKAGE)) for source in PACKAGE.rglob("*.py")]
     pairs.append((LAUNCHER, state.root / LAUNCHER_NAME))
     compiled = Path(importlib.util.cache_from_source(str(copy / "__init__.py")))
-    needed = [compiled, *(copy.parent / name for name in (LIBRARIES[0], *also))]
+    needed = [compiled, *(copy.parent / name for name in libraries)]
     return all(path.exists() for path in needed) and all(
         twin.exists() and twin.read_bytes() == source.read_bytes() for source, twin in pairs
     )
 
 
-def ensure(state: State, also: Sequence[str] = (), spools: Path | None = None) -> bool:
-    """Make the copy current, with `also` libraries, and say whether that changed any code.
+def ensure(state: State, *, with_redis: bool = False, spools: Path | None = None) -> bool:
+    """Bring the copy up to date, and return whether that changed any code.
 
     A managed installation gives `spools`, which has a state folder for each user.
     """
     states = f"{spools}/" if spools else str(state.root)
+    libraries = (*LIBRARIES, "redis") if with_redis else LIBRARIES
     with state.locked("code"):
         refuse_downgrade(state)
         if lacks_scripts := not _has_scripts(state.root, states):
             _write_scripts(state.root, states)
-        if not PACKAGE.is_relative_to(state.root / "versions"):  # The copy is no one's origin.
+        if not PACKAGE.is_relative_to(state.root / "versions"):  # Else this is the copy itself.
             _record_origin(state.root, None if spools else PACKAGE.parent)
-        if lacks_copy := not _is_copied(state, also):
-            _install(state, also)
+        if lacks_copy := not _is_copied(state, libraries):
+            _install(state, libraries)
     return lacks_scripts or lacks_copy
 
 
@@ -86,15 +88,15 @@ def refuse_downgrade(state: State) -> None:
         )
 
 
-def _install(state: State, also: Sequence[str]) -> None:
+def _install(state: State, libraries: Sequence[str]) -> None:
     # The launcher comes first. It can start older code, but an older launcher cannot start this.
     write_atomically(state.root / LAUNCHER_NAME, LAUNCHER.read_bytes(), 0o644)
     versions = state.root / "versions"
     versions.mkdir(exist_ok=True)
     version = Path(tempfile.mkdtemp(dir=versions, prefix=f"{collector.__version__}-"))
     try:
-        _copy_into(version, also)
-        version.chmod(0o755)  # The folder above says who may come in.
+        _copy_into(version, libraries)
+        version.chmod(0o755)  # The parent folder's mode controls access.
     except OSError:
         shutil.rmtree(version)
         raise
@@ -107,10 +109,10 @@ def _install(state: State, also: Sequence[str]) -> None:
             shutil.rmtree(old)
 
 
-def _copy_into(version: Path, also: Sequence[str]) -> None:
+def _copy_into(version: Path, libraries: Sequence[str]) -> None:
     shutil.copytree(PACKAGE, version / PACKAGE.name, ignore=shutil.ignore_patterns("__pycache__"))
     compileall.compile_dir(version, quiet=2)
-    for spec in map(importlib.util.find_spec, (*LIBRARIES, *also)):
+    for spec in map(importlib.util.find_spec, libraries):
         if spec and spec.submodule_search_locations:
             shutil.copytree(spec.submodule_search_locations[0], version / spec.name)
 
@@ -143,7 +145,7 @@ def _write_scripts(program: Path, states: str) -> None:
 
 
 def _record_origin(program: Path, package: Path | None) -> None:
-    """Name this Python, where to look for its successor, and the folder that holds our package."""
+    """Record this Python, where to look for another if it goes, and where our package is."""
     above = Path(sys.base_prefix).parent
     files = {
         # Resolved, so that pointing `python3` elsewhere changes nothing while this one is there.
@@ -161,7 +163,7 @@ def _record_origin(program: Path, package: Path | None) -> None:
 
 
 def remove(state: State) -> None:
-    # Emptied, not deleted: a client that has not yet reloaded its settings still runs them.
+    # Emptied, not deleted: an agent that has not yet reloaded its settings still runs them.
     write_atomically(state.root / LAUNCHER_NAME, b"", 0o644)
     (state.root / "bin" / "hookwatch").unlink(missing_ok=True)
     for name in SCRIPTS:

@@ -1,11 +1,10 @@
-"""`hookwatch status`. Each check gives a finding, or raises what is wrong and how to mend it."""
+"""`hookwatch status`. Each check returns a description, or raises an error with a remedy."""
 
-import os
 import shutil
 from contextlib import closing, suppress
 from pathlib import Path
 
-from collector.agents.claude.settings import merging
+from collector import agents
 from collector.cli import runtime
 from collector.cli.install import managed_bytes
 from collector.cli.request import show_exceptions
@@ -14,7 +13,6 @@ from collector.device import EXPECTED_ERRORS, DeviceError, describe_error, manag
 from collector.device.api import Server, ServerError
 from collector.device.health import checkpoints, checks, client, reports
 from collector.device.health.self_test import try_guard
-from collector.device.health.switches import off_switch
 from collector.device.sending import inbox, previous_enrolments, sender
 from collector.device.sending.outbox import Outbox, is_damaged
 from collector.device.sending.uploader import RESERVE_BYTES
@@ -22,7 +20,6 @@ from collector.device.state import State
 from collector.device.updates import active_policy, grants, settings_sync
 from collector.device.updates.active_policy import enforced_policy
 from collector.device.updates.settings_file import SettingsFile
-from collector.effects.settings import OFF_SWITCHES
 from collector.redaction.levels import LEVELS
 
 SYNC = "Run `hookwatch sync`."
@@ -33,7 +30,7 @@ class Unverified(Exception):
 
 
 def status(state: State) -> int:
-    enrolment = state.enrolment()
+    enrolment, product = state.enrolment(), state.product_name
     print(f"Enrolled as {enrolment.person} with {enrolment.server}.")
     with suppress(OSError):  # A full disk is reported below.
         client.remember(state, client.find(state))
@@ -50,7 +47,7 @@ def status(state: State) -> int:
         try:
             finding = check(state)
             if name == "Guard" and "Hooks" in failed:
-                raise Unverified("It answers when tried, but Claude Code may not be running it.")
+                raise Unverified(f"It answers when tried, but {product} may not be running it.")
             print(f"  ok       {name:7} {finding}")
         except Unverified as doubt:
             print(f"  unknown  {name:7} {doubt}")
@@ -65,7 +62,7 @@ def status(state: State) -> int:
 
 def show_checkpoints(state: State) -> None:
     if held := checkpoints.held(state):
-        size, file = checkpoints.stated(held)[0], checkpoints.latest_file(state)
+        size, file = checkpoints.parse(held)[0], checkpoints.latest_file(state)
         print(f"\nIt keeps the server's checkpoint of {size:,} entries, in {file}.")
     for file in checkpoints.conflicts(state):
         print(f"The server's history no longer agrees with {file}. Give that to your auditor.")
@@ -85,20 +82,24 @@ def check_hooks(state: State) -> str:
     if state.enrolment().program:
         return _check_managed_hooks(state)
     paths = state.enrolment().settings_files
-    if str(client.user_settings_path()) not in paths:
+    if (own := str(state.user_settings_path())) not in paths:
         raise DeviceError(
-            f"Claude Code reads {client.user_settings_path()} here, which is not enrolled. "
+            f"{state.product_name} reads {own} here, which is not enrolled. "
             "Run the `hookwatch enroll` command again in this shell."
         )
     policy = enforced_policy(state)
     wanted = settings_sync.wanted_entries(state, policy)
     for path, entries in wanted.items():
-        if not merging.holds_ours(SettingsFile(path, state).read_loadable()[1], *entries):
+        content = SettingsFile(path, state).read_loadable()[1]
+        if not agents.settings(state.agent).holds_ours(content, *entries):
             raise DeviceError(f"Our hooks in {path} are missing or changed. {SYNC}")
     for file in map(Path, state.enrolment().managed_files):
-        if not file.exists() or file.read_bytes() != managed_bytes(state):
-            cure = "Run `hookwatch install --scope managed`."
-            raise DeviceError(f"{file} is missing, or behind the policy. {cure}")
+        expected = managed_bytes(state, policy, state.installation())
+        if not file.exists() or file.read_bytes() != expected:
+            remedy = "Run `hookwatch install --scope managed`."
+            raise DeviceError(f"{file} is missing, or behind the policy. {remedy}")
+    if switch := agents.off_switches(state.agent).in_environment():
+        raise DeviceError(f"{switch} Unset it.")
     _check_off_switches(state)
     finding = f"{len(wanted[paths[0]].hooks)} events, in {', '.join(wanted)}."
     if skipped := policy.get("device", {}).get("skipped"):
@@ -111,16 +112,12 @@ def _check_managed_hooks(state: State) -> str:
     if not managed.is_in_place(state):
         raise DeviceError(f"Our hooks are missing from {path}. As root, run `hookwatch manage`.")
     SettingsFile(path, state).read_loadable()
-    if switch := off_switch(state, Path.cwd(), client.user_settings_path().parent):
-        raise DeviceError(f"{switch} Remove it.")
+    _check_off_switches(state)
     return f"Managed, in {path}."
 
 
 def _check_off_switches(state: State) -> None:
-    for variable in OFF_SWITCHES:
-        if os.environ.get(variable) == "1":
-            raise DeviceError(f"{variable}=1 in this shell turns our hooks off. Unset it.")
-    if switch := off_switch(state, Path.cwd(), client.user_settings_path().parent):
+    if switch := checks.off_switch(state, Path.cwd(), state.user_settings_path().parent):
         raise DeviceError(f"{switch} Remove it.")
 
 
@@ -138,7 +135,7 @@ def check_guard(state: State) -> str:
 
 
 def check_server(state: State) -> str:
-    version, team = active_policy.standing(state)
+    version, team = active_policy.version_and_team(state)
     if not state.enrolment().token:
         raise DeviceError(f"It has not enrolled this user yet. {SYNC}")
     try:
@@ -168,16 +165,16 @@ def check_spool(state: State) -> str:
     finding = f"Events not yet confirmed: {unsent}. The sender {activity}."
     if unsent and state.sender_log.exists():
         finding += f" Its troubles are in {state.sender_log}."
-    return " ".join([finding, *previous_enrolments.waiting(state)])
+    return " ".join([finding, *previous_enrolments.describe_unsent(state)])
 
 
 def check_client(state: State) -> str:
     doctor = client.doctor(state)
-    if warning := client.age_warning(doctor.version):
+    if warning := agents.local(state.agent).age_warning(doctor.version):
         raise DeviceError(warning)
     if doubts := " ".join(checks.unverified(state, doctor)):
         raise Unverified(doubts)
-    return f"Claude Code {doctor.version}, which was asked whether it loads our hooks."
+    return f"{state.product_name} {doctor.version}, which was asked whether it loads our hooks."
 
 
 def check_timer(state: State) -> str:

@@ -3,6 +3,7 @@
 import sys
 import time
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from collector import SENDER_FAILED
@@ -10,9 +11,10 @@ from collector.cli import runtime
 from collector.cli.timer import restore_timer
 from collector.device import EXPECTED_ERRORS, DeviceError, describe_error
 from collector.device.api import Server, ServerError
-from collector.device.health import checks, history, reports
+from collector.device.health import checks, reports
 from collector.device.sending import outbox, previous_enrolments, sender
 from collector.device.sending.backoff import Backoff
+from collector.device.sending.outbox import send_finding
 from collector.device.sending.uploader import Uploader
 from collector.device.state import State
 from collector.device.updates import active_policy, grants, policies, settings_sync
@@ -28,11 +30,12 @@ def sync(state: State) -> int:
     failures: list[str] = []
 
     def report(state: State) -> None:
-        with suppress(ServerError):  # The step before has said so.
+        with suppress(ServerError):  # An earlier step has reported that.
             reports.report(state, Server.of(state.enrolment()), "\n".join(failures))
 
     repairs = (restore_code, restore_spool, fetch_policy, restore_hooks, restore_timer)
-    for step in (*repairs, check_health, send_spool, send_earlier_events, report):
+    send = partial(send_spool, repairs=False)  # `restore_spool` has just checked the outbox.
+    for step in (*repairs, check_health, send, send_previous_events, report):
         try:
             step(state)
         except EXPECTED_ERRORS as error:
@@ -45,18 +48,15 @@ def sync(state: State) -> int:
 def restore_code(state: State) -> None:
     enrolment = state.enrolment()
     (state.root / SENDER_FAILED).unlink(missing_ok=True)  # If it still fails, it says so again.
-    if enrolment.program:  # It is root's to upgrade.
+    if enrolment.program:  # On a managed machine, only root upgrades the code.
         return
-    is_new = runtime.ensure(state, ["redis"] * bool(enrolment.redis))
+    is_new = runtime.ensure(state, with_redis=bool(enrolment.redis))
     python = runtime.hook_python(state)
     if not is_new and enrolment.python == python:
         return
     if not Path(enrolment.python).exists():
-        history.tell(
-            state,
-            "guard-fails",
-            f"{enrolment.python} had gone, so no hook could run. That is mended.",
-        )
+        text = f"{enrolment.python} had gone, so no hook could run. That is mended."
+        send_finding(state, "guard-fails", text)
     state.change_enrolment(python=python)
     sender.stop(state)
     print("Installed this version's hook code.")
@@ -91,15 +91,15 @@ def restore_spool(state: State) -> None:
             print(f"The spool was damaged and is now {aside}. The trail will show a gap.")
 
 
-def send_spool(state: State) -> None:
-    """Send everything. A server that is busy is waited for; one that is away is not."""
-    uploader = Uploader(state)
+def send_spool(state: State, *, repairs: bool = True) -> None:
+    """Send every event. Wait for a busy server, but not for one that cannot be reached."""
+    uploader = Uploader(state, repairs=repairs)
     backoff, sent, deadline = Backoff(), 0, time.monotonic() + PATIENCE_SECONDS
     with closing(uploader.outbox):
         while True:
             try:
                 if not (confirmed := uploader.send_batch()):
-                    uploader.collect()  # Even if it finds nothing: the sender may just have.
+                    uploader.collect()  # Send again even if it finds none: the sender may be first.
                     confirmed = uploader.send_batch()
             except ServerError as error:
                 pause = backoff.after(error)
@@ -116,6 +116,6 @@ def send_spool(state: State) -> None:
     print(f"Every event is confirmed by the server ({sent} sent now).")
 
 
-def send_earlier_events(state: State) -> None:
-    for staying in previous_enrolments.deliver(state):
-        print(f"Warning: {staying}", file=sys.stderr)
+def send_previous_events(state: State) -> None:
+    for failure in previous_enrolments.deliver(state):
+        print(f"Warning: {failure}", file=sys.stderr)

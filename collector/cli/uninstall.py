@@ -6,13 +6,14 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from collector.cli import handover, runtime
+from collector.cli import runtime
 from collector.cli.install import path_of, remember
 from collector.cli.sync import send_spool
 from collector.device import EXPECTED_ERRORS, DeviceError, describe_error, managed, timer
 from collector.device.api import Server
-from collector.device.health import client, history, reports
-from collector.device.sending import sender
+from collector.device.health import reports
+from collector.device.sending import ownership, previous_enrolments, sender
+from collector.device.sending.outbox import send_finding
 from collector.device.state import State
 from collector.device.updates.settings_file import SettingsFile
 
@@ -21,10 +22,10 @@ def uninstall(state: State, scope: str | None = None, folder: Path | None = None
     if managed.of(state):
         return _leave_managed(state)
     if scope:
-        return _uninstall_one(state, scope, path_of(scope, folder))
+        return _uninstall_one(state, scope, path_of(state, scope, folder))
     if folder:
         raise DeviceError("--folder goes with --scope. Give both, or neither.")
-    paths = {str(client.user_settings_path())}  # It may hold hooks without being enrolled.
+    paths = {str(state.user_settings_path())}  # It may hold hooks without being enrolled.
     managed_files: list[str] = []
     with suppress(DeviceError):
         enrolment = state.enrolment()
@@ -39,10 +40,8 @@ def uninstall(state: State, scope: str | None = None, folder: Path | None = None
         print("Hookwatch is not installed here.")
         return 0
 
-    for (
-        file_name
-    ) in managed_files:  # First, because it would block every call once the code is gone.
-        _remove_managed(Path(file_name))
+    for path in managed_files:  # First, because it would block every call once the code is gone.
+        _remove_managed(Path(path))
     state.create()
     with state.locked("settings"):
         for file in files:
@@ -51,7 +50,7 @@ def uninstall(state: State, scope: str | None = None, folder: Path | None = None
         runtime.remove(state)
         sender.stop(state)  # Under the lock, or it might put the hooks back.
     _leave(state)  # Only now can no hook add to the spool.
-    print(f"Once Claude Code has been restarted, {state.root} can be deleted.")
+    print(f"Once {state.product_name} has been restarted, {state.root} can be deleted.")
     return 0
 
 
@@ -70,21 +69,16 @@ def _leave(state: State) -> None:
             timer.turn_off(state)
         if state.is_enrolled:
             with suppress(*EXPECTED_ERRORS):
-                history.tell(state, "uninstalled", "Hookwatch was uninstalled.")
+                send_finding(state, "uninstalled", "Hookwatch was uninstalled.")
             with suppress(*EXPECTED_ERRORS):
                 state.keep_former_token()
-            handover.send_earlier_events(state)
+            for failure in previous_enrolments.deliver(state):
+                print(failure)
             _empty_spool(state)
     finally:
         policy_files = (state.policy_file, state.index_file, state.signed_file, state.fails_open)
-        own = (
-            state.enrolment_file,
-            state.installed_file,
-            state.grants_file,
-            state.signed_grants_file,
-        )
-        history.forget(state)
-        for path in (*own, *policy_files):
+        own = (state.history_file, state.enrolment_file, state.installed_file)
+        for path in (*own, state.grants_file, state.signed_grants_file, *policy_files):
             path.unlink(missing_ok=True)
 
 
@@ -101,7 +95,7 @@ def _uninstall_one(state: State, scope: str, path: Path) -> int:
         remember(state, scope, path, is_kept=False)
         file.uninstall()
     if scope in ("user", "managed"):
-        history.tell(state, "hooks-removed", f"`hookwatch uninstall` took our hooks out of {path}.")
+        send_finding(state, "hooks-removed", f"`hookwatch uninstall` took our hooks out of {path}.")
         with suppress(*EXPECTED_ERRORS):
             send_spool(state)
     print(f"Hookwatch's entries are out of {path}.")
@@ -123,9 +117,10 @@ def _empty_spool(state: State) -> None:
         send_spool(state)
     except EXPECTED_ERRORS as error:
         print(describe_error(error), file=sys.stderr)
-        handover.keep_unsent(state)
+        with state.locked("spool"):
+            ownership.set_aside(state)
         print(f"Unsent events stay in {state.root}, and go to the same server if you enrol again.")
     else:
-        with suppress(DeviceError):  # Its last event has said so too.
+        with suppress(DeviceError):  # Its last event also says that it left.
             reports.report(state, Server.of(state.enrolment()), uninstalled=True)
         shutil.rmtree(state.spool)

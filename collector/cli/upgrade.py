@@ -2,6 +2,7 @@
 
 It runs only when the machine's owner runs it. Nothing that the server sends can start it. The
 hooks go on with their own copy of the old code until the new version has been installed and tried.
+The installer of 0.2 imports this module to test an environment, so it must not be moved.
 """
 
 import fcntl
@@ -24,6 +25,7 @@ from collector.crypto.signing import WHEEL, BadEnvelope, open_envelope
 from collector.device import DeviceError, managed
 from collector.device.api import Server, ServerError
 from collector.device.state import State
+from collector.messages import WheelStatement
 from collector.protocol import is_older
 
 ROOTS_VENV = "opt/hookwatch-venv"
@@ -49,10 +51,10 @@ class Wheel(NamedTuple):
 
 def upgrade(state: State, prefix: Path) -> int:
     target = _target(state, prefix.absolute())
-    with _only_upgrade(target.program) as lock:
+    with _upgrade_lock(target.program) as lock:
         if not (wheel := _newer_wheel(target)):
             # An earlier run may have been cut short after it had installed this version.
-            return manage(state, None, None, target.prefix, False) if target.prefix else sync(state)
+            return manage(state, prefix=target.prefix) if target.prefix else sync(state)
         try:
             environment = _install(wheel, target, lock)
         except installer.NotInstalled as error:
@@ -110,8 +112,8 @@ def _target(state: State, prefix: Path) -> Target:
 
 
 @contextmanager
-def _only_upgrade(program: Path) -> Iterator[int]:
-    """A second one does not wait, because the first is replacing the code that it runs."""
+def _upgrade_lock(program: Path) -> Iterator[int]:
+    """A second upgrade fails instead of waiting, because the first replaces the code it runs."""
     with open(os.open(program / "upgrade.lock", os.O_CREAT | os.O_WRONLY, 0o600), "w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -121,7 +123,7 @@ def _only_upgrade(program: Path) -> Iterator[int]:
 
 
 def _newer_wheel(target: Target) -> Wheel | None:
-    """The server's wheel, if the pinned key vouches for it. If there is none, says why."""
+    """Fetch and verify the server's wheel. If it has no newer one, print why and return None."""
     try:
         answer = target.server.wheel(target.invitation)
     except ServerError as error:
@@ -130,7 +132,7 @@ def _newer_wheel(target: Target) -> Wheel | None:
         print(f"The server is too old to offer an upgrade, so Hookwatch {__version__} stays.")
         return None
     try:
-        statement = open_envelope(answer["statement"], target.key, WHEEL)
+        statement: WheelStatement = open_envelope(answer["statement"], target.key, WHEEL)
     except BadEnvelope as error:
         raise DeviceError(f"The server's wheel was refused: {error}.") from None
     version = statement["version"]

@@ -6,12 +6,13 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from collector.crypto.ed25519 import is_signed
+from collector.messages import Envelope
 
 if TYPE_CHECKING:  # Only the server signs. A device's copy of the code has no compiled library.
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 ENVELOPE_VERSION = 1
-# Signed along with the text, so that nothing else that this key signs can pass for it.
+# A purpose is signed along with the text, so that one kind of document cannot pass for another.
 POLICY, GRANTS = b"hookwatch policy\n", b"hookwatch grants\n"
 SUCCESSOR, WHEEL = b"hookwatch successor\n", b"hookwatch wheel\n"
 
@@ -28,22 +29,22 @@ def sign(document: str, key: "Ed25519PrivateKey", purpose: bytes = POLICY) -> st
     return b64encode(key.sign(purpose + document.encode())).decode()
 
 
-def envelope(document: str, signature: str) -> dict[str, Any]:
+def envelope(document: str, signature: str) -> Envelope:
     return {"v": ENVELOPE_VERSION, "document": document, "signature": signature}
 
 
 def latest_key(received: object, public_key: str) -> str:
-    """An old key signs its successor. This is where an envelope's successions lead from ours."""
+    """Each key signs its successor. Follow the envelope's chain of those from `public_key`."""
     chain = received.get("successions") if isinstance(received, dict) else None
     for succession in chain if isinstance(chain, list) else ():
         with suppress(BadEnvelope):
-            public_key = str(_opened(succession, public_key, SUCCESSOR))
+            public_key = str(_verify(succession, public_key, SUCCESSOR))
     return public_key
 
 
 def open_envelope(received: object, public_key: str, purpose: bytes = POLICY) -> Any:
     """The document inside, if `public_key` signed it, or that key's latest successor."""
-    return _opened(received, latest_key(received, public_key), purpose)
+    return _verify(received, latest_key(received, public_key), purpose)
 
 
 def open_policy(received: object, public_key: str) -> Any:
@@ -53,10 +54,10 @@ def open_policy(received: object, public_key: str) -> Any:
     and the published policy is in a second envelope inside, where that release does not look.
     """
     inner = received.get("published", received) if isinstance(received, dict) else received
-    return _opened(inner, latest_key(received, public_key), POLICY)
+    return _verify(inner, latest_key(received, public_key), POLICY)
 
 
-def _opened(received: object, public_key: str, purpose: bytes) -> Any:
+def _verify(received: object, public_key: str, purpose: bytes) -> Any:
     if not isinstance(received, dict) or received.get("v") != ENVELOPE_VERSION:
         raise BadEnvelope("it is in a format that this version of Hookwatch does not know")
     try:

@@ -4,14 +4,14 @@ import sqlite3
 
 
 class DeviceError(Exception):
-    """Something that the developer can mend. The message says what and how."""
+    """A problem that the developer can fix. The message says what it is, and how."""
 
 
 EXPECTED_ERRORS = (DeviceError, OSError, sqlite3.Error)
 
 
 def describe_error(error: Exception) -> str:
-    """What to tell the developer about one of `EXPECTED_ERRORS`."""
+    """Word one of the `EXPECTED_ERRORS` for the developer."""
     if isinstance(error, sqlite3.Error):
         return f"The spool cannot be used: {error}."
     if isinstance(error, OSError):

@@ -3,12 +3,14 @@
 import gzip
 import http.client
 import json
+import platform
 import ssl
 import time
 import urllib.error
 import urllib.request
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self, cast
 from urllib.parse import urlencode
 
 import truststore
@@ -16,9 +18,19 @@ import truststore
 from collector import __version__
 from collector.device import DeviceError
 from collector.device.state import Enrolment
+from collector.messages import (
+    DeviceFacts,
+    DeviceReport,
+    EnrolmentAnswer,
+    Envelope,
+    InvitationAnswer,
+    Machine,
+    News,
+    ReportAnswer,
+    WheelAnswer,
+)
+from collector.model import Json
 from collector.protocol import Batch, Ranges, encode_batch
-
-Json = dict[str, Any]
 
 TIMEOUT_SECONDS = 20
 MAX_ANSWER_BYTES = 16 * 1024 * 1024
@@ -37,20 +49,25 @@ class ServerError(DeviceError):
 
 
 class Offer(NamedTuple):
-    envelope: Json
+    """A signed policy, and the team whose rules this device should take from it."""
+
+    envelope: Envelope
     team: str
 
 
-def offer_in(answer: Json) -> Offer | None:
-    if answer["policy"] is None:
-        return None
-    return Offer(answer["policy"], str(answer.get("team", "")))
+def offer_in(news: News) -> Offer | None:
+    return None if news["policy"] is None else Offer(news["policy"], str(news.get("team", "")))
+
+
+def machine_facts() -> Machine:
+    system = f"{platform.system()} {platform.machine()}"
+    return {"host": platform.node()[:100], "system": system, "version": __version__}
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
     """A redirect would carry the token to an address that no one chose."""
 
-    def redirect_request(self, *args: Any, **kwargs: Any) -> None:
+    def redirect_request(self, *args: object, **kwargs: object) -> None:
         return None
 
 
@@ -72,7 +89,7 @@ class Server:
     def __init__(self, url: str, token: str = "", ca_file: str = "", proxy: str = "") -> None:
         self.url = url
         self.token = token
-        # The sender has no environment, so the command line too goes only by what was recorded.
+        # The sender has no environment variables, so only the recorded proxy is ever used.
         handlers: list[urllib.request.BaseHandler] = [
             _NoRedirects(),
             urllib.request.ProxyHandler({"https": proxy} if proxy else {}),
@@ -85,9 +102,10 @@ class Server:
     def of(cls, enrolment: Enrolment) -> Self:
         return cls(enrolment.server, enrolment.token, enrolment.ca_file, enrolment.proxy)
 
-    def enroll(self, invitation: str, facts: Json) -> Json:
-        body = json.dumps({"invitation": invitation, **facts}).encode()
-        return self._call("enroll", body, expect={"token": str, "person": str, "policy_key": str})
+    def enroll(self, invitation: str, facts: DeviceFacts) -> EnrolmentAnswer:
+        expect = dict.fromkeys(EnrolmentAnswer.__annotations__, str)
+        sent = {"invitation": invitation, **machine_facts(), **facts}
+        return cast("EnrolmentAnswer", self._post("enroll", sent, **expect))
 
     def send(self, epoch: str, batch: Batch) -> Ranges:
         """Offer events, and learn which counters of their epoch the server has committed."""
@@ -98,34 +116,36 @@ class Server:
         return committed
 
     def policy(self, have: int, team: str = "", wait: int = 0) -> Offer | None:
-        """The signed policy, if within `wait` seconds it is newer, or the team has changed."""
         return offer_in(self.news(have, team, wait))
 
-    def news(self, have: int, team: str, wait: int, **also: int) -> Json:
-        """As `policy`. Given the serial number of the device's `grants`, it waits for those too."""
-        query = urlencode({"have": have, "team": team, "wait": wait, **also})
-        return self._call(f"policy?{query}", expect={"policy": dict | None}, wait=wait)
+    def news(self, have: int, team: str, wait: int, **serials: int) -> News:
+        """Wait up to `wait` seconds for a newer policy, another team, or newer `grants`."""
+        query = urlencode({"have": have, "team": team, "wait": wait, **serials})
+        answer = self._call(f"policy?{query}", expect={"policy": dict | None}, wait=wait)
+        return cast("News", answer)
 
-    def preview(self, invitation: str) -> Json:
-        body = json.dumps({"invitation": invitation}).encode()
-        return self._call("invitation", body, expect={"policy": dict, "policy_key": str})
+    def preview(self, invitation: str) -> InvitationAnswer:
+        answer = self._post("invitation", {"invitation": invitation}, policy=dict, policy_key=str)
+        return cast("InvitationAnswer", answer)
 
-    def wheel(self, invitation: str = "") -> Json:
-        """The server's signed statement of its version, with its wheel if that is newer."""
-        body = json.dumps({"invitation": invitation, "version": __version__}).encode()
-        return self._call("wheel", body, expect={"statement": dict})
+    def wheel(self, invitation: str = "") -> WheelAnswer:
+        sent = {"invitation": invitation, "version": __version__}
+        return cast("WheelAnswer", self._post("wheel", sent, statement=dict))
 
     def rotate(self) -> str:
-        return str(self._call("token", b"{}", expect={"token": str})["token"])
+        return str(self._post("token", {}, token=str)["token"])
 
     def request(self, reference: str, reason: str) -> None:
-        body = json.dumps({"reference": reference, "reason": reason}).encode()
-        self._call("requests", body, expect={})
+        self._post("requests", {"reference": reference, "reason": reason})
 
-    def report(self, facts: Json) -> Json:
-        return self._call("report", json.dumps(facts).encode(), expect={})
+    def report(self, facts: DeviceReport) -> ReportAnswer:
+        return cast("ReportAnswer", self._post("report", facts))
+
+    def _post(self, path: str, sent: Mapping[str, object], **expect: type) -> Json:
+        return self._call(path, json.dumps(sent).encode(), expect=expect)
 
     def _call(self, path: str, body: bytes | None = None, *, expect: Json, wait: int = 0) -> Json:
+        """`expect` gives the keys that the answer must have, each with its type."""
         request = urllib.request.Request(f"{self.url}/api/v1/{path}")
         request.add_header("User-Agent", f"hookwatch/{__version__}")
         if self.token:
@@ -168,7 +188,7 @@ class Server:
         )
 
 
-def _json_object(response: Any) -> Json:
+def _json_object(response: http.client.HTTPResponse | urllib.error.HTTPError) -> Json:
     try:
         answer = json.loads(response.read(MAX_ANSWER_BYTES))
     except ValueError:

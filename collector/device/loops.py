@@ -1,4 +1,4 @@
-"""The sender's two other loops: one follows the server's news, and one the device's health."""
+"""The sender's background threads. One polls for policies, and one checks the device's health."""
 
 import time
 from contextlib import suppress
@@ -11,24 +11,22 @@ from collector.device.state import State
 from collector.device.updates import active_policy, policies, settings_sync
 from collector.protocol import MAX_POLL_SECONDS
 
-LOOK_SECONDS = 5
+WATCH_SECONDS = 5
 CHECK_SECONDS = 300
 
 
 def follow_policy(state: State, server: Server) -> None:
     backoff, hooks_are_behind = Backoff(), True
-    refusal, trouble, reported = "", "", None
+    refusal, failure, reported = "", "", None
     while True:
         try:
             if hooks_are_behind:
-                trouble = _try_installing_hooks(state)
-                hooks_are_behind = bool(trouble)
-            if (news := (active_policy.current_version(state), refusal or trouble)) != reported:
-                with suppress(
-                    *EXPECTED_ERRORS
-                ):  # The next round tries again.
-                    reports.report(state, server, refusal or trouble)
-                    reported = news
+                failure = _try_installing_hooks(state)
+                hooks_are_behind = bool(failure)
+            if (status := (active_policy.current_version(state), refusal or failure)) != reported:
+                with suppress(*EXPECTED_ERRORS):  # The next round tries again.
+                    reports.report(state, server, refusal or failure)
+                    reported = status
             started = time.monotonic()
             if policies.fetch_policy(state, server, wait=MAX_POLL_SECONDS):
                 hooks_are_behind = True
@@ -44,7 +42,7 @@ def follow_policy(state: State, server: Server) -> None:
 
 
 def _try_installing_hooks(state: State) -> str:
-    """What went wrong, if anything did."""
+    """Return what went wrong, or an empty string."""
     try:
         settings_sync.install_hooks(state)
     except (DeviceError, OSError) as error:
@@ -54,18 +52,18 @@ def _try_installing_hooks(state: State) -> str:
 
 
 def keep_checking(state: State, server: Server) -> None:
-    """Now and then, and once a change to the settings has stood for a look: it may be half made."""
+    """Check periodically, and after a change of settings once the files have stopped changing."""
     last: object = None
     checked, due = last, time.monotonic() + CHECK_SECONDS
     while True:
-        time.sleep(LOOK_SECONDS)
+        time.sleep(WATCH_SECONDS)
         try:
             server.token = state.enrolment().token  # The command line may have rotated it.
             before, last = last, checks.signature(state)
             if (last == before and last != checked) or time.monotonic() >= due:
                 checked, due = last, time.monotonic() + CHECK_SECONDS
                 checks.check(state)
-                with suppress(ServerError):  # The other loops say so.
+                with suppress(ServerError):  # The other threads log that.
                     reports.report(state, server, problem=None)
         except Exception as error:
             log_failure(error)

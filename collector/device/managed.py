@@ -8,16 +8,14 @@ import subprocess
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from collector import LAUNCHER_NAME
-from collector.agents.claude.settings import merging
+from collector import agents
 from collector.agents.installation import Installation
 from collector.device import DeviceError
 from collector.device.health import sessions
-from collector.device.health.inventory import read
 from collector.device.sending import ownership
 from collector.device.state import Enrolment, State
+from collector.messages import DeviceFacts
 
 MANAGED_VERSION = 1
 # A server on the same machine has /opt/hookwatch and /var/lib/hookwatch.
@@ -62,7 +60,7 @@ def user_folders(spools: Path) -> list[Path]:
 
 
 def run_as_owner(folder: Path, command: list[str]) -> None:
-    """A user's folder is theirs to fill, so root does nothing inside it as itself."""
+    """A user controls what is in their folder, so root works there only with that user's rights."""
     owner = folder.lstat()
     if owner.st_uid == os.geteuid():
         subprocess.run(command, cwd="/", env={})
@@ -72,16 +70,16 @@ def run_as_owner(folder: Path, command: list[str]) -> None:
 
 
 def of(state: State) -> Managed | None:
-    return read_in(state.root.parents[1]) if (state.root / "config").is_symlink() else None
+    return read_in(state.root.parents[1]) if state.config_link.is_symlink() else None
 
 
 def watched_files(state: State) -> list[Path]:
     """When root runs `hookwatch manage` again, a sender must end: the server may have changed."""
-    return [state.root.parents[1] / FILE_NAME] if (state.root / "config").is_symlink() else []
+    return [state.root.parents[1] / FILE_NAME] if state.config_link.is_symlink() else []
 
 
 def prepare(state: State) -> None:
-    """Follow what root has installed. Until the server gives a token, events are only kept."""
+    """Match the user's enrolment to what root installed. Events wait until there is a token."""
     if not (managed := of(state)):
         return
     state.create()
@@ -92,7 +90,7 @@ def prepare(state: State) -> None:
         keys = (managed.policy_key, *managed.former_keys)
         if is_new := not state.is_enrolled or state.enrolment().policy_key not in keys:
             if state.is_enrolled:  # Root has moved the machine to another server.
-                ownership.tell_of_move(state, managed.server)
+                ownership.report_move(state, managed.server)
                 moved_at = (state.root.parents[1] / FILE_NAME).stat().st_mtime_ns
                 ownership.set_aside(state, before=moved_at)
             state.save_enrolment(
@@ -101,25 +99,18 @@ def prepare(state: State) -> None:
                 )
             )
     if is_new:
-        sessions.begin(state)
+        sessions.ignore_existing(state)
     elif not local.items() <= vars(state.enrolment()).items():
         state.change_enrolment(**local)
 
 
-def facts(managed: Managed) -> dict[str, str]:
+def facts(managed: Managed) -> DeviceFacts:
     login = str(os.getuid())
     with suppress(KeyError):
         login = pwd.getpwuid(os.getuid()).pw_name
-    return {"name": f"{platform.node()} ({login})"[-100:], "person": managed.person, "login": login}
-
-
-def installed_hooks(state: State) -> dict[str, Any]:
-    return merging.our_hooks(read(Path(state.enrolment().managed_files[0])))
+    name = f"{platform.node()} ({login})"[-100:]
+    return {"name": name, "person": managed.person, "login": login}
 
 
 def is_in_place(state: State) -> bool:
-    return holds_guard(state.enrolment().managed_files[0])
-
-
-def holds_guard(path: str) -> bool:
-    return f"/{LAUNCHER_NAME}" in json.dumps(merging.our_hooks(read(Path(path))).get("PreToolUse"))
+    return agents.local(state.agent).holds_guard(state.enrolment().managed_files[0])

@@ -12,9 +12,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from collector import agents
 from collector.agents.installation import Installation
 from collector.device import DeviceError
 from collector.hooks.policy_file import stamp_of
+from collector.model import AgentName, DevicePolicy, Json
 from collector.policy.index.build import build_index
 
 ENROLMENT_VERSION = 1
@@ -29,10 +31,10 @@ class Enrolment:
     python: str
     hook_key: str
     settings_files: list[str]
-    # The sender has no environment in which to find these three.
+    # The sender has no environment variables, so these three are recorded for it.
     ca_file: str = ""
     proxy: str = ""
-    client: str = ""
+    client: str = ""  # The agent's program.
     redis: str = ""
     device_id: str = ""
     program: str = ""  # A managed installation's folder, which is root's.
@@ -40,7 +42,7 @@ class Enrolment:
     local_files: list[str] = field(default_factory=list)
     managed_files: list[str] = field(default_factory=list)
     wants_timer: bool = True
-    newer_key: str = ""  # Once the server has rotated `policy_key`, that one is trusted no more.
+    newer_key: str = ""  # It replaces `policy_key` once the server has rotated that.
 
     @property
     def trusted_key(self) -> str:
@@ -48,8 +50,14 @@ class Enrolment:
 
 
 class State:
-    def __init__(self, root: str | Path) -> None:
-        self.root = Path(root)
+    """The files in ~/.hookwatch, and the agent whose settings and sessions are looked after."""
+
+    def __init__(self, root: str | Path, agent: AgentName = agents.DEFAULT) -> None:
+        self.root, self.agent = Path(root), agent
+        self.product_name = agents.profile(agent).PRODUCT_NAME
+        # Only on a managed machine: a link to the folder with the user's own settings.
+        self.config_link = self.root / "config"
+        self.history_file = self.root / "notes.json"
         self.enrolment_file = self.root / "device.json"
         self.policy_file = self.root / "policy.json"
         self.index_file = self.root / "policy.index"
@@ -67,7 +75,7 @@ class State:
         self.sender_lock = self.root / "sender.lock"
         self.sender_log = self.root / "sender.log"
         self.spool = self.root / "spool"
-        self.bell = self.spool / "bell"
+        self.bell = self.spool / "bell"  # A named pipe that wakes the sender.
         self.outbox_file = self.spool / "outbox.sqlite3"
 
     def create(self) -> None:
@@ -81,8 +89,7 @@ class State:
             with suppress(OSError):  # On a full disk, the spool matters more.
                 write_atomically(salt, os.urandom(32))
 
-    def ring(self) -> None:
-        """Wake the sender, if it is running."""
+    def wake_sender(self) -> None:
         with suppress(OSError), open(os.open(self.bell, os.O_WRONLY | os.O_NONBLOCK), "wb") as bell:
             bell.write(b".")
 
@@ -91,16 +98,16 @@ class State:
         return self.enrolment_file.exists()
 
     def enrolment(self) -> Enrolment:
-        cure = "Ask an admin for an invitation and run `hookwatch enroll URL TOKEN`."
+        remedy = "Ask an admin for an invitation and run `hookwatch enroll URL TOKEN`."
         try:
             fields = json.loads(self.enrolment_file.read_bytes())
             if fields.pop("v") != ENROLMENT_VERSION:
                 raise DeviceError("A newer Hookwatch enrolled this device. Upgrade this one.")
             return Enrolment(**{k: v for k, v in fields.items() if k in Enrolment.__annotations__})
         except FileNotFoundError:
-            raise DeviceError(f"This device is not enrolled. {cure}") from None
+            raise DeviceError(f"This device is not enrolled. {remedy}") from None
         except (ValueError, TypeError, KeyError, AttributeError):
-            raise DeviceError(f"{self.enrolment_file} is damaged. {cure}") from None
+            raise DeviceError(f"{self.enrolment_file} is damaged. {remedy}") from None
 
     def save_enrolment(self, enrolment: Enrolment) -> None:
         fields = {"v": ENROLMENT_VERSION, **asdict(enrolment)}
@@ -111,7 +118,7 @@ class State:
             self.save_enrolment(replace(self.enrolment(), **changes))
 
     def keep_former_token(self) -> None:
-        """On uninstalling. The server then takes the token only as proof of which device it was."""
+        """After an uninstall, the token lets the server recognise this device if it returns."""
         enrolment = self.enrolment()
         former = {"v": 1, "server": enrolment.server, "token": enrolment.token}
         write_atomically(self.former_file, json.dumps(former).encode())
@@ -128,8 +135,21 @@ class State:
         enrolment = self.enrolment()
         return Installation(enrolment.python, str(self.root), enrolment.hook_key, enrolment.program)
 
-    def save_policy(self, policy: dict[str, Any], signed: object = None) -> None:
-        """`signed` is what it was made from, by which a change to it can be told and undone."""
+    def config_folders(self) -> list[Path]:
+        """The folders that hold this user's settings and transcripts."""
+        enrolment = self.enrolment()
+        if enrolment.program:
+            return [self.config_link.resolve()]
+        default = self.root.parent / agents.profile(self.agent).CONFIG_FOLDER.removeprefix("~/")
+        return [Path(path).parent for path in enrolment.settings_files] or [default]
+
+    def user_settings_path(self) -> Path:
+        """The file that the agent would read if it were started from this shell."""
+        local = agents.local(self.agent)
+        return local.settings_path("user", local.config_folder())
+
+    def save_policy(self, policy: DevicePolicy, signed: object = None) -> None:
+        """`signed` is the policy's source. It is kept so that tampering can be found and undone."""
         self.signed_file.unlink(missing_ok=True)
         # In this order, a crash in between leaves the guard failing closed.
         self.fails_open.unlink(missing_ok=True)
@@ -141,19 +161,19 @@ class State:
             kept = {"v": 1, "offer": signed, "sha256": sha256(data).hexdigest()}
             write_atomically(self.signed_file, json.dumps(kept).encode())
 
-    def save_index(self, policy: dict[str, Any]) -> None:
-        index = stamp_of(self.policy_file), build_index(policy)
-        write_atomically(self.index_file, marshal.dumps(index))
+    def save_index(self, policy: DevicePolicy) -> None:
+        index: Json = {**build_index(policy)}  # marshal's type hints do not admit a TypedDict.
+        write_atomically(self.index_file, marshal.dumps((stamp_of(self.policy_file), index)))
 
-    def expected_hooks(self) -> dict[str, list[Any]]:
+    def expected_hooks(self) -> dict[str, list[Json]]:
         """For each settings file, the hooks that we last wrote to it, and those before."""
         try:
             return dict(json.loads(self.installed_file.read_bytes())["files"])
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return {}
 
-    def expect_hooks(self, path: Path, hooks: dict[str, Any] | None) -> None:
-        """Tell the guard what we are about to write to a settings file, so that it lets us."""
+    def expect_hooks(self, path: Path, hooks: Json | None) -> None:
+        """Record what we are about to write to a settings file, so that the guard allows it."""
         files = self.expected_hooks()
         earlier = files.get(str(path), [])[:1]
         if [hooks] != earlier:

@@ -38,7 +38,7 @@ def files(home: Path, command: list[str], system: str = sys.platform) -> dict[Pa
             "RunAtLoad": True,
         }
         return {home / f"Library/LaunchAgents/{LABEL}.plist": plistlib.dumps(job)}
-    about = "[Unit]\nDescription=Check that Hookwatch guards Claude Code\n\n"
+    about = "[Unit]\nDescription=Check that the hooks of Hookwatch are in place\n\n"
     units = {
         "service": f"[Service]\nExecStart={' '.join(map(_quoted, command))}\n",
         "timer": f"[Timer]\nOnActiveSec=1min\nOnUnitInactiveSec={MINUTES}min\n\n"
@@ -69,7 +69,7 @@ def commands(home: Path, system: str = sys.platform) -> Commands:
 
 
 def is_on(state: State) -> bool:
-    """Whether the service manager had the timer when it was last asked."""
+    """Whether the timer was running when the service manager was last asked."""
     # The first release left an empty file, whatever the service manager had said.
     with suppress(FileNotFoundError):
         return bool(state.timer_file.read_bytes())
@@ -111,17 +111,14 @@ def turn_off(state: State) -> None:
     home = _home_of(state)
     with state.locked("timer"):
         if paths := written(state):
-            with suppress(DeviceError):  # It may never have been taken.
+            with suppress(DeviceError):  # The service manager may never have loaded it.
                 _run(home, commands(home).stop)
         for path in (*paths, state.timer_file):
             path.unlink(missing_ok=True)
 
 
 def refresh(state: State) -> bool:
-    """Start a timer that is wanted, if it has stopped, never ran, or names an earlier command.
-
-    Says whether it did.
-    """
+    """Restart a wanted timer that is not running or is out of date. Return whether it did."""
     home = _home_of(state)
     # launchd would end this very process on being told to replace the job.
     is_launchd_job = os.environ.get("XPC_SERVICE_NAME") == LABEL
@@ -191,7 +188,7 @@ def _account_home() -> Path | None:
 
 
 def _quoted(word: str) -> str:
-    """As systemd.syntax(7) and systemd.service(5) have it."""
+    """Quote a word as systemd.syntax(7) and systemd.service(5) describe."""
     for special, spelled in (("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("%", "%%"), ("$", "$$")):
         word = word.replace(special, spelled)
     return f'"{word}"'

@@ -1,33 +1,44 @@
-"""What one call's input holds that must be kept out of every other text in its event."""
+"""Keep the secrets and file contents in a tool's input out of the rest of its event.
+
+Effects, excerpts and error messages all quote the input, often without the surroundings by which
+a secret or a file's contents can be recognised.
+"""
+
+from __future__ import annotations
 
 import shlex
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING
 
 from collector.policy.match import LONGEST_EXCERPT
-from collector.redaction.commands.cleaning import CleanCommand, withheld
+from collector.redaction.commands.cleaning import CleanCommand
 from collector.redaction.commands.flow import Language
 from collector.redaction.fragments import KnownSecrets
-from collector.redaction.secrets import Span, find_secrets
+from collector.redaction.secrets import Span, find_secrets, withheld
 
-Json = dict[str, Any]
-Finder = Callable[[str], list[Span]]
+if TYPE_CHECKING:
+    from collector.agents.interface import Capture
+    from collector.model import Json
 
-COMMAND_FIELDS = ("command", "cmd")
+SecretFinder = Callable[[str], list[Span]]
 
 
-class CallTexts:
-    """With `withholds` off, the text that a command writes to a file may leave the device."""
+class CallCleaner:
+    """Cleans the texts that derive from one call.
 
-    def __init__(self, call: Json, *, withholds: bool, by_value: Finder | None = None) -> None:
+    With `withholds` off, the text that a command writes to a file may leave the device.
+    """
+
+    def __init__(
+        self, payload: Json, agent: Capture, by_value: SecretFinder | None, *, withholds: bool
+    ) -> None:
+        self.payload, self.agent = payload, agent
         self._by_value = by_value
-        self._language: Language = (
-            "powershell" if call.get("tool_name") == "PowerShell" else "shell"
-        )
+        self._language: Language = "powershell" if agent.is_powershell(payload) else "shell"
         self._withholds = withholds
         self._commands: dict[str, CleanCommand] = {}
-        given = call.get("tool_input")
-        for value in map(given.get, COMMAND_FIELDS) if isinstance(given, dict) else ():
+        given = payload.get(agent.INPUT)
+        for value in map(given.get, agent.COMMANDS) if isinstance(given, dict) else ():
             if isinstance(value, str):
                 self.command(value)
             elif isinstance(value, list) and all(isinstance(word, str) for word in value):
@@ -39,7 +50,7 @@ class CallTexts:
         return self._commands[text]
 
     def known_secrets(self, originals: Iterable[str], runs: Iterable[str] = ()) -> KnownSecrets:
-        """Those of the commands, of other texts, and of programs with their final arguments."""
+        """The secrets in the call's commands, in `originals`, and in the expanded `runs`."""
         expanded = (CleanCommand(run, "shell", withholds=False) for run in dict.fromkeys(runs))
         known = KnownSecrets(originals)
         if self._by_value:  # An excerpt may hold only a part of one.
@@ -59,9 +70,7 @@ class CallTexts:
             source = command.source(source)
         return source
 
-    def arguments(self, effect: Json) -> list[str]:
-        arguments: list[str] = effect["args"]
-        program, source = effect.get("program") or "", effect.get("source") or ""
+    def arguments(self, program: str, arguments: list[str], source: str) -> list[str]:
         for command in self._commands.values():
             arguments = command.arguments(program, arguments, source)
         return arguments
@@ -72,7 +81,7 @@ class CallTexts:
         return text
 
     def excerpt(self, excerpt: str, sources: list[str], unsent: Iterable[str]) -> str:
-        """A rule matches an effect's source, a command's text, or text that goes into a file."""
+        """Clean what a rule matched: an effect's source, a command, or a file's new contents."""
         if source := next((each for each in sources if each.startswith(excerpt)), None):
             is_whole = excerpt == source or len(excerpt) == LONGEST_EXCERPT
             if is_whole:

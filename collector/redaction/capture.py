@@ -6,75 +6,79 @@ Everything is redacted whole and only then trimmed, so a cut cannot expose half 
 import json
 import re
 import shlex
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeGuard
 
-from collector.agents.claude.refusals import read_refusal
-from collector.redaction.calls import CallTexts, Finder
-from collector.redaction.commands.cleaning import redact_prose, withheld
-from collector.redaction.fields import EVENT, IDENTIFIERS, Fields, Passes, input_fields
+from collector import agents
+from collector.context import Context
+from collector.model import CaptureLevel, Decision, Effect, Json, Match
+from collector.redaction.calls import CallCleaner, SecretFinder
+from collector.redaction.commands.cleaning import redact_prose
+from collector.redaction.fields import Allow, Fields
 from collector.redaction.fragments import KnownSecrets
 from collector.redaction.levels import COMMANDS, OUTPUTS, PROMPTS
-from collector.redaction.secrets import mask, merge, redact
-from collector.redaction.trimming import CUT, MAX_EFFECTS, NAMES, trim
+from collector.redaction.secrets import mask, merge, redact, withheld
+from collector.redaction.trimming import CUT, MAX_EFFECTS, key_fields, trim
 
-Json = dict[str, Any]
 Clean = Callable[[str], object]
 
 _SQL = re.compile(
     r"(?is)(?:[\s(]|--[^\n]*+|/\*.*?\*/)*+(?:select|insert|update|delete|merge|replace|with|create"
     r"|alter|drop|truncate|grant|revoke|begin|set|call|exec|explain|show|copy|pragma)\b"
 )
-LONGEST_ADDED = 32 * 1024
+LONGEST_ADDED = 32 * 1024  # Of a prompt or an output, at the levels that send those.
 _MARGIN = 4096  # Redacted and then dropped, as half of a token cannot be recognised.
-_ALSO = {
-    PROMPTS: ("prompt",),
-    OUTPUTS: ("prompt", "tool_response", "error", "last_assistant_message"),
-}
 
 
 def capture(
-    payload: Json, context: Json, level: str = COMMANDS, by_value: Finder | None = None
+    payload: Json,
+    context: Context,
+    level: CaptureLevel = COMMANDS,
+    by_value: SecretFinder | None = None,
 ) -> Json:
-    """Apply the allow-list, redact, add the device's context, and fit the size limit.
+    """Apply the agent's allow-list, redact, add the device's context, and fit the size limit.
 
     `by_value` finds the secrets that this machine knows, whatever their form.
     """
-    withholds = level != OUTPUTS
-    texts = CallTexts(payload, withholds=withholds, by_value=by_value)
-    event = _select_call(payload, EVENT, texts)
-    if isinstance(calls := payload.get("tool_calls"), list):
-        event["tool_calls"] = [
-            _batch_entry(call, CallTexts(call, withholds=withholds, by_value=by_value))
-            if isinstance(call, dict)
-            else _withheld(call)
-            for call in calls
+    agent = agents.capture(context.get("agent"))
+    cleaner_for = partial(CallCleaner, agent=agent, by_value=by_value, withholds=level != OUTPUTS)
+    call = cleaner_for(payload)
+    event = _select_call(call, agent.EVENT)
+    if isinstance(batch := payload.get(agent.BATCH), list):
+        event[agent.BATCH] = [
+            _batch_entry(cleaner_for(each)) if isinstance(each, dict) else _withheld(each)
+            for each in batch
         ]
-    for name in payload.keys() & _ALSO.get(level, ()):
-        event[name] = _as_text(payload[name], _secrets_of(payload, texts))
-    event["hookwatch"] = _flat(context, redact)
+    added = {PROMPTS: [agent.PROMPT], OUTPUTS: [agent.PROMPT, *agent.OUTPUTS]}.get(level, [])
+    for name in payload.keys() & added:
+        event[name] = _as_text(payload[name], _input_secrets(call))
+    event["hookwatch"] = _clean_fields(context, redact)
     if isinstance(decision := context.get("decision"), dict):
-        event["hookwatch"]["decision"] = _decision(decision, payload, texts, level)
-    for name in context.keys() & {"ruling", "report"}:
-        event["hookwatch"][name] = _flat(context[name], redact_prose)
-    return trim(_without(by_value, event) if by_value else event)
+        event["hookwatch"]["decision"] = _decision(decision, call, sends_prompts=bool(added))
+    for name, part in (("ruling", context.get("ruling")), ("report", context.get("report"))):
+        if part is not None:
+            event["hookwatch"][name] = _clean_fields(part, redact_prose)
+    if by_value:
+        event = _mask_values(event, by_value, key_fields(agent))
+    return trim(event, agent)
 
 
-def _without(find: Finder, value: Any) -> Any:
-    """Redact what `find` finds in each text of an event, but for its ids and verdicts."""
+def _mask_values(value: Any, find: SecretFinder, spared: set[str]) -> Any:
+    """Redact what `find` finds in each text of an event, except in the fields named `spared`."""
     if isinstance(value, dict):
-        return {k: each if k in NAMES else _without(find, each) for k, each in value.items()}
+        return {k: v if k in spared else _mask_values(v, find, spared) for k, v in value.items()}
     if isinstance(value, list):
-        return [_without(find, each) for each in value]
+        return [_mask_values(each, find, spared) for each in value]
     return mask(value, merge(find(value))) if isinstance(value, str) else value
 
 
-def _secrets_of(call: Json, texts: CallTexts) -> KnownSecrets:
-    return texts.known_secrets(_strings(call.get("tool_input")))
+def _input_secrets(call: CallCleaner) -> KnownSecrets:
+    return call.known_secrets(_strings(call.payload.get(call.agent.INPUT)))
 
 
 def _as_text(value: object, known: KnownSecrets) -> str:
-    """The start of all the text in a value. A name may be all that marks the secret after it."""
+    """Flatten a value to text of limited length. Keys stay, as they may mark a secret value."""
     lines, pending = [], [("", value)]
     while pending:
         name, item = pending.pop()
@@ -89,128 +93,127 @@ def _as_text(value: object, known: KnownSecrets) -> str:
     return clean if len(text) <= LONGEST_ADDED + _MARGIN else clean[:-_MARGIN] + CUT
 
 
-def _select_call(call: Json, fields: Fields, texts: CallTexts) -> Json:
-    selected = _select(call, {**fields, "tool_input": input_fields(call.get("tool_name"))}, texts)
+def _select_call(call: CallCleaner, fields: Fields) -> Json:
+    payload, agent = call.payload, call.agent
+    selected = _select(payload, {**fields, agent.INPUT: agent.input_fields(payload)}, call)
     selected.pop("refusal", None)  # Only we say that a call was refused.
-    for name in call.keys() & fields.keys():
-        if fields[name] is Passes.FIRST_LINE and isinstance(call[name], str):
-            selected[name] = _first_line(_quotation(call[name], call, texts))
+    for name in payload.keys() & fields.keys():
+        if fields[name] is Allow.FIRST_LINE and isinstance(payload[name], str):
+            selected[name] = _quotation(payload[name], call).partition("\n")[0]
     return selected
 
 
-def _batch_entry(call: Json, texts: CallTexts) -> Json:
-    entry = _select_call(call, IDENTIFIERS, texts)
-    if refusal := read_refusal(call.get("tool_response")):
-        by, reason = refusal[0], _quotation(refusal[1], call, texts)
-        # Our decision says the rest, and a file that only starts with our words is not sent.
-        entry["refusal"] = {
-            "by": by,
-            "reason": _first_line(reason) if by == "hookwatch" else reason,
-        }
+def _batch_entry(call: CallCleaner) -> Json:
+    entry = _select_call(call, call.agent.IDENTIFIERS)
+    if refusal := call.agent.refusal_of(call.payload):
+        by, reason = refusal[0], _quotation(refusal[1], call)
+        if by == "hookwatch":
+            # Our decision has the details, and this may be a file that only starts with our words.
+            reason = reason.partition("\n")[0]
+        entry["refusal"] = {"by": by, "reason": reason}
     return entry
 
 
-def _quotation(text: str, call: Json, texts: CallTexts) -> str:
+def _quotation(text: str, call: CallCleaner) -> str:
     """Clean an error or a reason, which may quote the call."""
-    return _secrets_of(call, texts).redact(texts.quotation(text))
+    return _input_secrets(call).redact(call.quotation(text))
 
 
-def _first_line(text: str) -> str:
-    return text.partition("\n")[0]
+def _select(source: Json, fields: Fields, call: CallCleaner) -> Json:
+    return {redact(name): _field(value, fields.get(name), call) for name, value in source.items()}
 
 
-def _select(source: Json, fields: Fields, texts: CallTexts) -> Json:
-    return {redact(name): _field(value, fields.get(name), texts) for name, value in source.items()}
-
-
-def _field(value: object, passes: Passes | Fields | None, texts: CallTexts) -> object:
-    match passes, value:
+def _field(value: object, allowed: Allow | Fields | None, call: CallCleaner) -> object:
+    match allowed, value:
         case dict(), dict():
-            return _select(value, passes, texts)
-        case Passes.COMMAND, str():
-            return texts.command(value).text
-        case Passes.COMMAND, list() if _is_words(value):
-            run = {"args": value, "source": shlex.join(value)}
-            return list(map(texts.known_secrets([]).redact, texts.arguments(run)))
-        case Passes.TEXT | Passes.WORDS, str():
+            return _select(value, allowed, call)
+        case Allow.COMMAND, str():
+            return call.command(value).text
+        case Allow.COMMAND, list() if _is_words(value):
+            words = call.arguments("", list(value), shlex.join(value))
+            return list(map(call.known_secrets([]).redact, words))
+        case Allow.TEXT | Allow.WORDS, str():
             return redact(value)
-        case Passes.SQL, str() if _SQL.match(value):
+        case Allow.SQL, str() if _SQL.match(value):
             return redact_prose(value)
-        case Passes.WORDS, list() if _is_words(value):
+        case Allow.WORDS, list() if _is_words(value):
             return list(map(KnownSecrets([shlex.join(value)]).redact, value))
-        case Passes(), _ if _is_scalar(value):
+        case Allow(), _ if _is_scalar(value):
             return value
     return _withheld(value)
 
 
-def _decision(decision: Json, payload: Json, texts: CallTexts, level: str) -> Json:
+def _decision(decision: Decision, call: CallCleaner, *, sends_prompts: bool) -> dict[str, object]:
     """Redact the guard's decision, whose text derives from the call or the prompt."""
     every_effect, matches = decision.get("effects", []), decision.get("matches", [])
     effects = every_effect[: MAX_EFFECTS + 1]  # With one too many, the event is marked as trimmed.
     if decision.get("partly"):  # After an unclosed quote, the guard takes any text for commands.
-        effects = [each for each in effects if not texts.withholds_all_of(each.get("source", ""))]
-    arguments = payload.get("tool_input")
-    if isinstance(arguments, dict) and not (matches or decision.get("cause")):
-        # Nothing can quote a file's contents, so spare them the search.
-        arguments = [arguments.get(name) for name in input_fields(payload.get("tool_name"))]
-    commands = [texts.command(each["text"]) for each in effects if each["kind"] == "command"]
-    known = texts.known_secrets(
-        _strings([arguments, payload.get("prompt"), every_effect]),
-        (shlex.join([e.get("program") or "", *e["args"]]) for e in effects if e.get("args")),
+        effects = [e for e in effects if not call.withholds_all_of(str(e.get("source", "")))]
+    searched, unsent = call.payload.get(call.agent.INPUT), list[str]()
+    commands = [call.command(each["text"]) for each in effects if each["kind"] == "command"]
+    if isinstance(searched, dict):
+        allowed, sent = call.agent.input_fields(call.payload), {c.original for c in commands}
+        if matches:  # An excerpt may quote what is not on the allow-list, such as a file's text.
+            texts = _strings([value for name, value in searched.items() if name not in allowed])
+            unsent = [text for text in texts if text not in sent]
+        elif not decision.get("cause"):  # Nothing can quote that, so it need not be searched.
+            searched = [searched.get(name) for name in allowed]
+    runs = (each for each in effects if each["kind"] == "run" and each.get("args"))
+    known = call.known_secrets(
+        _strings([searched, call.payload.get(call.agent.PROMPT), every_effect]),
+        (shlex.join([run.get("program") or "", *run["args"]]) for run in runs),
     )
-    sources = [effect["source"] for effect in every_effect if "source" in effect]
-    sent = {command.original for command in commands}
-    unsent = [text for text in _unsent(payload) if text not in sent] if matches else []
+    sources = [str(effect.get("source")) for effect in every_effect if "source" in effect]
 
     def excerpt(text: str) -> str:
-        return known.redact_excerpt(texts.excerpt(text, sources, unsent))
+        return known.redact_excerpt(call.excerpt(text, sources, unsent))
 
-    def clean_match(match: Json) -> Json:
-        is_private = match.get("quotes_prompt") and level not in _ALSO
+    def clean_match(match: Match) -> dict[str, object]:
+        is_private = match.get("quotes_prompt") and not sends_prompts
         rest = {name: value for name, value in match.items() if name != "quotes_prompt"}
-        return _flat(rest, redact, excerpt=withheld if is_private else excerpt)
+        return _clean_fields(rest, redact, excerpt=withheld if is_private else excerpt)
 
     def cause(text: str) -> str:
-        return known.redact(texts.quotation(text))
+        return known.redact(call.quotation(text))
 
     derived = {
-        "effects": [_effect(effect, known, texts) for effect in effects],
+        "effects": [_effect(effect, known, call) for effect in effects],
         "matches": list(map(clean_match, matches)),
-        **{name: _plain(decision.get(name), cause) for name in ("cause", "partly")},
+        **{name: _clean_value(decision.get(name), cause) for name in ("cause", "partly")},
     }
     return {
-        name: derived[name] if name in derived else _plain(value, redact)
+        name: derived[name] if name in derived else _clean_value(value, redact)
         for name, value in decision.items()
     }
 
 
-def _unsent(call: Json) -> Iterator[str]:
-    """The texts in a call's input that are not on the allow-list, such as a file's contents."""
-    given, allowed = call.get("tool_input"), input_fields(call.get("tool_name"))
-    if isinstance(given, dict):
-        yield from _strings([value for name, value in given.items() if name not in allowed])
-
-
-def _effect(effect: Json, known: KnownSecrets, texts: CallTexts) -> Json:
-    # A command keeps its own surroundings, and should read as it does in `tool_input`.
+def _effect(effect: Effect, known: KnownSecrets, call: CallCleaner) -> dict[str, object]:
+    if effect["kind"] == "run" and effect.get("args"):
+        program, source = effect.get("program") or "", effect.get("source") or ""
+        effect = effect.copy()
+        effect["args"] = call.arguments(program, effect["args"], source)
+    # A command is whole, so it is cleaned just as it is in the tool's input.
     by_kind: dict[str, Clean] = {
         "prompt": _withheld,
-        "command": lambda text: texts.command(text).text,
+        "command": lambda text: call.command(text).text,
     }
-    return _flat(
-        effect | ({"args": texts.arguments(effect)} if effect.get("args") else {}),
+    return _clean_fields(
+        effect,
         known.redact,
         kind=redact,
         text=by_kind.get(effect["kind"], known.redact),
-        source=lambda source: known.redact(texts.source(source)),
+        source=lambda source: known.redact(call.source(source)),
     )
 
 
-def _flat(source: Json, clean: Clean, /, **by_name: Clean) -> Json:
-    return {name: _plain(value, by_name.get(name, clean)) for name, value in source.items()}
+def _clean_fields(
+    source: Mapping[str, object], clean: Clean, /, **by_name: Clean
+) -> dict[str, object]:
+    """Clean each text or list of texts in an object. Anything that nests deeper is withheld."""
+    return {name: _clean_value(value, by_name.get(name, clean)) for name, value in source.items()}
 
 
-def _plain(value: Any, clean: Clean) -> object:
+def _clean_value(value: object, clean: Clean) -> object:
     if isinstance(value, str):
         return clean(value)
     if _is_words(value):
@@ -218,7 +221,7 @@ def _plain(value: Any, clean: Clean) -> object:
     return value if _is_scalar(value) else _withheld(value)
 
 
-def _is_words(value: object) -> bool:
+def _is_words(value: object) -> TypeGuard[Sequence[str]]:
     return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
 
 
@@ -227,8 +230,9 @@ def _is_scalar(value: object) -> bool:
     return value is None or (isinstance(value, int | float) and abs(value) < 2**63)
 
 
-def _withheld(value: object) -> Json:
-    return {"withheld": sum(map(_own_size, _walk(value))) - 2 * isinstance(value, str)}
+def _withheld(value: object) -> dict[str, int]:
+    quotes = 2 if isinstance(value, str) else 0
+    return {"withheld": sum(map(_own_size, _walk(value))) - quotes}
 
 
 def _own_size(value: object) -> int:

@@ -15,9 +15,9 @@ MAX_SECRET_CHARACTERS = 50_000  # Bounds memory. Past it, derived text is redact
 
 class KnownSecrets:
     def __init__(self, originals: Iterable[str]) -> None:
-        # A sighting is a secret with a little of the text around it, which catches its last few
-        # characters. Sightings and fragments both map to the part of them that is secret.
-        self._sightings: dict[str, Span] = {}
+        # A snippet is a secret with a little of the text around it, so that a fragment can match
+        # its last few characters. Snippets and fragments both map to the part that is secret.
+        self._snippets: dict[str, Span] = {}
         self._fragments: dict[str, Span] = {}
         self._short: dict[str, str] = {}
         self._room = MAX_SECRET_CHARACTERS
@@ -48,24 +48,24 @@ class KnownSecrets:
     def redact_excerpt(self, text: str) -> str:
         """As `redact`, for text that may be shorter than a fragment and still part of a secret."""
         if len(text) < FRAGMENT:
-            for sighting, (start, end, kind) in self._sightings.items():
-                at = sighting.find(text)
+            for snippet, (start, end, kind) in self._snippets.items():
+                at = snippet.find(text)
                 # A character or two in common is chance.
                 if at >= 0 and min(end, at + len(text)) - max(start, at) > 2:
                     return f"[redacted:{kind}]"
         return self.redact(text)
 
-    def _learn(self, sighting: str, start: int, end: int, kind: str) -> None:
-        if sighting in self._sightings:
+    def _learn(self, snippet: str, start: int, end: int, kind: str) -> None:
+        if snippet in self._snippets:
             return
-        self._room -= len(sighting)
+        self._room -= len(snippet)
         if self._room < 0:
             return
-        self._sightings[sighting] = (start, end, kind)
+        self._snippets[snippet] = (start, end, kind)
         if end - start < FRAGMENT:
-            self._short[sighting[start:end]] = kind
-        for at in range(len(sighting) - FRAGMENT + 1):
-            fragment = sighting[at : at + FRAGMENT]
+            self._short[snippet[start:end]] = kind
+        for at in range(len(snippet) - FRAGMENT + 1):
+            fragment = snippet[at : at + FRAGMENT]
             part = (max(start - at, 0), min(end - at, FRAGMENT), kind)
             low, high, first_kind = self._fragments.get(fragment, part)
             self._fragments[fragment] = (min(low, part[0]), max(high, part[1]), first_kind)

@@ -1,6 +1,7 @@
-"""Which of the secrets that redaction finds look live, and so are worth stopping work for.
+"""Decide which secrets look real enough to stop a call for.
 
-Redaction may err towards hiding. This errs the other way, and is cheap where it finds nothing.
+Redaction can afford false positives, but blocking cannot, so this is stricter. It runs in the
+guard, and is cheap when it finds nothing.
 """
 
 from __future__ import annotations
@@ -10,11 +11,12 @@ from collector.redaction.secret_patterns import PATTERNS, PROGRAM_FLAGS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from typing import Any
+    from typing import Literal
 
+    from collector.model import ContentEffect, Effect, SecretEffect
     from collector.redaction.secrets import Span
 
-    Json = dict[str, Any]
+    How = Literal["prompt", "write", "loose", "commit", "long", "unchecked"]
 
 # These are known only by the name beside them. All other kinds have a provider's own format.
 BY_NAME = frozenset(("password", "token", "secret", "key", "cookie"))
@@ -23,21 +25,21 @@ KEYWORDS = {word for _, words in _KEYWORDS_BY_KIND for word in words}
 PROVIDERS_KEYWORDS = {w for kind, words in _KEYWORDS_BY_KIND if kind not in BY_NAME for w in words}
 PASSWORD_KEYWORDS = {w for kind, words in _KEYWORDS_BY_KIND if kind == "password" for w in words}
 PASSWORD_KEYWORDS.discard("://")  # Only with an @, and most URLs have none.
-STAND_INS = """example sample dummy fake mock placeholder changeme redacted your xxxx 0000
+PLACEHOLDERS = """example sample dummy fake mock placeholder changeme redacted your xxxx 0000
     123456 abcdef""".split()
 MADE_UP = "test demo local dev foo pass secret admin hunter2 default invalid wrong".split()
 # Parts of names, and starts of values, that are meant to be seen.
-OPEN_NAMES = """public site_key sitekey page next cursor continuation etag gpg hash digest
+PUBLIC_NAMES = """public site_key sitekey page next cursor continuation etag gpg hash digest
     websocket""".split()
-OPEN_VALUES = (
+PUBLIC_VALUES = (
     *("sha1-", "sha256", "sha384", "sha512", "pbkdf2", "argon2", "pk_", "phc_", "ssh-", "enc["),
     *("encrypted:", "django-insecure-", "^"),
 )
-TELLING_NAMES = "secret pass api token auth access private app sign ://".split()
+SECRET_NAMES = "secret pass api token auth access private app sign ://".split()
 LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", ".lockb", ".lock.hcl", ".lock.json", "go.sum")
 SOURCES = tuple(".py .js .jsx .mjs .ts .tsx .go .rs .java .kt .cs .rb .php .swift .c .cpp".split())
-TRIAL_FOLDERS = ("test", "tests", "spec", "e2e", "fixtures", "testdata", "docs", "examples")
-TRIAL_NAMES = "test_ test. tests. spec. .stories. conftest seed .md".split()
+TEST_FOLDERS = ("test", "tests", "spec", "e2e", "fixtures", "testdata", "docs", "examples")
+TEST_NAMES = "test_ test. tests. spec. .stories. conftest seed .md".split()
 EDITORS = frozenset("perl awk gawk jq yq sd dasel crudini".split())
 HEX = frozenset("0123456789abcdefABCDEF-")
 LONGEST = 512 * 1024  # Searching more could pass the guard's deadline.
@@ -49,14 +51,12 @@ _JOINS = str.maketrans(dict.fromkeys("-_./+", " "))
 
 
 def live_secrets(text: str, path: str = "") -> list[Span]:
-    """Each one's start, end and kind. `path` is the text's file, from the project's top."""
+    """Find the secrets that look real. `path` is the text's file, relative to the project."""
     if path.endswith(LOCK_FILES):
         return []
     found: list[Span] = []
     for offset, part in _suspect_parts(text):
-        from collector.redaction.secrets import (
-            find_secrets,  # It needs `re`, which is slow to load.
-        )
+        from collector.redaction.secrets import find_secrets  # It loads `re`, which is slow.
 
         for start, end, kind in find_secrets(part):
             before, after = part[max(0, start - 50) : start], part[end : end + 80]
@@ -79,7 +79,7 @@ def _suspect_parts(text: str) -> Iterator[tuple[int, str]]:
             if not runs or runs[-1][1] < offset - above:
                 runs.append([offset - above, 0])
             runs[-1][1] = offset + len(line)
-        offset, above = offset + len(line), len(line) * has_keyword
+        offset, above = offset + len(line), len(line) if has_keyword else 0
     yield from ((start, text[start:end]) for start, end in runs)
 
 
@@ -108,35 +108,35 @@ def _looks_live(kind: str, before: str, value: str, after: str, path: str) -> bo
         return len(value) > 60
     if kind == "hook-arguments" or len(set(value)) < SHORTEST - 1:
         return False
-    if any(word in lowered for word in STAND_INS):
+    if any(word in lowered for word in PLACEHOLDERS):
         return False
     if kind not in BY_NAME:
-        is_for_trials = "_test_" in lowered or (kind == "jwt" and _is_trial(path))
-        return not (is_for_trials or all(map(_is_word, value.translate(_JOINS).split())))
+        is_for_tests = "_test_" in lowered or (kind == "jwt" and _is_test(path))
+        return not (is_for_tests or all(map(_is_word, value.translate(_JOINS).split())))
     name = "".join(before.lower().translate(_BREAKS).split()[-1:])
     host = after[1:].partition("/")[0].partition(":")[0].lower() if after[:1] == "@" else ""
-    if _is_open(name, value, host) or _is_code(before, value, after, path):
+    if _is_public(name, value, host) or _is_code(before, value, after, path):
         return False
     if HEX.issuperset(value):  # A hash or a UUID, unless its name plainly says otherwise.
-        is_told = any(word in before.lower() for word in TELLING_NAMES)
-        return is_told and len(value) >= 32 and "-" not in value and not _is_trial(path)
+        is_named = any(word in before.lower() for word in SECRET_NAMES)
+        return is_named and len(value) >= 32 and "-" not in value and not _is_test(path)
     if _is_random(value):
         return True
-    if kind != "password" or _is_trial(path) or DIGITS.isdisjoint(value) or len(value) < SHORTEST:
+    if kind != "password" or _is_test(path) or DIGITS.isdisjoint(value) or len(value) < SHORTEST:
         return False
     if host:  # In a URL, the host says whether it guards anything.
         return "." in host and not any(w in host for w in ("127.", "example", "local", "docker"))
     return value != lowered and not any(word in lowered for word in MADE_UP)
 
 
-def _is_open(name: str, value: str, host: str) -> bool:
-    """Whether it is a template's blank, or is made to be published."""
+def _is_public(name: str, value: str, host: str) -> bool:
+    """Whether the value is a template's placeholder, or is meant to be public."""
     is_address = value.startswith("0x") and len(value) == 42  # Of a contract or a wallet.
     is_sealed = value.startswith("Ag") and len(value) > 150  # As kubeseal writes it.
     is_blank = value[0] in "$<{" or " " in value or not value.isascii()
-    if is_address or is_sealed or is_blank or value.lower().startswith(OPEN_VALUES):
+    if is_address or is_sealed or is_blank or value.lower().startswith(PUBLIC_VALUES):
         return True
-    return "sentry" in host or ("secret" not in name and any(w in name for w in OPEN_NAMES))
+    return "sentry" in host or ("secret" not in name and any(w in name for w in PUBLIC_NAMES))
 
 
 def _is_code(before: str, value: str, after: str, path: str) -> bool:
@@ -155,7 +155,7 @@ def _is_word(text: str) -> bool:
 
 
 def _is_random(value: str) -> bool:
-    """Names and words stay with small letters for long stretches, and random text does not."""
+    """Random text switches between digits, capitals and small letters more often than words do."""
     kinds = ["0" if c.isdigit() else "A" if c.isupper() else "a" for c in value if c.isalnum()]
     switches = sum(map(str.__ne__, kinds, kinds[1:]))
     has_one_case = value.isalnum() and len(set(kinds)) == 2  # There are fewer kinds to switch.
@@ -163,28 +163,28 @@ def _is_random(value: str) -> bool:
     return len(kinds) >= 16 and "0" in kinds and switches >= least
 
 
-def _is_trial(path: str) -> bool:
+def _is_test(path: str) -> bool:
     *folders, name = path.lower().split("/")
     folders = folders[-2:] if path.startswith("/") else folders  # It is outside the project.
-    is_in_one = any(folder.rpartition(".")[2].strip("_") in TRIAL_FOLDERS for folder in folders)
-    return is_in_one or any(part in name for part in TRIAL_NAMES)
+    is_in_one = any(folder.rpartition(".")[2].strip("_") in TEST_FOLDERS for folder in folders)
+    return is_in_one or any(part in name for part in TEST_NAMES)
 
 
 def in_words(kind: str) -> str:
     return f"{'an' if kind[0] in 'aeiou' else 'a'} {kind.replace('-', ' ')}"
 
 
-def leak(how: str, kind: str, where: str) -> Json:
-    """The effect. It names the kind of secret, and never holds the secret."""
+def leak(how: How, kind: str, where: str) -> SecretEffect:
+    """The effect names the kind of secret, and never holds the secret itself."""
     return {"kind": "secret", "how": how, "source": f"{in_words(kind)} in {where}"}
 
 
 def leaks(
-    effects: list[Json], ways: set[str], standing: Callable[[str, str], str]
-) -> Iterator[Json]:
-    """The secrets that a call or a prompt would put somewhere, in those of `ways` that are wanted.
+    effects: list[Effect], ways: set[str], exposure: Callable[[str, str], How | Literal[""]]
+) -> Iterator[SecretEffect]:
+    """Find the secrets that a prompt would send or a call would write, if `ways` asks for those.
 
-    `standing(path, secret)` is "write", "loose" outside any repository, or "" where it is no leak.
+    `exposure(path, secret)` is "write", "loose" outside any repository, or "" if it is no leak.
     """
     for effect in (*effects, *_edits(effects)):
         if effect["kind"] == "prompt" and "prompt" in ways:
@@ -197,16 +197,23 @@ def leaks(
                 said = f"Skipped all but the first {LONGEST >> 10} KiB of {name}"
                 yield {"kind": "secret", "how": "long", "source": said}
             for start, end, kind in live_secrets(text[:LONGEST], name):
-                if how := standing(path, text[start:end]):
-                    where = {key: effect[key] for key in ("path", "homes", "project")}
-                    yield leak(how, kind, name) | where
+                if how := exposure(path, text[start:end]):
+                    homes, project = effect["homes"], effect["project"]
+                    yield leak(how, kind, name) | {"path": path, "homes": homes, "project": project}
                     break
 
 
-def _edits(effects: list[Json]) -> Iterator[Json]:
-    """What these programs write is not known, but it may well hold their arguments."""
+def _edits(effects: list[Effect]) -> Iterator[ContentEffect]:
+    """We cannot tell what an editing program writes, so we assume that it is its arguments."""
     runs = (each for each in effects if each["kind"] == "run" and each["program"] in EDITORS)
     texts = {run["source"]: " ".join(run["args"]) for run in runs}
     for each in effects if texts else ():
         if each["kind"] == "write" and each["source"] in texts:
-            yield each | {"kind": "content", "text": texts[each["source"]]}
+            yield {
+                "kind": "content",
+                "source": each["source"],
+                "text": texts[each["source"]],
+                "path": each["path"],
+                "homes": each["homes"],
+                "project": each["project"],
+            }

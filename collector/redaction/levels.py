@@ -1,23 +1,23 @@
 """How much of an event leaves a device. The policy's `capture` chooses."""
 
-from typing import Any
+from collections.abc import Container
 
-from collector.redaction.fields import IDENTIFIERS
+from collector import agents
+from collector.model import CaptureLevel, Json
 
-Json = dict[str, Any]
-
-METADATA, COMMANDS, PROMPTS, OUTPUTS = "metadata", "commands", "prompts", "outputs"
-LEVELS = {
+METADATA: CaptureLevel = "metadata"
+COMMANDS: CaptureLevel = "commands"
+PROMPTS: CaptureLevel = "prompts"
+OUTPUTS: CaptureLevel = "outputs"
+LEVELS: dict[str, str] = {
     METADATA: "Metadata only: times, the names of tools and rules, verdicts and outcomes",
     COMMANDS: "Commands, paths and URLs, and no prompts, output or file contents",
     PROMPTS: "Commands, paths, URLs and prompts, and no output or file contents",
-    OUTPUTS: "Commands, paths, URLs, prompts, Claude's last messages, and tools' output, "
+    OUTPUTS: "Commands, paths, URLs, prompts, the agent's last messages, and tools' output, "
     "which holds the contents of files",
 }
 
-_PLAIN = {*IDENTIFIERS, "model", "source", "trigger", "notification_type", "hookwatch"}
-_WITH_FIXED_REASONS = ("Interrupt", "SessionEnd")
-# Of each part that the device adds, the fields that hold nothing of the developer's.
+# The fields of the device's context that hold none of the developer's text.
 _KEPT = {
     "decision": ("verdict", "policy", "engine", "reference", "call"),
     "ruling": ("id", "event", "type", "rule", "title", "severity"),
@@ -25,14 +25,14 @@ _KEPT = {
 }
 
 
-def at_level(event: Json, level: str) -> Json:
-    """A captured event, less what the lowest level leaves out."""
+def at_level(event: Json, level: CaptureLevel) -> Json:
+    """At the lowest level, strip a captured event down to its metadata."""
     if level != METADATA:
         return event
-    plain = _PLAIN | {"reason"} if event.get("hook_event_name") in _WITH_FIXED_REASONS else _PLAIN
-    bare = _only(event, plain)
-    if isinstance(calls := event.get("tool_calls"), list):
-        bare["tool_calls"] = list(map(_call, calls))
+    agent = agents.capture(event["hookwatch"].get("agent"))
+    bare = _only(event, {"hookwatch", *agent.metadata_fields(event)})
+    if isinstance(batch := event.get(agent.BATCH), list):
+        bare[agent.BATCH] = [_batch_entry(each, agent.IDENTIFIERS) for each in batch]
     context = bare["hookwatch"] = dict(event["hookwatch"])
     for name in ("project", "kept"):
         context.pop(name, None)
@@ -47,14 +47,14 @@ def at_level(event: Json, level: str) -> Json:
     return bare
 
 
-def _call(call: Json) -> Json:
+def _batch_entry(call: Json, identifiers: Container[str]) -> Json:
     refusal = {"refusal": {"by": call["refusal"]["by"]}} if "refusal" in call else {}
-    return _only(call, set(IDENTIFIERS)) | refusal
+    return _only(call, identifiers) | refusal
 
 
-def _only(source: Json, plain: set[str]) -> Json:
+def _only(source: Json, kept: Container[str]) -> Json:
     return {
-        name: value if name in plain or isinstance(value, int | float | None) else _size(value)
+        name: value if name in kept or isinstance(value, int | float | None) else _size(value)
         for name, value in source.items()
     }
 

@@ -1,7 +1,7 @@
 """What secrets look like, as regex sources that `secrets` compiles on first need.
 
-A row is a kind, the lower-case keywords that wake it, and a pattern. The last group that took part
-in a match is the secret, and a match without one only moves the search on. To stay linear, an
+A row is a kind, the lower-case keywords that trigger it, and a pattern. The last group that took
+part in a match is the secret, and a match without one only moves the search on. To stay linear, an
 unbounded repeat either consumes what it scanned or cannot start again inside it.
 """
 
@@ -109,7 +109,7 @@ PATTERNS = (
         "private key",
         rf"(?:(?<!{_BASE64}|\\)|(?<=\\n))(?:({_KEY_LINES}{_KEY_REST}){_KEY_END}|{_KEY_LINES})",
     ),
-    # Claude Code quotes a failing hook's command, and ours carries a per-device value.
+    # An agent may quote a failing hook's command, and ours carries a per-device value.
     ("hook-arguments", "hookwatch-hook.py", r"hookwatch-hook\.py (?:([\w ./=-]++)\]: |[\w ./=-]*)"),
     ("webhook", "hooks.slack.com", r"hooks\.slack\.com/[a-z]{1,20}/([\w/]{20,})"),
     ("webhook", "/api/webhooks/", r"/api/webhooks/\d{1,30}/([\w-]{30,})"),

@@ -11,7 +11,8 @@ from collector.redaction.secret_patterns import (
     QUOTED_TEXT,
 )
 
-Span = tuple[int, int, str]
+Span = tuple[int, int, str]  # The start, the end, and the kind of secret.
+WITHHELD = "withheld"  # The kind of a span that holds a file's contents, not a secret.
 
 _ROWS = [(kind, keywords.split(), "", pattern) for kind, keywords, pattern in PATTERNS] + [
     (kind, keywords.split(), rf"(?<![\w.-]){program}(?=\s){ARGUMENTS}", flag)
@@ -58,9 +59,15 @@ def mask(text: str, spans: list[Span]) -> str:
     """Replace merged spans with their markers."""
     pieces, position = [], 0
     for start, end, kind in spans:
-        pieces += [text[position:start], f"[redacted:{kind}]"]
+        marker = withheld(text[start:end]) if kind == WITHHELD else f"[redacted:{kind}]"
+        pieces += [text[position:start], marker]
         position = end
     return "".join([*pieces, text[position:]])
+
+
+def withheld(text: str) -> str:
+    size = len(text.encode(errors="surrogatepass"))
+    return f"[withheld:{size} {'byte' if size == 1 else 'bytes'}]"
 
 
 def _search(pattern: re.Pattern[str], text: str, kind: str) -> list[tuple[int, int]]:

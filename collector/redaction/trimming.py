@@ -1,11 +1,14 @@
 """Fit an event, already redacted, into the size limit, giving up the least useful parts first."""
 
+from __future__ import annotations
+
 import json
 from bisect import bisect_right
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from collector.redaction.fields import IDENTIFIERS
+if TYPE_CHECKING:
+    from collector.agents.interface import Capture
+    from collector.model import Json
 
 MAX_EVENT_BYTES = 63 * 1024
 MAX_REASON_CHARACTERS = 500
@@ -13,36 +16,39 @@ MAX_NAME_BYTES = 200
 MAX_EFFECTS = 2000
 CUT = "[...cut...]"
 
-NAMES = {*IDENTIFIERS, "verdict", "rule", "severity", "action", "by", "kind"}
-
 
 class _Limits(NamedTuple):
+    key_fields: set[str]
     text: int = 48 * 1024  # Fixed, so that all the events of a call cut its command alike.
     listed_text: int = 48 * 1024  # Text inside a list: effects, matches, a batch's calls.
     effects: int = MAX_EFFECTS
     items: int = 2000
     withheld: int = 100  # Names of withheld fields, for each object.
-    listed_inputs: bool = True
+    dropped_from_batch: tuple[str, ...] = ()
 
 
-_STEPS: list[dict[str, Any]] = [
-    {},
-    *({"listed_text": size} for size in (16_384, 4096, 1024)),
-    *({"effects": count} for count in (256, 64, 16, 0)),
-    {"listed_text": 256, "withheld": 16},
-    *({"text": size} for size in (16_384, 4096)),
-    {"listed_text": 64, "text": 1024},
-    {"withheld": 0},
-    {"listed_inputs": False},
-    {"listed_text": 0, "text": 256},
-    *({"items": count} for count in (1000, 700, 500, 400, 300, 200, 100, 30, 10, 3, 1)),
-]
+def key_fields(agent: Capture) -> set[str]:
+    """The fields that join events and name outcomes. They stay when all other text is cut."""
+    return {*agent.IDENTIFIERS, "verdict", "rule", "severity", "action", "by", "kind"}
 
 
-def trim(event: dict[str, Any]) -> dict[str, Any]:
+def trim(event: Json, agent: Capture) -> Json:
     """Return the event within `MAX_EVENT_BYTES`, marked if anything was cut."""
-    smaller = event
-    for limits in _ever_tighter():
+    steps: list[dict[str, Any]] = [
+        {},
+        *({"listed_text": size} for size in (16_384, 4096, 1024)),
+        *({"effects": count} for count in (256, 64, 16, 0)),
+        {"listed_text": 256, "withheld": 16},
+        *({"text": size} for size in (16_384, 4096)),
+        {"listed_text": 64, "text": 1024},
+        {"withheld": 0},
+        {"dropped_from_batch": (agent.INPUT,)},
+        {"listed_text": 0, "text": 256},
+        *({"items": count} for count in (1000, 700, 500, 400, 300, 200, 100, 30, 10, 3, 1)),
+    ]
+    smaller, limits = event, _Limits(key_fields(agent))
+    for step in steps:
+        limits = limits._replace(**step)
         smaller = _shrink(smaller, "", limits, listed=False)
         if smaller != event:
             smaller["hookwatch"]["trimmed"] = True
@@ -51,27 +57,20 @@ def trim(event: dict[str, Any]) -> dict[str, Any]:
     return smaller
 
 
-def _ever_tighter() -> Iterator[_Limits]:
-    limits = _Limits()
-    for step in _STEPS:
-        limits = limits._replace(**step)
-        yield limits
-
-
 def _shrink(value: Any, name: str, limits: _Limits, *, listed: bool) -> Any:
     if isinstance(value, str):
         if name in ("reason", "error") and len(value) > MAX_REASON_CHARACTERS:
             value = _cut(value, *[(MAX_REASON_CHARACTERS - len(CUT)) // 2] * 2)
         size = limits.listed_text if listed else limits.text
-        return _clip(value, MAX_NAME_BYTES if name in NAMES else size)
+        return _clip(value, MAX_NAME_BYTES if name in limits.key_fields else size)
     if isinstance(value, list):
         kept = _keep(value, limits.effects if name == "effects" else limits.items)
         return [_shrink(item, "", limits, listed=True) for item in kept]
     if isinstance(value, dict):
         withheld = [key for key, item in value.items() if _is_withheld(item)]
         dropped = set(withheld[limits.withheld :])
-        if listed and not limits.listed_inputs:
-            dropped.add("tool_input")
+        if listed:
+            dropped.update(limits.dropped_from_batch)
         return {
             _clip(key, MAX_NAME_BYTES): _shrink(item, key, limits, listed=listed)
             for key, item in value.items()

@@ -4,7 +4,7 @@ import json
 import os
 
 from collector.agents.claude.settings import files, merging
-from collector.agents.claude.settings.doctor import Doctor, why_ignored
+from collector.agents.claude.settings.doctor import Doctor
 from collector.agents.installation import SettingsError
 from collector.effects.disk.probe import Probe
 from collector.effects.settings import says_hooks_off
@@ -39,7 +39,7 @@ def _drops_ours(data: bytes, installed: list[Json], state: str, probe: Probe) ->
     if merging.our_hooks(content) not in installed:
         return True
     program = json.loads(probe.read(f"{state}/device.json") or "{}").get("client", "")
-    return bool(why_ignored(data, Doctor(program, state, DOCTOR_SECONDS)))
+    return bool(Doctor(program, state, DOCTOR_SECONDS).why_ignored(data))
 
 
 def _disables_all(data: bytes) -> bool:

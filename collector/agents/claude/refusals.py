@@ -37,6 +37,6 @@ def read_refusal(response: object) -> tuple[str, str] | None:
     if isinstance(response, str):
         for by, pattern in _REFUSALS:
             if match := pattern.match(response):
-                # Our excerpt may be a scrap of a secret, too short to know again out of context.
+                # Our excerpt may be part of a secret, and too short to be recognised by itself.
                 return by, "".join(match.groups("")).partition("\nMatched: ")[0].strip()
     return None

@@ -6,10 +6,10 @@ Whoever holds the server's key can sign another history, but cannot change what 
 from base64 import b64decode
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from collector.crypto.merkle import Frontier, subtrees
 from collector.device.state import State, write_atomically
+from collector.messages import ReportAnswer
 
 MOST_CONFLICTS = 20
 LONGEST_NOTE = 1000
@@ -22,7 +22,7 @@ def latest_file(state: State) -> Path:
 def held(state: State) -> str:
     try:
         note = latest_file(state).read_text("utf-8")
-        stated(note)
+        parse(note)
     except (OSError, ValueError):
         return ""
     return note
@@ -33,34 +33,34 @@ def conflicts(state: State) -> list[Path]:
     return sorted(state.checkpoints.glob("conflict-*.txt"))
 
 
-def stated(note: str) -> tuple[int, bytes]:
+def parse(note: str) -> tuple[int, bytes]:
     _, size, root = note.split("\n")[:3]
     if not 0 <= int(size) < 2**53 or len(note) > LONGEST_NOTE:
         raise ValueError("Not a checkpoint.")
     return int(size), b64decode(root)
 
 
-def take(state: State, earlier: str, answer: dict[str, Any]) -> None:
-    """`answer` is to a report that had `earlier` in it. An older server says nothing of this."""
+def update(state: State, earlier: str, answer: ReportAnswer) -> None:
+    """Keep the checkpoint in the answer to a report that said we had `earlier`."""
     if not isinstance(later := answer.get("checkpoint"), str) or later == earlier:
         return
-    with suppress(OSError, ValueError):  # A full disk, or nonsense, leaves the one that is held.
-        stated(later)
+    with suppress(OSError, ValueError):  # On a full disk or a bad answer, keep the old one.
+        parse(later)
         state.checkpoints.mkdir(exist_ok=True)
         if earlier and not extends(earlier, later, answer.get("proof")):
             if len(conflicts(state)) >= MOST_CONFLICTS:
                 return
             write_atomically(
-                state.checkpoints / f"conflict-{stated(earlier)[0]}.txt", earlier.encode()
+                state.checkpoints / f"conflict-{parse(earlier)[0]}.txt", earlier.encode()
             )
         write_atomically(latest_file(state), later.encode())
 
 
-def extends(earlier: str, later: str, proof: Any) -> bool:
+def extends(earlier: str, later: str, proof: list[str] | None) -> bool:
     """`proof` has the hashes of the largest subtrees of the earlier tree, and then of the rest."""
     tree, hashes = Frontier(), iter(proof if isinstance(proof, list) else ())
     try:
-        for size, root in map(stated, (earlier, later)):
+        for size, root in map(parse, (earlier, later)):
             for _, leaves in subtrees(tree.size, size):
                 tree.add(bytes.fromhex(next(hashes, "")), leaves)
             if (tree.size, tree.root()) != (size, root):

@@ -1,38 +1,39 @@
-"""Check that Claude Code is guarded here, mend what is ours, and tell the server what is new."""
+"""Check that the agent is guarded, repair our own files, and report each new problem."""
 
 import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from collector.agents.claude.settings.doctor import Doctor, NoAnswer
-from collector.device import EXPECTED_ERRORS, DeviceError, managed, timer
-from collector.device.health import client, history, switches
-from collector.device.health import sessions as traces
-from collector.device.health.inventory import inventory
+from collector import agents
+from collector.agents.installation import NoAnswer
+from collector.context import FindingKind
+from collector.device import EXPECTED_ERRORS, DeviceError, timer
+from collector.device.health import client, history, sessions
 from collector.device.health.self_test import try_guard
-from collector.device.health.switches import PROJECT_FILES, off_switch
+from collector.device.sending.outbox import send_finding
 from collector.device.state import State
 from collector.device.updates import active_policy, grants, policies, settings_sync
 from collector.device.updates.settings_file import SettingsFile
+from collector.messages import InventoryItem
+from collector.protocol import MAX_INVENTORY
 from collector.redaction.levels import METADATA
+from collector.redaction.secrets import redact
+
+if TYPE_CHECKING:
+    from collector.agents.interface import Doctor
 
 REMEMBERED_DAYS = 30
 MOST_PROJECTS = 200
-POSSIBLE_CAUSES = (
-    "Possible causes: --bare, --safe-mode or --restricted; --setting-sources without user; "
-    "CLAUDE_CODE_SIMPLE=1 or CLAUDE_CODE_SAFE_MODE=1; disableAllHooks; a folder that was not yet "
-    "trusted; a settings file that was broken at the time."
-)
 
 
-def check(state: State, here: Path | None = None) -> dict[str, str]:
-    """What is wrong and could not be mended: each fault's text, with its kind.
+def check(state: State, here: Path | None = None) -> dict[str, FindingKind]:
+    """Return the text and the kind of each fault that could not be repaired.
 
-    `here` is the developer's folder, when it is they who ask.
+    `here` is the working directory, if a developer's command started the check.
     """
     with state.locked("check"):
         started = time.time()
@@ -41,90 +42,86 @@ def check(state: State, here: Path | None = None) -> dict[str, str]:
         with suppress(*EXPECTED_ERRORS):  # The report says whether it is on.
             timer.refresh(state)
         if not history.read(state).since:
-            traces.begin(state)
+            sessions.ignore_existing(state)
         with suppress(*EXPECTED_ERRORS):  # What is left undone is found below.
             grants.restore(state)
             policies.restore_policy(state)
             settings_sync.install_hooks(state)
-        found = traces.traces(state)
-        strange = traces.unhooked(state, found)
-        places = {trace.folder: "" for trace in strange}
-        places = {folder: traces.project_of(folder) for folder in places}
+        found = sessions.on_disk(state)
+        unhooked = sessions.unhooked(state, found)
+        labels = sorted({session.project_label for session in unhooked})
+        paths = {label: agents.local(state.agent).find_project(label) for label in labels}
         with history.changing(state) as kept:
-            met = (*places.values(), str(here or ""))
-            kept.projects |= {path: history.today() for path in met if path}
-            _forget_old(kept, {trace.session for trace in found})
+            seen = (*paths.values(), str(here or ""))
+            kept.projects |= {path: history.today() for path in seen if path}
+            _forget_old(kept, {session.id for session in found})
         projects = list(map(Path, kept.projects))
 
         faults = {text: kind for kind, text in _faults(state, projects)}
         for text in faults.keys() - kept.faults.keys():
-            history.tell(state, faults[text], text)
-        for folder, own in groupby(sorted(strange, key=lambda t: t.folder), lambda t: t.folder):
-            history.tell(state, "unhooked", _unhooked(state, places[folder] or folder, list(own)))
+            send_finding(state, faults[text], text)
+        for label, path in paths.items():
+            times = [each.written_at for each in unhooked if each.project_label == label]
+            send_finding(state, "unhooked", _describe_unhooked(state, path or label, times))
 
-        items = inventory(traces.config_folders(state), projects, kept.servers)
-        if active_policy.level(state) == METADATA:
-            items = [item | {"detail": "", "source": ""} for item in items]
+        items = _inventory(state, projects, called=sorted(kept.servers))
         doubts = list(unverified(state, doctor))
         with history.changing(state) as kept:
-            kept.sessions |= {trace.session: history.today() for trace in strange}
+            kept.sessions |= {session.id: history.today() for session in unhooked}
             kept.faults, kept.inventory, kept.client_version = faults, items, doctor.version
             kept.unverified, kept.checked_at = doubts, started
     return faults
 
 
-def unverified(state: State, doctor: Doctor) -> Iterator[str]:
+def unverified(state: State, doctor: "Doctor") -> Iterator[str]:
     """What a check cannot find out here. Until it can, the device is not called protected."""
-    enrolment = state.enrolment()
+    enrolment, product = state.enrolment(), state.product_name
     for path in (*enrolment.settings_files, *enrolment.managed_files):
         try:
             doctor.faults(SettingsFile(path, state).read()[0])
         except NoAnswer as cause:
-            yield f"Claude Code could not be asked ({cause}), so it may not be loading {path}."
+            yield f"{product} could not be asked ({cause}), so it may not be loading {path}."
         except DeviceError:
-            continue  # That is a fault, and is found as one.
+            continue  # `_faults` reports an unreadable file.
     if not enrolment.settings_files:
-        for config in traces.config_folders(state):
-            if source := switches.overriding_source(state, config):
-                yield f"Claude Code may take its managed settings from {source} instead of ours."
+        for config in state.config_folders():
+            if source := agents.off_switches(state.agent).overriding_source(config):
+                yield f"{product} may take its managed settings from {source} instead of ours."
 
 
-def signature(state: State) -> list[object]:
-    """Changes when a check might find something new, and costs far less than one."""
-    files = [
-        Path(project, name) for project in history.read(state).projects for name in PROJECT_FILES
-    ]
-    for config in traces.config_folders(state):
-        files += [config / "settings.json", *config.glob("projects/*")]
-    files += [state.policy_file, *map(Path, state.enrolment().managed_files)]
-    files += switches.managed_files(state)
+def off_switch(state: State, project: Path, config: Path) -> str:
+    """Describe the setting that turns our hooks off in this project, if there is one."""
+    switches, enrolment = agents.off_switches(state.agent), state.enrolment()
+
+    def is_loaded(path: Path) -> bool:
+        return not any(_settings_faults(SettingsFile(path, state)))
+
+    if switch := switches.in_managed_settings(config, enrolment.managed_files):
+        return switch
+    return switches.in_user_settings(project, config, is_loaded, is_managed=bool(enrolment.program))
+
+
+def signature(state: State) -> list[tuple[Path, int]]:
+    """A cheap value that changes whenever a check might find something new."""
+    projects, ours = list(map(Path, history.read(state).projects)), state.enrolment().managed_files
+    files = [state.policy_file, *map(Path, ours)]
+    for config in state.config_folders():
+        files += agents.local(state.agent).watched_files(config, projects, ours)
     return [(file, _changed_at(file)) for file in files]
 
 
-def _faults(state: State, projects: list[Path]) -> Iterator[tuple[str, str]]:
+def _faults(state: State, projects: list[Path]) -> Iterator[tuple[FindingKind, str]]:
     enrolment = state.enrolment()
     for path in enrolment.settings_files:
-        try:
-            file = SettingsFile(path, state)
-            file.read_loadable()
-            if file.is_tampered():
-                yield (
-                    "hooks-removed",
-                    f"Our hooks in {path} are missing or changed, and cannot be restored.",
-                )
-        except DeviceError as error:
-            yield "settings-broken", str(error)
+        yield from _settings_faults(SettingsFile(path, state), is_restored=True)
     for path in enrolment.managed_files:
-        if not managed.holds_guard(path):
+        if agents.local(state.agent).holds_guard(path):
+            yield from _settings_faults(SettingsFile(path, state))
+        else:
             yield "hooks-removed", f"Our hooks are missing from {path}."
-            continue
-        try:
-            SettingsFile(path, state).read_loadable()
-        except DeviceError as error:
-            yield "settings-broken", str(error)
     if not enrolment.settings_files and not enrolment.managed_files:
         yield "hooks-removed", "Our hooks are in neither the user's settings nor managed ones."
-    for config in traces.config_folders(state):
+    for config in state.config_folders():
         for project in (config.parent, *projects):
             if switch := off_switch(state, project, config):
                 yield "hooks-disabled", switch
@@ -134,17 +131,45 @@ def _faults(state: State, projects: list[Path]) -> Iterator[tuple[str, str]]:
         yield "guard-fails", f"The guard does not answer as it should. {error}"
 
 
-def _unhooked(state: State, project: str, own: list[traces.Trace]) -> str:
-    latest = datetime.fromtimestamp(max(trace.written_at for trace in own), UTC)
-    sessions = "A session" if len(own) == 1 else f"{len(own)} sessions"
+def _settings_faults(
+    file: SettingsFile, *, is_restored: bool = False
+) -> Iterator[tuple[FindingKind, str]]:
+    """`is_restored` says that this check has already tried to put our hooks back in the file."""
+    try:
+        file.read_loadable()
+        if is_restored and file.is_tampered():
+            text = f"Our hooks in {file.path} are missing or changed, and cannot be restored."
+            yield "hooks-removed", text
+    except DeviceError as error:
+        yield "settings-broken", str(error)
+
+
+def _inventory(state: State, projects: list[Path], called: list[str]) -> list[InventoryItem]:
+    """`called` has the MCP servers that events have named. Some are in no file that we read."""
+    sources = {
+        (item["kind"], item["name"][:200], redact(item["detail"])[:300]): item["source"][:1000]
+        for item in agents.local(state.agent).inventory(state.config_folders(), projects)
+    }
+    listed = {name for kind, name, _ in sources if kind == "server"}
+    sources |= {("server", name, ""): "a call" for name in called if name not in listed}
+    items = [
+        InventoryItem(kind=k, name=n, detail=d, source=sources[k, n, d]) for k, n, d in sources
+    ]
+    if active_policy.level(state) == METADATA:
+        items = [item | {"detail": "", "source": ""} for item in items]
+    return items[:MAX_INVENTORY]
+
+
+def _describe_unhooked(state: State, project: str, times: list[float]) -> str:
+    subject = "A session" if len(times) == 1 else f"{len(times)} sessions"
     where = "" if active_policy.level(state) == METADATA else f" in {project}"
-    causes = (off_switch(state, Path(project), config) for config in traces.config_folders(state))
-    cause = next(filter(None, causes), POSSIBLE_CAUSES)
-    when = f"last at {latest:%Y-%m-%d %H:%M} UTC"
-    return f"{sessions}{where} left a transcript but no events, {when}. {cause}"
+    causes = (off_switch(state, Path(project), config) for config in state.config_folders())
+    cause = next(filter(None, causes), agents.off_switches(state.agent).POSSIBLE_CAUSES)
+    when = f"last at {datetime.fromtimestamp(max(times), UTC):%Y-%m-%d %H:%M} UTC"
+    return f"{subject}{where} left a transcript but no events, {when}. {cause}"
 
 
-def _forget_old(kept: history.Notes, with_transcripts: set[str]) -> None:
+def _forget_old(kept: history.History, with_transcripts: set[str]) -> None:
     oldest = history.today() - REMEMBERED_DAYS
     kept.sessions = {
         id: day for id, day in kept.sessions.items() if day > oldest or id in with_transcripts

@@ -1,33 +1,45 @@
-"""Tell the server how this device stands."""
+"""Report the device's current state to the server.
+
+A problem that a check finds is also sent as an event, so that none is lost. The state is sent
+separately, because only the latest matters.
+"""
 
 import os
 import time
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
-from collector.agents.claude.settings.compiler import compile_hooks
+from collector import agents
 from collector.device import EXPECTED_ERRORS, managed, timer
-from collector.device.api import Server
+from collector.device.api import Server, machine_facts
 from collector.device.health import checkpoints, history
-from collector.device.identity import machine_facts
 from collector.device.sending import inbox
 from collector.device.sending.outbox import Outbox
 from collector.device.state import State
 from collector.device.updates import active_policy
+from collector.messages import DeviceReport, LastCheck
 
 
-def report(state: State, server: Server, problem: str | None = "", **more: Any) -> None:
-    """`problem` is what keeps it from running the latest policy. None leaves the last as it is."""
-    enrolment, kept = state.enrolment(), history.read(state)
-    # By its age, so that a clock that is set wrong cannot make an old check look recent.
-    check = {"age": time.time() - kept.checked_at, "unverified": kept.unverified}
-    facts = {
+def report(
+    state: State, server: Server, problem: str | None = "", *, uninstalled: bool = False
+) -> None:
+    """`problem` is why the device lacks the latest policy. None keeps what was last reported."""
+    enrolment, kept, hooks = state.enrolment(), history.read(state), state.installation()
+    check = LastCheck(age=time.time() - kept.checked_at, unverified=kept.unverified)
+    unsent = None
+    with suppress(*EXPECTED_ERRORS), closing(Outbox(state)) as outbox:
+        unsent = len(outbox) + len(inbox.waiting(state))
+    facts: DeviceReport = {
         **machine_facts(),
         "policy": active_policy.current_version(state),
         "allows_commands": enrolment.allows_commands,
-        "installation": vars(state.installation()),
+        "installation": {
+            "python": hooks.python,
+            "state": hooks.state,
+            "key": hooks.key,
+            "program": hooks.program,
+        },
         "problem": problem,
         "behind": behind(state),
         "faults": list(kept.faults),
@@ -41,16 +53,16 @@ def report(state: State, server: Server, problem: str | None = "", **more: Any) 
             "managed": bool(enrolment.program),
             "timer": timer.is_on(state),
         },
+        "spool": unsent,
+        "checkpoint": checkpoints.held(state),
+        "uninstalled": uninstalled,
+        "time": time.time(),  # It is read last, because the server measures the clock by it.
     }
-    with suppress(*EXPECTED_ERRORS), closing(Outbox(state)) as outbox:
-        facts["spool"] = len(outbox) + len(inbox.waiting(state))
-    held = checkpoints.held(state)
-    answer = server.report({**facts, **more, "checkpoint": held, "time": time.time()})
-    checkpoints.take(state, held, answer)
+    checkpoints.update(state, facts["checkpoint"], server.report(facts))
 
 
 def behind(state: State) -> str:
-    """What part of its policy this device cannot enforce, until someone upgrades it."""
+    """Describe the part of its policy that this device cannot enforce until it is upgraded."""
     policy = active_policy.current_policy(state)
     if policy and (unknown := policy.get("device", {}).get("unknown")):
         return (
@@ -58,11 +70,9 @@ def behind(state: State) -> str:
             "understands of them, and no less than before. Run `hookwatch upgrade`."
         )
     if policy and (installed := managed.of(state)):
-        wanted, have = (
-            compile_hooks(policy, installed.installation(state.root.parents[1])),
-            managed.installed_hooks(state),
-        )
-        if any(group not in have.get(event, []) for event in wanted for group in wanted[event]):
+        installation = installed.installation(state.root.parents[1])
+        wanted = agents.settings(state.agent).compile_hooks(policy, installation)
+        if agents.local(state.agent).lacks_hooks(state.enrolment().managed_files[0], wanted):
             return "The managed settings are behind the policy. As root, run `hookwatch manage`."
         named = Path(installed.program, "interpreter")
         if named.exists() and not os.access(named.read_text().rstrip("\n"), os.X_OK):

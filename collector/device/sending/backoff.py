@@ -1,4 +1,4 @@
-"""How the sender's loops take a failure."""
+"""How the sender's threads pause after a failure, and log it."""
 
 import logging
 import random

@@ -21,11 +21,11 @@ class Direct:
             raise DeviceError("--redis takes a redis://, rediss:// or unix:// address.") from None
 
     def send(self, epoch: str, batch: Batch) -> Ranges:
-        word = secrets.token_hex(16)
-        message = f"{self.server.token} {epoch} {word}\n".encode() + encode_batch(batch)
+        request_id = secrets.token_hex(16)
+        message = f"{self.server.token} {epoch} {request_id}\n".encode() + encode_batch(batch)
         try:
             self._redis.rpush(REDIS_INBOUND, message)
-            popped = self._redis.blpop([REDIS_ANSWERS + word], TIMEOUT_SECONDS)
+            popped = self._redis.blpop([REDIS_ANSWERS + request_id], TIMEOUT_SECONDS)
         except self._error as error:
             raise ServerError(f"Could not use Redis: {error}") from None
         if not isinstance(popped, tuple | list):

@@ -1,4 +1,4 @@
-"""Move events from the inbox to the outbox."""
+"""Move events from the inbox, where hooks leave them, to the outbox."""
 
 import sqlite3
 from pathlib import Path
@@ -15,29 +15,24 @@ from collector.redaction.levels import at_level
 RECORDS_PER_COMMIT = 200
 
 
-class Intake:
-    def __init__(self, state: State, outbox: Outbox) -> None:
-        self.state, self.outbox = state, outbox
-        self.transcripts = Transcripts(state, outbox)
+def enqueue(state: State, outbox: Outbox, transcripts: Transcripts, paths: list[Path]) -> set[int]:
+    """Redact and number these records. Return the process ids of the agents that made them."""
 
-    def take(self, paths: list[Path]) -> set[int]:
-        """Redact and number these records. Gives the ids of the clients that they came from."""
-        clients: set[int] = set()
-        for start in range(0, len(paths), RECORDS_PER_COMMIT):
-            group = paths[start : start + RECORDS_PER_COMMIT]
-            try:
-                clients |= self._commit(group)
-            except (OSError, sqlite3.OperationalError):
-                release_reserve(str(self.state.root))
-                clients |= self._commit(group)
-        return clients
-
-    def _commit(self, paths: list[Path]) -> set[int]:
-        level = active_policy.level(self.state)
-        records = [inbox.read(path, self.state, level) for path in paths]
+    def commit(group: list[Path]) -> set[int]:
+        level = active_policy.level(state)
+        records = [inbox.read(path, state, level) for path in group]
         events = [record.event for record in records]
-        self.transcripts.note(events)
-        history.meet(self.state, events)
-        self.outbox.add((record.name, at_level(record.event, level)) for record in records)
-        inbox.remove(paths)
+        transcripts.follow(events)
+        history.record_events(state, events)
+        outbox.add((record.name, at_level(record.event, level)) for record in records)
+        inbox.remove(group)
         return {record.client_pid for record in records if record.client_pid}
+
+    pids: set[int] = set()
+    for start in range(0, len(paths), RECORDS_PER_COMMIT):
+        try:
+            pids |= commit(paths[start : start + RECORDS_PER_COMMIT])
+        except (OSError, sqlite3.OperationalError):
+            release_reserve(str(state.root))
+            pids |= commit(paths[start : start + RECORDS_PER_COMMIT])
+    return pids

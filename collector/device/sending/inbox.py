@@ -10,18 +10,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from collector import agents
+from collector.context import Context
 from collector.device.state import State, write_atomically
 from collector.effects.disk.probe import Probe
 from collector.effects.programs import PROGRAMS
 from collector.hooks.spool import MAX_PAYLOAD_BYTES, RECORD_VERSION
-from collector.redaction.calls import Finder
+from collector.model import CaptureLevel, Json
+from collector.redaction.calls import SecretFinder
 from collector.redaction.capture import capture
 from collector.redaction.levels import COMMANDS
 from collector.redaction.secrets import redact
 from collector.tasks.known import known_secrets
 from collector.tasks.known.search import spans_of
-
-Json = dict[str, Any]
 
 KEPT_UNREADABLE = 100
 KEPT_UNREADABLE_BYTES = 128 * 1024 * 1024
@@ -48,7 +49,7 @@ def _made_at(record: Path) -> int:
 
 
 def remove(records: list[Path]) -> None:
-    """Durably: a record that came back after a power cut would be stored a second time."""
+    """Remove them durably. A record that came back after a power cut would be stored twice."""
     if not records:
         return
     for record in records:
@@ -60,24 +61,24 @@ def remove(records: list[Path]) -> None:
         os.close(folder)
 
 
-def read(path: Path, state: State, level: str = COMMANDS) -> Record:
-    """The redacted event in a record. Whatever is wrong with it, there is one."""
-    context: Json = {"time": _made_at(path) // 1_000_000}
+def read(path: Path, state: State, level: CaptureLevel = COMMANDS) -> Record:
+    """Turn a record into a redacted event. A damaged record gives an event that says so."""
+    context: Context = {"time": _made_at(path) // 1_000_000}
     client = payload = b""
     try:
         payload = path.read_bytes()
         if not payload:
-            gap = {"events": 1, "cause": "the device's disk was full, or it lost power"}
-            return Record(path.name, {"hookwatch": {**context, "gap": gap}})
+            context["gap"] = {"events": 1, "cause": "the device's disk was full, or it lost power"}
+            return Record(path.name, {"hookwatch": context})
         if not payload.startswith(RECORD_VERSION + b"\0") or payload.count(b"\0") < 5:
             raise ValueError("the record is cut short, or in an unknown format")
-        _, project, client, size, decision, payload = payload.split(b"\0", 5)
+        _, project, client, size, added, payload = payload.split(b"\0", 5)
         context |= {"project": os.fsdecode(project), "size": int(size)}
-        if decision:
-            said = {**json.loads(decision)}
-            context |= {"decision": said} if "verdict" in said else said
-        call = _parse(payload, context["size"])
-        event = capture(call, context, level, _finder_by_value(state, context["project"], call))
+        if added:  # The guard adds its decision, and the other hooks add keys of the context.
+            fields: Any = {**json.loads(added)}
+            context |= {"decision": fields} if "verdict" in fields else fields
+        parsed = _parse(payload, context["size"])
+        event = capture(parsed, context, level, _secret_finder(state, parsed, context))
     except Exception as error:  # One bad record must never hold up the others.
         context["unreadable"] = str(error) if type(error) is ValueError else type(error).__name__
         if "decision" in context:  # Without the payload, its secrets cannot be found in these.
@@ -89,10 +90,11 @@ def read(path: Path, state: State, level: str = COMMANDS) -> Record:
     return Record(path.name, event, int(client) if client.isdigit() and len(client) < 10 else 0)
 
 
-def _finder_by_value(state: State, project: str, call: Json) -> Finder | None:
-    """Finds the values in the project's secret files and the environment, as masking does."""
-    folder = call["cwd"] if isinstance(call.get("cwd"), str) else project
-    if not (os.path.isdir(folder) and call.keys() & {"tool_input", "tool_calls", "prompt"}):
+def _secret_finder(state: State, payload: Json, context: Context) -> SecretFinder | None:
+    """Search for the values in the project's secret files and the environment, as masking does."""
+    agent, project = context.get("agent"), context["project"]
+    folder, fields = agents.read(payload, agent)["folder"] or project, agents.capture(agent)
+    if not (os.path.isdir(folder) and payload.keys() & {fields.INPUT, fields.BATCH, fields.PROMPT}):
         return None
     known = known_secrets(str(state.root), Probe(str(state.root.parent), project or folder), folder)
     known = [secret for secret in known if not _reads_like_a_command(secret.value)]

@@ -8,17 +8,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from collector.context import Context, FindingKind, Gap
 from collector.device import DeviceError
 from collector.device.state import State
+from collector.model import Json
 from collector.protocol import Batch, Ranges
-
-Json = dict[str, Any]
+from collector.redaction.secrets import redact
 
 OUTBOX_VERSION = 1
 MAX_SPOOL_BYTES = 1024**3
 BOOKMARK_SECONDS = 7 * 24 * 3600
+ROUTINE, NOTABLE, NEVER_DROPPED = range(3)  # A full spool drops events in this order.
 
 _SCHEMA = f"""
     BEGIN IMMEDIATE;
@@ -87,7 +89,7 @@ class Outbox:
         return bool(self._value("SELECT count(*) FROM event WHERE record = ?", record))
 
     def add(self, events: Iterable[tuple[str, Json]], read_to: Bookmark | None = None) -> None:
-        """Number events, each under its record's name, so that a repeated hand-over adds none."""
+        """Number and store events. Each has its record's name, so adding it again does nothing."""
         with self._db:
             for record, event in events:
                 self._insert(record, event)
@@ -98,7 +100,7 @@ class Outbox:
                 self._make_room()
 
     def take_over(self, rows: Iterable[Row]) -> None:
-        """Another outbox's events keep their numbers, so that the server knows any that it has."""
+        """Add another outbox's events with their numbers, so that the server can spot repeats."""
         with self._db:
             self._db.executemany("INSERT OR IGNORE INTO event VALUES (?, ?, ?, ?, ?, ?)", rows)
 
@@ -149,18 +151,11 @@ class Outbox:
             )
 
     def _insert(self, record: str | None, event: Json) -> None:
-        context = event["hookwatch"]
-        verdict = context.get("decision", {}).get("verdict", "allowed")
-        notable = (
-            2
-            if context.keys() & {"gap", "finding"}
-            else int(verdict != "allowed" or bool(context.keys() & {"ruling", "report"}))
-        )
         body = json.dumps(event, separators=(",", ":")).encode()
         self._db.execute(
             "INSERT OR IGNORE INTO event (record, epoch, counter, notable, body) "
             "VALUES (?, ?, ?, ?, ?)",
-            (record, self._epoch, next(self._counters), notable, body),
+            (record, self._epoch, next(self._counters), _priority(event["hookwatch"]), body),
         )
 
     def _make_room(self) -> None:
@@ -168,8 +163,8 @@ class Outbox:
         excess = self._size() - self.limit * 9 // 10
         dropped, times = [], []
         query = "SELECT id, body FROM event WHERE notable = ? ORDER BY id"
-        for notable in (0, 1):
-            with closing(self._db.execute(query, (notable,))) as rows:
+        for priority in (ROUTINE, NOTABLE):
+            with closing(self._db.execute(query, (priority,))) as rows:
                 for row, body in rows:
                     if excess <= 0:
                         break
@@ -178,7 +173,7 @@ class Outbox:
                     times.append(json.loads(body)["hookwatch"]["time"])
         if dropped:
             self._db.executemany("DELETE FROM event WHERE id = ?", dropped)
-            gap = {"events": len(dropped), "cause": "the spool was full", "until": max(times)}
+            gap = Gap(events=len(dropped), cause="the spool was full", until=max(times))
             self._insert(None, {"hookwatch": {"time": min(times), "gap": gap}})
 
     def _size(self) -> int:
@@ -188,6 +183,22 @@ class Outbox:
     def _value(self, query: str, *parameters: str) -> int:
         value: int = self._db.execute(query, parameters).fetchone()[0]
         return value
+
+
+def _priority(context: Context) -> int:
+    if "gap" in context or "finding" in context:
+        return NEVER_DROPPED
+    is_allowed = "decision" not in context or context["decision"].get("verdict") == "allowed"
+    return ROUTINE if is_allowed and not context.keys() & {"ruling", "report"} else NOTABLE
+
+
+def send_finding(state: State, kind: FindingKind, text: str) -> None:
+    """A finding is sent as an event, so that it survives an outage and is stored exactly once."""
+    now = time.time_ns()
+    context = Context(time=now // 1_000_000, finding={"kind": kind, "text": redact(text)[:2000]})
+    with closing(Outbox(state)) as outbox:
+        outbox.add([(f"finding-{now}", {"hookwatch": context})])
+    state.wake_sender()
 
 
 def is_damaged(state: State) -> bool:
@@ -201,7 +212,7 @@ def is_damaged(state: State) -> bool:
 
 
 def repair(state: State) -> None:
-    """Hold the spool's lock."""
+    """The caller holds the spool's lock."""
     if is_damaged(state):
         start_afresh(state)
 
@@ -210,7 +221,7 @@ def start_afresh(state: State) -> Path:
     """Set a damaged outbox aside, keep the events that can still be read, and record the gap."""
     aside = state.outbox_file.replace(state.outbox_file.with_suffix(".damaged"))
     now = time.time_ns()
-    gap = {"cause": "the device's spool was damaged"}
+    gap = Gap(cause="the device's spool was damaged")
     with closing(Outbox(state)) as outbox:
         outbox.take_over(_readable_rows(aside))
         outbox.add([(f"{now}-0", {"hookwatch": {"time": now // 1_000_000, "gap": gap}})])
@@ -218,7 +229,7 @@ def start_afresh(state: State) -> Path:
 
 
 def _readable_rows(damaged: Path) -> Iterator[Row]:
-    """One at a time, since a scan ends at the first damaged page."""
+    """Read the rows one at a time, because a scan would end at the first damaged page."""
     with closing(sqlite3.connect(damaged)) as db:
         ids: set[int] = set()
         for source in ("NOT INDEXED", "INDEXED BY sqlite_autoindex_event_2"):  # One may be whole.
@@ -227,10 +238,10 @@ def _readable_rows(damaged: Path) -> Iterator[Row]:
         for id in sorted(ids):
             with suppress(sqlite3.DatabaseError):
                 rows = db.execute("SELECT * FROM event WHERE id = ?", (id,))
-                yield from filter(_is_sound, map(Row._make, rows))
+                yield from filter(_is_intact, map(Row._make, rows))
 
 
-def _is_sound(row: Row) -> bool:
+def _is_intact(row: Row) -> bool:
     try:
         return "time" in json.loads(row.body)["hookwatch"]
     except (ValueError, TypeError, KeyError):

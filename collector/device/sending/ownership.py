@@ -1,4 +1,4 @@
-"""Keep unsent events with the enrolment that made them, when another takes its place.
+"""When a device enrols again, keep its unsent events with the enrolment that made them.
 
 Each such enrolment gets a small state folder under `earlier/`, with its own `device.json` and
 outbox, until its server has confirmed all of them.
@@ -10,43 +10,44 @@ from contextlib import closing, suppress
 from dataclasses import replace
 
 from collector.device import EXPECTED_ERRORS, DeviceError
-from collector.device.health import history
 from collector.device.sending import inbox
-from collector.device.sending.enqueue import Intake
-from collector.device.sending.outbox import Outbox, repair
+from collector.device.sending.enqueue import enqueue
+from collector.device.sending.outbox import Outbox, repair, send_finding
+from collector.device.sending.transcripts import Transcripts
 from collector.device.state import Enrolment, State
 
 FOLDER = "earlier"
 WRITING_SECONDS = 5  # A newer record may be one that a hook is still writing.
 
 
-def tell_of_move(state: State, server: str) -> None:
+def report_move(state: State, server: str) -> None:
     """Otherwise the earlier server would count this machine as a device for ever."""
     if (old := owner_of(state)) and old.token and old.server != server:
         with suppress(*EXPECTED_ERRORS):
-            history.tell(state, "uninstalled", "The machine was enrolled with another server.")
+            send_finding(state, "uninstalled", "The machine was enrolled with another server.")
 
 
 def set_aside(state: State, before: int | None = None) -> None:
-    """Take out the events made `before` that time, in nanoseconds. Hold the spool's lock.
+    """Move the events made `before` that time, in nanoseconds, to a folder of their own.
 
-    Where the enrolment is missing or damaged, no one knows whose they are, so they are only kept.
+    The caller holds the spool's lock. If the enrolment is missing or damaged, their owner is
+    unknown, so they are kept but never sent.
     """
     repair(state)
     inbox.adopt_abandoned(state, after_seconds=WRITING_SECONDS)
     with closing(Outbox(state)) as outbox:
-        Intake(state, outbox).take(inbox.waiting(state, before))
-        history.forget(state)  # They name its sessions and projects, and the faults it has told.
+        enqueue(state, outbox, Transcripts(state, outbox), inbox.waiting(state, before))
+        state.history_file.unlink(missing_ok=True)  # It names that person's sessions and projects.
         if not len(outbox):
             return
     aside = State(state.root / FOLDER / str(time.time_ns()))
     (aside.spool / "new").mkdir(parents=True)
     if owner := owner_of(state):
-        aside.save_enrolment(replace(owner, redis=""))  # The library for Redis may not stay.
+        aside.save_enrolment(replace(owner, redis=""))  # The Redis library may be removed.
     os.replace(state.outbox_file, aside.outbox_file)
 
 
-def earlier_states(state: State) -> list[State]:
+def previous_states(state: State) -> list[State]:
     outboxes = sorted(state.root.glob(f"{FOLDER}/*/spool/outbox.sqlite3"))
     return [State(outbox.parents[1]) for outbox in outboxes]
 

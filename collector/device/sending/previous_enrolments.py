@@ -1,4 +1,4 @@
-"""Send the events of earlier enrolments, each as its own person and to its own server."""
+"""Send the events that `ownership` set aside, each with its own token and to its own server."""
 
 import shutil
 import time
@@ -8,7 +8,7 @@ from collector.device import EXPECTED_ERRORS, DeviceError, describe_error
 from collector.device.api import Server, ServerError
 from collector.device.health import reports
 from collector.device.sending.backoff import log_failure
-from collector.device.sending.ownership import earlier_states, owner_of
+from collector.device.sending.ownership import owner_of, previous_states
 from collector.device.sending.uploader import Uploader
 from collector.device.state import Enrolment, State
 
@@ -16,32 +16,34 @@ RETRY_SECONDS = 300
 
 
 def deliver(state: State, only_to: str = "") -> list[str]:
-    """Send what can be sent, and say of the rest why it stays."""
-    if not earlier_states(state):
+    """Send what can be sent. Return a message for each enrolment whose events could not be."""
+    if not previous_states(state):
         return []
-    staying = []
+    failures = []
     with state.locked("earlier"):
-        for aside in earlier_states(state):
+        for aside in previous_states(state):
             if only_to and getattr(owner_of(aside), "server", "") != only_to:
                 continue
             try:
                 _send_all(aside, state)
             except EXPECTED_ERRORS as error:
-                staying.append(f"{_describe(aside)} {describe_error(error)} Or delete that folder.")
+                failures.append(
+                    f"{_describe(aside)} {describe_error(error)} Or delete that folder."
+                )
             else:
                 shutil.rmtree(aside.root)
-    return staying
+    return failures
 
 
 def keep_delivering(state: State, _: Server) -> None:
-    """The sender's loop. It has a thread of its own, because that server may never answer."""
-    while staying := deliver(state):
-        log_failure(DeviceError(" ".join(staying)))
+    """This runs in a thread of its own, because a previous server may never answer."""
+    while failures := deliver(state):
+        log_failure(DeviceError(" ".join(failures)))
         time.sleep(RETRY_SECONDS)
 
 
-def waiting(state: State) -> list[str]:
-    return [_describe(aside) for aside in earlier_states(state)]
+def describe_unsent(state: State) -> list[str]:
+    return [_describe(aside) for aside in previous_states(state)]
 
 
 def _describe(aside: State) -> str:
@@ -58,14 +60,14 @@ def _send_all(aside: State, state: State) -> None:
     with closing(uploader.outbox):
         try:
             uploader.send_all()
-        except ServerError as error:  # That token is refused, but its person may be back.
+        except ServerError as error:  # If the same person has enrolled again, use their new token.
             if not (error.is_permanent and new and _is_same_owner(old, new)):
                 raise
             uploader.server.token = new.token
             uploader.send_all()
             return
     if not new or new.device_id != old.device_id:
-        with suppress(ServerError):  # Its last event has said so too.
+        with suppress(ServerError):  # Its last event also says that it left.
             reports.report(aside, uploader.server, uninstalled=True)
 
 

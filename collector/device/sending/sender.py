@@ -1,4 +1,4 @@
-"""The sender: one detached process a device, started by a hook, gone when it has been idle."""
+"""The sender: the device's one background process. A hook starts it, and it exits when idle."""
 
 import fcntl
 import logging
@@ -22,9 +22,10 @@ from collector.device.state import State
 from collector.device.updates import grants
 from collector.hooks.spool import SENDER_LOCK_FD
 
-LOOK_AROUND_SECONDS = 5
-GLANCE_SECONDS = 0.5  # No bell rings when a transcript grows.
-# How long after the last event the sender stays.
+POLL_SECONDS = 5
+EAGER_POLL_SECONDS = 0.5  # Nothing wakes the sender when a transcript grows.
+# The sender exits after a minute without events. It stays for an hour if events are unsent, and
+# for up to a day while an agent is open.
 LINGER_SECONDS = 60
 LINGER_WITH_UNSENT_SECONDS = 3600
 LINGER_WITH_CLIENT_SECONDS = 24 * 3600
@@ -65,7 +66,7 @@ def deliver_until_idle(uploader: Uploader) -> None:
         files = _spool_files(uploader.state)
         # If the spool was deleted or replaced, only a new sender can use what is there now.
         while uploader.state.is_enrolled and files and files == _spool_files(uploader.state):
-            if not os.path.exists(sys.executable):  # The modules that it has yet to load went too.
+            if not os.path.exists(sys.executable):  # Python was removed, so no import will work.
                 return
             try:
                 if uploader.collect():  # Redaction never waits for the server.
@@ -87,7 +88,7 @@ def deliver_until_idle(uploader: Uploader) -> None:
             if idle > linger(uploader) and not grants.is_awaiting_news(uploader.state):
                 return
             pause = resume_at - time.monotonic()
-            longest = GLANCE_SECONDS if uploader.transcripts.is_expecting else LOOK_AROUND_SECONDS
+            longest = EAGER_POLL_SECONDS if uploader.transcripts.is_eager else POLL_SECONDS
             if select.select([bell], [], [], pause if 0 < pause < longest else longest)[0]:
                 bell.read(65536)
 
@@ -117,7 +118,7 @@ def _is_alive(pid: int) -> bool:
 
 
 def start(state: State) -> None:
-    """On any Python that will do. A hook has its own, quicker way."""
+    """Start the sender on any suitable Python. A hook has its own, quicker way."""
     nowhere = subprocess.DEVNULL
     command = state.installation().command("run")
     subprocess.Popen(

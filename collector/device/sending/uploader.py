@@ -7,8 +7,9 @@ from contextlib import suppress
 from collector.device.api import Server, ServerError
 from collector.device.sending import inbox
 from collector.device.sending.direct import Direct
-from collector.device.sending.enqueue import Intake
+from collector.device.sending.enqueue import enqueue
 from collector.device.sending.outbox import Outbox, repair
+from collector.device.sending.transcripts import Transcripts
 from collector.device.state import State, write_atomically
 from collector.protocol import MAX_BATCH_BYTES, MAX_BATCH_EVENTS, covers
 
@@ -16,25 +17,26 @@ RESERVE_BYTES = 4 * 1024 * 1024
 
 
 class Uploader:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, *, repairs: bool = True) -> None:
+        """`repairs` checks the outbox for damage first, which reads all of it."""
         self.state = state
         self.server = Server.of(state.enrolment())
         redis = state.enrolment().redis
         self.link = Direct(redis, self.server) if redis else self.server
-        with state.locked("spool"):
-            repair(state)
+        if repairs:
+            with state.locked("spool"):
+                repair(state)
         self.outbox = Outbox(state)
-        self._intake = Intake(state, self.outbox)
-        self.transcripts = self._intake.transcripts
-        self.clients: set[int] = set()  # The Claude Code processes that events came from.
+        self.transcripts = Transcripts(state, self.outbox)
+        self.clients: set[int] = set()  # The agents' processes that events came from.
         self._batch_bytes = MAX_BATCH_BYTES
 
     def collect(self) -> int:
-        """Redact and number all that the hooks have written, and say how much that was."""
+        """Redact and number all that the hooks have written, and return the number of events."""
         with self.state.locked("spool"):
             inbox.adopt_abandoned(self.state)
             paths = inbox.waiting(self.state)
-            self.clients |= self._intake.take(paths)
+            self.clients |= enqueue(self.state, self.outbox, self.transcripts, paths)
             refusals = self.transcripts.read()
             keep_reserve(self.state)
         return len(paths) + refusals
@@ -44,9 +46,9 @@ class Uploader:
             pass
 
     def send_batch(self) -> int:
-        """Send the oldest events and say how many the server confirmed: 0 if there were none."""
+        """Send the oldest events and return how many were confirmed, or 0 if there were none."""
         with self.state.locked("spool"):
-            # A process that died while numbering left records that would outlive their numbers.
+            # A process that died while numbering left its records, which would be numbered again.
             inbox.remove([path for path in inbox.waiting(self.state) if path.name in self.outbox])
             epoch, batch = self.outbox.next_batch(MAX_BATCH_EVENTS, self._batch_bytes)
         if not batch:
@@ -56,7 +58,7 @@ class Uploader:
         except ServerError as error:
             if error.status != 413:
                 raise
-            if len(batch) == 1:  # A proxy's limit, which someone may yet raise.
+            if len(batch) == 1:  # It is over a proxy's limit, which someone may raise later.
                 self.outbox.postpone(epoch, batch[0][0])
                 self._batch_bytes = MAX_BATCH_BYTES
                 raise

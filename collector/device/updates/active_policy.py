@@ -1,55 +1,58 @@
 """The policy that this device enforces now."""
 
 import json
-from typing import Any
+from typing import cast
 
 from collector.device import DeviceError
 from collector.device.state import State
 from collector.hooks.policy_file import load_index
+from collector.model import CaptureLevel, DevicePolicy, Json
 from collector.policy.compatibility import older_policies
 from collector.policy.schema import validate_enforceable
 from collector.redaction.levels import COMMANDS, METADATA
 
-Json = dict[str, Any]
 
-
-def current_policy(state: State) -> Json | None:
+def current_policy(state: State) -> DevicePolicy | None:
     """The policy that the guard enforces, or None if its file is missing or damaged."""
     try:
-        policy: Json = {**json.loads(state.policy_file.read_bytes())}
-        validate_enforceable({key: value for key, value in policy.items() if key != "device"})
+        return validated(json.loads(state.policy_file.read_bytes()))
     except (FileNotFoundError, TypeError, ValueError):
         return None
-    return older_policies.upgraded(policy)
 
 
-def enforced_policy(state: State) -> Json:
+def validated(stored: Json) -> DevicePolicy:
+    published = {**stored}
+    notes = {"device": published.pop("device")} if "device" in published else {}
+    policy = older_policies.upgraded(validate_enforceable(published))
+    return cast("DevicePolicy", {**policy, **notes})
+
+
+def enforced_policy(state: State) -> DevicePolicy:
     policy = current_policy(state)
     if policy is None:
-        fate = "go unchecked" if state.fails_open.exists() else "are blocked"
+        outcome = "go unchecked" if state.fails_open.exists() else "are blocked"
         raise DeviceError(
-            f"The policy file is missing or damaged, so calls {fate}. Run `hookwatch sync`."
+            f"The policy file is missing or damaged, so calls {outcome}. Run `hookwatch sync`."
         )
     return policy
 
 
-def _settings(state: State) -> Json | None:
-    """An index is made only from a policy that was checked, so it saves checking that again."""
-    index = load_index(str(state.root))
-    return dict(index["settings"]) if index else current_policy(state)
-
-
-def level(state: State) -> str:
-    """How much is captured. With no policy to say, it is the least."""
-    policy = _settings(state) or {"capture": METADATA}
-    return str(policy.get("capture", COMMANDS))
+def level(state: State) -> CaptureLevel:
+    """The policy's capture level, or the lowest if there is no policy."""
+    policy = _settings(state)
+    return policy.get("capture", COMMANDS) if policy else METADATA
 
 
 def current_version(state: State) -> int:
-    return standing(state)[0]
+    return version_and_team(state)[0]
 
 
-def standing(state: State) -> tuple[int, str]:
-    """The number of the policy that this device has, and the team for which it was cut."""
-    policy = _settings(state) or {"version": 0}
-    return policy["version"], policy.get("device", {}).get("team", "")
+def version_and_team(state: State) -> tuple[int, str]:
+    policy = _settings(state)
+    return (policy["version"], policy.get("device", {}).get("team", "")) if policy else (0, "")
+
+
+def _settings(state: State) -> DevicePolicy | None:
+    # An index is made only from a valid policy, so using it saves validating that again.
+    index = load_index(str(state.root))
+    return index["settings"] if index else current_policy(state)

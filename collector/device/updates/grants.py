@@ -2,31 +2,30 @@
 
 import json
 import time
-from typing import Any
+from typing import cast
 
 from collector.crypto import signing
 from collector.device import DeviceError
-from collector.device.health import history
+from collector.device.sending.outbox import send_finding
 from collector.device.state import State, write_atomically
 from collector.hooks.exceptions import GRANTS_VERSION
+from collector.messages import Envelope, Grants
 
-Json = dict[str, Any]
-
-_NONE: Json = {"v": GRANTS_VERSION, "serial": 0, "grants": [], "requests": []}
+_NONE: Grants = {"v": GRANTS_VERSION, "serial": 0, "grants": [], "requests": []}
 
 
-def current(state: State) -> Json:
+def current(state: State) -> Grants:
     try:
-        return {**_NONE, **json.loads(state.grants_file.read_bytes())}
+        return cast("Grants", {**_NONE, **json.loads(state.grants_file.read_bytes())})
     except (FileNotFoundError, ValueError, TypeError):
         return _NONE
 
 
-def accept(state: State, envelope: object) -> None:
-    """An older list could bring back a grant that was revoked, so it is passed over."""
-    sent = _opened(state, envelope)
+def accept(state: State, envelope: Envelope) -> None:
+    """An older list could bring back a grant that was revoked, so it is ignored."""
+    sent = _verify(state, envelope)
     with state.locked("grants"):
-        if sent["serial"] > _genuine(state)["serial"]:
+        if sent["serial"] > _signed(state)["serial"]:
             write_atomically(state.signed_grants_file, json.dumps(envelope).encode())
             write_atomically(state.grants_file, json.dumps(sent).encode())
 
@@ -34,12 +33,12 @@ def accept(state: State, envelope: object) -> None:
 def restore(state: State) -> None:
     """The guard has no time to check a signature, so undo any change to the list that it reads."""
     with state.locked("grants"):
-        kept, genuine = current(state), _genuine(state)
-        if kept == genuine:
+        kept, signed = current(state), _signed(state)
+        if kept == signed:
             return
-        write_atomically(state.grants_file, json.dumps(genuine).encode())
-    if kept["grants"] and kept["grants"] != genuine["grants"]:
-        history.tell(state, "policy-changed", f"{state.grants_file} was changed, and is restored.")
+        write_atomically(state.grants_file, json.dumps(signed).encode())
+    if kept["grants"] and kept["grants"] != signed["grants"]:
+        send_finding(state, "policy-changed", f"{state.grants_file} was changed, and is restored.")
 
 
 def forget(state: State) -> None:
@@ -48,25 +47,25 @@ def forget(state: State) -> None:
         state.signed_grants_file.unlink(missing_ok=True)
 
 
-def _genuine(state: State) -> Json:
+def _signed(state: State) -> Grants:
     try:
-        return _opened(state, json.loads(state.signed_grants_file.read_bytes()))
+        return _verify(state, json.loads(state.signed_grants_file.read_bytes()))
     except (FileNotFoundError, ValueError, DeviceError):
         return _NONE
 
 
-def _opened(state: State, envelope: object) -> Json:
+def _verify(state: State, envelope: Envelope) -> Grants:
     enrolment = state.enrolment()
     try:
-        sent: Json = signing.open_envelope(envelope, enrolment.trusted_key, signing.GRANTS)
+        sent: Grants = signing.open_envelope(envelope, enrolment.trusted_key, signing.GRANTS)
     except signing.BadEnvelope as error:
         raise DeviceError(f"The server's exceptions were refused: {error}.") from None
-    if enrolment.device_id not in ("", sent["device"]):
+    if enrolment.device_id not in ("", sent.get("device")):
         raise DeviceError("The server's exceptions were refused: they are another device's.")
     return sent
 
 
-def is_spent(state: State, id: object) -> bool:
+def is_spent(state: State, id: str) -> bool:
     return (state.spent / str(id)).exists()
 
 

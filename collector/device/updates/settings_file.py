@@ -1,4 +1,4 @@
-"""Keep our hooks in one settings.json on disk. The file stays the developer's."""
+"""Keep our hooks in one settings file, and leave the developer's own entries as they are."""
 
 import hashlib
 import os
@@ -6,17 +6,17 @@ import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from collector.agents.claude.events import RECORDED
-from collector.agents.claude.settings import files, merging
-from collector.agents.claude.settings.doctor import Doctor, why_ignored
+from collector import agents
 from collector.agents.installation import SettingsError
 from collector.device import DeviceError
 from collector.device.health import client
 from collector.device.state import State, write_atomically
+from collector.model import Json
 
-Json = dict[str, Any]
+if TYPE_CHECKING:
+    from collector.agents.interface import Doctor
 
 
 class SettingsFile:
@@ -24,7 +24,7 @@ class SettingsFile:
         """A shared file is committed, so git may change it under us, and others read it."""
         self.is_shared = is_shared
         self.path = Path(path)
-        self.state = state
+        self.state, self.format = state, agents.settings(state.agent)
         stem = hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
         self.original = state.backups / f"{stem}-before-hookwatch.json"
         self.backup = state.backups / f"{stem}-before-last-change.json"
@@ -32,7 +32,7 @@ class SettingsFile:
     def read(self) -> tuple[bytes, Json]:
         try:
             data = self.path.read_bytes()
-            return data, files.parse(data)
+            return data, self.format.parse(data)
         except FileNotFoundError:
             return b"", {}
         except OSError as error:
@@ -40,10 +40,10 @@ class SettingsFile:
         except SettingsError as error:
             raise self._untouched(str(error)) from None
 
-    def read_loadable(self, doctor: Doctor | None = None) -> tuple[bytes, Json]:
-        """As `read`, but only if Claude Code would load our hooks from this file."""
+    def read_loadable(self, doctor: "Doctor | None" = None) -> tuple[bytes, Json]:
+        """As `read`, but only if the agent would load our hooks from this file."""
         data, content = self.read()
-        self._merged(content, {event: [] for event in RECORDED})
+        self._merged(content, {event: [] for event in self.format.RECORDED})
         self._require_loadable(data, doctor)
         return data, content
 
@@ -55,8 +55,8 @@ class SettingsFile:
     def install(self, hooks: Json, deny: Sequence[str] = ()) -> bool:
         """Make our entries equal to these, and say whether that changed the file."""
         data, content = self.read()
-        merged = files.serialise(self._merged(content, hooks, deny), like=data)
-        is_in_place = merging.holds_ours(content, hooks, deny)
+        merged = self.format.serialise(self._merged(content, hooks, deny), like=data)
+        is_in_place = self.format.holds_ours(content, hooks, deny)
         self._require_loadable(data if is_in_place else merged)
         if not self.is_shared:
             self.state.expect_hooks(self.path, hooks)
@@ -65,7 +65,7 @@ class SettingsFile:
         self.check_writable()
         if not self.path.exists():
             self.original.unlink(missing_ok=True)
-        elif merging.without_ours(content) == content:
+        elif self.format.without_ours(content) == content:
             write_atomically(self.original, data)
         self._write(merged, data)
         return True
@@ -73,39 +73,42 @@ class SettingsFile:
     def is_tampered(self) -> bool:
         """Whether it has lost entries that we wrote to it."""
         content, expected = self.read()[1], self.state.expected_hooks().get(str(self.path))
-        return bool(expected) and not merging.holds_any_of(content, expected or [])
+        return bool(expected) and not self.format.holds_any_of(content, expected or [])
 
     def has_ours(self) -> bool:
         content = self.read()[1]
-        return merging.without_ours(content) != content
+        return self.format.without_ours(content) != content
 
     def uninstall(self) -> None:
         """Remove our entries. If nothing else has changed, the earlier bytes come back."""
         data, content = self.read()
-        rest = merging.without_ours(content)
+        rest = self.format.without_ours(content)
         if rest == content:
             return
         self.state.expect_hooks(self.path, None)
         if self.original.exists():
             original = self.original.read_bytes()
             with suppress(SettingsError):  # A damaged backup is not worth restoring.
-                if merging.without_empty(rest) == merging.without_empty(files.parse(original)):
+                if self.format.without_empty(rest) == self.format.without_empty(
+                    self.format.parse(original)
+                ):
                     self._write(original, data)
                     return
         elif not rest and not self.path.is_symlink():
             self.path.unlink()
             return
-        self._write(files.serialise(rest, like=data), data)
+        self._write(self.format.serialise(rest, like=data), data)
 
     def _merged(self, content: Json, hooks: Json, deny: Sequence[str] = ()) -> Json:
         try:
-            return merging.with_ours(content, hooks, deny)
+            return self.format.with_ours(content, hooks, deny)
         except SettingsError as error:
             raise self._untouched(str(error)) from None
 
-    def _require_loadable(self, data: bytes, doctor: Doctor | None = None) -> None:
-        if faults := "; ".join(why_ignored(data, doctor or client.doctor(self.state))):
-            raise self._untouched(f"Claude Code ignores the whole file, because {faults}")
+    def _require_loadable(self, data: bytes, doctor: "Doctor | None" = None) -> None:
+        if faults := (doctor or client.doctor(self.state)).why_ignored(data):
+            cause = f"{self.state.product_name} ignores the whole file, because {'; '.join(faults)}"
+            raise self._untouched(cause)
 
     def _write(self, data: bytes, replaced: bytes) -> None:
         target = self.path.resolve()  # A link into a dotfiles repository stays a link.

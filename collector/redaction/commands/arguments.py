@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from collector.redaction.commands import programs
 from collector.redaction.commands.edits import substituted
 from collector.redaction.commands.syntax import Word
-from collector.redaction.commands.uses import LANGUAGES, Use, if_broken, union
+from collector.redaction.commands.uses import LANGUAGES, Use, unclosed_use, union
 
 if TYPE_CHECKING:
     from collector.redaction.commands.flow import Flow
@@ -37,7 +37,7 @@ def mark_arguments(flow: Flow, name: str, words: list[Word], output: Use) -> Use
     if name in programs.FILTERS:
         return _filter(flow, name, words, output)
     for word in words:
-        flow.mark(word, if_broken(word) or Use.OTHER)
+        flow.mark(word, unclosed_use(word) or Use.OTHER)
     if name in ("read", "mapfile", "readarray"):
         return union([flow.variables[text] for text in texts])
     return Use.OTHER
@@ -46,7 +46,7 @@ def mark_arguments(flow: Flow, name: str, words: list[Word], output: Use) -> Use
 def _printed(flow: Flow, name: str, words: list[Word], output: Use) -> None:
     if name == "printf" and len(words) > 1 and words[0].text == "-v":
         output, words = flow.variables[words[1].text], words[2:]
-    output |= union([if_broken(word) for word in words])
+    output |= union([unclosed_use(word) for word in words])
     words = list(dropwhile(lambda word: _ECHO_FLAGS.fullmatch(word.text), words))
     if name == "printf" and words and _BARE_FORMAT.fullmatch(words[0].text):
         has_user = Use.LOGINS in output and words[0].text.startswith("%s:")
@@ -102,7 +102,7 @@ def _writer(flow: Flow, name: str, words: list[Word], output: Use) -> Use:
             flow.mark(word, Use.FILE)
             continue
         if not word.is_process:
-            flow.mark(word, if_broken(word) or Use.OTHER)
+            flow.mark(word, unclosed_use(word) or Use.OTHER)
         if name == "dd":
             target = Word(
                 [piece._replace(text=piece.text.removeprefix("of=")) for piece in word.pieces]
@@ -114,7 +114,7 @@ def _writer(flow: Flow, name: str, words: list[Word], output: Use) -> Use:
 
 
 def _cmdlet(flow: Flow, name: str, words: list[Word]) -> Use:
-    """The first operand is the path, and the others are the text, unless options say so."""
+    """A cmdlet's first operand is the path and the rest are text, unless options name them."""
     has_path = any(word.text.lower().endswith("path") and word.text[0] == "-" for word in words)
     option = ""
     for word in words:
@@ -125,7 +125,8 @@ def _cmdlet(flow: Flow, name: str, words: list[Word]) -> Use:
             continue
         is_text = option.startswith(("-va", "-inp")) or (not option and has_path)
         flow.mark(word, Use.FILE if is_text else Use.OTHER)
-        has_path, option = has_path or not option, option * is_text
+        has_path = has_path or not option
+        option = option if is_text else ""
     return Use.FILE
 
 

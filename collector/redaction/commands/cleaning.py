@@ -1,16 +1,16 @@
-"""A command as it may leave the device, and likewise the texts that quote parts of it."""
+"""Clean a command, and any text that quotes a part of it, before they leave the device."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 
-from collector.redaction.commands.flow import WITHHELD, Flow, Language, Marked
+from collector.redaction.commands.flow import Flow, Language, MarkedText
 from collector.redaction.commands.programs import PRINTERS, known_name
-from collector.redaction.secrets import Span, find_secrets, redact
+from collector.redaction.secrets import WITHHELD, Span, find_secrets, mask, redact, withheld
 
 CUT_SHORT = " …"  # Ends the source of an effect, where that is long.
-MOST_REPEATED = 100  # The secrets that are looked for again. Each costs a pass over the command.
+MOST_REPEATED = 100  # How many secrets are searched for again. Each costs a pass over the text.
 WINDOW = 12  # This many characters in common make a quotation.
 QUOTED_ENDS = 300  # Only this much of each end of a reason can outlast trimming.
 
@@ -19,13 +19,13 @@ _ORDINARY_WORD = re.compile(r".{0,5}|[a-z_-]{0,11}|[\d.]{0,7}", re.DOTALL)
 
 
 class CleanCommand:
-    """With `withholds` off, only secrets are replaced, and what is written to files stays."""
+    """A command with its secrets masked, and with `withholds`, the text that it writes to files."""
 
     def __init__(self, original: str, language: Language, *, withholds: bool) -> None:
         self.original = original
         self._flow = Flow(withholds=withholds, functions={})
         spans, _ = self._flow.read(original, language)
-        if self._flow.functions:  # Their calls were met before it was known what they do.
+        if self._flow.functions:  # Read it again, now that we know what its functions do.
             self._flow = Flow(withholds=withholds, functions=self._flow.functions)
             spans, _ = self._flow.read(original, language)
         self._language, self._withholds = language, withholds
@@ -33,24 +33,24 @@ class CleanCommand:
         self.spans = _joined(original, find_secrets(original) + spans)
         if repeats := self._repeats():
             self.spans = _joined(original, self.spans + repeats)
-        self.text = _replaced(original, self.spans)
+        self.text = mask(original, self.spans)
 
     @cached_property
-    def secrets(self) -> list[Marked]:
+    def secrets(self) -> list[MarkedText]:
         """Each secret that the command names, as it is spelled at each level of quoting."""
         marked = (*self._flow.words, *self._flow.scripts)
-        named = (Marked(text, [s for s in spans if s[2] != WITHHELD]) for text, spans in marked)
+        named = (MarkedText(text, [s for s in spans if s[2] != WITHHELD]) for text, spans in marked)
         return [each for each in named if each.spans]
 
     def _repeats(self) -> list[Span]:
-        """Where a secret stands again with nothing to mark it.
+        """Find other occurrences of the secrets, where nothing marks them as secret.
 
-        An ordinary word, or several that are not quoted, could be a command, and are left.
+        An ordinary word, or several unquoted words, could be a command, so those stay visible.
         """
         text, found = self.original, list[Span]()
         values = {
             each.text[start:end]: kind
-            for each in (Marked(text, self.spans), *self.secrets)
+            for each in (MarkedText(text, self.spans), *self.secrets)
             for start, end, kind in each.spans
             if kind != WITHHELD and not _ORDINARY_WORD.fullmatch(each.text, start, end)
         }
@@ -69,7 +69,7 @@ class CleanCommand:
         return self._withheld_within(part) == [(0, len(part), WITHHELD)]
 
     def source(self, source: str) -> str:
-        """One simple command of it, as an effect names that. It may be cut short."""
+        """Clean an effect's source, which is one simple command and may be cut short."""
         part = source.removesuffix(CUT_SHORT)
         if not self.has_withheld or part in self.text:
             return source
@@ -78,13 +78,13 @@ class CleanCommand:
             # It was put together from variables, or it is in a file that turns out to be run.
             program, _, rest = part.partition(" ")
             is_printer = known_name(program) in PRINTERS
-            clean = f"{program} {withheld(rest)}" if is_printer else self._alone(part)
+            clean = f"{program} {withheld(rest)}" if is_printer else self._clean_separately(part)
         else:
-            clean = _replaced(part, spans)
+            clean = mask(part, spans)
         return clean + source[len(part) :]
 
     def arguments(self, program: str, arguments: list[str], source: str) -> list[str]:
-        """A program's arguments, in which the guard has expanded variables and substitutions."""
+        """Clean a program's arguments, in which the guard has already done the expansions."""
         if not self.has_withheld:
             return arguments
         may_be_written = self.source(source) != source or any(
@@ -96,20 +96,20 @@ class CleanCommand:
                 return self._words[argument]
             if may_be_written and argument.strip("…"):
                 return withheld(argument)
-            return self._alone(argument) if " " in argument else argument
+            return self._clean_separately(argument) if " " in argument else argument
 
         return list(map(clean, arguments))
 
     def excerpt(self, excerpt: str) -> str:
-        """What a rule matched in the command's text, or in the text that it writes."""
+        """Clean what a rule matched in the command, or in the text that the command writes."""
         if not self.has_withheld or excerpt in self.text:
             return excerpt
         if (spans := self._withheld_within(excerpt)) is None:
             return withheld(excerpt)
-        return _replaced(excerpt, spans)
+        return mask(excerpt, spans)
 
     def quotation(self, text: str) -> str:
-        """Someone else's words, which may quote all of the command or any part of it."""
+        """Clean a message, such as an error, that may quote all or part of the command."""
         if not self.has_withheld:
             return text
         pieces = text.split(self.original)
@@ -129,9 +129,9 @@ class CleanCommand:
                     for end in range(at + 3, min(at + WINDOW, len(text) + 1))
                     if text[at:end] in self._written and not text[end : end + 1].isalnum()
                 )
-        return _replaced(text, _joined(text, spans))
+        return mask(text, _joined(text, spans))
 
-    def _alone(self, text: str) -> str:
+    def _clean_separately(self, text: str) -> str:
         return CleanCommand(text, self._language, withholds=self._withholds).text
 
     def _withheld_within(self, part: str) -> list[Span] | None:
@@ -145,20 +145,20 @@ class CleanCommand:
         return [(max(a, start) - start, min(b, end) - start, k) for a, b, k in spans[first:last]]
 
     @cached_property
-    def _scripts(self) -> Marked:
-        """All of them as one text, the outermost first."""
+    def _scripts(self) -> MarkedText:
+        """The command and its nested scripts as one text, the outermost first."""
         texts, all_spans, offset = [], list[Span](), 0
         for text, spans in reversed(self._flow.scripts):
             all_spans += ((offset + a, offset + b, kind) for a, b, kind in _written_in(text, spans))
             texts.append(text)
             offset += len(text) + 1
-        return Marked("\0".join(texts), all_spans)
+        return MarkedText("\0".join(texts), all_spans)
 
     @cached_property
     def _words(self) -> dict[str, str]:
-        """Each word's clean form. One that is also in plain sight has nothing to hide."""
+        """Each word's clean form. A word that also appears unmasked need not be masked."""
         words = sorted(self._flow.words, key=lambda word: not word.spans)
-        return {text: _replaced(text, _written_in(text, spans)) for text, spans in words}
+        return {text: mask(text, _written_in(text, spans)) for text, spans in words}
 
     @cached_property
     def _written(self) -> set[str]:
@@ -170,12 +170,7 @@ def redact_prose(text: str) -> str:
     """Redact any text, with the secrets of the commands that it may quote."""
     if _NAME_OR_PATH.fullmatch(text):  # It is no command, and a policy has thousands of these.
         return redact(text)
-    return CleanCommand(text, "guess", withholds=False).text
-
-
-def withheld(text: str) -> str:
-    size = len(text.encode(errors="surrogatepass"))
-    return f"[withheld:{size} {'byte' if size == 1 else 'bytes'}]"
+    return CleanCommand(text, "prose", withholds=False).text
 
 
 def _written_in(text: str, spans: Iterable[Span]) -> list[Span]:
@@ -196,12 +191,3 @@ def _joined(text: str, spans: list[Span]) -> list[Span]:
                 continue
         joined.append((start, end, kind))
     return joined
-
-
-def _replaced(text: str, spans: list[Span]) -> str:
-    pieces, position = [], 0
-    for start, end, kind in spans:
-        marker = withheld(text[start:end]) if kind == WITHHELD else f"[redacted:{kind}]"
-        pieces += [text[position:start], marker]
-        position = end
-    return "".join([*pieces, text[position:]])

@@ -1,4 +1,4 @@
-"""The parts of a script in another language that are a file's contents, old or new."""
+"""Find a file's old or new contents inside a script in another language, such as sed or Python."""
 
 import re
 from importlib import import_module
@@ -47,9 +47,9 @@ def substituted(script: str) -> list[Part]:
 
 
 def written_strings(code: str, use: Use) -> tuple[list[Part], list[str]]:
-    """The texts and the paths in code that writes files, and has no way to run or send a text.
+    """Find the strings and the paths in code that writes files, but cannot run or send a string.
 
-    Such code puts its texts together in too many ways to follow, so all of them count.
+    Such code builds its text in too many ways to follow, so every string counts as contents.
     """
     name = next((name for name, flag in LANGUAGES.items() if flag in use), "")
     if not name or not re.search("rite|append|dump|put|print", code):
@@ -75,7 +75,7 @@ def written_strings(code: str, use: Use) -> tuple[list[Part], list[str]]:
 
 
 def _modules(code: str, texts: list[Part]) -> list[str]:
-    """What the code imports, as against the code that it writes."""
+    """The modules that the code imports. Imports inside the text that it writes do not count."""
     starts, ends = [0, *(end for _, end in texts)], [*(start for start, _ in texts), len(code)]
     bare = "".join(code[start:end] for start, end in zip(starts, ends, strict=True))
     names = ",".join(found[found.lastindex or 0] for found in _IMPORTS.finditer(bare))
@@ -83,7 +83,7 @@ def _modules(code: str, texts: list[Part]) -> list[str]:
 
 
 class _StringFinder(Lexer):
-    """Notes where each outermost string is, and the few names and signs before it."""
+    """Records the position of each outermost string, and the few tokens before it."""
 
     def __init__(self, code: str, language: str) -> None:
         super().__init__(code, import_module(f"collector.effects.languages.{language}").LANGUAGE)

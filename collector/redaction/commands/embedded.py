@@ -1,4 +1,4 @@
-"""Secrets that are named in another language's text, which a command hands to its program."""
+"""Find secrets in the SQL, YAML and other text that a command passes to a program."""
 
 import re
 

@@ -1,7 +1,7 @@
 """Follow each text in a script to where it ends up, and mark what must not leave the device.
 
-A script is read from its end, so that what becomes of a pipe, a variable or a file is known by
-the time that the text which goes into it is met.
+A script is read backwards. By the time that we reach the text which goes into a pipe, a variable
+or a file, we then already know how that is used.
 """
 
 import re
@@ -15,18 +15,17 @@ from collector.redaction.commands import programs
 from collector.redaction.commands.arguments import mark_arguments
 from collector.redaction.commands.edits import substituted, written_strings
 from collector.redaction.commands.embedded import embedded_secrets
-from collector.redaction.commands.named import Named, awkward_secret, named_secrets
+from collector.redaction.commands.named import NamedSecrets, named_secrets, quoted_secret
 from collector.redaction.commands.powershell import read_powershell
 from collector.redaction.commands.reader import Reader
 from collector.redaction.commands.syntax import Command, Script, TooLong, Word
-from collector.redaction.commands.uses import ANY_RUN, ANY_SECRET, Use, if_broken, union
-from collector.redaction.secrets import Span
+from collector.redaction.commands.uses import ANY_RUN, ANY_SECRET, Use, unclosed_use, union
+from collector.redaction.secrets import WITHHELD, Span
 
-WITHHELD = "withheld"  # The kind of a span that is no secret, but a file's contents.
 MAX_NESTING = 8
 
-# A "guess" is prose or another language's code, in which a command may be quoted.
-Language = Literal["shell", "powershell", "guess"]
+# "prose" is any other text, including code in another language. It may still quote a command.
+Language = Literal["shell", "powershell", "prose"]
 
 
 class Function(NamedTuple):
@@ -36,7 +35,7 @@ class Function(NamedTuple):
     parameters: dict[str, Use]
 
 
-class Marked(NamedTuple):
+class MarkedText(NamedTuple):
     text: str
     spans: list[Span]
 
@@ -55,42 +54,42 @@ _LIST_PUNCTUATION = re.compile(r"""(?<=["'])(?:,\s*+|\])|\[\s*+(?=["'])""")
 
 
 class Flow:
-    """The reading of one command, with the scripts that are nested in it."""
+    """The data-flow analysis of one command and the scripts nested in it."""
 
     def __init__(self, *, withholds: bool, functions: dict[str, Function]) -> None:
         self.withholds = withholds
         self.functions = functions
-        self.scripts: list[Marked] = []  # Each text that was read as a script.
-        self.words: list[Marked] = []
+        self.scripts: list[MarkedText] = []  # Each text that was read as a script.
+        self.words: list[MarkedText] = []
         self.variables: dict[str, Use] = defaultdict(lambda: Use.NONE)
         self._files: dict[str, Use] = defaultdict(lambda: Use.NONE)
         self._calls: dict[str, Use] = defaultdict(lambda: Use.NONE)  # Where their output goes.
         self._spans: list[Span] = []
         self._descriptors: dict[str, Use] = {}  # Those that `exec` opens.
-        self._is_guess = False
+        self._is_prose = False
         self._depth = 0
 
     def read(self, text: str, language: Language, output: Use = Use.NONE) -> tuple[list[Span], Use]:
-        """What to hide in a script, and what the script does with its input."""
-        outer = self._spans, self._is_guess
-        self._spans, self._is_guess = embedded_secrets(text), self._is_guess or language == "guess"
+        """Return the spans to hide in a script, and how the script uses its input."""
+        outer = self._spans, self._is_prose
+        self._spans, self._is_prose = embedded_secrets(text), self._is_prose or language == "prose"
         self._depth += 1
         try:
             if self._depth > MAX_NESTING:
                 raise TooLong
             if language == "powershell":
                 script = read_powershell(text)
-            elif language == "guess":  # A list of strings may be a program and its arguments.
+            elif language == "prose":  # A list of strings may be a program and its arguments.
                 script = Reader(_LIST_PUNCTUATION.sub(lambda m: " " * len(m[0]), text)).script()
             else:
                 script = Reader(text).script()
             used = self._script(script, output)
         except TooLong:  # What cannot be read could hold anything.
-            self._spans += [] if self._is_guess else [(0, len(text), WITHHELD)]
+            self._spans += [] if self._is_prose else [(0, len(text), WITHHELD)]
             used = Use.NONE
         self._depth -= 1
-        spans, (self._spans, self._is_guess) = self._spans, outer
-        self.scripts.append(Marked(text, spans))
+        spans, (self._spans, self._is_prose) = self._spans, outer
+        self.scripts.append(MarkedText(text, spans))
         return spans, used
 
     def _script(self, script: Script, output: Use) -> Use:
@@ -121,11 +120,11 @@ class Flow:
         is_redirected = False
         for redirect in command.redirects:
             if redirect.operator.startswith("<<"):
-                self.mark(redirect.target, used | if_broken(redirect.target))
+                self.mark(redirect.target, used | unclosed_use(redirect.target))
             elif redirect.operator == "<":
                 self.mark_file(redirect.target, used)
             elif not redirect.target.is_process:
-                self.mark(redirect.target, if_broken(redirect.target) or Use.OTHER)
+                self.mark(redirect.target, unclosed_use(redirect.target) or Use.OTHER)
             is_redirected |= redirect.operator.startswith("<")
         return Use.NONE if is_redirected else used
 
@@ -152,9 +151,8 @@ class Flow:
         return Use.FILE | self._files[_base_name(file.text)]
 
     def _simple(self, words: list[Word], output: Use) -> Use:
-        if (
-            words[2:] and words[1].text == "in" and self.variables[words[0].text] & ANY_SECRET
-        ):  # What follows `for`.
+        is_for_loop = len(words) > 2 and words[1].text == "in"  # The reader has taken the `for`.
+        if is_for_loop and self.variables[words[0].text] & ANY_SECRET:
             for word in words[2:]:
                 self.mark(word, self.variables[words[0].text])
             return Use.NONE
@@ -165,14 +163,14 @@ class Flow:
         for word in reversed(words[:count]):
             found = _ASSIGNMENT.match(word.text)
             use = self.variables[found[1]] if found else Use.OTHER
-            use = if_broken(word) or use | (Use.OTHER if is_exported or not use else Use.NONE)
-            is_secret = awkward_secret("", "", word)
+            use = unclosed_use(word) or use | (Use.OTHER if is_exported or not use else Use.NONE)
+            is_secret = quoted_secret("", "", word)
             self.mark(word, Use.PASSWORD if is_secret else use, found.end() if found else 0)
         return used
 
     def _program(self, words: list[Word], output: Use) -> Use:
         texts = [word.text for word in words]
-        at = programs.unwrapped(texts)
+        at = programs.program_position(texts)
         name, named = programs.known_name(texts[at]), named_secrets(texts)
         self._calls[texts[0]] |= output
         self._files[_base_name(texts[at])] |= Use.CODE if "/" in texts[at] else Use.NONE
@@ -201,16 +199,16 @@ class Flow:
             used |= Use.FIRST_LINE
         return used
 
-    def _named(self, words: list[Word], named: Named) -> set[Word]:
+    def _named(self, words: list[Word], named: NamedSecrets) -> set[Word]:
         done = set()
         for value in named.values:
             word = words[value.position]
             is_plain = _PLAIN.fullmatch(word.text, value.start)
-            if word not in done and not (is_plain and (value.is_mixed or self._is_guess)):
+            if word not in done and not (is_plain and (value.is_mixed or self._is_prose)):
                 self.mark(word, Use[value.kind.upper()], value.start)
                 done.add(word)
         for before, word in pairwise([Word(), *words]):
-            if word not in done and (span := awkward_secret(words[0].text, before.text, word)):
+            if word not in done and (span := quoted_secret(words[0].text, before.text, word)):
                 self.mark(word, Use.PASSWORD, span[0])
                 done.add(word)
         for word in (words[position] for position in named.files):
@@ -227,7 +225,7 @@ class Flow:
         if not is_environment_file(name):  # To `source` one is only to load its settings.
             self._files[name] |= use & ANY_RUN
         self._files[name] |= use & (ANY_SECRET | Use.FIRST_LINE)
-        self.mark(word, use if word.is_process else if_broken(word) or Use.OTHER)
+        self.mark(word, use if word.is_process else unclosed_use(word) or Use.OTHER)
 
     def mark(self, word: Word, use: Use, start: int = 0, output: Use = Use.NONE) -> Use:
         """Mark a word from `start` on. If it is a script, say what that does with its input."""
@@ -235,15 +233,15 @@ class Flow:
         spans: list[Span] = []
         if use & ANY_SECRET:
             spans = _secret_spans(text, use)
-        elif use & ~Use.FIRST_LINE == Use.FILE and self.withholds and not self._is_guess:
+        elif use & ~Use.FIRST_LINE == Use.FILE and self.withholds and not self._is_prose:
             spans = [(0, len(text), WITHHELD)]
         elif use & (Use.SHELL | Use.POWERSHELL):
             spans, used = self.read(text, "shell" if Use.SHELL in use else "powershell", output)
         elif " " in text or Use.CODE in use:
-            spans = self.read(text, "guess")[0]
+            spans = self.read(text, "prose")[0]
         if written := self._written_by(text, use):
             spans = spans + written
-            self.scripts.append(Marked(text, spans))
+            self.scripts.append(MarkedText(text, spans))
         if use == Use.EDITS:  # What the shell puts into the script is written too.
             use = Use.FILE
         if Use.FIRST_LINE in use and (line := text.partition("\n")[0]):
@@ -252,18 +250,18 @@ class Flow:
         parts = [
             (part, kind) for a, b, kind in spans for part in word.literals(start + a, start + b)
         ]
-        self.words.append(Marked(word.text, [(*part.in_word, kind) for part, kind in parts]))
+        self.words.append(MarkedText(word.text, [(*part.in_word, kind) for part, kind in parts]))
         self._spans += [(*part.in_script, kind) for part, kind in parts]
         if Use.SHELL not in use or text.lstrip("$").strip("{}") in word.variables[:1]:
-            for name in word.variables:  # Those in a nested script have been met there.
+            for name in word.variables:  # Those in a nested script were handled there.
                 self.variables[name] |= use
         for script in word.substitutions:
             self._script(script, use)
         return used
 
     def _written_by(self, script: str, use: Use) -> list[Span]:
-        """What a script in another language only writes to files."""
-        if not (self.withholds and use & (Use.CODE | Use.EDITS)) or self._is_guess:
+        """Find the texts that a script in another language only writes to files."""
+        if not (self.withholds and use & (Use.CODE | Use.EDITS)) or self._is_prose:
             return []
         texts, paths = written_strings(script, use)
         if any(self._files[_base_name(path)] & ANY_RUN for path in paths):

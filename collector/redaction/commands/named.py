@@ -31,7 +31,7 @@ _NAMES_FILE = re.compile(rf"(?i)--?[\w-]{{0,30}}(?:{_NAME}(?:-?file)?|pass(?:in|
 _SETS = frozenset("set config configure setenv setx set-env put --arg".split())
 _SETTING = re.compile(rf"(?i)(?!-)\S{{0,200}}(?<!by){_NAME}|pypi-token\.\S+")
 _PAIR = re.compile(r"[\w.\[\]:/][\w.\[\]:/-]{0,200}=(?=[^=])")
-_AWKWARD = re.compile(r"[;&|<>`\n]|\$\(")
+_OPERATORS = re.compile(r"[;&|<>`\n]|\$\(")
 _NAME_OF_VALUE = re.compile(r"--[\w-]{1,50}=|-p|\w{1,50}=")
 _CLUSTER = re.compile(r"-[A-Za-z0-9]{2,8}")
 _STANDARD_INPUT = ("-", "stdin", "/dev/stdin", "fd:0")
@@ -47,7 +47,7 @@ class Value(NamedTuple):
     is_mixed: bool = False
 
 
-class Named(NamedTuple):
+class NamedSecrets(NamedTuple):
     values: list[Value]
     files: list[int]  # The arguments that name a file with a secret in it.
     stdin: tuple[Input, str]  # With the kind of secret.
@@ -56,11 +56,12 @@ class Named(NamedTuple):
 def program_name(word: str) -> str:
     """`/usr/bin/GH.exe` is `gh`, and `vercel@latest` is `vercel`."""
     name = word[-100:].rpartition("/")[2].lower().partition("@")[0]
-    return name.removesuffix(".exe").removesuffix(".cmd").removesuffix("-cli" * (name not in _ROWS))
+    bare = name.removesuffix(".exe").removesuffix(".cmd")
+    return bare if name in _ROWS else bare.removesuffix("-cli")
 
 
-def named_secrets(words: list[str]) -> Named:
-    """A program counts wherever it stands, so that no wrapper has to be known."""
+def named_secrets(words: list[str]) -> NamedSecrets:
+    """Any word may be the program, so that this works behind wrappers that we do not know."""
     values: list[Value] = []
     programs = (
         (at, name)
@@ -70,9 +71,9 @@ def named_secrets(words: list[str]) -> Named:
     found: tuple[Input, str] = ("", "")
     for at, name in [(0, "*"), *islice(programs, MOST_PROGRAMS)]:
         arguments = words[at + 1 :]
-        given = _given(arguments)
+        given = _positions(arguments)
         for row, kind in _ROWS[name]:
-            if (subcommand := _fits(row, given)) is not None:
+            if (subcommand := _subcommand_end(row, given)) is not None:
                 values += (
                     Value(at + 1 + position, start, kind, row.is_mixed)
                     for position, start in _secrets(row, arguments, subcommand)
@@ -89,15 +90,16 @@ def named_secrets(words: list[str]) -> Named:
         or any(equals and _NAMES_FILE.fullmatch(name) for name, equals, _ in joined)
     ):
         found = ("whole", "password")
-    return Named([*values, *_settings(words)], files, found)
+    return NamedSecrets([*values, *_settings(words)], files, found)
 
 
-def awkward_secret(program: str, before: str, word: Word) -> Span | None:
-    """A quoted value that the patterns would cut short, lest it hide a command.
+def quoted_secret(program: str, before: str, word: Word) -> Span | None:
+    """Find a quoted secret that holds shell operators.
 
-    They are asked whether a plain value in its place would be a secret.
+    The patterns stop at an operator, so that they never hide a command. We therefore ask them
+    whether a plain value in the same place would be a secret.
     """
-    if not _AWKWARD.search(word.text):
+    if not _OPERATORS.search(word.text):
         return None
     name = word.pieces[0].text if _NAME_OF_VALUE.fullmatch(word.pieces[0].text) else ""
     if not (name or before.startswith("-")):
@@ -107,8 +109,8 @@ def awkward_secret(program: str, before: str, word: Word) -> Span | None:
     return (len(name), len(word.text), kinds[0]) if kinds else None
 
 
-def _given(arguments: list[str]) -> dict[str, int]:
-    """Where each argument first stands. `-nb` also counts as `-n` and `-b`."""
+def _positions(arguments: list[str]) -> dict[str, int]:
+    """The first position of each argument. `-nb` also counts as `-n` and `-b`."""
     given: dict[str, int] = {}
     for at, word in enumerate(arguments):
         letters = [f"-{letter}" for letter in word[1:]] if _CLUSTER.fullmatch(word) else []
@@ -117,8 +119,8 @@ def _given(arguments: list[str]) -> dict[str, int]:
     return given
 
 
-def _fits(row: Row, given: dict[str, int]) -> int | None:
-    """Where the row's subcommand ends, if the row applies."""
+def _subcommand_end(row: Row, given: dict[str, int]) -> int | None:
+    """Where the row's subcommand ends, or None if the row does not apply."""
     end = 0
     for condition in row.when.split():
         found = [each for each in condition.lstrip("!").split("|") if each in given]
@@ -156,12 +158,12 @@ def _secrets(row: Row, arguments: list[str], subcommand: int) -> Iterator[tuple[
 
 
 def _holds_value(word: str, start: int) -> bool:
-    """As `pass:text` does for OpenSSL, where `env:NAME` and `file:path` only say where it is."""
+    """OpenSSL's `pass:text` holds the secret. `env:NAME` and `file:path` only point to it."""
     return not word.startswith(("env:", "file:", "fd:"), start)
 
 
 def _option(word: str, valued: dict[str, str]) -> tuple[str, int]:
-    """The option that takes a value, and where in the word that starts, or 0 if in the next."""
+    """The option in `word`, and the offset of its value. That is 0 if the value comes next."""
     if word in valued:
         return word, 0
     name = word.partition(":" if word.startswith("/") else "=")[0]
@@ -177,7 +179,7 @@ def _option(word: str, valued: dict[str, str]) -> tuple[str, int]:
 
 
 def _settings(words: list[str]) -> Iterator[Value]:
-    """As in `npm config set npmAuthToken VALUE`, where the setting's name marks the secret."""
+    """Find values that a setting's name marks as secret, as in `npm config set authToken X`."""
     is_setting = False
     for at, (name, value) in enumerate(pairwise(words), start=1):
         is_secret = is_setting and name not in ("secret", "token") and _SETTING.fullmatch(name)

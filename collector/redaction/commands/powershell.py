@@ -1,4 +1,4 @@
-"""Read PowerShell into the same outline as a shell script."""
+"""Read PowerShell into the same syntax tree as a shell script."""
 
 import re
 
@@ -39,7 +39,7 @@ def read_powershell(text: str) -> Script:
             redirect = ""
     for pipeline in script:
         for command in pipeline:
-            _as_in_a_shell(command)
+            _rewrite_as_shell(command)
     return script
 
 
@@ -47,15 +47,17 @@ def _word(text: str, start: int, kind: str) -> Word:
     word = Word(is_quoted=kind != "bare")
     parts = [text] if kind in ("here", "string") else _EXPANSION.split(text)
     for index, part in enumerate(parts):
+        is_literal = index % 2 == 0
         if part:
-            word.pieces.append(Piece(part, start, start + len(part), is_literal=index % 2 == 0))
-        word.variables += [part[1:]] * (index % 2)
+            word.pieces.append(Piece(part, start, start + len(part), is_literal))
+        if not is_literal:
+            word.variables.append(part[1:])
         start += len(part)
     return word
 
 
-def _as_in_a_shell(command: Command) -> None:
-    """Respell a command with words that are written nowhere, and so are never replaced."""
+def _rewrite_as_shell(command: Command) -> None:
+    """Rewrite a command as its shell equivalent. The added words are not in the script's text."""
     if not command.words:
         return
     first, *rest = command.words
@@ -66,10 +68,10 @@ def _as_in_a_shell(command: Command) -> None:
             pieces = [piece for word in values for piece in word.pieces]
             command.words = [Word([name, *pieces], [v for word in values for v in word.variables])]
     elif first.is_quoted or first.variables:  # A value alone is printed.
-        command.words.insert(0, _unwritten("echo"))
+        command.words.insert(0, _synthetic_word("echo"))
     elif _WRITES_FILE.fullmatch(first.text):
-        command.words[0] = _unwritten("set-content")
+        command.words[0] = _synthetic_word("set-content")
 
 
-def _unwritten(text: str) -> Word:
+def _synthetic_word(text: str) -> Word:
     return Word([Piece(text, 0, 0, is_literal=False)])

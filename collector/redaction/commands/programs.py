@@ -57,8 +57,8 @@ def writes_input(name: str, arguments: list[str]) -> bool:
     return name in WRITERS or (name == "git" and not {"apply", "am"}.isdisjoint(arguments))
 
 
-def unwrapped(words: list[str]) -> int:
-    """The place of the program that does the work, or of the last wrapper if none is known."""
+def program_position(words: list[str]) -> int:
+    """The position of the program behind any wrappers, or of the last wrapper if none is known."""
     found, to_skip = 0, 0
     for at, word in enumerate(words):
         name = known_name(word)
@@ -74,7 +74,7 @@ def unwrapped(words: list[str]) -> int:
 
 
 def _is_value(wrapper: str, option: str) -> bool:
-    """Whether the next word is a name, as in `sudo -u git`. Only to ssh does `-i` give one."""
+    """Whether this option of a wrapper takes the next word as its value, as in `sudo -u git`."""
     if option in ("-i", "-l", "-n"):
         return known_name(wrapper) in (("kubectl", "oc") if option == "-n" else ("ssh",))
     return option in _NAME_OPTIONS

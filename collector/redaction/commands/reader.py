@@ -38,8 +38,8 @@ class Reader:
     def __init__(self, text: str) -> None:
         self.text, self.at, self.end = text, 0, len(text)
         self.closers: list[str] = []  # Of the groups and substitutions that are open.
-        self.documents: list[Redirect] = []  # Here-documents whose bodies start on the next line.
-        self.room = MAX_PIECES
+        self.heredocs: list[Redirect] = []  # Here-documents whose bodies start on the next line.
+        self.pieces_left = MAX_PIECES
 
     def script(self, closer: str = "") -> Script:
         script: Script = []
@@ -47,11 +47,11 @@ class Reader:
         self.closers.append(closer)
         while self._skip_blanks() and not self._closes(closer):
             if self._next == "#" and (comment := self._take(_COMMENT)):
-                remark = Command([Word([Piece(comment[1], *comment.span(1))])])
-                script.insert(len(script) - is_piped, [remark])
-            elif not self._sees("&>") and (separator := self._take(_SEPARATOR)):
+                prose = Command([Word([Piece(comment[1], *comment.span(1))])])
+                script.insert(len(script) - 1 if is_piped else len(script), [prose])
+            elif not self._starts_with("&>") and (separator := self._take(_SEPARATOR)):
                 if separator[0] == "\n":
-                    self._read_documents()
+                    self._read_heredocs()
                 else:
                     is_piped = separator[0] in ("|", "|&") and bool(script)
             elif command := self._command():
@@ -65,7 +65,7 @@ class Reader:
     def _next(self) -> str:
         return self.text[self.at] if self.at < self.end else ""
 
-    def _sees(self, *tokens: str) -> bool:
+    def _starts_with(self, *tokens: str) -> bool:
         return self.text.startswith(tokens, self.at, self.end)
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -104,7 +104,7 @@ class Reader:
                 self._skip_blanks()
                 command.redirects.append(Redirect(found[1], found[2], self._word()))
                 if found[2] in ("<<", "<<-"):
-                    self.documents.append(command.redirects[-1])
+                    self.heredocs.append(command.redirects[-1])
             elif command.body is not None or character == "&" or self._is_closer(brackets):
                 return
             elif character in "()":
@@ -128,24 +128,24 @@ class Reader:
                 continue
             if character == "'":
                 self._single_quoted(word)
-            elif self._sees("$'"):
+            elif self._starts_with("$'"):
                 self._c_quoted(word)
-            elif self._sees('"', '$"'):
+            elif self._starts_with('"', '$"'):
                 self.at = self.text.index('"', self.at) + 1
                 self._interpolated(word, '"')
-            elif self._sees("<(", ">("):
+            elif self._starts_with("<(", ">("):
                 word.is_process = True
                 self._substitution(word, "<(", ")")
             elif character in "\\$`":
-                self._active(word, escapable=None)
+                self._escape_or_expansion(word, escapable=None)
             else:
                 break
         word.is_quoted = len(word.text) != self.at - start
         return word
 
     def _add(self, word: Word, text: str, length: int, is_literal: bool = True) -> None:
-        self.room -= 1
-        if self.room < 0:
+        self.pieces_left -= 1
+        if self.pieces_left < 0:
             raise TooLong
         if text:
             word.pieces.append(Piece(text, self.at, min(self.at + length, self.end), is_literal))
@@ -179,18 +179,18 @@ class Reader:
         """Read the inside of double quotes; with no closer, the body of a here-document."""
         while self._next not in ("", closer):
             if not self._plain(word, _QUOTED[closer]):
-                self._active(word, escapable="\\$`\n" + closer)
+                self._escape_or_expansion(word, escapable="\\$`\n" + closer)
         if closer:
             self._close(word)
 
-    def _active(self, word: Word, escapable: str | None) -> None:
+    def _escape_or_expansion(self, word: Word, escapable: str | None) -> None:
         """Read what starts with a backslash, a dollar sign or a backtick."""
         character, following = self._next, self.text[self.at + 1 : min(self.at + 2, self.end)]
         if character == "\\" and following and (escapable is None or following in escapable):
             self._add(word, following.strip("\n"), 2)
         elif found := _ARITHMETIC.match(self.text, self.at, self.end):
             self._add(word, "…", len(found[0]), is_literal=False)
-        elif self._sees("$("):
+        elif self._starts_with("$("):
             self._substitution(word, "$(", ")")
         elif character == "`":
             self._substitution(word, "`", "`")
@@ -208,32 +208,32 @@ class Reader:
             self._add(word, opener, len(opener))
             return
         start, self.at = self.at, self.at + len(opener)
-        outer, self.documents = self.documents, []
+        outer, self.heredocs = self.heredocs, []
         word.substitutions.append(self.script(closer))
-        self.documents, inner = outer, self.documents
-        self.documents += inner
+        self.heredocs, inner = outer, self.heredocs
+        self.heredocs += inner
         word.pieces.append(Piece("…", start, self.at, is_literal=False))
 
-    def _read_documents(self) -> None:
-        due, self.documents = self.documents, []
+    def _read_heredocs(self) -> None:
+        due, self.heredocs = self.heredocs, []
         for redirect in due:
             delimiter, body = redirect.target, Word()
-            end, after = self._end_of_document(delimiter.text, redirect.operator == "<<-")
+            end, after = self._end_of_heredoc(delimiter.text, redirect.operator == "<<-")
             if delimiter.is_quoted:
                 self._add(body, self.text[self.at : end], end - self.at)
             else:
                 outer, self.end = self.end, end
                 self._interpolated(body, "")
-                self.end, self.documents = outer, []
+                self.end, self.heredocs = outer, []
             redirect.target, self.at = body, after
 
-    def _end_of_document(self, delimiter: str, is_indented: bool) -> tuple[int, int]:
-        """Where its text ends, before the last line break, and where the script goes on."""
+    def _end_of_heredoc(self, delimiter: str, is_indented: bool) -> tuple[int, int]:
+        """Return where the body ends, before its last line break, and where the script resumes."""
         at = self.at
         while at < self.end:
             end = self.text.find("\n", at, self.end)
             end = self.end if end < 0 else end
-            line = self.text[at:end].lstrip("\t" * is_indented)
+            line = self.text[at:end].lstrip("\t") if is_indented else self.text[at:end]
             if line == delimiter:
                 return max(at - 1, self.at), min(end + 1, self.end)
             if ")" in self.closers and line.startswith(delimiter + ")"):

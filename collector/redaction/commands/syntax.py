@@ -1,4 +1,4 @@
-"""A script's pipelines and words, with the place where each character was written."""
+"""A script's pipelines and words, with the position of each character in the source."""
 
 from __future__ import annotations
 

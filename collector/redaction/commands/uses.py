@@ -1,4 +1,4 @@
-"""What can become of a text in a script."""
+"""The ways in which a script can use a text."""
 
 import re
 from collections.abc import Iterable
@@ -40,6 +40,6 @@ def union(uses: Iterable[Use]) -> Use:
     return reduce(or_, uses, Use.NONE)
 
 
-def if_broken(word: Word) -> Use:
-    """An open quote takes in the rest of a command, which may have been meant for a file."""
+def unclosed_use(word: Word) -> Use:
+    """An unclosed quote swallows the rest of the command, which may have been meant for a file."""
     return Use.FILE if not word.is_closed and re.search(r"[>|]|<<", word.text) else Use.NONE

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from collector.agents.claude.settings.doctor import Doctor, NoAnswer
+from collector.agents.claude.settings.doctor import Doctor
+from collector.agents.installation import NoAnswer
 from tests.support.device import Device, fake_secret
 from tests.support.network import Network
 

@@ -40,7 +40,7 @@ def test_a_machine_that_goes_to_another_person_first_sends_what_the_last_one_did
     device.run("sync")
 
     assert (commands(server, first), commands(server, second)) == (["cat .env"], ["echo second"])
-    assert previous_enrolments.waiting(device.state) == []
+    assert previous_enrolments.describe_unsent(device.state) == []
 
 
 def test_the_next_person_inherits_no_abandoned_record_and_no_project(device, server):
@@ -71,7 +71,7 @@ def test_a_revoked_devices_events_wait_until_their_own_person_enrols_again(devic
 
     device.run("enroll", server.url, Server.invite(server, first))
     assert commands(server, first) == ["cat .env"]
-    assert previous_enrolments.waiting(device.state) == []
+    assert previous_enrolments.describe_unsent(device.state) == []
 
 
 @pytest.mark.parametrize("is_uninstalled", [False, True])
@@ -93,7 +93,11 @@ def test_events_reach_their_own_server_when_it_is_back_and_never_the_next_one(
     leave_unsent(machine, "echo next")
     machine.as_the_timer_would()
 
-    until(lambda: not previous_enrolments.waiting(machine.state) and commands(server, with_next))
+    until(
+        lambda: (
+            not previous_enrolments.describe_unsent(machine.state) and commands(server, with_next)
+        )
+    )
     assert commands(other_server, "first@test.example") == ["login [redacted:github-token]"]
     assert commands(server, with_next) == ["echo next"]
 

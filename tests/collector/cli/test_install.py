@@ -39,7 +39,7 @@ def test_a_device_follows_its_persons_team_and_its_own_consent(machine, server):
     token = server.run("invite", "--person", "ops@test.example", "--team", "ops").stdout
     machine.run("sync")
     assert marks(machine.settings_file) == ["guard", "everywhere", "ops"]
-    assert active_policy.standing(machine.state) == (2, "ops")
+    assert active_policy.version_and_team(machine.state) == (2, "ops")
 
     machine.run("enroll", server.url, token, "--allow-commands")
     assert marks(machine.settings_file) == ["guard", "everywhere", "ops", "script"]

@@ -4,6 +4,7 @@ import uuid
 
 import pytest
 
+from collector.agents.claude import local
 from collector.device.api import Server, ServerError
 from collector.device.health import checks, history, sessions
 from collector.device.updates import policies
@@ -45,10 +46,10 @@ def test_a_healthy_device_finds_nothing_whatever_the_policy_does(server, device,
 def test_a_transcript_from_before_enrolment_is_no_finding_and_a_new_one_is(machine, server):
     transcript(machine, uuid.uuid4())
     machine.enroll(server)
-    assert sessions.unhooked(machine.state, sessions.traces(machine.state)) == []
+    assert sessions.unhooked(machine.state, sessions.on_disk(machine.state)) == []
     transcript(machine, new := uuid.uuid4())
-    [trace] = sessions.unhooked(machine.state, sessions.traces(machine.state))
-    assert (trace.session, sessions.project_of(trace.folder)) == (str(new), str(machine.project))
+    [found] = sessions.unhooked(machine.state, sessions.on_disk(machine.state))
+    assert (found.id, local.find_project(found.project_label)) == (str(new), str(machine.project))
 
 
 def test_a_settings_file_that_gains_a_comma_is_told_once_and_left_alone(device, found):

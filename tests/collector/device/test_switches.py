@@ -5,8 +5,9 @@ import plistlib
 
 import pytest
 
+from collector.agents.claude import local, off_switches
 from collector.agents.claude.settings.doctor import Doctor
-from collector.device.health import checks, switches
+from collector.device.health import checks
 from tests.support.device import Device
 
 ONLY_MANAGED, OFF = {"allowManagedHooksOnly": True}, {"disableAllHooks": True}
@@ -22,8 +23,8 @@ def enrolled(server, tmp_path_factory):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     (folder := tmp_path / "claude-code/managed-settings.d").mkdir(parents=True)
-    monkeypatch.setattr(switches, "MANAGED_FOLDER", str(folder.parent))
-    monkeypatch.setattr(switches, "MDM_FOLDER", str(folder.parent))
+    monkeypatch.setattr(local, "MANAGED_FOLDER", str(folder.parent))
+    monkeypatch.setattr(off_switches, "MDM_FOLDER", str(folder.parent))
     return folder.parent
 
 
@@ -40,7 +41,7 @@ def switched_off(device):
         ({MAIN: {"disableAllHooks": False}, LATER: OFF}, LATER),
         ({MAIN: {"strictPluginOnlyCustomization": ["hooks"]}}, MAIN),
         ({LATER: {"env": {"CLAUDE_CODE_SIMPLE": "1"}}}, LATER),
-        ({switches.MDM_FILE: ONLY_MANAGED}, switches.MDM_FILE),
+        ({off_switches.MDM_FILE: ONLY_MANAGED}, off_switches.MDM_FILE),
         ({MAIN: ONLY_MANAGED, LATER: {"allowManagedHooksOnly": False}}, ""),
         ({MAIN: {"strictPluginOnlyCustomization": ["mcp"]}}, ""),
         ({"managed-settings.d/.hidden.json": OFF}, ""),
@@ -78,4 +79,4 @@ def test_a_file_that_the_client_ignores_cannot_switch_the_hooks_back_on(enrolled
     (tmp_path / ".claude").mkdir()
     (tmp_path / ".claude/settings.json").write_text(json.dumps(OFF))
     (tmp_path / ".claude/settings.local.json").write_text('{"disableAllHooks": false, "model": 7}')
-    assert switches.off_switch(enrolled.state, tmp_path, enrolled.settings_file.parent)
+    assert checks.off_switch(enrolled.state, tmp_path, enrolled.settings_file.parent)

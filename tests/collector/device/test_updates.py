@@ -10,7 +10,6 @@ from collector.crypto.signing import SUCCESSOR, envelope, public_key_text, sign
 from collector.device import DeviceError
 from collector.device.api import Offer, Server
 from collector.device.health import reports
-from collector.device.health.self_test import bash_call
 from collector.device.sending.outbox import Outbox
 from collector.device.updates import active_policy, policies, settings_sync
 from collector.hooks.guard import judge_call
@@ -94,7 +93,7 @@ def test_a_rule_from_a_newer_server_is_left_out_and_reported(state, offer):
 
 
 def verdict(state, command):
-    call = agents.read(bash_call(command, str(state.root.parent)))
+    call = agents.read(agents.payloads().for_command(command, str(state.root.parent)))
     policy = active_policy.current_policy(state)
     decision = judge_call(
         str(state.root), call, build_index(policy), str(state.root.parent), spends=False

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from collector.agents.claude.capture import EVENT, TOOL_INPUT
 from collector.redaction.capture import capture
-from collector.redaction.fields import EVENT, TOOL_INPUT
 from collector.redaction.trimming import MAX_EVENT_BYTES
 
 PAYLOADS = Path(__file__).parents[2] / "data" / "payloads.jsonl"

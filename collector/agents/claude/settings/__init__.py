@@ -2,6 +2,7 @@
 
 # ruff: noqa: F401
 # mypy: implicit-reexport
+from collector.agents.claude.events import RECORDED
 from collector.agents.claude.settings.compiler import (
     OLDEST_CLIENT,
     compile_entries,
@@ -19,6 +20,7 @@ from collector.agents.claude.settings.hook_rules import (
     runs_code,
 )
 from collector.agents.claude.settings.merging import (
+    holds_any_of,
     holds_ours,
     our_hooks,
     with_ours,

@@ -22,6 +22,7 @@ from pathlib import Path
 
 from collector.agents.claude.settings import files
 from collector.agents.claude.settings.compiler import OLDEST_CLIENT
+from collector.agents.installation import NoAnswer
 from collector.protocol import is_older
 from collector.redaction.secrets import redact
 
@@ -32,10 +33,6 @@ CANARY_VARIABLES = ("BASH_MAX_OUTPUT_LENGTH", "CLAUDE_CODE_MAX_OUTPUT_TOKENS")
 MAX_REASONS = 5
 _MISTAKE = re.compile(r"^- .*?/\.claude/settings\.json(?: \u203a|:) (.+)", re.MULTILINE)
 _COSTS_ONE_ENTRY = re.compile(r"(was|entry) (skipped|removed|ignored)")
-
-
-class NoAnswer(Exception):
-    """Claude Code could not be asked. The message says why."""
 
 
 class Doctor:
@@ -64,6 +61,12 @@ class Doctor:
             answers[key] = self._ask(data)
             self._save_cache(answers)
         return answers[key]
+
+    def why_ignored(self, data: bytes) -> list[str]:
+        try:
+            return self.faults(data)
+        except NoAnswer:  # Then we look for the few faults that we know of.
+            return list(files.faults(files.parse(data)))
 
     def _ask(self, data: bytes) -> list[str]:
         is_loaded, reasons = self._examine(data)
@@ -129,14 +132,6 @@ class Doctor:
         kept = {"v": CACHE_VERSION, "answers": dict(list(answers.items())[-MAX_CACHED:])}
         with suppress(OSError):  # A cache that is missing or half written only costs time.
             (self.folder / CACHE_NAME).write_text(json.dumps(kept))
-
-
-def why_ignored(data: bytes, doctor: Doctor) -> list[str]:
-    """Why Claude Code would ignore a file. If it cannot be asked, we check the faults we know."""
-    try:
-        return doctor.faults(data)
-    except NoAnswer:
-        return list(files.faults(files.parse(data)))
 
 
 def _as_reason(mistake: str) -> str:

@@ -3,7 +3,6 @@ import re
 import pytest
 
 from collector import agents
-from collector.device.health.self_test import bash_call
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
 from collector.policy.index.build import build_index
@@ -127,9 +126,11 @@ def test_a_rule_matches_the_command_that_it_was_typed_from(tmp_path, line):
     policy = {"version": 1, "production": [], "rules": [{**PROMPT_RULE, "when": clauses}]}
     here = str(tmp_path)
     assert (
-        decide(agents.read(bash_call(line, here)), build_index(policy), Probe(here, here))[
-            "verdict"
-        ]
+        decide(
+            agents.read(agents.payloads().for_command(line, here)),
+            build_index(policy),
+            Probe(here, here),
+        )["verdict"]
         == "blocked"
     )
     assert conditions.to_clauses(conditions.from_clauses(clauses)) == clauses

@@ -1,0 +1,160 @@
+"""Find Claude Code's program, settings, sessions, hooks and MCP servers on a device."""
+
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from collector import LAUNCHER_NAME
+from collector.agents.claude import CONFIG_FOLDER, CONFIG_VARIABLE
+from collector.agents.claude.settings import files, merging
+from collector.agents.claude.settings.compiler import OLDEST_CLIENT
+from collector.agents.claude.settings.scopes import SCOPES
+from collector.agents.installation import SettingsError
+from collector.messages import InventoryItem
+from collector.model import Json, Verdict
+from collector.protocol import is_older
+
+PROGRAM = "claude"
+# Below the home: the native installer's, the local npm install's, and an editor extension's own.
+USUAL_PLACES: tuple[str, ...] = (
+    ".local/bin/claude",
+    ".claude/local/claude",
+    ".*/extensions/anthropic.claude-code-*/resources/native-binary/claude",
+    # A version manager's shim does not work in the doctor's empty home, so go to the program.
+    ".volta/tools/image/packages/@anthropic-ai/claude-code/bin/claude",
+    ".asdf/installs/*/*/bin/claude",
+    ".local/share/mise/installs/*/*/bin/claude",
+    ".local/share/mise/installs/*/*/claude",
+    ".local/share/fnm/node-versions/*/installation/bin/claude",
+    ".nodenv/versions/*/bin/claude",
+    ".nvm/versions/node/*/bin/claude",
+)
+MANAGED_FOLDER = (
+    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
+)
+_VERDICTS: dict[str, Verdict] = {"deny": "blocked", "ask": "asked"}
+_SESSION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def age_warning(version: str) -> str:
+    if not is_older(version, oldest := ".".join(map(str, OLDEST_CLIENT))):
+        return ""
+    return (
+        f"Claude Code {version} is too old: it may let a call run when the guard fails, or not "
+        f"run these hooks at all. Run `claude update` to get {oldest} or later."
+    )
+
+
+def verdict_in(reply: str) -> Verdict | None:
+    try:
+        return _VERDICTS[json.loads(reply)["hookSpecificOutput"]["permissionDecision"]]
+    except (ValueError, KeyError, TypeError):
+        return None  # Claude Code runs the call on any answer that it does not understand.
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get(CONFIG_VARIABLE) or CONFIG_FOLDER).expanduser().absolute()
+
+
+def settings_path(scope: str, folder: Path) -> Path:
+    return folder / ("settings.json" if scope == "user" else SCOPES[scope].file)
+
+
+def project_of(settings_file: Path) -> Path:
+    return settings_file.parent.parent
+
+
+def project_files(project: Path) -> list[Path]:
+    """A project's settings files. The first takes precedence."""
+    return [settings_path("local", project), settings_path("project", project)]
+
+
+def managed_files(ours: list[str]) -> list[Path]:
+    """The managed settings files, in the order in which Claude Code merges them."""
+    folder = Path(ours[0]).parents[1] if ours else Path(MANAGED_FOLDER)
+    return [folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/[!.]*.json"))]
+
+
+def watched_files(config: Path, projects: list[Path], managed: list[str]) -> list[Path]:
+    found = [file for project in projects for file in project_files(project)]
+    found += [settings_path("user", config), *config.glob("projects/*")]
+    return found + managed_files(managed)
+
+
+def read(file: Path) -> Json:
+    with suppress(OSError, SettingsError):
+        if file.is_file():
+            return files.parse(file.read_bytes())
+    return {}
+
+
+def holds_guard(path: str) -> bool:
+    return f"/{LAUNCHER_NAME}" in json.dumps(merging.our_hooks(read(Path(path))).get("PreToolUse"))
+
+
+def lacks_hooks(path: str, wanted: Json) -> bool:
+    have = merging.our_hooks(read(Path(path)))
+    return any(group not in have.get(event, []) for event in wanted for group in wanted[event])
+
+
+def sessions(config: Path) -> Iterator[tuple[str, str, Path]]:
+    for path in config.glob("projects/*/*.jsonl"):
+        if _SESSION_ID.fullmatch(path.stem):
+            yield path.stem, path.parent.name, path
+
+
+def find_project(label: str, below: str = "/") -> str:
+    """The label is the project's path, with a hyphen for all but its letters and digits."""
+    if not label:
+        return below
+    with suppress(OSError), os.scandir(below) as entries:
+        for entry in entries:
+            name = "-" + re.sub(r"[^A-Za-z0-9]", "-", entry.name)
+            is_on_the_way = f"{label}-".startswith(f"{name}-") and entry.is_dir()
+            if is_on_the_way and (found := find_project(label[len(name) :], entry.path)):
+                return found
+    return ""
+
+
+def inventory(configs: list[Path], projects: list[Path]) -> Iterator[InventoryItem]:
+    """It never includes a server's arguments, environment or headers, or a hook's prompt."""
+    settings = [settings_path("user", folder) for folder in configs]
+    for file in settings + [file for each in projects for file in reversed(project_files(each))]:
+        for event, detail in _other_hooks(read(file)):
+            yield {"kind": "hook", "name": event, "detail": detail, "source": str(file)}
+    own = [path / ".claude.json" for folder in configs for path in (folder, folder.parent)]
+    for file in own + [project / ".mcp.json" for project in projects]:
+        content = read(file)
+        for holder in (content, *_objects(content.get("projects")).values()):
+            for name, server in _objects(holder.get("mcpServers")).items():
+                detail = _host_or_command(server).partition(" ")[0]
+                yield {"kind": "server", "name": name, "detail": detail, "source": str(file)}
+
+
+def _other_hooks(content: Json) -> Iterator[tuple[str, str]]:
+    for event, groups in merging.without_ours(content).get("hooks", {}).items():
+        for group in groups if isinstance(groups, list) else ():
+            for handler in merging.handlers_of(group):
+                if isinstance(handler, dict):
+                    kind, arguments = str(handler.get("type")), handler.get("args")
+                    words = shlex.join(map(str, arguments)) if isinstance(arguments, list) else ""
+                    yield event, f"{_host_or_command(handler)} {words}".strip() or f"({kind})"
+
+
+def _host_or_command(entry: Json) -> str:
+    with suppress(ValueError):
+        if url := entry.get("url"):
+            parts = urlsplit(str(url))
+            return f"{parts.scheme}://{parts.hostname}"
+    return str(entry.get("command") or "")
+
+
+def _objects(holder: object) -> dict[str, Json]:
+    items = holder.items() if isinstance(holder, dict) else ()
+    return {name: value for name, value in items if isinstance(value, dict)}
