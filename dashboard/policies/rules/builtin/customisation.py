@@ -20,7 +20,8 @@ def pack_of(rule: Rule) -> str:
 def mark_customised(rule: Rule, before: Rule, shipped: Rule) -> Rule:
     """Update `tuned` in a built-in rule that an admin has edited, starting from `before`."""
     touched = {*before["tuned"], *rule.get("tuned", ()), *changed_fields(before, rule)}
-    return rule | {"tuned": sorted(touched & changed_fields(shipped, rule) - {"tuned", "id"})}
+    names = sorted((touched & changed_fields(shipped, rule)) - {"tuned", "id"})
+    return rule | {"tuned": names}
 
 
 def upgraded(policy: Policy) -> Policy:

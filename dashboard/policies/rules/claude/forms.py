@@ -12,12 +12,12 @@ from collector.model import Json, Rule
 from collector.policy.schema import PolicyError, faults
 from dashboard.policies.rules.drafts import unique_ids
 from dashboard.policies.rules.forms.base import Builder, RuleForm
-from dashboard.policies.rules.forms.conditions import lines
 from dashboard.policies.rules.forms.fields import (
     CodeField,
     FieldValues,
     ProseField,
     WordField,
+    lines,
     names,
 )
 

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 from posixpath import basename
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from collector import agents
 from collector.effects.text.targets import host_of
@@ -50,7 +50,6 @@ ACCESS: dict[FileAccess, str] = {
     "list": "Lists",
 }
 
-_TEXT_EFFECTS: dict[str, EffectKind] = {each: each for each in ("command", "content", "prompt")}
 _QUOTED = re.compile(r"""'[^']*'|"[^"$`]*"|\\.""")
 # The shell never passes these on to a program as typed, so a rule with one would never match.
 _NOT_LITERAL = {
@@ -79,7 +78,8 @@ def to_clauses(condition: Condition) -> list[Clause]:
             clause: Clause = {"effect": "operation", "names": condition["operations"]}
             return [clause | {"production": True} if condition.get("in_production") else clause]
         case "run":
-            return [{"effect": "run", **run_of(line)} for line in items]
+            runs = map(run_of, items)
+            return [{"effect": "run", "program": r["program"], "words": r["words"]} for r in runs]
         case "path":
             return [{"effect": each, "paths": paths_of(items)} for each in condition["access"]]
         case "host":
@@ -93,7 +93,7 @@ def to_clauses(condition: Condition) -> list[Clause]:
             tools = list(map(agents.authoring().tools_of, _listed(items)))
             return [{"effect": "tool", "names": tools}]
     effect, test = kind.split("-")
-    clause = {"effect": _TEXT_EFFECTS[effect]}
+    clause = {"effect": cast(EffectKind, effect)}  # The form accepts only the keys of `KINDS`.
     if effect == "content" and (files := paths_of(lines(condition.get("in_files", "")))):
         clause["paths"] = files
     if test == "regex":

@@ -36,7 +36,7 @@ class WordField(forms.CharField):
 class CheckboxesField(forms.MultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
 
-    def __init__(self, choices: dict[str, str], **options: Any) -> None:
+    def __init__(self, choices: Mapping[Any, str], **options: Any) -> None:
         super().__init__(choices=list(choices.items()), required=False, **options)
 
 

@@ -114,9 +114,10 @@ def edit(request: Request, slug: str) -> HttpResponse:
 
 
 def _as_opened(request: Request, slug: str) -> Rule:
-    return opened_rule(request.POST, slug) or dict(
-        get_object_or_404(DraftRule, slug=slug).definition
+    rule: Rule = (
+        opened_rule(request.POST, slug) or get_object_or_404(DraftRule, slug=slug).definition
     )
+    return rule
 
 
 def _as_published(slug: str) -> Rule | None:
