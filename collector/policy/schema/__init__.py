@@ -13,8 +13,6 @@ from collector.policy.schema.fields import KINDS, POLICY, RULE, RULE_FIELDS
 from collector.policy.validators import PolicyError, SecretInRule, Unpublishable
 from collector.redaction.secrets import find_secrets
 
-__all__ = ["PolicyError"]
-
 MAX_RULES = 2000
 Faults = Iterator[PolicyError]
 

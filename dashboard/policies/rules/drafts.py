@@ -7,7 +7,8 @@ from django.utils.text import slugify
 
 from collector.model import Json, Policy, Rule
 from collector.policy.packs import full, lite
-from collector.policy.schema import MAX_RULES, PolicyError, validate_policy, validate_rule
+from collector.policy.schema import MAX_RULES, validate_policy, validate_rule
+from collector.policy.validators import PolicyError
 from dashboard.policies.rules.differences import (
     SETTINGS,
     by_id,

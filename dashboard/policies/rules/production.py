@@ -3,7 +3,7 @@
 import re
 
 from collector.effects.text.targets import host_of
-from collector.policy.schema import PolicyError
+from collector.policy.validators import PolicyError
 
 # These are removed before the line is split, because a password may have a comma in it.
 _LOGIN = re.compile(r"(?<=://)(?:(?!://)\S)*@|[^\s,!:/]*:(?!//)(?:(?!://)\S)*@")

@@ -5,8 +5,8 @@ import pytest
 from collector.policy.compatibility import first_release
 from collector.policy.compatibility.newer_policies import CURRENT, Adapted, adapt
 from collector.policy.packs import default_policy, full
-from collector.policy.schema import PolicyError, faults
-from collector.policy.validators import BOOLEAN
+from collector.policy.schema import faults
+from collector.policy.validators import BOOLEAN, PolicyError
 from tests.support.device import fake_secret
 from tests.support.samples import hook_rule, rule
 

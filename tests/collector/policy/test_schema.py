@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from collector.policy.descriptions import describe
 from collector.policy.packs import default_policy, lite
-from collector.policy.schema import MAX_RULES, PolicyError, validate_policy, validate_rule
+from collector.policy.schema import MAX_RULES, validate_policy, validate_rule
+from collector.policy.validators import PolicyError
 from tests.support.samples import rule
 
 RUN = {"effect": "run", "program": ["rm"]}

@@ -6,19 +6,13 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
+from collector.agents.claude.settings.hook_rules import HOOKS
 from collector.agents.installation import SettingsError
 from collector.model import Json
 from collector.policy.validators import describe_json_error
 
 # One invalid entry under these events makes the client ignore the whole file.
 STRICT_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
-REQUIRED_FIELDS = {
-    "command": ("command",),
-    "http": ("url",),
-    "mcp_tool": ("server", "tool"),
-    "prompt": ("prompt",),
-    "agent": ("prompt",),
-}
 FIELD_TYPES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "model": (lambda value: isinstance(value, str), "text"),
     "cleanupPeriodDays": (lambda value: type(value) in (int, float), "a number"),
@@ -95,10 +89,10 @@ def _group_faults(group: object, where: str) -> Iterator[str]:
     yield from _wrong_types(group, f"{where}.", "matcher")
     for index, handler in enumerate(group["hooks"]):
         place = f"{where}.hooks[{index}]"
-        if not isinstance(handler, dict) or str(handler.get("type")) not in REQUIRED_FIELDS:
+        if not isinstance(handler, dict) or str(handler.get("type")) not in HOOKS:
             yield f'{place} has no "type" that Claude Code knows'
             continue
-        for field in REQUIRED_FIELDS[handler["type"]]:
+        for field in sorted({*HOOKS[handler["type"]].required} - {"event"}):
             if not isinstance(handler.get(field), str):
                 yield f'{place} has no "{field}"'
         yield from _wrong_types(handler, f"{place}.", "args", "timeout", "async")

@@ -9,7 +9,8 @@ from django import forms
 from collector.agents.claude.events import EVENTS, FILTERED, REPLACING
 from collector.agents.claude.settings.hook_rules import COMMON, FIELDS, group_of
 from collector.model import Json, Rule
-from collector.policy.schema import PolicyError, faults
+from collector.policy.schema import faults
+from collector.policy.validators import PolicyError
 from dashboard.policies.rules.drafts import unique_ids
 from dashboard.policies.rules.forms.base import Builder, RuleForm
 from dashboard.policies.rules.forms.fields import (

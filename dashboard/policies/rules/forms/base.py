@@ -16,8 +16,9 @@ from django.utils.safestring import SafeString
 from collector.model import Rule, Severity
 from collector.policy.applicability import TIME_FORMAT
 from collector.policy.patterns.repositories import listed_name
-from collector.policy.schema import PolicyError, defects, faults
+from collector.policy.schema import defects, faults
 from collector.policy.schema.fields import KINDS, RULE_FIELDS
+from collector.policy.validators import PolicyError
 from dashboard.core.edits import Posted, conflict_message, initial_values, with_values
 from dashboard.devices.people import teams
 from dashboard.policies.rules import descriptions

@@ -10,7 +10,7 @@ from typing import TypedDict, cast
 from collector import agents
 from collector.effects.text.targets import host_of
 from collector.model import Clause, EffectKind, ExcludedRun, FileAccess
-from collector.policy.schema import PolicyError
+from collector.policy.validators import PolicyError
 from dashboard.policies.rules.forms.fields import lines
 
 

@@ -9,7 +9,7 @@ from collector import agents
 from collector.effects.operations import OPERATIONS
 from collector.model import Clause, Examples, Exclusions, Rule
 from collector.policy.descriptions import LOOPS
-from collector.policy.schema import PolicyError
+from collector.policy.validators import PolicyError
 from dashboard.policies.rules import drafts, sandbox
 from dashboard.policies.rules.differences import with_fields
 from dashboard.policies.rules.forms import conditions

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from collector.model import Policy
-from collector.policy.schema import PolicyError
+from collector.policy.validators import PolicyError
 from collector.redaction.levels import LEVELS
 from dashboard.core.edits import EditForm
 from dashboard.policies.rules import production

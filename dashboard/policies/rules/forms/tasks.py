@@ -7,8 +7,8 @@ from django import forms
 
 from collector.effects.disk.repository import plain_name
 from collector.model import Rule, Task, TaskCommand
-from collector.policy.schema import PolicyError
 from collector.policy.tasks import TASKS, runs_programs_unnamed
+from collector.policy.validators import PolicyError
 from dashboard.policies.rules.differences import with_fields
 from dashboard.policies.rules.forms.base import Builder, TimedRuleForm
 from dashboard.policies.rules.forms.fields import CodeField, FieldValues, lines

@@ -3,7 +3,7 @@
 import json
 
 from collector.model import Policy
-from collector.policy.schema import PolicyError
+from collector.policy.validators import PolicyError
 from dashboard.policies.rules import drafts, policy_file, publishing
 from dashboard.policies.rules.claude import hook_import
 from dashboard.policies.rules.differences import by_id

@@ -3,9 +3,9 @@
 import json
 
 from collector.model import Policy, Rule
-from collector.policy.schema import PolicyError, validate_policy
+from collector.policy.schema import validate_policy
 from collector.policy.schema.fields import POLICY_FIELDS
-from collector.policy.validators import describe_json_error
+from collector.policy.validators import PolicyError, describe_json_error
 from dashboard.policies.rules import drafts, policy_file, production
 from dashboard.policies.rules.builtin.customisation import mark_customised
 from dashboard.policies.rules.differences import (

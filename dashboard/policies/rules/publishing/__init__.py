@@ -7,7 +7,8 @@ from collector.crypto import signing
 from collector.model import Policy
 from collector.policy.compatibility import first_release, older_policies
 from collector.policy.compatibility.newer_policies import NO_POLICY
-from collector.policy.schema import PolicyError, validate_policy
+from collector.policy.schema import validate_policy
+from collector.policy.validators import PolicyError
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.differences import SETTINGS, for_log, pick, revision
 from dashboard.policies.rules.freeze.rule import have_same_switch, is_frozen, with_switch_of

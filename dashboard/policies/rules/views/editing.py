@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from collector.model import Rule
-from collector.policy.schema import PolicyError
+from collector.policy.validators import PolicyError
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import in_viewers_zone
 from dashboard.activity.models import Action

@@ -4,7 +4,7 @@ from typing import Any, Literal
 from django.core.management import CommandError, CommandParser
 
 from collector.policy.descriptions import printable
-from collector.policy.schema import PolicyError
+from collector.policy.validators import PolicyError
 from dashboard.policies.rules import backtests, drafts, importing, policy_file, publishing, sandbox
 from dashboard.policies.rules.builtin import profiles
 from dashboard.policies.rules.importing.report import BadFile, SecretInFile

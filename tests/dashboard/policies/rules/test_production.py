@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from collector.policy.packs import PRODUCTION
-from collector.policy.schema import PolicyError
+from collector.policy.validators import PolicyError
 from dashboard.policies.rules import drafts, publishing
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.policies.rules.production import read_names
