@@ -15,7 +15,6 @@ from django.utils import timezone
 
 from dashboard.activity.models import Severity
 from dashboard.alerts import mail, notices, webhooks
-from dashboard.alerts.destinations import MOST_DESTINATIONS
 from dashboard.alerts.formatting import compose
 from dashboard.alerts.models import Destination, Message
 from dashboard.alerts.raising import report_failure
@@ -33,7 +32,7 @@ LEASE = timedelta(seconds=90)  # After this, another worker takes over from one 
 MAX_DEFERRALS = 1440  # Five days of tries, which is how long mail servers go on: RFC 5321, 4.5.4.
 KEPT = timedelta(days=30)
 
-_threads = ThreadPoolExecutor(MOST_DESTINATIONS)
+_threads = ThreadPoolExecutor(Destination.LIMIT)
 
 
 class Claim(NamedTuple):

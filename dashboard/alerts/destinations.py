@@ -1,7 +1,6 @@
 """What an admin does with destinations. The trail gets each one's host, and never its address."""
 
 from collections.abc import Collection
-from typing import Any
 
 from django.utils import timezone
 
@@ -9,7 +8,6 @@ from dashboard.alerts.models import Destination, Message
 from dashboard.core.outbound.targets import Settings, save_target
 from dashboard.trail import log
 
-MOST_DESTINATIONS = 20
 TEST_TITLE = "A test from Hookwatch"
 
 
@@ -48,9 +46,5 @@ def send_test(destination: Destination, *, actor: str) -> None:
 
 
 def _log(kind: str, destination: Destination, actor: str, **change: Settings) -> None:
-    facts: dict[str, Any] = {
-        "id": destination.pk,
-        "destination": destination.logged_settings(),
-        **change,
-    }
+    facts = {"id": destination.pk, "destination": destination.logged_settings(), **change}
     log.log_change(kind, actor=actor, name=destination.name, **facts)

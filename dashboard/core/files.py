@@ -6,7 +6,6 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import IO, Self
 
@@ -39,9 +38,10 @@ class Drafts:
 
     def open(self) -> IO[bytes]:
         """Open the next part."""
-        create = partial(tempfile.NamedTemporaryFile, prefix=_PREFIX, suffix=_SUFFIX, delete=False)
         while True:
-            file: IO[bytes] = create(dir=self.path.parent)
+            file = tempfile.NamedTemporaryFile(  # noqa: SIM115
+                dir=self.path.parent, prefix=_PREFIX, suffix=_SUFFIX, delete=False
+            )
             with suppress(OSError):  # Where there are no locks, nothing is removed either.
                 fcntl.flock(file, fcntl.LOCK_EX)
             if os.path.exists(file.name):  # Until it was locked, it looked abandoned.

@@ -40,7 +40,7 @@ def enroll_device(
             revoke_device(device, actor=person.email, reason="It was enrolled for someone else")
             device = None
         token, hashed = new_token("hwd")
-        fields = {
+        fields: dict[str, object] = {
             **facts,
             "token_hash": hashed,
             "retires_after": invitation.retires_after,

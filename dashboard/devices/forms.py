@@ -6,7 +6,8 @@ from django import forms
 from django.core.validators import validate_domain_name
 
 from dashboard.core.edits import EditForm
-from dashboard.devices.models import Device
+from dashboard.devices.invitations import invite_person
+from dashboard.devices.models import Device, Invitation
 
 
 class RepeatableForm(forms.Form):
@@ -23,6 +24,9 @@ class InviteForm(RepeatableForm):
         required=False,
         widget=forms.TextInput({"list": "teams"}),
     )
+
+    def save(self, *, actor: str) -> tuple[Invitation, str]:
+        return invite_person(**self.cleaned_data, actor=actor)
 
 
 class TeamForm(EditForm):
@@ -70,12 +74,12 @@ class ReusableInviteForm(RepeatableForm):
         if not self.errors and bool(given["email"]) == bool(given["domain"]):
             self.add_error("domain", "Give either a person's address or a domain.")
 
-    @property
-    def terms(self) -> dict[str, Any]:
+    def save(self, *, actor: str) -> tuple[Invitation, str]:
         terms = self.cleaned_data | {"domain": self.cleaned_data["domain"].lower()}
         hours = terms.pop("retire_hours")
         life = timedelta(days=terms.pop("days"))
-        return terms | {"life": life, "retires_after": timedelta(hours=hours) if hours else None}
+        retires_after = timedelta(hours=hours) if hours else None
+        return invite_person(**terms, life=life, retires_after=retires_after, actor=actor)
 
 
 class RevokeForm(forms.Form):

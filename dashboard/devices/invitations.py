@@ -28,9 +28,13 @@ def invite_person(
     team: str = "",
     life: timedelta = INVITATION_LIFE,
     nonce: str = "",
-    **terms: Any,
+    purpose: str = "",
+    domain: str = "",
+    limit: int = 1,
+    retires_after: timedelta | None = None,
 ) -> tuple[Invitation, str]:
     """Return an invitation and its token. With no `email`, each machine names its own owner."""
+    terms = {"purpose": purpose, "domain": domain, "limit": limit, "retires_after": retires_after}
     token, hashed = new_token("hwi", seed=nonce and repr((nonce, actor, email, team, life, terms)))
     with log.writing():
         if earlier := Invitation.objects.filter(first_token_hash=hashed).first():

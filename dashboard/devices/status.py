@@ -156,8 +156,8 @@ def _is_first_release(device: Device) -> bool:
 def _why_outdated(device: Device, latest: int) -> Iterator[str]:
     yield from (device.problem, device.behind, _policy_lag(device, latest))
     if is_older(device.version, __version__):
-        cure = REINSTALL if _is_first_release(device) else "Run `hookwatch upgrade` on it."
-        yield f"Hookwatch {device.version} is older than the server's {__version__}. {cure}"
+        advice = REINSTALL if _is_first_release(device) else "Run `hookwatch upgrade` on it."
+        yield f"Hookwatch {device.version} is older than the server's {__version__}. {advice}"
     if is_older(device.client_version, ".".join(map(str, agents.settings().OLDEST_CLIENT))):
         yield f"{_PRODUCT} {device.client_version} may run a call when the guard fails"
 

@@ -153,8 +153,9 @@ def _completeness(
         if stop is not None and before >= stop:
             return [*pruned, "That is the whole of the period."]
         since = "then"
-    is_open = stop is None or after < stop
-    until = f"the checkpoint, at {_time(after)}" if is_open else f"but not including {_time(stop)}"
+    until = f"the checkpoint, at {_time(after)}"
+    if stop is not None and after >= stop:
+        until = f"but not including {_time(stop)}"
     is_filtered = any(manifest["selector"].values())
     matching = f" that matches {json.dumps(manifest['selector'])}" if is_filtered else ""
     return [*pruned, f"Complete: it has every entry{matching} logged from {since} up to {until}."]

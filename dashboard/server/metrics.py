@@ -12,15 +12,12 @@ from dashboard.alerts.raising import unresolved
 from dashboard.alerts.status import DeliveryStatus, State
 from dashboard.devices.models import Device
 from dashboard.devices.status import STATES, statuses
-from dashboard.server.status import ServerStatus
+from dashboard.server.status import read_status
 
 
 class Collector:
-    def __init__(self, status: ServerStatus) -> None:
-        self._status = status
-
     def collect(self) -> Iterator[Metric]:
-        status = self._status
+        status = read_status()
         yield CounterMetricFamily("hookwatch_entries", "Entries ever logged", status.head.size)
         gauges: dict[str, tuple[str, float]] = {
             "redis_up": ("Whether Redis answers", status.queue is not None),

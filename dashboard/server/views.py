@@ -35,8 +35,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
     if not find_read_token(bearer_token(request)):
         headers = {"WWW-Authenticate": "Bearer"}
         return HttpResponse(f"{NEEDS_READ_TOKEN}\n", "text/plain", status=401, headers=headers)
-    text = generate_latest(Collector(read_status()))
-    return HttpResponse(text, "text/plain; version=0.0.4; charset=utf-8")
+    return HttpResponse(generate_latest(Collector()), "text/plain; version=0.0.4; charset=utf-8")
 
 
 @admin_only

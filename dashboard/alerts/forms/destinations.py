@@ -7,7 +7,6 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 
 from dashboard.alerts import mail
-from dashboard.alerts.destinations import MOST_DESTINATIONS
 from dashboard.alerts.forms.alerts import SEVERITY_AND_ABOVE
 from dashboard.alerts.forms.targets import TargetForm, require_permitted
 from dashboard.alerts.models import Destination
@@ -68,13 +67,6 @@ class DestinationForm(TargetForm):
             raise ValidationError("Enter an address of the kind described below.") from None
         if self.is_new_secret(address):
             self.instance.address = address
-
-    def clean(self) -> None:
-        super().clean()
-        if not self.instance.pk and Destination.objects.count() >= MOST_DESTINATIONS:
-            raise ValidationError(
-                f"The limit is {MOST_DESTINATIONS} destinations. Remove one first."
-            )
 
 
 def _host_in(address: str, kind: str) -> str:

@@ -24,6 +24,13 @@ class TargetForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
         self.initial["secret_version"] = digest(self.instance.sealed)
         self._stored = vars(self.instance).copy()
 
+    def clean(self) -> None:
+        super().clean()
+        model = type(self.instance)
+        if not self.instance.pk and model.objects.count() >= model.LIMIT:
+            kind = model._meta.verbose_name_plural
+            raise ValidationError(f"The limit is {model.LIMIT} {kind}. Remove one first.")
+
     def full_clean(self) -> None:
         """A form with errors is shown without its secret, so ask for the secret again."""
         super().full_clean()

@@ -17,6 +17,7 @@ class Destination(Target):
         WEBHOOK = "webhook"
 
     CONNECTION = ("sealed", "sender", "recipients")
+    LIMIT = 20
     TIMEOUT = 10
 
     kind = models.CharField(max_length=8, choices=Kind)

@@ -72,8 +72,8 @@ def change(request: Request) -> HttpResponse:
             answer = render(request, "alerts/parts.html#answer", {"refusal": refusal})
             outcome = {"isSaved": False, "seen": triage.latest_step()}
         else:
-            said = f"{count} alert{pluralize(count)} updated." if count else "Nothing to change."
-            answer = render(request, "alerts/parts.html#answer", {"said": said})
+            message = f"{count} alert{pluralize(count)} updated." if count else "Nothing to change."
+            answer = render(request, "alerts/parts.html#answer", {"message": message})
             outcome = {"isSaved": True, "seen": triage.latest_step()}
     return trigger_client_event(answer, "triaged", outcome)
 

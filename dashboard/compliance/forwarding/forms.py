@@ -8,7 +8,6 @@ from django.core.exceptions import ValidationError
 
 from dashboard.alerts.forms.targets import TargetForm, require_permitted
 from dashboard.compliance.forwarding.models import Forwarder, ReadToken
-from dashboard.compliance.forwarding.sending import MOST_FORWARDERS
 from dashboard.compliance.forwarding.trust import Trust, without_keys
 from dashboard.trail import keys
 
@@ -61,17 +60,12 @@ class ForwarderForm(TargetForm):
 
     def clean_address(self) -> str:
         scheme, typed = "https" if self.is_hec else "tls", self.cleaned_data["address"]
-        address = re.sub(
-            r"/(services/collector.*)?$", "", typed if "://" in typed else f"{scheme}://{typed}"
-        )
+        address = typed if "://" in typed else f"{scheme}://{typed}"
+        address = re.sub(r"/(services/collector.*)?$", "", address)
         try:
             url = urlsplit(address)
-            if (
-                url.scheme != scheme
-                or not url.hostname
-                or url.port == 0
-                or not re.fullmatch(r"[\w.:\[\]/-]+", address, re.ASCII)
-            ):
+            is_plain = re.fullmatch(r"[\w.:\[\]/-]+", address, re.ASCII)
+            if url.scheme != scheme or not url.hostname or url.port == 0 or not is_plain:
                 raise ValueError
             require_permitted(url.hostname)
         except ValueError:
@@ -109,11 +103,6 @@ class ForwarderForm(TargetForm):
                 ) from None
         if self.is_new_secret(secret):
             self.instance.sealed = keys.seal(secret)
-
-    def clean(self) -> None:
-        super().clean()
-        if not self.instance.pk and Forwarder.objects.count() >= MOST_FORWARDERS:
-            raise ValidationError(f"The limit is {MOST_FORWARDERS} forwarders. Remove one first.")
 
 
 class TokenForm(forms.ModelForm):  # type: ignore[type-arg]

@@ -5,7 +5,8 @@ import time
 import uuid
 from threading import Event
 
-from dashboard.compliance.exports.ocsf import Json, encode
+from collector.model import Json
+from dashboard.compliance.exports.ocsf import encode
 from dashboard.compliance.forwarding.models import Forwarder
 from dashboard.compliance.forwarding.trust import Trust
 from dashboard.core.outbound.errors import explain_http_status, without_secrets

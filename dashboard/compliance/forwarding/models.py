@@ -17,6 +17,7 @@ class Forwarder(Target):
         SYSLOG = "syslog", "Syslog over TLS"
 
     CONNECTION = ("address", "sealed", "authority", "index")
+    LIMIT = 10
     TIMEOUT = 30
     TRUST_ADVICE = ADVICE
 

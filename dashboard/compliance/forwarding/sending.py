@@ -7,6 +7,7 @@ from threading import Event
 
 from django.utils import timezone
 
+from collector.model import Json
 from dashboard.activity.models import Severity
 from dashboard.alerts.raising import report_failure
 from dashboard.compliance.exports import ocsf
@@ -19,7 +20,6 @@ from dashboard.trail import log, reading
 from dashboard.trail.models import Checkpoint, Entry
 from dashboard.trail.tree import Tree
 
-MOST_FORWARDERS = 10
 BATCH_BYTES = 200_000  # Of stored entries. As OCSF, that stays below Splunk Cloud's 1 MB.
 POLL_SECONDS = 1
 SHORT_BYTES = 2048  # A record that was refused is shortened to this.
@@ -28,7 +28,7 @@ SHORT_BYTES = 2048  # A record that was refused is shortened to this.
 @dataclass(frozen=True)
 class Batch:
     forwarder: Forwarder
-    records: list[ocsf.Json]
+    records: list[Json]
     cursor: int
     checkpoint: str
     refusals: list[str] = field(default_factory=list)  # Why each shortened record was refused.
@@ -42,7 +42,7 @@ def is_due() -> bool:
 def run() -> None:
     """Only one process runs this at a time. A slow forwarder holds up no other."""
     in_flight: dict[int, tuple[Batch, Future[DeliveryError | None]]] = {}
-    with ThreadPoolExecutor(MOST_FORWARDERS) as threads:
+    with ThreadPoolExecutor(Forwarder.LIMIT) as threads:
         while is_due() or in_flight:
             for pk, (batch, sending) in list(in_flight.items()):
                 if sending.done():
@@ -79,7 +79,7 @@ def attempt(batch: Batch) -> DeliveryError | None:
     return batch.forwarder.attempt(lambda: _send(batch, batch.records))
 
 
-def _send(batch: Batch, records: list[ocsf.Json]) -> None:
+def _send(batch: Batch, records: list[Json]) -> None:
     """If a record is refused, find it by bisection and send it shortened. Nothing is skipped."""
     try:
         _transmit(batch, records)
@@ -95,7 +95,7 @@ def _send(batch: Batch, records: list[ocsf.Json]) -> None:
             batch.refusals.append(f"{failure} Entry {uid} was sent shortened.")
 
 
-def _transmit(batch: Batch, records: list[ocsf.Json]) -> None:
+def _transmit(batch: Batch, records: list[Json]) -> None:
     if batch.forwarder.kind == Forwarder.Kind.HEC:
         hec.send(batch.forwarder, records, batch.abandoned)
     else:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from dashboard.compliance.exports.ocsf import Json, encode
+from collector.model import Json
+from dashboard.compliance.exports.ocsf import encode
 
 
 def shortened(record: Json, longest: int, *, always: bool = False) -> Json:

@@ -6,7 +6,8 @@ import time
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from dashboard.compliance.exports.ocsf import Json, encode
+from collector.model import Json
+from dashboard.compliance.exports.ocsf import encode
 from dashboard.compliance.forwarding.models import Forwarder
 from dashboard.compliance.forwarding.shortening import shortened
 from dashboard.compliance.forwarding.trust import Trust

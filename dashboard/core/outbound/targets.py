@@ -26,6 +26,7 @@ class Target(models.Model):
     """Another server to which this one delivers: a destination or a forwarder."""
 
     CONNECTION: ClassVar[tuple[str, ...]]  # The fields that decide whether a delivery succeeds.
+    LIMIT: ClassVar[int]  # How many there may be. Each can occupy a thread.
     TIMEOUT: ClassVar[int]  # In seconds.
     TRUST_ADVICE = SYSTEM_TRUST
 
@@ -73,7 +74,8 @@ class Target(models.Model):
     def attempt(self, send: Callable[[], None]) -> DeliveryError | None:
         """Call `send`, and return any failure in words that are safe to show. It needs no query."""
         try:
-            return send()
+            send()
+            return None
         except DeliveryError as error:
             failure = error
         except Forbidden as error:

@@ -1,5 +1,4 @@
 import shlex
-from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
@@ -14,7 +13,6 @@ from dashboard.devices import wheel
 from dashboard.devices.forms import InviteForm, RepeatableForm, ReusableInviteForm
 from dashboard.devices.invitations import (
     BadInvitation,
-    invite_person,
     revoke_invitation,
     rotate_invitation,
 )
@@ -39,15 +37,15 @@ def invite(request: Request) -> HttpResponse:
     form = InviteForm(request.POST)
     if not form.is_valid():
         return devices.page(request, form)
-    return devices.page(request, InviteForm(), **_invite(request, form.cleaned_data))
+    return devices.page(request, InviteForm(), **_invite(request, form))
 
 
-def _invite(request: Request, terms: dict[str, Any]) -> dict[str, object]:
+def _invite(request: Request, form: InviteForm | ReusableInviteForm) -> dict[str, object]:
     """Create the invitation, and return the context for its instructions."""
     removed = Person.objects.exclude(removed_at=None)
-    if person := removed.filter(email=terms["email"].lower()).first():
+    if person := removed.filter(email=form.cleaned_data["email"].lower()).first():
         messages.warning(request, f"{person} had been removed. This invitation adds them again.")
-    return instructions(request, *invite_person(**terms, actor=request.user.username))
+    return instructions(request, *form.save(actor=request.user.username))
 
 
 @admin_only
@@ -62,7 +60,7 @@ def index(request: Request) -> HttpResponse:
     form = ReusableInviteForm(request.POST or None)
     if not form.is_valid():
         return _page(request, form)
-    return _page(request, ReusableInviteForm(), **_invite(request, form.terms))
+    return _page(request, ReusableInviteForm(), **_invite(request, form))
 
 
 @never_cache

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from dashboard.devices.forms import ReusableInviteForm
-from dashboard.devices.invitations import INVITATION_LIFE, invite_person
+from dashboard.devices.invitations import INVITATION_LIFE
 from dashboard.server.command import ServerCommand, require_valid
 from dashboard.trail.log import COMMAND_LINE
 
@@ -26,4 +26,4 @@ class Command(ServerCommand):
             {**options, "purpose": purpose or (options["email"] or options["domain"] or "-")[:100]}
         )
         require_valid(form)
-        self.stdout.write(invite_person(**form.terms, actor=COMMAND_LINE)[1])
+        self.stdout.write(form.save(actor=COMMAND_LINE)[1])

@@ -88,3 +88,12 @@ def test_a_tokens_last_use_follows_a_clock_that_was_put_back(sign_in):
     ReadToken.objects.update(used_at=timezone.now() + timedelta(days=400))
     assert find_read_token(token).used_at <= timezone.now()
     assert "Never" not in sign_in("auditor").get("/forwarding/", headers=part).text
+
+
+def test_no_forwarder_is_added_beyond_the_limit(add):
+    Forwarder.objects.bulk_create(Forwarder(name=str(n), cursor=0) for n in range(Forwarder.LIMIT))
+
+    page = add("syslog", address="127.0.0.1:6514").text
+
+    assert "The limit is 10 forwarders. Remove one first." in page
+    assert Forwarder.objects.count() == 10
