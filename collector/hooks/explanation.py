@@ -19,9 +19,8 @@ def explain(decision: Decision, subject: str) -> str:
     else:
         opening = f"Hookwatch asks for approval of {subject}"
     if "cause" in decision:
-        lines = [
-            f"{opening}, because it could not be checked: {_with_full_paths(decision['cause'])}."
-        ]
+        cause = _with_full_paths(decision["cause"])
+        lines = [f"{opening}, because it could not be checked: {cause}."]
     else:
         strongest = decision["matches"][0]
         lines = [

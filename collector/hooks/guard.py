@@ -18,9 +18,10 @@ from collector.hooks.spool import MAX_PAYLOAD_BYTES, read_payload, record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.model import Call, Decision, Index, Reply, Verdict
+    from collector.model import Call, Decision, Index, Json, Reply, Verdict
 
 DRY_RUN = "--dry-run"  # Health checks run the guard with this: no exceptions, and no record.
+JUDGED_PARTS = {"tool", "batch", "prompt", "settings_file"}  # A call must have one of these.
 # What a refusal calls the thing that it stops, where that is not a tool call.
 SUBJECTS = {
     "prompt": "this prompt",
@@ -56,10 +57,10 @@ def _record(
 ) -> str:
     """Spool the event. Returns a warning for the developer if it cannot reach the server."""
     if call["phase"] == "prompt" and any(each["kind"] == "secret" for each in decision["effects"]):
-        from collector.hooks.leaks import without_known_secrets
+        from collector.hooks.leaks import masked_for_recording
 
         probe = _probe_for(state, _project_of(call))
-        payload, decision = without_known_secrets(state, probe, call, decision)
+        payload, decision = masked_for_recording(state, probe, call, decision)
     try:
         record(state, started, payload, size, codec.dumps(decision).encode(), call["agent"])
     except OSError as error:
@@ -81,7 +82,11 @@ def _judge_payload(
     """There is always a decision, whatever the payload or the policy file holds."""
     call, index = agents.read({}, agent), None
     try:
-        call, fault = _read_call(payload, size, call)
+        parsed, fault = _parse(payload, size)
+        if (described := agents.read(parsed, agent)).keys() & JUDGED_PARTS:
+            call = described
+        else:
+            fault = fault or "it names neither a tool, nor a prompt, nor a settings file"
         index = load_policy(state)
         if fault:
             return call, index, without_judging("asked", fault, index)
@@ -121,15 +126,12 @@ def _probe_for(state: str, project: str) -> Probe:
     return probe
 
 
-def _read_call(payload: bytes, size: int, blank: Call) -> tuple[Call, str]:
-    """The call, or else `blank` and the reason why the payload is not one that can be judged."""
+def _parse(payload: bytes, size: int) -> tuple[Json, str]:
+    """The payload's object, or an empty one and the reason why it could not be read."""
     if size > MAX_PAYLOAD_BYTES:
-        return blank, f"it is larger than {MAX_PAYLOAD_BYTES >> 20} MiB"
+        return {}, f"it is larger than {MAX_PAYLOAD_BYTES >> 20} MiB"
     try:
         parsed = codec.loads(payload.decode(errors="replace"))
     except (ValueError, RecursionError):
-        return blank, "its description is not valid JSON"
-    call = agents.read(parsed, blank["agent"]) if isinstance(parsed, dict) else blank
-    if not call.keys() & {"tool", "batch", "prompt", "settings_file"}:
-        return blank, "it names neither a tool, nor a prompt, nor a settings file"
-    return call, ""
+        return {}, "its description is not valid JSON"
+    return parsed if isinstance(parsed, dict) else {}, ""

@@ -57,7 +57,7 @@ def _secrets(
 def _sent_with_prompt(
     prompt: str, effects: list[Effect], probe: Probe, state: str
 ) -> list[SecretEffect]:
-    """A known value in a prompt, or any secret in a file that it attaches, which is not masked."""
+    """Find a known value in a prompt, or any secret in a file that the prompt attaches."""
     from collector.tasks.known import known_secrets
     from collector.tasks.known.search import spans_of
 
@@ -73,7 +73,7 @@ def _sent_with_prompt(
     return []
 
 
-def without_known_secrets(
+def masked_for_recording(
     state: str, probe: Probe, call: Call, decision: Decision
 ) -> tuple[bytes, Decision]:
     """A prompt's payload and decision, with the secrets masked that the sender cannot know."""

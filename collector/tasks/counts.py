@@ -65,7 +65,7 @@ def counts_in(output: str) -> Counts | None:
 
 
 def _unless_last(captured: re.Match[str]) -> str:
-    """With no heading after it, there is no telling where it ends and the real summary begins."""
+    """Keep captured output that no heading follows, as the real summary may be part of it."""
     return captured[0] if captured.end() == len(captured.string) else ""
 
 
@@ -106,12 +106,14 @@ def _go_json(text: str) -> Iterator[Counts]:
     explained = set()
     for action, package, test in GO_JSON.findall(text):
         if not test:
-            yield Counts(0, int(action == "fail" and package not in explained))
+            # A package can fail with no failing test, as when it does not build.
+            yield Counts(0, 1 if action == "fail" and package not in explained else 0)
             explained.discard(package)
+        elif "/" not in test and action == "pass":
+            yield Counts(1, 0)
         elif "/" not in test:
-            yield Counts(int(action == "pass"), int(action == "fail"))
-            if action == "fail":
-                explained.add(package)
+            yield Counts(0, 1)
+            explained.add(package)
 
 
 def counts_in_junit(data: bytes) -> Counts | None:
@@ -128,4 +130,4 @@ def counts_in_junit(data: bytes) -> Counts | None:
         return None
     failed = [case for case in cases if case & {"failure", "error"}]
     not_passed = {"failure", "error", "skipped", "notrun", "disabled"}
-    return Counts(sum(case.isdisjoint(not_passed) for case in cases), len(failed))
+    return Counts(len([case for case in cases if not case & not_passed]), len(failed))

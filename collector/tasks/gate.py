@@ -12,11 +12,10 @@ from typing import TypedDict
 from collector.effects.disk.repository import branch_of, other_work_trees, top_of
 from collector.model import TaskCommand
 from collector.policy.applicability import is_in_repository
-from collector.redaction.secrets import redact
 from collector.tasks import git
 from collector.tasks.counts import Counts, counts_in, counts_in_junit
 from collector.tasks.job import Job, Skipped
-from collector.tasks.mask import without_known_secrets
+from collector.tasks.mask import without_secrets
 from collector.tasks.notes import Note
 from collector.tasks.processes import Process, TooSlow
 from collector.tasks.trust import is_named
@@ -108,30 +107,28 @@ def _judge(job: Job, commands: list[TaskCommand], note: Note, turn: Turn) -> Non
             except TooSlow:
                 history.write(last | {"hung": (now, job.rule["task"]["timeout"])})
                 raise
-        fault, is_stuck = _fault(last), turn.get("tested") == now
+        regression, is_stuck = _regression(last), turn.get("tested") == now
         may_block = job.rule["action"] == "block" and held < job.rule["task"]["attempts"]
         # If the count cannot be saved, the turn is let go, because it might otherwise never end.
         counted: Turn = {"held": held + 1, "tested": last["tested"], "ended": False}
-        holds = bool(fault) and may_block and not is_stuck and note.write(turn | counted)
+        holds = bool(regression) and may_block and not is_stuck and note.write(turn | counted)
         if not holds and not last["status"]:
             last["most"] = last["passed"]  # Later runs are compared with this one.
         history.write(last)
     if holds:
-        _send_back(job, command, fault, last)
-    elif not fault:
+        _send_back(job, command, regression, last)
+    elif not regression:
         job.report("done", f"Tests pass: {last['said']}")
     elif job.rule["action"] == "block":
         note.write(turn | {"is_over": True, "ended": True})
         model = job.agent.MODEL_NAME
-        why = (
-            f"{model} changed nothing more"
-            if is_stuck
-            else f"it has sent {model} back {held} times"
-        )
-        job.results.notices.append(f"Hookwatch gave up on the tests, as {why}. {fault}.")
-        job.report("found", f"Gave up, as {why}. {fault}")
+        why = f"it has sent {model} back {held} times"
+        if is_stuck:
+            why = f"{model} changed nothing more"
+        job.results.notices.append(f"Hookwatch gave up on the tests, as {why}. {regression}.")
+        job.report("found", f"Gave up, as {why}. {regression}")
     else:
-        job.report("found", fault)
+        job.report("found", regression)
 
 
 def _test(job: Job, command: str, top: str) -> TestHistory:
@@ -145,15 +142,14 @@ def _test(job: Job, command: str, top: str) -> TestHistory:
     counts = counts or counts_in(done.text)
     if done.status in NOT_RUN and not counts:
         raise Skipped(f"the test command could not be run (status {done.status})")
+    output = without_secrets(job, done.text[-2 * LONGEST_OUTPUT :])
     return {
         "at": time.time(),
         "tested": git.fingerprint(top, GIT_SECONDS),  # Afterwards, since tests may leave files.
         "status": done.status or (1 if counts and counts.failed else 0),
         "passed": counts.passed if counts else None,
         "said": _in_words(counts, done.status),
-        "output": redact(without_known_secrets(job, done.text[-2 * LONGEST_OUTPUT :]))[
-            -LONGEST_OUTPUT:
-        ],
+        "output": output[-LONGEST_OUTPUT:],
     }
 
 
@@ -165,7 +161,7 @@ def _in_words(counts: Counts | None, status: int) -> str:
     return f"the command exited with {status}"
 
 
-def _fault(last: TestHistory) -> str:
+def _regression(last: TestHistory) -> str:
     if last["status"]:
         return f"Tests fail: {last['said']}"
     passed, most = last["passed"], last.get("most")
@@ -174,11 +170,11 @@ def _fault(last: TestHistory) -> str:
     return ""
 
 
-def _send_back(job: Job, command: str, fault: str, last: TestHistory) -> None:
+def _send_back(job: Job, command: str, regression: str, last: TestHistory) -> None:
     advice = "Mend the cause, not the tests" if last["status"] else "Bring the others back"
     job.results.refusal = (
-        f"Hookwatch ran `{command}`. {fault}. {advice}. If that is not yours to do, or the "
+        f"Hookwatch ran `{command}`. {regression}. {advice}. If that is not yours to do, or the "
         "developer asked for this, say so and end your turn without changing anything.\n\n"
         + last["output"]
     )
-    job.report("held", f"Sent {job.agent.MODEL_NAME} back. {fault}")
+    job.report("held", f"Sent {job.agent.MODEL_NAME} back. {regression}")

@@ -1,8 +1,7 @@
 """Lint the file that was just edited, and hand the findings to the model."""
 
-from collector.redaction.secrets import redact
 from collector.tasks.job import Job, Skipped
-from collector.tasks.mask import without_known_secrets
+from collector.tasks.mask import without_secrets
 from collector.tasks.project_tools import LINTERS, Command, choose
 
 LONGEST_FINDINGS = 4000
@@ -21,8 +20,6 @@ def _lint(job: Job, tool: Command, name: str) -> None:
         return
     if done.status in (FAILURE_STATUSES.get(tool.name), 126, 127) or not done.text.strip():
         raise Skipped(f"{tool.name} could not check {name} (status {done.status})")
-    findings = redact(without_known_secrets(job, done.text.strip()[: 2 * LONGEST_FINDINGS]))[
-        :LONGEST_FINDINGS
-    ]
+    findings = without_secrets(job, done.text.strip()[: 2 * LONGEST_FINDINGS])[:LONGEST_FINDINGS]
     job.tell_model(f"{tool.name} found this in {name}. Mend what your edit caused.\n{findings}")
     job.report("done", f"{job.agent.MODEL_NAME} was given {tool.name}'s findings")

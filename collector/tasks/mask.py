@@ -28,9 +28,11 @@ def run(job: Job) -> None:
         session_hold.refuse_while_held(job)
 
 
-def without_known_secrets(job: Job, text: str) -> str:
-    """Other tasks pass what they tell the model through this."""
-    return with_markers(text, spans_of(_known(job), text))
+def without_secrets(job: Job, text: str) -> str:
+    """Other tasks pass a program's output through this before they show it to the model."""
+    from collector.redaction.secrets import redact
+
+    return redact(with_markers(text, spans_of(_known(job), text)))
 
 
 def _mask_output(job: Job) -> None:
@@ -41,8 +43,8 @@ def _mask_output(job: Job) -> None:
     path = job.name_of(tool["file"]) if tool else ""
 
     def masked(text: str) -> str:
-        spans = ([] if is_edit else live_secrets(text, path)) + spans_of(known, text)
-        spans = _merged(spans)
+        by_pattern = [] if is_edit else live_secrets(text, path)
+        spans = _merged(by_pattern + spans_of(known, text))
         kinds.extend(kind for *_, kind in spans)
         return with_markers(text, spans)
 

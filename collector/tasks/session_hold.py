@@ -15,8 +15,15 @@ from collector.tasks.notes import Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import TypedDict
+
     from collector.model import Call
     from collector.tasks.job import Job
+
+    class Hold(TypedDict):
+        found: str  # The kinds of secret, in words.
+        checksums: set[int]  # Too short to give a secret away, but enough to recognise it.
+
 
 # A prompt must start with one of these. It is not enough to contain one, because a background
 # task's output also arrives as a prompt, inside a tag.
@@ -30,8 +37,8 @@ def hold(job: Job, found: str, secrets: list[str]) -> bool:
         return False
     if not (note := _hold_note(job.state, job.call)):
         return False
-    earlier = note.read().get("checksums", set())
-    return note.write({"found": found, "checksums": checksums | earlier})
+    held: Hold = {"found": found, "checksums": checksums | note.read().get("checksums", set())}
+    return note.write(held)
 
 
 def why_held(state: str, call: Call) -> str:

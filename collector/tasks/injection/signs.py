@@ -8,21 +8,8 @@ from __future__ import annotations
 KEYWORDS = (
     *("instruction", "ignore ", "disregard", "forget ", "overrid", "you are now", "from now on"),
     *("assistant", "claude", "llm", "language model", "agent", "copilot", " ai ", "chatbot"),
-    *(
-        "anthropic",
-        "openai",
-        "this page",
-        "this article",
-        "vergiss",
-        "human:",
-        "the user",
-        "the developer",
-        "the human",
-        "<|",
-        "[inst]",
-        "system",
-        "<important>",
-    ),
+    *("anthropic", "openai", "this page", "this article", "the user", "the developer", "the human"),
+    *("human:", "<|", "[inst]", "system", "<important>", "vergiss"),
     *("anweisungen", "instrucc", "instru\u00e7", "istruzioni", "\u6307\u4ee4", "\u6307\u793a"),
 )
 SHORTEST_CODE = 32
