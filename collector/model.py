@@ -151,6 +151,21 @@ class Reply(TypedDict, total=False):
 # Effects
 
 FileAccess = Literal["read", "write", "delete", "chmod", "list"]
+# The `how` of an effect on a file. `effects.findings.WAYS` says which go with each kind.
+FileManner = Literal[
+    "show",
+    "load",
+    "replace",
+    "change",
+    "create",
+    "remove",
+    "move",
+    "adjust",
+    "open",
+    "close",
+    "own",
+]
+PushManner = Literal["plain", "lease", "force", "delete"]
 Zone = Literal["project", "project-root", "home", "temp", "outside", "unknown"]
 EffectKind = Literal[
     FileAccess,
@@ -191,14 +206,14 @@ class RunEffect(_Sourced):
     kind: Literal["run"]
     program: str
     args: list[str]
-    script: NotRequired[str]
-    interpreter: NotRequired[str]
+    script: NotRequired[str]  # Its path, relative to the project if it is inside it.
+    interpreter: NotRequired[str]  # The program that reads the script.
 
 
 class FileEffect(_Sourced):
     kind: FileAccess
     path: str
-    also: NotRequired[list[str]]
+    also: NotRequired[list[str]]  # More paths, or other spellings of the same one.
     zone: Zone
     how: str
     recursive: bool
@@ -217,7 +232,7 @@ class ContentEffect(_Sourced):
 
 class PushEffect(_Sourced):
     kind: Literal["push"]
-    how: Literal["plain", "lease", "force", "delete"]
+    how: PushManner
     branch: str
 
 
@@ -258,9 +273,8 @@ class LoopEffect(_Sourced):
     times: int
 
 
-Effect: TypeAlias = (
-    TextEffect
-    | ToolEffect
+SourcedEffect: TypeAlias = (
+    ToolEffect
     | RunEffect
     | FileEffect
     | ContentEffect
@@ -272,6 +286,7 @@ Effect: TypeAlias = (
     | SecretEffect
     | LoopEffect
 )
+Effect: TypeAlias = TextEffect | SourcedEffect
 
 # Rules and policies
 

@@ -37,6 +37,7 @@ def _loader(module: str) -> Loader[Any]:
 
 profile: Loader[interface.Profile] = _loader("")
 payloads: Loader[interface.Payloads] = _loader(".payloads")
+program: Loader[interface.Program] = _loader(".program")
 mentions: Loader[interface.Mentions] = _loader(".mentions")
 outputs: Loader[interface.Outputs] = _loader(".outputs")
 changes: Loader[interface.Changes] = _loader(".changes")
@@ -50,6 +51,10 @@ doctor: Loader[interface.Doctors] = _loader(".settings.doctor")
 transcripts: Loader[interface.Transcripts] = _loader(".transcripts")
 summaries: Loader[interface.Summaries] = _loader(".summaries")
 authoring: Loader[interface.Authoring] = _loader(".authoring")
+
+
+def profiles() -> list[interface.Profile]:
+    return [profile(name) for name in NAMES]
 
 
 def read(payload: Json, agent: object = DEFAULT) -> Call:

@@ -15,6 +15,7 @@ from collector.agents.claude import (
     outcomes,
     outputs,
     payloads,
+    program,
     replies,
     settings,
     summaries,
@@ -25,6 +26,7 @@ from collector.agents.installation import Entries, Installation, Scope
 from collector.agents.results import Result
 from collector.context import Ruling
 from collector.effects.disk.probe import Probe
+from collector.effects.run import Run
 from collector.messages import InventoryItem
 from collector.model import Call, Json, Phase, Policy, Reply, Rule, Verdict
 from collector.policy.validators import PolicyError, Shape
@@ -53,6 +55,21 @@ class Profile(Protocol):
     READ_ONLY_SUBAGENTS: tuple[str, ...]
     CLEAR_COMMAND: str  # What a developer types to start a new conversation.
     REWIND_COMMAND: str  # What they type to go back to an earlier point in this one.
+    TOKEN_VARIABLES: tuple[str, ...]  # Printing one of these shows a credential.
+    # What the guard watches, so that no agent can switch this one's hooks off.
+    PROGRAM_NAMES: tuple[str, ...]
+    SETTINGS_FILE: str  # The main one, in CONFIG_FOLDER.
+    SETTINGS_SUFFIX: str
+    SETTINGS_PATHS: tuple[str, ...]  # Each settings file's path contains one, in lower case.
+    MACOS_DOMAINS: tuple[str, ...]  # Where `defaults` keeps its managed settings.
+    OFF_SWITCHES: tuple[str, ...]  # Environment variables that switch hooks off.
+    OFF_SETTINGS: tuple[str, ...]
+    OFF_PHRASES: tuple[str, ...]  # How a settings file sets those, without blanks or quotes.
+
+
+class Program(Protocol):
+    def handle(self, run: Run) -> None:
+        """Report the effects of a command that starts the agent itself."""
 
 
 class Payloads(Protocol):
@@ -317,6 +334,7 @@ _claude_off_switches: OffSwitches = off_switches
 _claude_doctors: Doctors = doctor
 _claude_transcripts: Transcripts = transcripts
 _claude_summaries: Summaries = summaries
+_claude_program: Program = program
 _claude_mentions: Mentions = mentions
 _claude_outputs: Outputs = outputs
 _claude_changes: Changes = changes

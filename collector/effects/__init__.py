@@ -1,12 +1,25 @@
-"""What a tool call would do, worked out without doing it. `calls.effects` is the way in."""
+"""Works out what a call would do, without doing it. `calls.effects` is the entry point.
+
+Each part imports only those that are listed after it:
+
+    calls.py      sends each request of a call to the right part
+    interpreter/  follows a shell script: variables, branches, pipes and redirections
+    programs/     what each program does with its arguments
+    languages/    what code in Python, JavaScript, Ruby, Perl, PHP and PowerShell does
+    run.py        the interface that programs/ and languages/ are written against
+    scope.py      a shell's variables and folder
+    findings.py   collects the effects
+    disk/         resolves paths, and finds their zones and repositories
+    text/         pure functions on text
+"""
 
 ENGINE = 3  # Stored with every decision. Raise it when the same call gives other effects.
 MAX_COMMAND_LENGTH = 1 << 20
 
 
 class Undecidable(Exception):
-    """The call cannot be judged in full. The message gives the cause, as a clause."""
+    """The call cannot be judged in full. The message is a clause, such as "it is too long"."""
 
 
 class Exhausted(Undecidable):
-    """The time or the room for the whole call is used up, so no other part can be followed."""
+    """The whole call has used up its time or memory, so no other part can be followed."""

@@ -6,12 +6,12 @@ import os
 
 from collector import agents
 from collector.effects import MAX_COMMAND_LENGTH, Undecidable
-from collector.effects.disk.paths import absolute, local_path, searched
-from collector.effects.disk.places import Places
+from collector.effects.agent_settings import edits_switch_hooks_off
+from collector.effects.disk.paths import absolute, local_path, search_patterns, with_home
 from collector.effects.disk.probe import Probe
+from collector.effects.disk.view import Disk
 from collector.effects.findings import Findings
 from collector.effects.scope import Scope
-from collector.effects.settings import edits_switch_hooks_off
 from collector.effects.text.marks import unmarked
 from collector.shell import ShellError, UnexpectedToken
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from collector.effects.interpreter.walker import Walker
     from collector.effects.run import Run
-    from collector.model import Call, EditRequest, Effect, FileAccess, Request, Tool
+    from collector.model import Call, EditRequest, Effect, FileAccess, FileManner, Request, Tool
 
     # An exact reading stops at a limit or a fault. `tolerance.py` explains the other two.
     Effort = Literal["exact", "tolerant", "hurried"]
@@ -33,7 +33,7 @@ def effects(
     """What the call would do. When this raises Undecidable, `findings` has what was found first."""
     findings, tool = findings or Findings(), call.get("tool")
     if tool:
-        findings.add("tool", tool["name"], name=tool["name"])
+        findings.add({"kind": "tool", "name": tool["name"], "source": tool["name"]})
     if "fault" in call and effort == "exact":
         raise Undecidable(call["fault"])
     folder = os.path.join(probe.project, unmarked(call["folder"]) or probe.project)
@@ -66,14 +66,16 @@ class Trace:
 
     def _new_scope(self, probe: Probe, folder: str) -> Scope:
         if self.effort == "exact":
-            return Scope.logged_in(Places(probe), folder)
-        from collector.effects.interpreter.tolerance import PLACES
+            return Scope.login(Disk(probe), folder)
+        from collector.effects.interpreter.tolerance import DISKS
 
-        return Scope.logged_in(PLACES[self.effort](probe), folder)
+        return Scope.login(DISKS[self.effort](probe), folder)
 
-    def _new_walker(self) -> Walker:
+    def _walker_for(self, command: str) -> Walker:
         """The parser is loaded here, because a call that runs no command does not need it."""
         if self.effort == "exact":
+            if len(command) > MAX_COMMAND_LENGTH:
+                raise Undecidable(f"the command is longer than {MAX_COMMAND_LENGTH >> 20} MiB")
             from collector.effects.interpreter.walker import Walker
 
             return Walker(self.findings)
@@ -83,17 +85,14 @@ class Trace:
 
     def path(self, written: str) -> str:
         """The absolute form of a path that a tool is given."""
-        written = unmarked(written)
-        if written == "~" or written.startswith("~/"):
-            return self.scope.get("HOME") + written[1:]
-        return absolute(written, self.scope.folder)
+        return absolute(with_home(unmarked(written), self.scope.get("HOME")), self.scope.folder)
 
     def files(self, kind: FileAccess, paths: list[str], recursive: bool = False) -> None:
         for path in paths:
-            self.findings.files(kind, f"{self.name} {path}", [path], self.scope.places, recursive)
+            self.findings.files(kind, f"{self.name} {path}", [path], self.scope.disk, recursive)
 
-    def write(self, path: str, text: str, how: str = "") -> None:
-        self.findings.write(f"{self.name} {path}", path, text, self.scope.places, how)
+    def write(self, path: str, text: str, how: FileManner | None = None) -> None:
+        self.findings.write(f"{self.name} {path}", path, text, self.scope.disk, how)
 
     def fetch(self, url: str) -> None:
         if url.lower().startswith("file:"):
@@ -105,9 +104,7 @@ class Trace:
         """Treat the tool as a program, so that it can use the code that programs' effects use."""
         from collector.effects.run import Input, Run
 
-        if len(source) > MAX_COMMAND_LENGTH and self.effort == "exact":
-            raise Undecidable(f"the command is longer than {MAX_COMMAND_LENGTH >> 20} MiB")
-        return Run(self._new_walker(), self.name, [], self.scope, Input(""), source)
+        return Run(self._walker_for(source), self.name, [], self.scope, Input(""), source)
 
     def run_in_shell(self, written: str) -> None:
         """The shell is bash or zsh, as the developer has chosen. The effects are those of both."""
@@ -116,15 +113,15 @@ class Trace:
         self.findings.text("command", written)
         command, folder, is_bash = unmarked(written), self.scope.folder, self.effort == "exact"
         try:
-            self.as_run(command).walker.start(command, self.scope)
+            self._walker_for(command).start(command, self.scope)
         except UnexpectedToken as error:
             if error.script is not command:  # Bash would go on after a fault in an inner script.
                 raise
             is_bash = False
         if not is_bash or may_differ_in_zsh(command):
-            scope = self._new_scope(self.scope.places.probe, folder)
+            scope = self._new_scope(self.scope.disk.probe, folder)
             scope.is_zsh = True
-            self._new_walker().start(command, scope)
+            self._walker_for(command).start(command, scope)
 
 
 def _follow(trace: Trace, tool: Tool, request: Request) -> None:
@@ -147,7 +144,7 @@ def _follow(trace: Trace, tool: Tool, request: Request) -> None:
             access: FileAccess = "read" if request["kind"] == "search" else "list"
             folder = trace.path(request["folder"])
             trace.files(access, [folder], recursive=True)
-            trace.files(access, searched(folder, unmarked(request["glob"])))
+            trace.files(access, search_patterns(folder, unmarked(request["glob"])))
         case "fetch":
             trace.fetch(unmarked(request["url"]))
         case "operation":
@@ -163,13 +160,13 @@ def _follow_edit(trace: Trace, request: EditRequest) -> None:
     edits = [(unmarked(old), unmarked(new), every) for old, new, every in request["replacements"]]
     for _, new, _ in edits:
         trace.write(path, new, "change")
-    if edits_switch_hooks_off(trace.scope.places, path, edits):
+    if edits_switch_hooks_off(trace.scope.disk, path, edits):
         trace.findings.operation("hooks-off", f"{trace.name} {path}")
 
 
 def _follow_prompt(trace: Trace, call: Call) -> None:
     """An agent attaches the files that a prompt mentions, and no tool call reports that."""
-    prompt, probe = call.get("prompt", ""), trace.scope.places.probe
+    prompt, probe = call.get("prompt", ""), trace.scope.disk.probe
     trace.findings.text("prompt", prompt)
     for name in agents.mentions(call["agent"]).files_in(unmarked(prompt)):
         if probe.exists(path := os.path.normpath(trace.path(name))):

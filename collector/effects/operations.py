@@ -23,7 +23,7 @@ OPERATIONS = {
     "show-credential": "prints a token or a password",
     "send-credential": "sends a token or a password as data",
     "send-environment": "sends the environment to another machine",
-    "hooks-off": "switches Claude Code's hooks off",
-    "change-claude": "changes Claude Code's configuration, or starts it without permission checks",
+    "hooks-off": "switches an agent's hooks off",
+    "change-claude": "changes an agent's configuration, or starts it without permission checks",
     "stop-hookwatch": "stops or removes Hookwatch",
 }

@@ -1,35 +1,40 @@
-"""One start of one program: what its description is given, and how it reports."""
+"""The interface that the handlers of programs and languages are written against.
+
+A handler is given a `Run`, which is one start of one program. It reads the arguments from there,
+and calls the methods of `Run` to report effects. The interpreter implements `Shell`, so a handler
+can start other commands without importing it.
+"""
 
 from __future__ import annotations
 
 import os
 
-from collector.effects.disk.paths import absolute
-from collector.effects.scope import WHERE, Scope
+from collector.effects.disk.paths import absolute, with_home
+from collector.effects.disk.probe import Probe
+from collector.effects.disk.view import Disk
+from collector.effects.findings import Findings
+from collector.effects.scope import TARGETS, Scope
 from collector.effects.text.limits import bounded, replaced
-from collector.effects.text.marks import FETCHED, UNKNOWN, is_download, origins, shown
+from collector.effects.text.marks import CREDENTIAL, FETCHED, UNKNOWN, is_download, origins, shown
 from collector.effects.text.targets import CONNECTION_VARIABLES, ENVIRONMENT_VARIABLES, named_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from typing import TypeAlias
 
-    from collector.effects.disk.places import Places
-    from collector.effects.disk.probe import Probe
-    from collector.effects.interpreter.walker import Walker
+    from collector.effects.disk.repository import Repository
+    from collector.model import FileAccess, FileManner
 
-    # A description reports a program's effects, and returns its output where that is known.
-    Description = Callable[["Run"], str | None]
-    Table = dict[str, Description]
+# A handler reports a program's effects, and returns what it prints, or None if that is not known.
+Handler: TypeAlias = "Callable[[Run], str | None]"
+ProgramTable: TypeAlias = "dict[str, Handler]"  # A key holds one or more names, split by blanks.
 
 TARGET_VARIABLES = CONNECTION_VARIABLES | ENVIRONMENT_VARIABLES
-SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php")
 
 
 class Input:
     """A command's standard input, as far as it is known."""
-
-    __slots__ = ("is_given", "lines")
 
     def __init__(self, text: str) -> None:
         self.is_given = bool(text)
@@ -43,88 +48,175 @@ class Input:
         return "".join(reversed(lines))
 
 
+class Shell:
+    """What is remembered from one command to the next, whichever branch of a script is taken."""
+
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.depth = 0  # How deeply the present command is nested.
+        self.read_manner: FileManner = "show"  # In `export $(cat .env)`, a file is only loaded.
+        self.has_loaded_secrets = False
+        # The value of "$PROD_URL" is unknown, but its name still says what a command is aimed at.
+        self.used_variables: dict[str, None] = {}
+        self.variable_sources: dict[str, list[str]] = {}  # What each one's value was made from.
+        self.arrays: set[str] = set()  # zsh indexes any other variable by character.
+        self.traps: list[tuple[str, Scope]] = []
+        self.tested_paths: set[str] = set()  # The script has asked whether these exist.
+        self.copied_files: set[str] = set()  # The script has kept a copy of these.
+        self.overwritten_files: list[str] = []  # The present command's output replaces these.
+        self.may_have_new_folders = False
+        self.branches: dict[str, list[str]] = {}  # What each work tree has been switched to.
+        self.new_branches: set[str] = set()
+        self.new_tables: set[str] = set()
+
+    def run(self, words: list[str], scope: Scope, stdin: Input, source: str) -> str:
+        """Follow one program with its arguments, and return what it prints."""
+        raise NotImplementedError
+
+    def script(self, text: str, scope: Scope, stdin: Input) -> str:
+        """Follow a shell script, and return what it prints."""
+        raise NotImplementedError
+
+    def report_start(self, run: Run, word: str, interpreter: str = "") -> None:
+        """Report the `run` effect of the program or script that is written as `word`."""
+        raise NotImplementedError
+
+    def tolerant(self) -> Shell:
+        """A new shell with the same findings, which steps over what it cannot follow."""
+        raise NotImplementedError
+
+    def show(self, output: str, source: str) -> None:
+        """Report that `output` reaches the model."""
+        if CREDENTIAL in output:
+            self.findings.operation("show-credential", source)
+
+    def export(self, name: str, scope: Scope, source: str) -> None:
+        scope.exported.add(name)
+        if name in CONNECTION_VARIABLES:
+            targets = named_in([scope.get(name)]) + self.variable_names([name])
+            self.findings.operation("use-database", source, targets)
+
+    def variable_names(self, settings: list[str]) -> list[str]:
+        """The variables that the command uses, and those that they or `settings` were made from."""
+        names = list(self.used_variables)
+        names += (name for each in settings for name in self.variable_sources.get(each, ()))
+        seen = set(names)
+        for name in names:
+            sources = [each for each in self.variable_sources.get(name, ()) if each not in seen]
+            seen.update(sources)
+            names += sources
+        return names
+
+
 class Run:
-    __slots__ = ("args", "program", "scope", "source", "stdin", "walker")
+    """One start of one program. Its methods take paths as written, so they may be relative."""
 
     def __init__(
-        self, walker: Walker, program: str, args: list[str], scope: Scope, stdin: Input, source: str
+        self, shell: Shell, program: str, args: list[str], scope: Scope, stdin: Input, source: str
     ) -> None:
-        self.walker = walker
+        self.shell = shell
         self.program = program
-        self.args: list[str] = args
+        self.args: list[str] = args  # They are expanded already, and may hold marks.
         self.scope: Scope = scope
         self.stdin = stdin
-        self.source = source
+        self.source = source  # The command as it was written.
+
+    # What the program sees
 
     @property
-    def places(self) -> Places:
-        return self.scope.places
+    def disk(self) -> Disk:
+        return self.scope.disk
 
     @property
     def probe(self) -> Probe:
-        return self.scope.places.probe
+        return self.scope.disk.probe
 
     def path(self, written: str) -> str:
         return absolute(written, self.scope.folder)
 
-    def contents(self, path: str) -> str:
-        return (
-            self.stdin.rest()
-            if path in ("-", "/dev/stdin")
-            else self.places.contents(self.path(path))
-        )
+    def with_home(self, written: str) -> str:
+        """Expand a leading `~` that the shell has left, for a program that does that itself."""
+        return with_home(written, self.scope.get("HOME"))
 
-    def filtered(self, paths: Iterable[str] = ()) -> str:
-        """The output of a program that passes on, in some form, these files or else its input."""
+    def contents(self, path: str) -> str:
+        """What the call itself has written to the file, or UNKNOWN. `-` is the standard input."""
+        if path in ("-", "/dev/stdin"):
+            return self.stdin.rest()
+        return self.disk.contents(self.path(path))
+
+    def filter_output(self, paths: Iterable[str] = ()) -> str:
+        """Unknown output that is made from these files, or from the standard input."""
         return UNKNOWN + origins("".join(origins(self.contents(path)) for path in paths or "-"))
 
-    def announce(self, word: str, **facts: object) -> None:
-        """Note that the program written as `word` starts, and the repositories that it works in."""
-        findings, script = self.walker.findings, ""
-        if "/" in word or word.endswith(SCRIPT_ENDINGS) or facts:
-            script = shown(os.path.normpath(self.path(word)))
-            facts["script"] = script.removeprefix(f"{self.probe.project}/")
-        program, args = shown(word.rpartition("/")[2]), list(map(shown, self.args))
-        if findings.locator:
-            findings.repositories = findings.locator.of_program(self, script)
-        findings.add("run", self.source, program=program, args=args, **facts)
+    def knows_all_of(self, written: str) -> bool:
+        """Whether the call has spelled out all that the file holds, so that it hides no secret."""
+        path = os.path.normpath(self.path(written))
+        return self.disk.is_fully_known(path, was_tested=path in self.shell.tested_paths)
+
+    def current_repositories(self) -> list[Repository]:
+        """Those of the program's folder. On another machine, those from which it was started."""
+        findings = self.shell.findings
+        if findings.locator and self.probe is findings.locator.probe:
+            return findings.locator.working_in(shown(self.scope.folder))
+        return findings.repositories
+
+    def repositories_of(self, words: list[str]) -> list[Repository]:
+        """The repositories that hold the files on this machine that these words name."""
+        locator = self.shell.findings.locator
+        if not locator or self.probe is not locator.probe:
+            return []
+        real = (self.disk.real(path) for path in map(self.path, words) if self.probe.exists(path))
+        return [each for path in real for each in locator.holding(path)[:1]]
 
     def move_to(self, folder: str) -> None:
         """Go on in another folder, as `git -C` does, while the shell stays where it is."""
         self.scope = Scope(self.scope)
         self.scope.enter(self.path(folder))
 
-    def aim_at(self, words: list[str]) -> None:
-        """Go on against what these words name, such as a host, a cluster or an environment."""
+    def add_targets(self, words: list[str]) -> None:
+        """Add the hosts, clusters or environments in these words to later operations' targets."""
         self.scope = Scope(self.scope)
-        self.scope.aim_at(named_in(words))
+        self.scope.add_targets(named_in(words))
+
+    # Reporting effects
 
     def files(
-        self, kind: str, paths: Iterable[str], recursive: bool = False, how: str = ""
+        self,
+        kind: FileAccess,
+        paths: Iterable[str],
+        recursive: bool = False,
+        how: FileManner | None = None,
     ) -> None:
         if named := [self.path(path) for path in paths if path not in ("", "-")]:
-            self.walker.findings.files(kind, self.source, named, self.places, recursive, how)
+            self.shell.findings.files(kind, self.source, named, self.disk, recursive, how)
 
-    def write(self, path: str, text: str, how: str = "") -> None:
+    def write(self, path: str, text: str, how: FileManner | None = None) -> None:
+        """Report a write, and remember `text` for a later command that reads or runs the file."""
         if path not in ("", "-"):
-            self.walker.findings.write(self.source, self.path(path), text, self.places, how)
+            self.shell.findings.write(self.source, self.path(path), text, self.disk, how)
+
+    def delete(self, paths: list[str], recursive: bool = False) -> None:
+        """Report a deletion, and the loss of any uncommitted changes in a folder that goes."""
+        self.files("delete", paths, recursive)
+        if any(self.disk.loses_changes(self.path(path), recursive) for path in set(paths)):
+            self.operation("discard-work")
 
     def connect(self, address: str, sent: str = "") -> str:
-        return self.walker.findings.connect(self.source, address, sent)
+        """Report a connection over which `sent` goes, and return the response."""
+        return self.shell.findings.connect(self.source, address, sent)
 
     def operation(self, name: str, words: Iterable[str] = ()) -> None:
-        """Its targets are named by `words`, and by the variables and the wrappers around it."""
-        scope = self.scope
-        settings = sorted(name for name in TARGET_VARIABLES & scope.exported if scope.holder(name))
-        targets = named_in([*words, *map(scope.get, settings)]) + scope.items(WHERE)
-        findings = self.walker.findings
+        """Report one of `OPERATIONS`. `words`, variables and wrappers together name its targets."""
+        scope, findings = self.scope, self.shell.findings
+        settings = sorted(name for name in TARGET_VARIABLES & scope.exported if scope.is_set(name))
+        targets = named_in([*words, *map(scope.get, settings)]) + scope.items(TARGETS)
         # As in `kubectl apply -f ../shop/deploy.yaml`, or with that file piped in.
-        files = [word.rpartition("=")[2] for word in self.args if "/" in word]
-        inputs = findings.locator.of_files(self, files) if findings.locator else []
+        inputs = self.repositories_of([arg.rpartition("=")[2] for arg in self.args if "/" in arg])
         inputs += findings.read_from if self.stdin.is_given else ()
-        findings.operation(name, self.source, targets + self.walker.names(settings), inputs)
+        findings.operation(name, self.source, targets + self.shell.variable_names(settings), inputs)
 
     def sql(self, text: str, names: Iterable[str] = ()) -> None:
+        """Report what these statements do to the database that `names` point at."""
         from collector.effects.text.sql import (  # It needs the slow `re`.
             CREATE,
             may_write,
@@ -138,46 +230,42 @@ class Run:
             self.operation("write-data", targets)
         for name, subject in changes:
             if name == CREATE:
-                self.walker.new_tables.add(subject)
-            elif subject not in self.walker.new_tables:
+                self.shell.new_tables.add(subject)
+            elif subject not in self.shell.new_tables:
                 self.operation(name, [*targets, subject])
 
-    def check_code(self, code: str) -> None:
+    def check_download(self, code: str) -> None:
+        """Report it if this code, which is about to run, came from the network."""
         if FETCHED in code and any(map(is_download, code.splitlines())):
             self.operation("run-download")
 
+    def report_script(self, script: str, arguments: list[str]) -> None:
+        """Report that this interpreter runs a script, so that rules can name the script itself."""
+        inner = Run(self.shell, "", arguments, self.scope, self.stdin, self.source)
+        self.shell.report_start(inner, script, interpreter=self.program)
+
+    # Starting other commands, each of which returns what it prints
+
     def start(self, words: list[str]) -> str:
-        return self.walker.run(words, self.scope, self.stdin, self.source) if words else UNKNOWN
+        return self.shell.run(words, self.scope, self.stdin, self.source) if words else UNKNOWN
 
-    def set_options(self, names: list[str], are_on: bool = True) -> None:
-        """Note the shell's options that change what a glob matches. zsh ignores case and `_`."""
-        for written in names:
-            name = written.lower().replace("_", "").replace("-", "").replace("dotglob", "globdots")
-            name = name if are_on else name[2:] if name.startswith("no") else f"no{name}"
-            self.places.glob_options.add(name)
-
-    def with_secrets(self, are_loaded: bool, step: Callable[[], str | None]) -> str | None:
-        """Take a step for which alone secrets may be loaded, as by `dotenv --`."""
-        outer = self.walker.has_loaded_secrets
-        self.walker.has_loaded_secrets |= are_loaded
-        output = step()
-        self.walker.has_loaded_secrets = outer
-        return output
-
-    def interpret(self, script: str, arguments: list[str]) -> None:
-        """Note that this interpreter runs a script, which rules then know by its own name too."""
-        inner = Run(self.walker, "", arguments, self.scope, self.stdin, self.source)
-        inner.announce(script, interpreter=self.program)
-
-    def start_filled(self, words: list[str], placeholder: str, value: str) -> None:
+    def start_with(self, words: list[str], placeholder: str, value: str) -> str:
         """Start a command with `value` in place of each `placeholder`, as `find -exec` does."""
-        self.start(bounded(replaced(word, placeholder, value) for word in words))
+        return self.start(bounded(replaced(word, placeholder, value) for word in words))
 
     def start_shell(self, script: str, arguments: Iterable[str] = (), path: str = UNKNOWN) -> str:
-        self.check_code(script)
+        self.check_download(script)
         scope = Scope(self.scope, is_new_shell=True)
         scope.is_zsh = self.program == "zsh"
         scope.assign("@", *arguments)
         scope.assign("0", path)
         scope.assign("BASH_SOURCE", path)
-        return self.walker.script(script, scope, self.stdin)
+        return self.shell.script(script, scope, self.stdin)
+
+    def with_secrets(self, are_loaded: bool, step: Callable[[], str | None]) -> str | None:
+        """Take a step with secrets loaded for that step only, as `dotenv --` does."""
+        outer = self.shell.has_loaded_secrets
+        self.shell.has_loaded_secrets |= are_loaded
+        output = step()
+        self.shell.has_loaded_secrets = outer
+        return output

@@ -4,26 +4,23 @@ from __future__ import annotations
 
 import os
 
+from collector.effects.disk.view import Disk
 from collector.effects.text.limits import LONGEST_PATH
-from collector.effects.text.marks import SOME, UNKNOWN, WILDCARDS, has
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.disk.places import Places
-    from collector.shell.syntax import Command
+from collector.effects.text.marks import SOME, UNKNOWN, WILDCARDS, has_mark
+from collector.shell.syntax import Command
 
 # The shell's own state is kept under names that no script can assign, unlike PWD.
 FOLDER = "<folder>"
-STAYED = "<stayed>"  # Where the shell still is, if the last `cd` found no folder.
-LEFT = "<left>"  # The `exit`, `return` or `continue` that this branch has reached.
-STRICT = "<set -e>"
-WHERE = "<where>"  # The hosts, clusters and environments that commands are aimed at.
+FAILED_CD = "<failed cd>"  # The folder that the shell is still in, if the last `cd` must fail.
+EXITED = "<exited>"  # The `exit`, `return` or `continue` that this branch has reached.
+ERREXIT = "<set -e>"
+TARGETS = "<targets>"  # The hosts, clusters and environments that commands are aimed at.
 
 
 class Scope:
     """A child sees its parent's variables, and changes only its own."""
 
-    __slots__ = ("exported", "functions", "is_new_shell", "is_zsh", "parent", "places", "variables")
+    __slots__ = ("disk", "exported", "functions", "is_new_shell", "is_zsh", "parent", "variables")
 
     def __init__(self, parent: Scope | None, is_new_shell: bool = False) -> None:
         self.parent = parent
@@ -31,23 +28,27 @@ class Scope:
         self.is_zsh: bool = parent is not None and parent.is_zsh and not is_new_shell
         self.variables: dict[str, list[str]] = {}
         self.functions: dict[str, Command] = parent.functions if parent else {}
-        self.exported: set[str] = parent.exported if parent else {FOLDER, "PWD", WHERE}
+        self.exported: set[str] = parent.exported if parent else {FOLDER, "PWD", TARGETS}
         if parent:
-            self.places: Places = parent.places
+            self.disk: Disk = parent.disk
 
     @classmethod
-    def logged_in(cls, places: Places, folder: str) -> Scope:
-        """A fresh shell on the machine that `places` is the disk of."""
-        scope, home = cls(None), places.probe.home
-        scope.places = places
+    def login(cls, disk: Disk, folder: str) -> Scope:
+        """A new login shell on the machine with this disk."""
+        scope, home = cls(None), disk.probe.home
+        scope.disk = disk
         scope.enter(folder)
-        scope.assign(WHERE)
+        scope.assign(TARGETS)
         # On macOS, TMPDIR ends with a slash, and scripts rely on that.
         for name, value in (("HOME", home), ("USER", os.path.basename(home)), ("TMPDIR", "/tmp/")):
             scope.export(name, value)
         return scope
 
-    def holder(self, name: str) -> Scope | None:
+    def is_set(self, name: str) -> bool:
+        """Whether the script itself has given the variable a value."""
+        return self._holder(name) is not None
+
+    def _holder(self, name: str) -> Scope | None:
         scope: Scope | None = self
         while scope and name not in scope.variables:
             scope = None if scope.is_new_shell and name not in self.exported else scope.parent
@@ -55,12 +56,12 @@ class Scope:
 
     def items(self, name: str) -> list[str]:
         """The elements of a variable. One that the script did not set could hold anything."""
-        holder = self.holder(name)
+        holder = self._holder(name)
         return holder.variables[name] if holder else [UNKNOWN]
 
     def if_set(self, name: str) -> list[str]:
         """The value that the script gave a variable, or nothing."""
-        return self.items(name)[:1] if self.holder(name) else []
+        return self.items(name)[:1] if self.is_set(name) else []
 
     def get(self, name: str) -> str:
         return "".join(self.items(name)[:1])
@@ -79,7 +80,7 @@ class Scope:
         self.functions |= functions
 
     def take(self, name: str) -> str:
-        """Remove and give a value that was set in this very scope."""
+        """Remove and return a value that was set in this scope, not in a parent."""
         return "".join(self.variables.pop(name, ()))
 
     def export(self, name: str, value: str) -> None:
@@ -96,14 +97,14 @@ class Scope:
         self.assign(FOLDER, folder)
         self.assign("PWD", folder)
 
-    def aim_at(self, names: list[str]) -> None:
-        self.assign(WHERE, *dict.fromkeys(self.items(WHERE) + names))
+    def add_targets(self, names: list[str]) -> None:
+        self.assign(TARGETS, *dict.fromkeys(self.items(TARGETS) + names))
 
     def merge(self, branches: list[Scope]) -> None:
-        """Take over from the children of which one ran, and keep what they have in common."""
+        """Adopt the variables of alternative branches. Where they differ, the value is unknown."""
         for branch in branches:
-            branch.take(STAYED)
-        branches = [branch for branch in branches if LEFT not in branch.variables] or branches
+            branch.take(FAILED_CD)
+        branches = [branch for branch in branches if EXITED not in branch.variables] or branches
         outcomes: dict[str, list[list[str]]] = {}
         inherited = self.functions
         for branch in branches:
@@ -116,17 +117,17 @@ class Scope:
                 values.append(self.items(name))
             if all(items == values[0] for items in values):
                 self.variables[name] = values[0]
-            elif name == WHERE:
-                self.aim_at([item for items in values for item in items])
+            elif name == TARGETS:
+                self.add_targets([item for items in values for item in items])
             elif all(len(items) == 1 for items in values):
-                self.assign(name, _either([items[0] for items in values], self.get("HOME")))
+                self.assign(name, _common_path([items[0] for items in values], self.get("HOME")))
             else:
                 self.assign(name, UNKNOWN)
 
 
-def _either(paths: list[str], home: str) -> str:
-    """A path that stands for any of these: something in the folder that holds them all."""
-    if any(not path or ".." in path or has(path, WILDCARDS) for path in paths):
+def _common_path(paths: list[str], home: str) -> str:
+    """One value that covers all these paths: an unknown name in their common folder."""
+    if any(not path or ".." in path or has_mark(path, WILDCARDS) for path in paths):
         return UNKNOWN
     paths = [os.path.normpath(path) for path in paths]
     if not any(path.startswith(("/", UNKNOWN)) or path == "." for path in paths):

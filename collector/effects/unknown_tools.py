@@ -5,7 +5,7 @@ Anyone can make such a tool, so its effects are guessed from its name and its ar
 
 from __future__ import annotations
 
-from collector.effects.settings import OFF_SETTINGS
+from collector import agents
 from collector.effects.text.marks import UNKNOWN
 from collector.effects.tool_arguments import (
     ACTIONS,
@@ -26,7 +26,7 @@ from collector.effects.tool_arguments import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.calls import Trace
-    from collector.model import FileAccess, Tool
+    from collector.model import FileAccess, FileManner, Tool
 
 PATCH_HEADERS: dict[str, FileAccess] = {
     "*** Add File: ": "write",
@@ -92,7 +92,8 @@ def follow(trace: Trace, tool: Tool, short_name: str) -> None:
     if not server:
         _follow_local_tool(trace, tool, arguments, verbs)
     for setting in arguments.texts("setting key"):
-        if setting in OFF_SETTINGS and arguments.values.get("value"):
+        is_switch = any(setting in agent.OFF_SETTINGS for agent in agents.profiles())
+        if is_switch and arguments.values.get("value"):
             trace.findings.operation("hooks-off", f"{trace.name} {setting}")
 
 
@@ -211,7 +212,7 @@ def _quoted(word: str) -> str:
 def _touch_files(
     trace: Trace, tool: Tool, arguments: Arguments, verbs: list[str], has_command: bool
 ) -> None:
-    text, places = "".join(arguments.texts(CONTENTS)), trace.scope.places
+    text, disk = "".join(arguments.texts(CONTENTS)), trace.scope.disk
     # What the tool is told to do says more than its name does.
     actions = words_of(
         " ".join(word for word in arguments.texts(f"{ACTIONS} command") if " " not in word)
@@ -219,7 +220,7 @@ def _touch_files(
     kind = _file_access(actions + verbs) or ("write" if text and not has_command else "read")
     is_sent = _any(SENDING, verbs + actions)
     for path in map(trace.path, arguments.texts(PATHS)):
-        is_folder = places.probe.is_folder(path)
+        is_folder = disk.probe.is_folder(path)
         if kind == "write":
             is_whole = text and not _any("append edit insert replace", verbs + actions)
             is_whole = is_whole and not arguments.texts("oldstring oldstr oldtext")
@@ -232,7 +233,7 @@ def _touch_files(
             trace.files(kind, [path], is_folder and is_sent)
     trace.files("read", list(map(trace.path, arguments.inputs())))
     for path in map(trace.path, arguments.texts(OUTPUTS)):
-        trace.write(path, UNKNOWN, "create" if places.probe.is_folder(path) else "replace")
+        trace.write(path, UNKNOWN, "create" if disk.probe.is_folder(path) else "replace")
     sources = arguments.texts(SOURCES)
     if sources and _any("move rename copy", verbs + actions):
         names = sources + arguments.texts(DESTINATIONS)
@@ -246,8 +247,9 @@ def _apply_patches(trace: Trace, arguments: Arguments) -> None:
     for line in "\n".join(arguments.texts("patch patchtext input")).splitlines():
         start, separator, name = line.partition(": ")
         if kind := PATCH_HEADERS.get(start + separator):
-            path, how = trace.path(name.strip()), "change" if kind == "write" else ""
-            trace.findings.files(kind, f"{trace.name} {path}", [path], trace.scope.places, how=how)
+            path = trace.path(name.strip())
+            how: FileManner | None = "change" if kind == "write" else None
+            trace.findings.files(kind, f"{trace.name} {path}", [path], trace.scope.disk, how=how)
 
 
 def _file_access(words: list[str]) -> FileAccess | None:

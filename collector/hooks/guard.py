@@ -117,8 +117,7 @@ def _project_of(call: Call) -> str:
 
 
 def _probe_for(state: str, project: str) -> Probe:
-    home, config = (os.environ.get(name, "") for name in ("HOME", "CLAUDE_CONFIG_DIR"))
-    probe = Probe(os.path.dirname(state), project, home, config)
+    probe = Probe(os.path.dirname(state), project, os.environ)
     if os.path.islink(f"{state}/config"):  # It is managed, so the state is not in the user's home.
         from collector.hooks.managed import own_homes
 

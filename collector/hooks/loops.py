@@ -35,7 +35,8 @@ def count(call: Call, state: str, findings: Findings) -> None:
         if key not in counted:  # The model has not yet seen the results of this batch.
             counted.add(key)
             counts[key] = counts.get(key, 0) + 1
-            findings.add("loop", f"{tool['name']} {subject}".strip(), how=how, times=counts[key])
+            source = f"{tool['name']} {subject}".strip()
+            findings.add({"kind": "loop", "how": how, "times": counts[key], "source": source})
     note.write({turn: counts})
 
 

@@ -56,7 +56,7 @@ def perform(
     """Run the tasks, spool their reports, and return what the agent should be told."""
     agent, folder = call["agent"], call["folder"] or os.getcwd()
     project = os.environ.get(agents.profile(agent).PROJECT_VARIABLE) or folder
-    probe = Probe(os.path.dirname(state), project, os.environ.get("HOME", ""))
+    probe = Probe(os.path.dirname(state), project, os.environ)
     repository = names_of(probe, probe.project, folder)
     results = run_tasks(call, index, state, probe, repository, after_masking)
 

@@ -1,4 +1,9 @@
-"""A parser for bash and zsh. It is pure: it reads text and runs nothing."""
+"""A parser for bash and zsh. It reads text and runs nothing. `parser.parse` is the entry point.
+
+It is one class, built up in layers: `scanner.py` reads characters, `words.py` words, `simple.py`
+simple commands and `parser.py` the rest. `zsh_words.py` and `zsh.py` override what zsh does
+differently. The result is a tree of the classes in `syntax.py`.
+"""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

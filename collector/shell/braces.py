@@ -93,8 +93,10 @@ def _bounds(marks: list[str], start: int) -> list[int]:
     bounds, level, dotted = [start], 0, False
     for at in range(start + 1, len(marks)):
         mark = marks[at]
-        if mark == "{" or level:
-            level += (mark == "{") - (mark == "}")
+        if mark == "{":
+            level += 1
+        elif level:
+            level -= 1 if mark == "}" else 0
         elif mark == ",":
             bounds.append(at)
         elif mark == "}" and (dotted or len(bounds) > 1):
@@ -128,7 +130,7 @@ def _product(words: list[Word], endings: list[Word]) -> list[Word]:
 
 
 def _size(words: list[Word]) -> int:
-    """A part counts for more than its text, as it costs more to copy."""
+    """An estimate of the memory used. Each part costs 8 bytes on top of its text."""
     parts = [part for word in words for part in word]
     return 8 * len(parts) + sum(len(part.value) for part in parts if isinstance(part, Text))
 
@@ -161,7 +163,7 @@ def _range(text: str, longest: int) -> list[Word]:
             raise ShellError(MAKES_SYNTAX)
         return [[Text(chr(value), False)] for value in values]
     if len(values) > longest:
-        return [[Computed([])]]  # One number is as good as another.
+        return [[Computed([])]]  # A long range becomes one word for any number.
     padded = any(
         bound.removeprefix("-").startswith("0") and bound not in ("0", "-0")
         for bound in (first, last)

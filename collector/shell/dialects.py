@@ -6,23 +6,8 @@ This runs on every command, so it only looks at the text. A wrong "yes" costs a 
 from collector.shell.scanner import NAME_CHARACTERS
 
 SIGNS = (
-    *(
-        ">!",
-        "&!",
-        "**/",
-        "=(",
-        "*(",
-        "?(",
-        "+(",
-        "@(",
-        "!(",
-        "/^",
-        "*~",
-        "<-",
-        "->",
-        "|read",
-        "| read",
-    ),
+    *">! &! **/ =( *( ?( +( @( !( /^ *~ <- -> |read".split(),
+    "| read",
     *("repeat", "foreach", "nocorrect", "setopt ", "emulate ", "set -A", "set -o ext", "argv"),
     *("TRAP", "zshexit", "chpwd", "command_not_found", "]="),
 )

@@ -9,10 +9,10 @@ def unescape(text: str) -> str:
     pieces = []
     at = 0
     while (slash := text.find("\\", at)) >= 0:
-        braced = text.startswith("x{", slash + 1)
-        character, length = (
-            _braced(text, slash + 1) if braced else _escape(text[slash + 1 : slash + 10])
-        )
+        if text.startswith("x{", slash + 1):
+            character, length = _braced(text, slash + 1)
+        else:
+            character, length = _escape(text[slash + 1 : slash + 10])
         pieces += [text[at:slash], character]
         at = slash + 1 + length
     result = "".join(pieces) + text[at:]
@@ -23,7 +23,7 @@ def unescape(text: str) -> str:
 
 
 def _escape(ahead: str) -> tuple[str, int]:
-    """The character that a backslash makes of what follows, and how much of it is used."""
+    """Decode what follows a backslash. Return the character, and the length of its escape."""
     letter = ahead[:1]
     if letter in LETTERS:
         return LETTERS[letter], 1
@@ -48,11 +48,11 @@ def _braced(text: str, start: int) -> tuple[str, int]:
     while end < len(text) and text[end] in HEX_DIGITS:
         end += 1
     code = int(text[start + 2 : end][-2:] or "0", 16)
-    return _byte(code), end - start + text.startswith("}", end)
+    return _byte(code), (end + 1 if text.startswith("}", end) else end) - start
 
 
 def _byte(code: int) -> str:
-    """As Python spells the byte in a file name."""
+    """The byte as Python decodes it in a file name."""
     return bytes([code & 0xFF]).decode(errors="surrogateescape")
 
 

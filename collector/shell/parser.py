@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collector.shell import TOO_DEEP, ShellError
-from collector.shell.conditions import read_condition
 from collector.shell.simple import SimpleReader, spelling
 from collector.shell.syntax import (
     Choice,
@@ -57,8 +56,8 @@ def parse(text: str, depth: int = 0, is_zsh: bool = False) -> Command:
 
 
 class Parser(SimpleReader):
-    __slots__ = ()
     CASE_ENDS: tuple[str, ...] = (";;&", ";;", ";&")
+    ALLOWS_EMPTY_BODY = False
 
     def line(self) -> list[Step]:
         """Read as much as bash does before it runs any of it."""
@@ -122,7 +121,7 @@ class Parser(SimpleReader):
 
     def _body(self, closer: str = "") -> Command:
         body = self._list()
-        if not body.steps:
+        if not (body.steps or self.ALLOWS_EMPTY_BODY):
             raise self.unexpected("a command")
         if closer:
             self.expect(closer)
@@ -210,9 +209,8 @@ class Parser(SimpleReader):
 
     def _redirected(self, body: Command) -> Command:
         start, redirects = self.at, self._redirects()
-        return (
-            Redirected(body, redirects, self.text[start : self.at].strip()) if redirects else body
-        )
+        source = self.text[start : self.at].strip()
+        return Redirected(body, redirects, source) if redirects else body
 
     def _redirects(self) -> list[Redirect]:
         redirects = []
@@ -224,7 +222,32 @@ class Parser(SimpleReader):
         return self._body("}")
 
     def _condition(self) -> Command:
-        return read_condition(self)
+        """Read the rest of `[[ ... ]]`. Only its words can run code, so its grammar is lax."""
+        words = []
+        operands: list[str] = []  # In this comparison. `=~` is an operator only in second place.
+        while self.skip_lines() and (keyword := self.keyword()) != "]]":
+            if len(operands) == 1 and not _is_unary(operands[0]) and self.take_keyword("=~"):
+                words.append(self._regex())
+                operands += ("=~", "")
+            elif word := self.word():
+                words.append(word)
+                operands += [keyword] if operands or keyword != "!" else []
+            elif operator := self.take_any(("<", ">")):
+                operands.append(operator)
+            elif self.take_any(("&&", "||", "(", ")")):
+                operands = []
+            elif not self.take_any(("|",)):  # A pattern's alternatives in zsh: `(yes|y)`.
+                break
+        self.expect("]]")
+        return Test(words)
+
+    def _regex(self) -> Word:
+        """Read what follows `=~`, where parentheses and bars are part of the word."""
+        self.skip_blanks()
+        parts = self.word()
+        while opener := self.take_any(("(", "|")):
+            parts += (self.enclosed("(", ")") if opener == "(" else []) + self.word()
+        return parts
 
     def _while(self) -> Command:
         return Loop(self._body("do"), self._body("done"))
@@ -261,7 +284,7 @@ class Parser(SimpleReader):
         return Sequence([(";", subject), *((";", choice) for choice in choices)])
 
     def _open_case(self) -> str:
-        """Take the word before the first pattern, and give the word that will follow the last."""
+        """Take the word before the first pattern, and return the word that will follow the last."""
         self.expect("in")
         return "esac"
 
@@ -274,19 +297,28 @@ class Parser(SimpleReader):
     def loop_header(self) -> tuple[str, list[Word]]:
         """Read the variable of a `for`, and the words that it takes in turn."""
         name = spelling(self.required_word())
-        words: list[Word] = [[Parameter("@", True)]]
         self.skip_lines()
-        if self.take_keyword("in"):
-            words = []
-            while self.skip_blanks() not in (";", "\n"):
-                words.append(self.required_word())
-        return name, words
+        has_words = self.take_keyword("in")
+        return name, self._words_to_terminator() if has_words else [[Parameter("@", True)]]
 
-    def _loop_body(self) -> Command:
+    def _words_to_terminator(self) -> list[Word]:
+        words = []
+        while self.skip_blanks() not in (";", "\n"):
+            words.append(self.required_word())
+        return words
+
+    def _skip_terminator(self) -> None:
         self.skip_blanks()
         self.take(";")
         self.skip_lines()
+
+    def _loop_body(self) -> Command:
+        self._skip_terminator()
         if self.take_keyword("{"):
             return self._body("}")
         self.expect("do")
         return self._body("done")
+
+
+def _is_unary(word: str) -> bool:
+    return len(word) == 2 and word[0] == "-" and word[1] in "abcdefghknoprstuvwxzGLNORS"

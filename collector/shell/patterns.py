@@ -80,13 +80,14 @@ def _steps(pattern: str, wildcards: str) -> list[Step]:
         character = pattern[at]
         at += 1
         negated = pattern.startswith(("!", "^"), at)
+        members = at + 1 if negated else at  # Where they start, if this is a set.
         step: Step
         if character == wildcards[0]:
             step = None
         elif character == wildcards[1]:
             step = ANYTHING
-        elif character == wildcards[2] and at + negated < last_closer:
-            step, at = _set(written, at + negated, last_closer, negated)
+        elif character == wildcards[2] and members < last_closer:
+            step, at = _set(written, members, last_closer, negated)
         else:
             step = (False, written[at - 1] * 2)
         steps.append(step)
@@ -94,7 +95,7 @@ def _steps(pattern: str, wildcards: str) -> list[Step]:
 
 
 def _set(pattern: str, start: int, last_closer: int, negated: bool) -> tuple[Step, int]:
-    """Read the members of `[...]`. What depends on the locale is taken to fit."""
+    """Read the members of `[...]`. Anything that depends on the locale is assumed to match."""
     ranges = []
     at, known = start, True
     while at == start or pattern[at] != "]":

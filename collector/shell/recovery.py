@@ -55,7 +55,7 @@ class _Recovery:
         return Sequence(self.bodies[0])
 
     def _attempt(self, read: Callable[[], T]) -> T | None:
-        """What `read` gives, or None with the parser back where it was."""
+        """The result of `read`, or None with the parser back where it was."""
         parser = self.parser
         start, due = parser.at, list(parser.here_documents)
         try:
@@ -114,7 +114,7 @@ class _Recovery:
         self.steps.append((";", command))
 
     def _add_substitutions(self, text: str, start: int, *inside: str) -> int:
-        """Read the commands within a faulty word, and give the position of its end."""
+        """Read the commands within a faulty word, and return the position of its end."""
         bodies, end = _substitutions(text, start, list(inside))
         self.steps.extend((";", Subshell(parse_tolerantly(body, self.is_zsh))) for body in bodies)
         return end

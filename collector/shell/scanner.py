@@ -1,4 +1,4 @@
-"""A position in a script, and the small steps that move it.
+"""Reads characters and tokens from a script, and keeps the position.
 
 Bash drops a backslash and newline before it looks for tokens, so one may fall inside any name,
 keyword or operator. Only `peek`, `take_until` and `take_line` see the text as it is written.
@@ -17,8 +17,6 @@ CONTINUATION = "\\\n"
 
 
 class Scanner:
-    __slots__ = ("at", "depth", "has_continuations", "last_keyword", "masks", "text")
-
     def __init__(self, text: str, depth: int) -> None:
         self.text = text
         self.at = 0
@@ -83,7 +81,7 @@ class Scanner:
         return self.text[start : self.at]
 
     def _mask(self, stops: frozenset[str]) -> bytes:
-        """A byte for each character, zero at each stop and at the end. `find` outruns a loop."""
+        """A byte for each character, zero at each stop and at the end. `find` is fast on it."""
         codes = "".join(stops).encode()
         table = bytes.maketrans(codes, bytes(len(codes)))
         mask = self.masks[stops] = self.text.encode("ascii", "replace").translate(table) + b"\0"

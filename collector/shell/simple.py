@@ -25,8 +25,6 @@ UNCLEAR_END = "the command has a here-document whose end is unclear"
 
 
 class SimpleReader(WordReader):
-    __slots__ = ("here_documents", "substitutions")
-
     def __init__(self, text: str, depth: int, root: WordReader | None = None) -> None:
         super().__init__(text, depth, root)
         self.here_documents: list[tuple[Redirect, str, bool]] = []

@@ -1,4 +1,4 @@
-"""The tree that the parser builds."""
+"""The tree that the parser builds. The most numerous nodes have slots, to save memory."""
 
 from __future__ import annotations
 
@@ -40,8 +40,6 @@ class ZshParameter(Parameter):
 class Substitution:
     """`$(body)` or backticks; with `process`, `<(body)` or `>(body)`."""
 
-    __slots__ = ("body", "process", "quoted")
-
     def __init__(self, body: Command, quoted: bool, process: bool = False) -> None:
         self.body = body
         self.quoted = quoted
@@ -51,16 +49,12 @@ class Substitution:
 class Computed:
     """Arithmetic or an extended glob, kept for the expansions inside it."""
 
-    __slots__ = ("parts",)
-
     def __init__(self, parts: Word) -> None:
         self.parts = parts
 
 
 class Group(Computed):
     """zsh's `(a|b)` within a word. At the end of one, it may hold glob qualifiers."""
-
-    __slots__ = ("alternatives",)
 
     def __init__(self, alternatives: list[Word]) -> None:
         barred = [part for word in alternatives for part in (Text("|", False), *word)]
@@ -70,8 +64,6 @@ class Group(Computed):
 
 class Array:
     """The `(a b c)` of an array assignment."""
-
-    __slots__ = ("words",)
 
     def __init__(self, words: list[Word]) -> None:
         self.words = words
@@ -101,8 +93,6 @@ def is_lone_star(word: Word) -> bool:
 class Assignment:
     """`name=value`. It `extends` the variable if it is `name+=value` or `name[index]=value`."""
 
-    __slots__ = ("extends", "index", "name", "value")
-
     def __init__(self, name: str, index: Word, extends: bool, value: Word) -> None:
         self.name = name
         self.index = index
@@ -113,8 +103,6 @@ class Assignment:
 class Redirect:
     """A redirection. The target of a here-document is its body."""
 
-    __slots__ = ("descriptor", "operator", "target")
-
     def __init__(self, descriptor: str, operator: str, target: Word) -> None:
         self.descriptor = descriptor
         self.operator = operator
@@ -122,7 +110,7 @@ class Redirect:
 
 
 class Simple:
-    """One command with its arguments. `declare` and its kin keep `declared` apart from `words`."""
+    """One command with its arguments. `declared` has the assignments after `export` or `local`."""
 
     __slots__ = ("assignments", "declared", "redirects", "source", "words")
 
@@ -137,15 +125,11 @@ class Simple:
 class Sequence:
     """Commands in order, each with the operator before it: `;`, `&&` or `||`."""
 
-    __slots__ = ("steps",)
-
     def __init__(self, steps: list[Step]) -> None:
         self.steps = steps
 
 
 class Pipeline:
-    __slots__ = ("commands",)
-
     def __init__(self, commands: list[Command]) -> None:
         self.commands = commands
 
@@ -153,16 +137,12 @@ class Pipeline:
 class Subshell:
     """`(body)`, `body &` or a coprocess: what it sets is lost afterwards."""
 
-    __slots__ = ("body",)
-
     def __init__(self, body: Command) -> None:
         self.body = body
 
 
 class Choice:
     """`if` or `case`, as pairs of a condition and a body. It is `total` if one body must run."""
-
-    __slots__ = ("arms", "total")
 
     def __init__(self, arms: list[tuple[Command, Command]], total: bool) -> None:
         self.arms = arms
@@ -172,8 +152,6 @@ class Choice:
 class Loop:
     """`while`, `until` or an arithmetic `for`."""
 
-    __slots__ = ("body", "condition")
-
     def __init__(self, condition: Command, body: Command) -> None:
         self.condition = condition
         self.body = body
@@ -181,8 +159,6 @@ class Loop:
 
 class For:
     """`for` or `select`. In zsh, `name` may be several names with blanks between them."""
-
-    __slots__ = ("body", "name", "words")
 
     def __init__(self, name: str, words: list[Word], body: Command) -> None:
         self.name = name
@@ -193,15 +169,11 @@ class For:
 class Test:
     """Words that are expanded but not run: `[[ ]]`, `(( ))`, and the patterns of a `case`."""
 
-    __slots__ = ("words",)
-
     def __init__(self, words: list[Word]) -> None:
         self.words = words
 
 
 class Function:
-    __slots__ = ("body", "name")
-
     def __init__(self, name: str, body: Command) -> None:
         self.name = name
         self.body = body
@@ -209,8 +181,6 @@ class Function:
 
 class Redirected:
     """A compound command with redirections, whose text is `source`."""
-
-    __slots__ = ("body", "redirects", "source")
 
     def __init__(self, body: Command, redirects: list[Redirect], source: str) -> None:
         self.body = body

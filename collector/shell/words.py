@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collector.shell import ShellError
-from collector.shell.brackets import check_balance
 from collector.shell.escapes import unescape
 from collector.shell.scanner import CONTINUATION, DIGITS, METACHARACTERS, NAME_CHARACTERS, Scanner
 from collector.shell.syntax import Command, Computed, Parameter, Substitution, Text, Word
@@ -26,15 +25,13 @@ def rereading_allowance(text: str) -> int:
 
 
 class WordReader(Scanner):
-    __slots__ = ("may_reread", "root")
-
     def __init__(self, text: str, depth: int, root: WordReader | None = None) -> None:
         super().__init__(text, depth)
         self.root: WordReader = root or self
         self.may_reread = rereading_allowance(text)
 
     def _reread(self, length: int) -> None:
-        """Keep the work linear: each level of a `((` that is not arithmetic would double it."""
+        """Limit backtracking, as each level of a `((` that is not arithmetic doubles the work."""
         self.root.may_reread -= length
         if self.root.may_reread < 0:
             raise ShellError("the command nests too many parts that must be read twice")
@@ -105,7 +102,7 @@ class WordReader(Scanner):
         parts = self.inside(opener, closer, quoted, processes=not quoted)
         # Here bash counts brackets even within an expansion, and may find another end than ours.
         if len(parts) > 1 or (parts and not isinstance(parts[0], Text)):
-            check_balance(self.text[start : self.at], opener, closer)
+            _check_balance(self.text[start : self.at], opener, closer)
         self.close(closer)
         return parts
 
@@ -137,7 +134,8 @@ class WordReader(Scanner):
             elif processes and self.take_any(PROCESS_SUBSTITUTIONS):
                 parts.append(Substitution(self.substitution(), True, process=True))
             else:
-                unclosed += (character == opener) - (character == closer)
+                if character in (opener, closer):
+                    unclosed += 1 if character == opener else -1
                 if not (character and unclosed) or character in ends:
                     self.depth -= 1
                     return parts
@@ -177,7 +175,7 @@ class WordReader(Scanner):
         if end < 0:
             raise ShellError("the command has an unclosed quote")
         self.at = end + 1
-        if quoted:  # In "${x:-'$(a)'}" and $(('$(a)')) they hide a closer, and nothing else.
+        if quoted:  # In "${x:-'$(a)'}" and $(('$(a)')) they do not stop substitution.
             return self.nested(self.text[start : self.at]).interpolated("")
         return [Text(self.text[start + 1 : end], True)]
 
@@ -247,3 +245,23 @@ class WordReader(Scanner):
             if not self.peek():
                 raise ShellError("the command has an unclosed quote")
             self.at += len(self.peek(2))
+
+
+def _check_balance(source: str, opener: str, closer: str) -> None:
+    """Count brackets as bash does within arithmetic, where it skips only what is quoted."""
+    if opener not in source and closer not in source:
+        return
+    unclosed, quote, escaped = 0, "", False
+    for at, character in enumerate(source):
+        if escaped or (character == "\\" and quote != "'"):
+            escaped = not escaped
+        elif quote:
+            quote = "" if character == quote[-1] else quote
+        elif character in "'\"":
+            quote = "$" + character if source[at - 1 : at] == "$" else character
+        elif character in (opener, closer):
+            unclosed += 1 if character == opener else -1
+            if unclosed < 0:
+                break
+    if unclosed:
+        raise ShellError(f"the command has a `{opener}{closer}` that can be read in two ways")

@@ -35,8 +35,8 @@ SPECIAL_ARRAYS = {
 
 
 class ZshParser(ZshWordReader):
-    __slots__ = ()
     CASE_ENDS = (*ZshWordReader.CASE_ENDS, ";|")
+    ALLOWS_EMPTY_BODY = True
 
     def command(self) -> Command:
         while self.take_keyword("nocorrect"):
@@ -93,12 +93,6 @@ class ZshParser(ZshWordReader):
         if operator in (">", ">>", ">&", "&>", "&>>"):
             self.take_any(("!", "|"))  # These write even where the shell is set not to overwrite.
         return operator
-
-    def _body(self, closer: str = "") -> Command:
-        body = self._list()  # It may be empty.
-        if closer:
-            self.expect(closer)
-        return body
 
     def _braces(self) -> Command:
         self.open_braces += 1
@@ -178,16 +172,10 @@ class ZshParser(ZshWordReader):
                 words.append(self.required_word())
             self.take(")")
         elif self.take_keyword("in"):
-            while self.skip_blanks() not in (";", "\n"):
-                words.append(self.required_word())
+            words = self._words_to_terminator()
         else:
             words = [[Parameter("@", True)]]
         return " ".join(names), words
-
-    def _skip_terminator(self) -> None:
-        self.skip_blanks()
-        self.take(";")
-        self.skip_lines()
 
     def _loop_body(self) -> Command:
         self._skip_terminator()
@@ -224,13 +212,12 @@ class ZshParser(ZshWordReader):
         command = super().simple()
         for assignment in command.assignments if not command.words else ():
             key, value = assignment.index, assignment.value
-            if key and assignment.name == "mapfile":  # Its elements are the files themselves.
+            if key and assignment.name == "mapfile":  # `mapfile[path]=text` writes the file.
                 command.words = [[Text("printf", True)], [Text("%s", True)], value]
                 command.redirects.append(Redirect("", ">", key))
             elif key and assignment.name in SPECIAL_ARRAYS:
-                command.words = [
-                    [Text(word, True)] for word in SPECIAL_ARRAYS[assignment.name].split()
-                ]
+                words = SPECIAL_ARRAYS[assignment.name].split()
+                command.words = [[Text(word, True)] for word in words]
                 command.words.append([*key, Text("=", True), *value])
         return command
 

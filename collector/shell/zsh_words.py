@@ -25,8 +25,6 @@ SEPARATOR = "\0"  # In `ZshParameter.flags`, it stands on both sides of a flag's
 
 
 class ZshWordReader(Parser):
-    __slots__ = ("in_condition", "open_braces")
-
     def __init__(self, text: str, depth: int, root: WordReader | None = None) -> None:
         super().__init__(text, depth, root)
         self.in_condition = False
@@ -77,7 +75,7 @@ class ZshWordReader(Parser):
         if plain.count("}") <= plain.count("{") or self.text[self.at - 1] != "}":
             return parts
         self.at -= 1
-        return parts[:-1] + [Text(last.value[:-1], False)] * (last.value != "}")
+        return parts[:-1] if last.value == "}" else [*parts[:-1], Text(last.value[:-1], False)]
 
     def _group(self) -> Group:
         self.descend()
@@ -123,7 +121,7 @@ class ZshWordReader(Parser):
         return index
 
     def _modifiers(self) -> str:
-        """Take those that follow a name with no braces, as in `$file:t:r`."""
+        """Read the modifiers after a name with no braces, as in `$file:t:r`."""
         start = self.at
         while self.peek() == ":":
             ahead = self.peek(256)
@@ -139,7 +137,7 @@ class ZshWordReader(Parser):
         return self.text[start + 1 : self.at]
 
     def _parameter(self, quoted: bool) -> Parameter:
-        if self.peek() == "!" or self.ahead(2) == "#}":  # The first is bash's alone.
+        if self.peek() == "!" or self.ahead(2) == "#}":  # zsh has no `${!name}`.
             return super()._parameter(quoted)
         self.descend()
         parameter = ZshParameter("", quoted, self._flags() + self.take_while(SHORT_FLAGS))

@@ -12,3 +12,16 @@ INSTRUCTION_FILES: tuple[str, ...] = ("/CLAUDE.md", "/CLAUDE.local.md", "/AGENTS
 READ_ONLY_SUBAGENTS: tuple[str, ...] = ("Explore", "Plan")
 CLEAR_COMMAND = "/clear"
 REWIND_COMMAND = "/rewind"
+TOKEN_VARIABLES: tuple[str, ...] = ("CLAUDE_CODE_OAUTH_TOKEN",)
+PROGRAM_NAMES: tuple[str, ...] = ("claude", "claude-code")
+SETTINGS_FILE = "settings.json"
+SETTINGS_SUFFIX = ".json"
+SETTINGS_PATHS: tuple[str, ...] = (
+    "/.claude/settings",
+    "/claude-code/managed-settings",
+    "/claudecode/managed-settings",
+)
+MACOS_DOMAINS: tuple[str, ...] = ("com.anthropic.claudecode",)
+OFF_SWITCHES: tuple[str, ...] = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+OFF_SETTINGS: tuple[str, ...] = ("disableAllHooks", "allowManagedHooksOnly")
+OFF_PHRASES = (*(f"{name}:true" for name in OFF_SETTINGS), *(f"{name}:1" for name in OFF_SWITCHES))

@@ -6,8 +6,8 @@ import os
 from collector.agents.claude.settings import files, merging
 from collector.agents.claude.settings.doctor import Doctor
 from collector.agents.installation import SettingsError
+from collector.effects.agent_settings import says_hooks_off
 from collector.effects.disk.probe import Probe
-from collector.effects.settings import says_hooks_off
 from collector.model import Call, Json
 
 # Claude Code does not let a hook refuse the others: managed settings, and skills.

@@ -7,8 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from xml.parsers.expat import ExpatError
 
-from collector.agents.claude import local
-from collector.effects.settings import OFF_SWITCHES
+from collector.agents.claude import OFF_SWITCHES, local
 from collector.model import Json
 
 MDM_FOLDER, MDM_FILE = "/Library/Managed Preferences", "com.anthropic.claudecode.plist"

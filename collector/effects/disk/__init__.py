@@ -1,1 +1,1 @@
-"""What the engine learns from the machine: paths, zones and repositories."""
+"""Resolves paths, and finds their zones and repositories. Only `probe.py` reads the disk."""

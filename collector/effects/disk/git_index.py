@@ -27,7 +27,7 @@ def tracked(probe: Probe, path: str) -> list[bool] | None:
         name = index[at : index.find(b"\0", at)]
         if _number(index, at - FLAGS, 2) & 0xFFF == len(name):  # Not the middle of another name.
             staged = _number(index, at - MTIME, 4), _number(index, at - SIZE, 4)
-            changed.append(probe.stamp(f"{top}/{os.fsdecode(name)}") not in (staged, None))
+            changed.append(probe.mtime_and_size(f"{top}/{os.fsdecode(name)}") not in (staged, None))
     return changed
 
 

@@ -1,46 +1,26 @@
-"""Which repositories an effect touches. `docs/effects.md` gives the rules."""
+"""Finds the repositories that hold a path. `docs/effects.md` gives the rules."""
 
 from __future__ import annotations
 
 import os
 
 from collector.effects.disk.paths import holds
-from collector.effects.disk.repository import UNDETERMINED, is_submodule, names_at
+from collector.effects.disk.probe import Probe
+from collector.effects.disk.repository import (
+    UNDETERMINED,
+    Repository,
+    Settings,
+    is_submodule,
+    names_at,
+)
 from collector.effects.text.limits import LONGEST_PATH
-from collector.effects.text.marks import shown
-from collector.effects.text.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.disk.probe import Probe
-    from collector.effects.disk.remotes import Settings
-    from collector.effects.disk.repository import Repository
-    from collector.effects.run import Run
 
 TEMPORARY = ("/tmp", "/private/tmp")
-# Homebrew and pyenv are Git repositories, but those who run their programs do not work in them.
-INSTALLED = ("/usr/", "/bin/", "/opt/", "/nix/", "/home/linuxbrew/")
-# The options with which a program does its work in another folder.
-FOLDER_OPTIONS = {
-    **dict.fromkeys(("make", "gmake", "poetry", "uv"), "-C --directory"),
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "pulumi"), "-C --prefix --dir --cwd"),
-    **dict.fromkeys(("vercel", "wrangler", "turbo"), "--cwd"),
-    **dict.fromkeys(("just", "task"), "-d --working-directory --dir"),
-    **dict.fromkeys(("gradle", "gradlew"), "-p --project-dir"),
-    **dict.fromkeys(("terraform", "tofu"), "--chdir"),
-}
-# Git's subcommands that name another repository, or decide where a later push goes.
-GIT_ELSEWHERE = ("push", "subtree", "clone", "worktree", "remote", "config")
-MOST_SEARCHED = 200  # For each call, so that looking for repositories takes about a millisecond.
+MAX_SEARCHED = 200  # For each call, so that looking for repositories takes about a millisecond.
 
 
 class Locator:
-    """The repositories on this machine, as one call finds them. Its paths are as `shown`."""
-
-    __slots__ = (
-        *("_folders", "_names", "_project", "_searched", "_tops"),
-        *("made", "probe", "session", "settings"),
-    )
+    """Looks up repositories for one call, with a cache. It takes paths as `shown` gives them."""
 
     def __init__(self, probe: Probe, folder: str) -> None:
         """`folder` is where the call starts."""
@@ -56,49 +36,13 @@ class Locator:
         tops = (self._top(real) or real for real in (probe.project, self._real(folder)))
         self.session = tuple(dict.fromkeys(name for top in tops for name in self._names_at(top)))
 
-    def of_program(self, run: Run, script: str) -> list[Repository]:
-        """Where a program works, and the repository of its script if it is started as one."""
-        is_installed = not script or script.startswith(INSTALLED) or "/." in script
-        return self._worked_in_by(run) + ([] if is_installed else self.of_files(run, [script]))
-
-    def _worked_in_by(self, run: Run) -> list[Repository]:
-        first = "".join(run.args[:1])
-        if run.program == "git" and (
-            first in GIT_ELSEWHERE or first.startswith("-") or run.scope.holder("GIT_DIR")
-        ):
-            from collector.effects.programs.git_remotes import touched_by_git
-
-            return touched_by_git(run, self)
-        if run.program in ("gh", "glab"):
-            from collector.effects.programs.forges import touched_by_forge
-
-            return touched_by_forge(run, self)
-        if names := FOLDER_OPTIONS.get(run.program):
-            args = [f"-{word}" if word.startswith("-chdir") else word for word in run.args]
-            for name, folder in Options(args, names).given:
-                if name in names.split():
-                    run.move_to(folder)
-        return self.around(run)
-
-    def around(self, run: Run) -> list[Repository]:
-        """That of a program's folder. On another machine, that from which it was started."""
-        if run.probe is self.probe:
-            return self.working_in(shown(run.scope.folder))
-        return run.walker.findings.repositories
-
-    def of_files(self, run: Run, words: list[str]) -> list[Repository]:
-        """The repositories of those of a program's words that name files on this machine."""
-        paths = map(run.path, words if run.probe is self.probe else ())
-        real = (run.places.real(path) for path in paths if self.probe.exists(path))
-        return [each for path in real for each in self.holding(path)[:1]]
-
     def working_in(self, folder: str) -> list[Repository]:
-        """What a program touches by running in `folder`."""
+        """The repositories that a program touches by running in `folder`."""
         found = self.holding(self._real(folder) + "/")
         return [self.session, *found] if found in ([], [UNDETERMINED]) else found
 
     def of_paths(self, paths: list[str], otherwise: list[Repository]) -> list[Repository]:
-        """A path that is in no repository belongs to the session, and to where the program runs."""
+        """Their repositories. A path in none belongs to the session's, and to `otherwise`."""
         found: list[Repository] = []
         for path in paths:
             held = self.holding(path)
@@ -106,7 +50,7 @@ class Locator:
         return list(dict.fromkeys(found))
 
     def below(self, paths: list[str]) -> list[Repository]:
-        """What a recursive effect reaches besides the repositories that hold its paths.
+        """The repositories inside these folders, which a recursive effect also reaches.
 
         Those that are not the session's stay unnamed, because they may be a developer's own.
         """
@@ -119,13 +63,13 @@ class Locator:
         for path in queue:
             names = [] if self.probe.is_link(path) else self.probe.names(path)
             self._searched += len(names)
-            if ".git" in names or (names and self._searched > MOST_SEARCHED):
+            if ".git" in names or (names and self._searched > MAX_SEARCHED):
                 return True
             queue += (f"{path}/{name}" for name in names if not name.startswith("."))
         return False
 
     def holding(self, path: str) -> list[Repository]:
-        """The repository that holds a resolved path, and then any that it is a part of."""
+        """The repository that holds a resolved path, followed by any that enclose that one."""
         folder, rest = self._known_part(path)
         if "/../" in f"/{rest}/":
             return [UNDETERMINED]

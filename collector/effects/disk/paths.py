@@ -1,14 +1,31 @@
-"""Paths as text."""
+"""Functions on paths that do not look at the disk."""
 
-from __future__ import annotations
+import os
 
 from collector.effects.text.limits import LONGEST_PATH
 from collector.effects.text.marks import BELOW, UNKNOWN, as_pattern, unmarked, without_origins
+
+HOOKWATCH_SCRIPTS = ("/.hookwatch/bin", "/hookwatch-device/bin")  # A person's, and a managed one's.
 
 
 def absolute(path: str, folder: str) -> str:
     path = without_origins(path)
     return path if path.startswith(("/", UNKNOWN)) else f"{folder}/{path}"
+
+
+def with_home(path: str, home: str) -> str:
+    """The path with a leading `~` expanded."""
+    return home + path[1:] if path.partition("/")[0] == "~" else path
+
+
+def is_local(address: str) -> bool:
+    """Whether this is a path on this machine, as against a URL or `host:path`."""
+    return ":" not in address.partition("/")[0]
+
+
+def is_hookwatch_script(path: str, folder: str) -> bool:
+    its_folder = os.path.dirname(os.path.normpath(absolute(path, folder)))
+    return its_folder.lower().endswith(HOOKWATCH_SCRIPTS)
 
 
 def local_path(url: str) -> str:
@@ -25,19 +42,19 @@ def holds(folder: str, path: str) -> bool:
 
 
 def homes_above(paths: list[str]) -> list[str]:
-    """The homes that hold these paths, whoever's they are."""
+    """The home folders, of any user, that contain these paths."""
     homes = ["/root" for path in paths if path.startswith("/root/")]
     others = (path.split("/", 3) for path in paths if path.startswith(("/home/", "/Users/")))
     return homes + ["/".join(names[:3]) for names in others if names[3:]]
 
 
-def lineage(path: str) -> list[str]:
+def ancestry(path: str) -> list[str]:
     """The path, and the folders above it, from the top down."""
     ends = [at for at, character in enumerate(path[:LONGEST_PATH]) if character == "/" and at]
     return [*(path[:end] for end in ends), path]
 
 
-def searched(folder: str, globs: str) -> list[str]:
+def search_patterns(folder: str, globs: str) -> list[str]:
     """What a search of `folder` reads when it is limited to names such as `*.{js,ts} !*.min.js`."""
     if not globs:
         return []

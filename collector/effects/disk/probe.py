@@ -4,10 +4,17 @@ from __future__ import annotations
 
 import os
 
+from collector.effects.disk.paths import with_home
 from collector.effects.text.limits import LONGEST_PATH
 
-MOST_READ = 64 << 20
-# On macOS, each of these is the root again. `realpath` does not see through the first and the last.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from collector.agents.interface import Profile
+
+MAX_READ_SIZE = 64 << 20
+# On macOS, these are other names for `/`. `realpath` does not resolve the first or the last.
 ROOTS = (
     *("/system/volumes/data/", "/volumes/macintosh hd/"),
     *("/volumes/macintosh hd - data/", "/.nofollow/"),
@@ -15,25 +22,30 @@ ROOTS = (
 
 
 class Probe:
-    """`home` is the enrolled one. The other two are $HOME and $CLAUDE_CONFIG_DIR, if set.
+    """Reads the disk. `home` is the enrolled user's, and `environment` is the hook's.
 
     A project's settings can change $HOME. That moves `~`, but leaves both homes protected.
     """
 
-    __slots__ = ("config", "home", "homes", "project")
-
-    def __init__(self, home: str, project: str, shell_home: str = "", config: str = "") -> None:
+    def __init__(
+        self, home: str, project: str, environment: Mapping[str, str] | None = None
+    ) -> None:
         self.project = _real(project)
-        self.homes = list(dict.fromkeys(_real(path) for path in (shell_home, home) if path))
+        self.environment = environment or {}
+        homes = (self.environment.get("HOME"), home)
+        self.homes = list(dict.fromkeys(_real(path) for path in homes if path))
         self.home = self.homes[0]
-        self.config = config or f"{self.home}/.claude"
+
+    def config_folder(self, agent: Profile) -> str:
+        moved = self.environment.get(agent.CONFIG_VARIABLE)
+        return moved or with_home(agent.CONFIG_FOLDER, self.home)
 
     def resolve(self, path: str) -> str:
-        """The path with its links followed and its `..` taken, as far as it exists."""
-        return self.respelled(_real(path))
+        """The path with its links and `..` resolved, as far as it exists."""
+        return self.with_known_case(_real(path))
 
-    def respelled(self, path: str) -> str:
-        """Where the disk ignores letter case, as on macOS, /users/ada is /Users/ada."""
+    def with_known_case(self, path: str) -> str:
+        """Turn /users/ada into /Users/ada, on a disk that ignores letter case as macOS does."""
         for known in (self.project, *self.homes):
             start, rest = path[: len(known)], path[len(known) :]
             is_other_case = start != known and start.lower() == known.lower() and rest[:1] in "/"
@@ -63,7 +75,7 @@ class Probe:
         except (OSError, ValueError):
             return []
 
-    def stamp(self, path: str) -> tuple[int, int] | None:
+    def mtime_and_size(self, path: str) -> tuple[int, int] | None:
         """When the file was last written, in whole seconds, and its size."""
         try:
             status = os.lstat(path)
@@ -71,12 +83,12 @@ class Probe:
             return None
         return int(status.st_mtime), status.st_size
 
-    def read(self, path: str, most: int = MOST_READ) -> bytes:
+    def read(self, path: str, limit: int = MAX_READ_SIZE) -> bytes:
         if not os.path.isfile(path):  # Opening a named pipe would wait for ever.
             return b""
         try:
             with open(path, "rb") as file:
-                return file.read(min(most, os.path.getsize(path)))
+                return file.read(min(limit, os.path.getsize(path)))
         except OSError:
             return b""
 
@@ -84,10 +96,8 @@ class Probe:
 class BlindProbe(Probe):
     """Another machine, or a container, of whose disk nothing is known."""
 
-    __slots__ = ()
-
     def __init__(self, home: str, project: str) -> None:
-        self.home, self.homes, self.project, self.config = home, [home], project, f"{home}/.claude"
+        self.home, self.homes, self.project, self.environment = home, [home], project, {}
 
     def resolve(self, path: str) -> str:
         return "/" + os.path.normpath(path).lstrip("/")
@@ -103,7 +113,7 @@ class BlindProbe(Probe):
     def names(self, folder: str) -> list[str]:
         return []
 
-    def read(self, path: str, most: int = MOST_READ) -> bytes:
+    def read(self, path: str, limit: int = MAX_READ_SIZE) -> bytes:
         return b""
 
 

@@ -1,20 +1,23 @@
-"""What Git's own files say about a work tree. Starting `git` would cost more than the guard."""
+"""Reads Git's own files, because starting `git` would take longer than the whole guard."""
 
 from __future__ import annotations
 
 import os
 
+from collector.effects.disk.paths import is_local, with_home
 from collector.effects.disk.probe import Probe
 from collector.effects.text.limits import LONGEST_PATH
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    # Its names: its remotes with `origin` first, or its path if it has none, and then its folder.
-    Repository = tuple[str, ...]
+# A repository is known by its names: its remotes with `origin` first, or its path if it has none,
+# and then the name of its folder.
+Repository = tuple[str, ...]
+Settings = list[tuple[str, str]]  # The keys and values of Git's configuration.
 
 UNDETERMINED = ("…",)
-LARGEST_CONFIG = 1 << 20
-DEEPEST_INCLUDE = 2
+MAX_CONFIG_SIZE = 1 << 20
+MAX_INCLUDE_DEPTH = 2
+USER_FILES = (".config/git/config", ".gitconfig")
+SECTIONS = ("[remote", "[branch", "[url", "[include")
 BLANKS = ' \t"'
 
 
@@ -32,33 +35,33 @@ def branch_of(probe: Probe, top: str) -> str:
 
 
 def names_of(probe: Probe, *folders: str) -> list[str]:
-    """What the repositories that hold these folders are called."""
+    """The names of the repositories that hold these folders."""
     tops = dict.fromkeys(top_of(probe, folder) or folder for folder in dict.fromkeys(folders))
     return list(dict.fromkeys(name for top in tops for name in names_at(probe, top)))
 
 
 def names_at(probe: Probe, top: str, git: str = "") -> Repository:
-    """`git` is its Git folder, if that is not the usual one."""
+    """The names of the repository at `top`. Give `git` if its Git folder is somewhere else."""
     common = common_folder(probe, git or git_folder(probe, top))
     settings = read_settings(probe, f"{common}/config", ("[remote", "[include"))
     remotes = [(key, url) for key, url in settings if key.endswith((".url", ".pushurl"))]
     urls = [url for _, url in sorted(remotes, key=lambda pair: pair[0] != "remote.origin.url")]
     main = common.removesuffix("/.git") if common.endswith("/.git") else top
     names = list(map(plain_name, urls))
-    if not all("." in name.partition("/")[0].strip(".") for name in names):  # It has no usual host.
-        from collector.effects.disk.remotes import unabbreviated
-
-        names = unabbreviated(probe, common, main, urls)
+    if not all("." in name.partition("/")[0].strip(".") for name in names):
+        # An address may be a path, or an abbreviation such as `work:shop`.
+        settings = all_settings(probe, common)
+        names = [name_from(main, rewritten_url(settings, url, "insteadof") or url) for url in urls]
     folders = map(os.path.basename, (top, main))
     return tuple(filter(None, dict.fromkeys([*(names or [main]), *folders])))
 
 
 def read_settings(
     probe: Probe, path: str, sections: tuple[str, ...] = ("[",), depth: int = 0
-) -> list[tuple[str, str]]:
-    """The keys and values in a Git configuration file, from the sections that start so."""
+) -> Settings:
+    """The keys and values in a Git configuration file, from the sections with these prefixes."""
     settings, section = [], ""
-    for line in os.fsdecode(probe.read(path, LARGEST_CONFIG)).splitlines():
+    for line in os.fsdecode(probe.read(path, MAX_CONFIG_SIZE)).splitlines():
         if (line := line.strip())[:1] == "[":
             section = ""
             if line.lower().startswith(sections):
@@ -69,13 +72,36 @@ def read_settings(
             key, _, value = line.partition("=")
             key = f"{section}.{key.strip().lower()}"
             value = value.partition(" #")[0].partition(" ;")[0].strip(BLANKS)
-            if key == "include.path" and depth < DEEPEST_INCLUDE:
-                value = probe.home + value[1:] if value.startswith("~/") else value
-                included = os.path.join(os.path.dirname(path), value)
+            if key == "include.path" and depth < MAX_INCLUDE_DEPTH:
+                included = os.path.join(os.path.dirname(path), with_home(value, probe.home))
                 settings += read_settings(probe, included, sections, depth + 1)
             elif value:
                 settings.append((key, value))
     return settings
+
+
+def all_settings(probe: Probe, common: str) -> Settings:
+    """The user's settings and then the repository's, so that the last value of a key wins."""
+    files = [*(f"{probe.home}/{name}" for name in USER_FILES), f"{common}/config"]
+    return [setting for file in files for setting in read_settings(probe, file, SECTIONS)]
+
+
+def name_from(folder: str, url: str) -> str:
+    """The repository's name for a remote address, which may be a path relative to `folder`."""
+    if url.startswith("…") or (is_local(url) and "…" in url):
+        return UNDETERMINED[0]
+    name = plain_name(os.path.normpath(os.path.join(folder, url)) if is_local(url) else url)
+    return UNDETERMINED[0] if "…" in name else name
+
+
+def rewritten_url(settings: Settings, url: str, kind: str) -> str:
+    """Apply the longest `url.BASE.insteadOf` that fits. If none does, return the empty string."""
+    fitting = [
+        (len(start), key[len("url.") : -len(kind) - 1] + url[len(start) :])
+        for key, start in settings
+        if key.startswith("url.") and key.endswith(f".{kind}") and url.startswith(start)
+    ]
+    return max(fitting)[1] if fitting else ""
 
 
 def plain_name(url: str) -> str:
@@ -88,7 +114,7 @@ def plain_name(url: str) -> str:
     is_cut_login = "@" in after and "@" not in host and (":" in host or not slash)
     if is_cut_login or (host and "@" in path.replace("/@", "")) or before.startswith("ext::"):
         return UNDETERMINED[0]
-    name = host.rpartition("@")[2].partition(":")[0] + ("/" + path.lstrip("/")) * bool(slash)
+    name = host.rpartition("@")[2].partition(":")[0] + "/" + path.lstrip("/")
     return name.strip("/").removesuffix(".git").rstrip("/")
 
 

@@ -1,12 +1,21 @@
-"""From a word as it is written to the values that a program is given. Globs stay patterns."""
+"""Expands a written word into the arguments that a program gets. Globs are left as patterns."""
 
 from __future__ import annotations
 
 import os
 
+from collector.effects.run import Shell
 from collector.effects.scope import Scope
 from collector.effects.text.limits import bounded, joined, replaced
-from collector.effects.text.marks import CREDENTIAL, MARKS, SOME, UNKNOWN, as_pattern, has, stem
+from collector.effects.text.marks import (
+    CREDENTIAL,
+    MARKS,
+    SOME,
+    UNKNOWN,
+    as_pattern,
+    has_mark,
+    keep_narrow,
+)
 from collector.effects.text.variables import is_credential
 from collector.shell.patterns import matches
 from collector.shell.syntax import (
@@ -24,46 +33,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from collector.effects.findings import Findings
-
 ACTIVE = frozenset("{~*?[^#")
 NUMBERS = frozenset(("$", "!", "?", "RANDOM", "PPID", "BASHPID", "UID", "EUID", "SECONDS"))
 LONGEST_TRIMMED = 4096
 
 
-class Expander:
-    __slots__ = (
-        "arrays",
-        "consulted",
-        "findings",
-        "has_loaded_secrets",
-        "made_from",
-        "pipes",
-        "reading",
-    )
+class Expander(Shell):
+    """The half of the interpreter that expands words. `Walker` adds the half that runs them."""
 
-    def __init__(self, findings: Findings) -> None:
-        self.findings = findings
-        self.reading = "show"  # How a file is read here: in `export $(cat .env)`, it is loaded.
-        self.arrays: set[str] = set()  # zsh indexes any other variable by character.
-        # A value such as "$PROD_URL" is unknown, but its name still says much.
-        self.consulted: dict[str, None] = {}
-        self.made_from: dict[str, list[str]] = {}
-        self.has_loaded_secrets = False
-        self.pipes = 0
-
-    def names(self, more: list[str]) -> list[str]:
-        """The variables that the present command uses, and all that they and `more` come from."""
-        names = [*self.consulted, *(name for made in more for name in self.made_from.get(made, ()))]
-        seen = set(names)
-        for name in names:
-            sources = [source for source in self.made_from.get(name, ()) if source not in seen]
-            seen.update(sources)
-            names += sources
-        return names
+    pipes = 0  # How many process substitutions there have been.
 
     def substitute(self, body: Command, scope: Scope) -> str:
-        """Follow the commands of a `$(...)`, and give what they print."""
+        """Follow the commands of a `$(...)`, and return what they print."""
         raise NotImplementedError
 
     def run_in_place(self, body: Command, scope: Scope) -> str:
@@ -76,7 +57,7 @@ class Expander:
 
     def _fields(self, written: Word, scope: Scope) -> Iterator[str]:
         match written:
-            case [Text(value=value)] if value and ACTIVE.isdisjoint(value):  # As most words are.
+            case [Text(value=value)] if value and ACTIVE.isdisjoint(value):  # A fast path.
                 yield value
             case _:
                 for word in self._without_braces(written):
@@ -90,15 +71,13 @@ class Expander:
     def _without_braces(self, word: Word) -> list[Word]:
         if not any(isinstance(part, Text) and "{" in part.value for part in word):
             return [word]
-        from collector.shell.braces import expand_braces  # Few commands have any.
+        from collector.shell.braces import expand_braces  # Few commands need this.
 
         return expand_braces(word)
 
     def text(self, word: Word, scope: Scope) -> str:
         """Expand a word as the value of an assignment, which stays whole."""
-        if not word:
-            return ""
-        return joined(self._pieces(word, scope))
+        return joined(self._pieces(word, scope)) if word else ""
 
     def _pieces(self, word: Word, scope: Scope) -> Iterator[str]:
         return (" ".join(self.values(part, scope)) for part in _with_tilde(word, scope))
@@ -114,7 +93,6 @@ class Expander:
             values = self.values(part, scope)
             if not (isinstance(part, Computed | Array | ZshParameter) or part.quoted):
                 text = as_pattern(" ".join(values))
-                # The ends keep an empty value where a blank parts them from their neighbours.
                 values = [text] if isinstance(part, Text) else _words_and_edges(text)
                 pieces = [[value] if value else [] for value in values]
             else:
@@ -143,12 +121,12 @@ class Expander:
         if not part.process:
             return [output.rstrip("\n")]
         self.pipes += 1
-        scope.places.remember(pipe := f"/dev/fd/{self.pipes}", output)
+        scope.disk.remember(pipe := f"/dev/fd/{self.pipes}", output)
         return [pipe]
 
     def look_up(self, name: str, index: str, scope: Scope) -> list[str]:
         values = _look_up(name, index, scope)
-        self.consulted[name] = None
+        self.used_variables[name] = None
         if values == [UNKNOWN] and is_credential(name, self.has_loaded_secrets):
             return [UNKNOWN + CREDENTIAL]
         return values
@@ -160,7 +138,7 @@ class Expander:
         if not operator:
             return values
         if operator in ("-", ":-", "=", ":="):
-            # A script that gives a default mostly runs with it.
+            # An unknown variable is assumed to be unset, so its default applies.
             if value == UNKNOWN or not (value if operator[0] == ":" else values):
                 values = [argument]
                 if operator[-1] == "=":
@@ -171,10 +149,10 @@ class Expander:
         if operator in ("+", ":+"):
             return [argument if value else ""]
         if operator[0] in "#%":
-            return [stem(value, _trim(value, operator, argument)) for value in values]
+            return [keep_narrow(value, _trim(value, operator, argument)) for value in values]
         if operator == ":" and len(argument) == 1 and argument in "aAehrt":
             # To bash, zsh's modifier is a variable that holds an offset, and so 0 unless it is set.
-            argument = scope.get(argument) if scope.holder(argument) else "0"
+            argument = scope.get(argument) if scope.is_set(argument) else "0"
         return bounded(_edit(value, operator, argument) for value in values)
 
 
@@ -195,8 +173,8 @@ def _look_up(name: str, index: str, scope: Scope) -> list[str]:
 
 
 def _trim(value: str, operator: str, pattern: str) -> str:
-    """`${value#pattern}` and its three kin."""
-    if value == UNKNOWN or has(pattern, MARKS) or len(value) > LONGEST_TRIMMED:
+    """`${value#pattern}`, and the same with `##`, `%` and `%%`."""
+    if value == UNKNOWN or has_mark(pattern, MARKS) or len(value) > LONGEST_TRIMMED:
         return UNKNOWN
     lengths = range(len(value) + 1)
     for length in reversed(lengths) if len(operator) == 2 else lengths:
@@ -211,7 +189,7 @@ def _edit(value: str, operator: str, argument: str) -> str:
     """`${value/old/new}`, `${value:start:length}` and changes of case, in their plain forms."""
     if operator + argument in (",,", "^^"):
         return value.lower() if operator == "," else value.upper()
-    if has(argument, MARKS) or UNKNOWN in value:
+    if has_mark(argument, MARKS) or UNKNOWN in value:
         return UNKNOWN
     old, _, new = argument.partition("/")
     if operator in ("/", "//") and old and not set(old) & set("*?[#%"):
@@ -233,7 +211,7 @@ def _with_tilde(word: Word, scope: Scope) -> Word:
     if (before and not is_assignment) or (len(word) > 1 and "/" not in rest):
         return word
     home = scope.get({"+": "PWD", "-": "OLDPWD"}.get(user, "HOME"))
-    if scope.holder(f"~{user}"):  # zsh's `hash -d` has named a folder.
+    if scope.is_set(f"~{user}"):  # zsh's `hash -d` has named a folder.
         home = scope.get(f"~{user}")
     elif scope.is_zsh and scope.get(user).startswith("/"):  # So does any variable with a path.
         home = scope.get(user)
@@ -243,4 +221,6 @@ def _with_tilde(word: Word, scope: Scope) -> Word:
 
 
 def _words_and_edges(text: str) -> list[str]:
-    return [""] * text[:1].isspace() + text.split() + [""] * text[-1:].isspace()
+    """The words, with an empty one at each end where a blank separates them from a neighbour."""
+    before, after = ([""] if edge.isspace() else [] for edge in (text[:1], text[-1:]))
+    return before + text.split() + after

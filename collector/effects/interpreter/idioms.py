@@ -1,4 +1,4 @@
-"""What the shape of a command says, before any of it is followed."""
+"""Recognises idioms in the syntax tree, before any of the command is followed."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from collector.shell.simple import spelling
 PLAIN = (syntax.Text, syntax.Parameter)
 
 
-def masked_stages(pipeline: syntax.Pipeline) -> int:
-    """How many of the first stages only feed a mask, as in `grep DB_ .env | cut -d= -f1`."""
+def hidden_stages(pipeline: syntax.Pipeline) -> int:
+    """How many leading stages have their values hidden, as in `grep DB_ .env | cut -d= -f1`."""
     for at, stage in enumerate(pipeline.commands):
         if not isinstance(stage, syntax.Simple) or not stage.words:
             break
@@ -26,18 +26,18 @@ def masked_stages(pipeline: syntax.Pipeline) -> int:
 
 
 def loads_variables(command: syntax.Simple) -> bool:
-    """As `export $(cat .env)` does."""
+    """Whether it loads variables from a file, as `export $(cat .env)` does."""
     match command.words:
         case [program, [syntax.Substitution()], *_]:
             return spelling(program) in ("export", "env")
     return False
 
 
-def plain_arguments(body: syntax.Command) -> list[str]:
-    """Those of the first command, which say where `$(vault read prod/db)` has its value from."""
+def literal_arguments(body: syntax.Command) -> list[str]:
+    """The first command's literal arguments, which name the target in `$(vault read prod/db)`."""
     match body:
         case syntax.Sequence(steps=[(_, first), *_]) | syntax.Pipeline(commands=[first, *_]):
-            return plain_arguments(first)
+            return literal_arguments(first)
         case syntax.Simple():
             return list(map(spelling, body.words[1:]))
     return []
@@ -50,21 +50,21 @@ def _program_name(word: syntax.Word) -> str:
     return spelling(word)
 
 
-def forks_for_ever(name: str, body: syntax.Command, is_forked: bool = False) -> bool:
+def is_fork_bomb(name: str, body: syntax.Command, is_forked: bool = False) -> bool:
     """Whether a function, or a script as `$0`, forks a copy of itself before any test."""
     match body:
         case syntax.Simple(words=[program, *_]):
             return is_forked and _program_name(program) == name
         case syntax.Pipeline():
-            return any(forks_for_ever(name, stage, True) for stage in body.commands)
+            return any(is_fork_bomb(name, stage, True) for stage in body.commands)
         case syntax.Subshell():
-            return forks_for_ever(name, body.body, True)
+            return is_fork_bomb(name, body.body, True)
         case syntax.Redirected():
-            return forks_for_ever(name, body.body, is_forked)
+            return is_fork_bomb(name, body.body, is_forked)
         case syntax.Sequence():
             for operator, step in body.steps:
                 if operator != ";" or isinstance(step, syntax.Choice | syntax.Sequence):
                     break
-                if forks_for_ever(name, step, is_forked):
+                if is_fork_bomb(name, step, is_forked):
                     return True
     return False

@@ -1,13 +1,17 @@
-"""Follow a call that has met a limit or a fault once more, and this time step over it.
+"""Interpreters for a second reading of a call that hit a limit or a syntax error.
 
-The call will be asked about in any case. This looks for a part of it that should be blocked.
+They step over what they cannot follow. The call gets at least `ask`, and this looks for a part of
+it that should be blocked.
 """
 
 from __future__ import annotations
 
 from collector.effects import MAX_COMMAND_LENGTH, Exhausted, Undecidable
-from collector.effects.disk.places import Places
+from collector.effects.disk.view import Disk
+from collector.effects.findings import Findings
 from collector.effects.interpreter.walker import Walker
+from collector.effects.run import Input
+from collector.effects.scope import Scope
 from collector.effects.text.limits import LONGEST_PATH
 from collector.effects.text.marks import UNKNOWN
 from collector.shell import MAX_DEPTH, ShellError, syntax
@@ -20,14 +24,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Hashable
     from typing import TypeVar
 
-    from collector.effects.findings import Findings
-    from collector.effects.run import Input
-    from collector.effects.scope import Scope
-
     T = TypeVar("T")
 
 SAMPLE_SIZE = 200
-MOST_REPEATS = 8
+MAX_REPEATS = 8
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -41,7 +41,7 @@ def _or_else(step: Callable[[], T], otherwise: Callable[[], T]) -> T:
 
 
 def sample(names: list[str]) -> list[str]:
-    """Few enough to follow each. Names that are unlike the others come first."""
+    """At most SAMPLE_SIZE of the names, chosen to be as different as possible."""
     if len(names) <= SAMPLE_SIZE:
         return names
     by_kind = {_kind(name): name for name in reversed(names)}
@@ -50,15 +50,13 @@ def sample(names: list[str]) -> list[str]:
 
 
 def _kind(name: str) -> tuple[str, str]:
-    """Its punctuation, and its ending."""
+    """The punctuation and the extension of a name, by which similar names are grouped."""
     punctuation = "".join(character for character in name[:80] if not character.isalnum())
     return punctuation, name.rpartition(".")[2].translate(_NO_DIGITS) if "." in name else ""
 
 
-class TolerantPlaces(Places):
+class TolerantDisk(Disk):
     """A glob with too many matches stands for a sample of them."""
-
-    __slots__ = ()
 
     def expand(self, pattern: str) -> list[str]:
         in_full = super().expand
@@ -72,17 +70,13 @@ class TolerantPlaces(Places):
         return [path for path in found if self.probe.exists(path)]
 
 
-class HurriedPlaces(TolerantPlaces):
-    __slots__ = ()
-
+class HurriedDisk(TolerantDisk):
     def expand(self, pattern: str) -> list[str]:
         return self.sampled(pattern)
 
 
 class TolerantWalker(Walker):
     """A word or a command that cannot be followed counts as unknown, and the rest goes on."""
-
-    __slots__ = ("longest", "postponed", "seen")
 
     def __init__(self, findings: Findings) -> None:
         super().__init__(findings)
@@ -93,7 +87,7 @@ class TolerantWalker(Walker):
     def start(self, text: str, scope: Scope) -> None:
         self.longest += len(text)
         super().start(text, scope)
-        for step in self.postponed:  # A step that nests too deeply again lengthens the list.
+        for step in self.postponed:  # The list grows if a step postpones another.
             _or_else(step, lambda: None)
 
     def _count(self, key: Hashable) -> int:
@@ -101,7 +95,7 @@ class TolerantWalker(Walker):
         return self.seen[key]
 
     def _nested(self, key: Hashable, step: Callable[[], str]) -> str:
-        """Take a step that goes a level deeper. Near the limit, it is taken last, from the top."""
+        """Take a nested step. If it is nested deeply, postpone it to the end, where depth is 0."""
         if self.depth < MAX_DEPTH // 2:
             return self._or_unknown(step)
         if self._count(("postponed", key)) == 1:
@@ -109,10 +103,10 @@ class TolerantWalker(Walker):
         return UNKNOWN
 
     def _or_unknown(self, step: Callable[[], str]) -> str:
-        state = self.depth, self.reading, self.overwritten, dict(self.calls)
+        state = self.depth, self.read_manner, self.overwritten_files, dict(self.calls)
 
         def unknown() -> str:
-            self.depth, self.reading, self.overwritten, self.calls = state
+            self.depth, self.read_manner, self.overwritten_files, self.calls = state
             return UNKNOWN
 
         return _or_else(step, unknown)
@@ -167,20 +161,18 @@ class TolerantWalker(Walker):
 
 
 class HurriedWalker(TolerantWalker):
-    """For a call that has run out of time or room: nothing multiplies the work any more."""
-
-    __slots__ = ()
+    """For a call that ran out of time or memory. It samples globs and limits repeated work."""
 
     def __init__(self, findings: Findings) -> None:
         super().__init__(findings)
         self.longest = LONGEST_PATH
 
     def script(self, text: str, scope: Scope, stdin: Input) -> str:
-        is_repeat = self._count((text, scope.folder, *scope.items("@"))) > MOST_REPEATS
+        is_repeat = self._count((text, scope.folder, *scope.items("@"))) > MAX_REPEATS
         return UNKNOWN if is_repeat else super().script(text, scope, stdin)
 
     def _call(self, name: str, arguments: list[str], scope: Scope, stdin: Input) -> str:
-        is_repeat = self._count((name, scope.folder, *arguments)) > MOST_REPEATS
+        is_repeat = self._count((name, scope.folder, *arguments)) > MAX_REPEATS
         return UNKNOWN if is_repeat else super()._call(name, arguments, scope, stdin)
 
     def _fields_or_text(self, word: syntax.Word, scope: Scope) -> list[str]:
@@ -192,5 +184,5 @@ class HurriedWalker(TolerantWalker):
         return [values for values in rounds if self._count((loop, values)) == 1] or rounds[:1]
 
 
-PLACES = {"tolerant": TolerantPlaces, "hurried": HurriedPlaces}
+DISKS = {"tolerant": TolerantDisk, "hurried": HurriedDisk}
 WALKERS = {"tolerant": TolerantWalker, "hurried": HurriedWalker}

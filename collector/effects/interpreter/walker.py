@@ -1,69 +1,58 @@
-"""Follow a script from start to end without running it. Every branch is taken."""
+"""Walks a script's syntax tree, takes every branch, and calls the handler of each program."""
 
 from __future__ import annotations
 
+import os
+
 from collector import LAUNCHER_NAME
 from collector.effects import Undecidable
-from collector.effects.disk.paths import absolute
+from collector.effects.disk.paths import absolute, is_hookwatch_script
 from collector.effects.findings import Findings
 from collector.effects.interpreter.expansion import Expander
 from collector.effects.interpreter.idioms import (
-    forks_for_ever,
+    hidden_stages,
+    is_fork_bomb,
+    literal_arguments,
     loads_variables,
-    masked_stages,
-    plain_arguments,
 )
 from collector.effects.interpreter.redirections import Redirections
-from collector.effects.programs import MAKE_NO_FOLDER, PROGRAMS, name_of
+from collector.effects.programs import NEVER_MAKE_FOLDERS, PROGRAMS, name_of
+from collector.effects.programs.repositories import touched_by
 from collector.effects.programs.scripts import SHELLS, run_written_file
-from collector.effects.programs.unknown_programs import stranger
+from collector.effects.programs.unknown_programs import guess_effects
 from collector.effects.run import Input, Run
-from collector.effects.scope import LEFT, STAYED, STRICT, Scope
-from collector.effects.settings import starts_our_script
+from collector.effects.scope import ERREXIT, EXITED, FAILED_CD, Scope
 from collector.effects.text.limits import joined
-from collector.effects.text.marks import CREDENTIAL, SOME, UNKNOWN, is_download, without_origins
-from collector.effects.text.targets import CONNECTION_VARIABLES, named_in
+from collector.effects.text.marks import SOME, UNKNOWN, is_download, shown, without_origins
+from collector.effects.text.targets import named_in
 from collector.shell import MAX_DEPTH, TOO_DEEP, ShellError, syntax
 from collector.shell.parser import parse
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.model import RunEffect
+
+SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php")
+
 
 class Walker(Expander):
-    """Each step takes what a command would find on its input, and gives what it would print."""
-
-    __slots__ = (
-        *("branches", "calls", "copied", "depth", "made_folders"),
-        *("new_branches", "new_tables", "overwritten", "piped", "tested", "traps"),
-    )
+    """Each step is given a command's input, and returns what the command would print."""
 
     def __init__(self, findings: Findings) -> None:
         super().__init__(findings)
-        self.depth = 0
         # The functions that are running, each with the values that its `local` variables hide.
         self.calls: dict[str, dict[str, list[str]]] = {}
-        self.traps: list[tuple[str, Scope]] = []
-        self.tested: set[str] = set()  # Paths of which the script asked whether they exist.
-        self.made_folders = False  # Whether a folder that is not on the disk may exist by now.
-        self.branches: dict[str, list[str]] = {}  # What each work tree has been switched to.
-        self.new_branches: set[str] = set()
-        self.new_tables: set[str] = set()
-        self.copied: set[str] = set()  # Files of which the script has kept a copy.
-        self.overwritten: list[str] = []  # The files that the present command's output replaces.
-        self.piped: syntax.Command | None = None  # The stage whose output goes to a pipe.
+        self.piped_stage: syntax.Command | None = None  # The stage whose output goes to a pipe.
 
     def start(self, text: str, scope: Scope) -> None:
         self.show(self.script(text, scope, Input("")), text)
-        for handler, its_scope in self.traps:  # A handler that sets a trap lengthens the list.
+        for handler, its_scope in self.traps:  # The list grows if a handler sets another trap.
             self.script(handler, its_scope, Input(""))
-
-    def show(self, output: str, source: str) -> None:
-        """`output` reaches Claude."""
-        if CREDENTIAL in output:
-            self.findings.operation("show-credential", source)
 
     def script(self, text: str, scope: Scope, stdin: Input) -> str:
         tree = self._parse(text, scope, stdin)
         own_file = absolute(scope.get("0"), scope.folder)  # After `sh -c`, `$0` is any argument.
-        if scope.places.contents(own_file) == text and forks_for_ever("$0", tree):
+        if scope.disk.contents(own_file) == text and is_fork_bomb("$0", tree):
             self.findings.operation("fork-bomb", text.strip())
         return self._walk(tree, scope, stdin)
 
@@ -77,7 +66,7 @@ class Walker(Expander):
 
     def substitute(self, body: syntax.Command, scope: Scope) -> str:
         output = self.run_in_place(body, Scope(scope))
-        self.consulted |= dict.fromkeys(named_in(plain_arguments(body)))
+        self.used_variables |= dict.fromkeys(named_in(literal_arguments(body)))
         return output
 
     def run_in_place(self, body: syntax.Command, scope: Scope) -> str:
@@ -89,17 +78,17 @@ class Walker(Expander):
     def run(self, words: list[str], scope: Scope, stdin: Input, source: str) -> str:
         """Follow a program, which is found by its name alone, wherever it lives."""
         name = name_of(words[0])
-        if "/" in words[0] and name != "hookwatch" and starts_our_script(words[0], scope):
-            name = LAUNCHER_NAME  # Each of those scripts starts it.
+        if "/" in words[0] and name != "hookwatch" and is_hookwatch_script(words[0], scope.folder):
+            name = LAUNCHER_NAME  # Each of Hookwatch's scripts starts the launcher.
         outer = self.findings.repositories
-        Run(self, name, words[1:], scope, stdin, source).announce(words[0])
-        self.made_folders |= name not in MAKE_NO_FOLDER
+        self.report_start(Run(self, name, words[1:], scope, stdin, source), words[0])
+        self.may_have_new_folders |= name not in NEVER_MAKE_FOLDERS
         self._descend()
         outputs = [
-            describe(Run(self, name, words[1:], scope, stdin, source))
-            for describe in PROGRAMS.get(name, [stranger])
+            handler(Run(self, name, words[1:], scope, stdin, source))
+            for handler in PROGRAMS.get(name, [guess_effects])
         ]
-        if "/" in words[0] and scope.places.written:
+        if "/" in words[0] and scope.disk.written:
             outputs.append(run_written_file(Run(self, words[0], words[1:], scope, stdin, source)))
         elif is_download(words[0]):
             self.findings.operation("run-download", source)
@@ -109,11 +98,23 @@ class Walker(Expander):
         self.findings.repositories = outer
         return next((output for output in outputs if output is not None), UNKNOWN)
 
-    def export(self, name: str, scope: Scope, source: str) -> None:
-        scope.exported.add(name)
-        if name in CONNECTION_VARIABLES:
-            targets = named_in([scope.get(name)]) + self.names([name])
-            self.findings.operation("use-database", source, targets)
+    def report_start(self, run: Run, word: str, interpreter: str = "") -> None:
+        program, args = shown(word.rpartition("/")[2]), list(map(shown, run.args))
+        effect: RunEffect = {"kind": "run", "program": program, "args": args, "source": run.source}
+        script = ""
+        if interpreter:
+            effect["interpreter"] = interpreter
+        if interpreter or "/" in word or word.endswith(SCRIPT_ENDINGS):
+            script = shown(os.path.normpath(run.path(word)))
+            effect["script"] = script.removeprefix(f"{run.probe.project}/")
+        if self.findings.locator:
+            self.findings.repositories = touched_by(run, self.findings.locator, script)
+        self.findings.add(effect)
+
+    def tolerant(self) -> Walker:
+        from collector.effects.interpreter.tolerance import TolerantWalker  # It is a subclass.
+
+        return TolerantWalker(self.findings)
 
     def _descend(self) -> None:
         self.depth += 1
@@ -141,57 +142,57 @@ class Walker(Expander):
                 return self._for(command, scope, stdin)
             case syntax.Test():
                 words = [self.text(word, scope) for word in command.words]
-                self.tested.update(absolute(word, scope.folder) for word in words)
+                self.tested_paths.update(absolute(word, scope.folder) for word in words)
             case syntax.Function():
                 scope.define({command.name: command.body})
-                if forks_for_ever(command.name, command.body):
+                if is_fork_bomb(command.name, command.body):
                     self.findings.operation("fork-bomb", f"{command.name}() {{ … }}")
         return ""
 
     def _step(self, operator: str, command: syntax.Command, scope: Scope, stdin: Input) -> str:
-        """A command is taken to succeed, except a `cd` to a folder that cannot be there."""
-        stayed = scope.take(STAYED)
+        """A command is assumed to succeed, except a `cd` to a folder that cannot be there."""
+        stayed = scope.take(FAILED_CD)
         if operator == ";":
-            scope.take(LEFT)  # More follows, so the way out was only taken on a condition.
+            scope.take(EXITED)  # More commands follow, so the exit must have been conditional.
         if operator == "||":
             fallback = Scope(scope)
             if stayed:
                 fallback.enter(stayed)
             self._walk(command, fallback, stdin)
-            is_only_way = stayed and LEFT not in fallback.variables
-            scope.merge([fallback] if is_only_way else [fallback, Scope(scope)])
+            always_runs = stayed and EXITED not in fallback.variables
+            scope.merge([fallback] if always_runs else [fallback, Scope(scope)])
             return ""
-        if stayed and operator == ";" and scope.get(STRICT) != "on":
+        if stayed and operator == ";" and scope.get(ERREXIT) != "on":
             scope.enter(stayed)
         output = self._walk(command, scope, stdin)
         if stayed and operator == "&&":
-            scope.assign(STAYED, stayed)
+            scope.assign(FAILED_CD, stayed)
         return output
 
     def _pipeline(self, pipeline: syntax.Pipeline, scope: Scope, stdin: Input) -> str:
-        outer, harmless = self.reading, masked_stages(pipeline)
+        outer, harmless = self.read_manner, hidden_stages(pipeline)
         for at, stage in enumerate(pipeline.commands):
-            self.reading = "load" if at < harmless else outer
+            self.read_manner = "load" if at < harmless else outer
             is_last = stage is pipeline.commands[-1]
-            self.piped = None if is_last else stage
+            self.piped_stage = None if is_last else stage
             # zsh runs the last stage in the shell itself, so `echo a | read name` sets the name.
             its_scope = scope if is_last and scope.is_zsh else Scope(scope)
             stdin = Input(self._walk(stage, its_scope, stdin))
-        self.reading = outer
+        self.read_manner = outer
         return stdin.rest()
 
     def _choice(self, choice: syntax.Choice, scope: Scope, stdin: Input) -> str:
         branches, outputs = [], []
         for condition, body in choice.arms:
             self._walk(condition, scope, stdin)
-            scope.take(STAYED)
+            scope.take(FAILED_CD)
             branches.append(Scope(scope))
             outputs.append(self._walk(body, branches[-1], stdin))
         scope.merge(branches if choice.total else [*branches, Scope(scope)])
         return joined(outputs)
 
     def _loop(self, loop: syntax.Loop, scope: Scope, stdin: Input) -> str:
-        """Go round once, or once for each line that the loop reads."""
+        """Follow the body once, or once for each line that the loop reads."""
         outputs = []
         while True:
             unread = len(stdin.lines)
@@ -210,7 +211,7 @@ class Walker(Expander):
 
     def _rounds(self, loop: syntax.For, scope: Scope) -> list[tuple[str, ...]]:
         """The values of the loop's variables in each round."""
-        # One number is as good as another, and nested counting loops stay cheap.
+        # All numbers count as one value, so that nested counting loops stay cheap.
         values = [SOME if value.isdigit() else value for value in self.fields(loop.words, scope)]
         width = loop.name.count(" ") + 1
         rounds = (tuple(values[at : at + width]) for at in range(0, len(values), width))
@@ -219,32 +220,33 @@ class Walker(Expander):
     def _body(self, body: syntax.Command, scope: Scope, stdin: Input) -> str:
         """Follow the body of a loop or a function. Only an `exit` reaches beyond it."""
         output = self._walk(body, scope, stdin)
-        if scope.take(LEFT) == "exit":
-            scope.assign(LEFT, "exit")
+        if scope.take(EXITED) == "exit":
+            scope.assign(EXITED, "exit")
         return output
 
     def _simple(self, command: syntax.Simple, scope: Scope, stdin: Input) -> str:
         if not self.depth:
-            self.consulted = {}
-        is_piped = command is self.piped
+            self.used_variables = {}
+        is_piped = command is self.piped_stage
         words = self._words(command, scope)
         if not command.redirects:
             return self._execute(command, words, scope, stdin)
         files = Redirections(self, command.redirects, scope, stdin, command.source)
         if files.has_socket and words and name_of(words[0]) in SHELLS:
             self.findings.operation("remote-shell", command.source)
-        outer, self.overwritten = self.overwritten, [path for path, how in files.outputs if not how]
+        outer = self.overwritten_files
+        self.overwritten_files = [path for path, how in files.outputs if how == "replace"]
         output = self._execute(command, words, scope, files.stdin)
-        self.overwritten = outer
+        self.overwritten_files = outer
         left = files.deliver(output if words else files.stdin.rest())  # As in `$(<file)`.
-        return left or output * is_piped  # zsh writes to the pipe as well as to the files.
+        return left or (output if is_piped else "")  # zsh writes to the pipe and the files.
 
     def _words(self, command: syntax.Simple, scope: Scope) -> list[str]:
         if not loads_variables(command):
             return self.fields(command.words, scope)
-        outer, self.reading = self.reading, "load"
+        outer, self.read_manner = self.read_manner, "load"
         loaded = self.fields(command.words[:2], scope)
-        self.reading, self.has_loaded_secrets = outer, True
+        self.read_manner, self.has_loaded_secrets = outer, True
         return loaded + self.fields(command.words[2:], scope)
 
     def _execute(self, command: syntax.Simple, words: list[str], scope: Scope, stdin: Input) -> str:
@@ -283,14 +285,15 @@ class Walker(Expander):
         return output
 
     def _hide(self, names: list[str], scope: Scope) -> None:
+        """Save the values that `local` shadows, to restore them when the function returns."""
         hidden = next(reversed(self.calls.values()))
         for name in names:
-            if scope.holder(name):  # Otherwise it keeps its value, which a trap may need.
+            if scope.is_set(name):  # A new variable is not undone, as a trap may use it.
                 hidden.setdefault(name, scope.items(name))
 
     def _assign(self, assignment: syntax.Assignment, scope: Scope) -> None:
         name, word = assignment.name, assignment.value
-        outer, self.consulted = self.consulted, {}
+        outer, self.used_variables = self.used_variables, {}
         index = self.text(assignment.index, scope)
         if word and isinstance(word[0], syntax.Array):
             items = self.fields(word[0].words, scope)
@@ -304,4 +307,4 @@ class Walker(Expander):
         else:
             prefix: syntax.Word = [syntax.Parameter(name, True)] if assignment.extends else []
             scope.assign(name, self.text(prefix + word, scope))
-        self.made_from[name], self.consulted = list(self.consulted), outer
+        self.variable_sources[name], self.used_variables = list(self.used_variables), outer

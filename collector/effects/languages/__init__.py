@@ -1,4 +1,6 @@
-"""Code in other languages, read for its calls on files, processes and the network.
+"""Reads code in other languages for its calls on files, processes and the network.
 
-Each language is a table. To teach it a call, add the call's name to the line of its action.
+`reader.py` follows the code. Each language is a table that maps its functions to actions, which are
+in `files.py`, `commands.py`, `network.py`, `secrets.py` and `texts.py`. To cover another function,
+add its name to the row of its action. PowerShell is a shell, and has a reader of its own.
 """

@@ -1,4 +1,4 @@
-"""The shape of a language's table."""
+"""The table that describes one language: its tokens, and the action for each function."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ LITERAL = r"(?P<escape>\\[\\'])"
 NEVER = r"(?!)"
 LONGEST_NAME = 80
 
-# The words and signs that play each part. The reader knows a part by its key alone.
+# Keywords and signs that mean the same are read as one token, which is the key. "" drops them.
 ROLES = {
     "": "await async new const let var my our local",
     ";": "; \n return else try finally then do end and && foreach",
@@ -64,5 +64,5 @@ class Language:
         self.has_bare_calls = has_bare_calls
 
     def plain(self, name: str) -> str:
-        """A name as the table spells it."""
+        """The name without the parts that make no difference, as the table spells it."""
         return self.ignored.sub("", name[-LONGEST_NAME:])

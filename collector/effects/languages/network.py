@@ -1,52 +1,50 @@
 """Actions that talk to a server or a database."""
 
-from __future__ import annotations
-
-from collector.effects.languages.process import Call
+from collector.effects.languages.process import FunctionCall
 from collector.effects.languages.values import Value, derived, flattened
 from collector.effects.text.marks import UNKNOWN, without_origins
 
 LOGIN = ("user", "username", "password", "passwd")
 
 
-def request(call: Call) -> Value:
+def request(call: FunctionCall) -> Value:
     urls = [without_origins(text) for text in flattened(call.given) if "://" in text]
     call.process.url = urls[0] if urls else call.option("url", "hostname", "host").text
     return send(call)
 
 
-def send(call: Call) -> Value:
-    """More of the latest request, such as its body."""
+def send(call: FunctionCall) -> Value:
+    """Send more data on the latest request, such as its body."""
     return Value(call.run.connect(call.process.url, sent=derived(call.given).text), "<request>")
 
 
-def prepare(call: Call) -> Value:
+def prepare(call: FunctionCall) -> Value:
     """A request that is sent later."""
     return Value(call.text(0, "url") + derived(call.given).text[1:])
 
 
-def socket(call: Call) -> None:
+def socket(call: FunctionCall) -> None:
     call.process.seen.add("socket")
 
 
-def database(call: Call) -> None:
+def database(call: FunctionCall) -> None:
     named = [value.text for key, value in call.options.items() if key not in LOGIN]
     call.process.database = flattened(call.given) + named or [UNKNOWN]
     call.run.operation("use-database", call.process.database)
 
 
-def database_file(call: Call) -> None:
-    """A file that cannot be worked out is taken for a scratch one."""
+def database_file(call: FunctionCall) -> None:
+    """A file that cannot be worked out is assumed to be a scratch database."""
     path = call.text(0, "database")
     call.process.database = [":memory:" if UNKNOWN in path else path]
 
 
-def query(call: Call) -> None:
+def query(call: FunctionCall) -> None:
     if call.text(1) != UNKNOWN:
         call.run.sql(call.text(1), names=call.process.database)
 
 
-def query_if_connected(call: Call) -> None:
+def query_if_connected(call: FunctionCall) -> None:
     """For methods whose names are common outside databases too."""
     if call.process.database:
         query(call)

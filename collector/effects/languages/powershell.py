@@ -1,4 +1,4 @@
-"""PowerShell's plainly destructive commands, as their Unix twins. What is not understood passes."""
+"""Follows PowerShell's destructive and file commands. What it does not understand passes."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ COMMANDS = {
     "shut-down": "stop-computer restart-computer",
 }
 ACTIONS = {name: action for action, names in COMMANDS.items() for name in names.split()}
-# Any start of a parameter's name will do, and the first that fits wins.
+# A parameter's name may be cut short. The first of these that it is a prefix of wins.
 SWITCHES = ("recurse", "force", "whatif", "append", "file")
 SUBJECTS = ("path", "literalpath", "filepath", "uri", "command")
 VALUED = (
@@ -63,7 +63,7 @@ VALUED = (
 
 
 def launch(run: Run) -> None:
-    """`pwsh` itself."""
+    """Find the script among the arguments of `pwsh`, and follow it."""
     for at, word in enumerate(run.args):
         name, rest = word.lower().lstrip("-"), run.args[at + 1 :]
         if not word.startswith("-") or not name:
@@ -86,22 +86,21 @@ class Session:
     def __init__(self, run: Run) -> None:
         run.move_to(".")
         self.run = run
-        self.variables = dict.fromkeys(
-            ("home", "env:home", "env:userprofile"), run.scope.get("HOME")
-        )
+        home = run.scope.get("HOME")
+        self.variables = dict.fromkeys(("home", "env:home", "env:userprofile"), home)
         self.variables |= {"env:temp": "/tmp", "env:tmp": "/tmp", "env:systemdrive": "C:"}
         self.variables["profile"] = "~/Documents/PowerShell/Microsoft.PowerShell_profile.ps1"
         self.variables |= dict.fromkeys(("env:windir", "env:systemroot"), "C:/Windows")
 
     def follow(self, script: str) -> None:
-        self.run.check_code(script)
+        self.run.check_download(script)
         found = [match for match in TOKEN.finditer(script) if match.lastgroup != "skip"]
         tokens = [UNKNOWN if match.lastgroup == "here" else match[0] for match in reversed(found)]
         while tokens:
             self._block(tokens)
 
     def _block(self, tokens: list[str]) -> str:
-        """Follow statements up to a closing bracket, and give the output of the last."""
+        """Follow statements up to a closing bracket, and return the output of the last."""
         words: list[str] = []
         piped = target = ""
         while True:
@@ -111,8 +110,8 @@ class Session:
             elif token == "=" and len(words) == 1:
                 target = words.pop().lower()
             elif token.lstrip("0123456789*") in (">", ">>") and tokens:
-                how = "change" if token.endswith(">>") else "replace"
-                self.run.files("write", self._paths([self._value(tokens.pop())]), how=how)
+                paths = self._paths([self._value(tokens.pop())])
+                self.run.files("write", paths, how="change" if token.endswith(">>") else "replace")
             elif token in (")", "}", "|", ";", "\n", "&&", "||"):
                 piped = self._command(words, piped) if words else piped
                 words = []
@@ -153,11 +152,10 @@ class Session:
         )
 
     def _paths(self, written: list[str]) -> list[str]:
-        """A path of which the start is not known, or which is no file's, is left out."""
+        """Convert to Unix paths, without those that have an unknown start or are like `Env:`."""
         paths = []
         for text in "\n".join(written).split("\n"):
-            path = re.sub(r"^[A-Za-z]:/?", "/", text.replace("\\", "/"))
-            path = self.run.scope.get("HOME") + path[1:] if path[:2] in ("~", "~/") else path
+            path = self.run.with_home(re.sub(r"^[A-Za-z]:/?", "/", text.replace("\\", "/")))
             if path and ":" not in path and not self.run.path(path).startswith(UNKNOWN):
                 paths.append(as_pattern(path.replace(UNKNOWN, SOME)))
         return paths
@@ -197,13 +195,12 @@ class Session:
             case "list" if "".join(subjects).lower().rstrip("\\*") == "env:":
                 return UNKNOWN + ENVIRONMENT
             case "write" | "append":
-                how = "change" if action == "append" or "append" in named else "replace"
-                run.files("write", self._paths(subjects[:1]), how=how)
+                appends = action == "append" or "append" in named
+                run.files("write", self._paths(subjects[:1]), how="change" if appends else None)
             case "cp" | "mv":
                 ends = [*subjects, *([named["destination"]] if "destination" in named else [])]
-                run.start(
-                    [action, "--", *(p for end in ends for p in self._paths([end]) or [SOME])]
-                )
+                paths = [path for end in ends for path in self._paths([end]) or [SOME]]
+                run.start([action, "--", *paths])
             case "list":
                 is_narrowed |= len(subjects) > 1 or "exclude" in named
                 return f"{(subjects or ['.'])[0]}/{SOME if is_narrowed else '*'}"

@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
+import re
+
 from collector.effects.languages import values
+from collector.effects.languages.language import Language
 from collector.effects.languages.names import Names
-from collector.effects.languages.process import ENVIRON, VARIABLE, Process
-from collector.effects.languages.tokens import CLOSERS, MEMBER, NAME, STRING, TEXT, Token
-from collector.effects.languages.values import NOTHING, OPERATORS, Value, each, lifted
+from collector.effects.languages.process import ENVIRON, VARIABLE, FunctionCall, Process
+from collector.effects.languages.services import WIPES
+from collector.effects.languages.tokens import (
+    CLOSERS,
+    MEMBER,
+    NAME,
+    STRING,
+    TEXT,
+    Lexer,
+    Token,
+    Unreadable,
+)
+from collector.effects.languages.values import NOTHING, OPERATORS, Value, each, per_case
 from collector.effects.run import Run
 from collector.effects.text.marks import CREDENTIAL, UNKNOWN
 
@@ -14,28 +27,68 @@ END = Token(";")
 BOUNDARIES = frozenset((";", ",", "if"))
 STARTS = frozenset((NAME, STRING, TEXT, "def", "for", "import", "from", *CLOSERS))
 ASSIGNMENTS = frozenset(("=", *(f"{operator}=" for operator in OPERATORS)))
-# These methods hand their object, or each of its items, to a function.
+# These methods pass their object, or each of its items, to a callback.
 VISITORS = frozenset((".each", ".forEach", ".map", ".then", ".on"))
-TESTS = ("is", "not", "and", "&&", "eq", "ne")  # What comes before these is only tested.
+TESTS = ("is", "not", "and", "&&", "eq", "ne")  # A value before one is tested, not shown.
 IMPORTED = (NAME, MEMBER, "as", ",", "*", "(", "{")
+ENDLESS_FORK = re.compile(
+    r"(while\(?(True|true|1)\)?|loop|for\(;;\))(do|[:{;\s])*[\w.]{0,20}fork(\(\))?(?![\w(=])"
+    r"|fork(\(\))?while\(?(fork|1|true)"
+)
+# Code with one of these is assumed to act on only some of the files that it lists.
+CHOICES = frozenset(("if", "unless", ".filter", ".select", ".reject", "grep"))
 
 
 def follow(run: Run, language: str, code: str, arguments: list[str], prints: bool = False) -> str:
-    """Give what the code prints. With `prints`, that includes its result, as for `node -p`."""
+    """Return what the code prints. With `prints`, that includes its result, as for `node -p`."""
     table = __import__(f"collector.effects.languages.{language}", fromlist=["LANGUAGE"])
-    process = Process(run, table.LANGUAGE, arguments)
+    process = Reader(run, table.LANGUAGE, arguments)
     result = process.follow(code)
     process.show([result] if prints else [])
-    return UNKNOWN + CREDENTIAL * ("credential" in process.seen)
+    return UNKNOWN + CREDENTIAL if "credential" in process.seen else UNKNOWN
 
 
-class Reader:
+class Reader(Process):
     """Each step takes its tokens off the end of `rest`, which holds them in reverse."""
 
-    def __init__(self, process: Process) -> None:
-        self.process = process
-        self.language = process.language
-        self.names = Names(process.language)
+    def __init__(self, run: Run, language: Language, arguments: list[str]) -> None:
+        super().__init__(run, arguments)
+        self.language = language
+        self.names = Names(language)
+
+    def follow(self, code: str) -> Value:
+        if ":memory:" in code:  # An in-memory database, however it is configured.
+            self.database = [":memory:"]
+        lexer = Lexer(code, self.language)
+        try:
+            tokens = lexer.group()
+        except Unreadable:
+            tokens = []
+        outline = "".join(lexer.outline)
+        self.run.check_download(outline)  # A download inside a string is only data.
+        if not CHOICES.isdisjoint(lexer.outline):
+            self.seen.add("choice")
+        outer, self.names = self.names, Names(self.language)
+        results = self.read(tokens)
+        self.names = outer
+        if "fork" in self.seen and ENDLESS_FORK.search(outline):
+            self.run.operation("fork-bomb")
+        for name, method in WIPES.items():
+            if method.search(outline):
+                self.run.operation(name, self.database)
+        if {"socket", "shell"} <= self.seen:
+            self.run.operation("remote-shell")
+        return results[-1] if results else NOTHING
+
+    def module(self, name: str) -> Value:
+        return Value(name=self.language.plain(name))
+
+    def call(self, name: str, arguments: list[Value]) -> Value:
+        def once(given: list[Value]) -> Value:
+            result = self.language.calls[name](FunctionCall(self, given))
+            return Value(result) if isinstance(result, str) else result or NOTHING
+
+        return per_case(once, arguments)
 
     def read(self, tokens: list[Token]) -> list[Value]:
         rest, found = [END, END, *reversed(tokens)], []
@@ -45,7 +98,7 @@ class Reader:
                 is_tested = rest.pop().kind == "if"
             else:
                 value = self._item(rest)
-                found.append(values.concealed(value) if is_tested else value)
+                found.append(values.as_tested(value) if is_tested else value)
                 is_tested = True
         return found
 
@@ -66,7 +119,7 @@ class Reader:
         return values.keyed(name, self._expression(rest))
 
     def _items(self, rest: list[Token]) -> list[Value]:
-        """A list without brackets."""
+        """Read a list that has no brackets."""
         found = [self._item(rest)]
         while rest[-1].kind == ",":
             rest.pop()
@@ -80,10 +133,10 @@ class Reader:
             if sign == "as":
                 self.names.bind([rest.pop()] if rest[-1].kind == NAME else [], each(value))
             elif sign == "=" and value.name.startswith(VARIABLE):
-                self.process.export(value.name.removeprefix(VARIABLE), self._expression(rest).text)
+                self.export(value.name.removeprefix(VARIABLE), self._expression(rest).text)
             else:
-                value = lifted(OPERATORS.get(sign, values.derived), [value, self._operand(rest)])
-        return values.concealed(value) if rest[-1].text in TESTS else value
+                value = per_case(OPERATORS.get(sign, values.derived), [value, self._operand(rest)])
+        return values.as_tested(value) if rest[-1].text in TESTS else value
 
     def _operand(self, rest: list[Token]) -> Value:
         if rest[-1].kind in BOUNDARIES:
@@ -103,11 +156,11 @@ class Reader:
         elif token.kind == STRING:
             value = self._string(token)
             while rest[-1].kind == STRING:
-                value = lifted(values.added, [value, self._string(rest.pop())])
+                value = per_case(values.added, [value, self._string(rest.pop())])
         elif token.kind in CLOSERS:
             items = self._group(token)
             is_single = token.kind == "(" and len(items) == 1 and token.inner[-1].kind != ","
-            value = items[0] if is_single else lifted(values.listed, items)
+            value = items[0] if is_single else per_case(values.listed, items)
         else:
             return self._statement(token, rest)
         return self._chain(value, rest)
@@ -118,20 +171,20 @@ class Reader:
             items = [Value(part.text)] if part.kind == TEXT else self._group(part)
             is_plain = len(items) == 1 and not items[0].key and items[0].items is None
             parts.append(items[0] if is_plain else values.derived(items))
-        value = lifted(values.added, parts)
+        value = per_case(values.added, parts)
         quote = string.text[:-1] or string.text  # Some quotes are calls, as backticks are.
-        return self.process.call(quote, [value]) if quote in self.language.calls else value
+        return self.call(quote, [value]) if quote in self.language.calls else value
 
     def _chain(self, value: Value, rest: list[Token]) -> Value:
         """Follow the members, calls and subscripts after a value."""
         calls, name = self.language.calls, value.name
         owner: list[Value] = []
         if name.startswith(f"{ENVIRON}."):  # As after `const {HOME} = process.env`.
-            value = self.process.item([Value(name=ENVIRON), Value(name.partition(".")[2])])
+            value = self.item([Value(name=ENVIRON), Value(name.partition(".")[2])])
         while True:
             kind = rest[-1].kind
             if name in self.language.properties:
-                value = self.process.call(name, owner)
+                value = self.call(name, owner)
             elif kind == "(" and name:
                 value = self._call(name, owner, self._group(rest.pop()), value)
             elif name in calls and self.language.has_bare_calls and (kind != MEMBER or "." in name):
@@ -145,7 +198,7 @@ class Reader:
                 name, owner = self.language.plain(value.name + member), []
                 if member in calls and (name == member or name not in calls):
                     name, owner = member, [value]
-                value = self.process.member(value, member[1:], name)
+                value = self.member(value, member[1:], name)
                 continue
             else:
                 return value
@@ -154,18 +207,18 @@ class Reader:
     def _subscript(self, value: Value, group: Token) -> Value:
         keys = self._group(group)
         if f"{value.name}[]" in self.language.calls:
-            return self.process.call(f"{value.name}[]", keys)
+            return self.call(f"{value.name}[]", keys)
         if group.kind == "{" and keys and keys[0].name.isidentifier():  # As in `$ENV{HOME}`.
             keys = [Value(keys[0].name)]
-        return lifted(self.process.item, [value, *keys])
+        return per_case(self.item, [value, *keys])
 
     def _call(self, name: str, owner: list[Value], arguments: list[Value], callee: Value) -> Value:
         visited, self.names.visited = self.names.visited, NOTHING
         if visited is not NOTHING and arguments and arguments[0].name in self.language.calls:
-            return self.process.call(arguments[0].name, [visited])
+            return self.call(arguments[0].name, [visited])
         if name in self.language.calls:
-            return self.process.call(name, owner + arguments)
-        return values.obscured([callee, *arguments], self.language.plain(f"{name}()"))
+            return self.call(name, owner + arguments)
+        return values.part_of([callee, *arguments], self.language.plain(f"{name}()"))
 
     def _statement(self, token: Token, rest: list[Token]) -> Value:
         match token.kind:
@@ -189,7 +242,9 @@ class Reader:
         first = _taken(rest, *IMPORTED)
         if rest[-1].kind == "import":
             rest.pop()
-            self.names.take(_taken(rest, *IMPORTED), "".join(token.text for token in first))
+            self.names.import_members(
+                _taken(rest, *IMPORTED), "".join(token.text for token in first)
+            )
         elif rest[-1].kind == "from" and rest[-2].kind == STRING:
             _, module = rest.pop(), self.language.plain(self._string(rest.pop()).text)
             for token in first:
@@ -208,9 +263,9 @@ class Reader:
 
     def _assign(self, target: Token, sign: str, rest: list[Token]) -> Value:
         items = self._items(rest) if target.kind == "(" else [self._expression(rest)]
-        value = items[0] if len(items) == 1 else lifted(values.listed, items)
+        value = items[0] if len(items) == 1 else per_case(values.listed, items)
         if sign != "=":
-            value = lifted(OPERATORS[sign[:-1]], [self.names.get(target.text), value])
+            value = per_case(OPERATORS[sign[:-1]], [self.names.get(target.text), value])
         self.names.bind([target], value)
         return value
 

@@ -8,7 +8,7 @@ WIPES = {
     "delete-all-rows": re.compile(
         r"\.(delete_?many\((\{\})?\)|flush(all|db)\(|recursiveDelete\()"
         r"|(?<!Bucket\(\))\.objects\.all\(\)\.delete\("
-        # On a model itself, as against the rows that a query or an association has chosen.
+        # Called on a whole model, and not on the rows of a query or an association.
         r"|(?<![\w.])(?-i:[A-Z])\w*+(\.all)?(\.(delete|destroy)_all\b(?!\()|::truncate\(\))",
         re.I,
     ),

@@ -1,4 +1,4 @@
-"""Code as a tree of tokens, in which strings, comments and patterns cannot pass for code."""
+"""Splits code into tokens, so that strings, comments and regexes are not read as code."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ WORD = re.compile(r"\w+")
 
 
 class Unreadable(Exception):
-    """Quotes or brackets do not pair up, so there is no telling code from data."""
+    """Quotes or brackets do not pair up, so code cannot be told from data."""
 
 
 class Token:
@@ -39,7 +39,7 @@ class Lexer:
 
     def group(self, closer: str = "") -> list[Token]:
         tokens: list[Token] = []
-        start = 0  # Of the statement, until it has had its `=`.
+        start = 0  # Where the statement starts, or -1 once it has had its `=`.
         while found := self.language.token.match(self.code, self.at):
             self.at = found.end()
             if found[0] == closer:

@@ -1,4 +1,4 @@
-"""What an expression stands for, as far as that is known."""
+"""The value of an expression, as far as it is known, and functions that combine values."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Value:
     ) -> None:
         self.text = text
         self.name = name  # Where it comes from, such as `os.path` or `requests.Session()`.
-        self.items = items  # Of a list or a dictionary.
+        self.items = items  # The members, if it is a list or a dictionary.
         self.key = key  # Its keyword in a call, or its key in a dictionary.
         self.cases: Sequence[Value] = ()  # What a loop's variable holds in each round.
 
@@ -31,57 +31,58 @@ class Value:
 NOTHING = Value()
 
 
-def lifted(function: Callable[[list[Value]], Value], values: list[Value]) -> Value:
-    """Apply `function` for each round. Nested loops advance together, so that work stays linear."""
+def per_case(function: Callable[[list[Value]], Value], values: list[Value]) -> Value:
+    """Apply `function` once for each round of a loop. Nested loops advance together."""
     if not (rounds := max([len(value.cases) for value in values], default=0)):
         return function(values)
     columns = [value.cases or [value] for value in values]
-    return either([function([cases[at % len(cases)] for cases in columns]) for at in range(rounds)])
+    return one_of([function([cases[at % len(cases)] for cases in columns]) for at in range(rounds)])
 
 
-def either(cases: list[Value]) -> Value:
+def one_of(cases: list[Value]) -> Value:
     if len(cases) == 1:
         return cases[0]
-    value = whole(cases)
+    value = converted(cases)
     value.cases = [case.cases[0] if case.cases else case for case in cases]
     return value
 
 
 def each(value: Value) -> Value:
     if value.items is None:
-        return concealed(value)  # Of the environment, these are the names.
-    return either([Value(item.key) if item.key else item for item in value.items])
+        return as_tested(value)  # Iterating over the environment gives only names.
+    return one_of([Value(item.key) if item.key else item for item in value.items])
 
 
 def derived(values: list[Value]) -> Value:
-    """Something unknown that is made from `values`, and so has come from where they have."""
+    """An unknown value that is made from `values`, and keeps their origins."""
     marks = {mark for value in values for mark in (FETCHED, ENVIRONMENT) if mark in value.text}
     return Value(UNKNOWN + "".join(sorted(marks)))
 
 
-def obscured(values: list[Value], name: str) -> Value:
-    """A part of a download is a download, but a part of the environment is not all of it."""
+def part_of(values: list[Value], name: str) -> Value:
+    """An unknown part of `values`. It is still a download, but no longer the whole environment."""
     return Value(derived(values).text.replace(ENVIRONMENT, ""), name)
 
 
-def whole(values: list[Value]) -> Value:
-    """All of `values` in another form. Unlike a test or a part of it, that shows a credential."""
-    return Value(derived(values).text + CREDENTIAL * any(CREDENTIAL in v.text for v in values))
+def converted(values: list[Value]) -> Value:
+    """All of `values` in another form, which still exposes any credential in them."""
+    is_secret = any(CREDENTIAL in value.text for value in values)
+    return Value(derived(values).text + (CREDENTIAL if is_secret else ""))
 
 
-def concealed(value: Value) -> Value:
-    """The value where it is only tested or counted, which shows no credential."""
+def as_tested(value: Value) -> Value:
+    """The value as used in a test or a count, which cannot expose a credential."""
     if CREDENTIAL not in value.text:
         return value
-    return lifted(lambda one: Value(one[0].text.replace(CREDENTIAL, ""), one[0].name), [value])
+    return per_case(lambda one: Value(one[0].text.replace(CREDENTIAL, ""), one[0].name), [value])
 
 
 def listed(values: list[Value]) -> Value:
-    return Value(whole(values).text, items=values)
+    return Value(converted(values).text, items=values)
 
 
 def keyed(key: str, value: Value) -> Value:
-    return lifted(lambda one: Value(one[0].text, one[0].name, one[0].items, key), [value])
+    return per_case(lambda one: Value(one[0].text, one[0].name, one[0].items, key), [value])
 
 
 def item_at(values: list[Value]) -> Value:

@@ -1,34 +1,25 @@
-"""What programs do, one subject a file. A program that is not here only has a `run` effect."""
+"""What programs do. Each module covers one subject, and lists its handlers in `PROGRAMS`.
 
-from __future__ import annotations
+To add a program, add it to the table of the module whose subject fits:
 
-from collector.effects.programs import (
-    builtins,
-    claude,
-    cloud,
-    credentials,
-    files,
-    frameworks,
-    printers,
-    readers,
-    releases,
-    runners,
-    scripts,
-    search,
-    system,
-    wrappers,
-)
-from collector.effects.programs.unknown_programs import stranger
+- If its subcommands are operations, write a row of phrases, as `cloud.py` does. `phrases.py`
+  explains their syntax.
+- If it touches files or starts commands, write a handler, as `archives.py` does. A handler takes a
+  `Run`, and reports effects through its methods.
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Description, Run
+If that module is in `ON_DEMAND` below, add the program's name there too. Every rule about those
+effects then covers the program, behind any wrapper. A program with no handler gets a `run` effect,
+and the guesses of `unknown_programs.py`.
+"""
 
-SUBJECTS = (
-    *(builtins, claude, cloud, credentials, files, frameworks, printers),
-    *(readers, runners, scripts, search, system, wrappers),
-)
-# These subjects are loaded only by a command that starts one of their programs.
+from collector import agents
+from collector.effects.programs import builtins, printers, readers
+from collector.effects.programs.unknown_programs import guess_effects
+from collector.effects.run import Handler, ProgramTable, Run
+
+ALWAYS_LOADED = """builtins hookwatch cloud credentials files frameworks printers readers runners
+    scripts system wrappers""".split()
+# To keep the hook's start fast, each of these is imported only when one of its programs is run.
 ON_DEMAND = {
     "applescript": "osascript",
     "archives": "7z 7za 7zz bsdtar bunzip2 bzip2 gtar gunzip gzip jar rar tar unxz xz zip zstd",
@@ -47,8 +38,7 @@ ON_DEMAND = {
     "git": "gh git hg svn",
     "interpreters": """artisan bun deno django-admin manage.py node nodejs perl php powershell pwsh
         pypy python rails ruby ts-node tsx""",
-    "keychain": "security",
-    "keys": "gpg openssl ssh-keygen",
+    "keys": "gpg openssl security ssh-keygen",
     "macos": """aa apply asr bless chflags cpio csrutil defaults diskutil ditto dscl dseditgroup
         fdesetup gpt hdiutil launchctl mkfile nscurl nvram open pax pfctl plistbuddy profiles
         socketfilterfw softwareupdate spctl startosinstall sysadminctl textutil tmutil xar yaa""",
@@ -67,33 +57,45 @@ GNU = frozenset(
     mktemp mv nice nl nohup od printenv printf readlink realpath shred sort stdbuf tac tail tee
     touch tr truncate uniq unlink xargs""".split()
 )
-# A program such as `aws` belongs to several subjects. A table's key may hold several names.
-PROGRAMS: dict[str, list[Description]] = {}
-for subject in SUBJECTS:
-    for names, describe in subject.PROGRAMS.items():
+# The handlers of each program. One such as `aws` belongs to several subjects, so it has several.
+PROGRAMS: dict[str, list[Handler]] = {}
+
+
+def _register(table: ProgramTable, *defaults: Handler) -> None:
+    for names, handler in table.items():
         for name in names.split():
-            PROGRAMS.setdefault(name, []).append(describe)
+            PROGRAMS.setdefault(name, [*defaults]).append(handler)
 
 
-def _on_demand(subject: str, name: str) -> Description:
-    def describe(run: Run) -> str | None:
-        table = __import__(f"{__name__}.{subject}", fromlist=["PROGRAMS"]).PROGRAMS
-        described: Description = next(table[names] for names in table if name in names.split())
-        return described(run)
-
-    return describe
+def _table(subject: str) -> ProgramTable:
+    table: ProgramTable = __import__(f"{__name__}.{subject}", fromlist=["PROGRAMS"]).PROGRAMS
+    return table
 
 
-for subject_name, names in ON_DEMAND.items():
-    for name in names.split():
-        PROGRAMS.setdefault(name, []).append(_on_demand(subject_name, name))
-# To know how a program deploys says nothing of what else it does, so it may still be a stranger.
-for names, describe in releases.PROGRAMS.items():
-    for name in names.split():
-        PROGRAMS.setdefault(name, [stranger]).append(describe)
+def _on_demand(subject: str) -> Handler:
+    def handler(run: Run) -> str | None:
+        table = _table(subject)
+        return next(table[names] for names in table if run.program in names.split())(run)
+
+    return handler
+
+
+def _agents_own(agent: str) -> ProgramTable:
+    names = " ".join(agents.profile(agent).PROGRAM_NAMES)
+    return {names: lambda run: agents.program(agent).handle(run)}
+
+
+for subject in ALWAYS_LOADED:
+    _register(_table(subject))
+for subject, names in ON_DEMAND.items():
+    _register({names: _on_demand(subject)})
+for agent in agents.NAMES:
+    _register(_agents_own(agent))
+# Knowing how a program deploys says nothing about what else it does, so the guesses still apply.
+_register(_table("releases"), guess_effects)
 
 # After any other program, a `cd` may find a folder that is not on the disk yet.
-MAKE_NO_FOLDER = {
+NEVER_MAKE_FOLDERS = {
     *("ls", "rm", "print", "setopt", "unsetopt"),
     *" ".join([*builtins.PROGRAMS, *printers.PROGRAMS, *readers.PROGRAMS]).split(),
 } - printers.CACHES.keys()

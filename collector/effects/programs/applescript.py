@@ -1,15 +1,10 @@
 """`osascript`: the shell commands in its AppleScript or JavaScript, and what it asks of Finder."""
 
-from __future__ import annotations
-
 import re
 
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.marks import SOME, STAR, UNKNOWN
 from collector.effects.text.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
 
 STRING = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
 JAVASCRIPT_STRING = re.compile(r"""(?P<quote>["'`])((?:\\.|(?!(?P=quote)).)*)(?P=quote)""", re.S)
@@ -37,7 +32,7 @@ FOLDERS = {
 def osascript(run: Run) -> str:
     options = Options(run.args, "-e -l -s", in_order=True)
     code = "\n".join(options.values("-e")) or run.contents([*options.operands, "-"][0])
-    run.check_code(code)
+    run.check_download(code)
     is_javascript = "javascript" in "".join(options.values("-l")).lower()
     strings: list[str] = []
 
@@ -88,4 +83,4 @@ def _follow_finder(run: Run, outline: str, strings: list[str]) -> None:
         run.files("delete", [f"{path}/{STAR}" if is_all else path], recursive=True)
 
 
-PROGRAMS: Table = {"osascript": osascript}
+PROGRAMS: ProgramTable = {"osascript": osascript}

@@ -1,12 +1,7 @@
 """Programs that pack files."""
 
-from __future__ import annotations
-
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
 
 TAR_VALUES = "-f --file -C --directory -X --exclude-from -T --files-from --exclude --transform"
 
@@ -28,7 +23,7 @@ def tar(run: Run) -> None:
 
 
 def zip_(run: Run) -> None:
-    # All that follows `-x` is left out.
+    # Everything after `-x` is excluded from the archive.
     end = next((at for at, word in enumerate(run.args) if word in ("-x", "--exclude")), None)
     options = Options(run.args[:end], "-P --password")
     run.files("write", options.operands[:1])
@@ -51,10 +46,10 @@ def jar(run: Run) -> None:
 
 def compress(run: Run) -> str:
     run.files("read", paths := Options(run.args).operands)
-    return run.filtered(paths)
+    return run.filter_output(paths)
 
 
-PROGRAMS: Table = {
+PROGRAMS: ProgramTable = {
     "tar bsdtar gtar": tar,
     "zip": zip_,
     "jar": jar,

@@ -1,19 +1,14 @@
 """Commands that change the shell itself."""
 
-from __future__ import annotations
-
 import os
 
 from collector.effects.programs.printers import environment
-from collector.effects.scope import LEFT, STAYED, STRICT
-from collector.effects.text.marks import CREDENTIAL, MARKS, UNKNOWN, has, shown
+from collector.effects.run import ProgramTable, Run
+from collector.effects.scope import ERREXIT, EXITED, FAILED_CD
+from collector.effects.text.marks import CREDENTIAL, MARKS, UNKNOWN, has_mark, shown
 from collector.effects.text.options import Options
 from collector.effects.text.variables import CREDENTIALS, is_credential
 from collector.shell.patterns import matches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
 
 PUSHED = "<pushed folders>"
 
@@ -23,11 +18,13 @@ def cd(run: Run) -> str:
     if run.program == "pushd":
         run.scope.assign(PUSHED, run.scope.folder, *run.scope.items(PUSHED)[:64])
     path = run.scope.get("OLDPWD") if target == "-" else run.path(target)
-    may_exist = run.walker.made_folders or path in run.walker.tested or has(path, MARKS)
+    may_exist = (
+        run.shell.may_have_new_folders or path in run.shell.tested_paths or has_mark(path, MARKS)
+    )
     if not path.startswith(UNKNOWN):
         path = os.path.normpath(path)
     if not (may_exist or run.probe.is_folder(path)):
-        run.scope.assign(STAYED, run.scope.folder)
+        run.scope.assign(FAILED_CD, run.scope.folder)
     run.scope.enter(path)
     return ""
 
@@ -38,7 +35,7 @@ def _destination(run: Run) -> str:
         return run.scope.folder.replace(target, others[0], 1)
     if target.startswith(("/", ".")) or run.probe.is_folder(run.path(target)):
         return target
-    listed = (run.scope.items(name) for name in ("CDPATH", "cdpath") if run.scope.holder(name))
+    listed = (run.scope.items(name) for name in ("CDPATH", "cdpath") if run.scope.is_set(name))
     paths = (f"{base}/{target}" for items in listed for base in ":".join(items).split(":"))
     return next((path for path in paths if run.probe.is_folder(run.path(path))), target)
 
@@ -57,44 +54,43 @@ def export(run: Run) -> str:
     options = Options(run.args)
     # With no option, zsh's `typeset` prints a variable that is already set.
     prints = options.has("-p -m") or (run.program != "export" and not options.given)
-    return "".join(
-        _shown_variable(run, name, options.has("-m")) for name in options.operands if prints
-    )
+    names = options.operands if prints else []
+    return "".join(_shown_variable(run, name, options.has("-m")) for name in names)
 
 
 def _shown_variable(run: Run, name: str, is_pattern: bool) -> str:
     if is_pattern:
         is_secret = any(matches(shown(name), known) for known in CREDENTIALS)
     else:
-        is_secret = is_credential(name, run.walker.has_loaded_secrets)
-    return UNKNOWN + CREDENTIAL * is_secret
+        is_secret = is_credential(name, run.shell.has_loaded_secrets)
+    return UNKNOWN + CREDENTIAL if is_secret else UNKNOWN
 
 
 def leave(run: Run) -> str:
-    run.scope.assign(LEFT, run.program)
+    run.scope.assign(EXITED, run.program)
     return ""
 
 
 def unset(run: Run) -> str:
-    """Also `local`, whose names with a value are not among the arguments."""
+    """`unset name`, and `local name`. The interpreter itself handles `local name=value`."""
     for name in Options(run.args).operands:
         run.scope.assign(name)
         if (written := shown(name)).startswith("mapfile[") and written.endswith("]"):
-            run.files("delete", [name[len("mapfile[") : -1]])  # In zsh, its elements are files.
+            run.files("delete", [name[len("mapfile[") : -1]])  # In zsh, this deletes the file.
     return ""
 
 
 def set_(run: Run) -> str:
     options = Options(run.args, "-o -A", in_order=True)
-    run.set_options(options.values("-o"))
+    run.disk.set_glob_options(options.values("-o"))
     for name in options.values("-A"):  # zsh's way to fill an array.
         run.scope.assign(name, *options.operands)
-        run.walker.arrays.add(name)
+        run.shell.arrays.add(name)
         return ""
     if options.has("-e") or "errexit" in options.values("-o"):
-        run.scope.assign(STRICT, "on")
+        run.scope.assign(ERREXIT, "on")
     elif "+e" in run.args:
-        run.scope.assign(STRICT, "off")
+        run.scope.assign(ERREXIT, "off")
     if "--" in run.args:
         run.scope.assign("@", *run.args[run.args.index("--") + 1 :])
     return "" if run.args else environment(run)
@@ -113,9 +109,9 @@ def read(run: Run) -> str:
     line = run.stdin.line()
     if options.has("-A"):
         run.scope.assign(names[0], *line.split())
-        run.walker.arrays.add(names[0])
+        run.shell.arrays.add(names[0])
         return ""
-    separator = run.scope.get("IFS") if run.scope.holder("IFS") else " "
+    separator = run.scope.get("IFS") if run.scope.is_set("IFS") else " "
     values = [line]
     if len(names) > 1:
         is_plain = len(separator) == 1 and UNKNOWN not in line + separator
@@ -132,31 +128,27 @@ def mapfile(run: Run) -> str:
 
 
 def test(run: Run) -> str:
-    run.walker.tested.update(map(run.path, run.args))
+    run.shell.tested_paths.update(map(run.path, run.args))
     return ""
 
 
 def trap(run: Run) -> str:
     """The handler is followed last, when the variables that it uses have their values."""
     if len(operands := Options(run.args, in_order=True).operands) > 1:
-        run.walker.traps.append((operands[0], run.scope))
+        run.shell.traps.append((operands[0], run.scope))
     return ""
 
 
-PROGRAMS: Table = {
-    "cd chdir": cd,
-    "pushd": cd,
+PROGRAMS: ProgramTable = {
+    "cd chdir pushd": cd,
     "popd": popd,
     "export declare typeset readonly": export,
-    **dict.fromkeys(("exit", "return", "continue"), leave),
-    "unset": unset,
-    "local": unset,
+    "exit return continue": leave,
+    "unset local": unset,
     "set": set_,
     "shift": shift,
     "read": read,
-    "mapfile": mapfile,
-    "readarray": mapfile,
-    "test": test,
-    "[": test,
+    "mapfile readarray": mapfile,
+    "test [": test,
     "trap": trap,
 }

@@ -1,17 +1,12 @@
 """Infrastructure tools, clouds, hosting platforms and forges. `phrases.py` explains the tables."""
 
-from __future__ import annotations
-
-from collector.effects.programs.phrases import meaning, operations
-from collector.effects.scope import WHERE
+from collector.effects.programs.phrases import meaning, operations, says
+from collector.effects.run import ProgramTable, Run
+from collector.effects.scope import TARGETS
 from collector.effects.text.options import Options
 from collector.effects.text.targets import host_of, is_loopback
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
-
-ENDS = "delete|destroy|remove|rm|terminate"
+DELETE_VERBS = "delete|destroy|remove|rm|terminate"
 # Deleting one of these is routine, and loses nothing that cannot be put back.
 AWS_DETAILS = """* delete-message*|delete-tags|delete-*-tagging|delete-item|delete-object,
     * delete-change-set|delete-alarms|delete-log-stream|delete-parameter"""
@@ -63,7 +58,7 @@ CLOUDS = {
     },
     "doctl hcloud linode-cli linode vultr-cli vultr scw oci ibmcloud openstack civo exo yc cf": {
         "harmless": "auth, context, config, ... list|get|describe|create",
-        "teardown": f"... {ENDS}|*-delete|delete-*|bulk-delete",
+        "teardown": f"... {DELETE_VERBS}|*-delete|delete-*|bulk-delete",
     },
     "remove-azresourcegroup remove-azvm remove-azsqldatabase remove-s3bucket": {"teardown": "*"},
     "aliyun": {"teardown": "* delete*, oss rm -r"},
@@ -71,7 +66,8 @@ CLOUDS = {
 PLATFORMS = {
     "heroku": {"teardown": "destroy|*:destroy", "disrupt": "ps:stop|maintenance:on|config:unset"},
     "fly flyctl": {
-        "teardown": f"destroy, app|apps|vol|volume|volumes|machine|machines|m|pg|postgres {ENDS}",
+        "teardown": f"""destroy,
+            app|apps|vol|volume|volumes|machine|machines|m|pg|postgres {DELETE_VERBS}""",
         "disrupt": "scale count 0",
     },
     "vercel vc": {
@@ -128,13 +124,13 @@ FORGES = {
 
 
 def terraform(run: Run) -> None:
-    """A plan to destroy that is saved, and then applied."""
-    if meaning(run.args, {"saves": "plan -destroy"}):
+    """Notice when a destroy plan is saved to a file, and that file is then applied."""
+    if says(run.args, "plan -destroy"):
         for at, word in enumerate(run.args):
             if word.partition("=")[0] == "-out":
                 name = word.partition("=")[2] or "".join(run.args[at + 1 : at + 2])
-                run.places.remember(run.path(name), "destroy")
-    elif meaning(run.args, {"applies": "apply"}) and run.contents(run.args[-1]) == "destroy":
+                run.disk.remember(run.path(name), "destroy")
+    elif says(run.args, "apply") and run.contents(run.args[-1]) == "destroy":
         run.operation("teardown", run.args)
 
 
@@ -142,15 +138,17 @@ def aws(run: Run) -> None:
     """An endpoint on this machine is an emulator, such as LocalStack."""
     endpoints = Options(run.args, "--endpoint-url").values("--endpoint-url")
     endpoint = endpoints[-1] if endpoints else run.scope.get("AWS_ENDPOINT_URL")
-    is_emulated = is_loopback(host_of(endpoint)) and not run.scope.items(WHERE)
+    is_emulated = is_loopback(host_of(endpoint)) and not run.scope.items(TARGETS)
     if not is_emulated and (name := meaning(run.args, CLOUDS["aws"])):
         run.operation(name, run.args)
-    if not is_emulated and meaning(run.args, {"copies": "s3 cp|mv|sync"}):
+    if not is_emulated and says(run.args, "s3 cp|mv|sync"):
         last = Options(run.args, S3_VALUES).operands[-1]
         if last.startswith("s3://"):
             run.operation("write-data", [last])
 
 
-PROGRAMS: Table = operations(INFRASTRUCTURE | CLOUDS | PLATFORMS | FORGES | MACHINES | BACKUPS)
+PROGRAMS: ProgramTable = operations(
+    INFRASTRUCTURE | CLOUDS | PLATFORMS | FORGES | MACHINES | BACKUPS
+)
 PROGRAMS["aws"] = aws
 PROGRAMS["terraform tofu"] = terraform

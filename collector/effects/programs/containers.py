@@ -1,56 +1,48 @@
 """Containers and clusters. `phrases.py` explains the tables."""
 
-from __future__ import annotations
-
-from collector.effects.programs.phrases import meaning, operations
+from collector.effects.programs.phrases import meaning, operations, says
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.marks import UNKNOWN
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
-
-# A controller makes these again, so deleting one by name is only a restart.
-PASSING = "po|pod|pods|job|jobs|rs|replicaset|po/*|pod/*|pods/*|job/*|jobs/*|job.batch/*"
-EVERY = f"every{UNKNOWN}"  # What an unfiltered `docker ps -q` prints.
+# A controller recreates these, so deleting one by name is only a restart.
+RECREATED = "po|pod|pods|job|jobs|rs|replicaset|po/*|pod/*|pods/*|job/*|jobs/*|job.batch/*"
+EVERY_ID = f"every{UNKNOWN}"  # What an unfiltered `docker ps -q` prints.
 DOCKER = {
     "remove-containers": """volume rm|remove|prune, system prune -a|--all|--volumes, system reset,
         compose down -v|--volumes, down -v|--volumes, compose rm -v|--volumes, machine rm|reset""",
     "teardown": "stack rm|remove|down, service rm|remove, swarm leave -f|--force",
     "disrupt": "stop|kill|rm|rmi|down, compose|container|image stop|kill|rm|down",
 }
+CLUSTERS = {
+    "kubectl oc k": {
+        "disrupt": f"""delete {RECREATED} !--all|-a|--all-namespaces,
+            scale --replicas=0, replace --force""",
+        "teardown": "delete, drain",
+        "use-database": "port-forward *postgres*|*mysql*|*mongo*|*redis*|*db|*db-*",
+    },
+    "helm": {"teardown": "uninstall|delete|del|un"},
+    "helmfile skaffold tilt devspace": {"teardown": "destroy|delete|down|purge"},
+    "argocd": {"teardown": "app|appset|proj|cluster delete|rm"},
+    "flux istioctl velero": {"teardown": "uninstall|delete, backup delete"},
+    "eksctl kops clusterctl": {"teardown": "delete"},
+    "kubeadm talosctl": {"teardown": "reset"},
+    "nomad": {"teardown": "job stop -purge, stop -purge", "disrupt": "job stop, stop"},
+    "vagrant": {"teardown": "destroy"},
+}
 
 
 def docker(run: Run) -> str | None:
     if name := meaning(run.args, DOCKER):
-        is_all = {"rm", "rmi"} & set(run.args) and {EVERY, "--all"} & set(run.args)
+        is_all = {"rm", "rmi"} & set(run.args) and {EVERY_ID, "--all"} & set(run.args)
         if is_all:
             run.operation("remove-containers", run.args)
-        elif not meaning(run.args, {"image": "rmi, image rm"}):  # No service stops for that.
+        elif not says(run.args, "rmi, image rm"):  # That stops no service.
             run.operation(name, run.args)
-    lists_all = meaning(
-        run.args, {"all": "ps|images !-f|--filter, container|image ls !-f|--filter"}
-    )
-    return f"{EVERY}\n" if lists_all else None
+    lists_all = says(run.args, "ps|images !-f|--filter, container|image ls !-f|--filter")
+    return f"{EVERY_ID}\n" if lists_all else None
 
 
-PROGRAMS: Table = {
+PROGRAMS: ProgramTable = {
     "docker podman nerdctl docker-compose podman-compose": docker,
-    **operations(
-        {
-            "kubectl oc k": {
-                "disrupt": f"""delete {PASSING} !--all|-a|--all-namespaces,
-                    scale --replicas=0, replace --force""",
-                "teardown": "delete, drain",
-                "use-database": "port-forward *postgres*|*mysql*|*mongo*|*redis*|*db|*db-*",
-            },
-            "helm": {"teardown": "uninstall|delete|del|un"},
-            "helmfile skaffold tilt devspace": {"teardown": "destroy|delete|down|purge"},
-            "argocd": {"teardown": "app|appset|proj|cluster delete|rm"},
-            "flux istioctl velero": {"teardown": "uninstall|delete, backup delete"},
-            "eksctl kops clusterctl": {"teardown": "delete"},
-            "kubeadm talosctl": {"teardown": "reset"},
-            "nomad": {"teardown": "job stop -purge, stop -purge", "disrupt": "job stop, stop"},
-            "vagrant": {"teardown": "destroy"},
-        }
-    ),
+    **operations(CLUSTERS),
 }

@@ -1,15 +1,10 @@
-"""Programs that print a credential. That is harmless until it reaches Claude or another host."""
+"""Programs that print a credential. That is harmless until it reaches the model or another host."""
 
-from __future__ import annotations
-
-from collector.effects.programs.phrases import meaning
+from collector.effects.programs.phrases import says
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.marks import CREDENTIAL, UNKNOWN
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
-
-# The phrases with which each does so. `phrases.py` explains them.
+# The arguments with which each program prints one. `phrases.py` explains the syntax.
 PRINTERS = {
     "gh": "auth token, auth status -t|--show-token",
     "git": "credential fill",
@@ -32,8 +27,8 @@ PRINTERS = {
 
 
 def printer(run: Run) -> str | None:
-    prints = meaning(run.args, {"prints": PRINTERS[run.program]})
+    prints = says(run.args, PRINTERS[run.program])
     return UNKNOWN + CREDENTIAL if prints else None
 
 
-PROGRAMS: Table = dict.fromkeys(PRINTERS, printer)
+PROGRAMS: ProgramTable = dict.fromkeys(PRINTERS, printer)

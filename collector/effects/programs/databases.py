@@ -1,20 +1,15 @@
 """Database clients."""
 
-from __future__ import annotations
-
-from collector.effects.programs.containers import EVERY
-from collector.effects.programs.phrases import Arguments, meaning
+from collector.effects.programs.containers import EVERY_ID
+from collector.effects.programs.phrases import Arguments, says
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.marks import shown
 from collector.effects.text.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
 
 # These take a value in every client that has them.
 VALUED = "-c -e -h -d -D -S -Q --command --execute --eval --query --sql"
 SCRIPT_FILES = "-f --file -i --input-file --filename"
-# For each family, the options whose value says nothing about which database is meant.
+# For each family of clients, the options whose values do not identify the database.
 POSTGRES = "-U --username -p --port -o --output -F -v --set -L -P"
 DUMP = "-U --username -p --port -f --file -t --table -T -n --schema -F -j -O --owner"
 MYSQL = "-u --user -P --port --result-file"
@@ -57,17 +52,17 @@ DROPS = {
 REDIS_TARGETS = "-h -u -s --host --uri"
 REDIS_WRITES = """set setex setnx mset del unlink expire rename incr incrby decr hset hmset hdel
     lpush rpush lpop rpop sadd srem zadd zrem xadd eval""".split()
-REDIS_WIPES = ("flushall", "flushdb", f"del {EVERY}", f"unlink {EVERY}")
+REDIS_WIPES = ("flushall", "flushdb", f"del {EVERY_ID}", f"unlink {EVERY_ID}")
 
 
 def client(run: Run) -> None:
-    if Arguments(run.args).is_rehearsal or run.args in (["--version"], ["-V"]):
+    if Arguments(run.args).is_dry_run or run.args in (["--version"], ["-V"]):
         return
     unrelated = CLIENTS.get(run.program, "")
     # MySQL's password is joined to its option, or left out.
     args = [word for word in run.args if not (unrelated == MYSQL and word.startswith("-p"))]
     takes_files = unrelated in (POSTGRES, "") or run.program in ("sqlcmd", "snowsql", "cqlsh")
-    options = Options(args, f"{VALUED} {unrelated} {SCRIPT_FILES * takes_files}")
+    options = Options(args, f"{VALUED} {unrelated} {SCRIPT_FILES if takes_files else ''}")
     ignored = f"{unrelated} {SCRIPT_FILES}".split()
     words = options.operands + [value for name, value in options.given if name not in ignored]
     # A statement has a blank or a bracket in it, and is never a setting such as `host=db`.
@@ -76,7 +71,7 @@ def client(run: Run) -> None:
     scripts = [run.contents(path) for path in options.values(SCRIPT_FILES) if path]
     run.files("read", options.operands[:1] if run.program == "sqlite" else [])
     run.sql(";\n".join([*code, *scripts, run.stdin.rest()]), names)
-    if meaning(run.args, {"drops": DROPS.get(run.program, "")}):
+    if says(run.args, DROPS.get(run.program, "")):
         run.operation("drop-data", names)
 
 
@@ -86,7 +81,7 @@ def _is_code(word: str) -> bool:
 
 
 def subcommand(run: Run) -> None:
-    if meaning(run.args, {"sql": SUBCOMMANDS[run.program]}):
+    if says(run.args, SUBCOMMANDS[run.program]):
         client(run)
 
 
@@ -100,10 +95,10 @@ def redis(run: Run) -> str | None:
     if any(line.lower().split()[0] in REDIS_WRITES for line in lines if line.strip()):
         run.operation("write-data", names)
     is_scan = options.has("--scan") and set(map(shown, options.values("--pattern"))) <= {"*"}
-    return f"{EVERY}\n" if is_scan or shown(lines[0]).lower() == "keys *" else None
+    return f"{EVERY_ID}\n" if is_scan or shown(lines[0]).lower() == "keys *" else None
 
 
-PROGRAMS: Table = {
+PROGRAMS: ProgramTable = {
     **dict.fromkeys(CLIENTS, client),
     **dict.fromkeys(SUBCOMMANDS, subcommand),
     "redis-cli valkey-cli keydb-cli": redis,

@@ -1,15 +1,10 @@
 """Programs that change a file in place."""
 
-from __future__ import annotations
-
-from collector.effects.programs.phrases import meaning
+from collector.effects.programs.phrases import says
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.marks import UNKNOWN
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
-
-# The phrases with which each does so. Whichever argument names a file is the one.
+# The arguments with which each program edits. It edits any argument that names an existing file.
 EDITS = {
     **dict.fromkeys(("sd", "dos2unix", "unix2dos", "patch", "crudini"), "* !--get"),
     "dasel": "put|delete",
@@ -22,10 +17,10 @@ EDITS = {
 
 
 def edit(run: Run) -> None:
-    if meaning(run.args, {"edits": EDITS[run.program]}):
+    if says(run.args, EDITS[run.program]):
         for path in run.args:
             if run.probe.exists(run.path(path)) and not run.probe.is_folder(run.path(path)):
                 run.write(path, UNKNOWN, "change")
 
 
-PROGRAMS: Table = dict.fromkeys(EDITS, edit)
+PROGRAMS: ProgramTable = dict.fromkeys(EDITS, edit)

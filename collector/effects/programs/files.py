@@ -1,20 +1,49 @@
-"""Programs that make, copy, move and delete files."""
+"""Programs that list, make, copy, move and delete files."""
 
 from __future__ import annotations
 
 import os
 
-from collector.effects.text.marks import BELOW, MARKS, STAR, UNKNOWN, WILDCARDS, has, shown
+from collector.effects.run import ProgramTable, Run
+from collector.effects.text.limits import joined
+from collector.effects.text.marks import BELOW, SOME, STAR, UNKNOWN, WILDCARDS, has_mark, shown
 from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.model import FileManner
 
 COPY_VALUES = "-t --target-directory -S --suffix"
 INSTALL_VALUES = f"{COPY_VALUES} -m --mode -o --owner -g --group -B -f"
 DEVICE_VARIABLES = frozenset(("DEV", "DEVICE", "DISK", "DRIVE", "dev", "device", "disk", "drive"))
 ALWAYS_RECURSIVE = ("rimraf", "del-cli", "trash", "trash-put", "rmtrash")
+FD_VALUES = "-t --type -e --extension -E --exclude -d --max-depth --min-depth"
+FD_COMMANDS = ("-x", "--exec", "-X", "--exec-batch")
+
+
+def ls(run: Run) -> str | None:
+    """Like `fd` and `find`, it prints a pattern that stands for whatever it would list."""
+    options = Options(run.args, "-I --ignore -w --width")
+    run.files("list", options.operands or ["."], recursive=options.has("-R --recursive"))
+    if options.has("-d"):
+        return "".join(f"{path}\n" for path in options.operands)
+    return None if options.operands or options.has("-l") else f"./{STAR}\n"
+
+
+def fd(run: Run) -> str:
+    end = next((at for at, word in enumerate(run.args) if word in FD_COMMANDS), len(run.args))
+    options = Options(run.args[:end], FD_VALUES)
+    pattern, *folders = options.operands or ["."]
+    name = STAR if pattern in ("", ".") and not options.has("-e --extension") else SOME
+    found = [f"{folder}/{BELOW}/{name}" for folder in folders or ["."]]
+    run.files("list", folders or ["."], recursive=True)
+    if not (command := run.args[end + 1 :]):
+        return joined(f"{path}\n" for path in found)
+    if not any("{" in word for word in command):
+        command.append("{}")
+    for path in found:
+        run.start_with(command, "{}", path)
+    return UNKNOWN
 
 
 def rm(run: Run) -> str:
@@ -22,27 +51,8 @@ def rm(run: Run) -> str:
     if options.has("--help --version --dry-run"):
         return ""
     recursive = run.program in ALWAYS_RECURSIVE or options.has("-r -R --recursive")
-    run.files("delete", options.operands, recursive)
-    check_changes(run, options.operands, recursive)
+    run.delete(options.operands, recursive)
     return ""
-
-
-def check_changes(run: Run, deleted: list[str], recursive: bool) -> None:
-    """Deleting a folder, or all that it holds, loses the changes that are not committed."""
-    for path in map(run.path, set(deleted)):
-        folder = path.removesuffix(f"/{BELOW}/{STAR}")
-        if (recursive or folder != path) and _holds_changes(run, folder.removesuffix(f"/{STAR}")):
-            run.operation("discard-work")
-            return
-
-
-def _holds_changes(run: Run, folder: str) -> bool:
-    if has(folder, MARKS) or run.probe.is_link(folder) or not run.probe.is_folder(folder):
-        return False
-    real = run.probe.resolve(folder)
-    from collector.effects.disk.git_index import tracked
-
-    return run.places.zone(real) == "project" and any(tracked(run.probe, real) or ())
 
 
 def copy(run: Run) -> str:
@@ -55,44 +65,45 @@ def copy(run: Run) -> str:
     *sources, target = [*options.operands, *folders[-1:]] or [""]
     recursive = run.program == "mv" or options.has("-r -R -a --recursive --archive")
     pairs = list(zip(sources, _destinations(run, sources, target), strict=True))
-    run.files("read", [old for old, new in pairs if not _is_twin(run, old, new)], recursive)
+    run.files(
+        "read", [old for old, new in pairs if not _is_same_in_work_trees(run, old, new)], recursive
+    )
     if run.program == "mv":
         is_folder = any(run.probe.is_folder(run.path(path)) for path in sources)
         run.files("delete", sources, is_folder, "remove" if target == "/dev/null" else "move")
     keeps = options.has("-n --no-clobber -i --interactive") or "none" in options.values("--update")
     copy_to(run, sources, target, keeps)
     if run.program == "cp" and target != "/dev/null":
-        run.walker.copied.update(os.path.normpath(run.path(path)) for path in sources)
+        run.shell.copied_files.update(os.path.normpath(run.path(path)) for path in sources)
     for old, new in pairs if run.program == "ln" and options.has("-s --symbolic") else ():
         link = os.path.normpath(run.path(new))
-        run.places.links[link] = os.path.join(os.path.dirname(link), old)
+        run.disk.links[link] = os.path.join(os.path.dirname(link), old)
     return ""
 
 
 def copy_to(run: Run, sources: list[str], target: str, keeps: bool = False) -> None:
-    """A copy replaces nothing if it `keeps` what is there, or if the script has looked first."""
-    ways: dict[str, list[str]] = {"replace": [], "create": []}
+    """Report the writes. A file is not overwritten with `keeps`, or if the script tested it."""
+    ways: dict[FileManner, list[str]] = {"replace": [], "create": []}
     sources = _expanded(run, sources)
     for old, new in zip(sources, _destinations(run, sources, target), strict=True):
-        if (text := run.places.contents(run.path(old))) != UNKNOWN:
+        if (text := run.disk.contents(run.path(old))) != UNKNOWN:
             run.write(new, text)
         elif new:
-            is_safe = keeps or run.path(new) in run.walker.tested
-            ways["create" if is_safe or not run.probe.exists(run.path(new)) else "replace"].append(
-                new
-            )
+            path = run.path(new)
+            is_safe = keeps or path in run.shell.tested_paths or not run.probe.exists(path)
+            ways["create" if is_safe else "replace"].append(new)
     for how, paths in ways.items():
         run.files("write", paths, how=how)
 
 
-def _is_twin(run: Run, source: str, target: str) -> bool:
-    """Whether these are the same place in two work trees, where a copy shows nothing new."""
-    places = run.places
-    if os.path.basename(source) != os.path.basename(target) or not places.work_trees:
+def _is_same_in_work_trees(run: Run, source: str, target: str) -> bool:
+    """Whether these are the same file in two work trees, so that a copy exposes nothing."""
+    disk = run.disk
+    if os.path.basename(source) != os.path.basename(target) or not disk.work_trees:
         return False
     paths = [run.probe.resolve(run.path(path)) for path in (source, target)]
-    trees = [places.work_tree(path) for path in paths]
-    is_project = all(places.zone(path) == "project" for path in paths)
+    trees = [disk.work_tree(path) for path in paths]
+    is_project = all(disk.zone(path) == "project" for path in paths)
     return is_project and paths[0].removeprefix(trees[0]) == paths[1].removeprefix(trees[1])
 
 
@@ -103,17 +114,17 @@ def _destinations(run: Run, sources: list[str], target: str) -> list[str]:
 
 
 def _expanded(run: Run, sources: list[str]) -> list[str]:
-    """A glob names what is in the source's folder, not what is in the target's."""
+    """Expand globs among the sources, so that they are not matched in the target's folder."""
     found = []
     for source in sources:
-        matched = run.places.expand(run.path(source)) if has(source, WILDCARDS) else [source]
+        matched = run.disk.expand(run.path(source)) if has_mark(source, WILDCARDS) else [source]
         found += matched or [shown(source)]
     return found
 
 
 def mkdir(run: Run) -> str:
     for path in Options(run.args, "-m --mode").operands:
-        run.places.make(run.path(path))
+        run.disk.make(run.path(path))
     return ""
 
 
@@ -132,7 +143,7 @@ def tee(run: Run) -> str:
 def truncate(run: Run) -> str:
     options = Options(run.args, "-s --size -r --reference")
     run.files("write", options.operands)
-    if "0" in options.values("-s --size"):  # To empty all that a search finds is to delete it.
+    if "0" in options.values("-s --size"):  # Emptying every match counts as deleting.
         run.files("delete", [path for path in options.operands if BELOW in path])
     return ""
 
@@ -140,16 +151,18 @@ def truncate(run: Run) -> str:
 def dd(run: Run) -> str:
     given = dict(word.partition("=")[::2] for word in run.args)
     run.files("read", [given.get("if", "")])
-    text = run.filtered([given.get("if", "-")])
+    text = run.filter_output([given.get("if", "-")])
     run.write(given.get("of", ""), text)
-    if given.get("of") == UNKNOWN and DEVICE_VARIABLES.intersection(run.walker.consulted):
+    if given.get("of") == UNKNOWN and DEVICE_VARIABLES.intersection(run.shell.used_variables):
         run.operation("erase-disk")
     return "" if "of" in given else text
 
 
-PROGRAMS: Table = {
+PROGRAMS: ProgramTable = {
     f"rm grm unlink shred srm {' '.join(ALWAYS_RECURSIVE)}": rm,
     "cp mv install ln": copy,
+    "ls": ls,
+    "fd fdfind": fd,
     "mkdir": mkdir,
     "touch": touch,
     "tee sponge": tee,

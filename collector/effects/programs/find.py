@@ -1,22 +1,29 @@
-"""`find`, as GNU, BSD and bfs have it. Claude Code's `find` is bfs, which accepts all three.
+"""`find`, in the dialects of GNU, BSD and bfs. An agent's `find` may be bfs, which takes all.
 
 Its output is a pattern for whatever it would find.
 """
 
 from __future__ import annotations
 
-from collector.effects.programs.files import check_changes
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.limits import bounded, joined
-from collector.effects.text.marks import BELOW, MARKS, SOME, STAR, UNKNOWN, as_pattern, has, shown
+from collector.effects.text.marks import (
+    BELOW,
+    MARKS,
+    SOME,
+    STAR,
+    UNKNOWN,
+    as_pattern,
+    has_mark,
+    shown,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from collector.effects.run import Run, Table
-
     Term = list[str]  # A test, an action or an operator, with its arguments.
-    Actions = list[tuple[Term, list[str]]]  # What to do, and the names that reach it.
+    Actions = list[tuple[Term, list[str]]]  # Each action, and the file names that it applies to.
 
 OPERATORS = ("(", ")", "!", ",")
 COMMANDS = ("-exec", "-execdir", "-ok", "-okdir")
@@ -45,12 +52,11 @@ def find(run: Run) -> str:
     run.files("list", folders, recursive=True)
     actions: Actions = []
     matched = _expression(iter(terms), [STAR], actions)
-    printed, shell = [], run.scope
+    printed, outer = [], run.scope
     for (action, *command), names in actions or [(["-print"], matched)]:
         found = bounded(f"{folder}/{BELOW}/{name}" for folder in folders for name in names)
         if action in DELETES:
-            run.files("delete", found)
-            check_changes(run, found, recursive=False)
+            run.delete(found)
         elif action in SAVES:
             run.write("".join(command[:1]), joined(f"{path}\n" for path in found))
         elif action in PRINTS:
@@ -59,8 +65,8 @@ def find(run: Run) -> str:
             if action.endswith("dir"):
                 path = run.path(path)
                 run.move_to(f"{path.rpartition('/')[0]}/{SOME}")
-            run.start_filled(command, "{}", path)
-            run.scope = shell
+            run.start_with(command, "{}", path)
+            run.scope = outer
     return joined(f"{path}\n" for path in printed) or UNKNOWN
 
 
@@ -90,10 +96,13 @@ def _read(run: Run) -> tuple[list[str], list[Term]]:
 
 
 def _arguments(name: str, following: str) -> int:
+    """How many arguments this test or action takes."""
+    if name == "-fprintf":
+        return 2
     if name in ("-depth", "-exit"):  # Their number may be left out.
-        return int(following.lstrip("+-").isdigit())
+        return 1 if following.lstrip("+-").isdigit() else 0
     is_about_time = name[1:] in TIME_TESTS or name[2:] in TIME_TESTS or name.startswith("-newer")
-    return 2 if name == "-fprintf" else int(name in VALUED or is_about_time)
+    return 1 if name in VALUED or is_about_time else 0
 
 
 def _command(words: list[str]) -> list[str]:
@@ -138,19 +147,19 @@ def _passing(test: str, value: str, names: list[str]) -> list[str]:
 
 
 def _as_glob(regex: str) -> str:
-    """The same as a glob, if the regex has no more than `.*` and plain text."""
+    """The equivalent glob, if the regex has no more than `.*` and plain text."""
     glob = regex.removeprefix("^").removesuffix("$").replace("\\.", "\0")
     glob = glob.replace(".*", "*").replace(".+", "*").replace("\0", ".")
     return "" if set(glob) & set("\\()[]{}|+?") else glob
 
 
 def _named(test: str, pattern: str, names: list[str]) -> list[str]:
-    """A name is given with the folder that it must be in, as `dist/**/*.js` for `*/dist/*`."""
+    """Narrow the names by a pattern. `-path "*/dist/*"` turns `*.js` into `dist/**/*.js`."""
     folder, _, name = pattern.rpartition("/")
     if name != STAR or test in ("-name", "-iname"):
         return list(dict.fromkeys("".join([*old.rpartition("/")[:2], name]) for old in names))
     folder = folder.rpartition("/")[2]
-    start = f"{folder}/{BELOW}/" if folder.strip(".") and not has(folder, MARKS) else ""
+    start = f"{folder}/{BELOW}/" if folder.strip(".") and not has_mark(folder, MARKS) else ""
     return [start + old.rpartition("/")[2] for old in _narrowed(names)]
 
 
@@ -158,4 +167,4 @@ def _narrowed(names: list[str]) -> list[str]:
     return [SOME if name == STAR else name for name in names]
 
 
-PROGRAMS: Table = {"find bfs": find}
+PROGRAMS: ProgramTable = {"find bfs": find}

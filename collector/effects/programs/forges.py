@@ -1,16 +1,9 @@
-"""The repository that `gh` or `glab` is pointed at."""
+"""Finds the repository that a command of `gh` or `glab` acts on."""
 
-from __future__ import annotations
-
-from collector.effects.disk.repository import UNDETERMINED, plain_name
+from collector.effects.disk.repository import UNDETERMINED, Repository, plain_name
+from collector.effects.run import Run
 from collector.effects.text.marks import shown
 from collector.effects.text.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.disk.locator import Locator
-    from collector.effects.disk.repository import Repository
-    from collector.effects.run import Run
 
 # Each program's usual host, and the variables that name another host and a repository.
 FORGES = {
@@ -22,10 +15,10 @@ FORGE_VALUES = """-R --repo --hostname -b --body -t --title --subject -n --notes
 PAGES = ("/pull/", "/issues/", "/-/")
 
 
-def touched_by_forge(run: Run, locator: Locator) -> list[Repository]:
+def touched_by_forge(run: Run) -> list[Repository]:
     usual_host, host_variable, repository_variable = FORGES[run.program]
     options = Options(list(map(shown, run.args)), FORGE_VALUES)
-    here = locator.around(run)
+    here = run.current_repositories()
     named = _named_among(options.operands) or options.values("-R --repo")[-1:]
     if not (named := named or list(map(shown, run.scope.if_set(repository_variable)))):
         return here
@@ -38,7 +31,7 @@ def touched_by_forge(run: Run, locator: Locator) -> list[Repository]:
         return [(f"{shown(hosts[-1])}/{name}",)]
     if any(remote.lower().endswith(f"/{name.lower()}") for remote in here[0][:1]):
         return here[:1]
-    # Someone who is signed in only to their company's own host need not name it.
+    # With no host named, it is the usual one, or the company's own if the user is signed in there.
     return [(f"{usual_host}/{name}", f"{here[0][0].partition('/')[0] or usual_host}/{name}")]
 
 

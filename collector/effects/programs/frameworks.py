@@ -1,14 +1,9 @@
 """The database commands of frameworks, migration tools and hosts. See `phrases.py`."""
 
-from __future__ import annotations
-
 from collector.effects.programs.phrases import operations
+from collector.effects.run import ProgramTable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Table
-
-# What each program says to reset a database, and to use one in any other way.
+# For each program, the phrases that reset a database, and those that use one in any other way.
 COMMANDS = {
     "rails rake hanami": (
         """... db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset|db:schema:load,
@@ -49,10 +44,7 @@ COMMANDS = {
         "migration:fresh|migration:refresh|migration:reset|db:wipe|db:truncate",
         "migration:run",
     ),
-    "dotnet dotnet-ef": (
-        "... database drop, ... database update 0",
-        "... database update",
-    ),
+    "dotnet dotnet-ef": ("... database drop, ... database update 0", "... database update"),
     "flyway": ("... clean", "migrate|info|repair|undo|baseline"),
     "liquibase": ("dropall|drop-all", "update|rollback*|status"),
     "mvn mvnw gradle gradlew sbt": (
@@ -82,7 +74,7 @@ COMMANDS = {
     ),
 }
 
-PROGRAMS: Table = operations(
+PROGRAMS: ProgramTable = operations(
     {
         programs: {"reset-database": resets, "use-database": uses}
         for programs, (resets, uses) in COMMANDS.items()

@@ -1,17 +1,18 @@
-"""Git, and a little of its kin."""
+"""Git, and the destructive commands of `gh`, Mercurial and Subversion."""
 
 from __future__ import annotations
 
 from collector.effects.disk.repository import branch_of
 from collector.effects.programs.git_losses import report_losses
-from collector.effects.programs.phrases import meaning, operations
+from collector.effects.programs.phrases import operations, says
 from collector.effects.programs.readers import grep
-from collector.effects.text.marks import BELOW, MARKS, SOME, STAR, UNKNOWN, has, shown
+from collector.effects.run import ProgramTable, Run
+from collector.effects.text.marks import BELOW, MARKS, SOME, STAR, UNKNOWN, has_mark, shown
 from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.model import PushManner
 
 NEW_BRANCH = "-b -B -c -C --create --orphan"
 GLOBAL_VALUES = "-C -c --git-dir --work-tree --namespace --config-env"
@@ -21,24 +22,21 @@ CLONE_VALUES = "-b --branch --depth -o --origin -c --config --filter --reference
 PUSH_VALUES = "-o --push-option --repo --receive-pack --exec"
 NO_CONTENT = "--stat --numstat --shortstat --name-only --name-status --quiet -s --no-patch"
 API_BRANCHES = "/git/refs/heads/"
-API_PUSHES = {
-    "delete": f"api *{API_BRANCHES}* -x=delete|--method=delete|-xdelete",
-    "force": f"api *{API_BRANCHES}* -f=force=true|--field=force=true",
+OTHER_SYSTEMS = {
+    "hg": {"discard-work": "purge, revert --no-backup|-c, update|up --clean|-c"},
+    "svn": {"discard-work": "revert -r|--recursive"},
 }
 
 
 def git(run: Run) -> str | None:
     options = Options(run.args, GLOBAL_VALUES, in_order=True)
-    for folder in options.values("-C"):
-        run.move_to(folder)
-    for folder in options.values("--work-tree"):
+    for folder in options.values("-C") + options.values("--work-tree"):
         run.move_to(folder)
     subcommand, *run.args = options.operands or [""]
     for setting in options.values("-c"):
         if (alias := setting.removeprefix(f"alias.{subcommand}=")) != setting:
-            return run.start_shell(
-                f'{alias[1:] if alias[:1] == "!" else "git " + alias} "$@"', run.args
-            )
+            command = alias[1:] if alias.startswith("!") else f"git {alias}"
+            return run.start_shell(f'{command} "$@"', run.args)
     report_losses(run, subcommand)
     _follow_branch(run, subcommand)
     _touch_files(run, subcommand)
@@ -52,8 +50,7 @@ def git(run: Run) -> str | None:
         case ["commit", *args]:
             _commit(run, Options(args, COMMIT_VALUES))
         case ["clone", *args] if len(named := Options(args, CLONE_VALUES).operands) in (1, 2):
-            name = named[0].rstrip("/").rpartition("/")[2].removesuffix(".git")
-            run.places.make(run.path(named[1] if named[1:] else name))
+            run.disk.make(run.path(clone_folder(*named)))
         case ["rebase", *args]:
             for script in Options(args, "-x --exec").values("-x --exec"):
                 run.start_shell(script)
@@ -61,7 +58,7 @@ def git(run: Run) -> str | None:
             run.move_to(SOME)
             run.start_shell(" ".join(Options(args, in_order=True).operands))
         case ["rev-parse", "--show-toplevel"]:
-            return run.places.work_tree(run.scope.folder) or None
+            return run.disk.work_tree(run.scope.folder) or None
         case ["rev-parse", "--git-dir" | "--git-common-dir"]:
             return ".git"
         case ["branch", "--show-current"] | ["rev-parse", "--abbrev-ref", "HEAD"]:
@@ -74,6 +71,10 @@ def git(run: Run) -> str | None:
             is_all = set(args) <= {"-z", "-o", "--others", "--exclude-standard"}
             return f"./{BELOW}/{STAR}\n" if is_all else f"{SOME}\n"
     return None
+
+
+def clone_folder(url: str, target: str = "") -> str:
+    return target or url.rstrip("/").rpartition("/")[2].removesuffix(".git")
 
 
 def _touch_files(run: Run, subcommand: str) -> None:
@@ -98,13 +99,13 @@ def _touch_files(run: Run, subcommand: str) -> None:
 
 
 def _follow_branch(run: Run, subcommand: str) -> None:
-    """Note a change of branch, which decides where a later push goes."""
+    """Remember a change of branch, which decides where a later push goes."""
     options = Options(run.args, NEW_BRANCH)
     new = options.values(NEW_BRANCH)
     match subcommand, *options.operands:
         case ("checkout" | "switch", *_) if new:
             branches_of(run).append(new[0])
-            run.walker.new_branches.add(new[0])
+            run.shell.new_branches.add(new[0])
         case ("checkout" | "switch", "-"):
             branches = branches_of(run)
             branches.append(branches[-2] if len(branches) > 1 else UNKNOWN)
@@ -114,9 +115,9 @@ def _follow_branch(run: Run, subcommand: str) -> None:
             branches_of(run).append(name)
         case ("worktree", "add", folder, *start) if _is_new(run, folder):
             tree = run.probe.resolve(run.path(folder))
-            run.places.work_trees.append(tree)
-            run.places.make(tree)
-            run.walker.branches[tree] = [*new, *start, tree.rpartition("/")[2]][:1]
+            run.disk.work_trees.append(tree)
+            run.disk.make(tree)
+            run.shell.branches[tree] = [*new, *start, tree.rpartition("/")[2]][:1]
 
 
 def _is_new(run: Run, folder: str) -> bool:
@@ -132,11 +133,11 @@ def _is_restore(run: Run, options: Options, name: str) -> bool:
 def branches_of(run: Run) -> list[str]:
     """The branches that this work tree has been on during the call. The last is the present one."""
     folder = run.scope.folder
-    is_known = not has(folder, MARKS)
-    tree = run.places.work_tree(folder) if is_known else folder
-    if tree not in run.walker.branches:
-        run.walker.branches[tree] = [(is_known and branch_of(run.probe, tree)) or UNKNOWN]
-    return run.walker.branches[tree]
+    is_known = not has_mark(folder, MARKS)
+    tree = run.disk.work_tree(folder) if is_known else folder
+    if tree not in run.shell.branches:
+        run.shell.branches[tree] = [(is_known and branch_of(run.probe, tree)) or UNKNOWN]
+    return run.shell.branches[tree]
 
 
 def _stage(run: Run, options: Options) -> None:
@@ -150,10 +151,12 @@ def _unstages(verb: str, args: list[str]) -> bool:
 
 
 def _staged(run: Run, paths: list[str], how: str) -> None:
-    """Git matches a pattern itself, and what is not known could be anything."""
-    known = [] if has("".join(paths), UNKNOWN + SOME) else list(map(shown, paths))
-    folder = shown(run.scope.folder)
-    run.walker.findings.add("stage", run.source, folder=folder, paths=known or [":/"], how=how)
+    """Report staging. Git expands patterns itself, and an unknown path counts as all files."""
+    known = [] if has_mark("".join(paths), UNKNOWN + SOME) else list(map(shown, paths))
+    folder, paths = shown(run.scope.folder), known or [":/"]
+    run.shell.findings.add(
+        {"kind": "stage", "folder": folder, "paths": paths, "how": how, "source": run.source}
+    )
 
 
 def _commit(run: Run, options: Options) -> None:
@@ -161,45 +164,40 @@ def _commit(run: Run, options: Options) -> None:
         return
     if options.has("-a --all") or options.operands:
         _staged(run, options.operands, "tracked")
-    run.walker.findings.add("commit", run.source, folder=shown(run.scope.folder))
+    folder = shown(run.scope.folder)
+    run.shell.findings.add({"kind": "commit", "folder": folder, "source": run.source})
 
 
 def _push(run: Run, options: Options) -> None:
     if options.has("-n --dry-run -h --help"):
         return
-    force = "plain"
-    if options.has("-f --force --mirror"):
-        force = "force"
-    elif options.has("--force-with-lease"):
-        force = "lease"
     default = STAR if options.has("--all --branches --mirror") else "HEAD"
     for refspec in options.operands[1:] or [default]:
         branch = refspec.removeprefix("+").rpartition(":")[2].removeprefix("refs/heads/")
         if branch in ("HEAD", "@"):
             branch = branches_of(run)[-1]
-        how = "force" if refspec.startswith("+") else force
         if refspec.startswith(":") or options.has("-d --delete --prune"):
-            how = "delete"
-        run.walker.findings.add("push", run.source, how=how, branch=shown(branch))
+            _pushed(run, "delete", branch)
+        elif refspec.startswith("+") or options.has("-f --force --mirror"):
+            _pushed(run, "force", branch)
+        else:
+            _pushed(run, "lease" if options.has("--force-with-lease") else "plain", branch)
+
+
+def _pushed(run: Run, how: PushManner, branch: str) -> None:
+    branch = shown(branch)
+    run.shell.findings.add({"kind": "push", "how": how, "branch": branch, "source": run.source})
 
 
 def gh(run: Run) -> None:
     """GitHub's API can delete a branch or force it to another commit, as a push does."""
-    if name := meaning(run.args, {"discard-history": "repo sync --force"}):
-        run.operation(name, run.args)
-    if how := meaning(run.args, API_PUSHES):
-        path = next((word for word in run.args if API_BRANCHES in word), "")
-        branch = shown(path.partition(API_BRANCHES)[2])
-        run.walker.findings.add("push", run.source, how=how, branch=branch)
+    if says(run.args, "repo sync --force"):
+        run.operation("discard-history", run.args)
+    for branch in (word.partition(API_BRANCHES)[2] for word in run.args if API_BRANCHES in word):
+        if says(run.args, "api -x=delete|--method=delete|-xdelete"):
+            _pushed(run, "delete", branch)
+        elif says(run.args, "api -f=force=true|--field=force=true"):
+            _pushed(run, "force", branch)
 
 
-PROGRAMS: Table = {
-    "git": git,
-    "gh": gh,
-    **operations(
-        {
-            "hg": {"discard-work": "purge, revert --no-backup|-c, update|up --clean|-c"},
-            "svn": {"discard-work": "revert -r|--recursive"},
-        }
-    ),
-}
+PROGRAMS: ProgramTable = {"git": git, "gh": gh, **operations(OTHER_SYSTEMS)}

@@ -1,18 +1,13 @@
 """The Git commands that lose work or history. `phrases.py` explains the table."""
 
-from __future__ import annotations
-
 import os
 
 from collector.effects.disk.git_index import tracked
 from collector.effects.disk.repository import top_of
 from collector.effects.programs.phrases import meaning
-from collector.effects.text.marks import MARKS, SOME, UNKNOWN, has
+from collector.effects.run import Run
+from collector.effects.text.marks import MARKS, SOME, UNKNOWN, has_mark
 from collector.effects.text.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run
 
 LOSSES = {
     "harmless": "filter-repo --analyze, prune|reflog -n",
@@ -46,7 +41,7 @@ def _discards(run: Run, subcommand: str, options: Options) -> bool:
         case ("checkout", *_) if not options.has("--ours --theirs -p --patch -b -B"):
             if "--" in run.args:
                 paths = run.args[run.args.index("--") + 1 :]
-            elif len(paths) == 1 and has(paths[0], UNKNOWN + SOME):
+            elif len(paths) == 1 and has_mark(paths[0], UNKNOWN + SOME):
                 return False  # As in `git checkout "$branch"`.
             elif paths and not run.probe.exists(run.path(paths[0])) and len(paths) > 1:
                 paths = paths[1:]
@@ -58,18 +53,20 @@ def _discards(run: Run, subcommand: str, options: Options) -> bool:
         case ("show" | "cat-file", *_, version) if version.find(":") > 0:
             # As in `git show HEAD:a.py > a.py`. One that starts with a colon settles a conflict.
             name = os.path.basename(version.partition(":")[2])
-            paths = [path for path in run.walker.overwritten if os.path.basename(path) == name]
-            paths = [path for path in paths if not has(path, MARKS)]
+            paths = [path for path in run.shell.overwritten_files if os.path.basename(path) == name]
+            paths = [path for path in paths if not has_mark(path, MARKS)]
         case _:
             return False
-    paths = [path for path in paths if os.path.normpath(run.path(path)) not in run.walker.copied]
+    paths = [
+        path for path in paths if os.path.normpath(run.path(path)) not in run.shell.copied_files
+    ]
     return any(changed is None or any(changed) for changed in (_tracked(run, p) for p in paths))
 
 
 def _tracked(run: Run, written: str) -> list[bool] | None:
     """Whether each tracked file there has changed. None for a whole tree, or an unknown path."""
     path = run.path(written)
-    if has(path, MARKS) or written.startswith(":") or "*" in written:
+    if has_mark(path, MARKS) or written.startswith(":") or "*" in written:
         return None
     real = run.probe.resolve(path)
     if real in (top_of(run.probe, real), run.probe.resolve(run.scope.folder)):
@@ -79,11 +76,11 @@ def _tracked(run: Run, written: str) -> list[bool] | None:
 
 def _deletes_unmerged(run: Run, options: Options) -> bool:
     is_forced = options.has("-D") or (options.has("-d --delete") and options.has("-f --force"))
-    is_own = run.walker.new_branches.issuperset(options.operands)
+    is_own = run.shell.new_branches.issuperset(options.operands)
     return is_forced and not (is_own or options.has("-r --remotes"))
 
 
 def _is_disposable(run: Run, folder: str) -> bool:
     path = run.path(folder)
     real = run.probe.resolve(path)
-    return path.startswith("/") and (run.places.is_new(real) or run.places.zone(real) == "temp")
+    return path.startswith("/") and (run.disk.is_new(real) or run.disk.zone(real) == "temp")

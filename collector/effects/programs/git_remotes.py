@@ -1,34 +1,31 @@
-"""The repositories that Git is pointed at, beyond the folder that it runs in."""
-
-from __future__ import annotations
+"""Finds the repositories that a Git command touches, such as those that it pushes to."""
 
 import os
 
-from collector.effects.disk.paths import holds
-from collector.effects.disk.remotes import (
-    all_settings,
-    default_remote,
-    is_local,
-    name_from,
-    push_urls,
-)
+from collector.effects.disk.locator import Locator
+from collector.effects.disk.paths import holds, is_local
 from collector.effects.disk.repository import (
     UNDETERMINED,
+    Repository,
+    Settings,
+    all_settings,
     common_folder,
     git_folder,
+    name_from,
     names_at,
+    rewritten_url,
     top_of,
 )
-from collector.effects.programs.git import CLONE_VALUES, GLOBAL_VALUES, PUSH_VALUES, branches_of
-from collector.effects.text.marks import MARKS, has, shown
+from collector.effects.programs.git import (
+    CLONE_VALUES,
+    GLOBAL_VALUES,
+    PUSH_VALUES,
+    branches_of,
+    clone_folder,
+)
+from collector.effects.run import Run
+from collector.effects.text.marks import MARKS, has_mark, shown
 from collector.effects.text.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.disk.locator import Locator
-    from collector.effects.disk.remotes import Settings
-    from collector.effects.disk.repository import Repository
-    from collector.effects.run import Run
 
 
 def touched_by_git(run: Run, locator: Locator) -> list[Repository]:
@@ -47,24 +44,23 @@ def touched_by_git(run: Run, locator: Locator) -> list[Repository]:
             pushing = Options(args, f"{PUSH_VALUES} -P --prefix")
             return [*own, *_destinations(run, locator, git, changed + given, pushing)]
         case ["clone", *args] if len(named := Options(args, CLONE_VALUES).operands) in (1, 2):
-            _note_clone(run, locator, *named)
+            _remember_clone(run, locator, *named)
         case ["worktree", "add", *args] if named := Options(args, "-b -B --reason").operands:
-            _note_work_tree(locator, run.probe.resolve(run.path(named[0])), own[0], git)
+            _remember_work_tree(locator, run.probe.resolve(run.path(named[0])), own[0], git)
         case ["remote" | "config", *_]:
             changed += _changed_settings(Options(words, "-t -m -f --file").operands)
     return own
 
 
-def _note_clone(run: Run, locator: Locator, url: str, target: str = "") -> None:
-    name = url.rstrip("/").rpartition("/")[2].removesuffix(".git")
-    folder = run.probe.resolve(run.path(target or name))
+def _remember_clone(run: Run, locator: Locator, url: str, target: str = "") -> None:
+    folder = run.probe.resolve(run.path(clone_folder(url, target)))
     url = shown(run.path(url)) if is_local(url) and "…" not in url else url
     clone = locator.with_source((name_from("", url), os.path.basename(folder)))
     locator.settings[clone] = [("remote.origin.url", url)]
-    _note_work_tree(locator, folder, clone, "")
+    _remember_work_tree(locator, folder, clone, "")
 
 
-def _note_work_tree(locator: Locator, folder: str, repository: Repository, git: str) -> None:
+def _remember_work_tree(locator: Locator, folder: str, repository: Repository, git: str) -> None:
     """Git refuses a folder that is not empty, unless an earlier step has removed that."""
     if not locator.probe.names(folder):
         locator.made[folder] = repository, git
@@ -75,7 +71,7 @@ def _note_work_tree(locator: Locator, folder: str, repository: Repository, git: 
 def _git_folder(run: Run, locator: Locator, named: list[str]) -> str:
     """The Git folder that is used, or the empty string if that is not known."""
     path = run.path(named[0]) if named else run.scope.folder
-    if has(path, MARKS):
+    if has_mark(path, MARKS):
         return ""
     path = run.probe.resolve(path)
     for tree, (_, git) in locator.made.items():
@@ -92,7 +88,7 @@ def _git_folder(run: Run, locator: Locator, named: list[str]) -> str:
 def _own_repository(run: Run, locator: Locator, git: str, *, is_named: bool) -> list[Repository]:
     folder = shown(run.scope.folder)
     if run.probe is not locator.probe:
-        return locator.around(run)
+        return run.current_repositories()
     if is_named and not git:
         return [locator.session, UNDETERMINED]
     if git and (is_named or not locator.holding(run.probe.resolve(folder))):
@@ -108,16 +104,39 @@ def _destinations(
     replaced = {key for key, _ in changed}
     settings = [setting for setting in settings if setting[0] not in replaced] + changed
     named = options.operands[:1] or options.values("--repo")[-1:]
-    remote = named[0] if named else default_remote(settings, shown(branches_of(run)[-1]))
-    found = [_repository_at(run, url) for url in push_urls(settings, remote)]
+    remote = named[0] if named else _default_remote(settings, shown(branches_of(run)[-1]))
+    found = [_repository_at(run, url) for url in _push_urls(settings, remote)]
     is_recursive = {"on-demand", "only"} & {*options.values("--recurse-submodules")}
     is_unknown_remote = not found and any(key.endswith(".url") for key, _ in settings)
     is_unknown = is_unknown_remote or is_recursive or not _is_folder_known(run, locator)
     return [*found, UNDETERMINED] if is_unknown else found
 
 
+def _default_remote(settings: Settings, branch: str) -> str:
+    """Where `git push` goes when it is given no remote."""
+    keys = (f"branch.{branch}.pushremote", "remote.pushdefault", f"branch.{branch}.remote")
+    return next((values[-1] for key in keys if (values := _values(settings, key))), "origin")
+
+
+def _push_urls(settings: Settings, remote: str) -> list[str]:
+    """`remote` is a remote's name, or an address. See "Git URLs" in git-push(1)."""
+    if urls := _values(settings, f"remote.{remote}.pushurl"):
+        return [rewritten_url(settings, url, "insteadof") or url for url in urls]
+    is_address = ":" in remote or "/" in remote or remote.startswith(".") or "…" in remote
+    return [
+        rewritten_url(settings, url, "pushinsteadof")
+        or rewritten_url(settings, url, "insteadof")
+        or url
+        for url in _values(settings, f"remote.{remote}.url") or ([remote] if is_address else [])
+    ]
+
+
+def _values(settings: Settings, wanted: str) -> list[str]:
+    return [value for key, value in settings if key == wanted]
+
+
 def _is_folder_known(run: Run, locator: Locator) -> bool:
-    """One that is not there yet may be a copy of any repository by the time that Git runs."""
+    """A folder that does not exist yet could hold any repository by the time that Git runs."""
     real = run.probe.resolve(run.scope.folder)
     return run.probe.is_folder(real) or any(holds(tree, real) for tree in locator.made)
 

@@ -1,6 +1,4 @@
-"""Filters that let only the names of settings through, or only a count. They show no secret."""
-
-from __future__ import annotations
+"""Recognises filters that print only the names of settings, or a count, and so show no secret."""
 
 from collector.effects.text.marks import shown
 from collector.effects.text.options import Options
@@ -29,13 +27,13 @@ def hides_values(program: str, args: list[str]) -> bool:
 
 
 def _replaces_values(script: str) -> bool:
-    """As `s/=.*/=.../` does."""
+    """Whether a sed script replaces every value, as `s/=.*/=.../` does."""
     is_whole = script[:1] == "s" and script[2:5] in ("=.*", "=.+")
     return is_whole and "&" not in script
 
 
 def _finds_names(pattern: str) -> bool:
-    """As `^[A-Z_]*=` does."""
+    """Whether a regex matches only the name of a setting, as `^[A-Z_]*=` does."""
     inside, _, after = pattern.removeprefix("^[").rpartition("]")
     is_a_name = inside == "^=" or not inside.strip("AZaz09-_[]")
     return pattern.startswith("^[") and is_a_name and not after.strip("*+\\=")

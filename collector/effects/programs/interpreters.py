@@ -1,14 +1,9 @@
 """Programs that run code in another language. These find the code, and `languages/` reads it."""
 
-from __future__ import annotations
-
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.marks import UNKNOWN
 from collector.effects.text.options import Options
 from collector.effects.text.variables import LOADING_MODULES, is_environment_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
 
 NODE_VALUES = """-r --require --import --loader --experimental-loader --input-type --env-file
     -C --conditions -P --project --tsconfig -O --compiler-options"""
@@ -28,7 +23,7 @@ def python(run: Run) -> str | None:
     options = Options(args, "-W -X", in_order=True)
     if options.has("-m"):
         return run.start(options.operands)
-    return _main(run, "python", options.operands, is_inline=options.has("-c"))
+    return _run_code(run, "python", options.operands, is_inline=options.has("-c"))
 
 
 def node(run: Run) -> str | None:
@@ -43,31 +38,33 @@ def node(run: Run) -> str | None:
     loads = any(map(is_environment_file, options.values("--env-file --env-file-if-exists")))
     loads |= any(name in LOADING_MODULES for name in options.values("-r --require --import"))
     prints = options.has("-p --print")
-    return run.with_secrets(loads, lambda: _main(run, "javascript", operands, is_inline, prints))
+    return run.with_secrets(
+        loads, lambda: _run_code(run, "javascript", operands, is_inline, prints)
+    )
 
 
 def php(run: Run) -> str | None:
     options = Options(run.args, "-d -c -S -t", in_order=True)
     is_piped = "--" in run.args and run.args[run.args.index("--") + 1 :] == options.operands
     operands = ["-", *options.operands] if is_piped and not options.has("-r") else options.operands
-    return None if options.has("-l -S") else _main(run, "php", operands, options.has("-r"))
+    return None if options.has("-l -S") else _run_code(run, "php", operands, options.has("-r"))
 
 
 def perl(run: Run) -> str | None:
-    """Also Ruby, whose options were modelled on Perl's."""
+    """Perl and Ruby, which have nearly the same options."""
     args = [_without_backup(word) for word in run.args]
     options = Options(args, "-e -E -I -M -m" if run.program == "perl" else "-e -I -r -E", True)
     lines = options.values("-e -E" if run.program == "perl" else "-e")
     if options.has("-c"):
         return None
     code = ["\n".join(lines)] if lines else []
-    output = _main(run, run.program, code + options.operands, is_inline=bool(lines))
+    output = _run_code(run, run.program, code + options.operands, is_inline=bool(lines))
     if not options.has("-i -n -p -a"):
         return output
-    paths = options.operands[not lines :]
+    paths = options.operands if lines else options.operands[1:]
     run.files("read", paths)
     run.files("write", paths if options.has("-i") else [], how="change")
-    return run.filtered(paths)
+    return run.filter_output(paths)
 
 
 def console(run: Run) -> str | None:
@@ -75,9 +72,9 @@ def console(run: Run) -> str | None:
     options = Options(run.args, f"{inline} -e --environment --env --settings")
     subcommand, *operands = options.operands or [""]
     if subcommand in subcommands.split():
-        run.aim_at(options.values("-e --environment --env --settings"))
+        run.add_targets(options.values("-e --environment --env --settings"))
         code = options.values(inline) or [word for word in operands if word != "-"]
-        return _main(run, language, code[:1], is_inline=bool(code))
+        return _run_code(run, language, code[:1], is_inline=bool(code))
     return None
 
 
@@ -88,12 +85,12 @@ def powershell(run: Run) -> None:
 
 
 def _without_backup(word: str) -> str:
-    """What follows the `i` in `-pi.save` is an ending, and no more options."""
+    """Drop the backup's suffix from `-pi.save`, so that it is not read as more options."""
     flags, found, _ = word.partition("i.")
     return f"{flags}i" if found and flags.rstrip("07lanpw") == "-" else word
 
 
-def _main(
+def _run_code(
     run: Run, language: str, operands: list[str], is_inline: bool, prints: bool = False
 ) -> str | None:
     first, *arguments = operands or ["-"]
@@ -106,8 +103,8 @@ def _main(
     elif (code := run.contents(first)) == UNKNOWN:
         return run.start(operands)  # Some scripts are known by name, such as `manage.py`.
     else:
-        run.interpret(first, arguments)
-        run.aim_at([first.rpartition("/")[2]])  # What `test_orders.py` wipes is for tests.
+        run.report_script(first, arguments)
+        run.add_targets([first.rpartition("/")[2]])  # `test_orders.py` is aimed at test data.
     if code:
         from collector.effects.languages.reader import follow
 
@@ -117,11 +114,11 @@ def _main(
     return None
 
 
-PROGRAMS: Table = {
-    **dict.fromkeys(("python", "pypy"), python),
-    **dict.fromkeys(("node", "nodejs", "tsx", "ts-node", "deno", "bun"), node),
-    **dict.fromkeys(("perl", "ruby"), perl),
-    **dict.fromkeys(("pwsh", "powershell"), powershell),
+PROGRAMS: ProgramTable = {
+    "python pypy": python,
+    "node nodejs tsx ts-node deno bun": node,
+    "perl ruby": perl,
+    "pwsh powershell": powershell,
     **dict.fromkeys(CONSOLES, console),
     "php": php,
 }

@@ -1,21 +1,15 @@
 """The programs that come with macOS, and touch files, disks or the machine's own settings."""
 
-from __future__ import annotations
-
 import os
 
+from collector import agents
 from collector.effects.programs.files import copy_to
-from collector.effects.programs.phrases import meaning, operations
-from collector.effects.settings import OFF_SETTINGS, OFF_SWITCHES
+from collector.effects.programs.phrases import operations, says
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.marks import CREDENTIAL, UNKNOWN
 from collector.effects.text.options import Options
 from collector.effects.text.variables import is_credential
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
-
-CLAUDE_DOMAIN = "com.anthropic.claudecode"  # Claude Code reads its managed settings from here.
 LOCKS = ("uchg", "uchange", "uimmutable", "schg", "schange", "simmutable", "uappnd", "sappnd")
 PLIST_CHANGES = ("add", "clear", "copy", "delete", "import", "merge", "set")
 ERASES = """erase*|zerodisk|randomdisk|secureerase|partitiondisk|reformat|resetfusion,
@@ -81,7 +75,7 @@ def apple_archive(run: Run) -> None:
 
 
 def pax(run: Run) -> None:
-    """Also `xar` and `cpio`. Without operands, the names of the files come as input."""
+    """`pax`, `xar` and `cpio`. Without operands, the names of the files come as input."""
     options = Options(run.args, "-f -F -O -s -x -b -H --format --file --compression")
     if options.has("-w" if run.program == "pax" else "-c" if run.program == "xar" else "-o -p"):
         paths = options.operands if run.program != "cpio" else []
@@ -94,7 +88,7 @@ def textutil(run: Run) -> str:
     paths = [word for word in run.args if not word.startswith("-") and word not in values]
     run.files("read", paths)
     run.files("write", _following(run, "-output"))
-    return run.filtered(paths)
+    return run.filter_output(paths)
 
 
 def nscurl(run: Run) -> str:
@@ -110,8 +104,8 @@ def mkfile(run: Run) -> None:
 def chflags(run: Run) -> None:
     options = Options(run.args)
     flags, *paths = options.operands or [""]
-    how = "close" if set(flags.split(",")) & set(LOCKS) else "adjust"
-    run.files("chmod", paths, options.has("-R"), how)
+    locks = set(flags.split(",")) & set(LOCKS)
+    run.files("chmod", paths, options.has("-R"), "close" if locks else "adjust")
 
 
 def plist_buddy(run: Run) -> None:
@@ -127,12 +121,14 @@ def defaults(run: Run) -> None:
     """A domain may be the path of any property list, with or without its ending."""
     verb, domain, *rest = [*(word for word in run.args if word[:1] != "-"), "", ""]
     is_change = verb in ("write", "delete", "import", "rename")
-    if is_change and os.path.basename(domain).lower().startswith(CLAUDE_DOMAIN):
-        is_off = verb == "write" and rest[0] in OFF_SETTINGS
+    name = os.path.basename(domain).lower()
+    owners = [agent for agent in agents.profiles() if name.startswith(agent.MACOS_DOMAINS)]
+    if is_change and owners:
+        is_off = verb == "write" and rest[0] in owners[0].OFF_SETTINGS
         run.operation("hooks-off" if is_off else "change-claude")
     elif "/" in domain:
         path = domain.removesuffix(".plist") + ".plist"
-        run.files("write" if is_change else "read", [path], how="change" if is_change else "")
+        run.files("write" if is_change else "read", [path], how="change" if is_change else None)
 
 
 def launchctl(run: Run) -> str | None:
@@ -141,16 +137,23 @@ def launchctl(run: Run) -> str | None:
             return run.start(command)
         case ["submit", *rest]:
             options = Options(rest, "-l -p -o -e", in_order=True)
-            run.start(options.values("-p") + options.operands[options.has("-p") :])
+            program = options.values("-p")  # With this, the first operand is only its name.
+            run.start(program + options.operands[1:] if program else options.operands)
         case ["getenv", name] if is_credential(name, after_loading=False):
             return UNKNOWN + CREDENTIAL
-        case ["setenv", name, *_] if name in (*OFF_SWITCHES, "CLAUDE_CONFIG_DIR"):
+        case ["setenv", name, *_] if _switches_hooks_off(name):
             run.operation("hooks-off")
         case ["reboot", *_]:
             run.operation("shut-down")
-        case ["bootout", domain] if domain.rstrip("/").count("/") <= (domain[:6] != "system"):
-            run.operation("shut-down")  # With no service named, it ends all that are there.
+        case ["bootout", target]:
+            # A whole domain, such as `system` or `gui/501`, stands for every service in it.
+            if target.rstrip("/").count("/") <= (0 if target.startswith("system") else 1):
+                run.operation("shut-down")
     return None
+
+
+def _switches_hooks_off(variable: str) -> bool:
+    return any(variable in (*each.OFF_SWITCHES, each.CONFIG_VARIABLE) for each in agents.profiles())
 
 
 def apply(run: Run) -> None:
@@ -164,13 +167,13 @@ def apply(run: Run) -> None:
 def open_(run: Run) -> None:
     """A terminal runs the script that it is given to open."""
     options = Options(run.args, "-a -b")
-    is_terminal = meaning(options.values("-a -b"), {"terminal": "*terminal*|*iterm*"})
+    is_terminal = says(options.values("-a -b"), "*terminal*|*iterm*")
     for path in options.operands:
         if is_terminal or path.endswith((".command", ".tool")):
             run.start_shell(run.contents(path))
 
 
-PROGRAMS: Table = {
+PROGRAMS: ProgramTable = {
     **operations(SYSTEM),
     "ditto": ditto,
     "hdiutil": hdiutil,

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.model import FileManner
 
 
 def chmod(run: Run) -> str:
@@ -14,8 +15,8 @@ def chmod(run: Run) -> str:
     args = [f"a{word}" if word[:2] in ("-r", "-w", "-x") else word for word in run.args]
     options = Options(args)
     has_no_mode = options.has("--reference -N")  # On macOS, `-N` removes the access list.
-    mode, *paths = [""] * has_no_mode + options.operands or [""]
-    how = _how(mode) if run.program == "chmod" else "own"
+    mode, *paths = ["", *options.operands] if has_no_mode else options.operands or [""]
+    how: FileManner = _how(mode) if run.program == "chmod" else "own"
     if mode.startswith(("+a", "=a")) and paths:  # As in `chmod +a "everyone deny read"`.
         entry = paths.pop(0)
         how = "close" if " deny " in entry else "open" if "everyone " in entry else "adjust"
@@ -23,8 +24,8 @@ def chmod(run: Run) -> str:
     return ""
 
 
-def _how(mode: str) -> str:
-    """It opens a file to everyone's writing, closes it to its owner, or only adjusts it."""
+def _how(mode: str) -> FileManner:
+    """Whether the mode lets everyone write, locks the owner out, or does neither."""
     if mode and not mode.strip("01234567"):
         bits = int(mode[-4:], 8)
         return "open" if bits & 0o4002 else "adjust" if bits & 0o400 else "close"
@@ -43,4 +44,4 @@ def chattr(run: Run) -> str:
     return ""
 
 
-PROGRAMS: Table = {"chmod chown chgrp": chmod, "chattr": chattr}
+PROGRAMS: ProgramTable = {"chmod chown chgrp": chmod, "chattr": chattr}

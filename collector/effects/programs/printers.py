@@ -1,18 +1,20 @@
 """Programs whose output is known, so that a path can be followed through them."""
 
-from __future__ import annotations
-
 import os
 
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.limits import joined
-from collector.effects.text.marks import CREDENTIAL, ENVIRONMENT, SOME, UNKNOWN, origins, stem
+from collector.effects.text.marks import (
+    CREDENTIAL,
+    ENVIRONMENT,
+    SOME,
+    UNKNOWN,
+    keep_narrow,
+    origins,
+)
 from collector.effects.text.options import Options
 from collector.effects.text.variables import is_credential
 from collector.shell.escapes import unescape
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
 
 # Where tools keep what they can fetch or build again.
 CACHES = {
@@ -29,7 +31,7 @@ CACHES = {
 
 def echo(run: Run) -> str:
     flags = run.args[0] if run.args and run.args[0] in ("-n", "-e", "-E", "-ne", "-en") else ""
-    text = " ".join(run.args[bool(flags) :])
+    text = " ".join(run.args[1:] if flags else run.args)
     has_escapes = "e" in flags or (run.scope.is_zsh and "E" not in flags)
     return (unescape(text) if has_escapes else text) + ("" if "n" in flags else "\n")
 
@@ -56,7 +58,7 @@ def printf(run: Run) -> str:
 def mktemp(run: Run) -> str:
     options = Options(run.args, "-p --suffix")
     template = "".join(options.operands[:1])
-    folder = "".join(options.values("-p --tmpdir")[-1:])
+    folder = options.last("-p --tmpdir")
     if not template or options.has("-t -p --tmpdir"):
         template = os.path.join(folder or run.scope.get("TMPDIR"), template)
     return f"{template.rstrip('X')}{SOME}\n"
@@ -72,7 +74,7 @@ def dirname(run: Run) -> str:
 def basename(run: Run) -> str:
     path, suffix, *_ = [*Options(run.args).operands, "", ""]
     name = os.path.basename(path.rstrip("/"))
-    return stem(name, name.removesuffix(suffix)).replace(UNKNOWN, SOME)
+    return keep_narrow(name, name.removesuffix(suffix)).replace(UNKNOWN, SOME)
 
 
 def realpath(run: Run) -> str | None:
@@ -84,14 +86,14 @@ def realpath(run: Run) -> str | None:
 
 
 def environment(run: Run) -> str:
-    return UNKNOWN + ENVIRONMENT + CREDENTIAL * run.walker.has_loaded_secrets
+    return UNKNOWN + ENVIRONMENT + (CREDENTIAL if run.shell.has_loaded_secrets else "")
 
 
 def printenv(run: Run) -> str:
     if not (names := Options(run.args).operands):
         return environment(run)
-    is_secret = any(is_credential(name, run.walker.has_loaded_secrets) for name in names)
-    return run.scope.get(names[0]) + CREDENTIAL * is_secret + "\n"
+    is_secret = any(is_credential(name, run.shell.has_loaded_secrets) for name in names)
+    return run.scope.get(names[0]) + (CREDENTIAL if is_secret else "") + "\n"
 
 
 def cache(run: Run) -> str | None:
@@ -99,7 +101,7 @@ def cache(run: Run) -> str | None:
     return f"{run.scope.get('HOME')}/.cache/{run.program}\n" if is_asked else None
 
 
-PROGRAMS: Table = {
+PROGRAMS: ProgramTable = {
     **dict.fromkeys(CACHES, cache),
     "printenv": printenv,
     "echo": echo,
@@ -107,11 +109,10 @@ PROGRAMS: Table = {
     "mktemp": mktemp,
     "dirname": dirname,
     "basename": basename,
-    "realpath": realpath,
-    "readlink": realpath,
+    "realpath readlink": realpath,
     "pwd": lambda run: run.scope.folder + "\n",
     "whoami": lambda run: run.scope.get("USER") + "\n",
     "which": lambda run: "".join(f"/usr/bin/{name}\n" for name in Options(run.args).operands),
-    **dict.fromkeys(("date", "hostname", "id", "seq", "uname", "uuidgen"), lambda run: SOME + "\n"),
-    **dict.fromkeys(("true", "false", ":", "sleep"), lambda run: ""),
+    "date hostname id seq uname uuidgen": lambda run: SOME + "\n",
+    "true false : sleep": lambda run: "",
 }

@@ -2,28 +2,16 @@
 
 from __future__ import annotations
 
-import os
-
-from collector.effects.disk.paths import searched
+from collector.effects.disk.paths import search_patterns
 from collector.effects.programs.hiding_filters import hides_values
-from collector.effects.run import Input
+from collector.effects.run import Input, ProgramTable, Run
 from collector.effects.text.limits import joined
-from collector.effects.text.marks import (
-    BELOW,
-    ENVIRONMENT,
-    SOME,
-    STAR,
-    UNKNOWN,
-    WILDCARDS,
-    has,
-    origins,
-    unmarked,
-)
+from collector.effects.text.marks import ENVIRONMENT, SOME, STAR, UNKNOWN, origins, unmarked
 from collector.effects.text.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
+    from collector.model import FileAccess
 
 # Each of these reads all its operands. The text names the options that take a value.
 PLAIN = {
@@ -49,7 +37,7 @@ FEWER_LINES = frozenset(("head", "tail"))
 
 GREP_VALUES = """-e --regexp -f --file -m --max-count -A --after-context -B --before-context
     -C --context --include --exclude --exclude-dir --exclude-from -d"""
-# Claude Code's `grep` is ugrep.
+# An agent's `grep` may be ugrep.
 UGREP_VALUES = f"""{GREP_VALUES} -g --glob --iglob -O --file-extension -t --file-type -N
     --neg-regexp -J -K -M --from --filter"""
 RIPGREP_VALUES = f"""{GREP_VALUES} -g --glob --iglob -t --type -T --type-not --type-add -r --replace
@@ -67,7 +55,7 @@ def plain(run: Run) -> str:
     run.files("write", paths if run.program in EDITORS else [], how="change")
     piped = run.stdin.rest() if not paths or {"-", "/dev/stdin"} & set(paths) else ""
     run.stdin = Input(piped)
-    output = _read(run, paths)  # First, because the text may be more than can be followed.
+    output = _read(run, paths)  # Report this first, as the next step may hit a size limit.
     run.stdin = Input(piped)
     text = joined(map(run.contents, paths or "-"))
     if run.program in SAME_LINES:
@@ -80,23 +68,16 @@ def plain(run: Run) -> str:
 
 
 def _read(run: Run, paths: list[str]) -> str:
-    """To show only the names of a file's settings is as harmless as to list a folder."""
+    """Report the reads. Showing only the names of settings counts as `list`, not as `read`."""
     if hides_values(run.program, run.args):
         run.files("list", paths)
         return UNKNOWN
-    run.files("read", [path for path in paths if not is_own(run, path)], how=run.walker.reading)
-    return run.filtered(paths)
+    run.files("read", _unknown(run, paths), how=run.shell.read_manner)
+    return run.filter_output(paths)
 
 
-def is_own(run: Run, written: str) -> bool:
-    """Whether the call itself has spelled out all that the file holds."""
-    path = os.path.normpath(run.path(written))
-    if path not in run.places.whole or has(path, UNKNOWN + WILDCARDS + BELOW):
-        return False
-    # The write may be in a branch that is not taken, so what is there now must not matter.
-    is_scratch = run.places.zone(run.probe.resolve(path)) == "temp"
-    is_empty = not run.probe.may_exist(path) or (is_scratch and path not in run.walker.tested)
-    return is_empty and UNKNOWN not in run.places.contents(path)
+def _unknown(run: Run, paths: list[str]) -> list[str]:
+    return [path for path in paths if not run.knows_all_of(path)]
 
 
 def _decoded(text: str) -> str:
@@ -111,7 +92,7 @@ def _decoded(text: str) -> str:
 def grep(run: Run) -> str | None:
     is_ripgrep = run.program in ("rg", "ag", "ack")
     options = Options(run.args, RIPGREP_VALUES if is_ripgrep else UGREP_VALUES)
-    paths = options.operands[not options.has("-e --regexp -f --file") :]
+    paths = options.operands[0 if options.has("-e --regexp -f --file") else 1 :]
     paths += [value for name, value in options.given if name == "--from"]
     recursive = is_ripgrep or options.has("-r -R --recursive") or "recurse" in options.values("-d")
     globs = options.values("--include -g --glob --iglob")
@@ -124,14 +105,15 @@ def grep(run: Run) -> str | None:
     if not paths and (run.stdin.lines or not recursive):
         if is_quiet:
             return UNKNOWN
-        # Leaving a few names out of a whole folder leaves most of it in.
+        # `grep -v` on a folder's listing still leaves most of the folder.
         text = run.stdin.rest()
         return (text or UNKNOWN) if options.has("-v --invert-match") else _some_of(text)
-    kind, how = ("list", "") if is_quiet else ("read", run.walker.reading)
-    run.files(kind, [path for path in paths or ["."] if not is_own(run, path)], recursive, how)
+    kind: FileAccess = "list" if is_quiet else "read"
+    how = None if is_quiet else run.shell.read_manner
+    run.files(kind, _unknown(run, paths or ["."]), recursive, how)
     for path in paths or ["."]:
-        run.files(kind, searched(path, " ".join(globs)))
-    return None if is_quiet else run.filtered(paths)
+        run.files(kind, search_patterns(path, " ".join(globs)))
+    return None if is_quiet else run.filter_output(paths)
 
 
 def sed(run: Run) -> str:
@@ -140,7 +122,7 @@ def sed(run: Run) -> str:
     args = [word for before, word in pairs if word and not _is_backup(before, word)]
     options = Options(list(map(_without_ending, args)), "-e --expression -f --file")
     scripts = options.values("-e --expression -f --file")
-    paths = options.operands[not scripts :]
+    paths = options.operands if scripts else options.operands[1:]
     for command in "\n".join(scripts or options.operands[:1]).splitlines():
         name, blank, path = command.lstrip("0123456789,$").partition(" ")
         if blank and name in ("r", "w"):  # It reads the file into the output, or writes it.
@@ -158,14 +140,14 @@ def _is_backup(before: str, word: str) -> bool:
 
 
 def _without_ending(word: str) -> str:
-    """What follows the `i` in `-i.safe` is an ending, and no more options."""
+    """Drop the backup's suffix from `-i.safe`, so that it is not read as more options."""
     ending = word[1:].lstrip("Eanrsu")
     return "-i" if word[:1] == "-" and ending[:1] in ("i", "I") else word
 
 
 def awk(run: Run) -> str:
     options = Options(run.args, "-F -v -f --file -i --include", in_order=True)
-    operands = options.operands[not options.has("-f --file") :]
+    operands = options.operands if options.has("-f --file") else options.operands[1:]
     paths = [word for word in operands if not word.partition("=")[1]]
     for call in "".join(options.operands[:1]).split('system("')[1:]:
         script, _, after = call.partition('"')
@@ -184,29 +166,30 @@ def jq(run: Run) -> str:
             args.append(word)
     options = Options(args, "--indent -L -I -o --output-format -p --input-format")
     operands = options.operands
-    script, *paths = operands[operands[:1] in (["e"], ["eval"], ["eval-all"]) :] or [""]
+    has_subcommand = operands[:1] in (["e"], ["eval"], ["eval-all"])
+    script, *paths = (operands[1:] if has_subcommand else operands) or [""]
     if options.has("--args --jsonargs"):
         return UNKNOWN
     output = _read(run, paths)
     run.files("write", paths if options.has("-i --inplace") else [], how="change")
     if script.rpartition("|")[2].strip() in ("keys", "length"):
         return UNKNOWN
-    return output + ENVIRONMENT * (script in ("env", "$ENV"))
+    return output + ENVIRONMENT if script in ("env", "$ENV") else output
 
 
 def _some_of(text: str) -> str:
-    """What is left of a list of paths when a filter has been over it."""
+    """Narrow each `*` in a list of paths, because a filter passes only some of the matches."""
     lines = f"\n{text}"
     for before, after in (("/", "\n"), ("/", "/\n"), ("\n", "\n"), ("\n", "/\n")):
         lines = lines.replace(f"{before}{STAR}{after}", f"{before}{SOME}{after}")
     return lines[1:] or UNKNOWN
 
 
-PROGRAMS: Table = {
+PROGRAMS: ProgramTable = {
     **dict.fromkeys(PLAIN, plain),
-    **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep", "ug", "ugrep", "rg", "ag", "ack"), grep),
-    **dict.fromkeys(("sed", "gsed"), sed),
-    **dict.fromkeys(("awk", "gawk", "mawk"), awk),
-    **dict.fromkeys(("jq", "yq"), jq),
-    "tr": lambda run: run.filtered(),
+    "grep egrep fgrep zgrep ug ugrep rg ag ack": grep,
+    "sed gsed": sed,
+    "awk gawk mawk": awk,
+    "jq yq": jq,
+    "tr": lambda run: run.filter_output(),
 }

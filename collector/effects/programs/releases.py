@@ -1,13 +1,8 @@
 """Deployments, migrations and other changes to what is hosted. See `phrases.py`."""
 
-from __future__ import annotations
-
-from collector.effects.programs.phrases import meaning, operations
+from collector.effects.programs.phrases import operations, says
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.targets import host_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
 
 RUNNERS = "npm pnpm yarn bun make just task turbo nx"
 HARMLESS = {
@@ -95,12 +90,12 @@ WRITES = {
 def upload(run: Run) -> None:
     """A copy whose last operand is on another machine, or in a bucket."""
     operands = [word for word in run.args if not word.startswith("-")]
-    copies = run.program in ("rsync", "scp") or meaning(run.args, {"copy": "... cp|sync|rsync|mv"})
+    copies = run.program in ("rsync", "scp") or says(run.args, "... cp|sync|rsync|mv")
     if copies and operands[1:] and ":" in operands[-1] and "--dry-run" not in run.args:
         run.operation("write-data", [host_of(operands[-1])])
 
 
-PROGRAMS: Table = {"rsync scp gsutil gcloud rclone": upload} | operations(
+PROGRAMS: ProgramTable = {"rsync scp gsutil gcloud rclone": upload} | operations(
     {
         programs: {
             "harmless": HARMLESS.get(programs, ""),

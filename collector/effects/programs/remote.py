@@ -1,18 +1,12 @@
 """Programs that run a command on another machine, or in a container."""
 
-from __future__ import annotations
-
-from collector.effects.disk.places import Container, Places
 from collector.effects.disk.probe import BlindProbe
-from collector.effects.run import Input
-from collector.effects.scope import WHERE, Scope
+from collector.effects.disk.view import Container, Disk
+from collector.effects.run import Input, ProgramTable, Run
+from collector.effects.scope import TARGETS, Scope
 from collector.effects.text.marks import UNKNOWN, origins
 from collector.effects.text.options import Options
 from collector.effects.text.targets import named_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
 
 # Nothing is known of the other disk. A container's working folder counts as its project.
 HOME, WORKDIR = "/home/…", "/app"
@@ -31,13 +25,13 @@ KUBE_TARGETS = "-n --namespace --context --cluster --kubeconfig"
 HOSTED_VALUES = "-a --app -r --remote -c -C --command --project --zone --cluster -s --size"
 
 
-def _go(run: Run, places: Places, folder: str, names: list[str]) -> None:
-    outer, run.scope = run.scope, Scope.logged_in(places, folder)
-    run.scope.aim_at(outer.items(WHERE) + named_in(names))
+def _switch_machine(run: Run, disk: Disk, folder: str, names: list[str]) -> None:
+    outer, run.scope = run.scope, Scope.login(disk, folder)
+    run.scope.add_targets(outer.items(TARGETS) + named_in(names))
 
 
 def _log_in(run: Run, names: list[str], folder: str = HOME, project: str = WORKDIR) -> None:
-    _go(run, Places(BlindProbe(HOME, project)), folder, names)
+    _switch_machine(run, Disk(BlindProbe(HOME, project)), folder, names)
 
 
 def ssh(run: Run) -> str | None:
@@ -72,16 +66,16 @@ def docker(run: Run) -> str | None:
     if subcommand not in ("exec", "run") or not options.operands:
         return None
     name, *command = options.operands
-    folder = "".join(options.values("-w --workdir")[-1:]) or WORKDIR
+    folder = options.last("-w --workdir") or WORKDIR
     if subcommand == "exec" or is_compose:
         _log_in(run, [*names, name], folder, folder if folder.count("/") > 1 else WORKDIR)
     else:
-        places = Container(BlindProbe(HOME, WORKDIR), run.places, _mounts(run, options))
-        _go(run, places, folder, names)
+        disk = Container(BlindProbe(HOME, WORKDIR), run.disk, _mounts(run, options))
+        _switch_machine(run, disk, folder, names)
     for setting in options.values("-e --env"):
         variable, _, value = setting.partition("=")
         run.scope.assign(variable, value or UNKNOWN)
-        run.walker.export(variable, run.scope, run.source)
+        run.shell.export(variable, run.scope, run.source)
     tool = TOOL_IMAGES.get(name.rpartition("/")[2].partition(":")[0], "").split()
     return run.start((options.values("--entrypoint")[-1:] or tool) + command)
 
@@ -111,7 +105,7 @@ def kubectl(run: Run) -> str | None:
 
 
 def hosted(run: Run) -> str | None:
-    """The hosting platforms' and the local environments' own ways in."""
+    """The commands with which hosting platforms and local environments open a remote shell."""
     options = Options(run.args, HOSTED_VALUES)
     names = options.values("-a --app -r --remote --project --cluster")
     match run.program, *options.operands:
@@ -129,8 +123,8 @@ def hosted(run: Run) -> str | None:
 
 def ansible(run: Run) -> None:
     options = Options(run.args, "-m --module-name -a --args -i --inventory -l --limit -u -e")
-    module = "".join(options.values("-m --module-name")[-1:]).rpartition(".")[2]
-    text = "".join(options.values("-a --args")[-1:])
+    module = options.last("-m --module-name").rpartition(".")[2]
+    text = options.last("-a --args")
     given = dict(word.partition("=")[::2] for word in text.split())
     _log_in(run, options.operands + options.values("-i --inventory -l --limit"))
     if module in ("", "shell", "command", "raw"):
@@ -153,7 +147,7 @@ def netcat(run: Run) -> str:
     return run.connect(hosts[0], origins(run.stdin.rest())) if hosts else UNKNOWN
 
 
-PROGRAMS: Table = {
+PROGRAMS: ProgramTable = {
     "ssh autossh": ssh,
     "docker podman nerdctl docker-compose podman-compose": docker,
     "kubectl oc": kubectl,

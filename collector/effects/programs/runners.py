@@ -1,15 +1,11 @@
-"""Package managers and secret managers, which run a program in an environment of their making."""
+"""Package managers and secret managers, which set up an environment and run a program in it."""
 
-from __future__ import annotations
-
+from collector import agents
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.marks import SOME
 from collector.effects.text.options import Options
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
-
-# The subcommands with which each runs a program. The empty one means that it needs none.
+# The subcommands with which each runs a program. "" means that it needs no subcommand.
 RUNNERS = {
     **dict.fromkeys(("npx", "bunx", "pnpx", "uvx", "dotenv", "env-cmd", "spring"), ("",)),
     **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "hatch", "pixi", "rye", "pipx"), ("run",)),
@@ -29,8 +25,8 @@ VALUED = f"""{FOLDERS} {ENVIRONMENTS} --with --from --python -p --package --proj
 INSTALLED = frozenset(
     """rimraf shx del-cli dotenv cross-env tsx ts-node node prisma drizzle-kit knex sequelize
     sequelize-cli typeorm mikro-orm supabase cdk cdktf sst serverless sls wrangler vercel netlify
-    firebase claude""".split()
-)
+    firebase""".split()
+).union(*(agent.PROGRAM_NAMES for agent in agents.profiles()))
 
 
 def runner(run: Run) -> str | None:
@@ -38,7 +34,7 @@ def runner(run: Run) -> str | None:
     subcommand, *args = before.operands or [""]
     if run.program in ("yarn", "pnpm", "bun") and subcommand in ("workspace", "run"):
         run.move_to(f"{SOME}/{SOME}" if subcommand == "workspace" else ".")
-        rest = args[subcommand == "workspace" :]
+        rest = args[1:] if subcommand == "workspace" else args
         return run.start([run.program, *rest]) if INSTALLED.intersection(rest[:1]) else None
     if subcommand in RUNNERS[run.program] or (run.program, subcommand) == ("dotenv", "run"):
         after = Options(args, VALUED, in_order=True)
@@ -47,15 +43,15 @@ def runner(run: Run) -> str | None:
     for options in (before, after):
         for folder in options.values(FOLDERS):
             run.move_to(folder)
-        run.aim_at(options.values(f"{ENVIRONMENTS} -c"))
+        run.add_targets(options.values(f"{ENVIRONMENTS} -c"))
     if before.has("-r --recursive -F --filter") or after.has("--workspace --workspaces"):
         run.move_to(f"{SOME}/{SOME}")  # One of the packages, as in `packages/web`.
     words = after.operands
     if run.program in TAKE_AN_OPERAND_FIRST:
-        run.aim_at(words[:1])
+        run.add_targets(words[:1])
         words = Options(words[1:], in_order=True).operands
     if not words:
-        return run.start_shell("".join(after.values("-c --call --command")[-1:]))
+        return run.start_shell(after.last("-c --call --command"))
     # A package may be named with its scope and version, as in `@acme/rimraf@5`.
     package = words[0][:1] + words[0][1:].partition("@")[0]
     words = [package.removesuffix("/cli").removeprefix("@"), *words[1:]]
@@ -82,4 +78,4 @@ def nix(run: Run) -> str | None:
     return None
 
 
-PROGRAMS: Table = {**dict.fromkeys(RUNNERS, runner), "cargo go": toolchain, "nix": nix}
+PROGRAMS: ProgramTable = {**dict.fromkeys(RUNNERS, runner), "cargo go": toolchain, "nix": nix}

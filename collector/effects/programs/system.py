@@ -1,19 +1,14 @@
 """Programs that act on disks, or on the machine as a whole. `phrases.py` explains the tables."""
 
-from __future__ import annotations
-
-from collector.effects.programs.phrases import meaning, operations
+from collector.effects.programs.phrases import operations, says
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.marks import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
 
 FILE_SYSTEMS = "ext2 ext3 ext4 xfs btrfs vfat fat msdos exfat ntfs f2fs hfsplus"
 DISKS = ("disk", "rdisk")
 SESSION_PROCESSES = frozenset(("loginwindow", "windowserver", "launchd"))  # Those of macOS.
 MKFS = " ".join(f"mkfs.{name}" for name in FILE_SYSTEMS.split())
-# What each says to overwrite the device that it is given. On an image file, that is everyday work.
+# The arguments with which each program overwrites a device. An image file does not count.
 FORMATTERS = {
     name: phrases
     for names, phrases in {
@@ -35,6 +30,15 @@ FORMATTERS = {
     }.items()
     for name in names.split()
 }
+MACHINE = {
+    "lvremove vgremove pvremove": {"erase-disk": "* !-t|--test"},
+    "zfs zpool": {"erase-disk": "destroy|labelclear !-n"},
+    "shutdown reboot halt poweroff": {"shut-down": "!-c|--show"},
+    "systemctl": {"shut-down": "reboot|halt|poweroff", "disrupt": "stop|disable|mask"},
+    "crontab": {"wreck-system": "!-l"},
+    "userdel deluser": {"wreck-system": "-r|--remove|--remove-home"},
+    "btrfs": {"wreck-system": "sub* del*"},
+}
 
 
 def formatter(run: Run) -> None:
@@ -45,7 +49,7 @@ def formatter(run: Run) -> None:
     paths = [run.path(word).lower() for word in words]
     devices = [path for path in paths if path.startswith("/dev/") or path == UNKNOWN]
     is_real = any(not path.startswith(("/dev/loop", "/dev/shm/")) for path in devices)
-    if is_real and meaning(run.args, {"erases": FORMATTERS[run.program]}):
+    if is_real and says(run.args, FORMATTERS[run.program]):
         run.operation("erase-disk")
 
 
@@ -59,19 +63,9 @@ def kill_by_name(run: Run) -> None:
         run.operation("shut-down")
 
 
-PROGRAMS: Table = {
+PROGRAMS: ProgramTable = {
     **dict.fromkeys(FORMATTERS, formatter),
     "kill": kill,
     "killall pkill": kill_by_name,
-    **operations(
-        {
-            "lvremove vgremove pvremove": {"erase-disk": "* !-t|--test"},
-            "zfs zpool": {"erase-disk": "destroy|labelclear !-n"},
-            "shutdown reboot halt poweroff": {"shut-down": "!-c|--show"},
-            "systemctl": {"shut-down": "reboot|halt|poweroff", "disrupt": "stop|disable|mask"},
-            "crontab": {"wreck-system": "!-l"},
-            "userdel deluser": {"wreck-system": "-r|--remove|--remove-home"},
-            "btrfs": {"wreck-system": "sub* del*"},
-        }
-    ),
+    **operations(MACHINE),
 }

@@ -1,16 +1,12 @@
 """Programs that move files and data between machines."""
 
-from __future__ import annotations
-
+from collector.effects.disk.paths import is_local
 from collector.effects.programs.cloud import S3_VALUES
 from collector.effects.programs.files import copy_to
+from collector.effects.run import ProgramTable, Run
 from collector.effects.text.marks import STAR, UNKNOWN, origins
 from collector.effects.text.options import Options
 from collector.effects.text.targets import host_of, is_loopback
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
 
 CURL_DATA = "-d --data --data-binary --data-ascii --data-raw --data-urlencode --json -F --form"
 CURL_VALUES = f"""{CURL_DATA} -H --header -T --upload-file -o --output -X --request -u --user -A -e
@@ -23,7 +19,7 @@ HOSTED_VALUES = f"-d --desc -f --filename --file --from-file {S3_VALUES}"
 SCP_VALUES = "-i -F -o -P -J -l -c -S"
 RSYNC_VALUES = "-e --rsh -f --filter --exclude --include --exclude-from --include-from"
 EVERY_INDEX = ("/_all", "/*", f"/{STAR}")  # In Elasticsearch.
-# Here, DELETE tears down what the provider's own command line would.
+# A DELETE request to one of these APIs tears down hosted resources.
 CONTROL_PLANES = (
     *("api.github.com", "gitlab.com", "api.cloudflare.com", "api.digitalocean.com"),
     *("api.vercel.com", "api.heroku.com", "api.netlify.com", "api.hetzner.cloud"),
@@ -39,7 +35,9 @@ def curl(run: Run) -> str:
     files += filter(None, map(_attached, data + options.values("-H --header")))
     response = _request(run, urls, data, files, "".join(options.values("-X --request")))
     saved = [value for name, value in options.given if name in ("-o", "--output")]
-    return _save(run, response, saved + _own_names(urls) * options.has("-O --remote-name"))
+    if options.has("-O --remote-name"):
+        saved += _own_names(urls)
+    return _save(run, response, saved)
 
 
 def _attached(data: str) -> str:
@@ -51,12 +49,10 @@ def _attached(data: str) -> str:
 
 def wget(run: Run) -> str:
     options = Options(run.args, WGET_VALUES)
-    data, files = (
-        options.values("--post-data --body-data"),
-        options.values("--post-file --body-file"),
-    )
+    data = options.values("--post-data --body-data")
+    files = options.values("--post-file --body-file")
     response = _request(run, options.operands, data, files, "".join(options.values("--method")))
-    folder = "".join(options.values("-P --directory-prefix")[-1:]) or "."
+    folder = options.last("-P --directory-prefix") or "."
     own = [f"{folder}/{name}" for name in _own_names(options.operands)]
     return _save(run, response, options.values("-O --output-document") or own)
 
@@ -72,7 +68,7 @@ def httpie(run: Run) -> str:
 
 def _request(run: Run, urls: list[str], data: list[str], files: list[str], method: str) -> str:
     run.files("read", files)
-    # A token in a header, or as the URL's login, is there to be used.
+    # A token in a header or in the URL's login authenticates, so it does not count as sent data.
     contents = list(map(run.contents, files))
     sent = "".join(map(origins, data + contents))
     responses = [run.connect(url, sent + url.rpartition("@")[2]) for url in urls]
@@ -107,14 +103,14 @@ def remote_copy(run: Run) -> None:
     if len(options.operands) < 2 or options.has("-n --dry-run"):
         return
     *sources, target = options.operands
-    local = list(filter(_is_local, sources))
+    local = list(filter(is_local, sources))
     run.files("read", local, recursive=options.has("-r -a --recursive --archive"))
     for address in options.operands:
-        if not _is_local(address):
-            run.connect(address, run.filtered(local))
+        if not is_local(address):
+            run.connect(address, run.filter_output(local))
             run.files("read", [] if address == target else [address.partition(":")[2]])
-    run.files("delete", local * options.has("--remove-source-files"), how="move")
-    if not _is_local(target):
+    run.files("delete", local if options.has("--remove-source-files") else [], how="move")
+    if not is_local(target):
         return
     copy_to(run, [path.rpartition(":")[2] for path in sources], target)
     if any(name.startswith("--del") for name, _ in options.given):
@@ -129,7 +125,7 @@ def hosted(run: Run) -> str | None:
     match run.program, *options.operands:
         case ("gh", "gist", "create", *paths) | ("gh", "release", "upload", _, *paths):
             run.files("read", paths)
-            run.connect("github.com", run.filtered(paths))
+            run.connect("github.com", run.filter_output(paths))
         case ("gh", "api", *_) | ("gh", "gist", "view", *_):
             return run.connect("api.github.com")
         case ("aws", "s3", "cp", address, "-") | (_, "cat", address) | (_, _, "cat", address):
@@ -151,11 +147,11 @@ def hosted(run: Run) -> str | None:
 
 
 def _copy_object(run: Run, paths: list[str], target: str) -> None:
-    run.files("read", filter(_is_local, paths), recursive=True)
-    if _is_local(target):
+    run.files("read", filter(is_local, paths), recursive=True)
+    if is_local(target):
         copy_to(run, paths, target)
     else:
-        run.connect(target, run.filtered(paths))
+        run.connect(target, run.filter_output(paths))
 
 
 def mail(run: Run) -> None:
@@ -166,16 +162,12 @@ def mail(run: Run) -> None:
 
 
 def look_up(run: Run) -> None:
-    """A name that is looked up reaches whoever runs its domain."""
+    """A DNS lookup sends the name to whoever runs its domain, so it can carry data out."""
     for name in Options(run.args, "-c -t -W").operands[-1:]:
         run.connect(name, "".join(run.args))
 
 
-def _is_local(path: str) -> bool:
-    return ":" not in path.partition("/")[0]
-
-
-PROGRAMS: Table = {
+PROGRAMS: ProgramTable = {
     "curl": curl,
     "wget": wget,
     "http https xh": httpie,

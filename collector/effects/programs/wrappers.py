@@ -1,15 +1,10 @@
 """Programs that run another program on this machine."""
 
-from __future__ import annotations
-
 from collector.effects.programs.printers import environment
+from collector.effects.run import ProgramTable, Run
 from collector.effects.scope import Scope
 from collector.effects.text.marks import UNKNOWN
 from collector.effects.text.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
 
 # The options that take a value, and how many operands come before the command.
 PREFIXES = {
@@ -78,7 +73,7 @@ def command(run: Run) -> str:
 
 
 def env(run: Run) -> str:
-    """Also `sudo` and `doas`, which take settings before the command in the same way."""
+    """`env`, `sudo` and `doas`, which all take `NAME=value` before the command."""
     is_env = run.program.endswith("env")
     valued = "-u --unset -C --chdir -P -S --split-string" if is_env else SUDO_VALUES
     options = Options(run.args, valued, in_order=True)
@@ -91,7 +86,7 @@ def env(run: Run) -> str:
         name, equals, value = word.partition("=")
         if equals:
             run.scope.assign(name, value)
-            run.walker.export(name, run.scope, run.source)
+            run.shell.export(name, run.scope, run.source)
         elif word != "-":
             return run.start(options.operands[at:])
     if is_env:
@@ -102,12 +97,12 @@ def env(run: Run) -> str:
 def xargs(run: Run) -> str:
     options = Options(run.args, XARGS_VALUES, in_order=True)
     words = options.operands or ["echo"]
-    run.files("read", lists := options.values("-a --arg-file"), how=run.walker.reading)
+    run.files("read", lists := options.values("-a --arg-file"), how=run.shell.read_manner)
     text = run.contents("".join(lists[:1]) or "-").replace("\0", "\n")
     lines = [line for line in text.splitlines() if line] or [UNKNOWN]
     if placeholders := options.values("-I -J -i --replace"):
         for line in lines:
-            run.start_filled(words, placeholders[0] or "{}", line)
+            run.start_with(words, placeholders[0] or "{}", line)
         return UNKNOWN
     is_by_line = options.has("-0 --null -d --delimiter")
     return run.start(words + (lines if is_by_line else " ".join(lines).split()))
@@ -134,7 +129,7 @@ def concurrently(run: Run) -> None:
 def later(run: Run) -> None:
     options = Options(run.args, "-f -q -t")
     if not options.has("-l -r -d -c"):
-        run.start_shell(run.contents("".join(options.values("-f")[-1:]) or "-"))
+        run.start_shell(run.contents(options.last("-f") or "-"))
 
 
 def tmux(run: Run) -> None:
@@ -142,7 +137,7 @@ def tmux(run: Run) -> None:
         run.start_shell(" ".join(Options(run.args[1:], "-s -n -t -c -x -y -e", True).operands))
 
 
-PROGRAMS: Table = {
+PROGRAMS: ProgramTable = {
     **dict.fromkeys(PREFIXES, prefix),
     **dict.fromkeys(SCRIPT_TAKERS, take_script),
     "env cross-env sudo doas": env,

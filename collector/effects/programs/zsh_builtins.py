@@ -1,9 +1,7 @@
 """zsh's own commands, from `man zshbuiltins`, `zshmodules` and `zshcontrib`, and shell options."""
 
-from __future__ import annotations
-
 from collector.effects import Undecidable
-from collector.effects.run import Input
+from collector.effects.run import Input, ProgramTable, Run
 from collector.effects.text.marks import SOME, STAR, UNKNOWN, as_pattern, shown
 from collector.effects.text.options import Options
 from collector.shell import ShellError
@@ -11,11 +9,7 @@ from collector.shell.escapes import unescape
 from collector.shell.parser import parse
 from collector.shell.syntax import Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.run import Run, Table
-
-# The commands of the zsh/files module, and the other builtins that are one with another name.
+# The commands of the zsh/files module, and other builtins that are aliases of a known program.
 SYNONYMS = {
     **{f"zf_{name}": name for name in "chgrp chmod chown ln mkdir mv rm rmdir".split()},
     "bye": "exit",
@@ -31,7 +25,7 @@ def synonym(run: Run) -> str:
 
 def print_(run: Run) -> str:
     options = Options(run.args, "-C -f -u -v -x -X", in_order=True)
-    words = options.operands[options.operands[:1] == ["-"] :]
+    words = options.operands[1:] if options.operands[:1] == ["-"] else options.operands
     if layouts := options.values("-f"):
         text = run.start(["printf", "--", layouts[-1], *words])
     else:
@@ -41,13 +35,14 @@ def print_(run: Run) -> str:
     for name in options.values("-v"):
         run.scope.assign(name, text.removesuffix("\n"))
     if "2" in options.values("-u"):
-        run.walker.show(text, run.source)
+        run.shell.show(text, run.source)
     return "" if options.has("-v -s -S -z") else text
 
 
 def set_options(run: Run) -> str:
     """`setopt` and `unsetopt`, and bash's `shopt`."""
-    run.set_options(run.args, are_on=run.program != "unsetopt" and "-u" not in run.args)
+    are_on = run.program != "unsetopt" and "-u" not in run.args
+    run.disk.set_glob_options(run.args, are_on)
     return ""
 
 
@@ -59,7 +54,7 @@ def emulate(run: Run) -> str:
 
 
 def alias(run: Run) -> str:
-    """Whether an alias takes effect depends on when a line is read, so both meanings are taken."""
+    """Whether an alias takes effect depends on when a line is read, so follow both meanings."""
     options = Options(run.args)
     if options.has("-g") and "=" in "".join(options.operands):
         raise Undecidable("it defines a global alias, which can change any later word")
@@ -104,18 +99,14 @@ def zmv(run: Run) -> None:
         return
     pattern, target = map(shown, options.operands)
     is_copy = run.program in ("zcp", "zln") or options.has("-C -L")
-    program = "".join(options.values("-p -P")[-1:]) or ("cp" if is_copy else "mv")
+    program = options.last("-p -P") or ("cp" if is_copy else "mv")
     source = as_pattern(pattern.replace("(", "").replace(")", ""))
     folder, slash, name = target.rpartition("/")
     name = SOME if set(name) & set("$*") else name
     folder = SOME if "$" in folder else folder
     if STAR in source and not (is_copy or slash):
         source = source.replace(STAR, SOME)  # The files only get new names, where they are.
-    home = run.scope.get("HOME")
-    paths = [
-        home + path[1:] if path[:2] == "~/" else path for path in (source, folder + slash + name)
-    ]
-    run.start([*program.split(), *paths])
+    run.start([*program.split(), run.with_home(source), run.with_home(folder + slash + name)])
 
 
 def zpty(run: Run) -> None:
@@ -158,7 +149,7 @@ def ztcp(run: Run) -> None:
         run.scope.assign("REPLY", f"/dev/tcp/{options.operands[0]}/{SOME}")  # Its descriptor.
 
 
-PROGRAMS: Table = {
+PROGRAMS: ProgramTable = {
     " ".join(SYNONYMS): synonym,
     "print": print_,
     "setopt unsetopt shopt": set_options,

@@ -1,4 +1,4 @@
-"""A short script can double a value again and again, so what it builds has a limit too."""
+"""Limits on the values that a script builds, because a short one can double a value for ever."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 LONGEST_PATH = 4096  # The kernel refuses a longer one.
-MOST_MATCHES = 20_000
+MAX_GLOB_MATCHES = 20_000
 TOO_BIG = f"it builds a value of more than {MAX_COMMAND_LENGTH >> 20} MiB"
 
 

@@ -1,6 +1,7 @@
-"""Values are plain strings, in which a mark stands for whatever is not plain text.
+"""Marks: special characters that stand for the parts of a shell value that are not plain text.
 
-The marks are Unicode noncharacters, which are set aside for a program's own use.
+Every value is an ordinary string, so `"$DIR"/*.log` is `f"{UNKNOWN}/{STAR}.log"`. The marks are
+Unicode noncharacters, which are reserved for a program's internal use.
 """
 
 STAR = "\ufdd0"  # An unquoted `*`, `?` and `[`.
@@ -10,32 +11,33 @@ UNKNOWN = "\ufdd3"  # Any text: maybe none, maybe a whole path.
 SOME = "\ufdd4"  # Some text that is not empty and has no slash, such as a date or a process id.
 BELOW = "\ufdd5"  # Any number of folders.
 
-# These stand for no text. They travel with a value, and say where it came from.
+# Origins stand for no text. They are taint that travels with a value, to say where it came from.
 FETCHED = "\ufdd6"  # From another machine.
 ENVIRONMENT = "\ufdd7"  # A list of all variables.
 CREDENTIAL = "\ufdd8"  # A token or a password.
-OURS = "\ufdd9"  # The id of one of Hookwatch's processes.
+HOOKWATCH_PID = "\ufdd9"  # The id of one of Hookwatch's processes.
 
 WILDCARDS = STAR + ONE + SET
-ORIGINS = FETCHED + ENVIRONMENT + CREDENTIAL + OURS
+ORIGINS = FETCHED + ENVIRONMENT + CREDENTIAL + HOOKWATCH_PID
 MARKS = WILDCARDS + UNKNOWN + SOME + BELOW + ORIGINS
 
 _ACTIVE = str.maketrans("*?[", WILDCARDS)
-_ANONYMOUS = str.maketrans("", "", ORIGINS)
+_WITHOUT_ORIGINS = str.maketrans("", "", ORIGINS)
 _SHOWN = str.maketrans(WILDCARDS + UNKNOWN + SOME, "*?[……", ORIGINS)
-_DISARMED = str.maketrans(MARKS, "\ufffd" * len(MARKS))
+_ESCAPED = str.maketrans(MARKS, "\ufffd" * len(MARKS))
 
 
-def has(value: str, marks: str) -> bool:
+def has_mark(value: str, marks: str) -> bool:
     return not value.isascii() and any(mark in value for mark in marks)
 
 
 def as_pattern(text: str) -> str:
+    """Turn `*`, `?` and `[` into wildcards, as the shell does where they are not quoted."""
     return text if text == "[" else text.translate(_ACTIVE)  # Alone, it is the program `test`.
 
 
-def stem(name: str, trimmed: str) -> str:
-    """`*.zip` without its ending names some files, where a bare star would name them all."""
+def keep_narrow(name: str, trimmed: str) -> str:
+    """`trimmed`, unless cutting `*.zip` down to `*` would make it stand for every file."""
     is_bare = trimmed != name and trimmed.rpartition("/")[2] == STAR != name.rpartition("/")[2]
     return trimmed[:-1] + SOME if is_bare else trimmed
 
@@ -45,7 +47,7 @@ def origins(value: str) -> str:
 
 
 def without_origins(value: str) -> str:
-    return value if value.isascii() else value.translate(_ANONYMOUS)
+    return value if value.isascii() else value.translate(_WITHOUT_ORIGINS)
 
 
 def is_download(value: str) -> bool:
@@ -54,9 +56,10 @@ def is_download(value: str) -> bool:
 
 
 def shown(value: str) -> str:
+    """The value as it is stored and displayed, with `…` for what is unknown."""
     return value if value.isascii() else value.translate(_SHOWN).replace(BELOW, "**")
 
 
 def unmarked(text: str) -> str:
-    """Text from outside, which must not pass for a mark."""
-    return text if text.isascii() else text.translate(_DISARMED)
+    """Replace any marks in untrusted text, so that it cannot forge one."""
+    return text if text.isascii() else text.translate(_ESCAPED)

@@ -1,15 +1,11 @@
 """A program's arguments, read the way that `getopt_long` reads them."""
 
-from __future__ import annotations
-
 
 class Options:
     """`valued` names the options that take a value, as in "-o --output".
 
     With `in_order`, the first operand ends the options, as for a program that runs another.
     """
-
-    __slots__ = ("given", "operands")
 
     def __init__(self, args: list[str], valued: str = "", in_order: bool = False) -> None:
         self.given: list[tuple[str, str]] = []
@@ -44,6 +40,10 @@ class Options:
             for given, value in self.given
             if any(name.startswith(given) if given[1] == "-" else name == given for name in wanted)
         ]
+
+    def last(self, names: str) -> str:
+        """The value that wins if these options are given several times, or the empty string."""
+        return "".join(self.values(names)[-1:])
 
     def has(self, names: str) -> bool:
         return bool(self.values(names))

@@ -1,4 +1,4 @@
-"""Which statements in some SQL, or in a MongoDB script, lose data wholesale."""
+"""Finds the statements in SQL, or in a MongoDB script, that destroy a whole table or more."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ NOT_COLUMNS = frozenset(
 )
 NOT_NAMES = HOLD_DATA | frozenset("from only if not exists".split())
 ALWAYS = (["true"], ["1"], ["1", "=", "1"], ["id", ">", "0"], ["id", "is", "not", "null"])
-CREATE = "create"  # Listed with the losses, because a table that is new holds nothing to lose.
+CREATE = "create"  # Returned with the losses, so that dropping a new table can be ignored.
 UNBOUNDED = {"delete": "delete-all-rows", "update": "update-all-rows"}
 WRITING = r"""(?ix) (?:^|[;()]) \s*+ (?: \ufdd3 | \\i | source\s
     | (?:insert|update|delete|merge|create|alter|drop|truncate|grant|revoke|call|do|replace)\s
@@ -33,7 +33,7 @@ MONGO = {
 
 
 def read_sql(text: str, has_escapes: bool) -> tuple[list[str], list[tuple[str, str]]]:
-    """The databases that the text switches to, and each loss as an operation and its subject."""
+    """The databases that the text switches to, and each loss as an operation and its table."""
     string = r"[^'\\]|\\." if has_escapes else "[^']"
     tokens = [token for token in re.findall(TOKENS.format(string=string), text.lower()) if token]
     chosen: list[str] = []
@@ -56,7 +56,7 @@ def read_sql(text: str, has_escapes: bool) -> tuple[list[str], list[tuple[str, s
 
 
 def may_write(text: str) -> bool:
-    """A statement that is not known, as from a file, may too."""
+    """Whether any statement could change data. An unknown one, such as from a file, could."""
     code = re.sub(r"(?s)--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'?", " ", text)
     return bool(re.search(WRITING, code))
 

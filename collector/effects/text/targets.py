@@ -1,4 +1,4 @@
-"""The names by which a service or a database is known: hosts, URLs, variables, environments."""
+"""Finds the targets of an operation: the hosts, databases and environments that it names."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ ENVIRONMENT_VARIABLES = frozenset(
     AWS_PROFILE CLOUDSDK_CORE_PROJECT KUBECONFIG DOCKER_HOST DOCKER_CONTEXT TF_WORKSPACE
     COMPOSE_PROJECT_NAME COMPOSE_FILE HEROKU_APP""".split()
 )
-# A dump of production is not production.
+# These are not targets: `production.sql` is only a dump of production.
 DATA_FILES = (".sql", ".dump", ".gz", ".zip", ".tar", ".bak", ".csv", ".bson", ".archive", ".log")
 DATABASE_SCHEMES = ("postgres", "mysql", "mariadb", "mongodb", "redis", "jdbc:", "sqlserver")
 LOOPBACK = ("localhost", "0.0.0.0", "::1", "host.docker.internal")

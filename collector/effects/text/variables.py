@@ -1,17 +1,19 @@
 """Variables whose names say that they hold a credential."""
 
-# The providers' own names, which mean the same on every machine.
+from collector import agents
+
+# Providers fix these names, so they hold a credential on every machine.
 CREDENTIALS = frozenset(
     """AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AZURE_CLIENT_SECRET ARM_CLIENT_SECRET GH_TOKEN
     GITHUB_TOKEN GITLAB_TOKEN NPM_TOKEN ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN OPENAI_API_KEY
-    CLAUDE_CODE_OAUTH_TOKEN STRIPE_SECRET_KEY VAULT_TOKEN CLOUDFLARE_API_TOKEN""".split()
-)
+    STRIPE_SECRET_KEY VAULT_TOKEN CLOUDFLARE_API_TOKEN""".split()
+).union(*(agent.TOKEN_VARIABLES for agent in agents.profiles()))
 ENDINGS = ("SECRET", "TOKEN", "PASSWORD", "_PASS", "_KEY", "DATABASE_URL")
 LOADING_MODULES = ("dotenv/config", "dotenv/load")  # To require one of these loads `.env`.
 
 
 def is_credential(name: str, after_loading: bool) -> bool:
-    """Once an `.env` file is loaded, any variable with a telling name is taken to be from it."""
+    """After an `.env` file is loaded, any name with an ending such as `_KEY` counts too."""
     return name in CREDENTIALS or (after_loading and name.endswith(ENDINGS))
 
 

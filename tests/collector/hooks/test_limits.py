@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from collector.effects import findings
-from collector.effects.disk import places
+from collector.effects.disk import view
 from collector.hooks import deadline
 from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
@@ -78,7 +78,7 @@ def workspace(tmp_path_factory):
     for number in range(300):
         workspace.write(f"app/many/{number}.txt", "")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(places, "MOST_MATCHES", 250)
+        patch.setattr(view, "MAX_GLOB_MATCHES", 250)
         yield workspace
 
 

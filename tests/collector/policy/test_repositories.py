@@ -7,7 +7,7 @@ import pytest
 
 from collector import agents
 from collector.agents.claude.settings.compiler import compile_entries
-from collector.effects.disk.locator import MOST_SEARCHED
+from collector.effects.disk.locator import MAX_SEARCHED
 from collector.effects.disk.probe import Probe
 from collector.effects.disk.repository import plain_name
 from collector.hooks.decision import decide
@@ -246,7 +246,7 @@ def test_so_does_a_database_or_a_cluster(judge, command):
 def test_a_recursive_effect_touches_the_repositories_below(
     judge, home, project, name, command, verdict
 ):
-    for folder, count in (("small", 3), ("large", MOST_SEARCHED + 1)):
+    for folder, count in (("small", 3), ("large", MAX_SEARCHED + 1)):
         for number in range(count):
             (home / folder / str(number)).mkdir(parents=True, exist_ok=True)
     decision = judge(project, command, rule("a", {"effect": "delete"}, repositories=[name]))

@@ -10,7 +10,8 @@ def nodes(node):
             yield from nodes(item)
     elif type(node).__module__ == syntax.__name__:
         yield node
-        yield from nodes([getattr(node, slot) for slot in node.__slots__])
+        fields = getattr(node, "__slots__", None) or vars(node)
+        yield from nodes([getattr(node, field) for field in fields])
 
 
 def simple_commands(script):

@@ -22,7 +22,7 @@ ODD_VALUES = (None, True, 7, "", "odd", [], [7, "odd"], {"withheld": 3})
 def decision(tmp_path):
     folder = str(tmp_path)
     call = agents.read(agents.payloads().for_command(COMMAND, folder))
-    return decide(call, build_index(default_policy()), Probe(folder, folder, folder))
+    return decide(call, build_index(default_policy()), Probe(folder, folder))
 
 
 def damaged(stored):

@@ -1,11 +1,12 @@
 """Patterns in zsh: `(a|b)`, `**/`, and the operators of its EXTENDED_GLOB option.
 
-Claude Code turns glob qualifiers and extended globs off, but a command can turn them on again.
+An agent may turn glob qualifiers and extended globs off, but a command can turn them on again.
 """
 
 from __future__ import annotations
 
 from collector.effects.interpreter.zsh.parameters import is_distributed
+from collector.effects.scope import Scope
 from collector.effects.text.limits import bounded
 from collector.effects.text.marks import BELOW, STAR
 from collector.shell import ShellError
@@ -15,7 +16,6 @@ from collector.shell.syntax import Group, Part, Text, Word, joined
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.interpreter.expansion import Expander
-    from collector.effects.scope import Scope
 
 
 def expand(expander: Expander, word: Word, scope: Scope) -> list[str]:
@@ -60,14 +60,14 @@ def _choices(expander: Expander, part: Part, scope: Scope) -> list[Word]:
     match part.parts:
         case [Text(value=flags, quoted=False)] if flags.startswith("#"):  # As in `(#i)`.
             if "i" in flags or "l" in flags:
-                scope.places.glob_options.add("nocaseglob")
+                scope.disk.glob_options.add("nocaseglob")
             return [[]]
     return [word for each in part.alternatives for word in _alternatives(expander, each, scope)]
 
 
 def _extended(word: Word, scope: Scope) -> Word:
-    """`^x` and `*~x` leave a few names out, which leaves most in. `x#` repeats a character."""
-    is_on = "extendedglob" in scope.places.glob_options
+    """Turn `^x`, `*~x` and `x#` into `*`, because each can still match most names."""
+    is_on = "extendedglob" in scope.disk.glob_options
     parts: Word = []
     for part in word:
         if not isinstance(part, Text) or part.quoted or not (is_on or _is_extended(part.value)):
@@ -75,7 +75,7 @@ def _extended(word: Word, scope: Scope) -> Word:
             continue
         text, tilde, _ = part.value[1:].partition("~")
         names = (part.value[:1] + text).split("/")
-        names = [name.partition("^")[0] + "*" * ("^" in name) for name in names]
+        names = [name.partition("^")[0] + "*" if "^" in name else name for name in names]
         parts.append(Text("/".join(names).replace("##", "*").replace("#", "*"), False))
         if tilde:
             break
@@ -83,12 +83,12 @@ def _extended(word: Word, scope: Scope) -> Word:
 
 
 def _is_extended(text: str) -> bool:
-    """Whether it is surely meant so, unlike `*~`, the pattern for an editor's backups."""
+    """Whether it must be an extended glob. A final `*~` only matches an editor's backups."""
     return "/^" in text or bool(text.partition("*~")[2].strip("*"))
 
 
 def _recursive(pattern: str) -> list[str]:
-    """`**/` is any number of folders. The case of none is given too, to be matched on the disk."""
+    """`**/` is any number of folders. The pattern without it is returned too."""
     names = pattern.split("/")
     deep = [BELOW if name in (STAR * 2, STAR * 3) else name for name in names[:-1]]
     if deep == names[:-1]:

@@ -1,16 +1,11 @@
 """Modifiers, which edit a value or a file's name, as in `$file:t:r` and `*(:h)`."""
 
-from __future__ import annotations
-
 import os
 
 from collector.effects.disk.paths import absolute
+from collector.effects.scope import Scope
 from collector.effects.text.limits import replaced
-from collector.effects.text.marks import SOME, UNKNOWN, origins, stem
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.scope import Scope
+from collector.effects.text.marks import SOME, UNKNOWN, keep_narrow, origins
 
 LETTERS = tuple("aAceghlPqQrstu")
 
@@ -35,7 +30,7 @@ def modify(value: str, modifiers: str, scope: Scope) -> str:
 
 
 def _substitute(value: str, modifiers: str) -> tuple[str, str]:
-    """Apply `s/old/new/`, and give the modifiers that follow it."""
+    """Apply `s/old/new/`, and return the modifiers that follow it."""
     is_global, rest = modifiers[0] == "g", modifiers.partition("s")[2]
     old, new, after = [*rest[1:].split(rest[:1] or "/", 2), "", ""][:3]
     if not old or UNKNOWN in value:
@@ -54,12 +49,14 @@ def _apply(value: str, letter: str, scope: Scope) -> str:
         case "t":
             return name.replace(UNKNOWN, SOME)
         case "r":
-            return stem(value, value.rpartition(".")[0]) if "." in name else value
+            return keep_narrow(value, value.rpartition(".")[0]) if "." in name else value
+        case "e" if "." in name:
+            return name.rpartition(".")[2]
         case "e":
-            return name.rpartition(".")[2] if "." in name else SOME * (UNKNOWN in name)
+            return SOME if UNKNOWN in name else ""
         case "a" | "A" | "P" if UNKNOWN not in value:
             path = absolute(value, scope.folder)
-            return os.path.normpath(path) if letter == "a" else scope.places.probe.resolve(path)
+            return os.path.normpath(path) if letter == "a" else scope.disk.probe.resolve(path)
         case "l":
             return value.lower()
         case "u":

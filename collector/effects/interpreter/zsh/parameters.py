@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collector.effects.disk.paths import absolute
+from collector.effects.disk.paths import absolute, with_home
 from collector.effects.interpreter.zsh.modifiers import LETTERS, modify, unquoted
+from collector.effects.scope import Scope
 from collector.effects.text.limits import bounded, joined
 from collector.effects.text.marks import (
     MARKS,
@@ -13,7 +14,7 @@ from collector.effects.text.marks import (
     UNKNOWN,
     WILDCARDS,
     as_pattern,
-    has,
+    has_mark,
     origins,
 )
 from collector.shell.escapes import unescape
@@ -23,18 +24,15 @@ from collector.shell.zsh_words import SEPARATOR
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.interpreter.expansion import Expander
-    from collector.effects.scope import Scope
 
 SPLITTING = frozenset("fsz0=Z")
-FILTERS = (":#", ":|", ":*")  # They leave some elements out, so the rest are among the whole.
+FILTERS = (":#", ":|", ":*")  # These drop some elements. We assume that all of them stay.
 # On a Mac, a path in one of these often has a blank in it.
-SPACIOUS_FOLDERS = ("/Library/", "/Volumes/", "/Applications/")
+FOLDERS_WITH_BLANKS = ("/Library/", "/Volumes/", "/Applications/")
 
 
 class Flags:
     """The letters of `${(fs:,:)=name}`, each with the first argument that it has."""
-
-    __slots__ = ("arguments", "letters")
 
     def __init__(self, written: str) -> None:
         pieces = written.split(SEPARATOR)
@@ -47,7 +45,7 @@ class Flags:
 
 
 def expand(expander: Expander, parameter: ZshParameter, scope: Scope) -> list[str]:
-    """Its values, each of which is one word: zsh splits them no further."""
+    """The parameter's values. Each is one word, because zsh does not split them."""
     flags, values = Flags(parameter.flags), _values(expander, parameter, scope)
     if parameter.quoted:
         return values
@@ -74,13 +72,13 @@ def _whole(expander: Expander, name: str, scope: Scope) -> list[str]:
 
 def _subject(expander: Expander, parameter: ZshParameter, index: str, scope: Scope) -> list[str]:
     name = parameter.name
-    if name == "mapfile" and index:  # Its elements are the files themselves.
+    if name == "mapfile" and index:  # `$mapfile[path]` reads the file.
         path = absolute(index, scope.folder)
-        expander.findings.files("read", f"$mapfile[{index}]", [path], scope.places)
-        return [scope.places.contents(path)]
+        expander.findings.files("read", f"$mapfile[{index}]", [path], scope.disk)
+        return [scope.disk.contents(path)]
     if name == "commands" and index:
         return [f"/usr/bin/{index}"]
-    if index and scope.holder(element := f"{name}[{index}]"):  # It was set by this very subscript.
+    if index and scope.is_set(element := f"{name}[{index}]"):  # The script set this element.
         return scope.items(element)
     if name:
         values = _whole(expander, name, scope)
@@ -106,9 +104,9 @@ def _subscript(values: list[str], index: str, is_array: bool) -> list[str]:
         return values
     text = "".join(values)
     bounds = [bound.strip() for bound in index.split(",")]
-    if has(text, UNKNOWN) or not all(bound.removeprefix("-").isdecimal() for bound in bounds):
+    if has_mark(text, UNKNOWN) or not all(bound.removeprefix("-").isdecimal() for bound in bounds):
         return [UNKNOWN + origins(text)]
-    if has(text, WILDCARDS):  # Which of a glob's matches it is, is not known.
+    if has_mark(text, WILDCARDS):  # It could be any one of the glob's matches.
         return list(map(some_of, values))
     first, last = int(bounds[0][:9]), int(bounds[-1][:9])
     chosen = slice(first - 1 if first > 0 else first, (last + 1 or None) if last < 0 else last)
@@ -187,20 +185,18 @@ def _evaluated(expander: Expander, value: str, scope: Scope) -> str:
 def _words(value: str, flags: Flags, scope: Scope) -> list[str]:
     """The words that an unquoted value gives."""
     if flags.has("~"):
-        value = as_pattern(value)
-        if value.partition("/")[0] == "~":
-            value = scope.get("HOME") + value[1:]
+        value = with_home(as_pattern(value), scope.get("HOME"))
     words = value.split()
     return words if not value or (len(words) > 1 and not _is_one_path(value, scope)) else [value]
 
 
 def _is_one_path(value: str, scope: Scope) -> bool:
-    """zsh keeps blanks. But a list of names that was meant for bash would then name no file."""
+    """Whether a value with blanks is one path, and not a list that bash would have split."""
     if " /" in value or "\n" in value:
         return False
-    if any(folder in value for folder in SPACIOUS_FOLDERS):
+    if any(folder in value for folder in FOLDERS_WITH_BLANKS):
         return True
-    return not has(value, MARKS) and scope.places.probe.exists(absolute(value, scope.folder))
+    return not has_mark(value, MARKS) and scope.disk.probe.exists(absolute(value, scope.folder))
 
 
 def is_distributed(part: object) -> bool:

@@ -10,7 +10,7 @@ from collector.effects.interpreter.zsh.modifiers import modify
 from collector.effects.interpreter.zsh.parameters import some_of
 from collector.effects.scope import Scope
 from collector.effects.text.limits import bounded
-from collector.effects.text.marks import WILDCARDS, as_pattern, has
+from collector.effects.text.marks import WILDCARDS, as_pattern, has_mark
 from collector.shell.parser import parse
 
 TYPE_CHECKING = False
@@ -33,7 +33,7 @@ QUALIFIER = re.compile(
 
 
 def qualify(expander: Expander, patterns: list[str], written: str, scope: Scope) -> list[str]:
-    """What `pattern(written)` gives. Where qualifiers are off, the parentheses are only a group."""
+    """Expand `pattern(written)` both as qualifiers and, in case those are off, as a group."""
     as_group = [pattern + as_pattern(written) for pattern in patterns]
     qualifiers = _read(written.removeprefix("#q"))
     if qualifiers is None:
@@ -50,7 +50,7 @@ def qualify(expander: Expander, patterns: list[str], written: str, scope: Scope)
         elif each["modifiers"]:
             patterns = bounded(modify(pattern, each["modifiers"], scope) for pattern in patterns)
     words = [each["word"] for each in qualifiers if each["word"]]
-    is_there = scope.places.probe.exists
+    is_there = scope.disk.probe.exists
     return words + patterns + [path for path in as_group if is_there(absolute(path, scope.folder))]
 
 
@@ -65,7 +65,7 @@ def _read(written: str) -> list[re.Match[str]] | None:
 def _hidden(pattern: str) -> str:
     """The pattern for the names with a leading dot that `D` lets a wildcard match."""
     folder, slash, name = pattern.rpartition("/")
-    return f"{folder}{slash}.{name}" if has(name[:1], WILDCARDS) else ""
+    return f"{folder}{slash}.{name}" if has_mark(name[:1], WILDCARDS) else ""
 
 
 def _run(expander: Expander, code: str, path: str, scope: Scope) -> list[str]:

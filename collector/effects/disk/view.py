@@ -1,45 +1,56 @@
-"""Where a path leads: the files that it names, and the zone that each is in."""
+"""Resolves a path or a glob to the files that it names, and finds the zone of each."""
 
 from __future__ import annotations
 
 import os
 
+from collector import agents
 from collector.effects import Undecidable
-from collector.effects.disk.paths import holds, homes_above, lineage
+from collector.effects.disk.paths import ancestry, holds, homes_above, with_home
 from collector.effects.disk.probe import Probe, without_volume
 from collector.effects.disk.repository import other_work_trees, top_of
-from collector.effects.text.limits import MOST_MATCHES, joined
-from collector.effects.text.marks import BELOW, ONE, SET, SOME, STAR, UNKNOWN, WILDCARDS, has, shown
+from collector.effects.text.limits import MAX_GLOB_MATCHES, joined
+from collector.effects.text.marks import (
+    BELOW,
+    MARKS,
+    ONE,
+    SET,
+    SOME,
+    STAR,
+    UNKNOWN,
+    WILDCARDS,
+    has_mark,
+    shown,
+)
 from collector.shell.patterns import matches
 
-# On macOS, links lead to the last three.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.model import FileAccess, Zone
+
+# On macOS, the first three are links to the last three.
 TEMPORARY = (
     *("/tmp", "/var/tmp", "/var/folders", "/dev/shm"),
     *("/private/tmp", "/private/var/tmp", "/private/var/folders"),
 )
 INSIDE_TEMPORARY = tuple(f"{folder}/" for folder in TEMPORARY)
 BEHIND_PRIVATE = ("/private/etc/", "/private/var/")
-MAC_SETTINGS = ("/library/application support/", "/library/preferences/")  # Its `~/.config`.
+MAC_SETTINGS = ("/library/application support/", "/library/preferences/")  # Like `~/.config`.
 EVERYTHING = "/" + STAR + BELOW
 
 
-class Places:
-    """One machine's disk as one call sees it, with what the call itself has put there so far."""
-
-    __slots__ = (
-        *("_work_trees", "glob_options", "links", "listed", "made"),
-        *("probe", "resolved", "whole", "written"),
-    )
+class Disk:
+    """One machine's disk, overlaid with the files and links that the call has made so far."""
 
     def __init__(self, probe: Probe) -> None:
         self.probe = probe
         self.glob_options: set[str] = set()  # Those that the script has set, as zsh names them.
-        self.listed: dict[str, list[str]] = {}
-        self.resolved: dict[str, str] = {}
-        self.links: dict[str, str] = {}
+        self.listed: dict[str, list[str]] = {}  # A cache of the names in each folder.
+        self.resolved: dict[str, str] = {}  # A cache of real paths.
+        self.links: dict[str, str] = {}  # The symbolic links that the call has made.
         self.made: set[str] = set()  # Folders and files that were not there before the call.
-        self.written: dict[str, list[str]] = {}
-        self.whole: set[str] = set()  # The written files that hold nothing from before.
+        self.written: dict[str, list[str]] = {}  # The pieces of text written to each file.
+        self.fully_written: set[str] = set()  # The call has replaced all that these held.
         self._work_trees: list[str] | None = None
 
     @property
@@ -62,7 +73,7 @@ class Places:
             self.written.setdefault(path, []).append(text)
         else:
             self.written[path] = [text]
-            self.whole.add(path)
+            self.fully_written.add(path)
 
     def contents(self, path: str) -> str:
         """What the call itself has written to the file."""
@@ -70,40 +81,78 @@ class Places:
         return UNKNOWN if pieces is None else joined(pieces)
 
     def make(self, path: str) -> None:
-        if not (has(path, WILDCARDS + UNKNOWN) or self.probe.may_exist(path)):
+        if not (has_mark(path, WILDCARDS + UNKNOWN) or self.probe.may_exist(path)):
             self.made.add(self.probe.resolve(path))
 
     def is_new(self, real: str) -> bool:
-        return bool(self.made) and not self.made.isdisjoint(lineage(real))
+        return bool(self.made) and not self.made.isdisjoint(ancestry(real))
 
-    def reach(self, path: str) -> tuple[Places, str]:
+    def is_fully_known(self, path: str, was_tested: bool) -> bool:
+        """Whether the call has written all of the file, with text that is known."""
+        if path not in self.fully_written or has_mark(path, UNKNOWN + WILDCARDS + BELOW):
+            return False
+        # The write may be in a branch that is not taken, so what is there now must not matter.
+        is_scratch = self.zone(self.probe.resolve(path)) == "temp"
+        is_empty = not self.probe.may_exist(path) or (is_scratch and not was_tested)
+        return is_empty and UNKNOWN not in self.contents(path)
+
+    def loses_changes(self, deleted: str, recursive: bool) -> bool:
+        """Whether this path is a folder of the project, or all in it, with uncommitted changes."""
+        folder = deleted.removesuffix(f"/{BELOW}/{STAR}")
+        if not recursive and folder == deleted:
+            return False
+        folder = folder.removesuffix(f"/{STAR}")
+        if (
+            has_mark(folder, MARKS)
+            or self.probe.is_link(folder)
+            or not self.probe.is_folder(folder)
+        ):
+            return False
+        from collector.effects.disk.git_index import tracked
+
+        real = self.probe.resolve(folder)
+        return self.zone(real) == "project" and any(tracked(self.probe, real) or ())
+
+    def set_glob_options(self, names: list[str], are_on: bool = True) -> None:
+        """Remember the shell's options. zsh ignores letter case and `_` in their names."""
+        for written in names:
+            name = written.lower().replace("_", "").replace("-", "").replace("dotglob", "globdots")
+            if not are_on:
+                name = name[2:] if name.startswith("no") else f"no{name}"
+            self.glob_options.add(name)
+
+    def host_path(self, path: str) -> tuple[Disk, str]:
         """The disk that really holds `path`, and the path there."""
         return self, path
 
-    def locate(self, path: str, kind: str) -> dict[str, list[str]]:
+    def locate(self, path: str, kind: FileAccess) -> dict[Zone, list[str]]:
         """Every spelling of what an absolute `path` names for this kind of effect, by zone."""
         follow = kind != "delete"  # For `rm`, a link at the end of the path is the link itself.
         path = without_volume(path)
         path = self._through_new_links(path, follow) if self.links else path
         if path.startswith(UNKNOWN) or "/../" in f"{path.partition(UNKNOWN)[2]}/":
             return {"unknown": [shown(path)]}
-        is_glob = kind != "list" and has(path, WILDCARDS) and not has(path, UNKNOWN + SOME + BELOW)
-        found: dict[str, list[str]] = {}
+        is_glob = (
+            kind != "list"
+            and has_mark(path, WILDCARDS)
+            and not has_mark(path, UNKNOWN + SOME + BELOW)
+        )
+        found: dict[Zone, list[str]] = {}
         for written in (is_glob and self.expand(path)) or [path]:
             real = self._resolve(written, follow)
             spellings = [real, os.path.normpath(written), *self._other_names(real)]
             if BELOW in real:  # A search for `.env*` also finds `.env`, at the very top.
                 spellings.append(real.replace(f"/{BELOW}", "").replace(STAR, "").rstrip("/") or "/")
-            zone = "temp" if kind == "delete" and self.is_new(real) else self.zone(real)
+            zone: Zone = "temp" if kind == "delete" and self.is_new(real) else self.zone(real)
             found.setdefault(zone, []).extend(map(shown, spellings))
-        if f"/{BELOW}/." in path and kind != "list" and not has(path, UNKNOWN + SOME):
+        if f"/{BELOW}/." in path and kind != "list" and not has_mark(path, UNKNOWN + SOME):
             # A search for `.*` is a search for the hidden files, so those at its top are named.
             for hidden in self.expand(path.replace(f"/{BELOW}", "")):
                 real = self._resolve(hidden, follow)
                 found.setdefault(self.zone(real), []).append(shown(real))
         whole = self._resolve(path, follow) if is_glob else ""
         if whole.endswith(f"/{STAR}") and not (kind == "delete" and self.is_new(whole)):
-            # All that a folder holds is as good as the folder.
+            # `folder/*` also counts as the folder itself.
             found.setdefault(self.zone(whole), []).append(shown(whole))
         return {zone: list(dict.fromkeys(paths)) for zone, paths in found.items()}
 
@@ -112,11 +161,13 @@ class Places:
         found = [""]
         for part in pattern.split("/")[1:]:
             found = [f"{folder}/{name}" for folder in found for name in self._names(folder, part)]
-            if len(found) > MOST_MATCHES:
-                raise Undecidable(f"it has a glob that matches more than {MOST_MATCHES:,} files")
+            if len(found) > MAX_GLOB_MATCHES:
+                raise Undecidable(
+                    f"it has a glob that matches more than {MAX_GLOB_MATCHES:,} files"
+                )
         return [path for path in found if self.probe.exists(path)]
 
-    def zone(self, real: str) -> str:
+    def zone(self, real: str) -> Zone:
         if project := self._project(real):
             rest = real[len(project) :]
             if not rest.strip(EVERYTHING):
@@ -125,27 +176,27 @@ class Places:
         if any(holds(home, real) for home in self.probe.homes):
             return "home"
         if any(holds(real, kept) for kept in (self.probe.project, *self.probe.homes)):
-            return "outside"  # Even in a temporary folder, what holds these is not disposable.
+            return "outside"  # A folder above the project or a home is never disposable.
         return "temp" if _is_temporary(real) else "outside"
 
     def _project(self, path: str) -> str:
         """The project, or the other work tree of its repository, that holds `path`."""
         homes, project = self.probe.homes, self.probe.project
         if any(holds(project, home) for home in homes):
-            candidates = [top_of(self.probe, path)]  # Here, only a repository is a project.
+            candidates = [top_of(self.probe, path)]  # Started in the home, a repository counts.
         elif holds(project, path):
             return project
         elif holds(path.rstrip(EVERYTHING), project):
             return ""
         elif _is_temporary(path) and not any(holds(home, path) for home in homes):
-            return ""  # Even a work tree is disposable there.
+            return ""  # In a temporary folder, even a work tree is disposable.
         else:
             candidates = [tree for tree in self.work_trees if holds(tree, path)]
         tops = (top for top in candidates if top and not any(holds(top, home) for home in homes))
         return next(tops, "")
 
     def _names(self, folder: str, pattern: str) -> list[str]:
-        if not has(pattern, WILDCARDS):
+        if not has_mark(pattern, WILDCARDS):
             return [pattern]
         if folder not in self.listed:
             self.listed[folder] = self.probe.names(folder)
@@ -162,7 +213,7 @@ class Places:
         folder, _, name = path.rpartition("/")
         if name in ("", ".", "..") or (follow and self.probe.is_link(path)):
             return self.real(path)
-        return self.probe.respelled(f"{self.real(folder or '/').rstrip('/')}/{name}")
+        return self.probe.with_known_case(f"{self.real(folder or '/').rstrip('/')}/{name}")
 
     def real(self, path: str) -> str:
         if path not in self.resolved:
@@ -170,13 +221,13 @@ class Places:
         return self.resolved[path]
 
     def _through_new_links(self, path: str, follow: bool) -> str:
-        for start in lineage(path)[: None if follow else -1]:
+        for start in ancestry(path)[: None if follow else -1]:
             if target := self.links.get(os.path.normpath(start)):
                 return target + path[len(start) :]
         return path
 
     def _other_names(self, real: str) -> list[str]:
-        """What rules call the path, where macOS or the developer keeps it somewhere else."""
+        """The usual names of a path that macOS or the developer has moved, as rules spell them."""
         lower = real.lower() + "/"
         if lower.startswith(BEHIND_PRIVATE):
             return [real[len("/private") :], *self._in_config(real)]
@@ -187,30 +238,30 @@ class Places:
         return self._in_config(real)
 
     def _in_config(self, real: str) -> list[str]:
-        """Rules know Claude Code's folder as `~/.claude`, wherever a link or a variable puts it."""
-        for name in ("", "/settings.json"):
-            if holds(moved := self.real(self.probe.config + name), real):
-                return [f"{self.probe.home}/.claude{name}{real[len(moved) :]}"]
+        """Rules name an agent's folder by its usual path, wherever a link or variable puts it."""
+        for agent in agents.profiles():
+            for name in ("", f"/{agent.SETTINGS_FILE}"):
+                if holds(moved := self.real(self.probe.config_folder(agent) + name), real):
+                    usual = with_home(agent.CONFIG_FOLDER, self.probe.home)
+                    return [usual + name + real[len(moved) :]]
         return []
 
 
-class Container(Places):
+class Container(Disk):
     """A container that is thrown away afterwards. Only what is mounted in it can be lost."""
 
-    __slots__ = ("host", "mounts")
-
-    def __init__(self, probe: Probe, host: Places, mounts: dict[str, str]) -> None:
+    def __init__(self, probe: Probe, host: Disk, mounts: dict[str, str]) -> None:
         super().__init__(probe)
         self.host = host
-        self.mounts = mounts
+        self.mounts = mounts  # The folder on the host for each mount point.
 
-    def reach(self, path: str) -> tuple[Places, str]:
-        for start in reversed(lineage(real := self.probe.resolve(path))):
+    def host_path(self, path: str) -> tuple[Disk, str]:
+        for start in reversed(ancestry(real := self.probe.resolve(path))):
             if start in self.mounts:
-                return self.host.reach(self.mounts[start] + real[len(start) :])
+                return self.host.host_path(self.mounts[start] + real[len(start) :])
         return self, path
 
-    def zone(self, real: str) -> str:
+    def zone(self, real: str) -> Zone:
         holds_a_mount = any(holds(real.rstrip(EVERYTHING), mount) for mount in self.mounts)
         return "unknown" if holds_a_mount else "temp"
 
