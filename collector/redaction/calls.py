@@ -10,7 +10,7 @@ import shlex
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from collector.policy.match import LONGEST_EXCERPT
+from collector.effects import LONGEST_EXCERPT
 from collector.redaction.commands.cleaning import CleanCommand
 from collector.redaction.commands.flow import Language
 from collector.redaction.fragments import KnownSecrets

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collector.effects import LONGEST_EXCERPT
 from collector.effects.disk.repository import UNDETERMINED
 from collector.effects.findings import WAYS
 from collector.policy.applicability import is_in_repository
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 ACTIONS: tuple[RuleAction, ...] = ("flag", "ask", "block")
 SEVERITIES: tuple[Severity, ...] = ("low", "medium", "high", "critical")
 VERDICTS: dict[str, Verdict] = {"flag": "flagged", "ask": "asked", "block": "blocked"}
-LONGEST_EXCERPT = 200
 SELF_PROTECTION = ("hooks-off", "protect-hookwatch", "claude-settings")  # They take no exceptions.
 
 

@@ -22,7 +22,6 @@ from collector.agents.claude.settings.hook_rules import (
 from collector.agents.claude.settings.merging import (
     holds_any_of,
     holds_ours,
-    our_hooks,
     with_ours,
     without_empty,
     without_ours,
