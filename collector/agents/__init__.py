@@ -1,10 +1,9 @@
 """One adapter for each agent. No code outside them uses an agent's own names.
 
 An adapter is a package with one module for each job, and `interface.py` says what each must offer.
-Every hook loads this file, so a job's module is imported only when someone asks for it.
+Every hook loads this file, so a job's module is imported only when someone asks for it. The
+types are quoted, because importing `__future__` would slow the collector.
 """
-
-from __future__ import annotations
 
 import sys
 
@@ -16,12 +15,12 @@ if TYPE_CHECKING:
     from collector.agents.interface import Loader
     from collector.model import AgentName, Call, Json
 
-NAMES: tuple[AgentName, ...] = ("claude",)
+NAMES: "tuple[AgentName, ...]" = ("claude",)
 # A hook's command line or a stored event that names no agent is from before there was a choice.
-DEFAULT: AgentName = "claude"
+DEFAULT: "AgentName" = "claude"
 
 
-def _loader(module: str) -> Loader[Any]:
+def _loader(module: str) -> "Loader[Any]":
     loaded: dict[object, object] = {}
 
     def load(agent: object = DEFAULT) -> object:
@@ -35,27 +34,27 @@ def _loader(module: str) -> Loader[Any]:
     return load
 
 
-profile: Loader[interface.Profile] = _loader("")
-payloads: Loader[interface.Payloads] = _loader(".payloads")
-program: Loader[interface.Program] = _loader(".program")
-mentions: Loader[interface.Mentions] = _loader(".mentions")
-outputs: Loader[interface.Outputs] = _loader(".outputs")
-changes: Loader[interface.Changes] = _loader(".changes")
-replies: Loader[interface.Replies] = _loader(".replies")
-settings: Loader[interface.Settings] = _loader(".settings")
-outcomes: Loader[interface.Outcomes] = _loader(".outcomes")
-capture: Loader[interface.Capture] = _loader(".capture")
-local: Loader[interface.Local] = _loader(".local")
-off_switches: Loader[interface.OffSwitches] = _loader(".off_switches")
-doctor: Loader[interface.Doctors] = _loader(".settings.doctor")
-transcripts: Loader[interface.Transcripts] = _loader(".transcripts")
-summaries: Loader[interface.Summaries] = _loader(".summaries")
-authoring: Loader[interface.Authoring] = _loader(".authoring")
+profile: "Loader[interface.Profile]" = _loader("")
+payloads: "Loader[interface.Payloads]" = _loader(".payloads")
+program: "Loader[interface.Program]" = _loader(".program")
+mentions: "Loader[interface.Mentions]" = _loader(".mentions")
+outputs: "Loader[interface.Outputs]" = _loader(".outputs")
+changes: "Loader[interface.Changes]" = _loader(".changes")
+replies: "Loader[interface.Replies]" = _loader(".replies")
+settings: "Loader[interface.Settings]" = _loader(".settings")
+outcomes: "Loader[interface.Outcomes]" = _loader(".outcomes")
+capture: "Loader[interface.Capture]" = _loader(".capture")
+local: "Loader[interface.Local]" = _loader(".local")
+off_switches: "Loader[interface.OffSwitches]" = _loader(".off_switches")
+doctor: "Loader[interface.Doctors]" = _loader(".settings.doctor")
+transcripts: "Loader[interface.Transcripts]" = _loader(".transcripts")
+summaries: "Loader[interface.Summaries]" = _loader(".summaries")
+authoring: "Loader[interface.Authoring]" = _loader(".authoring")
 
 
-def profiles() -> list[interface.Profile]:
+def profiles() -> "list[interface.Profile]":
     return [profile(name) for name in NAMES]
 
 
-def read(payload: Json, agent: object = DEFAULT) -> Call:
+def read(payload: "Json", agent: object = DEFAULT) -> "Call":
     return payloads(agent).read(payload)

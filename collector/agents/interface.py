@@ -289,8 +289,6 @@ class Outcomes(Protocol):
 class Summaries(Protocol):
     """Words a tool call for the feed and the exports. Only the server uses it."""
 
-    PRODUCT: str  # The agent's name on pages.
-    ASSISTANT: str  # What the developer calls the model.
     SUBAGENT_TOOLS: tuple[str, ...]  # The tools that start one. Their summary is its type.
     VERBS: dict[str, str]  # By tool: "create", "read" or "update", if it does only that.
 

@@ -49,6 +49,7 @@ COPILOT_NAMES = {
     "old_string": "old_str",
     "new_string": "new_str",
 }
+MOST_EDITS = 100_000  # A payload is read before the guard's deadline starts, so this bounds it.
 # The model words these afresh each time, and they do not change what a command does.
 INCIDENTAL_ARGUMENTS = ("description", "timeout", "run_in_background")
 
@@ -175,13 +176,15 @@ def _requests(call: Call, tool: str, arguments: Json) -> list[Request] | None:
             if not (isinstance(edits, list) and all(isinstance(edit, dict) for edit in edits)):
                 call.setdefault("fault", "its edits are not a list of JSON objects")
                 edits = [{}]  # The file is changed all the same.
+            if len(edits) > MOST_EDITS:
+                call.setdefault("fault", f"it has more than {MOST_EDITS:,} edits")
             replacements: list[Replacement] = [
                 (
                     text("old_string", edit),
                     text("new_string", edit) or text("new_source"),
                     bool(edit.get("replace_all")),
                 )
-                for edit in edits
+                for edit in edits[:MOST_EDITS]
             ]
             return [{"kind": "edit", "path": path, "replacements": replacements}]
         case "Grep" if text("output_mode") in ("files_with_matches", "count"):

@@ -59,6 +59,7 @@ def test_it_says_what_a_tool_is_asked_to_do(name, arguments, kind, requests):
         ("Bash", {"command": ["ls"]}, "its command is not text"),
         ("Bash", "ls", "its input is not a JSON object"),
         ("MultiEdit", {"edits": [1]}, "its edits are not a list of JSON objects"),
+        ("MultiEdit", {"edits": [{}] * 100_001}, "it has more than 100,000 edits"),
         (["Bash"], {}, "its tool_name is not text"),
     ],
 )
