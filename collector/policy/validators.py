@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 Check = Callable[[str, Any], None]  # It takes a key and its value, and raises `PolicyError`.
+# PostgreSQL stores neither, and a lone surrogate cannot be signed as UTF-8.
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 class PolicyError(ValueError):
@@ -98,8 +100,7 @@ def text(be: str, holds: Callable[[str], object]) -> Check:
     def check(field: str, value: object) -> None:
         if not isinstance(value, str) or not holds(value):
             raise _invalid(field, value, be)
-        # PostgreSQL stores neither, and a lone surrogate cannot be signed as UTF-8.
-        if re.search(r"[\x00\ud800-\udfff]", value):
+        if _UNSTORABLE.search(value):
             raise PolicyError(field, f'"{field}" holds a NUL or half a character. Remove it.')
 
     return check

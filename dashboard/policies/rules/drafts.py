@@ -1,5 +1,7 @@
 """Change the draft. Devices see nothing of it until it is published."""
 
+from collections.abc import Callable
+from functools import cache
 from itertools import count
 from typing import cast
 
@@ -52,8 +54,13 @@ def draft_policy() -> Policy:
 
 
 def shipped_rules(profile: str = "lite") -> dict[str, Rule]:
-    """All the built-in rules, by id. The profile decides which of them are switched on."""
-    return {rule["id"]: rule for rule in PROFILES[profile]()}
+    """All the built-in rules, by id. They are shared between callers, so copy one to change it."""
+    return _rules_of(PROFILES[profile])
+
+
+@cache
+def _rules_of(profile: Callable[[], list[Rule]]) -> dict[str, Rule]:
+    return {rule["id"]: rule for rule in profile()}
 
 
 def unique_ids(names: list[str], taken: set[str]) -> list[str]:
@@ -149,7 +156,7 @@ def change_settings(values: Json, *, base: Json, actor: str) -> None:
 
 def overwrite(policy: Policy, published: Policy, *, editor: str = "") -> None:
     """Make `policy` the draft. The caller holds the trail's lock, and logs the change."""
-    rows, in_force = DraftRule.objects.in_bulk(field_name="slug"), by_id(published)
+    rows, in_force = {row.slug: row for row in DraftRule.objects.all()}, by_id(published)
 
     def editor_of(rule: Rule) -> str:
         if rule == in_force.get(rule["id"]):
@@ -157,10 +164,18 @@ def overwrite(policy: Policy, published: Policy, *, editor: str = "") -> None:
         row = rows.get(rule["id"], DraftRule())
         return editor if editor and rule != row.definition else row.edited_by
 
-    DraftRule.objects.all().delete()
+    # The rows' ids give the rules' order, so all rows after the first that moves are made anew.
+    in_place = 0
+    for row, rule in zip(rows.values(), policy["rules"], strict=False):
+        if row.slug != rule["id"]:
+            break
+        if (row.definition, row.edited_by) != (rule, editor_of(rule)):
+            DraftRule.objects.filter(pk=row.pk).update(definition=rule, edited_by=editor_of(rule))
+        in_place += 1
+    DraftRule.objects.filter(slug__in=list(rows)[in_place:]).delete()
     DraftRule.objects.bulk_create(
         DraftRule(slug=rule["id"], definition=rule, edited_by=editor_of(rule))
-        for rule in policy["rules"]
+        for rule in policy["rules"][in_place:]
     )
     Draft.objects.update_or_create(pk=1, defaults=pick(policy, SETTINGS))
     if differs(published, policy):

@@ -26,11 +26,14 @@ class Problem(NamedTuple):
 
 def problems(policy: Policy, published: Policy) -> Iterator[Problem]:
     # Trying a rule takes a child process, so rules that are known to pass are not tried again.
-    passed = [drafts.shipped_rules(policy["profile"])]
+    shipped = drafts.shipped_rules(policy["profile"])
+    passed = [shipped]
     if policy["production"] == published["production"]:
         passed.append({slug: rule for slug, rule in by_id(published).items() if rule["enabled"]})
     to_try = []
     for rule in policy["rules"]:
+        if rule == shipped.get(rule["id"]):
+            continue
         if found := [Problem(fault.field, str(fault), rule) for fault in faults(rule)]:
             yield from found
         elif rule["enabled"] and "when" in rule:
