@@ -12,11 +12,13 @@ from collector.policy.descriptions import describe, describe_names
 from collector.policy.schema.fields import POLICY_FIELDS, RULE_FIELDS
 from collector.policy.tasks import TASKS
 from collector.redaction.levels import LEVELS
-from dashboard.policies.rules.differences import SETTINGS
+from dashboard.policies.rules.differences import SETTINGS, pick
 from dashboard.policies.rules.freeze.rule import FREEZE, SWITCH, has_ended, now
 
 Fields = list[tuple[str, str]]  # Labels and values. A label is repeated for each item of a list.
 State = Literal["on", "off", "ended", "scheduled"]
+
+_EXCLUDED = {"runs": "command", "paths": "file", "hosts": "host", "branches": "branch"}
 
 
 def conditions(rule: Rule) -> list[str]:
@@ -67,22 +69,17 @@ def limits(rule: Rule) -> list[str]:
 
 
 def exclusion_fields(rule: Rule) -> Fields:
-    unless = rule.get("unless", {})
-    commands = (
-        [" or ".join(run["program"]), *run.get("words", ())] for run in unless.get("runs", ())
-    )
-    return [
-        *(("command", " ".join(words)) for words in commands),
-        *(("file", path) for path in unless.get("paths", ())),
-        *_excluded_names("host", unless.get("hosts", [])),
-        *_excluded_names("branch", unless.get("branches", [])),
-    ]
-
-
-def _excluded_names(noun: str, names: list[str]) -> Fields:
-    if any(name.startswith("!") for name in names):  # Such a list only makes sense as a whole.
-        return [(noun, f"({describe_names(names, noun)})")]
-    return [(noun, name) for name in names]
+    unless, fields = rule.get("unless", {}), []
+    for kind, items in pick(unless, unless).items():
+        noun = _EXCLUDED.get(kind, kind)
+        if kind == "runs":
+            items = [
+                " ".join([" or ".join(run["program"]), *run.get("words", ())]) for run in items
+            ]
+        elif kind != "paths" and any(name.startswith("!") for name in items):
+            items = [f"({describe_names(items, noun)})"]  # Such a list makes sense only as a whole.
+        fields += _plain(noun, items)
+    return fields
 
 
 def rule_fields(rule: Rule) -> Fields:
