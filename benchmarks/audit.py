@@ -13,6 +13,7 @@ from tests.support.server import Server
 MOST_MS = 500
 FILL = """
 import time
+from dashboard.activity.following import ROWS
 from dashboard.compliance.audit import search
 from dashboard.policies.rules.drafts import shipped_rules
 from dashboard.trail import log
@@ -31,6 +32,7 @@ def record(n):
 
 for start in range(0, int(sys.stdin.read()), 5000):
     log.append([record(n) for n in range(start, start + 5000)])
+ROWS.catch_up()
 began = time.perf_counter()
 search.index()
 print(f"Indexing: {time.perf_counter() - began:.0f} s")

@@ -118,6 +118,7 @@ def sessions(
 
 def fill(entries: int) -> None:
     django.setup()
+    from dashboard.activity.following import ROWS
     from dashboard.alerts import watching
     from dashboard.devices.people import set_team
     from dashboard.ingest.digest import digest
@@ -135,8 +136,10 @@ def fill(entries: int) -> None:
             waiting.append(laptop.delivery([(next(laptop.counters), line) for line in lines]))
             if len(waiting) == SESSIONS_PER_COMMIT:
                 digest(waiting)
+                ROWS.catch_up()
                 waiting.clear()
     digest(waiting)
+    ROWS.catch_up()
     while watching.review():
         pass
 

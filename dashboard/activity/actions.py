@@ -1,46 +1,198 @@
-"""Derive actions from entries. An action is worked out afresh whenever news of it arrives."""
+"""Bring rows, counts and the search index in line with some entries.
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from copy import copy
+An action is always built afresh from all of its entries, so handling an entry twice, early or late
+gives the same result. Following, rebuilding, erasing and pruning therefore share this one update.
+Its three parts are saved together, so that a count equals its rows, but each can fail alone.
+"""
 
-from django.db.models import Max, Q
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import attrgetter
 
-from collector.model import Json
+from django.db.models import Max
+
 from dashboard.activity import session_totals, sessions, tallies
-from dashboard.activity.events import DEVICE_KINDS, Event
-from dashboard.activity.models import Action, Outcome, Review, Session, Turn, Verdict, Words
+from dashboard.activity.events import Event
+from dashboard.activity.models import Action, Change, Review, Session, Turn, Verdict, Words
 from dashboard.activity.rows import LoggedEvents, primary_event, row_of, words_of
 from dashboard.core.untrusted import text
 from dashboard.trail import bulk
-from dashboard.trail.models import Change, Entry
+from dashboard.trail.followers import Skips, isolate
+from dashboard.trail.models import DEVICE_KINDS, Entry, Skip
 
 Link = Action.entries.through
 
 MARKED = "action.marked"
-_LINK = ("action_id", "entry_id")
-# Asked for the one other outcome, SQLite might read that outcome's index and not the turn's.
-_SETTLED = [outcome for outcome in Outcome if outcome != Outcome.UNKNOWN]
+# Users' entries about an action, which are shown and exported with it.
+REMARKS = (
+    MARKED,
+    *(f"exception.{each}" for each in ("requested", "amended", "granted", "declined", "revoked")),
+)
+COLUMNS = [field.attname for field in Action._meta.concrete_fields if field.name != "changed_seq"]
+
+# What ingest parsed for its latest commits, by the stored bytes. It saves parsing them again.
+just_parsed: deque[dict[bytes, Event]] = deque(maxlen=4)
+
+_columns_of = attrgetter(*COLUMNS)
 
 
-def is_remark(kind: str) -> Q:
-    """Users' entries about an action, which are shown and exported with it."""
-    return Q(**{kind: MARKED}) | Q(**{f"{kind}__startswith": "exception."})
+class Builder:
+    """Builds the rows of some actions, and their search text, from the entries that it is given."""
+
+    def __init__(self, keys: Collection[str]) -> None:
+        self.keys = keys
+        self.events: dict[str, LoggedEvents] = defaultdict(list)
+        self.marks: dict[str, str] = {}
+        self.rows: dict[str, Action] = {}
+        self.words: dict[str, str] = {}
+        self.skips = Skips()
+
+    def read(self, entries: Iterable[Entry], parsed: Mapping[int, Event] = {}) -> None:
+        for entry in sorted(entries, key=attrgetter("seq")):
+            if entry.kind == MARKED:
+                mark = text(entry.read_body(), "mark")
+                self.marks |= dict.fromkeys(entry.read_header().action, mark)
+            elif entry.kind in DEVICE_KINDS:
+                for part in (parsed.get(entry.seq) or Event(entry.read_body())).actions:
+                    if part.key in self.keys:
+                        self.events[part.key].append((entry, part))
+
+    def build(self, unsaved: sessions.Changes) -> None:
+        primaries = {key: primary_event(logged) for key, logged in self.events.items()}
+        events = [primary.event for primary in primaries.values()]
+        turns, no_turn = Turn.objects.in_bulk({e.turn for e in events}) | unsaved.turns, Turn()
+        others = Session.objects.in_bulk({e.session for e in events} - unsaved.sessions.keys())
+        ended_at = {key: each.turn_ended_at for key, each in (others | unsaved.sessions).items()}
+        for key, primary in primaries.items():
+            event, logged, part = primary.event, self.events[key], Skip.ROWS
+            try:
+                turn = turns.get(event.turn, no_turn)
+                row = row_of(primary, logged, turn, ended_at.get(event.session))
+                row.review = _review(row, self.marks.get(key, ""))
+                self.rows[key], part = row, Skip.SEARCH
+                self.words[key] = words_of(row, primary, logged)
+            except Exception as error:
+                self.skips.add(part, self.seqs_of(key), error)
+
+    def seqs_of(self, key: str) -> list[int]:
+        return [entry.seq for entry, _ in self.events.get(key, ())]
 
 
-def derive(entries: Sequence[tuple[Entry, Event]]) -> None:
-    """Take in newly appended entries, each with its body. The caller has locked the head."""
-    seq, whole = entries[-1][0].seq, [each for each in entries if each[0].erased_by is None]
-    if events := [(entry, event) for entry, event in whole if entry.kind in DEVICE_KINDS]:
-        _take_in(events, seq)
-    changes = [(entry, event.body) for entry, event in whole if entry.kind not in DEVICE_KINDS]
-    bulk.save([change_of(entry, body) for entry, body in changes])
-    for entry, _ in changes:
-        if entry.kind == MARKED or entry.kind.startswith("exception."):
-            attach(entry, seq)
+class RowsUpdate:
+    """Replaces all that was derived from `seqs` by what `entries` say. Only `save` writes.
+
+    Each row that changes gets `changed_seq`, which makes the feed and the alerts look at it again.
+    A rebuild passes None, so that they do not.
+    """
+
+    def __init__(
+        self, seqs: Collection[int], entries: Iterable[Entry], changed_seq: int | None
+    ) -> None:
+        self.seqs, self.changed_seq = seqs, changed_seq
+        entries = [entry for entry in entries if entry.erased_by is None]
+        events = [(entry, _event_of(entry)) for entry in entries if entry.kind in DEVICE_KINDS]
+        self.audit_rows = [change_of(each) for each in entries if each.kind not in DEVICE_KINDS]
+        self.sessions = sessions.Changes(events, afresh=changed_seq is None)
+
+        links = {(part.key, entry.seq) for entry, event in events for part in event.actions}
+        remarks = (entry for entry in entries if entry.kind in REMARKS)
+        links |= {(key, entry.seq) for entry in remarks for key in entry.read_header().action}
+        old_links = set(Link.objects.filter(entry__in=seqs).values_list("action__key", "entry"))
+        keys = {key for key, _ in links | old_links}
+        stored = Action.objects.in_bulk(keys, field_name="key")
+        stored |= {action.key: action for action in self.sessions.unsettled_actions}
+
+        self.built = built = Builder(keys | stored.keys())
+        earlier = [entry for entry in entries_of(stored.values()) if entry.seq not in seqs]
+        built.read(earlier + entries, {entry.seq: event for entry, event in events})
+        built.build(self.sessions)
+        self.skips = built.skips
+
+        # A row that cannot be built stays as it is, unless it may quote an entry that is gone.
+        self.removed_links = old_links - links
+        losers = {key for key, _ in self.removed_links}
+        self.gone = [
+            action
+            for key, action in stored.items()
+            if key not in built.rows and (key in losers or key not in built.events)
+        ]
+        self.added_links = sorted(link for link in links - old_links if link[0] in built.rows)
+        self.before, self.after = self._changed(stored, losers | {k for k, _ in self.added_links})
+        self._prepare_words()
+        self._prepare_counts()
+
+    def _changed(
+        self, stored: dict[str, Action], relinked: set[str]
+    ) -> tuple[dict[str, Action], dict[str, Action]]:
+        before, after = {action.key: action for action in self.gone}, {}
+        last_id = Action.objects.aggregate(last=Max("id"))["last"] or 0
+        for key, row in self.built.rows.items():
+            if old := stored.get(key):
+                row.id = old.id
+                if key not in relinked and _columns_of(old) == _columns_of(row):
+                    continue
+                before[key] = old
+            else:
+                row.id = last_id = last_id + 1
+            if self.changed_seq is not None:
+                row.changed_seq = self.changed_seq
+            else:
+                row.changed_seq = max(*self.built.seqs_of(key), old.changed_seq if old else 0)
+            after[key] = row
+        return before, after
+
+    def _prepare_words(self) -> None:
+        """Most entries leave an action's text as it was, and the index is costly to change."""
+        rows = self.built.rows
+        due = {rows[key].id: words for key, words in self.built.words.items()}
+        ids = [action.id for action in (*rows.values(), *self.gone)]
+        indexed = dict(Words.objects.filter(pk__in=ids).values_list("pk", "text"))
+        self.removed_words = [id for id, words in indexed.items() if words != due.get(id)]
+        self.added_words = sorted(due.items() - indexed.items())
+
+    def _prepare_counts(self) -> None:
+        def count(keys: Sequence[str]) -> None:
+            before = [self.before[key] for key in keys if key in self.before]
+            after = [self.after[key] for key in keys if key in self.after]
+            self.counts.append(tallies.difference(before, after))
+
+        def skip(key: str, error: Exception) -> None:
+            self.skips.add(Skip.COUNTS, self.built.seqs_of(key) or [max(self.seqs)], error)
+
+        self.counts: list[tallies.Difference] = []
+        isolate(list(self.before | self.after), count, skip)
+
+    def save(self) -> None:
+        Change.objects.filter(entry__in=self.seqs).delete()
+        bulk.save(self.audit_rows, replacing=True)
+        self.sessions.save()
+        before, after = list(self.before.values()), list(self.after.values())
+        bulk.save(after, replacing=True)
+        Action.objects.filter(id__in=[action.id for action in self.gone]).delete()
+        self._save_links()
+        Words.objects.filter(pk__in=self.removed_words).delete()
+        bulk.insert(Words, ("rowid", "text"), self.added_words)
+        for difference in self.counts:
+            tallies.add(difference)
+        changed_seq = max(self.seqs) if self.changed_seq is None else self.changed_seq
+        session_totals.update(self.sessions.sessions, before, after, changed_seq)
+
+    def _save_links(self) -> None:
+        if self.removed_links:
+            own = Link.objects.filter(entry__in=self.seqs).values_list("pk", "action__key", "entry")
+            ids = [id for id, key, seq in own if (key, seq) in self.removed_links]
+            Link.objects.filter(pk__in=ids).delete()
+        added = ((self.built.rows[key].id, seq) for key, seq in self.added_links)
+        bulk.insert(Link, ("action_id", "entry_id"), sorted(added))
 
 
-def change_of(entry: Entry, body: Json) -> Change:
+def entries_of(actions: Iterable[Action]) -> list[Entry]:
+    linked = Link.objects.filter(action__in=[action.id for action in actions])
+    return list(Entry.objects.filter(seq__in=linked.values("entry")))
+
+
+def change_of(entry: Entry) -> Change:
+    body = entry.read_body()
     original = body.get("restates", {"seq": entry.seq, "at": entry.at})
     return Change(
         entry_id=entry.seq,
@@ -51,112 +203,11 @@ def change_of(entry: Entry, body: Json) -> Change:
     )
 
 
-def _take_in(events: list[tuple[Entry, Event]], seq: int) -> None:
-    news: dict[str, LoggedEvents] = defaultdict(list)
-    for entry, event in events:
-        for part in event.actions:
-            news[part.key].append((entry, part))
-
-    known = Action.objects.in_bulk(list(news), field_name="key")
-    ended = Action.objects.filter(turn__in=sessions.update_turns(events)).order_by()
-    known |= {action.key: action for action in ended.exclude(outcome__in=_SETTLED)}
-    session_keys, past_blocks = sessions.update_sessions(events)
-    known |= {action.key: action for action in past_blocks}
-    ids = {key: action.id for key, action in known.items()}
-    stories = stories_of(ids)
-    last_id = Action.objects.aggregate(last=Max("id"))["last"] or 0
-    for key, story in news.items():
-        stories[key] += story
-        if key not in ids:
-            ids[key] = last_id = last_id + 1
-
-    marks = {key: action.review for key, action in known.items()}
-    after = _replace(known.values(), list(worked_out(stories, ids, marks)), seq)
-    bulk.insert(Link, _LINK, ((ids[key], entry.seq) for key in news for entry, _ in news[key]))
-    session_totals.update(session_keys, known.values(), after, seq)
-
-
-def stories_of(ids: dict[str, int]) -> dict[str, LoggedEvents]:
-    stories: dict[str, LoggedEvents] = defaultdict(list)
-    linked = Link.objects.filter(action_id__in=ids.values()).values("entry_id")
-    for entry in Entry.objects.filter(seq__in=linked, kind__in=DEVICE_KINDS).order_by("seq"):
-        for part in Event(entry.read_body()).actions:
-            if part.key in ids:
-                stories[part.key].append((entry, part))
-    return stories
-
-
-def marks_of(ids: dict[str, int]) -> dict[str, str]:
-    """The last word that a user had on each of those actions."""
-    linked = Link.objects.filter(action_id__in=ids.values()).values("entry_id")
-    entries = Entry.objects.filter(seq__in=linked, kind=MARKED).order_by("seq")
-    return {
-        key: text(each.read_body(), "mark") for each in entries for key in each.read_header().action
-    }
-
-
-def worked_out(
-    stories: dict[str, LoggedEvents], ids: dict[str, int], marks: dict[str, str]
-) -> Iterator[tuple[Action, str]]:
-    """Each story's row, and the words by which it is found."""
-    primaries = {key: primary_event(story) for key, story in stories.items()}
-    turn_of, no_turn = (
-        Turn.objects.in_bulk({primary.event.turn for primary in primaries.values()}),
-        Turn(),
-    )
-    own = Session.objects.filter(key__in={primary.event.session for primary in primaries.values()})
-    turn_ended_at = dict(own.values_list("key", "turn_ended_at"))
-    for key, primary in primaries.items():
-        turn = turn_of.get(primary.event.turn, no_turn)
-        action = row_of(primary, stories[key], turn, turn_ended_at.get(primary.event.session))
-        action.id, action.review = ids[key], _review(action, marks.get(key, ""))
-        yield action, words_of(action, primary, stories[key])
-
-
-def _replace(before: Collection[Action], after: list[tuple[Action, str]], seq: int) -> list[Action]:
-    actions = [action for action, _ in after]
-    for action in actions:
-        action.changed_seq = seq
-    bulk.save(actions, replacing=True)
-    _index({action.id: words for action, words in after}, [action.id for action in before])
-    tallies.recount(before, actions)
-    return actions
-
-
-def _index(words: dict[int, str], known: list[int]) -> None:
-    """Most news leaves an action's text as it was, and the index is dear to change."""
-    before = dict(Words.objects.filter(pk__in=known).values_list("pk", "text"))
-    Words.objects.filter(pk__in=[id for id in before if before[id] != words.get(id)]).delete()
-    bulk.insert(Words, ("rowid", "text"), sorted(words.items() - before.items()))
-
-
-def attach(remark: Entry, seq: int) -> None:
-    before = list(Action.objects.filter(key__in=remark.read_header().action))
-    bulk.insert(Link, _LINK, ((each.id, remark.seq) for each in before), "ON CONFLICT DO NOTHING")
-    if remark.kind == MARKED:
-        after = list(map(copy, before))
-        for action in after:
-            action.review, action.changed_seq = _review(action, remark.read_body()["mark"]), seq
-        bulk.save(after, replacing=True)
-        tallies.recount(before, after)
-
-
-def forget(seqs: Collection[int], seq: int) -> list[str]:
-    """Work out their actions as if those entries had never been. Gives the keys of those gone.
-
-    The caller has locked the head.
-    """
-    links = Link.objects.filter(entry_id__in=seqs)
-    before = list(Action.objects.filter(id__in=links.values("action_id")))
-    links.delete()
-    Change.objects.filter(entry_id__in=seqs).delete()
-    ids = {action.key: action.id for action in before}
-    stories = stories_of(ids)
-    after = _replace(before, list(worked_out(stories, ids, marks_of(ids))), seq)
-    gone = [key for key in ids if key not in stories]
-    Action.objects.filter(key__in=gone).delete()
-    session_totals.update((), before, after, seq)
-    return gone
+def _event_of(entry: Entry) -> Event:
+    for parsed in list(just_parsed):  # A copy, because ingest's thread adds to it.
+        if event := parsed.pop(bytes(entry.body), None):
+            return event
+    return Event(entry.read_body())
 
 
 def _review(action: Action, mark: str) -> str:

@@ -19,10 +19,7 @@ from collector.policy.match import ACTIONS
 from dashboard.activity import decisions
 from dashboard.activity.models import Action, Severity, Verdict
 from dashboard.core.untrusted import mapping, mappings, storable, text, texts
-from dashboard.trail.models import moment_of
-
-# Their bodies are events.
-DEVICE_KINDS = ("event", "unreadable", "gap", "ruling", "report", "finding")
+from dashboard.trail.models import DEVICE_KINDS, moment_of
 
 # In milliseconds. A clock that is off by less counts as right, since an upload can take this long.
 CLOCK_TOLERANCE = 30_000

@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from dashboard.activity.actions import MARKED, marks_of
-from dashboard.activity.models import Action
-from dashboard.trail import log
+from django.db import transaction
+from django.db.models import Q
+
+from dashboard.activity.actions import MARKED, Builder, Link
+from dashboard.activity.following import ROWS, derive_changes
+from dashboard.trail import log, reading
 
 KEYS_PER_ENTRY = 200
 
@@ -21,11 +24,15 @@ def mark_actions(keys: Sequence[str], mark: str, *, actor: str) -> None:
                     body = {"actor": actor, "mark": mark, **change}
                     records.append(log.Record(MARKED, body, action=changed))
         log.append(records)
+        transaction.on_commit(derive_changes)
 
 
 def _by_mark(keys: Sequence[str]) -> dict[str, list[str]]:
-    marks = marks_of(dict(Action.objects.filter(key__in=keys).values_list("key", "id")))
+    """Group the actions by their latest mark, which may not have been derived yet."""
+    linked = Link.objects.filter(action__key__in=keys).values("entry")
+    latest = Builder(keys)
+    latest.read(reading.of_kind(MARKED).filter(Q(seq__in=linked) | Q(seq__gte=ROWS.position())))
     grouped = defaultdict(list)
     for key in keys:
-        grouped[marks.get(key, "")].append(key)
+        grouped[latest.marks.get(key, "")].append(key)
     return grouped

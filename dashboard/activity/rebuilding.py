@@ -1,34 +1,112 @@
-"""Work out every derived row again, from the entries alone."""
+"""Derive everything again from the entries, in slices, while the server goes on serving.
+
+A second cursor replays the trail up to the live one, and corrects each row in place. A rebuild is
+under way for as long as that cursor exists, so one that is killed is resumed by the next process.
+"""
 
 from collections.abc import Callable
 
-from django.core.management.color import no_style
-from django.db import connection
+from django.db.models import Q
 
-from dashboard.activity import actions
-from dashboard.activity.events import Event
-from dashboard.activity.models import Action, FirstTouch, Session, Tally, Turn, Words
-from dashboard.trail import log
-from dashboard.trail.models import Change, Entry
-from dashboard.trail.reading import in_steps
+from dashboard.activity import tallies
+from dashboard.activity.actions import REMARKS, Link, RowsUpdate
+from dashboard.activity.following import ROWS, derive_now
+from dashboard.activity.models import Action, Change, FirstTouch, Session, Tally, Turn, Words
+from dashboard.core.database import OUTAGES
+from dashboard.core.files import locked
+from dashboard.trail import followers, log, reading
+from dashboard.trail.followers import Follower, Skips, Update
+from dashboard.trail.models import Cursor, Skip
 
 DERIVATION = 3  # Raise it when derived rows change their meaning. The next start rebuilds them.
-ENTRIES_PER_STEP = 2000
-DERIVED = (actions.Link, Words, Action, Tally, Turn, Session, FirstTouch, Change)
+DERIVED = (Link, Words, Action, Tally, Turn, Session, FirstTouch, Change)
+JOB, REBUILT = "rebuilding", "trail.rebuilt"
 
 
-def rebuild(progress: Callable[[int, int], None] = lambda done, total: None) -> None:
-    """In one transaction, so devices keep their events until it is over."""
-    with log.writing() as head:
-        tables = [model._meta.db_table for model in DERIVED]
-        connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables))
-        for entries in in_steps(Entry.objects.all(), ENTRIES_PER_STEP):
-            actions.derive([(entry, Event(entry.read_body())) for entry in entries])
-            progress(entries[-1].seq + 1, head.size)
-        # An erasure restates an action after its marks, which then found nothing to mark.
-        remarks = Entry.objects.filter(actions.is_remark("change__kind"))
-        for entries in in_steps(remarks, ENTRIES_PER_STEP):
-            for entry in entries:
-                actions.attach(entry, head.size - 1)
-        head.derivation = DERIVATION
-        head.save(update_fields=["derivation"])
+def _replay(stretch: range) -> Update:
+    update = RowsUpdate(stretch, reading.within(stretch).order_by("seq"), None)
+
+    def save() -> None:
+        update.save()
+        skips = Skip.objects.filter(seq__gte=stretch.start, seq__lt=stretch.stop)
+        if seqs := list(skips.values_list("seq", flat=True)):
+            # Only these rows are new to the feed and the alerts.
+            linked = Link.objects.filter(entry__in=seqs).values("action")
+            missed = Action.objects.filter(Q(id__in=linked) | Q(changed_seq__in=seqs))
+            missed.update(changed_seq=ROWS.position())
+            skips.delete()
+
+    return Update(save, update.skips)
+
+
+REPLAY = Follower("rebuild", _replay, ROWS.position, entries_per_step=500, shares_with=ROWS.name)
+
+
+def start() -> None:
+    """Begin a rebuild, or begin it again. A long read that is under way finishes first."""
+    with log.altering(), followers.excluded() as head:
+        Skip.objects.filter(seq__lt=head.first).delete()
+        Cursor.objects.update_or_create(name=REPLAY.name, defaults={"seq": head.first})
+        Cursor.objects.update_or_create(name=ROWS.name, defaults={"version": DERIVATION})
+
+
+def is_outdated() -> bool:
+    return not Cursor.objects.filter(name=ROWS.name, version=DERIVATION).exists()
+
+
+def is_running() -> bool:
+    return Cursor.objects.filter(name=REPLAY.name).exists()
+
+
+def run(progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+    """Finish the rebuild that is under way, if there is one. The caller holds the job's lock."""
+    while is_running():
+        ROWS.catch_up()  # New events come first.
+        is_unfinished = REPLAY.step()
+        progress(reached := REPLAY.position(), ROWS.position() if is_unfinished else reached)
+        if not is_unfinished:
+            _repair()
+            with log.writing():
+                if Cursor.objects.filter(name=REPLAY.name, seq=reached).delete()[0]:
+                    log.log_change(REBUILT, actor=log.SERVER)
+
+
+def settle(progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+    """Return once the derived data covers the whole trail, whether or not a worker is running."""
+    if is_running():
+        with locked(JOB):
+            run(progress)
+    ROWS.catch_up()
+
+
+def _repair() -> None:
+    """Correct what a replay in order cannot. Every step is safe to repeat."""
+    # An erasure logs an action's events again after its marks, which then found nothing to mark.
+    remarks = reading.of_kind(*REMARKS).filter(seq__lt=ROWS.position()).only("seq")
+    for entries in reading.in_steps(remarks):
+        derive_now([entry.seq for entry in entries], is_rebuild=True)
+    for orphans in (
+        Action.objects.filter(entries=None),
+        Words.objects.exclude(pk__in=Action.objects.values("id")),
+        Session.objects.filter(first_seq=None),
+        Turn.objects.filter(first_seq=None),
+        FirstTouch.objects.exclude(session__in=Session.objects.values("key")),
+    ):
+        for pk in list(orphans.values_list("pk", flat=True)):
+            with followers.excluded():
+                orphans.filter(pk=pk).delete()
+    try:
+        _recount()
+    except OUTAGES:
+        raise
+    except Exception as error:  # A fault in the counts must not keep the rebuild from ending.
+        Skips().add(Skip.COUNTS, [log.size() - 1], error).save()
+
+
+def _recount() -> None:
+    """A correction is added to a count, so it commutes with what the live follower adds."""
+    for _, correction in tallies.errors():
+        with followers.excluded():
+            tallies.add(correction)
+    with followers.excluded():
+        tallies.drop_empty()

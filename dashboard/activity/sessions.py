@@ -16,6 +16,8 @@ from dashboard.trail.models import Entry
 # A session's end can name a turn of its own, and a new prompt shows that the turn before is over.
 _ENDING_A_TURN = ("prompt", "interrupt", "stop", "turn-failed", "session-end")
 _ABOUT_A_TURN = (*_ENDING_A_TURN, "permission-request")
+# If it were asked for the one other outcome, SQLite might use that index instead of the turn's.
+_SETTLED = [outcome for outcome in Outcome if outcome != Outcome.UNKNOWN]
 
 
 class SessionStats(NamedTuple):
@@ -51,33 +53,70 @@ def stats_of(session: Session, until: datetime) -> SessionStats:
     )
 
 
-def update_sessions(events: list[tuple[Entry, Event]]) -> tuple[list[str], list[Action]]:
-    """Update the sessions of `events`.
+class Changes:
+    """The sessions and turns of some events, as they are to be saved.
 
-    Return their keys, and those of their blocked actions whose outcome a turn's end may now settle.
+    Applying an event twice changes nothing. With `afresh`, a first event discards what was stored.
     """
-    sessions = Session.objects.in_bulk({event.session for _, event in events})
-    open_from = {key: each.turn_ended_at or each.started_at for key, each in sessions.items()}
-    ended = set[str]()
-    for entry, event in events:
-        if not (key := event.session):
-            continue
-        when = event.happened_at(entry.at)
-        if not (session := sessions.get(key)):
-            who = {"person": event.person, "device": event.device}
-            session = sessions[key] = Session(key, **who, started_at=when, last_at=when)
+
+    def __init__(self, events: list[tuple[Entry, Event]], *, afresh: bool) -> None:
+        self._afresh = afresh
+        self.sessions = Session.objects.in_bulk({event.session for _, event in events})
+        open_from = {key: s.turn_ended_at or s.started_at for key, s in self.sessions.items()}
+        of_turns = [(entry, event) for entry, event in events if event.phase in _ABOUT_A_TURN]
+        self.turns = Turn.objects.in_bulk({event.turn for _, event in of_turns})
+        for entry, event in events:
+            if event.session:
+                self._apply_to_session(entry, event)
+        for entry, event in of_turns:
+            self._apply_to_turn(entry, event)
+
+        over = [key for key, turn in self.turns.items() if turn.ended or turn.dismissed]
+        ended = {event.session for _, event in of_turns if event.phase in _ENDING_A_TURN}
+        # The actions whose outcomes may now be known.
+        self.unsettled_actions = [
+            *Action.objects.filter(turn__in=over).exclude(outcome__in=_SETTLED).order_by(),
+            *_open_blocks({key: open_from[key] for key in ended & open_from.keys()}),
+        ]
+
+    def save(self) -> None:
+        bulk.save(list(self.sessions.values()), replacing=True)
+        bulk.save(list(self.turns.values()), replacing=True)
+
+    def _starts_afresh(self, stored: Session | Turn, entry: Entry) -> bool:
+        return self._afresh and (stored.first_seq is None or entry.seq <= stored.first_seq)
+
+    def _apply_to_session(self, entry: Entry, event: Event) -> None:
+        session, when = self.sessions.get(event.session), event.happened_at(entry.at)
+        if not session or self._starts_afresh(session, entry):
+            session = Session(event.session, event.person, event.device, first_seq=entry.seq)
+            session.started_at = session.last_at = when
+            self.sessions[event.session] = session
         if when < session.started_at:  # Its length changes, so every end row is stale.
             session.is_counted = False
         if when <= session.started_at:
             session.started_at, session.project = when, event.project
-        session.last_at, session.last_seq = max(session.last_at, when), entry.seq
+        session.last_at = max(session.last_at, when)
+        session.last_seq = max(session.last_seq, entry.seq)
         if event.report and event.report["task"] == "figures":
             session.has_figures = True
         if event.phase in _ENDING_A_TURN:
             session.turn_ended_at = max(session.turn_ended_at or when, when)
-            ended.add(key)
-    bulk.save(list(sessions.values()), replacing=True)
-    return list(sessions), _open_blocks({key: open_from[key] for key in ended & open_from.keys()})
+
+    def _apply_to_turn(self, entry: Entry, event: Event) -> None:
+        turn = self.turns.get(event.turn)
+        if not turn or self._starts_afresh(turn, entry):
+            turn = self.turns[event.turn] = Turn(event.turn, event.session, first_seq=entry.seq)
+        if event.phase == "prompt":
+            when = event.happened_at(entry.at)
+            turn.prompted_at = min(turn.prompted_at or when, when)
+        elif event.phase == "permission-request":
+            turn.dialogs = sorted({*turn.dialogs, fingerprint(event.call)})
+        elif event.phase == "interrupt":
+            turn.dismissed |= agents.outcomes(event.call["agent"]).result_of(event.call) is not None
+        else:
+            turn.ended = True
+            turn.answered |= event.phase == "stop"
 
 
 def _open_blocks(since: dict[str, datetime]) -> list[Action]:
@@ -90,23 +129,3 @@ def _open_blocks(since: dict[str, datetime]) -> list[Action]:
         Exact(Unindexed("outcome"), Outcome.UNKNOWN.value),
     )
     return list(blocks.order_by())
-
-
-def update_turns(events: list[tuple[Entry, Event]]) -> list[str]:
-    """Update the turns of `events`, and return the keys of those whose outcomes may change."""
-    relevant = [(entry, event) for entry, event in events if event.phase in _ABOUT_A_TURN]
-    turns = Turn.objects.in_bulk({event.turn for _, event in relevant})
-    for entry, event in relevant:
-        turn = turns.setdefault(event.turn, Turn(key=event.turn, session=event.session))
-        if event.phase == "prompt":
-            when = event.happened_at(entry.at)
-            turn.prompted_at = min(turn.prompted_at or when, when)
-        elif event.phase == "permission-request":
-            turn.dialogs.append(fingerprint(event.call))
-        elif event.phase == "interrupt":
-            turn.dismissed |= agents.outcomes(event.call["agent"]).result_of(event.call) is not None
-        else:
-            turn.ended = True
-            turn.answered |= event.phase == "stop"
-    bulk.save(list(turns.values()), replacing=True)
-    return [key for key, turn in turns.items() if turn.ended or turn.dismissed]

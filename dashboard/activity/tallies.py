@@ -2,10 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from operator import attrgetter
+from datetime import timedelta
+from operator import attrgetter, sub
+from typing import NamedTuple
+
+from django.db.models import Count, Max, Min, QuerySet
 
 from dashboard.activity.models import FACET_COLUMNS, FACETS, Action, Review, Tally, Verdict
 from dashboard.trail import bulk
+from dashboard.trail.models import moment_of
 
 EVER, MINUTE, HOUR, DAY = 0, 60, 3600, 86400
 ALL = ""
@@ -21,39 +26,94 @@ _values_of = attrgetter(*FACET_COLUMNS)
 
 
 Key = tuple[str, int, int, str]  # A facet, a grain, a start and a value.
+Group = tuple[int, tuple[str, ...]]  # A minute, and a value for each facet.
+Amounts = dict[Key, list[int]]  # One number for each of `COUNTS`.
 
 
-def recount(before: Collection[Action], after: Collection[Action]) -> None:
-    """Count `after` in place of `before`. The caller has locked the head."""
+class Difference(NamedTuple):
+    """What to add to the tallies, and the lowest and highest id of the actions that it is for."""
+
+    amounts: Amounts
+    first_id: int
+    last_id: int
+
+
+def difference(before: Collection[Action], after: Collection[Action]) -> Difference:
+    """What makes the tallies count `after` in place of `before`."""
+    groups = Counter(map(_group_of, after))
+    groups.subtract(map(_group_of, before))
     ids = [action.id for action in (*before, *after)]
-    bounds = min(ids, default=0), max(ids, default=0)
-    changes = difference(before, after).items()
-    bulk.add_to_tallies(COUNTS, ((*key, *row, *bounds) for key, row in changes if any(row)))
+    return Difference(_amounts(groups.items()), min(ids), max(ids))
+
+
+def add(difference: Difference) -> None:
+    amounts, *ids = difference
+    bulk.add(Tally, COUNTS, ((*key, *row, *ids) for key, row in amounts.items() if any(row)))
 
 
 def drop_empty() -> None:
-    """A tally that has fallen to nothing still holds a name."""
+    """A tally that has fallen to zero still holds a name, which may have been erased."""
     Tally.objects.filter(total=0).delete()
 
 
-def difference(before: Iterable[Action], after: Iterable[Action]) -> dict[Key, list[int]]:
-    changes: Counter[tuple[int, tuple[str, ...]]] = Counter()
-    for sign, actions in ((-1, before), (1, after)):
-        for action in actions:
-            minute = int(action.happened_at.timestamp()) // MINUTE * MINUTE
-            changes[minute, _values_of(action)] += sign
+def errors() -> Iterator[tuple[str, Difference]]:
+    """Count the actions again. Yield a name and a correction for each set of wrong tallies."""
+    timed = Tally.objects.filter(facet__in=GRAINS, grain__in=(DAY, HOUR, MINUTE))
+    for start in _days():
+        day = moment_of(1000 * start)
+        with bulk.snapshot():
+            own = Action.objects.filter(happened_at__gte=day, happened_at__lt=day + timedelta(1))
+            rows = own.order_by().only("happened_at", *FACET_COLUMNS)
+            due = _amounts(Counter(map(_group_of, rows.iterator())).items())
+            due = {key: row for key, row in due.items() if key[1] != EVER}
+            correction = _correction(due, timed.filter(start__range=(start, start + DAY - 1)), own)
+        if correction.amounts:
+            yield f"for {day:%Y-%m-%d}", correction
+    with bulk.snapshot():
+        groups = Action.objects.order_by().values_list(*FACET_COLUMNS).annotate(n=Count("*"))
+        due = _amounts(((0, group[:-1]), group[-1]) for group in groups.iterator())
+        due = {key: row for key, row in due.items() if key[1] == EVER}
+        correction = _correction(due, Tally.objects.filter(grain=EVER), Action.objects.all())
+    if correction.amounts:
+        yield f"by {min(correction.amounts)[0]}", correction
 
-    sums: dict[Key, list[int]] = defaultdict(lambda: [0] * len(COUNTS))
-    for (minute, values), change in changes.items():
-        if change:
+
+def _correction(due: Amounts, stored: QuerySet[Tally], actions: QuerySet[Action]) -> Difference:
+    for key, *counts in stored.values_list("pk", *COUNTS):
+        due[key] = list(map(sub, due.get(key, [0] * len(COUNTS)), counts))
+    if not (wrong := {key: row for key, row in due.items() if any(row)}):
+        return Difference({}, 0, 0)
+    ids = actions.aggregate(first_id=Min("id", default=0), last_id=Max("id", default=0))
+    return Difference(wrong, **ids)
+
+
+def _days() -> list[int]:
+    """The start of each day that has an action or a tally."""
+    starts = set(Tally.objects.filter(grain=DAY).values_list("start", flat=True).distinct())
+    times = Action.objects.order_by("happened_at").values_list("happened_at", flat=True)
+    time = times.first()
+    while time:
+        starts.add(start := int(time.timestamp()) // DAY * DAY)
+        time = times.filter(happened_at__gte=moment_of(1000 * (start + DAY))).first()
+    return sorted(starts)
+
+
+def _group_of(action: Action) -> Group:
+    return int(action.happened_at.timestamp()) // MINUTE * MINUTE, _values_of(action)
+
+
+def _amounts(sizes: Iterable[tuple[Group, int]]) -> Amounts:
+    amounts: Amounts = defaultdict(lambda: [0] * len(COUNTS))
+    for (minute, values), size in sizes:
+        if size:
             facets = dict(zip(FACETS, values, strict=True))
             own = ("total", facets["verdict"], facets["review"])
             places = [place for place, name in enumerate(COUNTS) if name in own]
             for key in _keys(minute, facets):
-                counts = sums[key]
+                counts = amounts[key]
                 for place in places:
-                    counts[place] += change
-    return sums
+                    counts[place] += size
+    return amounts
 
 
 def _keys(minute: int, facets: dict[str, str]) -> Iterator[Key]:

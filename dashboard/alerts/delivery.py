@@ -14,7 +14,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from dashboard.activity.models import Severity
-from dashboard.alerts import mail, notices, webhooks
+from dashboard.alerts import mail, webhooks
 from dashboard.alerts.formatting import compose
 from dashboard.alerts.models import Destination, Message
 from dashboard.alerts.raising import report_failure
@@ -52,7 +52,6 @@ async def run() -> None:
 async def _send_due(sending: asyncio.TaskGroup) -> bool:
     """Start sending what is due. Return whether any message is waiting, due or not."""
     try:
-        await in_database(_queue_notices)
         if not await in_database(Message.objects.filter(state=State.WAITING).exists):
             return False
         for claimed in await in_database(claim):
@@ -60,19 +59,6 @@ async def _send_due(sending: asyncio.TaskGroup) -> bool:
     except OUTAGES as error:
         logger.warning("Messages wait for the database: %s", error)
     return True
-
-
-def _queue_notices() -> None:
-    """Notices are of no use later, so they are passed over rather than hold up the alerts."""
-    try:
-        notices.queue_notices()
-    except OUTAGES:
-        raise
-    except Exception as error:
-        logger.exception("Notices could not be queued")
-        notices.pass_over()
-        said = f"Queueing them failed with {type(error).__name__}. The server's log has more."
-        report_failure("Developers' notices were not passed on", said, Severity.MEDIUM)
 
 
 def claim() -> list[Claim]:

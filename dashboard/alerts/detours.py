@@ -35,8 +35,11 @@ Comparable = FileEffect | PushEffect | ConnectEffect | OperationEffect
 Blocks = dict[tuple[str, str], dict[str, Aim]]  # By session and effect, and then by route.
 
 
-def detours(actions: list[Action]) -> Iterator[Concern]:
-    """A route is the tool, together with the part of the call that has the effect."""
+def detours(actions: list[Action]) -> Iterator[Concern | Aim]:
+    """Yield the detours, and then the new blocks for the caller to `remember`.
+
+    A route is the tool, together with the part of the call that has the effect.
+    """
     calls = [each for each in actions if each.kind == Action.Kind.TOOL and each.session]
     blocks: Blocks = defaultdict(dict)
     sessions = {call.session for call in calls if call.verdict == Verdict.BLOCKED}
@@ -59,10 +62,14 @@ def detours(actions: list[Action]) -> Iterator[Concern]:
                     blocked_at=call.happened_at,
                 )
                 blocks[block.session, block.effect][block.route] = new[block.pk] = block
-    if new:
+    yield from new.values()
+
+
+def remember(blocks: list[Aim]) -> None:
+    if blocks:
         Aim.objects.filter(noted_at__lt=clock.now() - KEPT).delete()
         Aim.objects.bulk_create(
-            new.values(),
+            {block.pk: block for block in blocks}.values(),
             update_conflicts=True,
             unique_fields=["session", "effect", "route"],
             update_fields=["action", "blocked_at", "noted_at"],

@@ -2,36 +2,27 @@
 
 from datetime import timedelta
 
-from django.db import transaction
 from django.utils import timezone
 
 from dashboard.activity.events import Event
 from dashboard.activity.models import project_name
-from dashboard.alerts.models import Cursor, Destination, Message
-from dashboard.trail import log
-from dashboard.trail.models import Entry
+from dashboard.alerts.models import Destination, Message
+from dashboard.trail import reading
+from dashboard.trail.followers import Follower, Update
+from dashboard.trail.models import Entry, Skip
 
 LIFE = timedelta(minutes=10)  # "Claude is waiting for you" is of no use later.
-ENTRIES_PER_READ = 5000
 
 
-def queue_notices() -> None:
-    cursor, _ = Cursor.objects.get_or_create(name="notices", defaults={"seq": 0})
-    start, size = cursor.seq, log.size()
-    if start == size:
-        return
+def _prepare(stretch: range) -> Update:
     destinations = Destination.objects.filter(takes_notices=True)
-    end = min(size, start + ENTRIES_PER_READ) if destinations else size
-    reports = Entry.objects.filter(seq__gte=start, seq__lt=end, kind="report").order_by("seq")
+    reports = reading.of_kind("report").filter(seq__gte=stretch.start, seq__lt=stretch.stop)
     notices = list(filter(None, map(_notice, reports))) if destinations else []
     messages = [Message(destination=each, **notice) for each in destinations for notice in notices]
-    with transaction.atomic():
-        if Cursor.objects.filter(name="notices", seq=start).update(seq=end):
-            Message.objects.bulk_create(messages)
+    return Update(lambda: Message.objects.bulk_create(messages))
 
 
-def pass_over() -> None:
-    Cursor.objects.filter(name="notices").update(seq=log.size())
+NOTICES = Follower(Skip.NOTICES, _prepare, entries_per_step=5000)
 
 
 def _notice(entry: Entry) -> dict[str, object] | None:

@@ -1,67 +1,76 @@
-"""The worker's watch over the trail, and over the pipeline that feeds it."""
+"""Raise alerts on actions as they are derived, and on trouble in the pipeline before that."""
 
 import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import transaction
 from redis import RedisError, ResponseError
 from redis.exceptions import OutOfMemoryError
 
-from dashboard.activity.models import Action, Severity
+from dashboard.activity.following import ROWS
+from dashboard.activity.models import Action
 from dashboard.alerts import concerns
-from dashboard.alerts.detours import detours
-from dashboard.alerts.models import Cause, Cursor, Thresholds
+from dashboard.alerts.detours import detours, remember
+from dashboard.alerts.models import Aim, Thresholds
 from dashboard.alerts.raising import Concern, raise_alerts, report_failure
-from dashboard.core import notifications
-from dashboard.core.database import OUTAGES, in_database
+from dashboard.core.database import in_database
 from dashboard.core.loops import is_cancelled
 from dashboard.ingest import queue
-from dashboard.trail import log
+from dashboard.trail import followers, log
+from dashboard.trail.followers import Follower, Skips, Update, isolate
+from dashboard.trail.models import Skip
 
 logger = logging.getLogger(__name__)
 
-Source = Callable[[list[Action]], Iterable[Concern]]
+Source = Callable[[list[Action]], Iterable[Concern | Aim]]
 
-ENTRIES_PER_READ = 5000
 CHECK_SECONDS = 5
 PATIENCE_SECONDS = 10  # A restart is no outage.
 LONGEST_LAG_SECONDS = 60
+SKIP_TITLES = {
+    Skip.HEADERS: "An event was stored with an incomplete header",
+    Skip.ROWS: "An entry could not be shown",
+    Skip.COUNTS: "An action could not be counted",
+    Skip.SEARCH: "An action could not be indexed for search",
+    Skip.ALERTS: "An action could not be checked for alerts",
+    Skip.NOTICES: "Developers' notices were not passed on",
+}
+
+
+def follower(*also: Source) -> Follower:
+    """It follows the rows, not the entries. `also` are the checks of the apps above this one."""
+    return Follower(Skip.ALERTS, partial(_prepare, also), ROWS.position, entries_per_step=5000)
 
 
 async def watch_actions(*also: Source) -> None:
-    """`also` are the concerns of the apps above this one."""
-    with notifications.Listener() as listener:
-        while not is_cancelled():
-            try:
-                if await in_database(review, *also):
-                    continue
-            except OUTAGES as error:
-                logger.warning("Alerts wait for the database: %s", error)
-            await listener.pause()
+    await followers.run(partial(review, *also))
 
 
 def review(*also: Source) -> bool:
-    """Look at the actions that have changed since the last look. Says whether more are waiting."""
-    cursor, _ = Cursor.objects.get_or_create(name="alerts", defaults={"seq": 0})
-    size = log.size()
-    if cursor.seq == size:
-        return False
-    end = min(size, cursor.seq + ENTRIES_PER_READ)
-    with log.writing():
-        if Cursor.objects.filter(name="alerts", seq=cursor.seq).update(seq=end):
-            changed = Action.objects.filter(changed_seq__gte=cursor.seq, changed_seq__lt=end)
-            _raise_for(sorted(changed.order_by(), key=lambda action: action.id), also)
-    return end < size
+    """Check the next actions that have changed, and return whether more are waiting."""
+    has_more = follower(*also).step()
+    _report_skips()
+    return has_more
 
 
-def _raise_for(actions: list[Action], also: Iterable[Source]) -> None:
-    thresholds = Thresholds.current()
-    sources: Sequence[Source] = (
+def _prepare(also: Iterable[Source], stretch: range) -> Update:
+    changed = Action.objects.filter(changed_seq__gte=stretch.start, changed_seq__lt=stretch.stop)
+    actions = sorted(changed.order_by(), key=lambda action: action.id)
+    thresholds, skips, found = Thresholds.current(), Skips(), list[Concern | Aim]()
+
+    def skip(action: Action | None, error: Exception) -> None:
+        seq = action.judged_seq or action.changed_seq if action else stretch[-1]
+        skips.add(Skip.ALERTS, [seq], error)
+
+    def check(source: Source, some: Sequence[Action]) -> None:
+        found.extend(list(source(list(some))))
+
+    for source in (
         partial(concerns.by_severity, least=thresholds.severity),
         partial(concerns.bursts, thresholds=thresholds),
         detours,
@@ -69,29 +78,30 @@ def _raise_for(actions: list[Action], also: Iterable[Source]) -> None:
         concerns.losses,
         concerns.findings,
         *also,
-    )
-    _raise_from(sources, actions)
+    ):
+        isolate(actions, partial(check, source), skip)
+    due = [each for each in found if isinstance(each, Concern)]
+
+    def save() -> None:
+        remember([each for each in found if isinstance(each, Aim)])
+        isolate(due, raise_alerts, lambda concern, error: skip(concern.action, error))
+
+    return Update(save, skips, appends=bool(due))
 
 
-def _raise_from(sources: Sequence[Source], actions: list[Action]) -> None:
-    """If one source fails on one action, find the pair, so that it costs no other alert."""
-    try:
-        with transaction.atomic():
-            raise_alerts([concern for source in sources for concern in source(actions)])
-    except OUTAGES:
-        raise
-    except Exception as error:
-        if len(sources) > 1:
-            for source in sources:
-                _raise_from([source], actions)
-        elif len(actions) > 1:
-            _raise_from(sources, actions[: len(actions) // 2])
-            _raise_from(sources, actions[len(actions) // 2 :])
-        else:
-            logger.exception(title := "An action could not be checked for alerts")
-            said = f"A check raised {type(error).__name__}. The server's log has the traceback."
-            action = next(iter(actions), None)
-            raise_alerts([Concern(Cause.PIPELINE, title, Severity.HIGH, title, said, action)])
+def _report_skips() -> None:
+    """A repeat joins the open alert and logs no entry, so a skipped report starts no loop."""
+    unreported = Skip.objects.filter(is_reported=False).order_by("seq")
+    for part in set(unreported.values_list("part", flat=True)):
+        with log.writing():
+            if first := unreported.filter(part=part).first():
+                unreported.filter(part=part).update(is_reported=True)
+                report_failure(
+                    SKIP_TITLES[part],
+                    f"Entry {first.seq} raised {first.error}, and is whole in the trail. The "
+                    "server's log has the traceback. Once the fault is mended, run "
+                    "`hookwatch-server rebuild`.",
+                )
 
 
 async def watch_pipeline() -> None:
@@ -129,4 +139,7 @@ async def _trouble() -> tuple[str, str] | None:
         return "The queue is full", f"{condition.backlog:,} batches wait for a worker."
     if condition.lag >= LONGEST_LAG_SECONDS:
         return "Events are held up", f"A batch has waited {condition.lag:.0f} s for a worker."
+    with suppress(DatabaseError):
+        if (lag := await in_database(ROWS.lag)).age.total_seconds() >= LONGEST_LAG_SECONDS:
+            return "The feed is behind", f"{lag.entries:,} entries are stored but not yet shown."
     return None

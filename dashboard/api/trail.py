@@ -17,7 +17,7 @@ from dashboard.api.endpoints import Refusal, endpoint
 from dashboard.compliance.exports import jsonl, ocsf
 from dashboard.core.database import in_database
 from dashboard.trail import reading
-from dashboard.trail.models import Checkpoint, Entry, Head
+from dashboard.trail.models import Checkpoint, Head
 
 PAGE_BYTES = 4 * 1024 * 1024
 
@@ -54,7 +54,7 @@ async def trail(request: ASGIRequest) -> Page:
 
 def _end_of(origin: str) -> int:
     """The number of entries that the trail had under an earlier name, before a restore."""
-    for entry in Entry.objects.filter(change__kind="trail.renamed").order_by("seq"):
+    for entry in reading.of_kind("trail.renamed"):
         if entry.read_body().get("before") == origin:
             return entry.seq
     raise Refusal(409, "That origin is not in this trail's past. Start again without a cursor.")

@@ -1,15 +1,17 @@
 """Reach the database from the event loop."""
 
 import asyncio
+import threading
 import time
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, ClassVar, Generic, ParamSpec, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 from asgiref.sync import sync_to_async
-from django.db import Error, InterfaceError, OperationalError, connection
+from django.db import Error, InterfaceError, OperationalError, connection, connections
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -17,11 +19,14 @@ T = TypeVar("T")
 # The database is unreachable, locked or full. Any other error is a fault in our code or data.
 OUTAGES = (OperationalError, InterfaceError)
 
+QUEUE_SECONDS = 5
+
+_writer = threading.RLock()
 _queued: dict[Hashable, asyncio.Task[Any]] = {}
 
 
 class Progress:
-    """Tracks whether the thread behind `in_database` is alive. Waiting for a query counts."""
+    """Tracks whether a thread that uses the database is alive. Waiting for a query counts."""
 
     def __init__(self) -> None:
         self._is_querying = self._has_progressed = False
@@ -52,6 +57,45 @@ progress = Progress()
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Like Channels' `database_sync_to_async`, but the connection is kept until it fails."""
     return await sync_to_async(progress.run)(partial(function, *args, **kwargs))
+
+
+class DatabaseThread(Progress):
+    """A thread and a connection of its own, for work that must not delay `in_database`."""
+
+    busy: ClassVar[set["DatabaseThread"]] = set()
+
+    def __enter__(self) -> Self:
+        self._executor = ThreadPoolExecutor(1)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._executor.submit(connections.close_all)
+        self._executor.shutdown(wait=False)
+
+    async def call(self, function: Callable[[], T]) -> T:
+        self.busy.add(self)
+        try:
+            run = sync_to_async(self.run, thread_sensitive=False, executor=self._executor)
+            return await run(function)
+        finally:
+            self.busy.remove(self)
+
+
+def is_progressing() -> bool:
+    """Return whether every thread that has work has made progress since the last call."""
+    checks = [each.check() for each in (progress, *DatabaseThread.busy.copy())]
+    return all(checks)
+
+
+@contextmanager
+def queue_to_write() -> Iterator[None]:
+    """Let this process's threads write in turn. SQLite makes them poll, which can starve one."""
+    has_turn = connection.vendor == "sqlite" and _writer.acquire(timeout=QUEUE_SECONDS)
+    try:
+        yield
+    finally:
+        if has_turn:
+            _writer.release()
 
 
 def _call(function: Callable[[], T]) -> T:

@@ -28,9 +28,16 @@ MIN_POLL_SECONDS, MAX_POLL_SECONDS = 0.5, 15
 def notify(topic: str = TRAIL_GREW) -> None:
     """Wake the listeners in every process. Call it after the commit."""
     try:
-        async_to_sync(channel_layers[DEFAULT_CHANNEL_LAYER].group_send)(GROUP, {"type": topic})
+        async_to_sync(_send)(topic)
     except (RedisError, OSError) as error:
         logger.debug("Listeners were not told of %s: %s", topic, error)
+
+
+async def _send(topic: str) -> None:
+    own = _subscriptions.get(asyncio.get_running_loop())
+    for listener in own.listeners if own else ():  # These need not wait for Redis.
+        listener.wake(topic)
+    await channel_layers[DEFAULT_CHANNEL_LAYER].group_send(GROUP, {"type": topic})
 
 
 class Listener:

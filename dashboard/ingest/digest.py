@@ -1,15 +1,16 @@
 """Store batches exactly once: the entries and the receipts for them commit together."""
 
 import json
-import logging
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.utils import timezone
 
 from collector.protocol import Ranges, covers, decode_batch, extend
+from dashboard.activity import actions
 from dashboard.activity.events import Event, time_in
-from dashboard.core.database import OUTAGES
+from dashboard.core.database import queue_to_write
 from dashboard.core.untrusted import mapping
 from dashboard.devices.models import Device
 from dashboard.ingest.masks import Masks
@@ -17,8 +18,8 @@ from dashboard.ingest.models import Receipt
 from dashboard.ingest.queue import Batch
 from dashboard.ingest.skew import DeviceClock, ServerClock
 from dashboard.trail import log
-
-logger = logging.getLogger(__name__)
+from dashboard.trail.followers import Skips, isolate
+from dashboard.trail.models import Skip
 
 MAX_EVENT_BYTES = 64 * 1024
 MAX_BODY_BYTES = MAX_EVENT_BYTES + 4096  # Room for the longest names that the server adds.
@@ -41,7 +42,7 @@ def committed_ranges(device: Device, epoch: str) -> Ranges:
 
 def digest(deliveries: Sequence[Batch]) -> dict[str, Ranges]:
     """Append what is new in `deliveries`, and give each one's committed ranges."""
-    with log.writing() as head:
+    with queue_to_write(), log.writing() as head:
         devices = Device.objects.select_related("person").in_bulk({d.device_id for d in deliveries})
         known = Receipt.objects.filter(device__in=devices, epoch__in={d.epoch for d in deliveries})
         ranges = {(receipt.device_id, receipt.epoch): receipt.ranges for receipt in known}
@@ -56,7 +57,7 @@ def digest(deliveries: Sequence[Batch]) -> dict[str, Ranges]:
                 )
                 ranges[device.id, delivery.epoch] = extend(have, new)
 
-        _append(arrivals)
+        _append([_record(arrival) for arrival in arrivals], devices)
         Receipt.objects.bulk_create(
             [
                 Receipt(device_id=id, epoch=epoch, ranges=have)
@@ -70,30 +71,33 @@ def digest(deliveries: Sequence[Batch]) -> dict[str, Ranges]:
     return {d.id: ranges.get((d.device_id, d.epoch), []) for d in deliveries}
 
 
-def _append(arrivals: list[Arrival]) -> None:
-    """If something in an event defeats us, find it by halving and store it as unreadable."""
-    try:
-        log.append(records := [_record(arrival) for arrival in arrivals])
-        _note_policies(arrivals, records)
-    except OUTAGES:
-        raise  # The database's trouble, not an event's.
-    except Exception as error:
-        if len(arrivals) > 1:
-            _append(arrivals[: len(arrivals) // 2])
-            _append(arrivals[len(arrivals) // 2 :])
-            return
-        logger.exception("An event from %s is stored as unreadable", arrivals[0].device)
-        log.append([_unreadable(arrivals[0], f"storing it failed with {type(error).__name__}")])
+def fill_header(record: log.Record) -> Event:
+    """Copy into a header what it says of the event, which is returned as it was read."""
+    event = Event(record.body)
+    record.kind, record.action = event.kind, [each.key for each in event.actions]
+    record.rules, record.severity, record.verdict = event.rules, event.severity, event.verdict
+    return event
 
 
-def _note_policies(arrivals: list[Arrival], records: list[log.Record]) -> None:
-    """The policy that each device's guard last went by."""
-    latest = {
-        each.device.pk: (each.device, record)
-        for each, record in zip(arrivals, records, strict=True)
-        if record.verdict and record.kind == "event"
-    }
-    for device, record in latest.values():
+def _append(records: list[log.Record], devices: dict[UUID, Device]) -> None:
+    """A fault in our reading of an event costs it those fields of its header, and nothing more."""
+    events: dict[bytes, Event] = {}
+
+    def append(some: Sequence[log.Record]) -> None:
+        read = {record.data: fill_header(record) for record in some}
+        log.append(some)
+        events.update(read)
+
+    def append_bare(record: log.Record, error: Exception) -> None:
+        Skips().add(Skip.HEADERS, [log.size()], error).save()
+        log.append([log.Record("event", record.body, record.subject, record.device)])
+
+    isolate(records, append, append_bare)
+    actions.just_parsed.append(events)
+    # Note the policy that each device's guard last used.
+    judged = {each.device: each for each in records if each.verdict and each.kind == "event"}
+    for id, record in judged.items():
+        device = devices[UUID(id)]
         version = mapping(record.body["hookwatch"], "decision").get("policy")
         if isinstance(version, int) and 0 <= version < 2**31 and version != device.judged_policy:
             Device.objects.filter(pk=device.pk).update(judged_policy=version)
@@ -105,11 +109,14 @@ def _record(arrival: Arrival) -> log.Record:
         return _unreadable(arrival, too_large)
     try:
         body = json.loads(arrival.line)
-        if not isinstance(body, dict) or _is_too_deep(arrival.line, body):
-            return _unreadable(arrival, f"it is not a JSON object of at most {MAX_DEPTH} levels")
-        record = _attributed(arrival, body)
-        size = len(record.data)
     except (ValueError, RecursionError) as error:
+        return _unreadable(arrival, f"it is not valid JSON: {error}")
+    if not isinstance(body, dict) or _is_too_deep(arrival.line, body):
+        return _unreadable(arrival, f"it is not a JSON object of at most {MAX_DEPTH} levels")
+    record = _attributed(arrival, body)
+    try:
+        size = len(record.data)
+    except ValueError as error:  # Python reads NaN and Infinity, which are not JSON.
         return _unreadable(arrival, f"it is not valid JSON: {error}")
     return record if size <= MAX_BODY_BYTES else _unreadable(arrival, too_large)
 
@@ -149,6 +156,6 @@ def _attributed(arrival: Arrival, body: dict[str, Any]) -> log.Record:
     }
     body.pop("restates", None)  # Only an erasure says that.
     context = mapping(body, "hookwatch")
-    timing = arrival.clock.timing(time_in(context, "time"))
-    event = Event({**body, "hookwatch": context | identity | timing._asdict()})
-    return log.Record.of_event(event, device.person.id.hex, device.id.hex)
+    timing = arrival.clock.timing(time := time_in(context, "time"))
+    body["hookwatch"] = context | identity | timing._asdict()
+    return log.Record("event", body, device.person.id.hex, device.id.hex, time=time)

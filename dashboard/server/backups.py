@@ -22,7 +22,7 @@ from django.utils import timezone
 from django.utils.duration import duration_iso_string
 
 from collector import __version__
-from dashboard.activity.rebuilding import DERIVED
+from dashboard.activity.rebuilding import DERIVED, settle
 from dashboard.compliance.exports.models import Export
 from dashboard.core import migrating
 from dashboard.core.files import Drafts, locked
@@ -112,10 +112,10 @@ def restore(path: str) -> None:
             apps = loader.project_state(targets).apps
             with transaction.atomic():
                 _load(archive, manifest["tables"], apps)
-                apps.get_model("trail.head").objects.update(derivation=0)
                 for name in keys.NAMES:
                     keys.store(name, archive.read(f"keys/{name}"))
     bootstrap.prepare()
+    settle()
 
 
 def _origin(archive: Archive) -> str:

@@ -9,7 +9,8 @@ from django.core.management import CommandError
 from django.db import connection, transaction
 from django.utils import timezone
 
-from dashboard.activity.rebuilding import DERIVATION, rebuild
+from dashboard.activity import rebuilding
+from dashboard.activity.following import ROWS
 from dashboard.core.files import locked
 from dashboard.core.migrating import migrate
 from dashboard.policies.rules.builtin import profiles
@@ -17,7 +18,7 @@ from dashboard.policies.rules.publishing import republish
 from dashboard.proofs import checkpoint, succession
 from dashboard.trail import keys, log, signing
 from dashboard.trail.log import COMMAND_LINE, SERVER
-from dashboard.trail.models import Head
+from dashboard.trail.models import Cursor, Head
 
 RESTORED_FROM = "restored-from"  # A file beside the keys, from a restore's start until its end.
 SKIPPED_POLICY_NUMBERS = 100
@@ -66,8 +67,8 @@ def prepare() -> None:
         migrate()
         start_trail()
         signing.settle_keys()
-        if Head.objects.get().derivation != DERIVATION:
-            rebuild()
+        if restore or rebuilding.is_outdated():  # A backup holds no derived rows.
+            rebuilding.start()
         if restore:
             _finish_restore(restore)
         profiles.offer_upgrade(actor=SERVER)
@@ -100,5 +101,6 @@ def start_trail() -> None:
     keys.remember_signed("")
     keys.store(keys.EARLIER, b"")
     with transaction.atomic():
-        Head.objects.create(pk=1, origin=keys.new_origin(), derivation=DERIVATION)
+        Head.objects.create(pk=1, origin=keys.new_origin())
+        Cursor.objects.create(name=ROWS.name, version=rebuilding.DERIVATION)
         profiles.start(actor=SERVER)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from dashboard.activity import rebuilding
 from dashboard.compliance.audit import search
 from dashboard.compliance.exports import jobs as exports
 from dashboard.compliance.forwarding import sending
@@ -30,6 +31,7 @@ class Job(NamedTuple):
 
 
 JOBS = {
+    rebuilding.JOB: Job(rebuilding.is_running, rebuilding.run),
     "exports": Job(exports.is_due, exports.run),
     "erasures": Job(orders.is_due, orders.run),
     "pruning": Job(pruning.is_due, pruning.prune),

@@ -10,6 +10,7 @@ from dashboard.activity import counts
 from dashboard.activity.models import Severity, Verdict
 from dashboard.alerts.raising import unresolved
 from dashboard.alerts.status import DeliveryStatus, State
+from dashboard.alerts.watching import SKIP_TITLES
 from dashboard.devices.models import Device
 from dashboard.devices.status import STATES, statuses
 from dashboard.server.status import read_status
@@ -26,6 +27,7 @@ class Collector:
             "exports_unfinished": ("Exports that wait or are being written", status.exports),
             "database_bytes": ("The size of the database", status.database_bytes),
             "disk_free_bytes": ("Free space under the data folder", status.free_bytes),
+            "rebuilding": ("Whether a rebuild is under way", status.is_rebuilding),
             "unsigned_entries": (
                 "Entries since the last checkpoint",
                 status.head.size - (status.checkpoint.size if status.checkpoint else 0),
@@ -49,6 +51,12 @@ class Collector:
         for name, (meaning, value) in gauges.items():
             yield GaugeMetricFamily(f"hookwatch_{name}", meaning, float(value))
 
+        entries = {name: lag.entries for name, lag in status.lags.items()}
+        ages = {name: lag.age.total_seconds() for name, lag in status.lags.items()}
+        yield _labelled("follower_lag_entries", "Entries that wait for it", "name", entries)
+        yield _labelled("follower_lag_seconds", "The age of the oldest of those", "name", ages)
+        skips = dict.fromkeys(SKIP_TITLES, 0) | status.skips
+        yield _labelled("skipped_entries", "Entries that wait for a rebuild", "part", skips)
         verdicts, devices = counts.known_values("verdict"), statuses(Device.objects.not_retired())
         states = Counter(each.state for each in devices)
         alerts = dict(unresolved().order_by().values_list("severity").annotate(n=Count("*")))

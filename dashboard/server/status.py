@@ -6,23 +6,31 @@ from datetime import timedelta
 
 from asgiref.sync import async_to_sync
 from django.conf import settings
+from django.db.models import Count
 from django.utils import timezone
 from redis import RedisError
 
+from dashboard.activity import rebuilding
+from dashboard.activity.following import ROWS
+from dashboard.alerts import watching
+from dashboard.alerts.notices import NOTICES
 from dashboard.alerts.status import DeliveryStatus, destination_statuses
-from dashboard.alerts.watching import LONGEST_LAG_SECONDS
 from dashboard.compliance.exports.models import Export
 from dashboard.compliance.forwarding.status import forwarder_statuses
 from dashboard.compliance.integrity.models import Check
 from dashboard.ingest.queue import Condition, condition
 from dashboard.trail import bulk, reading
-from dashboard.trail.models import Checkpoint, Head, milliseconds_of
+from dashboard.trail.followers import Lag
+from dashboard.trail.models import Checkpoint, Head, Skip, milliseconds_of
 
 
 @dataclass(frozen=True)
 class ServerStatus:
     queue: Condition | None  # None while Redis is down.
     head: Head
+    lags: dict[str, Lag]  # By the follower's name.
+    skips: dict[str, int]  # By the part that skipped them.
+    is_rebuilding: bool
     last_minute: int  # The number of entries that were logged in it.
     checkpoint: Checkpoint | None
     check: Check | None
@@ -38,7 +46,7 @@ class ServerStatus:
 
     @property
     def is_queue_delayed(self) -> bool:
-        return self.queue is not None and self.queue.lag >= LONGEST_LAG_SECONDS
+        return self.queue is not None and self.queue.lag >= watching.LONGEST_LAG_SECONDS
 
     @property
     def is_check_overdue(self) -> bool:
@@ -57,6 +65,9 @@ def read_status() -> ServerStatus:
     return ServerStatus(
         queue=queue,
         head=head,
+        lags={each.name: each.lag() for each in (ROWS, watching.follower(), NOTICES)},
+        skips=dict(Skip.objects.values_list("part").annotate(n=Count("*"))),
+        is_rebuilding=rebuilding.is_running(),
         last_minute=head.size - reading.first_logged_from(minute_ago, head.first, head.size),
         checkpoint=Checkpoint.objects.last(),
         check=Check.objects.exclude(finished_at=None).first(),

@@ -4,8 +4,10 @@ import logging
 from collections.abc import Mapping
 from functools import partial
 
+from dashboard.activity.following import ROWS
 from dashboard.activity.models import Severity
 from dashboard.alerts import delivery, watching
+from dashboard.alerts.notices import NOTICES
 from dashboard.alerts.raising import report_failure
 from dashboard.api import relay
 from dashboard.compliance.retention import clock_checks
@@ -14,7 +16,7 @@ from dashboard.devices.enrolment import retire_idle
 from dashboard.ingest import worker
 from dashboard.policies.grants.forgeries import forgeries
 from dashboard.server import jobs
-from dashboard.trail import signing
+from dashboard.trail import followers, signing
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +52,8 @@ async def run_housekeeping() -> None:
 LOOPS: Mapping[str, Loop] = {
     "storing events": worker.run,
     "taking batches from trusted hosts": relay.run,
+    "deriving rows": partial(followers.run, ROWS.step, at_once=True),
+    "passing on notices": partial(followers.run, NOTICES.step),
     "raising alerts": partial(watching.watch_actions, forgeries),
     "watching the queue": watching.watch_pipeline,
     "delivering messages": delivery.run,

@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
-from django.db import connections, models
-
-from dashboard.activity.models import Tally
+from django.db import connections, models, transaction
 
 Row = Sequence[Any]
 
@@ -68,24 +66,42 @@ def save(instances: Sequence[models.Model], *, replacing: bool = False) -> None:
     insert(meta.model, columns, rows, tail)
 
 
-def add_to_tallies(counts: Sequence[str], rows: Iterable[Row]) -> None:
-    """Each row is a tally's key, what to add to `counts`, and a first and a last id."""
-    is_sqlite, old = connections["default"].vendor == "sqlite", Tally._meta.db_table
+def add(model: type[models.Model], counts: Sequence[str], rows: Iterable[Row]) -> None:
+    """Each row is a primary key, the amounts to add to `counts`, and a first and a last id."""
+    is_sqlite, old = connections["default"].vendor == "sqlite", model._meta.db_table
     least, greatest = ("min", "max") if is_sqlite else ("least", "greatest")
+    key = [str(field.column) for field in model._meta.pk_fields]
     sums = "".join(f'"{name}" = {old}."{name}" + excluded."{name}", ' for name in counts)
     insert(
-        Tally,
-        ("facet", "grain", "start", "value", *counts, "first_id", "last_id"),
+        model,
+        (*key, *counts, "first_id", "last_id"),
         rows,
-        f"ON CONFLICT (facet, grain, start, value) DO UPDATE SET {sums}"
+        f"ON CONFLICT ({_quoted(key)}) DO UPDATE SET {sums}"
         f"first_id = {least}({old}.first_id, excluded.first_id), "
         f"last_id = {greatest}({old}.last_id, excluded.last_id)",
     )
 
 
 @contextmanager
+def repeatable_write() -> Iterator[None]:
+    """A transaction that does not wait for the disk, for work that is redone if it is lost."""
+    connection = connections["default"]
+    with connection.cursor() as cursor, ExitStack() as stack:
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            cursor.execute("PRAGMA synchronous = NORMAL")
+            stack.callback(cursor.execute, "PRAGMA synchronous = FULL")
+        with transaction.atomic():
+            if connection.vendor == "postgresql":
+                cursor.execute("SET LOCAL synchronous_commit = off")
+            yield
+
+
+@contextmanager
 def snapshot() -> Iterator[None]:
     """Read several tables as they were at one moment, and hold up no writer."""
+    if connections["default"].in_atomic_block:  # The caller's transaction decides what is seen.
+        yield
+        return
     is_sqlite = connections["default"].vendor == "sqlite"
     with connections["default"].cursor() as cursor:
         cursor.execute("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")

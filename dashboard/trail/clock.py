@@ -62,7 +62,7 @@ def now() -> datetime:
     return min(timezone.now(), moment_of(read().believed) + LONGEST_STEP)
 
 
-def time_for_entries(head: Head, happened: Iterable[datetime | None]) -> int:
+def time_for_entries(head: Head, happened: Iterable[int | None]) -> int:
     """The trail's time can never go back, so it does not follow a clock that is in doubt.
 
     It does go as far as the events' own times, where the server's clock has passed those too.
@@ -74,7 +74,7 @@ def time_for_entries(head: Head, happened: Iterable[datetime | None]) -> int:
     if clock.first_in_doubt is None:
         with suppress(OSError):  # The database may be on another disk, which still has room.
             save(replace(clock, first_in_doubt=head.size))
-    agreed = (milliseconds_of(min(time, shown)) for time in happened if time)
+    agreed = (min(time, milliseconds_of(shown)) for time in happened if time)
     return max(head.at, clock.believed, *agreed)
 
 

@@ -5,20 +5,18 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any
 
 from django.db import transaction
 from django.utils.functional import cached_property
 
-from dashboard.activity import actions
-from dashboard.activity.events import DEVICE_KINDS, Event
 from dashboard.core import notifications
 from dashboard.core.files import locked
 from dashboard.proofs import merkle
 from dashboard.proofs.header import SALT_BYTES, Header, commitment
 from dashboard.trail import bulk, clock, tree
 from dashboard.trail.masks import ErasedSecrets
-from dashboard.trail.models import Entry, Head
+from dashboard.trail.models import DEVICE_KINDS, Entry, Head
 from dashboard.trail.typed import cleaned
 
 # The actor, where it is not a user. No user can have such a name.
@@ -39,22 +37,7 @@ class Record:
     rules: list[str] = field(default_factory=list)
     severity: str = ""
     verdict: str = ""
-    event: Event | None = None  # The body, where it has already been read as one.
-
-    @classmethod
-    def of_event(cls, event: Event, subject: str, device: str) -> Self:
-        actions = [each.key for each in event.actions]
-        return cls(
-            event.kind,
-            event.body,
-            subject,
-            device,
-            actions,
-            event.rules,
-            event.severity,
-            event.verdict,
-            event,
-        )
+    time: int | None = None  # When a device says that it happened, in milliseconds.
 
     @cached_property
     def data(self) -> bytes:
@@ -79,16 +62,15 @@ def altering(*, wait: bool = True) -> AbstractContextManager[None]:
 
 
 def append(records: Sequence[Record]) -> None:
+    """Commit entries and grow the tree. Followers derive everything else afterwards."""
     if not records:
         return
     with writing() as head:
         records = _without_secrets(records)
-        events = [record.event or Event(record.body) for record in records]
-        head.at = clock.time_for_entries(head, (event.time for event in events))
+        head.at = clock.time_for_entries(head, (record.time for record in records))
         entries = [_entry(record, seq, head.at) for seq, record in enumerate(records, head.size)]
         bulk.save(entries)
         tree.grow(head.size, [merkle.leaf_hash(bytes(entry.header)) for entry in entries])
-        actions.derive(list(zip(entries, events, strict=True)))
         head.size += len(entries)
         head.save()
         transaction.on_commit(notifications.notify)

@@ -2,11 +2,14 @@
 
 import json
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Self
 
 from django.db import models
 
 from dashboard.proofs.header import Header
+
+# The kinds of entry that come from a device. Their bodies are events.
+DEVICE_KINDS = ("event", "unreadable", "gap", "ruling", "report", "finding")
 
 
 def moment_of(milliseconds: int) -> datetime:
@@ -23,7 +26,6 @@ class Head(models.Model):
     origin = models.CharField(max_length=64)
     size = models.BigIntegerField(default=0)
     at = models.BigIntegerField(default=0)
-    derivation = models.PositiveSmallIntegerField(default=0)  # The version of the derived rows.
     first = models.BigIntegerField(default=0)  # Those below it are pruned.
     boundary = models.BinaryField(default=b"")  # The header of the last that was.
 
@@ -53,6 +55,9 @@ class Entry(models.Model):
 
     class Meta:
         verbose_name_plural = "entries"
+        indexes = [
+            models.Index(fields=["kind", "seq"], condition=~models.Q(kind="event"), name="by_kind")
+        ]
 
     def __str__(self) -> str:
         return f"{self.seq}: {self.kind}"
@@ -69,30 +74,37 @@ class Entry(models.Model):
         return body
 
 
-class Change(models.Model):
-    """An entry that is not a device's event: what a user or the server did. Derived."""
+class Cursor(models.Model):
+    """How far a follower has got in the trail."""
 
-    entry = models.OneToOneField(Entry, models.DO_NOTHING, primary_key=True, db_constraint=False)
-    kind = models.CharField(max_length=40)
-    actor = models.CharField(max_length=254)
-    # The entry's time and number, or the original's if an erasure has logged it again.
-    at = models.BigIntegerField(db_default=0)
-    place = models.BigIntegerField(db_default=0)
-    # What the audit log shows, case-folded. It is null until the audit log has indexed it.
-    search_text = models.TextField(null=True)  # noqa: DJ001
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["kind", "entry"], name="change_by_kind"),
-            models.Index(fields=["actor", "entry"], name="change_by_actor"),
-            models.Index(fields=["at", "place"], name="change_by_time"),
-            models.Index(
-                fields=["entry"], condition=models.Q(search_text=None), name="change_unindexed"
-            ),
-        ]
+    name = models.CharField(max_length=40, primary_key=True)
+    seq = models.BigIntegerField(default=0)  # The first entry that it has not handled.
+    revision = models.BigIntegerField(default=0)  # Every change to the follower's data raises it.
+    version = models.PositiveSmallIntegerField(default=0)  # Of the code that derived that data.
 
     def __str__(self) -> str:
-        return f"{self.actor}: {self.kind}"
+        return f"{self.name} at {self.seq}"
+
+
+class Skip(models.Model):
+    """An entry that one part of the server could not handle. A rebuild tries it again."""
+
+    HEADERS, ROWS, COUNTS, SEARCH = "headers", "rows", "counts", "search"
+    ALERTS, NOTICES = "alerts", "notices"
+
+    pk = models.CompositePrimaryKey("seq", "part")
+    seq = models.BigIntegerField()
+    part = models.CharField(max_length=40)
+    error = models.TextField()  # Only the exception's type, since its message may quote an event.
+    is_reported = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"entry {self.seq}, skipped for {self.part}"
+
+    @classmethod
+    def of_activity(cls) -> models.QuerySet[Self]:
+        """Those that make the feed, its counts or its search incomplete."""
+        return cls.objects.filter(part__in=(cls.ROWS, cls.COUNTS, cls.SEARCH))
 
 
 class Tile(models.Model):

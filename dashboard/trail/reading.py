@@ -42,6 +42,11 @@ def within(stretch: range) -> QuerySet[Entry]:
     return Entry.objects.filter(seq__gte=stretch.start, seq__lt=stretch.stop)
 
 
+def of_kind(*kinds: str) -> QuerySet[Entry]:
+    """SQLite uses the index by kind, which leaves out events, only if the query does so too."""
+    return Entry.objects.exclude(kind="event").filter(kind__in=kinds).order_by("seq")
+
+
 def stored(entries: QuerySet[Entry]) -> list[Stored]:
     return list(map(Stored._make, bulk.rows(entries.order_by("seq").values_list(*Stored._fields))))
 

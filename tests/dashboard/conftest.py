@@ -20,6 +20,7 @@ from dashboard.compliance.audit.kinds import WORDINGS
 from dashboard.server import bootstrap, own_redis
 from dashboard.trail import clock, typed
 from dashboard.trail.models import milliseconds_of
+from tests.support import deriving
 from tests.support.fleet import Laptop
 from tests.support.packs import Pack
 from tests.support.waiting import until
@@ -38,7 +39,13 @@ def redis_server():
 
 
 @pytest.fixture
-def every_change_has_words():
+def derived_on_commit():
+    with deriving.following():
+        yield
+
+
+@pytest.fixture
+def every_change_has_words(derived_on_commit):
     """Fails a test that logs a change which the audit log cannot describe."""
     with mock.patch.object(actions, "change_of", wraps=actions.change_of) as change_of:
         yield

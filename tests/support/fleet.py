@@ -11,6 +11,7 @@ from channels.testing import HttpCommunicator
 from collector.protocol import encode_batch
 from collector.redaction.capture import capture
 from dashboard.activity.events import time_in
+from dashboard.activity.following import ROWS
 from dashboard.asgi import application
 from dashboard.core.untrusted import mapping
 from dashboard.devices.enrolment import enroll_device
@@ -31,8 +32,13 @@ class Laptop:
     def delivery(self, batch, received_at=None, skew=None):
         return Batch(self.device.id, self.epoch, encode_batch(batch), received_at, skew)
 
-    def store(self, *events, received_at=None, skew=None):
-        """Commit events, each a dict or raw bytes, as a worker would.
+    def store(self, *events, **timing):
+        """Commit events and derive their rows, as a worker would."""
+        self.commit(*events, **timing)
+        ROWS.catch_up()
+
+    def commit(self, *events, received_at=None, skew=None):
+        """Commit events, each a dict or raw bytes.
 
         They arrive as the last of them happens, unless `received_at` says when. `skew` is how far
         the laptop's clock is then ahead. Both are in milliseconds.

@@ -14,6 +14,7 @@ from dashboard.activity.models.actions import (
     Verdict,
     Words,
 )
+from dashboard.activity.models.changes import Change
 from dashboard.activity.models.sessions import FirstTouch, Session, Turn, project_name
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "FACET_COLUMNS",
     "MENTION",
     "Action",
+    "Change",
     "FirstTouch",
     "Outcome",
     "Refuser",

@@ -16,6 +16,7 @@ class Session(models.Model):
     started_at = models.DateTimeField()
     last_at = models.DateTimeField()
     turn_ended_at = models.DateTimeField(null=True)  # The latest end of any of its turns.
+    first_seq = models.BigIntegerField(null=True)  # A rebuild starts it afresh from this entry.
     last_seq = models.BigIntegerField(default=0, db_index=True)
     has_figures = models.BooleanField(default=False)  # It has ended, so a row shows its totals.
     # The totals for those rows. They are kept up to date once `is_counted` is set.
@@ -63,6 +64,7 @@ class Turn(models.Model):
 
     key = models.CharField(max_length=32, primary_key=True)
     session = models.CharField(max_length=32, db_index=True, default="")
+    first_seq = models.BigIntegerField(null=True)  # A rebuild starts it afresh from this entry.
     prompted_at = models.DateTimeField(null=True)
     answered = models.BooleanField(default=False)  # The model answered, so it got the prompt.
     ended = models.BooleanField(default=False)

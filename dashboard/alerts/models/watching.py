@@ -7,16 +7,6 @@ from django.db import models
 from dashboard.activity.models import Severity
 
 
-class Cursor(models.Model):
-    """How far a reader has got in the trail."""
-
-    name = models.CharField(max_length=40, primary_key=True)
-    seq = models.BigIntegerField()
-
-    def __str__(self) -> str:
-        return f"{self.name} at {self.seq}"
-
-
 class Thresholds(models.Model):
     """The one row that says when to raise an alert."""
 

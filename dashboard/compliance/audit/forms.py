@@ -5,10 +5,10 @@ from django.http import QueryDict
 from django.utils.http import urlencode
 
 from dashboard.activity.filters import PERIOD, PeriodForm
+from dashboard.activity.models import Change
 from dashboard.activity.search_terms import parse_terms
 from dashboard.compliance.audit import search
 from dashboard.compliance.audit.kinds import CATEGORIES
-from dashboard.trail.models import Change
 
 FILTERS = ("q", "about", "actor", *PERIOD)
 

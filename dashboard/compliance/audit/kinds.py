@@ -182,6 +182,7 @@ _SERVER = {
     "clock.corrected": Wording("Corrected expiry times after the server's clock was put back"),
     "key.rotated": Wording("Rotated the {of} signing key"),
     "trail.checked": Wording(_checked),
+    "trail.rebuilt": Wording("Rebuilt the feed, the counts and the search index"),
     "trail.renamed": Wording("Continued the trail under a new name", field="name"),
 }
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 
 from django.db.models import Q, QuerySet
 
+from dashboard.activity.models import Change
 from dashboard.compliance.audit.descriptions import Description
 from dashboard.trail import bulk, log
-from dashboard.trail.models import Change
 
 STEP = 200
 

@@ -10,11 +10,13 @@ from dashboard.accounts.access import Request
 from dashboard.accounts.access_log import log_access
 from dashboard.accounts.models import User
 from dashboard.accounts.zones import zone_of
+from dashboard.activity.following import derive_changes
+from dashboard.activity.models import Change
 from dashboard.compliance.audit.descriptions import Description
 from dashboard.compliance.audit.fields import Detail
 from dashboard.compliance.audit.forms import LogForm
 from dashboard.compliance.audit.links import link_for
-from dashboard.trail.models import Change, Head, moment_of
+from dashboard.trail.models import Head, moment_of
 
 PAGE_SIZE = 50
 DETAILS_IN_A_ROW = 8
@@ -31,6 +33,7 @@ class Row(NamedTuple):
 
 def audit_log(request: Request) -> HttpResponse:
     log_access("trail.viewed", actor=request.user.username, path=request.path)
+    derive_changes()
     form = LogForm(request.GET, zone=zone_of(request))
     if form.is_valid() and (place := form.cleaned_data["entry"]) is not None:
         return _entry(request, place)

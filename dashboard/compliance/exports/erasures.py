@@ -42,7 +42,7 @@ def _copies(size: int) -> Iterator[Entry]:
     """Copies directly follow their erasure's entry, though pruning may have deleted that."""
     oldest = _from(Head.objects.get().first, size)
     yield from takewhile(lambda entry: "restates" in entry.read_body(), oldest)
-    for erasure in Entry.objects.filter(change__kind=ERASED, seq__lt=size).iterator():
+    for erasure in reading.of_kind(ERASED).filter(seq__lt=size).iterator():
         end = min(erasure.seq + 1 + len(erasure.read_body()["entries"]), size)
         for entry in _from(erasure.seq + 1, end):
             is_erased_copy = entry.erased_by is not None and entry.at == erasure.at

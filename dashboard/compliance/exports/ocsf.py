@@ -5,9 +5,9 @@ import re
 
 from collector import __version__, agents
 from collector.model import Json
-from dashboard.activity.events import DEVICE_KINDS, Event, summary_of, tool_of
+from dashboard.activity.events import Event, summary_of, tool_of
 from dashboard.core.untrusted import mapping, storable, text
-from dashboard.trail.models import Checkpoint, milliseconds_of
+from dashboard.trail.models import DEVICE_KINDS, Checkpoint, milliseconds_of
 from dashboard.trail.reading import Stored
 
 BASE, FINDING, AUTHENTICATION, ENTITY, API = 0, 2004, 3002, 3004, 6003

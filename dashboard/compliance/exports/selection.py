@@ -15,7 +15,7 @@ from dashboard.activity.search import Search
 from dashboard.compliance.exports.erasures import MaskedCopies
 from dashboard.compliance.exports.forms import PERIOD, SelectionForm
 from dashboard.trail import reading
-from dashboard.trail.models import Entry, Head, milliseconds_of
+from dashboard.trail.models import Entry, Head, Skip, milliseconds_of
 from dashboard.trail.reading import Stored
 
 Progress = Callable[[int, int], None]  # Takes how much is done, and how much there is to do.
@@ -48,6 +48,12 @@ class Selection:
     def pruned_until(self) -> datetime | None:
         """How far retention has reached into the period, if it has."""
         return self.head.pruned_until(self.start or 0)
+
+    @cached_property
+    def skipped(self) -> int:
+        """How many entries that may bear on the period are missing from the derived rows."""
+        skips = Skip.of_activity().filter(seq__gte=self.first, seq__lt=self.size)
+        return skips.values("seq").distinct().count()
 
     def is_in_period(self, at: int) -> bool:
         return (self.start or 0) <= at and (not self.stop or at < self.stop)

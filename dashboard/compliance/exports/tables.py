@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterator
 
 from collector.agents.results import Result
-from dashboard.activity.events import DEVICE_KINDS, Event, summary_of, tool_of
+from dashboard.activity.events import Event, summary_of, tool_of
 from dashboard.activity.models import Action
 from dashboard.activity.rows import describe
 from dashboard.compliance.exports.outcomes import outcomes_of
 from dashboard.compliance.exports.selection import Selection
 from dashboard.compliance.exports.spreadsheet import Row, stamp
 from dashboard.core.untrusted import text
+from dashboard.trail.models import DEVICE_KINDS
 from dashboard.trail.reading import Stored
 
 # Each column, and the field of an action that it shows.

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import IO
 
+from dashboard.activity import rebuilding
 from dashboard.activity.filters import Filters
 from dashboard.compliance.exports import jsonl, ocsf, tables
 from dashboard.compliance.exports.evidence.writer import write_pack
@@ -38,7 +39,9 @@ def write(
         if format == Format.EVIDENCE:
             raise
         signed = None  # Whoever investigates the fork needs to export the trail.
-    selection = Selection(filters, signed.size if signed else log.size(), progress)
+    size = signed.size if signed else log.size()
+    rebuilding.settle()
+    selection = Selection(filters, size, progress)
 
     if format == Format.EVIDENCE and signed:
         write_pack(open_part(), selection, signed, actor=actor, since=since)

@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from dashboard.activity import rebuilding
 from dashboard.activity.models import Action, Severity
 from dashboard.alerts.raising import report_failure
 from dashboard.compliance.integrity import derived, record
@@ -43,6 +44,7 @@ def run(*, actor: str = log.SERVER) -> Check:
     check = ask(actor=actor)
     with log.unaltered():
         head = Head.objects.get()
+        rebuilding.settle()  # Rows that are only late must not look as if they were removed.
         try:
             _check(head, check)
         except (record.Mismatch, signing.Forked) as mismatch:

@@ -68,7 +68,7 @@ def _check_ends(head: Head, tree: Tree) -> None:
     if stray := Entry.objects.filter(seq__lt=head.first).order_by("seq").first():
         raise Mismatch(f"Entry {stray.seq} was added before the trail's start.")
     if head.first:
-        pruning = Entry.objects.filter(kind=pack.PRUNED, change__kind=pack.PRUNED)
+        pruning = reading.of_kind(pack.PRUNED)
         if (
             below := max((n for each in pruning for n in _listed(each, "below")), default=0)
         ) < head.first:

@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import Q, QuerySet
 
-from dashboard.activity import actions
-from dashboard.activity.events import DEVICE_KINDS
+from dashboard.activity import following
 from dashboard.activity.models import FirstTouch, Session, Turn
 from dashboard.alerts.forgetting import forget_actions
 from dashboard.compliance.exports.models import Export, Format
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.proofs.pack import ERASED
 from dashboard.trail import clock, log, reading
-from dashboard.trail.models import Entry
+from dashboard.trail.models import DEVICE_KINDS, Entry
 from dashboard.trail.reading import Stored
 
 
@@ -22,7 +21,8 @@ def remove(entries: list[Stored], masked: Sequence[log.Record] = (), **why: obje
     with log.writing() as head:
         log.append([log.Record(ERASED, {"actor": log.SERVER, **why, "entries": seqs}), *masked])
         Entry.objects.filter(seq__in=seqs).update(salt=b"", body=b"", erased_by=head.size)
-        forget_about(actions.forget(seqs, head.size + len(masked)))
+        copies = range(head.size + 1, head.size + 1 + len(masked))
+        forget_about(following.forget(seqs, copies))
 
 
 def original_of(entry: Stored) -> dict[str, int]:

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from dashboard.alerts.raising import report_failure
 from dashboard.compliance.retention import deadlines
-from dashboard.trail import clock, log
-from dashboard.trail.models import Change, Head, milliseconds_of, moment_of
+from dashboard.trail import clock, log, reading
+from dashboard.trail.models import Head, milliseconds_of, moment_of
 
 CONFIRMED = "clock.confirmed"
 MOST_BEHIND = timedelta(hours=1)
@@ -79,8 +79,8 @@ def first_logged_too_early(since: datetime) -> int:
 
     Gives the first of those whose doubt ended after `since`, or else the trail's size.
     """
-    ends = Change.objects.filter(kind=CONFIRMED, entry__at__gte=milliseconds_of(since))
-    firsts = [each.entry.read_body()["first_in_doubt"] for each in ends.select_related("entry")]
+    ends = reading.of_kind(CONFIRMED).filter(at__gte=milliseconds_of(since))
+    firsts = [each.read_body()["first_in_doubt"] for each in ends]
     if (present := clock.read().first_in_doubt) is not None:
         firsts.append(present)
     return min(firsts, default=log.size())

@@ -26,7 +26,7 @@ from dashboard.devices.models import ERASED_DOMAIN, Device, Invitation, Item, Pe
 from dashboard.ingest.queue import GROUP, STREAM
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.models import Backtest, DeletedRule, Proposal, PublishedPolicy
-from dashboard.trail import log
+from dashboard.trail import followers
 from dashboard.trail.typed import cleaned
 
 PATIENCE_SECONDS = 30
@@ -99,7 +99,7 @@ def rows_with(needle: Needle) -> Iterator[Row]:
 
 def scrub(needle: Needle) -> None:
     found = list(rows_with(needle))
-    with log.writing():
+    with followers.excluded():
         for model, pk, masked in found:
             own = model._default_manager.filter(pk=pk)
             if model in DISPOSABLE:
@@ -113,7 +113,7 @@ def scrub(needle: Needle) -> None:
 
 def forget_person(person: Person, email: str) -> None:
     """The rows of the person and their devices stay, nameless, so that receipts still hold."""
-    with log.writing():
+    with followers.excluded():
         forget_sessions(Session.objects.filter(person=email))
         Alert.objects.filter(person=email).delete()
         asked = ExceptionRequest.objects.filter(device__person=person)

@@ -14,23 +14,24 @@ from dashboard.devices.models import Device, Invitation
 from dashboard.ingest import masks
 from dashboard.ingest.models import Mask
 from dashboard.policies.grants.models import ExceptionRequest
-from dashboard.trail import log
-from dashboard.trail.models import Change
+from dashboard.trail import log, reading
 
 CORRECTED = "clock.corrected"
 
 
 def bring_forward(by: timedelta, first_in_doubt: int) -> None:
     """The caller has locked the head."""
-    now, changes = timezone.now(), Change.objects.filter(entry__gte=first_in_doubt)
-    if changes.filter(kind=CORRECTED).exists():  # Another worker was first.
+    now = timezone.now()
+    if (
+        reading.of_kind(CORRECTED).filter(seq__gte=first_in_doubt).exists()
+    ):  # Another worker was first.
         return
     postdated = ExceptionRequest.objects.filter(changed_at__gt=now)
     postdated.update(until=F("until") - by, changed_at=now)
     Device.objects.filter(revoked_at=None).wake()  # Earlier grants had seemed to be over, too.
 
-    made = changes.filter(kind__in=("person.invited", "invitation.made")).select_related("entry")
-    ids = [each.entry.read_body().get("invitation") for each in made]
+    made = reading.of_kind("person.invited", "invitation.made").filter(seq__gte=first_in_doubt)
+    ids = [each.read_body().get("invitation") for each in made]
     # One that was made since the clock was put right has a nearer end.
     postdated_invitations = Invitation.objects.filter(pk__in=ids, expires_at__gt=now + by / 2)
     postdated_invitations.update(expires_at=F("expires_at") - by)

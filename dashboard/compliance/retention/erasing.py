@@ -12,7 +12,8 @@ from typing import Any
 from django.db.models import F, QuerySet
 from django.urls import reverse
 
-from dashboard.activity.events import DEVICE_KINDS, Event, summary_of
+from dashboard.activity.events import Event, summary_of
+from dashboard.activity.following import ROWS
 from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.models import Export, Format
 from dashboard.compliance.retention import bodies, copies, policies, remains
@@ -23,10 +24,11 @@ from dashboard.core.untrusted import text
 from dashboard.devices.enrolment import revoke_device
 from dashboard.devices.models import Person
 from dashboard.ingest import masks
+from dashboard.ingest.digest import fill_header
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.proofs.pack import ERASED, PRUNED
 from dashboard.trail import keys, log, reading
-from dashboard.trail.models import Head
+from dashboard.trail.models import DEVICE_KINDS, Head, Skip
 from dashboard.trail.reading import Stored
 
 SAMPLES = 20
@@ -172,6 +174,8 @@ def _erase_copies(target: Target) -> list[Place]:
     copies.purge_redis(target.needle, target.person)
     places = remains.find(target.needle, target.person)
     _erase_new_entries(target)  # Removing the text from somewhere logs what was there before.
+    if Skip.objects.filter(part=Skip.COUNTS).exists():  # A wrong count may keep a name alive.
+        places.append(Place("The counts, possibly", "Run `hookwatch-server rebuild`."))
     return places + _in_headers(target.erasure)
 
 
@@ -179,6 +183,7 @@ def _erase_new_entries(target: Target, *, spare_events: bool = False) -> bool:
     """Says whether it reached the trail's end, rather than stop at an event that it spares."""
     erasure, end = target.erasure, log.size()
     reached = end
+    ROWS.catch_up()  # A hold goes by the time of an action's row too.
     for found in target.search(max(erasure.searched_to, Head.objects.get().first), end):
         if spare_events and any(entry.kind in DEVICE_KINDS for entry in found):
             reached = found[0].seq
@@ -227,11 +232,12 @@ def _erase_entries(target: Target, found: list[Stored]) -> None:
 def _restated(entry: Stored, body: dict[str, Any]) -> log.Record:
     header = entry.read_header()
     body["restates"] = bodies.original_of(entry)
-    if entry.kind in DEVICE_KINDS:
-        return log.Record.of_event(Event(body), header["subject"], header["device"])
-    return log.Record(
+    record = log.Record(
         entry.kind, body, header["subject"], header["device"], header["action"], header["rules"]
     )
+    if entry.kind in DEVICE_KINDS:
+        fill_header(record)
+    return record
 
 
 def _sample(entry: Stored, body: dict[str, Any]) -> dict[str, Any]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from dashboard.activity.events import DEVICE_KINDS, Event
+from dashboard.activity.events import Event
 from dashboard.activity.models import Action
 from dashboard.compliance.retention.models import Hold
-from dashboard.trail.models import milliseconds_of
+from dashboard.trail.models import DEVICE_KINDS, milliseconds_of
 from dashboard.trail.reading import Stored
 
 

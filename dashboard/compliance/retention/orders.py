@@ -11,13 +11,15 @@ from django.db.models import Q
 from django.utils import timezone
 from redis import RedisError
 
+from dashboard.activity.following import ROWS
+from dashboard.activity.models import Change
+from dashboard.activity.rebuilding import REBUILT
 from dashboard.alerts.raising import report_failure
 from dashboard.compliance.retention import erasing, policies
 from dashboard.compliance.retention.models import Erasure, Place
 from dashboard.core import notifications
 from dashboard.devices.models import Person
 from dashboard.trail import clock, keys, log, wiping
-from dashboard.trail.models import Change
 from dashboard.trail.typed import cleaned
 
 State = Erasure.State
@@ -27,6 +29,7 @@ PREVIEW_LIFE = timedelta(days=1)
 _REMEDIES = (
     *("rule.", "draft.", "policy.", "hold.", "destination.", "forwarder.", "token."),
     *("user.changed", "person.", "device.set_up", "trail.pruned", "erasure.finished"),
+    REBUILT,
 )
 
 
@@ -98,6 +101,7 @@ def is_due() -> bool:
 def run() -> None:
     """Only one process runs this at a time."""
     Erasure.objects.filter(_has_lapsed()).delete()
+    ROWS.catch_up()
     while erasure := _next():
         own = Erasure.objects.filter(pk=erasure.pk)
         if erasure.state == State.SEARCHING:

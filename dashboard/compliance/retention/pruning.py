@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from django.db.models import Q
 
-from dashboard.activity import actions, tallies
+from dashboard.activity import following, tallies
 from dashboard.activity.models import Session
 from dashboard.alerts.forgetting import forget_messages
 from dashboard.alerts.models import Alert
@@ -20,7 +20,7 @@ from dashboard.devices.models import Item
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.models import Backtest
 from dashboard.proofs.pack import PRUNED
-from dashboard.trail import clock, log, reading
+from dashboard.trail import clock, followers, log, reading
 from dashboard.trail.models import Checkpoint, Entry, Head, milliseconds_of
 from dashboard.trail.reading import Stored
 
@@ -40,6 +40,7 @@ def is_due() -> bool:
 
 def prune() -> int:
     """Gives the number of entries deleted."""
+    following.ROWS.catch_up()  # A hold goes by the time of an action's row too.
     start, before = Head.objects.get().first, cut_off()
     end = max(start, first_logged_too_early(before))
     below = _first_held(start, reading.first_logged_from(milliseconds_of(before), start, end))
@@ -81,7 +82,7 @@ def _prune_batch(below: int) -> bool:
             return False
         _remove_masked_copies(entries, below)
         first = entries[-1].seq + 1
-        gone = actions.forget(range(head.first, first), log.size() - 1)
+        gone = following.forget(range(head.first, first))
         Entry.objects.filter(seq__lt=first).only("seq").delete()
         Head.objects.update(first=first, boundary=entries[-1].header)
         Checkpoint.objects.filter(size__lt=first, is_handed_out=False).delete()
@@ -103,7 +104,7 @@ def _remove_masked_copies(entries: list[Stored], below: int) -> None:
 def _drop_leftovers() -> None:
     """What is older than every entry that is kept."""
     oldest = Entry.objects.earliest("seq").logged_at
-    with log.writing():
+    with followers.excluded():
         tallies.drop_empty()
         Alert.objects.filter(changed_at__lt=oldest, occurrences=None).delete()
         forget_messages(oldest)

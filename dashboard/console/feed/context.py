@@ -4,6 +4,7 @@ import json
 
 from django.http import HttpRequest
 
+from dashboard.activity.freshness import freshness
 from dashboard.alerts.raising import unresolved
 from dashboard.console.feed.pulse import versions
 from dashboard.policies.grants.models import ExceptionRequest
@@ -12,6 +13,7 @@ from dashboard.policies.grants.models import ExceptionRequest
 def in_context(request: HttpRequest) -> dict[str, object]:
     """A context processor. Only a whole page looks these up."""
     return {
+        "derived": freshness,
         "unresolved_count": unresolved().count,
         "waiting_count": ExceptionRequest.waiting().count,
         "pulse": lambda: json.dumps(versions()),

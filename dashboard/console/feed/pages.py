@@ -12,13 +12,13 @@ from django.db.models.lookups import Exact, GreaterThan, GreaterThanOrEqual
 
 from dashboard.activity.counts import Period
 from dashboard.activity.filters import FilterForm
+from dashboard.activity.following import ROWS
 from dashboard.activity.lookups import Unindexed
 from dashboard.activity.models import Action, Verdict
 from dashboard.activity.positions import Position
 from dashboard.activity.search import older_than
 from dashboard.proofs.pack import ERASED
-from dashboard.trail import log
-from dashboard.trail.models import Change
+from dashboard.trail import reading
 
 PAGE_SIZE = 50
 MOST_BLOCKS = 300  # That a browser keeps above its table, because they are not on its page.
@@ -56,7 +56,7 @@ class FeedForm(FilterForm):
 
 @dataclass(frozen=True)
 class Rows:
-    """`actions` are at least as new as the trail was at `size`, so a browser resumes from there."""
+    """`actions` reflect at least the first `size` entries, so a browser resumes from there."""
 
     size: int
     actions: list[Action]
@@ -75,7 +75,7 @@ class Rows:
 
 
 def page(form: FeedForm) -> Rows:
-    size = log.size()
+    size = ROWS.position()
     actions = form.search.newest(PAGE_SIZE + 1, form.position)
     return Rows(size, actions[:PAGE_SIZE], is_whole_page=True, has_older=len(actions) > PAGE_SIZE)
 
@@ -92,7 +92,7 @@ def news(
 
     `kept` are the blocks that the browser holds above its table.
     """
-    size = log.size()
+    size = ROWS.position()
     if size < since:  # The trail is shorter only after a restore from backup.
         return page(form)
     # Rows leave a period such as the last hour with no new entry in the trail.
@@ -143,6 +143,6 @@ def _with_unseen(rows: Rows, unseen: QuerySet[Action], last: Position | None, is
 
 def _newly_judged(since: int, shown: Collection[int]) -> Q:
     has_new_id = Q(GreaterThan(Unindexed("id"), max(shown, default=0)))
-    if Change.objects.filter(kind=ERASED, entry__gte=since).exists():  # It logs old verdicts again.
+    if reading.of_kind(ERASED).filter(seq__gte=since).exists():  # It logs old verdicts again.
         return has_new_id
     return Q(judged_seq__gte=since) | (Q(judged_seq=None) & has_new_id)

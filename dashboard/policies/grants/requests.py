@@ -10,13 +10,14 @@ from collector.model import Json, Match
 from collector.policy.match import SELF_PROTECTION
 from dashboard.accounts.models import User
 from dashboard.activity.events import Event
+from dashboard.activity.following import ROWS, derive_now
 from dashboard.activity.lookups import Unindexed
 from dashboard.activity.models import Action, Severity, Verdict
 from dashboard.alerts.concerns import what
 from dashboard.alerts.models import Destination, Message
 from dashboard.devices.models import Device, DeviceQuerySet
 from dashboard.policies.grants.models import REQUEST_LIFE, ExceptionRequest
-from dashboard.trail import log
+from dashboard.trail import log, reading
 from dashboard.trail.models import Entry
 from dashboard.trail.typed import cleaned
 
@@ -32,6 +33,7 @@ class Refused(Exception):
 
 
 def ask(device: Device, reference: str, reason: str) -> ExceptionRequest:
+    _derive_refusal(device, reference)
     with log.writing():
         action, event = _refusal(device, reference)
         stopping = [each for each in event.matches if each.get("action") in ("block", "ask")]
@@ -135,6 +137,18 @@ def revoke(key: str, *, user: User) -> None:
 def unchecked_because(event: Event) -> str:
     decision = event.decision
     return decision.get("cause") or decision.get("partly", "") if decision else ""
+
+
+def _derive_refusal(device: Device, reference: str) -> None:
+    """A request can arrive before its refusal has a row, and does not wait for its turn."""
+    for stretch in reading.stretches(ROWS.position(), log.size()):
+        derive_now(
+            [
+                entry.seq
+                for entry in reading.stored(reading.within(stretch))
+                if device.id.hex.encode() in entry.header and reference.encode() in entry.body
+            ]
+        )
 
 
 def _refusal(device: Device, reference: str) -> tuple[Action, Event]:

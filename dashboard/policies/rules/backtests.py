@@ -12,6 +12,7 @@ from django.db.models import Max, OuterRef, Subquery
 from django.utils import timezone
 
 from collector.model import Policy
+from dashboard.activity.following import ROWS
 from dashboard.activity.models import Action
 from dashboard.devices.models import Person
 from dashboard.policies.rules import sandbox
@@ -82,6 +83,7 @@ class Group:
 
 
 def start(policy: Policy, days: int) -> Backtest:
+    ROWS.catch_up()
     now = timezone.now()
     Backtest.objects.filter(started_at__lt=now - timedelta(days=7)).delete()
     since, last = now - timedelta(days=days), Action.objects.aggregate(last=Max("id"))["last"] or 0

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from dashboard import asgi, urls
 from dashboard.accounts.models import User
-from dashboard.activity.models import Action
+from dashboard.activity.models import Action, Change
 from dashboard.alerts.models import Alert, Destination
 from dashboard.alerts.raising import report_failure
 from dashboard.compliance.exports import jobs
@@ -17,7 +17,6 @@ from dashboard.compliance.retention.models import Hold
 from dashboard.devices.models import Invitation
 from dashboard.policies.grants import requests
 from dashboard.policies.rules import backtests, drafts
-from dashboard.trail.models import Change
 from tests.support.fleet import ask, refusal
 from tests.support.sockets import connects, cookie_of
 

@@ -4,13 +4,14 @@ from itertools import permutations
 import pytest
 from django.core.management import call_command
 
+from dashboard.activity import rebuilding
 from dashboard.activity.marks import mark_actions
 from dashboard.activity.models import Action, Session, Tally, Turn, Words
 from dashboard.activity.tallies import COUNTS
 from dashboard.compliance.integrity import derived
 from dashboard.devices.people import set_team
 from dashboard.server.bootstrap import prepare
-from dashboard.trail.models import Head
+from dashboard.trail.models import Cursor
 from tests.support.fleet import TIME, Laptop, call, event
 from tests.support.samples import PAYLOADS, REFUSALS, call_at, expected_outcomes
 
@@ -195,8 +196,10 @@ def test_rows_of_an_older_derivation_are_rebuilt_at_the_next_start(laptop):
     prepare()
     assert Action.objects.get().mode == "stale"
 
-    Head.objects.update(derivation=0)
+    Cursor.objects.update(version=0)
     prepare()
+    assert rebuilding.is_running()
+    rebuilding.run()
     assert Action.objects.get().mode == ""
 
 

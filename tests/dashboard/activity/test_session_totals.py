@@ -9,7 +9,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
-from dashboard.activity import actions
+from dashboard.activity import following
 from dashboard.activity.models import Action, FirstTouch, Session
 from dashboard.activity.sessions import stats_of
 from dashboard.core.display import lasting
@@ -158,8 +158,7 @@ def test_entries_that_are_pruned_or_erased_leave_the_figures(laptop):
     seqs = list(Entry.objects.filter(actions__isnull=False).values_list("seq", flat=True))
 
     for seq in random.Random(1).sample(seqs, len(seqs)):
-        with log.writing() as head:
-            actions.forget([seq], head.size - 1)
+        following.forget([seq])
         assert_each_ending_equals_a_full_count()
 
     assert not FirstTouch.objects.exists()

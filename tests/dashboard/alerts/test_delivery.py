@@ -118,7 +118,7 @@ def test_a_notice_is_passed_on_once_unless_it_is_stale(chat, laptop, receiver, d
     laptop.store(notice("Yesterday's", age=86_400), notice("Claude is waiting"))
 
     for _ in range(2):
-        notices.queue_notices()
+        notices.NOTICES.step()
         deliver()
 
     assert receiver.posts == [
@@ -129,5 +129,5 @@ def test_a_notice_is_passed_on_once_unless_it_is_stale(chat, laptop, receiver, d
 def test_a_notice_from_a_slow_clock_does_not_expire_at_once(chat, laptop):
     day, now = 86_400, int(time.time() * 1000)
     laptop.store(notice("Claude is waiting", age=day), received_at=now, skew=-day * 1000)
-    notices.queue_notices()
+    notices.NOTICES.step()
     assert states() == ["waiting"]

@@ -12,13 +12,13 @@ from collector.policy.index.build import build_index
 from collector.redaction.capture import capture
 from dashboard.activity.marks import mark_actions
 from dashboard.activity.models import Action
-from dashboard.activity.rebuilding import rebuild
 from dashboard.alerts import watching
 from dashboard.alerts.models import Alert, Destination, Message, Thresholds
 from dashboard.alerts.triage import triage
 from dashboard.ingest import queue
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail.models import Entry
+from tests.support.deriving import rebuild
 from tests.support.device import fake_secret
 from tests.support.fleet import TIME, Laptop, call, event
 from tests.support.samples import rule

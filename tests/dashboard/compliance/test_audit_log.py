@@ -5,14 +5,13 @@ from html import unescape
 import pytest
 from django.core.management import call_command
 
-from dashboard.activity.models import Action
-from dashboard.activity.rebuilding import rebuild
+from dashboard.activity.models import Action, Change
 from dashboard.compliance.audit import search
 from dashboard.compliance.integrity import checking
 from dashboard.policies.rules import drafts
 from dashboard.trail import log
-from dashboard.trail.models import Change
 from tests.support.audit import log_rows
+from tests.support.deriving import rebuild
 from tests.support.fleet import call
 
 

@@ -4,13 +4,13 @@ from django.db import connection
 from django.db.models import F
 
 from dashboard.activity import actions
-from dashboard.activity.models import Action, Tally, Words
-from dashboard.activity.rebuilding import rebuild
+from dashboard.activity.models import Action, Change, Tally, Words
 from dashboard.alerts.models import Alert
 from dashboard.compliance.integrity import checking
 from dashboard.proofs.archive import Unverified
 from dashboard.trail import keys, signing
-from dashboard.trail.models import Change, Checkpoint, Entry, Head, Tile
+from dashboard.trail.models import Checkpoint, Entry, Head, Tile
+from tests.support.deriving import rebuild
 from tests.support.fleet import call
 from tests.support.history import jumble
 from tests.support.packs import rewrite_history

@@ -6,7 +6,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from collector.redaction import trimming
-from dashboard.activity import rows
 from dashboard.activity.models import Action
 from dashboard.compliance.exports import jsonl, ocsf, tables
 from dashboard.compliance.exports.selection import Selection
@@ -101,16 +100,6 @@ def test_a_bad_event_is_kept_as_unreadable_and_holds_up_no_other(laptop, line, c
     assert kept["text"][:10] == line.decode(errors="backslashreplace")[:10]
     assert cause in entry.actions.get().summary
     assert summaries()[1:] == ["after", "before"]
-
-
-def test_an_event_that_trips_a_bug_holds_up_no_other(laptop, monkeypatch):
-    summary_of = rows.summary_of
-    monkeypatch.setattr(
-        rows, "summary_of", lambda call: 1 / 0 if "poison" in str(call) else summary_of(call)
-    )
-    laptop.store(*map(call, ["a", "b", "poison", "c", "d"]))
-
-    assert summaries() == ["Unreadable event: storing it failed with ZeroDivisionError", *"abcd"]
 
 
 def test_nul_and_lone_surrogates_are_kept_whole_and_shown_spelt_out(laptop):

@@ -10,15 +10,15 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from collector.protocol import encode_batch
-from dashboard.activity.events import Event
 from dashboard.activity.models import Action, Session, Turn
-from dashboard.activity.rebuilding import rebuild
 from dashboard.alerts.models import Alert
 from dashboard.alerts.watching import review
 from dashboard.devices.reports import ReportForm, store_report
 from dashboard.ingest import queue, worker
+from dashboard.ingest.digest import fill_header
 from dashboard.trail import log
 from dashboard.trail.models import Entry, milliseconds_of
+from tests.support.deriving import rebuild
 from tests.support.fleet import ask, call, event
 
 SECOND, MINUTE, DAY = 1000, 60_000, 86_400_000
@@ -127,8 +127,11 @@ def test_times_outlast_an_erasure_and_a_rebuild(laptop, travel, monkeypatch):
     real, secret = now(), "correct-horse-battery"
     laptop.store(call(f"fast {secret}", time=real + YEAR), received_at=real, skew=YEAR)
     of_first_release = {"ahead": real + YEAR, "behind": 1000, "late": real - DAY, "untimed": None}
-    events = [Event(call(f"{name} {secret}", time=at)) for name, at in of_first_release.items()]
-    log.append([log.Record.of_event(each, "", "") for each in events])
+    events = [call(f"{name} {secret}", time=at) for name, at in of_first_release.items()]
+    entries = [log.Record("event", each) for each in events]
+    for entry in entries:
+        fill_header(entry)
+    log.append(entries)
     logged = Entry.objects.latest("seq").at
     due = {"fast": real, "late": real - DAY} | dict.fromkeys(("ahead", "behind", "untimed"), logged)
     assert shown() == due

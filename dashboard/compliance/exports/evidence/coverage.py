@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from collector import agents
-from dashboard.activity.events import DEVICE_KINDS, Event
+from dashboard.activity.events import Event
 from dashboard.activity.rows import describe
 from dashboard.compliance.exports.evidence.disclosure import Disclosure, PackEntry
 from dashboard.compliance.exports.spreadsheet import Row, stamp
 from dashboard.devices.models import SILENCE, Device
 from dashboard.trail import bulk, reading
-from dashboard.trail.models import milliseconds_of
+from dashboard.trail.models import DEVICE_KINDS, milliseconds_of
 
 DAY = 86_400_000
 LONG_SILENCE = SILENCE.days * DAY

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from collector.model import Json
 from dashboard.activity.filters import NOT
+from dashboard.activity.models import Change
 from dashboard.activity.search import Search
 from dashboard.compliance.exports.selection import Selection, batches, stored
 from dashboard.devices.models import Device, Person
 from dashboard.proofs import pack
-from dashboard.trail.models import Change
 from dashboard.trail.reading import Stored
 
 # Whatever the filter, an auditor needs these.

@@ -17,6 +17,7 @@ from dashboard.compliance.exports.wording import filters_in_words, period_in_wor
 from dashboard.console.timeline import RULE_VERDICTS
 from dashboard.devices import wheel
 from dashboard.devices.models import SILENCE
+from dashboard.trail import reading
 from dashboard.trail.models import Checkpoint, Entry, moment_of
 
 WIDTH, HEIGHT, MOST_BARS = 640, 90, 100
@@ -70,7 +71,7 @@ def render(summary: Summary, signed: Checkpoint, actor: str) -> str:
 
 def _restores(selection: Selection) -> Iterator[tuple[datetime, datetime]]:
     """The times from a backup to its restore. What was logged meanwhile may be lost."""
-    for entry in Entry.objects.filter(change__kind="trail.renamed").order_by("seq"):
+    for entry in reading.of_kind("trail.renamed"):
         before = Entry.objects.filter(seq=entry.seq - 1).values_list("at", flat=True).first()
         since = before or selection.head.last_pruned_at
         if entry.at >= (selection.start or 0) and (not selection.stop or since < selection.stop):

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from collector import agents
 from dashboard.accounts.access import Request, not_auditors
 from dashboard.accounts.access_log import logged
-from dashboard.activity.events import DEVICE_KINDS, NO_EVENT, Event
+from dashboard.activity.events import NO_EVENT, Event
 from dashboard.activity.marks import mark_actions
 from dashboard.activity.models import Action, Review, Session
 from dashboard.activity.sessions import stats_of
@@ -24,7 +24,7 @@ from dashboard.core.pages import render_live
 from dashboard.core.untrusted import mapping, storable
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.models import PublishedPolicy
-from dashboard.trail.models import Entry
+from dashboard.trail.models import DEVICE_KINDS, Entry
 
 FOLLOWING = 5
 EVENTS_PER_PAGE = 10  # Each can hold 68 KiB.

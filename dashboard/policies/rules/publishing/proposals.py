@@ -3,10 +3,12 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from dashboard.activity.following import derive_changes
+from dashboard.activity.models import Change
 from dashboard.core.untrusted import text
 from dashboard.policies.rules.freeze.rule import freeze_in, has_ended, is_on
 from dashboard.policies.rules.models import Proposal, published_policy
-from dashboard.trail.models import Change, moment_of
+from dashboard.trail.models import moment_of
 
 STEPS = ("policy.proposed", "policy.published", "policy.declined", "policy.withdrawn")
 
@@ -21,6 +23,7 @@ class Resolution(NamedTuple):
 
 def latest_resolution() -> Resolution | None:
     """Read from the audit log. It is None once another policy is proposed or published."""
+    derive_changes()
     steps = Change.objects.filter(kind__in=STEPS).select_related("entry")
     step = steps.order_by("place", "entry").last()
     if step is None or step.kind == "policy.proposed":

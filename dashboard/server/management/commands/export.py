@@ -81,6 +81,9 @@ class Command(ServerCommand):
         if until := selection.pruned_until:
             notice = f"Retention has deleted what was logged up to {until:%Y-%m-%d %H:%M:%S} UTC."
             print(notice, file=sys.stderr)
+        if selection.skipped:
+            notice = f"Entries that a filter or a figure may have missed: {selection.skipped:,}."
+            print(notice, "Run `hookwatch-server rebuild`.", file=sys.stderr)
 
 
 @contextmanager

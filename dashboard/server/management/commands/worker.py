@@ -18,4 +18,4 @@ class Command(ServerCommand):
 
     def has_progressed(self) -> bool:
         """Even an idle worker uses the database several times a minute, unless it is hung."""
-        return not self.is_looping or database.progress.check()
+        return not self.is_looping or database.is_progressing()

@@ -4,10 +4,10 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from dashboard.activity.models import Change
 from dashboard.compliance.exports import jobs, writing
 from dashboard.compliance.exports.models import Export
 from dashboard.trail import reading
-from dashboard.trail.models import Change
 from tests.support.disk import fill
 from tests.support.fleet import call
 

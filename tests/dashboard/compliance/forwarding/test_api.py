@@ -1,9 +1,9 @@
 import pytest
 
+from dashboard.activity.models import Change
 from dashboard.compliance.forwarding.models import ReadToken
 from dashboard.compliance.retention import pruning
 from dashboard.trail import log, signing
-from dashboard.trail.models import Change
 from tests.support.fleet import ask, call
 
 

@@ -9,7 +9,6 @@ from django.core.management import CommandError
 from collector.protocol import REDIS_INBOUND
 from dashboard.activity.marks import mark_actions
 from dashboard.activity.models import Action
-from dashboard.activity.rebuilding import rebuild
 from dashboard.alerts import triage, watching
 from dashboard.alerts.models import Alert, Destination
 from dashboard.compliance.exports import jobs
@@ -27,6 +26,7 @@ from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.publishing import republish
 from dashboard.trail import log
 from dashboard.trail.models import Entry
+from tests.support.deriving import rebuild
 from tests.support.fleet import Laptop, ask, call, event, refusal
 from tests.support.storage import everything_stored
 

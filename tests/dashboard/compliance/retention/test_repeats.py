@@ -2,10 +2,10 @@
 
 from django.contrib.messages import get_messages
 
+from dashboard.activity.models import Change
 from dashboard.compliance.integrity.models import Check
 from dashboard.compliance.retention import orders
 from dashboard.compliance.retention.models import Erasure, Hold, Retention
-from dashboard.trail.models import Change
 from tests.support.forms import fields_of
 
 
