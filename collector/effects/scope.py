@@ -7,7 +7,10 @@ import os
 from collector.effects.disk.view import Disk
 from collector.effects.text.limits import LONGEST_PATH
 from collector.effects.text.marks import SOME, UNKNOWN, WILDCARDS, has_mark
-from collector.shell.syntax import Command
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.shell.syntax import Command
 
 # The shell's own state is kept under names that no script can assign, unlike PWD.
 FOLDER = "<folder>"

@@ -23,7 +23,7 @@ ROLES = {
 
 if __name__ == "__main__":
     role, state = sys.argv[1:3]
-    if role in ("collect", "guard", "work", "hold"):
+    if is_hook := role in ("collect", "guard", "work", "hold"):
         gc.disable()  # A hook is short, and collecting takes a third of a long command's time.
     if role == "collect":
         # `claude -p` terminates the async hooks that are still running when it exits.
@@ -37,7 +37,7 @@ if __name__ == "__main__":
         sys.path.insert(0, code := os.readlink(f"{program}/current"))
         if os.path.exists(f"{code}/collector/delivery/sender.py"):  # Versions 0.1 and 0.2.
             ROLES |= {"send": "collector.delivery.sender", "run": "collector.delivery.service"}
-        elif role in ("guard", "work"):  # The agent waits for these, which load many modules.
+        elif is_hook:
             __import__("collector.hooks.importer", fromlist=["install"]).install()
         if state.endswith("/"):
             state = __import__("collector.hooks.managed", fromlist=["state_in"]).state_in(state)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 
 from collector import agents
-from collector.policy.patterns import selects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +37,8 @@ def is_in_repository(rule: Rule, repository: Sequence[str]) -> bool:
 
 
 def is_for_team(rule: Rule, team: str) -> bool:
+    from collector.policy.patterns import selects  # Hooks load this module, but never ask this.
+
     teams = rule.get("teams")
     return not teams or selects(teams, lambda name: name.casefold() == team.casefold())
 
