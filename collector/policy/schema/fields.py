@@ -4,19 +4,10 @@ The keys of a rule and of a policy are declared in `collector.model`, and read f
 """
 
 import re
+import typing
 from collections.abc import Collection
 from datetime import datetime
-from typing import (
-    Annotated,
-    Any,
-    Literal,
-    NotRequired,
-    Required,
-    get_args,
-    get_origin,
-    get_type_hints,
-    is_typeddict,
-)
+from typing import Annotated, Any, Literal, NotRequired, Required, get_args, get_origin
 
 from collector import agents
 from collector.effects.findings import WAYS
@@ -100,7 +91,7 @@ CHECKS: dict[str, Check] = {
 def _declarations(typed_dict: type) -> dict[str, tuple[Any, Field]]:
     """The type and the `Field` of each key, in the order in which they are declared."""
     found = {}
-    for key, hint in get_type_hints(typed_dict, include_extras=True).items():
+    for key, hint in typing.get_type_hints(typed_dict, include_extras=True).items():
         if get_origin(hint) in (Required, NotRequired):
             [hint] = get_args(hint)
         hint, field = get_args(hint) if get_origin(hint) is Annotated else (hint, Field())
@@ -121,7 +112,7 @@ def _check_of_type(hint: Any) -> Check:
         return Choice(get_args(hint))
     if get_origin(hint) is list:
         return list_of(_check_of_type(*get_args(hint)), may_be_empty=True)
-    if is_typeddict(hint):
+    if typing.is_typeddict(hint):
         return shape_of(hint)
     return {str: TEXT, bool: BOOLEAN, int: whole_number(0)}[hint]
 

@@ -46,26 +46,22 @@ def our_hooks(settings: Json) -> Json:
     return found
 
 
+def _set_or_drop(holder: Json, key: str, value: Json | list[Any]) -> Json:
+    """A copy in which `key` has this value, or is missing if the value is empty."""
+    return {name: each for name, each in {**holder, key: value}.items() if name != key or value}
+
+
 def _without_hooks(settings: Json) -> Json:
-    ours = our_hooks(settings)
-    if not ours:
-        return settings
-    hooks = dict(settings["hooks"])
-    for event in ours:
+    for event in our_hooks(settings):
         groups = []
-        for group in hooks[event]:
+        for group in settings["hooks"][event]:
             theirs = [handler for handler in handlers_of(group) if not is_ours(handler)]
             if len(theirs) == len(handlers_of(group)):
                 groups.append(group)
             elif theirs:
                 groups.append({**group, "hooks": theirs})
-        hooks[event] = groups
-        if not groups:
-            del hooks[event]
-    result = {**settings, "hooks": hooks}
-    if not hooks:
-        del result["hooks"]
-    return result
+        settings = _set_or_drop(settings, "hooks", _set_or_drop(settings["hooks"], event, groups))
+    return settings
 
 
 def _deny_list(settings: Json, key: str) -> list[Any]:
@@ -80,11 +76,8 @@ def _without_deny(settings: Json) -> Json:
     result = {key: value for key, value in settings.items() if key != OUR_KEY}
     if present := _deny_list(settings, "permissions"):
         theirs = [entry for entry in present if entry not in ours]
-        result["permissions"] = {**result["permissions"], "deny": theirs}
-        if not theirs:
-            del result["permissions"]["deny"]
-        if not result["permissions"]:
-            del result["permissions"]
+        permissions = _set_or_drop(result["permissions"], "deny", theirs)
+        result = _set_or_drop(result, "permissions", permissions)
     return result
 
 
@@ -132,10 +125,7 @@ def holds_any_of(settings: Json, hooks: list[Json]) -> bool:
 
 def without_empty(settings: Json) -> Json:
     """Drop empty containers before two files are compared. Removing our entries drops them too."""
-    result = dict(settings)
     for key in ("hooks", "permissions"):
-        if isinstance(held := result.get(key), dict):
-            result[key] = {name: value for name, value in held.items() if value != []}
-            if not result[key]:
-                del result[key]
-    return result
+        if isinstance(held := settings.get(key), dict):
+            settings = _set_or_drop(settings, key, {k: v for k, v in held.items() if v != []})
+    return settings
