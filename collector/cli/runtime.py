@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import collector
@@ -111,6 +112,13 @@ def _install(state: State, libraries: Sequence[str]) -> None:
 
 def _copy_into(version: Path, libraries: Sequence[str]) -> None:
     shutil.copytree(PACKAGE, version / PACKAGE.name, ignore=shutil.ignore_patterns("__pycache__"))
+    # Compiling takes longer than the rest of enrolment, so start from what is already compiled.
+    # The modes are not copied, since on a managed machine every user must read these files.
+    for compiled in PACKAGE.rglob(f"*.{sys.implementation.cache_tag}.pyc"):
+        twin = version / compiled.relative_to(PACKAGE.parent)
+        twin.parent.mkdir(exist_ok=True)
+        with suppress(FileNotFoundError, PermissionError):
+            shutil.copyfile(compiled, twin)
     compileall.compile_dir(version, quiet=2)
     for spec in map(importlib.util.find_spec, libraries):
         if spec and spec.submodule_search_locations:

@@ -13,6 +13,7 @@ from collector.device.state import State
 from tests.support.network import Network
 from tests.support.server import CHECKOUT, Server
 
+MODULE = [sys.executable, "-m", "collector"]
 _SHARED_SERVER = pytest.StashKey()
 _INVITE_MANY = """
 import secrets
@@ -25,12 +26,14 @@ for _ in range(100):
 class Device(AbstractContextManager):
     """A throw-away home with a project in it."""
 
+    preloaded = None  # The unit tests set this to a `PreloadedCommands`.
+
     def __init__(self, home, network=None, program=None):
         self.home = home
         self.project = home / "project"
         self.project.mkdir(parents=True)
         self.network = network or Network()
-        self.program = program or [sys.executable, "-m", "collector"]
+        self.program = program or MODULE
         self.state = State(home / ".hookwatch")
         self.settings_file = home / ".claude" / "settings.json"
         # An empty PATH, so that no Claude Code of the machine's own is ever found.
@@ -46,13 +49,14 @@ class Device(AbstractContextManager):
                 print(self.state.sender_log.read_text())
 
     def run(self, *arguments, check=True):
-        done = subprocess.run(
-            self.network.wrap(*self.program, *arguments),
-            cwd=self.project,
-            env=self.env,
-            capture_output=True,
-            text=True,
-        )
+        is_this_checkout = self.program == MODULE and self.env["PYTHONPATH"] == str(CHECKOUT)
+        if self.preloaded and is_this_checkout and not self.network.prefix:
+            done = self.preloaded.run(*arguments, folder=self.project, env=self.env)
+        else:
+            command = self.network.wrap(*self.program, *arguments)
+            done = subprocess.run(
+                command, cwd=self.project, env=self.env, capture_output=True, text=True
+            )
         assert not (check and done.returncode), done.stdout + done.stderr
         assert "Traceback" not in done.stderr
         return done
@@ -136,7 +140,13 @@ class SharedServer(Server):
         )
 
     def events_of(self, person):
-        events = (entry["event"] for entry in self.events())
+        """Straight from the trail, since an export of all that the tests have sent is slow."""
+        bodies = self.shell(
+            "from dashboard.trail.models import Entry\n"
+            "for body in Entry.objects.order_by('seq').values_list('body', flat=True):\n"
+            f"    {person.encode()!r} in bytes(body) and print(bytes(body).decode())"
+        )
+        events = (each for each in map(json.loads, bodies.split("\n")[:-1]) if "hookwatch" in each)
         return [event for event in events if event["hookwatch"]["person"] == person]
 
 

@@ -1,5 +1,7 @@
-"""Run a server's commands in forks of one process, which loads Django only once."""
+"""Run the server's or a device's commands in forks of one process, which imports only once."""
 
+import compileall
+import gc
 import json
 import os
 import subprocess
@@ -10,10 +12,10 @@ from pathlib import Path
 
 
 class PreloadedCommands:
-    def __init__(self, network, folder, env):
+    def __init__(self, network, folder, env, side="server"):
         self._lock = threading.Lock()
         self._process = subprocess.Popen(
-            network.wrap(sys.executable, "-P", __file__),
+            network.wrap(sys.executable, "-P", __file__, side),
             cwd=folder,
             env=env,
             stdin=subprocess.PIPE,
@@ -21,12 +23,13 @@ class PreloadedCommands:
             text=True,
         )
 
-    def run(self, *arguments, stdin=""):
+    def run(self, *arguments, stdin="", folder=".", env=None):
         arguments = list(map(str, arguments))
-        with self._lock, tempfile.TemporaryDirectory() as folder:
-            streams = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]
+        with self._lock, tempfile.TemporaryDirectory() as pipes:
+            streams = [Path(pipes, name) for name in ("stdin", "stdout", "stderr")]
             streams[0].write_text(stdin)
-            print(json.dumps([arguments, streams], default=str), file=self._process.stdin)
+            request = json.dumps([arguments, streams, folder, env], default=str)
+            print(request, file=self._process.stdin)
             self._process.stdin.flush()
             status = int(self._process.stdout.readline())
             output = (each.read_text() for each in streams[1:])
@@ -36,8 +39,7 @@ class PreloadedCommands:
         self._process.communicate()
 
 
-def _serve():
-    sys.path.insert(0, str(Path(__file__).parents[2]))
+def _load_server():
     os.environ["DJANGO_SETTINGS_MODULE"] = "dashboard.settings"
     import django
     from django.core.management import load_command_class
@@ -47,9 +49,36 @@ def _serve():
     django.setup()
     for name in ("export", "invite", "policy"):
         load_command_class("dashboard.server", name)
+    return main
+
+
+def _load_device():
+    from collector import agents
+    from collector.cli import runtime
+    from collector.cli.main import VERBS, main
+    from collector.policy.packs import default_policy
+    from collector.policy.schema import validate_enforceable
+
+    compileall.compile_dir(runtime.PACKAGE, quiet=2)  # As pip does, so that enrolment need not.
+    for verb in VERBS:
+        __import__(f"collector.cli.{verb}")
+    for job in (agents.capture, agents.doctor, agents.off_switches, agents.transcripts):
+        job()
+    validate_enforceable(default_policy())  # It compiles the patterns that each command needs.
+    return main
+
+
+def _serve(side):
+    sys.path.insert(0, str(Path(__file__).parents[2]))
+    main = {"server": _load_server, "device": _load_device}[side]()
+    gc.freeze()
     for request in sys.stdin:
-        sys.argv[1:], streams = json.loads(request)
+        sys.argv[1:], streams, folder, env = json.loads(request)
         if not (child := os.fork()):
+            os.chdir(folder)
+            if env is not None:
+                os.environ.clear()
+                os.environ.update(env)
             for descriptor, path in enumerate(streams):
                 os.dup2(os.open(path, os.O_RDWR | os.O_CREAT), descriptor)
             sys.exit(main())
@@ -57,4 +86,4 @@ def _serve():
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(sys.argv[1])

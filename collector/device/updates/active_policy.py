@@ -1,6 +1,7 @@
 """The policy that this device enforces now."""
 
 import json
+from functools import lru_cache
 from typing import cast
 
 from collector.device import DeviceError
@@ -15,9 +16,15 @@ from collector.redaction.levels import COMMANDS, METADATA
 def current_policy(state: State) -> DevicePolicy | None:
     """The policy that the guard enforces, or None if its file is missing or damaged."""
     try:
-        return validated(json.loads(state.policy_file.read_bytes()))
+        return _parse(state.policy_file.read_bytes())
     except (FileNotFoundError, TypeError, ValueError):
         return None
+
+
+@lru_cache(maxsize=1)
+def _parse(data: bytes) -> DevicePolicy:
+    """Validation is slow, and one check asks many times. Callers must not change the result."""
+    return validated(json.loads(data))
 
 
 def validated(stored: Json) -> DevicePolicy:

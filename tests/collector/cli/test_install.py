@@ -6,23 +6,21 @@ import pytest
 from collector.agents.claude.settings.merging import our_hooks
 from collector.device.updates import active_policy
 from tests.support.samples import hook_rule, rule
-from tests.support.server import Server
 
 THEIRS = b'{\r\n\t"permissions": {"deny": ["Agent"]}\r\n}'
 QUESTION = {"type": "prompt", "prompt": "Refuse it."}
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as server:
-        server.start().publish(
-            hook_rule("everywhere", **QUESTION),
-            hook_rule("here", **QUESTION) | {"repositories": ["project"]},
-            hook_rule("ops", **QUESTION) | {"teams": ["Ops"]},
-            hook_rule("script", command="true"),
-            rule("rake", {"effect": "run", "program": ["rake"]}, deny=True),
-        )
-        yield server
+def server(module_server):
+    module_server.publish(
+        hook_rule("everywhere", **QUESTION),
+        hook_rule("here", **QUESTION) | {"repositories": ["project"]},
+        hook_rule("ops", **QUESTION) | {"teams": ["Ops"]},
+        hook_rule("script", command="true"),
+        rule("rake", {"effect": "run", "program": ["rake"]}, deny=True),
+    )
+    return module_server
 
 
 def marks(path):
@@ -36,7 +34,7 @@ def test_a_device_follows_its_persons_team_and_its_own_consent(machine, server):
     assert "The rule script" in said
     assert "Skipped without --allow-commands: The rule script" in machine.run("status").stdout
 
-    token = server.run("invite", "--person", "ops@test.example", "--team", "ops").stdout
+    token = server.quickly("invite", "--person", "ops@test.example", "--team", "ops").stdout
     machine.run("sync")
     assert marks(machine.settings_file) == ["guard", "everywhere", "ops"]
     assert active_policy.version_and_team(machine.state) == (2, "ops")

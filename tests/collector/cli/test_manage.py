@@ -58,7 +58,7 @@ class Managed:
 def unmanaged(machine, server):
     """With a server's program and data where the manual puts them."""
     domain = f"{os.urandom(4).hex()}.example"
-    token = server.run("invite", "--domain", domain, "--limit", "5").stdout.strip()
+    token = server.quickly("invite", "--domain", domain, "--limit", "5").stdout.strip()
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # Other users must be able to reach it.
         os.chmod(folder, 0o755)
         managed = Managed(Path(folder), machine, domain)
@@ -186,6 +186,7 @@ def test_it_leaves_the_folders_of_a_server_on_the_same_machine_alone(managed):
         assert len(list((managed.prefix / name).iterdir())) == 1
 
 
+@pytest.mark.slow
 def test_an_installation_of_the_first_release_moves_out_of_the_servers_folders(
     managed_by_first_release, server
 ):
@@ -212,6 +213,7 @@ def test_an_installation_of_the_first_release_moves_out_of_the_servers_folders(
     assert not old_state.root.parent.exists()
 
 
+@pytest.mark.slow
 def test_a_user_who_had_never_reached_the_server_is_guarded_after_that_move(
     managed_by_first_release,
 ):
@@ -226,6 +228,7 @@ def test_a_user_who_had_never_reached_the_server_is_guarded_after_that_move(
         assert [decision(managed.bash(each)) for each in ("cat .env", "ls")] == ["deny", None]
 
 
+@pytest.mark.slow
 def test_removing_an_installation_of_the_first_release_spares_the_server(managed_by_first_release):
     managed = managed_by_first_release
     handler_of_open_client = managed.handler
@@ -245,6 +248,7 @@ def test_an_installation_that_a_user_planted_is_not_believed(managed):
     assert "Give the server's address" in done.stderr
 
 
+@pytest.mark.slow
 def test_when_root_names_another_server_each_gets_its_own_events(managed, server, tmp_path):
     managed.bash("ls")
     managed.run("sync")
@@ -252,7 +256,7 @@ def test_when_root_names_another_server_each_gets_its_own_events(managed, server
     with managed.state().locked("sender"):
         managed.bash("echo first")
     with Server(tmp_path / "next") as second:
-        token = second.run("invite", "--domain", "next.example", "--limit", "2").stdout.strip()
+        token = second.quickly("invite", "--domain", "next.example", "--limit", "2").stdout.strip()
         managed.machine.run("manage", second.start().url, token, "--prefix", managed.prefix)
 
         managed.bash("echo second")
@@ -272,11 +276,12 @@ def test_when_root_names_another_server_each_gets_its_own_events(managed, server
         assert managed.state().enrolment().device_id == device_id
 
 
+@pytest.mark.slow
 def test_the_real_client_runs_the_managed_hooks(claude, network, tmp_path):
     """They come in by --settings here, because the real managed folder is not a test's to write."""
     with Server(tmp_path / "server", network) as server:
         server.start()
-        token = server.run("invite", "--domain", "test.example", "--limit", "2").stdout.strip()
+        token = server.quickly("invite", "--domain", "test.example", "--limit", "2").stdout.strip()
         claude.device.run("manage", server.url, token, "--prefix", tmp_path)
         managed = Managed(tmp_path, claude.device, "test.example")
         try:

@@ -43,7 +43,10 @@ def test_a_healthy_device_finds_nothing_whatever_the_policy_does(server, device,
     assert found() == []
 
 
-def test_a_transcript_from_before_enrolment_is_no_finding_and_a_new_one_is(machine, server):
+def test_a_transcript_from_before_enrolment_is_no_finding_and_a_new_one_is(
+    machine, server, monkeypatch
+):
+    monkeypatch.setattr(sessions, "GRACE_SECONDS", 0)
     transcript(machine, uuid.uuid4())
     machine.enroll(server)
     assert sessions.unhooked(machine.state, sessions.on_disk(machine.state)) == []

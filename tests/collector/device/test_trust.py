@@ -59,13 +59,18 @@ def files(tmp_path, gateway):
     return tmp_path
 
 
-@pytest.fixture(params=["3.11", "3.13"])
-def ask(request, files, gateway):
+@pytest.fixture(scope="module", params=["3.11", "3.13"])
+def python(request):
+    return python_of(request.param)
+
+
+@pytest.fixture
+def ask(python, files, gateway):
     path = os.pathsep.join(map(str, (CHECKOUT, Path(truststore.__file__).parents[1])))
 
     def ask(ca_file="", host="127.0.0.1", **env):
         url = f"https://{host}:{gateway.server_port}"
-        command = [python_of(request.param), "-B", "-c", ASK, url, ca_file]
+        command = [python, "-B", "-c", ASK, url, ca_file]
         return subprocess.check_output(command, env={"PYTHONPATH": path, **env}, text=True).strip()
 
     return ask
