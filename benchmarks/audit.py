@@ -28,7 +28,7 @@ def record(n):
         ("alert.raised", {"alert": n, "title": rule["title"], "severity": "high", "cause": "rule"}),
         ("user.signed_in", {"user": f"user{n % 20}", "by": "password", "address": "192.0.2.1"}),
     ][n % 4]
-    return log.Record(kind, {"actor": f"user{n % 20}", **facts})
+    return log.NewEntry(kind, {"actor": f"user{n % 20}", **facts})
 
 for start in range(0, int(sys.stdin.read()), 5000):
     log.append([record(n) for n in range(start, start + 5000)])

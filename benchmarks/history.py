@@ -121,7 +121,7 @@ def fill(entries: int) -> None:
     from dashboard.activity.following import ROWS
     from dashboard.alerts import watching
     from dashboard.devices.people import set_team
-    from dashboard.ingest.digest import digest
+    from dashboard.ingest.storing import store_batches
     from dashboard.server.bootstrap import prepare
     from tests.support.fleet import Laptop
 
@@ -135,10 +135,10 @@ def fill(entries: int) -> None:
             laptop = laptops[person]
             waiting.append(laptop.delivery([(next(laptop.counters), line) for line in lines]))
             if len(waiting) == SESSIONS_PER_COMMIT:
-                digest(waiting)
+                store_batches(waiting)
                 ROWS.catch_up()
                 waiting.clear()
-    digest(waiting)
+    store_batches(waiting)
     ROWS.catch_up()
     while watching.review():
         pass

@@ -20,7 +20,7 @@ from tests.support.projects import git, install, repository, write
 from tests.support.samples import tuned
 from tests.support.server import CHECKOUT, Server
 
-SOURCE = (CHECKOUT / "dashboard/ingest/digest.py").read_text()
+SOURCE = (CHECKOUT / "dashboard/ingest/storing.py").read_text()
 PAGE = (CHECKOUT / "docs/guard.md").read_text()
 UNTIDY = SOURCE + "\nadded  =  1\n"
 

@@ -70,7 +70,7 @@ def furnish(project: Path) -> None:
 
 def response_to(call: Call, project: Path) -> Json:
     """A tool's output, of a usual size. What is read and searched is this project's own source."""
-    source = (CHECKOUT / "dashboard/ingest/digest.py").read_text()
+    source = (CHECKOUT / "dashboard/ingest/storing.py").read_text()
     if call.tool == "Read":
         return {"type": "text", "file": {"filePath": call.given["file_path"], "content": source}}
     if call.tool == "Edit":

@@ -22,7 +22,7 @@ def mark_actions(keys: Sequence[str], mark: str, *, actor: str) -> None:
                 if before != mark:
                     change = {"before": {"mark": before}, "after": {"mark": mark}}
                     body = {"actor": actor, "mark": mark, **change}
-                    records.append(log.Record(MARKED, body, action=changed))
+                    records.append(log.NewEntry(MARKED, body, action=changed))
         log.append(records)
         transaction.on_commit(derive_changes)
 

@@ -161,10 +161,10 @@ def _queue_messages(destinations: list[Destination], alert: Alert) -> None:
     )
 
 
-def _record(kind: str, alert: Alert, **change: dict[str, str]) -> log.Record:
+def _record(kind: str, alert: Alert, **change: dict[str, str]) -> log.NewEntry:
     """The alert's entry in the trail. It leaves out the event's text, which has its own entry."""
     facts = {
         name: getattr(alert, name) for name in ("cause", "severity", "title", "rule", "action")
     }
     facts |= {"name": alert.title, **change, "after": {"severity": alert.severity}}
-    return log.Record(kind, {"actor": log.SERVER, "alert": alert.pk, **facts})
+    return log.NewEntry(kind, {"actor": log.SERVER, "alert": alert.pk, **facts})

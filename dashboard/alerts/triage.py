@@ -11,7 +11,7 @@ from dashboard.activity.models import Action, Review
 from dashboard.alerts.models import Alert, Cause, Resolution, Status, Step, Thresholds
 from dashboard.alerts.raising import unresolved
 from dashboard.trail import log
-from dashboard.trail.typed import cleaned
+from dashboard.trail.cleaning import cleaned
 
 # A change to one field is refused if the user has not seen a change to any of these.
 DEPENDS_ON = {
@@ -72,7 +72,7 @@ def _require_no_conflict(alerts: Iterable[Alert], changes: Changes, unseen: list
         raise Refused(" ".join([*conflicts, "Try again if you still want to make your change."]))
 
 
-def _apply(alert: Alert, changes: Changes, note: str, actor: str) -> log.Record | None:
+def _apply(alert: Alert, changes: Changes, note: str, actor: str) -> log.NewEntry | None:
     before = _values(alert)
     for name, value in changes.items():
         setattr(alert, name, value)
@@ -89,7 +89,7 @@ def _apply(alert: Alert, changes: Changes, note: str, actor: str) -> log.Record 
     if alert.cause == Cause.RULE and "resolution" in fields:
         _mark_own_actions(alert, before["resolution"], actor)
     facts = {"alert": alert.pk, "name": alert.title, "before": before, "after": after}
-    return log.Record("alert.triaged", {"actor": actor, **facts, "note": note})
+    return log.NewEntry("alert.triaged", {"actor": actor, **facts, "note": note})
 
 
 def _require_reopenable(alert: Alert) -> None:

@@ -16,7 +16,7 @@ from dashboard.api.endpoints import Refusal, content, endpoint
 from dashboard.core.database import in_database
 from dashboard.devices.models import Device
 from dashboard.ingest import queue
-from dashboard.ingest.digest import committed_ranges
+from dashboard.ingest.storing import committed_ranges
 from dashboard.trail.models import milliseconds_of
 
 MAX_BACKLOG_BYTES = 256 * 1024 * 1024

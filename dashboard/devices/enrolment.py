@@ -11,8 +11,8 @@ from dashboard.devices.models import RETIRED, Device, Invitation, Person
 from dashboard.devices.people import set_team
 from dashboard.devices.tokens import find_device, log_device, new_token
 from dashboard.trail import clock, log
+from dashboard.trail.cleaning import cleaned
 from dashboard.trail.models import moment_of
-from dashboard.trail.typed import cleaned
 
 
 def enroll_device(

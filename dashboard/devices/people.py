@@ -81,10 +81,10 @@ def import_people(rows: Iterable[Row], *, actor: str, source: str) -> None:
         log.append([replace(each, body=each.body | {"source": source}) for each in records])
 
 
-def person_record(kind: str, person: Person, actor: str, **facts: object) -> log.Record:
+def person_record(kind: str, person: Person, actor: str, **facts: object) -> log.NewEntry:
     body = {"actor": actor, "person": person.email, "name": person.email, **facts}
-    return log.Record(kind, body, subject=person.id.hex)
+    return log.NewEntry(kind, body, subject=person.id.hex)
 
 
-def _restoration(person: Person, actor: str) -> log.Record:
+def _restoration(person: Person, actor: str) -> log.NewEntry:
     return person_record("person.restored", person, actor, after={"team": person.team})

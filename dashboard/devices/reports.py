@@ -15,7 +15,7 @@ from dashboard.devices.enrolment import revoke_device
 from dashboard.devices.models import RETIRED, Device, Item
 from dashboard.devices.tokens import log_device
 from dashboard.trail import log
-from dashboard.trail.typed import cleaned
+from dashboard.trail.cleaning import cleaned
 
 MAX_FAULTS = 20
 MAX_CHECK_AGE_SECONDS = 10 * 365 * 86400

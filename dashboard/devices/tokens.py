@@ -74,4 +74,4 @@ def rotate(token: str) -> str | None:
 def log_device(kind: str, device: Device, actor: str, **facts: object) -> None:
     person = device.person
     facts = {"actor": actor, "person": person.email, "name": device.name, **facts}
-    log.append([log.Record(kind, facts, subject=person.id.hex, device=device.id.hex)])
+    log.append([log.NewEntry(kind, facts, subject=person.id.hex, device=device.id.hex)])

@@ -16,7 +16,7 @@ from dashboard.core import failures
 from dashboard.core.database import in_database
 from dashboard.core.loops import is_cancelled
 from dashboard.ingest import queue
-from dashboard.ingest.digest import digest
+from dashboard.ingest.storing import store_batches
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ async def store(deliveries: list[queue.Batch]) -> None:
 async def _commit(group: list[queue.Batch]) -> None:
     """If a batch defeats us, find it by halving, so that it holds up no other device."""
     try:
-        receipts = await in_database(digest, group)
+        receipts = await in_database(store_batches, group)
     except Exception as error:
         if isinstance(error, DatabaseError) and not isinstance(error, DataError):
             raise  # The database's trouble, not a batch's.

@@ -11,7 +11,7 @@ from dashboard.compliance.audit import search
 from dashboard.compliance.exports import jobs as exports
 from dashboard.compliance.forwarding import sending
 from dashboard.compliance.integrity import checking
-from dashboard.compliance.retention import orders, pruning
+from dashboard.compliance.retention import erasure_steps, pruning
 from dashboard.core import failures, notifications
 from dashboard.core.database import in_database
 from dashboard.core.files import is_locked
@@ -33,7 +33,7 @@ class Job(NamedTuple):
 JOBS = {
     rebuilding.JOB: Job(rebuilding.is_running, rebuilding.run),
     "exports": Job(exports.is_due, exports.run),
-    "erasures": Job(orders.is_due, orders.run),
+    "erasures": Job(erasure_steps.is_due, erasure_steps.run),
     "pruning": Job(pruning.is_due, pruning.prune),
     "checking": Job(checking.is_due, checking.run),
     "indexing": Job(search.is_due, search.index),

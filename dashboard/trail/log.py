@@ -15,9 +15,9 @@ from dashboard.core.files import locked
 from dashboard.proofs import merkle
 from dashboard.proofs.header import SALT_BYTES, Header, commitment
 from dashboard.trail import bulk, clock, tree
+from dashboard.trail.cleaning import cleaned
 from dashboard.trail.masks import ErasedSecrets
 from dashboard.trail.models import DEVICE_KINDS, Entry, Head
-from dashboard.trail.typed import cleaned
 
 # The actor, where it is not a user. No user can have such a name.
 COMMAND_LINE, SERVER = "(command line)", "(server)"
@@ -26,7 +26,7 @@ _ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
 
 
 @dataclass
-class Record:
+class NewEntry:
     """What a writer supplies for one entry."""
 
     kind: str
@@ -61,7 +61,7 @@ def altering(*, wait: bool = True) -> AbstractContextManager[None]:
     return locked("trail", wait=wait)
 
 
-def append(records: Sequence[Record]) -> None:
+def append(records: Sequence[NewEntry]) -> None:
     """Commit entries and grow the tree. Followers derive everything else afterwards."""
     if not records:
         return
@@ -78,20 +78,20 @@ def append(records: Sequence[Record]) -> None:
 
 def log_change(kind: str, *, actor: str, subject: str = "", device: str = "", **facts: Any) -> None:
     """Record what a user or the server did."""
-    append([Record(kind, {"actor": actor, **facts}, subject=subject, device=device)])
+    append([NewEntry(kind, {"actor": actor, **facts}, subject=subject, device=device)])
 
 
 def size() -> int:
     return Head.objects.get().size
 
 
-def _without_secrets(records: Sequence[Record]) -> Sequence[Record]:
+def _without_secrets(records: Sequence[NewEntry]) -> Sequence[NewEntry]:
     """Devices redact their events, and ingest masks them. Any other entry may quote a user."""
     if all(record.kind in DEVICE_KINDS for record in records):
         return records
     erased = ErasedSecrets()
 
-    def clean(record: Record) -> Record:
+    def clean(record: NewEntry) -> NewEntry:
         # An erasure cannot hide which user did something.
         actor = {"actor": record.body["actor"]} if "actor" in record.body else {}
         return replace(record, body=cleaned(record.body, erased) | actor)
@@ -99,7 +99,7 @@ def _without_secrets(records: Sequence[Record]) -> Sequence[Record]:
     return [record if record.kind in DEVICE_KINDS else clean(record) for record in records]
 
 
-def _entry(record: Record, seq: int, at: int) -> Entry:
+def _entry(record: NewEntry, seq: int, at: int) -> Entry:
     salt = os.urandom(SALT_BYTES)
     header = Header(
         seq=seq,

@@ -18,7 +18,7 @@ from dashboard.activity import actions
 from dashboard.compliance.audit.descriptions import Description
 from dashboard.compliance.audit.kinds import WORDINGS
 from dashboard.server import bootstrap, own_redis
-from dashboard.trail import clock, typed
+from dashboard.trail import cleaning, clock
 from dashboard.trail.models import milliseconds_of
 from tests.support import deriving
 from tests.support.fleet import Laptop
@@ -26,7 +26,7 @@ from tests.support.packs import Pack
 from tests.support.waiting import until
 
 # Every trail starts with the same policy, and redacting its texts is most of that work.
-redact_prose_once = functools.cache(typed.redact_prose)
+redact_prose_once = functools.cache(cleaning.redact_prose)
 
 
 @pytest.fixture(scope="session")
@@ -62,7 +62,7 @@ def trail(transactional_db, redis_server, every_change_has_words):
         client.flushall()
     cache.clear()
     clock.path().unlink(missing_ok=True)
-    with mock.patch.object(typed, "redact_prose", redact_prose_once):
+    with mock.patch.object(cleaning, "redact_prose", redact_prose_once):
         bootstrap.start_trail()
 
 

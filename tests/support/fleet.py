@@ -16,8 +16,8 @@ from dashboard.asgi import application
 from dashboard.core.untrusted import mapping
 from dashboard.devices.enrolment import enroll_device
 from dashboard.devices.invitations import invite_person
-from dashboard.ingest.digest import digest
 from dashboard.ingest.queue import Batch
+from dashboard.ingest.storing import store_batches
 
 TIME = 1_800_000_000_000
 
@@ -47,7 +47,7 @@ class Laptop:
         latest = max((time_in(each, "time") or 0 for each in contexts), default=0)
         lines = [e if isinstance(e, bytes) else json.dumps(e).encode() for e in events]
         batch = [(next(self.counters), line) for line in lines]
-        digest([self.delivery(batch, received_at or latest, skew)])
+        store_batches([self.delivery(batch, received_at or latest, skew)])
 
 
 def event(payload, verdict=None, rule=None, time=TIME):

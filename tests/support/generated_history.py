@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from zoneinfo import ZoneInfo
 
-from dashboard.compliance.retention import orders
+from dashboard.compliance.retention import erasure_steps
 from dashboard.trail.models import milliseconds_of
 from tests.support.fleet import Laptop, call
 
@@ -128,7 +128,7 @@ def _clock_change(zone, month):
 
 
 def _erase(person, text):
-    erasure = orders.ask(person, text, "It has to go", actor="test")
-    orders.run()
-    orders.order(erasure, actor="test")
-    orders.run()
+    erasure = erasure_steps.ask(person, text, "It has to go", actor="test")
+    erasure_steps.run()
+    erasure_steps.order(erasure, actor="test")
+    erasure_steps.run()

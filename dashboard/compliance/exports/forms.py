@@ -11,9 +11,9 @@ from dashboard.activity.filters import FilterForm, Filters, zone_named
 from dashboard.compliance.exports.models import Format
 from dashboard.proofs import checkpoint
 from dashboard.proofs.notes import BadNote
+from dashboard.trail.cleaning import cleaned
 from dashboard.trail.models import Head
 from dashboard.trail.tree import Tree
-from dashboard.trail.typed import cleaned
 
 PERIOD = (*filters.PERIOD, "clock")
 _PURPOSES = {

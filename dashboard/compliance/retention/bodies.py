@@ -15,11 +15,11 @@ from dashboard.trail.models import DEVICE_KINDS, Entry
 from dashboard.trail.reading import Stored
 
 
-def remove(entries: list[Stored], masked: Sequence[log.Record] = (), **why: object) -> None:
+def remove(entries: list[Stored], masked: Sequence[log.NewEntry] = (), **why: object) -> None:
     """Their `masked` copies directly follow the entry that accounts for the removal."""
     seqs = [entry.seq for entry in entries]
     with log.writing() as head:
-        log.append([log.Record(ERASED, {"actor": log.SERVER, **why, "entries": seqs}), *masked])
+        log.append([log.NewEntry(ERASED, {"actor": log.SERVER, **why, "entries": seqs}), *masked])
         Entry.objects.filter(seq__in=seqs).update(salt=b"", body=b"", erased_by=head.size)
         copies = range(head.size + 1, head.size + 1 + len(masked))
         forget_about(following.forget(seqs, copies))

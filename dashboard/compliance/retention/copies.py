@@ -20,14 +20,14 @@ from dashboard.compliance.exports.models import Export
 from dashboard.compliance.forwarding.models import Forwarder
 from dashboard.compliance.retention.bodies import forget_sessions
 from dashboard.compliance.retention.models import Erasure, Hold
-from dashboard.compliance.retention.secret_matcher import Needle
+from dashboard.compliance.retention.secret_matcher import SecretMatcher
 from dashboard.console.feed.models import SavedView
 from dashboard.devices.models import ERASED_DOMAIN, Device, Invitation, Item, Person
 from dashboard.ingest.queue import GROUP, STREAM
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.models import Backtest, DeletedRule, Proposal, PublishedPolicy
 from dashboard.trail import followers
-from dashboard.trail.typed import cleaned
+from dashboard.trail.cleaning import cleaned
 
 PATIENCE_SECONDS = 30
 # The fields that users type.
@@ -86,19 +86,19 @@ def text_fields(model: type[Model]) -> list[str]:
     ]
 
 
-def rows_with(needle: Needle) -> Iterator[Row]:
+def rows_with(matcher: SecretMatcher) -> Iterator[Row]:
     """Those that an erasure masks or deletes."""
     tables = FREE_TEXT | {model: tuple(text_fields(model)) for model in DISPOSABLE}
     for model, fields in tables.items():
         for pk, *values in model._default_manager.order_by().values_list("pk", *fields).iterator():
             if model is SavedView:  # A query string can be encoded in more ways than one.
                 values = list(map(unquote_plus, values))
-            if needle.may_be_in(json.dumps(values).encode()) and needle.is_in(values):
-                yield Row(model, pk, dict(zip(fields, needle.masked(values), strict=True)))
+            if matcher.may_be_in(json.dumps(values).encode()) and matcher.is_in(values):
+                yield Row(model, pk, dict(zip(fields, matcher.masked(values), strict=True)))
 
 
-def scrub(needle: Needle) -> None:
-    found = list(rows_with(needle))
+def scrub(matcher: SecretMatcher) -> None:
+    found = list(rows_with(matcher))
     with followers.excluded():
         for model, pk, masked in found:
             own = model._default_manager.filter(pk=pk)
@@ -141,20 +141,20 @@ def wait_for_queue() -> None:
                 time.sleep(0.1)
 
 
-def purge_redis(needle: Needle, person: Person | None) -> None:
+def purge_redis(matcher: SecretMatcher, person: Person | None) -> None:
     """A batch that is dropped here loses nothing: its device sends it again."""
     devices = {each.id.hex.encode() for each in person.devices.all()} if person else set()
     for client in _redis():
         start = "-"
         while batches := client.xrange(STREAM, min=start, count=10):
             for id, sent in batches:
-                if sent[b"device"] in devices or needle.may_be_in(sent[b"data"]):
+                if sent[b"device"] in devices or matcher.may_be_in(sent[b"data"]):
                     pipeline = client.pipeline(transaction=False)  # A full Redis refuses MULTI.
                     pipeline.xdel(STREAM, id).xack(STREAM, GROUP, id).execute()
             milliseconds, _, number = batches[-1][0].decode().partition("-")
             start = f"{milliseconds}-{int(number) + 1}"
         for place in reversed(range(client.llen(REDIS_INBOUND))):
-            if needle.may_be_in(message := client.lindex(REDIS_INBOUND, place) or b""):
+            if matcher.may_be_in(message := client.lindex(REDIS_INBOUND, place) or b""):
                 client.lrem(REDIS_INBOUND, 0, message)
 
 

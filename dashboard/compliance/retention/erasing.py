@@ -16,15 +16,15 @@ from dashboard.activity.events import Event, summary_of
 from dashboard.activity.following import ROWS
 from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.models import Export, Format
-from dashboard.compliance.retention import bodies, copies, policies, remains
+from dashboard.compliance.retention import bodies, copies, leftovers, policies
 from dashboard.compliance.retention.holds import held_among
 from dashboard.compliance.retention.models import Erasure, Hold, Place
-from dashboard.compliance.retention.secret_matcher import Needle
+from dashboard.compliance.retention.secret_matcher import SecretMatcher
 from dashboard.core.untrusted import text
 from dashboard.devices.enrolment import revoke_device
 from dashboard.devices.models import Person
 from dashboard.ingest import masks
-from dashboard.ingest.digest import fill_header
+from dashboard.ingest.storing import fill_header
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.proofs.pack import ERASED, PRUNED
 from dashboard.trail import keys, log, reading
@@ -45,7 +45,7 @@ class Target:
 
     def __post_init__(self) -> None:
         self.person, self.text = self.erasure.person, keys.unseal(self.erasure.sealed)
-        self.needle = Needle(self.text, is_address=bool(self.person))
+        self.matcher = SecretMatcher(self.text, is_address=bool(self.person))
         self._mark = b'"subject":"%s"' % self.person.id.hex.encode() if self.person else b""
 
     def is_theirs(self, entry: Stored) -> bool:
@@ -55,18 +55,18 @@ class Target:
         """An erasure cannot hide which user did something."""
         body = entry.read_body()
         kept = {} if entry.kind in DEVICE_KINDS else {"actor": body["actor"]}
-        return {**self.needle.masked(body), **kept}
+        return {**self.matcher.masked(body), **kept}
 
     def is_in(self, entry: Stored) -> bool:
         if not entry.body or entry.kind in (ERASED, PRUNED):
             return False
         return self.is_theirs(entry) or (
-            self.needle.may_be_in(entry.body) and self.masked(entry) != entry.read_body()
+            self.matcher.may_be_in(entry.body) and self.masked(entry) != entry.read_body()
         )
 
     def _is_in_header(self, entry: Stored) -> bool:
         """The only text that users choose there is a rule's id."""
-        return self.needle.may_be_in(entry.header) and self.needle.is_in(
+        return self.matcher.may_be_in(entry.header) and self.matcher.is_in(
             entry.read_header()["rules"]
         )
 
@@ -86,7 +86,7 @@ def preview(erasure: Erasure) -> dict[str, Any]:
     """What would go. It is stored and shown, so it quotes nothing unmasked."""
     target = Target(erasure)
     counts, samples = Counter[str](), list[dict[str, Any]]()
-    exports = set(_exports_named(target.needle).values_list("pk", flat=True))
+    exports = set(_exports_named(target.matcher).values_list("pk", flat=True))
     for found in target.search(Head.objects.get().first, log.size()):
         exports.update(bodies.exports_with(found).values_list("pk", flat=True))
         counts["held"] += len(held_among(found))
@@ -95,7 +95,7 @@ def preview(erasure: Erasure) -> dict[str, Any]:
             if len(samples) < SAMPLES:
                 samples.append(_sample(entry, target.masked(entry)))
     earlier = [
-        each.version for each in policies.holding(target.needle) if policies.can_redact(each)
+        each.version for each in policies.holding(target.matcher) if policies.can_redact(each)
     ]
     if earlier or target.person:
         exports.update(_packs().values_list("pk", flat=True))
@@ -104,11 +104,11 @@ def preview(erasure: Erasure) -> dict[str, Any]:
     return {
         **{name: counts[name] for name in ("erased", "masked", "held")},
         "samples": samples,
-        "rows": sum(1 for _ in copies.rows_with(target.needle)),
+        "rows": sum(1 for _ in copies.rows_with(target.matcher)),
         "exports": len(exports),
         "devices": devices,
         "policies": earlier,
-        "remains": remains.find(target.needle, target.person, is_preview=True)
+        "remains": leftovers.find(target.matcher, target.person, is_preview=True)
         + _in_headers(erasure),
     }
 
@@ -124,7 +124,7 @@ def erase(erasure: Erasure) -> list[Place]:
     for device in target.person.devices.all() if target.person else ():
         revoke_device(device, actor=erasure.actor, reason="Its owner's data was erased")
     if not target.person:
-        masks.add(target.needle.forms)
+        masks.add(target.matcher.forms)
     copies.wait_for_queue()
     with log.altering():
         for _ in range(2):  # The second time, for what came in meanwhile.
@@ -149,7 +149,7 @@ def resume(erasure: Erasure) -> list[Place]:
         return []  # The address has been enrolled again, so the server has a new use for it.
     with log.altering():
         _redact_policies(target)
-        if places := remains.find(target.needle, target.person, is_preview=True):
+        if places := leftovers.find(target.matcher, target.person, is_preview=True):
             return places + _in_headers(erasure)
         if not _erase_new_entries(target, spare_events=True):
             advice = "Rotate the secret if it is still in use, and then erase the text again."
@@ -159,20 +159,20 @@ def resume(erasure: Erasure) -> list[Place]:
 
 def _redact_policies(target: Target) -> None:
     erasure = target.erasure
-    for version in [each.version for each in policies.holding(target.needle)]:
+    for version in [each.version for each in policies.holding(target.matcher)]:
         with log.writing():
             erasure.policies = sorted({*erasure.policies, version})
             erasure.save(update_fields=["policies"])
             if policies.can_redact(policy := PublishedPolicy.objects.get(version=version)):
-                policies.redact(policy, target.needle, erasure.pk)
+                policies.redact(policy, target.matcher, erasure.pk)
                 _delete(_packs())  # They include the policies' files.
 
 
 def _erase_copies(target: Target) -> list[Place]:
-    _delete(_exports_named(target.needle))
-    copies.scrub(target.needle)
-    copies.purge_redis(target.needle, target.person)
-    places = remains.find(target.needle, target.person)
+    _delete(_exports_named(target.matcher))
+    copies.scrub(target.matcher)
+    copies.purge_redis(target.matcher, target.person)
+    places = leftovers.find(target.matcher, target.person)
     _erase_new_entries(target)  # Removing the text from somewhere logs what was there before.
     if Skip.objects.filter(part=Skip.COUNTS).exists():  # A wrong count may keep a name alive.
         places.append(Place("The counts, possibly", "Run `hookwatch-server rebuild`."))
@@ -211,10 +211,10 @@ def _packs() -> QuerySet[Export]:
     return Export.objects.filter(format=Format.EVIDENCE, state=Export.State.READY)
 
 
-def _exports_named(needle: Needle) -> QuerySet[Export]:
+def _exports_named(matcher: SecretMatcher) -> QuerySet[Export]:
     """Those whose filters hold the text."""
     kept = Export.objects.filter(state__in=(*Export.UNFINISHED, Export.State.READY))
-    return kept.filter(pk__in=[each.pk for each in kept if needle.is_in(each.filters)])
+    return kept.filter(pk__in=[each.pk for each in kept if matcher.is_in(each.filters)])
 
 
 def _erase_entries(target: Target, found: list[Stored]) -> None:
@@ -229,10 +229,10 @@ def _erase_entries(target: Target, found: list[Stored]) -> None:
         Erasure.objects.filter(pk=target.erasure.pk).update(erased=F("erased") + len(found))
 
 
-def _restated(entry: Stored, body: dict[str, Any]) -> log.Record:
+def _restated(entry: Stored, body: dict[str, Any]) -> log.NewEntry:
     header = entry.read_header()
     body["restates"] = bodies.original_of(entry)
-    record = log.Record(
+    record = log.NewEntry(
         entry.kind, body, header["subject"], header["device"], header["action"], header["rules"]
     )
     if entry.kind in DEVICE_KINDS:

@@ -80,5 +80,5 @@ class ErasureForm(forms.Form):
             self.add_error("person", "Another admin has to erase your own data.")
         elif secret.lower() in (MASK, "restates"):
             self.add_error("secret", "That is a marker that erasures add. It cannot be erased.")
-        elif secret and secret_matcher.Needle(secret).is_in(reason):
+        elif secret and secret_matcher.SecretMatcher(secret).is_in(reason):
             self.add_error("reason", "The reason is kept, so it must not contain the secret.")

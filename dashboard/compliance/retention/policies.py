@@ -7,17 +7,17 @@ from django.db.models import Q
 
 from collector.policy.schema import defects
 from dashboard.compliance.retention.models import Hold
-from dashboard.compliance.retention.secret_matcher import Needle
+from dashboard.compliance.retention.secret_matcher import SecretMatcher
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail import log
 
 REDACTED = "policy.redacted"
 
 
-def holding(needle: Needle) -> Iterator[PublishedPolicy]:
+def holding(matcher: SecretMatcher) -> Iterator[PublishedPolicy]:
     for policy in PublishedPolicy.objects.order_by("version").iterator(20):
         documents = policy.document, policy.fallback
-        if any(needle.may_be_in(each.encode()) for each in documents) and needle.is_in(
+        if any(matcher.may_be_in(each.encode()) for each in documents) and matcher.is_in(
             [json.loads(each) for each in documents if each]
         ):
             yield policy
@@ -37,13 +37,13 @@ def can_redact(policy: PublishedPolicy) -> bool:
     )
 
 
-def redact(policy: PublishedPolicy, needle: Needle, erasure: int) -> None:
+def redact(policy: PublishedPolicy, matcher: SecretMatcher, erasure: int) -> None:
     """Its signature no longer fits, so it is dropped. The trail keeps the original's hash."""
     content = json.loads(policy.document)
-    masked = ((rule, needle.masked(rule)) for rule in content["rules"])
+    masked = ((rule, matcher.masked(rule)) for rule in content["rules"])
     # A rule that is no longer valid could not be shown, so it is left out.
     content["rules"] = [new for old, new in masked if new == old or not any(defects(new))]
-    content["production"] = needle.masked(content["production"])
+    content["production"] = matcher.masked(content["production"])
     document = json.dumps(content, separators=(",", ":"))
     if policy.is_redacted and document == policy.document:
         return

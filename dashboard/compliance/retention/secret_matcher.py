@@ -27,7 +27,7 @@ def _in_base64(data: bytes) -> set[str]:
     }
 
 
-class Needle:
+class SecretMatcher:
     """Letter case is ignored, because the search index holds text in lower case."""
 
     def __init__(self, text: str, *, is_address: bool = False) -> None:

@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import zone_of
-from dashboard.compliance.retention import clock_checks, keeping, orders, pruning
+from dashboard.compliance.retention import changes, clock_checks, erasure_steps, pruning
 from dashboard.compliance.retention.forms import ErasureForm, HoldForm, RetentionForm
 from dashboard.compliance.retention.models import Erasure, Hold, Retention
 from dashboard.devices.models import Device
@@ -44,7 +44,7 @@ def change(request: Request) -> HttpResponse:
     with log.writing():
         form = RetentionForm(request.POST, instance=Retention.current())
         if form.is_valid():
-            keeping.set_retention(form.cleaned_data["days"], actor=request.user.username)
+            changes.set_retention(form.cleaned_data["days"], actor=request.user.username)
     if form.errors:
         return index(request, form=form)
     messages.success(request, f"Entries are kept for {Retention.current()}.")
@@ -57,7 +57,7 @@ def place_hold(request: Request) -> HttpResponse:
     form = HoldForm(request.POST, zone=zone_of(request))
     if not form.is_valid():
         return index(request, hold_form=form)
-    if keeping.place_hold(hold := form.hold(), actor=request.user.username):
+    if changes.place_hold(hold := form.hold(), actor=request.user.username):
         messages.success(request, f"The legal hold “{hold}” is in place.")
     else:
         messages.info(request, f"The legal hold “{hold}” is already in place.")
@@ -67,7 +67,7 @@ def place_hold(request: Request) -> HttpResponse:
 @require_POST
 @admin_only
 def release_hold(request: Request, pk: int) -> HttpResponse:
-    if hold := keeping.release_hold(pk, actor=request.user.username):
+    if hold := changes.release_hold(pk, actor=request.user.username):
         messages.success(request, f"The legal hold “{hold}” is released.")
     else:
         messages.info(request, "That legal hold has already been released.")
@@ -79,7 +79,7 @@ def release_hold(request: Request, pk: int) -> HttpResponse:
 def erasures(request: Request) -> HttpResponse:
     form = ErasureForm(request.POST or None, request.user)
     if form.is_valid():
-        return redirect(orders.ask(**form.cleaned_data, actor=request.user.username))
+        return redirect(erasure_steps.ask(**form.cleaned_data, actor=request.user.username))
     return render(
         request, "compliance/erasures.html", {"form": form, "erasures": Erasure.objects.all()[:100]}
     )
@@ -104,7 +104,7 @@ def erasure(request: Request, pk: int) -> HttpResponse:
         "found": found,
         "samples": [each | {"at": moment_of(each["at"])} for each in found.get("samples", [])],
         "is_own": is_own,
-        "is_checking": orders.needs_check(erasure),
+        "is_checking": erasure_steps.needs_check(erasure),
         "devices_behind": Device.objects.active().filter(policy_version__in=erasure.policies).count,
     }
     return render(request, "compliance/erasure.html" + "#state" * bool(request.htmx), context)
@@ -112,10 +112,10 @@ def erasure(request: Request, pk: int) -> HttpResponse:
 
 def _act_on(request: Request, erasure: Erasure) -> HttpResponse:
     if "order" in request.POST:
-        orders.order(erasure, actor=request.user.username)
+        erasure_steps.order(erasure, actor=request.user.username)
     elif "check" in request.POST:
-        orders.check_again(erasure)
-    elif orders.withdraw(erasure, actor=request.user.username):
+        erasure_steps.check_again(erasure)
+    elif erasure_steps.withdraw(erasure, actor=request.user.username):
         messages.success(request, "The preview is discarded.")
         return redirect("erasures")
     else:

@@ -5,7 +5,7 @@ from django.utils.http import urlencode
 from dashboard.accounts.models import User
 from dashboard.activity.filters import Filters
 from dashboard.console.feed.models import SavedView
-from dashboard.trail.typed import cleaned
+from dashboard.trail.cleaning import cleaned
 
 MOST_VIEWS = 50
 

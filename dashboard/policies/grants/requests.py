@@ -18,8 +18,8 @@ from dashboard.alerts.models import Destination, Message
 from dashboard.devices.models import Device, DeviceQuerySet
 from dashboard.policies.grants.models import REQUEST_LIFE, ExceptionRequest
 from dashboard.trail import log, reading
+from dashboard.trail.cleaning import cleaned
 from dashboard.trail.models import Entry
-from dashboard.trail.typed import cleaned
 
 State, Scope = ExceptionRequest.State, ExceptionRequest.Scope
 
@@ -228,7 +228,7 @@ def _record(kind: str, request: ExceptionRequest, actor: str, **facts: object) -
     }
     log.append(
         [
-            log.Record(
+            log.NewEntry(
                 kind, body, device.person_id.hex, device.id.hex, [request.action], request.rules
             )
         ]

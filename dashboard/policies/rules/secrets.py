@@ -4,8 +4,8 @@ import json
 
 from collector import agents
 from collector.model import Rule
+from dashboard.trail.cleaning import cleaned
 from dashboard.trail.masks import ErasedSecrets
-from dashboard.trail.typed import cleaned
 
 HOLDS_SECRET = (
     "holds what looks like a secret. A published rule goes to every device and into evidence "

@@ -12,7 +12,7 @@ from dashboard.alerts.raising import report_failure
 from dashboard.compliance.exports import jobs
 from dashboard.compliance.forwarding.changes import issue_token
 from dashboard.compliance.forwarding.models import Forwarder, ReadToken
-from dashboard.compliance.retention import orders
+from dashboard.compliance.retention import erasure_steps
 from dashboard.compliance.retention.models import Hold
 from dashboard.devices.models import Invitation
 from dashboard.policies.grants import requests
@@ -90,7 +90,7 @@ def arguments(laptop, role):
         "download": [export.pk, 1],
         "delete-export": [export.pk],
         "release-hold": [Hold.objects.create(reason="A matter").pk],
-        "erasure": [orders.ask(None, "a test's secret", "Why", actor="test").pk],
+        "erasure": [erasure_steps.ask(None, "a test's secret", "Why", actor="test").pk],
         "new-forwarder": ["hec"],
         "forwarder": [siem.pk],
         "remove-forwarder": [unused.pk],

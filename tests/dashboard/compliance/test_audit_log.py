@@ -48,7 +48,7 @@ def test_searches_and_views_are_logged_once_and_stay_out_of_the_feed(laptop, sig
 def test_it_pages_through_every_change_once(laptop, sign_in, monkeypatch):
     monkeypatch.setattr(search, "STEP", 7)
     client = sign_in("auditor")
-    log.append([log.Record("token.created", {"actor": "admin", "name": n}) for n in range(60)])
+    log.append([log.NewEntry("token.created", {"actor": "admin", "name": n}) for n in range(60)])
     first = client.get("/audit-log/").context
     second = client.get("/audit-log/", {"before": first["older"]}).context
     seen = [row.change.pk for page in (first, second) for row in page["rows"]]

@@ -103,7 +103,7 @@ FIRST_RELEASE = [
 
 
 def test_the_first_releases_entries_are_put_in_words(sign_in):
-    log.append([log.Record(kind, {"actor": "old", **body}) for kind, body, *_ in FIRST_RELEASE])
+    log.append([log.NewEntry(kind, {"actor": "old", **body}) for kind, body, *_ in FIRST_RELEASE])
     shown = log_rows(sign_in("auditor"), actor="old")
     assert shown[::-1] == [list(lines) for _, _, *lines in FIRST_RELEASE]
 

@@ -62,7 +62,7 @@ def test_a_batch_that_was_committed_but_never_confirmed_is_not_stored_again(lapt
     async def take(consumer):
         return await queue.take(consumer, 10) or await queue.take(consumer, 10)
 
-    worker.digest(take("the worker that dies before it confirms"))
+    worker.store_batches(take("the worker that dies before it confirms"))
     async_to_sync(worker.store)(take("the next worker"))
 
     assert Action.objects.get().entries.count() == 1

@@ -15,7 +15,7 @@ from dashboard.alerts.models import Alert
 from dashboard.alerts.watching import review
 from dashboard.devices.reports import ReportForm, store_report
 from dashboard.ingest import queue, worker
-from dashboard.ingest.digest import fill_header
+from dashboard.ingest.storing import fill_header
 from dashboard.trail import log
 from dashboard.trail.models import Entry, milliseconds_of
 from tests.support.deriving import rebuild
@@ -128,7 +128,7 @@ def test_times_outlast_an_erasure_and_a_rebuild(laptop, travel, monkeypatch):
     laptop.store(call(f"fast {secret}", time=real + YEAR), received_at=real, skew=YEAR)
     of_first_release = {"ahead": real + YEAR, "behind": 1000, "late": real - DAY, "untimed": None}
     events = [call(f"{name} {secret}", time=at) for name, at in of_first_release.items()]
-    entries = [log.Record("event", each) for each in events]
+    entries = [log.NewEntry("event", each) for each in events]
     for entry in entries:
         fill_header(entry)
     log.append(entries)

@@ -27,7 +27,7 @@ def test_gos_sumdb_accepts_our_key_checkpoints_and_roots(trail, tmp_path):
         ).returncode
 
     for size in (255, 256, 257, 1100):
-        log.append([log.Record("note", {})] * (size - log.size()))
+        log.append([log.NewEntry("note", {})] * (size - log.size()))
         headers = list(Entry.objects.order_by("seq").values_list("header", flat=True))
         assert agrees(headers)
     assert not agrees(headers[::-1])

@@ -49,7 +49,7 @@ def test_a_header_is_canonical_pseudonymous_and_commits_to_its_body(laptop):
 
 
 def test_equal_bodies_get_different_commitments():
-    log.append([log.Record("note", {})] * 2)
+    log.append([log.NewEntry("note", {})] * 2)
     first, second = Entry.objects.filter(kind="note")
     assert len(first.salt) == 32
     assert first.read_header().body != second.read_header().body
@@ -58,12 +58,12 @@ def test_equal_bodies_get_different_commitments():
 @pytest.mark.parametrize("kind", ["é", "a\nb", "\x7f"])
 def test_a_header_refuses_text_that_is_not_printable_ascii(kind):
     with pytest.raises(ValueError, match="printable ASCII"):
-        log.append([log.Record(kind, {})])
+        log.append([log.NewEntry(kind, {})])
 
 
 def test_checkpoints_agree_with_an_independent_tree_across_tiles():
     for size in (255, 256, 257, 513, 1100):
-        log.append([log.Record("note", {})] * (size - log.size()))
+        log.append([log.NewEntry("note", {})] * (size - log.size()))
         head = signed_head()
         assert (head.size, head.root) == (size, independent_root())
 
@@ -105,7 +105,7 @@ def test_nothing_uncommitted_is_ever_signed():
 
 def test_parallel_writers_leave_no_gap():
     def write(number):
-        log.append([log.Record("note", {"number": number})] * 10)
+        log.append([log.NewEntry("note", {"number": number})] * 10)
         connection.close()
 
     with ThreadPoolExecutor(8) as pool:

@@ -12,7 +12,7 @@ from dashboard.policies.rules import drafts
 from dashboard.policies.rules.differences import revision
 from dashboard.policies.rules.importing.report import BadFile, Item, Report
 from dashboard.policies.rules.summaries import quoted_list
-from dashboard.trail.typed import cleaned
+from dashboard.trail.cleaning import cleaned
 
 MOST_KEYS_NAMED = 30
 

@@ -11,7 +11,7 @@ from dashboard.policies.rules.forms.base import Builder
 from dashboard.policies.rules.forms.fields import FieldValues, ProseField
 from dashboard.policies.rules.forms.guard import EXCLUSIONS, GuardForm
 from dashboard.policies.rules.freeze.lifecycle import OPENING, admins_reason
-from dashboard.trail.typed import cleaned
+from dashboard.trail.cleaning import cleaned
 
 SWITCH_FIELDS = ("starts", "until", "zone", "teams", "repositories")
 

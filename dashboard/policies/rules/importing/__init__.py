@@ -12,8 +12,8 @@ from dashboard.policies.rules.importing.report import BadFile, Report, SecretInF
 from dashboard.policies.rules.models import Draft, published_policy
 from dashboard.policies.rules.secrets import HOLDS_SECRET, keys_with_secrets
 from dashboard.trail import log
+from dashboard.trail.cleaning import cleaned
 from dashboard.trail.masks import ErasedSecrets
-from dashboard.trail.typed import cleaned
 
 
 def import_file(

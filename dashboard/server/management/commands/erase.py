@@ -5,7 +5,7 @@ from django.core.management import CommandError, CommandParser
 from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 
-from dashboard.compliance.retention import orders, secret_matcher
+from dashboard.compliance.retention import erasure_steps, secret_matcher
 from dashboard.compliance.retention.forms import ErasureForm
 from dashboard.compliance.retention.models import Place
 from dashboard.core.display import visible
@@ -29,15 +29,15 @@ class Command(ServerCommand):
         form = ErasureForm({**options, "secret": secret})
         require_valid(form)
         with locked("erasures"):
-            erasure = orders.ask(**form.cleaned_data, actor=COMMAND_LINE)
-            orders.run()
+            erasure = erasure_steps.ask(**form.cleaned_data, actor=COMMAND_LINE)
+            erasure_steps.run()
             erasure.refresh_from_db()
             self.stdout.write(render_to_string("compliance/erasure.txt", {"found": erasure.found}))
             if apply:
-                orders.order(erasure, actor=COMMAND_LINE)
-                orders.run()
+                erasure_steps.order(erasure, actor=COMMAND_LINE)
+                erasure_steps.run()
                 erasure.refresh_from_db()
-            orders.withdraw(erasure, actor=COMMAND_LINE)
+            erasure_steps.withdraw(erasure, actor=COMMAND_LINE)
         if erasure.error:
             raise CommandError(erasure.error)
         if not apply:

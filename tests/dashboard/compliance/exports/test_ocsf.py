@@ -10,7 +10,7 @@ from dashboard.alerts import triage, watching
 from dashboard.alerts.models import Alert
 from dashboard.compliance.exports import ocsf
 from dashboard.compliance.forwarding import syslog
-from dashboard.compliance.retention import orders
+from dashboard.compliance.retention import erasure_steps
 from dashboard.trail import log, signing
 from tests.support.fleet import call, event
 
@@ -54,10 +54,10 @@ def test_every_kind_of_record_is_valid(laptop, client, sign_in, tmp_path):
     client.post("/sign-in/", {"username": "x", "password": "y"})
     sign_in("admin").get("/?q=rm")
     client.post("/sign-out/")
-    erasure = orders.ask(None, "leaked-secret", "Leaked", actor="admin")
-    orders.run()
-    orders.order(erasure, actor="admin")
-    orders.run()
+    erasure = erasure_steps.ask(None, "leaked-secret", "Leaked", actor="admin")
+    erasure_steps.run()
+    erasure_steps.order(erasure, actor="admin")
+    erasure_steps.run()
 
     call_command("export", "--format=ocsf", "--output", tmp_path / "out")
     records = list(map(json.loads, (tmp_path / "out").read_text().splitlines()))

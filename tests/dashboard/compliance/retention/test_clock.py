@@ -11,8 +11,8 @@ from dashboard.alerts.models import Alert
 from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.models import Export
 from dashboard.compliance.integrity import checking
-from dashboard.compliance.retention import clock_checks, orders, pruning
-from dashboard.compliance.retention.keeping import set_retention
+from dashboard.compliance.retention import clock_checks, erasure_steps, pruning
+from dashboard.compliance.retention.changes import set_retention
 from dashboard.compliance.retention.models import Erasure
 from dashboard.devices.enrolment import retire_idle
 from dashboard.devices.invitations import invite_person
@@ -48,7 +48,11 @@ def work(jump):
         for _ in range(minutes):
             clock_checks.watch_clock()
             retire_idle()
-            for duty, run in ((pruning, pruning.prune), (jobs, jobs.run), (orders, orders.run)):
+            for duty, run in (
+                (pruning, pruning.prune),
+                (jobs, jobs.run),
+                (erasure_steps, erasure_steps.run),
+            ):
                 if duty.is_due():
                     run()
             jump(timedelta(minutes=1))
@@ -68,7 +72,7 @@ def last_logged_at():
 def test_a_jump_of_two_years_deletes_nothing_and_raises_one_alert(jump, work, is_restored):
     Device.objects.update(retires_after=timedelta(days=1), seen_at=START)
     jobs.ask("jsonl", {}, actor="admin")
-    orders.ask(None, "a leaked secret", "It leaked", actor="admin")
+    erasure_steps.ask(None, "a leaked secret", "It leaked", actor="admin")
     work()
     if is_restored:
         clock.path().unlink()

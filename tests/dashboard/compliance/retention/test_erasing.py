@@ -14,13 +14,13 @@ from dashboard.alerts.models import Alert, Destination
 from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.models import Export
 from dashboard.compliance.integrity import checking
-from dashboard.compliance.retention import copies, erasing, orders, pruning
+from dashboard.compliance.retention import copies, erasing, erasure_steps, pruning
 from dashboard.compliance.retention.models import Erasure, Hold
-from dashboard.compliance.retention.secret_matcher import Needle
+from dashboard.compliance.retention.secret_matcher import SecretMatcher
 from dashboard.console.feed import pages
 from dashboard.devices.models import Device
-from dashboard.ingest.digest import digest
 from dashboard.ingest.queue import STREAM
+from dashboard.ingest.storing import store_batches
 from dashboard.policies.grants import requests
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.publishing import republish
@@ -110,7 +110,7 @@ def test_a_pack_of_an_earlier_period_carries_the_later_erasure(leak, erase, make
 def test_a_retry_cannot_bring_it_back_and_redis_holds_none(laptop, erase, monkeypatch):
     monkeypatch.setattr(copies, "PATIENCE_SECONDS", 0)
     delivery = laptop.delivery([(1, json.dumps(call(SECRET)).encode())])
-    digest([delivery])
+    store_batches([delivery])
     with redis.Redis.from_url(settings.REDIS_URL) as client:
         for data in (delivery.data, b"1 {}"):
             client.xadd(
@@ -120,7 +120,7 @@ def test_a_retry_cannot_bring_it_back_and_redis_holds_none(laptop, erase, monkey
         erase(SECRET)
         assert [sent[b"data"] for _, sent in client.xrange(STREAM)] == [b"1 {}"]
         assert client.lrange(REDIS_INBOUND, 0, -1) == [b"1 {}"]
-    digest([delivery])
+    store_batches([delivery])
     assert b"tr0ub4dor" not in everything_stored()
 
 
@@ -170,7 +170,7 @@ def test_the_page_previews_first_and_never_shows_or_stores_the_secret(laptop, si
     admin = sign_in("admin")
     page = admin.post("/erasures/", {"secret": SECRET, "reason": "Leaked"}).url
     admin.post(page, {"order": ""})
-    orders.run()
+    erasure_steps.run()
 
     shown = admin.get(page).text
     assert "text masked: 1" in shown
@@ -179,7 +179,7 @@ def test_the_page_previews_first_and_never_shows_or_stores_the_secret(laptop, si
     assert not Entry.objects.exclude(erased_by=None).exists()
 
     admin.post(page, {"order": ""})
-    orders.run()
+    erasure_steps.run()
     assert "It is erased, from 1 entry" in admin.get(page).text
     assert Erasure.objects.get().sealed == ""
     assert Entry.objects.get(kind="erasure.ordered").read_body()["reason"] == "Leaked"
@@ -220,11 +220,11 @@ def test_it_cannot_hide_who_did_something(trail, erase):
 
 def test_one_that_is_cut_short_is_finished_later(leak, erase, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(erasing.copies, "scrub", lambda needle: 1 / 0)
+        patch.setattr(erasing.copies, "scrub", lambda matcher: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             erase(SECRET)
-    assert orders.is_due()
-    orders.run()
+    assert erasure_steps.is_due()
+    erasure_steps.run()
     assert b"tr0ub4dor" not in everything_stored()
 
 
@@ -239,7 +239,7 @@ def test_one_that_is_cut_short_is_finished_later(leak, erase, monkeypatch):
     ],
 )
 def test_a_secret_is_known_in_any_case_and_where_it_was_cut_short(text, masked):
-    assert Needle("0123456789ABCDEFGH").masked({"in": [text]}) == {"in": [masked]}
+    assert SecretMatcher("0123456789ABCDEFGH").masked({"in": [text]}) == {"in": [masked]}
 
 
 @pytest.mark.parametrize("is_escaped", [True, False])

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from dashboard.activity.models import Action
-from dashboard.compliance.retention import orders, pruning
+from dashboard.compliance.retention import erasure_steps, pruning
 from dashboard.trail.models import milliseconds_of
 from tests.support.fleet import call
 
@@ -39,13 +39,13 @@ def test_an_action_in_the_period_is_kept_although_it_arrived_after_it(travel):
     [("too-early", False), ("came-late", True), ("later-output", True), ("too-late", False)],
 )
 def test_no_part_of_such_an_action_can_be_erased(text, is_held):
-    erasure = orders.ask(None, text, "It has to go", actor="admin")
-    orders.run()
+    erasure = erasure_steps.ask(None, text, "It has to go", actor="admin")
+    erasure_steps.run()
     erasure.refresh_from_db()
     assert erasure.found["held"] == is_held
 
-    orders.order(erasure, actor="admin")
-    orders.run()
+    erasure_steps.order(erasure, actor="admin")
+    erasure_steps.run()
     erasure.refresh_from_db()
     assert (erasure.erased, "legal hold" in erasure.error) == (not is_held, is_held)
 

@@ -9,7 +9,7 @@ from dashboard.compliance.exports.models import Export
 from dashboard.compliance.integrity import checking
 from dashboard.compliance.retention import pruning
 from dashboard.compliance.retention.models import Hold
-from dashboard.ingest.digest import digest
+from dashboard.ingest.storing import store_batches
 from dashboard.proofs import checkpoint, pack
 from dashboard.trail.models import Entry, Head
 from tests.support.fleet import Laptop, call
@@ -63,7 +63,7 @@ def test_a_pack_verifies_afterwards_and_still_extends_an_older_one(years, make_p
 
 def test_a_retry_brings_nothing_back(years, laptop):
     pruning.prune()
-    digest([laptop.delivery([(1, b"{}"), (2, b"{}")])])
+    store_batches([laptop.delivery([(1, b"{}"), (2, b"{}")])])
     assert Entry.objects.latest("seq").kind == "trail.pruned"
 
 

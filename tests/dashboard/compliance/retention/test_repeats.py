@@ -4,7 +4,7 @@ from django.contrib.messages import get_messages
 
 from dashboard.activity.models import Change
 from dashboard.compliance.integrity.models import Check
-from dashboard.compliance.retention import orders
+from dashboard.compliance.retention import erasure_steps
 from dashboard.compliance.retention.models import Erasure, Hold, Retention
 from tests.support.forms import fields_of
 
@@ -49,12 +49,12 @@ def test_a_hold_is_placed_and_released_once(sign_in):
 def test_an_erasure_is_previewed_and_ordered_once(sign_in):
     admin, sent = sign_in("admin"), {"secret": "swordfish-42", "reason": "It leaked"}
     [page] = {admin.post("/erasures/", sent).url for _ in range(2)}
-    others = orders.ask(None, "swordfish-42", "So it did", actor="another")
-    orders.run()
+    others = erasure_steps.ask(None, "swordfish-42", "So it did", actor="another")
+    erasure_steps.run()
     for _ in range(2):
         admin.post(page, {"order": ""})
     assert "already been ordered" in last_message(admin.post(page))
-    orders.run()
+    erasure_steps.run()
 
     assert logged("erasure.ordered") == ["erasure.ordered"]
     assert list(Erasure.objects.values_list("state", "sealed")) == [("done", "")]

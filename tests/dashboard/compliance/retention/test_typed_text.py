@@ -15,9 +15,9 @@ from dashboard.alerts import triage, watching
 from dashboard.alerts.models import Alert, Destination, Step
 from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.models import Export
-from dashboard.compliance.retention import orders
+from dashboard.compliance.retention import erasure_steps
 from dashboard.compliance.retention.models import Hold
-from dashboard.compliance.retention.secret_matcher import Needle
+from dashboard.compliance.retention.secret_matcher import SecretMatcher
 from dashboard.console.feed.models import SavedView
 from dashboard.core.logs import JsonFormatter, TextFormatter
 from dashboard.devices.models import Invitation
@@ -27,8 +27,8 @@ from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.publishing import republish
 from dashboard.trail import log
+from dashboard.trail.cleaning import cleaned
 from dashboard.trail.models import Entry, milliseconds_of
-from dashboard.trail.typed import cleaned
 from tests.support.device import fake_secret
 from tests.support.fleet import call, refusal
 
@@ -68,7 +68,7 @@ def type_everywhere(text, admin, laptop):
     admin.post(f"/exceptions/{asked.key}/answer/", {"decline": "", "note": text})
     call_command("invite", "--domain=test.example", "--limit=5", f"--purpose={text}")
     republish(1, note=text, actor="admin")
-    orders.ask(None, "another-secret", f"Like {text}", actor="admin")
+    erasure_steps.ask(None, "another-secret", f"Like {text}", actor="admin")
     jobs.run()
     for model in (SavedView, Export, Hold, Step, ExceptionRequest):
         assert model.objects.exists()
@@ -102,7 +102,7 @@ def test_an_entry_about_a_rule_does_not_quote_an_erased_secret(erase):
 
 
 def test_it_is_known_in_any_spelling_and_the_rest_is_kept(trail):
-    masks.add(Needle(SECRET).forms)
+    masks.add(SecretMatcher(SECRET).forms)
     spellings = [
         SECRET.upper(),
         SECRET.swapcase(),
@@ -122,7 +122,7 @@ def test_it_is_known_in_any_spelling_and_the_rest_is_kept(trail):
 
 @pytest.mark.parametrize("text", ["a+b%20c 100%", "Tr0ub is fine", "\0\ud800", "git push --force"])
 def test_other_text_is_stored_as_it_was_typed(trail, text):
-    masks.add(Needle(SECRET).forms)
+    masks.add(SecretMatcher(SECRET).forms)
     log.log_change("trail.searched", actor="admin", filters={"q": text})
     assert Entry.objects.get(kind="trail.searched").read_body()["filters"] == {"q": text}
 

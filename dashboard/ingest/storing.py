@@ -40,7 +40,7 @@ def committed_ranges(device: Device, epoch: str) -> Ranges:
     return receipt.ranges if receipt else []
 
 
-def digest(deliveries: Sequence[Batch]) -> dict[str, Ranges]:
+def store_batches(deliveries: Sequence[Batch]) -> dict[str, Ranges]:
     """Append what is new in `deliveries`, and give each one's committed ranges."""
     with queue_to_write(), log.writing() as head:
         devices = Device.objects.select_related("person").in_bulk({d.device_id for d in deliveries})
@@ -71,7 +71,7 @@ def digest(deliveries: Sequence[Batch]) -> dict[str, Ranges]:
     return {d.id: ranges.get((d.device_id, d.epoch), []) for d in deliveries}
 
 
-def fill_header(record: log.Record) -> Event:
+def fill_header(record: log.NewEntry) -> Event:
     """Copy into a header what it says of the event, which is returned as it was read."""
     event = Event(record.body)
     record.kind, record.action = event.kind, [each.key for each in event.actions]
@@ -79,18 +79,18 @@ def fill_header(record: log.Record) -> Event:
     return event
 
 
-def _append(records: list[log.Record], devices: dict[UUID, Device]) -> None:
+def _append(records: list[log.NewEntry], devices: dict[UUID, Device]) -> None:
     """A fault in our reading of an event costs it those fields of its header, and nothing more."""
     events: dict[bytes, Event] = {}
 
-    def append(some: Sequence[log.Record]) -> None:
+    def append(some: Sequence[log.NewEntry]) -> None:
         read = {record.data: fill_header(record) for record in some}
         log.append(some)
         events.update(read)
 
-    def append_bare(record: log.Record, error: Exception) -> None:
+    def append_bare(record: log.NewEntry, error: Exception) -> None:
         Skips().add(Skip.HEADERS, [log.size()], error).save()
-        log.append([log.Record("event", record.body, record.subject, record.device)])
+        log.append([log.NewEntry("event", record.body, record.subject, record.device)])
 
     isolate(records, append, append_bare)
     actions.just_parsed.append(events)
@@ -103,7 +103,7 @@ def _append(records: list[log.Record], devices: dict[UUID, Device]) -> None:
             Device.objects.filter(pk=device.pk).update(judged_policy=version)
 
 
-def _record(arrival: Arrival) -> log.Record:
+def _record(arrival: Arrival) -> log.NewEntry:
     too_large = f"it is larger than {MAX_EVENT_BYTES >> 10} KiB"
     if len(arrival.line) > MAX_EVENT_BYTES:
         return _unreadable(arrival, too_large)
@@ -132,7 +132,7 @@ def _is_too_deep(line: bytes, body: dict[str, Any]) -> bool:
     return True
 
 
-def _unreadable(arrival: Arrival, cause: str) -> log.Record:
+def _unreadable(arrival: Arrival, cause: str) -> log.NewEntry:
     line = arrival.line.decode(errors="backslashreplace")
     context = {
         "unreadable": cause,
@@ -143,7 +143,7 @@ def _unreadable(arrival: Arrival, cause: str) -> log.Record:
     return _attributed(arrival, {"hookwatch": context})
 
 
-def _attributed(arrival: Arrival, body: dict[str, Any]) -> log.Record:
+def _attributed(arrival: Arrival, body: dict[str, Any]) -> log.NewEntry:
     """Who sent an event is known from the token alone, whatever the event says."""
     device = arrival.device
     identity = {
@@ -158,4 +158,4 @@ def _attributed(arrival: Arrival, body: dict[str, Any]) -> log.Record:
     context = mapping(body, "hookwatch")
     timing = arrival.clock.timing(time := time_in(context, "time"))
     body["hookwatch"] = context | identity | timing._asdict()
-    return log.Record("event", body, device.person.id.hex, device.id.hex, time=time)
+    return log.NewEntry("event", body, device.person.id.hex, device.id.hex, time=time)

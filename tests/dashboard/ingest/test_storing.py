@@ -10,8 +10,8 @@ from dashboard.activity.models import Action
 from dashboard.compliance.exports import jsonl, ocsf, tables
 from dashboard.compliance.exports.selection import Selection
 from dashboard.devices.models import Person
-from dashboard.ingest.digest import MAX_EVENT_BYTES, digest
 from dashboard.ingest.models import Receipt
+from dashboard.ingest.storing import MAX_EVENT_BYTES, store_batches
 from dashboard.trail import reading
 from dashboard.trail.models import Entry
 from tests.support.fleet import Laptop, call
@@ -26,8 +26,8 @@ def summaries():
 
 
 def test_repeats_and_overlaps_are_stored_once(laptop):
-    digest([laptop.delivery(lines(1, 2, 2)), laptop.delivery(lines(2, 5))])
-    receipts = digest([laptop.delivery(lines(1, 2, 3, 5))])
+    store_batches([laptop.delivery(lines(1, 2, 2)), laptop.delivery(lines(2, 5))])
+    receipts = store_batches([laptop.delivery(lines(1, 2, 3, 5))])
 
     assert list(receipts.values()) == [[[1, 3], [5, 5]]]
     assert Entry.objects.filter(kind="event").count() == 4
@@ -38,7 +38,7 @@ def test_counters_belong_to_a_device_and_an_epoch(laptop):
     other.epoch = laptop.epoch
     first = [laptop.delivery(lines(1)), other.delivery(lines(1))]
     laptop.epoch = "0" * 32
-    digest([*first, laptop.delivery(lines(1))])
+    store_batches([*first, laptop.delivery(lines(1))])
 
     assert Entry.objects.filter(kind="event").count() == 3
 
@@ -50,10 +50,10 @@ def test_entries_and_their_receipt_commit_together(laptop, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Receipt.objects, "bulk_create", fail)
         with pytest.raises(OperationalError):
-            digest([laptop.delivery(lines(1))])
+            store_batches([laptop.delivery(lines(1))])
     assert summaries() == []
 
-    digest([laptop.delivery(lines(1))])
+    store_batches([laptop.delivery(lines(1))])
     assert summaries() == ["echo 1"]
 
 

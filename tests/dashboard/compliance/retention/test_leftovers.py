@@ -11,7 +11,7 @@ from dashboard.alerts.models import Destination
 from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.models import Export
 from dashboard.compliance.integrity import checking
-from dashboard.compliance.retention import keeping, orders, pruning
+from dashboard.compliance.retention import changes, erasure_steps, pruning
 from dashboard.compliance.retention.models import Erasure, Hold
 from dashboard.devices.models import Device
 from dashboard.policies.grants import requests
@@ -41,18 +41,18 @@ def publish():
 
 def progress():
     """What a worker does next, and then the erasure's status and the places that it names."""
-    assert orders.is_due()
-    orders.run()
-    assert not orders.is_due()
+    assert erasure_steps.is_due()
+    erasure_steps.run()
+    assert not erasure_steps.is_due()
     erasure = Erasure.objects.get()
     return erasure.status, [place.what for place in erasure.places]
 
 
 def order(secret=SECRET, person=None):
-    erasure = orders.ask(person, secret, "It leaked", actor="admin")
-    orders.run()
+    erasure = erasure_steps.ask(person, secret, "It leaked", actor="admin")
+    erasure_steps.run()
     erasure.refresh_from_db()
-    orders.order(erasure, actor="admin")
+    erasure_steps.order(erasure, actor="admin")
     return erasure
 
 
@@ -112,7 +112,7 @@ def test_an_earlier_policy_under_a_hold_stays_until_the_hold_is_released(trail, 
     with pytest.raises(publishing.Refused, match="would send erased text to devices"):
         rollback.roll_back(PublishedPolicy.objects.get(version=2), actor="admin")
 
-    keeping.release_hold(hold.pk, actor="admin")
+    changes.release_hold(hold.pk, actor="admin")
     assert progress() == ("Erased", [])
     assert SECRET.encode() not in everything_stored()
 
@@ -129,7 +129,7 @@ def test_an_open_erasure_hides_no_later_event_and_names_it_instead(laptop, trave
     assert Action.objects.get().summary == f"login {SECRET}"
 
     erase(SECRET)
-    orders.run()
+    erasure_steps.run()
     assert [each.status for each in Erasure.objects.all()] == ["Erased", "Erased"]
     assert SECRET.encode() not in everything_stored()
 
@@ -173,7 +173,7 @@ def test_a_persons_address_is_followed_out_of_a_rule_and_an_account(laptop, sign
     assert progress() == ("Action needed", [in_user])
 
     User.objects.filter(username="dee").update(email="")
-    assert not orders.is_due()
+    assert not erasure_steps.is_due()
     sign_in("admin").post(erasure.get_absolute_url(), {"check": ""})
     assert progress() == ("Erased", [])
     assert b"dev@test.example" not in everything_stored()

@@ -17,7 +17,7 @@ from dashboard.alerts.models import Destination
 from dashboard.compliance.forwarding.models import Forwarder, ReadToken
 from dashboard.compliance.retention import copies, policies
 from dashboard.compliance.retention.models import Erasure, Place
-from dashboard.compliance.retention.secret_matcher import Needle
+from dashboard.compliance.retention.secret_matcher import SecretMatcher
 from dashboard.devices.models import Device, Person
 from dashboard.policies.rules.models import Draft, DraftRule, Proposal, PublishedPolicy
 from dashboard.trail import keys
@@ -60,25 +60,25 @@ _REMEDIES: dict[type[models.Model], Remedy] = {
 }
 
 
-def find(needle: Needle, person: Person | None, *, is_preview: bool = False) -> list[Place]:
+def find(matcher: SecretMatcher, person: Person | None, *, is_preview: bool = False) -> list[Place]:
     """A preview leaves out what the erasure itself is going to remove."""
-    places = [*_in_tables(needle, person, is_preview), *_in_policies(needle, is_preview)]
+    places = [*_in_tables(matcher, person, is_preview), *_in_policies(matcher, is_preview)]
     return [
-        Place(needle.masked(what)[:300], advice, "" if needle.is_in(url) else url)
+        Place(matcher.masked(what)[:300], advice, "" if matcher.is_in(url) else url)
         for what, advice, url in places
     ]
 
 
-def _in_policies(needle: Needle, is_preview: bool) -> Iterator[Place]:
+def _in_policies(matcher: SecretMatcher, is_preview: bool) -> Iterator[Place]:
     for proposal in Proposal.objects.all():
-        if needle.is_in(proposal.read()):
+        if matcher.is_in(proposal.read()):
             advice = "Withdraw or decline the proposal."
             yield Place(f"The policy that {proposal.author} proposed", advice, _url(proposal))
     latest = PublishedPolicy.objects.values_list("version", flat=True).latest()
-    for policy in policies.holding(needle):
+    for policy in policies.holding(matcher):
         name = f"Policy {policy.version}"
         if policy.version == latest:
-            yield _in_latest(policy, needle)
+            yield _in_latest(policy, matcher)
         elif policies.is_held(policy):
             advice = "The text is masked there once the hold is released."
             yield Place(f"{name}, which is under a legal hold", advice, reverse("retention"))
@@ -86,29 +86,29 @@ def _in_policies(needle: Needle, is_preview: bool) -> Iterator[Place]:
             yield Place(name, "Check again, to have it masked there.", _url(policy))
 
 
-def _in_latest(policy: PublishedPolicy, needle: Needle) -> Place:
+def _in_latest(policy: PublishedPolicy, matcher: SecretMatcher) -> Place:
     content = policy.read()
-    if needle.is_in(content):
+    if matcher.is_in(content):
         return Place(
-            f"Policy {policy.version}, which devices enforce{_naming(content, needle)}",
+            f"Policy {policy.version}, which devices enforce{_naming(content, matcher)}",
             "Publish a policy without the text. Until then, devices and new evidence packs get it.",
             reverse("rules"),
         )
     older = policy.for_first_release().policy
     return Place(
-        f"The copy of policy {policy.version} for older devices{_naming(older, needle)}",
+        f"The copy of policy {policy.version} for older devices{_naming(older, matcher)}",
         "It keeps an earlier version of the rule. Publish that rule switched off, restoring it "
         "first if it was deleted. After that you can switch it on again.",
         reverse("rules"),
     )
 
 
-def _naming(policy: Json, needle: Needle) -> str:
-    titles = [f"“{rule['title']}”" for rule in policy["rules"] if needle.is_in(rule)]
+def _naming(policy: Json, matcher: SecretMatcher) -> str:
+    titles = [f"“{rule['title']}”" for rule in policy["rules"] if matcher.is_in(rule)]
     return f", in {' and '.join(titles)}" if titles else ""
 
 
-def _in_tables(needle: Needle, person: Person | None, is_preview: bool) -> Iterator[Place]:
+def _in_tables(matcher: SecretMatcher, person: Person | None, is_preview: bool) -> Iterator[Place]:
     for model in apps.get_models():
         if not model.__module__.startswith("dashboard.") or model._meta.app_label == "trail":
             continue
@@ -122,7 +122,7 @@ def _in_tables(needle: Needle, person: Person | None, is_preview: bool) -> Itera
             rows = rows.exclude(**{"pk" if model is Person else "person": person.pk})
         for pk, *values in rows.values_list("pk", *names).iterator() if names else ():
             values = list(map(_readable, names, values))
-            if needle.may_be_in(json.dumps(values).encode()) and needle.is_in(values):
+            if matcher.may_be_in(json.dumps(values).encode()) and matcher.is_in(values):
                 yield _place_of(model._default_manager.get(pk=pk))
 
 

@@ -20,7 +20,7 @@ from dashboard.compliance.retention.models import Erasure, Place
 from dashboard.core import notifications
 from dashboard.devices.models import Person
 from dashboard.trail import clock, keys, log, wiping
-from dashboard.trail.typed import cleaned
+from dashboard.trail.cleaning import cleaned
 
 State = Erasure.State
 

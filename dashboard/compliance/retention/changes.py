@@ -2,7 +2,7 @@
 
 from dashboard.compliance.retention.models import Hold, Retention
 from dashboard.trail import log
-from dashboard.trail.typed import cleaned
+from dashboard.trail.cleaning import cleaned
 
 
 def set_retention(days: int, *, actor: str) -> None:
