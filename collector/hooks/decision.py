@@ -84,7 +84,8 @@ class Evaluation:
         # The event itself names the tool, and what is written to a file stays on the device.
         kept = [effect for effect in found if effect["kind"] not in ("tool", "content")]
         return {
-            **result,
+            "verdict": result["verdict"],
+            "matches": result["matches"],
             "effects": kept,
             "repository": list(self.locator.session),
             "policy": self.index["settings"]["version"],

@@ -10,6 +10,8 @@ from collector.redaction.leaks import LONGEST, leak, leaks, live_secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Literal
+
     from collector.effects.disk.locator import Locator
     from collector.effects.disk.probe import Probe
     from collector.model import Call, Decision, Effect, Rule, SecretEffect
@@ -33,7 +35,7 @@ def _secrets(
     clauses = (c for rule in rules if rule["enabled"] for c in rule.get("when", ()))
     ways = {how for clause in clauses if clause["effect"] == "secret" for how in clause["how"]}
 
-    def exposure(path: str, secret: str) -> str:
+    def exposure(path: str, secret: str) -> Literal["loose", "write", ""]:
         path = probe.resolve(path)
         if secret.encode(errors="replace") in probe.read(path):
             return ""  # It is there already, so the edit does not add it.

@@ -11,7 +11,7 @@ from typing import TypedDict
 
 from collector.effects.disk.repository import branch_of, other_work_trees, top_of
 from collector.model import TaskCommand
-from collector.policy.applicability import is_in_repository
+from collector.policy.patterns.repositories import covers
 from collector.tasks import git
 from collector.tasks.counts import Counts, counts_in, counts_in_junit
 from collector.tasks.job import Job, Skipped
@@ -54,7 +54,7 @@ def run(job: Job) -> None:
     commands = [
         each
         for each in job.rule["task"]["commands"]
-        if is_in_repository({"repositories": [each["repository"]]}, job.repository)
+        if covers([each["repository"]], job.repository)
     ]
     if not commands:
         return

@@ -15,6 +15,7 @@ from collector.tasks.notes import Note
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collector.effects.disk.probe import Probe
+    from collector.model import Clause, SecretEffect
 
 WALK_AGAIN_SECONDS = 60
 WATCHED_FOLDERS = 100
@@ -70,15 +71,17 @@ def _secret_ones(paths: list[str], probe: Probe) -> list[str]:
     from collector.policy.patterns.paths import covers, keyword_of
 
     wanted = names.SECRET + names.OFTEN_SECRET + [".npmrc"]
-    clause = {"paths": wanted, "except": names.PUBLIC + names.KNOWN_HOSTS + names.SETTINGS}
+    public = names.PUBLIC + names.KNOWN_HOSTS + names.SETTINGS
+    clause: Clause = {"effect": "secret", "paths": wanted, "except": public}
     # Matching patterns is slow, so it is kept for the paths whose ends have a pattern's keyword.
     ends = ["/".join(path.lower().rsplit("/", 2)[1:]) for path in paths]
     keywords = list(filter("\n".join(ends).__contains__, set(map(keyword_of, wanted))))
-    where = {"homes": probe.homes, "project": probe.project}
+    effect: SecretEffect = {"kind": "secret", "how": "write", "source": ""}
+    effect |= {"homes": probe.homes, "project": probe.project}
     return [
         path
         for path, end in zip(paths, ends, strict=True)
-        if any(map(end.__contains__, keywords)) and covers(clause, {"path": path, **where})
+        if any(map(end.__contains__, keywords)) and covers(clause, effect | {"path": path})
     ]
 
 
