@@ -17,11 +17,11 @@ for _ in range(6):
 """
 WORK = """
 from dashboard.alerts.models import Alert
-from dashboard.compliance.retention import orders
+from dashboard.compliance.retention import erasure_steps
 from dashboard.compliance.retention.models import Erasure
 
-if is_due := orders.is_due():
-    orders.run()
+if is_due := erasure_steps.is_due():
+    erasure_steps.run()
 print(is_due, Erasure.objects.get().state, Alert.objects.get())
 """
 
