@@ -129,11 +129,11 @@ def _follow(trace: Trace, tool: Tool, request: Request) -> None:
         case "shell":
             trace.run_in_shell(request["command"])
         case "powershell":
-            from collector.effects.languages import powershell
+            from collector.effects.languages.powershell import PowerShell
 
             trace.findings.text("command", request["command"])
             command = unmarked(request["command"])
-            powershell.follow(trace.as_run(command), command)
+            PowerShell(trace.as_run(command)).follow(command)
         case "read" | "delete":
             trace.files(request["kind"], [trace.path(request["path"])])
         case "write":

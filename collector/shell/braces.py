@@ -1,7 +1,5 @@
 """Brace expansion: `a{b,c}` and `{1..3}`."""
 
-from __future__ import annotations
-
 from collector.shell import MAX_DEPTH, TOO_DEEP, ShellError
 from collector.shell.syntax import Computed, Part, Text, Word, joined
 

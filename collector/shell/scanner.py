@@ -4,8 +4,6 @@ Bash drops a backslash and newline before it looks for tokens, so one may fall i
 keyword or operator. Only `peek`, `take_until` and `take_line` see the text as it is written.
 """
 
-from __future__ import annotations
-
 from collector.shell import MAX_DEPTH, TOO_DEEP, ShellError, UnexpectedToken
 
 METACHARACTERS = frozenset(" \t\n;&|()<>")

@@ -1,7 +1,5 @@
 """Reading a simple command: assignments, words, redirections and here-documents."""
 
-from __future__ import annotations
-
 from collector.shell import ShellError
 from collector.shell.scanner import CONTINUATION, DIGITS, METACHARACTERS
 from collector.shell.syntax import (

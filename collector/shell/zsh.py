@@ -3,8 +3,6 @@
 Each of its forms is turned into the tree of the bash command that does the same.
 """
 
-from __future__ import annotations
-
 from collector.shell.simple import spelling
 from collector.shell.syntax import (
     Choice,

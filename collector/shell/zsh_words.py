@@ -1,7 +1,5 @@
 """Reading a word as zsh does: groups and glob qualifiers, `=command`, and its forms of `$`."""
 
-from __future__ import annotations
-
 from collector.shell.parser import Parser
 from collector.shell.scanner import DIGITS, NAME_CHARACTERS
 from collector.shell.syntax import Group, Parameter, Substitution, Text, Word, ZshParameter

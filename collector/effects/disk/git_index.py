@@ -1,7 +1,5 @@
 """What Git's index says about the files that it tracks."""
 
-from __future__ import annotations
-
 import os
 
 from collector.effects.disk.probe import Probe

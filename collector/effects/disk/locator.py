@@ -1,7 +1,5 @@
 """Finds the repositories that hold a path. `docs/effects.md` gives the rules."""
 
-from __future__ import annotations
-
 import os
 
 from collector.effects.disk.paths import holds

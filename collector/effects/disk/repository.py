@@ -1,7 +1,5 @@
 """Reads Git's own files, because starting `git` would take longer than the whole guard."""
 
-from __future__ import annotations
-
 import os
 
 from collector.effects.disk.paths import is_local, with_home

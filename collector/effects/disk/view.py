@@ -9,7 +9,7 @@ from collector.effects import Undecidable
 from collector.effects.disk.paths import ancestry, holds, homes_above, with_home
 from collector.effects.disk.probe import Probe, without_volume
 from collector.effects.disk.repository import other_work_trees, top_of
-from collector.effects.text.limits import MAX_GLOB_MATCHES, joined
+from collector.effects.text.limits import MAX_MATCHES, joined
 from collector.effects.text.marks import (
     BELOW,
     MARKS,
@@ -161,10 +161,8 @@ class Disk:
         found = [""]
         for part in pattern.split("/")[1:]:
             found = [f"{folder}/{name}" for folder in found for name in self._names(folder, part)]
-            if len(found) > MAX_GLOB_MATCHES:
-                raise Undecidable(
-                    f"it has a glob that matches more than {MAX_GLOB_MATCHES:,} files"
-                )
+            if len(found) > MAX_MATCHES:
+                raise Undecidable(f"it has a glob that matches more than {MAX_MATCHES:,} files")
         return [path for path in found if self.probe.exists(path)]
 
     def zone(self, real: str) -> Zone:

@@ -1,7 +1,5 @@
 """Recognises idioms in the syntax tree, before any of the command is followed."""
 
-from __future__ import annotations
-
 from collector.effects.programs.hiding_filters import hides_values
 from collector.effects.programs.readers import FILTERS
 from collector.shell import syntax

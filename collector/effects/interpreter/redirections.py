@@ -1,7 +1,5 @@
 """Where a command's input comes from, and where its output goes."""
 
-from __future__ import annotations
-
 from collector.effects.disk.paths import absolute
 from collector.effects.interpreter.expansion import Expander
 from collector.effects.run import Input

@@ -1,7 +1,5 @@
 """What the names in a piece of code stand for. There is one scope, and the last binding holds."""
 
-from __future__ import annotations
-
 from collector.effects.languages.language import Language
 from collector.effects.languages.tokens import CLOSERS, NAME, Token
 from collector.effects.languages.values import NOTHING, Value, item_at, per_case

@@ -1,8 +1,5 @@
 """Follows PowerShell's destructive and file commands. What it does not understand passes."""
 
-from __future__ import annotations
-
-import binascii
 import re
 
 from collector.effects.run import Input, Run
@@ -14,7 +11,6 @@ from collector.effects.text.marks import (
     UNKNOWN,
     as_pattern,
     origins,
-    unmarked,
 )
 
 TOKEN = re.compile(
@@ -62,27 +58,9 @@ VALUED = (
 )
 
 
-def launch(run: Run) -> None:
-    """Find the script among the arguments of `pwsh`, and follow it."""
-    for at, word in enumerate(run.args):
-        name, rest = word.lower().lstrip("-"), run.args[at + 1 :]
-        if not word.startswith("-") or not name:
-            continue
-        if "command".startswith(name):
-            return follow(run, run.stdin.rest() if rest == ["-"] else " ".join(rest))
-        if "file".startswith(name):
-            return follow(run, run.contents("".join(rest[:1])))
-        if "encodedcommand".startswith(name) or name == "ec":
-            return follow(run, _decoded("".join(rest[:1])))
-    operands = [word for word in run.args if not word.startswith("-")]
-    return follow(run, " ".join(operands) or run.stdin.rest())
+class PowerShell:
+    """One PowerShell process, with its variables."""
 
-
-def follow(run: Run, script: str) -> None:
-    Session(run).follow(script)
-
-
-class Session:
     def __init__(self, run: Run) -> None:
         run.move_to(".")
         self.run = run
@@ -234,10 +212,3 @@ def _parameters(words: list[str]) -> tuple[list[str], dict[str, str]]:
         elif word.lower() not in ("/q", "/f"):
             operands.append(word)
     return operands, named
-
-
-def _decoded(encoded: str) -> str:
-    try:
-        return unmarked(binascii.a2b_base64(encoded).decode("utf-16-le"))
-    except ValueError:
-        return ""

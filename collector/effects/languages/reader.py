@@ -1,14 +1,12 @@
 """Follow code once from start to end. Every branch is taken, and a parameter could be anything."""
 
-from __future__ import annotations
-
 import re
 
 from collector.effects.languages import values
 from collector.effects.languages.language import Language
 from collector.effects.languages.names import Names
+from collector.effects.languages.network import WIPES
 from collector.effects.languages.process import ENVIRON, VARIABLE, FunctionCall, Process
-from collector.effects.languages.services import WIPES
 from collector.effects.languages.tokens import (
     CLOSERS,
     MEMBER,

@@ -1,7 +1,5 @@
 """Programs that list, make, copy, move and delete files."""
 
-from __future__ import annotations
-
 import os
 
 from collector.effects.run import ProgramTable, Run

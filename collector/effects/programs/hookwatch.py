@@ -30,11 +30,6 @@ def hook_script(run: Run) -> None:
     run.operation("stop-hookwatch")
 
 
-def collector(run: Run) -> None:
-    """`python -m collector` is the `hookwatch` command."""
-    run.start(["hookwatch", *run.args])
-
-
 def remove(run: Run) -> None:
     if _names_us(run) and says(run.args, REMOVALS):
         run.operation("stop-hookwatch")
@@ -44,7 +39,7 @@ PROGRAMS: ProgramTable = {
     "pgrep pidof grep awk cat": find_process,
     "kill pkill killall": kill,
     LAUNCHER_NAME: hook_script,
-    "collector": collector,
+    "collector": lambda run: run.start(["hookwatch", *run.args]),  # As in `python -m collector`.
     "pip pipx uv brew systemctl launchctl": remove,
     **operations({"hookwatch": {"stop-hookwatch": "uninstall|enroll|manage, timer off"}}),
 }

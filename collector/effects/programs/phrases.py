@@ -10,8 +10,6 @@ somewhere, and `!--option` must not be. The first meaning that fits wins. Write 
 lower case: they match any letter case.
 """
 
-from __future__ import annotations
-
 from collector.effects.run import Handler, ProgramTable, Run
 from collector.effects.text.marks import shown
 from collector.shell.patterns import matches
@@ -34,13 +32,13 @@ class Arguments:
         self.operands: list[tuple[str, bool]] = []  # Each with whether it may be an option's value.
         option = ""
         for word in map(shown, args):
-            if not word.startswith("-"):
-                self.operands.append((word.lower(), bool(option)))
-                self.options.add(f"{option}={word}".lower())
-            elif word[1:].isalpha() and len(word) <= LONGEST_CLUSTER:
-                self.options.update(f"-{letter}" for letter in word[1:].lower())
             if word.startswith("-"):
                 self.options.update((word.lower(), word.partition("=")[0].lower()))
+                if word[1:].isalpha() and len(word) <= LONGEST_CLUSTER:
+                    self.options.update(f"-{letter}" for letter in word[1:].lower())
+            else:
+                self.operands.append((word.lower(), bool(option)))
+                self.options.add(f"{option}={word}".lower())
             option = word if word.startswith("-") and "=" not in word else ""
 
     @property

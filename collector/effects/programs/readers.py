@@ -1,7 +1,5 @@
 """Programs that show or process what files hold."""
 
-from __future__ import annotations
-
 from collector.effects.disk.paths import search_patterns
 from collector.effects.programs.hiding_filters import hides_values
 from collector.effects.run import Input, ProgramTable, Run
@@ -61,7 +59,8 @@ def plain(run: Run) -> str:
     if run.program in SAME_LINES:
         return text
     if run.program == "base64" and (options.has("-d -D --decode") or "-d" in run.args):
-        return _decoded(text)
+        decoded = from_base64(text, "utf-8")
+        return UNKNOWN + origins(text) if decoded is None else decoded
     if run.program == "head" and options.has("-c --bytes"):
         return UNKNOWN
     return _some_of(text) if run.program in FEWER_LINES else output
@@ -80,13 +79,13 @@ def _unknown(run: Run, paths: list[str]) -> list[str]:
     return [path for path in paths if not run.knows_all_of(path)]
 
 
-def _decoded(text: str) -> str:
+def from_base64(text: str, encoding: str) -> str | None:
     import binascii
 
     try:
-        return unmarked(binascii.a2b_base64(text).decode())
+        return unmarked(binascii.a2b_base64(text).decode(encoding))
     except ValueError:
-        return UNKNOWN + origins(text)
+        return None
 
 
 def grep(run: Run) -> str | None:

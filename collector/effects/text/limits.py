@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 LONGEST_PATH = 4096  # The kernel refuses a longer one.
-MAX_GLOB_MATCHES = 20_000
+MAX_MATCHES = 20_000  # For one glob.
 TOO_BIG = f"it builds a value of more than {MAX_COMMAND_LENGTH >> 20} MiB"
 
 

@@ -1,7 +1,5 @@
 """Finds the statements in SQL, or in a MongoDB script, that destroy a whole table or more."""
 
-from __future__ import annotations
-
 import re
 
 from collector.effects.text.marks import UNKNOWN

@@ -1,7 +1,5 @@
 """Finds the targets of an operation: the hosts, databases and environments that it names."""
 
-from __future__ import annotations
-
 from collector.effects.text.marks import shown
 
 # Setting one of these for a program points it at a database, whatever the program is.

@@ -78,7 +78,7 @@ def workspace(tmp_path_factory):
     for number in range(300):
         workspace.write(f"app/many/{number}.txt", "")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(view, "MAX_GLOB_MATCHES", 250)
+        patch.setattr(view, "MAX_MATCHES", 250)
         yield workspace
 
 
