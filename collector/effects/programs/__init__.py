@@ -81,8 +81,8 @@ def _on_demand(subject: str) -> Handler:
 
 
 def _agents_own(agent: str) -> ProgramTable:
-    names = " ".join(agents.profile(agent).PROGRAM_NAMES)
-    return {names: lambda run: agents.program(agent).handle(run)}
+    names = agents.profile(agent).PROGRAM_NAMES
+    return dict.fromkeys(names, lambda run: agents.program(agent).handle(run))
 
 
 for subject in ALWAYS_LOADED:

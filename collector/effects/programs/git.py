@@ -49,8 +49,8 @@ def git(run: Run) -> str | None:
             _staged(run, [path for path in Options(args).operands if path != "HEAD"], "undo")
         case ["commit", *args]:
             _commit(run, Options(args, COMMIT_VALUES))
-        case ["clone", *args] if len(named := Options(args, CLONE_VALUES).operands) in (1, 2):
-            run.disk.make(run.path(clone_folder(*named)))
+        case ["clone", *args] if clone := cloned(args):
+            run.disk.make(run.path(clone[1]))
         case ["rebase", *args]:
             for script in Options(args, "-x --exec").values("-x --exec"):
                 run.start_shell(script)
@@ -73,8 +73,11 @@ def git(run: Run) -> str | None:
     return None
 
 
-def clone_folder(url: str, target: str = "") -> str:
-    return target or url.rstrip("/").rpartition("/")[2].removesuffix(".git")
+def cloned(args: list[str]) -> tuple[str, str] | None:
+    """The URL that `git clone` is given, and the folder that it makes."""
+    url, folder, *extra = [*Options(args, CLONE_VALUES).operands, "", ""]
+    name = url.rstrip("/").rpartition("/")[2].removesuffix(".git")
+    return (url, folder or name) if url and not any(extra) else None
 
 
 def _touch_files(run: Run, subcommand: str) -> None:

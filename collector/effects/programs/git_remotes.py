@@ -16,13 +16,7 @@ from collector.effects.disk.repository import (
     rewritten_url,
     top_of,
 )
-from collector.effects.programs.git import (
-    CLONE_VALUES,
-    GLOBAL_VALUES,
-    PUSH_VALUES,
-    branches_of,
-    clone_folder,
-)
+from collector.effects.programs.git import GLOBAL_VALUES, PUSH_VALUES, branches_of, cloned
 from collector.effects.run import Run
 from collector.effects.text.marks import MARKS, has_mark, shown
 from collector.effects.text.options import Options
@@ -43,8 +37,8 @@ def touched_by_git(run: Run, locator: Locator) -> list[Repository]:
             given = [_setting(*shown(each).partition("=")[::2]) for each in options.values("-c")]
             pushing = Options(args, f"{PUSH_VALUES} -P --prefix")
             return [*own, *_destinations(run, locator, git, changed + given, pushing)]
-        case ["clone", *args] if len(named := Options(args, CLONE_VALUES).operands) in (1, 2):
-            _remember_clone(run, locator, *named)
+        case ["clone", *args] if clone := cloned(args):
+            _remember_clone(run, locator, *clone)
         case ["worktree", "add", *args] if named := Options(args, "-b -B --reason").operands:
             _remember_work_tree(locator, run.probe.resolve(run.path(named[0])), own[0], git)
         case ["remote" | "config", *_]:
@@ -52,8 +46,8 @@ def touched_by_git(run: Run, locator: Locator) -> list[Repository]:
     return own
 
 
-def _remember_clone(run: Run, locator: Locator, url: str, target: str = "") -> None:
-    folder = run.probe.resolve(run.path(clone_folder(url, target)))
+def _remember_clone(run: Run, locator: Locator, url: str, target: str) -> None:
+    folder = run.probe.resolve(run.path(target))
     url = shown(run.path(url)) if is_local(url) and "…" not in url else url
     clone = locator.with_source((name_from("", url), os.path.basename(folder)))
     locator.settings[clone] = [("remote.origin.url", url)]

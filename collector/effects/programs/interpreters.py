@@ -72,11 +72,11 @@ def console(run: Run) -> str | None:
     language, subcommands, inline = CONSOLES[run.program]
     options = Options(run.args, f"{inline} -e --environment --env --settings")
     subcommand, *operands = options.operands or [""]
-    if subcommand in subcommands.split():
-        run.add_targets(options.values("-e --environment --env --settings"))
-        code = options.values(inline) or [word for word in operands if word != "-"]
-        return _run_code(run, language, code[:1], is_inline=bool(code))
-    return None
+    if subcommand not in subcommands.split():
+        return None
+    run.add_targets(options.values("-e --environment --env --settings"))
+    code = options.values(inline) or [word for word in operands if word != "-"]
+    return _run_code(run, language, code[:1], is_inline=bool(code))
 
 
 def powershell(run: Run) -> None:
