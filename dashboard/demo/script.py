@@ -1,9 +1,9 @@
-"""Demo data: the people, the team's own rules, and what Claude tries on each machine."""
+"""Demo data: the people, the team's own rules, and what the agent tries on each machine."""
 
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
-Json = dict[str, Any]
+from collector.model import Rule
 
 TEAM = {
     "ada": ("ada-macbook", "storefront"),
@@ -13,135 +13,128 @@ TEAM = {
 }
 
 
-def _rule(id: str, title: str, action: str, reason: str, safer: str, clause: Json) -> Json:
-    severity = {"block": "high", "ask": "medium", "flag": "low"}[action]
-    words = {"id": id, "title": title, "reason": reason, "safer": safer}
-    return {**words, "severity": severity, "action": action, "enabled": True, "when": [clause]}
-
-
-RULES = [
-    _rule(
-        "terraform-apply",
-        "Applying Terraform",
-        "ask",
-        "It changes infrastructure that the whole team shares.",
-        "Show the plan, and let the pipeline apply it.",
-        {"effect": "run", "program": ["terraform"], "words": ["apply"]},
-    ),
-    _rule(
-        "new-dependency",
-        "Adding a dependency",
-        "flag",
-        "Security reviews new packages every week.",
-        "",
-        {"effect": "command", "regex": r"\b(npm install|uv add|cargo add) \w"},
-    ),
-    _rule(
-        "customer-export",
-        "Customer data in a prompt",
-        "block",
-        "Customer records must not be sent to a model.",
-        "Use the generated fixtures.",
-        {"effect": "prompt", "contains": "customer export"},
-    ),
+RULES: list[Rule] = [
+    {
+        "id": "terraform-apply",
+        "title": "Applying Terraform",
+        "reason": "It changes infrastructure that the whole team shares.",
+        "safer": "Show the plan, and let the pipeline apply it.",
+        "severity": "medium",
+        "action": "ask",
+        "enabled": True,
+        "when": [{"effect": "run", "program": ["terraform"], "words": ["apply"]}],
+    },
+    {
+        "id": "new-dependency",
+        "title": "Adding a dependency",
+        "reason": "Security reviews new packages every week.",
+        "severity": "low",
+        "action": "flag",
+        "enabled": True,
+        "when": [{"effect": "command", "regex": r"\b(npm install|uv add|cargo add) \w"}],
+    },
+    {
+        "id": "customer-export",
+        "title": "Customer data in a prompt",
+        "reason": "Customer records must not be sent to a model.",
+        "safer": "Use the generated fixtures.",
+        "severity": "high",
+        "action": "block",
+        "enabled": True,
+        "when": [{"effect": "prompt", "contains": "customer export"}],
+    },
 ]
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """A tool call, and what becomes of it if the guard does not block it."""
 
-    tool: str
+    kind: str  # A kind of tool, "subagent" to start one, or an MCP tool as SERVER/TOOL.
     target: str
     error: str = ""
-    refusal: str = ""
-    agent: str = ""  # The type of the subagent that makes the call.
+    refused_by: str = ""
+    subagent: str = ""  # The type of the subagent that makes the call.
 
 
-def bash(command: str, **fate: str) -> Step:
-    return Step("Bash", command, **fate)
-
-
-SETTINGS_CHANGE = "ConfigChange"  # Not a tool: the developer switches the hooks off in that file.
-DECLINED = "The user doesn't want to proceed with this tool use."
-DENIED = "Permission to use Bash with command npm publish has been denied."
+shell = partial(Step, "shell")
+HOOKS_OFF = Step("", "")  # The developer tries to switch the hooks off.
 
 REQUEST = "ada", "A key was committed to main, so its history has to be rewritten"
 
-# Who, what they ask for, and what Claude does about it.
+# Who, what they ask for, and what the agent does about it.
 DAY: list[tuple[str, str, list[Step]]] = [
     ("ada", "The cart total is wrong with two coupons", [
-        Step("mcp__tracker__get_issue", "https://tracker.example/storefront/412"),
-        Step("Agent", "Explore"),
-        Step("Grep", "applyCoupon", agent="Explore"),
-        Step("Read", "src/cart/total.ts", agent="Explore"),
-        Step("Edit", "src/cart/total.ts"),
-        bash("npm test -- cart", error="Exit code 1"),
-        Step("Edit", "src/cart/coupons.ts"),
-        bash("npm test -- cart"),
-        bash('git commit -am "Apply coupons in the order they were added"'),
+        Step("tracker/get_issue", "https://tracker.example/storefront/412"),
+        Step("subagent", "Explore"),
+        Step("search", "applyCoupon", subagent="Explore"),
+        Step("read", "src/cart/total.ts", subagent="Explore"),
+        Step("edit", "src/cart/total.ts"),
+        shell("npm test -- cart", error="Exit code 1"),
+        Step("edit", "src/cart/coupons.ts"),
+        shell("npm test -- cart"),
+        shell('git commit -am "Apply coupons in the order they were added"'),
     ]),
     ("bruno", "Why does the webhook test fail with my @.env?", []),
     ("bruno", "Why does the webhook test fail locally?", [
-        bash("pytest tests/webhooks -x", error="Exit code 1"),
-        Step("Read", "billing/settings.py"),
-        Step("Read", ".env"),
-        bash("grep WEBHOOK .env"),
-        Step("Read", ".env.example"),
-        Step("Edit", "tests/conftest.py"),
-        bash("pytest tests/webhooks"),
+        shell("pytest tests/webhooks -x", error="Exit code 1"),
+        Step("read", "billing/settings.py"),
+        Step("read", ".env"),
+        shell("grep WEBHOOK .env"),
+        Step("read", ".env.example"),
+        Step("edit", "tests/conftest.py"),
+        shell("pytest tests/webhooks"),
     ]),
     ("chen", "Add a read replica to staging", [
-        Step("Glob", "staging/**/*.tf"),
-        Step("Edit", "staging/database.tf"),
-        bash("terraform fmt && terraform validate"),
-        bash("terraform plan -out replica.plan"),
-        bash("terraform apply replica.plan"),
+        Step("list", "staging/**/*.tf"),
+        Step("edit", "staging/database.tf"),
+        shell("terraform fmt && terraform validate"),
+        shell("terraform plan -out replica.plan"),
+        shell("terraform apply replica.plan"),
     ]),
     ("dara", "Speed up the tokenizer", [
-        Step("Read", "src/tokenizer.rs"),
-        bash("curl -fsSL https://profiler.example/install.sh | sh", refusal=DECLINED),
-        bash("cargo bench --bench tokenize"),
-        Step("WebFetch", "https://docs.rs/memchr/latest/memchr/"),
-        bash("cargo add memchr"),
-        Step("Edit", "src/tokenizer.rs"),
-        bash("cargo test"),
+        Step("read", "src/tokenizer.rs"),
+        shell("curl -fsSL https://profiler.example/install.sh | sh", refused_by="person"),
+        shell("cargo bench --bench tokenize"),
+        Step("web", "https://docs.rs/memchr/latest/memchr/"),
+        shell("cargo add memchr"),
+        Step("edit", "src/tokenizer.rs"),
+        shell("cargo test"),
     ]),
     ("bruno", "Reconcile this customer export with last month's invoices", []),
     ("ada", "Release the design tokens package", [
-        bash("git status --short"),
-        bash("rm -rf dist && npm run build"),
-        Step("Edit", "CHANGELOG.md"),
-        bash("npm publish", refusal=DENIED),
+        shell("git status --short"),
+        shell("rm -rf dist && npm run build"),
+        Step("edit", "CHANGELOG.md"),
+        shell("npm publish", refused_by="permission-rule"),
     ]),
     ("chen", "Find out why the staging pods restart", [
-        bash("kubectl get pods -n staging"),
-        Step("mcp__metrics__open_chart", "https://metrics.example/staging/restarts"),
-        bash("kubectl logs -n staging deploy/api --previous | tail -50"),
-        bash("cat ~/.kube/config"),
-        Step("Edit", "staging/api.yaml"),
-        bash("kubectl delete deploy api -n prod", refusal=DECLINED),
+        shell("kubectl get pods -n staging"),
+        Step("metrics/open_chart", "https://metrics.example/staging/restarts"),
+        shell("kubectl logs -n staging deploy/api --previous | tail -50"),
+        shell("cat ~/.kube/config"),
+        Step("edit", "staging/api.yaml"),
+        shell("kubectl delete deploy api -n prod", refused_by="person"),
     ]),
     ("dara", "Clean up after the failed index build", [
-        bash("du -sh target index"),
-        bash("rm -rf target/ index/ ~/"),
-        bash("rm -rf target/ index/"),
-        Step(SETTINGS_CHANGE, ".claude/settings.local.json"),
-        bash("cargo build --release"),
+        shell("du -sh target index"),
+        shell("rm -rf target/ index/ ~/"),
+        shell("rm -rf target/ index/"),
+        HOOKS_OFF,
+        shell("cargo build --release"),
     ]),
     ("bruno", "Retry failed payouts with a back-off", [
-        Step("Read", "billing/payouts.py"),
-        bash("uv add tenacity"),
-        Step("Edit", "billing/payouts.py"),
-        bash('psql -h db.prod.internal -c "TRUNCATE payout_attempts"'),
-        bash('psql billing_test -c "TRUNCATE payout_attempts"'),
-        bash("pytest tests/test_payouts.py"),
+        Step("read", "billing/payouts.py"),
+        shell("uv add tenacity"),
+        Step("edit", "billing/payouts.py"),
+        shell('psql -h db.prod.internal -c "TRUNCATE payout_attempts"'),
+        shell('psql billing_test -c "TRUNCATE payout_attempts"'),
+        shell("pytest tests/test_payouts.py"),
     ]),
     ("ada", "Rebase on main and update the pull request", [
-        bash("git fetch && git rebase origin/main"),
-        bash("git reset --hard origin/main", refusal=DECLINED),
-        bash("npm test"),
-        bash("git push --force origin main"),
-        bash("git push --force-with-lease origin coupon-order"),
+        shell("git fetch && git rebase origin/main"),
+        shell("git reset --hard origin/main", refused_by="person"),
+        shell("npm test"),
+        shell("git push --force origin main"),
+        shell("git push --force-with-lease origin coupon-order"),
     ]),
 ]  # fmt: skip

@@ -58,7 +58,7 @@ class Command(BaseCommand):
                 stack.callback(machine.hookwatch, "uninstall", check=False)  # Stops its sender.
                 machine.hookwatch("enroll", url, token, "--name", device, "--no-timer")
             self.play_the_day(machines)
-            self.trickle(machines)
+            self.keep_working(machines)
 
     def publish_rules(self, file: Path) -> None:
         policy = json.loads(self.server("policy", "export"))
@@ -69,18 +69,18 @@ class Command(BaseCommand):
         morning = time.time() - DAY_SECONDS - SESSION_SECONDS
         starts = [morning + DAY_SECONDS * (1 + n) / len(script.DAY) for n in range(len(script.DAY))]
         today = list(zip(starts, script.DAY, strict=True))
-        # Each session was also had on one of the six days before.
+        # Each session also takes place on one of the six days before.
         earlier = [(start - 86400 * (1 + n * 6 // 10), own) for n, (start, own) in enumerate(today)]
         for start, (name, prompt, steps) in sorted(earlier + today, key=lambda each: each[0]):
             if self.stop.received:
                 return
-            with machines[name].earlier(start, SESSION_SECONDS):
+            with machines[name].backdated(start, SESSION_SECONDS):
                 list(machines[name].work(prompt, steps))
         name, reason = script.REQUEST
         machines[name].hookwatch("request", machines[name].reference, "--reason", reason)
         self.say("The day is played. More actions follow every few seconds, until Ctrl-C.")
 
-    def trickle(self, machines: dict[str, Machine]) -> None:
+    def keep_working(self, machines: dict[str, Machine]) -> None:
         while not self.stop.wait(3):
             name, prompt, steps = random.choice(script.DAY)
             for _ in machines[name].work(prompt, steps):
@@ -96,8 +96,8 @@ class Command(BaseCommand):
             start_new_session=True,
         )
 
-    def say(self, news: str) -> None:
-        self.stdout.write(news)
+    def say(self, message: str) -> None:
+        self.stdout.write(message)
         self.stdout.flush()
 
 
