@@ -475,3 +475,11 @@ class Decision(MatchResult):
     reference: NotRequired[str]  # What a developer quotes to ask for an exception.
     call: NotRequired[str]  # A keyed hash of the call, to which an exception can be tied.
     level: NotRequired[CaptureLevel]  # It is set if the capture level has removed the effects.
+
+
+class Result(NamedTuple):
+    """What became of an action. The server's `Outcome` and `Refuser` list the values."""
+
+    outcome: str
+    refused_by: str = ""
+    reason: str = ""  # Why it failed or was refused.

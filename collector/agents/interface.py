@@ -23,12 +23,11 @@ from collector.agents.claude import (
 )
 from collector.agents.claude.settings import doctor
 from collector.agents.installation import Entries, Installation, Scope
-from collector.agents.results import Result
 from collector.context import Ruling
 from collector.effects.disk.probe import Probe
 from collector.effects.run import Run
 from collector.messages import InventoryItem
-from collector.model import Call, Json, Phase, Policy, Reply, Rule, Verdict
+from collector.model import Call, Json, Phase, Policy, Reply, Result, Rule, Verdict
 from collector.policy.validators import PolicyError, Shape
 from collector.redaction.fields import Fields
 
@@ -281,6 +280,9 @@ class Outcomes(Protocol):
         """Return None if the hook's refusal came too late to stop the call."""
 
     def phase_of_ruling(self, ruling: Ruling) -> Phase: ...
+
+    def is_judgement(self, ruling: Ruling) -> bool:
+        """Whether a model gave the ruling, and not a program."""
 
     def confirms_block(self, call: Call) -> bool:
         """Whether a later event will report it, if the guard blocks this one."""

@@ -105,7 +105,11 @@ class Event:
         """For display. Code goes by `phase`."""
         return self.phase.title() if self.ruling or self.report else storable(self.call["event"])
 
-    # What goes into the entry's header. These read the stored values, to apply no fallback.
+    @property
+    def is_judgement(self) -> bool:
+        return bool(self.ruling and agents.outcomes(self.call["agent"]).is_judgement(self.ruling))
+
+    # The entry's header. It goes by the stored values, without the fallbacks of `decisions`.
 
     def _read_verdict(self) -> str:
         verdict = text(self._decision, "verdict")

@@ -6,7 +6,7 @@ The agent's adapter says what each event means, and this module decides which on
 from collections.abc import Iterable
 
 from collector import agents
-from collector.agents.results import Result
+from collector.model import Result
 from dashboard.activity.events import ActionEvent, fingerprint
 from dashboard.activity.models import Action, Outcome, Refuser, Turn, Verdict
 

@@ -2,10 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, NamedTuple, Self
-
-if TYPE_CHECKING:
-    from dashboard.activity.models import Action
+from typing import NamedTuple, Self
 
 NEWEST_FIRST = ("-happened_at", "-id")
 
@@ -16,10 +13,6 @@ _FORMAT = re.compile(r"([0-9]{1,17})-([0-9]{1,15})")
 class Position(NamedTuple):
     time: datetime
     id: int
-
-    @classmethod
-    def of(cls, action: "Action") -> Self:
-        return cls(action.happened_at, action.id)
 
     @classmethod
     def parse(cls, text: str) -> Self:

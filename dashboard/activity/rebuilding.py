@@ -11,7 +11,16 @@ from django.db.models import Q
 from dashboard.activity import tallies
 from dashboard.activity.actions import REMARKS, Link, RowsUpdate
 from dashboard.activity.following import ROWS, derive_now
-from dashboard.activity.models import Action, Change, FirstTouch, Session, Tally, Turn, Words
+from dashboard.activity.models import (
+    FACETS,
+    Action,
+    Change,
+    FirstTouch,
+    Session,
+    Tally,
+    Turn,
+    Words,
+)
 from dashboard.core.database import OUTAGES
 from dashboard.core.files import locked
 from dashboard.trail import followers, log, reading
@@ -51,7 +60,9 @@ def start() -> None:
 
 
 def is_outdated() -> bool:
-    return not Cursor.objects.filter(name=ROWS.name, version=DERIVATION).exists()
+    is_current = Cursor.objects.filter(name=ROWS.name, version=DERIVATION).exists()
+    has_new_filter = not all(Tally.objects.filter(facet=name).exists() for name in FACETS)
+    return not is_current or (has_new_filter and Action.objects.exists())
 
 
 def is_running() -> bool:

@@ -59,7 +59,7 @@ class Search:
         # the last ones to arrive, so only that part of the period has to be sorted.
         arrived = list(self._by_text(period, ids).filter(*older)[:count])
         if len(arrived) < count:
-            return sorted(arrived, key=Position.of, reverse=True)
+            return sorted(arrived, key=lambda each: each.position, reverse=True)
         period = Period(int(min(each.happened_at for each in arrived).timestamp()), period.end)
         ids = self._ids_for_text(period, count)
         found = self._by_text(period, ids) if ids else self._by_time(period)
@@ -72,7 +72,7 @@ class Search:
             yield chunk
             if len(chunk) < size:
                 return
-            before = Position.of(chunk[-1])
+            before = chunk[-1].position
 
     def permits(self, facet: str, value: str) -> bool:
         return facet not in self.permitted or value in self.permitted[facet]

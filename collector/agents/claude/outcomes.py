@@ -2,9 +2,8 @@
 
 from collector.agents.claude.events import JUDGES
 from collector.agents.claude.payloads import phase_of, text_in
-from collector.agents.results import Result
 from collector.context import Ruling
-from collector.model import Call, Phase
+from collector.model import Call, Phase, Result
 
 
 def result_of(call: Call) -> Result | None:
@@ -27,11 +26,15 @@ def result_of(call: Call) -> Result | None:
 def result_of_ruling(ruling: Ruling) -> Result | None:
     if phase_of(ruling["event"]) in ("after-tool", "tool-failed"):
         return None  # The call had already run. Claude was only told what is wrong with it.
-    if not (hook_type := ruling.get("type")):
-        refused_by = "hook"
-    else:
-        refused_by = "judgement" if hook_type in JUDGES else "external"
+    if is_judgement(ruling):
+        refused_by = "judgement"
+    else:  # Only the policy's own hooks have a known type.
+        refused_by = "external" if ruling.get("type") else "hook"
     return Result("refused", refused_by, ruling.get("reason", ""))
+
+
+def is_judgement(ruling: Ruling) -> bool:
+    return ruling.get("type") in JUDGES
 
 
 def phase_of_ruling(ruling: Ruling) -> Phase:

@@ -35,26 +35,7 @@ class AnyCaseChoiceField(forms.ChoiceField):
         return str(value or "").strip().lower()
 
 
-class SelectionForm(FilterForm):
-    @property
-    def ends(self) -> tuple[datetime | None, datetime | None]:
-        """The start is included in the period, and the end is not."""
-        zone = zone_named(self.cleaned_data["zone"]) or UTC
-        start, end = (
-            None if end == open_end else datetime.fromtimestamp(end, zone)
-            for end, open_end in zip(self.period, Period(), strict=True)
-        )
-        return start, end
-
-    @property
-    def stored_filters(self) -> Filters:
-        """The filters, with times that will mean the same tomorrow."""
-        chosen = self.chosen
-        ends = {name: end.isoformat() for name, end in zip(PERIOD, self.ends, strict=False) if end}
-        return {**chosen, **ends, "zone": chosen.get("zone", "UTC")} if ends else chosen
-
-
-class ExportForm(SelectionForm):
+class ExportForm(FilterForm):
     format = AnyCaseChoiceField(
         choices=[(each, f"{each.label}: {_PURPOSES[each]}") for each in Format],
         widget=forms.RadioSelect,
@@ -83,8 +64,13 @@ class ExportForm(SelectionForm):
 
     @property
     def stored_filters(self) -> Filters:
-        """An export keeps its filters, and a pack quotes them, so they must hold no secret."""
-        chosen = super().stored_filters
+        """The filters with fixed times. They are stored and quoted, so they must hold no secret."""
+        chosen = self.chosen
+        zone = self.cleaned_data["zone"] or "UTC"
+        for name, end, open_end in zip(("from", "to"), self.period, Period(), strict=True):
+            if end != open_end:
+                moment = datetime.fromtimestamp(end, zone_named(zone) or UTC)
+                chosen |= {name: moment.isoformat(), "zone": zone}
         # A CSV of actions has only the feed's clock, and a pack covers the period by both clocks.
         if "zone" in chosen and self.cleaned_data["format"] not in (Format.CSV, Format.EVIDENCE):
             chosen["clock"] = self.cleaned_data["clock"] or Clock.LOGGED.value

@@ -2,7 +2,7 @@
 
 import json
 
-from dashboard.compliance.exports.outcomes import outcomes_of
+from dashboard.compliance.exports.selection import outcomes_of
 from dashboard.proofs.pack import entry_line
 from dashboard.trail.reading import Stored
 

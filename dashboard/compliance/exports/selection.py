@@ -1,5 +1,6 @@
 """Which actions and entries an export holds."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -7,15 +8,16 @@ from functools import cached_property
 
 from django.db.models import Exists, OuterRef
 
+from collector.model import Result
 from dashboard.activity.actions import Link
-from dashboard.activity.counts import Period
-from dashboard.activity.filters import Filters, zone_named
+from dashboard.activity.counts import NEVER, Period
+from dashboard.activity.filters import FilterForm, Filters, zone_named
 from dashboard.activity.models import Action
 from dashboard.activity.search import Search
 from dashboard.compliance.exports.erasures import MaskedCopies
-from dashboard.compliance.exports.forms import PERIOD, SelectionForm
-from dashboard.trail import reading
-from dashboard.trail.models import Entry, Head, Skip, milliseconds_of
+from dashboard.compliance.exports.forms import PERIOD
+from dashboard.trail import bulk, reading
+from dashboard.trail.models import Entry, Head, Skip
 from dashboard.trail.reading import Stored
 
 Progress = Callable[[int, int], None]  # Takes how much is done, and how much there is to do.
@@ -25,11 +27,12 @@ class Selection:
     """A period and the feed's filters. Use it inside `log.unaltered`."""
 
     def __init__(self, filters: Filters, size: int, progress: Progress) -> None:
-        form = SelectionForm(filters)
-        self.search = form.search
+        self.search = FilterForm(filters).search
         self.period = {name: value for name, value in filters.items() if name in PERIOD}
         self.filters = {name: value for name, value in filters.items() if name not in PERIOD}
-        self.start, self.stop = (milliseconds_of(end) if end else None for end in form.ends)
+        start, end = self.search.period
+        self.start = 1000 * start if start else None
+        self.stop = None if end == NEVER else 1000 * end
         self.zone = zone_named(str(filters.get("zone", ""))) or UTC
         self.size, self.progress, self.head = size, progress, Head.objects.get()
 
@@ -128,3 +131,13 @@ def _matching(search: Search, seqs: Collection[int]) -> set[int]:
     matches = Exists(search.among(Action.objects.filter(id=OuterRef("action_id"))))
     links = Link.objects.filter(matches, entry__gte=min(seqs), entry__lte=max(seqs))
     return set(links.values_list("entry_id", flat=True)).intersection(seqs)
+
+
+def outcomes_of(chunk: list[Stored]) -> dict[int, dict[str, Result]]:
+    """What became of these entries' actions, by entry and then by action."""
+    links = Link.objects.filter(entry__gte=chunk[0].seq, entry__lte=chunk[-1].seq)
+    found: dict[int, dict[str, Result]] = defaultdict(dict)
+    wanted = ("entry_id", "action__key", "action__outcome", "action__refused_by")
+    for seq, key, *result in bulk.rows(links.values_list(*wanted)):
+        found[seq][key] = Result(*result)
+    return found

@@ -3,12 +3,11 @@
 import json
 from collections.abc import Iterator
 
-from collector.agents.results import Result
+from collector.model import Result
 from dashboard.activity.events import Event, summary_of, tool_of
 from dashboard.activity.models import Action
 from dashboard.activity.rows import describe
-from dashboard.compliance.exports.outcomes import outcomes_of
-from dashboard.compliance.exports.selection import Selection
+from dashboard.compliance.exports.selection import Selection, outcomes_of
 from dashboard.compliance.exports.spreadsheet import Row, stamp
 from dashboard.core.untrusted import text
 from dashboard.trail.models import DEVICE_KINDS

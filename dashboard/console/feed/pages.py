@@ -71,7 +71,7 @@ class Rows:
     @property
     def older(self) -> str:
         """The next page's `before`."""
-        return str(Position.of(self.actions[-1])) if self.has_older and self.actions else ""
+        return str(self.actions[-1].position) if self.has_older and self.actions else ""
 
 
 def page(form: FeedForm) -> Rows:
@@ -112,7 +112,7 @@ def news(
     may_have_left = last is not None and min(seqs) not in settled
     if whole or may_have_left or form.among(own).count() < len(shown):
         rows = replace(page(form), size=size)
-        merged = [Position.of(action) for action in rows.actions]
+        merged = [action.position for action in rows.actions]
     else:
         merged = sorted({*seqs, *newest}, reverse=True)
         ids = [each.id for each in merged[:PAGE_SIZE] if each in newest]

@@ -1,34 +1,22 @@
 """Split the long lists on an action's or a session's page, each by a parameter of its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
-from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
-from django.http import HttpRequest, QueryDict
+from django.core.paginator import Paginator
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+
+Items = Sequence[object] | QuerySet[Model]
 
 
-@dataclass(frozen=True)
 class Pager:
-    page: Page[Any]
-    parameter: str
-    path: str
-    query: QueryDict  # It keeps the page numbers of the other lists.
-
-    @classmethod
-    def of(
-        cls,
-        request: HttpRequest,
-        parameter: str,
-        items: Sequence[Any] | QuerySet[Any],
-        size: int,
-        default: int = 1,
-    ) -> "Pager":
-        page = Paginator(items, size).get_page(request.GET.get(parameter, default))
-        query = request.GET.copy()
-        query.pop("seen", None)  # It is only for a panel that asks whether it is out of date.
-        return cls(page, parameter, request.path, query)
+    def __init__(
+        self, request: HttpRequest, parameter: str, items: Items, size: int, default: int = 1
+    ) -> None:
+        self.page = Paginator(items, size).get_page(request.GET.get(parameter, default))
+        self.parameter, self.path = parameter, request.path
+        self.query = request.GET.copy()  # It keeps the page numbers of the other lists.
+        self.query.pop("seen", None)  # Only a panel that asks whether it is out of date sends it.
 
     @property
     def links(self) -> dict[str, str]:

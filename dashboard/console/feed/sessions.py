@@ -7,7 +7,6 @@ from django.core.paginator import Page
 from django.db.models import Min, QuerySet
 
 from dashboard.activity.models import Action, Session, Turn
-from dashboard.activity.positions import Position
 from dashboard.activity.search import older_than
 
 PAGE_SIZE = 200
@@ -57,7 +56,7 @@ def after(action: Action) -> QuerySet[Action]:
 def page_of(action: Action | None) -> int:
     if not action:
         return 1
-    return in_order(action.session).filter(older_than(Position.of(action))).count() // PAGE_SIZE + 1
+    return in_order(action.session).filter(older_than(action.position)).count() // PAGE_SIZE + 1
 
 
 def outline(session: Session, page: Page[Action]) -> Outline:

@@ -12,7 +12,7 @@ from dashboard.accounts.access_log import logged
 from dashboard.accounts.zones import zone_of
 from dashboard.activity.filters import zone_named
 from dashboard.activity.models import Action
-from dashboard.activity.positions import NEWEST_FIRST, Position
+from dashboard.activity.positions import NEWEST_FIRST
 from dashboard.activity.search import older_than
 from dashboard.alerts.concerns import judged_events
 from dashboard.policies.grants import requests
@@ -86,7 +86,7 @@ def _page(request: Request, asked: ExceptionRequest, form: AnswerForm) -> HttpRe
     action = Action.objects.filter(key=asked.action).first()
     events = judged_events([action]) if action else {}
     before = (
-        Action.objects.filter(older_than(Position.of(action)), session=action.session)
+        Action.objects.filter(older_than(action.position), session=action.session)
         if action and action.session
         else Action.objects.none()
     )

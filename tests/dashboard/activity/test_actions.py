@@ -203,6 +203,14 @@ def test_rows_of_an_older_derivation_are_rebuilt_at_the_next_start(laptop):
     assert Action.objects.get().mode == ""
 
 
+def test_a_new_filters_values_are_counted_at_the_next_start(laptop):
+    laptop.store(call("ls"))
+    Tally.objects.filter(facet="tool").delete()
+    prepare()
+    rebuilding.settle()
+    assert Tally.objects.get(facet="tool", value="Bash").total == 1
+
+
 def test_a_captured_prompt_is_an_action_that_ran_once_it_is_answered(laptop):
     laptop.store(event({"hook_event_name": "UserPromptSubmit"}, "allowed") | {"prompt": "Fix it"})
     assert Action.objects.values_list("summary", "outcome").get() == ("Fix it", "unknown")

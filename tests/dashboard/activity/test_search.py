@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from dashboard.activity import trigrams
 from dashboard.activity.counts import Period
 from dashboard.activity.models import FACETS, Action
-from dashboard.activity.positions import Position
 from dashboard.activity.search import Search
 from dashboard.activity.search_terms import normalize, parse_terms
 from dashboard.core.times import read_time
@@ -57,8 +56,8 @@ def test_whatever_leads_a_search_it_finds_what_reading_every_action_would(
         expected = [action for action in actions if matches(action, wanted)]
         assert list(wanted.actions()) == expected
         assert set(wanted.among(Action.objects.all())) == set(expected)
-        before = Position.of(chance.choice(actions))
-        older = [each for each in expected if Position.of(each) < before]
+        before = chance.choice(actions).position
+        older = [each for each in expected if each.position < before]
         assert wanted.newest(3, before) == older[:3]
         filled += bool(expected)
     assert filled > 100

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from collector.model import Json
-from dashboard.activity.filters import NOT
+from dashboard.activity.filters import NOT, Filters
 from dashboard.activity.models import Change
 from dashboard.activity.search import Search
 from dashboard.compliance.exports.selection import Selection, batches, stored
@@ -25,6 +25,7 @@ _IN_HEADER = {
     "person": "subject",
     "device": "device",
 }
+_ON_PEOPLE = ("person", "device", NOT + "person", NOT + "device")
 
 
 class PackEntry(NamedTuple):
@@ -33,10 +34,10 @@ class PackEntry(NamedTuple):
     is_whole: bool  # Otherwise the pack has only its header.
 
 
-def selector_of(selection: Selection) -> dict[str, dict[str, list[str]]] | None:
+def selector_of(filters: Filters) -> dict[str, dict[str, list[str]]] | None:
     """The filters as conditions on headers, or None if a header is not enough to test them."""
     selector: dict[str, dict[str, list[str]]] = {"only": {}, "never": {}}
-    for name, values in selection.filters.items():
+    for name, values in filters.items():
         if not (field := _IN_HEADER.get(facet := name.removeprefix(NOT))):
             return None
         selector["only" if facet == name else "never"][field] = _as_in_headers(facet, values)
@@ -62,22 +63,16 @@ class Disclosure:
 
     def __init__(self, selection: Selection, outside: set[int]) -> None:
         self.selection = selection
-        self.selector = selector_of(selection)
+        self.selector = selector_of(selection.filters)
         self._wanted = pack.Selector(**self.selector) if self.selector else None
         published = Change.objects.filter(
             kind=pack.PUBLISHED, place__lt=selection.first, entry__lt=selection.size
         )
         self._outside = outside | set(published.values_list("entry_id", flat=True))
-        whose = {
-            sense: {
-                _IN_HEADER[facet]: _as_in_headers(facet, selection.filters[sign + facet])
-                for facet in ("person", "device")
-                if sign + facet in selection.filters
-            }
-            for sense, sign in (("only", ""), ("never", NOT))
-        }
+        on_people = {k: v for k, v in selection.filters.items() if k in _ON_PEOPLE}
+        whose = selector_of(on_people) or {}
         self._whose = pack.Selector(**whose)
-        self.is_about_some_people = any(whose.values())
+        self.is_about_some_people = bool(on_people)
 
     def concerns(self, subject: str, device: str) -> bool:
         """A pack about one person leaves out other people's devices and exceptions."""

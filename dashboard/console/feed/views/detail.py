@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
@@ -11,17 +12,20 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from collector import agents
+from collector.model import Json
+from collector.policy.descriptions import describe_effect
 from dashboard.accounts.access import Request, not_auditors
 from dashboard.accounts.access_log import logged
+from dashboard.activity.decisions import read_effect
 from dashboard.activity.events import NO_EVENT, Event
 from dashboard.activity.marks import mark_actions
 from dashboard.activity.models import Action, Review, Session
 from dashboard.activity.sessions import stats_of
 from dashboard.alerts.models import Alert
-from dashboard.console.feed import effects, sessions
+from dashboard.console.feed import sessions
 from dashboard.console.feed.paging import Pager
 from dashboard.core.pages import render_live
-from dashboard.core.untrusted import mapping, storable
+from dashboard.core.untrusted import mapping, storable, text
 from dashboard.policies.grants.models import ExceptionRequest
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail.models import DEVICE_KINDS, Entry
@@ -63,9 +67,9 @@ def action(request: Request, key: str) -> HttpResponse:
         return HttpResponse(status=204)  # Nothing has changed, so htmx leaves the panel alone.
 
     entries = action.entries.order_by("seq")
-    events = Pager.of(request, "events", entries, EVENTS_PER_PAGE)
+    events = Pager(request, "events", entries, EVENTS_PER_PAGE)
     reported = entries.filter(kind__in=("ruling", "report"))
-    reports = Pager.of(request, "reports", reported, REPORTS_PER_PAGE)
+    reports = Pager(request, "reports", reported, REPORTS_PER_PAGE)
     main = Q(seq=action.judged_seq) if action.judged_seq else Q(kind__in=DEVICE_KINDS)
     entry = entries.filter(main)[0]
     event = Event(entry.read_body())
@@ -84,8 +88,8 @@ def action(request: Request, key: str) -> HttpResponse:
         "policy": policies.filter(pk=judged.policy_version or 0).first(),
         "reports": reports,
         "reported": [Event(each.read_body()) for each in reports.page],
-        "effects": Pager.of(
-            request, "effects", effects.in_words(judged.stored_effects), EFFECTS_PER_PAGE
+        "effects": Pager(
+            request, "effects", effects_in_words(judged.stored_effects), EFFECTS_PER_PAGE
         ),
         "following": following,
         "alerts": alerts,
@@ -95,6 +99,18 @@ def action(request: Request, key: str) -> HttpResponse:
         "stored": sorted(stored, key=attrgetter("first_seq")),
     }
     return render_live(request, "feed/detail.html#panel", context)
+
+
+def effects_in_words(stored: list[Json]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(_describe, stored))))
+
+
+def _describe(stored: Json) -> str:
+    """An effect that this version has no words for is shown by its kind, name and source."""
+    if effect := read_effect(stored):
+        with suppress(KeyError):
+            return describe_effect(effect)
+    return ": ".join(filter(None, (text(stored, name) for name in ("kind", "name", "source"))))
 
 
 @require_POST
@@ -112,7 +128,7 @@ def session(request: Request, key: str) -> HttpResponse:
     session = get_object_or_404(Session, key=key)
     own = sessions.in_order(key)
     at = own.filter(key=storable(request.GET.get("at", ""))).first()  # The action to open at.
-    actions = Pager.of(request, "page", own, sessions.PAGE_SIZE, default=sessions.page_of(at))
+    actions = Pager(request, "page", own, sessions.PAGE_SIZE, default=sessions.page_of(at))
     stats = stats_of(session, session.last_at)
     alerts = Alert.objects.filter(occurrences__action__session=key).distinct()
     not_calls = own.exclude(kind=Action.Kind.TOOL).order_by("tool").values_list("tool", flat=True)
@@ -125,7 +141,7 @@ def session(request: Request, key: str) -> HttpResponse:
         "only_calls": urlencode({"session": key, "not_tool": not_calls.distinct()}, doseq=True),
         "files": _files(request, "files", stats.files, session),
         "possible_files": _files(request, "possible", stats.possible_files, session),
-        "alerts": Pager.of(request, "alerts", alerts, ALERTS_PER_PAGE),
+        "alerts": Pager(request, "alerts", alerts, ALERTS_PER_PAGE),
     }
     return render_live(request, "feed/session.html#live", context)
 
@@ -134,4 +150,4 @@ def _files(request: Request, parameter: str, paths: list[str], session: Session)
     """Pair each path with its short form, from the project's folder."""
     folder = f"{session.project}/" if session.project else ""
     named = [(path, path.removeprefix(folder)) for path in paths]
-    return Pager.of(request, parameter, named, FILES_PER_PAGE)
+    return Pager(request, parameter, named, FILES_PER_PAGE)

@@ -22,14 +22,12 @@ def save_view(request: Request) -> HttpResponse:
         replace = form.cleaned_data["replace"] == name
         try:
             view = saved.save_view(request.user, name, form.chosen, replace=replace)
-        except saved.NameInUse as error:
-            form.add_error("replace", str(error))
-        except saved.TooMany as error:
-            form.add_error("name", str(error))
+        except forms.ValidationError as error:
+            form.add_error(None, error)
     return render(request, "feed/views.html", {"view_form": form, "saved": view})
 
 
 @require_POST
 def forget_view(request: Request, pk: int) -> HttpResponse:
-    saved.delete_view(request.user, pk)
+    request.user.views.filter(pk=pk).delete()
     return render(request, "feed/views.html")

@@ -10,7 +10,7 @@ from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
 from collector.redaction.capture import capture
 from dashboard.activity.models import Action
-from dashboard.console.feed.effects import in_words
+from dashboard.console.feed.views.detail import effects_in_words
 from dashboard.core.display import moment
 from dashboard.trail.models import Entry, milliseconds_of, moment_of
 from tests.support.fleet import TIME, call
@@ -83,7 +83,7 @@ def test_effects_are_put_in_words(laptop, project, command, panel):
 
 def test_an_effect_that_we_have_no_words_for_is_still_shown():
     effect = {"kind": "operation", "name": "from-the-future", "source": "warp 9"}
-    assert in_words([effect, effect, {}]) == ["operation: from-the-future: warp 9"]
+    assert effects_in_words([effect, effect, {}]) == ["operation: from-the-future: warp 9"]
 
 
 def test_an_effect_with_a_missing_or_odd_field_gives_one_short_line(command):
@@ -92,7 +92,7 @@ def test_an_effect_with_a_missing_or_odd_field_gives_one_short_line(command):
         for name in effect:
             rest = {key: value for key, value in effect.items() if key != name}
             for broken in (rest, *(rest | {name: value} for value in ODD_VALUES)):
-                [line] = in_words([broken])
+                [line] = effects_in_words([broken])
                 assert len(line) < 400
 
 

@@ -7,7 +7,6 @@ import pytest
 from django.http import QueryDict
 
 from dashboard.activity import search_counts
-from dashboard.activity.positions import Position
 from dashboard.console.feed import pages
 from dashboard.console.feed.models import SavedView
 from tests.support.fleet import TIME, Laptop, call, event
@@ -167,7 +166,10 @@ def test_merging_the_news_always_equals_a_fresh_page(laptop, monkeypatch, filter
         merged = {
             action.id: action for action in (*shown * (not news.is_whole_page), *news.actions)
         }
-        shown, since = sorted(merged.values(), key=Position.of, reverse=True)[:5], news.size
+        shown, since = (
+            sorted(merged.values(), key=lambda each: each.position, reverse=True)[:5],
+            news.size,
+        )
 
         fresh = pages.page(pages.FeedForm(filters)).actions
         assert [(a.id, a.outcome) for a in shown] == [(a.id, a.outcome) for a in fresh]

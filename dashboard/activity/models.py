@@ -1,4 +1,7 @@
-"""Actions, their search index and their counts. All of it can be rebuilt from the entries."""
+"""The rows that derive from the trail's entries, and can all be rebuilt from them.
+
+These models have the app label `trail`, so their migrations are in that app.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -162,7 +165,7 @@ class Action(models.Model):
 
     @property
     def position(self) -> Position:
-        return Position.of(self)
+        return Position(self.happened_at, self.id)
 
     @property
     def has_run(self) -> bool:
@@ -234,3 +237,106 @@ class Tally(models.Model):
 
     def __str__(self) -> str:
         return f"{self.facet} {self.value}: {self.total}"
+
+
+def project_name(folder: str) -> str:
+    return folder.rstrip("/").rpartition("/")[2]
+
+
+class Session(models.Model):
+    """One run of an agent, with the later runs that resumed it."""
+
+    key = models.CharField(max_length=32, primary_key=True)
+    person = models.CharField(max_length=254)
+    device = models.CharField(max_length=100)
+    project = models.TextField()
+    started_at = models.DateTimeField()
+    last_at = models.DateTimeField()
+    turn_ended_at = models.DateTimeField(null=True)  # The latest end of any of its turns.
+    first_seq = models.BigIntegerField(null=True)  # A rebuild starts it afresh from this entry.
+    last_seq = models.BigIntegerField(default=0, db_index=True)
+    has_figures = models.BooleanField(default=False)  # It has ended, so a row shows its totals.
+    # The totals for those rows. They are kept up to date once `is_counted` is set.
+    is_counted = models.BooleanField(default=False, db_default=False)
+    calls = models.BigIntegerField(default=0, db_default=0)
+    blocks = models.BigIntegerField(default=0, db_default=0)
+    files = models.BigIntegerField(default=0, db_default=0)
+    named_files = models.BigIntegerField(default=0, db_default=0)  # Also those possibly touched.
+
+    class Meta:
+        app_label = "trail"
+        indexes = [models.Index(fields=["person", "started_at"], name="session_by_person")]
+
+    def __str__(self) -> str:
+        return self.key
+
+    def get_absolute_url(self) -> str:
+        return reverse("session", args=[self.key])
+
+    @property
+    def project_name(self) -> str:
+        return project_name(self.project)
+
+
+class FirstTouch(models.Model):
+    """When a session first wrote or deleted a file, or may have. It is for the session's totals."""
+
+    key = models.CharField(
+        max_length=32, primary_key=True
+    )  # A digest of the path and the next two.
+    session = models.CharField(max_length=32)
+    is_certain = models.BooleanField(default=True, db_default=True)  # Only successful calls count.
+    at = models.DateTimeField()
+
+    class Meta:
+        app_label = "trail"
+        indexes = [models.Index(fields=["session", "at"], name="touch_by_session")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Turn(models.Model):
+    """The work on one prompt, as far as it is known from events that have no call's id."""
+
+    key = models.CharField(max_length=32, primary_key=True)
+    session = models.CharField(max_length=32, db_index=True, default="")
+    first_seq = models.BigIntegerField(null=True)  # A rebuild starts it afresh from this entry.
+    prompted_at = models.DateTimeField(null=True)
+    answered = models.BooleanField(default=False)  # The model answered, so it got the prompt.
+    ended = models.BooleanField(default=False)
+    dismissed = models.BooleanField(default=False)  # The person closed a permission dialog.
+    dialogs = models.JSONField(default=list)  # Fingerprints of the calls that needed permission.
+
+    class Meta:
+        app_label = "trail"
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Change(models.Model):
+    """A row of the audit log, derived from an entry that says what a user or the server did."""
+
+    entry = models.OneToOneField(Entry, models.DO_NOTHING, primary_key=True, db_constraint=False)
+    kind = models.CharField(max_length=40)
+    actor = models.CharField(max_length=254)
+    # The entry's time and number, or the original's if an erasure has logged it again.
+    at = models.BigIntegerField(db_default=0)
+    place = models.BigIntegerField(db_default=0)
+    # What the audit log shows, case-folded. It is null until the audit log has indexed it.
+    search_text = models.TextField(null=True)  # noqa: DJ001
+
+    class Meta:
+        app_label = "trail"
+        indexes = [
+            models.Index(fields=["kind", "entry"], name="change_by_kind"),
+            models.Index(fields=["actor", "entry"], name="change_by_actor"),
+            models.Index(fields=["at", "place"], name="change_by_time"),
+            models.Index(
+                fields=["entry"], condition=models.Q(search_text=None), name="change_unindexed"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.actor}: {self.kind}"
