@@ -223,7 +223,7 @@ def test_it_passes_over_a_python_that_is_too_old(install, monkeypatch, tmp_path)
 @pytest.mark.parametrize("home", ["ada", "a hömé", "o'brien", 'a "b', "$HOME*"])
 def test_the_command_alone_is_the_hook_as_a_path_and_in_a_shell(install, home):
     state, installation = install(home)
-    guard, collect = (installation.handler(role)["command"] for role in ("guard", "collect"))
+    guard, collect = (installation.command(role)[0] for role in ("guard", "collect"))
 
     for spelled in (lambda command: [command], str):
         refused = run(spelled(guard), payload("cat .env"))
