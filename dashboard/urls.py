@@ -12,7 +12,8 @@ from dashboard.console.overview import views as summaries
 from dashboard.devices.views import devices, importing, invitations, people
 from dashboard.devices.views.wheel import wheel
 from dashboard.policies.grants import views as grants
-from dashboard.policies.rules.claude.views import settings_json
+from dashboard.policies.rules.claude.settings_json import settings_json
+from dashboard.policies.rules.forms.pages import CaptureForm, ProductionForm, SafeguardsForm
 from dashboard.policies.rules.views import editing, files, freeze, overview, publishing
 from dashboard.server import views as server
 
@@ -74,10 +75,10 @@ urlpatterns = [
     path("exceptions/", grants.index, name="requests"),
     path("exceptions/<slug:key>/", grants.detail, name="request"),
     path("exceptions/<slug:key>/answer/", grants.answer, name="answer"),
-    path("rules/capture/", overview.capture, name="capture"),
+    path("rules/capture/", overview.settings, {"form_class": CaptureForm}, name="capture"),
     path("rules/", overview.index, name="rules"),
-    path("rules/production/", overview.production, name="production"),
-    path("rules/safeguards/", overview.safeguards, name="safeguards"),
+    path("rules/production/", overview.settings, {"form_class": ProductionForm}, name="production"),
+    path("rules/safeguards/", overview.settings, {"form_class": SafeguardsForm}, name="safeguards"),
     path("rules/profile/", overview.profile, name="profile"),
     path("rules/freeze/", freeze.switch, name="freeze"),
     path("rules/freeze/banner/", freeze.banner, name="banner"),

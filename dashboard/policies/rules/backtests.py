@@ -18,13 +18,7 @@ from dashboard.devices.models import Person
 from dashboard.policies.rules import sandbox
 from dashboard.policies.rules.differences import revision
 from dashboard.policies.rules.models import Backtest, PublishedPolicy
-from dashboard.policies.rules.sandbox.replay import (
-    Cause,
-    Result,
-    StoredAction,
-    VerdictChange,
-    replay,
-)
+from dashboard.policies.rules.sandbox.replay import Cause, Result, StoredAction, replay
 from dashboard.trail import bulk
 from dashboard.trail.models import Entry
 
@@ -146,7 +140,10 @@ def _replay_in_parallel(actions: list[StoredAction], before: Policy, after: Poli
 
 
 def _count(tally: Tally, action: StoredAction, result: Result) -> None:
-    if isinstance(result, VerdictChange):
+    if isinstance(result, str):
+        causes = tally.setdefault("unjudged", {})
+        causes[result] = causes.get(result, 0) + 1
+    elif result:
         key, rule = f"{result.before}>{result.after}", result.rule
         empty: GroupCounts = {"people": {}, "rules": {}, "samples": []}
         group = tally.setdefault("groups", {}).setdefault(key, empty)
@@ -156,9 +153,6 @@ def _count(tally: Tally, action: StoredAction, result: Result) -> None:
         room = 4 * MOST_SAMPLES if group["rules"][rule] == 1 else MOST_SAMPLES
         if len(group["samples"]) < room:
             group["samples"].append(action.id)
-    elif result:
-        causes = tally.setdefault("unjudged", {})
-        causes[result] = causes.get(result, 0) + 1
 
 
 def groups(backtest: Backtest) -> list[Group]:

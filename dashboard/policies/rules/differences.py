@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Mapping
 from hashlib import sha256
-from typing import NamedTuple, TypedDict, TypeVar, cast
+from typing import Literal, NamedTuple, TypedDict, TypeVar, cast
 
 from collector.model import Json, Policy, Rule
 from collector.policy.schema.fields import DESCRIPTIVE, POLICY_FIELDS
@@ -22,15 +22,10 @@ class Change(NamedTuple):
     after: Rule | None
 
 
-class LoggedChange(TypedDict):
-    before: Rule | None
-    after: Rule | None
-
-
 class LoggedDifference(TypedDict):
     """The rules and settings that differ between two policies, as the audit log stores them."""
 
-    changes: list[LoggedChange]
+    changes: list[dict[Literal["before", "after"], Rule | None]]
     before: Json
     after: Json
 

@@ -1,4 +1,5 @@
 import json
+from functools import lru_cache
 from typing import TypeAlias
 
 from django.db import models
@@ -111,8 +112,13 @@ class PublishedPolicy(Document):
 
 
 def published_policy() -> Policy:
-    """The policy that is in force."""
-    return PublishedPolicy.objects.latest().read()
+    """The policy that is in force. It is shared between callers, so copy it to change it."""
+    return _parsed(PublishedPolicy.objects.values_list("document", flat=True).latest())
+
+
+@lru_cache(maxsize=1)  # Every page needs it, and a policy is slow to parse.
+def _parsed(document: str) -> Policy:
+    return PublishedPolicy(document=document).read()
 
 
 class Proposal(Document):

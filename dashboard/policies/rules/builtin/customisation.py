@@ -19,7 +19,7 @@ def pack_of(rule: Rule) -> str:
 
 def mark_customised(rule: Rule, before: Rule, shipped: Rule) -> Rule:
     """Update `tuned` in a built-in rule that an admin has edited, starting from `before`."""
-    touched = {*before["tuned"], *rule.get("tuned", ()), *changed_fields(before, rule)}
+    touched = changed_fields(before, rule).union(before["tuned"], rule.get("tuned", []))
     names = sorted((touched & changed_fields(shipped, rule)) - {"tuned", "id"})
     return rule | {"tuned": names}
 

@@ -1,7 +1,9 @@
 """The forms of the rules that Claude Code runs itself: judgements, and external hooks."""
 
 import json
+import re
 import shlex
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from django import forms
@@ -10,17 +12,36 @@ from collector.agents.claude.events import EVENTS, FILTERED, REPLACING
 from collector.agents.claude.settings.hook_rules import COMMON, FIELDS, group_of
 from collector.model import Json, Rule
 from collector.policy.schema import faults
-from collector.policy.validators import PolicyError
 from dashboard.policies.rules.drafts import unique_ids
 from dashboard.policies.rules.forms.base import Builder, RuleForm
-from dashboard.policies.rules.forms.fields import (
-    CodeField,
-    FieldValues,
-    ProseField,
-    WordField,
-    lines,
-    names,
-)
+from dashboard.policies.rules.forms.fields import CodeField, ListField, ProseField, WordField, lines
+
+
+def _words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError:
+        raise forms.ValidationError("A quote is not closed. Close it.") from None
+
+
+def _pairs(text: str) -> dict[str, str]:
+    pairs = [line.partition(":") for line in lines(text)]
+    if not all(name.strip() and colon for name, colon, _ in pairs):
+        raise forms.ValidationError("Write each line as name: value.")
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def _as_typed(value: object) -> str:
+    """The text that `_value` reads back as `value`, with no quotes if it needs none."""
+    is_plain = isinstance(value, str) and value != "" and _value(value) == value
+    return str(value) if is_plain else json.dumps(value)
+
+
+def _value(typed: str) -> object:
+    try:
+        return json.loads(typed)
+    except (ValueError, RecursionError):
+        return typed.strip().replace("\n", " ")
 
 
 class HookForm(RuleForm):
@@ -29,8 +50,13 @@ class HookForm(RuleForm):
     type: ClassVar[str]
     page = "rules/claude/hook.html"
     error_fields = {"type": "event"}
+    help_texts = {
+        "reason": "Why this rule exists, for other admins and auditors.",
+        "safer": "Optional. The model can pass this on to Claude.",
+        "repositories": "One per line. If you name any, the hook goes only into those "
+        "repositories' project and local settings, which “hookwatch install” writes.",
+    }
 
-    event = forms.ChoiceField()
     matcher = WordField(
         placeholder="Edit|Write",
         help_text="Names with | between them, or a regex. On a tool's event it sees only the "
@@ -59,13 +85,12 @@ class HookForm(RuleForm):
         matched = (name for name in events if EVENTS[name].subject)
         self.fields["matcher"].widget.attrs["data-events"] = " ".join(matched)
         self.fields["if"].widget.attrs["data-events"] = " ".join(FILTERED)
-        self.fields["reason"].help_text = "Why this rule exists, for other admins and auditors."
-        self.fields["repositories"].help_text = (
-            "One per line. If you name any, the hook goes only into those repositories' project "
-            "and local settings, which “hookwatch install” writes."
-        )
 
-    def values_for(self, rule: Rule) -> FieldValues:
+    def clean_timeout(self) -> float | None:
+        seconds: float | None = self.cleaned_data["timeout"]
+        return int(seconds) if seconds is not None and seconds.is_integer() else seconds
+
+    def values_for(self, rule: Rule) -> Mapping[str, object]:
         return {**super().values_for(rule), **rule["hook"]}
 
     def builders(self) -> dict[str, Builder]:
@@ -76,7 +101,7 @@ class HookForm(RuleForm):
         hook = dict(self.rule["hook"]) if self.rule else {"type": self.type}
         for name in filter(self.was_edited, fields):
             hook.pop(name, None)
-            if (value := self.read(name)) or (name == "timeout" and value is not None):
+            if (value := self.cleaned_data[name]) or (name == "timeout" and value is not None):
                 hook[name] = value
         return hook
 
@@ -92,11 +117,6 @@ class HookForm(RuleForm):
             "event": EVENTS[event],
             "faults": faults(rule | {"enabled": True}),
         }
-
-    def read(self, name: str) -> Any:
-        """One field's value, as settings.json has it."""
-        value = self.cleaned_data[name]
-        return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 class PromptForm(HookForm):
@@ -115,10 +135,6 @@ class PromptForm(HookForm):
         "Without one, Claude Code picks a fast model, or behind a gateway the session's own.",
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["safer"].help_text = "Optional. The model can pass this on to Claude."
-
     def builders(self) -> dict[str, Builder]:
         return super().builders() | {"action": Builder(["event"], self._action)}
 
@@ -131,6 +147,8 @@ class AgentForm(PromptForm):
 
 
 class ExternalForm(HookForm):
+    omitted = ("safer",)
+
     action = forms.ChoiceField(
         label="What it is for",
         choices=[("block", "It may refuse"), ("flag", "It only observes, or comments")],
@@ -140,10 +158,6 @@ class ExternalForm(HookForm):
         required=False,
         choices=[("", "Go on"), ("block", "Block")],
     )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        del self.fields["safer"]
 
 
 class CommandForm(ExternalForm):
@@ -155,7 +169,10 @@ class CommandForm(ExternalForm):
         help_text="Run by /bin/sh, with the event as JSON on standard input. Exit 2 refuses, and "
         "what it wrote to standard error is the reason.",
     )
-    args = WordField(
+    args = ListField(
+        _words,
+        shlex.join,
+        rows=1,
         label="Arguments",
         help_text="Optional. With any, there is no shell, and the command is only a program.",
     )
@@ -167,15 +184,6 @@ class CommandForm(ExternalForm):
         super().__init__(*args, **kwargs)
         self.fields["async"] = forms.BooleanField(label="Run it in the background", required=False)
 
-    def values_for(self, rule: Rule) -> FieldValues:
-        return {**super().values_for(rule), "args": shlex.join(rule["hook"].get("args", ()))}
-
-    def read(self, name: str) -> Any:
-        try:
-            return shlex.split(self.cleaned_data[name]) if name == "args" else super().read(name)
-        except ValueError:
-            raise PolicyError(name, "A quote is not closed. Close it.") from None
-
 
 class HttpForm(ExternalForm):
     type = "http"
@@ -186,23 +194,20 @@ class HttpForm(ExternalForm):
         placeholder="https://hooks.example/check",
         help_text="The whole event is posted to it, and Claude waits for the answer.",
     )
-    headers = CodeField(placeholder="Authorization: Bearer $HOOK_TOKEN", help_text="One per line.")
-    allowedEnvVars = WordField(
+    headers = ListField(
+        _pairs,
+        lambda pairs: "\n".join(f"{name}: {value}" for name, value in pairs.items()),
+        placeholder="Authorization: Bearer $HOOK_TOKEN",
+        help_text="One per line.",
+    )
+    allowedEnvVars = ListField(
+        lambda text: [name.strip("${}") for name in lines(re.sub("[ ,]", "\n", text))],
+        ", ".join,
+        rows=1,
         label="Allowed variables",
         placeholder="HOOK_TOKEN",
         help_text="Only these are filled in, from the developer's environment.",
     )
-
-    def values_for(self, rule: Rule) -> FieldValues:
-        hook = rule["hook"]
-        headers = "\n".join(f"{name}: {value}" for name, value in hook.get("headers", {}).items())
-        allowed = ", ".join(hook.get("allowedEnvVars", ()))
-        return {**super().values_for(rule), "headers": headers, "allowedEnvVars": allowed}
-
-    def read(self, name: str) -> Any:
-        if name == "allowedEnvVars":
-            return [each.strip("${}") for each in names(self.cleaned_data[name].replace(" ", ","))]
-        return _pairs(name, self.cleaned_data[name]) if name == "headers" else super().read(name)
 
 
 class McpToolForm(ExternalForm):
@@ -212,43 +217,13 @@ class McpToolForm(ExternalForm):
         required=True, help_text="It must already be connected. If it is not, the call goes on."
     )
     tool = WordField(required=True, help_text="Its text is read as a command hook's output.")
-    input = CodeField(
+    input = ListField(
+        lambda text: {name: _value(value) for name, value in _pairs(text).items()},
+        lambda pairs: "\n".join(f"{name}: {_as_typed(value)}" for name, value in pairs.items()),
         label="Arguments",
         placeholder="command: ${tool_input.command}",
         help_text="One per line, as name: value. A value such as 3 or true is read as JSON.",
     )
-
-    def values_for(self, rule: Rule) -> FieldValues:
-        given = rule["hook"].get("input", {})
-        pairs = (f"{name}: {_as_typed(value)}" for name, value in given.items())
-        return {**super().values_for(rule), "input": "\n".join(pairs)}
-
-    def read(self, name: str) -> Any:
-        if name == "input":
-            return {
-                key: _value(text) for key, text in _pairs(name, self.cleaned_data[name]).items()
-            }
-        return super().read(name)
-
-
-def _pairs(field: str, typed: str) -> dict[str, str]:
-    pairs = [line.partition(":") for line in lines(typed)]
-    if not all(name.strip() and colon for name, colon, _ in pairs):
-        raise PolicyError(field, "Write each line as name: value.")
-    return {name.strip(): value.strip() for name, _, value in pairs}
-
-
-def _as_typed(value: object) -> str:
-    """The text that `_value` reads back as `value`, with no quotes if it needs none."""
-    is_plain = isinstance(value, str) and value != "" and _value(value) == value
-    return str(value) if is_plain else json.dumps(value)
-
-
-def _value(typed: str) -> object:
-    try:
-        return json.loads(typed)
-    except (ValueError, RecursionError):
-        return typed.strip().replace("\n", " ")
 
 
 HOOK_FORMS = {

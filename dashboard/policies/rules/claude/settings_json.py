@@ -2,23 +2,35 @@
 
 import json
 
-from collector.agents.claude.settings import merging
-from collector.agents.claude.settings.compiler import compile_entries
+from django import forms
+from django.http import HttpResponse
+
+from collector.agents.claude import settings
+from collector.agents.claude.settings.scopes import SCOPES
 from collector.agents.installation import Entries, Installation
+from collector.effects.disk.repository import plain_name
 from collector.model import Policy
+from collector.policy.applicability import for_device
+from dashboard.accounts.access import Request, admin_only
+from dashboard.core.pages import render_live
+from dashboard.devices.models import Device
+from dashboard.policies.rules import drafts
+from dashboard.policies.rules.forms.fields import WordField
+from dashboard.policies.rules.models import published_policy
 from dashboard.policies.rules.summaries import Diff, diff
+from dashboard.policies.rules.views.files import attachment
 
 # It stands in for the paths and the key that each device fills in.
 EXAMPLE = Installation("/home/USER/.hookwatch/bin/python", "/home/USER/.hookwatch", "DEVICE-KEY")
 
 
 def as_json(entries: Entries) -> str:
-    return json.dumps(merging.with_ours({}, *entries), indent=2, ensure_ascii=False) + "\n"
+    return json.dumps(settings.with_ours({}, *entries), indent=2, ensure_ascii=False) + "\n"
 
 
 def settings_json_diff(before: Policy, after: Policy) -> Diff:
     """The entries of all events look alike, so each change is headed by its place in the file."""
-    old, new = (_by_place(compile_entries(policy, EXAMPLE)) for policy in (before, after))
+    old, new = (_by_place(settings.compile_entries(policy, EXAMPLE)) for policy in (before, after))
     lines: Diff = []
     for place in old | new:
         if changed := diff(old.get(place, []), new.get(place, []), context=3):
@@ -32,3 +44,60 @@ def _by_place(entries: Entries) -> dict[str, list[str]]:
         place: [json.dumps(item, indent=2, ensure_ascii=False) for item in items]
         for place, items in {**places, "permissions.deny": entries.deny}.items()
     }
+
+
+class DeviceField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, obj: Device) -> str:
+        return f"{obj.name}, {obj.person}"
+
+
+class ScopeForm(forms.Form):
+    scope = forms.ChoiceField(choices=[(name, name.title()) for name in SCOPES], required=False)
+    policy = forms.ChoiceField(
+        choices=[("", "As published"), ("draft", "The draft")], required=False
+    )
+    device = DeviceField(
+        Device.objects.active().exclude(installation={}).select_related("person"),
+        empty_label="Any device",
+        required=False,
+    )
+    repository = WordField(placeholder="acme/shop")
+
+
+@admin_only
+def settings_json(request: Request) -> HttpResponse:
+    form = ScopeForm(request.GET)
+    form.is_valid()  # An invalid field is shown with its error, and is otherwise ignored.
+    chosen = form.cleaned_data
+    scope, device = chosen.get("scope") or "user", chosen.get("device")
+    policy = drafts.draft_policy() if chosen.get("policy") else published_policy()
+    repository = [plain_name(chosen.get("repository", ""))] if scope in ("project", "local") else []
+    left_out = []
+    if scope == "project":
+        entries = settings.compile_shared(policy, repository)
+        enabled = (rule for rule in policy["rules"] if rule["enabled"])
+        left_out = [
+            (rule["title"], why) for rule in enabled if (why := settings.why_not_shared(rule))
+        ]
+    elif device:
+        its_policy = for_device(policy, device.person.team, device.allows_commands)
+        entries = settings.compile_entries(
+            its_policy, Installation(**device.installation), repository
+        )
+        why = "the device was enrolled without --allow-commands"
+        left_out = [(title, why) for title in its_policy["device"]["skipped"]]
+    else:
+        entries = settings.compile_entries(policy, EXAMPLE, repository)
+    # With the example's paths the guard would be missing, and a missing guard blocks every call.
+    can_download = scope == "project" or bool(device)
+    if "download" in request.GET and can_download:
+        return attachment(as_json(entries), SCOPES[scope].file.rpartition("/")[2])
+    context = {
+        "form": form,
+        "scope": scope,
+        "about": SCOPES[scope],
+        "text": as_json(entries),
+        "left_out": left_out,
+        "can_download": can_download,
+    }
+    return render_live(request, "rules/claude/settings_json.html#file", context)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any, ClassVar, NamedTuple, Self, cast, get_args
+from typing import Any, ClassVar, NamedTuple, Self, cast
 from zoneinfo import ZoneInfo, available_timezones
 
 from django import forms
@@ -13,8 +13,9 @@ from django.http import QueryDict
 from django.utils import timezone
 from django.utils.safestring import SafeString
 
-from collector.model import Rule, Severity
+from collector.model import Rule
 from collector.policy.applicability import TIME_FORMAT
+from collector.policy.match import SEVERITIES
 from collector.policy.patterns.repositories import listed_name
 from collector.policy.schema import defects, faults
 from collector.policy.schema.fields import KINDS, RULE_FIELDS
@@ -24,9 +25,9 @@ from dashboard.devices.people import teams
 from dashboard.policies.rules import descriptions
 from dashboard.policies.rules.forms.fields import (
     CheckboxesField,
-    CodeField,
     FieldValues,
     KeepSecretsField,
+    ListField,
     MinuteField,
     ProseField,
     names,
@@ -73,6 +74,8 @@ class RuleForm(forms.Form):
     page: ClassVar[str]
     # The field that shows the errors of a key that has no field of the same name.
     error_fields: ClassVar[dict[str, str]] = {}
+    omitted: ClassVar[tuple[str, ...]] = ()  # Inherited fields that this kind of rule lacks.
+    help_texts: ClassVar[dict[str, str]] = {}  # Other help for inherited fields.
     bound_field_class = TrackedField
     definition: Rule  # The edited rule, once the form is valid.
 
@@ -83,12 +86,10 @@ class RuleForm(forms.Form):
         required=False,
         help_text="Optional. What to do instead, so that Claude does not look for a way around.",
     )
-    severity = forms.ChoiceField(
-        choices=[(s, s.title()) for s in get_args(Severity)], initial="medium"
-    )
+    severity = forms.ChoiceField(choices=[(s, s.title()) for s in SEVERITIES], initial="medium")
     enabled = forms.BooleanField(label="Enabled", required=False, initial=True)
-    teams = CheckboxesField({})
-    repositories = CodeField(
+    repositories = ListField(
+        lambda text: list(map(listed_name, names(text))),
         placeholder="acme/shop",
         help_text="One per line: shop, acme/shop, acme/* or a clone URL. A ! in front leaves one "
         "out, so !acme/shop alone means all but that one. Leave it empty for all.",
@@ -102,7 +103,7 @@ class RuleForm(forms.Form):
         """Give the `rule` to edit, or the `initial` values for a new one."""
         if rule:
             initial = {**self.values_for(rule), "base": json.dumps(rule)}
-        super().__init__(data, initial=dict(initial or {}), label_suffix="")
+        super().__init__(data, initial=dict(initial or {}))
         self.rule, self.has_secret, self._is_preview = rule, False, False
         known = sorted({*teams(), *self.initial.get("teams", ())})
         self.fields["teams"] = CheckboxesField(
@@ -111,19 +112,21 @@ class RuleForm(forms.Form):
             if known
             else "No one is in a team yet. Set them under Devices.",
         )
+        for name in self.omitted:
+            del self.fields[name]
+        for name, field in self.fields.items():
+            field.help_text = self.help_texts.get(name, field.help_text)
+            if rule and isinstance(field, ListField | MinuteField):
+                field.stored = self.initial.get(name)
 
     def values_for(self, rule: Rule) -> FieldValues:
         """What the fields hold for a rule."""
-        return {**rule, "repositories": "\n".join(rule.get("repositories", ()))}
+        return rule
 
     def builders(self) -> dict[str, Builder]:
         """By the key of the rule that each one makes."""
         plain = (name for name in self.fields if name in RULE_FIELDS)
-        builders = {name: Builder([name], partial(self.cleaned_data.get, name)) for name in plain}
-        return builders | {"repositories": Builder(["repositories"], self._repositories)}
-
-    def _repositories(self) -> list[str]:
-        return list(map(listed_name, names(self.cleaned_data["repositories"])))
+        return {name: Builder([name], partial(self.cleaned_data.get, name)) for name in plain}
 
     def was_edited(self, name: str) -> bool:
         return not self.rule or name in self.changed_data
@@ -196,14 +199,11 @@ class RuleForm(forms.Form):
         if self.errors.keys() <= {"title", "reason"}:
             self.check(self.definition)
         if not self.errors and not self._is_preview:
-            self._check_for_secrets(self.definition)
-
-    def _check_for_secrets(self, rule: Rule) -> None:
-        keys = keys_with_secrets(rule, self.rule)
-        self.has_secret = bool(keys)
-        if not self.cleaned_data["keeps_secrets"]:
-            for key in keys:
-                self.add_key_error(key, f"This {HOLDS_SECRET} {KeepSecretsField.HINT}")
+            keys = keys_with_secrets(self.definition, self.rule)
+            self.has_secret = bool(keys)
+            if not self.cleaned_data["keeps_secrets"]:
+                for key in keys:
+                    self.add_key_error(key, f"This {HOLDS_SECRET} {KeepSecretsField.HINT}")
 
     def check(self, rule: Rule) -> None:
         for fault in faults(rule):
@@ -223,12 +223,6 @@ class TimedRuleForm(RuleForm):
     zone = forms.CharField(
         label="Time zone", required=False, initial=timezone.get_current_timezone_name, max_length=64
     )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for name, field in self.fields.items():
-            if isinstance(field, MinuteField):
-                field.stored = self.initial.get(name)
 
     def values_for(self, rule: Rule) -> FieldValues:
         moments = {"starts": rule.get("from"), "until": rule.get("until")}
@@ -262,6 +256,8 @@ class TimedRuleForm(RuleForm):
 
 class ContextForm(TimedRuleForm):
     page = "rules/edit/context.html"
+    omitted = ("safer",)
+    help_texts = {"reason": "For other admins."}
 
     context = ProseField(
         label="What Claude is told",
@@ -270,8 +266,3 @@ class ContextForm(TimedRuleForm):
         help_text="It is given when a session starts or resumes, and again after compaction. No "
         "code runs. Claude may still overlook it, so back what matters with a rule that blocks.",
     )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        del self.fields["safer"]
-        self.fields["reason"].help_text = "For other admins."

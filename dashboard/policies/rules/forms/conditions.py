@@ -50,6 +50,7 @@ ACCESS: dict[FileAccess, str] = {
     "list": "Lists",
 }
 
+_REQUIRED = {"loop": ["loops", "times"], "operation": ["operations"], "path": ["pattern", "access"]}
 _QUOTED = re.compile(r"""'[^']*'|"[^"$`]*"|\\.""")
 # The shell never passes these on to a program as typed, so a rule with one would never match.
 _NOT_LITERAL = {
@@ -62,14 +63,9 @@ _NOT_LITERAL = {
 
 
 def to_clauses(condition: Condition) -> list[Clause]:
-    kind, items = condition["kind"], lines(condition.get("pattern", ""))
-    needed = {
-        "loop": ("loops", "times"),
-        "operation": ("operations",),
-        "path": ("pattern", "access"),
-    }
-    for field in needed.get(kind, ("pattern",)):
-        if not (items if field == "pattern" else condition.get(field)):
+    kind, text = condition["kind"], condition.get("pattern", "")
+    for field in _REQUIRED.get(kind, ["pattern"]):
+        if not condition.get(field):
             raise PolicyError(field, "This field is required.")
     match kind:
         case "loop":
@@ -78,36 +74,36 @@ def to_clauses(condition: Condition) -> list[Clause]:
             clause: Clause = {"effect": "operation", "names": condition["operations"]}
             return [clause | {"production": True} if condition.get("in_production") else clause]
         case "run":
-            runs = map(run_of, items)
+            runs = runs_of(text)
             return [{"effect": "run", "program": r["program"], "words": r["words"]} for r in runs]
         case "path":
-            return [{"effect": each, "paths": paths_of(items)} for each in condition["access"]]
+            return [{"effect": each, "paths": paths_of(text)} for each in condition["access"]]
         case "host":
             return [
-                {"effect": "connect", "hosts": hosts_of(items)},
-                {"effect": "operation", "names": ["use-database"], "hosts": hosts_of(items)},
+                {"effect": "connect", "hosts": hosts_of(text)},
+                {"effect": "operation", "names": ["use-database"], "hosts": hosts_of(text)},
             ]
         case "tool":
-            return [{"effect": "tool", "names": _listed(items)}]
+            return [{"effect": "tool", "names": _listed(text)}]
         case "server":
-            tools = list(map(agents.authoring().tools_of, _listed(items)))
+            tools = list(map(agents.authoring().tools_of, _listed(text)))
             return [{"effect": "tool", "names": tools}]
     effect, test = kind.split("-")
     clause = {"effect": cast(EffectKind, effect)}  # The form accepts only the keys of `KINDS`.
-    if effect == "content" and (files := paths_of(lines(condition.get("in_files", "")))):
+    if effect == "content" and (files := paths_of(condition.get("in_files", ""))):
         clause["paths"] = files
     if test == "regex":
-        return [clause | {"regex": line} for line in items]
-    return [clause | {"contains": line} for line in items]
+        return [clause | {"regex": line} for line in lines(text)]
+    return [clause | {"contains": line} for line in lines(text)]
 
 
-def _listed(items: list[str]) -> list[str]:
-    return [name for line in items for name in re.split(r"[\s,;|]+", line) if name]
+def _listed(text: str) -> list[str]:
+    return [name for line in lines(text) for name in re.split(r"[\s,;|]+", line) if name]
 
 
-def paths_of(items: list[str]) -> list[str]:
+def paths_of(text: str) -> list[str]:
     paths = []
-    for line in items:
+    for line in lines(text):
         path = re.sub(r"^\$\{?HOME\}?(?=/|$)", "~", line.strip("\"'"))
         if re.search(r"[\\{$]|,\s|^!|(?:^|/)\.\.(?:/|$)", path):
             cure = "Write one path per line, with / and no braces, variables, ! or two dots."
@@ -116,10 +112,10 @@ def paths_of(items: list[str]) -> list[str]:
     return paths
 
 
-def hosts_of(items: list[str]) -> list[str]:
+def hosts_of(text: str) -> list[str]:
     hosts = [
         ("!" if name.startswith("!") else "") + host_of(name.removeprefix("!")).lower()
-        for name in _listed(items)
+        for name in _listed(text)
     ]
     if not all(re.fullmatch(r"!?[\w.*:-]+", host) for host in hosts):
         raise PolicyError("hosts", "Write each host like db.corp.example or *.corp.example.")
@@ -137,9 +133,14 @@ def run_of(line: str) -> ExcludedRun:
     return {"program": [basename(program)], "words": words}
 
 
-def lines_of(runs: Iterable[Clause | ExcludedRun]) -> list[str]:
-    """The inverse of `run_of`. An entry that lists several programs gets a line for each."""
-    return [shlex.join([name, *run.get("words", ())]) for run in runs for name in run["program"]]
+def runs_of(text: str) -> list[ExcludedRun]:
+    return list(map(run_of, lines(text)))
+
+
+def text_of(runs: Iterable[Clause | ExcludedRun]) -> str:
+    """The inverse of `runs_of`. An entry that lists several programs gets a line for each."""
+    commands = ([name, *run.get("words", ())] for run in runs for name in run["program"])
+    return "\n".join(map(shlex.join, commands))
 
 
 def refuse_empty_matches(clauses: list[Clause]) -> None:
@@ -171,7 +172,7 @@ def _as_condition(kind: str, clauses: list[Clause]) -> Condition:
         case "operation":
             return {"operations": first["names"], "in_production": first.get("production", False)}
         case "run":
-            return {"pattern": "\n".join(lines_of(clauses))}
+            return {"pattern": text_of(clauses)}
         case "path":
             access = [each for clause in clauses for each in ACCESS if each == clause["effect"]]
             return {"pattern": "\n".join(first["paths"]), "access": access}

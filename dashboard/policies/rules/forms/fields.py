@@ -1,36 +1,79 @@
-from collections.abc import Mapping
+"""The kinds of field that the editor's forms are made of."""
+
+from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from django import forms
 
+from collector.policy.validators import PolicyError
+
 FieldValues = Mapping[str, object]  # What a form starts with, by the names of its fields.
 
 
+def lines(text: str) -> list[str]:
+    """The lines that are not blank, stripped, and each only once."""
+    return list(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
+
+
+def names(text: str) -> list[str]:
+    """One per line, or with commas between them."""
+    return lines(text.replace(",", "\n"))
+
+
 class ProseField(forms.CharField):
-    """Text of several lines. The CR LF that a browser sends for a line break becomes LF."""
+    """The CR LF that a browser sends for a line break becomes LF."""
 
     def __init__(self, *, rows: int = 2, max_length: int = 2000, **options: Any) -> None:
-        super().__init__(widget=forms.Textarea({"rows": rows}), max_length=max_length, **options)
+        widget = forms.TextInput() if rows == 1 else forms.Textarea({"rows": rows})
+        super().__init__(widget=widget, max_length=max_length, **options)
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
-def _as_code(example: str) -> dict[str, str]:
-    return {"class": "mono", "spellcheck": "false", "placeholder": example and f"e.g. {example}"}
-
-
 class CodeField(ProseField):
-    def __init__(self, *, placeholder: str = "", required: bool = False, **options: Any) -> None:
-        super().__init__(required=required, **{"max_length": 20_000, **options})
-        self.widget.attrs |= _as_code(placeholder)
+    def __init__(self, *, placeholder: str = "", rows: int = 2, **options: Any) -> None:
+        options = {"required": False, "max_length": 2000 if rows == 1 else 20_000, **options}
+        super().__init__(rows=rows, **options)
+        example = placeholder and f"e.g. {placeholder}"
+        self.widget.attrs |= {"class": "mono", "spellcheck": "false", "placeholder": example}
 
 
-class WordField(forms.CharField):
-    def __init__(self, *, placeholder: str = "", required: bool = False, **options: Any) -> None:
-        widget = forms.TextInput(_as_code(placeholder))
-        super().__init__(widget=widget, required=required, max_length=2000, **options)
+WordField = partial(CodeField, rows=1)
+
+
+class ListField(CodeField):
+    """Text that stands for a list or a mapping. `parse` reads it, and `show` writes it.
+
+    If the text comes back as it was shown, the value stays exactly as it was stored.
+    """
+
+    stored: Any = None
+
+    def __init__(
+        self,
+        parse: Callable[[str], object] = lines,
+        show: Callable[[Any], str] = "\n".join,
+        **options: Any,
+    ) -> None:
+        super().__init__(**options)
+        self.parse, self.show = parse, show
+
+    def prepare_value(self, value: Any) -> Any:
+        return self.show(value) if isinstance(value, list | dict) else value
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.to_python(self.prepare_value(initial)) != self.to_python(data)
+
+    def clean(self, value: Any) -> object:
+        if self.stored and not self.has_changed(self.stored, value):
+            return self.stored
+        try:
+            return self.parse(super().clean(value))
+        except PolicyError as error:
+            raise forms.ValidationError(str(error)) from None
 
 
 class CheckboxesField(forms.MultipleChoiceField):
@@ -63,16 +106,6 @@ class MinuteField(forms.DateTimeField):
         if self.stored and value == self.prepare_value(self.stored).strftime(self.FORMAT):
             return self.stored
         return super().to_python(value)
-
-
-def lines(text: str) -> list[str]:
-    """The lines that are not blank, stripped, and each only once."""
-    return list(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
-
-
-def names(text: str) -> list[str]:
-    """One per line, or with commas between them."""
-    return lines(text.replace(",", "\n"))
 
 
 class KeepSecretsField(forms.BooleanField):

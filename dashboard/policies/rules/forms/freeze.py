@@ -19,10 +19,7 @@ SWITCH_FIELDS = ("starts", "until", "zone", "teams", "repositories")
 class FreezeForm(GuardForm):
     """The terms of one freeze."""
 
-    why = ProseField(
-        required=False,
-        help_text="Optional. Claude and the developer are told this.",
-    )
+    why = ProseField(required=False, help_text="Optional. Claude and the developer are told this.")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -51,7 +48,4 @@ class FreezeForm(GuardForm):
 class FreezeRuleForm(GuardForm):
     """The freeze rule in the rule editor, which cannot start, move or end a freeze."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for name in (*SWITCH_FIELDS, "enabled", "reason"):
-            del self.fields[name]
+    omitted = (*SWITCH_FIELDS, "enabled", "reason")

@@ -1,13 +1,13 @@
 """The form of a rule that the guard matches."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Any, cast
 
 from django import forms
 
 from collector import agents
 from collector.effects.operations import OPERATIONS
-from collector.model import Clause, Examples, Exclusions, Rule
+from collector.model import Examples, Exclusions, Rule
 from collector.policy.descriptions import LOOPS
 from collector.policy.validators import PolicyError
 from dashboard.policies.rules import drafts, sandbox
@@ -17,7 +17,7 @@ from dashboard.policies.rules.forms.base import Builder, TimedRuleForm
 from dashboard.policies.rules.forms.fields import (
     CheckboxesField,
     CodeField,
-    FieldValues,
+    ListField,
     lines,
     names,
 )
@@ -30,19 +30,21 @@ ACTIONS = {
     "flag": "Allow it, and flag it in the feed",
 }
 CONDITIONS = tuple(conditions.Condition.__annotations__)
-# For each kind of exclusion, how the text of its field is read.
-_EXCLUSION_READERS: dict[str, Callable[[str], object]] = {
-    "runs": lambda text: list(map(conditions.run_of, lines(text))),
-    "paths": lambda text: conditions.paths_of(lines(text)),
-    "hosts": lambda text: conditions.hosts_of(lines(text)),
-    "branches": names,
-}
-EXCLUSIONS = tuple(f"unless_{kind}" for kind in _EXCLUSION_READERS)
+EXCLUSIONS = ("unless_runs", "unless_paths", "unless_hosts", "unless_branches")
 BREAK = " ⏎ "  # Stands for a line break inside an example, as it does in the feed.
 
 
 def _sentences(words: dict[str, str]) -> dict[str, str]:
     return {key: text[0].upper() + text[1:] for key, text in words.items()}
+
+
+def _examples_field(help_text: str) -> ListField:
+    return ListField(
+        lambda text: [line.replace(BREAK, "\n") for line in lines(text)],
+        lambda examples: "\n".join(each.replace("\n", BREAK) for each in examples),
+        rows=3,
+        help_text=help_text,
+    )
 
 
 class GuardForm(TimedRuleForm):
@@ -67,18 +69,25 @@ class GuardForm(TimedRuleForm):
     monitor = forms.BooleanField(
         label="Monitor mode: only record what it would have done", required=False
     )
-    unless_runs = CodeField(label="These commands", placeholder="terraform destroy -target")
-    unless_paths = CodeField(label="These files", placeholder=".env.test")
-    unless_hosts = CodeField(label="These hosts or databases", placeholder="*.sandbox.example")
-    unless_branches = CodeField(label="Pushes to these branches", placeholder="next")
+    unless_runs = ListField(
+        conditions.runs_of,
+        conditions.text_of,
+        label="These commands",
+        placeholder="terraform destroy -target",
+    )
+    unless_paths = ListField(conditions.paths_of, label="These files", placeholder=".env.test")
+    unless_hosts = ListField(
+        conditions.hosts_of, label="These hosts or databases", placeholder="*.sandbox.example"
+    )
+    unless_branches = ListField(names, label="Pushes to these branches", placeholder="next")
     deny = forms.BooleanField(label="Also write it into permissions.deny", required=False)
-    deny_entries = CodeField(
+    deny_entries = ListField(
         label="Entries",
         placeholder="Read(./.env)",
         help_text="One per line. Leave it empty to have them made from the conditions.",
     )
-    must_match = CodeField(rows=3, help_text="One per line.")
-    must_pass = CodeField(rows=3, help_text="A failing example stops publication.")
+    must_match = _examples_field("One per line.")
+    must_pass = _examples_field("A failing example stops publication.")
     trial = CodeField(label="Try a call", placeholder="git push --force")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -91,55 +100,38 @@ class GuardForm(TimedRuleForm):
     def has_exclusions(self) -> bool:
         return any(self[name].value() for name in EXCLUSIONS)
 
-    def values_for(self, rule: Rule) -> FieldValues:
-        unless, examples, deny = rule.get("unless", {}), rule.get("examples", {}), rule.get("deny")
+    def values_for(self, rule: Rule) -> Mapping[str, object]:
         lists = {
-            "unless_runs": conditions.lines_of(unless.get("runs", ())),
-            "unless_paths": unless.get("paths", []),
-            "unless_hosts": unless.get("hosts", []),
-            "unless_branches": unless.get("branches", []),
-            "deny_entries": deny if isinstance(deny, list) else [],
-            "must_match": [text.replace("\n", BREAK) for text in examples.get("match", ())],
-            "must_pass": [text.replace("\n", BREAK) for text in examples.get("pass", ())],
+            **{f"unless_{kind}": items for kind, items in rule.get("unless", {}).items()},
+            **{f"must_{side}": texts for side, texts in rule.get("examples", {}).items()},
+            "deny_entries": deny if isinstance(deny := rule.get("deny"), list) else [],
         }
-        texts = {name: "\n".join(items) for name, items in lists.items() if items}
         # Upgrades improve a built-in rule's conditions, so only a loop's count can be edited.
         is_locked = "tuned" in rule and rule["when"][0]["effect"] != "loop"
         when = None if is_locked else conditions.from_clauses(rule["when"])
-        return {**super().values_for(rule), **texts, **(when or {}), "deny": bool(deny)}
+        return {**super().values_for(rule), **lists, **(when or {}), "deny": bool(deny)}
 
     def builders(self) -> dict[str, Builder]:
+        data = self.cleaned_data
         return super().builders() | {
-            "when": Builder(CONDITIONS, self._when),
+            "when": Builder(
+                CONDITIONS, lambda: conditions.to_clauses(cast(conditions.Condition, data))
+            ),
             "unless": Builder(EXCLUSIONS, self._unless),
             "deny": Builder(["deny", "deny_entries"], self._deny),
             "examples": Builder(["must_match", "must_pass"], self._examples),
         }
 
-    def _when(self) -> list[Clause]:
-        return conditions.to_clauses(cast(conditions.Condition, self.cleaned_data))
-
     def _unless(self) -> Exclusions:
-        edited = {}
-        for kind, read in _EXCLUSION_READERS.items():
-            if self.was_edited(field := f"unless_{kind}"):
-                try:
-                    edited[kind] = read(self.cleaned_data[field])
-                except PolicyError as fault:
-                    raise PolicyError(field, str(fault)) from None
+        lists = {name.removeprefix("unless_"): self.cleaned_data[name] for name in EXCLUSIONS}
         stored = self.rule.get("unless", Exclusions()) if self.rule else Exclusions()
-        return with_fields(stored, edited, {kind: items for kind, items in edited.items() if items})
+        return with_fields(stored, lists, {kind: items for kind, items in lists.items() if items})
 
-    def _deny(self) -> bool | list[str]:
-        if not self.cleaned_data["deny"]:
-            return False
-        return lines(self.cleaned_data["deny_entries"]) or True
+    def _deny(self) -> object:
+        return self.cleaned_data["deny"] and (self.cleaned_data["deny_entries"] or True)
 
     def _examples(self) -> Examples:
-        matching, passing = (
-            [line.replace(BREAK, "\n") for line in lines(self.cleaned_data[name])]
-            for name in ("must_match", "must_pass")
-        )
+        matching, passing = self.cleaned_data["must_match"], self.cleaned_data["must_pass"]
         return {"match": matching, "pass": passing} if matching or passing else {}
 
     def check(self, rule: Rule) -> None:

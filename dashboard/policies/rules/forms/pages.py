@@ -5,37 +5,33 @@ from typing import Any
 from django import forms
 
 from collector.model import Policy
-from collector.policy.validators import PolicyError
 from collector.redaction.levels import LEVELS
 from dashboard.core.edits import EditForm
 from dashboard.policies.rules import production
 from dashboard.policies.rules.differences import SETTINGS, pick
-from dashboard.policies.rules.forms.fields import CodeField, KeepSecretsField
+from dashboard.policies.rules.forms.fields import KeepSecretsField, ListField
 
 
 class SettingsForm(EditForm):
     """Some of a policy's settings. Each field is named after its key."""
 
+    page = "rules/safeguards.html"
+
     def __init__(self, data: Any = None, *, policy: Policy) -> None:
-        initial = pick(policy, SETTINGS) | {"production": "\n".join(policy["production"])}
-        super().__init__(data, initial=initial, label_suffix="")
+        super().__init__(data, initial=pick(policy, SETTINGS))
 
 
 class ProductionForm(SettingsForm):
+    page = "rules/production.html"
     line_lists = ("production",)
 
-    production = CodeField(
+    production = ListField(
+        production.read_names,
         label="Names",
         rows=15,
         strip=False,  # An error gives the number of its line.
         help_text="One per line, or separated by commas. For a URL, only the host is kept.",
     )
-
-    def clean_production(self) -> list[str]:
-        try:
-            return production.read_names(self.cleaned_data["production"])
-        except PolicyError as error:
-            raise forms.ValidationError(str(error)) from None
 
 
 class SafeguardsForm(SettingsForm):
@@ -75,7 +71,7 @@ class PublishForm(forms.Form):
     )
 
     def __init__(self, data: Any = None, *, seen: str, runs_code: bool) -> None:
-        super().__init__(data, initial={"seen": seen}, label_suffix="")
+        super().__init__(data, initial={"seen": seen})
         if not runs_code:
             del self.fields["aware"]
 
@@ -118,5 +114,5 @@ class BacktestForm(forms.Form):
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(label="A policy file, or a settings.json", label_suffix="")
+    file = forms.FileField(label="A policy file, or a settings.json")
     keeps_secrets = KeepSecretsField()

@@ -24,6 +24,7 @@ COMMANDS = {
 
 class TaskForm(TimedRuleForm):
     page = "rules/edit/task.html"
+    help_texts = {"reason": "For other admins."}
 
     commands = CodeField(rows=4)
     timeout = forms.IntegerField(label="Time limit, in seconds")
@@ -46,7 +47,6 @@ class TaskForm(TimedRuleForm):
         if self.task != "gate":  # No other task can block.
             unused.add("action")
         self.fields = {name: field for name, field in self.fields.items() if name not in unused}
-        self.fields["reason"].help_text = "For other admins."
         if self.task in COMMANDS:
             _, self.fields["commands"].label, example = COMMANDS[self.task]
             self.fields["commands"].widget.attrs["placeholder"] = f"e.g. {example}"

@@ -2,7 +2,6 @@
 
 import re
 from datetime import datetime
-from functools import lru_cache
 from typing import NamedTuple
 
 from collector.model import Policy, Rule
@@ -11,7 +10,7 @@ from dashboard.policies.rules.builtin.customisation import mark_customised
 from dashboard.policies.rules.differences import pick, with_fields, with_rule
 from dashboard.policies.rules.freeze.rule import FREEZE, SWITCH, freeze_in, is_on, now
 from dashboard.policies.rules.merging import merge_rule
-from dashboard.policies.rules.models import PublishedPolicy, Submission, published_policy
+from dashboard.policies.rules.models import Submission, published_policy
 
 TERMS = (*SWITCH, "unless")  # These fields belong to one freeze, and end with it.
 OPENING = "A code freeze is on."
@@ -26,29 +25,18 @@ class Freeze(NamedTuple):
     rule: Rule
     starts: datetime | None  # It is None once the freeze has started.
     ends: datetime | None
-
-    @property
-    def scope(self) -> dict[str, str]:
-        return descriptions.scope(self.rule)
-
-    @property
-    def exclusions(self) -> descriptions.Fields:
-        return descriptions.exclusion_fields(self.rule)
+    scope: dict[str, str]
+    exclusions: descriptions.Fields
 
 
 def current() -> Freeze | None:
     """The freeze that is running or scheduled."""
-    rule = _rule_in(PublishedPolicy.objects.values_list("signature", flat=True).first())
+    rule = freeze_in(published_policy())
     if not rule or not is_on(rule):
         return None
     starts = datetime.fromisoformat(rule["from"]) if rule.get("from", "") > now() else None
-    return Freeze(rule, starts, datetime.fromisoformat(rule["until"]) if "until" in rule else None)
-
-
-@lru_cache(maxsize=1)
-def _rule_in(signature: str) -> Rule | None:
-    """This is cached because every page needs it, and a policy is slow to parse."""
-    return freeze_in(PublishedPolicy.objects.filter(signature=signature)[0].read())
+    ends = datetime.fromisoformat(rule["until"]) if "until" in rule else None
+    return Freeze(rule, starts, ends, descriptions.scope(rule), descriptions.exclusion_fields(rule))
 
 
 def editable(policy: Policy) -> Rule:

@@ -36,10 +36,6 @@ def is_frozen(policy: Policy) -> bool:
     return rule is not None and is_on(rule)
 
 
-def have_same_switch(one: Policy, other: Policy) -> bool:
-    return pick(freeze_in(one) or {}, SWITCH) == pick(freeze_in(other) or {}, SWITCH)
-
-
 def with_switch(rule: Rule, source: Rule | None) -> Rule:
     """`rule`, with the switch that `source` has. With no source, it is switched off."""
     combined = with_fields(rule, SWITCH, source or {"enabled": False, "reason": rule["reason"]})
@@ -47,12 +43,6 @@ def with_switch(rule: Rule, source: Rule | None) -> Rule:
         in_switch = {*source.get("tuned", ())} & {*SWITCH} if source else set()
         combined["tuned"] = sorted({*rule["tuned"]} - {*SWITCH} | in_switch)
     return combined
-
-
-def with_switch_of(source: Policy, policy: Policy) -> Policy:
-    """`policy`, with its own definition of the freeze and the switch that `source` has."""
-    rule = freeze_in(policy) or freeze_in(source)
-    return with_rule(policy, with_switch(rule, freeze_in(source))) if rule else policy
 
 
 def rolled_back(earlier: Policy, latest: Policy) -> Policy:

@@ -10,8 +10,8 @@ from collector.policy.compatibility.newer_policies import NO_POLICY
 from collector.policy.schema import validate_policy
 from collector.policy.validators import PolicyError
 from dashboard.policies.rules import drafts
-from dashboard.policies.rules.differences import SETTINGS, for_log, pick, revision
-from dashboard.policies.rules.freeze.rule import have_same_switch, is_frozen, with_switch_of
+from dashboard.policies.rules.differences import SETTINGS, for_log, pick, revision, with_rule
+from dashboard.policies.rules.freeze.rule import SWITCH, freeze_in, is_frozen, with_switch
 from dashboard.policies.rules.merging import rebased
 from dashboard.policies.rules.models import Proposal, PublishedPolicy, Submission, published_policy
 from dashboard.policies.rules.publishing.checks import problems
@@ -122,9 +122,10 @@ def publish(policy: Policy, *, note: str, author: str, approver: str = "") -> Pu
 
 def _draft_after(policy: Policy, draft: Policy, published: Policy) -> Policy:
     """The draft takes on the freeze's switch, so that publishing it cannot end or restart one."""
-    following = rebased(draft, published, policy).policy
-    if is_frozen(policy) or not have_same_switch(policy, published):
-        return with_switch_of(policy, following)
+    following, freeze = rebased(draft, published, policy).policy, freeze_in(policy)
+    is_switched = pick(freeze or {}, SWITCH) != pick(freeze_in(published) or {}, SWITCH)
+    if (is_frozen(policy) or is_switched) and (rule := freeze_in(following) or freeze):
+        return with_rule(following, with_switch(rule, freeze))
     return following
 
 

@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from collector import agents
 from collector.effects import Undecidable
@@ -106,7 +106,7 @@ def _attempt(text: str, call: Call, index: Index, effort: "Effort") -> Trial:
     return Trial(text, result["verdict"], result["matches"], lines)
 
 
-def _kind_of_leak(path: str, secret: str) -> str:
+def _kind_of_leak(path: str, secret: str) -> Literal["loose", "write", ""]:
     """The simulated repository ignores `.env` and `.env.local`, so a secret may be put there."""
     if not path.startswith(f"{PROJECT}/"):
         return "loose"

@@ -1,5 +1,7 @@
 """Add, edit, delete, restore and reset one rule."""
 
+from typing import cast
+
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -34,7 +36,7 @@ MERGED = "Someone else changed the rule meanwhile, and their changes were kept t
 @in_viewers_zone
 def new(request: Request) -> HttpResponse:
     if request.method == "GET" and not request.GET:
-        choices = {"goals": presets.GOALS, "templates": TEMPLATES, "ways": presets.WAYS}
+        choices = {"goals": presets.GOALS, "templates": TEMPLATES}
         return render(request, "rules/new.html", choices)
     name, way, initial = _starting_point(request)
     form = FORMS[way](request.POST or None, initial=initial)
@@ -114,10 +116,8 @@ def edit(request: Request, slug: str) -> HttpResponse:
 
 
 def _as_opened(request: Request, slug: str) -> Rule:
-    rule: Rule = (
-        opened_rule(request.POST, slug) or get_object_or_404(DraftRule, slug=slug).definition
-    )
-    return rule
+    opened = opened_rule(request.POST, slug)
+    return opened or cast(Rule, get_object_or_404(DraftRule, slug=slug).definition)
 
 
 def _as_published(slug: str) -> Rule | None:

@@ -14,13 +14,7 @@ from dashboard.core.pages import render_live
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.builtin import customisation, profiles
 from dashboard.policies.rules.differences import pick, revision
-from dashboard.policies.rules.forms.pages import (
-    CaptureForm,
-    ProductionForm,
-    SafeguardsForm,
-    SearchForm,
-    SettingsForm,
-)
+from dashboard.policies.rules.forms.pages import SearchForm, SettingsForm
 from dashboard.policies.rules.models import Proposal, PublishedPolicy
 from dashboard.policies.rules.publishing import proposals
 from dashboard.policies.rules.publishing.rollout import rollout_of
@@ -69,10 +63,8 @@ def index(request: Request) -> HttpResponse:
 
 
 def history(request: Request) -> HttpResponse:
-    policies = Paginator(PublishedPolicy.objects.defer("document"), 50).get_page(
-        request.GET.get("page")
-    )
-    latest = PublishedPolicy.objects.latest()
+    pages = Paginator(PublishedPolicy.objects.defer("document"), 50)
+    policies, latest = pages.get_page(request.GET.get("page")), PublishedPolicy.objects.latest()
     context = {"policies": policies, "latest": latest, "needs_approval": latest.read()["approval"]}
     return render(request, "rules/history.html", context)
 
@@ -84,28 +76,13 @@ def rollout(request: Request) -> HttpResponse:
 
 
 @admin_only
-def production(request: Request) -> HttpResponse:
-    return _change_settings(request, ProductionForm, "rules/production.html")
-
-
-@admin_only
-def safeguards(request: Request) -> HttpResponse:
-    return _change_settings(request, SafeguardsForm, "rules/safeguards.html")
-
-
-@admin_only
-def capture(request: Request) -> HttpResponse:
-    return _change_settings(request, CaptureForm, "rules/safeguards.html")
-
-
-def _change_settings(request: Request, form_class: type[SettingsForm], page: str) -> HttpResponse:
+def settings(request: Request, form_class: type[SettingsForm]) -> HttpResponse:
     draft = drafts.draft_policy()
     form = form_class(request.POST or None, policy=draft)
     if form.is_valid():
-        values = form.cleaned_data
-        base = pick(draft, values)
+        values, actor = form.cleaned_data, request.user.username
         try:
-            drafts.change_settings(values, base=base, actor=request.user.username)
+            drafts.change_settings(values, base=pick(draft, values), actor=actor)
         except PolicyError as error:
             form.add_error(None, str(error))
         except drafts.Conflict:
@@ -113,16 +90,15 @@ def _change_settings(request: Request, form_class: type[SettingsForm], page: str
         else:
             messages.success(request, SAVED)
             return redirect("rules")
-    return render(request, page, {"form": form})
+    return render(request, form.page, {"form": form})
 
 
 @require_POST
 @admin_only
 def discard(request: Request) -> HttpResponse:
+    seen = request.POST.get("seen", "")
     try:
-        latest = drafts.discard_draft(
-            seen=request.POST.get("seen", ""), actor=request.user.username
-        )
+        latest = drafts.discard_draft(seen=seen, actor=request.user.username)
     except drafts.Conflict:
         messages.error(request, "The draft has new changes, so nothing was discarded.")
     else:

@@ -16,13 +16,7 @@ from dashboard.policies.rules import backtests, drafts, publishing, sandbox
 from dashboard.policies.rules.claude.settings_json import settings_json_diff
 from dashboard.policies.rules.differences import Change, changes, differs, revision
 from dashboard.policies.rules.forms.pages import BacktestForm, NoteForm, PublishForm, RollbackForm
-from dashboard.policies.rules.models import (
-    Backtest,
-    Proposal,
-    PublishedPolicy,
-    Submission,
-    published_policy,
-)
+from dashboard.policies.rules.models import Backtest, Proposal, PublishedPolicy, Submission
 from dashboard.policies.rules.publishing import proposals, rollback
 from dashboard.policies.rules.publishing.checks import Problem, problems
 from dashboard.policies.rules.publishing.rollout import consents, outdated_devices
@@ -89,16 +83,13 @@ def _review(published: Policy, policy: Policy) -> dict[str, object]:
         "consents": consents(published, policy),
         "outdated_devices": outdated_devices(policy),
         "untestable": [rule for rule in changed if "when" not in rule],
-        "period": BacktestForm(label_suffix=""),
+        "period": BacktestForm(),
         **_results(backtests.latest_of(policy)),
     }
 
 
 def announce(
-    request: Request,
-    submission: Submission,
-    effect: str = "",
-    caveats: Sequence[str] = (),
+    request: Request, submission: Submission, effect: str = "", caveats: Sequence[str] = ()
 ) -> HttpResponse:
     """Tell the admin what was published or proposed. `effect` is left out for a proposal."""
     if isinstance(submission, Proposal):
@@ -119,7 +110,7 @@ def proposal(request: Request, pk: int) -> HttpResponse:
         latest = f" The latest one was {last.verb} by {last.by}." if last else ""
         messages.info(request, f"{publishing.ALREADY_CLOSED}{latest}")
         return redirect("rules")
-    form = NoteForm(request.POST or None, label_suffix="")
+    form = NoteForm(request.POST or None)
     if form.is_valid():
         actor = request.user.username
         try:
@@ -132,12 +123,9 @@ def proposal(request: Request, pk: int) -> HttpResponse:
             fate = "withdrawn" if actor == waiting.author else "declined"
             messages.success(request, f"The proposal is {fate}. The draft is unchanged.")
         return redirect("rules")
-    context = _review(published_policy(), waiting.read())
-    context |= {
-        "proposal": waiting,
-        "form": form,
-        "obstacle": proposals.why_not_approvable(waiting),
-    }
+    context = _review(PublishedPolicy.objects.latest().read(), waiting.read())
+    obstacle = proposals.why_not_approvable(waiting)
+    context |= {"proposal": waiting, "form": form, "obstacle": obstacle}
     return render(request, "rules/proposal.html", context)
 
 
@@ -147,11 +135,7 @@ def policy(request: Request, version: int) -> HttpResponse:
     earlier = PublishedPolicy.objects.filter(version__lt=version).first()
     before = earlier.read() if earlier else shown.read() | {"rules": []}
     latest = PublishedPolicy.objects.latest()
-    context = {
-        "shown": shown,
-        "latest": latest,
-        "comparison": _comparison(before, shown.read()),
-    }
+    context = {"shown": shown, "latest": latest, "comparison": _comparison(before, shown.read())}
     return render(request, "rules/policy.html", context)
 
 
@@ -160,10 +144,9 @@ def policy(request: Request, version: int) -> HttpResponse:
 def roll_back(request: Request, version: int) -> HttpResponse:
     target, form = get_object_or_404(PublishedPolicy, version=version), RollbackForm(request.POST)
     seen = form.cleaned_data["seen"] if form.is_valid() else 0
+    actor = request.user.username
     try:
-        replaced, submission, kept = rollback.roll_back(
-            target, seen=seen, actor=request.user.username
-        )
+        replaced, submission, kept = rollback.roll_back(target, seen=seen, actor=actor)
     except drafts.Conflict:
         messages.error(
             request,

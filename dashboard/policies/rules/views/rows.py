@@ -1,8 +1,5 @@
 """The rows of the Rules page: the draft's rules, and those that were deleted from it."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 from collector.model import Policy, Rule
 from collector.policy.packs import PACKS
 from dashboard.policies.rules import descriptions
@@ -14,46 +11,22 @@ from dashboard.policies.rules.models import DeletedRule, DraftRule
 OWN_RULES = "Your own rules"
 
 
-@dataclass(frozen=True)
 class Row:
-    rule: Rule
-    change: Change | None  # How it differs from the published rule.
-    editor: str
-    is_deleted: bool = False
+    def __init__(self, rule: Rule, change: Change | None, editor: str, is_deleted: bool) -> None:
+        """`change` is how the rule differs from the published one, and `editor` who changed it."""
+        self.rule, self.change, self.editor, self.is_deleted = rule, change, editor, is_deleted
+        self.pack = pack_of(rule) or OWN_RULES
+        self.state = "deleted" if is_deleted else descriptions.state_of(rule)
+        self.reason = descriptions.reason_of(rule)
+        self.conditions = descriptions.conditions(rule)
+        self.limits = descriptions.limits(rule)
+        self.customised = descriptions.customised_fields(rule)
 
-    @property
-    def pack(self) -> str:
-        return pack_of(self.rule) or OWN_RULES
-
-    @cached_property
-    def conditions(self) -> list[str]:
-        return descriptions.conditions(self.rule)
-
-    @property
-    def reason(self) -> str:
-        return descriptions.reason_of(self.rule)
-
-    @property
-    def limits(self) -> list[str]:
-        return descriptions.limits(self.rule)
-
-    @property
-    def state(self) -> str:
-        return "deleted" if self.is_deleted else descriptions.state_of(self.rule)
-
-    @property
-    def customised(self) -> list[str]:
-        return descriptions.customised_fields(self.rule)
-
-    def contains(self, text: str) -> bool:
-        """Every word of the text must be somewhere in the rule, in any letter case."""
-        return all(word in self._text for word in text.casefold().split())
-
-    @cached_property
-    def _text(self) -> str:
+    def contains(self, words: list[str]) -> bool:
         fields = descriptions.rule_fields(self.rule)
         values = (value for label, value in fields if label not in ("Enabled", "Must pass"))
-        return "\n".join([self.rule["id"], self.pack, *values]).casefold()
+        text = "\n".join([self.rule["id"], self.pack, *values]).casefold()
+        return all(word in text for word in words)
 
 
 def all_rows(published: Policy, draft: Policy) -> list[Row]:
@@ -78,7 +51,8 @@ def search(rows: list[Row], text: str, show: str) -> list[Row]:
             waiting = safer_defaults.waiting()
             slugs = {*waiting.off, *waiting.unnamed} if waiting else set()
             rows = [row for row in rows if row.rule["id"] in slugs]
-    return [row for row in rows if row.contains(text)]
+    words = text.casefold().split()
+    return [row for row in rows if not words or row.contains(words)]
 
 
 def by_pack(found: list[Row]) -> dict[str, list[Row]]:
