@@ -12,8 +12,11 @@ from pathlib import Path
 import pytest
 
 from collector import __version__, installer
+from collector.device.sending import sender
+from tests.support import release
 from tests.support.device import Device, decision, shared_server
-from tests.support.installs import UV, uv_install
+from tests.support.installs import UV, build_wheel, uv_install
+from tests.support.waiting import until
 
 OLDER = "0.1.9"
 INDEX = {k: value for k, value in os.environ.items() if k.startswith(("PIP_", "UV_", "SSL_CERT_"))}
@@ -84,6 +87,25 @@ def test_it_installs_the_servers_version_and_its_hook_code(server, older, tmp_pa
         with open(device.state.root / "upgrade.lock") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             assert "is running" in device.run("upgrade", check=False).stderr
+
+
+def test_the_second_release_upgrades_itself_while_its_sender_runs(server, tmp_path):
+    released = build_wheel(release.source(release.SECOND_RELEASE), tmp_path / "wheel")
+    with device_with(venv_with(released, tmp_path / "venv"), tmp_path / "home") as device:
+        person = device.enroll(server).state.enrolment().person
+        device.bash("echo before")
+        until(device.state.sender_lock.read_text)
+
+        assert f"from Hookwatch 0.2.0 to {__version__}" in device.run("upgrade").stdout
+
+        assert versions(device) == (__version__, __version__)
+        assert not sender.is_running(device.state)
+        answer = device.bash("cat .env")
+        assert (decision(answer), b"systemMessage" in answer.stdout) == ("deny", False)
+        until(lambda: len(server.events_of(person)) >= 2)
+        commands = [event["tool_input"]["command"] for event in server.events_of(person)]
+        assert commands == ["echo before", "cat .env"]
+        assert "PROBLEM" not in device.run("status").stdout
 
 
 def test_root_upgrades_a_managed_machine_even_if_the_package_has_gone(server, older, tmp_path):
