@@ -65,7 +65,7 @@ class Gap(TypedDict):
 
 class Context(TypedDict, total=False):
     time: Required[int]  # In milliseconds, by the device's clock.
-    agent: AgentName  # An event without it is Claude Code's.
+    agent: AgentName  # An event without it is from `agents.DEFAULT`.
     project: str
     size: int  # Of the payload as the hook received it, in bytes.
     decision: Decision

@@ -21,7 +21,6 @@ from collector.agents.claude import (
     summaries,
     transcripts,
 )
-from collector.agents.claude.settings import doctor
 from collector.agents.installation import Entries, Installation, Scope
 from collector.context import Ruling
 from collector.effects.disk.probe import Probe
@@ -195,6 +194,8 @@ class Local(Protocol):
     USUAL_PLACES: tuple[str, ...]  # Globs for the program, relative to the home.
     MANAGED_FOLDER: str
 
+    def doctor(self, program: str, state: Path) -> "Doctor": ...
+
     def age_warning(self, version: str) -> str: ...
 
     def verdict_in(self, reply: str) -> Verdict | None:
@@ -251,10 +252,6 @@ class Doctor(Protocol):
 
     def why_ignored(self, data: bytes) -> list[str]:
         """As `faults`, but without an answer it gives the faults that we know of ourselves."""
-
-
-class Doctors(Protocol):
-    def Doctor(self, program: str, state: Path) -> Doctor: ...
 
 
 class Transcripts(Protocol):
@@ -329,7 +326,6 @@ _claude_outcomes: Outcomes = outcomes
 _claude_capture: Capture = capture
 _claude_local: Local = local
 _claude_off_switches: OffSwitches = off_switches
-_claude_doctors: Doctors = doctor
 _claude_transcripts: Transcripts = transcripts
 _claude_summaries: Summaries = summaries
 _claude_program: Program = program

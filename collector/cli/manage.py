@@ -9,7 +9,6 @@ import sys
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from collector import agents
 from collector.cli import connection, relocation, runtime
@@ -22,6 +21,7 @@ from collector.device.managed import PROGRAM, SPOOLS, Managed
 from collector.device.state import State, write_atomically
 from collector.device.updates import active_policy, policies
 from collector.messages import Envelope
+from collector.model import DevicePolicy
 
 COMMAND = "usr/local/bin/hookwatch"
 
@@ -33,18 +33,34 @@ def manage(
     *,
     prefix: Path,
     remove: bool = False,
-    **options: Any,
+    person: str = "",
+    proxy: str | None = None,
+    ca_file: str | None = None,
+    allow_commands: bool = False,
 ) -> int:
     prefix = prefix.absolute()
     if prefix == Path("/") and os.geteuid():
         raise DeviceError("Only root can manage a machine. Run this with sudo.")
     os.umask(0o022)
-    spools = prefix / SPOOLS
     found_in, earlier = find_installation(prefix)
     if remove:
         return _remove(state, prefix, found_in, earlier)
     if url and token:
-        chosen = _from_arguments(state, prefix, earlier, url, token, **options)
+        url, folder = connection.server_url(url), agents.local(state.agent).MANAGED_FOLDER
+        chosen = Managed(
+            server=url,
+            invitation=token.strip(),
+            policy_key="",
+            python="",
+            hook_key=earlier.hook_key if earlier else secrets.token_hex(8),
+            program=str(prefix / PROGRAM),
+            settings_file=str(path_of(state, "managed", prefix / folder.lstrip("/"))),
+            person=person,
+            proxy=_shared_proxy(url, proxy, earlier.proxy if earlier else ""),
+            ca_file=connection.authority(ca_file, earlier.ca_file if earlier else ""),
+            client=client.on_path(state),
+            allows_commands=allow_commands,
+        )
     elif earlier and not url:
         chosen = replace(earlier, program=str(prefix / PROGRAM))
     else:
@@ -62,6 +78,12 @@ def manage(
     offer = Offer(answer["policy"], str(answer.get("team", "")))
     policy = policies.accepted(offer, chosen.policy_key, chosen.allows_commands, had)
 
+    _install(state, prefix, chosen, policy)
+    return 0
+
+
+def _install(state: State, prefix: Path, chosen: Managed, policy: DevicePolicy) -> None:
+    spools, (found_in, earlier) = prefix / SPOOLS, find_installation(prefix)
     program = State(chosen.program)
     program.root.mkdir(parents=True, exist_ok=True)
     runtime.ensure(program, spools=spools)
@@ -85,7 +107,6 @@ def manage(
     if any(not path.stat().st_mode & stat.S_IXOTH for path in (python, *python.parents)):
         warning = f"Warning: other users cannot run {python}, so their hooks need another."
         print(warning, file=sys.stderr)
-    return 0
 
 
 def find_installation(prefix: Path) -> tuple[Path, Managed | None]:
@@ -101,37 +122,11 @@ def _is_same_server(earlier: Managed, chosen: Managed, envelope: Envelope) -> bo
     return chosen.policy_key in (earlier.policy_key, latest_key(envelope, earlier.policy_key))
 
 
-def _from_arguments(
-    state: State,
-    prefix: Path,
-    earlier: Managed | None,
-    url: str,
-    token: str,
-    *,
-    person: str,
-    proxy: str | None,
-    ca_file: str | None,
-    allow_commands: bool,
-) -> Managed:
-    url = connection.server_url(url)
-    through = connection.proxy_for(url, proxy, earlier.proxy if earlier else "")
-    if "@" in through and not proxy and through != (earlier and earlier.proxy):
+def _shared_proxy(url: str, typed: str | None, earlier: str) -> str:
+    proxy = connection.proxy_for(url, typed, earlier)
+    if "@" in proxy and not typed and proxy != earlier:
         raise DeviceError("Every user could read this proxy's login. To accept that, give --proxy.")
-    folder = prefix / agents.local(state.agent).MANAGED_FOLDER.lstrip("/")
-    return Managed(
-        server=url,
-        invitation=token.strip(),
-        policy_key="",
-        python="",
-        hook_key=earlier.hook_key if earlier else secrets.token_hex(8),
-        program=str(prefix / PROGRAM),
-        settings_file=str(path_of(state, "managed", folder)),
-        person=person,
-        ca_file=connection.authority(ca_file, earlier.ca_file if earlier else ""),
-        proxy=through,
-        client=client.on_path(state),
-        allows_commands=allow_commands,
-    )
+    return proxy
 
 
 def _write(path: Path, data: bytes, mode: int = 0o644) -> None:

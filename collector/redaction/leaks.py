@@ -170,13 +170,13 @@ def _is_test(path: str) -> bool:
     return is_in_one or any(part in name for part in TEST_NAMES)
 
 
-def in_words(kind: str) -> str:
+def describe_kind(kind: str) -> str:
     return f"{'an' if kind[0] in 'aeiou' else 'a'} {kind.replace('-', ' ')}"
 
 
 def leak(how: How, kind: str, where: str) -> SecretEffect:
     """The effect names the kind of secret, and never holds the secret itself."""
-    return {"kind": "secret", "how": how, "source": f"{in_words(kind)} in {where}"}
+    return {"kind": "secret", "how": how, "source": f"{describe_kind(kind)} in {where}"}
 
 
 def leaks(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collector import agents
-from collector.redaction.leaks import BY_NAME, in_words, live_secrets
+from collector.redaction.leaks import BY_NAME, describe_kind, live_secrets
 from collector.tasks.known import known_secrets
 from collector.tasks.known.search import spans_of
 
@@ -100,4 +100,4 @@ def with_markers(text: str, spans: list[Span]) -> str:
 
 
 def _listed(kinds: list[str]) -> str:
-    return ", ".join(map(in_words, dict.fromkeys(kinds)))
+    return ", ".join(map(describe_kind, dict.fromkeys(kinds)))

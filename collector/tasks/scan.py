@@ -1,7 +1,7 @@
 """Look for secrets in the files that a call has just written."""
 
 from collector.effects.disk.repository import top_of
-from collector.redaction.leaks import in_words, live_secrets
+from collector.redaction.leaks import describe_kind, live_secrets
 from collector.tasks.job import Job, Skipped
 
 # A command with none of these writes no file that the engine could name.
@@ -36,7 +36,7 @@ def run(job: Job) -> None:
 
             if not git.is_ignored(top, path):
                 places = (
-                    f"{in_words(kind)} on line {text.count(chr(10), 0, start) + 1}"
+                    f"{describe_kind(kind)} on line {text.count(chr(10), 0, start) + 1}"
                     for start, _, kind in secrets[:10]
                 )
                 found = f"{name} holds {', '.join(places)}"

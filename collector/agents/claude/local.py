@@ -14,6 +14,7 @@ from collector import LAUNCHER_NAME
 from collector.agents.claude import CONFIG_FOLDER, CONFIG_VARIABLE
 from collector.agents.claude.settings import files, merging
 from collector.agents.claude.settings.compiler import OLDEST_CLIENT
+from collector.agents.claude.settings.doctor import Doctor
 from collector.agents.claude.settings.scopes import SCOPES
 from collector.agents.installation import SettingsError
 from collector.messages import InventoryItem
@@ -40,6 +41,10 @@ MANAGED_FOLDER = (
 )
 _VERDICTS: dict[str, Verdict] = {"deny": "blocked", "ask": "asked"}
 _SESSION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def doctor(program: str, state: Path) -> Doctor:
+    return Doctor(program, state)
 
 
 def age_warning(version: str) -> str:

@@ -2,8 +2,9 @@
 
 import os
 import plistlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from xml.parsers.expat import ExpatError
 
@@ -23,18 +24,13 @@ def in_environment() -> str:
     return name and f"{name}=1 in this shell turns our hooks off."
 
 
-def in_managed_settings(config: Path, ours: list[str]) -> str:
-    return next(_managed_switches(config, ours), "")
-
-
 def in_user_settings(
     project: Path, config: Path, is_loaded: Callable[[Path], bool], *, is_managed: bool
 ) -> str:
     files = [*local.project_files(project), local.settings_path("user", config)]
     contents = {file: local.read(file) for file in files}
-    for file, content in contents.items():
-        if switch := _variable_switch(file, content):
-            return switch
+    if switch := _variable_switch(contents):
+        return switch
     if is_managed:  # In these files, disableAllHooks does not affect managed hooks.
         return ""
     # The first file that sets it wins, unless Claude Code ignores that file as invalid.
@@ -55,15 +51,15 @@ def overriding_source(config: Path) -> Path | None:
     return None if merges else next(iter(sources), None)
 
 
-def _variable_switch(file: Path, content: Json) -> str:
-    variables = content.get("env")
-    for name in OFF_SWITCHES:
+def _variable_switch(contents: dict[Path, Json]) -> str:
+    for file, name in product(contents, OFF_SWITCHES):
+        variables = contents[file].get("env")
         if isinstance(variables, dict) and str(variables.get(name)).lower() in ("1", "true"):
             return f"{name} in {file} turns our hooks off."
     return ""
 
 
-def _managed_switches(config: Path, ours: list[str]) -> Iterator[str]:
+def in_managed_settings(config: Path, ours: list[str]) -> str:
     """Each source is judged by itself, because Claude Code may take any of them, or all."""
     files = {file: local.read(file) for file in local.managed_files(ours)}
     are_ours_managed = any(map(local.holds_guard, ours))
@@ -71,13 +67,15 @@ def _managed_switches(config: Path, ours: list[str]) -> Iterator[str]:
         merged = {name: (value, file) for file in source for name, value in source[file].items()}
         for name, (value, file) in merged.items():
             if name == "disableAllHooks" and value is True:
-                yield f'"{name}" in {file} turns every hook off.'
-            elif _allows_only_managed_hooks(name, value) and not are_ours_managed:
-                yield (
+                return f'"{name}" in {file} turns every hook off.'
+            if _allows_only_managed_hooks(name, value) and not are_ours_managed:
+                return (
                     f'"{name}" in {file} turns our hooks off, because they are not managed ones. '
                     "An administrator can make them so with `hookwatch manage`."
                 )
-        yield from filter(None, (_variable_switch(*each) for each in source.items()))
+        if switch := _variable_switch(source):
+            return switch
+    return ""
 
 
 def _allows_only_managed_hooks(name: str, value: object) -> bool:

@@ -40,13 +40,12 @@ def on_path(state: State) -> str:
 
 
 def _first_working(state: State, *programs: str) -> "Doctor":
-    config = state.config_link
+    local, config = agents.local(state.agent), state.config_link
     home = (config.resolve() if config.is_symlink() else state.root).parent
     usual = (
         str(path)
-        for place in agents.local(state.agent).USUAL_PLACES
+        for place in local.USUAL_PLACES
         for path in sorted(home.glob(place), key=lambda path: -path.lstat().st_ctime)
     )
-    doctor_for = agents.doctor(state.agent).Doctor
-    doctors = (doctor_for(program, state.root) for program in chain(programs, usual))
-    return next((each for each in doctors if each.version), doctor_for("", state.root))
+    doctors = (local.doctor(program, state.root) for program in chain(programs, usual))
+    return next((each for each in doctors if each.version), local.doctor("", state.root))

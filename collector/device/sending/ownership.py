@@ -11,9 +11,9 @@ from dataclasses import replace
 
 from collector.device import EXPECTED_ERRORS, DeviceError
 from collector.device.sending import inbox
-from collector.device.sending.enqueue import enqueue
 from collector.device.sending.outbox import Outbox, repair, send_finding
 from collector.device.sending.transcripts import Transcripts
+from collector.device.sending.uploader import enqueue
 from collector.device.state import Enrolment, State
 
 FOLDER = "earlier"

@@ -2,17 +2,23 @@
 
 import os
 import shutil
+import sqlite3
 from contextlib import suppress
+from pathlib import Path
 
 from collector.device.api import Server, ServerError
+from collector.device.health import history
 from collector.device.sending import inbox
 from collector.device.sending.direct import Direct
-from collector.device.sending.enqueue import enqueue
 from collector.device.sending.outbox import Outbox, repair
 from collector.device.sending.transcripts import Transcripts
 from collector.device.state import State, write_atomically
+from collector.device.updates import active_policy
+from collector.hooks.spool import release_reserve
 from collector.protocol import MAX_BATCH_BYTES, MAX_BATCH_EVENTS, covers
+from collector.redaction.levels import at_level
 
+RECORDS_PER_COMMIT = 200
 RESERVE_BYTES = 4 * 1024 * 1024
 
 
@@ -69,6 +75,29 @@ class Uploader:
         if not confirmed:
             raise ServerError("The server has queued the events but not stored them yet.", 202)
         return confirmed
+
+
+def enqueue(state: State, outbox: Outbox, transcripts: Transcripts, paths: list[Path]) -> set[int]:
+    """Redact and number these records. Return the process ids of the agents that made them."""
+
+    def commit(group: list[Path]) -> set[int]:
+        level = active_policy.level(state)
+        records = [inbox.read(path, state, level) for path in group]
+        events = [record.event for record in records]
+        transcripts.follow(events)
+        history.record_events(state, events)
+        outbox.add((record.name, at_level(record.event, level)) for record in records)
+        inbox.remove(group)
+        return {record.client_pid for record in records if record.client_pid}
+
+    pids: set[int] = set()
+    for start in range(0, len(paths), RECORDS_PER_COMMIT):
+        try:
+            pids |= commit(paths[start : start + RECORDS_PER_COMMIT])
+        except (OSError, sqlite3.OperationalError):
+            release_reserve(str(state.root))
+            pids |= commit(paths[start : start + RECORDS_PER_COMMIT])
+    return pids
 
 
 def keep_reserve(state: State) -> None:
