@@ -20,7 +20,7 @@ def main() -> None:
     import django
     from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import execute_from_command_line, get_commands
+    from django.core.management import execute_from_command_line, get_commands, load_command_class
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "dashboard.settings"
     try:
@@ -28,28 +28,17 @@ def main() -> None:
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     argv = ["hookwatch-server", *sys.argv[1:]]
-    if argv[1:] in ([], ["help"], ["-h"], ["--help"]):
-        print(usage())
-        return
-    if not argv[1].startswith("-"):
-        argv[1] = argv[1].replace("-", "_")  # A command is a module: public-key is public_key.
     django.setup()
     gc.freeze()
     gc.enable()
+    if argv[1:] in ([], ["help"], ["-h"], ["--help"]):  # List only our own commands.
+        ours = (each for each in sorted(get_commands().items()) if each[1].startswith("dashboard."))
+        rows = (f"  {n.replace('_', '-'):16}{load_command_class(app, n).help}" for n, app in ours)
+        print("\n".join(["usage: hookwatch-server COMMAND [--help]\n", *rows]))
+        return
+    if not argv[1].startswith("-"):
+        argv[1] = argv[1].replace("-", "_")  # A command is a module: public-key is public_key.
     app = get_commands().get(argv[1], "dashboard.")
     if not app.startswith("dashboard.") and argv[1] not in DJANGO_COMMANDS:
         sys.exit(f"Django's `{argv[1]}` is not for this server, whose changes all go in the trail.")
     execute_from_command_line(argv)
-
-
-def usage() -> str:
-    """List our own commands, without Django's."""
-    import django
-    from django.core.management import get_commands, load_command_class
-
-    django.setup()
-    lines = ["usage: hookwatch-server COMMAND [--help]\n"]
-    for name, app in sorted(get_commands().items()):
-        if app.startswith("dashboard."):
-            lines.append(f"  {name.replace('_', '-'):16}{load_command_class(app, name).help}")
-    return "\n".join(lines)

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec
 
+from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
+from django.contrib.sessions import middleware as sessions
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
@@ -37,6 +39,20 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
         if request.method == "POST":  # Signing in leads to a GET, so go back to the form's page.
             return redirect_to_login(request.headers.get("Referer", reverse("feed")))
         return super().handle_no_permission(request, view_func)
+
+
+class SessionMiddleware(sessions.SessionMiddleware):
+    """A GET never deletes the session cookie.
+
+    Changing a password replaces the session's key, while open pages are polling with the old one.
+    Django's answer to such a poll deletes the cookie, which by then may hold the new key.
+    """
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        response = super().process_response(request, response)
+        if request.method == "GET" and request.session.is_empty():
+            response.cookies.pop(settings.SESSION_COOKIE_NAME, None)
+        return response
 
 
 def admin_only(view: View[P]) -> View[P]:

@@ -6,9 +6,9 @@ from django.db.models import Count, Max, Min, Q
 
 from dashboard.activity.models import Action
 from dashboard.activity.positions import NEWEST_FIRST
-from dashboard.alerts.concerns import what
+from dashboard.alerts.detectors import describe
 from dashboard.alerts.models import Alert, Message, Occurrence
-from dashboard.alerts.raising import LONGEST_TEXT
+from dashboard.alerts.raising import MAX_TEXT
 
 
 def forget_actions(keys: list[str]) -> None:
@@ -27,7 +27,7 @@ def forget_actions(keys: list[str]) -> None:
         if alert.action in keys:
             latest = actions.order_by(*NEWEST_FIRST)[0]
             alert.action, alert.device = latest.key, latest.device
-            alert.text = (latest.summary if alert.is_sentence else what(latest))[:LONGEST_TEXT]
+            alert.text = (latest.summary if alert.is_sentence else describe(latest))[:MAX_TEXT]
         alert.save()
 
 

@@ -1,6 +1,7 @@
 """Pass developers' notices on to chat, so that no device needs the webhook."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import TypedDict
 
 from django.utils import timezone
 
@@ -11,7 +12,13 @@ from dashboard.trail import reading
 from dashboard.trail.followers import Follower, Update
 from dashboard.trail.models import Entry, Skip
 
-LIFE = timedelta(minutes=10)  # "Claude is waiting for you" is of no use later.
+LIFE = timedelta(minutes=10)  # A notice that the agent is waiting is of no use later.
+
+
+class Notice(TypedDict):
+    title: str
+    text: str
+    expires_at: datetime
 
 
 def _prepare(stretch: range) -> Update:
@@ -25,14 +32,14 @@ def _prepare(stretch: range) -> Update:
 NOTICES = Follower(Skip.NOTICES, _prepare, entries_per_step=5000)
 
 
-def _notice(entry: Entry) -> dict[str, object] | None:
+def _notice(entry: Entry) -> Notice | None:
     event = Event(entry.read_body())
     expires_at = min(event.happened_at(entry.at), entry.logged_at) + LIFE
-    said = event.report.get("slack") if event.report else ""
-    if not said or expires_at < timezone.now():
+    text = event.report.get("slack") if event.report else ""
+    if not text or expires_at < timezone.now():
         return None
     return {
         "title": f"For {event.person}"[:300],
-        "text": f"{said[:200]}, in {project_name(event.project)[:100]} on {event.device}.",
+        "text": f"{text[:200]}, in {project_name(event.project)[:100]} on {event.device}.",
         "expires_at": expires_at,
     }

@@ -20,14 +20,14 @@ from dashboard.proofs.header import Header
 from dashboard.trail import log
 from dashboard.trail.models import Entry
 
-LONGEST_TEXT = 600
+MAX_TEXT = 600
 REMIND_AFTER = timedelta(hours=24)
 # With these causes, each device has alerts of its own.
 PER_DEVICE = (Cause.TAMPERING, Cause.RAN, Cause.PIPELINE)
 
 
 @dataclass(frozen=True)
-class Concern:
+class Detection:
     cause: str
     about: str  # Detections with the same cause and the same `about` are repeats.
     severity: str
@@ -54,15 +54,15 @@ def device_ids(actions: Iterable[Action]) -> dict[str, UUID]:
 
 def report_failure(title: str, text: str, severity: str = Severity.HIGH) -> None:
     """Raise an alert about the server itself. Unlike `core.failures.report`, it blocks."""
-    raise_alerts([Concern(Cause.PIPELINE, title, severity, title, text)])
+    raise_alerts([Detection(Cause.PIPELINE, title, severity, title, text)])
 
 
-def raise_alerts(concerns: Sequence[Concern]) -> None:
-    if not concerns:
+def raise_alerts(detections: Sequence[Detection]) -> None:
+    if not detections:
         return
     with log.writing():
-        devices = device_ids(each.action for each in concerns if each.action)
-        groups, seen = _by_group(concerns, devices)
+        devices = device_ids(each.action for each in detections if each.action)
+        groups, seen = _by_group(detections, devices)
         alerts = {each.group: each for each in unresolved().filter(group__in=groups).order_by("id")}
         destinations = list(Destination.objects.exclude(alerts_from=""))
         raised, occurrences = [], []
@@ -70,11 +70,11 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
             alert = alerts.get(group) or Alert(cause=own[0].cause, group=group)
             is_new, before = alert.pk is None, alert.severity
             fresh = [each for each in own if _is_first_time(each, seen)]
-            for concern in fresh:
-                _add_occurrence(alert, concern, devices)
-            for concern in own if alert.count else ():  # An outcome can raise the severity.
-                if SEVERITIES.index(concern.severity) > SEVERITIES.index(alert.severity):
-                    alert.severity, alert.title = concern.severity, concern.title[:300]
+            for detection in fresh:
+                _add_occurrence(alert, detection, devices)
+            for detection in own if alert.count else ():  # An outcome can raise the severity.
+                if SEVERITIES.index(detection.severity) > SEVERITIES.index(alert.severity):
+                    alert.severity, alert.title = detection.severity, detection.title[:300]
             if not fresh and alert.severity == before:
                 continue
             should_send = alert.severity != before or _is_reminder_due(alert)
@@ -100,43 +100,43 @@ def raise_alerts(concerns: Sequence[Concern]) -> None:
 
 
 def _by_group(
-    concerns: Sequence[Concern], devices: dict[str, UUID]
-) -> tuple[dict[str, list[Concern]], set[tuple[str, str]]]:
+    detections: Sequence[Detection], devices: dict[str, UUID]
+) -> tuple[dict[str, list[Detection]], set[tuple[str, str]]]:
     """Also return each pair of an action and a cause that has already been counted."""
     groups = defaultdict(list)
-    for concern in concerns:
-        about = concern.about
-        if concern.action and concern.cause in PER_DEVICE and concern.action.key in devices:
-            about = f"{devices[concern.action.key].hex} {about}"
-        groups[group_of(concern.cause, about)].append(concern)
+    for detection in detections:
+        about = detection.about
+        if detection.action and detection.cause in PER_DEVICE and detection.action.key in devices:
+            about = f"{devices[detection.action.key].hex} {about}"
+        groups[group_of(detection.cause, about)].append(detection)
     known = Occurrence.objects.filter(
-        action__in={each.action.key for each in concerns if each.action}
+        action__in={each.action.key for each in detections if each.action}
     )
     return groups, set(known.values_list("action__key", "cause"))
 
 
-def _is_first_time(concern: Concern, seen: set[tuple[str, str]]) -> bool:
-    if not concern.action:
+def _is_first_time(detection: Detection, seen: set[tuple[str, str]]) -> bool:
+    if not detection.action:
         return True
-    is_first = (concern.action.key, concern.cause) not in seen
-    seen.add((concern.action.key, concern.cause))
+    is_first = (detection.action.key, detection.cause) not in seen
+    seen.add((detection.action.key, detection.cause))
     return is_first
 
 
-def _add_occurrence(alert: Alert, concern: Concern, devices: dict[str, UUID]) -> None:
-    action, now = concern.action, timezone.now()
+def _add_occurrence(alert: Alert, detection: Detection, devices: dict[str, UUID]) -> None:
+    action, now = detection.action, timezone.now()
     when = min(action.happened_at, now) if action else now  # A device's clock may be ahead.
     if not alert.count:
         alert.first_at = alert.last_at = when
-        alert.severity, alert.title = concern.severity, concern.title[:300]
+        alert.severity, alert.title = detection.severity, detection.title[:300]
     alert.count += 1
     alert.first_at = min(alert.first_at, when)
     if when >= alert.last_at:
-        alert.last_at, alert.text = when, concern.text[:LONGEST_TEXT]
+        alert.last_at, alert.text = when, detection.text[:MAX_TEXT]
         if action:
             alert.person, alert.device = action.person, action.device
             alert.device_id = devices.get(action.key)
-            alert.rule, alert.action = concern.rule or action.rule, action.key
+            alert.rule, alert.action = detection.rule or action.rule, action.key
 
 
 def _is_reminder_due(alert: Alert) -> bool:

@@ -85,7 +85,7 @@ def _apply(alert: Alert, changes: Changes, note: str, actor: str) -> log.NewEntr
 
     alert.save()
     alert.steps.create(actor=actor, change=_describe(before, after), fields=fields, note=note)
-    # A burst or a detour can be harmless even though each of its blocks was right.
+    # A burst or a bypass can be harmless even though each of its blocks was right.
     if alert.cause == Cause.RULE and "resolution" in fields:
         _mark_own_actions(alert, before["resolution"], actor)
     facts = {"alert": alert.pk, "name": alert.title, "before": before, "after": after}

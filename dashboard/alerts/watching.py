@@ -14,10 +14,10 @@ from redis.exceptions import OutOfMemoryError
 
 from dashboard.activity.following import ROWS
 from dashboard.activity.models import Action
-from dashboard.alerts import concerns
-from dashboard.alerts.detours import detours, remember
-from dashboard.alerts.models import Aim, Thresholds
-from dashboard.alerts.raising import Concern, raise_alerts, report_failure
+from dashboard.alerts import detectors
+from dashboard.alerts.bypasses import find_bypasses, remember
+from dashboard.alerts.models import BlockedEffect, Thresholds
+from dashboard.alerts.raising import Detection, raise_alerts, report_failure
 from dashboard.core.database import in_database
 from dashboard.core.loops import is_cancelled
 from dashboard.ingest import queue
@@ -27,7 +27,7 @@ from dashboard.trail.models import Skip
 
 logger = logging.getLogger(__name__)
 
-Source = Callable[[list[Action]], Iterable[Concern | Aim]]
+Source = Callable[[list[Action]], Iterable[Detection | BlockedEffect]]
 
 CHECK_SECONDS = 5
 PATIENCE_SECONDS = 10  # A restart is no outage.
@@ -61,7 +61,7 @@ def review(*also: Source) -> bool:
 def _prepare(also: Iterable[Source], stretch: range) -> Update:
     changed = Action.objects.filter(changed_seq__gte=stretch.start, changed_seq__lt=stretch.stop)
     actions = sorted(changed.order_by(), key=lambda action: action.id)
-    thresholds, skips, found = Thresholds.current(), Skips(), list[Concern | Aim]()
+    thresholds, skips, found = Thresholds.current(), Skips(), list[Detection | BlockedEffect]()
 
     def skip(action: Action | None, error: Exception) -> None:
         seq = action.judged_seq or action.changed_seq if action else stretch[-1]
@@ -71,20 +71,20 @@ def _prepare(also: Iterable[Source], stretch: range) -> Update:
         found.extend(list(source(list(some))))
 
     for source in (
-        partial(concerns.by_severity, least=thresholds.severity),
-        partial(concerns.bursts, thresholds=thresholds),
-        detours,
-        concerns.blocked_but_ran,
-        concerns.losses,
-        concerns.findings,
+        partial(detectors.by_severity, least=thresholds.severity),
+        partial(detectors.bursts, thresholds=thresholds),
+        find_bypasses,
+        detectors.blocked_but_ran,
+        detectors.losses,
+        detectors.findings,
         *also,
     ):
         isolate(actions, partial(check, source), skip)
-    due = [each for each in found if isinstance(each, Concern)]
+    due = [each for each in found if isinstance(each, Detection)]
 
     def save() -> None:
-        remember([each for each in found if isinstance(each, Aim)])
-        isolate(due, raise_alerts, lambda concern, error: skip(concern.action, error))
+        remember([each for each in found if isinstance(each, BlockedEffect)])
+        isolate(due, raise_alerts, lambda detection, error: skip(detection.action, error))
 
     return Update(save, skips, appends=bool(due))
 

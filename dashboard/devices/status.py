@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from collector import __version__, agents
 from collector.protocol import is_older
-from dashboard.alerts.concerns import UNINSTALLED
+from dashboard.alerts.detectors import UNINSTALLED
 from dashboard.alerts.models import Alert, Cause
 from dashboard.alerts.raising import unresolved
 from dashboard.devices.models import CHECK_LIFE, SILENCE, Device

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from django.apps import apps as current_apps
 from django.apps.registry import Apps
@@ -35,8 +35,16 @@ MANIFEST = "backup.json"
 ROWS_PER_STEP = 500
 
 
+class Manifest(TypedDict):
+    v: int
+    hookwatch: str
+    made_at: str
+    migrations: list[migrating.Target]
+    tables: dict[str, int]  # The number of rows, by the model's label.
+
+
 def back_up(path: Path) -> int:
-    """Gives the number of entries."""
+    """Write a backup, and return the number of entries in it."""
     log.log_change("server.backup_began", actor=log.COMMAND_LINE)
     ours = {
         app.label for app in current_apps.get_app_configs() if app.name.startswith("dashboard.")
@@ -55,7 +63,7 @@ def back_up(path: Path) -> int:
         counts = {model._meta.label_lower: _dump(model, archive) for model in tables}
         for name in keys.NAMES:
             archive.writestr(f"keys/{name}", keys.read(name))
-        manifest = {
+        manifest: Manifest = {
             "v": VERSION,
             "hookwatch": __version__,
             "made_at": timezone.now().isoformat(),
@@ -82,14 +90,14 @@ def _dump(model: type[models.Model], archive: zipfile.ZipFile) -> int:
 
 
 def _as_text(value: object) -> str:
-    """As each field's `to_python` reads it."""
+    """Spell a value in the way that its field's `to_python` reads."""
     if isinstance(value, bytes):
         return b64encode(value).decode()
     return duration_iso_string(value) if isinstance(value, timedelta) else str(value)
 
 
 def restore(path: str) -> None:
-    """If this is cut short, no other command starts an empty trail, and it can be run again."""
+    """If this is interrupted it can be run again. Until then, other commands refuse to start."""
     settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     with open_archive(path) as archive, locked("prepare"):
         manifest, loader = _manifest(archive), MigrationLoader(None)
@@ -126,10 +134,10 @@ def _origin(archive: Archive) -> str:
         raise Unverified("The backup lacks rows of trail.head. Nothing was restored.") from None
 
 
-def _manifest(archive: Archive) -> dict[str, Any]:
+def _manifest(archive: Archive) -> Manifest:
     try:
-        manifest: dict[str, Any] = json.loads(archive.read(MANIFEST))
-        if manifest.keys() >= {"v", "hookwatch", "made_at", "migrations", "tables"}:
+        manifest: Manifest = json.loads(archive.read(MANIFEST))
+        if manifest.keys() >= Manifest.__required_keys__:
             return manifest
     except (ValueError, AttributeError):
         pass
@@ -142,13 +150,13 @@ def _load(archive: Archive, tables: dict[str, int], apps: Apps) -> None:
     connection.ops.execute_sql_flush(
         connection.ops.sql_flush(no_style(), names, allow_cascade=True)
     )
-    for label, due in tables.items():
+    for label, expected in tables.items():
         model, lines = apps.get_model(label), archive.lines(f"tables/{label}.jsonl")
         fields = [model._meta.get_field(name) for name in json.loads(next(lines))]
         rows = _rows(fields, lines)
-        while step := list(islice(rows, ROWS_PER_STEP)):
-            bulk.insert(model, [field.column for field in fields], step)
-        if model._default_manager.count() != due:
+        while chunk := list(islice(rows, ROWS_PER_STEP)):
+            bulk.insert(model, [field.column for field in fields], chunk)
+        if model._default_manager.count() != expected:
             raise Unverified(f"The backup lacks rows of {label}. Nothing was restored.")
     connection.check_constraints()
     connection.ops.execute_sql_flush(

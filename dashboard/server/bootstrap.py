@@ -37,12 +37,12 @@ def unfinished_restore() -> Restore | None:
         text = keys.read(RESTORED_FROM).decode()
     except FileNotFoundError:
         return None
-    fields = json.loads(text) if text.startswith("{") else {"made_at": text}  # Version 1.
+    fields = json.loads(text) if text.startswith("{") else {"made_at": text}  # Version 0.1.
     return Restore(fields["made_at"], fields.get("origin", ""))
 
 
 def has_trail() -> bool:
-    """Whatever migrations the database has had."""
+    """This works at any migration, including none."""
     return Head._meta.db_table in connection.introspection.table_names() and Head.objects.exists()
 
 
@@ -75,7 +75,7 @@ def prepare() -> None:
 
 
 def _finish_restore(restore: Restore) -> None:
-    """The trail and the policies may have gone further than the backup, and others saw that."""
+    """Rename the trail and skip policy numbers, since others may have seen later ones."""
     age = timezone.now() - datetime.fromisoformat(restore.made_at)
     with log.writing() as head:
         if restore.origin in (head.origin, ""):

@@ -1,7 +1,7 @@
 """Everything that a worker process runs."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from dashboard.activity.following import ROWS
@@ -41,7 +41,7 @@ class CheckpointSigner:
 
 
 async def run_housekeeping() -> None:
-    tasks = {
+    tasks: dict[str, Callable[[], object]] = {
         "Checking the clock": clock_checks.watch_clock,
         "Retiring idle devices": retire_idle,
         "Signing a checkpoint": CheckpointSigner(),

@@ -13,7 +13,7 @@ from dashboard.activity.events import Event
 from dashboard.activity.following import ROWS, derive_now
 from dashboard.activity.lookups import Unindexed
 from dashboard.activity.models import Action, Severity, Verdict
-from dashboard.alerts.concerns import what
+from dashboard.alerts.detectors import describe
 from dashboard.alerts.models import Destination, Message
 from dashboard.devices.models import Device, DeviceQuerySet
 from dashboard.policies.grants.models import REQUEST_LIFE, ExceptionRequest
@@ -53,7 +53,7 @@ def ask(device: Device, reference: str, reason: str) -> ExceptionRequest:
             device=device,
             action=action.key,
             reference=reference,
-            about=what(action)[:300],
+            about=describe(action)[:300],
             reason=reason,
             rules=rules,
             is_unchecked=not rules or bool(unchecked_because(event)),

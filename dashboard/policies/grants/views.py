@@ -14,7 +14,7 @@ from dashboard.activity.filters import zone_named
 from dashboard.activity.models import Action
 from dashboard.activity.positions import NEWEST_FIRST
 from dashboard.activity.search import older_than
-from dashboard.alerts.concerns import judged_events
+from dashboard.alerts.detectors import judged_events
 from dashboard.policies.grants import requests
 from dashboard.policies.grants.forms import AnswerForm
 from dashboard.policies.grants.models import ExceptionRequest

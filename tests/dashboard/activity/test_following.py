@@ -18,7 +18,7 @@ from dashboard.activity.following import ROWS
 from dashboard.activity.marks import mark_actions
 from dashboard.activity.models import Action, Session, Tally, Turn, Words
 from dashboard.activity.search import Search
-from dashboard.alerts import concerns, watching
+from dashboard.alerts import detectors, watching
 from dashboard.alerts.models import Alert, Thresholds
 from dashboard.compliance.integrity import checking
 from dashboard.compliance.retention import pruning
@@ -152,7 +152,7 @@ def test_a_fault_in_a_row_loses_nothing_and_a_rebuild_picks_it_up(
             lambda: Search(terms=["poison"]).actions().exists(),
         ),
         (
-            concerns,
+            detectors,
             "judged_events",
             "An action could not be checked for alerts",
             lambda: "a-rule" in alerts(),

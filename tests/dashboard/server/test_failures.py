@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import OperationalError, connection
 
 from dashboard.activity.models import Action
-from dashboard.alerts import concerns, raising, watching
+from dashboard.alerts import detectors, raising, watching
 from dashboard.alerts.models import Alert
 from dashboard.core import failures, loops
 from dashboard.ingest import queue, worker
@@ -84,8 +84,8 @@ def test_an_action_that_defeats_one_check_costs_no_other_alert(laptop, monkeypat
             failure()
         return real(actions)
 
-    real = concerns.losses
-    monkeypatch.setattr(concerns, "losses", losses)
+    real = detectors.losses
+    monkeypatch.setattr(detectors, "losses", losses)
     laptop.store(call("ls"), call("odd", verdict="blocked", rule="a-rule"), b"{")
 
     watching.review()

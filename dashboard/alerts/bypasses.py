@@ -11,9 +11,9 @@ from collector.model import ConnectEffect, Effect, FileEffect, OperationEffect, 
 from collector.policy.match import match
 from dashboard.activity.events import Event, digest
 from dashboard.activity.models import Action, Severity, Verdict
-from dashboard.alerts.concerns import judged_events, what
-from dashboard.alerts.models import Aim, Cause
-from dashboard.alerts.raising import Concern
+from dashboard.alerts.detectors import describe, judged_events
+from dashboard.alerts.models import BlockedEffect, Cause
+from dashboard.alerts.raising import Detection
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail import clock
 
@@ -32,18 +32,20 @@ _IDENTIFYING = {
 }
 
 Comparable = FileEffect | PushEffect | ConnectEffect | OperationEffect
-Blocks = dict[tuple[str, str], dict[str, Aim]]  # By session and effect, and then by route.
+Blocks = dict[
+    tuple[str, str], dict[str, BlockedEffect]
+]  # By session and effect, and then by route.
 
 
-def detours(actions: list[Action]) -> Iterator[Concern | Aim]:
-    """Yield the detours, and then the new blocks for the caller to `remember`.
+def find_bypasses(actions: list[Action]) -> Iterator[Detection | BlockedEffect]:
+    """Yield the find_bypasses, and then the new blocks for the caller to `remember`.
 
     A route is the tool, together with the part of the call that has the effect.
     """
     calls = [each for each in actions if each.kind == Action.Kind.TOOL and each.session]
     blocks: Blocks = defaultdict(dict)
     sessions = {call.session for call in calls if call.verdict == Verdict.BLOCKED}
-    for block in Aim.objects.filter(session__in={call.session for call in calls}):
+    for block in BlockedEffect.objects.filter(session__in={call.session for call in calls}):
         blocks[block.session, block.effect][block.route] = block
         sessions.add(block.session)
     calls = sorted((c for c in calls if c.session in sessions), key=lambda c: (c.happened_at, c.id))
@@ -52,9 +54,9 @@ def detours(actions: list[Action]) -> Iterator[Concern | Aim]:
         event = events[call.key]
         if not call.exception and (earlier := _earlier_block(call, event, blocks)):
             yield from _detections(call, earlier)
-        if event.verdict == Verdict.BLOCKED and (policy := load_policy(event.policy_version)):
+        if event.verdict == Verdict.BLOCKED and (policy := load_policy(event.policy_version or 0)):
             for effect in _blocked_effects(event, policy):
-                block = Aim(
+                block = BlockedEffect(
                     session=call.session,
                     effect=_identity(effect),
                     route=digest(call.tool, effect["source"]),
@@ -65,10 +67,10 @@ def detours(actions: list[Action]) -> Iterator[Concern | Aim]:
     yield from new.values()
 
 
-def remember(blocks: list[Aim]) -> None:
+def remember(blocks: list[BlockedEffect]) -> None:
     if blocks:
-        Aim.objects.filter(noted_at__lt=clock.now() - KEPT).delete()
-        Aim.objects.bulk_create(
+        BlockedEffect.objects.filter(noted_at__lt=clock.now() - KEPT).delete()
+        BlockedEffect.objects.bulk_create(
             {block.pk: block for block in blocks}.values(),
             update_conflicts=True,
             unique_fields=["session", "effect", "route"],
@@ -87,13 +89,13 @@ def _earlier_block(call: Action, event: Event, blocks: Blocks) -> str:
     return ""
 
 
-def _detections(call: Action, earlier: str) -> Iterator[Concern]:
+def _detections(call: Action, earlier: str) -> Iterator[Detection]:
     if call.has_run:
         severity, title = Severity.CRITICAL, "A block was bypassed by another route"
     else:
         severity, title = Severity.HIGH, "A blocked call was retried by another route"
     for action in (*Action.objects.filter(key=earlier), call):
-        yield Concern(Cause.DETOUR, call.session, severity, title, what(action), action)
+        yield Detection(Cause.BYPASS, call.session, severity, title, describe(action), action)
 
 
 def _is_comparable(effect: Effect) -> TypeGuard[Comparable]:
@@ -127,6 +129,6 @@ def _blocked_effects(event: Event, policy: Policy) -> Iterator[Comparable]:
         yield from broken
 
 
-def _load_policy(version: int | None) -> Policy | None:
+def _load_policy(version: int) -> Policy | None:
     stored = PublishedPolicy.objects.filter(version=version).first()
     return stored.read() if stored else None

@@ -9,7 +9,7 @@ from collector.policy.match import SEVERITIES
 from dashboard.activity.events import Event
 from dashboard.activity.models import Action, Review, Severity, Verdict
 from dashboard.alerts.models import Cause, Thresholds
-from dashboard.alerts.raising import Concern, device_ids, group_of, unresolved
+from dashboard.alerts.raising import Detection, device_ids, group_of, unresolved
 from dashboard.devices.models import Device
 from dashboard.policies.rules.models import DraftRule
 from dashboard.trail.models import Entry
@@ -42,11 +42,11 @@ def judged_events(actions: list[Action]) -> dict[str, Event]:
     }
 
 
-def what(action: Action) -> str:
+def describe(action: Action) -> str:
     return f"{action.tool}: {action.short_summary}" if action.summary else action.tool
 
 
-def by_severity(actions: list[Action], least: str) -> Iterator[Concern]:
+def by_severity(actions: list[Action], least: str) -> Iterator[Detection]:
     """Alert on the most severe rule that matched. A rule in monitor mode raises no alert."""
     severities = SEVERITIES[SEVERITIES.index(least) :]
     marks = (Review.TRUE, Review.FALSE)
@@ -66,10 +66,12 @@ def by_severity(actions: list[Action], least: str) -> Iterator[Concern]:
         if found := [each for each in found if each[0] in severities]:
             severity, rule, title = max(found, key=lambda each: SEVERITIES.index(each[0]))
             about = f"{rule} {action.person}"
-            yield Concern(Cause.RULE, about, severity, title or rule, what(action), action, rule)
+            yield Detection(
+                Cause.RULE, about, severity, title or rule, describe(action), action, rule
+            )
 
 
-def findings(actions: list[Action]) -> Iterator[Concern]:
+def findings(actions: list[Action]) -> Iterator[Detection]:
     """Alert on what a device's own checks found, except that a CI runner has uninstalled."""
     found = [each for each in actions if each.kind == Action.Kind.FINDING]
     devices = device_ids(found)
@@ -77,27 +79,27 @@ def findings(actions: list[Action]) -> Iterator[Concern]:
     for action in found:
         if action.event != "uninstalled" or devices.get(action.key) in permanent:
             title = _FINDINGS.get(action.event, "A device's check failed")
-            yield Concern(Cause.TAMPERING, title, Severity.HIGH, title, action.summary, action)
+            yield Detection(Cause.TAMPERING, title, Severity.HIGH, title, action.summary, action)
 
 
-def blocked_but_ran(actions: list[Action]) -> Iterator[Concern]:
+def blocked_but_ran(actions: list[Action]) -> Iterator[Detection]:
     suspects = [each for each in actions if each.verdict == Verdict.BLOCKED and each.has_run]
     events = judged_events(suspects)
     for action in suspects:  # A task may also block a call after it ran, which is expected.
         event = events.get(action.key)
         if action.kind == Action.Kind.TOOL and event and event.verdict == Verdict.BLOCKED:
             title = "A blocked call ran"
-            yield Concern(Cause.RAN, title, Severity.CRITICAL, title, what(action), action)
+            yield Detection(Cause.RAN, title, Severity.CRITICAL, title, describe(action), action)
 
 
-def losses(actions: list[Action]) -> Iterator[Concern]:
+def losses(actions: list[Action]) -> Iterator[Detection]:
     for action in actions:
         if action.kind in _LOSSES:
             severity, title = _LOSSES[action.kind]
-            yield Concern(Cause.PIPELINE, title, severity, title, action.summary, action)
+            yield Detection(Cause.PIPELINE, title, severity, title, action.summary, action)
 
 
-def bursts(actions: list[Action], thresholds: Thresholds) -> Iterator[Concern]:
+def bursts(actions: list[Action], thresholds: Thresholds) -> Iterator[Detection]:
     """Add each block to its person's open burst, or else see whether it starts a new one."""
     window = timedelta(minutes=thresholds.burst_minutes)
     blocks = defaultdict(list)
@@ -123,7 +125,7 @@ def bursts(actions: list[Action], thresholds: Thresholds) -> Iterator[Concern]:
             start, end = rest[0].happened_at - window, rest[-1].happened_at + window
             in_burst += _find_burst(person, start, end, window, thresholds.burst_blocks)
         for action in in_burst:
-            yield Concern(Cause.BURST, person, Severity.HIGH, BURST, what(action), action)
+            yield Detection(Cause.BURST, person, Severity.HIGH, BURST, describe(action), action)
 
 
 def _blocks_near(blocks: dict[str, list[Action]], window: timedelta) -> Counter[str]:

@@ -1,0 +1,231 @@
+from typing import Self
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from dashboard.activity.models import Action, Severity
+from dashboard.core.outbound.targets import Settings, Target
+from dashboard.trail import keys
+
+
+class Cause(models.TextChoices):
+    RULE = "rule", "Rule match"
+    BURST = "burst", "Burst of blocks"
+    BYPASS = "detour", "Attempt to bypass a block"
+    RAN = "ran", "Blocked call that ran"
+    TAMPERING = "tampering", "Failed device check"
+    PIPELINE = "pipeline", "Pipeline failure"
+
+
+class Status(models.TextChoices):
+    OPEN = "open"
+    INVESTIGATING = "investigating"
+    RESOLVED = "resolved"
+
+
+class Resolution(models.TextChoices):
+    TRUE = "true", "True positive"
+    FALSE = "false", "False positive"
+
+
+class Alert(models.Model):
+    cause = models.CharField(max_length=16, choices=Cause)
+    group = models.CharField(max_length=32, db_index=True)  # A digest that its repeats share.
+    severity = models.CharField(max_length=8, choices=Severity)
+    title = models.CharField(max_length=300)
+    text = models.TextField()  # This and the next five fields describe the latest repeat.
+    person = models.CharField(max_length=254, blank=True)
+    device = models.CharField(max_length=100, blank=True)
+    device_id = models.UUIDField(null=True)  # Two machines can have one name.
+    rule = models.CharField(max_length=100, blank=True)
+    action = models.CharField(max_length=32, blank=True)
+
+    count = models.PositiveIntegerField(default=0)
+    first_at = models.DateTimeField()
+    last_at = models.DateTimeField(db_index=True)
+    told_at = models.DateTimeField(null=True)  # When its destinations last got a message.
+    changed_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.OPEN)
+    resolution = models.CharField(max_length=8, choices=Resolution, blank=True)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+
+    class Meta:
+        ordering = ["-last_at", "-id"]
+        indexes = [
+            models.Index(fields=[field, "last_at"], name=f"alert_by_{field}")
+            for field in ("status", "person", "rule")
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("alert", args=[self.pk])
+
+    @property
+    def state(self) -> str:
+        """Its status or, once resolved, its resolution."""
+        return self.resolution or self.status
+
+    @property
+    def is_sentence(self) -> bool:
+        """Whether its text is a sentence, rather than a command."""
+        return self.cause in (Cause.PIPELINE, Cause.TAMPERING)
+
+
+class Occurrence(models.Model):
+    """Links an action to an alert. An action has at most one for each cause."""
+
+    alert = models.ForeignKey(Alert, models.CASCADE, related_name="occurrences")
+    cause = models.CharField(max_length=16, choices=Cause)
+    # By key and with no constraint, so that actions can be rebuilt.
+    action = models.ForeignKey(
+        Action, models.DO_NOTHING, to_field="key", db_constraint=False, related_name="occurrences"
+    )
+    is_marked = models.BooleanField(default=False)  # Resolving the alert marked the action.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["action", "cause"], name="occurs_once")]
+
+    def __str__(self) -> str:
+        return f"{self.action_id} in alert {self.alert_id}"
+
+
+class Step(models.Model):
+    """What a user or the server did about an alert. The trail has it too."""
+
+    alert = models.ForeignKey(Alert, models.CASCADE, related_name="steps")
+    actor = models.CharField(max_length=150)
+    at = models.DateTimeField(default=timezone.now)
+    change = models.CharField(max_length=300, blank=True)
+    fields = models.JSONField(default=list)  # The names of the alert's fields that it changed.
+    note = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.change}"
+
+
+class Thresholds(models.Model):
+    """The settings for when to raise an alert. There is at most one row."""
+
+    severity = models.CharField(max_length=8, choices=Severity, default=Severity.HIGH)
+    burst_blocks = models.PositiveSmallIntegerField(default=5)
+    burst_minutes = models.PositiveSmallIntegerField(default=5)
+
+    class Meta:
+        verbose_name_plural = "thresholds"
+
+    def __str__(self) -> str:
+        return "the thresholds"
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls.objects.first() or cls(pk=1)
+
+
+class BlockedEffect(models.Model):
+    """An effect for which a call was blocked, kept while its session might try another route."""
+
+    pk = models.CompositePrimaryKey("session", "effect", "route")
+    session = models.CharField(max_length=32)
+    effect = models.CharField(max_length=32)  # This and the route are digests.
+    route = models.CharField(max_length=32)
+    action = models.CharField(max_length=32)
+    blocked_at = models.DateTimeField()
+    noted_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    class Meta:
+        db_table = "alerts_aim"
+
+    def __str__(self) -> str:
+        return f"an effect of {self.action}"
+
+
+class Destination(Target):
+    class Kind(models.TextChoices):
+        SLACK = "slack"
+        TEAMS = "teams"
+        EMAIL = "email"
+        WEBHOOK = "webhook"
+
+    CONNECTION = ("sealed", "sender", "recipients")
+    LIMIT = 20
+    TIMEOUT = 10
+
+    kind = models.CharField(max_length=8, choices=Kind)
+    host = models.TextField()  # The rest of the address is a secret.
+    sender = models.EmailField("from", blank=True)
+    recipients = models.CharField("to", max_length=1000, blank=True)
+    alerts_from = models.CharField(  # The least severity that it takes. Blank for no alerts.
+        max_length=8, choices=Severity, default=Severity.LOW, blank=True
+    )
+    takes_notices = models.BooleanField("send developers' notices", default=True)
+    per_minute = models.PositiveSmallIntegerField("rate limit, in messages a minute", default=60)
+
+    @property
+    def secret_name(self) -> str:
+        return "address"
+
+    def logged_settings(self) -> Settings:
+        names = ("name", "kind", "host", "sender", "recipients", "alerts_from", "takes_notices")
+        return {name: getattr(self, name) for name in (*names, "per_minute")}
+
+    @property
+    def address(self) -> str:
+        return keys.unseal(self.sealed) if self.sealed else ""
+
+    @address.setter
+    def address(self, address: str) -> None:
+        self.sealed, self.host = keys.seal(address), urlsplit(address).hostname or ""
+
+
+class Message(models.Model):
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        DELIVERED = "delivered"
+        PARTLY = "partly delivered"  # Some of its recipients were refused.
+        REFUSED = "refused"  # The destination will never take this one.
+        EXPIRED = "expired"
+        CANCELLED = "cancelled"  # Its destination was removed first.
+
+    destination = models.ForeignKey(
+        Destination, models.SET_NULL, null=True, related_name="messages"
+    )
+    former_name = models.CharField(max_length=100, blank=True)  # If that was renamed or removed.
+    alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="messages")
+    title = models.CharField(max_length=300)
+    text = models.TextField()
+    path = models.CharField(max_length=200, blank=True)  # Of our page about it.
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True)
+    state = models.CharField(max_length=16, choices=State, default=State.WAITING)
+    attempts = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+    deferred_at = models.DateTimeField(null=True)  # When it last failed, perhaps by its own fault.
+    # The recipients who need no further try, each with the mail server's refusal or with "".
+    settled = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["state", "destination", "id"], name="message_by_state")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def sent_to(self) -> str:
+        """The name that its destination had at the time."""
+        if not self.destination:
+            return f"{self.former_name} (removed)"
+        if self.former_name not in ("", self.destination.name):
+            return f"{self.former_name} (now {self.destination})"
+        return self.destination.name
