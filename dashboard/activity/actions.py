@@ -9,7 +9,7 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from operator import attrgetter
 
-from django.db.models import Max
+from django.db.models import Max, Model
 
 from dashboard.activity import session_totals, sessions, tallies
 from dashboard.activity.events import Event
@@ -92,15 +92,17 @@ class RowsUpdate:
         entries = [entry for entry in entries if entry.erased_by is None]
         events = [(entry, _event_of(entry)) for entry in entries if entry.kind in DEVICE_KINDS]
         self.audit_rows = [change_of(each) for each in entries if each.kind not in DEVICE_KINDS]
+        self.other_seqs = set(seqs) - {entry.seq for entry, _ in events}
         self.sessions = sessions.Changes(events, afresh=changed_seq is None)
 
         links = {(part.key, entry.seq) for entry, event in events for part in event.actions}
         remarks = (entry for entry in entries if entry.kind in REMARKS)
         links |= {(key, entry.seq) for entry in remarks for key in entry.read_header().action}
-        old_links = set(Link.objects.filter(entry__in=seqs).values_list("action__key", "entry"))
-        keys = {key for key, _ in links | old_links}
+        linked = Link.objects.filter(entry__in=seqs).values_list("action__key", "entry", "pk")
+        old_links = {(key, seq): pk for key, seq, pk in linked}
+        keys = {key for key, _ in (*links, *old_links)}
         stored = Action.objects.in_bulk(keys, field_name="key")
-        stored |= {action.key: action for action in self.sessions.unsettled_actions}
+        stored |= {action.key: action for action in self.sessions.unsettled}
 
         self.built = built = Builder(keys | stored.keys())
         earlier = [entry for entry in entries_of(stored.values()) if entry.seq not in seqs]
@@ -109,14 +111,14 @@ class RowsUpdate:
         self.skips = built.skips
 
         # A row that cannot be built stays as it is, unless it may quote an entry that is gone.
-        self.removed_links = old_links - links
+        self.removed_links = {link: pk for link, pk in old_links.items() if link not in links}
         losers = {key for key, _ in self.removed_links}
         self.gone = [
             action
             for key, action in stored.items()
             if key not in built.rows and (key in losers or key not in built.events)
         ]
-        self.added_links = sorted(link for link in links - old_links if link[0] in built.rows)
+        self.added_links = [link for link in links - old_links.keys() if link[0] in built.rows]
         self.before, self.after = self._changed(stored, losers | {k for k, _ in self.added_links})
         self._prepare_words()
         self._prepare_counts()
@@ -163,30 +165,31 @@ class RowsUpdate:
         isolate(list(self.before | self.after), count, skip)
 
     def save(self) -> None:
-        Change.objects.filter(entry__in=self.seqs).delete()
+        _delete(Change, self.other_seqs)
         bulk.save(self.audit_rows, replacing=True)
         self.sessions.save()
         before, after = list(self.before.values()), list(self.after.values())
         bulk.save(after, replacing=True)
-        Action.objects.filter(id__in=[action.id for action in self.gone]).delete()
-        self._save_links()
-        Words.objects.filter(pk__in=self.removed_words).delete()
+        _delete(Link, self.removed_links.values())
+        added = sorted((self.built.rows[key].id, seq) for key, seq in self.added_links)
+        bulk.insert(Link, ("action_id", "entry_id"), added)
+        _delete(Action, [action.id for action in self.gone])
+        _delete(Words, self.removed_words)
         bulk.insert(Words, ("rowid", "text"), self.added_words)
         for difference in self.counts:
             tallies.add(difference)
         changed_seq = max(self.seqs) if self.changed_seq is None else self.changed_seq
         session_totals.update(self.sessions.sessions, before, after, changed_seq)
 
-    def _save_links(self) -> None:
-        if self.removed_links:
-            own = Link.objects.filter(entry__in=self.seqs).values_list("pk", "action__key", "entry")
-            ids = [id for id, key, seq in own if (key, seq) in self.removed_links]
-            Link.objects.filter(pk__in=ids).delete()
-        added = ((self.built.rows[key].id, seq) for key, seq in self.added_links)
-        bulk.insert(Link, ("action_id", "entry_id"), sorted(added))
+
+def _delete(model: type[Model], pks: Collection[int]) -> None:
+    if pks:  # The ORM takes long to delete nothing.
+        model._default_manager.filter(pk__in=pks).delete()
 
 
-def entries_of(actions: Iterable[Action]) -> list[Entry]:
+def entries_of(actions: Collection[Action]) -> list[Entry]:
+    if not actions:
+        return []
     linked = Link.objects.filter(action__in=[action.id for action in actions])
     return list(Entry.objects.filter(seq__in=linked.values("entry")))
 

@@ -45,7 +45,12 @@ def forget(seqs: Collection[int], replacements: Collection[int] = ()) -> list[st
     `replacements` are derived in the same step, so an action that they restate keeps its row.
     """
     with followers.excluded():
-        update = RowsUpdate({*seqs, *replacements}, _entries(replacements), ROWS.position())
+        try:
+            update = RowsUpdate({*seqs, *replacements}, _entries(replacements), ROWS.position())
+        except OUTAGES:
+            raise
+        except Exception:  # The removal matters more. The follower will report the fault.
+            update = RowsUpdate(seqs, [], ROWS.position())
         update.save()
         update.skips.save()
     return [action.key for action in update.gone]

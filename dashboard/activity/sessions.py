@@ -74,10 +74,10 @@ class Changes:
         over = [key for key, turn in self.turns.items() if turn.ended or turn.dismissed]
         ended = {event.session for _, event in of_turns if event.phase in _ENDING_A_TURN}
         # The actions whose outcomes may now be known.
-        self.unsettled_actions = [
-            *Action.objects.filter(turn__in=over).exclude(outcome__in=_SETTLED).order_by(),
-            *_open_blocks({key: open_from[key] for key in ended & open_from.keys()}),
-        ]
+        self.unsettled = _open_blocks({key: open_from[key] for key in ended & open_from.keys()})
+        if over:
+            of_ended = Action.objects.filter(turn__in=over).order_by()
+            self.unsettled += of_ended.exclude(outcome__in=_SETTLED)
 
     def save(self) -> None:
         bulk.save(list(self.sessions.values()), replacing=True)

@@ -23,6 +23,7 @@ GROUP = "trail"
 TRAIL_GREW, ACCESS_CHANGED = "trail.grew", "access.changed"
 RETRY_SECONDS = 1
 MIN_POLL_SECONDS, MAX_POLL_SECONDS = 0.5, 15
+HEAD_START_SECONDS = 0.05  # For deriving the rows, which the same notification wakes.
 
 
 def notify(topic: str = TRAIL_GREW) -> None:
@@ -77,6 +78,7 @@ class Listener:
         """Sleep between two polls. An idle loop sleeps longer, unless a notification comes."""
         await asyncio.sleep(MIN_POLL_SECONDS)
         await self.wait(MAX_POLL_SECONDS - MIN_POLL_SECONDS if is_idle else 0)
+        await asyncio.sleep(HEAD_START_SECONDS)
 
 
 class _Subscription:

@@ -28,12 +28,15 @@ def insert(
     model: type[models.Model], columns: Sequence[str], rows: Iterable[Row], tail: str = ""
 ) -> None:
     """`rows` hold only what the driver takes as it is, and no two have the same key."""
+    if not (rows := list(rows)):
+        return
     table, names = f'"{model._meta.db_table}"', _quoted(columns)
     with connections["default"].cursor() as cursor:
         if connections["default"].vendor == "sqlite":
             marks = ", ".join(["%s"] * len(columns))
-            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks}) {tail}", list(rows))
-        elif records := [dict(zip(columns, row, strict=True)) for row in rows]:
+            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks}) {tail}", rows)
+        else:
+            records = [dict(zip(columns, row, strict=True)) for row in rows]
             # With `executemany`, PostgreSQL would parse and plan each row's statement afresh.
             source = f"SELECT {names} FROM json_populate_recordset(NULL::{table}, %s)"
             data = json.dumps(records, ensure_ascii=False, default=_for_postgresql)

@@ -66,12 +66,12 @@ class Follower:
     name: str
     prepare: Callable[[range], Update]  # It must only read.
     end: Callable[[], int] = log.size
-    entries_per_step: int = 2000
+    entries_per_step: int = 3000  # More than ingest usually commits at once.
     shares_with: str = ""  # Another follower that writes the same data.
 
     def position(self) -> int:
         """The number of the first entry that it has not yet handled."""
-        return Cursor.objects.filter(name=self.name).values_list("seq", flat=True).first() or 0
+        return max(Cursor.objects.filter(name=self.name).values_list("seq", flat=True), default=0)
 
     def lag(self) -> Lag:
         waiting = Entry.objects.filter(seq__gte=(position := self.position())).order_by("seq")
@@ -81,12 +81,10 @@ class Follower:
 
     def step(self) -> bool:
         """Handle the next entries, and return whether more are waiting."""
-        if self.position() >= (end := self.end()):
-            return False
         with _turn(self._owner):
-            start = self.position()
+            start, end = self.position(), self.end()
             isolate(range(start, min(start + self.entries_per_step, end)), self._handle, self._skip)
-        return self.position() < end
+        return start < end and self.position() < end
 
     def catch_up(self) -> None:
         """Return once all that was waiting has been handled, by this process or by another."""

@@ -6,6 +6,7 @@ at fault, the entry is then restated at the trail's end with that text masked.
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -236,7 +237,8 @@ def _restated(entry: Stored, body: dict[str, Any]) -> log.NewEntry:
         entry.kind, body, header["subject"], header["device"], header["action"], header["rules"]
     )
     if entry.kind in DEVICE_KINDS:
-        fill_header(record)
+        with suppress(Exception):  # An event that we cannot read must be erasable too.
+            fill_header(record)
     return record
 
 
