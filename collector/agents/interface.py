@@ -76,8 +76,6 @@ class Payloads(Protocol):
     def read(self, payload: Json) -> Call:
         """Never raises, whatever is missing from the payload or has the wrong type."""
 
-    def phase_of(self, event: str) -> Phase: ...
-
     def for_command(self, command: str, folder: str) -> Json:
         """What the agent would send before it ran this shell command."""
 

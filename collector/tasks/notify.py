@@ -7,10 +7,6 @@ import time
 from collector.tasks.job import Job, Skipped
 from collector.tasks.notes import Note
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.context import TaskResult
-
 SECONDS = 2
 # The words arrive as arguments, so nothing in them is ever read as AppleScript.
 APPLESCRIPT = (
@@ -38,8 +34,7 @@ def run(job: Job) -> None:
 
 
 def _send(job: Job, text: str) -> None:
-    result: TaskResult = "done"
-    said = text
+    slack = text if job.rule["task"]["slack"] else ""  # The server has the webhook, and posts it.
     if job.rule["task"]["desktop"]:
         from collector.tasks.processes import Process, path_outside
 
@@ -50,9 +45,9 @@ def _send(job: Job, text: str) -> None:
             if status := tool.wait(SECONDS).status:
                 raise Skipped(f"{tool.name} failed with status {status}")
         except Skipped as cause:
-            result, said = "skipped", f"{text}. Skipped the desktop, as {cause}"
-    # Only the server has the Slack webhook, so it posts the message.
-    job.report(result, said, slack=text if job.rule["task"]["slack"] else "")
+            job.report("skipped", f"{text}. Skipped the desktop, as {cause}", slack)
+            return
+    job.report("done", text, slack)
 
 
 def desktop_command(system: str, title: str, text: str) -> list[str]:

@@ -153,9 +153,8 @@ def _requests(call: Call, tool: str, arguments: Json) -> list[Request] | None:
     """What one of Claude Code's own tools is asked to do. None if we do not know the tool."""
 
     def text(name: str, holder: Json = arguments) -> str:
-        return _checked_text(
-            call, holder, name if name in holder else COPILOT_NAMES.get(name, name)
-        )
+        key = name if name in holder else COPILOT_NAMES.get(name, name)
+        return _checked_text(call, holder, key)
 
     match tool:
         case "Bash":
