@@ -45,9 +45,7 @@ def hooks_in(settings: Json, source: str) -> Iterator[ImportedHook]:
     for event, groups in merging.without_ours(settings).get("hooks", {}).items():
         place = f"hooks.{event:.60}"
         if event not in EVENTS:
-            yield ImportedHook(
-                place, faults=[f"Claude Code has no such event. {_advice_on(event)}"]
-            )
+            yield ImportedHook(place, faults=[_unknown_event(event)])
         elif not isinstance(groups, list):
             yield ImportedHook(
                 place, faults=["It is not a list. Put its entries in square brackets."]
@@ -57,9 +55,10 @@ def hooks_in(settings: Json, source: str) -> Iterator[ImportedHook]:
                 yield from _in_group(event, group, f"{place}[{number}]", source)
 
 
-def _advice_on(event: str) -> str:
+def _unknown_event(event: str) -> str:
     meant = next((name for name in EVENTS if name.lower() == event.strip().lower()), "")
-    return f"Write {meant}." if meant else "It never ran. Make the rule in the editor."
+    advice = f"Write {meant}." if meant else "It never ran. Make the rule in the editor."
+    return f"Claude Code has no such event. {advice}"
 
 
 def _in_group(event: str, group: object, place: str, source: str) -> Iterator[ImportedHook]:

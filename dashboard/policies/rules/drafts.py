@@ -11,14 +11,7 @@ from collector.model import Json, Policy, Rule
 from collector.policy.packs import full, lite
 from collector.policy.schema import MAX_RULES, validate_policy, validate_rule
 from collector.policy.validators import PolicyError
-from dashboard.policies.rules.differences import (
-    SETTINGS,
-    by_id,
-    differs,
-    for_log,
-    pick,
-    revision,
-)
+from dashboard.policies.rules.differences import SETTINGS, by_id, differs, for_log, pick, revision
 from dashboard.policies.rules.merging import merge_rule, merge_settings
 from dashboard.policies.rules.models import (
     DeletedRule,

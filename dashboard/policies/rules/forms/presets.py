@@ -17,11 +17,7 @@ class Goal(NamedTuple):
 
 
 GOALS = {
-    "call": Goal(
-        "Stop a call",
-        "Block it, ask first or flag it, before it runs.",
-        "guard",
-    ),
+    "call": Goal("Stop a call", "Block it, ask first or flag it, before it runs.", "guard"),
     "prompt": Goal(
         "Stop a prompt",
         "Keep Claude from acting on what a developer typed.",

@@ -1,17 +1,18 @@
 """The form of a rule that does a task. Each task has the fields that its settings name."""
 
 import re
+from functools import partial
 from typing import Any
 
 from django import forms
 
 from collector.effects.disk.repository import plain_name
-from collector.model import Rule, Task, TaskCommand
+from collector.model import Rule, TaskCommand
 from collector.policy.tasks import TASKS, runs_programs_unnamed
 from collector.policy.validators import PolicyError
 from dashboard.policies.rules.differences import with_fields
 from dashboard.policies.rules.forms.base import Builder, TimedRuleForm
-from dashboard.policies.rules.forms.fields import CodeField, FieldValues, lines
+from dashboard.policies.rules.forms.fields import FieldValues, ListField, lines
 
 SETTINGS = {name for task in TASKS.values() for name in task.settings}
 # For each task that takes commands: what comes before the colon, the label, and an example.
@@ -26,7 +27,6 @@ class TaskForm(TimedRuleForm):
     page = "rules/edit/task.html"
     help_texts = {"reason": "For other admins."}
 
-    commands = CodeField(rows=4)
     timeout = forms.IntegerField(label="Time limit, in seconds")
     attempts = forms.IntegerField(label="Most times in one turn")
     action = forms.ChoiceField(
@@ -48,8 +48,15 @@ class TaskForm(TimedRuleForm):
             unused.add("action")
         self.fields = {name: field for name, field in self.fields.items() if name not in unused}
         if self.task in COMMANDS:
-            _, self.fields["commands"].label, example = COMMANDS[self.task]
-            self.fields["commands"].widget.attrs["placeholder"] = f"e.g. {example}"
+            subject, label, example = COMMANDS[self.task]
+            self.fields["commands"] = commands = ListField(
+                lambda text: [_command(line, subject, example) for line in lines(text)],
+                lambda entries: "\n".join(f"{each[subject]}: {each['run']}" for each in entries),
+                rows=4,
+                label=label,
+                placeholder=example,
+            )
+            commands.stored = self.initial["commands"]
         if self.task in ("format", "lint"):
             self.fields["repositories"].label = "Repositories whose programs may run"
             self.fields["repositories"].widget.attrs["placeholder"] = "e.g. github.com/acme/*"
@@ -68,32 +75,25 @@ class TaskForm(TimedRuleForm):
             )
 
     def values_for(self, rule: Rule) -> FieldValues:
-        entries = rule["task"].get("commands", ())
-        commands = (f"{each.get('files') or each['repository']}: {each['run']}" for each in entries)
-        return {**super().values_for(rule), **rule["task"], "commands": "\n".join(commands)}
+        return {**super().values_for(rule), **rule["task"]}
 
     def builders(self) -> dict[str, Builder]:
         fields = [name for name in TASKS[self.task].settings if name in self.fields]
-        return super().builders() | {"task": Builder(fields, lambda: self._task(fields))}
+        build = partial(with_fields, self.stored_task, fields, self.cleaned_data)
+        return super().builders() | {"task": Builder(fields, build)}
 
-    def _task(self, fields: list[str]) -> Task:
-        values = {name: self.cleaned_data[name] for name in fields}
-        if "commands" in values:
-            values["commands"] = list(map(self._command, lines(values["commands"])))
-        return with_fields(self.stored_task, fields, values)
 
-    def _command(self, line: str) -> TaskCommand:
-        subject, _, example = COMMANDS[self.task]
-        # A clone URL has a colon of its own, with no blank after it.
-        if not (parts := re.fullmatch(r"(.+?)\s*:\s+(.+)", line)):
-            message = f"Write the {subject}, a colon, a space and the command, like {example}"
-            raise PolicyError("commands", message)
-        if subject == "repository":
-            if len(parts[1].split()) > 1 or "," in parts[1]:
-                raise PolicyError("commands", "Give each repository a line of its own.")
-            return {"repository": plain_name(parts[1]), "run": parts[2]}
-        names = re.split(r"[\s,;]+", parts[1])
-        if re.search("[/{]", parts[1]):
-            raise PolicyError("commands", "Name files like *.rb *.rake, with no folders or braces.")
-        patterns = (f"*{name}" if name.startswith(".") else name for name in filter(None, names))
-        return {"files": " ".join(patterns), "run": parts[2]}
+def _command(line: str, subject: str, example: str) -> TaskCommand:
+    # A clone URL has a colon of its own, with no blank after it.
+    if not (parts := re.fullmatch(r"(.+?)\s*:\s+(.+)", line)):
+        message = f"Write the {subject}, a colon, a space and the command, like {example}"
+        raise PolicyError("commands", message)
+    if subject == "repository":
+        if len(parts[1].split()) > 1 or "," in parts[1]:
+            raise PolicyError("commands", "Give each repository a line of its own.")
+        return {"repository": plain_name(parts[1]), "run": parts[2]}
+    names = re.split(r"[\s,;]+", parts[1])
+    if re.search("[/{]", parts[1]):
+        raise PolicyError("commands", "Name files like *.rb *.rake, with no folders or braces.")
+    patterns = (f"*{name}" if name.startswith(".") else name for name in filter(None, names))
+    return {"files": " ".join(patterns), "run": parts[2]}

@@ -87,6 +87,14 @@ def test_an_exclusion_of_several_programs_keeps_its_meaning(admin, submit, form_
     assert saved == [["make", "test"], ["gmake", "test"], ["make", "lint"]]
 
 
+def test_a_tasks_commands_stay_exact_while_another_setting_changes(admin, submit):
+    base = drafted("test-gate")
+    task = base["task"] | {"commands": [{"repository": "acme/shop", "run": "make\nmake test"}]}
+    drafts.change_rule("test-gate", base | {"task": task}, base=base, actor="test")
+    submit("/rules/edit/test-gate/", attempts=1)
+    assert drafted("test-gate")["task"] == task | {"attempts": 1}
+
+
 def test_every_page_shows_each_of_its_fields_once(admin):
     """A browser sends nothing for a field that is not on the page, which would clear it."""
     goal_for = {way: goal for goal in GOALS for way in ways_to(goal)}
