@@ -1,8 +1,8 @@
 """The filters that the feed, its socket and the exports share."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime, tzinfo
 from functools import cached_property
-from typing import Any
 from urllib.parse import parse_qsl
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -45,7 +45,7 @@ class ValuesField(forms.Field):
         super().__init__(label=FACETS[facet].label, required=False)
         self.choices = FACETS[facet].choices
 
-    def to_python(self, value: Any) -> list[str]:
+    def to_python(self, value: str | list[str] | None) -> list[str]:
         given = [value] if isinstance(value, str) else value or []
         text = forms.CharField(max_length=254, required=False, strip=False)
         values = [each for each in map(text.clean, given) if each.strip()]
@@ -64,7 +64,7 @@ class PeriodForm(forms.Form):
     Their cleaned values are for links, so a word such as "yesterday" is replaced by its date.
     """
 
-    def __init__(self, data: Any, *, zone: str = "") -> None:
+    def __init__(self, data: Mapping[str, object], *, zone: str = "") -> None:
         super().__init__(data)
         self.usual_zone = zone
         self.period = Period()
@@ -112,7 +112,7 @@ class FilterForm(PeriodForm):
     q = forms.CharField(label="Search", required=False, max_length=500)
     session = forms.SlugField(required=False, max_length=32)
 
-    def __init__(self, data: Any, *, zone: str = "") -> None:
+    def __init__(self, data: Mapping[str, object], *, zone: str = "") -> None:
         super().__init__(data, zone=zone)
         self.fields |= {sign + facet: ValuesField(facet) for facet in FACETS for sign in ("", NOT)}
 

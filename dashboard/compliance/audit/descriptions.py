@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from string import Formatter
+from typing import cast
 
 from django.template.defaultfilters import pluralize
 
-from collector.model import Json
+from collector.model import Json, Rule
 from dashboard.activity.search_terms import normalize
 from dashboard.compliance.audit import fields
 from dashboard.compliance.audit.fields import Detail, Field, as_text
@@ -72,7 +73,7 @@ class Description:
     def _differences(self) -> Iterator[Detail]:
         before, after = self._before_and_after()
         if self.entry.kind.startswith("rule."):
-            yield from _compared(descriptions.rule_fields, before or None, after or None)
+            yield from _compared(_rule_fields, before or None, after or None)
         elif self.entry.kind.startswith(("draft.", "policy.")):
             yield from _compared(descriptions.settings_fields, before, after)
         elif before is not None and after is not None:
@@ -127,6 +128,10 @@ def _facts_of(kind: str, body: Json) -> Json:
     return facts
 
 
+def _rule_fields(logged: Json) -> Sequence[Field]:
+    return descriptions.rule_fields(cast(Rule, logged))  # It was validated before it was logged.
+
+
 def _title_of(rule: Json) -> str:
     return text(rule, "title") or text(rule, "name") or text(rule, "id")
 
@@ -134,7 +139,7 @@ def _title_of(rule: Json) -> str:
 def _one_of_several_rules(before: Json, after: Json) -> Iterator[Detail]:
     verb = "Changed" if before and after else "Added" if after else "Deleted"
     group = f"{verb} the rule “{_title_of(after or before)}”"
-    for detail in _compared(descriptions.rule_fields, before or None, after or None):
+    for detail in _compared(_rule_fields, before or None, after or None):
         yield detail._replace(group=group)
 
 

@@ -1,5 +1,5 @@
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -31,7 +31,7 @@ class Clock(models.TextChoices):
 
 
 class AnyCaseChoiceField(forms.ChoiceField):
-    def to_python(self, value: Any) -> str:
+    def to_python(self, value: object) -> str:
         return str(value or "").strip().lower()
 
 
@@ -57,7 +57,7 @@ class ExportForm(FilterForm):
         "To check it against a checkpoint from a device or a SIEM, paste that here.",
     )
 
-    def __init__(self, data: Any, *, zone: str = "") -> None:
+    def __init__(self, data: Mapping[str, object], *, zone: str = "") -> None:
         super().__init__(data, zone=zone)
         self.fields["from"].help_text = "Such as 2027-01-01 or 90d. Leave it blank for all time."
         self.fields["to"].help_text = "A date includes that whole day. A time of day is excluded."

@@ -1,19 +1,25 @@
 """Split the long lists on an action's or a session's page, each by a parameter of its own."""
 
 from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
 
-from django.core.paginator import Paginator
-from django.db.models import Model, QuerySet
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
-Items = Sequence[object] | QuerySet[Model]
+Item = TypeVar("Item")
 
 
-class Pager:
+class Pager(Generic[Item]):
     def __init__(
-        self, request: HttpRequest, parameter: str, items: Items, size: int, default: int = 1
+        self,
+        request: HttpRequest,
+        parameter: str,
+        items: Sequence[Item] | QuerySet[Any, Item],
+        size: int,
+        default: int = 1,
     ) -> None:
-        self.page = Paginator(items, size).get_page(request.GET.get(parameter, default))
+        self.page: Page[Item] = Paginator(items, size).get_page(request.GET.get(parameter, default))
         self.parameter, self.path = parameter, request.path
         self.query = request.GET.copy()  # It keeps the page numbers of the other lists.
         self.query.pop("seen", None)  # Only a panel that asks whether it is out of date sends it.

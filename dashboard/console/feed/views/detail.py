@@ -146,7 +146,9 @@ def session(request: Request, key: str) -> HttpResponse:
     return render_live(request, "feed/session.html#live", context)
 
 
-def _files(request: Request, parameter: str, paths: list[str], session: Session) -> Pager:
+def _files(
+    request: Request, parameter: str, paths: list[str], session: Session
+) -> Pager[tuple[str, str]]:
     """Pair each path with its short form, from the project's folder."""
     folder = f"{session.project}/" if session.project else ""
     named = [(path, path.removeprefix(folder)) for path in paths]
