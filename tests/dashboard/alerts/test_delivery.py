@@ -6,8 +6,9 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.utils import timezone
 
-from dashboard.alerts import delivery, notices
+from dashboard.alerts import delivery, notices, watching
 from dashboard.alerts.models import Alert, Destination, Message
+from dashboard.core.database import in_database
 from tests.support.network import free_port
 from tests.support.receiver import Receiver
 
@@ -95,10 +96,12 @@ def test_a_fault_in_the_notices_holds_up_no_alert(chat, laptop, receiver, monkey
 
     async def two_rounds():
         for _ in range(2):
+            await in_database(notices.NOTICES.step)
             async with asyncio.TaskGroup() as sending:
                 await delivery._send_due(sending)
 
     async_to_sync(two_rounds)()
+    watching.review()
 
     assert receiver.posts[0] == {"text": "*Title*\nan alert"}
     assert Alert.objects.get().count == 1
