@@ -61,9 +61,9 @@ def change_user(user: User, *, actor: str, **changes: Any) -> None:
         before = own.values(*changes).get()
         if before == changes:
             return
-        had_admin = _has_admin()
+        had_admin = not needs_setup()
         own.update(**changes)
-        if had_admin and not _has_admin() and not user.sso_subject:
+        if had_admin and needs_setup() and not user.sso_subject:
             raise LastAdmin
         sign_out_everywhere(user)
         kind = "user.changed"
@@ -86,12 +86,9 @@ def recheck_sockets() -> None:
     notifications.notify(notifications.ACCESS_CHANGED)
 
 
-def _has_admin() -> bool:
-    return User.objects.filter(role=Role.ADMIN, is_active=True).exists()
-
-
 def needs_setup() -> bool:
-    return not _has_admin()
+    """Whether there is no active admin."""
+    return not User.objects.filter(role=Role.ADMIN, is_active=True).exists()
 
 
 def setup_path() -> str:

@@ -47,4 +47,4 @@ def send_test(destination: Destination, *, actor: str) -> None:
 
 def _log(kind: str, destination: Destination, actor: str, **change: Settings) -> None:
     facts = {"id": destination.pk, "destination": destination.logged_settings(), **change}
-    log.log_change(kind, actor=actor, name=destination.name, **facts)
+    log.append([log.NewEntry(kind, {"actor": actor, "name": destination.name, **facts})])

@@ -70,7 +70,7 @@ def _prepare(also: Iterable[Source], stretch: range) -> Update:
     def check(source: Source, some: Sequence[Action]) -> None:
         found.extend(list(source(list(some))))
 
-    for source in (
+    sources: Sequence[Source] = (
         partial(detectors.by_severity, least=thresholds.severity),
         partial(detectors.bursts, thresholds=thresholds),
         find_bypasses,
@@ -78,7 +78,8 @@ def _prepare(also: Iterable[Source], stretch: range) -> Update:
         detectors.losses,
         detectors.findings,
         *also,
-    ):
+    )
+    for source in sources:
         isolate(actions, partial(check, source), skip)
     due = [each for each in found if isinstance(each, Detection)]
 

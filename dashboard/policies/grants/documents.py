@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from collector.crypto import signing
+from collector.messages import Envelope
 from dashboard.devices.models import Device
 from dashboard.policies.grants.models import REQUEST_LIFE, ExceptionRequest
 from dashboard.policies.rules.publishing.envelopes import envelope
@@ -19,7 +20,7 @@ VERSION = 1
 MOST_REQUESTS = 30
 
 
-def signed_for(device: Device) -> Json:
+def signed_for(device: Device) -> Envelope:
     own = Q(device=device) | Q(scope=Scope.PERSON, device__person=device.person_id)
     recent = device.requests.filter(
         Q(changed_at__gt=timezone.now() - REQUEST_LIFE) | Q(until__gt=timezone.now())

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.management import CommandError
 
 from dashboard.proofs.succession import FORKED
@@ -10,7 +8,7 @@ from dashboard.trail import log, signing
 class Command(ServerCommand):
     help = "Go on from a database that differs from the last checkpoint. Later packs say so."
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, *args: object, **options: object) -> None:
         try:
             signing.sign_checkpoint()
         except signing.Forked:

@@ -1,5 +1,3 @@
-from typing import Any
-
 from dashboard.server.command import ServerCommand
 from dashboard.trail.signing import sign_checkpoint
 
@@ -7,5 +5,5 @@ from dashboard.trail.signing import sign_checkpoint
 class Command(ServerCommand):
     help = "Print a signed statement of the trail's size and root, to keep outside the server."
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, *args: object, **options: object) -> None:
         self.stdout.write(sign_checkpoint(to_hand_out=True).note)

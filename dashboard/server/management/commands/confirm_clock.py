@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.utils import timezone
 
 from dashboard.compliance.retention.clock_checks import confirm_clock
@@ -10,7 +8,7 @@ from dashboard.trail.log import COMMAND_LINE
 class Command(ServerCommand):
     help = "Confirm that the clock is right after a long shutdown, so that pruning resumes."
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, *args: object, **options: object) -> None:
         if confirm_clock(actor=COMMAND_LINE):
             self.stdout.write(f"Confirmed: it is {timezone.now():%Y-%m-%d %H:%M} UTC.")
         else:

@@ -2,7 +2,6 @@ import os
 import sys
 import threading
 from contextlib import suppress
-from typing import Any
 
 from django.core.management import CommandParser
 
@@ -19,7 +18,7 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", choices=JOBS)
 
-    def handle(self, *args: Any, name: str, **options: Any) -> None:
+    def handle(self, *args: object, name: str, **options: object) -> None:
         threading.Thread(target=_end_with_worker, daemon=True).start()
         os.nice(5)
         with suppress(BlockingIOError), locked(name, wait=False):

@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
@@ -20,7 +19,9 @@ class Command(ServerCommand):
             "--encoding", default="", help="such as cp1252 or shift-jis, for a file not in UTF-8"
         )
 
-    def handle(self, *args: Any, file: Path, apply: bool, encoding: str, **options: Any) -> None:
+    def handle(
+        self, *args: object, file: Path, apply: bool, encoding: str, **options: object
+    ) -> None:
         try:
             with file.open("rb") as opened:
                 text = people_csv.decode(opened.read(people_csv.MAX_BYTES + 1), encoding)

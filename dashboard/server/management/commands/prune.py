@@ -1,5 +1,3 @@
-from typing import Any
-
 from dashboard.compliance.retention import clock_checks
 from dashboard.compliance.retention.pruning import prune
 from dashboard.core.files import locked
@@ -9,7 +7,7 @@ from dashboard.server.command import ServerCommand
 class Command(ServerCommand):
     help = "Delete the entries that are past their retention. A worker does this hourly."
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, *args: object, **options: object) -> None:
         with locked("pruning"):
             self.stdout.write(f"Pruned {prune():,} entries.")
         if trouble := clock_checks.trouble():

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.management import CommandError, CommandParser
 
 from dashboard.compliance.integrity import checking
@@ -15,7 +13,7 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", metavar="FILE")
 
-    def handle(self, *args: Any, file: str, **options: Any) -> None:
+    def handle(self, *args: object, file: str, **options: object) -> None:
         restore(file)
         check = checking.run(actor=COMMAND_LINE)
         if check.fault:

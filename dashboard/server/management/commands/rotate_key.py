@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.management import CommandParser
 
 from dashboard.policies.rules.publishing.envelopes import rotate_policy_key
@@ -13,7 +11,7 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("key", nargs="?", default="trail", choices=("trail", "policy"))
 
-    def handle(self, *args: Any, key: str, **options: Any) -> None:
+    def handle(self, *args: object, key: str, **options: object) -> None:
         with log.altering():  # No export or backup is signed or made with half of each.
             (signing.rotate_key if key == "trail" else rotate_policy_key)(actor=log.COMMAND_LINE)
         if key == "trail":

@@ -1,5 +1,4 @@
 from contextlib import ExitStack, suppress
-from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
@@ -25,7 +24,7 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         listening.add_address_arguments(parser)
 
-    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+    def handle(self, *args: object, host: str, port: int, **options: object) -> None:
         stop = StopSignal()
         setup_path = users.setup_path() if users.needs_setup() else ""
         connection.close()

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.management import CommandError
 
 from dashboard.compliance.integrity import checking
@@ -11,7 +9,7 @@ from dashboard.trail.log import COMMAND_LINE
 class Command(ServerCommand):
     help = "Check the trail, and all that derives from it. A worker does this daily."
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, *args: object, **options: object) -> None:
         with locked("checking"):
             check = checking.run(actor=COMMAND_LINE)
         if check.fault:

@@ -1,5 +1,4 @@
 from importlib import import_module
-from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
@@ -16,7 +15,7 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add_address_arguments(parser)
 
-    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+    def handle(self, *args: object, host: str, port: int, **options: object) -> None:
         from dashboard.server import web  # Importing Daphne installs its event loop.
 
         application = import_string(settings.ASGI_APPLICATION)

@@ -1,5 +1,4 @@
 import asyncio
-from typing import Any
 
 from dashboard.core import database, loops
 from dashboard.server.command import ServerCommand
@@ -11,7 +10,7 @@ class Command(ServerCommand):
     uses_redis = True
     is_looping = False
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, *args: object, **options: object) -> None:
         self.begin_serving("worker")
         self.is_looping = True
         asyncio.run(loops.run_all(LOOPS))
