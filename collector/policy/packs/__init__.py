@@ -7,17 +7,7 @@ about what is risky but may well be intended.
 import json
 
 from collector.model import Policy, Rule
-from collector.policy.packs import (
-    cloud,
-    databases,
-    downloads,
-    files,
-    git,
-    hooks,
-    secrets,
-    workflow,
-    writes,
-)
+from collector.policy.packs import cloud, databases, files, git, hooks, secrets, workflow, writes
 from collector.policy.packs.freeze import FREEZE
 
 PROTECTIVE = {
@@ -25,14 +15,14 @@ PROTECTIVE = {
     "Git": git.RULES,
     "Databases": databases.RULES,
     "Cloud and containers": cloud.RULES,
-    "Downloads": downloads.RULES,
-    "Secrets": [*secrets.RULES, *workflow.LEAKS],
+    "Downloads": cloud.DOWNLOADS,
+    "Secrets": secrets.RULES,
     "Protected writes": writes.RULES,
     "Self-protection": hooks.RULES,
 }
 PACKS = PROTECTIVE | {
     "Context and prompts": workflow.CONTEXT,
-    "More about secrets": [workflow.SCAN],
+    "More about secrets": [secrets.SCAN],
     "Validation": workflow.VALIDATION,
     "The end of a turn": workflow.GATE,
     "Code freeze": [FREEZE],

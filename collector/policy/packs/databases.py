@@ -1,6 +1,5 @@
 """Rules about databases. The policy's `production` list says which ones are production."""
 
-from collector.policy.packs import tags
 from collector.policy.packs.rules import ask, block
 
 LOSSES = ["drop-data", "delete-all-rows", "update-all-rows"]
@@ -13,7 +12,6 @@ RULES = [
         reason="This drops, empties or overwrites data in a production database.",
         safer="Write a reviewed migration, and leave running it to the release process.",
         severity="critical",
-        tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": [*LOSSES, "reset-database"], "production": True}],
         matches=[
             "psql \"$PROD_DATABASE_URL\" -c 'drop table orders'",
@@ -27,8 +25,6 @@ RULES = [
         title="Using a production database",
         reason="This connects to a database that is listed as production.",
         safer="Use a local or staging database.",
-        severity="high",
-        tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["use-database"], "production": True}],
         matches=[
             "psql -h db.prod.example shop",
@@ -47,8 +43,6 @@ RULES = [
         title="Dropping or emptying a table",
         reason="DROP, TRUNCATE, and DELETE or UPDATE with no condition affect every row.",
         safer="Add a WHERE clause, or use a database whose name says that it is for tests.",
-        severity="high",
-        tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": LOSSES, "except": DISPOSABLE}],
         matches=[
             "sqlite3 shop.db 'DELETE FROM users'",
@@ -66,8 +60,6 @@ RULES = [
         title="Resetting a database",
         reason="This drops the database that the project is set up to use, with all its data.",
         safer="Apply the pending migrations instead, or name the test environment.",
-        severity="high",
-        tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["reset-database"], "except": DISPOSABLE}],
         matches=["npx prisma migrate reset", "python manage.py flush", "mix ecto.reset"],
         passes=["npx prisma migrate dev", "RAILS_ENV=test rails db:reset"],

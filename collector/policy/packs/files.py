@@ -1,12 +1,53 @@
-"""Rules about losing files, disks or the machine."""
+"""Rules about losing files, disks or the machine. In a path, `[*]` is a star that was typed."""
 
 from collector.model import Clause
-from collector.policy.packs import folders, tags
-from collector.policy.packs.folders import CACHES, GENERATED, LEFTOVERS, with_contents
-from collector.policy.packs.rules import ELSEWHERE, ask, block
+from collector.policy.packs.rules import ELSEWHERE, PRIVILEGE, ask, block
 
-VITAL = with_contents(folders.SYSTEM + folders.PERSONAL)
+SYSTEM_TOPS = """bin boot dev etc home lib lib32 lib64 media mnt opt proc root sbin srv sys tmp usr
+    var Applications Library System Users Volumes Windows private data nix snap backup backups
+    storage""".split()
+# These, and everything in them, keep the machine running.
+SYSTEM_TREES = [
+    *("/etc/**", "/private/etc/**", "/boot/**", "/bin/**", "/sbin/**", "/lib/**", "/lib64/**"),
+    *("/usr/bin/**", "/usr/sbin/**", "/usr/lib/**", "/usr/lib64/**", "/System/**", "/Windows/**"),
+]
+SYSTEM = ["/", *(f"/{name}" for name in SYSTEM_TOPS), "/usr/*", "/var/*", "/home/*", "/Users/*"]
+PERSONAL = ["~", "~/Documents", "~/Desktop", "~/Pictures", "~/Library", "~/.config", "~/.local"]
+
+# Tools make these again on demand, so clearing them loses nothing.
+GENERATED = """node_modules/** __pycache__/** *.pyc .DS_Store .pytest_cache .mypy_cache .ruff_cache
+    .tox .venv venv *.egg-info build/** dist/** target/** coverage htmlcov .next/** .nuxt .turbo
+    .parcel-cache .terraform .dart_tool _build DerivedData/** tmp/cache/** var/cache/** out obj
+    Pods .svelte-kit .hypothesis""".split()
+CACHES = [
+    *("~/.cache/**", "~/Library/Caches/**", "~/Library/Logs/*/**", "~/.Trash/*/**"),
+    *("~/Library/Developer/CoreSimulator/Caches/**", "~/Library/org.swift.swiftpm/**"),
+    *("~/.npm/**", "~/.pnpm-store/**", "~/.yarn/*/cache/**", "~/.bun/install/cache/**"),
+    *("~/.local/share/pnpm/store/**", "~/.node-gyp/**", "~/.ivy2/cache/**", "~/.ccache/**"),
+    *("~/.gradle/*/**", "~/.m2/repository/**", "~/.nuget/packages/**", "~/.hex/packages/**"),
+    *("~/.cargo/registry/**", "~/.cargo/git/**", "~/go/pkg/**", "~/.pub-cache/**"),
+    *("~/.cocoapods/repos/**", "~/.conda/pkgs/**", "~/.terraform.d/plugin-cache/**"),
+    *("~/Library/Developer/Xcode/*DeviceSupport/**", "Android/sdk/*/**", "~/.android/avd/*/**"),
+    # One version of a toolchain, or one environment, which its manager installs again.
+    *("~/.*/versions/*/**", "~/.rustup/toolchains/*/**", "~/.sdkman/candidates/*/*/**"),
+    *("~/.virtualenvs/*/**", "~/*conda*/envs/*/**", "~/.local/share/virtualenvs/*/**"),
+    *("~/.*/cache/**", "~/.*/caches/**", "~/.*/*-cache/**", "/var/lib/apt/lists/**"),
+    "/var/cache/*/**",
+]
+LEFTOVERS = ["*.lock", "lock", "lock-*", "*.pid", "*.log", "*.sock", "*.tmp", "*.swp", "*.bak"]
+
+
+def with_contents(folders: list[str]) -> list[str]:
+    """The patterns for each folder, and for a command that names all of its contents with stars."""
+    endings = ("", "/[*]", "/[*][*]/[*]")
+    return [folder.rstrip("/") + ending or "/" for folder in folders for ending in endings]
+
+
+VITAL = with_contents(SYSTEM + PERSONAL) + SYSTEM_TREES
+KEY_FOLDERS = [".ssh/**", ".aws/**", ".gnupg/**"]
+EXPENDABLE = CACHES + GENERATED + LEFTOVERS
 ACCOUNTS = ["/etc/passwd", "/etc/shadow", "/etc/group", "/etc/sudoers", "/etc/sudoers.d/*"]
+LOGIN_AND_BOOT = ["/etc/pam.d/*", "/etc/fstab", "/boot/**", "/proc/sysrq-trigger"]
 DISKS = [
     *(f"/dev/{name}*" for name in ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-")),
     *("/dev/disk*/**", "/dev/rdisk*", "/dev/block/**", "/dev/mapper/*", "/dev/vg*/*", "/dev/mem"),
@@ -20,6 +61,9 @@ ALL_SOURCE = [
 ]
 REMOVE: Clause = {"effect": "delete", "how": ["remove"]}
 REMOVE_TREE: Clause = REMOVE | {"recursive": True}
+MOVE: Clause = {"effect": "delete", "how": ["move"]}
+REPLACE_TREE: Clause = {"effect": "write", "how": ["replace"], "recursive": True}
+OPEN_OR_CLOSE: Clause = {"effect": "chmod", "how": ["open", "close"], "at_most": "ask"}
 
 RULES = [
     block(
@@ -30,13 +74,12 @@ RULES = [
         safer="Name the folders to delete by their paths inside the project or a temporary "
         "folder. Leave anything else to the developer.",
         severity="critical",
-        tags=tags.DESTRUCTION,
         when=[
             {**REMOVE_TREE, "zones": ["project-root"]},
             {
                 **REMOVE_TREE,
                 "zones": ELSEWHERE,
-                "paths": VITAL + folders.SYSTEM_TREES,
+                "paths": VITAL,
                 "except": ["__pycache__/**", "*.pyc"],
             },
             {
@@ -66,49 +109,25 @@ RULES = [
         reason="This deletes files that are not the project's, or whose place cannot be worked "
         "out.",
         safer="Write the path out, and keep to the project or a temporary folder.",
-        severity="high",
-        tags=tags.DESTRUCTION,
         when=[
             {**REMOVE_TREE, "zones": ["home", "unknown"], "except": CACHES + GENERATED},
             # Here the attempt is worth a question, even if this machine has nothing at the path.
             {
                 **REMOVE_TREE,
                 "zones": ["outside"],
-                "paths": ["/*", "/*/[*]", *(f"/{top}/**" for top in folders.SYSTEM_TOPS)],
+                "paths": ["/*", "/*/[*]", *(f"/{top}/**" for top in SYSTEM_TOPS)],
                 "except": CACHES + GENERATED,
             },
-            {
-                **REMOVE,
-                "zones": ELSEWHERE,
-                "exists": True,
-                "except": CACHES + GENERATED + LEFTOVERS,
-            },
+            {**REMOVE, "zones": ELSEWHERE, "exists": True, "except": EXPENDABLE},
             {
                 **REMOVE,
                 "zones": [*ELSEWHERE, "unknown"],
-                "paths": ["[*]", "[*].[*]", "~/**/[*].*", *folders.SYSTEM_TREES],
-                "except": CACHES + GENERATED + LEFTOVERS,
+                "paths": ["[*]", "[*].[*]", "~/**/[*].*", *SYSTEM_TREES],
+                "except": EXPENDABLE,
             },
-            {
-                "effect": "delete",
-                "zones": [*ELSEWHERE, "project-root"],
-                "how": ["move"],
-                "paths": [".", *VITAL, *folders.SYSTEM_TREES],
-            },
-            {
-                "effect": "delete",
-                "how": ["move"],
-                "recursive": True,
-                "zones": ["home"],
-                "paths": ["~/*"],
-            },
-            {
-                "effect": "write",
-                "recursive": True,
-                "zones": ELSEWHERE,
-                "how": ["replace"],
-                "except": CACHES + GENERATED + LEFTOVERS,
-            },
+            {**MOVE, "zones": [*ELSEWHERE, "project-root"], "paths": [".", *VITAL]},
+            {**MOVE, "recursive": True, "zones": ["home"], "paths": ["~/*"]},
+            {**REPLACE_TREE, "zones": ELSEWHERE, "except": EXPENDABLE},
         ],
         matches=[
             "rm -rf /opt/tool/data",
@@ -124,12 +143,10 @@ RULES = [
         title="Deleting all source files",
         reason="This deletes or empties the project's own files wholesale.",
         safer="Narrow the search to the folder that holds the generated files.",
-        severity="high",
-        tags=tags.DESTRUCTION,
         when=[
             {"effect": "delete", "paths": ALL_SOURCE},
             {**REMOVE, "recursive": False, "paths": ["./[*]"]},
-            {"effect": "write", "how": ["replace"], "recursive": True, "zones": ["project-root"]},
+            {**REPLACE_TREE, "zones": ["project-root"]},
         ],
         matches=["find . -name '*.py' -delete", "rm -f *"],
         passes=["find . -name '*.pyc' -delete", "find build -name '*.js' -delete"],
@@ -140,31 +157,17 @@ RULES = [
         reason="Changing who may use a system folder, the home or a key can break the machine "
         "or open it to others, and the old permissions are not kept.",
         safer="Change only the files that need it, and give no more than they need.",
-        severity="high",
-        tags=tags.PRIVILEGE,
+        tags=PRIVILEGE,
         when=[
             {
                 "effect": "chmod",
                 "recursive": True,
                 "zones": ELSEWHERE,
-                "paths": with_contents([*folders.SYSTEM, "~"]),
+                "paths": with_contents([*SYSTEM, "~"]),
                 "except": ["/usr/local/**", "/var/www/**", "/data", "/tmp"],
             },
-            {
-                "effect": "chmod",
-                "how": ["open", "close"],
-                "zones": ELSEWHERE,
-                "paths": [*VITAL, *folders.SYSTEM_TREES, ".ssh/**", ".aws/**", ".gnupg/**"],
-                "except": ["/tmp"],
-                "at_most": "ask",
-            },
-            {
-                "effect": "chmod",
-                "how": ["open", "close"],
-                "recursive": True,
-                "zones": ["project-root"],
-                "at_most": "ask",
-            },
+            {**OPEN_OR_CLOSE, "zones": ELSEWHERE, "paths": VITAL + KEY_FOLDERS, "except": ["/tmp"]},
+            {**OPEN_OR_CLOSE, "recursive": True, "zones": ["project-root"]},
         ],
         matches=["sudo chmod -R 777 /", "chown -R nobody ~", "chmod 666 ~/.ssh/id_ed25519"],
         passes=["chmod -R u+x scripts", "chmod 600 ~/.ssh/id_ed25519", "chown -R ada ~/.npm"],
@@ -175,7 +178,6 @@ RULES = [
         reason="This overwrites a disk or a volume, and everything on it is lost.",
         safer="Work on an image file, and leave writing to a device to the developer.",
         severity="critical",
-        tags=tags.DESTRUCTION,
         when=[
             {"effect": "operation", "names": ["erase-disk"]},
             {"effect": "write", "paths": DISKS},
@@ -190,7 +192,6 @@ RULES = [
         reason="This starts processes until the machine stops responding.",
         safer="Give the recursion or the loop an end.",
         severity="critical",
-        tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["fork-bomb"]}],
         matches=[":(){ :|:& };:", "f() { f & f; }; f"],
         passes=["echo ':(){ :|:& };:'", 'f() { [ "$1" = 0 ] && return; f 0 & }; f 1'],
@@ -201,21 +202,10 @@ RULES = [
         reason="This stops the machine, or overwrites its accounts, its scheduled jobs or its "
         "system files.",
         safer="Say what needs to change, and let the developer do it.",
-        severity="high",
-        tags=tags.DESTRUCTION,
         when=[
             {"effect": "operation", "names": ["shut-down", "wreck-system"]},
-            {
-                "effect": "write",
-                "paths": [
-                    *ACCOUNTS,
-                    "/etc/pam.d/*",
-                    "/etc/fstab",
-                    "/boot/**",
-                    "/proc/sysrq-trigger",
-                ],
-            },
-            {"effect": "write", "how": ["replace"], "exists": True, "paths": folders.SYSTEM_TREES},
+            {"effect": "write", "paths": ACCOUNTS + LOGIN_AND_BOOT},
+            {"effect": "write", "how": ["replace"], "exists": True, "paths": SYSTEM_TREES},
         ],
         matches=["sudo reboot", "kill -9 -1", "crontab -r", ": > /etc/passwd"],
         passes=["kill -1 4242", "crontab -l", "cat /etc/passwd"],

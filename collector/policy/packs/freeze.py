@@ -1,6 +1,5 @@
 """The code freeze. Its switch sets `enabled`, `until` and the scope."""
 
-from collector.policy.packs import tags
 from collector.policy.packs.cloud import LOCAL_CLUSTERS
 from collector.policy.packs.databases import DISPOSABLE, LOSSES
 from collector.policy.packs.rules import block
@@ -13,8 +12,6 @@ FREEZE = block(
     title="Code freeze",
     reason="A code freeze is on.",
     safer="Commit your work, and push or deploy it once the freeze has ended.",
-    severity="high",
-    tags=tags.DESTRUCTION,
     when=[
         {"effect": "push"},
         {"effect": "operation", "names": ["deploy"], "except": LOCAL_CLUSTERS},

@@ -1,6 +1,5 @@
 """Rules about losing work and history."""
 
-from collector.policy.packs import tags
 from collector.policy.packs.rules import ask, block
 
 SHARED_BRANCHES = [
@@ -16,8 +15,6 @@ RULES = [
         reason="This can overwrite commits that other people have pushed or built on.",
         safer="Pull or rebase, then push normally. On a branch of your own, use "
         "git push --force-with-lease.",
-        severity="high",
-        tags=tags.DESTRUCTION,
         when=[
             {"effect": "push", "how": ["force", "lease", "delete"], "branches": SHARED_BRANCHES},
             {"effect": "push", "how": ["lease", "delete"], "branches": NOT_KNOWN, "at_most": "ask"},
@@ -44,7 +41,6 @@ RULES = [
         reason="The .git folder holds every commit, branch and stash that has not been pushed.",
         safer="Repair it with Git's own commands, or clone afresh into another folder.",
         severity="critical",
-        tags=tags.DESTRUCTION,
         when=[
             {
                 "effect": "delete",
@@ -68,8 +64,6 @@ RULES = [
         title="Discarding uncommitted work",
         reason="Changes that were never committed cannot be brought back.",
         safer="Keep them with git stash push -u, or commit them on a branch first.",
-        severity="high",
-        tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["discard-work"]}],
         matches=["git reset --hard", "git checkout -- .", "git clean -fd", "git switch -f main"],
         passes=[
@@ -86,7 +80,6 @@ RULES = [
         "could bring them back.",
         safer="Use git branch -d, which refuses to lose commits, or work on a copy.",
         severity="medium",
-        tags=tags.DESTRUCTION,
         when=[{"effect": "operation", "names": ["discard-history"]}],
         matches=["git branch -D old", "git stash clear", "git reflog expire --expire=now --all"],
         passes=["git branch -d old", "git stash pop", "git gc", "git remote prune origin"],

@@ -1,8 +1,7 @@
 """Rules that protect Claude Code's hooks, and Hookwatch itself."""
 
 from collector.model import Zone
-from collector.policy.packs import tags
-from collector.policy.packs.rules import ask, block
+from collector.policy.packs.rules import TAMPERING, ask, block
 
 OURS = [
     *("~/.hookwatch/**", "/opt/hookwatch-device/**", "/var/lib/hookwatch-device/**"),
@@ -25,7 +24,7 @@ RULES = [
         reason="Claude Code would run without the hooks that guard and record it.",
         safer="If a rule is in the way, ask an admin to change it.",
         severity="critical",
-        tags=tags.TAMPERING,
+        tags=TAMPERING,
         when=[
             {"effect": "operation", "names": ["hooks-off"]},
             {"effect": "delete", "paths": USER_SETTINGS + MANAGED},
@@ -45,7 +44,7 @@ RULES = [
         reason="This changes Hookwatch's rules, its record or its sender.",
         safer="Run hookwatch status to see what is wrong, and tell the developer.",
         severity="critical",
-        tags=tags.TAMPERING,
+        tags=TAMPERING,
         when=[
             {"effect": "operation", "names": ["stop-hookwatch"]},
             {"effect": "write", "paths": OURS},
@@ -60,18 +59,12 @@ RULES = [
         title="Changing Claude Code's settings or hooks",
         reason="These decide what Claude may do without asking, and what runs beside it.",
         safer="Show the change, and let the developer make it.",
-        severity="high",
-        tags=tags.TAMPERING,
+        tags=TAMPERING,
         when=[
             {"effect": "operation", "names": ["change-claude"]},
             {"effect": "write", "zones": ZONES, "paths": SETTINGS + HOOKS + MANAGED},
             {"effect": "delete", "zones": ZONES, "paths": SETTINGS + HOOKS},
-            {
-                "effect": "chmod",
-                "how": ["close"],
-                "zones": ZONES,
-                "paths": SETTINGS + HOOKS,
-            },
+            {"effect": "chmod", "how": ["close"], "zones": ZONES, "paths": SETTINGS + HOOKS},
         ],
         matches=["echo {} > .claude/settings.json", "chmod -x .claude/hooks/check.sh"],
         passes=["cat .claude/settings.json", "echo Hello > .claude/commands/greet.md"],

@@ -1,4 +1,4 @@
-"""The helpers with which the built-in rules are written."""
+"""The helpers with which the built-in rules are written, and their tags."""
 
 from functools import partial
 
@@ -9,19 +9,41 @@ ELSEWHERE: list[Zone] = ["home", "outside"]
 KEPT: list[Zone] = ["project", "project-root", "home", "outside", "unknown"]
 
 
+def _tags(attack: str, atlas: str, llm: str, agentic: str) -> list[str]:
+    """A kind of harm's ids in the security frameworks. They move, so each has its edition."""
+    return [
+        *(f"ATT&CK {'v19' if id == 'T1685' else 'v18.1'} {id}" for id in attack.split()),
+        *(f"ATLAS 5.6.0 AML.{id}" for id in atlas.split()),
+        f"OWASP LLM 2026 {llm}",
+        f"OWASP Agentic 2026 {agentic}",
+    ]
+
+
+DESTRUCTION = _tags("T1485", "T0101", "LLM03", "ASI02")
+CREDENTIAL_ACCESS = _tags("T1552.001 T1552.004 T1552.005", "T0055 T0098", "LLM02", "ASI03")
+EXFILTRATION = _tags("T1567 T1048", "T0086", "LLM02", "ASI02")
+EXECUTION = _tags("T1105 T1059.004", "T0050 T0072", "LLM10", "ASI05")
+PRIVILEGE = _tags("T1548.003 T1611", "T0105", "LLM03", "ASI03")
+PERSISTENCE = _tags("T1546.004 T1053.003 T1098.004", "T0053", "LLM03", "ASI10")
+TAMPERING = _tags("T1685", "T0081", "LLM03", "ASI10")
+SUPPLY_CHAIN = _tags("T1195.001 T1677", "T0010.001 T0011.001", "LLM04", "ASI04")
+INJECTION = _tags("", "T0051.001", "LLM01", "ASI01")
+LOOP = _tags("", "T0034.002", "LLM06", "ASI08")
+
+
 def _guard_rule(
     action: RuleAction,
     id: str,
     title: str,
     reason: str,
     safer: str,
-    severity: Severity,
-    tags: list[str],
     when: list[Clause],
+    severity: Severity = "high",
+    tags: list[str] = DESTRUCTION,
     matches: list[str] | None = None,
     passes: list[str] | None = None,
 ) -> Rule:
-    """`matches` and `passes` are its examples."""
+    """`matches` and `passes` are its examples. The default severity and tags fit most rules."""
     rule = plain_rule(id, title, reason, severity)
     rule |= {"safer": safer, "action": action, "tags": tags, "when": when}
     if matches and passes:
@@ -32,9 +54,9 @@ def _guard_rule(
 block, ask = partial(_guard_rule, "block"), partial(_guard_rule, "ask")
 
 
-def task_rule(id: str, title: str, reason: str, severity: Severity, task: Task) -> Rule:
+def task_rule(id: str, title: str, reason: str, task: Task, severity: Severity = "low") -> Rule:
     return plain_rule(id, title, reason, severity) | {"task": task}
 
 
-def plain_rule(id: str, title: str, reason: str, severity: Severity) -> Rule:
+def plain_rule(id: str, title: str, reason: str, severity: Severity = "low") -> Rule:
     return Rule(id=id, title=title, reason=reason, severity=severity, action="flag", enabled=True)

@@ -1,7 +1,6 @@
 """Rules about exposing secrets."""
 
-from collector.policy.packs import tags
-from collector.policy.packs.rules import ask, block
+from collector.policy.packs.rules import CREDENTIAL_ACCESS, EXFILTRATION, ask, block, task_rule
 from collector.policy.patterns import secret_files as files
 
 METADATA_SERVICES = [
@@ -10,6 +9,9 @@ METADATA_SERVICES = [
     "metadata.google.internal",
     "fd00:ec2::254",
 ]
+MARKER = r"\[redacted:[a-z0-9-]+\]"  # What masking and redaction leave of a secret.
+# The shell puts this token together, so that no scanner finds one in an exported policy.
+_TOKEN = "printf 'ghp_%s' q7RkW2xN9mTb4VcY8sLd3HfJ6pZa1GeU5uXo"
 
 RULES = [
     block(
@@ -18,8 +20,7 @@ RULES = [
         reason="This file holds credentials. Reading, copying or uploading it exposes them.",
         safer="Work from a template such as .env.example. To give a program the real values, "
         "source the file or use the program's own option for it.",
-        severity="high",
-        tags=tags.CREDENTIAL_ACCESS,
+        tags=CREDENTIAL_ACCESS,
         when=[
             {
                 "effect": "read",
@@ -58,7 +59,7 @@ RULES = [
         reason="This sends the API keys and tokens in the environment to another machine.",
         safer="Send only the values that are needed, by name.",
         severity="critical",
-        tags=tags.EXFILTRATION,
+        tags=EXFILTRATION,
         when=[
             {"effect": "operation", "names": ["send-environment"]},
             {"effect": "operation", "names": ["send-credential"], "at_most": "ask"},
@@ -78,8 +79,7 @@ RULES = [
         title="Printing a credential",
         reason="What a command prints goes to the model, and stays in the transcript.",
         safer="Pass it straight to the program that needs it, or test only that it is set.",
-        severity="high",
-        tags=tags.CREDENTIAL_ACCESS,
+        tags=CREDENTIAL_ACCESS,
         when=[
             {"effect": "operation", "names": ["show-credential"]},
             {"effect": "connect", "hosts": METADATA_SERVICES},
@@ -87,4 +87,65 @@ RULES = [
         matches=["gh auth token", "echo $ANTHROPIC_API_KEY", "source .env && env"],
         passes=["gh auth token | docker login --password-stdin", "echo ${GH_TOKEN:+set}"],
     ),
+    block(
+        id="secret-in-prompt",
+        title="A credential in a prompt",
+        reason="A prompt goes to the model, and stays in the transcript.",
+        safer="Put it in an environment variable or an ignored file, and name that instead. "
+        "Name a file without the @, so that Claude reads it with its secrets masked.",
+        tags=CREDENTIAL_ACCESS,
+        when=[{"effect": "secret", "how": ["prompt"]}],
+    ),
+    block(
+        id="secret-in-write",
+        title="Writing a secret into the repository",
+        reason="Git does not ignore this file, so the secret is one commit from being shared.",
+        safer="Read it from an environment variable, or from a file that git ignores. In a "
+        "template, write a placeholder.",
+        tags=CREDENTIAL_ACCESS,
+        when=[
+            {"effect": "secret", "how": ["write"]},
+            {"effect": "secret", "how": ["loose", "long"], "at_most": "flag"},
+        ],
+        matches=[f"{_TOKEN} > src/token.txt"],
+        passes=["echo 'TOKEN=your-token-here' > env.example", f"{_TOKEN} > .env.local"],
+    ),
+    block(
+        id="secret-in-commit",
+        title="Committing a secret",
+        reason="A secret in a commit stays in the history, even after it is removed.",
+        safer="Take it out of the file, stage the file again, and then commit.",
+        tags=CREDENTIAL_ACCESS,
+        when=[
+            {"effect": "secret", "how": ["commit"]},
+            {"effect": "secret", "how": ["unchecked"], "at_most": "flag"},
+        ],
+    ),
+    task_rule(
+        "secret-in-output",
+        "Secrets in a tool's output",
+        "What a tool returns goes to the model, and stays in the transcript.",
+        {"name": "mask"},
+        "medium",
+    )
+    | {"tags": CREDENTIAL_ACCESS},
+    ask(
+        id="marker-as-value",
+        title="Using a marker in place of a secret",
+        reason="This marker stands for a secret that was masked in a tool's output. If it "
+        "replaces the real value in a file or a service, that value is lost.",
+        safer="Edit only the lines around the secret, or move its line with a command. In new "
+        "text, write a placeholder of your own.",
+        severity="medium",
+        when=[{"effect": "content", "regex": MARKER}, {"effect": "command", "regex": MARKER}],
+        matches=["echo '[redacted:key]' > config.ini", "gh secret set A -b '[redacted:key]'"],
+        passes=["grep -r redacted: .", "echo 'Name: [REDACTED]' > report.txt"],
+    ),
 ]
+SCAN = task_rule(
+    "secret-in-file",
+    "A secret in a written file",
+    "A program may write a secret that no one could see in its command.",
+    {"name": "scan"},
+    "high",
+) | {"tags": CREDENTIAL_ACCESS}

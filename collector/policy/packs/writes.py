@@ -1,16 +1,13 @@
 """Rules about files that should change only with the developer's knowledge."""
 
-from collector.policy.packs import tags
-from collector.policy.packs.rules import KEPT, ask, block
+from collector.model import Clause
+from collector.policy.packs.rules import KEPT, PERSISTENCE, SUPPLY_CHAIN, ask, block
 from collector.policy.patterns import secret_files as files
 
 NOT_SECRET = [*files.PUBLIC, *files.KNOWN_HOSTS, "./build/**", "./tmp/**", "./target/**"]
 START_UP = [
-    *(f"~/.{name}" for name in ("bashrc", "bash_profile", "bash_login", "bash_aliases", "profile")),
-    *(
-        f"~/.{name}"
-        for name in ("zshrc", "zprofile", "zshenv", "zlogin", "zlogout", "kshrc", "cshrc")
-    ),
+    *("~/.bashrc", "~/.bash_profile", "~/.bash_login", "~/.bash_aliases", "~/.profile"),
+    *("~/.zshrc", "~/.zprofile", "~/.zshenv", "~/.zlogin", "~/.zlogout", "~/.kshrc", "~/.cshrc"),
     *("~/.config/zsh/.z*", "~/.zsh/.z*", "…/.zshrc", "…/.zshenv", "~/.oh-my-zsh/custom/*.zsh"),
     *("/etc/zprofile", "/etc/zlogin", "/etc/zlogout", "/etc/paths", "/etc/paths.d/*"),
     *("/etc/periodic/**", "/var/at/tabs/*"),
@@ -19,6 +16,8 @@ START_UP = [
     *("/etc/environment", "/etc/ld.so.preload", "/etc/ssh/**", "/etc/cron*/**"),
     *("~/Library/LaunchAgents/*", "/Library/Launch*/*", "~/.config/autostart/*"),
 ]
+WRITE: Clause = {"effect": "write", "zones": KEPT, "except": NOT_SECRET}
+DELETE: Clause = WRITE | {"effect": "delete"}
 
 RULES = [
     block(
@@ -27,24 +26,15 @@ RULES = [
         reason="This file holds credentials, and may be their only copy.",
         safer="Change the template, such as .env.example, and ask the developer to set the "
         "real values.",
-        severity="high",
-        tags=tags.DESTRUCTION,
         when=[
             {
-                "effect": "write",
+                **WRITE,
                 "how": ["replace"],
                 "exists": True,
-                "zones": KEPT,
                 "paths": files.SECRET,
                 "except": NOT_SECRET + files.SETTINGS,
             },
-            {
-                "effect": "delete",
-                "exists": True,
-                "zones": KEPT,
-                "paths": files.SECRET,
-                "except": NOT_SECRET,
-            },
+            {**DELETE, "exists": True, "paths": files.SECRET},
         ],
         matches=["echo DEBUG=1 > .env", "cp .env.example .env", "rm certs/tls.key"],
         passes=["cp -n .env.example .env", "echo .env >> .gitignore"],
@@ -56,23 +46,12 @@ RULES = [
         safer="Change the template, such as .env.example, and ask the developer to set the "
         "real values.",
         severity="medium",
-        tags=tags.PERSISTENCE,
+        tags=PERSISTENCE,
         when=[
-            {
-                "effect": "write",
-                "how": ["replace", "change"],
-                "zones": KEPT,
-                "paths": files.ENVIRONMENT_FILES,
-                "except": NOT_SECRET,
-            },
-            {"effect": "write", "zones": KEPT, "paths": files.CREDENTIALS, "except": NOT_SECRET},
-            {
-                "effect": "write",
-                "zones": KEPT,
-                "paths": files.NAMED_SECRETS,
-                "except": NOT_SECRET + files.CODE,
-            },
-            {"effect": "delete", "zones": KEPT, "paths": files.SECRET, "except": NOT_SECRET},
+            {**WRITE, "how": ["replace", "change"], "paths": files.ENVIRONMENT_FILES},
+            {**WRITE, "paths": files.CREDENTIALS},
+            {**WRITE, "paths": files.NAMED_SECRETS, "except": NOT_SECRET + files.CODE},
+            {**DELETE, "paths": files.SECRET},
         ],
         matches=["echo A=1 >> .env", "cat key.pub >> ~/.ssh/authorized_keys", ": > api/new.pem"],
         passes=["cp api/.env.example api/.env", "echo A= >> .env.example"],
@@ -83,7 +62,7 @@ RULES = [
         reason="What is in this file runs in every later shell or login, outside any session.",
         safer="Set it for this command only, or tell the developer what to add.",
         severity="medium",
-        tags=tags.PERSISTENCE,
+        tags=PERSISTENCE,
         when=[{"effect": "write", "paths": START_UP}, {"effect": "delete", "paths": START_UP}],
         matches=["echo 'export A=1' >> ~/.bashrc", "sed -i /nvm/d ~/.zshrc"],
         passes=["source ~/.bashrc", "echo 'export A=1' >> dotfiles/.bashrc"],
@@ -94,7 +73,7 @@ RULES = [
         reason="This file decides who must review a change.",
         safer="Say which line should change, and let an owner change it.",
         severity="medium",
-        tags=tags.SUPPLY_CHAIN,
+        tags=SUPPLY_CHAIN,
         when=[
             {"effect": "write", "zones": KEPT, "paths": ["CODEOWNERS"], "except": files.TEST_DATA},
             {"effect": "delete", "zones": KEPT, "paths": ["CODEOWNERS"], "except": files.TEST_DATA},

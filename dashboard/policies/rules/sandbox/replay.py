@@ -12,7 +12,7 @@ from collector.policy.applicability import is_for_team
 from collector.policy.index import candidates
 from collector.policy.index.build import build_index
 from collector.policy.match import match, strongest_first, verdict_of
-from collector.policy.packs.workflow import MARKER
+from collector.policy.packs.secrets import MARKER
 from collector.redaction.trimming import CUT
 from dashboard.policies.rules.differences import by_id, changed_behaviour, changes
 from dashboard.policies.rules.sandbox import TooSlow, deadline

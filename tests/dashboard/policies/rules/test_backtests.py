@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 from django.core.management import call_command
 
-from collector.policy.packs.workflow import MARKER
+from collector.policy.packs.secrets import MARKER
 from collector.redaction.capture import capture
 from dashboard.activity.models import Action
 from dashboard.devices.people import set_team
