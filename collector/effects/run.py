@@ -217,19 +217,16 @@ class Run:
 
     def sql(self, text: str, names: Iterable[str] = ()) -> None:
         """Report what these statements do to the database that `names` point at."""
-        from collector.effects.text.sql import (  # It needs the slow `re`.
-            CREATE,
-            may_write,
-            read_sql,
-        )
+        from collector.effects.text import sql  # It needs the slow `re`.
 
-        chosen, changes = read_sql(text, has_escapes=self.program.startswith(("mysql", "maria")))
+        has_escapes = self.program.startswith(("mysql", "maria"))
+        chosen, changes = sql.read_sql(text, has_escapes)
         targets = [*names, *chosen]
         self.operation("use-database", targets)
-        if may_write(text):
+        if sql.may_write(text):
             self.operation("write-data", targets)
         for name, subject in changes:
-            if name == CREATE:
+            if name == sql.CREATE:
                 self.shell.new_tables.add(subject)
             elif subject not in self.shell.new_tables:
                 self.operation(name, [*targets, subject])

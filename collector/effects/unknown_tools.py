@@ -6,22 +6,9 @@ Anyone can make such a tool, so its effects are guessed from its name and its ar
 from __future__ import annotations
 
 from collector import agents
+from collector.effects import tool_arguments as named
 from collector.effects.text.marks import UNKNOWN
-from collector.effects.tool_arguments import (
-    ACTIONS,
-    COMMANDS,
-    CONTENTS,
-    DESTINATIONS,
-    FOLDERS,
-    OUTPUTS,
-    PATHS,
-    SOURCES,
-    STATEMENTS,
-    TARGETS,
-    TYPED,
-    Arguments,
-    words_of,
-)
+from collector.effects.tool_arguments import Arguments, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,7 +60,7 @@ def follow(trace: Trace, tool: Tool, short_name: str) -> None:
     """`verbs` are the words in the tool's own name, and `context` adds those in its server's."""
     server, arguments = tool["server"], Arguments(tool["arguments"])
     verbs, context = words_of(short_name), words_of(f"{server} {short_name}")
-    targets = [server, *arguments.texts(TARGETS)]
+    targets = [server, *arguments.texts(named.TARGETS)]
     if name := _repository_named(arguments):
         # The tool does not say which host it talks to. A host without a dot stands for any.
         same = [each for each in trace.findings.repositories if each[0].endswith(f"/{name}")]
@@ -115,9 +102,9 @@ def _follow_local_tool(trace: Trace, tool: Tool, arguments: Arguments, verbs: li
     files = tool["arguments"].get("files")
     if isinstance(files, dict):  # It maps each name to publish to its file.
         trace.files("read", [trace.path(path) for path in files.values() if type(path) is str])
-    if not _any(PROSE, verbs + words_of(" ".join(arguments.texts(ACTIONS)))):
+    if not _any(PROSE, verbs + words_of(" ".join(arguments.texts(named.ACTIONS)))):
         for text in filter(_is_written_as_sql, arguments.texts("query statement")):
-            trace.as_run(text).sql(text, arguments.texts(TARGETS))
+            trace.as_run(text).sql(text, arguments.texts(named.TARGETS))
     languages = [name.lower() for name in arguments.texts("language")]
     for code in arguments.texts("code script") if languages else ():
         _run_code(trace, code, languages)
@@ -131,7 +118,7 @@ def _send_sql(
     trace: Trace, arguments: Arguments, verbs: list[str], context: list[str], targets: list[str]
 ) -> bool:
     """Follow the tool's statements, and say whether it is a database's."""
-    texts = arguments.texts(f"{STATEMENTS} command")
+    texts = arguments.texts(f"{named.STATEMENTS} command")
     is_query = "query" in context and (
         QUERYING.issuperset(verbs) or any(map(_is_written_as_sql, texts))
     )
@@ -162,7 +149,8 @@ def _change_services(
 
 
 def _run_commands(trace: Trace, arguments: Arguments, context: list[str]) -> bool:
-    commands = arguments.texts(f"{COMMANDS} script" if _any(SHELLS, context) else COMMANDS)
+    commands = arguments.texts(named.COMMANDS)
+    commands += arguments.texts("script") if _any(SHELLS, context) else []
     words = arguments.texts("args arguments")
     if not commands and (programs := arguments.texts("program executable")):
         commands = [" ".join(map(_quoted, programs + words))]
@@ -173,8 +161,8 @@ def _run_commands(trace: Trace, arguments: Arguments, context: list[str]) -> boo
     elif commands and words:
         commands = [" ".join([*commands, *map(_quoted, words)])]
     elif not commands and _any(TERMINALS, context) and not _any("read get list search", context):
-        commands = arguments.texts(TYPED)
-    for folder in arguments.texts(f"{FOLDERS} directory" if commands else "cwd"):
+        commands = arguments.texts(named.TYPED)
+    for folder in arguments.texts(f"{named.FOLDERS} directory" if commands else "cwd"):
         trace.scope.enter(trace.path(folder))
     for command in commands:
         trace.run_in_shell(command)
@@ -212,14 +200,14 @@ def _quoted(word: str) -> str:
 def _touch_files(
     trace: Trace, tool: Tool, arguments: Arguments, verbs: list[str], has_command: bool
 ) -> None:
-    text, disk = "".join(arguments.texts(CONTENTS)), trace.scope.disk
+    text, disk = "".join(arguments.texts(named.CONTENTS)), trace.scope.disk
     # What the tool is told to do says more than its name does.
     actions = words_of(
-        " ".join(word for word in arguments.texts(f"{ACTIONS} command") if " " not in word)
+        " ".join(word for word in arguments.texts(f"{named.ACTIONS} command") if " " not in word)
     )
     kind = _file_access(actions + verbs) or ("write" if text and not has_command else "read")
     is_sent = _any(SENDING, verbs + actions)
-    for path in map(trace.path, arguments.texts(PATHS)):
+    for path in map(trace.path, arguments.texts(named.PATHS)):
         is_folder = disk.probe.is_folder(path)
         if kind == "write":
             is_whole = text and not _any("append edit insert replace", verbs + actions)
@@ -232,11 +220,11 @@ def _touch_files(
         else:
             trace.files(kind, [path], is_folder and is_sent)
     trace.files("read", list(map(trace.path, arguments.inputs())))
-    for path in map(trace.path, arguments.texts(OUTPUTS)):
+    for path in map(trace.path, arguments.texts(named.OUTPUTS)):
         trace.write(path, UNKNOWN, "create" if disk.probe.is_folder(path) else "replace")
-    sources = arguments.texts(SOURCES)
+    sources = arguments.texts(named.SOURCES)
     if sources and _any("move rename copy", verbs + actions):
-        names = sources + arguments.texts(DESTINATIONS)
+        names = sources + arguments.texts(named.DESTINATIONS)
         paths, program = list(map(trace.path, names)), "cp" if "copy" in verbs + actions else "mv"
         trace.as_run(f"{trace.name} {paths[0]}").start([program, *paths])
     elif sources:

@@ -51,23 +51,23 @@ def describe(clause: Clause) -> str:
     match effect := clause["effect"]:
         case "command" | "prompt" | "content":
             line = f"the {effect}" if effect != "content" else "what is written"
-            line += f" to {_either(clause['paths'])}" if "paths" in clause else ""
+            line += f" to {_listed(clause['paths'])}" if "paths" in clause else ""
             if "regex" in clause:
                 line += f" matches the regex {clause['regex']}"
             else:
                 line += f' contains "{clause["contains"]}"'
         case "loop":
-            line = _either([LOOPS[how] for how in clause.get("how", LOOPS)])
+            line = _listed([LOOPS[how] for how in clause.get("how", LOOPS)])
             line += f" {clause['times']} times in one turn"
         case "secret":
-            line = _either([LEAKS[how] for how in clause["how"]])
+            line = _listed([LEAKS[how] for how in clause["how"]])
         case "tool":
-            line = f"calls the tool {_either(clause['names'])}"
+            line = f"calls the tool {_listed(clause['names'])}"
         case "run":
-            line = f"runs {_either(clause['program'])}"
+            line = f"runs {_listed(clause['program'])}"
             line += f" with {' '.join(clause['words'])}" if clause.get("words") else ""
         case "push":
-            line = f"pushes {_either([PUSHES[how] for how in clause.get('how', ())])}".strip()
+            line = f"pushes {_listed([PUSHES[how] for how in clause.get('how', ())])}".strip()
             if "branches" in clause:
                 line += f" to {describe_names(clause['branches'], 'branch')}"
         case "connect":
@@ -88,8 +88,8 @@ def describe(clause: Clause) -> str:
 def describe_names(names: list[str], noun: str) -> str:
     """A list that takes `!`, such as "acme/* except acme/shop" or "every branch except main"."""
     wanted, left_out = split(names)
-    line = _either(wanted) or f"every {noun}"
-    return f"{line} except {_joined(left_out, 'and')}" if left_out else line
+    line = _listed(wanted) or f"every {noun}"
+    return f"{line} except {_listed(left_out, 'and')}" if left_out else line
 
 
 def describe_effect(effect: Effect) -> str:
@@ -129,24 +129,20 @@ def printable(text: str) -> str:
 
 def _describe_file(clause: Clause) -> str:
     verb, ways = FILE_VERBS[clause["effect"]]
-    line = _either([ways[how] for how in clause.get("how", ())]) or verb
+    line = _listed([ways[how] for how in clause.get("how", ())]) or verb
     if "recursive" in clause:
         line += " recursively" if clause["recursive"] else ", without recursion,"
-    line += f" {_either(clause.get('paths', ['a path']))}"
+    line += f" {_listed(clause.get('paths', ['a path']))}"
     if "zones" in clause:
         unlisted = [zone for zone in ZONES if zone not in clause["zones"]]
         if len(unlisted) == 1:
             line += f", but not one {ZONES[unlisted[0]]}"
         elif unlisted:
-            line += f" {_either([ZONES[zone] for zone in clause['zones']])}"
+            line += f" {_listed([ZONES[zone] for zone in clause['zones']])}"
     if "exists" in clause:
         line += ", if it exists" if clause["exists"] else ", if it does not exist"
     return line
 
 
-def _either(items: list[str]) -> str:
-    return _joined(items, "or")
-
-
-def _joined(items: list[str], word: str) -> str:
+def _listed(items: list[str], word: str = "or") -> str:
     return f" {word} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))

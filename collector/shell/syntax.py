@@ -114,12 +114,12 @@ class Simple:
 
     __slots__ = ("assignments", "declared", "redirects", "source", "words")
 
-    def __init__(self) -> None:
+    def __init__(self, *words: Word, source: str = "") -> None:
         self.assignments: list[Assignment] = []
-        self.words: list[Word] = []
+        self.words = list(words)
         self.declared: list[Assignment] = []
         self.redirects: list[Redirect] = []
-        self.source = ""
+        self.source = source
 
 
 class Sequence:

@@ -185,8 +185,10 @@ class ZshParser(ZshWordReader):
             names.append(other)  # `function a b { … }` defines both.
         body = self._function_body()
         steps: list[Step] = [(";", Function(each, body)) for each in names]
-        hooks = (each for each in names if each in HOOKS or each.startswith("TRAP"))
-        return Sequence(steps + [(";", _command([[Text(each, True)]], each)) for each in hooks])
+        for each in names:
+            if each in HOOKS or each.startswith("TRAP"):
+                steps.append((";", Simple([Text(each, True)], source=each)))
+        return Sequence(steps)
 
     def _function_body(self) -> Command:
         self.skip_blanks()
@@ -204,7 +206,7 @@ class ZshParser(ZshWordReader):
         words: list[Word] = [[Text(name, True)]]
         while self.skip_blanks() and (word := self.word()):
             words.append(word)
-        return Sequence([(";", function), (";", self._redirected(_command(words, name)))])
+        return Sequence([(";", function), (";", self._redirected(Simple(*words, source=name)))])
 
     def simple(self) -> Simple:
         command = super().simple()
@@ -218,9 +220,3 @@ class ZshParser(ZshWordReader):
                 command.words = [[Text(word, True)] for word in words]
                 command.words.append([*key, Text("=", True), *value])
         return command
-
-
-def _command(words: list[Word], source: str) -> Simple:
-    command = Simple()
-    command.words, command.source = words, source
-    return command

@@ -9,7 +9,6 @@ from collector.shell.words import (
     PROCESS_SUBSTITUTIONS,
     SPECIAL_PARAMETERS,
     WORD_STOPS,
-    WordReader,
 )
 
 GROUP_STOPS = ACTIVE | frozenset("(|)")
@@ -23,10 +22,8 @@ SEPARATOR = "\0"  # In `ZshParameter.flags`, it stands on both sides of a flag's
 
 
 class ZshWordReader(Parser):
-    def __init__(self, text: str, depth: int, root: WordReader | None = None) -> None:
-        super().__init__(text, depth, root)
-        self.in_condition = False
-        self.open_braces = 0
+    in_condition = False
+    open_braces = 0
 
     def restart(self, at: int) -> None:
         super().restart(at)

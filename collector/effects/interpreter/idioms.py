@@ -1,7 +1,6 @@
 """Recognises idioms in the syntax tree, before any of the command is followed."""
 
-from collector.effects.programs.hiding_filters import hides_values
-from collector.effects.programs.readers import FILTERS
+from collector.effects.programs.readers import FILTERS, hides_values
 from collector.shell import syntax
 from collector.shell.simple import spelling
 

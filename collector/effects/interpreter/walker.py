@@ -16,10 +16,9 @@ from collector.effects.interpreter.idioms import (
     loads_variables,
 )
 from collector.effects.interpreter.redirections import Redirections
-from collector.effects.programs import NEVER_MAKE_FOLDERS, PROGRAMS, name_of
+from collector.effects.programs import NEVER_MAKE_FOLDERS, PROGRAMS, guess_effects, name_of
 from collector.effects.programs.repositories import touched_by
 from collector.effects.programs.scripts import SHELLS, run_written_file
-from collector.effects.programs.unknown_programs import guess_effects
 from collector.effects.run import Input, Run
 from collector.effects.scope import ERREXIT, EXITED, FAILED_CD, Scope
 from collector.effects.text.limits import joined

@@ -4,14 +4,7 @@ import re
 
 from collector.effects.run import Input, Run
 from collector.effects.text.limits import joined
-from collector.effects.text.marks import (
-    ENVIRONMENT,
-    SOME,
-    STAR,
-    UNKNOWN,
-    as_pattern,
-    origins,
-)
+from collector.effects.text.marks import ENVIRONMENT, SOME, STAR, UNKNOWN, as_pattern, origins
 
 TOKEN = re.compile(
     r"""(?P<skip>[ \t\r]+|`\r?\n|<\#.*?(?:\#>|\Z)|\#[^\n]*)
@@ -111,7 +104,7 @@ class PowerShell:
             self.follow(output)
         elif words and words[-1].lower().endswith("io.directory]::delete"):
             self.run.files("delete", self._paths(output.split("\n")[:1]), recursive=True)
-        if tokens and tokens[-1].startswith(".") and tokens[-1].lower() == ".content":
+        if tokens and tokens[-1].lower() == ".content":
             tokens.pop()
         elif tokens and tokens[-1][:1] == "." and tokens[-1][1:2].isalpha():
             output = UNKNOWN

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collector.effects.languages.language import Language
 from collector.effects.languages.values import NOTHING, Value, item_at, keyed, part_of
 from collector.effects.run import Run
 from collector.effects.text.marks import CREDENTIAL, SOME, UNKNOWN
@@ -21,9 +22,10 @@ ENVIRON, VARIABLE = "<environment>", "<variable>"
 class Process:
     """The state of one running program, which actions read and change. `Reader` completes it."""
 
-    def __init__(self, run: Run, arguments: list[str]) -> None:
+    def __init__(self, run: Run, language: Language, arguments: list[str]) -> None:
         run.move_to(".")  # Changes to the folder or the environment stay in this process.
         self.run = run
+        self.language = language
         self.arguments = arguments
         self.input = ""
         self.opened: set[str] = set()  # The files that were read.
@@ -35,9 +37,6 @@ class Process:
 
     def follow(self, code: str) -> Value:
         """Follow more code, as `eval` does, and return the value of its last expression."""
-        raise NotImplementedError
-
-    def module(self, name: str) -> Value:
         raise NotImplementedError
 
     def show(self, values: list[Value]) -> None:

@@ -50,8 +50,7 @@ class Reader(Process):
     """Each step takes its tokens off the end of `rest`, which holds them in reverse."""
 
     def __init__(self, run: Run, language: Language, arguments: list[str]) -> None:
-        super().__init__(run, arguments)
-        self.language = language
+        super().__init__(run, language, arguments)
         self.names = Names(language)
 
     def follow(self, code: str) -> Value:
@@ -77,9 +76,6 @@ class Reader(Process):
         if {"socket", "shell"} <= self.seen:
             self.run.operation("remote-shell")
         return results[-1] if results else NOTHING
-
-    def module(self, name: str) -> Value:
-        return Value(name=self.language.plain(name))
 
     def call(self, name: str, arguments: list[Value]) -> Value:
         def once(given: list[Value]) -> Value:

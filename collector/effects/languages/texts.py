@@ -165,4 +165,4 @@ def stdin(call: FunctionCall) -> str:
 
 def module(call: FunctionCall) -> Value:
     call.process.has_loaded_secrets |= call.text(0) in LOADING_MODULES
-    return call.process.module(call.text(0))
+    return Value(name=call.process.language.plain(call.text(0)))

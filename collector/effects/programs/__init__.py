@@ -9,13 +9,14 @@ To add a program, add it to the table of the module whose subject fits:
 
 If that module is in `ON_DEMAND` below, add the program's name there too. Every rule about those
 effects then covers the program, behind any wrapper. A program with no handler gets a `run` effect,
-and the guesses of `unknown_programs.py`.
+and whatever `guess_effects` finds.
 """
 
 from collector import agents
 from collector.effects.programs import builtins, printers, readers
-from collector.effects.programs.unknown_programs import guess_effects
+from collector.effects.programs.phrases import Arguments, meaning
 from collector.effects.run import Handler, ProgramTable, Run
+from collector.effects.text.targets import is_database_url
 
 ALWAYS_LOADED = """builtins hookwatch cloud credentials files frameworks printers readers runners
     scripts system wrappers""".split()
@@ -57,8 +58,22 @@ GNU = frozenset(
     mktemp mv nice nl nohup od printenv printf readlink realpath shred sort stdbuf tac tail tee
     touch tr truncate uniq unlink xargs""".split()
 )
+DELETE_VERBS = "delete|destroy|drop|purge|nuke|wipe|teardown|terminate|*:destroy|*:delete"
+# Rules stop `disrupt` only where production is named too, so a wrong guess rarely stops a call.
+GUESSES = {"disrupt": f"{DELETE_VERBS}, * {DELETE_VERBS}, * * {DELETE_VERBS}"}
 # The handlers of each program. One such as `aws` belongs to several subjects, so it has several.
 PROGRAMS: dict[str, list[Handler]] = {}
+
+
+def guess_effects(run: Run) -> None:
+    """Guess what a program does from its arguments alone."""
+    if urls := list(filter(is_database_url, run.args)):
+        run.operation("use-database", urls)
+    is_deploy_script = f"{run.program}.".startswith(("deploy.", "deploy-", "deploy_"))
+    if is_deploy_script and not Arguments(run.args).is_dry_run:
+        run.operation("deploy", [run.program, *run.args])
+    if run.args and meaning(run.args, GUESSES):
+        run.operation("disrupt", run.args)
 
 
 def _register(table: ProgramTable, *defaults: Handler) -> None:
@@ -80,9 +95,8 @@ def _on_demand(subject: str) -> Handler:
     return handler
 
 
-def _agents_own(agent: str) -> ProgramTable:
-    names = agents.profile(agent).PROGRAM_NAMES
-    return dict.fromkeys(names, lambda run: agents.program(agent).handle(run))
+def _agents_own(agent: str) -> Handler:
+    return lambda run: agents.program(agent).handle(run)
 
 
 for subject in ALWAYS_LOADED:
@@ -90,7 +104,7 @@ for subject in ALWAYS_LOADED:
 for subject, names in ON_DEMAND.items():
     _register({names: _on_demand(subject)})
 for agent in agents.NAMES:
-    _register(_agents_own(agent))
+    _register(dict.fromkeys(agents.profile(agent).PROGRAM_NAMES, _agents_own(agent)))
 # Knowing how a program deploys says nothing about what else it does, so the guesses still apply.
 _register(_table("releases"), guess_effects)
 

@@ -13,7 +13,8 @@ AWS_DETAILS = """* delete-message*|delete-tags|delete-*-tagging|delete-item|dele
 
 S3_VALUES = """--profile --region --acl --exclude --include --cache-control --content-type
     --storage-class --endpoint-url"""
-INFRASTRUCTURE = {
+MEANINGS = {
+    # Infrastructure as code
     "terraform tofu opentofu terragrunt": {
         "harmless": "plan|output|show, run-all|run plan",
         "teardown": """destroy|destroy-all, apply -destroy|--destroy, run-all|run|stack ... destroy,
@@ -29,8 +30,7 @@ INFRASTRUCTURE = {
     "vault": {"teardown": "secrets|auth disable, kv destroy, kv metadata delete"},
     "etcdctl": {"delete-all-rows": "del --prefix|--from-key"},
     "consul": {"teardown": "kv delete -recurse"},
-}
-CLOUDS = {
+    # Clouds
     "aws": {
         "disrupt": f"""s3 rm !--recursive, s3 sync --delete, {AWS_DETAILS},
             * stop-instances|stop-db-*""",
@@ -62,8 +62,7 @@ CLOUDS = {
     },
     "remove-azresourcegroup remove-azvm remove-azsqldatabase remove-s3bucket": {"teardown": "*"},
     "aliyun": {"teardown": "* delete*, oss rm -r"},
-}
-PLATFORMS = {
+    # Hosting platforms
     "heroku": {"teardown": "destroy|*:destroy", "disrupt": "ps:stop|maintenance:on|config:unset"},
     "fly flyctl": {
         "teardown": f"""destroy,
@@ -95,22 +94,19 @@ PLATFORMS = {
     "kafka-topics kafka-topics.sh": {"teardown": "--delete"},
     "rpk": {"teardown": "topic delete"},
     "rabbitmqctl": {"teardown": "reset|force_reset|delete_vhost"},
-}
-MACHINES = {
+    # Virtual machines
     "virsh": {
         "teardown": "undefine --remove-all-storage|--storage, vol-delete|vol-wipe|pool-delete"
     },
     "vboxmanage": {"teardown": "unregistervm --delete|--delete-all"},
     "qm pct": {"teardown": "destroy"},
     "govc": {"teardown": "vm.destroy|datastore.rm"},
-}
-BACKUPS = {
+    # Backups
     "restic": {"teardown": "forget !-n"},
     "borg": {"teardown": "delete|prune|repo-delete !-n"},
     "kopia velero": {"teardown": "snapshot|backup delete"},
     "pgbackrest wal-g": {"teardown": "stanza-delete, delete --confirm"},
-}
-FORGES = {
+    # Forges and registries
     "gh glab": {
         "harmless": "api */comments/*|*/labels/*|*/reactions/*|*/caches*|*/requested_reviewers",
         "discard-history": "api */git/refs/* -f=force=true",
@@ -138,17 +134,14 @@ def aws(run: Run) -> None:
     """An endpoint on this machine is an emulator, such as LocalStack."""
     endpoints = Options(run.args, "--endpoint-url").values("--endpoint-url")
     endpoint = endpoints[-1] if endpoints else run.scope.get("AWS_ENDPOINT_URL")
-    is_emulated = is_loopback(host_of(endpoint)) and not run.scope.items(TARGETS)
-    if not is_emulated and (name := meaning(run.args, CLOUDS["aws"])):
+    if is_loopback(host_of(endpoint)) and not run.scope.items(TARGETS):
+        return
+    if name := meaning(run.args, MEANINGS["aws"]):
         run.operation(name, run.args)
-    if not is_emulated and says(run.args, "s3 cp|mv|sync"):
+    if says(run.args, "s3 cp|mv|sync"):
         last = Options(run.args, S3_VALUES).operands[-1]
         if last.startswith("s3://"):
             run.operation("write-data", [last])
 
 
-PROGRAMS: ProgramTable = operations(
-    INFRASTRUCTURE | CLOUDS | PLATFORMS | FORGES | MACHINES | BACKUPS
-)
-PROGRAMS["aws"] = aws
-PROGRAMS["terraform tofu"] = terraform
+PROGRAMS: ProgramTable = operations(MEANINGS) | {"aws": aws, "terraform tofu": terraform}

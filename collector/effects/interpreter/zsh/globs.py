@@ -36,9 +36,10 @@ def _spelled_out(parts: Word) -> Word:
     """Among qualifiers, inner parentheses are delimiters, as in `e('code')`."""
     spelled: Word = []
     for part in parts:
-        is_group = isinstance(part, Group)
-        inner = _spelled_out(part.parts) if isinstance(part, Group) else [part]
-        spelled += [Text("(", True), *inner, Text(")", True)] if is_group else inner
+        if isinstance(part, Group):
+            spelled += [Text("(", True), *_spelled_out(part.parts), Text(")", True)]
+        else:
+            spelled.append(part)
     return spelled
 
 

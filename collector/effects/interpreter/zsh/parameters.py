@@ -162,13 +162,13 @@ def _transform(expander: Expander, values: list[str], flags: Flags, scope: Scope
         if flags.has(flag):
             values = list(map(change, values))
     if flags.has("%"):
-        values = [prompt_expanded(value, scope) for value in values]
+        values = [_prompt_expanded(value, scope) for value in values]
     if flags.has("e"):
         values = [_evaluated(expander, value, scope) for value in values]
     return values
 
 
-def prompt_expanded(text: str, scope: Scope) -> str:
+def _prompt_expanded(text: str, scope: Scope) -> str:
     for escape in ("%/", "%d", "%~"):
         text = text.replace(escape, scope.folder)
     text = text.replace("%n", scope.get("USER"))
