@@ -3,10 +3,9 @@ from hashlib import sha256
 
 from django.apps.registry import Apps
 from django.db import migrations, models
-from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def identify_devices(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+def identify_devices(apps: Apps, schema_editor: object) -> None:
     """Find each alert's device from its entry in the trail, or else from its name and time."""
     Alert, Device = apps.get_model("alerts", "Alert"), apps.get_model("devices", "Device")
     Entry = apps.get_model("trail", "Entry")
@@ -35,8 +34,6 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.AddField(
-            model_name="alert", name="device_id", field=models.UUIDField(null=True)
-        ),
+        migrations.AddField("alert", "device_id", models.UUIDField(null=True)),
         migrations.RunPython(identify_devices, migrations.RunPython.noop),
     ]

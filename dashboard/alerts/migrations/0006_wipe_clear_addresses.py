@@ -21,9 +21,8 @@ def wipe(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
             schema_editor.execute(f"VACUUM FULL {table}")
         return
     wiping.request()
-    with suppress(
-        wiping.NoRoom, OperationalError
-    ):  # The server starts, and a worker does it later.
+    # If this fails, the server still starts, and a worker does it later.
+    with suppress(wiping.NoRoom, OperationalError):
         wiping.wipe_free_space()
 
 

@@ -1,170 +1,106 @@
-import django.db.models.deletion
-import django.utils.timezone
+"""The first release's tables. Its databases and backups know them by this migration's name."""
+
+import uuid
+
 from django.db import migrations, models
+from django.utils import timezone
+
+ID = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
+KINDS = [("hook", "Hook"), ("server", "MCP server")]
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("devices", "0002_teams_and_reports"),
-    ]
-
     operations = [
-        migrations.AlterModelOptions(
-            name="invitation",
+        migrations.CreateModel(
+            name="Person",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("email", models.EmailField(max_length=254, unique=True)),
+                ("team", models.CharField(max_length=100, blank=True)),
+            ],
+            options={"verbose_name_plural": "people", "ordering": ["email"]},
+        ),
+        migrations.CreateModel(
+            name="Device",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("token_hash", models.CharField(max_length=64, unique=True)),
+                ("name", models.CharField(max_length=100)),
+                ("system", models.CharField(max_length=100, blank=True)),
+                ("version", models.CharField(max_length=40, blank=True)),
+                ("client_version", models.CharField(max_length=40, blank=True)),
+                ("enrolled_at", models.DateTimeField(auto_now_add=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
+                ("seen_at", models.DateTimeField(auto_now_add=True)),
+                ("policy_version", models.PositiveIntegerField(default=0)),
+                (
+                    "person",
+                    models.ForeignKey("devices.person", models.PROTECT, related_name="devices"),
+                ),
+                ("allows_commands", models.BooleanField(default=False)),
+                ("installation", models.JSONField(default=dict)),
+                ("problem", models.TextField(blank=True)),
+                ("behind", models.TextField(blank=True)),
+                ("checked_at", models.DateTimeField(null=True)),
+                ("faults", models.JSONField(default=list)),
+                ("host", models.CharField(max_length=100, blank=True)),
+                ("is_to_rotate", models.BooleanField(default=False)),
+                ("judged_policy", models.PositiveIntegerField(default=0)),
+                ("news", models.BigIntegerField(db_index=True, default=1)),
+                ("old_token_hash", models.CharField(max_length=64, blank=True, db_index=True)),
+                ("old_token_until", models.DateTimeField(null=True)),
+                ("retires_after", models.DurationField(null=True)),
+                ("revoked_for", models.CharField(max_length=200, blank=True)),
+                ("setup", models.JSONField(default=dict)),
+                ("skew", models.FloatField(null=True)),
+                ("spool", models.PositiveIntegerField(null=True)),
+                ("uninstalled_at", models.DateTimeField(null=True)),
+            ],
+            options={"ordering": ["-enrolled_at"]},
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                ("id", ID),
+                ("token_hash", models.CharField(max_length=64, unique=True)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "device",
+                    models.ForeignKey(
+                        "devices.device", models.PROTECT, null=True, related_name="invitations"
+                    ),
+                ),
+                (
+                    "person",
+                    models.ForeignKey(
+                        "devices.person", models.PROTECT, null=True, related_name="invitations"
+                    ),
+                ),
+                ("domain", models.CharField(max_length=200, blank=True)),
+                ("limit", models.PositiveIntegerField(default=1)),
+                ("purpose", models.CharField(max_length=100, blank=True)),
+                ("retires_after", models.DurationField(null=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
+                ("team", models.CharField(max_length=100, blank=True)),
+                ("used", models.PositiveIntegerField(default=0)),
+            ],
             options={"ordering": ["-id"]},
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="behind",
-            field=models.TextField(blank=True),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="checked_at",
-            field=models.DateTimeField(null=True),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="faults",
-            field=models.JSONField(default=list),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="host",
-            field=models.CharField(blank=True, max_length=100),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="is_to_rotate",
-            field=models.BooleanField(default=False),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="judged_policy",
-            field=models.PositiveIntegerField(default=0),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="news",
-            field=models.BigIntegerField(db_index=True, default=1),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="old_token_hash",
-            field=models.CharField(blank=True, db_index=True, max_length=64),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="old_token_until",
-            field=models.DateTimeField(null=True),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="retires_after",
-            field=models.DurationField(null=True),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="revoked_for",
-            field=models.CharField(blank=True, max_length=200),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="setup",
-            field=models.JSONField(default=dict),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="skew",
-            field=models.FloatField(null=True),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="spool",
-            field=models.PositiveIntegerField(null=True),
-        ),
-        migrations.AddField(
-            model_name="device",
-            name="uninstalled_at",
-            field=models.DateTimeField(null=True),
-        ),
-        migrations.AddField(
-            model_name="invitation",
-            name="domain",
-            field=models.CharField(blank=True, max_length=200),
-        ),
-        migrations.AddField(
-            model_name="invitation",
-            name="limit",
-            field=models.PositiveIntegerField(default=1),
-        ),
-        migrations.AddField(
-            model_name="invitation",
-            name="purpose",
-            field=models.CharField(blank=True, max_length=100),
-        ),
-        migrations.AddField(
-            model_name="invitation",
-            name="retires_after",
-            field=models.DurationField(null=True),
-        ),
-        migrations.AddField(
-            model_name="invitation",
-            name="revoked_at",
-            field=models.DateTimeField(null=True),
-        ),
-        migrations.AddField(
-            model_name="invitation",
-            name="team",
-            field=models.CharField(blank=True, max_length=100),
-        ),
-        migrations.AddField(
-            model_name="invitation",
-            name="used",
-            field=models.PositiveIntegerField(default=0),
-        ),
-        migrations.AlterField(
-            model_name="invitation",
-            name="person",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="invitations",
-                to="devices.person",
-            ),
         ),
         migrations.CreateModel(
             name="Item",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[("hook", "Hook"), ("server", "MCP server")], max_length=8
-                    ),
-                ),
+                ("id", ID),
+                ("kind", models.CharField(max_length=8, choices=KINDS)),
                 ("name", models.CharField(max_length=200)),
-                ("detail", models.CharField(blank=True, max_length=300)),
-                ("source", models.CharField(blank=True, max_length=1000)),
-                ("first_seen", models.DateTimeField(default=django.utils.timezone.now)),
+                ("detail", models.CharField(max_length=300, blank=True)),
+                ("source", models.CharField(max_length=1000, blank=True)),
+                ("first_seen", models.DateTimeField(default=timezone.now)),
                 ("gone_at", models.DateTimeField(null=True)),
                 (
                     "device",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="items",
-                        to="devices.device",
-                    ),
+                    models.ForeignKey("devices.device", models.CASCADE, related_name="items"),
                 ),
             ],
-            options={
-                "ordering": ["-first_seen", "name"],
-            },
+            options={"ordering": ["-first_seen", "name"]},
         ),
-        migrations.RunSQL("UPDATE devices_invitation SET used = 1 WHERE device_id IS NOT NULL"),
     ]

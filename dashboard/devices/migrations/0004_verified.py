@@ -8,16 +8,10 @@ def forget_check_times(apps: Apps, schema_editor: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("devices", "0003_fleet"),
-    ]
+    dependencies = [("devices", "0003_fleet")]
 
     operations = [
-        migrations.AddField(
-            model_name="device", name="unverified", field=models.JSONField(default=list)
-        ),
-        migrations.AddField(
-            model_name="device", name="verified_at", field=models.DateTimeField(null=True)
-        ),
+        migrations.AddField("device", "unverified", models.JSONField(default=list)),
+        migrations.AddField("device", "verified_at", models.DateTimeField(null=True)),
         migrations.RunPython(forget_check_times, migrations.RunPython.noop),
     ]

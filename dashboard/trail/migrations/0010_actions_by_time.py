@@ -18,9 +18,7 @@ COLUMNS = (
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("trail", "0009_audit_log"),
-    ]
+    dependencies = [("trail", "0009_audit_log")]
 
     operations = [
         *(migrations.RemoveIndex("action", f"action_by_{column}") for column in COLUMNS),

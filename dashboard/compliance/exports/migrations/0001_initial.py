@@ -1,51 +1,42 @@
 import uuid
 
-import django.utils.timezone
 from django.db import migrations, models
+from django.utils import timezone
+
+FORMATS = [
+    ("evidence", "Evidence pack"),
+    ("csv", "CSV"),
+    ("jsonl", "JSON Lines"),
+    ("ocsf", "OCSF 1.8"),
+]
+STATES = [
+    ("waiting", "Waiting"),
+    ("running", "Running"),
+    ("ready", "Ready"),
+    ("failed", "Failed"),
+    ("cancelled", "Cancelled"),
+    ("deleted", "Deleted"),
+    ("expired", "Expired"),
+    ("erased", "Deleted by an erasure"),
+    ("pruned", "Deleted by retention"),
+]
 
 
 class Migration(migrations.Migration):
-    initial = True
-
-    dependencies = []
-
     operations = [
         migrations.CreateModel(
             name="Export",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("actor", models.CharField(max_length=150)),
-                (
-                    "format",
-                    models.CharField(
-                        choices=[
-                            ("evidence", "Evidence pack"),
-                            ("csv", "CSV"),
-                            ("jsonl", "JSON Lines"),
-                            ("ocsf", "OCSF 1.8"),
-                        ],
-                        max_length=8,
-                    ),
-                ),
+                ("format", models.CharField(max_length=8, choices=FORMATS)),
                 ("filters", models.JSONField()),
                 ("since", models.BigIntegerField(null=True)),
-                ("asked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("asked_at", models.DateTimeField(default=timezone.now)),
                 (
                     "state",
                     models.CharField(
-                        choices=[
-                            ("waiting", "Waiting"),
-                            ("running", "Running"),
-                            ("ready", "Ready"),
-                            ("failed", "Failed"),
-                            ("cancelled", "Cancelled"),
-                            ("deleted", "Deleted"),
-                            ("expired", "Expired"),
-                            ("erased", "Deleted by an erasure"),
-                        ],
-                        db_index=True,
-                        default="waiting",
-                        max_length=9,
+                        max_length=9, choices=STATES, db_index=True, default="waiting"
                     ),
                 ),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
@@ -58,8 +49,6 @@ class Migration(migrations.Migration):
                 ("bytes", models.BigIntegerField(default=0)),
                 ("expires_at", models.DateTimeField(null=True)),
             ],
-            options={
-                "ordering": ["-asked_at"],
-            },
+            options={"ordering": ["-asked_at"]},
         ),
     ]

@@ -2,12 +2,11 @@ import re
 
 from django.apps.registry import Apps
 from django.db import migrations
-from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(PRIVATE KEY-----|\Z)\s*", re.DOTALL)
 
 
-def drop_keys(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+def drop_keys(apps: Apps, schema_editor: object) -> None:
     """A file that was pasted for its certificate may have held a private key too."""
     forwarders = apps.get_model("forwarding", "Forwarder").objects
     for pk, authority in list(forwarders.values_list("pk", "authority")):

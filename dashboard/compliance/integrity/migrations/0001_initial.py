@@ -1,31 +1,22 @@
-import django.utils.timezone
 from django.db import migrations, models
+from django.utils import timezone
+
+ID = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
 
 
 class Migration(migrations.Migration):
-    initial = True
-
-    dependencies = []
-
     operations = [
         migrations.CreateModel(
             name="Check",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", ID),
                 ("actor", models.CharField(max_length=150)),
-                ("asked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("asked_at", models.DateTimeField(default=timezone.now)),
                 ("percent", models.PositiveSmallIntegerField(default=0)),
                 ("finished_at", models.DateTimeField(null=True)),
                 ("entries", models.BigIntegerField(default=0)),
                 ("fault", models.TextField(blank=True)),
             ],
-            options={
-                "ordering": ["-id"],
-            },
+            options={"ordering": ["-id"]},
         ),
     ]

@@ -1,35 +1,31 @@
-import django.core.validators
-import django.db.models.deletion
-import django.utils.timezone
+from django.core import validators
 from django.db import migrations, models
+from django.utils import timezone
+
+ID = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
+DAYS_VALIDATORS = [validators.MinValueValidator(1), validators.MaxValueValidator(18000)]
+STATES = [
+    ("searching", "Searching"),
+    ("previewed", "Not erased yet"),
+    ("erasing", "Erasing"),
+    ("wiping", "Clearing the database file"),
+    ("remains", "Action needed"),
+    ("done", "Erased"),
+]
 
 
 class Migration(migrations.Migration):
-    initial = True
-
-    dependencies = [
-        ("devices", "0003_fleet"),
-    ]
+    dependencies = [("devices", "0003_fleet")]
 
     operations = [
         migrations.CreateModel(
             name="Retention",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", ID),
                 (
                     "days",
                     models.PositiveIntegerField(
-                        default=400,
-                        validators=[
-                            django.core.validators.MinValueValidator(1),
-                            django.core.validators.MaxValueValidator(18000),
-                        ],
-                        verbose_name="days to keep",
+                        "days to keep", default=400, validators=DAYS_VALIDATORS
                     ),
                 ),
             ],
@@ -37,28 +33,15 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Erasure",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", ID),
                 ("sealed", models.TextField(blank=True)),
                 ("reason", models.CharField(max_length=500)),
                 ("actor", models.CharField(max_length=150)),
-                ("asked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("asked_at", models.DateTimeField(default=timezone.now)),
                 (
                     "state",
                     models.CharField(
-                        choices=[
-                            ("searching", "Searching"),
-                            ("previewed", "Previewed"),
-                            ("erasing", "Erasing"),
-                            ("done", "Done"),
-                        ],
-                        db_index=True,
-                        default="searching",
-                        max_length=9,
+                        max_length=9, choices=STATES, db_index=True, default="searching"
                     ),
                 ),
                 ("percent", models.PositiveSmallIntegerField(default=0)),
@@ -68,43 +51,28 @@ class Migration(migrations.Migration):
                 (
                     "person",
                     models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="devices.person",
+                        "devices.person", models.PROTECT, null=True, related_name="+"
                     ),
                 ),
             ],
-            options={
-                "ordering": ["-id"],
-            },
+            options={"ordering": ["-id"]},
         ),
         migrations.CreateModel(
             name="Hold",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", ID),
                 ("reason", models.CharField(max_length=300)),
                 ("starts_at", models.DateTimeField(null=True)),
                 ("ends_at", models.DateTimeField(null=True)),
                 ("placed_by", models.CharField(max_length=150)),
-                ("placed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("placed_at", models.DateTimeField(default=timezone.now)),
                 (
                     "person",
                     models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="holds",
-                        to="devices.person",
+                        "devices.person", models.PROTECT, null=True, related_name="holds"
                     ),
                 ),
             ],
-            options={
-                "ordering": ["id"],
-            },
+            options={"ordering": ["id"]},
         ),
     ]

@@ -1,16 +1,14 @@
-import django.db.models.deletion
-import django.utils.timezone
 from django.db import migrations, models
+from django.utils import timezone
 
-import dashboard.policies.grants.models
+from dashboard.policies.grants.models import new_key
+
+STATES = [(each, each.title()) for each in ("waiting", "granted", "declined", "revoked")]
+SCOPES = [("once", "Once"), ("person", "Person"), ("project", "Project")]
 
 
 class Migration(migrations.Migration):
-    initial = True
-
-    dependencies = [
-        ("devices", "0003_fleet"),
-    ]
+    dependencies = [("devices", "0003_fleet")]
 
     operations = [
         migrations.CreateModel(
@@ -19,58 +17,30 @@ class Migration(migrations.Migration):
                 (
                     "key",
                     models.CharField(
-                        default=dashboard.policies.grants.models.new_key,
-                        max_length=16,
-                        primary_key=True,
-                        serialize=False,
+                        max_length=16, default=new_key, primary_key=True, serialize=False
                     ),
                 ),
-                ("action", models.CharField(db_index=True, max_length=32)),
+                ("action", models.CharField(max_length=32, db_index=True)),
                 ("reference", models.CharField(max_length=16)),
                 ("about", models.CharField(max_length=300)),
                 ("reason", models.TextField()),
                 ("rules", models.JSONField()),
-                ("call", models.CharField(blank=True, max_length=64)),
-                ("project", models.CharField(blank=True, max_length=200)),
-                ("asked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("call", models.CharField(max_length=64, blank=True)),
+                ("project", models.CharField(max_length=200, blank=True)),
+                ("asked_at", models.DateTimeField(default=timezone.now)),
                 ("changed_at", models.DateTimeField(auto_now=True, db_index=True)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("waiting", "Waiting"),
-                            ("granted", "Granted"),
-                            ("declined", "Declined"),
-                            ("revoked", "Revoked"),
-                        ],
-                        default="waiting",
-                        max_length=8,
-                    ),
-                ),
-                (
-                    "scope",
-                    models.CharField(
-                        blank=True,
-                        choices=[("once", "Once"), ("person", "Person"), ("project", "Project")],
-                        max_length=8,
-                    ),
-                ),
+                ("state", models.CharField(max_length=8, choices=STATES, default="waiting")),
+                ("scope", models.CharField(max_length=8, choices=SCOPES, blank=True)),
                 ("until", models.DateTimeField(db_index=True)),
-                ("answered_by", models.CharField(blank=True, max_length=150)),
+                ("answered_by", models.CharField(max_length=150, blank=True)),
                 ("answered_at", models.DateTimeField(null=True)),
-                ("revoked_by", models.CharField(blank=True, max_length=150)),
+                ("revoked_by", models.CharField(max_length=150, blank=True)),
                 ("note", models.TextField(blank=True)),
                 (
                     "device",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="requests",
-                        to="devices.device",
-                    ),
+                    models.ForeignKey("devices.device", models.PROTECT, related_name="requests"),
                 ),
             ],
-            options={
-                "ordering": ["-asked_at"],
-            },
+            options={"ordering": ["-asked_at"]},
         ),
     ]
