@@ -1,7 +1,9 @@
-"""What the first release stored opens whole. Everything here is made by that release's code."""
+"""What each release stored opens whole. Everything here is made by that release's code."""
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -69,12 +71,12 @@ SHOWN = {
 }
 
 
-@pytest.fixture(scope="module")
-def made(tmp_path_factory):
-    folder, secret = tmp_path_factory.mktemp("first-release"), fake_secret()[1]
+@pytest.fixture(scope="module", params=release.RELEASES.values(), ids=release.RELEASES)
+def made(request, tmp_path_factory):
+    folder, secret = tmp_path_factory.mktemp("release"), fake_secret()[1]
     with (
         Receiver(folder, Network(), free_port()) as webhook,
-        release.old_server(folder / "server", DATABASE_URL="") as old,
+        release.old_server(folder / "server", commit=request.param, DATABASE_URL="") as old,
     ):
         for role in ("admin", "auditor"):
             old.add_user(role)
@@ -89,6 +91,7 @@ def made(tmp_path_factory):
         entries = old.entries()
         old.run("backup", "--output", folder / "backup.zip")
         yield SimpleNamespace(
+            commit=request.param,
             data=old.data,
             pack=folder / "pack.zip",
             backup=folder / "backup.zip",
@@ -131,6 +134,25 @@ def test_its_data_folder_is_served(made, tmp_path):
         assert_whole(server, made)
 
 
+def test_each_follower_starts_where_the_release_had_got_to(made, tmp_path):
+    """Starting earlier would raise alerts twice, and starting later would miss some."""
+    server = Server(tmp_path, DATABASE_URL="")
+    shutil.copytree(made.data, server.data, ignore=shutil.ignore_patterns("run"))
+    with closing(sqlite3.connect(server.data / "hookwatch.sqlite3")) as database:
+        [(size, derivation)] = database.execute("SELECT size, derivation FROM trail_head")
+        reached = dict(database.execute("SELECT name, seq FROM alerts_cursor"))
+    assert 0 < reached["alerts"] < size
+
+    server.run("migrate")
+
+    with closing(sqlite3.connect(server.data / "hookwatch.sqlite3")) as database:
+        cursors = set(database.execute("SELECT name, seq, version FROM trail_cursor"))
+    assert cursors == {
+        ("rows", size, derivation),
+        *((name, seq, 0) for name, seq in reached.items()),
+    }
+
+
 @pytest.mark.parametrize("into", ["SQLite", "PostgreSQL"])
 def test_its_backup_is_restored(made, tmp_path, into):
     url = postgres.shared().new_database() if into == "PostgreSQL" else ""
@@ -151,7 +173,9 @@ def test_an_auditor_who_kept_its_verifier_can_verify_a_new_pack(made, tmp_path):
     server.run("export", "--format=evidence", "--output", pack := tmp_path / "pack.zip")
 
     program = "import sys; from dashboard.proofs.main import main; sys.exit(main())"
-    done = release.python("-c", program, pack, "--key", made.key, "--since", made.pack)
+    done = release.python(
+        "-c", program, pack, "--key", made.key, "--since", made.pack, commit=made.commit
+    )
 
     assert "Consistent" in done.stdout
 

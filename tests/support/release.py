@@ -14,6 +14,7 @@ from tests.support.device import Device
 from tests.support.server import CHECKOUT, Server
 
 FIRST_RELEASE, SECOND_RELEASE = "26146a9", "519b4ca"
+RELEASES = {"0.1": FIRST_RELEASE, "0.2.0": SECOND_RELEASE}
 
 
 @cache
@@ -30,19 +31,23 @@ def source(commit=FIRST_RELEASE):
     return folder
 
 
-def python(*arguments, stdin="", check=True):
-    """Run Python where `collector` and `dashboard` are the first release's."""
+def python(*arguments, stdin="", check=True, commit=FIRST_RELEASE):
+    """Run Python where `collector` and `dashboard` are that release's."""
     done = subprocess.run(
-        [sys.executable, *arguments], input=stdin, cwd=source(), capture_output=True, text=True
+        [sys.executable, *arguments],
+        input=stdin,
+        cwd=source(commit),
+        capture_output=True,
+        text=True,
     )
     assert not (check and done.returncode), done.stdout + done.stderr
     return done
 
 
-def old_server(folder, network=None, **env):
+def old_server(folder, network=None, commit=FIRST_RELEASE, **env):
     """`Server(folder)` then stands for the same server after an upgrade."""
-    program = [sys.executable, source() / "manage.py"]
-    return Server(folder, network, program, PYTHONPATH=str(source()), **env)
+    program = [sys.executable, source(commit) / "manage.py"]
+    return Server(folder, network, program, PYTHONPATH=str(source(commit)), **env)
 
 
 def old_device(home, network=None, commit=FIRST_RELEASE):
