@@ -1,4 +1,4 @@
-"""Time a backlog's way from 200 devices into the trail, beside bare inserts of the same entries."""
+"""Time a backlog's way from 200 devices into the feed, beside bare inserts of the same entries."""
 
 import argparse
 import asyncio
@@ -39,7 +39,11 @@ def main() -> int:
         for sender, lines in zip(senders, fleet.work(MAX_BATCH_EVENTS), strict=False):
             sender.prepare(iter([list(enumerate(lines, 1))]))
         events = history.PEOPLE * MAX_BATCH_EVENTS
-        rate = events / asyncio.run(drain(senders))
+        cookie, started = server.cookie(), time.monotonic()
+        asyncio.run(drain(senders))
+        while "<dt>Rows</dt><dd>Up to date" not in server.get("/status/", cookie):
+            time.sleep(0.1)
+        rate = events / (time.monotonic() - started)
         server.stop()
         bare, bytes_per_entry = json.loads(server.shell(_BARE))
     print(f"{events:,} events drained at {rate:,.0f} a second")
@@ -48,8 +52,8 @@ def main() -> int:
     return 0 if rate >= LEAST_PER_SECOND else 1
 
 
-async def drain(senders: list[Sender]) -> float:
-    """The seconds until every device has its receipt."""
+async def drain(senders: list[Sender]) -> None:
+    """Return once every device has its receipt. The rows follow."""
     started, waiting = time.monotonic(), iter(senders)
 
     async def one_after_another() -> None:
@@ -57,7 +61,6 @@ async def drain(senders: list[Sender]) -> float:
             await sender.send_all(started, every=0)
 
     await asyncio.gather(*(one_after_another() for _ in range(AT_ONCE)))
-    return time.monotonic() - started
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ class Sender:
 
 @dataclass
 class Feed:
-    """What an open page asks of the server: its rows, its pulse, and its counts."""
+    """What an open page asks of the server: its rows, its versions, and its counts."""
 
     port: int
     cookie: str
@@ -72,8 +72,8 @@ class Feed:
 
     async def watch(self) -> None:
         page = await fetch(self.port, f"GET /?{self.query}", {"Cookie": self.cookie})
-        async with self._socket("/live/") as rows, self._socket("/live/pulse/") as pulse:
-            await asyncio.gather(self._follow(rows, page.decode()), self._count(pulse))
+        async with self._socket("/live/") as rows, self._socket("/live/versions/") as versions:
+            await asyncio.gather(self._follow(rows, page.decode()), self._count(versions))
 
     def _socket(self, path: str) -> connect:
         return connect(
@@ -99,11 +99,11 @@ class Feed:
             html = str(await socket.recv())
 
     async def _count(self, socket: ClientConnection) -> NoReturn:
-        pulse = {"actions": 0}
+        versions = {"actions": 0}
         while True:
-            await socket.send(json.dumps(pulse))
-            before, pulse = pulse, json.loads(await socket.recv())
-            if grown := (pulse["actions"] or 0) - (before["actions"] or 0):
+            await socket.send(json.dumps(versions))
+            before, versions = versions, json.loads(await socket.recv())
+            if grown := (versions["actions"] or 0) - (before["actions"] or 0):
                 started = time.monotonic()
                 await fetch(self.port, f"GET /feed/activity/?{self.query}", {"Cookie": self.cookie})
                 pace = FLOOD_PACE_SECONDS if grown >= FLOOD_ENTRIES else PACE_SECONDS

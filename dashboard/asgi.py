@@ -14,12 +14,12 @@ from channels.sessions import CookieMiddleware  # noqa: E402
 
 from dashboard.api.routes import routes as api_routes  # noqa: E402
 from dashboard.console.feed.consumer import FeedConsumer  # noqa: E402
-from dashboard.console.feed.pulse import PulseConsumer  # noqa: E402
+from dashboard.console.feed.versions import VersionsConsumer  # noqa: E402
 
 http_routes = [*api_routes, re_path("", pages)]
 socket_routes = [
     path("live/", CookieMiddleware(FeedConsumer.as_asgi())),
-    path("live/pulse/", CookieMiddleware(PulseConsumer.as_asgi())),
+    path("live/versions/", CookieMiddleware(VersionsConsumer.as_asgi())),
     re_path("", WebsocketDenier.as_asgi()),
 ]
 application = ProtocolTypeRouter(

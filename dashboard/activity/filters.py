@@ -64,7 +64,7 @@ class PeriodForm(forms.Form):
     Their cleaned values are for links, so a word such as "yesterday" is replaced by its date.
     """
 
-    def __init__(self, data: Mapping[str, object], *, zone: str = "") -> None:
+    def __init__(self, data: Mapping[str, object] | None, *, zone: str = "") -> None:
         super().__init__(data)
         self.usual_zone = zone
         self.period = Period()

@@ -6,7 +6,7 @@ under way for as long as that cursor exists, so one that is killed is resumed by
 
 from collections.abc import Callable
 
-from django.db.models import Q
+from django.db.models import Model, Q, QuerySet
 
 from dashboard.activity import tallies
 from dashboard.activity.actions import REMARKS, Link, RowsUpdate
@@ -60,9 +60,12 @@ def start() -> None:
 
 
 def is_outdated() -> bool:
-    is_current = Cursor.objects.filter(name=ROWS.name, version=DERIVATION).exists()
+    if not Cursor.objects.filter(name=ROWS.name, version=DERIVATION).exists():
+        return True
+    if is_running() or Skip.objects.filter(part=Skip.COUNTS).exists():
+        return False  # Counts are then expected to be missing.
     has_new_filter = not all(Tally.objects.filter(facet=name).exists() for name in FACETS)
-    return not is_current or (has_new_filter and Action.objects.exists())
+    return has_new_filter and Action.objects.exists()
 
 
 def is_running() -> bool:
@@ -73,9 +76,9 @@ def run(progress: Callable[[int, int], None] = lambda done, total: None) -> None
     """Finish the rebuild that is under way, if there is one. The caller holds the job's lock."""
     while is_running():
         ROWS.catch_up()  # New events come first.
-        is_unfinished = REPLAY.step()
-        progress(reached := REPLAY.position(), ROWS.position() if is_unfinished else reached)
-        if not is_unfinished:
+        end, has_more = ROWS.position(), REPLAY.step()
+        progress(reached := REPLAY.position(), end)
+        if not has_more and reached >= end:  # It may just have been started again.
             _repair()
             with log.writing():
                 if Cursor.objects.filter(name=REPLAY.name, seq=reached).delete()[0]:
@@ -96,13 +99,14 @@ def _repair() -> None:
     remarks = reading.of_kind(*REMARKS).filter(seq__lt=ROWS.position()).only("seq")
     for entries in reading.in_steps(remarks):
         derive_now([entry.seq for entry in entries], is_rebuild=True)
-    for orphans in (
+    queries: list[QuerySet[Model]] = [
         Action.objects.filter(entries=None),
         Words.objects.exclude(pk__in=Action.objects.values("id")),
         Session.objects.filter(first_seq=None),
         Turn.objects.filter(first_seq=None),
         FirstTouch.objects.exclude(session__in=Session.objects.values("key")),
-    ):
+    ]
+    for orphans in queries:
         for pk in list(orphans.values_list("pk", flat=True)):
             with followers.excluded():
                 orphans.filter(pk=pk).delete()

@@ -1,4 +1,4 @@
-"""Keep alerts true to what remains after pruning or an erasure. The caller has locked the head."""
+"""Remove pruned or erased actions from alerts and messages. The caller holds the trail's lock."""
 
 from datetime import datetime
 
@@ -12,7 +12,7 @@ from dashboard.alerts.raising import MAX_TEXT
 
 
 def forget_actions(keys: list[str]) -> None:
-    """An alert goes with the last of its actions."""
+    """An alert that has no actions left is deleted."""
     occurrences = Occurrence.objects.filter(action__in=keys)
     alerts = list(Alert.objects.filter(pk__in=occurrences.values("alert")))
     occurrences.delete()

@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 Source = Callable[[list[Action]], Iterable[Detection | BlockedEffect]]
 
 CHECK_SECONDS = 5
-PATIENCE_SECONDS = 10  # A restart is no outage.
+PATIENCE_SECONDS = 10  # Shorter trouble, such as a restart, is not reported.
 LONGEST_LAG_SECONDS = 60
 SKIP_TITLES = {
     Skip.HEADERS: "An event was stored with an incomplete header",
@@ -106,7 +106,7 @@ def _report_skips() -> None:
 
 
 async def watch_pipeline() -> None:
-    """One report for each outage. One that the database cannot take is kept until it can."""
+    """Report each outage once. If the database is down, the report waits for it."""
     since, is_noted = time.monotonic(), False
     unreported: dict[str, str] = {}
     while not is_cancelled():

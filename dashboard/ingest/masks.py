@@ -1,4 +1,4 @@
-"""Keep an erased secret out of the events that were still on their way."""
+"""Mask an erased secret in events that arrive after its erasure."""
 
 import re
 from collections.abc import Iterable
@@ -8,12 +8,18 @@ from django.utils import timezone
 
 from dashboard.ingest.models import Mask
 from dashboard.trail import keys
-from dashboard.trail.masks import MASK as MASK
-from dashboard.trail.masks import OPENING_BYTES, START_BYTES, ErasedSecrets, keyed_hash, spelled
+from dashboard.trail.masks import (
+    MASK,
+    OPENING_BYTES,
+    START_BYTES,
+    ErasedSecrets,
+    keyed_hash,
+    spelled,
+)
 from dashboard.trail.models import milliseconds_of
 
-# Events that happen this long after an erasure are masked too. Without an end, an admin could
-# blind the trail for good. What users type is masked for ever.
+# Events that happen this long after an erasure are masked too. Without a limit, an admin could
+# hide a word from the trail for good. Text that users type is masked without limit.
 LIFE = timedelta(days=7)
 
 _DEVICE_TIME = re.compile(rb'"time": ?(\d{1,16})')
@@ -42,7 +48,7 @@ class Masks:
         self._ends = [milliseconds_of(mask.until) for mask in self._erased.masks]
         self._now = milliseconds_of(timezone.now())
 
-    def over(self, line: bytes) -> bytes:
+    def apply(self, line: bytes) -> bytes:
         if not self._ends:
             return line
         happened = min([self._now, *map(int, _DEVICE_TIME.findall(line))])

@@ -18,7 +18,7 @@ class Receipt(models.Model):
 
 
 class Mask(models.Model):
-    """Knows one spelling of an erased secret again, without holding it."""
+    """A keyed hash of one spelling of an erased secret, used to mask it in later text."""
 
     start = models.BinaryField()  # Its first few bytes, which say where to look.
     length = models.PositiveIntegerField()

@@ -41,21 +41,21 @@ class DeviceClock:
     enrolled_at: int
     batch_skew: int | None  # The first release sends none, and nor does a push to Redis.
     reported_skew: int
-    checked_at: int  # The check that came with that report.
+    checked_at: int  # When the device last reported a check.
 
     @classmethod
-    def read(cls, device: Device, delivery: Batch, server: ServerClock) -> Self:
+    def read(cls, device: Device, batch: Batch, server: ServerClock) -> Self:
         return cls(
             server,
-            received_at=delivery.received_at or server.now,
+            received_at=batch.received_at or server.now,
             enrolled_at=milliseconds_of(device.enrolled_at),
-            batch_skew=delivery.skew,
+            batch_skew=batch.skew,
             reported_skew=round((device.skew or 0) * 1000),
             checked_at=milliseconds_of(device.checked_at or device.enrolled_at),
         )
 
     def timing(self, time: int | None) -> Timing:
-        """The first possible reading of an event's own `time`, or else the time of its arrival."""
+        """Correct `time` by the likeliest skew that makes it possible, or use the arrival time."""
         if time is None:
             return Timing(self.received_at, TimedBy.ARRIVAL)
         if self.server.is_behind:
@@ -68,7 +68,7 @@ class DeviceClock:
         return Timing(self.received_at, TimedBy.ARRIVAL)
 
     def _likely_skews(self, time: int) -> list[int]:
-        """The likeliest is first. The clock may have been set since the event, or the report."""
+        """The likeliest comes first. The clock may have been set since the event or the report."""
         if self.batch_skew is None:
             looks_right = abs(time - self.received_at) <= CLOCK_TOLERANCE
             skews = [0] if looks_right else [self.reported_skew, 0]

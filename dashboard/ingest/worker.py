@@ -22,23 +22,23 @@ logger = logging.getLogger(__name__)
 
 NAME = f"{socket.gethostname()}-{os.getpid()}"
 BATCHES_PER_READ = 200
-BUSY_SECONDS = 0.1  # When batches keep coming, a commit for this much time's worth is cheaper.
+BUSY_SECONDS = 0.1  # While batches keep coming, they are gathered this long for one commit.
 BYTES_PER_COMMIT = 1024 * 1024  # Short transactions let a sign-in or a publication in between.
 
 
 async def run() -> None:
-    most = 1
+    limit = 1
     while not is_cancelled():
         try:
             await _beat()
-            deliveries = await queue.take(NAME, most)
+            batches = await queue.take(NAME, limit)
             started = time.monotonic()
-            await store(deliveries)
-            if 1 < len(deliveries) < most:
+            await store(batches)
+            if 1 < len(batches) < limit:
                 await asyncio.sleep(started + BUSY_SECONDS - time.monotonic())
-            if deliveries:  # Hold little more than a commit's worth, so other workers can help.
-                largest = max(len(each.data) for each in deliveries)
-                most = min(2 * BYTES_PER_COMMIT // (largest + 1) + 1, BATCHES_PER_READ)
+            if batches:  # Hold little more than a commit's worth, so other workers can help.
+                largest = max(len(each.data) for each in batches)
+                limit = min(2 * BYTES_PER_COMMIT // (largest + 1) + 1, BATCHES_PER_READ)
         except RedisError as error:
             logger.warning("Waiting for Redis: %s", error)
             await asyncio.sleep(0.5)
@@ -49,23 +49,23 @@ async def run() -> None:
             await asyncio.sleep(1)
 
 
-async def store(deliveries: list[queue.Batch]) -> None:
+async def store(batches: list[queue.Batch]) -> None:
     group, size = [], 0
-    for delivery in deliveries:
-        group.append(delivery)
-        size += len(delivery.data)
-        if size >= BYTES_PER_COMMIT or delivery is deliveries[-1]:
+    for batch in batches:
+        group.append(batch)
+        size += len(batch.data)
+        if size >= BYTES_PER_COMMIT or batch is batches[-1]:
             await _commit(group)
             group, size = [], 0
 
 
 async def _commit(group: list[queue.Batch]) -> None:
-    """If a batch defeats us, find it by halving, so that it holds up no other device."""
+    """If a batch cannot be stored, find it by halving, so that it delays no other device."""
     try:
         receipts = await in_database(store_batches, group)
     except Exception as error:
         if isinstance(error, DatabaseError) and not isinstance(error, DataError):
-            raise  # The database's trouble, not a batch's.
+            raise  # The database has failed, and no batch is to blame.
         if len(group) > 1:
             await _commit(group[: len(group) // 2])
             await _commit(group[len(group) // 2 :])
@@ -78,12 +78,12 @@ async def _commit(group: list[queue.Batch]) -> None:
         )
         await queue.drop([group[0].id])
     else:
-        await _beat()  # Before room is made, so that a full Redis is noticed.
+        await _beat()  # Before confirming frees memory, so that a full Redis is noticed.
         await queue.confirm(receipts)
 
 
 async def _beat() -> None:
-    """A full Redis refuses the heartbeat, and it is only by going on that the worker drains it."""
+    """A full Redis refuses the heartbeat. The worker must carry on, in order to drain it."""
     try:
         await queue.beat(NAME)
     except OutOfMemoryError:

@@ -1,1 +1,1 @@
-"""The append-only record: entries, the Merkle tree and the keys."""
+"""The append-only record: entries, the Merkle tree, the keys, and the followers' cursors."""

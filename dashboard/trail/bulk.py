@@ -20,14 +20,14 @@ def _quoted(columns: Iterable[str]) -> str:
 
 
 def rows(query: models.QuerySet[Any, Any]) -> list[Row]:
-    """The driver's own values for a `values_list`."""
+    """Run a `values_list` query, and return the driver's values without conversion."""
     return [row for chunk in query.query.get_compiler("default").execute_sql() for row in chunk]
 
 
 def insert(
     model: type[models.Model], columns: Sequence[str], rows: Iterable[Row], tail: str = ""
 ) -> None:
-    """`rows` hold only what the driver takes as it is, and no two have the same key."""
+    """The values must need no conversion for the driver, and the rows' keys must differ."""
     if not (rows := list(rows)):
         return
     table, names = f'"{model._meta.db_table}"', _quoted(columns)

@@ -1,4 +1,4 @@
-"""What users type passes the same redaction and erasure masks as events, before it is stored."""
+"""Redact secrets, and mask erased ones, in the text that users type, before it is stored."""
 
 from functools import cache
 from typing import Any, TypeVar, cast

@@ -1,4 +1,4 @@
-"""How far the server's clock is believed. What is deleted by a wrong clock cannot be brought back.
+"""Decide how far to trust the server's clock, because a wrong one could delete data for good.
 
 A clock that has jumped ahead looks the same as a server that was off, so both are treated alike.
 The *believed* time follows the clock only while a worker is running. It catches up on a short gap
@@ -21,16 +21,16 @@ from dashboard.trail.models import Head, milliseconds_of, moment_of
 
 VERSION = 1
 LONGEST_GAP = timedelta(days=4)  # A server may be off for a long weekend.
-LONGEST_STEP = timedelta(minutes=2)  # A worker looks at the clock once a minute.
+LONGEST_STEP = timedelta(minutes=2)  # A worker checks the clock once a minute.
 CATCH_UP_RATE = 60  # An hour a minute, so that little is lost before NTP corrects a small jump.
 
 
 @dataclass(frozen=True)
 class Clock:
-    """What is remembered between two looks. The times are in milliseconds."""
+    """The state that is kept between two checks. The times are in milliseconds."""
 
     believed: int
-    seen: int  # What the clock said at the last look.
+    seen: int  # What the clock said at the last check.
     first_in_doubt: int | None = None  # The first entry that was logged during the present doubt.
     reported: str = ""  # The title of the alert for the present trouble.
     behind_until: int = 0  # When a clock that was behind was last put right.
@@ -44,17 +44,17 @@ class Clock:
         return self.gap > LONGEST_GAP
 
     def advanced(self) -> Self:
-        """As it stands after a worker's look."""
+        """Return the state after a worker's next check."""
         shown = milliseconds_of(timezone.now())
         step = min(max(shown - self.seen, 0), LONGEST_STEP // timedelta(milliseconds=1))
         was_behind = moment_of(self.seen) + LONGEST_STEP < moment_of(self.believed)
         behind_until = shown if was_behind else min(self.behind_until, shown)
-        looked = replace(self, seen=shown, behind_until=behind_until)
+        checked = replace(self, seen=shown, behind_until=behind_until)
         if self.is_in_doubt:
-            return replace(looked, believed=self.believed + step)
+            return replace(checked, believed=self.believed + step)
         # It never falls, or a clock that was reset to 1970 would seem to jump when it is put right.
         believed = max(self.believed, min(shown, self.believed + step * CATCH_UP_RATE))
-        return replace(looked, believed=believed, first_in_doubt=None)
+        return replace(checked, believed=believed, first_in_doubt=None)
 
 
 def now() -> datetime:
@@ -65,7 +65,7 @@ def now() -> datetime:
 def time_for_entries(head: Head, happened: Iterable[int | None]) -> int:
     """The trail's time can never go back, so it does not follow a clock that is in doubt.
 
-    It does go as far as the events' own times, where the server's clock has passed those too.
+    It does advance to an event's own time, if the server's clock has passed that too.
     The caller has locked the head.
     """
     clock, shown = read(head), timezone.now()
@@ -79,7 +79,7 @@ def time_for_entries(head: Head, happened: Iterable[int | None]) -> int:
 
 
 def read(head: Head | None = None) -> Clock:
-    """Until a worker has looked, as after a restore, it goes by the trail's latest entry."""
+    """Before a worker's first check, as after a restore, the latest entry gives the time."""
     try:
         return Clock(**json.loads(path().read_bytes())["clock"])
     except (FileNotFoundError, ValueError):

@@ -1,4 +1,4 @@
-"""The server's keys. They are files, so that the database alone is not enough to forge with."""
+"""The server's keys. They are files, so access to the database is not enough to sign anything."""
 
 import json
 import secrets
@@ -28,7 +28,7 @@ def policy_key() -> Ed25519PrivateKey:
 
 
 def seal(secret: str) -> str:
-    """For a secret that the database must hold, and that the server must be able to read again."""
+    """Encrypt a secret that the database must hold and the server must be able to read."""
     return Fernet(read(SEALING)).encrypt(secret.encode()).decode()
 
 

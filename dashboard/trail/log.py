@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from django.db import transaction
 from django.utils.functional import cached_property
 
+from collector.model import Json
 from dashboard.core import notifications
 from dashboard.core.files import locked
 from dashboard.proofs import merkle
@@ -19,7 +19,7 @@ from dashboard.trail.cleaning import cleaned
 from dashboard.trail.masks import ErasedSecrets
 from dashboard.trail.models import DEVICE_KINDS, Entry, Head
 
-# The actor, where it is not a user. No user can have such a name.
+# Actors that are not users. No user can have such a name.
 COMMAND_LINE, SERVER = "(command line)", "(server)"
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
@@ -30,7 +30,7 @@ class NewEntry:
     """What a writer supplies for one entry."""
 
     kind: str
-    body: dict[str, Any]
+    body: Json
     subject: str = ""
     device: str = ""
     action: list[str] = field(default_factory=list)
@@ -53,22 +53,22 @@ def writing() -> Iterator[Head]:
 
 
 def unaltered() -> AbstractContextManager[None]:
-    """For a long read. The trail goes on growing, but nothing is pruned or erased meanwhile."""
+    """A lock for a long read. The trail may grow, but nothing is pruned, erased or rebuilt."""
     return locked("trail", shared=True)
 
 
-def altering(*, wait: bool = True) -> AbstractContextManager[None]:
-    return locked("trail", wait=wait)
+def altering() -> AbstractContextManager[None]:
+    return locked("trail")
 
 
-def append(records: Sequence[NewEntry]) -> None:
+def append(new_entries: Sequence[NewEntry]) -> None:
     """Commit entries and grow the tree. Followers derive everything else afterwards."""
-    if not records:
+    if not new_entries:
         return
     with writing() as head:
-        records = _without_secrets(records)
-        head.at = clock.time_for_entries(head, (record.time for record in records))
-        entries = [_entry(record, seq, head.at) for seq, record in enumerate(records, head.size)]
+        new_entries = _without_secrets(new_entries)
+        head.at = clock.time_for_entries(head, (new.time for new in new_entries))
+        entries = [_entry(new, seq, head.at) for seq, new in enumerate(new_entries, head.size)]
         bulk.save(entries)
         tree.grow(head.size, [merkle.leaf_hash(bytes(entry.header)) for entry in entries])
         head.size += len(entries)
@@ -76,7 +76,9 @@ def append(records: Sequence[NewEntry]) -> None:
         transaction.on_commit(notifications.notify)
 
 
-def log_change(kind: str, *, actor: str, subject: str = "", device: str = "", **facts: Any) -> None:
+def log_change(
+    kind: str, *, actor: str, subject: str = "", device: str = "", **facts: object
+) -> None:
     """Record what a user or the server did."""
     append([NewEntry(kind, {"actor": actor, **facts}, subject=subject, device=device)])
 
@@ -85,32 +87,32 @@ def size() -> int:
     return Head.objects.get().size
 
 
-def _without_secrets(records: Sequence[NewEntry]) -> Sequence[NewEntry]:
-    """Devices redact their events, and ingest masks them. Any other entry may quote a user."""
-    if all(record.kind in DEVICE_KINDS for record in records):
-        return records
+def _without_secrets(new_entries: Sequence[NewEntry]) -> Sequence[NewEntry]:
+    """Devices redact their events, and ingest masks them. Other entries may hold typed text."""
+    if all(new.kind in DEVICE_KINDS for new in new_entries):
+        return new_entries
     erased = ErasedSecrets()
 
-    def clean(record: NewEntry) -> NewEntry:
-        # An erasure cannot hide which user did something.
-        actor = {"actor": record.body["actor"]} if "actor" in record.body else {}
-        return replace(record, body=cleaned(record.body, erased) | actor)
+    def clean(new: NewEntry) -> NewEntry:
+        # The actor is exempt, so that no erasure can hide which user did something.
+        actor = {"actor": new.body["actor"]} if "actor" in new.body else {}
+        return replace(new, body=cleaned(new.body, erased) | actor)
 
-    return [record if record.kind in DEVICE_KINDS else clean(record) for record in records]
+    return [new if new.kind in DEVICE_KINDS else clean(new) for new in new_entries]
 
 
-def _entry(record: NewEntry, seq: int, at: int) -> Entry:
+def _entry(new: NewEntry, seq: int, at: int) -> Entry:
     salt = os.urandom(SALT_BYTES)
     header = Header(
         seq=seq,
         at=at,
-        kind=record.kind,
-        body=commitment(salt, record.data),
-        subject=record.subject,
-        device=record.device,
-        action=record.action,
-        rules=record.rules,
-        severity=record.severity,
-        verdict=record.verdict,
+        kind=new.kind,
+        body=commitment(salt, new.data),
+        subject=new.subject,
+        device=new.device,
+        action=new.action,
+        rules=new.rules,
+        severity=new.severity,
+        verdict=new.verdict,
     )
-    return Entry(seq, at, record.kind, header.encode(), salt, record.data, None)
+    return Entry(seq, at, new.kind, header.encode(), salt, new.data, None)

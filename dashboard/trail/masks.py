@@ -28,7 +28,7 @@ def keyed_hash(data: bytes, key: bytes) -> str:
 
 
 def spelled(text: str, *, is_escaped: bool = False) -> bytes:
-    """A text as it stands in JSON, in lower case. Masks are made of this spelling."""
+    """The text as JSON spells it, in lower case. Masks are hashes of this spelling."""
     return json.dumps(text, ensure_ascii=is_escaped)[1:-1].encode(errors="replace").lower()
 
 
@@ -42,7 +42,7 @@ class ErasedSecrets:
         self._key = keys.read(keys.SEALING) if self.masks else b""
 
     def find(self, mask: Mask, data: bytes) -> Iterator[tuple[int, bool]]:
-        """Each place where the secret's opening stands, and whether the rest of it follows."""
+        """Yield each offset of the secret's first bytes, and whether the rest follows there."""
         at = data.find(mask.start)
         while at >= 0:
             is_whole = False
@@ -58,7 +58,7 @@ class ErasedSecrets:
         return {mask.pk for mask in self.masks if any(whole for _, whole in self.find(mask, data))}
 
     def mask(self, text: str) -> str:
-        """Mask them in any letter case and spacing, and where only the start of one was typed."""
+        """Mask each secret in any letter case or spacing, even if only its start was typed."""
         if not self.masks:
             return text
         folded = spelled(" ".join(text.casefold().split()))

@@ -1,11 +1,10 @@
-"""The trail itself."""
-
 import json
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Self
 
 from django.db import models
 
+from collector.model import Json
 from dashboard.proofs.header import Header
 
 # The kinds of entry that come from a device. Their bodies are events.
@@ -21,20 +20,20 @@ def milliseconds_of(moment: datetime) -> int:
 
 
 class Head(models.Model):
-    """The one row that every writer locks."""
+    """The single row that holds the trail's size. Every writer locks it."""
 
     origin = models.CharField(max_length=64)
     size = models.BigIntegerField(default=0)
     at = models.BigIntegerField(default=0)
-    first = models.BigIntegerField(default=0)  # Those below it are pruned.
-    boundary = models.BinaryField(default=b"")  # The header of the last that was.
+    first = models.BigIntegerField(default=0)  # Entries below this number are pruned.
+    boundary = models.BinaryField(default=b"")  # The header of the last pruned entry.
 
     def __str__(self) -> str:
         return f"{self.origin} at size {self.size}"
 
     @property
     def last_pruned_at(self) -> int:
-        """When the last entry that was pruned had been logged, or 0. Every later one is kept."""
+        """When the last pruned entry was logged, or 0 if nothing is pruned."""
         return Header.decode(bytes(self.boundary)).at if self.first else 0
 
     def pruned_until(self, start: int) -> datetime | None:
@@ -51,7 +50,7 @@ class Entry(models.Model):
     header = models.BinaryField()
     salt = models.BinaryField()
     body = models.BinaryField()
-    erased_by = models.BigIntegerField(null=True)  # The entry that says why those two are empty.
+    erased_by = models.BigIntegerField(null=True)  # The entry that logs why the body is empty.
 
     class Meta:
         verbose_name_plural = "entries"
@@ -69,8 +68,8 @@ class Entry(models.Model):
     def read_header(self) -> Header:
         return Header.decode(bytes(self.header))
 
-    def read_body(self) -> dict[str, Any]:
-        body: dict[str, Any] = json.loads(bytes(self.body) or b"{}")
+    def read_body(self) -> Json:
+        body: Json = json.loads(bytes(self.body) or b"{}")
         return body
 
 
@@ -121,14 +120,14 @@ class Checkpoint(models.Model):
     size = models.BigIntegerField(primary_key=True)
     note = models.TextField()
     signed_at = models.DateTimeField(auto_now_add=True)
-    is_handed_out = models.BooleanField(default=False)  # So later packs prove that they extend it.
+    is_handed_out = models.BooleanField(default=False)  # Later packs prove that they extend it.
 
     def __str__(self) -> str:
         return f"checkpoint at size {self.size}"
 
 
 class Succession(models.Model):
-    """A key's signed word that another follows it."""
+    """A statement, signed by a key, that names the key which replaces it."""
 
     class Of(models.TextChoices):
         TRAIL = "trail"

@@ -3,10 +3,11 @@
 import json
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from collector.model import Json
 from dashboard.trail import bulk
 from dashboard.trail.models import Entry
 
@@ -14,7 +15,7 @@ ENTRIES_PER_READ = 500  # An entry holds up to 68 KiB.
 
 
 class Stored(NamedTuple):
-    """An entry's columns. A million of these take a fraction of the time that models would."""
+    """An entry's columns. These are much quicker to load than model instances."""
 
     seq: int
     at: int
@@ -24,12 +25,12 @@ class Stored(NamedTuple):
     body: bytes
     erased_by: int | None
 
-    def read_header(self) -> dict[str, Any]:
-        header: dict[str, Any] = json.loads(self.header.decode())
+    def read_header(self) -> Json:
+        header: Json = json.loads(self.header.decode())
         return header
 
-    def read_body(self) -> dict[str, Any]:
-        body: dict[str, Any] = json.loads(self.body.decode() or "{}")
+    def read_body(self) -> Json:
+        body: Json = json.loads(self.body.decode() or "{}")
         return body
 
 
@@ -61,7 +62,7 @@ def in_steps(entries: QuerySet[Entry], step: int = ENTRIES_PER_READ) -> Iterator
 def first_logged_from(at: int, first: int, end: int) -> int:
     """The lowest number from `first` to `end` that was logged at or after `at`, in milliseconds."""
 
-    def logged_at(seq: int) -> int:  # It never falls, so it needs no index.
+    def logged_at(seq: int) -> int:  # It never decreases, so we can bisect.
         later = Entry.objects.filter(seq__gte=seq).order_by("seq")
         return later.values_list("at", flat=True).first() or at
 

@@ -24,7 +24,7 @@ class Forked(Exception):
 
 
 def sign_checkpoint(*, to_hand_out: bool = False) -> Checkpoint:
-    """The checkpoint of the trail as it stands."""
+    """Sign the trail at its present size, or return the checkpoint that already does."""
     # Durable: a signature over entries that are then rolled back would fork the log.
     with transaction.atomic(durable=True):
         head, tree = Head.objects.select_for_update().get(), Tree()
@@ -42,7 +42,7 @@ def sign_checkpoint(*, to_hand_out: bool = False) -> Checkpoint:
 
 
 def require_no_fork(head: Head, tree: Tree) -> None:
-    """The last checkpoint lies beside the key, where a hand in the database does not reach."""
+    """The last checkpoint is kept beside the key, so altering the database cannot change it."""
     if note := keys.last_signed():
         last = checkpoint.read(note)
         if last.origin != head.origin or not tree.extends(last, head.size):
@@ -54,7 +54,7 @@ def verifier_key() -> str:
 
 
 def verifier_keys() -> list[str]:
-    """The current one, and then all before it, which a hand in the database cannot add to."""
+    """The current key, then the earlier ones. They come from files, not from the database."""
     return list(dict.fromkeys([verifier_key(), *keys.earlier()]))
 
 
@@ -64,7 +64,7 @@ def successions(of: str) -> list[str]:
 
 @contextmanager
 def rotating(name: str, successor: Ed25519PrivateKey, *, actor: str) -> Iterator[Succession]:
-    """A transaction in which the key `name` is replaced. Fill in the succession that it gives."""
+    """A transaction in which the key `name` is replaced. The caller fills in the succession."""
     settle_keys()
     of = Succession.Of.TRAIL if name == keys.TRAIL else Succession.Of.POLICY
     with transaction.atomic(durable=True), log.writing():
@@ -92,7 +92,7 @@ def rotate_key(*, actor: str) -> None:
 
 
 def rename_log(cause: str, *, actor: str) -> None:
-    """Go on under a new origin, from a history that may lack what the old one signed."""
+    """Continue under a new origin, because history may lack what was signed under the old one."""
     with log.writing() as head:
         before, origin = head.origin, keys.new_origin()
         record = Succession(of=Succession.Of.TRAIL)

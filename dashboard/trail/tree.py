@@ -26,14 +26,14 @@ def grow(size: int, hashes: list[bytes], level: int = 0) -> None:
 
 
 def tile(level: int, index: int) -> bytes:
-    """Empty if it was deleted or cut. No root then agrees, which is how that is noticed."""
+    """A tile that was deleted or cut short reads as empty, which makes every root wrong."""
     found = Tile.objects.filter(level=level, index=index).values_list("hashes", flat=True)
     hashes = b"".join(found)
     return b"" if len(hashes) % merkle.HASH_BYTES else hashes
 
 
 class Tree:
-    """The hashes of entries that were committed before this was made."""
+    """Reads the hashes of entries that were committed before this object was created."""
 
     def __init__(self) -> None:
         self._tile = lru_cache(16)(tile)

@@ -18,7 +18,7 @@ class NoRoom(Exception):
 
 
 def request() -> None:
-    """Have a worker wipe as soon as there is room, unless that has been done by then."""
+    """Ask a worker to wipe as soon as there is room. Any earlier wipe satisfies the request."""
     _request_file().touch()
 
 
@@ -44,7 +44,7 @@ def wipe_free_space() -> None:
 
 
 def empty_log() -> bool:
-    """Give the write-ahead log's room back to the disk. Says whether readers allowed that."""
+    """Truncate the write-ahead log. Return False if a reader prevented that."""
     return connection.vendor != "sqlite" or not _execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
@@ -87,7 +87,7 @@ def _temporary_folder() -> Path:
 
 
 def _execute(statement: str) -> int:
-    """Gives the first value of its result, if it has one."""
+    """Return the first value of the statement's result, or 0 if it has none."""
     with connection.cursor() as cursor:
         cursor.execute(statement)
         return int(row[0]) if (row := cursor.fetchone()) else 0

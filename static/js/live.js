@@ -4,18 +4,18 @@ import { checkConnection } from "./connection.js";
 import { Socket, showConnection } from "./socket.js";
 
 const [PACE_MS, FLOOD_PACE_MS, FLOOD_ENTRIES] = [1000, 10_000, 1000];
-const badge = document.querySelector("[data-pulse-state]");
+const badge = document.querySelector("[data-versions-state]");
 const stale = new Set(); // The ids of the parts to fetch again.
-let pulse = JSON.parse(document.querySelector("[data-pulse]").dataset.pulse);
+let versions = JSON.parse(document.querySelector("[data-versions]").dataset.versions);
 let outages = 0;
 
-const socket = new Socket("/live/pulse/", {
+const socket = new Socket("/live/versions/", {
   open() {
     if (badge) showConnection(badge, "live");
-    socket.ask(pulse);
+    socket.ask(versions);
   },
   async message(text) {
-    const [before, now] = [pulse, (pulse = JSON.parse(text))];
+    const [before, now] = [versions, (versions = JSON.parse(text))];
     for (const [id, count] of [["unresolved", now.unresolved], ["requests-waiting", now.waiting]]) {
       document.getElementById(id).textContent = count ? count.toLocaleString("en") : "";
     }
@@ -26,7 +26,7 @@ const socket = new Socket("/live/pulse/", {
     await refresh(...changed);
     // A page that is slow to make is fetched less often.
     const pace = now.actions - before.actions >= FLOOD_ENTRIES ? FLOOD_PACE_MS : PACE_MS;
-    setTimeout(() => socket.ask(pulse), changed.length ? pace + 10 * (performance.now() - started) : 0);
+    setTimeout(() => socket.ask(versions), changed.length ? pace + 10 * (performance.now() - started) : 0);
   },
   lost() {
     if (badge) showConnection(badge, "lost");

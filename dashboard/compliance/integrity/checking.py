@@ -35,7 +35,7 @@ def next_due() -> datetime:
 
 def is_due() -> bool:
     wait = next_due() - timezone.now()
-    # A longer wait than the usual one was worked out by a clock that has since been put back.
+    # A wait longer than the interval means that the clock has been put back.
     is_waiting = timedelta() < wait <= timedelta(hours=settings.CHECK_HOURS)
     return Check.objects.filter(finished_at=None).exists() or not is_waiting
 
@@ -65,7 +65,7 @@ def _check(head: Head, check: Check) -> None:
             check.percent = min(int(percent), 100)
             check.save(update_fields=["percent"])
 
-    hidden = None  # Reported only once the entries themselves are known to be sound.
+    hidden = None  # A missing row is reported only if the entries themselves are intact.
     for entries in record.check_entries(head):
         try:
             derived.check_links(entries)

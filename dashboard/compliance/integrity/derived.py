@@ -12,12 +12,12 @@ from dashboard.trail.models import DEVICE_KINDS, Skip
 from dashboard.trail.reading import Stored
 
 ACTIONS_PER_STEP = 300
-CURE = "Run `hookwatch-server rebuild` to repair it."
+ADVICE = "Run `hookwatch-server rebuild` to repair it."
 _CHANGE_COLUMNS = ("kind", "actor", "at", "place")
 
 
 def check_links(entries: list[Stored]) -> None:
-    """No entry may be hidden from the feed or the audit log."""
+    """Check that no entry is missing from the feed or the audit log, unless it was skipped."""
     skipped = set(Skip.objects.filter(part=Skip.ROWS).values_list("seq", flat=True))
     whole = [entry for entry in entries if entry.body and entry.seq not in skipped]
     within = {"entry__gte": entries[0].seq, "entry__lte": entries[-1].seq}
@@ -30,7 +30,7 @@ def check_links(entries: list[Stored]) -> None:
             is_right = entry.seq in changes and _is_as_derived(changes[entry.seq])
         if not is_right:
             raise Mismatch(
-                f"Entry {entry.seq} is intact, but is shown wrongly or not at all. {CURE}"
+                f"Entry {entry.seq} is intact, but is shown wrongly or not at all. {ADVICE}"
             )
     # A new version may word an entry differently, so this is corrected and not reported.
     search.refresh(changes.values())
@@ -63,7 +63,7 @@ def _compare(stored: list[Action]) -> None:
         if skipped.intersection(due.seqs_of(action.key)):
             continue
         if not (right := due.rows.get(action.key)):
-            raise Mismatch(f"The feed's row {action.id} has no entry behind it. {CURE}")
+            raise Mismatch(f"The feed's row {action.id} has no entry behind it. {ADVICE}")
         right.id = action.id
         if action.kind == Action.Kind.FIGURES:  # It is counted from the session's other rows.
             right.summary = action.summary
@@ -72,11 +72,11 @@ def _compare(stored: list[Action]) -> None:
             wrong.append("search text")
         if wrong:
             raise Mismatch(
-                f"The {wrong[0]} of action {action.key} does not match its entries. {CURE}"
+                f"The {wrong[0]} of action {action.key} does not match its entries. {ADVICE}"
             )
 
 
 def check_tallies() -> None:
     if not Skip.objects.filter(part=Skip.COUNTS).exists():
         for name, _ in tallies.errors():
-            raise Mismatch(f"The counts {name} do not match the actions. {CURE}")
+            raise Mismatch(f"The counts {name} do not match the actions. {ADVICE}")

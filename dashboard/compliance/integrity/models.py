@@ -10,7 +10,7 @@ class Check(models.Model):
     percent = models.PositiveSmallIntegerField(default=0)
     finished_at = models.DateTimeField(null=True)
     entries = models.BigIntegerField(default=0)
-    fault = models.TextField(blank=True)  # The first.
+    fault = models.TextField(blank=True)  # The first that was found.
 
     class Meta:
         ordering = ["-id"]

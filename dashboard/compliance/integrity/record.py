@@ -12,11 +12,11 @@ from dashboard.trail.tree import Tree, tile
 
 
 class Mismatch(Exception):
-    """It names what is wrong, and quotes nothing."""
+    """Its message names what is wrong, and never quotes an entry."""
 
 
 def check_entries(head: Head) -> Iterator[list[Stored]]:
-    """Gives them as it goes. Their leaves, which they are compared with, are checked afterwards."""
+    """Compare the entries with the tree's leaves, and yield each stretch that passes."""
     tree, latest = Tree(), 0
     _check_ends(head, tree)
     for stretch in reading.stretches(head.first, head.size):
@@ -51,7 +51,7 @@ def check_entries(head: Head) -> Iterator[list[Stored]]:
 
 
 def _listed(entry: Entry, name: str) -> list[int]:
-    """The entry is itself checked in its turn."""
+    """The numbers in one field of an entry, which may not have been checked yet."""
     try:
         value = entry.read_body()[name]
     except (ValueError, LookupError, TypeError):
@@ -78,7 +78,7 @@ def _check_ends(head: Head, tree: Tree) -> None:
 
 
 def check_tree(head: Head) -> None:
-    """From the leaves alone, so that the tiles above them are checked as well."""
+    """Rebuild the tree from its leaves, and compare it with the checkpoints and upper tiles."""
     frontier, tree, keys = Frontier(), Tree(), signing.verifier_keys()
     for stretch in reading.stretches(0, head.size):
         signed = Checkpoint.objects.filter(size__gt=stretch.start, size__lte=stretch.stop).in_bulk()

@@ -1,17 +1,16 @@
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
-from django.views.decorators.vary import vary_on_headers
 
 from dashboard.accounts.access import Request
 from dashboard.compliance.integrity import checking
 from dashboard.compliance.integrity.models import Check
+from dashboard.core.pages import render_live
 from dashboard.trail import signing
 from dashboard.trail.models import Checkpoint, Head, Succession
 
 
-@vary_on_headers("HX-Request")
 def integrity(request: Request) -> HttpResponse:
     context = {
         "running": Check.objects.filter(finished_at=None).first(),
@@ -22,7 +21,7 @@ def integrity(request: Request) -> HttpResponse:
         "checkpoint": Checkpoint.objects.order_by("size").last(),
         "rotated": Succession.objects.filter(of=Succession.Of.TRAIL).last(),
     }
-    return render(request, "compliance/integrity.html" + "#checks" * bool(request.htmx), context)
+    return render_live(request, "compliance/integrity.html#checks", context)
 
 
 @require_POST

@@ -16,7 +16,7 @@ from dashboard.trail.reading import Stored
 
 
 def remove(entries: list[Stored], masked: Sequence[log.NewEntry] = (), **why: object) -> None:
-    """Their `masked` copies directly follow the entry that accounts for the removal."""
+    """Log the removal, directly followed by the `masked` copies, and then empty the bodies."""
     seqs = [entry.seq for entry in entries]
     with log.writing() as head:
         log.append([log.NewEntry(ERASED, {"actor": log.SERVER, **why, "entries": seqs}), *masked])
@@ -47,7 +47,7 @@ def masked_copies_of(entries: list[Stored]) -> Iterator[Stored]:
 
 
 def exports_with(entries: list[Stored]) -> QuerySet[Export]:
-    """Those whose period has one of the entries. A pack also has changes from before its own."""
+    """The exports that may hold one of the entries. A pack also holds earlier changes."""
     earliest = min(original_of(entry)["seq"] for entry in entries)
     ready = Export.objects.filter(state=Export.State.READY, end__gt=earliest)
     has_one = Q(first__lte=entries[-1].seq)
@@ -57,7 +57,7 @@ def exports_with(entries: list[Stored]) -> QuerySet[Export]:
 
 
 def forget_about(keys: list[str]) -> None:
-    """Remove what other tables have copied from actions that are no more."""
+    """Remove what other tables have copied from actions that no longer exist."""
     forget_actions(keys)
     ExceptionRequest.objects.filter(action__in=keys, until__lt=clock.now()).delete()
 

@@ -25,7 +25,7 @@ def trouble() -> Trouble | None:
     if known.is_in_doubt:
         return Trouble(
             "The server's clock has jumped ahead, or the server was off",
-            f"Its clock says {_spelled(now)}, which is {known.gap.days:,} days later than "
+            f"Its clock says {_in_utc(now)}, which is {known.gap.days:,} days later than "
             "expected. Nothing is pruned or retired because of those days. If the clock is "
             "wrong, correct it. If it is right, confirm it on the Retention page, or with "
             "`hookwatch-server confirm-clock`.",
@@ -33,15 +33,15 @@ def trouble() -> Trouble | None:
     if latest - now > MOST_BEHIND:
         return Trouble(
             "The server's clock is behind the trail",
-            f"Its clock says {_spelled(now)}, but the latest entry was logged at "
-            f"{_spelled(latest)}. New entries are given that time until the clock reaches it. "
+            f"Its clock says {_in_utc(now)}, but the latest entry was logged at "
+            f"{_in_utc(latest)}. New entries are given that time until the clock reaches it. "
             "Check the clock, and export by the devices' clocks meanwhile.",
         )
     return None
 
 
 def watch_clock() -> None:
-    """A worker calls this once a minute. It raises one alert for each spell of trouble."""
+    """A worker calls this once a minute. It raises one alert for each period of trouble."""
     with log.writing():
         found, known = trouble(), clock.read()
         if found and found.title != known.reported:
@@ -49,12 +49,12 @@ def watch_clock() -> None:
         put_back = moment_of(known.seen) - timezone.now()
         if known.first_in_doubt is not None and not known.is_in_doubt and put_back > timedelta():
             deadlines.bring_forward(put_back, known.first_in_doubt)
-    with log.writing():  # Only once that is committed is it noted as done.
+    with log.writing():  # The clock's file changes only after that has been committed.
         clock.save(replace(clock.read().advanced(), reported=found.title if found else ""))
 
 
 def confirm_clock(*, actor: str) -> bool:
-    """Says whether it was in doubt."""
+    """Return False if the clock was not in doubt."""
     with log.writing() as head:
         before, now = clock.read(head), milliseconds_of(timezone.now())
         if not before.is_in_doubt:
@@ -77,7 +77,7 @@ def confirm_clock(*, actor: str) -> bool:
 def first_logged_too_early(since: datetime) -> int:
     """Entries from a time of doubt may be younger than they say, so they count from its end.
 
-    Gives the first of those whose doubt ended after `since`, or else the trail's size.
+    Return the first of those whose doubt ended after `since`, or else the trail's size.
     """
     ends = reading.of_kind(CONFIRMED).filter(at__gte=milliseconds_of(since))
     firsts = [each.read_body()["first_in_doubt"] for each in ends]
@@ -86,5 +86,5 @@ def first_logged_too_early(since: datetime) -> int:
     return min(firsts, default=log.size())
 
 
-def _spelled(moment: datetime) -> str:
+def _in_utc(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M} UTC"

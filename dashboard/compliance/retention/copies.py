@@ -12,6 +12,7 @@ from django.db.models.signals import pre_save
 from django.utils import timezone
 from redis import Redis, RedisError
 
+from collector.model import Json
 from collector.protocol import REDIS_INBOUND
 from dashboard.activity import tallies
 from dashboard.activity.models import Session
@@ -55,14 +56,14 @@ FREE_TEXT: dict[type[Model], tuple[str, ...]] = {
     Export: (*TYPED[Export], "error"),
     Erasure: (*TYPED[Erasure], "found", "remains"),
 }
-# A masked one would be useless, so a row of these is deleted.
+# A row of these models would be useless once masked, so it is deleted.
 DISPOSABLE: tuple[type[Model], ...] = (SavedView, Backtest, DeletedRule)
 
 
 class Row(NamedTuple):
     model: type[Model]
-    pk: Any
-    masked: dict[str, Any]  # Its fields, as they are to be.
+    pk: object
+    masked: Json  # The new values of its fields.
 
 
 def clean_on_save() -> None:
@@ -87,7 +88,7 @@ def text_fields(model: type[Model]) -> list[str]:
 
 
 def rows_with(matcher: SecretMatcher) -> Iterator[Row]:
-    """Those that an erasure masks or deletes."""
+    """The rows that an erasure of this text masks or deletes."""
     tables = FREE_TEXT | {model: tuple(text_fields(model)) for model in DISPOSABLE}
     for model, fields in tables.items():
         for pk, *values in model._default_manager.order_by().values_list("pk", *fields).iterator():
@@ -133,7 +134,7 @@ def forget_person(person: Person, email: str) -> None:
 
 
 def wait_for_queue() -> None:
-    """Until the workers have stored what devices had sent by now."""
+    """Wait until the workers have stored everything that devices have sent so far."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     for client in _redis():
         for last, _ in client.xrevrange(STREAM, count=1):

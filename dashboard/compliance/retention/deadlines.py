@@ -1,4 +1,4 @@
-"""Correct the ends that were worked out by a clock that was ahead, once it has been put right."""
+"""Correct the expiry times that were set while the clock was ahead, once it is put right."""
 
 from datetime import timedelta
 

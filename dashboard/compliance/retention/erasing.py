@@ -1,25 +1,25 @@
 """Erase a text, or a person, from the trail.
 
-An entry's body is erased whole, because that is what its header commits to. Where only a text was
-at fault, the entry is then restated at the trail's end with that text masked.
+An entry's body is erased whole, because its header commits to the whole. When a text is erased,
+a copy of the entry with that text masked is then logged at the trail's end.
 """
 
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import F, QuerySet
 from django.urls import reverse
 
+from collector.model import Json
 from dashboard.activity.events import Event, summary_of
 from dashboard.activity.following import ROWS
 from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.models import Export, Format
 from dashboard.compliance.retention import bodies, copies, leftovers, policies
 from dashboard.compliance.retention.holds import held_among
-from dashboard.compliance.retention.models import Erasure, Hold, Place
+from dashboard.compliance.retention.models import Erasure, Hold, Place, Preview, Sample
 from dashboard.compliance.retention.secret_matcher import SecretMatcher
 from dashboard.core.untrusted import text
 from dashboard.devices.enrolment import revoke_device
@@ -29,6 +29,7 @@ from dashboard.ingest.storing import fill_header
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.proofs.pack import ERASED, PRUNED
 from dashboard.trail import keys, log, reading
+from dashboard.trail.masks import MASK
 from dashboard.trail.models import DEVICE_KINDS, Head, Skip
 from dashboard.trail.reading import Stored
 
@@ -47,13 +48,13 @@ class Target:
     def __post_init__(self) -> None:
         self.person, self.text = self.erasure.person, keys.unseal(self.erasure.sealed)
         self.matcher = SecretMatcher(self.text, is_address=bool(self.person))
-        self._mark = b'"subject":"%s"' % self.person.id.hex.encode() if self.person else b""
+        self._subject = b'"subject":"%s"' % self.person.id.hex.encode() if self.person else b""
 
-    def is_theirs(self, entry: Stored) -> bool:
-        return bool(self._mark) and self._mark in entry.header
+    def is_about_person(self, entry: Stored) -> bool:
+        return bool(self._subject) and self._subject in entry.header
 
-    def masked(self, entry: Stored) -> dict[str, Any]:
-        """An erasure cannot hide which user did something."""
+    def masked(self, entry: Stored) -> Json:
+        """The actor is exempt, so that no erasure can hide which user did something."""
         body = entry.read_body()
         kept = {} if entry.kind in DEVICE_KINDS else {"actor": body["actor"]}
         return {**self.matcher.masked(body), **kept}
@@ -61,12 +62,12 @@ class Target:
     def is_in(self, entry: Stored) -> bool:
         if not entry.body or entry.kind in (ERASED, PRUNED):
             return False
-        return self.is_theirs(entry) or (
+        return self.is_about_person(entry) or (
             self.matcher.may_be_in(entry.body) and self.masked(entry) != entry.read_body()
         )
 
     def _is_in_header(self, entry: Stored) -> bool:
-        """The only text that users choose there is a rule's id."""
+        """A rule's id is the only text in a header that users choose."""
         return self.matcher.may_be_in(entry.header) and self.matcher.is_in(
             entry.read_header()["rules"]
         )
@@ -83,27 +84,28 @@ class Target:
                 own.update(percent=percent)
 
 
-def preview(erasure: Erasure) -> dict[str, Any]:
-    """What would go. It is stored and shown, so it quotes nothing unmasked."""
+def preview(erasure: Erasure) -> Preview:
     target = Target(erasure)
-    counts, samples = Counter[str](), list[dict[str, Any]]()
+    counts, samples = Counter[str](), list[Sample]()
     exports = set(_exports_named(target.matcher).values_list("pk", flat=True))
     for found in target.search(Head.objects.get().first, log.size()):
         exports.update(bodies.exports_with(found).values_list("pk", flat=True))
         counts["held"] += len(held_among(found))
         for entry in found:
-            counts["erased" if target.is_theirs(entry) else "masked"] += 1
+            counts["erased" if target.is_about_person(entry) else "masked"] += 1
             if len(samples) < SAMPLES:
                 samples.append(_sample(entry, target.masked(entry)))
     earlier = [
-        each.version for each in policies.holding(target.matcher) if policies.can_redact(each)
+        each.version for each in policies.containing(target.matcher) if policies.can_redact(each)
     ]
     if earlier or target.person:
         exports.update(_packs().values_list("pk", flat=True))
     devices = target.person.devices.filter(revoked_at=None).count() if target.person else 0
     counts["erased"] += devices  # Each revocation logs one more entry about the person.
     return {
-        **{name: counts[name] for name in ("erased", "masked", "held")},
+        "erased": counts["erased"],
+        "masked": counts["masked"],
+        "held": counts["held"],
         "samples": samples,
         "rows": sum(1 for _ in copies.rows_with(target.matcher)),
         "exports": len(exports),
@@ -115,7 +117,7 @@ def preview(erasure: Erasure) -> dict[str, Any]:
 
 
 def erase(erasure: Erasure) -> list[Place]:
-    """Gives the places that still hold the text. Each step is safe to repeat after a crash.
+    """Return the places that still hold the text. Each step is safe to repeat after a crash.
 
     What it deletes is still in SQLite's free pages afterwards, until those are wiped.
     """
@@ -141,9 +143,9 @@ def erase(erasure: Erasure) -> list[Place]:
 
 
 def resume(erasure: Erasure) -> list[Place]:
-    """Go on with one that had to leave the text somewhere, and may since have spread from there.
+    """Continue an erasure that had to leave the text somewhere, from where it may have spread.
 
-    Later events need an erasure of their own, or an open one could blind the trail for good.
+    Later events need a new erasure. Otherwise an open one could hide a word for good.
     """
     target = Target(erasure)
     if target.person and Person.objects.filter(email=target.text).exists():
@@ -160,7 +162,7 @@ def resume(erasure: Erasure) -> list[Place]:
 
 def _redact_policies(target: Target) -> None:
     erasure = target.erasure
-    for version in [each.version for each in policies.holding(target.matcher)]:
+    for version in [each.version for each in policies.containing(target.matcher)]:
         with log.writing():
             erasure.policies = sorted({*erasure.policies, version})
             erasure.save(update_fields=["policies"])
@@ -181,10 +183,10 @@ def _erase_copies(target: Target) -> list[Place]:
 
 
 def _erase_new_entries(target: Target, *, spare_events: bool = False) -> bool:
-    """Says whether it reached the trail's end, rather than stop at an event that it spares."""
+    """Return False if it stopped at an event because of `spare_events`."""
     erasure, end = target.erasure, log.size()
     reached = end
-    ROWS.catch_up()  # A hold goes by the time of an action's row too.
+    ROWS.catch_up()  # A hold also covers an entry by the time of its action.
     for found in target.search(max(erasure.searched_to, Head.objects.get().first), end):
         if spare_events and any(entry.kind in DEVICE_KINDS for entry in found):
             reached = found[0].seq
@@ -213,7 +215,7 @@ def _packs() -> QuerySet[Export]:
 
 
 def _exports_named(matcher: SecretMatcher) -> QuerySet[Export]:
-    """Those whose filters hold the text."""
+    """The exports whose filters contain the text."""
     kept = Export.objects.filter(state__in=(*Export.UNFINISHED, Export.State.READY))
     return kept.filter(pk__in=[each.pk for each in kept if matcher.is_in(each.filters)])
 
@@ -222,15 +224,17 @@ def _erase_entries(target: Target, found: list[Stored]) -> None:
     with log.writing():
         if held_among(found):
             raise Held
-        restated = [
-            _restated(each, target.masked(each)) for each in found if not target.is_theirs(each)
+        masked = [
+            _masked_copy(each, target.masked(each))
+            for each in found
+            if not target.is_about_person(each)
         ]
-        bodies.remove(found, restated, erasure=target.erasure.pk)
+        bodies.remove(found, masked, erasure=target.erasure.pk)
         _delete(bodies.exports_with(found))
         Erasure.objects.filter(pk=target.erasure.pk).update(erased=F("erased") + len(found))
 
 
-def _restated(entry: Stored, body: dict[str, Any]) -> log.NewEntry:
+def _masked_copy(entry: Stored, body: Json) -> log.NewEntry:
     header = entry.read_header()
     body["restates"] = bodies.original_of(entry)
     record = log.NewEntry(
@@ -242,7 +246,7 @@ def _restated(entry: Stored, body: dict[str, Any]) -> log.NewEntry:
     return record
 
 
-def _sample(entry: Stored, body: dict[str, Any]) -> dict[str, Any]:
+def _sample(entry: Stored, body: Json) -> Sample:
     who = Event(body).person or text(body, "actor")
     return {
         "seq": entry.seq,
@@ -257,5 +261,5 @@ def _masked_texts(value: object) -> Iterator[str]:
     if isinstance(value, dict | list):
         for each in value.values() if isinstance(value, dict) else value:
             yield from _masked_texts(each)
-    elif isinstance(value, str) and masks.MASK in value:
+    elif isinstance(value, str) and MASK in value:
         yield value

@@ -1,16 +1,16 @@
-"""An erasure's course: asked for, previewed in the background, ordered, and carried out.
+"""An erasure is asked for, previewed in the background, ordered, and then carried out.
 
-One that has to leave the text somewhere waits, and goes on whenever that may have changed.
+If it has to leave the text somewhere, it waits, and is resumed after any change that may help.
 """
 
 from datetime import timedelta
-from typing import Any
 
 from django.db import OperationalError, transaction
 from django.db.models import Q
 from django.utils import timezone
 from redis import RedisError
 
+from collector.model import Json
 from dashboard.activity.following import ROWS
 from dashboard.activity.models import Change
 from dashboard.activity.rebuilding import REBUILT
@@ -34,7 +34,7 @@ _REMEDIES = (
 
 
 def ask(person: Person | None, secret: str, reason: str, *, actor: str) -> Erasure:
-    """Asking again for the same thing gives the preview that there already is."""
+    """Start a preview, or return the existing one if the same thing was asked before."""
     with log.writing():
         text = person.email if person else secret
         for earlier in _previews_of(text):
@@ -62,7 +62,7 @@ def order(erasure: Erasure, *, actor: str) -> None:
 
 
 def withdraw(erasure: Erasure, *, actor: str) -> bool:
-    """Says whether it was still only a preview."""
+    """Discard a preview. Return False if the erasure has already been ordered."""
     with log.writing():
         if not Erasure.objects.filter(pk=erasure.pk, state__in=Erasure.UNORDERED).delete()[0]:
             return False
@@ -82,7 +82,7 @@ def needs_check(erasure: Erasure) -> bool:
     if (size := erasure.checked_to) is None:
         return True
     may_help = Q(*(Q(kind__startswith=each) for each in _REMEDIES), _connector=Q.OR)
-    # Its own masked copies have an earlier place, and are no news to it.
+    # Masked copies keep their original's place, so they do not count as new changes.
     since = Change.objects.filter(may_help, entry__gte=size, place__gte=size)
     return since.exclude(kind=policies.REDACTED).exists()
 
@@ -92,7 +92,7 @@ def is_due() -> bool:
     to_wipe = Erasure.objects.filter(state=State.WIPING)
     return (
         _next() is not None
-        or Erasure.objects.filter(_has_lapsed()).exists()
+        or Erasure.objects.filter(_is_expired()).exists()
         or to_wipe.filter(error="").exists()
         or ((to_wipe.exists() or wiping.is_requested()) and wiping.has_room())
     )
@@ -100,7 +100,7 @@ def is_due() -> bool:
 
 def run() -> None:
     """Only one process runs this at a time."""
-    Erasure.objects.filter(_has_lapsed()).delete()
+    Erasure.objects.filter(_is_expired()).delete()
     ROWS.catch_up()
     while erasure := _next():
         own = Erasure.objects.filter(pk=erasure.pk)
@@ -157,14 +157,14 @@ def _wipe() -> None:
         with log.altering():
             wiping.wipe_free_space()
     except wiping.NoRoom as error:
-        said = (
+        text = (
             "What was erased can still be read in the database's file. "
             f"{error} The erasure finishes by itself once there is room."
         )
         with log.writing():
             if waiting.filter(error="").exists():
-                report_failure("An erasure waits for room on the disk", said)
-            waiting.update(error=said)
+                report_failure("An erasure waits for room on the disk", text)
+            waiting.update(error=text)
         return
     except OperationalError as error:
         waiting.update(error=_unfinished(error))
@@ -175,7 +175,7 @@ def _wipe() -> None:
 
 
 def _finish(erasure: Erasure) -> None:
-    facts: dict[str, Any] = {"erasure": erasure.pk, "entries": erasure.erased}
+    facts: Json = {"erasure": erasure.pk, "entries": erasure.erased}
     if erasure.remains:
         erasure.state, still_in = State.REMAINS, [place.what for place in erasure.places]
         log.log_change("erasure.incomplete", actor=log.SERVER, **facts, still_in=still_in)
@@ -190,5 +190,5 @@ def _unfinished(error: Exception) -> str:
     return f"The erasure is not finished, and will be tried again: {error}."
 
 
-def _has_lapsed() -> Q:
+def _is_expired() -> Q:
     return Q(state=State.PREVIEWED, asked_at__lt=clock.now() - PREVIEW_LIFE)

@@ -1,4 +1,4 @@
-from typing import Any
+from collections.abc import Mapping
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -10,11 +10,11 @@ from dashboard.compliance.retention import secret_matcher
 from dashboard.compliance.retention.models import Hold, Retention
 from dashboard.core.edits import EditForm
 from dashboard.devices.models import Person
-from dashboard.ingest.masks import MASK
+from dashboard.trail.masks import MASK
 
 
 class PersonField(forms.CharField):
-    def clean(self, value: Any) -> Person | None:
+    def clean(self, value: object) -> Person | None:
         email = super().clean(value)
         person = Person.objects.filter(email=email.lower()).first()
         if email and not person:
@@ -35,7 +35,7 @@ class HoldForm(PeriodForm):
         required=False, max_length=254, help_text="An email address. Leave it empty for everyone."
     )
 
-    def __init__(self, data: Any, *, zone: str = "") -> None:
+    def __init__(self, data: Mapping[str, object] | None, *, zone: str = "") -> None:
         super().__init__(data, zone=zone)
         self.fields["from"].help_text = "Leave it empty to start at the oldest entry."
         self.fields["to"].help_text = "Leave it empty to cover future entries too."
@@ -43,8 +43,8 @@ class HoldForm(PeriodForm):
     def hold(self) -> Hold:
         ends = zip(self.period.moments, self.period, Period(), strict=True)
         start, end = (moment if own != none else None for moment, own, none in ends)
-        said = self.cleaned_data
-        return Hold(reason=said["reason"], person=said["person"], starts_at=start, ends_at=end)
+        data = self.cleaned_data
+        return Hold(reason=data["reason"], person=data["person"], starts_at=start, ends_at=end)
 
 
 class ErasureForm(forms.Form):
@@ -66,7 +66,7 @@ class ErasureForm(forms.Form):
     )
     reason = forms.CharField(max_length=500, help_text="This is recorded in the audit log.")
 
-    def __init__(self, data: Any, user: User | None = None) -> None:
+    def __init__(self, data: Mapping[str, object] | None, user: User | None = None) -> None:
         super().__init__(data)
         self.user = user
 

@@ -6,12 +6,13 @@ not, because an erasure reads its entries and the rest derives from them.
 
 import json
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.apps import apps
 from django.db import models
 from django.urls import reverse
 
+from collector.model import Policy
 from dashboard.accounts.models import User
 from dashboard.alerts.models import Destination
 from dashboard.compliance.forwarding.models import Forwarder, ReadToken
@@ -22,9 +23,7 @@ from dashboard.devices.models import Device, Person
 from dashboard.policies.rules.models import Draft, DraftRule, Proposal, PublishedPolicy
 from dashboard.trail import keys
 
-Json = dict[str, Any]
-
-# An erasure cannot hide which user did something.
+# These fields are exempt, so that no erasure can hide which user did something.
 USERNAMES = frozenset(
     {"username", "actor", "author", "approver"}
     | {f"{verb}_by" for verb in ("answered", "deleted", "edited", "made", "placed", "revoked")}
@@ -75,7 +74,7 @@ def _in_policies(matcher: SecretMatcher, is_preview: bool) -> Iterator[Place]:
             advice = "Withdraw or decline the proposal."
             yield Place(f"The policy that {proposal.author} proposed", advice, _url(proposal))
     latest = PublishedPolicy.objects.values_list("version", flat=True).latest()
-    for policy in policies.holding(matcher):
+    for policy in policies.containing(matcher):
         name = f"Policy {policy.version}"
         if policy.version == latest:
             yield _in_latest(policy, matcher)
@@ -90,20 +89,20 @@ def _in_latest(policy: PublishedPolicy, matcher: SecretMatcher) -> Place:
     content = policy.read()
     if matcher.is_in(content):
         return Place(
-            f"Policy {policy.version}, which devices enforce{_naming(content, matcher)}",
+            f"Policy {policy.version}, which devices enforce{_rule_titles(content, matcher)}",
             "Publish a policy without the text. Until then, devices and new evidence packs get it.",
             reverse("rules"),
         )
     older = policy.for_first_release().policy
     return Place(
-        f"The copy of policy {policy.version} for older devices{_naming(older, matcher)}",
+        f"The copy of policy {policy.version} for older devices{_rule_titles(older, matcher)}",
         "It keeps an earlier version of the rule. Publish that rule switched off, restoring it "
         "first if it was deleted. After that you can switch it on again.",
         reverse("rules"),
     )
 
 
-def _naming(policy: Json, matcher: SecretMatcher) -> str:
+def _rule_titles(policy: Policy, matcher: SecretMatcher) -> str:
     titles = [f"“{rule['title']}”" for rule in policy["rules"] if matcher.is_in(rule)]
     return f", in {' and '.join(titles)}" if titles else ""
 
@@ -126,9 +125,9 @@ def _in_tables(matcher: SecretMatcher, person: Person | None, is_preview: bool) 
                 yield _place_of(model._default_manager.get(pk=pk))
 
 
-def _readable(name: str, value: Any) -> Any:
+def _readable(name: str, value: object) -> object:
     """A leaked secret may well be a destination's address, or a forwarder's token."""
-    return keys.unseal(value) if name == "sealed" and value else value
+    return keys.unseal(str(value)) if name == "sealed" and value else value
 
 
 def _place_of(row: models.Model) -> Place:

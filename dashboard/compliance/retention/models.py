@@ -1,4 +1,4 @@
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypedDict
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -56,6 +56,28 @@ class Place(NamedTuple):
     url: str = ""
 
 
+class Sample(TypedDict):
+    seq: int
+    at: int
+    kind: str
+    who: str
+    text: str
+
+
+class Preview(TypedDict):
+    """What an erasure would do. It is stored and shown, so it quotes nothing unmasked."""
+
+    erased: int  # This and the next two count entries.
+    masked: int
+    held: int
+    samples: list[Sample]
+    rows: int
+    exports: int
+    devices: int
+    policies: list[int]
+    remains: list[Place]
+
+
 class Erasure(models.Model):
     class State(models.TextChoices):
         SEARCHING = "searching"
@@ -76,11 +98,11 @@ class Erasure(models.Model):
     state = models.CharField(max_length=9, choices=State, default=State.SEARCHING, db_index=True)
     percent = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
-    found = models.JSONField(default=dict)  # The preview, which holds none of the text.
+    found = models.JSONField(default=dict)  # A `Preview`.
     erased = models.BigIntegerField(default=0)
 
     remains = models.JSONField(default=list)  # Each is a `Place`.
-    policies = models.JSONField(default=list)  # The numbers of those that held the text.
+    policies = models.JSONField(default=list)  # The versions that held the text.
     searched_to = models.BigIntegerField(default=0)  # No entry's body below this holds it.
     last_in_header = models.BigIntegerField(null=True)  # The last entry whose header holds it.
     # The trail's size when `remains` was worked out, or null to have that done again.
@@ -106,7 +128,7 @@ class Erasure(models.Model):
 
     @property
     def is_unverified(self) -> bool:
-        """The first release finished an erasure although rules held the text, and forgot it."""
+        """Whether the first release finished it while rules still held the text."""
         return self.state == self.State.DONE and bool(self.found.get("kept"))
 
     @property

@@ -14,7 +14,7 @@ from dashboard.trail import log
 REDACTED = "policy.redacted"
 
 
-def holding(matcher: SecretMatcher) -> Iterator[PublishedPolicy]:
+def containing(matcher: SecretMatcher) -> Iterator[PublishedPolicy]:
     for policy in PublishedPolicy.objects.order_by("version").iterator(20):
         documents = policy.document, policy.fallback
         if any(matcher.may_be_in(each.encode()) for each in documents) and matcher.is_in(

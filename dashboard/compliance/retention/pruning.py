@@ -25,7 +25,14 @@ from dashboard.trail.models import Checkpoint, Entry, Head, milliseconds_of
 from dashboard.trail.reading import Stored
 
 ENTRIES_PER_BATCH = 250
-SLACK = timedelta(hours=1)  # So that it runs, and is logged, at most about once an hour.
+SLACK = timedelta(hours=1)  # This makes pruning run, and be logged, at most about once an hour.
+
+
+def set_retention(days: int, *, actor: str) -> None:
+    with log.writing():
+        if (before := Retention.current().days) != days:
+            Retention(pk=1, days=days).save()
+            log.log_change("retention.changed", actor=actor, before=before, after=days)
 
 
 def cut_off() -> datetime:
@@ -39,8 +46,8 @@ def is_due() -> bool:
 
 
 def prune() -> int:
-    """Gives the number of entries deleted."""
-    following.ROWS.catch_up()  # A hold goes by the time of an action's row too.
+    """Return the number of entries that were deleted."""
+    following.ROWS.catch_up()  # A hold also covers an entry by the time of its action.
     start, before = Head.objects.get().first, cut_off()
     end = max(start, first_logged_too_early(before))
     below = _first_held(start, reading.first_logged_from(milliseconds_of(before), start, end))
@@ -60,7 +67,7 @@ def prune() -> int:
 
 
 def _unheld(entries: list[Stored]) -> list[Stored]:
-    """Those before the first that is under a hold."""
+    """The entries before the first one that is under a hold."""
     held = held_among(entries)
     return list(takewhile(lambda entry: entry.seq not in held, entries))
 
@@ -102,7 +109,7 @@ def _remove_masked_copies(entries: list[Stored], below: int) -> None:
 
 
 def _drop_leftovers() -> None:
-    """What is older than every entry that is kept."""
+    """Delete other records that are older than every entry that is kept."""
     oldest = Entry.objects.earliest("seq").logged_at
     with followers.excluded():
         tallies.drop_empty()

@@ -48,11 +48,11 @@ class SecretMatcher:
         self._whole = re.compile(f"{before}(?:{either}){after}", re.IGNORECASE)
 
     def may_be_in(self, data: bytes) -> bool:
-        """Quick, and never wrong when it says no."""
+        """A quick test that can give a false positive, but never a false negative."""
         data = data.lower()
         return any(start in data for start in self._in_json)
 
-    def is_in(self, value: Any) -> bool:
+    def is_in(self, value: object) -> bool:
         return bool(self.masked(value) != value)
 
     def masked(self, value: Any) -> Any:
@@ -63,10 +63,10 @@ class SecretMatcher:
         if not isinstance(value, str):
             return value
         text = self._whole.sub(MASK, value)
-        return text if self.is_address else self._without_stumps(text)
+        return text if self.is_address else self._without_truncated(text)
 
-    def _without_stumps(self, text: str) -> str:
-        """Where a text was cut short in the middle of it, its start is masked too."""
+    def _without_truncated(self, text: str) -> str:
+        """Mask the start of the secret where a text was truncated in the middle of it."""
         for form in self.forms:
             at = text.find(form[:SHORTEST])
             while at >= 0:

@@ -5,14 +5,15 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
-from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import HttpResponseClientRedirect
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.accounts.zones import zone_of
-from dashboard.compliance.retention import changes, clock_checks, erasure_steps, pruning
+from dashboard.activity.following import derive_changes
+from dashboard.compliance.retention import clock_checks, erasure_steps, holds, pruning
 from dashboard.compliance.retention.forms import ErasureForm, HoldForm, RetentionForm
 from dashboard.compliance.retention.models import Erasure, Hold, Retention
+from dashboard.core.pages import render_live
 from dashboard.devices.models import Device
 from dashboard.trail import clock, log
 from dashboard.trail.models import Entry, Head, moment_of
@@ -44,7 +45,7 @@ def change(request: Request) -> HttpResponse:
     with log.writing():
         form = RetentionForm(request.POST, instance=Retention.current())
         if form.is_valid():
-            changes.set_retention(form.cleaned_data["days"], actor=request.user.username)
+            pruning.set_retention(form.cleaned_data["days"], actor=request.user.username)
     if form.errors:
         return index(request, form=form)
     messages.success(request, f"Entries are kept for {Retention.current()}.")
@@ -57,7 +58,7 @@ def place_hold(request: Request) -> HttpResponse:
     form = HoldForm(request.POST, zone=zone_of(request))
     if not form.is_valid():
         return index(request, hold_form=form)
-    if changes.place_hold(hold := form.hold(), actor=request.user.username):
+    if holds.place_hold(hold := form.hold(), actor=request.user.username):
         messages.success(request, f"The legal hold “{hold}” is in place.")
     else:
         messages.info(request, f"The legal hold “{hold}” is already in place.")
@@ -67,7 +68,7 @@ def place_hold(request: Request) -> HttpResponse:
 @require_POST
 @admin_only
 def release_hold(request: Request, pk: int) -> HttpResponse:
-    if hold := changes.release_hold(pk, actor=request.user.username):
+    if hold := holds.release_hold(pk, actor=request.user.username):
         messages.success(request, f"The legal hold “{hold}” is released.")
     else:
         messages.info(request, "That legal hold has already been released.")
@@ -85,7 +86,6 @@ def erasures(request: Request) -> HttpResponse:
     )
 
 
-@vary_on_headers("HX-Request")
 @admin_only
 def erasure(request: Request, pk: int) -> HttpResponse:
     erasure = Erasure.objects.filter(pk=pk).first()
@@ -98,6 +98,7 @@ def erasure(request: Request, pk: int) -> HttpResponse:
         if is_own:
             raise PermissionDenied("You cannot erase your own data. Ask another admin.")
         return _act_on(request, erasure)
+    derive_changes()  # The admin may just have removed the text from somewhere.
     found = erasure.found
     context = {
         "erasure": erasure,
@@ -107,7 +108,7 @@ def erasure(request: Request, pk: int) -> HttpResponse:
         "is_checking": erasure_steps.needs_check(erasure),
         "devices_behind": Device.objects.active().filter(policy_version__in=erasure.policies).count,
     }
-    return render(request, "compliance/erasure.html" + "#state" * bool(request.htmx), context)
+    return render_live(request, "compliance/erasure.html#state", context)
 
 
 def _act_on(request: Request, erasure: Erasure) -> HttpResponse:

@@ -8,10 +8,10 @@ from django.template.loader import render_to_string
 
 from dashboard.accounts.access_log import log_search
 from dashboard.console.feed import pages
-from dashboard.console.feed.sockets import Answer, AnsweringConsumer
+from dashboard.console.feed.sockets import Answer, QuestionConsumer
 from dashboard.core.database import coalesce, in_database
 
-FLOOD_ENTRIES = 50  # In one answer.
+FLOOD_ENTRIES = 50  # An answer that covers this many slows the next one down.
 
 
 class Question(NamedTuple):
@@ -19,10 +19,10 @@ class Question(NamedTuple):
     since: int
     shown: frozenset[int]
     kept: frozenset[int]
-    whole: bool  # After a lost connection.
+    whole: bool  # Asks for a whole page, after a lost connection.
 
 
-class FeedConsumer(AnsweringConsumer[Question]):
+class FeedConsumer(QuestionConsumer[Question]):
     noted_query = ""
 
     def parse(self, text: str) -> Question:

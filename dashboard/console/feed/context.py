@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from dashboard.activity.freshness import freshness
 from dashboard.alerts.raising import unresolved
-from dashboard.console.feed.pulse import versions
+from dashboard.console.feed.versions import current_versions
 from dashboard.policies.grants.models import ExceptionRequest
 
 
@@ -16,5 +16,5 @@ def in_context(request: HttpRequest) -> dict[str, object]:
         "derived": freshness,
         "unresolved_count": unresolved().count,
         "waiting_count": ExceptionRequest.waiting().count,
-        "pulse": lambda: json.dumps(versions()),
+        "versions": lambda: json.dumps(current_versions()),
     }

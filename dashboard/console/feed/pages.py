@@ -21,9 +21,9 @@ from dashboard.proofs.pack import ERASED
 from dashboard.trail import reading
 
 PAGE_SIZE = 50
-MOST_BLOCKS = 300  # That a browser keeps above its table, because they are not on its page.
+MOST_BLOCKS = 300  # A browser shows this many above its table if they are not on its page.
 
-# Sorted like this, a few changed actions are not looked for in the index of all times.
+# This keeps the database from scanning the index of times to find a few changed actions.
 _NEWEST_FIRST = (Unindexed("happened_at").desc(), Unindexed("id").desc())
 _IS_BLOCK = Q(Exact(Unindexed("verdict"), Verdict.BLOCKED.value))
 
@@ -88,7 +88,7 @@ def news(
     *,
     whole: bool = False,
 ) -> Rows:
-    """The rows to merge into `shown`, for its newest `PAGE_SIZE` to equal a fresh page.
+    """Return the rows to merge into `shown`, so that its newest rows equal a fresh page.
 
     `kept` are the blocks that the browser holds above its table.
     """
@@ -129,7 +129,7 @@ def news(
 
 
 def _with_unseen(rows: Rows, unseen: QuerySet[Action], last: Position | None, is_new: Q) -> Rows:
-    """Those that are older than the browser's `last` row never belonged on its page."""
+    """Count what the browser missed. Rows older than its `last` never belonged on its page."""
     blocks = unseen.filter(_IS_BLOCK)
     if last:
         unseen, blocks = unseen.exclude(older_than(last)), blocks.filter(~older_than(last) | is_new)
@@ -143,6 +143,6 @@ def _with_unseen(rows: Rows, unseen: QuerySet[Action], last: Position | None, is
 
 def _newly_judged(since: int, shown: Collection[int]) -> Q:
     has_new_id = Q(GreaterThan(Unindexed("id"), max(shown, default=0)))
-    if reading.of_kind(ERASED).filter(seq__gte=since).exists():  # It logs old verdicts again.
+    if reading.of_kind(ERASED).filter(seq__gte=since).exists():  # Its copies have old verdicts.
         return has_new_id
     return Q(judged_seq__gte=since) | (Q(judged_seq=None) & has_new_id)

@@ -1,4 +1,4 @@
-"""What our sockets share. The browser asks one question, and gets one answer when there is news.
+"""The base of our sockets. The browser asks a question, and gets one answer when there is news.
 
 So a reconnect is only one more question, and a browser that has stopped reading costs nothing.
 """
@@ -30,7 +30,7 @@ class Answer(NamedTuple):
     is_flood: bool = False
 
 
-class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
+class QuestionConsumer(AsyncWebsocketConsumer, Generic[Q]):
     channel_layer_alias = ""  # All sockets share one subscription, through `notifications`.
 
     def __init__(self) -> None:
@@ -44,7 +44,7 @@ class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
         raise NotImplementedError
 
     async def answer(self, question: Q, *, even_if_empty: bool) -> Answer | None:
-        """None leaves the question open."""
+        """Return None to leave the question open."""
         raise NotImplementedError
 
     async def __call__(self, *args: Any, **kwargs: Any) -> None:
@@ -56,7 +56,7 @@ class AnsweringConsumer(AsyncWebsocketConsumer, Generic[Q]):
                 self.answering.cancel()
 
     async def dispatch(self, message: Any) -> None:
-        """Without Channels' database clean-up for each message, which doubles a socket's cost."""
+        """Skip Channels' database clean-up for each message, which doubles a socket's cost."""
         await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:

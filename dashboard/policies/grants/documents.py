@@ -1,19 +1,17 @@
 """The signed list that tells one device of its exceptions and its requests."""
 
 import json
-from typing import Any
 
 from django.db.models import Q
 from django.utils import timezone
 
 from collector.crypto import signing
-from collector.messages import Envelope
+from collector.messages import Envelope, Grant, Grants, RequestStatus
 from dashboard.devices.models import Device
 from dashboard.policies.grants.models import REQUEST_LIFE, ExceptionRequest
 from dashboard.policies.rules.publishing.envelopes import envelope
 from dashboard.trail.keys import policy_key
 
-Json = dict[str, Any]
 Scope = ExceptionRequest.Scope
 
 VERSION = 1
@@ -26,44 +24,44 @@ def signed_for(device: Device) -> Envelope:
         Q(changed_at__gt=timezone.now() - REQUEST_LIFE) | Q(until__gt=timezone.now())
     )
     in_force = ExceptionRequest.in_force().filter(own | Q(scope=Scope.PROJECT))
-    document = json.dumps(
-        {
-            "v": VERSION,
-            "device": device.id.hex,
-            "serial": device.news,
-            "grants": [grant for each in in_force if (grant := _grant(each, device))],
-            "requests": list(map(_request, recent[:MOST_REQUESTS])),
-        }
-    )
+    grants: Grants = {
+        "v": VERSION,
+        "device": device.id.hex,
+        "serial": device.news,
+        "grants": [grant for each in in_force if (grant := _grant(each, device))],
+        "requests": list(map(_status, recent[:MOST_REQUESTS])),
+    }
+    document = json.dumps(grants)
     return envelope(document, signing.sign(document, policy_key(), signing.GRANTS))
 
 
-def _grant(request: ExceptionRequest, device: Device) -> Json | None:
-    grant = {"id": request.key, "rules": request.rules, "until": request.until.timestamp()}
+def _grant(request: ExceptionRequest, device: Device) -> Grant | None:
+    grant: Grant = {"id": request.key, "rules": request.rules, "until": request.until.timestamp()}
     if request.scope == Scope.ONCE:
-        unchecked = {"unchecked": True} if request.is_unchecked else {}
-        return grant | {"call": request.call} | unchecked
+        grant["call"] = request.call
+        return grant | {"unchecked": True} if request.is_unchecked else grant
     if request.scope == Scope.PERSON:
         return grant
     if not request.repositories:  # The first release granted it.
         return grant | {"project": request.project}
-    # The first release reads only `project`, as a folder's name. It keeps that for its own request.
-    # For anyone else's it is given the remote, which is no folder's name.
+    # The first release reads only `project`, as a folder's name. The device that asked gets that
+    # name. Other devices get the remote there, which matches no folder.
     if request.device_id == device.id:
-        return grant | {
-            "repositories": request.repositories.splitlines(),
-            "project": request.project,
-        }
+        names = request.repositories.splitlines()
+        return grant | {"repositories": names, "project": request.project}
     if remotes := request.remotes:
         return grant | {"repositories": remotes, "project": remotes[0]}
     return None
 
 
-def _request(request: ExceptionRequest) -> Json:
+def _status(request: ExceptionRequest) -> RequestStatus:
     return {
         "id": request.key,
         "until": request.until.timestamp(),
         "scope": request.reach,
         "by": request.revoked_by or request.answered_by,
-        **{name: getattr(request, name) for name in ("reference", "about", "state", "note")},
+        "reference": request.reference,
+        "about": request.about,
+        "state": request.state,
+        "note": request.note,
     }

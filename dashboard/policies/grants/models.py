@@ -14,12 +14,12 @@ REQUEST_LIFE = timedelta(days=7)
 
 
 def new_key() -> str:
-    """Random, because a device remembers the ones it has spent, even through a server's restore."""
+    """Keys are random, because a device remembers those it has used even after a restore."""
     return secrets.token_hex(6)
 
 
 class ExceptionRequest(models.Model):
-    """Once it is granted, it is the grant."""
+    """A request for an exception. Once it is granted, the same row is the grant."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -38,11 +38,11 @@ class ExceptionRequest(models.Model):
     reference = models.CharField(max_length=16)
     about = models.CharField(max_length=300)
     reason = models.TextField()
-    rules = models.JSONField()  # All that stopped the action.
+    rules = models.JSONField()  # Every rule that stopped the action.
     is_unchecked = models.BooleanField(default=False)  # The guard could not judge all of it.
-    call = models.CharField(max_length=64, blank=True)  # The guard's digest of it.
+    call = models.CharField(max_length=64, blank=True)  # The guard's hash of the call.
     project = models.CharField(max_length=200, blank=True)  # The name of the session's folder.
-    # Those that the action was stopped in, one a line: a remote, or the path of one that has none.
+    # Where the action was stopped, one on each line: a remote, or a path if there is no remote.
     repositories = models.TextField(blank=True)
     asked_at = models.DateTimeField(default=timezone.now)
     changed_at = models.DateTimeField(auto_now=True, db_index=True)
@@ -91,7 +91,7 @@ class ExceptionRequest(models.Model):
 
     @property
     def revision(self) -> str:
-        """It changes when the developer corrects the reason."""
+        """A hash that changes when the developer corrects the reason."""
         return sha256(self.reason.encode()).hexdigest()[:16]
 
     @property

@@ -127,7 +127,7 @@ def revoke(key: str, *, user: User) -> None:
         if request.revoked_by == user.username:
             return
         if request.status != State.GRANTED:
-            raise Refused(f"There was nothing to revoke. {_what_became_of(request)}")
+            raise Refused(f"There was nothing to revoke. {_status_in_words(request)}")
         request.state, request.revoked_by = State.REVOKED, user.username
         request.save()
         change = {"before": {"state": State.GRANTED}, "after": {"state": State.REVOKED}}
@@ -184,10 +184,10 @@ def _is_repeat(request: ExceptionRequest, state: str, note: str, user: User) -> 
 
 def _check_waiting(request: ExceptionRequest) -> None:
     if request.status != State.WAITING:
-        raise Refused(f"Your answer was not saved. {_what_became_of(request)}")
+        raise Refused(f"Your answer was not saved. {_status_in_words(request)}")
 
 
-def _what_became_of(request: ExceptionRequest) -> str:
+def _status_in_words(request: ExceptionRequest) -> str:
     sentences = {
         "waiting": "This request has not been granted.",
         "granted": f"{request.answered_by} has already granted this request.",
@@ -216,7 +216,7 @@ def _answer(request: ExceptionRequest, state: str, note: str, user: User) -> Non
 
 
 def _record(kind: str, request: ExceptionRequest, actor: str, **facts: object) -> None:
-    """In the trail, and to every device that it concerns."""
+    """Log the change, and wake every device that it concerns."""
     device = request.device
     body = {
         "actor": actor,

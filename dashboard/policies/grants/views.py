@@ -1,9 +1,8 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
-from django.views.decorators.vary import vary_on_headers
 
 from collector.policy.compatibility.first_release import NEXT_RELEASE
 from collector.protocol import is_older
@@ -15,17 +14,17 @@ from dashboard.activity.models import Action
 from dashboard.activity.positions import NEWEST_FIRST
 from dashboard.activity.search import older_than
 from dashboard.alerts.detectors import judged_events
+from dashboard.core.pages import render_live
 from dashboard.policies.grants import requests
 from dashboard.policies.grants.forms import AnswerForm
 from dashboard.policies.grants.models import ExceptionRequest
-from dashboard.policies.rules.models import PublishedPolicy
+from dashboard.policies.rules.models import published_policy
 
 PAGE_SIZE = 50
 MOST_USES = 20
 CONTEXT = 5
 
 
-@vary_on_headers("HX-Request")
 def index(request: Request) -> HttpResponse:
     waiting, in_force = ExceptionRequest.waiting(), ExceptionRequest.in_force()
     closed = ExceptionRequest.objects.exclude(pk__in=waiting).exclude(pk__in=in_force)
@@ -40,10 +39,9 @@ def index(request: Request) -> HttpResponse:
         )
         for name, listed in lists.items()
     }
-    return render(request, "grants/index.html" + "#live" * bool(request.htmx), {"pages": pages})
+    return render_live(request, "grants/index.html#live", {"pages": pages})
 
 
-@vary_on_headers("HX-Request")
 @logged
 def detail(request: Request, key: str) -> HttpResponse:
     asked = get_object_or_404(ExceptionRequest, key=key)
@@ -54,7 +52,7 @@ def detail(request: Request, key: str) -> HttpResponse:
 @not_auditors
 def answer(request: Request, key: str) -> HttpResponse:
     asked = get_object_or_404(ExceptionRequest, key=key)
-    # The zone that the form named, which is not the browser's on a first visit.
+    # Use the zone that the form showed. On a first visit that is not yet the browser's.
     shown = request.POST.get("zone", "")[:60]
     form = AnswerForm(
         request.POST, asked, shown if zone_named(shown) else zone_of(request) or "UTC"
@@ -90,11 +88,7 @@ def _page(request: Request, asked: ExceptionRequest, form: AnswerForm) -> HttpRe
         if action and action.session
         else Action.objects.none()
     )
-    rules = (
-        rule
-        for rule in PublishedPolicy.objects.latest().read()["rules"]
-        if rule["id"] in asked.rules
-    )
+    rules = (rule for rule in published_policy()["rules"] if rule["id"] in asked.rules)
     context = {
         "asked": asked,
         "form": form,
@@ -107,4 +101,4 @@ def _page(request: Request, asked: ExceptionRequest, form: AnswerForm) -> HttpRe
         "is_own": request.user.is_person(asked.device.person.email),
         "is_also_denied": any(rule.get("deny") for rule in rules),
     }
-    return render(request, "grants/detail.html" + "#live" * bool(request.htmx), context)
+    return render_live(request, "grants/detail.html#live", context)

@@ -59,7 +59,7 @@ API = {
     **dict.fromkeys(("api/v1/report", "api/v1/token", "api/v1/requests"), ("POST", 401)),
     **dict.fromkeys(("api/v1/policy", "api/v1/trail"), ("GET", 401)),
 }
-SOCKETS = ("live/", "live/pulse/")
+SOCKETS = ("live/", "live/versions/")
 
 
 @pytest.fixture

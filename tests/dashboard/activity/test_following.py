@@ -5,6 +5,7 @@ import io
 import threading
 from dataclasses import replace
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from asgiref.sync import async_to_sync
@@ -25,6 +26,7 @@ from dashboard.compliance.retention import pruning
 from dashboard.console.feed import pages
 from dashboard.core import database
 from dashboard.policies.grants import requests
+from dashboard.server.bootstrap import prepare
 from dashboard.server.metrics import Collector
 from dashboard.trail import followers, log
 from dashboard.trail.models import Entry, Skip
@@ -93,13 +95,39 @@ def holds_secret():
     return [model.__name__ for model in tables if SECRET in str(list(model.objects.values()))]
 
 
-def test_an_append_derives_nothing(laptop):
+def test_an_append_derives_nothing(laptop, sign_in):
+    admin = sign_in("admin")
     laptop.commit(call("ls"))
     assert (shown(), ROWS.lag().entries) == ([], log.size() - ROWS.position())
     assert metric("hookwatch_follower_lag_entries")["rows"] == ROWS.lag().entries > 0
 
+    assert "<dt>Rows</dt><dd>Up to date" not in admin.get("/status/").text
+
     follow()
     assert (shown(), ROWS.lag()) == (["ls"], (0, timedelta()))
+    assert "<dt>Rows</dt><dd>Up to date" in admin.get("/status/").text
+
+
+def test_a_follower_that_stays_behind_raises_an_alert(laptop, monkeypatch):
+    async def condition():
+        return SimpleNamespace(trouble="", backlog=0, lag=-1)
+
+    monkeypatch.setattr(watching.queue, "condition", condition)
+    monkeypatch.setattr(watching, "LONGEST_LAG_SECONDS", 0.001)
+    ROWS.catch_up()
+    assert async_to_sync(watching._trouble)() is None
+    laptop.commit(call("ls"))
+    assert async_to_sync(watching._trouble)()[0] == "The feed is behind"
+
+
+def test_starting_a_process_does_not_restart_a_rebuild(laptop):
+    laptop.store(call("ls"))
+    Tally.objects.filter(facet="tool").delete()
+    prepare()
+    rebuilding.REPLAY.step()
+    reached = rebuilding.REPLAY.position()
+    prepare()
+    assert rebuilding.REPLAY.position() == reached > 0
 
 
 def test_a_fault_in_a_row_loses_nothing_and_a_rebuild_picks_it_up(
@@ -369,6 +397,13 @@ def test_an_erasure_removes_a_row_that_cannot_be_built_again(laptop, erase, monk
 
     rebuild()
     assert Action.objects.get().summary == "poison [erased]"
+
+
+def test_an_event_that_cannot_be_read_at_all_can_be_erased(laptop, erase, monkeypatch):
+    poison(monkeypatch, Event, "_key", lambda event, *parts: "poison" in str(event.body))
+    laptop.store(blocked(f"poison {SECRET}"))
+    erase()
+    assert not [each for each in Entry.objects.all() if SECRET.encode() in bytes(each.body)]
 
 
 def test_pruning_leaves_nothing_for_a_rebuild_to_bring_back(laptop, travel):

@@ -12,8 +12,8 @@ from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.models import Export
 from dashboard.compliance.integrity import checking
 from dashboard.compliance.retention import clock_checks, erasure_steps, pruning
-from dashboard.compliance.retention.changes import set_retention
 from dashboard.compliance.retention.models import Erasure
+from dashboard.compliance.retention.pruning import set_retention
 from dashboard.devices.enrolment import retire_idle
 from dashboard.devices.invitations import invite_person
 from dashboard.devices.models import Device

@@ -11,7 +11,7 @@ from dashboard.alerts.models import Destination
 from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.models import Export
 from dashboard.compliance.integrity import checking
-from dashboard.compliance.retention import changes, erasure_steps, pruning
+from dashboard.compliance.retention import erasure_steps, holds, pruning
 from dashboard.compliance.retention.models import Erasure, Hold
 from dashboard.devices.models import Device
 from dashboard.policies.grants import requests
@@ -112,7 +112,7 @@ def test_an_earlier_policy_under_a_hold_stays_until_the_hold_is_released(trail, 
     with pytest.raises(publishing.Refused, match="would send erased text to devices"):
         rollback.roll_back(PublishedPolicy.objects.get(version=2), actor="admin")
 
-    changes.release_hold(hold.pk, actor="admin")
+    holds.release_hold(hold.pk, actor="admin")
     assert progress() == ("Erased", [])
     assert SECRET.encode() not in everything_stored()
 

@@ -4,7 +4,7 @@ from django.conf import settings
 
 from dashboard.accounts.models import User
 from dashboard.accounts.users import change_user
-from dashboard.console.feed import pulse, sockets
+from dashboard.console.feed import sockets, versions
 from dashboard.trail import log
 from tests.support.fleet import call
 from tests.support.sockets import connects, cookie_of, socket
@@ -15,7 +15,7 @@ def cookie(sign_in):
     return cookie_of(sign_in("auditor"))
 
 
-@pytest.mark.parametrize("path", ["/live/", "/live/pulse/"])
+@pytest.mark.parametrize("path", ["/live/", "/live/versions/"])
 def test_it_takes_only_signed_in_users_from_our_own_pages(cookie, path):
     assert connects(cookie, path=path)
     assert not connects("", path=path)
@@ -78,17 +78,17 @@ def test_removing_a_user_or_their_role_closes_their_socket_at_once(cookie, monke
 
 def test_a_socket_that_closes_at_once_leaves_no_task_running(cookie):
     """Its cancellation then meets a call to Redis. A task that outlived it would hang this."""
-    assert all(connects(cookie, path="/live/pulse/") for _ in range(50))
+    assert all(connects(cookie, path="/live/versions/") for _ in range(50))
 
 
 def test_pages_hear_of_new_actions_in_turn_and_of_alerts_at_once(cookie, laptop, monkeypatch):
-    monkeypatch.setattr(pulse, "TURN_SECONDS", 3600)
-    monkeypatch.setattr(pulse.PulseConsumer, "next_turn_at", 0)
+    monkeypatch.setattr(versions, "TURN_SECONDS", 3600)
+    monkeypatch.setattr(versions.VersionsConsumer, "next_turn_at", 0)
     laptop.store(call("echo new"))
 
     @async_to_sync
     async def hear():
-        communicator = socket(cookie, path="/live/pulse/")
+        communicator = socket(cookie, path="/live/versions/")
         await communicator.connect(30)
         await communicator.send_json_to({"actions": 0, "unresolved": 7})
         answer = await communicator.receive_json_from(30)

@@ -2,52 +2,59 @@
 
 import asyncio
 import json
-from typing import Any
+from typing import TypedDict
 
 from django.db.models import Max
 from redis import RedisError
 
+from collector.model import Json
 from dashboard.activity.models import Action
 from dashboard.alerts.models import Alert
 from dashboard.alerts.raising import unresolved
-from dashboard.console.feed.sockets import Answer, AnsweringConsumer
+from dashboard.console.feed.sockets import Answer, QuestionConsumer
 from dashboard.core.database import coalesce
 from dashboard.ingest import queue
 from dashboard.policies.grants.models import ExceptionRequest
 
-Pulse = dict[str, Any]
-
 TURN_SECONDS, FLOOD_TURN_SECONDS = 0.25, 1
-FLOOD_ENTRIES = 1000  # Since a page last heard, as in live.js.
+FLOOD_ENTRIES = 1000  # Since the page's last answer. live.js has the same number.
 
 
-class PulseConsumer(AnsweringConsumer[Pulse]):
-    """The question is the last answer."""
+class Versions(TypedDict):
+    """Each value changes whenever its subject does."""
 
-    next_turn_at = 0.0  # Of all this process's pages.
+    actions: int | None
+    alerts: str
+    requests: str
+
+
+class VersionsConsumer(QuestionConsumer[Json]):
+    """The browser sends back its last answer, and is answered when anything in it has changed."""
+
+    next_turn_at = 0.0  # Shared by all of this process's sockets.
     turn_at: float | None = None
 
-    def parse(self, text: str) -> Pulse:
+    def parse(self, text: str) -> Json:
         return {**json.loads(text)}
 
-    async def answer(self, question: Pulse, *, even_if_empty: bool) -> Answer | None:
-        now = await coalesce(_pulse)
+    async def answer(self, question: Json, *, even_if_empty: bool) -> Answer | None:
+        now = await coalesce(_state)
         if not self._has_turn(question.get("actions"), now["actions"]):
             now = now | {"actions": question.get("actions")}
         if not even_if_empty and now.items() <= question.items():
             return None
         return Answer(json.dumps(now | {"storing": await _is_storing()}))
 
-    def _has_turn(self, heard: object, latest: int | None) -> bool:
-        """Pages hear of new actions in turn, or they would all fetch their counts at once."""
+    def _has_turn(self, known: object, latest: int | None) -> bool:
+        """Pages are told of new actions in turn, or they would all fetch their counts at once."""
         loop = asyncio.get_running_loop()
-        if not isinstance(heard, int | None) or heard == latest:
+        if not isinstance(known, int | None) or known == latest:
             return True
         if self.turn_at is None:
-            is_flood = (latest or 0) - (heard or 0) >= FLOOD_ENTRIES
-            self.turn_at = max(loop.time(), PulseConsumer.next_turn_at)
+            is_flood = (latest or 0) - (known or 0) >= FLOOD_ENTRIES
+            self.turn_at = max(loop.time(), VersionsConsumer.next_turn_at)
             gap = FLOOD_TURN_SECONDS if is_flood else TURN_SECONDS
-            PulseConsumer.next_turn_at = self.turn_at + gap
+            VersionsConsumer.next_turn_at = self.turn_at + gap
             loop.call_at(self.turn_at, self.listener.wake)
         if loop.time() < self.turn_at:
             return False
@@ -55,12 +62,12 @@ class PulseConsumer(AnsweringConsumer[Pulse]):
         return True
 
 
-def _pulse() -> Pulse:
+def _state() -> Json:
     counts = {"unresolved": unresolved().count(), "waiting": ExceptionRequest.waiting().count()}
-    return versions() | counts
+    return {**current_versions(), **counts}
 
 
-def versions() -> Pulse:
+def current_versions() -> Versions:
     alerts_changed_at = Alert.objects.aggregate(last=Max("changed_at"))["last"]
     return {
         "actions": Action.objects.aggregate(last=Max("changed_seq"))["last"],
