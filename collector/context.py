@@ -6,7 +6,7 @@ under `TYPE_CHECKING`.
 
 from typing import Literal, NotRequired, Required, TypedDict
 
-from collector.model import AgentName, Decision, Severity
+from collector.model import Decision, Severity
 
 TaskResult = Literal["done", "found", "held", "skipped"]
 FindingKind = Literal[
@@ -65,7 +65,7 @@ class Gap(TypedDict):
 
 class Context(TypedDict, total=False):
     time: Required[int]  # In milliseconds, by the device's clock.
-    agent: AgentName  # An event without it is from `agents.DEFAULT`.
+    agent: str  # An event without it is from `agents.DEFAULT`.
     project: str
     size: int  # Of the payload as the hook received it, in bytes.
     decision: Decision

@@ -11,7 +11,6 @@ Json: TypeAlias = dict[str, Any]
 
 # Calls
 
-AgentName = Literal["claude"]
 Phase = Literal[
     "session-start",
     "prompt",
@@ -115,7 +114,7 @@ class Call(TypedDict):
     Text that the payload lacks, or has with the wrong type, is the empty string.
     """
 
-    agent: AgentName
+    agent: str  # One of `agents.NAMES`.
     phase: Phase
     event: str  # The agent's own name for the event. It is shown, but code goes by `phase`.
     payload: Json  # What the agent sent. Only its adapter looks inside.

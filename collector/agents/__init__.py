@@ -1,4 +1,4 @@
-"""One adapter for each agent. No code outside them uses an agent's own names.
+"""One adapter for each agent. Other code sees a `Call`, or asks the adapter.
 
 An adapter is a package with one module for each job, and `interface.py` says what each must offer.
 Every hook loads this file, so a job's module is imported only when someone asks for it. The
@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 
     from collector.agents import interface
     from collector.agents.interface import Loader
-    from collector.model import AgentName, Call, Json
+    from collector.model import Call, Json
 
-NAMES: "tuple[AgentName, ...]" = ("claude",)
+NAMES: "tuple[str, ...]" = ("claude",)  # To register an agent, add its folder's name here.
 # A hook's command line or a stored event that names no agent is from before there was a choice.
-DEFAULT: "AgentName" = "claude"
+DEFAULT = "claude"
 
 
 def _loader(module: str) -> "Loader[Any]":
@@ -36,19 +36,12 @@ def _loader(module: str) -> "Loader[Any]":
 
 profile: "Loader[interface.Profile]" = _loader("")
 payloads: "Loader[interface.Payloads]" = _loader(".payloads")
-program: "Loader[interface.Program]" = _loader(".program")
-mentions: "Loader[interface.Mentions]" = _loader(".mentions")
-outputs: "Loader[interface.Outputs]" = _loader(".outputs")
-changes: "Loader[interface.Changes]" = _loader(".changes")
 replies: "Loader[interface.Replies]" = _loader(".replies")
 settings: "Loader[interface.Settings]" = _loader(".settings")
 outcomes: "Loader[interface.Outcomes]" = _loader(".outcomes")
 capture: "Loader[interface.Capture]" = _loader(".capture")
 local: "Loader[interface.Local]" = _loader(".local")
-off_switches: "Loader[interface.OffSwitches]" = _loader(".off_switches")
-transcripts: "Loader[interface.Transcripts]" = _loader(".transcripts")
-summaries: "Loader[interface.Summaries]" = _loader(".summaries")
-authoring: "Loader[interface.Authoring]" = _loader(".authoring")
+program: "Loader[interface.Program]" = _loader(".program")
 
 
 def profiles() -> "list[interface.Profile]":

@@ -98,7 +98,7 @@ def check_hooks(state: State) -> str:
         if not file.exists() or file.read_bytes() != expected:
             remedy = "Run `hookwatch install --scope managed`."
             raise DeviceError(f"{file} is missing, or behind the policy. {remedy}")
-    if switch := agents.off_switches(state.agent).in_environment():
+    if switch := agents.local(state.agent).switch_in_environment():
         raise DeviceError(f"{switch} Unset it.")
     _check_off_switches(state)
     finding = f"{len(wanted[paths[0]].hooks)} events, in {', '.join(wanted)}."

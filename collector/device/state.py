@@ -16,7 +16,7 @@ from collector import agents
 from collector.agents.installation import Installation
 from collector.device import DeviceError
 from collector.hooks.policy_file import stamp_of
-from collector.model import AgentName, DevicePolicy, Json
+from collector.model import DevicePolicy, Json
 from collector.policy.index.build import build_index
 
 ENROLMENT_VERSION = 1
@@ -52,7 +52,7 @@ class Enrolment:
 class State:
     """The files in ~/.hookwatch, and the agent whose settings and sessions are looked after."""
 
-    def __init__(self, root: str | Path, agent: AgentName = agents.DEFAULT) -> None:
+    def __init__(self, root: str | Path, agent: str = agents.DEFAULT) -> None:
         self.root, self.agent = Path(root), agent
         self.product_name = agents.profile(agent).PRODUCT_NAME
         # Only on a managed machine: a link to the folder with the user's own settings.

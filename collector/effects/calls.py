@@ -168,6 +168,6 @@ def _follow_prompt(trace: Trace, call: Call) -> None:
     """An agent attaches the files that a prompt mentions, and no tool call reports that."""
     prompt, probe = call.get("prompt", ""), trace.scope.disk.probe
     trace.findings.text("prompt", prompt)
-    for name in agents.mentions(call["agent"]).files_in(unmarked(prompt)):
+    for name in agents.payloads(call["agent"]).mentioned_files(unmarked(prompt)):
         if probe.exists(path := os.path.normpath(trace.path(name))):
             trace.files("list" if probe.is_folder(path) else "read", [path])

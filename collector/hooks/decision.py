@@ -30,7 +30,7 @@ def decide(call: Call, index: Index, probe: Probe, state: str = "") -> Decision:
 
     def in_full() -> Decision:
         if call["phase"] == "settings-change":
-            if agents.changes(call["agent"]).removes_hooks(call, state, probe):
+            if agents.settings(call["agent"]).removes_hooks(call, state, probe):
                 findings.operation("hooks-off", call["settings_file"])
         elif call["phase"] == "after-batch":
             from collector.hooks import loops

@@ -85,7 +85,7 @@ def masked_for_recording(
     from collector.tasks.mask import with_markers
 
     known = known_secrets(state, probe, probe.project)
-    payload, decision = agents.outputs(call["agent"]).map_texts(
+    payload, decision = agents.payloads(call["agent"]).map_texts(
         [call["payload"], decision], lambda text: with_markers(text, spans_of(known, text))
     )
     return codec.dumps(payload).encode(), decision

@@ -38,7 +38,7 @@ def main(state: str, agent: str = agents.DEFAULT) -> int:
     def record_event(results: Results | None = None) -> None:
         nonlocal payload, is_recorded
         if results and results.is_call_masked:
-            payload = codec.dumps(agents.outputs(agent).updated_payload(call)).encode()
+            payload = codec.dumps(agents.payloads(agent).updated_payload(call)).encode()
         _record(state, started, payload, size, {"followed": True} if follows else {}, agent)
         is_recorded = True
 

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import time
 
-from collector import agents
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -45,9 +43,11 @@ def is_for_team(rule: Rule, team: str) -> bool:
 
 def needs_consent(rule: Rule) -> bool:
     """Whether it runs code, or sends unredacted data, on a device. See `--allow-commands`."""
+    from collector.agents.claude.rules.hook_rules import runs_code  # No hook asks this.
+
     if "task" in rule:
         return bool(rule["task"].get("commands"))
-    return "hook" in rule and agents.settings().runs_code(rule["hook"])
+    return "hook" in rule and runs_code(rule["hook"])
 
 
 def for_device(policy: Policy, team: str, allows_commands: bool) -> DevicePolicy:

@@ -48,7 +48,7 @@ def _mask_output(job: Job) -> None:
         kinds.extend(kind for *_, kind in spans)
         return with_markers(text, spans)
 
-    output = agents.outputs(job.call["agent"]).map_texts(job.call.get("output"), masked)
+    output = agents.payloads(job.call["agent"]).map_texts(job.call.get("output"), masked)
     if kinds:
         job.call["output"], job.results.is_call_masked = output, True
     if kinds and not is_edit:

@@ -58,7 +58,7 @@ class Process:
     ) -> None:
         self.name, self.started = os.path.basename(command[0]), time.monotonic()
         # The hook's environment has the model's key, which these programs must not see.
-        private = tuple(agents.profile(agent).CREDENTIAL_PREFIX for agent in agents.NAMES)
+        private = tuple(each for agent in agents.profiles() for each in agent.CREDENTIAL_PREFIXES)
         inherited = {name: v for name, v in os.environ.items() if not name.startswith(private)}
         self._files = [tempfile.TemporaryFile() for _ in range(3)]  # noqa: SIM115
         self._files[0].write(given)

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 from django.utils.functional import cached_property  # Python 3.11's takes a lock.
 
 from collector import agents
+from collector.agents.claude.rules import rulings
 from collector.context import Ruling, TaskReport
 from collector.model import Call, Decision, Effect, Json, Match, Phase
 from collector.policy.match import ACTIONS
@@ -67,7 +68,7 @@ def tool_of(call: Call) -> str:
 
 def summary_of(call: Call) -> str:
     """The command, path or address that a tool call is about."""
-    return storable(agents.summaries(call["agent"]).summarize(call))
+    return storable(agents.outcomes(call["agent"]).summarize(call))
 
 
 def fingerprint(call: Call) -> str:
@@ -107,7 +108,7 @@ class Event:
 
     @property
     def is_judgement(self) -> bool:
-        return bool(self.ruling and agents.outcomes(self.call["agent"]).is_judgement(self.ruling))
+        return bool(self.ruling and rulings.is_judgement(self.ruling))
 
     # The entry's header. It goes by the stored values, without the fallbacks of `decisions`.
 
@@ -278,8 +279,7 @@ class Event:
         if self.report:
             return Action.Kind.FIGURES if self.report["task"] == "figures" else Action.Kind.TASK
         if self.ruling:
-            phase = agents.outcomes(self.call["agent"]).phase_of_ruling(self.ruling)
-            return _KINDS_BY_PHASE.get(phase, Action.Kind.STOP)
+            return _KINDS_BY_PHASE.get(rulings.phase_of(self.ruling), Action.Kind.STOP)
         return Action.Kind.TOOL if self.verdict else None
 
     def _key(self, *parts: object) -> str:

@@ -177,11 +177,11 @@ class Action(models.Model):
 
     @property
     def mcp_tool(self) -> str:
-        return agents.summaries().without_server(self.tool, self.server)
+        return agents.outcomes().without_server(self.tool, self.server)
 
     @property
     def starts_subagent(self) -> bool:
-        return self.tool in agents.summaries().SUBAGENT_TOOLS
+        return self.tool in agents.outcomes().SUBAGENT_TOOLS
 
     @property
     def short_summary(self) -> str:
@@ -191,7 +191,7 @@ class Action(models.Model):
         lead = _BEFORE_PATH.get(self.tool)
         if lead and self.summary.startswith(start := f"{lead}{self.project}/"):
             return lead + self.summary.removeprefix(start)
-        return agents.summaries().relative_to(self.project, self.tool, self.summary)
+        return agents.outcomes().relative_to(self.project, self.tool, self.summary)
 
 
 class Words(models.Model):

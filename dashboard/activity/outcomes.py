@@ -6,6 +6,7 @@ The agent's adapter says what each event means, and this module decides which on
 from collections.abc import Iterable
 
 from collector import agents
+from collector.agents.claude.rules import rulings
 from collector.model import Result
 from dashboard.activity.events import ActionEvent, fingerprint
 from dashboard.activity.models import Action, Outcome, Refuser, Turn, Verdict
@@ -27,7 +28,7 @@ def result_of(
     adapter = agents.outcomes(primary.call["agent"])
     by_phase: dict[str, ActionEvent] = {each.event.phase: each for each in events}
     ruling = by_phase["ruling"].event.ruling if "ruling" in by_phase else None
-    if ruling and (result := adapter.result_of_ruling(ruling)):
+    if ruling and (result := rulings.result_of(ruling)):
         return result
     for phase in _CONCLUSIVE_PHASES:
         if phase in by_phase and (result := adapter.result_of(by_phase[phase].call)):

@@ -158,7 +158,7 @@ def _why_outdated(device: Device, latest: int) -> Iterator[str]:
     if is_older(device.version, __version__):
         advice = REINSTALL if _is_first_release(device) else "Run `hookwatch upgrade` on it."
         yield f"Hookwatch {device.version} is older than the server's {__version__}. {advice}"
-    if is_older(device.client_version, ".".join(map(str, agents.settings().OLDEST_CLIENT))):
+    if is_older(device.client_version, agents.profile().OLDEST_VERSION):
         yield f"{_PRODUCT} {device.client_version} may run a call when the guard fails"
 
 

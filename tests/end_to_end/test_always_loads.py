@@ -9,10 +9,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from collector.agents.claude.rules.hook_rules import FIELDS
 from collector.agents.claude.settings import merging
 from collector.agents.claude.settings.compiler import compile_entries
 from collector.agents.claude.settings.files import faults, parse
-from collector.agents.claude.settings.hook_rules import FIELDS
 from collector.agents.installation import Installation
 from collector.device.state import State
 from collector.device.updates.settings_file import SettingsFile

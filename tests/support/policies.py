@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from collector.agents.claude.events import EVENTS
-from collector.agents.claude.settings.hook_rules import FIELDS
+from collector.agents.claude.rules.hook_rules import FIELDS
 from collector.policy.schema import faults
 from tests.support.samples import hook_rule, rule
 

@@ -62,7 +62,7 @@ def _load_device():
     compileall.compile_dir(runtime.PACKAGE, quiet=2)  # As pip does, so that enrolment need not.
     for verb in VERBS:
         __import__(f"collector.cli.{verb}")
-    for job in (agents.capture, agents.local, agents.off_switches, agents.transcripts):
+    for job in (agents.capture, agents.local):
         job()
     validate_enforceable(default_policy())  # It compiles the patterns that each command needs.
     return main

@@ -1,13 +1,29 @@
 """The adapter for Claude Code. Every hook loads this file, so it holds only constants."""
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collector.agents import claude, interface
+    from collector.agents.claude import (
+        capture,
+        local,
+        outcomes,
+        payloads,
+        program,
+        replies,
+        settings,
+    )
+
+    interface.Adapter(claude, payloads, replies, settings, outcomes, capture, local, program)
+
 PRODUCT_NAME = "Claude Code"
 MODEL_NAME = "Claude"
+OLDEST_VERSION = "2.1.358"  # 2.1.278 ignores onFailure.
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 PROCESS_VARIABLE = "CLAUDE_PID"
 SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
 CONFIG_VARIABLE = "CLAUDE_CONFIG_DIR"
 CONFIG_FOLDER = "~/.claude"
-CREDENTIAL_PREFIX = "ANTHROPIC_"
+CREDENTIAL_PREFIXES: tuple[str, ...] = ("ANTHROPIC_",)
 INSTRUCTION_FILES: tuple[str, ...] = ("/CLAUDE.md", "/CLAUDE.local.md", "/AGENTS.md", "/SKILL.md")
 READ_ONLY_SUBAGENTS: tuple[str, ...] = ("Explore", "Plan")
 CLEAR_COMMAND = "/clear"

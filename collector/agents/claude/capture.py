@@ -1,7 +1,8 @@
 """The fields of Claude Code's payloads that may leave a device. docs/privacy.md describes them."""
 
+import re
+
 from collector.agents.claude.payloads import MCP_PREFIX
-from collector.agents.claude.refusals import read_refusal
 from collector.model import Json
 from collector.redaction.fields import Allow, Fields, allow
 
@@ -63,6 +64,36 @@ MCP_INPUT: Fields = {
 
 _METADATA = {*IDENTIFIERS, "model", "source", "trigger", "notification_type"}
 
+# For a refused call, Claude Code sends the model one of the texts below in place of its output.
+_HOOK_ERROR = r"PreToolUse:\S{1,200} hook error: "
+_OUR_COMMAND = r"\[(?:(?!\]: )[^\n]){0,2000}?hookwatch-hook\.py(?:[^\n]*?\]: |[^\n]*)"
+_LINE = r"[^\n]*"
+
+# The first row that matches at the start wins, and its groups make the reason. They stop before
+# what the person typed, quoted file contents, and our hook's command, which holds a device secret.
+_REFUSALS = [
+    (by, re.compile(pattern, re.DOTALL))
+    for by, pattern in (
+        ("hookwatch", rf"({_HOOK_ERROR})?(Hookwatch (?:blocked|asks)\b.*)"),
+        ("hookwatch", rf"({_HOOK_ERROR}){_OUR_COMMAND}(.*)"),
+        ("hookwatch", rf"({_HOOK_ERROR})\[{_LINE}?\]: (Hookwatch (?:blocked|asks)\b.*)"),
+        ("hook", rf"({_HOOK_ERROR}(?:\[.*?\]: )?\s*{_LINE})"),
+        ("permission-mode", r"(Permission to use \S+ has been denied because [^\n.]* mode\.)"),
+        ("permission-mode", r"(Auto mode is unavailable: [^\n.]*\.?)"),
+        ("permission-mode", r"(Permission for this action (?:was|has been) denied[^\n.]*\.?)"),
+        ("permission-rule", r"(Permission to (?:use|read|edit|write) .* has been denied\.)\s*\Z"),
+        ("permission-rule", r"<tool_use_error>(File is [^\n<]* your permission settings[^\n<]*)"),
+        ("no-approval", rf"(Claude requested permissions to {_LINE})"),
+        ("no-approval", r"([\w.-]+ (?:in|to|from) '[^\n]*' needs approval\.)"),
+        ("no-approval", r"(This (?:Bash )?command (?:requires|needs) approval)"),
+        (
+            "person",
+            r"(The user doesn't want to (?:proceed with this tool use|take this action)\.?)",
+        ),
+        ("invalid", rf"<tool_use_error>({_LINE}?)(?:</tool_use_error>|\n|\Z)"),
+    )
+]
+
 
 def input_fields(payload: Json) -> Fields:
     tool = payload.get("tool_name")
@@ -79,4 +110,9 @@ def is_powershell(payload: Json) -> bool:
 
 
 def refusal_of(payload: Json) -> tuple[str, str] | None:
-    return read_refusal(payload.get("tool_response"))
+    if isinstance(response := payload.get("tool_response"), str):
+        for by, pattern in _REFUSALS:
+            if match := pattern.match(response):
+                # Our excerpt may be part of a secret, and too short to be recognised by itself.
+                return by, "".join(match.groups("")).partition("\nMatched: ")[0].strip()
+    return None

@@ -1,24 +1,27 @@
-"""Find Claude Code's program, settings, sessions, hooks and MCP servers on a device."""
+"""Find Claude Code's program, settings and sessions on a device, and what switches hooks off."""
 
 import json
 import os
+import plistlib
 import re
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from urllib.parse import urlsplit
+from xml.parsers.expat import ExpatError
 
 from collector import LAUNCHER_NAME
-from collector.agents.claude import CONFIG_FOLDER, CONFIG_VARIABLE
+from collector.agents.claude import CONFIG_FOLDER, CONFIG_VARIABLE, OFF_SWITCHES, OLDEST_VERSION
 from collector.agents.claude.settings import files, merging
-from collector.agents.claude.settings.compiler import OLDEST_CLIENT
+from collector.agents.claude.settings.compiler import compile_hooks
 from collector.agents.claude.settings.doctor import Doctor
 from collector.agents.claude.settings.scopes import SCOPES
-from collector.agents.installation import SettingsError
+from collector.agents.installation import Installation, SettingsError
 from collector.messages import InventoryItem
-from collector.model import Json, Verdict
+from collector.model import Json, Policy
 from collector.protocol import is_older
 
 PROGRAM = "claude"
@@ -39,7 +42,12 @@ USUAL_PLACES: tuple[str, ...] = (
 MANAGED_FOLDER = (
     "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
 )
-_VERDICTS: dict[str, Verdict] = {"deny": "blocked", "ask": "asked"}
+MDM_FOLDER, MDM_FILE = "/Library/Managed Preferences", "com.anthropic.claudecode.plist"
+POSSIBLE_CAUSES = (
+    "Possible causes: --bare, --safe-mode or --restricted; --setting-sources without user; "
+    "CLAUDE_CODE_SIMPLE=1 or CLAUDE_CODE_SAFE_MODE=1; disableAllHooks; a folder that was not yet "
+    "trusted; a settings file that was broken at the time."
+)
 _SESSION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -48,19 +56,12 @@ def doctor(program: str, state: Path) -> Doctor:
 
 
 def age_warning(version: str) -> str:
-    if not is_older(version, oldest := ".".join(map(str, OLDEST_CLIENT))):
+    if not is_older(version, OLDEST_VERSION):
         return ""
     return (
         f"Claude Code {version} is too old: it may let a call run when the guard fails, or not "
-        f"run these hooks at all. Run `claude update` to get {oldest} or later."
+        f"run these hooks at all. Run `claude update` to get {OLDEST_VERSION} or later."
     )
-
-
-def verdict_in(reply: str) -> Verdict | None:
-    try:
-        return _VERDICTS[json.loads(reply)["hookSpecificOutput"]["permissionDecision"]]
-    except (ValueError, KeyError, TypeError):
-        return None  # Claude Code runs the call on any answer that it does not understand.
 
 
 def config_folder() -> Path:
@@ -103,8 +104,8 @@ def holds_guard(path: str) -> bool:
     return f"/{LAUNCHER_NAME}" in json.dumps(merging.our_hooks(read(Path(path))).get("PreToolUse"))
 
 
-def lacks_hooks(path: str, wanted: Json) -> bool:
-    have = merging.our_hooks(read(Path(path)))
+def lacks_hooks(path: str, policy: Policy, installation: Installation) -> bool:
+    have, wanted = merging.our_hooks(read(Path(path))), compile_hooks(policy, installation)
     return any(group not in have.get(event, []) for event in wanted for group in wanted[event])
 
 
@@ -163,3 +164,78 @@ def _host_or_command(entry: Json) -> str:
 def _objects(holder: object) -> dict[str, Json]:
     items = holder.items() if isinstance(holder, dict) else ()
     return {name: value for name, value in items if isinstance(value, dict)}
+
+
+def switch_in_environment() -> str:
+    name = next((name for name in OFF_SWITCHES if os.environ.get(name) == "1"), "")
+    return name and f"{name}=1 in this shell turns our hooks off."
+
+
+def switch_in_user_settings(
+    project: Path, config: Path, is_loaded: Callable[[Path], bool], *, is_managed: bool
+) -> str:
+    paths = [*project_files(project), settings_path("user", config)]
+    contents = {file: read(file) for file in paths}
+    if switch := _variable_switch(contents):
+        return switch
+    if is_managed:  # In these files, disableAllHooks does not affect managed hooks.
+        return ""
+    # The first file that sets it wins, unless Claude Code ignores that file as invalid.
+    enabling: list[Path] = []
+    for file, content in contents.items():
+        if content.get("disableAllHooks") is False:
+            enabling.append(file)
+        elif content.get("disableAllHooks") is True:
+            if any(map(is_loaded, enabling)):
+                return ""
+            return f'"disableAllHooks" in {file} turns every hook off.'
+    return ""
+
+
+def overriding_source(config: Path) -> Path | None:
+    sources = _delivered(config)
+    merges = any(each.get("managedSourcesBehavior") == "merge" for each in sources.values())
+    return None if merges else next(iter(sources), None)
+
+
+def _variable_switch(contents: dict[Path, Json]) -> str:
+    for file, name in product(contents, OFF_SWITCHES):
+        variables = contents[file].get("env")
+        if isinstance(variables, dict) and str(variables.get(name)).lower() in ("1", "true"):
+            return f"{name} in {file} turns our hooks off."
+    return ""
+
+
+def switch_in_managed_settings(config: Path, ours: list[str]) -> str:
+    """Each source is judged by itself, because Claude Code may take any of them, or all."""
+    managed = {file: read(file) for file in managed_files(ours)}
+    are_ours_managed = any(map(holds_guard, ours))
+    for source in (managed, *({file: each} for file, each in _delivered(config).items())):
+        merged = {name: (value, file) for file in source for name, value in source[file].items()}
+        for name, (value, file) in merged.items():
+            if name == "disableAllHooks" and value is True:
+                return f'"{name}" in {file} turns every hook off.'
+            if _allows_only_managed_hooks(name, value) and not are_ours_managed:
+                return (
+                    f'"{name}" in {file} turns our hooks off, because they are not managed ones. '
+                    "An administrator can make them so with `hookwatch manage`."
+                )
+        if switch := _variable_switch(source):
+            return switch
+    return ""
+
+
+def _allows_only_managed_hooks(name: str, value: object) -> bool:
+    if name == "strictPluginOnlyCustomization":
+        return value is True or (isinstance(value, list) and "hooks" in value)
+    return name == "allowManagedHooksOnly" and value is True
+
+
+def _delivered(config: Path) -> dict[Path, Json]:
+    """The managed settings that Claude Code has from its server, and from MDM on macOS."""
+    cached = config / "remote-settings.json"
+    sources = {cached: read(cached)}
+    for file in (Path(MDM_FOLDER, config.parent.name, MDM_FILE), Path(MDM_FOLDER, MDM_FILE)):
+        with suppress(OSError, ValueError, ExpatError):
+            sources[file] = plistlib.loads(file.read_bytes())
+    return {file: each for file, each in sources.items() if each and isinstance(each, dict)}

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, Literal
+
     from collector.model import Call, Json, Phase, Replacement, Request, Tool, ToolKind
 
 PHASES: dict[str, Phase] = {
@@ -52,13 +55,19 @@ COPILOT_NAMES = {
 MOST_EDITS = 100_000  # A payload is read before the guard's deadline starts, so this bounds it.
 # The model words these afresh each time, and they do not change what a command does.
 INCIDENTAL_ARGUMENTS = ("description", "timeout", "run_in_background")
+MEDIA_TYPES = ("image", "audio", "pdf", "base64")
+# A batch has only the text that the model was given, with no flag for an error.
+FAILURES = ("Exit code ", "<tool_use_error>", "Error: ", "File does not exist", "MCP error ")
+# Besides a blank, these may stand before a mention's `@`: full stops, commas and the like, in
+# Chinese and Japanese. To Claude Code, a byte order mark is a blank.
+OPENERS = "\u3002\u3001\uff1f\uff01"
 
 
 def read(payload: Json) -> Call:
     event = text_in(payload, "hook_event_name")
     call: Call = {
         "agent": "claude",
-        "phase": phase_of(event),
+        "phase": PHASES.get(event, "other"),
         "event": event,
         "payload": payload,
         "session": text_in(payload, "session_id"),
@@ -93,10 +102,6 @@ def read(payload: Json) -> Call:
     return call
 
 
-def phase_of(event: str) -> Phase:
-    return PHASES.get(event, "other")
-
-
 def for_command(command: str, folder: str) -> Json:
     return {
         "hook_event_name": "PreToolUse",
@@ -118,6 +123,51 @@ def identity(call: Call) -> object:
 def identifiers(call: Call) -> Json:
     names = ("session_id", "prompt_id", "agent_id", "tool_use_id")
     return {name: call["payload"][name] for name in names if name in call["payload"]}
+
+
+def map_texts(output: object, change: Callable[[str], str]) -> Any:
+    """The shape is kept, because Claude Code ignores a replacement that has any other."""
+    if isinstance(output, str):
+        return change(output)
+    if isinstance(output, list):
+        return [map_texts(item, change) for item in output]
+    if not isinstance(output, dict) or output.get("isImage") or output.get("type") in MEDIA_TYPES:
+        return output
+    return {name: map_texts(value, change) for name, value in output.items()}
+
+
+def updated_payload(call: Call) -> Json:
+    if "error" in call:
+        return call["payload"] | {"error": call["error"]}
+    return call["payload"] | {"tool_response": call.get("output")}
+
+
+def setback(member: Call) -> Literal["blocked", "failing"] | None:
+    text = str(member.get("output"))[:300]
+    if "Hookwatch blocked" in text and text.startswith(("PreToolUse:", "Hookwatch")):
+        return "blocked"
+    return "failing" if text.startswith(FAILURES) else None
+
+
+def mentioned_files(prompt: str) -> list[str]:
+    """These are written as `@path`, and are read as Claude Code 2.1.358 reads them."""
+    from collector.effects.text.limits import LONGEST_PATH
+
+    text = " " + prompt.replace("\ufeff", " ")
+    names, at = [], 0
+    while (at := text.find("@", at) + 1) > 0:
+        if text[at - 2].isspace() or text[at - 2] in OPENERS:
+            names.append(_mentioned_name(text[at : at + LONGEST_PATH]).partition("#")[0].strip())
+    return list(filter(None, dict.fromkeys(names)))
+
+
+def _mentioned_name(rest: str) -> str:
+    if rest.startswith('"'):
+        return rest[1:].partition('"')[0]
+    word = rest.split(None, 1)[0] if rest[:1].strip() else ""
+    # It ends with its last ASCII letter, digit or underscore.
+    signs = (each for each in set(word) if not (each.isascii() and each.isalnum()))
+    return word.rstrip("".join(signs).replace("_", ""))
 
 
 def _batch(members: object) -> list[Call]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.model import Call, Json, Reply
+    from collector.model import Call, Json, Reply, Verdict
 
 # On any other event but PreToolUse, Claude Code obeys only a refusal by the exit status.
 REFUSED_IN_JSON = ("prompt", "stop", "subagent-stop", "before-compaction")
+VERDICTS: dict[str, Verdict] = {"deny": "blocked", "ask": "asked"}
 
 
 def can_ask(call: Call) -> bool:
@@ -35,3 +36,7 @@ def write(call: Call, reply: Reply) -> tuple[Json, str, int]:
     if specific:
         output["hookSpecificOutput"] = {"hookEventName": call["event"] or "PreToolUse", **specific}
     return output, "", 0
+
+
+def verdict_in(output: Json) -> Verdict:
+    return VERDICTS[output["hookSpecificOutput"]["permissionDecision"]]

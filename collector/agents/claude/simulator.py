@@ -6,7 +6,7 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from collector.agents.claude.settings.compiler import OLDEST_CLIENT
+from collector.agents.claude import OLDEST_VERSION
 from collector.model import Json
 
 # By kind of step: the tool, and its main argument.
@@ -26,7 +26,7 @@ _REFUSALS = {
 }
 # A device's checks ask Claude Code for its version, and whether it loads a settings file.
 _PROGRAM = f"""#!/bin/sh
-echo {".".join(map(str, OLDEST_CLIENT))}
+echo {OLDEST_VERSION}
 [ "$1" = --version ] || cat "$HOME/.claude/settings.json"
 """
 

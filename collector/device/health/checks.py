@@ -85,20 +85,22 @@ def unverified(state: State, doctor: "Doctor") -> Iterator[str]:
             continue  # `_faults` reports an unreadable file.
     if not enrolment.settings_files:
         for config in state.config_folders():
-            if source := agents.off_switches(state.agent).overriding_source(config):
+            if source := agents.local(state.agent).overriding_source(config):
                 yield f"{product} may take its managed settings from {source} instead of ours."
 
 
 def off_switch(state: State, project: Path, config: Path) -> str:
     """Describe the setting that turns our hooks off in this project, if there is one."""
-    switches, enrolment = agents.off_switches(state.agent), state.enrolment()
+    local, enrolment = agents.local(state.agent), state.enrolment()
 
     def is_loaded(path: Path) -> bool:
         return not any(_settings_faults(SettingsFile(path, state)))
 
-    if switch := switches.in_managed_settings(config, enrolment.managed_files):
+    if switch := local.switch_in_managed_settings(config, enrolment.managed_files):
         return switch
-    return switches.in_user_settings(project, config, is_loaded, is_managed=bool(enrolment.program))
+    return local.switch_in_user_settings(
+        project, config, is_loaded, is_managed=bool(enrolment.program)
+    )
 
 
 def signature(state: State) -> list[tuple[Path, int]]:
@@ -164,7 +166,7 @@ def _describe_unhooked(state: State, project: str, times: list[float]) -> str:
     subject = "A session" if len(times) == 1 else f"{len(times)} sessions"
     where = "" if active_policy.level(state) == METADATA else f" in {project}"
     causes = (off_switch(state, Path(project), config) for config in state.config_folders())
-    cause = next(filter(None, causes), agents.off_switches(state.agent).POSSIBLE_CAUSES)
+    cause = next(filter(None, causes), agents.local(state.agent).POSSIBLE_CAUSES)
     when = f"last at {datetime.fromtimestamp(max(times), UTC):%Y-%m-%d %H:%M} UTC"
     return f"{subject}{where} left a transcript but no events, {when}. {cause}"
 

@@ -71,8 +71,8 @@ def behind(state: State) -> str:
         )
     if policy and (installed := managed.of(state)):
         installation = installed.installation(state.root.parents[1])
-        wanted = agents.settings(state.agent).compile_hooks(policy, installation)
-        if agents.local(state.agent).lacks_hooks(state.enrolment().managed_files[0], wanted):
+        path = state.enrolment().managed_files[0]
+        if agents.local(state.agent).lacks_hooks(path, policy, installation):
             return "The managed settings are behind the policy. As root, run `hookwatch manage`."
         named = Path(installed.program, "interpreter")
         if named.exists() and not os.access(named.read_text().rstrip("\n"), os.X_OK):

@@ -48,4 +48,7 @@ def _run_guard(state: State, payload: Json) -> str | None:
         raise DeviceError(f"It cannot be run ({error}).") from None
     if done.returncode:
         raise DeviceError(f"The installed hook code fails with status {done.returncode}.")
-    return agents.local(state.agent).verdict_in(done.stdout)
+    try:
+        return agents.replies(state.agent).verdict_in(json.loads(done.stdout))
+    except (ValueError, KeyError, TypeError):
+        return None  # An agent runs the call on any answer that it does not understand.

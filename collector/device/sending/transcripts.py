@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from collector import agents
+from collector.agents.claude.rules import transcripts
 from collector.context import Context
 from collector.device.sending.outbox import Bookmark, Outbox
 from collector.device.state import State
@@ -24,7 +25,6 @@ EAGER_SECONDS = 45  # For this long after an event, the sender looks at transcri
 class Transcripts:
     def __init__(self, state: State, outbox: Outbox) -> None:
         self.state, self.outbox = state, outbox
-        self._reader = agents.transcripts(state.agent)
         self._stamp: tuple[int, ...] = ()
         self._rules: list[Rule] = []
         self._last_event_at = 0.0
@@ -44,18 +44,18 @@ class Transcripts:
         return time.time() - self._last_event_at < EAGER_SECONDS
 
     def follow(self, events: list[Json]) -> None:
-        """Start following the transcripts that these events name."""
+        """Start following the transcripts that these events name. Only Claude Code's are read."""
         if not self.rules:
             return
         bookmarks = []
         for event in events:
-            if path := self._reader.path_of(event):
-                context: Context = event["hookwatch"]
+            context: Context = event["hookwatch"]
+            if "agent" not in context and (path := transcripts.path_of(event)):
                 self._last_event_at = time.time()
                 # A resumed session starts with lines that were written long before.
                 since = context["time"] - 5000
                 bookmarks.append(Bookmark(path, context.get("project", ""), since))
-                phase = agents.read(event, self.state.agent)["phase"]
+                phase = agents.read(event)["phase"]
                 if phase in ("stop", "subagent-stop") and os.path.isfile(path):
                     context["followed"] = True
         self.outbox.follow(bookmarks)
@@ -63,7 +63,7 @@ class Transcripts:
     def read(self) -> int:
         """Put new refusals in the outbox, and return how many there were."""
         count = 0
-        for bookmark in self.outbox.followed(self._reader.FOLLOWED_SECONDS):
+        for bookmark in self.outbox.followed(transcripts.FOLLOWED_SECONDS):
             with suppress(OSError):
                 if os.path.isfile(bookmark.path) and os.path.getsize(bookmark.path) > bookmark.at:
                     count += self._read(bookmark)
@@ -80,7 +80,7 @@ class Transcripts:
                     break
                 at += len(line)
                 with suppress(ValueError, KeyError, TypeError, RecursionError):
-                    found = self._reader.read_line(line, rules, project, settings)
+                    found = transcripts.read_line(line, rules, project, settings)
                     if found and found[0] >= bookmark.since:
                         when, payload, ruling = found
                         context = Context(time=when, project=bookmark.project, ruling=ruling)

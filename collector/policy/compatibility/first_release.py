@@ -6,7 +6,7 @@
 from copy import deepcopy
 from typing import Any
 
-from collector import agents
+from collector.agents.claude.rules import hook_rules
 from collector.model import Json, Policy, Rule
 from collector.policy.compatibility import newer_policies
 from collector.policy.compatibility.newer_policies import Adapted, Format, runs_code
@@ -191,5 +191,5 @@ FORMAT = Format(
         ),
         "notify": _task(after=whole_number(0, 86_400), desktop=BOOLEAN, slack=BOOLEAN),
     },
-    hooks=agents.settings().FIRST_RELEASE_HOOKS,
+    hooks=hook_rules.FIRST_RELEASE_HOOKS,
 )

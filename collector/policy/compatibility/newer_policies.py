@@ -8,7 +8,7 @@ version 0.1, which would drop such a rule. Until a rule has been validated, it i
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple, TypeGuard
 
-from collector import agents
+from collector.agents.claude.rules import hook_rules
 from collector.model import Exclusions, Json, Policy, Rule, RuleAction
 from collector.policy.match import ACTIONS
 from collector.policy.patterns import split
@@ -41,7 +41,7 @@ CURRENT = Format(
     fields.shape_of(Exclusions),
     fields.CLAUSES,
     fields.TASK_SHAPES,
-    agents.settings().HOOKS,
+    hook_rules.HOOKS,
 )
 
 
@@ -252,7 +252,7 @@ def _without(given: Mapping[str, Any], names: Collection[str]) -> Json:
 
 def runs_code(rule: Rule) -> bool:
     if "hook" in rule:
-        return agents.settings().runs_code(rule["hook"])
+        return hook_rules.runs_code(rule["hook"])
     return "commands" in rule.get("task", ())
 
 

@@ -6,7 +6,7 @@
 from collections.abc import Callable, Iterator
 from typing import cast
 
-from collector import agents
+from collector.agents.claude.rules import hook_checks, hook_rules
 from collector.model import Policy, Rule
 from collector.policy.match import action_of
 from collector.policy.schema.fields import KINDS, POLICY, RULE, RULE_FIELDS
@@ -67,7 +67,7 @@ def faults(given: object) -> Faults:
     if "task" in rule:
         yield from _task_faults(rule)
     if "hook" in rule or rule.get("deny"):
-        yield from agents.settings().rule_faults(rule)
+        yield from hook_checks.rule_faults(rule)
 
 
 def defects(rule: object) -> Faults:
@@ -85,7 +85,7 @@ def _check_kind(rule: Rule) -> None:
         raise PolicyError("when", 'A rule takes one of "when", "hook", "context" and "task".')
     for key, field in RULE_FIELDS.items():
         if rule.get(key) and kinds[0] not in field.kinds:
-            reasons = agents.settings().NOT_FOR_HOOKS if "hook" in rule else {}
+            reasons = hook_rules.NOT_FOR_HOOKS if "hook" in rule else {}
             cure = reasons.get(key, "Remove it.")
             raise PolicyError(key, f'A "{kinds[0]}" rule cannot have "{key}". {cure}')
 

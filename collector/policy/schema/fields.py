@@ -9,7 +9,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Annotated, Any, Literal, NotRequired, Required, get_args, get_origin
 
-from collector import agents
+from collector.agents.claude.rules import hook_rules
 from collector.effects.findings import WAYS
 from collector.effects.operations import OPERATIONS
 from collector.model import EffectKind, ExcludedRun, Field, Policy, Rule, RuleAction, RuleKind
@@ -78,7 +78,7 @@ CHECKS: dict[str, Check] = {
     ),
     "deny": lambda field, value: (BOOLEAN if isinstance(value, bool) else TEXTS)(field, value),
     "format": must("1, the only format so far", lambda value: type(value) is int and value == 1),
-    "hook": lambda field, value: agents.settings().check_hook(field, value),
+    "hook": hook_rules.check_hook,
     "id": matching("at most 64 small letters, digits, - and _", r"[a-z0-9][a-z0-9_-]{0,63}"),
     "names": list_of(_NAME, may_be_empty=True),
     "programs": list_of(matching("a program's name, with no folder or blank", r"[^\s/]+")),

@@ -35,5 +35,5 @@ def _output_as_text(job: Job) -> str:
         texts.append(text)
         return text
 
-    agents.outputs(job.call["agent"]).map_texts(job.call.get("output"), collect)
+    agents.payloads(job.call["agent"]).map_texts(job.call.get("output"), collect)
     return "\n".join(texts)

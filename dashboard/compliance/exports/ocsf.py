@@ -99,7 +99,7 @@ def _event(kind: int, activity: int, name: str = "") -> Json:
 def _activity(header: Json, event: Event) -> Json:
     call, person = event.call, event.person
     operation = tool_of(call) or event.name or event.kind
-    activity = _API_ACTIVITIES.get(agents.summaries(call["agent"]).VERBS.get(operation, ""), OTHER)
+    activity = _API_ACTIVITIES.get(agents.outcomes(call["agent"]).VERBS.get(operation, ""), OTHER)
     user = {"uid": header["subject"], "name": person}
     record = _event(API, activity, operation) | {
         "message": " ".join(filter(None, (event.name or event.kind, header["verdict"]))),

@@ -6,7 +6,7 @@ from typing import Literal
 
 from django.utils import timezone
 
-from collector import agents
+from collector.agents.claude.rules import authoring, permissions
 from collector.model import Json, Rule, Task
 from collector.policy.descriptions import describe, describe_names
 from collector.policy.schema.fields import POLICY_FIELDS, RULE_FIELDS
@@ -27,7 +27,7 @@ def conditions(rule: Rule) -> list[str]:
     if "task" in rule:
         return [TASKS[rule["task"]["name"]].description]
     if "hook" in rule:
-        return [agents.authoring().describe_hook(rule["hook"])]
+        return [authoring.describe_hook(rule["hook"])]
     return [describe(clause) for clause in rule["when"]]
 
 
@@ -113,7 +113,7 @@ def _rule_field(rule: Rule, name: str) -> Fields:
         case "from" | "until":
             return [(label, _local_time(str(rule.get(name))))]
         case "deny":
-            return _plain("Permission rule", agents.settings().deny_entries(rule))
+            return _plain("Permission rule", permissions.deny_entries(rule))
         case "examples":
             sides = rule["examples"].items()
             return [field for side, texts in sides for field in _plain(f"Must {side}", texts)]

@@ -2,7 +2,7 @@
 
 import json
 
-from collector import agents
+from collector.agents.claude.rules import authoring
 from collector.model import Rule
 from dashboard.trail.cleaning import cleaned
 from dashboard.trail.masks import ErasedSecrets
@@ -25,6 +25,6 @@ def keys_with_secrets(
     clean = cleaned(changed, erased)
     keys = [key for key in changed if json.dumps(clean[key]) != json.dumps(changed[key])]
     # A secret in a hook may be recognisable only by the header or the argument before it.
-    if "hook" in changed.keys() - keys and agents.authoring().has_secret(rule["hook"]):
+    if "hook" in changed.keys() - keys and authoring.has_secret(rule["hook"]):
         keys.append("hook")
     return keys

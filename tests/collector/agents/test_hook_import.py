@@ -2,7 +2,7 @@
 
 import pytest
 
-from collector.agents.claude.hook_import import hooks_in
+from collector.agents.claude.rules.hook_import import hooks_in
 
 
 def imported(command, **fields):

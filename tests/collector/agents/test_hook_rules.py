@@ -1,7 +1,7 @@
 import pytest
 
+from collector.agents.claude.rules.hook_rules import group_of
 from collector.agents.claude.settings.compiler import compile_entries, compile_shared
-from collector.agents.claude.settings.hook_rules import group_of
 from collector.agents.installation import Installation
 from collector.policy.applicability import for_device
 from collector.policy.schema import faults

@@ -3,13 +3,17 @@ from pathlib import Path
 
 import pytest
 
-from collector.agents.claude.refusals import read_refusal
+from collector.agents.claude.capture import refusal_of
 
 PAYLOADS = Path(__file__).parents[2] / "data" / "payloads.jsonl"
 HOOK = "PreToolUse:Bash hook error: "
 OURS = "[/usr/bin/python3 -I -S /home/dev/.hookwatch/hookwatch-hook.py guard device-value]: "
 FAILED = 'failed; blocking because onFailure is "block"'
 BLOCKED = "Hookwatch blocked this.\nSafer: ask."
+
+
+def read_refusal(response):
+    return refusal_of({"tool_response": response})
 
 
 def test_it_recognises_the_real_clients_refusals_and_nothing_else():

@@ -13,7 +13,6 @@ from collector.agents.claude.payloads import TOOL_KINDS
 ROOT = Path(__file__).parents[3]
 EXEMPT = {
     "collector/agents/claude/*": "It is the adapter.",
-    "collector/agents/interface.py": "It checks the adapter's types.",
     "dashboard/policies/rules/claude/*": "These pages edit hooks that Claude Code itself runs.",
     "dashboard/demo/*": "The demo plays the part of Claude Code.",
     "*/migrations/*": "A released migration never changes.",
@@ -37,7 +36,9 @@ def names_in(source):
             case ast.Constant(value=bytes(data)):
                 found |= set(ANYWHERE.findall(data.decode(errors="replace")))
             case ast.ImportFrom(module=str(module)) if module.startswith("collector.agents.claude"):
-                found.add(module)
+                # The policy's format includes these, whichever agents a device has.
+                if not module.startswith("collector.agents.claude.rules"):
+                    found.add(module)
     return found
 
 

@@ -5,7 +5,7 @@ import plistlib
 
 import pytest
 
-from collector.agents.claude import local, off_switches
+from collector.agents.claude import local
 from collector.agents.claude.settings.doctor import Doctor
 from collector.device.health import checks
 from tests.support.device import Device
@@ -24,7 +24,7 @@ def enrolled(server, tmp_path_factory):
 def folder(tmp_path, monkeypatch):
     (folder := tmp_path / "claude-code/managed-settings.d").mkdir(parents=True)
     monkeypatch.setattr(local, "MANAGED_FOLDER", str(folder.parent))
-    monkeypatch.setattr(off_switches, "MDM_FOLDER", str(folder.parent))
+    monkeypatch.setattr(local, "MDM_FOLDER", str(folder.parent))
     return folder.parent
 
 
@@ -41,7 +41,7 @@ def switched_off(device):
         ({MAIN: {"disableAllHooks": False}, LATER: OFF}, LATER),
         ({MAIN: {"strictPluginOnlyCustomization": ["hooks"]}}, MAIN),
         ({LATER: {"env": {"CLAUDE_CODE_SIMPLE": "1"}}}, LATER),
-        ({off_switches.MDM_FILE: ONLY_MANAGED}, off_switches.MDM_FILE),
+        ({local.MDM_FILE: ONLY_MANAGED}, local.MDM_FILE),
         ({MAIN: ONLY_MANAGED, LATER: {"allowManagedHooksOnly": False}}, ""),
         ({MAIN: {"strictPluginOnlyCustomization": ["mcp"]}}, ""),
         ({"managed-settings.d/.hidden.json": OFF}, ""),

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from collector.agents.claude.settings.hook_rules import prompt_of
+from collector.agents.claude.rules.hook_rules import prompt_of
 from collector.device.sending.uploader import Uploader
 from collector.device.updates import active_policy
 from tests.support.device import fake_secret

@@ -6,15 +6,12 @@ from itertools import chain
 
 from collector.agents.claude.events import RECORDED
 from collector.agents.claude.payloads import MCP_PREFIX, PHASES, TOOL_KINDS
-from collector.agents.claude.settings.hook_rules import group_of
-from collector.agents.claude.settings.permissions import deny_entries
+from collector.agents.claude.rules.hook_rules import group_of
+from collector.agents.claude.rules.permissions import deny_entries
 from collector.agents.installation import Entries, Installation
 from collector.model import Json, Policy, Rule
 from collector.policy.applicability import is_in_repository
 from collector.policy.tasks import TASKS, phases_of
-
-# The oldest client that is known to honour all that is generated here. 2.1.278 ignores onFailure.
-OLDEST_CLIENT = (2, 1, 358)
 
 # `claude -p` ends its async hooks when it exits, so it is made to wait for the last events.
 CLOSING_EVENTS = {"Stop", "StopFailure", "SessionEnd"}

@@ -20,8 +20,8 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
+from collector.agents.claude import OLDEST_VERSION
 from collector.agents.claude.settings import files
-from collector.agents.claude.settings.compiler import OLDEST_CLIENT
 from collector.agents.installation import NoAnswer
 from collector.protocol import is_older
 from collector.redaction.secrets import redact
@@ -54,7 +54,7 @@ class Doctor:
         """Why it would ignore a file that holds `data`. The list is empty if it would load it."""
         if not (version := self.version):
             raise NoAnswer("no working `claude` was found")
-        if is_older(version, ".".join(map(str, OLDEST_CLIENT))):  # Its doctor is interactive.
+        if is_older(version, OLDEST_VERSION):  # Its doctor is interactive.
             raise NoAnswer(f"Claude Code {version} is too old to be asked")
         key, answers = f"{version} {sha256(data).hexdigest()}", self._read_cache()
         if key not in answers:

@@ -6,7 +6,7 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-from collector.agents.claude.settings.hook_rules import HOOKS
+from collector.agents.claude.rules.hook_rules import HOOKS
 from collector.agents.installation import SettingsError
 from collector.model import Json
 from collector.policy.validators import describe_json_error

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from collector import LAUNCHER_NAME
-from collector.agents.claude.settings.hook_rules import is_marked
+from collector.agents.claude.rules.hook_rules import is_marked
 from collector.agents.installation import PYTHON_OPTIONS, ROLES, SettingsError
 from collector.model import Json
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from django import forms
 
 from collector.agents.claude.events import EVENTS, FILTERED, REPLACING
-from collector.agents.claude.settings.hook_rules import COMMON, FIELDS, group_of
+from collector.agents.claude.rules.hook_rules import COMMON, FIELDS, group_of
 from collector.model import Json, Rule
 from collector.policy.schema import faults
 from dashboard.policies.rules.drafts import unique_ids

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from collector.agents.claude.hook_import import ImportedHook, hooks_in
+from collector.agents.claude.rules.hook_import import ImportedHook, hooks_in
 from collector.agents.claude.settings import files, merging
 from collector.agents.installation import SettingsError
 from collector.model import Json, Policy, Rule

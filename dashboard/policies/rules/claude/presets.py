@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from collector.agents.claude.events import EVENTS, EXTERNAL, JUDGES
-from collector.agents.claude.settings.hook_rules import USUAL_TIMEOUTS
+from collector.agents.claude.rules.hook_rules import USUAL_TIMEOUTS
 from dashboard.policies.rules.forms.fields import FieldValues
 
 TYPES = {

@@ -7,7 +7,7 @@ from contextlib import suppress
 from posixpath import basename
 from typing import TypedDict, cast
 
-from collector import agents
+from collector.agents.claude.rules import authoring
 from collector.effects.text.targets import host_of
 from collector.model import Clause, EffectKind, ExcludedRun, FileAccess
 from collector.policy.validators import PolicyError
@@ -86,7 +86,7 @@ def to_clauses(condition: Condition) -> list[Clause]:
         case "tool":
             return [{"effect": "tool", "names": _listed(text)}]
         case "server":
-            tools = list(map(agents.authoring().tools_of, _listed(text)))
+            tools = list(map(authoring.tools_of, _listed(text)))
             return [{"effect": "tool", "names": tools}]
     effect, test = kind.split("-")
     clause = {"effect": cast(EffectKind, effect)}  # The form accepts only the keys of `KINDS`.
@@ -181,6 +181,6 @@ def _as_condition(kind: str, clauses: list[Clause]) -> Condition:
         case "tool":
             return {"pattern": "\n".join(first["names"])}
         case "server":
-            return {"pattern": "\n".join(map(agents.authoring().server_of, first["names"]))}
+            return {"pattern": "\n".join(map(authoring.server_of, first["names"]))}
     texts = (clause["regex"] if "regex" in kind else clause["contains"] for clause in clauses)
     return {"pattern": "\n".join(texts), "in_files": "\n".join(first.get("paths", ()))}

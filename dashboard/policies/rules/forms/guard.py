@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from django import forms
 
-from collector import agents
+from collector.agents.claude.rules import permissions
 from collector.effects.operations import OPERATIONS
 from collector.model import Examples, Exclusions, Rule
 from collector.policy.descriptions import LOOPS
@@ -150,7 +150,7 @@ class GuardForm(TimedRuleForm):
     def preview(self) -> dict[str, object]:
         """The verdicts on the call in the test box, and on the rule's examples."""
         rule, text = self.definition, self.cleaned_data["trial"]
-        context: dict[str, object] = {"deny": agents.settings().deny_entries(rule)}
+        context: dict[str, object] = {"deny": permissions.deny_entries(rule)}
         try:
             verdicts, examples = sandbox.run(trials.try_rule, rule, drafts.draft_policy(), text)
         except sandbox.TooSlow as error:

@@ -5,7 +5,7 @@ import shlex
 from itertools import takewhile
 from typing import cast
 
-from collector import agents
+from collector.agents.claude.rules import authoring
 from collector.model import FileEffect
 from collector.redaction.trimming import CUT
 from dashboard.activity.events import Event
@@ -67,13 +67,13 @@ def _for_file(event: Event) -> Suggestion | None:
         "kind": "path",
         "pattern": f"{pattern}/**" if effect["recursive"] else pattern,
         "access": [effect["kind"]],
-        "must_match": agents.authoring().example_of(effect["kind"], path),
+        "must_match": authoring.example_of(effect["kind"], path),
     }
 
 
 def _for_host(event: Event) -> Suggestion | None:
     hosts = (effect["host"] for effect in event.effects if effect["kind"] == "connect")
     if host := next(filter(None, hosts), ""):
-        example = agents.authoring().example_of("connect", f"https://{host}/")
+        example = authoring.example_of("connect", f"https://{host}/")
         return {"title": f"No {host}", "kind": "host", "pattern": host, "must_match": example}
     return None

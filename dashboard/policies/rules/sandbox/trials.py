@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from collector import agents
+from collector.agents.claude.rules import authoring
 from collector.effects import Undecidable
 from collector.effects.calls import effects
 from collector.effects.disk.probe import BlindProbe
@@ -83,7 +83,7 @@ def judge(text: str, policy: Policy, is_prompt: bool = False) -> Trial:
 
 def _judge_with(index: Index, text: str, is_prompt: bool) -> Trial:
     try:
-        call = agents.read(agents.authoring().payload_of(text, is_prompt))
+        call = authoring.call_of(text, is_prompt)
     except ValueError as error:
         return Trial(text, "asked", [], [], str(error))
     try:

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import call_command
 
 from collector.agents.claude.events import EVENTS
-from collector.agents.claude.settings.hook_rules import FIELDS
+from collector.agents.claude.rules.hook_rules import FIELDS
 from collector.crypto.signing import open_policy, public_key_text
 from collector.effects.operations import OPERATIONS
 from collector.policy import schema

@@ -8,9 +8,9 @@ import json
 import re
 
 from collector.agents.claude.events import EVENTS
-from collector.agents.claude.payloads import MCP_PREFIX
-from collector.agents.claude.settings.hook_checks import secrets_in_hook
-from collector.model import Json
+from collector.agents.claude.payloads import MCP_PREFIX, read
+from collector.agents.claude.rules.hook_checks import secrets_in_hook
+from collector.model import Call, Json
 
 # The argument that an example gives for each tool. Other tools take a JSON object.
 _ARGUMENTS = {
@@ -32,12 +32,13 @@ _HOOK_TYPES = {
 }
 
 
-def payload_of(example: str, is_prompt: bool = False) -> Json:
+def call_of(example: str, is_prompt: bool = False) -> Call:
+    """Raises `ValueError` if the example is malformed."""
     named = re.fullmatch(rf"([A-Z][a-z]\w*|{MCP_PREFIX}[\w-]+)(?::\s+(.*)|:?)", example, re.DOTALL)
     tool, rest = (named[1], named[2] or "") if named else ("Bash", example)
     if tool == "Prompt" or (is_prompt and not (named and named[2])):
         prompt = rest if tool == "Prompt" else example
-        return {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
+        return read({"hook_event_name": "UserPromptSubmit", "prompt": prompt})
     if tool in ("Write", "Edit"):
         path, content = [*rest.split(None, 1), "", ""][:2]
         arguments = {"file_path": path, "content": content, "new_string": content}
@@ -48,10 +49,11 @@ def payload_of(example: str, is_prompt: bool = False) -> Json:
             arguments = json.loads(rest or "{}")
         except ValueError:
             raise ValueError(f'write its arguments as JSON, like {tool}: {{"a": 1}}') from None
-    return {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}
+    return read({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments})
 
 
 def example_of(effect: str, target: str) -> str:
+    """An example that has this kind of effect on a path or URL. It is empty if none would."""
     tool = _TOOL_FOR_EFFECT.get(effect)
     return f"{tool}: {target}" if tool and " " not in target else ""
 

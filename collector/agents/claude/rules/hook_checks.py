@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import starmap
 
 from collector.agents.claude.events import EVENTS, FILTERED, HOLDING, JUDGES, REPLACING, TOOL
-from collector.agents.claude.settings.command_checks import Faults, command_faults
-from collector.agents.claude.settings.hook_rules import USUAL_TIMEOUTS
-from collector.agents.claude.settings.permissions import TOOLS, deny_faults, entry_fault
+from collector.agents.claude.rules.command_checks import Faults, command_faults
+from collector.agents.claude.rules.hook_rules import USUAL_TIMEOUTS
+from collector.agents.claude.rules.permissions import TOOLS, deny_faults, entry_fault
 from collector.model import Json, Rule, RuleAction
 from collector.policy.patterns import split
 from collector.policy.validators import PolicyError, SecretInRule, Unpublishable

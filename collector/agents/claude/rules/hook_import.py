@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from collector.agents.claude.events import EVENTS, FILTERED, JUDGES, TOOL
-from collector.agents.claude.settings import merging
-from collector.agents.claude.settings.compiler import names_a_home
-from collector.agents.claude.settings.hook_checks import (
+from collector.agents.claude.rules.hook_checks import (
     as_text,
     misplaced_filter,
     misspelt_arguments,
 )
-from collector.agents.claude.settings.hook_rules import COMMON, FIELDS, USUAL_TIMEOUTS
+from collector.agents.claude.rules.hook_rules import COMMON, FIELDS, USUAL_TIMEOUTS
+from collector.agents.claude.settings import merging
+from collector.agents.claude.settings.compiler import names_a_home
 from collector.model import Json, Rule
 from collector.policy.schema import faults
 from collector.redaction.secrets import redact

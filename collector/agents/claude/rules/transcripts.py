@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from collector.agents.claude import local
 from collector.agents.claude.events import JUDGES
+from collector.agents.claude.rules.hook_checks import LONGEST_TIMEOUT
+from collector.agents.claude.rules.hook_rules import prompt_of
 from collector.agents.claude.settings import merging
-from collector.agents.claude.settings.hook_checks import LONGEST_TIMEOUT
-from collector.agents.claude.settings.hook_rules import prompt_of
 from collector.context import Ruling
 from collector.model import Json, Rule
 
-FOLLOWED_SECONDS = LONGEST_TIMEOUT + 60
+FOLLOWED_SECONDS = LONGEST_TIMEOUT + 60  # How long after an event a hook may still answer it.
 
 # A line that holds none of these is not worth parsing.
 _KEYWORDS = (b"hook error: ", b"hook feedback:", b'"hook_blocking_', b'"hook_stopped_', b"by_hook")
@@ -43,6 +43,7 @@ def path_of(payload: Json) -> str:
 def read_line(
     data: bytes, rules: list[Rule], project: Path, user_settings: list[str]
 ) -> tuple[int, Json, Ruling] | None:
+    """A refusal's time in milliseconds, a payload with the ids of its call, and its ruling."""
     if not any(keyword in data for keyword in _KEYWORDS):
         return None
     refusal = _refusal_in(line := json.loads(data))
