@@ -49,7 +49,6 @@ MEANINGS = {
     "mc": {"teardown": "rb, rm -r|--recursive"},
     "hdfs hadoop": {"teardown": "dfs|fs -rm -r, dfs|fs -rmr"},
     "azcopy": {"teardown": "rm|remove --recursive"},
-    "rclone": {"harmless": "purge /*", "teardown": "purge|delete"},
     "bq": {"drop-data": "rm"},
     "az": {
         "harmless": "extension, config, cache, bicep, ... list|show|create",
@@ -139,9 +138,19 @@ def aws(run: Run) -> None:
     if name := meaning(run.args, MEANINGS["aws"]):
         run.operation(name, run.args)
     if says(run.args, "s3 cp|mv|sync"):
-        last = Options(run.args, S3_VALUES).operands[-1]
+        last = "".join(Options(run.args, S3_VALUES).operands[-1:])
         if last.startswith("s3://"):
             run.operation("write-data", [last])
 
 
-PROGRAMS: ProgramTable = operations(MEANINGS) | {"aws": aws, "terraform tofu": terraform}
+def rclone(run: Run) -> None:
+    """A purge is a plain deletion only if its one operand is surely a path on this machine."""
+    match Options(run.args).operands:
+        case ["purge", path] if path.startswith("/"):
+            run.files("delete", [path] if says(run.args, "purge !-n") else [], recursive=True)
+        case _ if says(run.args, "purge|delete"):
+            run.operation("teardown", run.args)
+
+
+PROGRAMS: ProgramTable = operations(MEANINGS)
+PROGRAMS |= {"aws": aws, "rclone": rclone, "terraform tofu": terraform}

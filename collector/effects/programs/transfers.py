@@ -130,8 +130,6 @@ def hosted(run: Run) -> str | None:
             return run.connect("api.github.com")
         case ("aws", "s3", "cp", address, "-") | (_, "cat", address) | (_, _, "cat", address):
             return run.connect(address)
-        case ("rclone", "purge", path) if path[:1] == "/" and not options.has("-n --dry-run"):
-            run.files("delete", [path], recursive=True)
         case ("adb", "push", *paths, _):
             run.files("read", paths, recursive=True)
         case ("kubectl", *_):
