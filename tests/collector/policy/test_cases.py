@@ -5,6 +5,7 @@ match, because that can depend on what this machine has in folders such as /etc.
 "could not be checked" is the right answer gives the start of the cause in `unchecked`.
 """
 
+import gc
 import json
 
 import pytest
@@ -45,6 +46,14 @@ def home(tmp_path_factory):
     # A failed `cd` would lead out of this home, and here that is a temporary folder.
     (home / "app/ios").mkdir()
     return home
+
+
+@pytest.fixture(autouse=True)
+def no_garbage_collection():
+    """As in a hook. Some cases reach the recursion limit, where Hypothesis's GC callback fails."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 def labels_in(file):
