@@ -113,6 +113,7 @@ def test_a_users_first_call_is_guarded_and_enrols_them(managed, server):
     assert "As root" in managed.run("uninstall").stderr
 
 
+@pytest.mark.slow
 def test_each_user_has_a_spool_of_their_own_and_cannot_change_the_rest(managed, server):
     same = f"import sys; sys.exit(sys.version_info[:2] != {sys.version_info[:2]})"
     if os.geteuid() or subprocess.run([SYSTEM_PYTHON, "-c", same]).returncode:
@@ -144,6 +145,7 @@ def test_a_folder_that_someone_else_made_is_not_used(managed):
     assert list(folder.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_settings_that_are_behind_the_policy_or_gone_are_told(managed, server):
     managed.bash("ls")
     assert managed.run("sync").returncode == 0
@@ -158,6 +160,7 @@ def test_settings_that_are_behind_the_policy_or_gone_are_told(managed, server):
     assert managed.run("status").returncode == 0
 
 
+@pytest.mark.slow
 def test_a_revoked_user_comes_back_with_an_invitation_of_their_own(managed, server):
     managed.bash("ls")
     managed.run("sync")
@@ -167,6 +170,7 @@ def test_a_revoked_user_comes_back_with_an_invitation_of_their_own(managed, serv
     assert managed.run("sync").returncode == 0
 
 
+@pytest.mark.slow
 def test_removing_it_tells_the_server(managed, server):
     managed.bash("ls")
     managed.run("sync")
