@@ -52,7 +52,12 @@ save_destination(Destination(name="Chat", kind="webhook", address=given["webhook
 set_retention(90, actor="admin")
 place_hold(Hold(reason="A dispute", person=bob.device.person), actor="admin")
 SavedView.objects.create(user=admin, name="Blocks", query="verdict=blocked")
-totp.switch_on(User.objects.get(username="auditor"), totp.new_secret())
+auditor = User.objects.get(username="auditor")
+if hasattr(totp, "switch_on"):  # The first release.
+    totp.switch_on(auditor, totp.new_secret())
+else:
+    from dashboard.accounts import two_factor
+    two_factor.turn_on(auditor, totp.new_secret(), 0)
 print(issue_token("SIEM", actor="admin"))
 """
 SHOWN = {
