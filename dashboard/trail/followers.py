@@ -14,7 +14,7 @@ from datetime import timedelta
 from typing import NamedTuple, Self, TypeVar
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from dashboard.core import notifications
@@ -113,19 +113,20 @@ class Follower:
     def _commit(self, prepare: Callable[[], Update], stretch: range | None = None) -> bool:
         """Return False, and save nothing, if the update was out of date."""
         revision = Cursor.objects.get_or_create(name=self._owner)[0].revision
-        unchanged = Cursor.objects.filter(name=self._owner, revision=revision)
         try:
             update = prepare()
         except Exception:
-            if unchanged.exists():
+            if Cursor.objects.get(name=self._owner).revision == revision:
                 raise
             return False  # It read data that was changing, so the entries may well be sound.
         with queue_to_write(), log.writing() if update.appends else bulk.repeatable_write():
-            if not unchanged.update(revision=revision + 1):
+            cursors = _lock(Cursor.objects.filter(name__in={self.name, self._owner}))
+            own, owner = cursors[self.name], cursors[self._owner]
+            if owner.revision != revision or (stretch and own.seq != stretch.start):
                 return False
-            own = Cursor.objects.filter(name=self.name)
-            if stretch and not own.filter(seq=stretch.start).update(seq=stretch.stop):
-                return False
+            owner.revision += 1
+            own.seq = stretch.stop if stretch else own.seq
+            bulk.save(list(cursors.values()), replacing=True)
             update.save()
             update.skips.save()
             transaction.on_commit(notifications.notify)
@@ -151,6 +152,7 @@ def excluded() -> Iterator[Head]:
     Every update that is being prepared meanwhile is discarded, so none can bring it back.
     """
     with log.writing() as head:
+        _lock(Cursor.objects.all())
         Cursor.objects.update(revision=F("revision") + 1)
         yield head
 
@@ -160,7 +162,7 @@ def isolate(
     handle: Callable[[Sequence[T]], object],
     on_error: Callable[[T, Exception], object],
 ) -> None:
-    """Handle all the items at once. If that raises, find by halving the items that cause it."""
+    """Handle all the items at once. If that raises, bisect to find the items that cause it."""
     if not items:
         return
     try:
@@ -173,8 +175,14 @@ def isolate(
             return
     else:
         return
+    # This is outside the handler, so that a logged traceback does not chain every attempt.
     isolate(items[: len(items) // 2], handle, on_error)
     isolate(items[len(items) // 2 :], handle, on_error)
+
+
+def _lock(cursors: QuerySet[Cursor]) -> dict[str, Cursor]:
+    """Everyone locks in the same order, or PostgreSQL could deadlock."""
+    return {each.name: each for each in cursors.select_for_update().order_by("name")}
 
 
 @contextmanager

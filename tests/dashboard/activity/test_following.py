@@ -3,6 +3,7 @@
 import asyncio
 import io
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 from types import SimpleNamespace
@@ -10,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 from asgiref.sync import async_to_sync
 from django.core.management import CommandError, call_command
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from django.http import QueryDict
 
 from dashboard.activity import actions, counts, freshness, rebuilding, rows, tallies
@@ -331,6 +332,27 @@ def test_users_see_their_own_changes_ahead_of_a_backlog(laptop, sign_in):
 
     while replace(ROWS, entries_per_step=1).step():
         assert Action.objects.get(pk=action.pk).review == "false"
+    assert checking.run().fault == ""
+
+
+def test_erasing_and_rebuilding_at_once_lose_nothing(laptop, erase):
+    def in_thread(work):
+        try:
+            work()
+        finally:
+            connection.close()
+
+    def send():
+        for number in range(10):
+            laptop.store(call(f"new {number}"))
+
+    for number in range(10):
+        laptop.store(blocked(f"{number} uses the {SECRET}"))
+    rebuilding.start()
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(in_thread, [erase, rebuilding.settle, send, send, follow]))
+
+    assert (holds_secret(), len(shown()), Skip.objects.count()) == ([], 20, 0)
     assert checking.run().fault == ""
 
 

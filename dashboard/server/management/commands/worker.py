@@ -1,4 +1,5 @@
 import asyncio
+import sys
 
 from dashboard.core import database, loops
 from dashboard.server.command import ServerCommand
@@ -12,6 +13,8 @@ class Command(ServerCommand):
 
     def handle(self, *args: object, **options: object) -> None:
         self.begin_serving("worker")
+        # SQLite gives up the GIL for each row, and ingest then waits this long for a follower.
+        sys.setswitchinterval(0.001)
         self.is_looping = True
         asyncio.run(loops.run_all(LOOPS))
 
