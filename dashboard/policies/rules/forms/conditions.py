@@ -106,8 +106,8 @@ def paths_of(text: str) -> list[str]:
     for line in lines(text):
         path = re.sub(r"^\$\{?HOME\}?(?=/|$)", "~", line.strip("\"'"))
         if re.search(r"[\\{$]|,\s|^!|(?:^|/)\.\.(?:/|$)", path):
-            cure = "Write one path per line, with / and no braces, variables, ! or two dots."
-            raise PolicyError("paths", f"{line} would never match. {cure}")
+            advice = "Write one path per line, with / and no braces, variables, ! or two dots."
+            raise PolicyError("paths", f"{line} would never match. {advice}")
         paths.append(f"{path}**" if path.endswith("/") else path)
     return paths
 

@@ -71,7 +71,8 @@ def _sample(steps: Any, choice: int = 0) -> str:
         elif operator in (_parser.IN, _parser.ANY, _parser.NOT_LITERAL):
             text += _letter(_parser.SubPattern(steps.state, [(operator, argument)]), choice)
         elif operator in _REPEATS:
-            times = min(max(argument[0], choice < 2), LENGTH)  # The last choice leaves options out.
+            least = 1 if choice < 2 else 0  # The last choice leaves optional parts out.
+            times = min(max(argument[0], least), LENGTH)
             text += _sample(argument[2], choice) * times
         elif operator not in (_parser.ASSERT, _parser.ASSERT_NOT):
             branches = _inside(operator, argument)
