@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collector.model import Call, Json
 
 NAMES: "tuple[str, ...]" = ("claude",)  # To register an agent, add its folder's name here.
-# A hook's command line or a stored event that names no agent is from before there was a choice.
+# A hook's command line, a spool record or a stored event that names no agent is this one's.
 DEFAULT = "claude"
 
 
@@ -50,3 +50,8 @@ def profiles() -> "list[interface.Profile]":
 
 def read(payload: "Json", agent: object = DEFAULT) -> "Call":
     return payloads(agent).read(payload)
+
+
+def qualified(name: str, agent: str) -> str:
+    """The name of a hook's role, or of a file, that each agent has one of: `guard-codex`."""
+    return name if agent == DEFAULT else f"{name}-{agent}"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from collector import LAUNCHER_NAME
+from collector import LAUNCHER_NAME, agents
 from collector.model import Json
 
 PYTHON_OPTIONS = ("-I", "-S")
@@ -56,12 +56,13 @@ class Installation:
     def scripts(self) -> str:
         return f"{self.program or self.state}/bin"
 
-    def command(self, role: str) -> list[str]:
-        arguments = [*PYTHON_OPTIONS, self.launcher, role, self.state, self.key]
+    def command(self, role: str, agent: str = agents.DEFAULT) -> list[str]:
+        name = agents.qualified(role, agent)
+        arguments = [*PYTHON_OPTIONS, self.launcher, name, self.state, self.key]
         if self.python != f"{self.scripts}/python":
             return [self.python, *arguments]
         if role in ROLES:
-            return [f"{shell_proof(self.scripts)}/{role}", *arguments]
+            return [f"{shell_proof(self.scripts)}/{name}", *arguments]
         # systemd refuses to start a program that has a quote in its path.
         return ["/bin/sh", self.python, *arguments]
 

@@ -82,8 +82,8 @@ class Payloads(Protocol):
     def map_texts(self, output: object, change: Callable[[str], str]) -> Any:
         """A copy of a tool's output, with `change` applied to each text but not to pictures."""
 
-    def updated_payload(self, call: Call) -> Json:
-        """The payload, with the call's `output` or `error` as it is now."""
+    def with_output(self, call: Call, output: object) -> Call:
+        """The call, read from a new payload that has this as its `output`, or as its `error`."""
 
     def setback(self, member: Call) -> Literal["blocked", "failing"] | None:
         """Whether the guard blocked this member of a batch, or it failed."""

@@ -15,7 +15,7 @@ def check(state: State, command: str) -> int:
     """Judge `command` as if the agent ran it in this folder. Nothing is run or recorded."""
     policy = enforced_policy(state) if state.is_enrolled else default_policy()
     here = os.getcwd()
-    call = agents.read(agents.payloads().for_command(command, here))
+    call = agents.read(agents.payloads(state.agent).for_command(command, here), state.agent)
     decision = judge_call(str(state.root), call, build_index(policy), here, spends=False)
     source = f"policy {policy['version']}" if policy["version"] else "the built-in rules"
     print(f"{decision['verdict']}, under {source}")

@@ -14,10 +14,11 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import collector
-from collector import LAUNCHER_NAME
+from collector import LAUNCHER_NAME, agents
 from collector.agents.installation import ROLES, shell_proof
 from collector.device import DeviceError
 from collector.device.state import State, write_atomically
@@ -27,7 +28,6 @@ from collector.protocol import is_older
 PACKAGE = Path(collector.__file__).parent
 LAUNCHER = PACKAGE / "hooks" / "launcher.py"
 LIBRARIES = ("truststore",)  # The sender needs these. Each must be a package of pure Python.
-SCRIPTS = (*ROLES, "python", "hookwatch")
 # pyenv, uv, asdf and mise keep their Pythons side by side, in a folder with one of these names.
 FOLDERS_OF_PYTHONS = ("versions", "python")
 
@@ -131,9 +131,15 @@ def _scripts(program: Path, states: str) -> dict[Path, bytes]:
     tried = subprocess.run(["/bin/sh", "-p", "-c", ":"], env={}, capture_output=True)
     shell = "/bin/sh" if tried.returncode else "/bin/sh -p"
     return {
-        program / "bin" / name: os.fsencode(scripts.script(name, str(program), states, shell))
-        for name in SCRIPTS
+        path: os.fsencode(scripts.script(role, str(program), states, shell, agent))
+        for path, (role, agent) in _script_paths(program).items()
     }
+
+
+def _script_paths(program: Path) -> dict[Path, tuple[str, str]]:
+    """Each script's role and agent. Every agent has its own for each hook."""
+    pairs = [*product(ROLES, agents.NAMES), *product(("python", "hookwatch"), [agents.DEFAULT])]
+    return {program / "bin" / agents.qualified(*pair): pair for pair in pairs}
 
 
 def _has_scripts(program: Path, states: str) -> bool:
@@ -174,8 +180,8 @@ def remove(state: State) -> None:
     # Emptied, not deleted: an agent that has not yet reloaded its settings still runs them.
     write_atomically(state.root / LAUNCHER_NAME, b"", 0o644)
     (state.root / "bin" / "hookwatch").unlink(missing_ok=True)
-    for name in SCRIPTS:
-        if (script := state.root / "bin" / name).exists():
+    for script in _script_paths(state.root):
+        if script.exists():
             write_atomically(script, b"#!/bin/sh\n", 0o755)
     (state.root / "current").unlink(missing_ok=True)
     shutil.rmtree(state.root / "versions", ignore_errors=True)

@@ -56,7 +56,7 @@ class State:
         self.root, self.agent = Path(root), agent
         self.product_name = agents.profile(agent).PRODUCT_NAME
         # Only on a managed machine: a link to the folder with the user's own settings.
-        self.config_link = self.root / "config"
+        self.config_link = self.root / agents.qualified("config", agent)
         self.history_file = self.root / "notes.json"
         self.enrolment_file = self.root / "device.json"
         self.policy_file = self.root / "policy.json"

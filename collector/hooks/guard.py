@@ -11,14 +11,15 @@ import time
 
 from collector import SENDER_FAILED, agents
 from collector.effects.disk.probe import Probe
-from collector.hooks import codec, replying
+from collector.hooks import codec
 from collector.hooks.decision import decide, without_judging
+from collector.hooks.exchange import parse, project_of, send
 from collector.hooks.policy_file import load_policy
-from collector.hooks.spool import MAX_PAYLOAD_BYTES, read_payload, record
+from collector.hooks.spool import read_payload, record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collector.model import Call, Decision, Index, Json, Reply, Verdict
+    from collector.model import Call, Decision, Index, Reply, Verdict
 
 DRY_RUN = "--dry-run"  # Health checks run the guard with this: no exceptions, and no record.
 JUDGED_PARTS = {"tool", "batch", "prompt", "settings_file"}  # A call must have one of these.
@@ -49,7 +50,17 @@ def main(state: str, agent: str = agents.DEFAULT) -> int:
         from collector.hooks.work import perform  # An event starts only one of our hooks.
 
         reply |= perform(state, call, index)
-    return replying.send(call, reply)
+    return send(call, reply)
+
+
+def _probe_for(state: str, call: Call, project: str) -> Probe:
+    probe = Probe(os.path.dirname(state), project, os.environ)
+    # With this link the installation is managed, so the state is not in the user's home.
+    if os.path.islink(f"{state}/{agents.qualified('config', call['agent'])}"):
+        from collector.hooks.managed import own_homes
+
+        probe.homes[1:1] = [each for each in own_homes() if each not in probe.homes]
+    return probe
 
 
 def _record(
@@ -59,7 +70,7 @@ def _record(
     if call["phase"] == "prompt" and any(each["kind"] == "secret" for each in decision["effects"]):
         from collector.hooks.leaks import masked_for_recording
 
-        probe = _probe_for(state, _project_of(call))
+        probe = _probe_for(state, call, project_of(call))
         payload, decision = masked_for_recording(state, probe, call, decision)
     try:
         record(state, started, payload, size, codec.dumps(decision).encode(), call["agent"])
@@ -82,7 +93,7 @@ def _judge_payload(
     """There is always a decision, whatever the payload or the policy file holds."""
     call, index = agents.read({}, agent), None
     try:
-        parsed, fault = _parse(payload, size)
+        parsed, fault = parse(payload, size)
         if (described := agents.read(parsed, agent)).keys() & JUDGED_PARTS:
             call = described
         else:
@@ -90,9 +101,9 @@ def _judge_payload(
         index = load_policy(state)
         if fault:
             return call, index, without_judging("asked", fault, index)
-        project = _project_of(call)
+        project = project_of(call)
         if DRY_RUN in sys.argv:
-            return call, index, decide(call, index, _probe_for(state, project), state)
+            return call, index, decide(call, index, _probe_for(state, call, project), state)
         return call, index, judge_call(state, call, index, project, spends=True)
     except Exception as error:
         verdict: Verdict = "flagged" if os.path.exists(f"{state}/fails-open") else "blocked"
@@ -102,35 +113,10 @@ def _judge_payload(
 
 def judge_call(state: str, call: Call, index: Index, project: str, *, spends: bool) -> Decision:
     """The decision, with exceptions applied. `spends` uses up one that is for a single call."""
-    decision = decide(call, index, _probe_for(state, project), state)
+    decision = decide(call, index, _probe_for(state, call, project), state)
     is_stopped = decision["verdict"] in ("blocked", "asked")
     if not is_stopped or call["phase"] in ("settings-change", "after-batch"):
         return decision
     from collector.hooks.exceptions import apply_exceptions
 
     return apply_exceptions(state, call, project, decision, spends=spends)
-
-
-def _project_of(call: Call) -> str:
-    variable = agents.profile(call["agent"]).PROJECT_VARIABLE
-    return os.environ.get(variable) or call["folder"] or os.getcwd()
-
-
-def _probe_for(state: str, project: str) -> Probe:
-    probe = Probe(os.path.dirname(state), project, os.environ)
-    if os.path.islink(f"{state}/config"):  # It is managed, so the state is not in the user's home.
-        from collector.hooks.managed import own_homes
-
-        probe.homes[1:1] = [each for each in own_homes() if each not in probe.homes]
-    return probe
-
-
-def _parse(payload: bytes, size: int) -> tuple[Json, str]:
-    """The payload's object, or an empty one and the reason why it could not be read."""
-    if size > MAX_PAYLOAD_BYTES:
-        return {}, f"it is larger than {MAX_PAYLOAD_BYTES >> 20} MiB"
-    try:
-        parsed = codec.loads(payload.decode(errors="replace"))
-    except (ValueError, RecursionError):
-        return {}, "its description is not valid JSON"
-    return parsed if isinstance(parsed, dict) else {}, ""

@@ -1,8 +1,8 @@
 """Hookwatch's stable entry point: `python -I -S hookwatch-hook.py ROLE STATE DEVICE-KEY`.
 
-Enrolment copies this file beside the `current` link and names it in Claude Code's settings, so
-these arguments must always mean that agent. A STATE that ends in / has a folder for each user.
-Python compiles a script on every run, so keep this one short.
+Enrolment copies this file beside the `current` link and names it in agents' settings. A hook's
+ROLE ends with its agent, as in `guard-codex`, unless that is Claude Code. A STATE that ends in /
+has a folder for each user. Python compiles a script on every run, so keep this one short.
 
 An upgrade replaces this file before it moves the link, so it must also start older releases.
 """
@@ -22,7 +22,7 @@ ROLES = {
 }
 
 if __name__ == "__main__":
-    role, state = sys.argv[1:3]
+    (role, *agent), state = sys.argv[1].split("-", 1), sys.argv[2]
     if is_hook := role in ("collect", "guard", "work", "hold"):
         gc.disable()  # A hook is short, and collecting takes a third of a long command's time.
     if role == "collect":
@@ -39,9 +39,11 @@ if __name__ == "__main__":
             ROLES |= {"send": "collector.delivery.sender", "run": "collector.delivery.service"}
         elif is_hook:
             __import__("collector.hooks.importer", fromlist=["install"]).install()
+        if agent and agent[0] not in __import__("collector.agents").agents.NAMES:
+            raise LookupError(agent)
         if state.endswith("/"):
-            state = __import__("collector.hooks.managed", fromlist=["state_in"]).state_in(state)
-        status = __import__(ROLES[role], fromlist=["main"]).main(state)
+            state = __import__("collector.hooks.managed", fromlist=["*"]).state_in(state, *agent)
+        status = __import__(ROLES[role], fromlist=["main"]).main(state, *agent)
     except (Exception, KeyboardInterrupt) as error:
         status = 1 if role in ("run", "cli") else 0
         failure = f"failed with {type(error).__name__}"

@@ -6,7 +6,7 @@ import pwd
 from collector import agents
 
 
-def state_in(spools: str) -> str:
+def state_in(spools: str, agent: str = agents.DEFAULT) -> str:
     """This user's state folder. Their first hook makes it, with the policy that root installed."""
     own = f"{spools}{os.getuid()}"
     state = f"{own}/.hookwatch"
@@ -14,12 +14,13 @@ def state_in(spools: str) -> str:
         os.makedirs(own, 0o700, exist_ok=True)
     if os.lstat(own).st_uid != os.getuid():  # Anyone can make a folder there.
         raise PermissionError(f"{own} is another user's")
-    if not os.path.lexists(f"{state}/policy.json"):
+    link = agents.qualified("config", agent)
+    if not (os.path.lexists(f"{state}/policy.json") and os.path.lexists(f"{state}/{link}")):
         for folder in ("tmp", "new"):
             os.makedirs(f"{state}/spool/{folder}", exist_ok=True)
-        agent = agents.profile()
-        config = os.environ.get(agent.CONFIG_VARIABLE) or os.path.expanduser(agent.CONFIG_FOLDER)
-        for name, target in (("config", config), ("policy.json", f"{spools}policy.json")):
+        names = agents.profile(agent)
+        config = os.environ.get(names.CONFIG_VARIABLE) or os.path.expanduser(names.CONFIG_FOLDER)
+        for name, target in ((link, config), ("policy.json", f"{spools}policy.json")):
             try:
                 os.symlink(target, f"{state}/{name}")
             except FileExistsError:

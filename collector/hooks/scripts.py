@@ -28,7 +28,7 @@ FOLDERS = (
 BODY = r"""
 # The client waits for `hold` after every call, so Python starts only for a session that is held.
 if [ "$role" = hold ]; then
-    held=held/$SESSION_VARIABLE is_held=
+    held=held/SESSION is_held=
     for note in "$state/$held" "$state"[0-9]*/.hookwatch/"$held"; do
         [ -e "$note" ] && is_held=yes
     done
@@ -63,7 +63,7 @@ case $role in
 python) ;;
 hookwatch) set -- -I -S "$launcher" cli "$state" - "$@" ;;
 *)
-    [ $# -gt 0 ] || set -- -I -S "$launcher" "$role" "$state"
+    [ $# -gt 0 ] || set -- -I -S "$launcher" "ROLE" "$state"
     # `claude -p` terminates the async hooks that are still running when it exits.
     [ "$role" = collect ] && trap '' TERM INT HUP
     if [ -x "$named" ]; then
@@ -110,7 +110,7 @@ exit $status
 """
 
 
-def script(name: str, program: str, state: str, shell: str) -> str:
+def script(name: str, program: str, state: str, shell: str, agent: str = agents.DEFAULT) -> str:
     """`state` is the launcher's argument, which differs from `program` in a managed install."""
     tee = ["tee"] if state == program else ["sudo", "tee"]
     values = assignments(
@@ -121,7 +121,10 @@ def script(name: str, program: str, state: str, shell: str) -> str:
         tee_interpreter=shlex.join([*tee, f"{program}/interpreter"]),
     )
     opening = f"#!{shell}\n# Hookwatch wrote this, and `hookwatch sync` restores it.\n"
-    body = BODY.replace("SESSION_VARIABLE", agents.profile().SESSION_VARIABLE)
+    # If the agent does not give the session's id, `hold` starts Python once any has been held.
+    variable = agents.profile(agent).SESSION_VARIABLE
+    body = BODY.replace("SESSION", f"${variable}" if variable else "")
+    body = body.replace("ROLE", agents.qualified("$role", agent))
     return opening + values + body.replace("FOLDERS", " ".join(FOLDERS))
 
 

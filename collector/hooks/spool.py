@@ -3,7 +3,7 @@
 A record is a file named `NANOSECONDS-PID`, written in `spool/tmp` and renamed into `spool/new`.
 It holds six fields with a NUL between them: the format's version, the project's folder, the
 agent's process id, the payload's size, the guard's decision or a task's report as JSON, and the
-payload.
+payload. That is version 1, for Claude Code. Version 2 has the agent's name as a second field.
 """
 
 import os
@@ -11,7 +11,7 @@ import sys
 
 from collector import agents
 
-RECORD_VERSION = b"1"
+UNNAMED_VERSION, NAMED_VERSION = b"1", b"2"
 MAX_PAYLOAD_BYTES = 32 * 1024 * 1024
 SENDER_LOCK_FD = 3
 
@@ -39,7 +39,8 @@ def record(
     name, profile = f"{at}-{os.getpid()}", agents.profile(agent)
     project = os.environb.get(profile.PROJECT_VARIABLE.encode(), b"")
     process = os.environb.get(profile.PROCESS_VARIABLE.encode(), b"")
-    data = b"\0".join((RECORD_VERSION, project, process, b"%d" % size, context, payload))
+    header = [UNNAMED_VERSION] if agent == agents.DEFAULT else [NAMED_VERSION, agent.encode()]
+    data = b"\0".join((*header, project, process, b"%d" % size, context, payload))
     try:
         _write(state, name, data)
     except OSError:

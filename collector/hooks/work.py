@@ -9,7 +9,8 @@ import time
 from collector import agents
 from collector.effects.disk.probe import Probe
 from collector.effects.disk.repository import names_of
-from collector.hooks import codec, replying
+from collector.hooks import codec
+from collector.hooks.exchange import parse, project_of, send
 from collector.hooks.policy_file import load_policy
 from collector.hooks.spool import read_payload, record
 from collector.tasks.notes import Note
@@ -20,25 +21,22 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from collector.model import Call, Index, Reply
-    from collector.tasks.job import Results
 
 
 def main(state: str, agent: str = agents.DEFAULT) -> int:
     # An agent ends its hooks when the developer interrupts, and the event must still be recorded.
     _signal.signal(_signal.SIGTERM, _signal.default_int_handler)
     started, (payload, size) = time.time_ns(), read_payload()
-    try:
-        call = agents.read({**codec.loads(payload.decode(errors="replace"))}, agent)
-    except (ValueError, TypeError, RecursionError):
-        call = agents.read({}, agent)
+    original, _ = parse(payload, size)
+    call = agents.read(original, agent)
     # The gate reports its own refusal, so the stop that follows it needs no row in the feed.
     follows = call.get("follows_refusal") and "held" in Note.of_agent(state, "gate", call).read()
     is_recorded = False
 
-    def record_event(results: Results | None = None) -> None:
+    def record_event() -> None:
         nonlocal payload, is_recorded
-        if results and results.is_call_masked:
-            payload = codec.dumps(agents.payloads(agent).updated_payload(call)).encode()
+        if call["payload"] is not original:  # Its secrets have been masked.
+            payload = codec.dumps(call["payload"]).encode()
         _record(state, started, payload, size, {"followed": True} if follows else {}, agent)
         is_recorded = True
 
@@ -47,16 +45,15 @@ def main(state: str, agent: str = agents.DEFAULT) -> int:
     finally:
         if not is_recorded:  # The policy cannot be read, or the hook was interrupted.
             record_event()
-    return replying.send(call, reply)
+    return send(call, reply)
 
 
 def perform(
-    state: str, call: Call, index: Index, after_masking: Callable[[Results], None] | None = None
+    state: str, call: Call, index: Index, after_masking: Callable[[], None] = lambda: None
 ) -> Reply:
     """Run the tasks, spool their reports, and return what the agent should be told."""
     agent, folder = call["agent"], call["folder"] or os.getcwd()
-    project = os.environ.get(agents.profile(agent).PROJECT_VARIABLE) or folder
-    probe = Probe(os.path.dirname(state), project, os.environ)
+    probe = Probe(os.path.dirname(state), project_of(call), os.environ)
     repository = names_of(probe, probe.project, folder)
     results = run_tasks(call, index, state, probe, repository, after_masking)
 

@@ -22,14 +22,13 @@ class Skipped(Exception):
 class Results:
     """What all the tasks of one event have to say to the agent, and to the feed."""
 
-    __slots__ = ("context", "is_call_masked", "notices", "output", "refusal", "reports")
+    __slots__ = ("context", "notices", "output", "refusal", "reports")
 
     def __init__(self) -> None:
         self.context: list[str] = []  # For the model.
         self.notices: list[str] = []  # For the developer.
         self.refusal = ""
         self.output: object = None  # It replaces the tool's output.
-        self.is_call_masked = False  # If so, the payload must not be recorded as it came.
         self.reports: list[TaskReport] = []
 
 

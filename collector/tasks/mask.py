@@ -48,9 +48,10 @@ def _mask_output(job: Job) -> None:
         kinds.extend(kind for *_, kind in spans)
         return with_markers(text, spans)
 
-    output = agents.payloads(job.call["agent"]).map_texts(job.call.get("output"), masked)
+    payloads = agents.payloads(job.call["agent"])
+    output = payloads.map_texts(job.call.get("output"), masked)
     if kinds:
-        job.call["output"], job.results.is_call_masked = output, True
+        job.call.update(payloads.with_output(job.call, output))
     if kinds and not is_edit:
         job.results.output = output
         job.tell_model(
@@ -68,7 +69,9 @@ def _examine_failure(job: Job) -> None:
         return
     from collector.tasks import session_hold
 
-    job.call["error"], job.results.is_call_masked = with_markers(text, spans), True
+    job.call.update(
+        agents.payloads(job.call["agent"]).with_output(job.call, with_markers(text, spans))
+    )
     certain = [span for span in by_pattern if span[2] not in OFTEN_MADE_UP]
     certain += spans_of([secret for secret in known if not secret.name], text)
     found = _listed([kind for *_, kind in spans])

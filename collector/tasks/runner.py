@@ -25,7 +25,7 @@ def run_tasks(
     state: str,
     probe: Probe,
     repository: list[str],
-    after_masking: Callable[[Results], None] | None = None,
+    after_masking: Callable[[], None] = lambda: None,
 ) -> Results:
     """`after_masking` is called before the tasks that may take minutes, and be interrupted."""
     results = Results()
@@ -34,8 +34,7 @@ def run_tasks(
     jobs.sort(key=lambda job: ORDER.index(job.name))
     while jobs and jobs[0].name == "mask":
         _run(jobs.pop(0))
-    if after_masking:
-        after_masking(results)
+    after_masking()
     for job in jobs:
         _run(job)
     return results

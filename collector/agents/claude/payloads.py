@@ -136,10 +136,8 @@ def map_texts(output: object, change: Callable[[str], str]) -> Any:
     return {name: map_texts(value, change) for name, value in output.items()}
 
 
-def updated_payload(call: Call) -> Json:
-    if "error" in call:
-        return call["payload"] | {"error": call["error"]}
-    return call["payload"] | {"tool_response": call.get("output")}
+def with_output(call: Call, output: object) -> Call:
+    return read(call["payload"] | {"error" if "error" in call else "tool_response": output})
 
 
 def setback(member: Call) -> Literal["blocked", "failing"] | None:

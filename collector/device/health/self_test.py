@@ -37,7 +37,7 @@ def try_guard(state: State, policy: Policy) -> list[str]:
 def _run_guard(state: State, payload: Json) -> str | None:
     try:
         done = subprocess.run(
-            [*state.installation().command("guard"), DRY_RUN],
+            [*state.installation().command("guard", state.agent), DRY_RUN],
             input=json.dumps(payload),
             env={"HOME": str(state.root.parent)},
             capture_output=True,

@@ -15,7 +15,7 @@ from collector.context import Context
 from collector.device.state import State, write_atomically
 from collector.effects.disk.probe import Probe
 from collector.effects.programs import PROGRAMS
-from collector.hooks.spool import MAX_PAYLOAD_BYTES, RECORD_VERSION
+from collector.hooks.spool import MAX_PAYLOAD_BYTES, NAMED_VERSION, UNNAMED_VERSION
 from collector.model import CaptureLevel, Json
 from collector.redaction.calls import SecretFinder
 from collector.redaction.capture import capture
@@ -70,9 +70,9 @@ def read(path: Path, state: State, level: CaptureLevel = COMMANDS) -> Record:
         if not payload:
             context["gap"] = {"events": 1, "cause": "the device's disk was full, or it lost power"}
             return Record(path.name, {"hookwatch": context})
-        if not payload.startswith(RECORD_VERSION + b"\0") or payload.count(b"\0") < 5:
-            raise ValueError("the record is cut short, or in an unknown format")
-        _, project, client, size, added, payload = payload.split(b"\0", 5)
+        agent, (project, client, size, added, payload) = _fields(payload)
+        if agent != agents.DEFAULT:
+            context["agent"] = agent
         context |= {"project": os.fsdecode(project), "size": int(size)}
         if added:  # The guard adds its decision, and the other hooks add keys of the context.
             fields: Any = {**json.loads(added)}
@@ -88,6 +88,19 @@ def read(path: Path, state: State, level: CaptureLevel = COMMANDS) -> Record:
                 context["kept"] = _keep(path.name, payload, state)
         event = capture({}, context)
     return Record(path.name, event, int(client) if client.isdigit() and len(client) < 10 else 0)
+
+
+def _fields(record: bytes) -> tuple[str, list[bytes]]:
+    """A record's agent, and the five fields that every version has."""
+    version, _, rest = record.partition(b"\0")
+    agent = agents.DEFAULT if version == UNNAMED_VERSION else ""
+    if version == NAMED_VERSION:
+        name, _, rest = rest.partition(b"\0")
+        agent = name.decode(errors="replace")
+    # Another agent's allow-list must never be applied in place of an unknown one's.
+    if agent not in agents.NAMES or len(fields := rest.split(b"\0", 4)) < 5:
+        raise ValueError("the record is cut short, or in an unknown format")
+    return agent, fields
 
 
 def _secret_finder(state: State, payload: Json, context: Context) -> SecretFinder | None:

@@ -5,7 +5,7 @@ import pytest
 
 from collector.device.sending import inbox
 from collector.device.state import State
-from collector.hooks.spool import RECORD_VERSION
+from collector.hooks.spool import UNNAMED_VERSION
 
 
 @pytest.mark.parametrize("form", ["Zq7{}Kx", "plum orbit {} canoe"])
@@ -16,7 +16,7 @@ def test_a_value_from_a_secret_file_is_redacted_with_nothing_to_mark_it(workspac
     decision = workspace.decide(command) | {"matches": [{"excerpt": secret[:12]}]}
     parts = (str(workspace.project), "1", "100", json.dumps(decision), json.dumps(call))
     record = workspace.home / "1000000-1"
-    record.write_bytes(b"\0".join([RECORD_VERSION, *map(str.encode, parts)]))
+    record.write_bytes(b"\0".join([UNNAMED_VERSION, *map(str.encode, parts)]))
 
     event = inbox.read(record, State(workspace.home / ".hookwatch")).event
 

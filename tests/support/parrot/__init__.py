@@ -1,0 +1,9 @@
+"""The adapter of a made-up agent that shares no names with Claude Code. It cannot be enrolled."""
+
+PRODUCT_NAME = MODEL_NAME = "Parrot"
+PROJECT_VARIABLE = "PARROT_PERCH"
+PROCESS_VARIABLE = SESSION_VARIABLE = ""
+CONFIG_VARIABLE, CONFIG_FOLDER = "PARROT_HOME", "~/.parrot"
+SETTINGS_FILE, SETTINGS_SUFFIX, SETTINGS_PATHS = "cage.toml", ".toml", ("/.parrot/cage",)
+CREDENTIAL_PREFIXES = TOKEN_VARIABLES = PROGRAM_NAMES = MACOS_DOMAINS = ()
+OFF_SWITCHES = OFF_SETTINGS = OFF_PHRASES = ()

@@ -1,0 +1,15 @@
+from collector.model import Result
+
+
+def result_of(call):
+    if call["phase"] != "after-tool":
+        return None
+    return Result("failed" if call["payload"]["dropped"] else "ran")
+
+
+def confirms_block(call):
+    return False
+
+
+def summarize(call):
+    return call["tool"]["command"]
