@@ -79,7 +79,7 @@ class Payloads(Protocol):
     def identifiers(self, call: Call) -> Json:
         """The part of the payload by which a task's report finds its session and its call."""
 
-    def map_texts(self, output: object, change: Callable[[str], str]) -> Any:
+    def map_texts(self, output: object, change: Callable[[str], object]) -> Any:
         """A copy of a tool's output, with `change` applied to each text but not to pictures."""
 
     def with_output(self, call: Call, output: object) -> Call:

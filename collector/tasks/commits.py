@@ -52,39 +52,33 @@ def _additions(
     top: str, stages: list[StageEffect], excluded: list[str], probe: Probe
 ) -> Iterator[tuple[str, str]]:
     """Each file's name, and the lines that the commit would add to it."""
-    added = _added_lines(git.output_of(git.start(top, *DIFF, "--cached")))
+    added = _added_lines(top, "--cached")
     new: list[str] = []
     for stage in stages:
         folder, paths = stage["folder"], stage["paths"]
         if stage["how"] == "undo":
-            listing = git.start(folder, *NAMES, "--cached", "--", *paths)
-            undone = git.names(git.output_of(listing))
+            undone = git.listed(folder, *NAMES, "--cached", "--", *paths)
             added = {name: text for name, text in added.items() if name not in undone}
             continue
-        changed = git.output_of(git.start(folder, *NAMES, "--", *paths))
-        if names := git.names(changed):
+        if names := git.listed(folder, *NAMES, "--", *paths):
             # Staging replaces what was staged before, which may be what the agent has just mended.
-            has_commits = (
-                git.start(top, "rev-parse", "--quiet", "--verify", "HEAD").wait(git.SECONDS).output
-            )
+            has_commits = git.run(top, "rev-parse", "--quiet", "--verify", "HEAD").output
             added = {name: text for name, text in added.items() if name not in names}
             if has_commits:
-                added |= _added_lines(git.output_of(git.start(folder, *DIFF, "HEAD", "--", *paths)))
+                added |= _added_lines(folder, "HEAD", "--", *paths)
             else:
                 new += names
         if stage["how"] != "tracked":
             ignored = [] if stage["how"] == "force" else ["--exclude-standard", *excluded]
-            listing = git.start(
-                folder, "ls-files", "-z", "--full-name", "-o", *ignored, "--", *paths
-            )
-            new += git.names(git.output_of(listing))
+            new += git.listed(folder, "ls-files", "-z", "--full-name", "-o", *ignored, "--", *paths)
     yield from added.items()
     for name in dict.fromkeys(new):
         data = b"" if os.path.islink(f"{top}/{name}") else probe.read(f"{top}/{name}", LARGEST_FILE)
         yield name, "" if b"\0" in data else data.decode(errors="replace")
 
 
-def _added_lines(diff: bytes) -> dict[str, str]:
+def _added_lines(folder: str, *arguments: str) -> dict[str, str]:
+    diff = git.output_of(git.start(folder, *DIFF, *arguments))
     if len(diff) >= MOST_OUTPUT:
         raise Skipped(f"its diff is larger than {MOST_OUTPUT >> 20} MiB")
     added = {}

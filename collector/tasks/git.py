@@ -9,7 +9,7 @@ import os
 from collector.effects.disk.probe import Probe
 from collector.effects.disk.repository import top_of
 from collector.tasks.job import Skipped
-from collector.tasks.processes import Process, path_outside
+from collector.tasks.processes import Completed, Process, path_outside
 
 SECONDS = 15  # Verdicts depend on git's answers, so this only ends a git that hangs.
 # To look inside a submodule, git would run again there, with that one's filters.
@@ -40,10 +40,18 @@ def start(folder: str, *arguments: str) -> Process:
     return Process(["git", *options, *arguments], folder, b"", **variables)
 
 
+def run(folder: str, *arguments: str) -> Completed:
+    return start(folder, *arguments).wait(SECONDS)
+
+
+def listed(folder: str, *arguments: str) -> list[str]:
+    return names(output_of(start(folder, *arguments)))
+
+
 def _without_filters(folder: str) -> list[str]:
     """Git has no switch for all filters, so each is turned off by name."""
-    listing = start(folder, "config", "-z", "--name-only", "--get-regexp", r"^filter\.")
-    filters = {key.rpartition(".")[0] for key in names(listing.wait(SECONDS).output)}
+    listing = run(folder, "config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+    filters = {key.rpartition(".")[0] for key in names(listing.output)}
     if any("=" in name for name in filters):
         raise Skipped("git has a filter that cannot be turned off")
     return [f"{name}.{off}" for name in filters for off in ("clean=", "process=", "required=false")]
@@ -63,17 +71,17 @@ def names(output: bytes) -> list[str]:
 def is_ignored(top: str, path: str) -> bool:
     """A file that is tracked is not ignored, whatever .gitignore says."""
     try:
-        return start(top, "check-ignore", "--quiet", "--", path).wait(SECONDS).status == 0
+        return run(top, "check-ignore", "--quiet", "--", path).status == 0
     except Skipped:
         return False
 
 
 def is_encrypted(top: str, name: str) -> bool:
     """Whether a filter such as git-crypt's encrypts the file on its way into a commit."""
-    attribute = names(output_of(start(top, "check-attr", "-z", "filter", "--", name)))[-1]
+    attribute = listed(top, "check-attr", "-z", "filter", "--", name)[-1]
     if "crypt" not in attribute and "sops" not in attribute:
         return False
-    return not start(top, "config", f"filter.{attribute}.clean").wait(SECONDS).status
+    return not run(top, "config", f"filter.{attribute}.clean").status
 
 
 def fingerprint(top: str, seconds: float) -> str:

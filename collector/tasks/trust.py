@@ -20,8 +20,7 @@ def is_named(top: str, names: list[str]) -> bool:
     wanted, left_out = split([name.lower() for name in names])
     if not (wanted := list(filter(names_an_owner, wanted))):  # Exclusions alone trust no one.
         return False
-    url = git.start(top, "remote", "get-url", "origin").wait(git.SECONDS).output
-    remote = url.decode(errors="replace").strip()
+    remote = git.run(top, "remote", "get-url", "origin").output.decode(errors="replace").strip()
     is_plain = ":" in remote and not any(sign in remote.lower() for sign in MISLEADING)
     whole = plain_name(remote).lower() if is_plain and not remote.startswith(LOCAL) else ""
     path = whole.partition("/")[2]

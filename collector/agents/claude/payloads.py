@@ -125,7 +125,7 @@ def identifiers(call: Call) -> Json:
     return {name: call["payload"][name] for name in names if name in call["payload"]}
 
 
-def map_texts(output: object, change: Callable[[str], str]) -> Any:
+def map_texts(output: object, change: Callable[[str], object]) -> Any:
     """The shape is kept, because Claude Code ignores a replacement that has any other."""
     if isinstance(output, str):
         return change(output)

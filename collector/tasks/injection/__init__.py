@@ -30,10 +30,5 @@ def run(job: Job) -> None:
 
 def _output_as_text(job: Job) -> str:
     texts: list[str] = []
-
-    def collect(text: str) -> str:
-        texts.append(text)
-        return text
-
-    agents.payloads(job.call["agent"]).map_texts(job.call.get("output"), collect)
+    agents.payloads(job.call["agent"]).map_texts(job.call.get("output"), texts.append)
     return "\n".join(texts)
