@@ -25,7 +25,7 @@ from dashboard.core.database import OUTAGES
 from dashboard.core.files import locked
 from dashboard.trail import followers, log, reading
 from dashboard.trail.followers import Follower, Skips, Update
-from dashboard.trail.models import Cursor, Skip
+from dashboard.trail.models import Cursor, Head, Skip
 
 DERIVATION = 3  # Raise it when derived rows change their meaning. The next start rebuilds them.
 DERIVED = (Link, Words, Action, Tally, Turn, Session, FirstTouch, Change)
@@ -70,6 +70,14 @@ def is_outdated() -> bool:
 
 def is_running() -> bool:
     return Cursor.objects.filter(name=REPLAY.name).exists()
+
+
+def percent_done() -> int | None:
+    """None unless a rebuild is under way."""
+    if not is_running():
+        return None
+    head = Head.objects.get()
+    return 100 * max(REPLAY.position() - head.first, 0) // (head.size - head.first)
 
 
 def run(progress: Callable[[int, int], None] = lambda done, total: None) -> None:

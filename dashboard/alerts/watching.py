@@ -1,7 +1,6 @@
 """Raise alerts on actions as they are derived, and on trouble in the pipeline before that."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -18,14 +17,13 @@ from dashboard.alerts import detectors
 from dashboard.alerts.bypasses import find_bypasses, remember
 from dashboard.alerts.models import BlockedEffect, Thresholds
 from dashboard.alerts.raising import Detection, raise_alerts, report_failure
+from dashboard.core import failures
 from dashboard.core.database import in_database
 from dashboard.core.loops import is_cancelled
 from dashboard.ingest import queue
 from dashboard.trail import followers, log
 from dashboard.trail.followers import Follower, Skips, Update, isolate
 from dashboard.trail.models import Skip
-
-logger = logging.getLogger(__name__)
 
 Source = Callable[[list[Action]], Iterable[Detection | BlockedEffect]]
 
@@ -106,21 +104,15 @@ def _report_skips() -> None:
 
 
 async def watch_pipeline() -> None:
-    """Report each outage once. If the database is down, the report waits for it."""
-    since, is_noted = time.monotonic(), False
-    unreported: dict[str, str] = {}
+    """Report each outage once."""
+    since, is_reported = time.monotonic(), False
     while not is_cancelled():
         if not (trouble := await _trouble()):
-            since, is_noted = time.monotonic(), False
-        elif not is_noted and time.monotonic() - since >= PATIENCE_SECONDS:
+            since, is_reported = time.monotonic(), False
+        elif not is_reported and time.monotonic() - since >= PATIENCE_SECONDS:
             title, detail = trouble
-            unreported[title], is_noted = f"{detail} Devices keep their events meanwhile.", True
-        try:
-            for title in list(unreported):
-                await in_database(report_failure, title, unreported[title])
-                del unreported[title]
-        except DatabaseError as error:
-            logger.debug("An alert waits for the database: %s", error)
+            failures.report(title, f"{detail} Devices keep each event until it is stored.")
+            is_reported = True
         await asyncio.sleep(CHECK_SECONDS)
 
 

@@ -30,6 +30,7 @@ T = TypeVar("T")
 
 POLL_SECONDS = 5
 TURN_SECONDS = 2
+NOTICEABLE_LAG = timedelta(seconds=10)
 
 _logged: set[tuple[str, str]] = set()
 
@@ -59,6 +60,10 @@ class Update:
 class Lag(NamedTuple):
     entries: int
     age: timedelta  # Of the oldest of them.
+
+    @property
+    def is_noticeable(self) -> bool:
+        return self.age >= NOTICEABLE_LAG
 
 
 @dataclass(frozen=True)

@@ -53,14 +53,15 @@ def check_actions(progress: Callable[[int], None]) -> None:
 
 
 def _compare(stored: list[Action]) -> None:
-    """An action with a skipped entry is known to be wrong, and has been reported as such."""
+    """What was skipped is known to be wrong, and has been reported as such."""
     due = actions.Builder({action.key for action in stored})
     due.read(actions.entries_of(stored))
     due.build(sessions.Changes([], afresh=False))
-    skipped = set(Skip.of_activity().values_list("seq", flat=True))
+    skips = set(Skip.objects.values_list("seq", "part"))
     indexed = Words.objects.in_bulk([action.id for action in stored])
     for action in stored:
-        if skipped.intersection(due.seqs_of(action.key)):
+        own = due.seqs_of(action.key)
+        if any((seq, Skip.ROWS) in skips for seq in own):
             continue
         if not (right := due.rows.get(action.key)):
             raise Mismatch(f"The feed's row {action.id} has no entry behind it. {ADVICE}")
@@ -68,7 +69,8 @@ def _compare(stored: list[Action]) -> None:
         if action.kind == Action.Kind.FIGURES:  # It is counted from the session's other rows.
             right.summary = action.summary
         wrong = [name for name in COLUMNS if getattr(action, name) != getattr(right, name)]
-        if action.id not in indexed or indexed[action.id].text != due.words.get(action.key):
+        is_indexed = action.id in indexed and indexed[action.id].text == due.words.get(action.key)
+        if not is_indexed and not any((seq, Skip.SEARCH) in skips for seq in own):
             wrong.append("search text")
         if wrong:
             raise Mismatch(

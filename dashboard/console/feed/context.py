@@ -4,16 +4,20 @@ import json
 
 from django.http import HttpRequest
 
-from dashboard.activity.freshness import freshness
+from dashboard.activity import rebuilding
+from dashboard.activity.following import ROWS
 from dashboard.alerts.raising import unresolved
 from dashboard.console.feed.versions import current_versions
 from dashboard.policies.grants.models import ExceptionRequest
+from dashboard.trail.models import Skip
 
 
 def in_context(request: HttpRequest) -> dict[str, object]:
     """A context processor. Only a whole page looks these up."""
     return {
-        "derived": freshness,
+        "feed_lag": ROWS.lag,
+        "skipped_count": Skip.of_activity().values("seq").distinct().count,
+        "rebuilt_percent": rebuilding.percent_done,
         "unresolved_count": unresolved().count,
         "waiting_count": ExceptionRequest.waiting().count,
         "versions": lambda: json.dumps(current_versions()),

@@ -14,7 +14,7 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 from django.http import QueryDict
 
-from dashboard.activity import actions, counts, freshness, rebuilding, rows, tallies
+from dashboard.activity import actions, counts, rebuilding, rows, tallies
 from dashboard.activity.events import Event
 from dashboard.activity.following import ROWS
 from dashboard.activity.marks import mark_actions
@@ -312,7 +312,7 @@ def test_the_feed_misses_no_row_that_is_derived_late(laptop, sign_in, monkeypatc
     form = pages.FeedForm(QueryDict())
     laptop.commit(call("ls"))
     page = pages.page(form)
-    monkeypatch.setattr(freshness, "NOTICEABLE_LAG", timedelta())
+    monkeypatch.setattr(followers, "NOTICEABLE_LAG", timedelta())
     assert "stored, but not yet shown" in sign_in("auditor").get("/").text
 
     ROWS.catch_up()
@@ -456,7 +456,7 @@ def test_a_rebuild_keeps_the_rows_lets_new_ones_in_and_is_resumed(laptop, sign_i
     while Action.objects.filter(mode="stale").count() > 1:
         one_at_a_time.step()
         assert shown() == [*"abc"]
-    assert "being rebuilt" in sign_in("auditor").get("/").text
+    assert "being rebuilt from the trail (" in sign_in("auditor").get("/").text
     laptop.store(call("new"))
     assert shown() == [*"abc", "new"]
 
@@ -467,4 +467,5 @@ def test_a_rebuild_keeps_the_rows_lets_new_ones_in_and_is_resumed(laptop, sign_i
         "dev@test.example",
         False,
     )
+    assert "being rebuilt" not in sign_in("auditor").get("/").text
     assert (alerts(), rebuilding.is_running(), checking.run().fault) == ({}, False, "")
