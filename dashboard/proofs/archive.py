@@ -13,7 +13,7 @@ MAX_BYTES = 16 * 1024 * 1024  # Of the zip's directory, of a line, and of a file
 
 
 class Unverified(Exception):
-    """The message is for the auditor."""
+    """A pack or a backup failed a check. The message is shown to the user."""
 
 
 class _BoundedFile(io.FileIO):

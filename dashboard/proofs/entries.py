@@ -1,4 +1,4 @@
-"""Check a pack's entries, one at a time, against the leaves that its proof has vouched for."""
+"""Check a pack's entries, one at a time, against the leaf hashes in its verified proof."""
 
 import json
 from array import array
@@ -16,8 +16,9 @@ class Entries:
     """Reads a pack's entries, and counts what it finds."""
 
     def __init__(self) -> None:
-        self.bodies = self.erased = self.withheld = self.pruned_below = 0
-        self.policies: dict[int, str] = {}  # Each one's hash, as it was published.
+        self.bodies = self.erased = self.pruned_below = 0
+        self.policies: dict[int, str] = {}  # The hash of each published version.
+        # The erased entries that name each erasure, until that erasure has been read.
         self._erased_by: dict[int, array[int]] = defaultdict(lambda: array("q"))
 
     def read(
@@ -36,8 +37,6 @@ class Entries:
             elif erased_by is not None:
                 self.erased += 1
                 self._erased_by[erased_by].append(seq)
-            else:
-                self.withheld += 1
             yield header, bool(body) or erased_by is not None
         if added := next(lines, b""):
             raise Unverified(f"After its last entry, the pack has {_describe(added)}.")

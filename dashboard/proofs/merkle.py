@@ -23,7 +23,7 @@ def root(hashes: Sequence[bytes]) -> bytes:
         return sha256().digest()
     if len(hashes) == 1:
         return hashes[0]
-    split = 1 << (len(hashes) - 1).bit_length() - 1
+    split = 1 << ((len(hashes) - 1).bit_length() - 1)
     return node_hash(root(hashes[:split]), root(hashes[split:]))
 
 

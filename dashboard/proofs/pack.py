@@ -14,7 +14,7 @@ ERASED, PRUNED, PUBLISHED = "trail.erased", "trail.pruned", "policy.published"
 
 REMEMBERED_ACTIONS = 100_000
 _BEFORE_SALT, _BEFORE_BODY, _BEFORE_ERASURE = b',"salt":"', b'","event":', b',"erased_by":'
-_DECIDED = ("verdict", "rules", "severity")
+_DECISION_FIELDS = ("verdict", "rules", "severity")
 
 Values = Mapping[str, list[str]]
 Period = TypedDict("Period", {"from": int | None, "to": int | None})  # In milliseconds.
@@ -63,12 +63,12 @@ class Selector:
     def __init__(self, only: Values, never: Values) -> None:
         self._only = {field: set(values) for field, values in only.items()}
         self._never = {field: set(values) for field, values in never.items()}
-        # Most entries hold no decision, and so would pass for "anything but allowed".
-        self._needs_verdict = any(field in _DECIDED for field in never)
+        # Most entries have no verdict, and a filter such as "not allowed" must not match them.
+        self._needs_verdict = any(field in _DECISION_FIELDS for field in never)
         self._actions: OrderedDict[str, None] = OrderedDict()
 
     def wants(self, header: Mapping[str, Any]) -> bool:
-        """Whether it matches, or belongs to an action that did. Call it for each, in order."""
+        """Whether an entry matches, or belongs to an action that did. Pass entries in order."""
         if not self._only and not self._never:
             return True
         if not self.matches(header):

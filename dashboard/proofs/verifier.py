@@ -77,6 +77,7 @@ def _check_listing(archive: Archive, files: dict[str, pack.SignedFile]) -> None:
 
 
 def _proof(archive: Archive) -> Iterator[tuple[bytes, int, int, bytes]]:
+    """Yield the kind, first leaf, number of leaves and hash of each part of the tree."""
     for line in archive.lines(pack.PROOF):
         kind, start, leaves, subtree = line.split()
         if kind not in (b"entry", b"subtree"):
@@ -115,9 +116,10 @@ def _check_proof(archive: Archive, head: TreeHead, earlier: Sequence[TreeHead]) 
 def _completeness(
     manifest: pack.Manifest, head: TreeHead, headers: Iterable[tuple[Json, bool]], entries: Entries
 ) -> list[str]:
-    filters = json.dumps(manifest["filters"])
+    """Check that no entry of the period that matches the filter is left out, and say so."""
     if manifest["selector"] is None:
-        for _ in headers:
+        filters = json.dumps(manifest["filters"])
+        for _ in headers:  # Reading them is what verifies them.
             pass
         return [f"Completeness is not provable: headers cannot answer the filter {filters}."]
 
@@ -125,17 +127,19 @@ def _completeness(
     if not 0 <= first <= end <= head.size:
         raise Unverified(f"{pack.MANIFEST} gives a range that is not within the trail.")
     start, stop = manifest["period"]["from"], manifest["period"]["to"]
-    selector, expected = pack.Selector(**manifest["selector"]), max(first - 1, 0)
-    last, before, after = min(end, head.size - 1), None, 0
+    selector = pack.Selector(**manifest["selector"])
+    # The entry on each side of the range must be there too. Its time shows that it is outside.
+    expected, last = max(first - 1, 0), min(end, head.size - 1)
+    time_before, last_time = None, 0
     for header, is_accounted_for in headers:
         seq, at = header["seq"], header["at"]
         if seq < expected or expected > last:
             continue
         if seq > expected:
             break
-        expected, after = expected + 1, at
+        expected, last_time = expected + 1, at
         if seq < first:
-            before = at
+            time_before = at
         elif seq == end:
             if stop is None or at < stop:
                 raise Unverified(f"Entry {seq} is in the period, and was left out.")
@@ -146,15 +150,16 @@ def _completeness(
 
     pruned = []
     since = _time(start) if start else "the trail's start"
-    if before is not None and before >= (start or 0):
+    if time_before is not None and time_before >= (start or 0):
         if entries.pruned_below < first:
             raise Unverified(f"Entry {first - 1} is in the period, and was left out.")
-        pruned = [f"Pruned: what was logged up to {_time(before)} is gone, as the trail records."]
-        if stop is not None and before >= stop:
+        cutoff = _time(time_before)
+        pruned = [f"Pruned: what was logged up to {cutoff} is gone, as the trail records."]
+        if stop is not None and time_before >= stop:
             return [*pruned, "That is the whole of the period."]
         since = "then"
-    until = f"the checkpoint, at {_time(after)}"
-    if stop is not None and after >= stop:
+    until = f"the checkpoint, at {_time(last_time)}"
+    if stop is not None and last_time >= stop:
         until = f"but not including {_time(stop)}"
     is_filtered = any(manifest["selector"].values())
     matching = f" that matches {json.dumps(manifest['selector'])}" if is_filtered else ""
