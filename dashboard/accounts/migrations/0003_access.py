@@ -4,7 +4,9 @@ from django.core import validators
 from django.db import migrations, models
 from django.utils import timezone
 
-ID = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
+ID: "models.Field[int, int]" = models.BigAutoField(
+    auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+)
 USERNAME_VALIDATORS = [
     validators.RegexValidator(
         r"^([\w.@+'-]+|\w[\w.!#$%&'*+/=?^`{|}~-]*@[\w.-]+)\Z",

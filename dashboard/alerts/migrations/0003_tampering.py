@@ -4,7 +4,9 @@ from django.conf import settings
 from django.db import migrations, models
 from django.utils import timezone
 
-ID = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
+ID: "models.Field[int, int]" = models.BigAutoField(
+    auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+)
 SEVERITIES = [("critical", "Critical"), ("high", "High"), ("medium", "Medium"), ("low", "Low")]
 CAUSES = [
     ("rule", "Rule match"),

@@ -5,7 +5,9 @@ import uuid
 from django.db import migrations, models
 from django.utils import timezone
 
-ID = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
+ID: "models.Field[int, int]" = models.BigAutoField(
+    auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+)
 KINDS = [("hook", "Hook"), ("server", "MCP server")]
 
 

@@ -3,7 +3,9 @@
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-ID = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
+ID: "models.Field[int, int]" = models.BigAutoField(
+    auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+)
 KEYS = [("trail", "Trail"), ("policy", "Policy")]
 KINDS = [
     ("tool", "Tool"),

@@ -2,7 +2,9 @@ from django.core import validators
 from django.db import migrations, models
 from django.utils import timezone
 
-ID = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
+ID: "models.Field[int, int]" = models.BigAutoField(
+    auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+)
 DAYS_VALIDATORS = [validators.MinValueValidator(1), validators.MaxValueValidator(18000)]
 STATES = [
     ("searching", "Searching"),
