@@ -14,7 +14,7 @@ from tests.support.server import Server
 FILL = """
 from django.db import connection
 from dashboard.alerts.models import Destination
-from dashboard.compliance.forwarding.models import Forwarder
+from dashboard.forwarding.models import Forwarder
 
 connection.cursor().execute("PRAGMA secure_delete = OFF")
 secret = sys.stdin.read()
