@@ -13,8 +13,9 @@ from dashboard.core.untrusted import mappings, text, texts
 
 Shape = TypeVar("Shape")
 
-# A required field that holds none of its choices gets the one that claims the least.
-_FALLBACKS = {"severity": "low", "action": "flag", "zone": "unknown", "result": "done"}
+# A required field that holds none of its choices gets the one that claims the least. Pages show
+# a severity, and even the lowest would be a claim, so that is left blank.
+_FALLBACKS = {"severity": "", "action": "flag", "zone": "unknown", "result": "done"}
 _READERS: dict[type, Callable[[Json, str], object]] = {str: text, list: texts}
 
 
@@ -61,7 +62,7 @@ def read_as(shape: type[Shape], stored: Json) -> Shape | None:
         elif is_required and not choices:
             value[name] = kind()
         elif is_required:
-            if _FALLBACKS.get(name) not in choices:
+            if _FALLBACKS.get(name) not in ("", *choices):
                 return None
             value[name] = _FALLBACKS[name]
     return cast(Shape, value)

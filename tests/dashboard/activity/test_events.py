@@ -45,7 +45,8 @@ def test_a_decision_without_a_valid_verdict_is_none(decision):
 def test_a_damaged_match_is_kept_with_fields_of_the_right_types(decision):
     for stored in damaged(decision["matches"][0]):
         [found] = Event({"hookwatch": {"decision": {"matches": [stored, 7]}}}).matches
-        assert found["severity"] in get_args(Severity)
+        sent = stored.get("severity")
+        assert found["severity"] == (sent if sent in get_args(Severity) else "")
         assert all(isinstance(found[name], str) for name in ("rule", "title", "excerpt", "safer"))
 
 
@@ -71,3 +72,12 @@ def test_a_header_claims_no_severity_that_the_device_did_not_give():
 def test_every_filters_name_fits_its_column():
     """SQLite would store a longer one, and PostgreSQL would refuse it."""
     assert max(map(len, FACETS)) <= Tally._meta.get_field("facet").max_length
+
+
+@pytest.mark.parametrize("severity", ["catastrophic", 7, None])
+def test_a_match_is_not_given_a_severity_that_the_device_did_not_send(severity):
+    match = {"rule": "wipe", "title": "Wiping", "action": "block", "severity": severity}
+    event = Event({"hookwatch": {"decision": {"verdict": "blocked", "matches": [match]}}})
+
+    assert [(each["title"], each["severity"]) for each in event.matches] == [("Wiping", "")]
+    assert event.severity == ""
