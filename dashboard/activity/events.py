@@ -7,6 +7,7 @@ which never raises. The agent's adapter reads the payload.
 import re
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
@@ -60,6 +61,11 @@ def time_in(holder: Json, name: str) -> int | None:
 
 def digest(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+@lru_cache(maxsize=256)  # Every event needs one, and a session's events arrive together.
+def _session_key(device: str, session: str) -> str:
+    return digest(device, session, "session")
 
 
 def tool_of(call: Call) -> str:
@@ -242,9 +248,9 @@ class Event:
 
     # The keys of its session, its turn and its actions
 
-    @cached_property
+    @property
     def session(self) -> str:
-        return self._key("session") if self.call["session"] else ""
+        return _session_key(*self._key_prefix) if self.call["session"] else ""
 
     @cached_property
     def turn(self) -> str:

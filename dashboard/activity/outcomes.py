@@ -15,6 +15,7 @@ _TASK_RESULTS = {
     "skipped": Result(Outcome.SKIPPED),
     "held": Result(Outcome.REFUSED, Refuser.HOOKWATCH),
 }
+_REFUSERS = frozenset(Refuser.values)
 # These outrank a refusal in a batch, which is known only by text that any command could print.
 _CONCLUSIVE_PHASES = ("tool-failed", "after-tool", "permission-denied")
 
@@ -57,4 +58,4 @@ def result_of(
 def _refuser(claimed: str, verdict: str) -> str:
     if claimed == Refuser.HOOKWATCH and verdict == Verdict.ASKED:
         return Refuser.NO_APPROVAL  # With no one to ask, the agent refuses and quotes our reason.
-    return claimed if claimed in Refuser.values else Refuser.OTHER
+    return claimed if claimed in _REFUSERS else Refuser.OTHER
