@@ -120,6 +120,7 @@ class Action(models.Model):
     project = models.TextField()
     project_name = models.CharField(max_length=200, default="")
     mode = models.CharField(max_length=100, default="")
+    agent_name = models.CharField(max_length=32, default=agents.DEFAULT, db_default=agents.DEFAULT)
     agent = models.CharField(max_length=100, default="")  # A subagent's id.
     agent_type = models.CharField(max_length=100, default="")
     tool = models.CharField(max_length=200)
@@ -177,11 +178,11 @@ class Action(models.Model):
 
     @property
     def mcp_tool(self) -> str:
-        return agents.outcomes().without_server(self.tool, self.server)
+        return agents.outcomes(self.agent_name).without_server(self.tool, self.server)
 
     @property
     def starts_subagent(self) -> bool:
-        return self.tool in agents.outcomes().SUBAGENT_TOOLS
+        return self.tool in agents.outcomes(self.agent_name).SUBAGENT_TOOLS
 
     @property
     def short_summary(self) -> str:
@@ -191,7 +192,7 @@ class Action(models.Model):
         lead = _BEFORE_PATH.get(self.tool)
         if lead and self.summary.startswith(start := f"{lead}{self.project}/"):
             return lead + self.summary.removeprefix(start)
-        return agents.outcomes().relative_to(self.project, self.tool, self.summary)
+        return agents.outcomes(self.agent_name).relative_to(self.project, self.tool, self.summary)
 
 
 class Words(models.Model):
@@ -281,9 +282,7 @@ class Session(models.Model):
 class FirstTouch(models.Model):
     """When a session first wrote or deleted a file, or may have. It is for the session's totals."""
 
-    key = models.CharField(
-        max_length=32, primary_key=True
-    )  # A digest of the path and the next two.
+    key = models.CharField(max_length=32, primary_key=True)  # Hashes the path and the next two.
     session = models.CharField(max_length=32)
     is_certain = models.BooleanField(default=True, db_default=True)  # Only successful calls count.
     at = models.DateTimeField()

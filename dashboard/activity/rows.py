@@ -59,6 +59,7 @@ def row_of(
         project=event.project,
         project_name=project_name(event.project)[:200],
         mode=_first(each.call["mode"] for each in events),
+        agent_name=call["agent"],
         agent=_first(each.call["subagent"] for each in events),
         agent_type=_first(each.call["subagent_type"] for each in events),
         tool=tool[:200],

@@ -1,6 +1,10 @@
 from django.apps.registry import Apps
 from django.db import migrations, models
 
+AGENT_NAME: "models.CharField[str, str]" = models.CharField(
+    max_length=32, default="claude", db_default="claude"
+)
+
 
 def start_at_the_end(apps: Apps, schema_editor: object) -> None:
     """Both releases derived the rows of an entry as they appended it."""
@@ -40,6 +44,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             "entry",
             models.Index(fields=["kind", "seq"], condition=~models.Q(kind="event"), name="by_kind"),
+        ),
+        # On SQLite, `AddField` alone would copy every action and build each index again.
+        migrations.RunSQL(
+            "ALTER TABLE trail_action ADD COLUMN agent_name varchar(32) DEFAULT 'claude' NOT NULL",
+            "ALTER TABLE trail_action DROP COLUMN agent_name",
+            state_operations=[migrations.AddField("action", "agent_name", AGENT_NAME)],
         ),
         migrations.RunPython(start_at_the_end),
         migrations.RemoveField("head", "derivation"),

@@ -95,6 +95,18 @@ def test_its_calls_are_guarded_redacted_and_shown_with_their_outcomes(state, lap
     assert {(row.tool, row.project_name) for row in rows} == {("terminal", "perch")}
 
 
+def test_a_row_is_shown_by_the_adapter_of_its_own_agent(state, laptop):
+    peck(state, command(state, "guard"), f"ls {state.root.parent}/perch/nest")
+    laptop.store(*recorded(state))
+
+    row = Action.objects.get()
+
+    assert (row.agent_name, row.short_summary) == ("parrot", "ls ./nest")
+    assert Action(agent_name="parrot", tool="hatch").starts_subagent
+    assert not Action(agent_name="parrot", tool="Agent").starts_subagent
+    assert Action(tool="Agent").starts_subagent
+
+
 def test_its_script_names_it_when_it_is_run_without_arguments(state):
     assert peck(state, command(state, "guard")[:1], "cat .env").returncode == 7
 

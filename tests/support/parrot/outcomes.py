@@ -1,5 +1,7 @@
 from collector.model import Result
 
+SUBAGENT_TOOLS = ("hatch",)
+
 
 def result_of(call):
     if call["phase"] != "after-tool":
@@ -13,3 +15,7 @@ def confirms_block(call):
 
 def summarize(call):
     return call["tool"]["command"]
+
+
+def relative_to(project, tool_name, summary):
+    return summary.replace(f"{project}/", "./")
