@@ -34,7 +34,10 @@ class Progress:
     def run(self, function: Callable[[], T]) -> T:
         try:
             with connection.execute_wrapper(self._query):
-                return _call(function)
+                return function()
+        except Error:
+            connection.close()
+            raise
         finally:
             self._has_progressed = True
 
@@ -64,8 +67,11 @@ class DatabaseThread(Progress):
 
     busy: ClassVar[set["DatabaseThread"]] = set()
 
-    def __enter__(self) -> Self:
+    def __init__(self) -> None:
+        super().__init__()
         self._executor = ThreadPoolExecutor(1)
+
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -78,7 +84,7 @@ class DatabaseThread(Progress):
             run = sync_to_async(self.run, thread_sensitive=False, executor=self._executor)
             return await run(function)
         finally:
-            self.busy.remove(self)
+            self.busy.discard(self)
 
 
 def is_progressing() -> bool:
@@ -96,14 +102,6 @@ def queue_to_write() -> Iterator[None]:
     finally:
         if has_turn:
             _writer.release()
-
-
-def _call(function: Callable[[], T]) -> T:
-    try:
-        return function()
-    except Error:
-        connection.close()
-        raise
 
 
 async def coalesce(function: Callable[..., T], *arguments: Hashable) -> T:
@@ -131,7 +129,7 @@ class BatchLoader(Generic[T]):
 
     def __init__(self, find: Callable[[set[str]], Mapping[str, T]], every: float) -> None:
         self._find, self._every, self._last_at = find, every, 0.0
-        self._thread = ThreadPoolExecutor(1)
+        self._thread = DatabaseThread()
         self._next = WeakKeyDictionary[
             asyncio.AbstractEventLoop, tuple[set[str], asyncio.Task[Mapping[str, T]]]
         ]()
@@ -145,6 +143,6 @@ class BatchLoader(Generic[T]):
 
     async def _load(self) -> Mapping[str, T]:
         await asyncio.sleep(self._last_at + self._every - time.monotonic())
-        keys, _ = self._next.pop(loop := asyncio.get_running_loop())
+        keys, _ = self._next.pop(asyncio.get_running_loop())
         self._last_at = time.monotonic()
-        return await loop.run_in_executor(self._thread, _call, partial(self._find, keys))
+        return await self._thread.call(partial(self._find, keys))
