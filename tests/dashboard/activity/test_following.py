@@ -374,11 +374,15 @@ def test_an_export_and_a_check_catch_up_with_no_worker(laptop, tmp_path):
     assert checking.run().fault == ""
 
 
-def test_a_pack_says_that_entries_were_skipped(laptop, make_pack, monkeypatch, capsys):
+def test_a_pack_and_a_backtest_say_that_entries_were_skipped(
+    laptop, make_pack, monkeypatch, capsys
+):
     poison(monkeypatch, rows, "summary_of")
     laptop.commit(blocked(POISON))
     assert b"could not process 1 entry" in make_pack().files["report.html"]
     assert "may have missed: 1." in capsys.readouterr().err
+    call_command("policy", "backtest")
+    assert "were left out: 1." in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("overtaken", ["rows", "alerts", "rebuild"])

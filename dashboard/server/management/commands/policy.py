@@ -12,6 +12,7 @@ from dashboard.policies.rules.models import Proposal, PublishedPolicy, Submissio
 from dashboard.policies.rules.publishing.rollout import consents
 from dashboard.server.command import ServerCommand
 from dashboard.trail.log import COMMAND_LINE
+from dashboard.trail.models import Skip
 
 
 class Command(ServerCommand):
@@ -105,6 +106,8 @@ class Command(ServerCommand):
         while not backtest.is_finished:
             backtests.advance(backtest)
         self.say(f"Replayed {backtest.done:,} actions.")
+        if skipped := Skip.objects.filter(part=Skip.ROWS).count():
+            self.say(f"Entries that have no row and were left out: {skipped:,}. Run `rebuild`.")
         for group in backtests.groups(backtest):
             self.say(f"{group.title}, {group.before} before: {group.count:,}")
             for name, count in (*group.rules, *group.people):
