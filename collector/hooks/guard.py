@@ -32,6 +32,8 @@ SUBJECTS = {
 
 
 def main(state: str, agent: str = agents.DEFAULT) -> int:
+    if agent not in agents.NAMES:  # It would not understand another agent's refusal.
+        raise LookupError(agent)
     started = time.time_ns()
     payload, size = read_payload()
     call, index, decision = _judge_payload(state, payload, size, agent)

@@ -8,7 +8,6 @@ An upgrade replaces this file before it moves the link, so it must also start ol
 """
 
 import _signal  # type: ignore[import-not-found]
-import gc
 import sys
 
 ROLES = {
@@ -23,8 +22,6 @@ ROLES = {
 
 if __name__ == "__main__":
     (role, *agent), state = sys.argv[1].split("-", 1), sys.argv[2]
-    if is_hook := role in ("collect", "guard", "work", "hold"):
-        gc.disable()  # A hook is short, and collecting takes a third of a long command's time.
     if role == "collect":
         # `claude -p` terminates the async hooks that are still running when it exits.
         for ending in (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP):
@@ -37,12 +34,14 @@ if __name__ == "__main__":
         sys.path.insert(0, code := os.readlink(f"{program}/current"))
         if os.path.exists(f"{code}/collector/delivery/sender.py"):  # Versions 0.1 and 0.2.
             ROLES |= {"send": "collector.delivery.sender", "run": "collector.delivery.service"}
-        elif is_hook:
-            __import__("collector.hooks.importer", fromlist=["install"]).install()
-        if agent and agent[0] not in __import__("collector.agents").agents.NAMES:
-            raise LookupError(agent)
+        elif role in ("collect", "guard", "work", "hold"):
+            from collector.importer import install
+
+            install()
         if state.endswith("/"):
-            state = __import__("collector.hooks.managed", fromlist=["*"]).state_in(state, *agent)
+            from collector.hooks.managed import state_in
+
+            state = state_in(state, *agent)
         status = __import__(ROLES[role], fromlist=["main"]).main(state, *agent)
     except (Exception, KeyboardInterrupt) as error:
         status = 1 if role in ("run", "cli") else 0

@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from collector.hooks import importer
+from collector import importer
 
 SCRIPT = """
 import sys
 sys.path.insert(0, sys.argv[1])
-from collector.hooks import importer
+from collector import importer
 importer.install()
 from collector.shop import teas
 print(teas.NAME, type(teas.__loader__).__name__, teas.__file__)
@@ -19,10 +19,10 @@ print(teas.NAME, type(teas.__loader__).__name__, teas.__file__)
 
 @pytest.fixture
 def source(tmp_path):
-    for package in ("collector", "collector/hooks", "collector/shop"):
+    for package in ("collector", "collector/shop"):
         (tmp_path / package).mkdir()
         (tmp_path / package / "__init__.py").touch()
-    shutil.copy(importer.__file__, tmp_path / "collector/hooks")
+    shutil.copy(importer.__file__, tmp_path / "collector")
     source = tmp_path / "collector/shop/teas.py"
     source.write_text("NAME = 'green'")
     compileall.compile_dir(tmp_path, quiet=2)

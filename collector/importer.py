@@ -1,9 +1,11 @@
-"""Import our modules straight from their compiled files.
+"""Import our modules straight from their compiled files. Only the hooks do this.
 
 A hook loads dozens of small modules, and spends most of its time in Python's general search for
 them. We know where ours are. If anything is unexpected, Python's own search takes over.
+This file is at the top of the package, because it must itself be found by that search.
 """
 
+import gc
 import marshal
 import os
 import sys
@@ -14,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
-ROOT = __file__.rsplit("/", 3)[0]
+ROOT = __file__.rsplit("/", 2)[0]
 COMPILED = f".{sys.implementation.cache_tag}.pyc"
 
 
@@ -58,4 +60,5 @@ def _compiled(stem: str) -> bytes:
 
 
 def install() -> None:
+    gc.disable()  # A hook is short, and collecting takes a third of a long command's time.
     sys.meta_path.insert(0, Importer())
