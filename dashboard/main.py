@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from collector import __version__
 
-DJANGO_COMMANDS = ("shell", "dbshell", "migrate", "makemigrations", "showmigrations", "sqlmigrate")
+DJANGO_COMMANDS = ("shell", "dbshell", "makemigrations", "showmigrations", "sqlmigrate")
 
 
 def main() -> None:
@@ -21,6 +21,7 @@ def main() -> None:
     from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands, load_command_class
+    from django.db import OperationalError
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "dashboard.settings"
     try:
@@ -41,4 +42,7 @@ def main() -> None:
     app = get_commands().get(argv[1], "dashboard.")
     if not app.startswith("dashboard.") and argv[1] not in DJANGO_COMMANDS:
         sys.exit(f"Django's `{argv[1]}` is not for this server, whose changes all go in the trail.")
-    execute_from_command_line(argv)
+    try:
+        execute_from_command_line(argv)
+    except OperationalError as error:  # Django's own commands would show a traceback.
+        sys.exit(f"The database cannot be used: {error}")

@@ -53,7 +53,6 @@ def network(request):
 def migrated(tmp_path_factory):
     """Empty tables to copy. Migrating takes longer than most tests do."""
     server = Server(tmp_path_factory.mktemp("migrated"))
-    server.data.mkdir(mode=0o700)
     server.run("migrate")
     return server
 

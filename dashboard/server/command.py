@@ -33,9 +33,9 @@ class ServerCommand(BaseCommand):
             preflight.check_database()
             if self.uses_redis:
                 preflight.check_redis()
+            settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
             with ExitStack() as watch:
                 if self.prepares:
-                    settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
                     name = self.__module__.rpartition(".")[2].replace("_", "-")
                     watch.enter_context(heartbeats.beating(name, self.has_progressed))
                     watch.enter_context(watchdog.watching())

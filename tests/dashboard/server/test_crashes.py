@@ -51,6 +51,16 @@ def test_the_first_start_can_be_killed(tmp_path):
     play(Server(tmp_path), "starting()")
 
 
+def test_migrate_makes_a_data_folder_that_is_missing(tmp_path):
+    server = Server(tmp_path)
+    assert "Traceback" not in server.run("showmigrations", check=False).stderr
+
+    server.run("migrate")
+
+    assert server.data.stat().st_mode & 0o777 == 0o700
+    assert "[ ]" not in server.run("showmigrations").stdout
+
+
 def test_an_upgrade_can_be_killed(old, tmp_path):
     play(copy_of(old, tmp_path), "upgrading()")
 

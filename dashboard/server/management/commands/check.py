@@ -1,16 +1,10 @@
-from typing import Any
-
 from django.core.management.commands import check
 
-from dashboard.server import preflight
-from dashboard.server.bootstrap import prepare
+from dashboard.server.command import ServerCommand
 
 
-class Command(check.Command):
+class Command(ServerCommand, check.Command):
+    """Preparing the data folder makes the secret key, which is among what is checked."""
+
     help = "Run Django's checks of the settings. Add --deploy before going live."
-
-    def handle(self, *args: Any, **options: Any) -> None:
-        preflight.check_database()
-        preflight.check_redis()
-        prepare()  # It makes the secret key, which is among what is checked.
-        super().handle(*args, **options)
+    uses_redis = True

@@ -3,10 +3,12 @@ from typing import Any
 from django.core.management.commands import migrate
 
 from dashboard.core.migrating import AtomicMigrations
+from dashboard.server.command import ServerCommand
 
 
-class Command(migrate.Command):
+class Command(ServerCommand, migrate.Command):
     help = "Migrate the database. Every other command does this for you."
+    prepares = False
 
     def handle(self, *args: Any, **options: Any) -> None:
         with AtomicMigrations() as self.atomically:
