@@ -96,7 +96,7 @@ def _read_day(name: str, today: date) -> date | None:
 
 
 def _read_date(text: str, now: datetime, is_end: bool) -> datetime:
-    is_near_day = any(name in text for name in _NEAR_DAYS)
+    is_relative = any(name in text for name in ("last", *_NEAR_DAYS))
     day, text = _split_off_day(text, now.date())
     default = _Default(2000, 1, 1)  # A leap year, so that "29 Feb" can be read.
     zones = partial(_named_zone, now.tzinfo)
@@ -108,7 +108,7 @@ def _read_date(text: str, now: datetime, is_end: bool) -> datetime:
         _require_clear_order(text, when)
     if given[0] == "hour":
         return datetime.combine(day or now.date(), when.timetz())
-    if text and day and (is_near_day or "day" not in given):  # Only a weekday may go with a date.
+    if text and day and (is_relative or "day" not in given):  # Only a weekday may go with a date.
         raise ValueError
     if given[0] == "month":  # Take the latest such date, allowing for one in the coming month.
         when += relativedelta(year=now.year)

@@ -182,6 +182,7 @@ def test_pasting_any_text_finds_the_action_that_has_it(text):
         ("9:00", "02-10 08:00", "02-10 08:00"),
         ("Monday", "02-07 23:00", "02-08 23:00"),
         ("30m", "02-10 12:00", "02-10 12:00"),
+        ("4 May", "05-03 22:00", "05-04 22:00"),
         ("1 month", "01-10 12:30", "01-10 12:30"),
     ],
 )
@@ -199,6 +200,7 @@ def test_a_date_without_a_year_is_the_latest_one():
     [
         ("03/04/2027", "3 April or 4 March"),
         ("2027-01-31 18:00 PST", "as an offset"),
+        ("last tue 31 jan", "not a time"),
         *((typed, "not a time") for typed in ("soon", "2027-02-30", "7", "0001-01-01", "99999y")),
     ],
 )
