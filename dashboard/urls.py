@@ -10,7 +10,6 @@ from dashboard.compliance.retention import views as retention
 from dashboard.console.feed.views import detail, feed, saved
 from dashboard.console.overview import views as summaries
 from dashboard.devices.views import devices, importing, invitations, people
-from dashboard.devices.views.wheel import wheel
 from dashboard.policies.grants import views as grants
 from dashboard.policies.rules.claude.settings_json import settings_json
 from dashboard.policies.rules.forms.pages import CaptureForm, ProductionForm, SafeguardsForm
@@ -49,7 +48,7 @@ urlpatterns = [
     path("erasures/", retention.erasures, name="erasures"),
     path("erasures/<int:pk>/", retention.erasure, name="erasure"),
     path("forwarding/", forwarding.index, name="forwarding"),
-    path("forwarding/new/<slug:kind>/", forwarding.new, name="new-forwarder"),
+    path("forwarding/new/<slug:kind>/", forwarding.edit, name="new-forwarder"),
     path("forwarding/<int:pk>/", forwarding.edit, name="forwarder"),
     path("forwarding/<int:pk>/remove/", forwarding.remove, name="remove-forwarder"),
     path("forwarding/tokens/", forwarding.issue_token, name="issue-token"),
@@ -70,7 +69,7 @@ urlpatterns = [
     path("devices/people/<uuid:pk>/invite/", people.invite, name="invite-person"),
     path("devices/people/<uuid:pk>/remove/", people.remove, name="remove-person"),
     path("devices/people/<uuid:pk>/restore/", people.restore, name="restore-person"),
-    path("install/<str:ticket>/<str:filename>", wheel, name="wheel"),
+    path("install/<str:ticket>/<str:filename>", invitations.download_wheel, name="wheel"),
     path("privacy/", devices.privacy, name="privacy"),
     path("exceptions/", grants.index, name="requests"),
     path("exceptions/<slug:key>/", grants.detail, name="request"),
@@ -101,7 +100,7 @@ urlpatterns = [
     path("rules/settings-json/", settings_json, name="settings-json"),
     path("rules/import/", files.upload, name="import"),
     path("destinations/", destinations.index, name="destinations"),
-    path("destinations/new/<slug:kind>/", destinations.new, name="new-destination"),
+    path("destinations/new/<slug:kind>/", destinations.edit, name="new-destination"),
     path("destinations/<int:pk>/", destinations.edit, name="destination"),
     path("destinations/<int:pk>/test/", destinations.test, name="test-destination"),
     path("destinations/<int:pk>/remove/", destinations.remove, name="remove-destination"),

@@ -6,7 +6,7 @@ from authlib.integrations.django_client import DjangoOAuth2App
 from authlib.integrations.requests_client import OAuth2Session
 from requests.adapters import HTTPAdapter
 
-from dashboard.core.outbound.tls import client_context
+from dashboard.core.outbound.connections import client_context
 
 
 class _Adapter(HTTPAdapter):

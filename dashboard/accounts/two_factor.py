@@ -1,17 +1,57 @@
-"""Turning two-factor authentication on and off, and the recovery codes for a lost phone."""
+"""Two-factor authentication: an authenticator app's codes (RFC 6238), and recovery codes."""
 
+import time
 from hashlib import sha256
 from textwrap import wrap
+from typing import NamedTuple
 
-from django.utils.crypto import get_random_string
+import pyotp
+import segno
+from django.utils.crypto import constant_time_compare, get_random_string
 
 from dashboard.accounts.models import SignInRules, User
 from dashboard.accounts.users import log_user, sign_out_everywhere, unlock
-from dashboard.trail import log
+from dashboard.trail import keys, log
 
+STEP_SECONDS = 30
 RECOVERY_CODES = 10
 _ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # None of these can be mistaken for another.
 _LENGTH = 16  # That is 79 bits, so a plain hash protects a code.
+
+
+class Setup(NamedTuple):
+    """The secret to type into an app, and the QR code to scan, as an SVG path."""
+
+    secret: str
+    size: int
+    path: str
+
+
+def new_secret() -> str:
+    return keys.seal(pyotp.random_base32())
+
+
+def setup(sealed: str, user: User) -> Setup:
+    secret = keys.unseal(sealed)
+    uri = pyotp.TOTP(secret).provisioning_uri(user.username, issuer_name="Hookwatch")
+    rows = list(segno.make(uri, micro=False).matrix_iter(border=4))
+    squares = (
+        f"M{x} {y}h1v1h-1z" for y, row in enumerate(rows) for x, dark in enumerate(row) if dark
+    )
+    return Setup(secret, len(rows), "".join(squares))
+
+
+def step_of(code: str, sealed: str) -> int | None:
+    """The time step that has this code. A phone's clock may be one step out."""
+    now, codes = int(time.time()) // STEP_SECONDS, pyotp.HOTP(keys.unseal(sealed))
+    typed, steps = "".join(code.split()), (now, now - 1, now + 1)
+    return next((step for step in steps if constant_time_compare(codes.at(step), typed)), None)
+
+
+def spend_code(user: User, code: str) -> bool:
+    """Accept a code from the user's app, only once."""
+    step = step_of(code, user.totp_sealed)
+    return bool(step and User.objects.filter(pk=user.pk, totp_step__lt=step).update(totp_step=step))
 
 
 def turn_on(user: User, sealed: str, step: int) -> list[str]:

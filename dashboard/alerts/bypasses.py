@@ -32,13 +32,11 @@ _IDENTIFYING = {
 }
 
 Comparable = FileEffect | PushEffect | ConnectEffect | OperationEffect
-Blocks = dict[
-    tuple[str, str], dict[str, BlockedEffect]
-]  # By session and effect, and then by route.
+Blocks = dict[tuple[str, str], dict[str, BlockedEffect]]  # By session and effect, then by route.
 
 
 def find_bypasses(actions: list[Action]) -> Iterator[Detection | BlockedEffect]:
-    """Yield the find_bypasses, and then the new blocks for the caller to `remember`.
+    """Yield the detections, and then the new blocks for the caller to `remember`.
 
     A route is the tool, together with the part of the call that has the effect.
     """

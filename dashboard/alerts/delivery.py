@@ -21,7 +21,8 @@ from dashboard.alerts.raising import report_failure
 from dashboard.core import notifications
 from dashboard.core.database import OUTAGES, in_database
 from dashboard.core.loops import is_cancelled
-from dashboard.core.retries import DeliveryError, Fault, backoff
+from dashboard.core.outbound.errors import DeliveryError, Fault
+from dashboard.core.outbound.targets import backoff
 from dashboard.trail import clock
 
 logger = logging.getLogger(__name__)

@@ -111,14 +111,11 @@ def bursts(actions: list[Action], thresholds: Thresholds) -> Iterator[Detection]
     last_in_burst = dict(Action.objects.filter(key__in=latest).values_list("person", "happened_at"))
     recent = _blocks_near(blocks, window)
     for person, new in blocks.items():
-        in_burst, rest = [], []
+        in_burst, rest, last = [], [], last_in_burst.get(person)
         for action in new:
-            if (
-                person in last_in_burst
-                and abs(action.happened_at - last_in_burst[person]) <= window
-            ):
+            if last and abs(action.happened_at - last) <= window:
                 in_burst.append(action)
-                last_in_burst[person] = max(last_in_burst[person], action.happened_at)
+                last = max(last, action.happened_at)
             else:
                 rest.append(action)
         if rest and recent[person] >= thresholds.burst_blocks:

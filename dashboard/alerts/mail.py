@@ -11,10 +11,8 @@ from urllib.parse import unquote, urlsplit
 from django.utils.encoding import punycode
 
 from dashboard.alerts.models import Destination
-from dashboard.core.outbound.addresses import connect
-from dashboard.core.outbound.errors import explain_smtp_reply, without_secrets
-from dashboard.core.outbound.tls import client_context
-from dashboard.core.retries import DeliveryError, Fault
+from dashboard.core.outbound.connections import client_context, connect
+from dashboard.core.outbound.errors import DeliveryError, Fault, explain_smtp_reply, without_secrets
 
 PORTS = {"smtp": 587, "smtps": 465, "smtp+insecure": 25}
 CLOSING, SIGN_IN_REQUIRED = 421, 530  # These replies are about the session, not a recipient.

@@ -1,7 +1,7 @@
 """Pass developers' notices on to chat, so that no device needs the webhook."""
 
-from datetime import datetime, timedelta
-from typing import TypedDict
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
 
 from django.utils import timezone
 
@@ -15,31 +15,23 @@ from dashboard.trail.models import Entry, Skip
 LIFE = timedelta(minutes=10)  # A notice that the agent is waiting is of no use later.
 
 
-class Notice(TypedDict):
-    title: str
-    text: str
-    expires_at: datetime
-
-
 def _prepare(stretch: range) -> Update:
     destinations = Destination.objects.filter(takes_notices=True)
     reports = reading.of_kind("report").filter(seq__gte=stretch.start, seq__lt=stretch.stop)
-    notices = list(filter(None, map(_notice, reports))) if destinations else []
-    messages = [Message(destination=each, **notice) for each in destinations for notice in notices]
+    messages = list(_messages(reports, destinations)) if destinations else []
     return Update(lambda: Message.objects.bulk_create(messages))
 
 
 NOTICES = Follower(Skip.NOTICES, _prepare, entries_per_step=5000)
 
 
-def _notice(entry: Entry) -> Notice | None:
-    event = Event(entry.read_body())
-    expires_at = min(event.happened_at(entry.at), entry.logged_at) + LIFE
-    text = event.report.get("slack") if event.report else ""
-    if not text or expires_at < timezone.now():
-        return None
-    return {
-        "title": f"For {event.person}"[:300],
-        "text": f"{text[:200]}, in {project_name(event.project)[:100]} on {event.device}.",
-        "expires_at": expires_at,
-    }
+def _messages(reports: Iterable[Entry], destinations: Iterable[Destination]) -> Iterator[Message]:
+    for entry in reports:
+        event = Event(entry.read_body())
+        expires_at = min(event.happened_at(entry.at), entry.logged_at) + LIFE
+        notice = event.report.get("slack") if event.report else ""
+        if notice and expires_at >= timezone.now():
+            title = f"For {event.person}"[:300]
+            text = f"{notice[:200]}, in {project_name(event.project)[:100]} on {event.device}."
+            for each in destinations:
+                yield Message(destination=each, title=title, text=text, expires_at=expires_at)

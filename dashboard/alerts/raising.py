@@ -61,8 +61,11 @@ def raise_alerts(detections: Sequence[Detection]) -> None:
     if not detections:
         return
     with log.writing():
-        devices = device_ids(each.action for each in detections if each.action)
-        groups, seen = _by_group(detections, devices)
+        actions = [each.action for each in detections if each.action]
+        devices = device_ids(actions)
+        groups = _by_group(detections, devices)
+        known = Occurrence.objects.filter(action__in={action.key for action in actions})
+        seen = set(known.values_list("action__key", "cause"))
         alerts = {each.group: each for each in unresolved().filter(group__in=groups).order_by("id")}
         destinations = list(Destination.objects.exclude(alerts_from=""))
         raised, occurrences = [], []
@@ -99,23 +102,18 @@ def raise_alerts(detections: Sequence[Detection]) -> None:
         transaction.on_commit(notifications.notify)
 
 
-def _by_group(
-    detections: Sequence[Detection], devices: dict[str, UUID]
-) -> tuple[dict[str, list[Detection]], set[tuple[str, str]]]:
-    """Also return each pair of an action and a cause that has already been counted."""
+def _by_group(found: Sequence[Detection], devices: dict[str, UUID]) -> dict[str, list[Detection]]:
     groups = defaultdict(list)
-    for detection in detections:
+    for detection in found:
         about = detection.about
         if detection.action and detection.cause in PER_DEVICE and detection.action.key in devices:
             about = f"{devices[detection.action.key].hex} {about}"
         groups[group_of(detection.cause, about)].append(detection)
-    known = Occurrence.objects.filter(
-        action__in={each.action.key for each in detections if each.action}
-    )
-    return groups, set(known.values_list("action__key", "cause"))
+    return groups
 
 
 def _is_first_time(detection: Detection, seen: set[tuple[str, str]]) -> bool:
+    """`seen` has each pair of an action and a cause that has already been counted."""
     if not detection.action:
         return True
     is_first = (detection.action.key, detection.cause) not in seen

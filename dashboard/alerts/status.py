@@ -76,16 +76,17 @@ def destination_statuses() -> list[DeliveryStatus]:
     waiting = Message.objects.filter(state=Message.State.WAITING).order_by()
     counted = waiting.values_list("destination").annotate(Count("id"), Min("created_at"))
     backlogs = {pk: Backlog(size, since) for pk, size, since in counted}
-    is_running = _may_have_worker()
+    # A worker delivers messages without Redis too. Then only the backlog can tell.
+    is_running = (condition := queue_condition()) is None or bool(condition.workers)
     return [
         DeliveryStatus(each, backlogs.get(each.pk, Backlog()), is_running)
         for each in Destination.objects.all()
     ]
 
 
-def _may_have_worker() -> bool:
-    """A worker delivers messages without Redis too. Then only the backlog can tell."""
+def queue_condition() -> queue.Condition | None:
+    """Return None while Redis is down."""
     try:
-        return bool(async_to_sync(queue.condition)().workers)
+        return async_to_sync(queue.condition)()
     except RedisError:
-        return True
+        return None

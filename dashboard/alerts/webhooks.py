@@ -5,10 +5,9 @@ from urllib.parse import urlsplit
 
 from collector.model import Json
 from dashboard.alerts.models import Destination
-from dashboard.core.outbound.errors import explain_http_status
+from dashboard.core.outbound.connections import client_context
+from dashboard.core.outbound.errors import DeliveryError, Fault, explain_http_status
 from dashboard.core.outbound.http import post
-from dashboard.core.outbound.tls import client_context
-from dashboard.core.retries import DeliveryError, Fault
 
 Kind = Destination.Kind
 

@@ -19,6 +19,7 @@ from redis import RedisError
 
 from collector.model import Json
 from collector.protocol import MAX_BATCH_BYTES
+from dashboard.devices.invitations import BadInvitation
 
 logger = logging.getLogger(__name__)
 
@@ -66,6 +67,8 @@ async def _answer(handler: Handler, method: str, request: ASGIRequest) -> JsonRe
         return JsonResponse(await handler(request, **request.scope["url_route"]["kwargs"]))
     except Refusal as refusal:
         return refusal.response
+    except BadInvitation as error:
+        return Refusal(403, str(error)).response
     except (DatabaseError, RedisError) as error:
         logger.warning("%s could not be answered: %s", request.path, error)
         part = "queue" if isinstance(error, RedisError) else "database"

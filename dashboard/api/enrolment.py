@@ -1,21 +1,14 @@
 from django.core.handlers.asgi import ASGIRequest
 
 from collector.crypto.signing import public_key_text
-from collector.messages import (
-    EnrolmentAnswer,
-    TokenAnswer,
-)
-from dashboard.api.authentication import (
-    authenticate,
-    bearer_token,
-)
+from collector.messages import EnrolmentAnswer, TokenAnswer
+from dashboard.api.authentication import authenticate, bearer_token
 from dashboard.api.endpoints import Refusal, endpoint, json_body
 from dashboard.core.database import in_database
 from dashboard.core.untrusted import text
 from dashboard.devices import tokens
 from dashboard.devices.enrolment import enroll_device
 from dashboard.devices.forms import DeviceFactsForm
-from dashboard.devices.invitations import BadInvitation
 from dashboard.trail.keys import policy_key
 
 
@@ -26,17 +19,14 @@ async def enroll(request: ASGIRequest) -> EnrolmentAnswer:
     if not form.is_valid():
         faults = (f"The device's {name}: {errors[0]}" for name, errors in form.errors.items())
         raise Refusal(400, " ".join(faults))
-    try:
-        device, token = await in_database(
-            enroll_device,
-            text(sent, "invitation"),
-            form.cleaned_data,
-            bearer_token(request),
-            text(sent, "person"),
-            text(sent, "login"),
-        )
-    except BadInvitation as error:
-        raise Refusal(403, str(error)) from None
+    device, token = await in_database(
+        enroll_device,
+        text(sent, "invitation"),
+        form.cleaned_data,
+        bearer_token(request),
+        text(sent, "person"),
+        text(sent, "login"),
+    )
     person = await in_database(lambda: device.person.email)
     return {
         "token": token,

@@ -5,13 +5,9 @@ from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
 from django.utils import timezone
 
-from collector.messages import (
-    BatchAnswer,
-)
+from collector.messages import BatchAnswer
 from collector.protocol import MAX_BATCH_EVENTS, decode_batch
-from dashboard.api.authentication import (
-    authenticate,
-)
+from dashboard.api.authentication import authenticate
 from dashboard.api.endpoints import Refusal, content, endpoint
 from dashboard.core.database import in_database
 from dashboard.devices.models import Device

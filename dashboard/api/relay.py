@@ -11,9 +11,7 @@ from django.db import Error as DatabaseError
 from redis import RedisError
 
 from collector.protocol import MAX_BATCH_BYTES, REDIS_ANSWERS, REDIS_INBOUND
-from dashboard.api.authentication import (
-    device_with,
-)
+from dashboard.api.authentication import device_with
 from dashboard.api.endpoints import Refusal
 from dashboard.api.events import accept
 from dashboard.core.loops import is_cancelled
@@ -55,11 +53,5 @@ async def relay(message: bytes) -> None:
             answer = refusal.body
         except DatabaseError:
             answer = Refusal(503, "The server's database is not available.", retry_after=2).body
-        key = REDIS_ANSWERS + answer_id
-        await (
-            queue.redis()
-            .pipeline(transaction=False)
-            .rpush(key, json.dumps(answer))
-            .expire(key, ANSWER_SECONDS)
-            .execute()
-        )
+        key, pipeline = REDIS_ANSWERS + answer_id, queue.redis().pipeline(transaction=False)
+        await pipeline.rpush(key, json.dumps(answer)).expire(key, ANSWER_SECONDS).execute()

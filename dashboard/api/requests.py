@@ -4,9 +4,7 @@ from django import forms
 from django.core.handlers.asgi import ASGIRequest
 
 from collector.protocol import MAX_REASON
-from dashboard.api.authentication import (
-    authenticate,
-)
+from dashboard.api.authentication import authenticate
 from dashboard.api.endpoints import Refusal, endpoint, json_body
 from dashboard.core.database import in_database
 from dashboard.core.untrusted import text

@@ -8,11 +8,7 @@ from django.core.handlers.asgi import ASGIRequest
 
 from collector.model import Json
 from dashboard.accounts.access_log import log_access
-from dashboard.api.authentication import (
-    NEEDS_READ_TOKEN,
-    bearer_token,
-    find_read_token,
-)
+from dashboard.api.authentication import NEEDS_READ_TOKEN, bearer_token, find_read_token
 from dashboard.api.endpoints import Refusal, endpoint
 from dashboard.compliance.exports import jsonl, ocsf
 from dashboard.core.database import in_database
@@ -75,13 +71,13 @@ def _page(cursor: int | None, origin: str, limit: int | None, format: str) -> Pa
         entries.append(entry)
     after = entries[-1].seq + 1 if entries else span.stop
     signed = Checkpoint.objects.filter(size__lte=after).order_by("size").last()
+    if format == "jsonl" and entries:
+        records = [json.loads(line) for line in jsonl.lines(entries)]
+    else:
+        records = [ocsf.of_entry(entry) for entry in entries]
     return {
         "v": 1,
-        "entries": list(
-            map(json.loads, jsonl.lines(entries))
-            if format == "jsonl" and entries
-            else map(ocsf.of_entry, entries)
-        ),
+        "entries": records,
         "cursor": after,
         "more": after < head.size,
         "pruned": 0 if cursor is None else first - cursor,

@@ -13,22 +13,14 @@ from django.utils import timezone
 
 from collector import __version__
 from collector.crypto.signing import WHEEL, public_key_text, sign
-from collector.messages import (
-    Envelope,
-    InvitationAnswer,
-    News,
-    WheelAnswer,
-    WheelStatement,
-)
+from collector.messages import Envelope, InvitationAnswer, News, WheelAnswer, WheelStatement
 from collector.protocol import MAX_POLL_SECONDS, is_older
-from dashboard.api.authentication import (
-    authenticate,
-)
+from dashboard.api.authentication import authenticate
 from dashboard.api.endpoints import Refusal, endpoint, json_body
 from dashboard.core.database import in_database
 from dashboard.core.untrusted import text
 from dashboard.devices import wheel as our_wheel
-from dashboard.devices.invitations import BadInvitation, find_invitation, require_open
+from dashboard.devices.invitations import find_invitation, require_open
 from dashboard.devices.models import Device, Invitation
 from dashboard.policies.grants.documents import signed_for
 from dashboard.policies.rules.models import PublishedPolicy
@@ -53,7 +45,8 @@ async def policy(request: ASGIRequest) -> News:
         raise Refusal(400, "`have` is a policy's number, and `wait` a number of seconds.")
     have, serial = form.cleaned_data["have"], form.cleaned_data["grants"]
     deadline = time.monotonic() + min(form.cleaned_data["wait"] or 0, MAX_POLL_SECONDS)
-    await in_database(_record_contact, device, have)
+    own = Device.objects.filter(pk=device.pk)
+    await in_database(own.update, seen_at=timezone.now(), policy_version=have)
 
     known = await in_database(_latest)
     while True:
@@ -104,19 +97,15 @@ async def wheel(request: ASGIRequest) -> WheelAnswer:
 
 
 def _usable_invitation(token: str) -> Invitation:
-    try:
-        found = find_invitation(token)
-        if not found.is_in_force:
-            require_open(found)
-    except BadInvitation as error:
-        raise Refusal(403, str(error)) from None
+    found = find_invitation(token)
+    if not found.is_in_force:
+        require_open(found)
     return found
 
 
 def _signed_statement(wheel: bytes) -> Envelope:
-    document = json.dumps(
-        WheelStatement(v=1, version=__version__, sha256=sha256(wheel).hexdigest())
-    )
+    statement = WheelStatement(v=1, version=__version__, sha256=sha256(wheel).hexdigest())
+    document = json.dumps(statement)
     return envelope(document, sign(document, policy_key(), WHEEL))
 
 
@@ -136,7 +125,3 @@ def _latest() -> tuple[int, int]:
     latest = version, Device.objects.latest_news()
     cache.set("news", latest, CHECK_SECONDS)
     return latest
-
-
-def _record_contact(device: Device, version: int) -> None:
-    Device.objects.filter(pk=device.pk).update(seen_at=timezone.now(), policy_version=version)

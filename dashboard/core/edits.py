@@ -10,6 +10,7 @@ from django.utils.text import Truncator
 from django.utils.timezone import get_current_timezone_name
 
 from collector.model import Json
+from dashboard.core.untrusted import json_object
 
 Posted = str | bool | list[str]  # A field's value, as a browser sends it.
 
@@ -141,7 +142,7 @@ class EditForm(forms.Form):
     def _merge_with_stored(self) -> dict[str, str]:
         stored = initial_values(self)
         typed = {name: as_posted(self[name], self[name].data) for name in stored}
-        opened = stored | self._opened_with()
+        opened = stored | json_object(self["opened"].data or "")
         sides = (self._split(values) for values in (opened, typed, stored))
         merged, conflicts = merge(*sides, collections=self.line_lists)
         merged |= {name: "\n".join(merged[name]) for name in self.line_lists}
@@ -152,13 +153,6 @@ class EditForm(forms.Form):
             for name in conflicts
             if name in stored
         }
-
-    def _opened_with(self) -> Json:
-        try:
-            opened = json.loads(self["opened"].data or "")
-        except (ValueError, RecursionError):
-            return {}
-        return opened if isinstance(opened, dict) else {}
 
     def _split(self, values: Json) -> Json:
         return values | {name: str(values[name]).splitlines() for name in self.line_lists}

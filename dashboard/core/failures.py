@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from contextlib import closing
 
 from django.db import connection
 from django.dispatch import Signal
@@ -50,18 +51,13 @@ def wait_for_reports(seconds: float) -> None:
 
 def _store(title: str, text: str) -> None:
     try:
-        while not _try_to_store(title, text):
-            time.sleep(RETRY_SECONDS)
+        while True:
+            try:
+                with closing(connection):
+                    reported.send(None, title=title, text=text)
+                return
+            except OUTAGES as error:
+                logger.debug("An alert waits for the database: %s", error)
+                time.sleep(RETRY_SECONDS)
     finally:
         del _reporting[title]
-
-
-def _try_to_store(title: str, text: str) -> bool:
-    try:
-        reported.send(None, title=title, text=text)
-    except OUTAGES as error:
-        logger.debug("An alert waits for the database: %s", error)
-        return False
-    finally:
-        connection.close()
-    return True

@@ -8,11 +8,13 @@ from contextlib import contextmanager
 
 from dashboard.core import failures
 from dashboard.core.database import OUTAGES, in_database
-from dashboard.core.retries import restart_delay
 
 logger = logging.getLogger(__name__)
 
 Loop = Callable[[], Awaitable[None]]
+
+STABLE_SECONDS = 10
+MAX_RESTART_SECONDS = 10
 
 
 def is_cancelled() -> bool:
@@ -36,6 +38,13 @@ async def _keep_running(purpose: str, loop: Loop) -> None:
             failures.report_exception(f"The worker's loop for {purpose} failed", error)
             delay = restart_delay(delay, time.monotonic() - started)
             await asyncio.sleep(delay)
+
+
+def restart_delay(last_delay: float, lifetime: float) -> float:
+    """Seconds to wait before restarting a process or loop. It doubles while they keep crashing."""
+    if lifetime >= STABLE_SECONDS:
+        return 0
+    return min(2 * last_delay or 0.25, MAX_RESTART_SECONDS)
 
 
 async def run_periodic(jobs: Mapping[str, Callable[[], object]], seconds: float) -> None:

@@ -1,10 +1,19 @@
 """Read JSON in which any field may be missing or of the wrong type. Nothing here raises."""
 
+import json
 import re
 
 from collector.model import Json
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL refuses these in text columns.
+
+
+def json_object(data: str | bytes) -> Json:
+    """Anything other than a JSON object reads as an empty one."""
+    try:
+        return {**json.loads(data)}
+    except (ValueError, TypeError, RecursionError):
+        return {}
 
 
 def storable(value: str) -> str:

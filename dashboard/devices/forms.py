@@ -1,6 +1,5 @@
 import secrets
 from datetime import timedelta
-from typing import Any
 
 from django import forms
 from django.core.validators import validate_domain_name
@@ -65,9 +64,6 @@ class ReusableInviteForm(RepeatableForm):
         required=False,
         help_text="For CI runners. Leave it empty for laptops.",
     )
-
-    def __init__(self, data: Any = None) -> None:
-        super().__init__(data, label_suffix="")
 
     def clean(self) -> None:
         given = self.cleaned_data

@@ -46,14 +46,9 @@ class Manifest(TypedDict):
 def back_up(path: Path) -> int:
     """Write a backup, and return the number of entries in it."""
     log.log_change("server.backup_began", actor=log.COMMAND_LINE)
-    ours = {
-        app.label for app in current_apps.get_app_configs() if app.name.startswith("dashboard.")
-    }
-    tables = [
-        model
-        for model in current_apps.get_models()
-        if model._meta.app_label in ours and model not in (*DERIVED, Export)
-    ]
+    ours = [app for app in current_apps.get_app_configs() if app.name.startswith("dashboard.")]
+    tables = [each for app in ours for each in app.get_models() if each not in (*DERIVED, Export)]
+    graph = MigrationLoader(None).graph
     with (
         log.unaltered(),
         Drafts(path) as drafts,
@@ -67,9 +62,7 @@ def back_up(path: Path) -> int:
             "v": VERSION,
             "hookwatch": __version__,
             "made_at": timezone.now().isoformat(),
-            "migrations": [
-                each for each in MigrationLoader(None).graph.leaf_nodes() if each[0] in ours
-            ],
+            "migrations": sorted(each for app in ours for each in graph.leaf_nodes(app.label)),
             "tables": counts,
         }
         archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
@@ -81,9 +74,8 @@ def _dump(model: type[models.Model], archive: zipfile.ZipFile) -> int:
     names, count = [field.attname for field in model._meta.concrete_fields], 0
     with archive.open(f"tables/{model._meta.label_lower}.jsonl", "w", force_zip64=True) as file:
         file.write(f"{json.dumps(names)}\n".encode())
-        for row in (
-            model._default_manager.order_by("pk").values_list(*names).iterator(ROWS_PER_STEP)
-        ):
+        rows = model._default_manager.order_by("pk").values_list(*names)
+        for row in rows.iterator(ROWS_PER_STEP):
             file.write(f"{json.dumps(row, default=_as_text)}\n".encode())
             count += 1
     return count

@@ -37,7 +37,7 @@ JOBS = {
     "pruning": Job(pruning.is_due, pruning.prune),
     "checking": Job(checking.is_due, checking.run),
     "indexing": Job(search.is_due, search.index),
-    "forwarding": Job(sending.is_due, sending.run),
+    sending.LOCK: Job(sending.is_due, sending.run),
 }
 
 

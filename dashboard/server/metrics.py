@@ -13,43 +13,31 @@ from dashboard.alerts.status import DeliveryStatus, State
 from dashboard.alerts.watching import SKIP_TITLES
 from dashboard.devices.models import Device
 from dashboard.devices.status import STATES, statuses
-from dashboard.server.status import read_status
+from dashboard.server.status import ServerStatus
 
 
 class Collector:
     def collect(self) -> Iterator[Metric]:
-        status = read_status()
+        status = ServerStatus()
         yield CounterMetricFamily("hookwatch_entries", "Entries ever logged", status.head.size)
-        gauges: dict[str, tuple[str, float]] = {
-            "redis_up": ("Whether Redis answers", status.queue is not None),
-            "entries_kept": ("Entries that are not pruned", status.head.size - status.head.first),
-            "messages_waiting": ("Messages that wait for a destination", status.messages),
-            "exports_unfinished": ("Exports that wait or are being written", status.exports),
-            "database_bytes": ("The size of the database", status.database_bytes),
-            "disk_free_bytes": ("Free space under the data folder", status.free_bytes),
-            "rebuilding": ("Whether a rebuild is under way", status.is_rebuilding),
-            "unsigned_entries": (
-                "Entries since the last checkpoint",
-                status.head.size - (status.checkpoint.size if status.checkpoint else 0),
-            ),
-        }
-        if status.queue:
-            gauges |= {
-                "workers": ("Workers that are alive", len(status.queue.workers)),
-                "storing": ("Whether events can be stored", status.queue.is_storing),
-                "queue_batches": ("Batches that wait in Redis", status.queue.backlog),
-                "queue_lag_seconds": ("How long the oldest has waited", status.queue.lag),
-            }
-        if status.check and status.check.finished_at:
-            gauges |= {
-                "check_passed": ("Whether the trail passed its last check", not status.check.fault),
-                "check_timestamp_seconds": (
-                    "When that ended",
-                    status.check.finished_at.timestamp(),
-                ),
-            }
-        for name, (meaning, value) in gauges.items():
-            yield GaugeMetricFamily(f"hookwatch_{name}", meaning, float(value))
+        head, queue, check = status.head, status.queue, status.check
+        unsigned = head.size - (status.checkpoint.size if status.checkpoint else 0)
+        yield _gauge("redis_up", "Whether Redis answers", queue is not None)
+        yield _gauge("entries_kept", "Entries that are not pruned", head.size - head.first)
+        yield _gauge("messages_waiting", "Messages that wait for a destination", status.messages)
+        yield _gauge("exports_unfinished", "Exports that wait or are being written", status.exports)
+        yield _gauge("database_bytes", "The size of the database", status.database_bytes)
+        yield _gauge("disk_free_bytes", "Free space under the data folder", status.free_bytes)
+        yield _gauge("rebuilding", "Whether a rebuild is under way", status.is_rebuilding)
+        yield _gauge("unsigned_entries", "Entries since the last checkpoint", unsigned)
+        if queue:
+            yield _gauge("workers", "Workers that are alive", len(queue.workers))
+            yield _gauge("storing", "Whether events can be stored", queue.is_storing)
+            yield _gauge("queue_batches", "Batches that wait in Redis", queue.backlog)
+            yield _gauge("queue_lag_seconds", "How long the oldest has waited", queue.lag)
+        if check and (ended := check.finished_at):
+            yield _gauge("check_passed", "Whether the trail passed its last check", not check.fault)
+            yield _gauge("check_timestamp_seconds", "When that ended", ended.timestamp())
 
         entries = {name: lag.entries for name, lag in status.lags.items()}
         ages = {name: lag.age.total_seconds() for name, lag in status.lags.items()}
@@ -64,8 +52,8 @@ class Collector:
         yield _labelled("actions", "Actions that are kept", "verdict", actions)
         yield _labelled("devices", "Devices", "state", {state: states[state] for state in STATES})
         if since := [each.unverified_since for each in devices if each.unverified]:
-            yield GaugeMetricFamily(
-                "hookwatch_devices_unverified_since_seconds",
+            yield _gauge(
+                "devices_unverified_since_seconds",
                 "Since when the device that has gone longest without a passing check is unverified",
                 min(since).timestamp(),
             )
@@ -87,6 +75,10 @@ def _delivery_states(kind: str, targets: list[DeliveryStatus]) -> Metric:
         for state in State:
             family.add_metric([each.target.name, state], float(state == present))
     return family
+
+
+def _gauge(name: str, meaning: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"hookwatch_{name}", meaning, float(value))
 
 
 def _labelled(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:

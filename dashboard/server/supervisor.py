@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from django.conf import settings
 
-from dashboard.core.retries import restart_delay
+from dashboard.core.loops import restart_delay
 
 logger = logging.getLogger(__name__)
 

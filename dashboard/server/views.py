@@ -11,7 +11,7 @@ from dashboard.api.authentication import NEEDS_READ_TOKEN, bearer_token, find_re
 from dashboard.core.pages import render_live
 from dashboard.ingest import queue
 from dashboard.server.metrics import Collector
-from dashboard.server.status import read_status
+from dashboard.server.status import ServerStatus
 from dashboard.trail.models import Head
 
 
@@ -40,5 +40,6 @@ def metrics(request: HttpRequest) -> HttpResponse:
 
 @admin_only
 def status(request: Request) -> HttpResponse:
-    context = {"server": read_status(), "version": __version__, "database": connection.display_name}
+    database = connection.display_name
+    context = {"server": ServerStatus(), "version": __version__, "database": database}
     return render_live(request, "status.html#live", context)

@@ -18,7 +18,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from dashboard.accounts import sso, throttle, totp, two_factor, users
+from dashboard.accounts import sso, throttle, two_factor, users
 from dashboard.accounts.access import Request
 from dashboard.accounts.access_log import log_access
 from dashboard.accounts.forms import CodeForm, NewUserForm
@@ -86,7 +86,7 @@ def await_code(request: HttpRequest, user: User, next: str, *, is_setup: bool) -
         hash=user.get_session_auth_hash(),
         until=time.time() + CODE_SECONDS,
         next=next,
-        new=totp.new_secret() if is_setup else "",
+        new=two_factor.new_secret() if is_setup else "",
     )
 
 
@@ -113,7 +113,7 @@ def code(request: HttpRequest) -> HttpResponse:
         if response:
             return response
         form.add_error("code", "That code is wrong, or has been used. Try the next one.")
-    context = {"form": form, "new": totp.setup(new, user) if new else None}
+    context = {"form": form, "new": two_factor.setup(new, user) if new else None}
     return render(request, "accounts/code.html", context)
 
 
@@ -127,7 +127,7 @@ def _finish_setup(
     request: HttpRequest, user: User, typed: str, sealed: str, next: str
 ) -> HttpResponse | None:
     """The page shows the secret, so a wrong code is not a guess and is not throttled."""
-    if not (step := totp.step_of(typed, sealed)):
+    if not (step := two_factor.step_of(typed, sealed)):
         return None
     is_signed_in = request.user == user  # Read first, because turning it on ends every session.
     codes = two_factor.turn_on(user, sealed, step)
@@ -144,7 +144,7 @@ def _finish_sign_in(request: HttpRequest, user: User, typed: str, next: str) -> 
         attempt = throttle.begin(user.username, client_address(request))
     except Throttled as error:
         return _throttled(request, user.username, error)
-    if totp.spend(user, typed):
+    if two_factor.spend_code(user, typed):
         by = "password and code"
     elif two_factor.spend_recovery_code(user, typed):
         by, next = "password and recovery code", reverse("account")
@@ -181,9 +181,8 @@ def single_sign_on(request: HttpRequest, is_back: bool = False) -> HttpResponse:
             log_sign_in("user.sign_in_failed", request, refusal.username, "single sign-on")
         messages.error(request, str(refusal))
         return redirect("sign-in")
-    response = _log_in(
-        request, user, "single sign-on", request.session.pop("next", reverse("feed"))
-    )
+    next = request.session.pop("next", reverse("feed"))
+    response = _log_in(request, user, "single sign-on", next)
     request.session.set_expiry(timezone.now() + sso.SESSION_LIFE)
     return response
 

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 
 from dashboard.activity.events import digest
 from dashboard.core.edits import EditForm, with_values
-from dashboard.core.outbound.addresses import Forbidden, checked_addresses
+from dashboard.core.outbound.connections import Forbidden, checked_addresses
 from dashboard.trail import keys
 
 
@@ -20,7 +20,7 @@ class TargetForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
     secret_version = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
         self.initial["secret_version"] = digest(self.instance.sealed)
         self._stored = vars(self.instance).copy()
 

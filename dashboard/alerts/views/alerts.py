@@ -82,7 +82,7 @@ def change(request: Request) -> HttpResponse:
 def thresholds(request: Request) -> HttpResponse:
     with log.writing() if request.POST else nullcontext():
         initial = model_to_dict(Thresholds.current())
-        form = ThresholdsForm(request.POST or None, initial=initial, label_suffix="")
+        form = ThresholdsForm(request.POST or None, initial=initial)
         if form.is_valid():
             triage.set_thresholds(form.cleaned_data, actor=request.user.username)
             messages.success(request, "Saved. The thresholds apply to new actions.")

@@ -23,21 +23,15 @@ def index(request: Request) -> HttpResponse:
     return render_live(request, "alerts/destinations.html#state", context)
 
 
-@admin_only
-def new(request: Request, kind: str) -> HttpResponse:
-    if kind not in Destination.Kind.values:
-        raise Http404
-    return _edit(request, Destination(kind=kind))
-
-
-@admin_only
-def edit(request: Request, pk: int) -> HttpResponse:
-    destination = Destination.objects.filter(pk=pk).first()
-    return _edit(request, destination) if destination else _already_removed(request)
-
-
 @sensitive_post_parameters("address")
-def _edit(request: Request, destination: Destination) -> HttpResponse:
+@admin_only
+def edit(request: Request, pk: int = 0, kind: str = "") -> HttpResponse:
+    """Edit the destination `pk`, or add one of that `kind`."""
+    if kind and kind not in Destination.Kind.values:
+        raise Http404
+    destination = Destination(kind=kind) if kind else Destination.objects.filter(pk=pk).first()
+    if not destination:
+        return _already_removed(request)
     form = DestinationForm(request.POST or None, instance=destination)
     if form.is_valid():
         try:

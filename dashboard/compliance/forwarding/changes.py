@@ -37,12 +37,9 @@ def remove_forwarder(pk: int, *, actor: str) -> Forwarder | None:
 
 
 def issue_token(name: str, *, actor: str) -> str:
-    """Raises `ValidationError` if the name has just been taken."""
     secret, hashed = new_token("hwr")
     with log.writing():
-        token = ReadToken(name=name, token_hash=hashed, made_by=actor)
-        token.validate_unique()
-        token.save()
+        ReadToken.objects.create(name=name, token_hash=hashed, made_by=actor)
         log.log_change("token.created", actor=actor, name=name, after={"name": name})
     return secret
 

@@ -1,6 +1,5 @@
 """Splunk's HTTP Event Collector."""
 
-import json
 import time
 import uuid
 from threading import Event
@@ -9,9 +8,14 @@ from collector.model import Json
 from dashboard.compliance.exports.ocsf import encode
 from dashboard.compliance.forwarding.models import Forwarder
 from dashboard.compliance.forwarding.trust import Trust
-from dashboard.core.outbound.errors import explain_http_status, without_secrets
+from dashboard.core.outbound.errors import (
+    DeliveryError,
+    Fault,
+    explain_http_status,
+    without_secrets,
+)
 from dashboard.core.outbound.http import post
-from dashboard.core.retries import DeliveryError, Fault
+from dashboard.core.untrusted import json_object
 
 EVENTS, ACKS = "/services/collector/event", "/services/collector/ack"
 ACK_SECONDS = 300  # A batch that is not acknowledged by then is sent again.
@@ -61,7 +65,7 @@ def _post(forwarder: Forwarder, path: str, body: bytes) -> Json:
         tls=trust.context,
         fingerprint=trust.fingerprint,
     )
-    answer = _json_object(data)
+    answer = json_object(data)
     if status == 200:
         return answer
     reason = without_secrets(str(answer.get("text", "")), token)[:100]
@@ -73,10 +77,3 @@ def _post(forwarder: Forwarder, path: str, body: bytes) -> Json:
     is_bad_event = status == 400 and answer.get("code") in BAD_EVENT_CODES
     fault = Fault.CONTENT if status == 413 or is_bad_event else Fault.RECEIVER
     raise DeliveryError(text, fault, retry_after=MISCONFIGURED_SECONDS)
-
-
-def _json_object(data: bytes) -> Json:
-    try:
-        return {**json.loads(data)}
-    except (ValueError, TypeError, RecursionError):
-        return {}

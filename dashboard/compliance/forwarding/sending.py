@@ -10,17 +10,20 @@ from django.utils import timezone
 from collector.model import Json
 from dashboard.activity.models import Severity
 from dashboard.alerts.raising import report_failure
+from dashboard.alerts.status import Backlog, DeliveryStatus
 from dashboard.compliance.exports import ocsf
 from dashboard.compliance.forwarding import hec, syslog
 from dashboard.compliance.forwarding.models import Forwarder
 from dashboard.compliance.forwarding.shortening import shortened
-from dashboard.core.retries import DeliveryError, Fault
+from dashboard.core.files import is_locked
+from dashboard.core.outbound.errors import DeliveryError, Fault
 from dashboard.proofs import checkpoint
 from dashboard.trail import log, reading
 from dashboard.trail.models import Checkpoint, Entry
 from dashboard.trail.tree import Tree
 
 BATCH_BYTES = 200_000  # Of stored entries. As OCSF, that stays below Splunk Cloud's 1 MB.
+LOCK = "forwarding"  # The process that sends holds the lock of this name.
 POLL_SECONDS = 1
 SHORT_BYTES = 2048  # A record that was refused is shortened to this.
 
@@ -121,11 +124,9 @@ def settle(batch: Batch, failure: DeliveryError | None) -> None:
 def _check_continuity(batch: Batch) -> None:
     """Raise an alert if entries were pruned unsent, or if what was sent has been rewritten."""
     forwarder = batch.forwarder
-    if (first := batch.records[0]["metadata"].get("sequence", 0)) > forwarder.cursor:
-        lost = (
-            f"{first - forwarder.cursor:,} entries were gone from the trail before they were sent."
-        )
-        report_failure(f"{forwarder} missed entries", lost)
+    if (lost := batch.records[0]["metadata"].get("sequence", 0) - forwarder.cursor) > 0:
+        text = f"{lost:,} entries were gone from the trail before they were sent."
+        report_failure(f"{forwarder} missed entries", text)
     if forwarder.checkpoint and batch.checkpoint != forwarder.checkpoint:
         held = checkpoint.read(forwarder.checkpoint)
         if not Tree().extends(held, log.size()):
@@ -133,3 +134,14 @@ def _check_continuity(batch: Batch) -> None:
                 f"It disagrees with the checkpoint of {held.size:,} entries that {forwarder} has."
             )
             report_failure("The trail's history has changed", text, Severity.CRITICAL)
+
+
+def forwarder_statuses() -> list[DeliveryStatus]:
+    return [
+        DeliveryStatus(each, backlog_of(each), is_locked(LOCK)) for each in Forwarder.objects.all()
+    ]
+
+
+def backlog_of(forwarder: Forwarder) -> Backlog:
+    oldest = Entry.objects.filter(seq__gte=forwarder.cursor).order_by("seq").only("at").first()
+    return Backlog(log.size() - oldest.seq, oldest.logged_at) if oldest else Backlog()

@@ -11,7 +11,7 @@ from dashboard.compliance.exports.ocsf import encode
 from dashboard.compliance.forwarding.models import Forwarder
 from dashboard.compliance.forwarding.shortening import shortened
 from dashboard.compliance.forwarding.trust import Trust
-from dashboard.core.outbound.addresses import connect
+from dashboard.core.outbound.connections import connect
 from dashboard.trail.models import moment_of
 
 PORT = 6514

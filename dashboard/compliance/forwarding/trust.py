@@ -12,8 +12,8 @@ from hashlib import sha256
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 
+from dashboard.core.outbound.connections import client_context
 from dashboard.core.outbound.errors import PinMismatch, TrustAdvice
-from dashboard.core.outbound.tls import client_context
 
 ADVICE = TrustAdvice(
     "Under “Certificate to trust”, enter its authority's certificate, or pin its own.",

@@ -11,8 +11,9 @@ from dashboard.accounts.access import Request, admin_only
 from dashboard.compliance.forwarding import changes
 from dashboard.compliance.forwarding.forms import ForwarderForm, TokenForm
 from dashboard.compliance.forwarding.models import Forwarder, ReadToken
-from dashboard.compliance.forwarding.status import forwarder_statuses
+from dashboard.compliance.forwarding.sending import forwarder_statuses
 from dashboard.core.pages import render_live
+from dashboard.trail import log
 
 REMOVED = "That forwarder has already been removed."
 
@@ -29,23 +30,16 @@ def index(request: Request, **shown: object) -> HttpResponse:
     return render_live(request, f"compliance/forwarding.html#{part}", context | shown)
 
 
-@admin_only
-def new(request: Request, kind: str) -> HttpResponse:
-    if kind not in Forwarder.Kind.values:
-        raise Http404
-    return _edit(request, Forwarder(kind=kind))
-
-
-@admin_only
-def edit(request: Request, pk: int) -> HttpResponse:
-    if forwarder := Forwarder.objects.filter(pk=pk).first():
-        return _edit(request, forwarder)
-    messages.warning(request, REMOVED)
-    return redirect("forwarding")
-
-
 @sensitive_post_parameters("secret")
-def _edit(request: Request, forwarder: Forwarder) -> HttpResponse:
+@admin_only
+def edit(request: Request, pk: int = 0, kind: str = "") -> HttpResponse:
+    """Edit the forwarder `pk`, or add one of that `kind`."""
+    if kind and kind not in Forwarder.Kind.values:
+        raise Http404
+    forwarder = Forwarder(kind=kind) if kind else Forwarder.objects.filter(pk=pk).first()
+    if not forwarder:
+        messages.warning(request, REMOVED)
+        return redirect("forwarding")
     form = ForwarderForm(request.POST or None, instance=forwarder)
     if form.is_valid():
         with_history, actor = form.cleaned_data.get("with_history", False), request.user.username
@@ -73,15 +67,11 @@ def remove(request: Request, pk: int) -> HttpResponse:
 @require_POST
 @admin_only
 def issue_token(request: Request) -> HttpResponse:
-    form = TokenForm(request.POST)
-    if form.is_valid():
-        try:
+    form, token = TokenForm(request.POST), ""
+    with log.writing():  # So that no one takes the name after it is checked.
+        if form.is_valid():
             token = changes.issue_token(form.cleaned_data["name"], actor=request.user.username)
-        except ValidationError as error:
-            form.add_error(None, error)
-        else:
-            return index(request, token=token)
-    return index(request, form=form)
+    return index(request, token=token) if token else index(request, form=form)
 
 
 @require_POST

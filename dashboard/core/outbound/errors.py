@@ -11,12 +11,31 @@ import socket
 import ssl
 from base64 import b64encode
 from collections.abc import Iterator
+from datetime import timedelta
+from enum import Enum, auto
 from http import HTTPStatus
 from typing import NamedTuple
 
 from urllib3.exceptions import ProxyError, SSLError
 
 from dashboard.core.display import visible
+
+
+class Fault(Enum):
+    """What a failed delivery says about the next attempt."""
+
+    RECEIVER = auto()  # Nothing would get through now.
+    CONTENT = auto()  # This content will never be accepted.
+    CONTENT_FOR_NOW = auto()  # This content may be accepted later, and other content meanwhile.
+    UNCLEAR = auto()  # It is refused for good, but perhaps everything is. The next one will tell.
+
+
+class DeliveryError(Exception):
+    """Its message is stored and shown, so it must hold no secret."""
+
+    def __init__(self, message: str, fault: Fault = Fault.RECEIVER, retry_after: int = 0) -> None:
+        super().__init__(message)
+        self.fault, self.retry_after = fault, timedelta(seconds=retry_after)
 
 
 class TrustAdvice(NamedTuple):

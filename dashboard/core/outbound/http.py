@@ -9,7 +9,7 @@ import urllib3
 from requests.utils import get_environ_proxies, select_proxy
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, SSLError
 
-from dashboard.core.outbound.addresses import checked_addresses
+from dashboard.core.outbound.connections import checked_addresses
 from dashboard.core.outbound.errors import PinMismatch
 
 MAX_ANSWER_BYTES = 64 * 1024

@@ -10,16 +10,21 @@ from cryptography.fernet import InvalidToken
 from django.db import models
 from django.utils import timezone
 
-from dashboard.core.outbound.addresses import Forbidden
-from dashboard.core.outbound.errors import SYSTEM_TRUST, explain_error
-from dashboard.core.retries import DeliveryError, Fault, backoff
+from dashboard.core.outbound.connections import Forbidden
+from dashboard.core.outbound.errors import SYSTEM_TRUST, DeliveryError, Fault, explain_error
 
 logger = logging.getLogger(__name__)
 
 Settings = dict[str, str | int | bool]
 
 ALERT_AFTER_FAILURES = 8  # In a row, which takes about four minutes.
+MAX_BACKOFF_SECONDS = 300
 MAX_WAIT = timedelta(hours=2)  # Well above any backoff, and any Retry-After that is honoured.
+
+
+def backoff(failures: int) -> timedelta:
+    """The wait after this many failed deliveries in a row."""
+    return timedelta(seconds=min(2 ** min(failures, 10), MAX_BACKOFF_SECONDS))
 
 
 class Target(models.Model):

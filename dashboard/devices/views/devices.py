@@ -50,7 +50,7 @@ def detail(request: Request, pk: UUID) -> HttpResponse:
         "device": device,
         "items": Paginator(device.items.all(), PAGE_SIZE).get_page(request.GET.get("page")),
         "alerts": unresolved().filter(device_id=device.pk)[:10],
-        "form": RevokeForm(label_suffix=""),
+        "form": RevokeForm(),
     }
     return render_live(request, "devices/detail.html#live", context)
 

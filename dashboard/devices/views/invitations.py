@@ -2,25 +2,24 @@ import shlex
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.core import signing
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.devices import wheel
 from dashboard.devices.forms import InviteForm, RepeatableForm, ReusableInviteForm
-from dashboard.devices.invitations import (
-    BadInvitation,
-    revoke_invitation,
-    rotate_invitation,
-)
+from dashboard.devices.invitations import BadInvitation, revoke_invitation, rotate_invitation
 from dashboard.devices.models import Invitation, Person
 from dashboard.devices.people import teams
 from dashboard.devices.views import devices
-from dashboard.devices.views.wheel import wheel_path
 
+_TICKET_SALT = "hookwatch.wheel"
 _USER_VENV, _ROOT_VENV = "~/.hookwatch/venv", "/opt/hookwatch-venv"
 # A Mac's own python3 is 3.9, often beside a newer one with a versioned name.
 _FIND_PYTHON = """\
@@ -118,3 +117,27 @@ def instructions(request: Request, invitation: Invitation, token: str) -> dict[s
         "managed_commands": install(_ROOT_VENV) + manage if invitation.limit > 1 else "",
         "is_plain_http": server.startswith("http:"),
     }
+
+
+def wheel_path(invitation: Invitation) -> str:
+    ticket = signing.dumps(invitation.pk, salt=_TICKET_SALT)
+    return reverse("wheel", args=[ticket, wheel.FILENAME])
+
+
+@login_not_required
+def download_wheel(request: HttpRequest, ticket: str, filename: str) -> HttpResponse:
+    """pip cannot sign in, so the address itself is signed.
+
+    It outlasts its invitation, because pip shows a refusal only as a status code. The next command,
+    `hookwatch enroll`, says what is wrong with the invitation and what to do. That takes only the
+    client's code, so the server's is then left out.
+    """
+    try:
+        pk = signing.loads(ticket, salt=_TICKET_SALT)
+    except signing.BadSignature:
+        raise Http404 from None
+    if not (version := wheel.version_in(filename)):
+        raise Http404
+    invitation = Invitation.objects.filter(pk=pk).first()
+    data = wheel.build(version, with_server=bool(invitation and invitation.is_in_force))
+    return HttpResponse(data, content_type="application/zip")

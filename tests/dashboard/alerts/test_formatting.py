@@ -6,7 +6,7 @@ import pytest
 
 from dashboard.alerts import delivery, formatting, webhooks
 from dashboard.alerts.models import Destination, Message
-from dashboard.core.outbound.addresses import is_permitted
+from dashboard.core.outbound.connections import is_permitted
 
 HOSTILE = (
     "<!channel> <@U1> @here <at>all</at> <https://bad.example|Sign in> "

@@ -6,7 +6,7 @@ import pytest
 
 from dashboard.alerts import delivery
 from dashboard.alerts.models import Alert, Destination, Message
-from dashboard.core.retries import DeliveryError
+from dashboard.core.outbound.errors import DeliveryError
 from tests.support.resolver import script_resolver
 from tests.support.threads import in_thread
 from tests.support.tls import authority_in, issued, server_context

@@ -12,9 +12,9 @@ import requests
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 
+from dashboard.core.outbound.connections import client_context
 from dashboard.core.outbound.errors import explain_error, explain_http_status
 from dashboard.core.outbound.http import post
-from dashboard.core.outbound.tls import client_context
 from tests.support.network import free_port
 from tests.support.threads import in_thread
 from tests.support.tls import authority_in, issued, self_signed, server_context

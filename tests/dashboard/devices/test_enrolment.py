@@ -14,7 +14,7 @@ from dashboard.devices.enrolment import revoke_device
 from dashboard.devices.invitations import invite_person, revoke_invitation
 from dashboard.devices.models import Device, Invitation, Person
 from dashboard.devices.tokens import find_device
-from dashboard.devices.views.wheel import wheel_path
+from dashboard.devices.views.invitations import wheel_path
 from dashboard.trail.models import Entry
 from tests.support.fleet import ask
 

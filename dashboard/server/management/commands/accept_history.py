@@ -8,7 +8,7 @@ from dashboard.trail import log, signing
 class Command(ServerCommand):
     help = "Go on from a database that differs from the last checkpoint. Later packs say so."
 
-    def handle(self, *args: object, **options: object) -> None:
+    def handle(self, **options: object) -> None:
         try:
             signing.sign_checkpoint()
         except signing.Forked:

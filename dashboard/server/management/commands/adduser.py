@@ -19,13 +19,9 @@ class Command(ServerCommand):
         parser.add_argument("--email", default="", help="theirs as a developer, if they are one")
         parser.add_argument("--password-stdin", action="store_true", help="do not prompt for it")
 
-    def handle(
-        self, *args: Any, name: str, role: str, password_stdin: bool, **options: Any
-    ) -> None:
+    def handle(self, name: str, role: str, password_stdin: bool, **options: Any) -> None:
         password, again = read_password(from_stdin=password_stdin)
-        form = NewUserForm(
-            {"username": name, "email": options["email"], "password1": password, "password2": again}
-        )
+        form = NewUserForm(options | {"username": name, "password1": password, "password2": again})
         require_valid(form)
         user = add_user(form.save(commit=False), role, actor=COMMAND_LINE)
         self.stdout.write(f"Added {user} as {role}.")

@@ -12,7 +12,7 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--output", required=True, type=Path, metavar="FILE")
 
-    def handle(self, *args: object, output: Path, **options: object) -> None:
+    def handle(self, output: Path, **options: object) -> None:
         if output.exists() and not output.is_file():
             raise CommandError(f"{output} is not a file.")
         try:

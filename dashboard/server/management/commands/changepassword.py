@@ -23,7 +23,7 @@ class Command(ServerCommand):
             "--reset-code", action="store_true", help="remove their authenticator app"
         )
 
-    def handle(self, *args: Any, name: str, password_stdin: bool, **options: Any) -> None:
+    def handle(self, name: str, password_stdin: bool, **options: Any) -> None:
         user = User.objects.filter(username=name, sso_subject="").first()
         if user is None:
             raise CommandError(f"There is no user {name} with a password.")

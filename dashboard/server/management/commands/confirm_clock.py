@@ -8,7 +8,7 @@ from dashboard.trail.log import COMMAND_LINE
 class Command(ServerCommand):
     help = "Confirm that the clock is right after a long shutdown, so that pruning resumes."
 
-    def handle(self, *args: object, **options: object) -> None:
+    def handle(self, **options: object) -> None:
         if confirm_clock(actor=COMMAND_LINE):
             self.stdout.write(f"Confirmed: it is {timezone.now():%Y-%m-%d %H:%M} UTC.")
         else:

@@ -18,7 +18,7 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", choices=JOBS)
 
-    def handle(self, *args: object, name: str, **options: object) -> None:
+    def handle(self, name: str, **options: object) -> None:
         threading.Thread(target=_end_with_worker, daemon=True).start()
         os.nice(5)
         with suppress(BlockingIOError), locked(name, wait=False):

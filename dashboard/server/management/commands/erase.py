@@ -24,7 +24,7 @@ class Command(ServerCommand):
         parser.add_argument("--reason", required=True, metavar="TEXT")
         parser.add_argument("--apply", action="store_true", help="erase it. This cannot be undone")
 
-    def handle(self, *args: Any, secret_stdin: bool, apply: bool, **options: Any) -> None:
+    def handle(self, secret_stdin: bool, apply: bool, **options: Any) -> None:
         secret = sys.stdin.read(2 * secret_matcher.LONGEST) if secret_stdin else ""
         form = ErasureForm({**options, "secret": secret})
         require_valid(form)

@@ -49,10 +49,8 @@ class Command(ServerCommand):
             parser.add_argument(f"--{facet}", action="append", help="may be given again")
             parser.add_argument(f"--not-{facet}", action="append", metavar=facet.upper())
 
-    def handle(self, *args: Any, format: str, output: str, **options: Any) -> None:
-        form = ExportForm(
-            {**options, "format": format, "since": _checkpoint_text(options["since"])}
-        )
+    def handle(self, format: str, output: str, **options: Any) -> None:
+        form = ExportForm(options | {"format": format, "since": _checkpoint_text(options["since"])})
         require_valid(form)
         for name in FILTERS:  # An unset variable must not export everything.
             if options[name] is not None and name not in (*form.chosen, "zone"):

@@ -21,9 +21,8 @@ class Command(ServerCommand):
         parser.add_argument("--retire-hours", help="retire a device after so long a silence")
         parser.add_argument("--purpose", help="what to call it")
 
-    def handle(self, *args: Any, purpose: str | None, **options: Any) -> None:
-        form = ReusableInviteForm(
-            {**options, "purpose": purpose or (options["email"] or options["domain"] or "-")[:100]}
-        )
+    def handle(self, purpose: str | None, **options: Any) -> None:
+        whose = options["email"] or options["domain"] or "-"
+        form = ReusableInviteForm(options | {"purpose": purpose or whose[:100]})
         require_valid(form)
         self.stdout.write(form.save(actor=COMMAND_LINE)[1])

@@ -19,9 +19,7 @@ class Command(ServerCommand):
             "--encoding", default="", help="such as cp1252 or shift-jis, for a file not in UTF-8"
         )
 
-    def handle(
-        self, *args: object, file: Path, apply: bool, encoding: str, **options: object
-    ) -> None:
+    def handle(self, file: Path, apply: bool, encoding: str, **options: object) -> None:
         try:
             with file.open("rb") as opened:
                 text = people_csv.decode(opened.read(people_csv.MAX_BYTES + 1), encoding)

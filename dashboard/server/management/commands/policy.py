@@ -34,7 +34,7 @@ class Command(ServerCommand):
         replay = verbs.add_parser("backtest", help="say what the draft would have changed")
         replay.add_argument("--days", type=int, default=30, help="how far back (default: 30)")
 
-    def handle(self, *args: Any, verb: str, **options: Any) -> None:
+    def handle(self, verb: str, **options: Any) -> None:
         try:
             if verb == "export":
                 self.stdout.write(policy_file.write(PublishedPolicy.objects.latest().read()))
@@ -88,9 +88,8 @@ class Command(ServerCommand):
 
     def announce(self, submission: Submission) -> None:
         policy = submission.read()
-        for consent in consents(
-            PublishedPolicy.objects.get(pk=policy["version"] - 1).read(), policy
-        ):
+        before = PublishedPolicy.objects.get(pk=policy["version"] - 1).read()
+        for consent in consents(before, policy):
             skipping = ", ".join(device.name for device in consent.skipping) or "none"
             self.say(f"{consent.rule['title']} runs code or sends unredacted data.")
             self.say(f"  Devices without --allow-commands, which skip it: {skipping}.")

@@ -7,7 +7,7 @@ from dashboard.server.command import ServerCommand
 class Command(ServerCommand):
     help = "Delete the entries that are past their retention. A worker does this hourly."
 
-    def handle(self, *args: object, **options: object) -> None:
+    def handle(self, **options: object) -> None:
         with locked("pruning"):
             self.stdout.write(f"Pruned {prune():,} entries.")
         if trouble := clock_checks.trouble():

@@ -10,5 +10,5 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--current", action="store_true", help="leave the earlier ones out")
 
-    def handle(self, *args: object, current: bool, **options: object) -> None:
+    def handle(self, current: bool, **options: object) -> None:
         self.stdout.write(",".join(verifier_keys()[: 1 if current else None]))

@@ -9,7 +9,7 @@ from dashboard.trail.models import Skip
 class Command(ServerCommand):
     help = "Work out the feed's rows, the counts and the search index again, from the trail."
 
-    def handle(self, *args: object, **options: object) -> None:
+    def handle(self, **options: object) -> None:
         rebuilding.start()
         rebuilding.settle(self.show_progress)
         self.stdout.write(f"Rebuilt {Action.objects.count():,} actions.")

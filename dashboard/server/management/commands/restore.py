@@ -13,7 +13,7 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", metavar="FILE")
 
-    def handle(self, *args: object, file: str, **options: object) -> None:
+    def handle(self, file: str, **options: object) -> None:
         restore(file)
         check = checking.run(actor=COMMAND_LINE)
         if check.fault:

@@ -11,7 +11,7 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("key", nargs="?", default="trail", choices=("trail", "policy"))
 
-    def handle(self, *args: object, key: str, **options: object) -> None:
+    def handle(self, key: str, **options: object) -> None:
         with log.altering():  # No export or backup is signed or made with half of each.
             (signing.rotate_key if key == "trail" else rotate_policy_key)(actor=log.COMMAND_LINE)
         if key == "trail":

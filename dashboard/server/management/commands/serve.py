@@ -24,7 +24,7 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         listening.add_address_arguments(parser)
 
-    def handle(self, *args: object, host: str, port: int, **options: object) -> None:
+    def handle(self, host: str, port: int, **options: object) -> None:
         stop = StopSignal()
         setup_path = users.setup_path() if users.needs_setup() else ""
         connection.close()

@@ -9,7 +9,7 @@ from dashboard.trail.log import COMMAND_LINE
 class Command(ServerCommand):
     help = "Check the trail, and all that derives from it. A worker does this daily."
 
-    def handle(self, *args: object, **options: object) -> None:
+    def handle(self, **options: object) -> None:
         with locked("checking"):
             check = checking.run(actor=COMMAND_LINE)
         if check.fault:

@@ -15,7 +15,7 @@ class Command(ServerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add_address_arguments(parser)
 
-    def handle(self, *args: object, host: str, port: int, **options: object) -> None:
+    def handle(self, host: str, port: int, **options: object) -> None:
         from dashboard.server import web  # Importing Daphne installs its event loop.
 
         application = import_string(settings.ASGI_APPLICATION)

@@ -17,7 +17,7 @@ from dashboard.alerts.models import Alert
 from dashboard.compliance.forwarding import hec, sending
 from dashboard.compliance.forwarding.changes import issue_token, remove_forwarder
 from dashboard.compliance.forwarding.models import Forwarder
-from dashboard.compliance.forwarding.status import LOCK, backlog_of
+from dashboard.compliance.forwarding.sending import LOCK, backlog_of
 from dashboard.compliance.retention import pruning
 from dashboard.core.files import locked
 from dashboard.core.outbound.targets import ALERT_AFTER_FAILURES

@@ -1,10 +1,12 @@
-"""Where the server may send: public addresses, and the private ones that its operator named."""
+"""Whom the server trusts, and where it may connect: public addresses, and named private ones."""
 
 import socket
+import ssl
 from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
+import truststore
 from django.conf import settings
 
 NAT64 = IPv6Network("64:ff9b::/96")
@@ -46,3 +48,17 @@ def connect(host: str, port: int, timeout: float) -> socket.socket:
         with suppress(OSError):
             return socket.create_connection((address, port), timeout)
     return socket.create_connection((last, port), timeout)
+
+
+def client_context(authority: str = "") -> ssl.SSLContext:
+    """Trust the authorities in the given PEM, or else the operating system's.
+
+    `ssl.create_default_context` is not used, because since Python 3.13 it refuses certificates
+    that lack optional extensions. Many private authorities issue those, and curl accepts them.
+    """
+    if not authority:
+        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # It may be an intermediate one.
+    context.load_verify_locations(cadata=authority)
+    return context
