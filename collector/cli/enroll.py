@@ -13,10 +13,10 @@ from collector import agents
 from collector.cli import connection, runtime
 from collector.cli.sync import send_spool
 from collector.cli.timer import apply_timer
-from collector.device import EXPECTED_ERRORS, DeviceError, managed
+from collector.device import EXPECTED_ERRORS, DeviceError, enrolments, managed
 from collector.device.api import Server
 from collector.device.health import checkpoints, checks, client, history, reports, sessions
-from collector.device.sending import ownership, previous_enrolments, sender
+from collector.device.sending import sender
 from collector.device.sending.direct import Direct
 from collector.device.sending.uploader import keep_reserve
 from collector.device.state import Enrolment, State
@@ -48,7 +48,7 @@ def enroll(
     settings_file.read_loadable(doctor)
     settings_file.check_writable()
     state.create()
-    earlier = ownership.owner_of(state)
+    earlier = enrolments.owner_of(state)
     proxy = connection.proxy_for(url, proxy, earlier.proxy if earlier else "")
     ca_file = connection.authority(ca_file, earlier.ca_file if earlier else "")
     # The earlier token lets the server recognise this device, instead of adding a second one.
@@ -111,7 +111,7 @@ def enroll(
             print(doubt)
     for fault in faults:
         print(f"Warning: {fault}", file=sys.stderr)
-    for failure in previous_enrolments.deliver(state):
+    for failure in enrolments.deliver_previous(state):
         print(failure)
     if direct:
         direct.send(secrets.token_hex(16), [])  # An empty batch tests the connection.
@@ -127,7 +127,7 @@ def _rejoin(state: State, url: str, token: str, person: str) -> int:
     answer = Server.of(state.enrolment()).enroll(token.strip(), facts)
     token, person, device_id = answer["token"], answer["person"], answer["device_id"]
     _switch_to(state, replace(state.enrolment(), token=token, person=person, device_id=device_id))
-    for failure in previous_enrolments.deliver(state):
+    for failure in enrolments.deliver_previous(state):
         print(failure)
     print(f"Enrolled as {person} with {url}.")
     return 0
@@ -135,7 +135,7 @@ def _rejoin(state: State, url: str, token: str, person: str) -> int:
 
 def _send_last_events(state: State, url: str) -> None:
     """The server revokes this device if the machine goes to another person, so send these first."""
-    previous_enrolments.deliver(state, only_to=url)
+    enrolments.deliver_previous(state, only_to=url)
     with suppress(*EXPECTED_ERRORS):
         if state.enrolment().server == url:
             send_spool(state)
@@ -143,11 +143,11 @@ def _send_last_events(state: State, url: str) -> None:
 
 def _switch_to(state: State, new: Enrolment) -> None:
     """Replace the enrolment. Unsent events stay with the one that made them."""
-    old = ownership.owner_of(state)
-    ownership.report_move(state, new.server)
+    old = enrolments.owner_of(state)
+    enrolments.report_move(state, new.server)
     with state.locked("spool"):
         if not old or old.device_id != new.device_id:
             sender.stop(state)
-            ownership.set_aside(state)
+            enrolments.set_aside(state)
         state.save_enrolment(new)
         sender.stop(state)  # A hook may have started one for the old enrolment meanwhile.

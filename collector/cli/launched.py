@@ -8,13 +8,13 @@ import shutil
 import sys
 
 from collector.cli import main as command_line
-from collector.device import managed
+from collector.device import enrolments, managed
 from collector.device.state import State
 
 
 def main(root: str) -> int:
     try:
-        managed.prepare(state := State(root))
+        enrolments.follow_managed(state := State(root))
         status = command_line.main(sys.argv[4:], state)
         # A failure's remedy names the command, and so does the answer to a request.
         if (status or "request" in sys.argv[4:5]) and not shutil.which("hookwatch"):

@@ -9,11 +9,18 @@ from collector.cli import runtime
 from collector.cli.install import managed_bytes
 from collector.cli.request import show_exceptions
 from collector.cli.timer import WITHOUT_TIMER
-from collector.device import EXPECTED_ERRORS, DeviceError, describe_error, managed, timer
+from collector.device import (
+    EXPECTED_ERRORS,
+    DeviceError,
+    describe_error,
+    enrolments,
+    managed,
+    timer,
+)
 from collector.device.api import Server, ServerError
 from collector.device.health import checkpoints, checks, client, reports
 from collector.device.health.self_test import try_guard
-from collector.device.sending import inbox, previous_enrolments, sender
+from collector.device.sending import inbox, sender
 from collector.device.sending.outbox import Outbox, is_damaged
 from collector.device.sending.uploader import RESERVE_BYTES
 from collector.device.state import State
@@ -165,7 +172,7 @@ def check_spool(state: State) -> str:
     finding = f"Events not yet confirmed: {unsent}. The sender {activity}."
     if unsent and state.sender_log.exists():
         finding += f" Its troubles are in {state.sender_log}."
-    return " ".join([finding, *previous_enrolments.describe_unsent(state)])
+    return " ".join([finding, *enrolments.describe_unsent(state)])
 
 
 def check_client(state: State) -> str:

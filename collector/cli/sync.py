@@ -9,11 +9,10 @@ from pathlib import Path
 from collector import SENDER_FAILED
 from collector.cli import runtime
 from collector.cli.timer import restore_timer
-from collector.device import EXPECTED_ERRORS, DeviceError, describe_error
-from collector.device.api import Server, ServerError
+from collector.device import EXPECTED_ERRORS, DeviceError, describe_error, enrolments
+from collector.device.api import Backoff, Server, ServerError
 from collector.device.health import checks, reports
-from collector.device.sending import outbox, previous_enrolments, sender
-from collector.device.sending.backoff import Backoff
+from collector.device.sending import outbox, sender
 from collector.device.sending.outbox import send_finding
 from collector.device.sending.uploader import Uploader
 from collector.device.state import State
@@ -117,5 +116,5 @@ def send_spool(state: State, *, repairs: bool = True) -> None:
 
 
 def send_previous_events(state: State) -> None:
-    for failure in previous_enrolments.deliver(state):
+    for failure in enrolments.deliver_previous(state):
         print(f"Warning: {failure}", file=sys.stderr)

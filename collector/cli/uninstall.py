@@ -9,10 +9,17 @@ from pathlib import Path
 from collector.cli import runtime
 from collector.cli.install import path_of, remember
 from collector.cli.sync import send_spool
-from collector.device import EXPECTED_ERRORS, DeviceError, describe_error, managed, timer
+from collector.device import (
+    EXPECTED_ERRORS,
+    DeviceError,
+    describe_error,
+    enrolments,
+    managed,
+    timer,
+)
 from collector.device.api import Server
 from collector.device.health import reports
-from collector.device.sending import ownership, previous_enrolments, sender
+from collector.device.sending import sender
 from collector.device.sending.outbox import send_finding
 from collector.device.state import State
 from collector.device.updates.settings_file import SettingsFile
@@ -72,7 +79,7 @@ def _leave(state: State) -> None:
                 send_finding(state, "uninstalled", "Hookwatch was uninstalled.")
             with suppress(*EXPECTED_ERRORS):
                 state.keep_former_token()
-            for failure in previous_enrolments.deliver(state):
+            for failure in enrolments.deliver_previous(state):
                 print(failure)
             _empty_spool(state)
     finally:
@@ -118,7 +125,7 @@ def _empty_spool(state: State) -> None:
     except EXPECTED_ERRORS as error:
         print(describe_error(error), file=sys.stderr)
         with state.locked("spool"):
-            ownership.set_aside(state)
+            enrolments.set_aside(state)
         print(f"Unsent events stay in {state.root}, and go to the same server if you enrol again.")
     else:
         with suppress(DeviceError):  # Its last event also says that it left.

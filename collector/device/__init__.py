@@ -1,6 +1,9 @@
 """Everything on a device between the hooks and the server."""
 
+import logging
 import sqlite3
+
+log = logging.getLogger(__name__)
 
 
 class DeviceError(Exception):
@@ -17,3 +20,7 @@ def describe_error(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"{error.filename or 'Hookwatch'}: {error.strerror or error}."
     return str(error)
+
+
+def log_failure(error: Exception) -> None:
+    log.warning("%s", error, exc_info=not isinstance(error, DeviceError | OSError))

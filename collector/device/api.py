@@ -4,9 +4,9 @@ import gzip
 import http.client
 import json
 import platform
+import random
 import ssl
 import time
-import urllib.error
 import urllib.request
 from collections.abc import Mapping
 from contextlib import suppress
@@ -48,6 +48,27 @@ class ServerError(DeviceError):
         return self.status in (401, 403, 410)
 
 
+class Backoff:
+    """Doubling pauses, with jitter so that a fleet does not come back all at once."""
+
+    FIRST, LONGEST, REFUSED = 0.5, 30.0, 300.0
+
+    def __init__(self) -> None:
+        self._pause = self.FIRST
+
+    def reset(self) -> None:
+        self._pause = self.FIRST
+
+    def after(self, error: Exception) -> float:
+        pause = self._pause * random.uniform(0.5, 1)
+        self._pause = min(self._pause * 2, self.LONGEST)
+        if not isinstance(error, ServerError):
+            return pause
+        if error.is_permanent:
+            return self.REFUSED
+        return max(pause, min(error.retry_after, self.REFUSED))
+
+
 class Offer(NamedTuple):
     """A signed policy, and the team whose rules this device should take from it."""
 
@@ -62,13 +83,6 @@ def offer_in(news: News) -> Offer | None:
 def machine_facts() -> Machine:
     system = f"{platform.system()} {platform.machine()}"
     return {"host": platform.node()[:100], "system": system, "version": __version__}
-
-
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect would carry the token to an address that no one chose."""
-
-    def redirect_request(self, *args: object, **kwargs: object) -> None:
-        return None
 
 
 def _tls_context(ca_file: str) -> ssl.SSLContext:
@@ -89,14 +103,15 @@ class Server:
     def __init__(self, url: str, token: str = "", ca_file: str = "", proxy: str = "") -> None:
         self.url = url
         self.token = token
-        # The sender has no environment variables, so only the recorded proxy is ever used.
-        handlers: list[urllib.request.BaseHandler] = [
-            _NoRedirects(),
-            urllib.request.ProxyHandler({"https": proxy} if proxy else {}),
-        ]
+        # This opener follows no redirect, which would carry the token to an address that no one
+        # chose. The sender has no environment variables, so only the recorded proxy is ever used.
+        self._opener = urllib.request.OpenerDirector()
+        self._opener.add_handler(urllib.request.ProxyHandler({"https": proxy} if proxy else {}))
+        self._opener.add_handler(urllib.request.UnknownHandler())
         if url.startswith("https:"):
-            handlers.append(urllib.request.HTTPSHandler(context=_tls_context(ca_file)))
-        self._opener = urllib.request.build_opener(*handlers)
+            self._opener.add_handler(urllib.request.HTTPSHandler(context=_tls_context(ca_file)))
+        else:
+            self._opener.add_handler(urllib.request.HTTPHandler())
 
     @classmethod
     def of(cls, enrolment: Enrolment) -> Self:
@@ -155,14 +170,12 @@ class Server:
             request.add_header("Content-Encoding", "gzip")
             request.add_header("Content-Type", "application/octet-stream")
         try:
-            try:
-                with self._opener.open(request, timeout=TIMEOUT_SECONDS + wait) as response:
-                    answer = _json_object(response)
-            except urllib.error.HTTPError as refusal:
-                with refusal:
-                    raise self._refused(refusal) from None
+            with self._opener.open(request, timeout=TIMEOUT_SECONDS + wait) as response:
+                answer = _json_object(response)
         except (OSError, ValueError, http.client.HTTPException) as error:
             raise self._unreachable(getattr(error, "reason", error)) from None
+        if not 200 <= response.status < 300:
+            raise self._refused(response, answer.get("error"))
         if not all(isinstance(answer.get(name, ...), kind) for name, kind in expect.items()):
             raise ServerError(f"{self.url} did not answer as a Hookwatch server does.")
         return answer
@@ -176,19 +189,18 @@ class Server:
             "or enrol with --ca-file FILE."
         )
 
-    def _refused(self, refusal: urllib.error.HTTPError) -> ServerError:
-        message = _json_object(refusal).get("error")
-        if refusal.code == 404 and not message:
+    def _refused(self, refusal: http.client.HTTPResponse, message: object) -> ServerError:
+        if refusal.status == 404 and not message:
             message = f"{self.url} answered 404: it is not Hookwatch, or is too old for this."
         retry_after = refusal.headers.get("Retry-After", "")
         return ServerError(
-            str(message or f"{self.url} answered {refusal.code} {refusal.reason}."),
-            refusal.code,
+            str(message or f"{self.url} answered {refusal.status} {refusal.reason}."),
+            refusal.status,
             int(retry_after) if retry_after.isdecimal() else 0,
         )
 
 
-def _json_object(response: http.client.HTTPResponse | urllib.error.HTTPError) -> Json:
+def _json_object(response: http.client.HTTPResponse) -> Json:
     try:
         answer = json.loads(response.read(MAX_ANSWER_BYTES))
     except ValueError:

@@ -3,10 +3,9 @@
 import time
 from contextlib import suppress
 
-from collector.device import EXPECTED_ERRORS, DeviceError, describe_error
-from collector.device.api import Server, ServerError
+from collector.device import EXPECTED_ERRORS, DeviceError, describe_error, log_failure
+from collector.device.api import Backoff, Server, ServerError
 from collector.device.health import checks, reports
-from collector.device.sending.backoff import Backoff, log_failure
 from collector.device.state import State
 from collector.device.updates import active_policy, policies, settings_sync
 from collector.protocol import MAX_POLL_SECONDS

@@ -12,9 +12,7 @@ from pathlib import Path
 from collector import agents
 from collector.agents.installation import Installation
 from collector.device import DeviceError
-from collector.device.health import sessions
-from collector.device.sending import ownership
-from collector.device.state import Enrolment, State
+from collector.device.state import State
 from collector.messages import DeviceFacts
 
 MANAGED_VERSION = 1
@@ -76,32 +74,6 @@ def of(state: State) -> Managed | None:
 def watched_files(state: State) -> list[Path]:
     """When root runs `hookwatch manage` again, a sender must end: the server may have changed."""
     return [state.root.parents[1] / FILE_NAME] if state.config_link.is_symlink() else []
-
-
-def prepare(state: State) -> None:
-    """Match the user's enrolment to what root installed. Events wait until there is a token."""
-    if not (managed := of(state)):
-        return
-    state.create()
-    names = "server python hook_key program ca_file proxy client allows_commands".split()
-    local = {name: getattr(managed, name) for name in names}
-    local["managed_files"] = [managed.settings_file]
-    with state.locked("spool"), state.locked("enrolment"):
-        keys = (managed.policy_key, *managed.former_keys)
-        if is_new := not state.is_enrolled or state.enrolment().policy_key not in keys:
-            if state.is_enrolled:  # Root has moved the machine to another server.
-                ownership.report_move(state, managed.server)
-                moved_at = (state.root.parents[1] / FILE_NAME).stat().st_mtime_ns
-                ownership.set_aside(state, before=moved_at)
-            state.save_enrolment(
-                Enrolment(
-                    token="", person="", policy_key=managed.policy_key, settings_files=[], **local
-                )
-            )
-    if is_new:
-        sessions.ignore_existing(state)
-    elif not local.items() <= vars(state.enrolment()).items():
-        state.change_enrolment(**local)
 
 
 def facts(managed: Managed) -> DeviceFacts:

@@ -13,10 +13,10 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
 from collector import SENDER_FAILED
-from collector.device import managed
+from collector.device import enrolments, log_failure, managed
+from collector.device.api import Backoff
 from collector.device.loops import follow_policy, keep_checking
-from collector.device.sending import inbox, previous_enrolments
-from collector.device.sending.backoff import Backoff, log_failure
+from collector.device.sending import inbox
 from collector.device.sending.uploader import Uploader
 from collector.device.state import State
 from collector.device.updates import grants
@@ -41,12 +41,12 @@ def main(root: str) -> int:
     handler = RotatingFileHandler(state.sender_log, maxBytes=256 * 1024, backupCount=1, delay=True)
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(message)s", level=logging.INFO)
     try:
-        managed.prepare(state)
+        enrolments.follow_managed(state)
         state.enrolment()
         state.create()
         inbox.forget_old_turns(state)
         uploader = Uploader(state)
-        for loop in (follow_policy, keep_checking, previous_enrolments.keep_delivering):
+        for loop in (follow_policy, keep_checking, enrolments.keep_delivering):
             threading.Thread(target=loop, args=(state, uploader.server), daemon=True).start()
         deliver_until_idle(uploader)
     except Exception as error:
@@ -74,11 +74,8 @@ def deliver_until_idle(uploader: Uploader) -> None:
             except Exception as error:  # On a full disk, sending is what makes room.
                 log_failure(error)
             try:
-                if (
-                    time.monotonic() >= resume_at
-                    and uploader.server.token
-                    and uploader.send_batch()
-                ):
+                may_send = time.monotonic() >= resume_at and uploader.server.token
+                if may_send and uploader.send_batch():
                     backoff.reset()
                     continue
             except Exception as error:
@@ -119,16 +116,9 @@ def _is_alive(pid: int) -> bool:
 
 def start(state: State) -> None:
     """Start the sender on any suitable Python. A hook has its own, quicker way."""
-    nowhere = subprocess.DEVNULL
-    command = state.installation().command("run")
+    command, null = state.installation().command("run"), subprocess.DEVNULL
     subprocess.Popen(
-        command,
-        stdin=nowhere,
-        stdout=nowhere,
-        stderr=nowhere,
-        cwd="/",
-        env={},
-        start_new_session=True,
+        command, stdin=null, stdout=null, stderr=null, cwd="/", env={}, start_new_session=True
     )
 
 

@@ -14,7 +14,6 @@ from collector.context import Context
 from collector.device.sending.outbox import Bookmark, Outbox
 from collector.device.state import State
 from collector.device.updates import active_policy
-from collector.hooks.policy_file import stamp_of
 from collector.model import Json, Rule
 from collector.redaction.capture import capture
 from collector.redaction.levels import at_level
@@ -25,19 +24,14 @@ EAGER_SECONDS = 45  # For this long after an event, the sender looks at transcri
 class Transcripts:
     def __init__(self, state: State, outbox: Outbox) -> None:
         self.state, self.outbox = state, outbox
-        self._stamp: tuple[int, ...] = ()
-        self._rules: list[Rule] = []
         self._last_event_at = 0.0
 
     @property
     def rules(self) -> list[Rule]:
-        with suppress(OSError):
-            if (stamp := stamp_of(self.state.policy_file)) != self._stamp:
-                policy = active_policy.current_policy(self.state)
-                rules = policy["rules"] if policy else []
-                self._rules = [rule for rule in rules if "hook" in rule and rule["enabled"]]
-                self._stamp = stamp
-        return self._rules
+        with suppress(OSError):  # A policy that cannot be read must not hold up the events.
+            if policy := active_policy.current_policy(self.state):
+                return [rule for rule in policy["rules"] if "hook" in rule and rule["enabled"]]
+        return []
 
     @property
     def is_eager(self) -> bool:

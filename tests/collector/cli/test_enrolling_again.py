@@ -6,8 +6,9 @@ import time
 
 import pytest
 
+from collector.device import enrolments
 from collector.device.health import history
-from collector.device.sending import inbox, previous_enrolments
+from collector.device.sending import inbox
 from tests.support.device import fake_secret
 from tests.support.server import Server
 from tests.support.waiting import until
@@ -40,7 +41,7 @@ def test_a_machine_that_goes_to_another_person_first_sends_what_the_last_one_did
     device.run("sync")
 
     assert (commands(server, first), commands(server, second)) == (["cat .env"], ["echo second"])
-    assert previous_enrolments.describe_unsent(device.state) == []
+    assert enrolments.describe_unsent(device.state) == []
 
 
 def test_the_next_person_inherits_no_abandoned_record_and_no_project(device, server):
@@ -71,7 +72,7 @@ def test_a_revoked_devices_events_wait_until_their_own_person_enrols_again(devic
 
     device.run("enroll", server.url, Server.invite(server, first))
     assert commands(server, first) == ["cat .env"]
-    assert previous_enrolments.describe_unsent(device.state) == []
+    assert enrolments.describe_unsent(device.state) == []
 
 
 @pytest.mark.parametrize("is_uninstalled", [False, True])
@@ -94,11 +95,7 @@ def test_events_reach_their_own_server_when_it_is_back_and_never_the_next_one(
     leave_unsent(machine, "echo next")
     machine.as_the_timer_would()
 
-    until(
-        lambda: (
-            not previous_enrolments.describe_unsent(machine.state) and commands(server, with_next)
-        )
-    )
+    until(lambda: not enrolments.describe_unsent(machine.state) and commands(server, with_next))
     assert commands(other_server, "first@test.example") == ["login [redacted:github-token]"]
     assert commands(server, with_next) == ["echo next"]
 

@@ -13,9 +13,8 @@ import redis
 
 from collector.cli import sync
 from collector.device import DeviceError
-from collector.device.api import Server, ServerError
+from collector.device.api import Backoff, Server, ServerError
 from collector.device.sending import sender
-from collector.device.sending.sender import Backoff
 from tests.support.samples import rule
 from tests.support.server import CHECKOUT
 from tests.support.tls import self_signed
