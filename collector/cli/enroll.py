@@ -39,8 +39,8 @@ def enroll(
     wants_timer: bool = True,
 ) -> int:
     url = connection.server_url(url)
-    if managed.of(state):
-        return _rejoin(state, url, token, person)
+    if installed := managed.of(state):
+        return _rejoin(state, installed, url, token, person)
     settings_path = state.user_settings_path()
     # All that can fail locally comes first, so that a failure does not spend the invitation.
     settings_file = SettingsFile(settings_path, state)
@@ -48,7 +48,7 @@ def enroll(
     settings_file.read_loadable(doctor)
     settings_file.check_writable()
     state.create()
-    earlier = enrolments.owner_of(state)
+    earlier = state.find_enrolment()
     proxy = connection.proxy_for(url, proxy, earlier.proxy if earlier else "")
     ca_file = connection.authority(ca_file, earlier.ca_file if earlier else "")
     # The earlier token lets the server recognise this device, instead of adding a second one.
@@ -118,9 +118,9 @@ def enroll(
     return 0
 
 
-def _rejoin(state: State, url: str, token: str, person: str) -> int:
+def _rejoin(state: State, installed: managed.Managed, url: str, token: str, person: str) -> int:
     """A user of a managed machine, who was revoked, needs only a new token."""
-    if not (installed := managed.of(state)) or url != installed.server:
+    if url != installed.server:
         raise DeviceError("This machine is managed, for another server.")
     facts = managed.facts(installed) | {"person": person or installed.person}
     _send_last_events(state, url)
@@ -143,7 +143,7 @@ def _send_last_events(state: State, url: str) -> None:
 
 def _switch_to(state: State, new: Enrolment) -> None:
     """Replace the enrolment. Unsent events stay with the one that made them."""
-    old = enrolments.owner_of(state)
+    old = state.find_enrolment()
     enrolments.report_move(state, new.server)
     with state.locked("spool"):
         if not old or old.device_id != new.device_id:

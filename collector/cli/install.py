@@ -7,7 +7,7 @@ from pathlib import Path
 from collector import agents
 from collector.agents.installation import Installation
 from collector.device import DeviceError
-from collector.device.state import State, write_atomically
+from collector.device.state import State, write_atomically, write_with_folders
 from collector.device.updates import settings_sync
 from collector.device.updates.active_policy import enforced_policy
 from collector.device.updates.settings_file import SettingsFile
@@ -83,8 +83,7 @@ def _install_managed(state: State, path: Path, data: bytes) -> int:
     print("It names this user's hooks, so it would block any other user of this machine.")
     print("For a machine with several users, see `hookwatch manage`.")
     if os.access(next(folder for folder in path.parents if folder.exists()), os.W_OK):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, data, 0o644)
+        write_with_folders(path, data, 0o644)
         print(f"Wrote {path}. It does not follow the policy: run this again after a change.")
         return 0
     write_atomically(staged := state.root / "managed-settings.json", data)

@@ -18,7 +18,7 @@ from collector.device import DeviceError, managed
 from collector.device.api import Offer, Server
 from collector.device.health import client
 from collector.device.managed import PROGRAM, SPOOLS, Managed
-from collector.device.state import State, write_atomically
+from collector.device.state import State, write_with_folders
 from collector.device.updates import active_policy, policies
 from collector.messages import Envelope
 from collector.model import DevicePolicy
@@ -92,14 +92,14 @@ def _install(state: State, prefix: Path, chosen: Managed, policy: DevicePolicy) 
     settings = managed_bytes(state, policy, installation)
     spools.mkdir(parents=True, exist_ok=True)
     spools.chmod(0o1777)  # As /tmp: each user adds a folder, and can remove no one else's.
-    _write(spools / "policy.json", json.dumps(policy).encode())
+    write_with_folders(spools / "policy.json", json.dumps(policy).encode(), 0o644)
     fields = {"v": managed.MANAGED_VERSION, **asdict(chosen)}
-    _write(spools / managed.FILE_NAME, json.dumps(fields).encode())
+    write_with_folders(spools / managed.FILE_NAME, json.dumps(fields).encode(), 0o644)
     if earlier and found_in != spools:
         relocation.move(found_in, Path(earlier.program), installation)
     script = f'#!/bin/sh\nexec {shlex.join(installation.command("cli"))} "$@"\n'
-    _write(prefix / COMMAND, script.encode(), 0o755)
-    _write(Path(chosen.settings_file), settings)
+    write_with_folders(prefix / COMMAND, script.encode(), 0o755)
+    write_with_folders(Path(chosen.settings_file), settings, 0o644)
 
     print(f"Policy {policy['version']} now guards every user, through {chosen.settings_file}.")
     print("Each user is enrolled when their first hook fires.")
@@ -127,11 +127,6 @@ def _shared_proxy(url: str, typed: str | None, earlier: str) -> str:
     if "@" in proxy and not typed and proxy != earlier:
         raise DeviceError("Every user could read this proxy's login. To accept that, give --proxy.")
     return proxy
-
-
-def _write(path: Path, data: bytes, mode: int = 0o644) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, data, mode)
 
 
 def _remove(state: State, prefix: Path, spools: Path, found: Managed | None) -> int:

@@ -1,7 +1,7 @@
 """`hookwatch status`. Each check returns a description, or raises an error with a remedy."""
 
 import shutil
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from collector import agents
@@ -20,9 +20,9 @@ from collector.device import (
 from collector.device.api import Server, ServerError
 from collector.device.health import checkpoints, checks, client, reports
 from collector.device.health.self_test import try_guard
-from collector.device.sending import inbox, sender
-from collector.device.sending.outbox import Outbox, is_damaged
-from collector.device.sending.uploader import RESERVE_BYTES
+from collector.device.sending import sender
+from collector.device.sending.outbox import is_damaged
+from collector.device.sending.uploader import RESERVE_BYTES, count_unsent
 from collector.device.state import State
 from collector.device.updates import active_policy, grants, settings_sync
 from collector.device.updates.active_policy import enforced_policy
@@ -86,8 +86,14 @@ def show_what_leaves(state: State) -> None:
 
 
 def check_hooks(state: State) -> str:
-    if state.enrolment().program:
-        return _check_managed_hooks(state)
+    is_managed = state.enrolment().program
+    finding = _check_managed_hooks(state) if is_managed else _check_own_hooks(state)
+    if switch := checks.off_switch(state, Path.cwd(), state.user_settings_path().parent):
+        raise DeviceError(f"{switch} Remove it.")
+    return finding
+
+
+def _check_own_hooks(state: State) -> str:
     paths = state.enrolment().settings_files
     if (own := str(state.user_settings_path())) not in paths:
         raise DeviceError(
@@ -107,7 +113,6 @@ def check_hooks(state: State) -> str:
             raise DeviceError(f"{file} is missing, or behind the policy. {remedy}")
     if switch := agents.local(state.agent).switch_in_environment():
         raise DeviceError(f"{switch} Unset it.")
-    _check_off_switches(state)
     finding = f"{len(wanted[paths[0]].hooks)} events, in {', '.join(wanted)}."
     if skipped := policy.get("device", {}).get("skipped"):
         finding += f" Skipped without --allow-commands: {'; '.join(skipped)}."
@@ -119,13 +124,7 @@ def _check_managed_hooks(state: State) -> str:
     if not managed.is_in_place(state):
         raise DeviceError(f"Our hooks are missing from {path}. As root, run `hookwatch manage`.")
     SettingsFile(path, state).read_loadable()
-    _check_off_switches(state)
     return f"Managed, in {path}."
-
-
-def _check_off_switches(state: State) -> None:
-    if switch := checks.off_switch(state, Path.cwd(), state.user_settings_path().parent):
-        raise DeviceError(f"{switch} Remove it.")
 
 
 def check_guard(state: State) -> str:
@@ -166,8 +165,7 @@ def check_spool(state: State) -> str:
         raise DeviceError(f"Part of {state.spool} is missing, so events are lost. {SYNC}")
     if is_damaged(state):
         raise DeviceError(f"{state.outbox_file} is damaged, so nothing is sent. {SYNC}")
-    with closing(Outbox(state)) as outbox:
-        unsent = len(outbox) + len(inbox.waiting(state))
+    unsent = count_unsent(state)
     activity = "is running" if sender.is_running(state) else "starts with the next event"
     finding = f"Events not yet confirmed: {unsent}. The sender {activity}."
     if unsent and state.sender_log.exists():

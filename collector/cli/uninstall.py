@@ -27,15 +27,18 @@ from collector.device.updates.settings_file import SettingsFile
 
 def uninstall(state: State, scope: str | None = None, folder: Path | None = None) -> int:
     if managed.of(state):
-        return _leave_managed(state)
+        if managed.is_in_place(state):
+            raise DeviceError("This machine is managed. As root, run `hookwatch manage --remove`.")
+        sender.stop(state)
+        _leave(state)
+        return 0
     if scope:
         return _uninstall_one(state, scope, path_of(state, scope, folder))
     if folder:
         raise DeviceError("--folder goes with --scope. Give both, or neither.")
     paths = {str(state.user_settings_path())}  # It may hold hooks without being enrolled.
     managed_files: list[str] = []
-    with suppress(DeviceError):
-        enrolment = state.enrolment()
+    if enrolment := state.find_enrolment():
         paths.update(enrolment.settings_files, enrolment.local_files)
         managed_files = enrolment.managed_files
     # Nothing is removed unless all of it can be.
@@ -58,14 +61,6 @@ def uninstall(state: State, scope: str | None = None, folder: Path | None = None
         sender.stop(state)  # Under the lock, or it might put the hooks back.
     _leave(state)  # Only now can no hook add to the spool.
     print(f"Once {state.product_name} has been restarted, {state.root} can be deleted.")
-    return 0
-
-
-def _leave_managed(state: State) -> int:
-    if managed.is_in_place(state):
-        raise DeviceError("This machine is managed. As root, run `hookwatch manage --remove`.")
-    sender.stop(state)
-    _leave(state)
     return 0
 
 

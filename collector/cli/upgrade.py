@@ -5,14 +5,11 @@ hooks go on with their own copy of the old code until the new version has been i
 The installer of 0.2 imports this module to test an environment, so it must not be moved.
 """
 
-import fcntl
 import os
 import re
 import subprocess
 import tempfile
 from base64 import b64decode
-from collections.abc import Iterator
-from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -51,7 +48,9 @@ class Wheel(NamedTuple):
 
 def upgrade(state: State, prefix: Path) -> int:
     target = _target(state, prefix.absolute())
-    with _upgrade_lock(target.program) as lock:
+    # A second upgrade fails instead of waiting, because the first replaces the code that it runs.
+    busy = "Another `hookwatch upgrade` is running. Wait for it."
+    with State(target.program).locked("upgrade", if_busy=busy) as lock:
         if not (wheel := _newer_wheel(target)):
             # An earlier run may have been cut short after it had installed this version.
             return manage(state, prefix=target.prefix) if target.prefix else sync(state)
@@ -109,17 +108,6 @@ def _target(state: State, prefix: Path) -> Target:
         invitation=installed.invitation,
         prefix=prefix,
     )
-
-
-@contextmanager
-def _upgrade_lock(program: Path) -> Iterator[int]:
-    """A second upgrade fails instead of waiting, because the first replaces the code it runs."""
-    with open(os.open(program / "upgrade.lock", os.O_CREAT | os.O_WRONLY, 0o600), "w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise DeviceError("Another `hookwatch upgrade` is running. Wait for it.") from None
-        yield lock.fileno()
 
 
 def _newer_wheel(target: Target) -> Wheel | None:

@@ -49,7 +49,7 @@ def follow_managed(state: State) -> None:
 
 def report_move(state: State, server: str) -> None:
     """Otherwise the earlier server would count this machine as a device for ever."""
-    if (old := owner_of(state)) and old.token and old.server != server:
+    if (old := state.find_enrolment()) and old.token and old.server != server:
         with suppress(*EXPECTED_ERRORS):
             send_finding(state, "uninstalled", "The machine was enrolled with another server.")
 
@@ -69,7 +69,7 @@ def set_aside(state: State, before: int | None = None) -> None:
             return
     aside = State(state.root / FOLDER / str(time.time_ns()))
     (aside.spool / "new").mkdir(parents=True)
-    if owner := owner_of(state):
+    if owner := state.find_enrolment():
         aside.save_enrolment(replace(owner, redis=""))  # The Redis library may be removed.
     os.replace(state.outbox_file, aside.outbox_file)
 
@@ -79,13 +79,6 @@ def _previous_states(state: State) -> list[State]:
     return [State(outbox.parents[1]) for outbox in outboxes]
 
 
-def owner_of(state: State) -> Enrolment | None:
-    try:
-        return state.enrolment()
-    except DeviceError:
-        return None
-
-
 def deliver_previous(state: State, only_to: str = "") -> list[str]:
     """Send what can be sent. Return a message for each enrolment whose events could not be."""
     if not _previous_states(state):
@@ -93,14 +86,13 @@ def deliver_previous(state: State, only_to: str = "") -> list[str]:
     failures = []
     with state.locked("earlier"):
         for aside in _previous_states(state):
-            if only_to and getattr(owner_of(aside), "server", "") != only_to:
+            if only_to and getattr(aside.find_enrolment(), "server", "") != only_to:
                 continue
             try:
                 _send_all(aside, state)
             except EXPECTED_ERRORS as error:
-                failures.append(
-                    f"{_describe(aside)} {describe_error(error)} Or delete that folder."
-                )
+                cause = describe_error(error)
+                failures.append(f"{_describe(aside)} {cause} Or delete that folder.")
             else:
                 shutil.rmtree(aside.root)
     return failures
@@ -118,13 +110,13 @@ def describe_unsent(state: State) -> list[str]:
 
 
 def _describe(aside: State) -> str:
-    if owner := owner_of(aside):
+    if owner := aside.find_enrolment():
         return f"Events of {owner.person} for {owner.server} wait in {aside.root}."
     return f"Events of an unknown enrolment wait in {aside.root}."
 
 
 def _send_all(aside: State, state: State) -> None:
-    old, new = owner_of(aside), owner_of(state)
+    old, new = aside.find_enrolment(), state.find_enrolment()
     if not old:
         raise DeviceError(f"If they are yours, copy {state.enrolment_file} into that folder.")
     uploader = Uploader(aside)

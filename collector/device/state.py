@@ -109,6 +109,13 @@ class State:
         except (ValueError, TypeError, KeyError, AttributeError):
             raise DeviceError(f"{self.enrolment_file} is damaged. {remedy}") from None
 
+    def find_enrolment(self) -> Enrolment | None:
+        """As `enrolment`, but None if it is missing or cannot be used."""
+        try:
+            return self.enrolment()
+        except DeviceError:
+            return None
+
     def save_enrolment(self, enrolment: Enrolment) -> None:
         fields = {"v": ENROLMENT_VERSION, **asdict(enrolment)}
         write_atomically(self.enrolment_file, json.dumps(fields, indent=2).encode())
@@ -181,11 +188,20 @@ class State:
             write_atomically(self.installed_file, json.dumps({"v": 1, "files": files}).encode())
 
     @contextmanager
-    def locked(self, name: str) -> Iterator[None]:
-        """Keep the sender and the command line from doing the same job at once."""
-        with open(self.root / f"{name}.lock", "a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
+    def locked(self, name: str, *, if_busy: str = "") -> Iterator[int]:
+        """Keep two processes from doing one job at once. With `if_busy`, say that and fail."""
+        descriptor = os.open(self.root / f"{name}.lock", os.O_CREAT | os.O_WRONLY, 0o600)
+        with open(descriptor, "w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | (fcntl.LOCK_NB if if_busy else 0))
+            except BlockingIOError:
+                raise DeviceError(if_busy) from None
+            yield descriptor
+
+
+def write_with_folders(path: Path, data: bytes, mode: int = 0o600) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, data, mode)
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:

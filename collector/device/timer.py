@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from collector.device import DeviceError, managed
-from collector.device.state import State, write_atomically
+from collector.device.state import State, write_atomically, write_with_folders
 
 MINUTES = 5
 UNIT, LABEL = "hookwatch-check", "hookwatch.check"
@@ -97,8 +97,7 @@ def turn_on(state: State) -> None:
     with state.locked("timer"):
         state.timer_file.unlink(missing_ok=True)
         for path, data in files(home, state.installation().command("run")).items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, data)
+            write_with_folders(path, data)
         for arguments in steps.prepare:
             with suppress(DeviceError):
                 _run(home, arguments)

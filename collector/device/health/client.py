@@ -2,12 +2,10 @@
 
 import os
 import shutil
-from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from collector import agents
-from collector.device import DeviceError
 from collector.device.state import State
 
 if TYPE_CHECKING:
@@ -16,10 +14,8 @@ if TYPE_CHECKING:
 
 def doctor(state: State) -> "Doctor":
     """Use the first program that works. The sender has no PATH, so the recorded one is first."""
-    recorded = ""
-    with suppress(DeviceError):
-        recorded = state.enrolment().client
-    return _first_working(state, recorded, on_path(state))
+    enrolment = state.find_enrolment()
+    return _first_working(state, enrolment.client if enrolment else "", on_path(state))
 
 
 def find(state: State) -> "Doctor":

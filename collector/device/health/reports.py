@@ -6,7 +6,7 @@ separately, because only the latest matters.
 
 import os
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,8 +14,7 @@ from collector import agents
 from collector.device import EXPECTED_ERRORS, managed, timer
 from collector.device.api import Server, machine_facts
 from collector.device.health import checkpoints, history
-from collector.device.sending import inbox
-from collector.device.sending.outbox import Outbox
+from collector.device.sending.uploader import count_unsent
 from collector.device.state import State
 from collector.device.updates import active_policy
 from collector.messages import DeviceReport, LastCheck
@@ -28,8 +27,8 @@ def report(
     enrolment, kept, hooks = state.enrolment(), history.read(state), state.installation()
     check = LastCheck(age=time.time() - kept.checked_at, unverified=kept.unverified)
     unsent = None
-    with suppress(*EXPECTED_ERRORS), closing(Outbox(state)) as outbox:
-        unsent = len(outbox) + len(inbox.waiting(state))
+    with suppress(*EXPECTED_ERRORS):
+        unsent = count_unsent(state)
     facts: DeviceReport = {
         **machine_facts(),
         "policy": active_policy.current_version(state),

@@ -5,10 +5,9 @@ import os
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from collector import agents
 from collector.context import Context
@@ -31,9 +30,7 @@ ABANDONED_SECONDS = 3600
 _RECORD_NAME = re.compile(r"[0-9]+-[0-9]+")
 
 
-@dataclass(frozen=True)
-class Record:
-    name: str
+class Record(NamedTuple):
     event: Json
     client_pid: int = 0
 
@@ -69,7 +66,7 @@ def read(path: Path, state: State, level: CaptureLevel = COMMANDS) -> Record:
         payload = path.read_bytes()
         if not payload:
             context["gap"] = {"events": 1, "cause": "the device's disk was full, or it lost power"}
-            return Record(path.name, {"hookwatch": context})
+            return Record({"hookwatch": context})
         agent, (project, client, size, added, payload) = _fields(payload)
         if agent != agents.DEFAULT:
             context["agent"] = agent
@@ -87,7 +84,7 @@ def read(path: Path, state: State, level: CaptureLevel = COMMANDS) -> Record:
             with suppress(OSError):
                 context["kept"] = _keep(path.name, payload, state)
         event = capture({}, context)
-    return Record(path.name, event, int(client) if client.isdigit() and len(client) < 10 else 0)
+    return Record(event, int(client) if client.isdigit() and len(client) < 10 else 0)
 
 
 def _fields(record: bytes) -> tuple[str, list[bytes]]:
@@ -156,8 +153,6 @@ def forget_old_turns(state: State) -> None:
 def adopt_abandoned(state: State, after_seconds: int = ABANDONED_SECONDS) -> None:
     """Take in the records whose hooks were killed before they could hand them over."""
     for draft in (state.spool / "tmp").iterdir():
-        try:
+        with suppress(FileNotFoundError):  # Its hook has just finished.
             if draft.stat().st_mtime < time.time() - after_seconds:
                 draft.rename(state.spool / "new" / draft.name)
-        except FileNotFoundError:
-            continue  # Its hook has just finished.

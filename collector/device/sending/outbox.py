@@ -201,6 +201,10 @@ def send_finding(state: State, kind: FindingKind, text: str) -> None:
     state.wake_sender()
 
 
+def report_tampering(state: State, file: Path) -> None:
+    send_finding(state, "policy-changed", f"{file} was changed, and is restored.")
+
+
 def is_damaged(state: State) -> bool:
     with closing(sqlite3.connect(state.outbox_file, timeout=30)) as db:
         try:

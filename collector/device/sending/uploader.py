@@ -3,7 +3,7 @@
 import os
 import shutil
 import sqlite3
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from collector.device.api import Server, ServerError
@@ -82,13 +82,13 @@ def enqueue(state: State, outbox: Outbox, transcripts: Transcripts, paths: list[
 
     def commit(group: list[Path]) -> set[int]:
         level = active_policy.level(state)
-        records = [inbox.read(path, state, level) for path in group]
-        events = [record.event for record in records]
+        records = {path.name: inbox.read(path, state, level) for path in group}
+        events = [record.event for record in records.values()]
         transcripts.follow(events)
         history.record_events(state, events)
-        outbox.add((record.name, at_level(record.event, level)) for record in records)
+        outbox.add((name, at_level(record.event, level)) for name, record in records.items())
         inbox.remove(group)
-        return {record.client_pid for record in records if record.client_pid}
+        return {record.client_pid for record in records.values() if record.client_pid}
 
     pids: set[int] = set()
     for start in range(0, len(paths), RECORDS_PER_COMMIT):
@@ -98,6 +98,11 @@ def enqueue(state: State, outbox: Outbox, transcripts: Transcripts, paths: list[
             release_reserve(str(state.root))
             pids |= commit(paths[start : start + RECORDS_PER_COMMIT])
     return pids
+
+
+def count_unsent(state: State) -> int:
+    with closing(Outbox(state)) as outbox:
+        return len(outbox) + len(inbox.waiting(state))
 
 
 def keep_reserve(state: State) -> None:

@@ -6,7 +6,7 @@ from typing import cast
 
 from collector.crypto import signing
 from collector.device import DeviceError
-from collector.device.sending.outbox import send_finding
+from collector.device.sending.outbox import report_tampering
 from collector.device.state import State, write_atomically
 from collector.hooks.exceptions import GRANTS_VERSION
 from collector.messages import Envelope, Grants
@@ -38,7 +38,7 @@ def restore(state: State) -> None:
             return
         write_atomically(state.grants_file, json.dumps(signed).encode())
     if kept["grants"] and kept["grants"] != signed["grants"]:
-        send_finding(state, "policy-changed", f"{state.grants_file} was changed, and is restored.")
+        report_tampering(state, state.grants_file)
 
 
 def forget(state: State) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from collector.crypto.signing import latest_key, open_envelope, open_policy
 from collector.device import DeviceError, managed
 from collector.device.api import Offer, Server, ServerError, offer_in
-from collector.device.sending.outbox import send_finding
+from collector.device.sending.outbox import report_tampering
 from collector.device.state import State
 from collector.device.updates import grants
 from collector.device.updates.active_policy import current_policy, validated, version_and_team
@@ -76,7 +76,7 @@ def restore_policy(state: State) -> None:
         is_changed = not kept or sha256(state.policy_file.read_bytes()).hexdigest() != signed.sha256
         _save(state, genuine, signed.offer)
     if is_changed or wrongly_fails_open:
-        _report_tampering(state)
+        report_tampering(state, state.policy_file)
 
 
 def _accepted_by(state: State, offer: Offer, earlier: DevicePolicy | None) -> DevicePolicy:
@@ -106,10 +106,6 @@ def _signed_copy(state: State) -> SignedCopy | None:
         return SignedCopy(Offer(envelope, team), kept["sha256"], earlier)
     except (FileNotFoundError, ValueError, TypeError, LookupError):
         return None
-
-
-def _report_tampering(state: State) -> None:
-    send_finding(state, "policy-changed", f"{state.policy_file} was changed, and is restored.")
 
 
 def fetch_policy(state: State, server: Server, wait: int = 0) -> bool:
@@ -181,5 +177,5 @@ def _swap_in(state: State, offer: Offer) -> bool:
         _save(state, policy, offer)
     is_changed = not is_new and (not kept or kept["rules"] != policy["rules"])
     if is_changed:
-        _report_tampering(state)
+        report_tampering(state, state.policy_file)
     return is_new or is_changed

@@ -12,7 +12,7 @@ from collector import agents
 from collector.agents.installation import SettingsError
 from collector.device import DeviceError
 from collector.device.health import client
-from collector.device.state import State, write_atomically
+from collector.device.state import State, write_atomically, write_with_folders
 from collector.model import Json
 
 if TYPE_CHECKING:
@@ -89,9 +89,8 @@ class SettingsFile:
         if self.original.exists():
             original = self.original.read_bytes()
             with suppress(SettingsError):  # A damaged backup is not worth restoring.
-                if self.format.without_empty(rest) == self.format.without_empty(
-                    self.format.parse(original)
-                ):
+                before = self.format.parse(original)
+                if self.format.without_empty(rest) == self.format.without_empty(before):
                     self._write(original, data)
                     return
         elif not rest and not self.path.is_symlink():
@@ -116,8 +115,7 @@ class SettingsFile:
         if target.exists():
             mode = stat.S_IMODE(target.stat().st_mode)
             write_atomically(self.backup, replaced)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(target, data, mode)
+        write_with_folders(target, data, mode)
 
     def _untouched(self, cause: str) -> DeviceError:
         return DeviceError(f"{self.path} was left untouched: {cause}. Mend it, then try again.")
