@@ -9,15 +9,9 @@ from collector.cli import runtime
 from collector.cli.install import managed_bytes
 from collector.cli.request import show_exceptions
 from collector.cli.timer import WITHOUT_TIMER
-from collector.device import (
-    EXPECTED_ERRORS,
-    DeviceError,
-    describe_error,
-    enrolments,
-    managed,
-    timer,
-)
+from collector.device import EXPECTED_ERRORS, DeviceError, describe_error, managed, timer
 from collector.device.api import Server, ServerError
+from collector.device.enrolments import describe_unsent
 from collector.device.health import checkpoints, checks, client, reports
 from collector.device.health.self_test import try_guard
 from collector.device.sending import sender
@@ -170,7 +164,7 @@ def check_spool(state: State) -> str:
     finding = f"Events not yet confirmed: {unsent}. The sender {activity}."
     if unsent and state.sender_log.exists():
         finding += f" Its troubles are in {state.sender_log}."
-    return " ".join([finding, *enrolments.describe_unsent(state)])
+    return " ".join([finding, *describe_unsent(state)])
 
 
 def check_client(state: State) -> str:

@@ -9,15 +9,9 @@ from pathlib import Path
 from collector.cli import runtime
 from collector.cli.install import path_of, remember
 from collector.cli.sync import send_spool
-from collector.device import (
-    EXPECTED_ERRORS,
-    DeviceError,
-    describe_error,
-    enrolments,
-    managed,
-    timer,
-)
+from collector.device import EXPECTED_ERRORS, DeviceError, describe_error, managed, timer
 from collector.device.api import Server
+from collector.device.enrolments import deliver_previous, set_aside
 from collector.device.health import reports
 from collector.device.sending import sender
 from collector.device.sending.outbox import send_finding
@@ -74,7 +68,7 @@ def _leave(state: State) -> None:
                 send_finding(state, "uninstalled", "Hookwatch was uninstalled.")
             with suppress(*EXPECTED_ERRORS):
                 state.keep_former_token()
-            for failure in enrolments.deliver_previous(state):
+            for failure in deliver_previous(state):
                 print(failure)
             _empty_spool(state)
     finally:
@@ -120,7 +114,7 @@ def _empty_spool(state: State) -> None:
     except EXPECTED_ERRORS as error:
         print(describe_error(error), file=sys.stderr)
         with state.locked("spool"):
-            enrolments.set_aside(state)
+            set_aside(state)
         print(f"Unsent events stay in {state.root}, and go to the same server if you enrol again.")
     else:
         with suppress(DeviceError):  # Its last event also says that it left.

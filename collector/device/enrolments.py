@@ -32,14 +32,15 @@ def follow_managed(state: State) -> None:
     names = "server python hook_key program ca_file proxy client allows_commands".split()
     local = {name: getattr(installed, name) for name in names}
     local["managed_files"] = [installed.settings_file]
+    key = installed.policy_key
     with state.locked("spool"), state.locked("enrolment"):
-        keys = (installed.policy_key, *installed.former_keys)
+        keys = (key, *installed.former_keys)
         if is_new := not state.is_enrolled or state.enrolment().policy_key not in keys:
             if state.is_enrolled:  # Root has moved the machine to another server.
                 report_move(state, installed.server)
                 moved_at = (state.root.parents[1] / managed.FILE_NAME).stat().st_mtime_ns
                 set_aside(state, before=moved_at)
-            new = Enrolment(token="", person="", policy_key=keys[0], settings_files=[], **local)
+            new = Enrolment(token="", person="", policy_key=key, settings_files=[], **local)
             state.save_enrolment(new)
     if is_new:
         sessions.ignore_existing(state)

@@ -74,3 +74,9 @@ def test_root_takes_no_code_from_a_server_that_a_user_has_named(offer, monkeypat
 def test_it_leaves_a_checkout_alone(offer):
     with pytest.raises(DeviceError, match="runs from the source"):
         offer(answer())
+
+
+def test_a_second_upgrade_fails_instead_of_waiting(offer, tmp_path):
+    state = State(tmp_path / ".hookwatch")
+    with state.locked("upgrade"), pytest.raises(DeviceError, match=r"Another .* is running"):
+        offer(answer())
