@@ -4,7 +4,7 @@ import re
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from collector import LAUNCHER_NAME, agents
 from collector.model import Json
@@ -19,6 +19,21 @@ class SettingsError(ValueError):
 
 class NoAnswer(Exception):
     """The agent's program could not be asked about a settings file. The message says why."""
+
+
+class Doctor(Protocol):
+    """Asks the agent's own program whether it would load a settings file."""
+
+    program: str
+
+    @property
+    def version(self) -> str: ...
+
+    def faults(self, data: bytes) -> list[str]:
+        """Why it would ignore a file with these contents. Raises `NoAnswer` if it cannot say."""
+
+    def why_ignored(self, data: bytes) -> list[str]:
+        """As `faults`, but without an answer it gives the faults that we know of ourselves."""
 
 
 class Entries(NamedTuple):

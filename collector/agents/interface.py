@@ -6,9 +6,9 @@ An agent is guarded and recorded once it has `payloads`, `replies`, `capture` an
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
-from collector.agents.installation import Entries, Installation, Scope
+from collector.agents.installation import Doctor, Entries, Installation, Scope
 from collector.effects.disk.probe import Probe
 from collector.effects.run import Run
 from collector.messages import InventoryItem
@@ -20,19 +20,6 @@ Module = TypeVar("Module", covariant=True)
 
 class Loader(Protocol[Module]):
     def __call__(self, agent: object = ...) -> Module: ...
-
-
-class Adapter(NamedTuple):
-    """Modules are loaded by name, so each adapter builds one of these to have its types checked."""
-
-    profile: "Profile"
-    payloads: "Payloads"
-    replies: "Replies"
-    settings: "Settings"
-    outcomes: "Outcomes"
-    capture: "Capture"
-    local: "Local"
-    program: "Program"
 
 
 class Profile(Protocol):
@@ -183,7 +170,7 @@ class Local(Protocol):
     MANAGED_FOLDER: str
     POSSIBLE_CAUSES: str  # Why a session may have run without hooks, if no switch is found.
 
-    def doctor(self, program: str, state: Path) -> "Doctor": ...
+    def doctor(self, program: str, state: Path) -> Doctor: ...
     def age_warning(self, version: str) -> str: ...
     def config_folder(self) -> Path: ...
     def settings_path(self, scope: str, folder: Path) -> Path: ...
@@ -209,21 +196,10 @@ class Local(Protocol):
     ) -> str: ...
 
 
-class Doctor(Protocol):
-    """Asks the agent's own program whether it would load a settings file."""
-
-    program: str
-
-    @property
-    def version(self) -> str: ...
-
-    def faults(self, data: bytes) -> list[str]:
-        """Why it would ignore a file with these contents. Raises `NoAnswer` if it cannot say."""
-
-    def why_ignored(self, data: bytes) -> list[str]:
-        """As `faults`, but without an answer it gives the faults that we know of ourselves."""
-
-
 class Program(Protocol):
     def handle(self, run: Run) -> None:
         """Report the effects of a command that starts the agent, by one of its PROGRAM_NAMES."""
+
+
+# Modules are loaded by name, so each adapter declares one of these to have its types checked.
+Adapter = tuple[Profile, Payloads, Replies, Settings, Outcomes, Capture, Local, Program]

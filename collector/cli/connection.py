@@ -4,7 +4,7 @@ import ipaddress
 import os
 import ssl
 import urllib.request
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from collector.device import DeviceError
 
@@ -14,12 +14,8 @@ AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
 
 def server_url(typed: str) -> str:
     """The server's address, if a token may be sent to it."""
-    try:
-        parts = urlsplit(typed.strip())
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or parts.username is not None:
+    parts = _parse_url(typed.strip())
+    if not parts or parts.scheme not in ("http", "https") or parts.username is not None:
         raise DeviceError(
             f"{typed!r} is not a server's address, such as https://hookwatch.example."
         )
@@ -29,6 +25,14 @@ def server_url(typed: str) -> str:
             "on loopback. Use the server's https address."
         )
     return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
+
+
+def _parse_url(url: str) -> SplitResult | None:
+    try:
+        parts = urlsplit(url)
+        return parts if parts.hostname and parts.port != 0 else None
+    except ValueError:
+        return None
 
 
 def _is_loopback(host: str) -> bool:
@@ -47,11 +51,8 @@ def proxy_for(url: str, typed: str | None, earlier: str) -> str:
     if not proxy or not url.startswith("https:"):
         return ""
     proxy = proxy.strip() if "://" in proxy else f"http://{proxy.strip()}"
-    try:
-        if (parts := urlsplit(proxy)).scheme == "http" and parts.hostname and parts.port != 0:
-            return proxy
-    except ValueError:
-        pass
+    if (parts := _parse_url(proxy)) and parts.scheme == "http":
+        return proxy
     raise DeviceError("The proxy must be like http://proxy.example:3128. Give one with --proxy.")
 
 

@@ -15,7 +15,7 @@ from collector.cli.sync import send_spool
 from collector.cli.timer import apply_timer
 from collector.device import EXPECTED_ERRORS, DeviceError, enrolments, managed
 from collector.device.api import Server
-from collector.device.health import checkpoints, checks, client, history, reports, sessions
+from collector.device.health import checks, client, history, reports, sessions
 from collector.device.sending import sender
 from collector.device.sending.direct import Direct
 from collector.device.sending.uploader import keep_reserve
@@ -82,7 +82,7 @@ def enroll(
     if not earlier or earlier.device_id != enrolment.device_id:
         grants.forget(state)
     if earlier and earlier.server != url:
-        checkpoints.latest_file(state).unlink(missing_ok=True)
+        state.latest_checkpoint.unlink(missing_ok=True)
     if not earlier or str(settings_path) not in earlier.settings_files:
         sessions.ignore_existing(state)
     server.token = enrolment.token

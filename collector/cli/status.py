@@ -63,7 +63,7 @@ def status(state: State) -> int:
 
 def show_checkpoints(state: State) -> None:
     if held := checkpoints.held(state):
-        size, file = checkpoints.parse(held)[0], checkpoints.latest_file(state)
+        size, file = checkpoints.parse(held)[0], state.latest_checkpoint
         print(f"\nIt keeps the server's checkpoint of {size:,} entries, in {file}.")
     for file in checkpoints.conflicts(state):
         print(f"The server's history no longer agrees with {file}. Give that to your auditor.")

@@ -52,9 +52,7 @@ class Backoff:
     """Doubling pauses, with jitter so that a fleet does not come back all at once."""
 
     FIRST, LONGEST, REFUSED = 0.5, 30.0, 300.0
-
-    def __init__(self) -> None:
-        self._pause = self.FIRST
+    _pause = FIRST
 
     def reset(self) -> None:
         self._pause = self.FIRST
@@ -130,8 +128,8 @@ class Server:
         committed: Ranges = answer["committed"]
         return committed
 
-    def policy(self, have: int, team: str = "", wait: int = 0) -> Offer | None:
-        return offer_in(self.news(have, team, wait))
+    def policy(self, have: int, wait: int = 0) -> Offer | None:
+        return offer_in(self.news(have, "", wait))
 
     def news(self, have: int, team: str, wait: int, **serials: int) -> News:
         """Wait up to `wait` seconds for a newer policy, another team, or newer `grants`."""

@@ -38,7 +38,7 @@ def follow_managed(state: State) -> None:
         if is_new := not state.is_enrolled or state.enrolment().policy_key not in keys:
             if state.is_enrolled:  # Root has moved the machine to another server.
                 report_move(state, installed.server)
-                moved_at = (state.root.parents[1] / managed.FILE_NAME).stat().st_mtime_ns
+                moved_at = (state.managed_spools / managed.FILE_NAME).stat().st_mtime_ns
                 set_aside(state, before=moved_at)
             new = Enrolment(token="", person="", policy_key=key, settings_files=[], **local)
             state.save_enrolment(new)

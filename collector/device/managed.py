@@ -68,12 +68,12 @@ def run_as_owner(folder: Path, command: list[str]) -> None:
 
 
 def of(state: State) -> Managed | None:
-    return read_in(state.root.parents[1]) if state.config_link.is_symlink() else None
+    return read_in(state.managed_spools) if state.config_link.is_symlink() else None
 
 
 def watched_files(state: State) -> list[Path]:
     """When root runs `hookwatch manage` again, a sender must end: the server may have changed."""
-    return [state.root.parents[1] / FILE_NAME] if state.config_link.is_symlink() else []
+    return [state.managed_spools / FILE_NAME] if state.config_link.is_symlink() else []
 
 
 def facts(managed: Managed) -> DeviceFacts:

@@ -55,8 +55,9 @@ class State:
     def __init__(self, root: str | Path, agent: str = agents.DEFAULT) -> None:
         self.root, self.agent = Path(root), agent
         self.product_name = agents.profile(agent).PRODUCT_NAME
-        # Only on a managed machine: a link to the folder with the user's own settings.
+        # Only on a managed machine: a link to the user's own settings, and all the users' folder.
         self.config_link = self.root / agents.qualified("config", agent)
+        self.managed_spools = self.root.parent.parent
         self.history_file = self.root / "notes.json"
         self.enrolment_file = self.root / "device.json"
         self.policy_file = self.root / "policy.json"
@@ -65,6 +66,7 @@ class State:
         self.grants_file = self.root / "grants.json"
         self.signed_grants_file = self.root / "grants.signed"
         self.checkpoints = self.root / "checkpoints"
+        self.latest_checkpoint = self.checkpoints / "latest.txt"
         self.spent = self.root / "spent"
         self.installed_file = self.root / "installed.json"
         # The policy's `on_failure` again, for when the policy file or the hook code is damaged.

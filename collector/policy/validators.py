@@ -22,10 +22,6 @@ class Unpublishable(PolicyError):
     """The rule must be fixed before it is published. If it already was, devices enforce it."""
 
 
-class SecretInRule(Unpublishable):
-    """The rule would work, but it must not be published, because everyone could read it."""
-
-
 class Shape:
     """The check of a JSON object: a check for each key that it may have, and the required keys."""
 

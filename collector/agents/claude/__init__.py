@@ -13,7 +13,7 @@ if TYPE_CHECKING:
         settings,
     )
 
-    interface.Adapter(claude, payloads, replies, settings, outcomes, capture, local, program)
+    _: interface.Adapter = claude, payloads, replies, settings, outcomes, capture, local, program
 
 PRODUCT_NAME = "Claude Code"
 MODEL_NAME = "Claude"

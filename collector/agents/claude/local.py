@@ -51,8 +51,7 @@ POSSIBLE_CAUSES = (
 _SESSION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-def doctor(program: str, state: Path) -> Doctor:
-    return Doctor(program, state)
+doctor = Doctor
 
 
 def age_warning(version: str) -> str:

@@ -15,13 +15,9 @@ MOST_CONFLICTS = 20
 LONGEST_NOTE = 1000
 
 
-def latest_file(state: State) -> Path:
-    return state.checkpoints / "latest.txt"
-
-
 def held(state: State) -> str:
     try:
-        note = latest_file(state).read_text("utf-8")
+        note = state.latest_checkpoint.read_text("utf-8")
         parse(note)
     except (OSError, ValueError):
         return ""
@@ -50,10 +46,9 @@ def update(state: State, earlier: str, answer: ReportAnswer) -> None:
         if earlier and not extends(earlier, later, answer.get("proof")):
             if len(conflicts(state)) >= MOST_CONFLICTS:
                 return
-            write_atomically(
-                state.checkpoints / f"conflict-{parse(earlier)[0]}.txt", earlier.encode()
-            )
-        write_atomically(latest_file(state), later.encode())
+            conflict = state.checkpoints / f"conflict-{parse(earlier)[0]}.txt"
+            write_atomically(conflict, earlier.encode())
+        write_atomically(state.latest_checkpoint, later.encode())
 
 
 def extends(earlier: str, later: str, proof: list[str] | None) -> bool:

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from collector import agents
-from collector.agents.installation import NoAnswer
+from collector.agents.installation import Doctor, NoAnswer
 from collector.context import FindingKind
 from collector.device import EXPECTED_ERRORS, DeviceError, timer
 from collector.device.health import client, history, sessions
@@ -22,9 +21,6 @@ from collector.messages import InventoryItem
 from collector.protocol import MAX_INVENTORY
 from collector.redaction.levels import METADATA
 from collector.redaction.secrets import redact
-
-if TYPE_CHECKING:
-    from collector.agents.interface import Doctor
 
 REMEMBERED_DAYS = 30
 MOST_PROJECTS = 200
@@ -73,7 +69,7 @@ def check(state: State, here: Path | None = None) -> dict[str, FindingKind]:
     return faults
 
 
-def unverified(state: State, doctor: "Doctor") -> Iterator[str]:
+def unverified(state: State, doctor: Doctor) -> Iterator[str]:
     """What a check cannot find out here. Until it can, the device is not called protected."""
     enrolment, product = state.enrolment(), state.product_name
     for path in (*enrolment.settings_files, *enrolment.managed_files):
@@ -155,7 +151,8 @@ def _inventory(state: State, projects: list[Path], called: list[str]) -> list[In
     listed = {name for kind, name, _ in sources if kind == "server"}
     sources |= {("server", name, ""): "a call" for name in called if name not in listed}
     items = [
-        InventoryItem(kind=k, name=n, detail=d, source=sources[k, n, d]) for k, n, d in sources
+        InventoryItem(kind=kind, name=name, detail=detail, source=source)
+        for (kind, name, detail), source in sources.items()
     ]
     if active_policy.level(state) == METADATA:
         items = [item | {"detail": "", "source": ""} for item in items]

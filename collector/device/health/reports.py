@@ -69,7 +69,7 @@ def behind(state: State) -> str:
             "understands of them, and no less than before. Run `hookwatch upgrade`."
         )
     if policy and (installed := managed.of(state)):
-        installation = installed.installation(state.root.parents[1])
+        installation = installed.installation(state.managed_spools)
         path = state.enrolment().managed_files[0]
         if agents.local(state.agent).lacks_hooks(path, policy, installation):
             return "The managed settings are behind the policy. As root, run `hookwatch manage`."

@@ -54,15 +54,6 @@ class Bookmark(NamedTuple):
     at: int = 0
 
 
-class Row(NamedTuple):
-    id: int
-    record: str | None
-    epoch: str
-    counter: int
-    notable: int
-    body: bytes
-
-
 class Outbox:
     def __init__(self, state: State, limit: int = MAX_SPOOL_BYTES) -> None:
         self.limit = limit
@@ -99,7 +90,7 @@ class Outbox:
             if self._size() > self.limit:
                 self._make_room()
 
-    def take_over(self, rows: Iterable[Row]) -> None:
+    def take_over(self, rows: Iterable[sqlite3.Row]) -> None:
         """Add another outbox's events with their numbers, so that the server can spot repeats."""
         with self._db:
             self._db.executemany("INSERT OR IGNORE INTO event VALUES (?, ?, ?, ?, ?, ?)", rows)
@@ -181,8 +172,7 @@ class Outbox:
         return pages * self._value("PRAGMA page_size")
 
     def _value(self, query: str, *parameters: str) -> int:
-        value: int = self._db.execute(query, parameters).fetchone()[0]
-        return value
+        return int(self._db.execute(query, parameters).fetchone()[0])
 
 
 def _priority(context: Context) -> int:
@@ -232,21 +222,21 @@ def start_afresh(state: State) -> Path:
     return aside
 
 
-def _readable_rows(damaged: Path) -> Iterator[Row]:
+def _readable_rows(damaged: Path) -> Iterator[sqlite3.Row]:
     """Read the rows one at a time, because a scan would end at the first damaged page."""
     with closing(sqlite3.connect(damaged)) as db:
+        db.row_factory = sqlite3.Row
         ids: set[int] = set()
         for source in ("NOT INDEXED", "INDEXED BY sqlite_autoindex_event_2"):  # One may be whole.
             with suppress(sqlite3.DatabaseError):
                 ids.update(id for (id,) in db.execute(f"SELECT id FROM event {source}"))
         for id in sorted(ids):
             with suppress(sqlite3.DatabaseError):
-                rows = db.execute("SELECT * FROM event WHERE id = ?", (id,))
-                yield from filter(_is_intact, map(Row._make, rows))
+                yield from filter(_is_intact, db.execute("SELECT * FROM event WHERE id = ?", (id,)))
 
 
-def _is_intact(row: Row) -> bool:
+def _is_intact(row: sqlite3.Row) -> bool:
     try:
-        return "time" in json.loads(row.body)["hookwatch"]
+        return "time" in json.loads(row["body"])["hookwatch"]
     except (ValueError, TypeError, KeyError):
         return False

@@ -58,7 +58,7 @@ def adopt_policy(state: State, server: Server) -> DevicePolicy:
         if _signed_copy(state):
             earlier = _enforced_so_far(state)
         else:  # A new user of a managed machine has been guarded by root's copy.
-            earlier = current_policy(State(state.root.parents[1])) if managed.of(state) else None
+            earlier = current_policy(State(state.managed_spools)) if managed.of(state) else None
         policy = _accepted_by(state, offer, earlier)
         _save(state, policy, offer)
     return policy

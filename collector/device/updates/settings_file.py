@@ -6,17 +6,13 @@ import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from collector import agents
-from collector.agents.installation import SettingsError
+from collector.agents.installation import Doctor, SettingsError
 from collector.device import DeviceError
 from collector.device.health import client
 from collector.device.state import State, write_atomically, write_with_folders
 from collector.model import Json
-
-if TYPE_CHECKING:
-    from collector.agents.interface import Doctor
 
 
 class SettingsFile:
@@ -40,7 +36,7 @@ class SettingsFile:
         except SettingsError as error:
             raise self._untouched(str(error)) from None
 
-    def read_loadable(self, doctor: "Doctor | None" = None) -> tuple[bytes, Json]:
+    def read_loadable(self, doctor: Doctor | None = None) -> tuple[bytes, Json]:
         """As `read`, but only if the agent would load our hooks from this file."""
         data, content = self.read()
         self._merged(content, {event: [] for event in self.format.RECORDED})
@@ -104,7 +100,7 @@ class SettingsFile:
         except SettingsError as error:
             raise self._untouched(str(error)) from None
 
-    def _require_loadable(self, data: bytes, doctor: "Doctor | None" = None) -> None:
+    def _require_loadable(self, data: bytes, doctor: Doctor | None = None) -> None:
         if faults := (doctor or client.doctor(self.state)).why_ignored(data):
             cause = f"{self.state.product_name} ignores the whole file, because {'; '.join(faults)}"
             raise self._untouched(cause)

@@ -10,7 +10,7 @@ from collector.agents.claude.rules import hook_checks, hook_rules
 from collector.model import Policy, Rule
 from collector.policy.match import action_of
 from collector.policy.schema.fields import KINDS, POLICY, RULE, RULE_FIELDS
-from collector.policy.validators import PolicyError, SecretInRule, Unpublishable
+from collector.policy.validators import PolicyError, Unpublishable
 from collector.redaction.secrets import find_secrets
 
 MAX_RULES = 2000
@@ -113,4 +113,4 @@ def _task_faults(rule: Rule) -> Faults:
         yield PolicyError("commands", message)
     if any(find_secrets(command["run"]) for command in task.get("commands", ())):
         cure = "Keep it in an environment variable on each device."
-        yield SecretInRule("commands", f"A command holds a secret, which all could read. {cure}")
+        yield Unpublishable("commands", f"A command holds a secret, which all could read. {cure}")

@@ -12,7 +12,7 @@ from collector.agents.claude.rules.hook_rules import USUAL_TIMEOUTS
 from collector.agents.claude.rules.permissions import TOOLS, deny_faults, entry_fault
 from collector.model import Json, Rule, RuleAction
 from collector.policy.patterns import split
-from collector.policy.validators import PolicyError, SecretInRule, Unpublishable
+from collector.policy.validators import PolicyError, Unpublishable
 from collector.redaction.secrets import find_secrets
 
 LONGEST_TIMEOUT = 600
@@ -35,7 +35,7 @@ def rule_faults(rule: Rule) -> Iterator[PolicyError]:
     checks = (_event, _timeout, _matcher, _filter, _prompt, _http)
     found = [*_blocking(hook, rule["action"]), *(each for check in checks for each in check(hook))]
     yield from starmap(PolicyError, found)
-    yield from starmap(SecretInRule, secrets_in_hook(hook))
+    yield from starmap(Unpublishable, secrets_in_hook(hook))
     if hook["type"] == "command":
         yield from starmap(PolicyError, command_faults(hook))
 

@@ -64,9 +64,8 @@ def _check_input(field: str, given: Any, depth: int = 0) -> None:
             _check_input(field, item, depth + 1)
     elif isinstance(given, str):
         ANY_TEXT(field, given)
-    else:
-        check = must("JSON of at most 8 levels", lambda value: value is None or _is_number(value))
-        check(field, given)
+    elif given is not None:
+        must("JSON of at most 8 levels", _is_number)(field, given)
     if not depth:
         OBJECT(field, given)
 

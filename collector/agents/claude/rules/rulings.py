@@ -22,8 +22,5 @@ def is_judgement(ruling: Ruling) -> bool:
 
 
 def phase_of(ruling: Ruling) -> Phase:
-    return (
-        "prompt"
-        if ruling["event"] == "UserPromptExpansion"
-        else PHASES.get(ruling["event"], "other")
-    )
+    event = ruling["event"]
+    return "prompt" if event == "UserPromptExpansion" else PHASES.get(event, "other")

@@ -21,7 +21,14 @@ def removes_hooks(call: Call, state: str, probe: Probe) -> bool:
     if call["payload"].get("source", "user_settings") not in SOURCES or not path:
         return False
     data, installed = probe.read(path, MOST_BYTES), _installed(state, path, probe)
-    return _disables_all(data) or (bool(installed) and _drops_ours(data, installed, state, probe))
+    try:
+        content = files.parse(data)
+    except SettingsError:
+        return bool(installed)
+    drops_ours = bool(installed) and merging.our_hooks(content) not in installed
+    if drops_ours or _disables_all(content):
+        return True
+    return bool(installed) and _would_be_ignored(data, state, probe)
 
 
 def _installed(state: str, path: str, probe: Probe) -> list[Json]:
@@ -31,21 +38,11 @@ def _installed(state: str, path: str, probe: Probe) -> list[Json]:
     return next((kept for file, kept in record["files"].items() if probe.resolve(file) == real), [])
 
 
-def _drops_ours(data: bytes, installed: list[Json], state: str, probe: Probe) -> bool:
-    try:
-        content = files.parse(data)
-    except SettingsError:
-        return True
-    if merging.our_hooks(content) not in installed:
-        return True
+def _would_be_ignored(data: bytes, state: str, probe: Probe) -> bool:
     program = json.loads(probe.read(f"{state}/device.json") or "{}").get("client", "")
     return bool(Doctor(program, state, DOCTOR_SECONDS).why_ignored(data))
 
 
-def _disables_all(data: bytes) -> bool:
-    try:
-        content = files.parse(data)
-    except SettingsError:
-        return False
+def _disables_all(content: Json) -> bool:
     switches = {name: value for name, value in content.items() if isinstance(value, bool)}
     return says_hooks_off(json.dumps([switches, content.get("env")]))
