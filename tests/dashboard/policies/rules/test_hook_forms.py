@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.utils.html import escape
 
 from collector.agents.claude.settings.compiler import compile_entries
 from dashboard.devices.models import Device
@@ -42,6 +43,13 @@ def test_every_goal_and_template_starts_a_form_that_saves(admin, form_at, save):
         assert admin.post(url, form_at(url)).status_code == 302, name
     assert admin.get("/rules/publish/").context["problems"] == []
     assert admin.get("/rules/").status_code == 200
+
+
+def test_each_template_is_offered_with_its_title_and_reason(admin):
+    page = admin.get("/rules/new/").text
+    for template in TEMPLATES.values():
+        assert escape(template.values["title"]) in page
+        assert escape(template.values["reason"]) in page
 
 
 def test_a_judgement_is_offered_only_where_it_has_an_effect(admin):
