@@ -73,9 +73,8 @@ def exclusion_fields(rule: Rule) -> Fields:
     for kind, items in pick(unless, unless).items():
         noun = _EXCLUDED.get(kind, kind)
         if kind == "runs":
-            items = [
-                " ".join([" or ".join(run["program"]), *run.get("words", ())]) for run in items
-            ]
+            commands = ([" or ".join(run["program"]), *run.get("words", ())] for run in items)
+            items = list(map(" ".join, commands))
         elif kind != "paths" and any(name.startswith("!") for name in items):
             items = [f"({describe_names(items, noun)})"]  # Such a list makes sense only as a whole.
         fields += _plain(noun, items)
@@ -146,9 +145,8 @@ def _setting(name: str, settings: Json) -> Fields:
     label, value = POLICY_FIELDS[name].label, settings[name]
     match name:
         case "on_failure":
-            return [
-                ("If the guard fails", "calls are blocked" if value == "block" else "calls run")
-            ]
+            outcome = "calls are blocked" if value == "block" else "calls run"
+            return [("If the guard fails", outcome)]
         case "approval":
             return [(label, "required" if value else "not required")]
         case "profile":

@@ -76,14 +76,12 @@ def settings_json(request: Request) -> HttpResponse:
     if scope == "project":
         entries = settings.compile_shared(policy, repository)
         enabled = (rule for rule in policy["rules"] if rule["enabled"])
-        left_out = [
-            (rule["title"], why) for rule in enabled if (why := settings.why_not_shared(rule))
-        ]
+        reasons = ((rule["title"], settings.why_not_shared(rule)) for rule in enabled)
+        left_out = [(title, why) for title, why in reasons if why]
     elif device:
         its_policy = for_device(policy, device.person.team, device.allows_commands)
-        entries = settings.compile_entries(
-            its_policy, Installation(**device.installation), repository
-        )
+        installation = Installation(**device.installation)
+        entries = settings.compile_entries(its_policy, installation, repository)
         why = "the device was enrolled without --allow-commands"
         left_out = [(title, why) for title in its_policy["device"]["skipped"]]
     else:

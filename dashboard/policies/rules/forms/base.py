@@ -158,13 +158,10 @@ class RuleForm(forms.Form):
             return self._cannot_merge_with(stored)
         if type(self)(rule=stored).fields.keys() != self.fields.keys():
             return self._cannot_merge_with(stored)
+        favouring_me, _ = merge_rule(base, self.definition, stored)
+        favouring_them, _ = merge_rule(base, stored, self.definition)
         mine, theirs, opened = (
-            initial_values(type(self)(rule=rule))
-            for rule in (
-                merge_rule(base, self.definition, stored)[0],
-                merge_rule(base, stored, self.definition)[0],
-                base,
-            )
+            initial_values(type(self)(rule=rule)) for rule in (favouring_me, favouring_them, base)
         )
         form = self.reopened(stored, {name: mine[name] for name in mine.keys() - UNSAVED_FIELDS})
         for name in mine.keys() & theirs.keys():

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.core.exceptions import ValidationError
+from django import forms
 from django.utils import timezone
 
 from collector.model import Rule
@@ -38,7 +38,7 @@ class FreezeForm(GuardForm):
     def clean_until(self) -> datetime:
         until: datetime = self.cleaned_data["until"]
         if until <= timezone.now():
-            raise ValidationError("That time has passed. Check the date and the time zone.")
+            raise forms.ValidationError("That time has passed. Check the date and the time zone.")
         return until
 
     def clean_why(self) -> str:

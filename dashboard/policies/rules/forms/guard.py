@@ -1,6 +1,5 @@
 """The form of a rule that the guard matches."""
 
-from collections.abc import Mapping
 from typing import Any, cast
 
 from django import forms
@@ -100,7 +99,7 @@ class GuardForm(TimedRuleForm):
     def has_exclusions(self) -> bool:
         return any(self[name].value() for name in EXCLUSIONS)
 
-    def values_for(self, rule: Rule) -> Mapping[str, object]:
+    def values_for(self, rule: Rule) -> dict[str, object]:
         lists = {
             **{f"unless_{kind}": items for kind, items in rule.get("unless", {}).items()},
             **{f"must_{side}": texts for side, texts in rule.get("examples", {}).items()},
@@ -112,11 +111,9 @@ class GuardForm(TimedRuleForm):
         return {**super().values_for(rule), **lists, **(when or {}), "deny": bool(deny)}
 
     def builders(self) -> dict[str, Builder]:
-        data = self.cleaned_data
+        condition = cast(conditions.Condition, self.cleaned_data)
         return super().builders() | {
-            "when": Builder(
-                CONDITIONS, lambda: conditions.to_clauses(cast(conditions.Condition, data))
-            ),
+            "when": Builder(CONDITIONS, lambda: conditions.to_clauses(condition)),
             "unless": Builder(EXCLUSIONS, self._unless),
             "deny": Builder(["deny", "deny_entries"], self._deny),
             "examples": Builder(["must_match", "must_pass"], self._examples),

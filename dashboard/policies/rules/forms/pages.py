@@ -4,11 +4,9 @@ from typing import Any
 
 from django import forms
 
-from collector.model import Policy
 from collector.redaction.levels import LEVELS
 from dashboard.core.edits import EditForm
 from dashboard.policies.rules import production
-from dashboard.policies.rules.differences import SETTINGS, pick
 from dashboard.policies.rules.forms.fields import KeepSecretsField, ListField
 
 
@@ -16,9 +14,6 @@ class SettingsForm(EditForm):
     """Some of a policy's settings. Each field is named after its key."""
 
     page = "rules/safeguards.html"
-
-    def __init__(self, data: Any = None, *, policy: Policy) -> None:
-        super().__init__(data, initial=pick(policy, SETTINGS))
 
 
 class ProductionForm(SettingsForm):

@@ -55,7 +55,3 @@ GOALS = {
 def ways_to(goal: str) -> list[str]:
     """The first is the default."""
     return list(filter(None, (GOALS[goal].own_way, *HOOKS[goal].types)))
-
-
-def initial_values(goal: str, way: str) -> FieldValues:
-    return HOOKS[goal].values(way) if way in TYPES else GOALS[goal].values

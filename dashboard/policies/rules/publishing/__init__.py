@@ -109,9 +109,8 @@ def publish(policy: Policy, *, note: str, author: str, approver: str = "") -> Pu
         )
         row.document, key = _document(policy), policy_key()
         row.signature = signing.sign(row.document, key)
-        fallback = first_release.adapt(
-            policy, earlier.for_first_release() if earlier else NO_POLICY
-        )
+        enforced = earlier.for_first_release() if earlier else NO_POLICY
+        fallback = first_release.adapt(policy, enforced)
         if fallback.policy != older_policies.marked(policy):
             row.fallback = _compact(fallback.policy)
             row.fallback_signature = signing.sign(row.fallback, key)

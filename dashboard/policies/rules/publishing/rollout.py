@@ -13,11 +13,8 @@ from dashboard.policies.rules.models import PublishedPolicy
 
 class Rollout(NamedTuple):
     total: int
+    enforcing: int
     behind: dict[Device, str]  # The reason is empty if the device has not connected since.
-
-    @property
-    def enforcing(self) -> int:
-        return self.total - len(self.behind)
 
 
 class Consent(NamedTuple):
@@ -55,7 +52,7 @@ def rollout_of(version: int) -> Rollout:
             reason = f"Its Hookwatch is too old for: {', '.join(notes['unknown'])}. Upgrade it."
         if reason or device.policy_version != version:
             behind[device] = reason
-    return Rollout(len(devices), behind)
+    return Rollout(len(devices), len(devices) - len(behind), behind)
 
 
 def outdated_devices(policy: Policy) -> OutdatedDevices | None:

@@ -41,16 +41,11 @@ def _hard_texts(steps: Any, prefix: str = "") -> Iterator[str]:
         for inner in _inside(operator, argument):
             yield from _hard_texts(inner, prefix)
         if operator in _REPEATS and argument[1] > 1:
-            body = argument[2]
-            units = {_sample(body, choice) for choice in range(3)} | {
-                prefix,
-                prefix + _sample(body),
-            }
-            for unit in sorted(filter(None, units)):
+            samples = [_sample(argument[2], choice) for choice in range(3)]
+            for unit in sorted({*samples, prefix, prefix + samples[0]} - {""}):
                 yield from ((prefix + unit * LENGTH)[:LENGTH] + end for end in ENDINGS)
-        prefix = (prefix + _sample(_parser.SubPattern(steps.state, [(operator, argument)])))[
-            :LENGTH
-        ]
+        step = _parser.SubPattern(steps.state, [(operator, argument)])
+        prefix = (prefix + _sample(step))[:LENGTH]
 
 
 def _inside(operator: Any, argument: Any) -> list[Any]:
@@ -83,12 +78,9 @@ def _sample(steps: Any, choice: int = 0) -> str:
 
 def _letter(step: Any, choice: int) -> str:
     operator, items = step[0]
-    listed = (
-        [item for item in items if item[0] is not _parser.CATEGORY]
-        if operator is _parser.IN
-        else []
-    )
-    named = (chr(value[0] if isinstance(value, tuple) else value or 0) for _, value in listed)
+    members = items if operator is _parser.IN else []
+    listed = (value for kind, value in members if kind is not _parser.CATEGORY)
+    named = (chr(value[0] if isinstance(value, tuple) else value or 0) for value in listed)
     compiled = _compiler.compile(step)
     letters = [letter for letter in (*CANDIDATES, *named) if compiled.match(letter)]
     return letters[choice % len(letters)] if letters else ""

@@ -54,9 +54,9 @@ class Matcher:
     def matches(self, effects: list[Effect], team: str, repository: list[str]) -> list[Match]:
         shortlist = (self.rules[number] for number in candidates(self.index, effects))
         rules = [rule for rule in shortlist if is_for_team(rule, team)]
-        return (
-            match(effects, self.policy | {"rules": rules}, repository)["matches"] if rules else []
-        )
+        if not rules:
+            return []
+        return match(effects, self.policy | {"rules": rules}, repository)["matches"]
 
 
 def changed_rules(before: Policy, after: Policy) -> set[str]:
@@ -114,7 +114,7 @@ def _compare(action: StoredAction, old: Matcher, new: Matcher, unchanged: Matche
         was, now = _verdict(before + others), _verdict(after + others)
         if was != now:
             return VerdictChange(was, now, (after or before)[0]["rule"])
-    if _depends_on_withheld_text(call, effects, old, new):
+    if _needs_withheld_text(call, effects, old, new):
         return "withheld"
     # A rule that matched nothing might have matched what the device left out.
     if (kinds := old.kinds | new.kinds) and not (before or after):
@@ -127,9 +127,7 @@ def _compare(action: StoredAction, old: Matcher, new: Matcher, unchanged: Matche
     return None
 
 
-def _depends_on_withheld_text(
-    call: Call, effects: list[Effect], old: Matcher, new: Matcher
-) -> bool:
+def _needs_withheld_text(call: Call, effects: list[Effect], old: Matcher, new: Matcher) -> bool:
     wanted, done = old.kinds | new.kinds, {effect["kind"] for effect in effects}
     if ("prompt" in wanted and "prompt" in call) or ("content" in wanted and "write" in done):
         return True

@@ -77,11 +77,7 @@ class Example(NamedTuple):
         return f"The example “{self.trial.text}” {fault}"
 
 
-def judge(text: str, policy: Policy, is_prompt: bool = False) -> Trial:
-    return _judge_with(build_index(policy), text, is_prompt)
-
-
-def _judge_with(index: Index, text: str, is_prompt: bool) -> Trial:
+def judge(text: str, index: Index, is_prompt: bool = False) -> Trial:
     try:
         call = authoring.call_of(text, is_prompt)
     except ValueError as error:
@@ -133,7 +129,7 @@ def _examples_of(rule: Rule, production: list[str]) -> list[Example]:
         rule = with_fields(rule, ["unless"], {})
     index, examples = build_index(_policy_of(rule, production)), rule.get("examples", {})
     return [
-        Example(must_match, _judge_with(index, text, _is_about_prompts(rule)))
+        Example(must_match, judge(text, index, _is_about_prompts(rule)))
         for must_match, texts in ((True, examples.get("match")), (False, examples.get("pass")))
         for text in texts or ()
     ]
@@ -143,5 +139,5 @@ def try_rule(rule: Rule, draft: Policy, text: str) -> tuple[list[Trial], list[Ex
     """Judge `text` by the rule and then by the draft's other rules, and try the examples."""
     others = draft | {"rules": [each for each in draft["rules"] if each["id"] != rule["id"]]}
     policies = (_policy_of(rule, draft["production"]), others) if text else ()
-    trials = [judge(text, policy, _is_about_prompts(rule)) for policy in policies]
+    trials = [judge(text, build_index(policy), _is_about_prompts(rule)) for policy in policies]
     return trials, _examples_of(rule, draft["production"])

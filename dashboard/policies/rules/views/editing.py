@@ -15,7 +15,7 @@ from dashboard.activity.models import Action
 from dashboard.policies.rules import descriptions, drafts
 from dashboard.policies.rules.builtin.customisation import mark_customised, pack_of
 from dashboard.policies.rules.claude.forms import HOOK_FORMS
-from dashboard.policies.rules.claude.presets import TEMPLATES
+from dashboard.policies.rules.claude.presets import HOOKS, TEMPLATES
 from dashboard.policies.rules.differences import by_id
 from dashboard.policies.rules.forms import presets
 from dashboard.policies.rules.forms.base import ContextForm, RuleForm, opened_rule
@@ -36,8 +36,7 @@ MERGED = "Someone else changed the rule meanwhile, and their changes were kept t
 @in_viewers_zone
 def new(request: Request) -> HttpResponse:
     if request.method == "GET" and not request.GET:
-        choices = {"goals": presets.GOALS, "templates": TEMPLATES}
-        return render(request, "rules/new.html", choices)
+        return render(request, "rules/new.html", {"goals": presets.GOALS, "templates": TEMPLATES})
     name, way, initial = _starting_point(request)
     form = FORMS[way](request.POST or None, initial=initial)
     if request.htmx:
@@ -67,7 +66,8 @@ def _starting_point(request: Request) -> tuple[str, str, FieldValues]:
     if "action" in query:
         values = suggestion(get_object_or_404(Action, key=query["action"]))
     way = way or presets.ways_to(goal)[0]
-    return goal, way, {**presets.initial_values(goal, way), **values}
+    usual = HOOKS[goal].values(way) if way in HOOK_FORMS else presets.GOALS[goal].values
+    return goal, way, {**usual, **values}
 
 
 def _form_for(rule: Rule) -> type[RuleForm]:

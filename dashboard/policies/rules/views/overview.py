@@ -13,7 +13,7 @@ from dashboard.accounts.zones import in_viewers_zone
 from dashboard.core.pages import render_live
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.builtin import customisation, profiles
-from dashboard.policies.rules.differences import pick, revision
+from dashboard.policies.rules.differences import SETTINGS, changed_settings, pick, revision
 from dashboard.policies.rules.forms.pages import SearchForm, SettingsForm
 from dashboard.policies.rules.models import Proposal, PublishedPolicy
 from dashboard.policies.rules.publishing import proposals
@@ -48,9 +48,8 @@ def index(request: Request) -> HttpResponse:
         "latest": latest,
         "production": [name for name in draft["production"] if not name.startswith("!")],
         "exclusions": [name[1:] for name in draft["production"] if name.startswith("!")],
-        "production_changed": draft["production"] != published["production"],
         "profile": draft["profile"],
-        "profile_changed": draft["profile"] != published["profile"],
+        "changed_settings": changed_settings(published, draft),
         "pending": summary(published, draft),
         "other_editors": sorted(editors),
         "seen": revision(draft),
@@ -78,7 +77,7 @@ def rollout(request: Request) -> HttpResponse:
 @admin_only
 def settings(request: Request, form_class: type[SettingsForm]) -> HttpResponse:
     draft = drafts.draft_policy()
-    form = form_class(request.POST or None, policy=draft)
+    form = form_class(request.POST or None, initial=pick(draft, SETTINGS))
     if form.is_valid():
         values, actor = form.cleaned_data, request.user.username
         try:

@@ -1,5 +1,6 @@
 import pytest
 
+from collector.policy.index.build import build_index
 from collector.policy.packs import default_policy
 from dashboard.policies.rules import sandbox
 from dashboard.policies.rules.sandbox import trials
@@ -10,4 +11,4 @@ from dashboard.policies.rules.sandbox import trials
     [("echo {a..z}{a..z}{a..z}; rm -rf ~", "blocked"), ("echo 'open", "asked")],
 )
 def test_the_editor_gives_the_verdict_that_a_device_would(command, verdict):
-    assert sandbox.run(trials.judge, command, default_policy()).verdict == verdict
+    assert sandbox.run(trials.judge, command, build_index(default_policy())).verdict == verdict
