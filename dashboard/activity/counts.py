@@ -113,9 +113,8 @@ def by_value(facet: str, period: Period, **lookups: str) -> dict[str, Counts]:
                 found[value].update(dict(zip(COUNTS, counts, strict=True)))
         else:
             actions = _actions(facet, piece).filter(**lookups)
-            for value, *names, n in actions.values_list("value", "verdict", "review").annotate(
-                n=Count("*")
-            ):
+            groups = actions.values_list("value", "verdict", "review").annotate(n=Count("*"))
+            for value, *names, n in groups:
                 found[value].update({name: n for name in ("total", *names) if name in COUNTS})
     return {value: n for value, n in found.items() if n["total"] and (value or facet == ALL)}
 
@@ -130,9 +129,8 @@ def tallies_between(
             pieces[grain].append(piece)
     left_over, names, found = pieces.pop(0, []), ("total", *_VERDICTS), []
     for grain, parts in pieces.items():
-        tallies = _tallies(facet, grain, Period(parts[0].start, parts[-1].end)).filter(
-            value__in=values
-        )
+        whole = Period(parts[0].start, parts[-1].end)
+        tallies = _tallies(facet, grain, whole).filter(value__in=values)
         group: Combinable = F("start")
         if grain != DAY:  # A span has few pieces of a finer grain, but any number of days.
             starts = [start for piece in parts for start in range(*piece, grain)]

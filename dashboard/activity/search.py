@@ -38,7 +38,7 @@ class Search:
 
     def among(self, actions: QuerySet[Action]) -> QuerySet[Action]:
         """Filter `actions`, which must be few, because no filter's index is used."""
-        return actions.filter(*self._conditions(self.period), *self._has_terms(self.terms))
+        return actions.filter(*self._conditions(self.period), *self._has_terms())
 
     def actions(self) -> QuerySet[Action]:
         """All that match, newest first. For only the first few, `newest` is faster."""
@@ -100,9 +100,8 @@ class Search:
         """For each facet that is filtered: the values that pass, and how many actions have each."""
         permitted = {}
         for facet, known in self._known.items():
-            values = (
-                self._spellings(facet, self.included[facet]) if facet in self.included else known
-            )
+            included = self.included.get(facet)
+            values = known if included is None else self._spellings(facet, included)
             excluded = self._spellings(facet, self.excluded.get(facet, []))
             permitted[facet] = {value: known[value] for value in values if value not in excluded}
         return permitted
@@ -151,9 +150,7 @@ class Search:
 
     def _by_time(self, period: Period) -> QuerySet[Action]:
         driver, _ = self._driver
-        return Action.objects.filter(
-            *self._conditions(period, driver), *self._has_terms(self.terms)
-        )
+        return Action.objects.filter(*self._conditions(period, driver), *self._has_terms())
 
     def _by_text(self, period: Period, ids: IdRange) -> QuerySet[Action]:
         """The last to arrive come first."""
@@ -192,10 +189,9 @@ class Search:
             conditions.append(In(column("session", driver == _SESSION), [self.session]))
         return conditions
 
-    @staticmethod
-    def _has_terms(terms: list[str]) -> list[Exists]:
-        has_all = [_has(term, F("text"), OuterRef("reference")) for term in terms]
-        return [Exists(Words.objects.filter(*has_all, pk=OuterRef("id")))] if terms else []
+    def _has_terms(self) -> list[Exists]:
+        has_all = [_has(term, F("text"), OuterRef("reference")) for term in self.terms]
+        return [Exists(Words.objects.filter(*has_all, pk=OuterRef("id")))] if has_all else []
 
 
 def older_than(position: Position) -> Q:

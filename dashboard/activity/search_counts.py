@@ -65,9 +65,8 @@ class SearchCounts:
         if facet == "verdict" and self.tallied_by is not None:
             [found] = self.over_time(period)
         elif self.tallied_by == ALL and (facet in GRAINS or period == Period()):
-            found = Counter(
-                {value: self._total(own) for value, own in counts.by_value(facet, period).items()}
-            )
+            tallies = counts.by_value(facet, period)
+            found = Counter({value: self._total(tally) for value, tally in tallies.items()})
         else:
             period, actions = self._readable
             values = actions.annotate(value=Unindexed(FACETS[facet].column)).values_list("value")
@@ -111,12 +110,8 @@ class SearchCounts:
 def _read(actions: QuerySet[Action], edges: Sequence[int]) -> Iterator[tuple[int, str, int]]:
     """Count in groups that no edge cuts. Yield a time in each group, its verdict and its size."""
     time, (start, end) = Unindexed("happened_at"), Period(edges[0], edges[-1]).moments
-    groups = (
-        actions.filter(GreaterThanOrEqual(time, start), LessThan(time, end))
-        .annotate(
-            bucket=counts.bucket(EpochSeconds("happened_at"), edges), own=Unindexed("verdict")
-        )
-        .values_list("bucket", "own")
-    )
+    within = actions.filter(GreaterThanOrEqual(time, start), LessThan(time, end))
+    bucket = counts.bucket(EpochSeconds("happened_at"), edges)
+    groups = within.annotate(bucket=bucket, own=Unindexed("verdict")).values_list("bucket", "own")
     for _, verdict, first, count in groups.annotate(first=Min("happened_at"), count=Count("*")):
         yield int(first.timestamp()), verdict, count

@@ -51,9 +51,8 @@ def update(
 def _by_session(actions: Iterable[Action]) -> dict[str, Counter[Counted]]:
     counted: dict[str, Counter[Counted]] = defaultdict(Counter)
     for each in actions:
-        counted[each.session][
-            Counted(each.happened_at, each.kind, each.verdict, each.outcome, tuple(each.files))
-        ] += 1
+        row = Counted(each.happened_at, each.kind, each.verdict, each.outcome, tuple(each.files))
+        counted[each.session][row] += 1
     return counted
 
 

@@ -146,8 +146,11 @@ class Summary:
 
     @property
     def lanes(self) -> list[Lane]:
-        lanes = self.timeline.lanes
-        return lanes[:1] if self.facet == "rule" else lanes  # A rule's page has no allowed lane.
+        """Allowed calls far outnumber the rest, so they have a scale of their own."""
+        matched = self.timeline.lane("Blocked, asked and flagged", RULE_VERDICTS)
+        if self.facet == "rule":
+            return [matched]
+        return [matched, self.timeline.lane("Allowed", ("allowed",))]
 
     @property
     def wider(self) -> str:

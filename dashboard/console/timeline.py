@@ -1,10 +1,9 @@
 """Counts over time, laid out as bars."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import cached_property
 from itertools import pairwise
 from math import ceil, log10
+from typing import NamedTuple
 
 from dashboard.activity.counts import Counts, Period
 from dashboard.activity.models import Verdict
@@ -29,14 +28,12 @@ def period_parameters(period: Period, zone: str) -> dict[str, str]:
     return closed | {"zone": zone} if closed else {}
 
 
-@dataclass(frozen=True)
-class Bar:
+class Bar(NamedTuple):
     period: Period
     counts: Counts  # By verdict.
 
 
-@dataclass(frozen=True)
-class Lane:
+class Lane(NamedTuple):
     """Each verdict's bars as one SVG path, in a box one unit wide for each bar and 100 high."""
 
     name: str
@@ -44,25 +41,16 @@ class Lane:
     paths: dict[str, str]
 
 
-@dataclass(frozen=True)
-class Timeline:
+class Timeline(NamedTuple):
     bars: list[Bar]
     step: int  # The usual length of a bar.
-
-    @cached_property
-    def lanes(self) -> list[Lane]:
-        """Allowed calls outnumber the rest so far that they need a scale of their own."""
-        return [
-            self._lane("Blocked, asked and flagged", RULE_VERDICTS),
-            self._lane("Allowed", ("allowed",)),
-        ]
 
     @property
     def data(self) -> list[list[int]]:
         """For the page's script: each bar's ends, and its counts."""
         return [[*bar.period, *(bar.counts[name] for name in Verdict.values)] for bar in self.bars]
 
-    def _lane(self, name: str, verdicts: tuple[str, ...]) -> Lane:
+    def lane(self, name: str, verdicts: tuple[str, ...]) -> Lane:
         top = _round_up(max((sum(bar.counts[v] for v in verdicts) for bar in self.bars), default=0))
         paths = dict.fromkeys(verdicts, "")
         for index, bar in enumerate(self.bars):

@@ -32,6 +32,8 @@ class Description:
         self.entry, self.body = entry, entry.read_body()
         self._wording = WORDINGS.get(entry.kind, UNKNOWN)
         self._facts = _facts_of(entry.kind, self.body)
+        # A creation has no values before it, and a removal has none after it.
+        self._before, self._after = self._side("before"), self._side("after")
         sentence = self._wording.sentence
         template = sentence if isinstance(sentence, str) else sentence(self.body)
         self._in_sentence = {
@@ -45,9 +47,8 @@ class Description:
         facts, is_policy = self._other_facts(), self.entry.kind.startswith("policy.")
         settings = {name: facts.pop(name) for name in SETTINGS if is_policy and name in facts}
         yield from (Detail(*field) for field in fields.fields_of(facts))
-        rules = [
-            (mapping(c, "before"), mapping(c, "after")) for c in mappings(self.body, "changes")
-        ]
+        changes = mappings(self.body, "changes")
+        rules = [(mapping(each, "before"), mapping(each, "after")) for each in changes]
         # A rule that is added or deleted takes many lines, so those come last.
         for before, after in sorted(rules, key=lambda sides: not all(sides)):
             yield from _one_of_several_rules(before, after)
@@ -71,7 +72,7 @@ class Description:
         return as_text(fields.value_of(name, value))
 
     def _differences(self) -> Iterator[Detail]:
-        before, after = self._before_and_after()
+        before, after = self._before, self._after
         if self.entry.kind.startswith("rule."):
             yield from _compared(_rule_fields, before or None, after or None)
         elif self.entry.kind.startswith(("draft.", "policy.")):
@@ -82,25 +83,19 @@ class Description:
             only_side = self._without_repeats(after or before or {})
             yield from (Detail(*field) for field in fields.fields_of(only_side))
 
-    def _before_and_after(self) -> tuple[Json | None, Json | None]:
-        """The values before and after. A creation has only the second, and a removal the first."""
-
-        def side(name: str) -> Json | None:
-            value = self.body.get(name)
-            if value is None or isinstance(value, dict):
-                return value
-            return {self._wording.field: value} if self._wording.field else None
-
-        return side("before"), side("after")
+    def _side(self, name: str) -> Json | None:
+        value = self.body.get(name)
+        if value is None or isinstance(value, dict):
+            return value
+        return {self._wording.field: value} if self._wording.field else None
 
     def _other_facts(self) -> Json:
-        before, after = self._before_and_after()
+        before, after = self._before, self._after
         known = {*_NOT_FACTS, *self._wording.omitted, *(before or ()), *(after or ())}
         if before and after:  # What did not change is not repeated.
             known |= mapping(self.body, "destination").keys()
-        return self._without_repeats(
-            {name: each for name, each in self._facts.items() if name not in known}
-        )
+        others = {name: each for name, each in self._facts.items() if name not in known}
+        return self._without_repeats(others)
 
     def _without_repeats(self, facts: Json) -> Json:
         """Leave out what the sentence already says, and a name that another fact repeats."""

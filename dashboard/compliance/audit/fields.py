@@ -135,8 +135,9 @@ def changed_fields(before: Iterable[Field], after: Iterable[Field]) -> Iterator[
         if len(was) == len(now) == 1 and was != now:
             yield Detail(label, now[0], "changed", was[0])
         else:
-            yield from (Detail(label, each, "removed") for each in _missing_from(was, now))
-            yield from (Detail(label, each, "added") for each in _missing_from(now, was))
+            kept = set(was) & set(now)
+            yield from (Detail(label, each, "removed") for each in was if each not in kept)
+            yield from (Detail(label, each, "added") for each in now if each not in kept)
 
 
 def _by_label(fields: Iterable[Field]) -> defaultdict[str, list[Value]]:
@@ -144,8 +145,3 @@ def _by_label(fields: Iterable[Field]) -> defaultdict[str, list[Value]]:
     for label, value in fields:
         values[label].append(value)
     return values
-
-
-def _missing_from(values: list[Value], others: list[Value]) -> list[Value]:
-    present = set(others)
-    return [each for each in values if each not in present]

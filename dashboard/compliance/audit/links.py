@@ -5,7 +5,6 @@ from typing import Any
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from collector.model import Json
 from dashboard.accounts.models import User
 from dashboard.activity.models import Action
 from dashboard.alerts.models import Alert, Destination
@@ -58,23 +57,18 @@ def link_for(description: Description, user: User) -> str:
             return reverse("forwarding")
         case [subject, _] if subject in _LISTS:
             return reverse(_LISTS[subject])
-        case [subject, _] if user.is_admin:
-            return _for_admins(subject, body)
-    return ""
-
-
-def _for_admins(subject: str, body: Json) -> str:
-    match subject:
-        case "user":
+        case _ if not user.is_admin:  # The other pages are for admins.
+            pass
+        case ["user", _]:
             return _page("user", User.objects.filter(username=text(body, "user")))
-        case "invitation":
+        case ["invitation", _]:
             return reverse("invitations")
-        case "erasure":
+        case ["erasure", _]:
             return _page("erasure", Erasure.objects.filter(pk=body.get("erasure", 0)))
-        case "destination":
+        case ["destination", _]:
             name = text(mapping(body, "destination"), "name")
             return _page("destination", _by_id(Destination.objects.all(), body.get("id"), name))
-        case "forwarder":
+        case ["forwarder", _]:
             name = text(body, "name")
             return _page("forwarder", _by_id(Forwarder.objects.all(), body.get("forwarder"), name))
     return ""

@@ -1,7 +1,5 @@
 import json
-from datetime import datetime
 from itertools import islice
-from typing import NamedTuple
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -13,7 +11,6 @@ from dashboard.accounts.zones import zone_of
 from dashboard.activity.following import derive_changes
 from dashboard.activity.models import Change
 from dashboard.compliance.audit.descriptions import Description
-from dashboard.compliance.audit.fields import Detail
 from dashboard.compliance.audit.forms import LogForm
 from dashboard.compliance.audit.links import link_for
 from dashboard.trail.models import Head, moment_of
@@ -22,13 +19,14 @@ PAGE_SIZE = 50
 DETAILS_IN_A_ROW = 8
 
 
-class Row(NamedTuple):
-    change: Change
-    time: datetime
-    sentence: str
-    link: str
-    details: list[Detail]
-    has_more: bool
+class Row:
+    def __init__(self, change: Change, user: User, most_details: int | None = None) -> None:
+        description = Description(change.entry)
+        self.change, self.time = change, moment_of(change.at)
+        self.sentence, self.link = description.sentence, link_for(description, user)
+        details = description.details()
+        self.details = list(islice(details, most_details))
+        self.has_more = next(details, None) is not None
 
 
 def audit_log(request: Request) -> HttpResponse:
@@ -40,7 +38,7 @@ def audit_log(request: Request) -> HttpResponse:
     found = list(islice(form.changes(), PAGE_SIZE + 1))
     context = {
         "form": form,
-        "rows": [_row(each, request.user, DETAILS_IN_A_ROW) for each in found[:PAGE_SIZE]],
+        "rows": [Row(each, request.user, DETAILS_IN_A_ROW) for each in found[:PAGE_SIZE]],
         "older": found[PAGE_SIZE - 1].place if len(found) > PAGE_SIZE else None,
         "pruned_until": Head.objects.get().pruned_until(1000 * form.period.start),
     }
@@ -53,20 +51,7 @@ def _entry(request: Request, place: int) -> HttpResponse:
         return render(request, "compliance/log_entry.html", {"place": place}, status=404)
     context = {
         "place": place,
-        "row": _row(change, request.user),
+        "row": Row(change, request.user),
         "recorded": json.dumps(change.entry.read_body(), indent=2, ensure_ascii=False),
     }
     return render(request, "compliance/log_entry.html", context)
-
-
-def _row(change: Change, user: User, most: int | None = None) -> Row:
-    description = Description(change.entry)
-    details = description.details()
-    return Row(
-        change,
-        moment_of(change.at),
-        description.sentence,
-        link_for(description, user),
-        details=list(islice(details, most)),
-        has_more=next(details, None) is not None,
-    )

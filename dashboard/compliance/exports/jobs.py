@@ -92,11 +92,10 @@ def run() -> None:
                 raise OSError(0, f"it was interrupted {MOST_ATTEMPTS} times")
             with suppress(_Cancelled):
                 _write(export, row)
-        except (OSError, Forked) as error:
-            cause = (
-                f"It was not written: {error.strerror}." if isinstance(error, OSError) else error
-            )
-            row.update(state=State.FAILED, error=str(cause))
+        except OSError as error:
+            row.update(state=State.FAILED, error=f"It was not written: {error.strerror}.")
+        except Forked as error:
+            row.update(state=State.FAILED, error=str(error))
         if not Export.objects.filter(pk=export.pk, state=State.READY).exists():
             shutil.rmtree(export.folder, ignore_errors=True)
 

@@ -94,13 +94,8 @@ class Selection:
             self.progress(stretch.stop - first, end - first)
 
     def later_copies(self) -> Iterator[list[int]]:
-        return batches(
-            sorted(
-                seq
-                for seq, original in self.copies.originals.items()
-                if seq >= self.end and self.is_in_period(original.at)
-            )
-        )
+        copies = (seq for seq, each in self.copies.originals.items() if self.is_in_period(each.at))
+        return batches(sorted(seq for seq in copies if seq >= self.end))
 
     def matching(self, seqs: Collection[int]) -> Collection[int]:
         """A filter selects actions, with all of their entries. No filter selects all."""

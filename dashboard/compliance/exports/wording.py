@@ -35,9 +35,8 @@ def _filter_in_words(name: str, values: str | Iterable[str]) -> str:
     listed = values if isinstance(values, str) else " or ".join(values)
     if name == "q":
         return f"Search for “{listed}”"
-    return (
-        f"{_LABELS[name.removeprefix(NOT)]} {'is not' if name.startswith(NOT) else 'is'} {listed}"
-    )
+    verb = "is not" if name.startswith(NOT) else "is"
+    return f"{_LABELS[name.removeprefix(NOT)]} {verb} {listed}"
 
 
 def _short_time(moment: datetime) -> str:

@@ -1,7 +1,7 @@
 """The feed's filter controls: a chip for each value in use, and a menu of values for each facet."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.utils.http import urlencode
@@ -58,12 +58,8 @@ def chips(form: FilterForm) -> list[Chip]:
 
 def menu(form: FilterForm, facet: str, typed: str) -> Menu:
     """The commonest values that have `typed` in them, counted under all the other filters."""
-    search = form.search
-    others = replace(
-        search,
-        included={name: values for name, values in search.included.items() if name != facet},
-        excluded={name: values for name, values in search.excluded.items() if name != facet},
-    )
+    filters = without_facet(form.chosen, facet)
+    others = FilterForm(filters).search
     found, is_exact = SearchCounts(others).by_value(facet) if form.is_valid() else (Counter(), True)
     part = typed.strip().casefold()
     known = counts.known_values(facet) if part or not is_exact else found
@@ -71,7 +67,6 @@ def menu(form: FilterForm, facet: str, typed: str) -> Menu:
         filter(None, known), key=lambda each: (-found[each], -known[each], each)
     )
     fitting = [value for value in values if part in value.casefold()]
-    filters = without_facet(form.chosen, facet)
 
     def query(name: str, value: str) -> str:
         return urlencode(filters | {name: value}, doseq=True)

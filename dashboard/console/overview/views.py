@@ -30,12 +30,9 @@ MOST_LISTED = 10
 def index(request: Request) -> HttpResponse:
     activity = Summary(PeriodForm(request.GET, zone=zone_of(request)))
     rules = rankings.of_facet("rule", activity.period)
-    severities = dict(unresolved().order_by().values_list("severity").annotate(Count("id")))
-    gravest = (
-        unresolved().filter(severity=each)[:MOST_ALERTS]
-        for each in Severity.values
-        if each in severities
-    )
+    found = dict(unresolved().order_by().values_list("severity").annotate(Count("id")))
+    severities = [(each, found[each]) for each in Severity.values if each in found]
+    gravest = (unresolved().filter(severity=each)[:MOST_ALERTS] for each, _ in severities)
     return _page(
         request,
         "index",
@@ -45,7 +42,7 @@ def index(request: Request) -> HttpResponse:
         people=rankings.top(rankings.of_facet("person", activity.period)),
         projects=rankings.top(rankings.of_facet("project", activity.period)),
         servers=rankings.top(rankings.of_facet("server", activity.period)),
-        severities=[(each, severities[each]) for each in Severity.values if each in severities],
+        severities=severities,
         alerts=list(islice(chain.from_iterable(gravest), MOST_ALERTS)),
         attention=needing_attention(),
         has_devices=Device.objects.exists,
@@ -55,9 +52,8 @@ def index(request: Request) -> HttpResponse:
 @logged
 def person(request: Request, email: str) -> HttpResponse:
     person = get_object_or_404(Person, email=storable(email).lower())
-    activity = Summary(
-        PeriodForm(request.GET, zone=zone_of(request)), "person", person.email, 7 * DAY
-    )
+    form = PeriodForm(request.GET, zone=zone_of(request))
+    activity = Summary(form, "person", person.email, 7 * DAY)
     matched = Search(
         period=activity.period, included={"person": [person.email], "verdict": [*RULE_VERDICTS]}
     )
@@ -77,10 +73,8 @@ def person(request: Request, email: str) -> HttpResponse:
 @in_viewers_zone
 def rule(request: Request, id: str) -> HttpResponse:
     """A rule that has been deleted keeps its page, for as long as the trail has its actions."""
-    rule = next(
-        (each for each in PublishedPolicy.objects.latest().read()["rules"] if each["id"] == id),
-        None,
-    )
+    published = PublishedPolicy.objects.latest().read()["rules"]
+    rule = next((each for each in published if each["id"] == id), None)
     is_in_draft = DraftRule.objects.filter(slug=storable(id)).exists()
     if not (rule or is_in_draft or id in counts.known_values("rule")):
         raise Http404

@@ -105,12 +105,10 @@ class Coverage:
                 f"No event was received for {at_least}{(until - since) // DAY} days. The device "
                 f"was off or offline, {_AGENTS} was not used, or the hooks did not run."
             )
-            self._gap(
-                id, {"from": stamp(since), "to": stamp(until), "kind": "silence", "cause": cause}
-            )
+            row = {"from": stamp(since), "to": stamp(until), "kind": "silence", "cause": cause}
+            self._gap(id, row)
 
     def _gap(self, id: str, row: Row) -> None:
         self.gaps[id] += 1
-        self.add_gap(
-            {"device": self.devices[id].name, "person": self.devices[id].person.email, **row}
-        )
+        device = self.devices[id]
+        self.add_gap({"device": device.name, "person": device.person.email, **row})

@@ -49,11 +49,8 @@ def _as_in_headers(facet: str, values: Sequence[str]) -> list[str]:
     spellings = Search(included={facet: list(values)}).permitted[facet]
     loose = {value.casefold() for value in values if value not in spellings}
     if facet in ("person", "device"):
-        named = (
-            Person.objects.values_list("id", "email")
-            if facet == "person"
-            else Device.objects.values_list("id", "name")
-        )
+        people = Person.objects.values_list("id", "email")
+        named = people if facet == "person" else Device.objects.values_list("id", "name")
         return sorted(id.hex for id, name in named if name in spellings or name.casefold() in loose)
     return sorted({*spellings, *loose, *values})
 
@@ -70,8 +67,7 @@ class Disclosure:
         )
         self._outside = outside | set(published.values_list("entry_id", flat=True))
         on_people = {k: v for k, v in selection.filters.items() if k in _ON_PEOPLE}
-        whose = selector_of(on_people) or {}
-        self._whose = pack.Selector(**whose)
+        self._whose = pack.Selector(**selector_of(on_people) or {})
         self.is_about_some_people = bool(on_people)
 
     def concerns(self, subject: str, device: str) -> bool:

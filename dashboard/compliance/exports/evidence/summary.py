@@ -99,14 +99,11 @@ class Summary:
     def _is_lost(self, item: PackEntry) -> bool:
         """If the filter needs more than a header, any erased entry might have matched it."""
         entry, header, is_whole = item
-        if entry.erased_by is None or self._is_superseded(item):
+        if entry.erased_by is None or entry.seq in self.selection.copies.superseded:
             return False
         if self.disclosure.selector:
             return is_whole
         return self.disclosure.concerns(header["subject"], header["device"])
-
-    def _is_superseded(self, item: PackEntry) -> bool:
-        return item.entry.seq in self.selection.copies.superseded
 
     def _read(self, item: PackEntry) -> None:
         """A masked copy stands in for its erased original, in the original's period."""
@@ -114,7 +111,7 @@ class Summary:
         if not is_whole:
             return
         self.written["whole" if entry.erased_by is None else "erased"] += 1
-        if self._is_superseded(item):
+        if entry.seq in self.selection.copies.superseded:
             return
         logged_at = self.selection.copies.first_logged(entry)
         if self.selection.is_in_period(logged_at):

@@ -1,7 +1,5 @@
 import json
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime
 from operator import attrgetter
 
 from django.core.exceptions import BadRequest
@@ -38,23 +36,14 @@ FILES_PER_PAGE = 50
 ALERTS_PER_PAGE = 10
 
 
-@dataclass(frozen=True)
 class StoredEvent:
-    entry: Entry
-    event: Event
-
-    @property
-    def first_seq(self) -> int:
-        """The number of the original, if this is the masked copy that an erasure made of it."""
-        return int(mapping(self.event.body, "restates").get("seq", self.entry.seq))
-
-    @property
-    def first_logged_at(self) -> datetime:
-        return self.event.received_at(self.entry.at)
-
-    @property
-    def as_json(self) -> str:
-        return json.dumps(self.event.body, indent=2, ensure_ascii=False)
+    def __init__(self, entry: Entry) -> None:
+        body = entry.read_body()
+        self.entry, self.event = entry, Event(body)
+        # These are the original's, if this is the masked copy that an erasure made of it.
+        self.first_seq = int(mapping(body, "restates").get("seq", entry.seq))
+        self.first_logged_at = self.event.received_at(entry.at)
+        self.as_json = json.dumps(body, indent=2, ensure_ascii=False)
 
 
 @logged
@@ -74,7 +63,7 @@ def action(request: Request, key: str) -> HttpResponse:
     entry = entries.filter(main)[0]
     event = Event(entry.read_body())
     judged = event if action.judged_seq else NO_EVENT
-    stored = (StoredEvent(each, Event(each.read_body())) for each in events.page)
+    effects = effects_in_words(judged.stored_effects)
     policies = PublishedPolicy.objects.defer("document")
     context = {
         "action": action,
@@ -88,15 +77,13 @@ def action(request: Request, key: str) -> HttpResponse:
         "policy": policies.filter(pk=judged.policy_version or 0).first(),
         "reports": reports,
         "reported": [Event(each.read_body()) for each in reports.page],
-        "effects": Pager(
-            request, "effects", effects_in_words(judged.stored_effects), EFFECTS_PER_PAGE
-        ),
+        "effects": Pager(request, "effects", effects, EFFECTS_PER_PAGE),
         "following": following,
         "alerts": alerts,
         "grant": action.exception and ExceptionRequest.objects.filter(pk=action.exception).first(),
         "asked": action.reference and ExceptionRequest.objects.filter(action=action.key).first(),
         "events": events,
-        "stored": sorted(stored, key=attrgetter("first_seq")),
+        "stored": sorted(map(StoredEvent, events.page), key=attrgetter("first_seq")),
     }
     return render_live(request, "feed/detail.html#panel", context)
 
