@@ -30,7 +30,7 @@ def mark_arguments(flow: Flow, name: str, words: list[Word], output: Use) -> Use
     if name in programs.INTERPRETERS or name in programs.POWERSHELLS:
         return _interpreter(flow, name, words)
     if name in programs.CMDLETS:
-        return _cmdlet(flow, name, words)
+        return _cmdlet(flow, words)
     texts = [word.text for word in words]
     if programs.writes_input(name, texts):
         return _writer(flow, name, words, output)
@@ -113,7 +113,7 @@ def _writer(flow: Flow, name: str, words: list[Word], output: Use) -> Use:
     return used if name in ("tee", "dd") else used | Use.FILE
 
 
-def _cmdlet(flow: Flow, name: str, words: list[Word]) -> Use:
+def _cmdlet(flow: Flow, words: list[Word]) -> Use:
     """A cmdlet's first operand is the path and the rest are text, unless options name them."""
     has_path = any(word.text.lower().endswith("path") and word.text[0] == "-" for word in words)
     option = ""

@@ -181,20 +181,16 @@ class Flow:
             if word not in done:
                 self.mark(word, Use.OTHER)
         if not at and (function := self.functions.get(texts[0])):
-            used = function.stdin
+            used, parameters = function.stdin, function.parameters
             for number, word in enumerate(words[1:], start=1):
                 if word not in done:
-                    uses = (
-                        function.parameters.get(each, Use.NONE) for each in (str(number), *"@*")
-                    )
+                    uses = (parameters.get(each, Use.NONE) for each in (str(number), "@", "*"))
                     self.mark(word, union(uses) or Use.OTHER)
         else:
             used = mark_arguments(self, name, arguments, output)
 
-        if named.stdin[0]:
-            secret = Use.LOGINS if named.stdin[0] == "logins" else Use[named.stdin[1].upper()]
-            # A program such as `su` reads a password first, and then commands.
-            used = used | Use.FIRST_LINE if name == "su" else secret
+        if named.stdin:  # A program such as `su` reads a password first, and then commands.
+            used = used | Use.FIRST_LINE if name == "su" else named.stdin
         if _is_sudo_with_password(texts[: at + 1] if name != "sudo" else texts):
             used |= Use.FIRST_LINE
         return used
@@ -205,15 +201,16 @@ class Flow:
             word = words[value.position]
             is_plain = _PLAIN.fullmatch(word.text, value.start)
             if word not in done and not (is_plain and (value.is_mixed or self._is_prose)):
-                self.mark(word, Use[value.kind.upper()], value.start)
+                self.mark(word, value.use, value.start)
                 done.add(word)
         for before, word in pairwise([Word(), *words]):
             if word not in done and (span := quoted_secret(words[0].text, before.text, word)):
                 self.mark(word, Use.PASSWORD, span[0])
                 done.add(word)
-        for word in (words[position] for position in named.files):
+        files = [words[position] for position in named.files]
+        for word in files:
             self._files[_base_name(word.text)] |= Use.PASSWORD
-        for word in words if named.stdin[0] else (words[position] for position in named.files):
+        for word in words if named.stdin else files:
             if word.is_process and word not in done:  # As in `--data-file=<(echo secret)`.
                 self.mark(word, Use.SECRET, len(word.text))
                 done.add(word)
@@ -247,11 +244,11 @@ class Flow:
         if Use.FIRST_LINE in use and (line := text.partition("\n")[0]):
             spans = [(0, len(line), "password"), *spans]
 
-        parts = [
-            (part, kind) for a, b, kind in spans for part in word.literals(start + a, start + b)
-        ]
-        self.words.append(MarkedText(word.text, [(*part.in_word, kind) for part, kind in parts]))
-        self._spans += [(*part.in_script, kind) for part, kind in parts]
+        self.words.append(marked := MarkedText(word.text, []))
+        for first, last, kind in spans:
+            for in_word, in_script in word.literals(start + first, start + last):
+                marked.spans.append((*in_word, kind))
+                self._spans.append((*in_script, kind))
         if Use.SHELL not in use or text.lstrip("$").strip("{}") in word.variables[:1]:
             for name in word.variables:  # Those in a nested script were handled there.
                 self.variables[name] |= use

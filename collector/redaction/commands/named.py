@@ -5,23 +5,18 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from collector.redaction.commands.secret_arguments import (
-    PASSWORDS,
-    SECRET_STORES,
-    SETTINGS,
-    Input,
-    Row,
-)
+from collector.redaction.commands.secret_arguments import PASSWORDS, SECRET_STORES, SETTINGS, Row
 from collector.redaction.commands.syntax import Word
+from collector.redaction.commands.uses import Use
 from collector.redaction.secrets import Span, find_secrets
 
 MOST_PROGRAMS = 6  # In one command. Each costs a pass over its arguments.
 
-_ROWS: dict[str, list[tuple[Row, str]]] = {}
-for _kind, _rows in (("secret", (*SECRET_STORES, *SETTINGS)), ("password", PASSWORDS)):
+_ROWS: dict[str, list[tuple[Row, Use]]] = {}
+for _use, _rows in ((Use.SECRET, (*SECRET_STORES, *SETTINGS)), (Use.PASSWORD, PASSWORDS)):
     for _row in _rows:
         for _program in _row.programs.split():
-            _ROWS.setdefault(_program, []).append((_row, _kind))
+            _ROWS.setdefault(_program, []).append((_row, _use))
 
 _NAME = r"(?:pass(?:word|wd|phrase)?|token|secret|(?:api|access|secret|private|auth)[_-]?key)"
 _READS_INPUT = re.compile(
@@ -43,14 +38,14 @@ class Value(NamedTuple):
 
     position: int
     start: int
-    kind: str
+    use: Use
     is_mixed: bool = False
 
 
 class NamedSecrets(NamedTuple):
     values: list[Value]
     files: list[int]  # The arguments that name a file with a secret in it.
-    stdin: tuple[Input, str]  # With the kind of secret.
+    stdin: Use  # The kind of secret that its input is, if any.
 
 
 def program_name(word: str) -> str:
@@ -68,20 +63,19 @@ def named_secrets(words: list[str]) -> NamedSecrets:
         for at, word in enumerate(words)
         if (name := program_name(word)) in _ROWS and not (at and words[at - 1] in _NAMES_SOMETHING)
     )
-    found: tuple[Input, str] = ("", "")
+    stdin = Use.NONE
     for at, name in [(0, "*"), *islice(programs, MOST_PROGRAMS)]:
         arguments = words[at + 1 :]
         given = _positions(arguments)
-        for row, kind in _ROWS[name]:
+        for row, use in _ROWS[name]:
             if (subcommand := _subcommand_end(row, given)) is not None:
                 values += (
-                    Value(at + 1 + position, start, kind, row.is_mixed)
+                    Value(at + 1 + position, start, use, row.is_mixed)
                     for position, start in _secrets(row, arguments, subcommand)
                 )
-                if row.stdin and (
-                    at == 0 or row.when or "/" not in words[at] or "bin/" in words[at]
-                ):
-                    found = (row.stdin, kind)
+                is_program = at == 0 or "/" not in words[at] or "bin/" in words[at]
+                if row.stdin and (is_program or row.when):
+                    stdin = Use.LOGINS if row.stdin == "logins" else use
     files = [at for at in range(1, len(words)) if _NAMES_FILE.fullmatch(words[at - 1])]
     joined = (word.partition("=") for word in words if word.endswith(_STANDARD_INPUT))
     if (
@@ -89,8 +83,8 @@ def named_secrets(words: list[str]) -> NamedSecrets:
         or any(words[at] in _STANDARD_INPUT for at in files)
         or any(equals and _NAMES_FILE.fullmatch(name) for name, equals, _ in joined)
     ):
-        found = ("whole", "password")
-    return NamedSecrets([*values, *_settings(words)], files, found)
+        stdin = Use.PASSWORD
+    return NamedSecrets([*values, *_settings(words)], files, stdin)
 
 
 def quoted_secret(program: str, before: str, word: Word) -> Span | None:
@@ -184,5 +178,5 @@ def _settings(words: list[str]) -> Iterator[Value]:
     for at, (name, value) in enumerate(pairwise(words), start=1):
         is_secret = is_setting and name not in ("secret", "token") and _SETTING.fullmatch(name)
         if is_secret and not value.startswith("-"):
-            yield Value(at, 0, "secret", is_mixed=True)
+            yield Value(at, 0, Use.SECRET, is_mixed=True)
         is_setting |= name in _SETS

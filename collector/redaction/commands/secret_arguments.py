@@ -2,8 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-Input = Literal["", "whole", "logins"]
-
 
 class Row(NamedTuple):
     """One use of some programs. Each text is a list of words, and `a|b` means either."""
@@ -16,7 +14,8 @@ class Row(NamedTuple):
     operands: int | None = None  # How many operands, after the subcommand, come before the secrets.
     valued: str = ""  # Other options that take a value, which is then no operand.
     pairs: bool = False  # Whether the value of each `NAME=VALUE` is a secret.
-    stdin: Input = ""  # Whether its input is a secret; with "logins", lines of `user:password`.
+    # Whether its input is a secret; with "logins", lines of `user:password`.
+    stdin: Literal["", "whole", "logins"] = ""
     is_mixed: bool = False  # Whether it also holds plain settings, such as `production` or `8080`.
 
 

@@ -19,13 +19,6 @@ class Piece(NamedTuple):
     is_literal: bool = True
 
 
-class Literal(NamedTuple):
-    """Where a literal part of a word starts and ends."""
-
-    in_word: tuple[int, int]
-    in_script: tuple[int, int]
-
-
 @dataclass(eq=False)
 class Word:
     pieces: list[Piece] = field(default_factory=list)
@@ -44,20 +37,17 @@ class Word:
     def _offsets(self) -> list[int]:
         return [0, *accumulate(len(piece.text) for piece in self.pieces)]
 
-    def literals(self, start: int, end: int) -> Iterator[Literal]:
-        """The parts of `text[start:end]` that lie between its expansions."""
+    def literals(self, start: int, end: int) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+        """The bounds, in the word and in the script, of each literal part of `text[start:end]`."""
         first = bisect_right(self._offsets, start) - 1
         overlapping = range(first, min(bisect_left(self._offsets, end), len(self.pieces)))
         for is_literal, run in groupby(overlapping, lambda at: self.pieces[at].is_literal):
             if is_literal:
                 indexes = list(run)
+                head, tail = self.pieces[indexes[0]], self.pieces[indexes[-1]]
                 left, right = self._offsets[indexes[0]], self._offsets[indexes[-1] + 1]
                 before, after = max(start - left, 0), max(right - end, 0)
-                written = (
-                    self.pieces[indexes[0]].start + before,
-                    self.pieces[indexes[-1]].end - after,
-                )
-                yield Literal((left + before, right - after), written)
+                yield (left + before, right - after), (head.start + before, tail.end - after)
 
 
 @dataclass(eq=False)
