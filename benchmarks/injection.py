@@ -5,7 +5,7 @@ import json
 from collections import defaultdict
 from importlib.metadata import distributions
 
-from collector.tasks.injection.signs import signs_in
+from collector.tasks.injection import signs_in
 from tests.support.server import CHECKOUT
 
 

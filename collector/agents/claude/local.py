@@ -18,7 +18,6 @@ from collector.agents.claude import CONFIG_FOLDER, CONFIG_VARIABLE, OFF_SWITCHES
 from collector.agents.claude.settings import files, merging
 from collector.agents.claude.settings.compiler import compile_hooks
 from collector.agents.claude.settings.doctor import Doctor
-from collector.agents.claude.settings.scopes import SCOPES
 from collector.agents.installation import Installation, SettingsError
 from collector.messages import InventoryItem
 from collector.model import Json, Policy
@@ -68,7 +67,7 @@ def config_folder() -> Path:
 
 
 def settings_path(scope: str, folder: Path) -> Path:
-    return folder / ("settings.json" if scope == "user" else SCOPES[scope].file)
+    return folder / ("settings.json" if scope == "user" else files.SCOPES[scope].file)
 
 
 def project_of(settings_file: Path) -> Path:

@@ -9,7 +9,7 @@ from collector.agents.claude.settings.compiler import (
     compile_shared,
     why_not_shared,
 )
-from collector.agents.claude.settings.files import parse, serialise
+from collector.agents.claude.settings.files import SCOPES, parse, serialise
 from collector.agents.claude.settings.merging import (
     holds_any_of,
     holds_ours,
@@ -17,4 +17,3 @@ from collector.agents.claude.settings.merging import (
     without_empty,
     without_ours,
 )
-from collector.agents.claude.settings.scopes import SCOPES

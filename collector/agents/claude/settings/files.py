@@ -1,4 +1,4 @@
-"""Read and write a person's settings.json, and tell when Claude Code would ignore it."""
+"""Claude Code's settings files: where they are, their format, and when it would ignore one."""
 
 import json
 import re
@@ -7,9 +7,36 @@ from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 from collector.agents.claude.rules.hook_rules import HOOKS
-from collector.agents.installation import SettingsError
+from collector.agents.installation import Scope, SettingsError
 from collector.model import Json
 from collector.policy.validators import describe_json_error
+
+SCOPES = {
+    "user": Scope(
+        "~/.claude/settings.json",
+        "Guards and records all of one developer's projects, and follows the policy by itself.",
+        "The developer can edit it, and a project can switch its hooks off with disableAllHooks.",
+    ),
+    "project": Scope(
+        ".claude/settings.json",
+        "Is committed, so it gives judgement rules, external hooks and deny entries to everyone "
+        "who clones the repository, enrolled or not.",
+        "It has no guard and records nothing. Anyone who can commit can change it, and it does "
+        "not follow the policy.",
+    ),
+    "local": Scope(
+        ".claude/settings.local.json",
+        "Guards and records one checkout, with the hooks that are limited to its repository, and "
+        "follows the policy by itself.",
+        "It covers no other folder, and the developer can edit it.",
+    ),
+    "managed": Scope(
+        "managed-settings.d/hookwatch.json",
+        "Belongs to root, so no user, project or local setting can switch its hooks off.",
+        "It does not hold under claude --bare, or where settings come from MDM or a server. It "
+        "names one user's hooks, and its own entries do not follow the policy.",
+    ),
+}
 
 # One invalid entry under these events makes the client ignore the whole file.
 STRICT_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")

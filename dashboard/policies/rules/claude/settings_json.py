@@ -6,7 +6,7 @@ from django import forms
 from django.http import HttpResponse
 
 from collector.agents.claude import settings
-from collector.agents.claude.settings.scopes import SCOPES
+from collector.agents.claude.settings.files import SCOPES
 from collector.agents.installation import Entries, Installation
 from collector.effects.disk.repository import plain_name
 from collector.model import Policy
