@@ -56,8 +56,6 @@ def effects(
 class Trace:
     """The state of following one call. `name` is its tool's, which starts each effect's source."""
 
-    __slots__ = ("effort", "findings", "name", "scope")
-
     def __init__(
         self, name: str, probe: Probe, folder: str, findings: Findings, effort: Effort
     ) -> None:

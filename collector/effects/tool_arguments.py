@@ -35,8 +35,6 @@ TARGETS = """database db dbname databasename host server connection connectionst
 class Arguments:
     """A tool's arguments, by their names in lower case and without their underscores."""
 
-    __slots__ = ("values",)
-
     def __init__(self, given: Json) -> None:
         groups = [value for name in GROUPS if isinstance(value := given.get(name), dict)]
         pairs = (pair for group in (*groups, given) for pair in group.items())

@@ -60,8 +60,6 @@ def decide(call: Call, index: Index, probe: Probe, state: str = "") -> Decision:
 class Evaluation:
     """One call, with what is needed to judge its effects."""
 
-    __slots__ = ("call", "index", "locator", "probe", "started", "state")
-
     def __init__(self, call: Call, index: Index, probe: Probe, state: str) -> None:
         self.call, self.index, self.probe, self.state = call, index, probe, state
         self.started = time.monotonic()

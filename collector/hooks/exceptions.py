@@ -76,7 +76,8 @@ def _excepted(
         matches.append(match)
     # Only a grant for this exact call can cover a part that no rule has seen.
     cause = decision.get("cause") or decision.get("partly")
-    if grant := next((each for each in grants if cause and _is_for_unchecked(each)), None):
+    for_unchecked = (each for each in grants if "call" in each and each.get("unchecked"))
+    if cause and (grant := next(for_unchecked, None)):
         matches.append(_UNCHECKED | {"exception": grant["id"]})
         cause, used[grant["id"]] = None, grant
     remaining = [match for match in matches if match["action"] != "allow"]
@@ -105,7 +106,3 @@ def _lifts(grant: Grant, match: Match, decision: Decision, project: str) -> bool
 
     touched = match.get("repositories", [])
     return bool(touched) and all(any(is_same(a, b) for b in granted) for a in touched)
-
-
-def _is_for_unchecked(grant: Grant) -> bool:
-    return "call" in grant and bool(grant.get("unchecked"))

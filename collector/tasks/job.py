@@ -22,8 +22,6 @@ class Skipped(Exception):
 class Results:
     """What all the tasks of one event have to say to the agent, and to the feed."""
 
-    __slots__ = ("context", "notices", "output", "refusal", "reports")
-
     def __init__(self) -> None:
         self.context: list[str] = []  # For the model.
         self.notices: list[str] = []  # For the developer.
@@ -34,8 +32,6 @@ class Results:
 
 class Job:
     """One rule's task, to be run for one call. `repository` has the names of the session's."""
-
-    __slots__ = ("agent", "call", "probe", "repository", "results", "rule", "state")
 
     def __init__(
         self,

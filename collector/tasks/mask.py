@@ -69,9 +69,8 @@ def _examine_failure(job: Job) -> None:
         return
     from collector.tasks import session_hold
 
-    job.call.update(
-        agents.payloads(job.call["agent"]).with_output(job.call, with_markers(text, spans))
-    )
+    payloads = agents.payloads(job.call["agent"])
+    job.call.update(payloads.with_output(job.call, with_markers(text, spans)))
     certain = [span for span in by_pattern if span[2] not in OFTEN_MADE_UP]
     certain += spans_of([secret for secret in known if not secret.name], text)
     found = _listed([kind for *_, kind in spans])

@@ -22,8 +22,6 @@ NOTE_VERSION = 1
 class Note:
     """Notes in the folder `turns` are removed after a day, and those in `tests` are kept."""
 
-    __slots__ = ("key", "path")
-
     def __init__(self, state: str, folder: str, *key: object) -> None:
         self.key = ascii((NOTE_VERSION, *key))
         self.path = f"{state}/{folder}/{crc32(self.key.encode()):08x}"

@@ -78,9 +78,10 @@ class HurriedDisk(TolerantDisk):
 class TolerantWalker(Walker):
     """A word or a command that cannot be followed counts as unknown, and the rest goes on."""
 
+    longest = MAX_COMMAND_LENGTH  # The size of the largest value that is worked out.
+
     def __init__(self, findings: Findings) -> None:
         super().__init__(findings)
-        self.longest = MAX_COMMAND_LENGTH  # The size of the largest value that is worked out.
         self.postponed: list[Callable[[], object]] = []
         self.seen: dict[Hashable, int] = {}
 
@@ -163,9 +164,7 @@ class TolerantWalker(Walker):
 class HurriedWalker(TolerantWalker):
     """For a call that ran out of time or memory. It samples globs and limits repeated work."""
 
-    def __init__(self, findings: Findings) -> None:
-        super().__init__(findings)
-        self.longest = LONGEST_PATH
+    longest = LONGEST_PATH
 
     def script(self, text: str, scope: Scope, stdin: Input) -> str:
         is_repeat = self._count((text, scope.folder, *scope.items("@"))) > MAX_REPEATS

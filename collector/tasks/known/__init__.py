@@ -3,18 +3,13 @@
 They are read afresh by each hook, and are only ever in its memory.
 """
 
-from __future__ import annotations
-
 import os
 
+from collector.effects.disk.probe import Probe
 from collector.tasks.known.assignments import assignments_in
 from collector.tasks.known.files import secret_files
 from collector.tasks.known.search import KnownSecret
 from collector.tasks.known.values import secrets_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collector.effects.disk.probe import Probe
 
 LARGEST_FILE = 256 * 1024
 TEMPLATES = (".env.example", ".env.sample", ".env.template", ".env.dist")

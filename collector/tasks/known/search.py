@@ -30,8 +30,6 @@ ESCAPES = (
 class KnownSecret:
     """If it has a `name`, it counts only where it follows that name."""
 
-    __slots__ = ("forms", "kind", "name", "value")
-
     def __init__(self, value: str, kind: str, name: str = "") -> None:
         self.value, self.kind, self.name = value, kind, name
         self.forms = set() if name else _forms(value)
