@@ -1,6 +1,7 @@
 """Check that what the pages show is what the entries say. Each step reads one snapshot."""
 
 from collections.abc import Callable
+from operator import attrgetter
 
 from dashboard.activity import actions, sessions, tallies
 from dashboard.activity.actions import COLUMNS
@@ -13,7 +14,7 @@ from dashboard.trail.reading import Stored
 
 ACTIONS_PER_STEP = 300
 ADVICE = "Run `hookwatch-server rebuild` to repair it."
-_CHANGE_COLUMNS = ("kind", "actor", "at", "place")
+_shown = attrgetter("kind", "actor", "at", "place")
 
 
 def check_links(entries: list[Stored]) -> None:
@@ -27,18 +28,14 @@ def check_links(entries: list[Stored]) -> None:
         if entry.kind in DEVICE_KINDS:
             is_right = all((entry.seq, key) in links for key in entry.read_header()["action"])
         else:
-            is_right = entry.seq in changes and _is_as_derived(changes[entry.seq])
+            row = changes.get(entry.seq)
+            is_right = row is not None and _shown(row) == _shown(actions.change_of(row.entry))
         if not is_right:
             raise Mismatch(
                 f"Entry {entry.seq} is intact, but is shown wrongly or not at all. {ADVICE}"
             )
     # A new version may word an entry differently, so this is corrected and not reported.
     search.refresh(changes.values())
-
-
-def _is_as_derived(change: Change) -> bool:
-    due = actions.change_of(change.entry)
-    return all(getattr(change, name) == getattr(due, name) for name in _CHANGE_COLUMNS)
 
 
 def check_actions(progress: Callable[[int], None]) -> None:

@@ -23,9 +23,7 @@ def check_entries(head: Head) -> Iterator[list[Stored]]:
         entries = reading.stored(reading.within(stretch))
         if missing := set(stretch) - {entry.seq for entry in entries}:
             raise Mismatch(f"Entry {min(missing)} is missing.")
-        erasures = Entry.objects.filter(
-            kind=pack.ERASED, seq__in={each.erased_by for each in entries}
-        )
+        erasures = Entry.objects.filter(kind=pack.ERASED, seq__in={e.erased_by for e in entries})
         named = {each.seq: _listed(each, "entries") for each in erasures}
         for entry in entries:
             if merkle.leaf_hash(entry.header) != tree.subtree(entry.seq):
@@ -33,11 +31,8 @@ def check_entries(head: Head) -> Iterator[list[Stored]]:
                     f"Entry {entry.seq} was changed: its header is not the one in the tree."
                 )
             header = Header.decode(entry.header)
-            if (entry.seq, entry.at, entry.kind) != (
-                header.seq,
-                header.at,
-                header.kind,
-            ) or entry.at < latest:
+            stated = header.seq, header.at, header.kind
+            if (entry.seq, entry.at, entry.kind) != stated or entry.at < latest:
                 raise Mismatch(f"Entry {entry.seq} was changed: its number, time or kind is wrong.")
             latest = entry.at
             if entry.erased_by is not None:
@@ -56,9 +51,8 @@ def _listed(entry: Entry, name: str) -> list[int]:
         value = entry.read_body()[name]
     except (ValueError, LookupError, TypeError):
         return []
-    return [
-        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, int)
-    ]
+    values = value if isinstance(value, list) else [value]
+    return [each for each in values if isinstance(each, int)]
 
 
 def _check_ends(head: Head, tree: Tree) -> None:
@@ -68,10 +62,8 @@ def _check_ends(head: Head, tree: Tree) -> None:
     if stray := Entry.objects.filter(seq__lt=head.first).order_by("seq").first():
         raise Mismatch(f"Entry {stray.seq} was added before the trail's start.")
     if head.first:
-        pruning = reading.of_kind(pack.PRUNED)
-        if (
-            below := max((n for each in pruning for n in _listed(each, "below")), default=0)
-        ) < head.first:
+        limits = (n for each in reading.of_kind(pack.PRUNED) for n in _listed(each, "below"))
+        if (below := max(limits, default=0)) < head.first:
             raise Mismatch(f"Entry {below} is missing, and no pruning accounts for it.")
         if merkle.leaf_hash(bytes(head.boundary)) != tree.subtree(head.first - 1):
             raise Mismatch(f"The header of entry {head.first - 1}, the last pruned, was changed.")
@@ -86,15 +78,12 @@ def check_tree(head: Head) -> None:
             frontier.add(tree.subtree(seq))
             if frontier.size in signed:
                 _check_checkpoint(signed[frontier.size], frontier, keys)
-    level, above = 0, head.size // merkle.TILE_WIDTH
-    while above:
-        for index in range(above):
-            leaves = merkle.TILE_WIDTH ** (level + 1)
-            if merkle.root(merkle.split_tile(tile(level, index))) != tree.subtree(
-                index * leaves, leaves
-            ):
-                raise Mismatch(f"The tree's hashes were changed, from entry {index * leaves} on.")
-        level, above = level + 1, above // merkle.TILE_WIDTH
+    level = 0
+    while (leaves := merkle.TILE_WIDTH ** (level + 1)) <= head.size:
+        for index, start in enumerate(range(0, head.size - leaves + 1, leaves)):
+            if merkle.root(merkle.split_tile(tile(level, index))) != tree.subtree(start, leaves):
+                raise Mismatch(f"The tree's hashes were changed, from entry {start} on.")
+        level += 1
     if beyond := Checkpoint.objects.filter(size__gt=Head.objects.values("size")[:1]).first():
         raise Mismatch(f"Entry {head.size} is missing: {beyond.size:,} entries were signed.")
 

@@ -22,10 +22,8 @@ CORRECTED = "clock.corrected"
 def bring_forward(by: timedelta, first_in_doubt: int) -> None:
     """The caller has locked the head."""
     now = timezone.now()
-    if (
-        reading.of_kind(CORRECTED).filter(seq__gte=first_in_doubt).exists()
-    ):  # Another worker was first.
-        return
+    if reading.of_kind(CORRECTED).filter(seq__gte=first_in_doubt).exists():
+        return  # Another worker was first.
     postdated = ExceptionRequest.objects.filter(changed_at__gt=now)
     postdated.update(until=F("until") - by, changed_at=now)
     Device.objects.filter(revoked_at=None).wake()  # Earlier grants had seemed to be over, too.

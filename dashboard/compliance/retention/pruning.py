@@ -83,9 +83,8 @@ def _first_held(first: int, end: int) -> int:
 def _prune_batch(below: int) -> bool:
     with log.writing() as head:  # A hold or a longer retention counts from the moment it is set.
         batch = reading.within(range(head.first, min(head.first + ENTRIES_PER_BATCH, below)))
-        if not (
-            entries := _unheld(reading.stored(batch.filter(at__lt=milliseconds_of(cut_off()))))
-        ):
+        overdue = reading.stored(batch.filter(at__lt=milliseconds_of(cut_off())))
+        if not (entries := _unheld(overdue)):
             return False
         _remove_masked_copies(entries, below)
         first = entries[-1].seq + 1
