@@ -33,7 +33,7 @@ COLUMNS = [field.attname for field in Action._meta.concrete_fields if field.name
 # What ingest parsed for its latest commits, by the stored bytes. It saves parsing them again.
 just_parsed: deque[dict[bytes, Event]] = deque(maxlen=4)
 
-_columns_of = attrgetter(*COLUMNS)
+_columns_of, _seq_of = attrgetter(*COLUMNS), attrgetter("seq")
 
 
 class Builder:
@@ -48,7 +48,7 @@ class Builder:
         self.skips = Skips()
 
     def read(self, entries: Iterable[Entry], parsed: Mapping[int, Event] = {}) -> None:
-        for entry in sorted(entries, key=attrgetter("seq")):
+        for entry in sorted(entries, key=_seq_of):
             if entry.kind == MARKED:
                 mark = text(entry.read_body(), "mark")
                 self.marks |= dict.fromkeys(entry.read_header().action, mark)
@@ -89,7 +89,7 @@ class RowsUpdate:
         self, seqs: Collection[int], entries: Iterable[Entry], changed_seq: int | None
     ) -> None:
         self.seqs, self.changed_seq = seqs, changed_seq
-        entries = [entry for entry in entries if entry.erased_by is None]
+        entries = sorted((each for each in entries if each.erased_by is None), key=_seq_of)
         events = [(entry, _event_of(entry)) for entry in entries if entry.kind in DEVICE_KINDS]
         self.audit_rows = [change_of(each) for each in entries if each.kind not in DEVICE_KINDS]
         self.other_seqs = set(seqs) - {entry.seq for entry, _ in events}
@@ -108,7 +108,6 @@ class RowsUpdate:
         earlier = [entry for entry in entries_of(stored.values()) if entry.seq not in seqs]
         built.read(earlier + entries, {entry.seq: event for entry, event in events})
         built.build(self.sessions)
-        self.skips = built.skips
 
         # A row that cannot be built stays as it is, unless it may quote an entry that is gone.
         self.removed_links = {link: pk for link, pk in old_links.items() if link not in links}
@@ -159,7 +158,7 @@ class RowsUpdate:
             self.counts.append(tallies.difference(before, after))
 
         def skip(key: str, error: Exception) -> None:
-            self.skips.add(Skip.COUNTS, self.built.seqs_of(key) or [max(self.seqs)], error)
+            self.built.skips.add(Skip.COUNTS, self.built.seqs_of(key) or [max(self.seqs)], error)
 
         self.counts: list[tallies.Difference] = []
         isolate(list(self.before | self.after), count, skip)
@@ -180,6 +179,7 @@ class RowsUpdate:
             tallies.add(difference)
         changed_seq = max(self.seqs) if self.changed_seq is None else self.changed_seq
         session_totals.update(self.sessions.sessions, before, after, changed_seq)
+        self.built.skips.save()
 
 
 def _delete(model: type[Model], pks: Collection[int]) -> None:

@@ -11,8 +11,7 @@ from dashboard.trail.models import DEVICE_KINDS, Entry, Skip
 
 
 def _prepare(stretch: range) -> Update:
-    update = RowsUpdate(stretch, reading.within(stretch).order_by("seq"), stretch[-1])
-    return Update(update.save, update.skips)
+    return Update(RowsUpdate(stretch, reading.within(stretch), stretch[-1]).save)
 
 
 ROWS = Follower(Skip.ROWS, _prepare)
@@ -25,8 +24,8 @@ def derive_now(seqs: Sequence[int], *, is_rebuild: bool = False) -> None:
     """
 
     def prepare(some: Sequence[int]) -> Update:
-        update = RowsUpdate(some, _entries(some), None if is_rebuild else ROWS.position())
-        return Update(update.save, update.skips)
+        entries = Entry.objects.filter(seq__in=some)
+        return Update(RowsUpdate(some, entries, None if is_rebuild else ROWS.position()).save)
 
     followers.isolate(seqs, lambda some: ROWS.apply_now(lambda: prepare(some)), lambda *_: None)
 
@@ -45,16 +44,14 @@ def forget(seqs: Collection[int], replacements: Collection[int] = ()) -> list[st
     `replacements` are derived in the same step, so an action that they restate keeps its row.
     """
     with followers.excluded():
+        entries = Entry.objects.filter(seq__in=replacements)
         try:
-            update = RowsUpdate({*seqs, *replacements}, _entries(replacements), ROWS.position())
+            update = RowsUpdate({*seqs, *replacements}, entries, ROWS.position())
         except OUTAGES:
             raise
         except Exception:  # The removal matters more. The follower will report the fault.
             update = RowsUpdate(seqs, [], ROWS.position())
+        # A count stays wrong without its entry, until a rebuild.
+        Skip.objects.filter(seq__in=seqs).exclude(part=Skip.COUNTS).delete()
         update.save()
-        update.skips.save()
     return [action.key for action in update.gone]
-
-
-def _entries(seqs: Collection[int]) -> list[Entry]:
-    return list(Entry.objects.filter(seq__in=seqs).order_by("seq"))

@@ -33,19 +33,19 @@ JOB, REBUILT = "rebuilding", "trail.rebuilt"
 
 
 def _replay(stretch: range) -> Update:
-    update = RowsUpdate(stretch, reading.within(stretch).order_by("seq"), None)
+    update = RowsUpdate(stretch, reading.within(stretch), None)
 
     def save() -> None:
+        skips = Skip.objects.filter(seq__range=(stretch[0], stretch[-1])).exclude(part=Skip.COUNTS)
+        seqs = list(skips.values_list("seq", flat=True))
+        skips.delete()
         update.save()
-        skips = Skip.objects.filter(seq__gte=stretch.start, seq__lt=stretch.stop)
-        if seqs := list(skips.values_list("seq", flat=True)):
-            # Only these rows are new to the feed and the alerts.
-            linked = Link.objects.filter(entry__in=seqs).values("action")
-            missed = Action.objects.filter(Q(id__in=linked) | Q(changed_seq__in=seqs))
-            missed.update(changed_seq=ROWS.position())
-            skips.delete()
+        # Only these rows are new to the feed and the alerts.
+        linked = Link.objects.filter(entry__in=seqs).values("action")
+        missed = Action.objects.filter(Q(id__in=linked) | Q(changed_seq__in=seqs))
+        missed.update(changed_seq=ROWS.position())
 
-    return Update(save, update.skips)
+    return Update(save)
 
 
 REPLAY = Follower("rebuild", _replay, ROWS.position, entries_per_step=500, shares_with=ROWS.name)
@@ -54,7 +54,6 @@ REPLAY = Follower("rebuild", _replay, ROWS.position, entries_per_step=500, share
 def start() -> None:
     """Begin a rebuild, or begin it again. A long read that is under way finishes first."""
     with log.altering(), followers.excluded() as head:
-        Skip.objects.filter(seq__lt=head.first).delete()
         Cursor.objects.update_or_create(name=REPLAY.name, defaults={"seq": head.first})
         Cursor.objects.update_or_create(name=ROWS.name, defaults={"version": DERIVATION})
 
@@ -88,6 +87,7 @@ def run(progress: Callable[[int, int], None] = lambda done, total: None) -> None
         progress(reached := REPLAY.position(), end)
         if not has_more and reached >= end:  # It may just have been started again.
             _repair()
+            _recount()
             with log.writing():
                 if Cursor.objects.filter(name=REPLAY.name, seq=reached).delete()[0]:
                     log.log_change(REBUILT, actor=log.SERVER)
@@ -118,18 +118,21 @@ def _repair() -> None:
         for pk in list(orphans.values_list("pk", flat=True)):
             with followers.excluded():
                 orphans.filter(pk=pk).delete()
-    try:
-        _recount()
-    except OUTAGES:
-        raise
-    except Exception as error:  # A fault in the counts must not keep the rebuild from ending.
-        Skips().add(Skip.COUNTS, [log.size() - 1], error).save()
 
 
 def _recount() -> None:
     """A correction is added to a count, so it commutes with what the live follower adds."""
-    for _, correction in tallies.errors():
+    skips = Skip.objects.filter(part=Skip.COUNTS)
+    skipped = list(skips.values_list("seq", flat=True))
+    try:
+        for _, correction in tallies.errors():
+            with followers.excluded():
+                tallies.add(correction)
         with followers.excluded():
-            tallies.add(correction)
-    with followers.excluded():
-        tallies.drop_empty()
+            tallies.drop_empty()
+            for seq in skipped:  # The live follower may have added others.
+                skips.filter(seq=seq).delete()
+    except OUTAGES:
+        raise
+    except Exception as error:  # A fault in the counts must not keep the rebuild from ending.
+        Skips().add(Skip.COUNTS, skipped or [log.size() - 1], error).save()

@@ -84,8 +84,9 @@ def _prepare(also: Iterable[Source], stretch: range) -> Update:
     def save() -> None:
         remember([each for each in found if isinstance(each, BlockedEffect)])
         isolate(due, raise_alerts, lambda detection, error: skip(detection.action, error))
+        skips.save()
 
-    return Update(save, skips, appends=bool(due))
+    return Update(save, appends=bool(due))
 
 
 def _report_skips() -> None:

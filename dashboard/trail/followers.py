@@ -9,10 +9,12 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -30,6 +32,7 @@ T = TypeVar("T")
 
 POLL_SECONDS = 5
 TURN_SECONDS = 2
+HUNG_SECONDS = 60
 NOTICEABLE_LAG = timedelta(seconds=10)
 
 _logged: set[tuple[str, str]] = set()
@@ -50,10 +53,8 @@ class Skips(list[Skip]):
         Skip.objects.bulk_create(self, ignore_conflicts=True)
 
 
-@dataclass
-class Update:
-    save: Callable[[], object] = lambda: None
-    skips: Skips = field(default_factory=Skips)
+class Update(NamedTuple):
+    save: Callable[[], object]
     appends: bool = False  # Saving it adds entries, so it needs the trail's lock.
 
 
@@ -86,10 +87,25 @@ class Follower:
 
     def step(self) -> bool:
         """Handle the next entries, and return whether more are waiting."""
+        note = settings.DATA_DIR / f"following-{self.name}.attempt"
         with _turn(self._owner):
-            start, end = self.position(), self.end()
-            isolate(range(start, min(start + self.entries_per_step, end)), self._handle, self._skip)
-        return start < end and self.position() < end
+            hung_at, hangs = _last_hang(note)
+            if hangs > 1:
+                self._skip(hung_at, TimeoutError("The follower hung twice at this entry"))
+            at, end = self.position(), self.end()
+            stretch = range(at, min(at + self.entries_per_step, end))
+            size = largest = 1 if hangs else len(stretch)  # One at a time shows which entry hangs.
+            while at in stretch:
+                with suppress(OSError):  # For the next process, if this one hangs and is killed.
+                    note.write_text(f"{at} {min(hangs, 1)}")
+                try:
+                    isolate(range(at, min(at + size, stretch.stop)), self._handle, self._skip)
+                finally:
+                    note.unlink(missing_ok=True)
+                before, at = at, self.position()
+                # If it was overtaken, a smaller update may fit between the batches of a pruning.
+                size = min(2 * size, largest) if at > before else max(size // 4, 1)
+        return at < end
 
     def catch_up(self) -> None:
         """Return once all that was waiting has been handled, by this process or by another."""
@@ -112,8 +128,8 @@ class Follower:
         self._commit(lambda: self.prepare(stretch), stretch)
 
     def _skip(self, seq: int, error: Exception) -> None:
-        update = Update(skips=Skips().add(self._owner, [seq], error))
-        self._commit(lambda: update, range(seq, seq + 1))
+        skips = Skips().add(self._owner, [seq], error)
+        self._commit(lambda: Update(skips.save), range(seq, seq + 1))
 
     def _commit(self, prepare: Callable[[], Update], stretch: range | None = None) -> bool:
         """Return False, and save nothing, if the update was out of date."""
@@ -133,7 +149,6 @@ class Follower:
             own.seq = stretch.stop if stretch else own.seq
             bulk.save(list(cursors.values()), replacing=True)
             update.save()
-            update.skips.save()
             transaction.on_commit(notifications.notify)
         return True
 
@@ -172,17 +187,30 @@ def isolate(
         return
     try:
         handle(items)
-    except OUTAGES:
-        raise
+        return
     except Exception as error:
+        if isinstance(error, OUTAGES) and not _exceeds_a_limit(error):
+            raise
         if len(items) == 1:
             on_error(items[0], error)
             return
-    else:
-        return
     # This is outside the handler, so that a logged traceback does not chain every attempt.
     isolate(items[: len(items) // 2], handle, on_error)
     isolate(items[len(items) // 2 :], handle, on_error)
+
+
+def _last_hang(note: Path) -> tuple[int, int]:
+    """Where an attempt that never ended began, and how many in a row have hung."""
+    with suppress(OSError, ValueError):
+        seq, hangs = map(int, note.read_text().split())
+        return seq, hangs + 1 if time.time() - note.stat().st_mtime > HUNG_SECONDS else hangs
+    return 0, 0
+
+
+def _exceeds_a_limit(error: Exception) -> bool:
+    """Both drivers report this as they do an outage, but waiting would never end it."""
+    sqlstate = getattr(error.__cause__, "sqlstate", None) or ""
+    return sqlstate.startswith("54") or "too many SQL variables" in str(error)
 
 
 def _lock(cursors: QuerySet[Cursor]) -> dict[str, Cursor]:

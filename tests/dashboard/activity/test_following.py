@@ -2,10 +2,13 @@
 
 import asyncio
 import io
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -23,7 +26,8 @@ from dashboard.activity.search import Search
 from dashboard.alerts import detectors, watching
 from dashboard.alerts.models import Alert, Thresholds
 from dashboard.compliance.integrity import checking
-from dashboard.compliance.retention import pruning
+from dashboard.compliance.retention import erasure_steps, pruning
+from dashboard.compliance.retention.models import Erasure
 from dashboard.console.feed import pages
 from dashboard.core import database
 from dashboard.policies.grants import requests
@@ -374,7 +378,7 @@ def test_an_export_and_a_check_catch_up_with_no_worker(laptop, tmp_path):
     assert checking.run().fault == ""
 
 
-def test_a_pack_and_a_backtest_say_that_entries_were_skipped(
+def test_a_pack_a_backtest_and_a_check_say_that_entries_were_skipped(
     laptop, make_pack, monkeypatch, capsys
 ):
     poison(monkeypatch, rows, "summary_of")
@@ -383,6 +387,8 @@ def test_a_pack_and_a_backtest_say_that_entries_were_skipped(
     assert "may have missed: 1." in capsys.readouterr().err
     call_command("policy", "backtest")
     assert "were left out: 1." in capsys.readouterr().out
+    call_command("verify")
+    assert "wait for a rebuild: 1." in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("overtaken", ["rows", "alerts", "rebuild"])
@@ -401,7 +407,8 @@ def test_nothing_erased_comes_back_from_an_update_that_was_being_prepared(
 
     def prepare_and_be_overtaken(stretch):
         update = follower.prepare(stretch)
-        erase()
+        if not Erasure.objects.exists():
+            erase()
         return update
 
     monkeypatch.setattr(followers, "TURN_SECONDS", 0)
@@ -473,3 +480,81 @@ def test_a_rebuild_keeps_the_rows_lets_new_ones_in_and_is_resumed(laptop, sign_i
     )
     assert "being rebuilt" not in sign_in("auditor").get("/").text
     assert (alerts(), rebuilding.is_running(), checking.run().fault) == ({}, False, "")
+
+
+def test_a_follower_gets_on_between_the_batches_of_a_long_pruning(laptop):
+    def overtaken_if_slow(stretch):
+        if len(stretch) > 2:
+            with followers.excluded():
+                pass
+        return ROWS.prepare(stretch)
+
+    laptop.commit(*map(call, "abcdefgh"))
+    assert not replace(ROWS, prepare=overtaken_if_slow).step()
+    assert (shown(), Skip.objects.count()) == ([*"abcdefgh"], 0)
+
+
+def test_a_step_that_is_too_large_for_one_query_is_split(laptop):
+    def too_large_for_sqlite(stretch):
+        if connection.vendor == "sqlite":
+            limit = connection.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
+            Entry.objects.filter(seq__in=range(limit - 2 + len(stretch))).exists()
+        elif len(stretch) > 2:
+            connection.cursor().execute(f"SELECT {'0, ' * 2000} 0")
+        return ROWS.prepare(stretch)
+
+    laptop.commit(*map(call, "abcd"))
+    replace(ROWS, prepare=too_large_for_sqlite).step()
+    assert (shown(), Skip.objects.count()) == ([*"abcd"], 0)
+
+
+@pytest.mark.parametrize(("seconds", "skips"), [(-1, ["TimeoutError"]), (60, [])])
+def test_an_entry_is_skipped_after_two_hangs_but_not_after_kills(
+    laptop, monkeypatch, seconds, skips
+):
+    def killed_at_the_poison(*arguments):
+        if "poison" in repr(arguments):
+            patch.setattr(Path, "unlink", lambda *_, **__: None)
+            raise SystemExit
+
+    laptop.commit(call("before"), blocked(POISON), call("after"))
+    monkeypatch.setattr(followers, "HUNG_SECONDS", seconds)
+    for _ in range(2):
+        with monkeypatch.context() as patch, suppress(SystemExit):
+            poison(patch, rows, "summary_of", killed_at_the_poison)
+            ROWS.step()
+    follow()
+
+    assert [skip.error for skip in Skip.objects.all()] == skips
+    assert shown() == (["before", "after"] if skips else ["before", "poison", "after"])
+    rebuild()
+    assert (sorted(shown()), Skip.objects.count()) == (["after", "before", "poison"], 0)
+
+
+def test_a_skip_goes_with_its_entry(laptop, erase, travel, monkeypatch):
+    poison(monkeypatch, rows, "summary_of")
+    laptop.store(blocked(f"poison {SECRET}"))
+    erase()
+    follow()
+    assert Entry.objects.get(seq=Skip.objects.get().seq).erased_by is None
+
+    travel("2090-01-01")
+    laptop.commit(call("new"))
+    assert pruning.prune()
+    assert not Skip.objects.exists()
+
+
+def test_counts_are_said_to_be_wrong_until_a_rebuild_has_counted_again(laptop, erase, monkeypatch):
+    with monkeypatch.context() as patch:
+        poison(patch, tallies, "_group_of")
+        laptop.store(blocked("poison", permission_mode=SECRET))
+    rebuilding.start()
+    rebuilding.REPLAY.catch_up()
+    with suppress(CommandError):
+        erase()
+    assert holds_secret() == ["Tally"]
+    assert [place.what for place in Erasure.objects.get().places] == ["The counts, possibly"]
+
+    rebuilding.settle()
+    erasure_steps.run()
+    assert (holds_secret(), Skip.objects.count(), Erasure.objects.get().state) == ([], 0, "done")

@@ -4,6 +4,7 @@ from dashboard.compliance.integrity import checking
 from dashboard.core.files import locked
 from dashboard.server.command import ServerCommand
 from dashboard.trail.log import COMMAND_LINE
+from dashboard.trail.models import Skip
 
 
 class Command(ServerCommand):
@@ -15,3 +16,5 @@ class Command(ServerCommand):
         if check.fault:
             raise CommandError(check.fault)
         self.stdout.write(str(check))
+        if skipped := Skip.of_activity().values("seq").distinct().count():
+            self.stderr.write(f"Skipped entries that wait for a rebuild: {skipped:,}.")
