@@ -160,6 +160,7 @@ class Destination(Target):
     CONNECTION = ("sealed", "sender", "recipients")
     LIMIT = 20
     TIMEOUT = 10
+    secret_name = "address"
 
     kind = models.CharField(max_length=8, choices=Kind)
     host = models.TextField()  # The rest of the address is a secret.
@@ -170,10 +171,6 @@ class Destination(Target):
     )
     takes_notices = models.BooleanField("send developers' notices", default=True)
     per_minute = models.PositiveSmallIntegerField("rate limit, in messages a minute", default=60)
-
-    @property
-    def secret_name(self) -> str:
-        return "address"
 
     def logged_settings(self) -> Settings:
         names = ("name", "kind", "host", "sender", "recipients", "alerts_from", "takes_notices")

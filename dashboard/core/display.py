@@ -73,12 +73,6 @@ def fields(form: BaseForm, names: str) -> str:
     return render_to_string("forms/fields.html#shown", {"shown": shown})
 
 
-@register.inclusion_tag("forms/period.html")
-def period_fields(form: BaseForm) -> dict[str, BaseForm]:
-    """A `PeriodForm`'s two times, each with a date picker, and their zone."""
-    return {"form": form}
-
-
 @register.filter
 def address(email: str) -> str:
     """An email address whose domain a narrow table can leave out."""

@@ -16,6 +16,10 @@ def json_object(data: str | bytes) -> Json:
         return {}
 
 
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
 def storable(value: str) -> str:
     if value.isprintable():  # Nearly all text is, and this is quicker than the search.
         return value

@@ -9,6 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
 
+from collector.policy.compatibility.first_release import NEXT_RELEASE
+from collector.protocol import is_older
+
 SILENCE = timedelta(days=4)  # Longer than a long weekend.
 CHECK_LIFE = timedelta(minutes=30)  # A device checks itself every 5 minutes.
 RETIRED = "It retired by itself"  # The `revoked_for` of a CI runner that has gone away.
@@ -145,6 +148,10 @@ class Device(models.Model):
     @property
     def is_active(self) -> bool:
         return not (self.revoked_at or self.uninstalled_at)
+
+    @property
+    def runs_first_release(self) -> bool:
+        return is_older(self.version, NEXT_RELEASE)
 
 
 class Item(models.Model):

@@ -18,7 +18,7 @@ from dashboard.devices.models import CHECK_LIFE, SILENCE, Device
 from dashboard.policies.rules.models import PublishedPolicy
 
 NOTABLE_SKEW_SECONDS = 2
-FIRST_RELEASE = "0.1.0"  # It has no `hookwatch upgrade`.
+# The first release has no `hookwatch upgrade`.
 REINSTALL = "Run the install command of a new invitation on it, then `hookwatch sync`."
 _PRODUCT = agents.profile().PRODUCT_NAME
 # The most serious first, each with its icon and colour.
@@ -135,7 +135,7 @@ def _is_reinstalled(device: Device, alert: Alert) -> bool:
 
 def _unverified(device: Device) -> Iterator[str]:
     if not device.checked_at:
-        if _is_first_release(device):
+        if device.runs_first_release:
             yield f"Its Hookwatch is too old to ask whether {_PRODUCT} loads the hooks."
         else:
             yield "It has not reported a check of its hooks."
@@ -149,14 +149,10 @@ def _unverified(device: Device) -> Iterator[str]:
             yield f"It has no timer, so its hooks are not checked while {_PRODUCT} is closed."
 
 
-def _is_first_release(device: Device) -> bool:
-    return device.version == FIRST_RELEASE
-
-
 def _why_outdated(device: Device, latest: int) -> Iterator[str]:
     yield from (device.problem, device.behind, _policy_lag(device, latest))
     if is_older(device.version, __version__):
-        advice = REINSTALL if _is_first_release(device) else "Run `hookwatch upgrade` on it."
+        advice = REINSTALL if device.runs_first_release else "Run `hookwatch upgrade` on it."
         yield f"Hookwatch {device.version} is older than the server's {__version__}. {advice}"
     if is_older(device.client_version, agents.profile().OLDEST_VERSION):
         yield f"{_PRODUCT} {device.client_version} may run a call when the guard fails"

@@ -4,7 +4,6 @@ import io
 import re
 import stat
 import zipfile
-from base64 import urlsafe_b64encode
 from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import sha256
@@ -12,6 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 from django.conf import settings
+from django.utils.http import urlsafe_base64_encode
 
 import collector
 from collector.protocol import is_older
@@ -47,7 +47,8 @@ def build(label: str = collector.__version__, *, with_server: bool = True) -> by
     info = f"hookwatch-{label}.dist-info"
     files = dict(_code(with_server))
     files |= {f"{info}/{name}": text.encode() for name, text in _metadata(label, with_server)}
-    record = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items()]
+    digests = {name: urlsafe_base64_encode(sha256(data).digest()) for name, data in files.items()}
+    record = [f"{name},sha256={digests[name]},{len(data)}\n" for name, data in files.items()]
     files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
     wheel = io.BytesIO()
     with zipfile.ZipFile(wheel, "w") as archive:
@@ -81,7 +82,3 @@ def _metadata(label: str, with_server: bool) -> Iterator[tuple[str, str]]:
     for name in ("licenses/LICENSE", "licenses/NOTICE"):
         yield name, installed.read_text(name) or ""
     yield "WHEEL", _WHEEL
-
-
-def _digest(data: bytes) -> str:
-    return urlsafe_b64encode(sha256(data).digest()).rstrip(b"=").decode()

@@ -21,7 +21,7 @@ from dashboard.compliance.exports import jobs
 from dashboard.compliance.exports.forms import PERIOD, Clock, ExportForm
 from dashboard.compliance.exports.models import Export, Format
 from dashboard.compliance.exports.wording import filters_in_words
-from dashboard.core.pages import render_live
+from dashboard.core.pages import attachment, render_live
 from dashboard.devices import wheel
 from dashboard.trail import log
 
@@ -109,8 +109,7 @@ def verifier(request: Request) -> HttpResponse:
             "offer. Give the auditor a copy of Hookwatch's source to install with pip instead.",
         )
         return redirect("exports")
-    headers = {"Content-Disposition": content_disposition_header(True, wheel.FILENAME)}
-    return HttpResponse(wheel.build(), content_type="application/zip", headers=headers)
+    return attachment(wheel.build(), wheel.FILENAME, "application/zip")
 
 
 async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:

@@ -21,7 +21,8 @@ from dashboard.core.untrusted import storable
 from dashboard.devices.models import Device, Person
 from dashboard.devices.status import needing_attention
 from dashboard.policies.rules import descriptions
-from dashboard.policies.rules.models import DraftRule, PublishedPolicy
+from dashboard.policies.rules.differences import by_id
+from dashboard.policies.rules.models import DraftRule, published_policy
 
 MOST_ALERTS = 5
 MOST_LISTED = 10
@@ -73,8 +74,7 @@ def person(request: Request, email: str) -> HttpResponse:
 @in_viewers_zone
 def rule(request: Request, id: str) -> HttpResponse:
     """A rule that has been deleted keeps its page, for as long as the trail has its actions."""
-    published = PublishedPolicy.objects.latest().read()["rules"]
-    rule = next((each for each in published if each["id"] == id), None)
+    rule = by_id(published_policy()).get(id)
     is_in_draft = DraftRule.objects.filter(slug=storable(id)).exists()
     if not (rule or is_in_draft or id in counts.known_values("rule")):
         raise Http404

@@ -20,7 +20,7 @@ from dashboard.devices.forms import InviteForm, RevokeForm
 from dashboard.devices.models import Device
 from dashboard.devices.people import teams
 from dashboard.devices.tokens import ask_to_rotate
-from dashboard.policies.rules.models import PublishedPolicy
+from dashboard.policies.rules.models import published_policy
 
 PAGE_SIZE = 50
 
@@ -97,5 +97,5 @@ def inventory(request: Request) -> HttpResponse:
 @login_not_required
 def privacy(request: HttpRequest) -> HttpResponse:
     """For developers, who do not sign in."""
-    level = PublishedPolicy.objects.latest().read()["capture"]
+    level = published_policy()["capture"]
     return render(request, "devices/privacy.html", {"level": level, "words": LEVELS[level]})

@@ -1,7 +1,5 @@
 """Importing people. The preview carries the file, so nothing is kept until it is confirmed."""
 
-from hashlib import sha256
-
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
@@ -10,6 +8,7 @@ from django.template.defaultfilters import pluralize
 from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 
 from dashboard.accounts.access import Request, admin_only
+from dashboard.activity.events import digest
 from dashboard.devices import people_csv
 from dashboard.devices.people import PlannedChange, import_people, plan_import
 from dashboard.trail import log
@@ -118,11 +117,8 @@ def _apply(request: Request, rows: list[people_csv.Row], *, source: str, left_ou
 
 
 def _fingerprint(plan: list[PlannedChange]) -> str:
-    changes = [
-        (each.row.email, each.team, each.person and (each.person.team, each.person.removed_at))
-        for each in plan
-    ]
-    return sha256(ascii(changes).encode()).hexdigest()
+    people = [each.person and (each.person.team, each.person.removed_at) for each in plan]
+    return digest([(each.row.email, each.team) for each in plan], people)
 
 
 def _page(request: Request, form: UploadForm, **context: object) -> HttpResponse:

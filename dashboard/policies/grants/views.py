@@ -4,8 +4,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from collector.policy.compatibility.first_release import NEXT_RELEASE
-from collector.protocol import is_older
 from dashboard.accounts.access import Request, not_auditors
 from dashboard.accounts.access_log import logged
 from dashboard.accounts.zones import zone_of
@@ -97,7 +95,6 @@ def _page(request: Request, asked: ExceptionRequest, form: AnswerForm) -> HttpRe
         "cause": requests.unchecked_because(events[asked.action]) if events else "",
         "before": list(before.order_by(*NEWEST_FIRST)[:CONTEXT])[::-1],
         "uses": Paginator(asked.uses().order_by(*NEWEST_FIRST), MOST_USES).page(1),
-        "is_old_device": is_older(asked.device.version, NEXT_RELEASE),
         "is_own": request.user.is_person(asked.device.person.email),
         "is_also_denied": any(rule.get("deny") for rule in rules),
     }

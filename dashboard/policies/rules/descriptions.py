@@ -1,6 +1,5 @@
 """Rules and a policy's settings in words, for pages, diffs and the audit log."""
 
-import json
 from datetime import datetime
 from typing import Literal
 
@@ -12,6 +11,7 @@ from collector.policy.descriptions import describe, describe_names
 from collector.policy.schema.fields import POLICY_FIELDS, RULE_FIELDS
 from collector.policy.tasks import TASKS
 from collector.redaction.levels import LEVELS
+from dashboard.core.untrusted import as_text
 from dashboard.policies.rules.differences import SETTINGS, pick
 from dashboard.policies.rules.freeze.rule import FREEZE, SWITCH, has_ended, now
 
@@ -95,7 +95,7 @@ def _rule_field(rule: Rule, name: str) -> Fields:
         case "when":
             return _plain("When", conditions(rule))
         case "hook":
-            settings = [(key, _as_text(value)) for key, value in rule["hook"].items()]
+            settings = [(key, as_text(value)) for key, value in rule["hook"].items()]
             return _plain("When", conditions(rule)) + settings
         case "task":
             return _plain("When", conditions(rule)) + _task_fields(rule["task"])
@@ -124,7 +124,7 @@ def _rule_field(rule: Rule, name: str) -> Fields:
 def _task_fields(task: Task) -> Fields:
     commands = task.get("commands", ())
     fields = [(f"For {each.get('files') or each['repository']}", each["run"]) for each in commands]
-    return fields + [(k, _as_text(v)) for k, v in task.items() if k not in ("name", "commands")]
+    return fields + [(k, as_text(v)) for k, v in task.items() if k not in ("name", "commands")]
 
 
 def _local_time(moment: str) -> str:
@@ -162,11 +162,7 @@ def _plain(label: str, value: object) -> Fields:
     if isinstance(value, bool):
         return [(label, "yes" if value else "no")]
     items = value if isinstance(value, list) else [value]
-    return [(label, _as_text(item)) for item in items if item != ""]
-
-
-def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
+    return [(label, as_text(item)) for item in items if item != ""]
 
 
 def as_lines(fields: Fields) -> list[str]:

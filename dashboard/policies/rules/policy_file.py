@@ -8,6 +8,7 @@ from collector.model import Json, Policy
 from collector.policy.applicability import TIME_FORMAT
 from collector.policy.schema.fields import CLAUSES, POLICY, POLICY_FIELDS, RULE, RULE_FIELDS
 from collector.policy.validators import Choice, Shape
+from dashboard.core.untrusted import mappings
 from dashboard.policies.rules.differences import pick
 
 MAX_BYTES = 1024 * 1024
@@ -30,18 +31,14 @@ def read(data: bytes) -> object:
     if not isinstance(policy, dict):
         return policy
     _normalise_choices(policy, POLICY)
-    for rule in _objects(policy.get("rules")):
+    for rule in mappings(policy, "rules"):
         _normalise_choices(rule, RULE)
         times = (name for name, field in RULE_FIELDS.items() if field.check == "time")
         rule.update({name: _in_utc(rule[name]) for name in times if name in rule})
-        for clause in _objects(rule.get("when")):
+        for clause in mappings(rule, "when"):
             if shape := CLAUSES.get(str(_lower_case(clause.get("effect")))):
                 _normalise_choices(clause, shape)
     return policy
-
-
-def _objects(items: object) -> list[Json]:
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def _normalise_choices(holder: Json, shape: Shape) -> None:

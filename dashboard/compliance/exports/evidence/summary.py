@@ -1,6 +1,5 @@
 """The tables of a pack, filled while its entries are written."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +12,7 @@ from dashboard.compliance.exports.evidence.action_counts import ActionCounts
 from dashboard.compliance.exports.evidence.coverage import Coverage
 from dashboard.compliance.exports.evidence.disclosure import Disclosure, PackEntry
 from dashboard.compliance.exports.spreadsheet import Row, Sheet, stamp
-from dashboard.core.untrusted import mapping
+from dashboard.core.untrusted import as_text, mapping
 from dashboard.policies.rules.models import PublishedPolicy
 from dashboard.trail.models import moment_of
 
@@ -134,11 +133,6 @@ class Summary:
             if entry.kind.startswith(kinds):
                 body = entry.read_body() if entry.body else {"note": "Erased"}
                 facts = {"rules": " ".join(item.header["rules"]), **body, **mapping(body, "after")}
-                row = {field: _in_words(facts.get(field, "")) for field in ("actor", *fields)}
-                self.tables[name].append(
-                    row | {"seq": str(entry.seq), "logged_at": stamp(logged_at), "kind": entry.kind}
-                )
-
-
-def _in_words(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
+                row = {field: as_text(facts.get(field, "")) for field in ("actor", *fields)}
+                row |= {"seq": str(entry.seq), "logged_at": stamp(logged_at), "kind": entry.kind}
+                self.tables[name].append(row)

@@ -9,7 +9,7 @@ from functools import partial
 from hashlib import sha256
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, TypedDict
+from typing import IO
 
 from django.conf import settings
 from django.utils import timezone
@@ -28,17 +28,12 @@ from dashboard.trail.models import Checkpoint, Succession
 MOST_EARLIER_CHECKPOINTS = 1000
 
 
-class FileDigest(TypedDict):
-    bytes: int
-    sha256: str
-
-
 class Contents:
     """The zip's files, with what the manifest will say of each."""
 
     def __init__(self, archive: zipfile.ZipFile, stack: ExitStack) -> None:
         self.archive, self.stack = archive, stack
-        self.listed: dict[str, FileDigest] = {}
+        self.listed: dict[str, pack.SignedFile] = {}
         self._deferred: dict[str, IO[bytes]] = {}
 
     def add(self, name: str, pieces: Iterable[bytes]) -> None:
@@ -111,7 +106,7 @@ def _lines(entries: Iterable[PackEntry], proof: Proof) -> Iterator[bytes]:
             yield entry.header + b"\n"
 
 
-def _manifest(disclosure: Disclosure, files: dict[str, FileDigest], actor: str) -> bytes:
+def _manifest(disclosure: Disclosure, files: dict[str, pack.SignedFile], actor: str) -> bytes:
     selection = disclosure.selection
     manifest = {
         "v": pack.VERSION,

@@ -12,13 +12,12 @@ from collector.effects.disk.repository import plain_name
 from collector.model import Policy
 from collector.policy.applicability import for_device
 from dashboard.accounts.access import Request, admin_only
-from dashboard.core.pages import render_live
+from dashboard.core.pages import attachment, render_live
 from dashboard.devices.models import Device
 from dashboard.policies.rules import drafts
 from dashboard.policies.rules.forms.fields import WordField
 from dashboard.policies.rules.models import published_policy
 from dashboard.policies.rules.summaries import Diff, diff
-from dashboard.policies.rules.views.files import attachment
 
 # It stands in for the paths and the key that each device fills in.
 EXAMPLE = Installation("/home/USER/.hookwatch/bin/python", "/home/USER/.hookwatch", "DEVICE-KEY")

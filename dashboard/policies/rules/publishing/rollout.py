@@ -5,7 +5,6 @@ from typing import NamedTuple
 from collector.model import Policy, Rule
 from collector.policy.applicability import is_for_team, needs_consent
 from collector.policy.compatibility import first_release
-from collector.protocol import is_older
 from dashboard.devices.models import Device
 from dashboard.policies.rules.differences import by_id, changes
 from dashboard.policies.rules.models import PublishedPolicy
@@ -39,16 +38,12 @@ def _active_devices() -> list[Device]:
     return list(devices.order_by("person__email", "name"))
 
 
-def _runs_first_release(device: Device) -> bool:
-    return is_older(device.version, first_release.NEXT_RELEASE)
-
-
 def rollout_of(version: int) -> Rollout:
     devices, behind = _active_devices(), {}
     notes = PublishedPolicy.objects.values_list("fallback_notes", flat=True).get(version=version)
     for device in devices:
         reason = device.problem or device.behind
-        if not reason and notes.get("unknown") and _runs_first_release(device):
+        if not reason and notes.get("unknown") and device.runs_first_release:
             reason = f"Its Hookwatch is too old for: {', '.join(notes['unknown'])}. Upgrade it."
         if reason or device.policy_version != version:
             behind[device] = reason
@@ -57,7 +52,7 @@ def rollout_of(version: int) -> Rollout:
 
 def outdated_devices(policy: Policy) -> OutdatedDevices | None:
     """None if every device could enforce all of `policy`, were it published next."""
-    devices = list(filter(_runs_first_release, _active_devices()))
+    devices = [device for device in _active_devices() if device.runs_first_release]
     if not devices:
         return None
     fallback = first_release.adapt(policy, PublishedPolicy.objects.latest().for_first_release())

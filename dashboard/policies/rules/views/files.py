@@ -2,9 +2,9 @@
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header
 
 from dashboard.accounts.access import Request, admin_only
+from dashboard.core.pages import attachment
 from dashboard.policies.rules import importing, policy_file, sandbox
 from dashboard.policies.rules.forms.fields import KeepSecretsField
 from dashboard.policies.rules.forms.pages import UploadForm
@@ -15,11 +15,6 @@ from dashboard.policies.rules.models import PublishedPolicy
 def export(request: Request, version: int) -> HttpResponse:
     policy = get_object_or_404(PublishedPolicy.objects.exclude(signature=""), version=version)
     return attachment(policy_file.write(policy.read()), f"hookwatch-policy-{version}.json")
-
-
-def attachment(text: str, name: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(text, content_type="application/json", headers=headers)
 
 
 @admin_only
