@@ -63,12 +63,10 @@ class Claims:
         claim, email = self.oidc.groups_claim, self.proven_email
         groups = {*texts(self.raw, claim), text(self.raw, claim)}
         addresses = {email, f"@{email.rpartition('@')[2]}"} if "@" in email else set()
-        roles = (
-            role
-            for role, own in self.oidc.groups.items()
-            if groups & own or addresses & self.oidc.emails[role]
-        )
-        return next(roles, "")
+        for role, own in self.oidc.groups.items():
+            if groups & own or addresses & self.oidc.emails[role]:
+                return role
+        return ""
 
     def with_userinfo(self, more: Json) -> "Claims":
         """Add UserInfo's claims. The ID token wins, and only its own address can be verified."""

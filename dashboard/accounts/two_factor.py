@@ -35,10 +35,8 @@ def setup(sealed: str, user: User) -> Setup:
     secret = keys.unseal(sealed)
     uri = pyotp.TOTP(secret).provisioning_uri(user.username, issuer_name="Hookwatch")
     rows = list(segno.make(uri, micro=False).matrix_iter(border=4))
-    squares = (
-        f"M{x} {y}h1v1h-1z" for y, row in enumerate(rows) for x, dark in enumerate(row) if dark
-    )
-    return Setup(secret, len(rows), "".join(squares))
+    dark = ((x, y) for y, row in enumerate(rows) for x, is_dark in enumerate(row) if is_dark)
+    return Setup(secret, len(rows), "".join(f"M{x} {y}h1v1h-1z" for x, y in dark))
 
 
 def step_of(code: str, sealed: str) -> int | None:
@@ -93,9 +91,8 @@ def require(required: bool, *, actor: str) -> None:
 
 def new_recovery_codes(user: User) -> list[str]:
     """Replace the user's recovery codes. Only their hashes are stored."""
-    codes = [
-        "-".join(wrap(get_random_string(_LENGTH, _ALPHABET), 4)) for _ in range(RECOVERY_CODES)
-    ]
+    plain = (get_random_string(_LENGTH, _ALPHABET) for _ in range(RECOVERY_CODES))
+    codes = ["-".join(wrap(code, 4)) for code in plain]
     with log.writing():
         user.refresh_from_db(fields=["recovery_codes"])
         _store_codes("user.recovery_codes_made", user, list(map(_hash, codes)))

@@ -65,10 +65,8 @@ def by_severity(actions: list[Action], least: str) -> Iterator[Detection]:
             found.append((action.severity, action.rule, str(titles.get(action.rule, ""))))
         if found := [each for each in found if each[0] in severities]:
             severity, rule, title = max(found, key=lambda each: SEVERITIES.index(each[0]))
-            about = f"{rule} {action.person}"
-            yield Detection(
-                Cause.RULE, about, severity, title or rule, describe(action), action, rule
-            )
+            about, text = f"{rule} {action.person}", describe(action)
+            yield Detection(Cause.RULE, about, severity, title or rule, text, action, rule)
 
 
 def findings(actions: list[Action]) -> Iterator[Detection]:
@@ -147,9 +145,7 @@ def _find_burst(
     blocks = list(near.exclude(occurrences__cause=Cause.BURST).order_by("happened_at"))
     burst: list[Action] = []
     for at, block in enumerate(blocks):
-        last_needed = blocks[at + count - 1 : at + count]
-        if any(
-            abs(block.happened_at - each.happened_at) <= window for each in burst[-1:] + last_needed
-        ):
+        neighbours = burst[-1:] + blocks[at + count - 1 : at + count]
+        if any(abs(block.happened_at - each.happened_at) <= window for each in neighbours):
             burst.append(block)
     return burst

@@ -49,9 +49,8 @@ def send(destination: Destination, subject: str, text: str, settled: dict[str, s
         words = _quoted(destination, error.smtp_error)
         raise DeliveryError(explain_smtp_reply(error.smtp_code, destination.host, words)) from None
     if failures := [*filter(None, settled.values()), *deferrals]:
-        raise DeliveryError(
-            " ".join(failures), Fault.CONTENT_FOR_NOW if deferrals else Fault.CONTENT
-        )
+        fault = Fault.CONTENT_FOR_NOW if deferrals else Fault.CONTENT
+        raise DeliveryError(" ".join(failures), fault)
 
 
 @contextmanager

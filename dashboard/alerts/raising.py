@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
+from django.forms import model_to_dict
 from django.utils import timezone
 
 from collector.policy.match import SEVERITIES
@@ -80,7 +81,8 @@ def raise_alerts(detections: Sequence[Detection]) -> None:
                     alert.severity, alert.title = detection.severity, detection.title[:300]
             if not fresh and alert.severity == before:
                 continue
-            should_send = alert.severity != before or _is_reminder_due(alert)
+            is_reminder_due = not alert.told_at or alert.told_at <= timezone.now() - REMIND_AFTER
+            should_send = alert.severity != before or is_reminder_due
             alert.told_at = timezone.now() if should_send else alert.told_at
             alert.save()
             occurrences += [
@@ -137,10 +139,6 @@ def _add_occurrence(alert: Alert, detection: Detection, devices: dict[str, UUID]
             alert.rule, alert.action = detection.rule or action.rule, action.key
 
 
-def _is_reminder_due(alert: Alert) -> bool:
-    return alert.told_at is None or alert.told_at <= timezone.now() - REMIND_AFTER
-
-
 def _queue_messages(destinations: list[Destination], alert: Alert) -> None:
     # An offline device's events, and a message to a failing destination, can both come days late.
     when = f"{alert.last_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
@@ -161,8 +159,6 @@ def _queue_messages(destinations: list[Destination], alert: Alert) -> None:
 
 def _record(kind: str, alert: Alert, **change: dict[str, str]) -> log.NewEntry:
     """The alert's entry in the trail. It leaves out the event's text, which has its own entry."""
-    facts = {
-        name: getattr(alert, name) for name in ("cause", "severity", "title", "rule", "action")
-    }
+    facts = model_to_dict(alert, ["cause", "severity", "title", "rule", "action"])
     facts |= {"name": alert.title, **change, "after": {"severity": alert.severity}}
     return log.NewEntry(kind, {"actor": log.SERVER, "alert": alert.pk, **facts})

@@ -46,9 +46,8 @@ class DeliveryStatus(NamedTuple):
     def state(self) -> State:
         target = self.target
         is_untested = not target.delivered_at and not target.error
-        if not self.is_sender_running and not (
-            is_untested and _is_within(target.ready_at, STARTING)
-        ):
+        is_starting = is_untested and _is_within(target.ready_at, STARTING)
+        if not self.is_sender_running and not is_starting:
             return State.STOPPED
         if target.failures:
             return State.FAILING

@@ -19,13 +19,9 @@ async def enroll(request: ASGIRequest) -> EnrolmentAnswer:
     if not form.is_valid():
         faults = (f"The device's {name}: {errors[0]}" for name, errors in form.errors.items())
         raise Refusal(400, " ".join(faults))
+    invitation, claim, login = (text(sent, name) for name in ("invitation", "person", "login"))
     device, token = await in_database(
-        enroll_device,
-        text(sent, "invitation"),
-        form.cleaned_data,
-        bearer_token(request),
-        text(sent, "person"),
-        text(sent, "login"),
+        enroll_device, invitation, form.cleaned_data, bearer_token(request), claim, login
     )
     person = await in_database(lambda: device.person.email)
     return {

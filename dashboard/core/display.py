@@ -42,9 +42,8 @@ def marked(text: str, parts: str | list[str]) -> str:
         if end > done:
             pieces.append((visible(text[done:start]), visible(text[max(start, done) : end])))
             done = end
-    return format_html(
-        "{}{}", format_html_join("", "{}<mark>{}</mark>", pieces), visible(text[done:])
-    )
+    highlighted = format_html_join("", "{}<mark>{}</mark>", pieces)
+    return format_html("{}{}", highlighted, visible(text[done:]))
 
 
 @register.filter

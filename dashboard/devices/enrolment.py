@@ -51,15 +51,14 @@ def enroll_device(
             "faults": [],
             "unverified": [],
         }
-        invitation.device, _ = person.devices.update_or_create(
+        device, _ = person.devices.update_or_create(
             token_hash=device.token_hash if device else hashed, defaults=fields
         )
+        invitation.device = device
         invitation.used += 1
         invitation.save()
-        log_device(
-            "device.enrolled", invitation.device, person.email, **facts, invitation=invitation.pk
-        )
-        return invitation.device, token
+        log_device("device.enrolled", device, person.email, **facts, invitation=invitation.pk)
+        return device, token
 
 
 def _is_repeat(invitation: Invitation, device: Device, claim: str) -> bool:

@@ -19,9 +19,7 @@ def set_team(person: Person, team: str, *, actor: str) -> None:
         team = " ".join(team.split())
         team = next((known for known in teams() if known.casefold() == team.casefold()), team)
         if team != person.team:
-            log.append(
-                [person_record("person.moved", person, actor, before=person.team, after=team)]
-            )
+            log.append([_move(person, team, actor)])
             person.team = team
             person.save(update_fields=["team"])
             person.devices.all().wake()
@@ -72,8 +70,7 @@ def import_people(rows: Iterable[Row], *, actor: str, source: str) -> None:
             if person.removed_at:
                 records.append(_restoration(person, actor))
             if team != person.team:
-                facts = {"before": person.team, "after": team}
-                records.append(person_record("person.moved", person, actor, **facts))
+                records.append(_move(person, team, actor))
             changed.append(Person(id=person.id, team=team, removed_at=None))
         Person.objects.bulk_create(new)
         Person.objects.bulk_update(changed, ["team", "removed_at"], batch_size=500)
@@ -84,6 +81,10 @@ def import_people(rows: Iterable[Row], *, actor: str, source: str) -> None:
 def person_record(kind: str, person: Person, actor: str, **facts: object) -> log.NewEntry:
     body = {"actor": actor, "person": person.email, "name": person.email, **facts}
     return log.NewEntry(kind, body, subject=person.id.hex)
+
+
+def _move(person: Person, team: str, actor: str) -> log.NewEntry:
+    return person_record("person.moved", person, actor, before=person.team, after=team)
 
 
 def _restoration(person: Person, actor: str) -> log.NewEntry:

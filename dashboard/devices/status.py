@@ -73,9 +73,8 @@ def statuses(devices: QuerySet[Device]) -> list[DeviceStatus]:
         unverified = list(_unverified(device)) if device.is_active else []
         state, reasons = _state_of(device, latest, alerts[device.pk], unverified)
         found.append(DeviceStatus(device, state, reasons, unverified, latest))
-    return sorted(
-        found, key=lambda each: (list(STATES).index(each.state), each.device.person.email)
-    )
+    order = list(STATES)
+    return sorted(found, key=lambda each: (order.index(each.state), each.device.person.email))
 
 
 class Attention(NamedTuple):
@@ -96,18 +95,16 @@ def needing_attention() -> Attention:
 
 def _is_only_away(status: DeviceStatus, published: datetime) -> bool:
     """Whether it passed its last check, has a timer for the next, and has not been seen since."""
-    device = status.device
+    device, verified_at = status.device, status.device.verified_at
     was_away = device.seen_at < published + timedelta(minutes=1)
-    if status.reasons and not (
-        was_away and status.reasons == [_policy_lag(device, status.latest_policy)]
-    ):
+    only_lacks_policy = was_away and status.reasons == [_policy_lag(device, status.latest_policy)]
+    if status.reasons and not only_lacks_policy:
         return False
-    return not status.unverified or bool(
-        device.setup.get("timer")
-        and device.verified_at
-        and device.verified_at == device.checked_at
-        and device.seen_at < device.verified_at + CHECK_LIFE
-    )
+    if not status.unverified:
+        return True
+    if not verified_at or verified_at != device.checked_at:
+        return False
+    return bool(device.setup.get("timer")) and device.seen_at < verified_at + CHECK_LIFE
 
 
 def _state_of(

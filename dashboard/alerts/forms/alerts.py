@@ -12,6 +12,7 @@ from dashboard.alerts.triage import Changes
 from dashboard.core.edits import EditForm
 
 NO_ONE = "(no one)"  # No user can have this name.
+STATES = (Status.OPEN.value, Status.INVESTIGATING.value, *Resolution.values)  # See `Alert.state`.
 SEVERITY_AND_ABOVE = [
     (Severity.LOW, "All severities"),
     (Severity.MEDIUM, "Medium and above"),
@@ -66,13 +67,7 @@ class IdsField(forms.Field):
 class TriageForm(forms.Form):
     alerts = IdsField(error_messages={"required": "Select the alerts to change first."})
     owner = forms.ChoiceField(required=False, choices=lambda: [("", "Assign to…"), *owners()])
-    state = forms.ChoiceField(
-        required=False,
-        choices=[
-            (name, name)
-            for name in (Status.OPEN.value, Status.INVESTIGATING.value, *Resolution.values)
-        ],
-    )
+    state = forms.ChoiceField(required=False, choices=[(name, name) for name in STATES])
     note = forms.CharField(required=False, max_length=5000)
     seen = forms.IntegerField(required=False, min_value=0, max_value=2**53)
 

@@ -38,9 +38,8 @@ class _Cancelled(Exception):
 def ask(format: str, filters: Filters, since: int | None = None, *, actor: str) -> Export:
     with log.writing():
         own = _unfinished().filter(actor=actor)
-        for recent in own.filter(
-            format=format, since=since, asked_at__gt=timezone.now() - DOUBLE_CLICK
-        ):
+        just_now = own.filter(asked_at__gt=timezone.now() - DOUBLE_CLICK)
+        for recent in just_now.filter(format=format, since=since):
             if _are_alike(recent.filters, filters):
                 return recent
         if own.count() >= MOST_UNFINISHED:

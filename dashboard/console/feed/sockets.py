@@ -80,9 +80,8 @@ class QuestionConsumer(AsyncWebsocketConsumer, Generic[Q]):
                 heard = await self.listener.wait(beat_due - time.monotonic())
                 if is_beat := time.monotonic() >= beat_due:
                     beat_due = time.monotonic() + HEARTBEAT_SECONDS
-                if (
-                    is_beat or notifications.ACCESS_CHANGED in heard
-                ) and not await self._is_signed_in():
+                is_check_due = is_beat or notifications.ACCESS_CHANGED in heard
+                if is_check_due and not await self._is_signed_in():
                     return await self.close(SIGNED_OUT)
                 await self._answer(even_if_empty=is_beat)
         except Exception:

@@ -55,9 +55,8 @@ def person(request: Request, email: str) -> HttpResponse:
     person = get_object_or_404(Person, email=storable(email).lower())
     form = PeriodForm(request.GET, zone=zone_of(request))
     activity = Summary(form, "person", person.email, 7 * DAY)
-    matched = Search(
-        period=activity.period, included={"person": [person.email], "verdict": [*RULE_VERDICTS]}
-    )
+    included = {"person": [person.email], "verdict": [*RULE_VERDICTS]}
+    matched = Search(period=activity.period, included=included)
     return _page(
         request,
         "person",

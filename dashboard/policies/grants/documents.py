@@ -20,9 +20,8 @@ MOST_REQUESTS = 30
 
 def signed_for(device: Device) -> Envelope:
     own = Q(device=device) | Q(scope=Scope.PERSON, device__person=device.person_id)
-    recent = device.requests.filter(
-        Q(changed_at__gt=timezone.now() - REQUEST_LIFE) | Q(until__gt=timezone.now())
-    )
+    now = timezone.now()
+    recent = device.requests.filter(Q(changed_at__gt=now - REQUEST_LIFE) | Q(until__gt=now))
     in_force = ExceptionRequest.in_force().filter(own | Q(scope=Scope.PROJECT))
     grants: Grants = {
         "v": VERSION,

@@ -15,9 +15,7 @@ HOURS = {1: "1 hour", 8: "8 hours", 24: "24 hours", 168: "7 days"}
 
 class AnswerForm(forms.Form):
     scope = forms.ChoiceField(label="Allow", widget=forms.RadioSelect)
-    hours = forms.TypedChoiceField(
-        label="Expires in", choices=list(HOURS.items()), coerce=int, initial=8
-    )
+    hours = forms.TypedChoiceField(label="Expires in", choices=HOURS, coerce=int, initial=8)
     until = forms.DateTimeField(
         label="Or expires at",
         required=False,
@@ -32,8 +30,8 @@ class AnswerForm(forms.Form):
 
     def __init__(self, data: QueryDict | None, request: ExceptionRequest, zone: str) -> None:
         super().__init__(data, label_suffix="")
-        self.zone = zone
-        self.fields["until"].help_text = f"Time zone: {zone}"
+        self.zone = zone or "UTC"
+        self.fields["until"].help_text = f"Time zone: {self.zone}"
         scope = cast(forms.ChoiceField, self.fields["scope"])
         scope.choices = [(each.value, capfirst(request.reach_of(each))) for each in request.scopes]
         scope.initial = request.scopes[0].value
@@ -55,10 +53,8 @@ class AnswerForm(forms.Form):
         return note
 
     def clean_until(self) -> datetime:
-        now = timezone.now()
-        until: datetime = self.cleaned_data["until"] or now + timedelta(
-            hours=self.cleaned_data.get("hours", 1)
-        )
+        now, life = timezone.now(), timedelta(hours=self.cleaned_data.get("hours", 1))
+        until: datetime = self.cleaned_data["until"] or now + life
         if not now < until <= now + LONGEST:
             raise forms.ValidationError(f"Choose a time within the next {LONGEST.days} days.")
         return until

@@ -79,11 +79,8 @@ class ExceptionRequest(models.Model):
 
     @property
     def status(self) -> str:
-        if (
-            self.state == self.State.GRANTED
-            and self.scope == self.Scope.ONCE
-            and self.uses().exists()
-        ):
+        is_single_use = self.state == self.State.GRANTED and self.scope == self.Scope.ONCE
+        if is_single_use and self.uses().exists():
             return "used"
         if self.state in (self.State.WAITING, self.State.GRANTED) and self.until <= timezone.now():
             return "expired" if self.answered_by else "unanswered"

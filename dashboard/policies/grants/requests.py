@@ -174,11 +174,8 @@ def _find(key: str) -> ExceptionRequest:
 
 def _is_repeat(request: ExceptionRequest, state: str, note: str, user: User) -> bool:
     """Whether this very answer has just been given, as after a double click."""
-    is_same = (request.state, request.answered_by, request.note) == (
-        state,
-        user.username,
-        cleaned(note),
-    )
+    given = request.state, request.answered_by, request.note
+    is_same = given == (state, user.username, cleaned(note))
     return is_same and timezone.now() - request.changed_at < REPEAT_WINDOW
 
 
@@ -226,13 +223,8 @@ def _record(kind: str, request: ExceptionRequest, actor: str, **facts: object) -
         "reference": request.reference,
         **facts,
     }
-    log.append(
-        [
-            log.NewEntry(
-                kind, body, device.person_id.hex, device.id.hex, [request.action], request.rules
-            )
-        ]
-    )
+    subject, actions = device.person_id.hex, [request.action]
+    log.append([log.NewEntry(kind, body, subject, device.id.hex, actions, request.rules)])
     _concerned(request).wake()
 
 

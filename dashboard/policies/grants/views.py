@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 from dashboard.accounts.access import Request, not_auditors
 from dashboard.accounts.access_log import logged
 from dashboard.accounts.zones import zone_of
+from dashboard.activity.events import NO_EVENT
 from dashboard.activity.filters import zone_named
 from dashboard.activity.models import Action
 from dashboard.activity.positions import NEWEST_FIRST
@@ -31,19 +32,17 @@ def index(request: Request) -> HttpResponse:
         "active": in_force,
         "closed": closed.order_by("-changed_at"),
     }
-    pages = {
-        name: Paginator(listed.select_related("device__person"), PAGE_SIZE).get_page(
-            request.GET.get("page") if request.GET.get("list") == name else 1
-        )
-        for name, listed in lists.items()
-    }
+    pages = {}
+    for name, listed in lists.items():
+        number = request.GET.get("page") if request.GET.get("list") == name else 1
+        pages[name] = Paginator(listed.select_related("device__person"), PAGE_SIZE).get_page(number)
     return render_live(request, "grants/index.html#live", {"pages": pages})
 
 
 @logged
 def detail(request: Request, key: str) -> HttpResponse:
     asked = get_object_or_404(ExceptionRequest, key=key)
-    return _page(request, asked, AnswerForm(None, asked, zone_of(request) or "UTC"))
+    return _page(request, asked, AnswerForm(None, asked, zone_of(request)))
 
 
 @require_POST
@@ -52,9 +51,8 @@ def answer(request: Request, key: str) -> HttpResponse:
     asked = get_object_or_404(ExceptionRequest, key=key)
     # Use the zone that the form showed. On a first visit that is not yet the browser's.
     shown = request.POST.get("zone", "")[:60]
-    form = AnswerForm(
-        request.POST, asked, shown if zone_named(shown) else zone_of(request) or "UTC"
-    )
+    zone = shown if zone_named(shown) else zone_of(request)
+    form = AnswerForm(request.POST, asked, zone)
     if "revoke" not in request.POST and not form.is_valid():
         return _page(request, asked, form)
     try:
@@ -80,19 +78,17 @@ def _carry_out(request: Request, key: str, form: AnswerForm) -> str:
 
 def _page(request: Request, asked: ExceptionRequest, form: AnswerForm) -> HttpResponse:
     action = Action.objects.filter(key=asked.action).first()
-    events = judged_events([action]) if action else {}
-    before = (
-        Action.objects.filter(older_than(action.position), session=action.session)
-        if action and action.session
-        else Action.objects.none()
-    )
+    event = judged_events([action] if action else []).get(asked.action, NO_EVENT)
+    before = Action.objects.none()
+    if action and action.session:
+        before = Action.objects.filter(older_than(action.position), session=action.session)
     rules = (rule for rule in published_policy()["rules"] if rule["id"] in asked.rules)
     context = {
         "asked": asked,
         "form": form,
         "action": action,
-        "matches": events[asked.action].matches if events else [],
-        "cause": requests.unchecked_because(events[asked.action]) if events else "",
+        "matches": event.matches,
+        "cause": requests.unchecked_because(event),
         "before": list(before.order_by(*NEWEST_FIRST)[:CONTEXT])[::-1],
         "uses": Paginator(asked.uses().order_by(*NEWEST_FIRST), MOST_USES).page(1),
         "is_own": request.user.is_person(asked.device.person.email),

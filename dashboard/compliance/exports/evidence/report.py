@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from math import ceil
 from typing import NamedTuple
 
@@ -93,9 +93,8 @@ def _chart(days: dict[date, Counter[str]], verdicts: tuple[str, ...]) -> Chart |
     step = ceil(((last - first).days + 1) / MOST_BARS)
     columns: dict[int, Counter[str]] = defaultdict(Counter)
     for day, counts in days.items():
-        columns[(day - first) // timedelta(step)] += Counter(
-            {each: counts[each] for each in verdicts}
-        )
+        for verdict in verdicts:
+            columns[(day - first).days // step][verdict] += counts[verdict]
     most, width = max(each.total() for each in columns.values()), WIDTH / (max(columns) + 1)
     bars = []
     for index, counts in columns.items():

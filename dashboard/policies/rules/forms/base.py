@@ -106,12 +106,10 @@ class RuleForm(forms.Form):
         super().__init__(data, initial=dict(initial or {}))
         self.rule, self.has_secret, self._is_preview = rule, False, False
         known = sorted({*teams(), *self.initial.get("teams", ())})
-        self.fields["teams"] = CheckboxesField(
-            {team: team for team in known},
-            help_text="Select none to apply it to everyone."
-            if known
-            else "No one is in a team yet. Set them under Devices.",
-        )
+        help_text = "Select none to apply it to everyone."
+        if not known:
+            help_text = "No one is in a team yet. Set them under Devices."
+        self.fields["teams"] = CheckboxesField({team: team for team in known}, help_text=help_text)
         for name in self.omitted:
             del self.fields[name]
         for name, field in self.fields.items():
