@@ -74,12 +74,9 @@ def upload(request: Request) -> HttpResponse:
     preview = {
         "note": note,
         "fingerprint": _fingerprint(plan),
-        "errors": errors[:MAX_PREVIEWED],
-        "changes": plan[:MAX_PREVIEWED],
-        "error_count": len(errors),
-        "change_count": len(plan),
+        "errors": errors,
+        "changes": plan,
         "unchanged_count": len(usable) - len(plan),
-        "is_cut": max(len(errors), len(plan)) > MAX_PREVIEWED,
     }
     return _page(request, form, **carried, preview=preview, most=MAX_PREVIEWED)
 

@@ -158,6 +158,19 @@ def test_the_preview_changes_nothing_and_the_import_leaves_out_bad_rows(sign_in)
     assert (moved["before"], moved["after"]) == ("Web", "DATA")
 
 
+def test_a_long_preview_counts_every_row_and_lists_only_the_first(sign_in, monkeypatch):
+    monkeypatch.setattr("dashboard.devices.views.importing.MAX_PREVIEWED", 2)
+    rows = "".join(f"dev{n}@test.example\nbad{n}\n" for n in range(3))
+    file = SimpleUploadedFile("a.csv", f"Email\n{rows}".encode())
+
+    page = sign_in("admin").post(URL, {"file": file, "encoding": ""}).text
+
+    for words in ("3 to import", "3 rows have errors", "Up to 2 errors", "dev1@", "bad1"):
+        assert words in page
+    assert "dev2@" not in page
+    assert "bad2" not in page
+
+
 def test_an_import_undoes_no_change_that_its_preview_did_not_show(sign_in):
     bob, admin = Person.objects.create(email="bob@test.example", team="Data"), sign_in("admin")
     preview = admin.post(URL, {"file": SimpleUploadedFile("a.csv", TEXT.encode()), "encoding": ""})
