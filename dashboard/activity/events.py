@@ -169,9 +169,8 @@ class Event:
         # Every row needs this, and reading all of `effects` would double the cost of a row.
         changes = (e for e in self.stored_effects if e.get("kind") in ("write", "delete"))
         paths = (path for each in changes for path in (text(each, "path"), *texts(each, "also")))
-        return [
-            storable(path) for path in dict.fromkeys(paths) if path and not path.startswith("/dev/")
-        ]
+        named = filter(None, dict.fromkeys(paths))
+        return [storable(path) for path in named if not path.startswith("/dev/")]
 
     @property
     def policy_version(self) -> int | None:

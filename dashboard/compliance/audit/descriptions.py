@@ -36,9 +36,8 @@ class Description:
         self._before, self._after = self._side("before"), self._side("after")
         sentence = self._wording.sentence
         template = sentence if isinstance(sentence, str) else sentence(self.body)
-        self._in_sentence = {
-            name: self._fill(name) for _, name, _, _ in Formatter().parse(template) if name
-        }
+        names = (name for _, name, _, _ in Formatter().parse(template) if name)
+        self._in_sentence = {name: self._fill(name) for name in names}
         self.sentence = template.format_map(self._in_sentence)
 
     def details(self) -> Iterator[Detail]:

@@ -50,9 +50,8 @@ def new(request: Request) -> HttpResponse:
         except jobs.TooMany as error:
             form.add_error(None, str(error))
     shown = (*PERIOD, "format", "since")
-    filters = [
-        (name, each) for name in FILTERS if name not in shown for each in sent.getlist(name) if each
-    ]
+    hidden = [name for name in FILTERS if name not in shown]
+    filters = [(name, each) for name in hidden for each in sent.getlist(name) if each]
     context = {
         "form": form,
         "filters": filters,

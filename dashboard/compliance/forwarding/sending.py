@@ -137,9 +137,8 @@ def _check_continuity(batch: Batch) -> None:
 
 
 def forwarder_statuses() -> list[DeliveryStatus]:
-    return [
-        DeliveryStatus(each, backlog_of(each), is_locked(LOCK)) for each in Forwarder.objects.all()
-    ]
+    is_running = is_locked(LOCK)
+    return [DeliveryStatus(each, backlog_of(each), is_running) for each in Forwarder.objects.all()]
 
 
 def backlog_of(forwarder: Forwarder) -> Backlog:

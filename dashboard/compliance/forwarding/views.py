@@ -42,11 +42,10 @@ def edit(request: Request, pk: int = 0, kind: str = "") -> HttpResponse:
         return redirect("forwarding")
     form = ForwarderForm(request.POST or None, instance=forwarder)
     if form.is_valid():
-        with_history, actor = form.cleaned_data.get("with_history", False), request.user.username
+        fields, actor = form.changed_fields, request.user.username
+        with_history = form.cleaned_data.get("with_history", False)
         try:
-            changes.save_forwarder(
-                forwarder, form.changed_fields, with_history=with_history, actor=actor
-            )
+            changes.save_forwarder(forwarder, fields, with_history=with_history, actor=actor)
         except ValidationError as error:
             form.add_error(None, error)
         else:

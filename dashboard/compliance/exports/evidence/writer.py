@@ -91,10 +91,8 @@ def write_pack(
         manifest = _manifest(disclosure, contents.listed, actor)
         statement = f"{pack.MANIFEST_TITLE}\n{sha256(manifest).hexdigest()}\n"
         contents.add(pack.MANIFEST, [manifest])
-        contents.add(
-            pack.SIGNATURE,
-            [notes.sign(statement, selection.head.origin, keys.trail_key()).encode()],
-        )
+        signature = notes.sign(statement, selection.head.origin, keys.trail_key())
+        contents.add(pack.SIGNATURE, [signature.encode()])
 
 
 def _lines(entries: Iterable[PackEntry], proof: Proof) -> Iterator[bytes]:

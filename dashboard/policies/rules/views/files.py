@@ -5,9 +5,10 @@ from django.shortcuts import get_object_or_404, render
 
 from dashboard.accounts.access import Request, admin_only
 from dashboard.core.pages import attachment
-from dashboard.policies.rules import importing, policy_file, sandbox
+from dashboard.policies.rules import policy_file, sandbox
 from dashboard.policies.rules.forms.fields import KeepSecretsField
 from dashboard.policies.rules.forms.pages import UploadForm
+from dashboard.policies.rules.importing import import_file
 from dashboard.policies.rules.importing.report import BadFile, SecretInFile
 from dashboard.policies.rules.models import PublishedPolicy
 
@@ -22,13 +23,10 @@ def upload(request: Request) -> HttpResponse:
     form, report = UploadForm(request.POST or None, request.FILES or None), None
     has_secret = False
     if form.is_valid():
-        file, actor = form.cleaned_data["file"], request.user.username
-        keep = form.cleaned_data["keeps_secrets"]
+        file, keep = form.cleaned_data["file"], form.cleaned_data["keeps_secrets"]
+        data, actor = file.read(policy_file.MAX_BYTES + 1), request.user.username
         try:
-            data = file.read(policy_file.MAX_BYTES + 1)
-            report = importing.import_file(
-                data, file.name, publish=False, keep_secrets=keep, actor=actor
-            )
+            report = import_file(data, file.name, publish=False, keep_secrets=keep, actor=actor)
         except SecretInFile as error:
             has_secret = True
             form.add_error("file", f"{error} {KeepSecretsField.HINT}")
