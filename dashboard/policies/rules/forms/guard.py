@@ -1,5 +1,6 @@
 """The form of a rule that the guard matches."""
 
+from collections.abc import Mapping
 from typing import Any, cast
 
 from django import forms
@@ -99,7 +100,7 @@ class GuardForm(TimedRuleForm):
     def has_exclusions(self) -> bool:
         return any(self[name].value() for name in EXCLUSIONS)
 
-    def values_for(self, rule: Rule) -> dict[str, object]:
+    def values_for(self, rule: Rule) -> Mapping[str, object]:
         lists = {
             **{f"unless_{kind}": items for kind, items in rule.get("unless", {}).items()},
             **{f"must_{side}": texts for side, texts in rule.get("examples", {}).items()},
