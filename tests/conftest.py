@@ -32,6 +32,7 @@ def pytest_itemcollected(item):
 def pytest_collection_finish():
     """Searching thousands of tests for garbage is slow, and counts against the guard's deadline."""
     gc.freeze()
+    gc.set_threshold(20_000)  # As the server does.
 
 
 @pytest.hookimpl(wrapper=True)

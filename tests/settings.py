@@ -23,3 +23,4 @@ from dashboard.settings import DATABASES  # noqa: E402
 if not postgres.IS_CHOSEN:
     DATABASES["default"]["TEST"] = {"NAME": f"{_folder}/test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+SERVESTATIC_AUTOREFRESH = True  # Otherwise every test client scans static/ when it starts.

@@ -1,6 +1,8 @@
 import functools
+import shutil
 import subprocess
 import time
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -11,6 +13,7 @@ import redis
 from django.conf import settings
 from django.core.cache import cache
 from django.core.management import call_command
+from django.db import connection
 from django.utils import timezone
 
 from dashboard.accounts.models import User
@@ -19,13 +22,14 @@ from dashboard.compliance.audit.descriptions import Description
 from dashboard.compliance.audit.kinds import WORDINGS
 from dashboard.server import bootstrap, own_redis
 from dashboard.trail import cleaning, clock
-from dashboard.trail.models import milliseconds_of
+from dashboard.trail.models import Head, milliseconds_of
 from tests.support import deriving
 from tests.support.fleet import Laptop
 from tests.support.packs import Pack
+from tests.support.rollback import simulated_commits
 from tests.support.waiting import until
 
-# Every trail starts with the same policy, and redacting its texts is most of that work.
+# Tests log the same built-in rules again and again, and redaction is a pure function.
 redact_prose_once = functools.cache(cleaning.redact_prose)
 
 
@@ -55,15 +59,38 @@ def every_change_has_words(derived_on_commit):
             assert Description(entry).search_text()
 
 
+@pytest.fixture(scope="session")
+def first_keys(tmp_path_factory):
+    """A copy of the keys with which the committed trail was started."""
+    return tmp_path_factory.mktemp("keys")
+
+
 @pytest.fixture
-def trail(transactional_db, redis_server, every_change_has_words):
-    """A new server's database, with real commits, and an empty Redis."""
+def started_trail(django_db_setup, django_db_blocker, redis_server, first_keys, monkeypatch):
+    """The trail is started outside any test's transaction, and lasts until a test commits."""
+    monkeypatch.setattr(cleaning, "redact_prose", redact_prose_once)
     with redis.Redis.from_url(settings.REDIS_URL) as client:
         client.flushall()
     cache.clear()
     clock.path().unlink(missing_ok=True)
-    with mock.patch.object(cleaning, "redact_prose", redact_prose_once):
-        bootstrap.start_trail()
+    shutil.rmtree(settings.KEYS_DIR, ignore_errors=True)
+    with django_db_blocker.unblock(), deriving.following():
+        if Head.objects.exists():
+            shutil.copytree(first_keys, settings.KEYS_DIR)
+        else:
+            bootstrap.start_trail()
+            shutil.copytree(settings.KEYS_DIR, first_keys, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def trail(started_trail, db, every_change_has_words):
+    """A new server's database, and an empty Redis.
+
+    What a test writes is rolled back. One that needs real commits, for other threads or processes
+    to see, is marked `django_db(transaction=True)`, and the database is flushed after it.
+    """
+    with simulated_commits() if connection.in_atomic_block else nullcontext():
+        yield
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from collector.device.sending import sender
@@ -14,6 +15,7 @@ from tests.support.samples import PROMPT_RULE, rule
 from tests.support.waiting import until
 
 
+@pytest.mark.smoke
 def test_a_blocked_and_an_allowed_call_reach_an_open_feed(claude, server, device, browser):
     (device.project / ".env").write_text("CANARY=only-in-the-file\n")
     page = browser.sign_in(server)
@@ -51,6 +53,7 @@ def publish_in(page, *, name, kind, pattern):
     return reviewed
 
 
+@pytest.mark.smoke
 def test_a_rule_published_in_the_browser_blocks_the_client(claude, server, device, browser):
     page = browser.sign_in(server)
     publish_in(page, name="No canaries", kind="Claude runs a program", pattern="touch canary")

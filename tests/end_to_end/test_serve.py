@@ -17,6 +17,7 @@ from tests.support.server import PASSWORD, Server, is_alive
 from tests.support.waiting import until
 
 
+@pytest.mark.smoke
 def test_the_printed_link_makes_the_first_admin_once(server, browser):
     [link] = re.findall(r"http://\S+/setup/\S+", server.output)
     page = browser.page()

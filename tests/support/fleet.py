@@ -1,5 +1,6 @@
 """Devices as the server sees them, for tests that run inside one process."""
 
+import functools
 import json
 import secrets
 from hashlib import sha256
@@ -62,6 +63,12 @@ def call(command, name="PreToolUse", verdict="allowed", rule=None, id=None, time
     payload = {"hook_event_name": name, "tool_name": "Bash", "tool_input": {"command": command}}
     payload |= {"tool_use_id": id or command, **fields}
     return event(payload, verdict if name == "PreToolUse" else None, rule, time)
+
+
+@functools.cache
+def numbered_calls(word, number):
+    """Filler for a long trail. The events are shared, so do not change them."""
+    return [call(f"{word} {each}") for each in range(number)]
 
 
 def refusal(command, reference, rule="force-push"):

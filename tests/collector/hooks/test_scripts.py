@@ -109,6 +109,7 @@ def lose_ssl(own):
 
 
 @pytest.mark.parametrize("upgrade", [shutil.rmtree, repoint, break_binary, lose_ssl])
+@pytest.mark.slow
 def test_it_guards_redacts_and_sends_after_python_is_upgraded(on_pyenv, pyenv, server, upgrade):
     token, _ = fake_secret()
     settings = on_pyenv.settings
@@ -124,6 +125,7 @@ def test_it_guards_redacts_and_sends_after_python_is_upgraded(on_pyenv, pyenv, s
     assert decision(on_pyenv.bash("ls")) is None
 
 
+@pytest.mark.slow
 def test_the_timer_and_our_command_outlive_python_and_still_take_policies(on_pyenv, pyenv, server):
     shutil.rmtree(pyenv)
     server.publish(rule("no-quokka", {"effect": "command", "contains": "quokka"}))
@@ -137,6 +139,7 @@ def test_the_timer_and_our_command_outlive_python_and_still_take_policies(on_pye
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.slow
 def test_a_sender_leaves_when_its_python_has_gone(on_pyenv, pyenv):
     on_pyenv.bash("echo one")
     until(lambda: has_sent(on_pyenv))
@@ -146,6 +149,7 @@ def test_a_sender_leaves_when_its_python_has_gone(on_pyenv, pyenv):
     until(lambda: on_pyenv.bash("ls") and on_pyenv.state.sender_lock.read_text() not in ("", first))
 
 
+@pytest.mark.slow
 def test_a_managed_installation_outlives_its_python(unenrolled, pyenv, server, tmp_path):
     domain, prefix = f"{os.urandom(4).hex()}.example", tmp_path / "root"
     token = server.run("invite", "--domain", domain, "--limit", "2").stdout.strip()
@@ -274,6 +278,7 @@ def test_a_projects_environment_cannot_neutralise_it(hooks, tmp_path, shell):
     assert done.returncode == 2 or decision(done) == "deny"
 
 
+@pytest.mark.slow
 def test_the_remedy_for_damaged_code_works_as_printed(server, tmp_path):
     with Device(tmp_path / "a b") as device:
         device.enroll(server)
@@ -289,6 +294,7 @@ def test_the_remedy_for_damaged_code_works_as_printed(server, tmp_path):
         assert decision(device.bash("ls")) is None
 
 
+@pytest.mark.slow
 def test_a_sender_that_cannot_start_is_not_silent(server, tmp_path):
     with Device(tmp_path / "home") as device:
         device.enroll(server)
@@ -305,6 +311,7 @@ def test_a_sender_that_cannot_start_is_not_silent(server, tmp_path):
         until(lambda: device.bash("ls").stdout == b"")
 
 
+@pytest.mark.slow
 def test_the_first_releases_entries_work_until_they_are_replaced_with_no_alarm(server, tmp_path):
     with release.old_device(tmp_path / "home") as device:
         old = device.enroll(server).handler("PreToolUse")
@@ -321,6 +328,7 @@ def test_the_first_releases_entries_work_until_they_are_replaced_with_no_alarm(s
         assert {event["hook_event_name"] for event in events} == {"PreToolUse", "ConfigChange"}
 
 
+@pytest.mark.slow
 def test_after_uninstalling_a_late_hook_needs_no_python(on_pyenv, pyenv):
     command = on_pyenv.handler("PreToolUse")["command"]
     on_pyenv.run("uninstall")

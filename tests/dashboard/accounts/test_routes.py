@@ -20,6 +20,8 @@ from dashboard.policies.rules import backtests, drafts
 from tests.support.fleet import ask, refusal
 from tests.support.sockets import connects, cookie_of
 
+pytestmark = pytest.mark.django_db(transaction=True)
+
 # Each with what anyone gets, signed in or not.
 PUBLIC = {
     "sign-in": 200,

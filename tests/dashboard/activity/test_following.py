@@ -497,8 +497,11 @@ def test_a_follower_gets_on_between_the_batches_of_a_long_pruning(laptop):
 def test_a_step_that_is_too_large_for_one_query_is_split(laptop):
     def too_large_for_sqlite(stretch):
         if connection.vendor == "sqlite":
-            limit = connection.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
-            Entry.objects.filter(seq__in=range(limit - 2 + len(stretch))).exists()
+            usual = connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 100)
+            try:
+                Entry.objects.filter(seq__in=range(98 + len(stretch))).exists()
+            finally:
+                connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, usual)
         elif len(stretch) > 2:
             connection.cursor().execute(f"SELECT {'0, ' * 2000} 0")
         return ROWS.prepare(stretch)

@@ -5,6 +5,7 @@ import re
 from datetime import timedelta
 from importlib import import_module
 
+import pytest
 from django.apps import apps
 from django.core.management import call_command
 from django.utils import timezone
@@ -67,6 +68,7 @@ def test_pruning_leaves_an_alert_true_to_what_remains(laptop, chat, deliver, sig
     assert (page.status_code, "pruned or erased" in page.text) == (404, True)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_erasing_a_secret_counts_no_action_twice(laptop, sign_in, monkeypatch):
     laptop.store(
         block(1, 2), call("use tangerine-walrus", verdict="blocked", rule="force-push", id="2")

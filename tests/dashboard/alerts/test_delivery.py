@@ -89,9 +89,10 @@ def test_a_pause_that_was_set_by_a_wrong_clock_does_not_last_for_years(chat, del
     assert states() == ["delivered"]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_fault_in_the_notices_holds_up_no_alert(chat, laptop, receiver, monkeypatch):
     laptop.store(notice("Claude is waiting"))
-    monkeypatch.setattr(notices, "_notice", lambda entry: 1 / 0)
+    monkeypatch.setattr(notices, "project_name", lambda path: 1 / 0)
     queue(chat, "an alert")
 
     async def two_rounds():

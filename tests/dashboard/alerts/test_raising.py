@@ -123,6 +123,7 @@ def test_lost_and_unreadable_events_are_failures_of_the_pipeline(laptop):
     assert alerts("pipeline") == [("high", 1), ("medium", 2)]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_an_outage_is_reported_once(trail, monkeypatch):
     monkeypatch.setattr(watching, "PATIENCE_SECONDS", 0)
     monkeypatch.setattr(watching, "CHECK_SECONDS", 0.01)

@@ -114,6 +114,7 @@ def test_dates_are_read_in_the_links_zone_and_every_link_keeps_them(sign_in, tra
     assert "The filters are not valid" in client.get("/audit-log/", {"from": "soon"}).text
 
 
+@pytest.mark.django_db(transaction=True)
 def test_an_entry_keeps_its_time_and_place_through_erasures_and_a_rebuild(
     sign_in, travel, monkeypatch
 ):

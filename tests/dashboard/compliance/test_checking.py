@@ -11,7 +11,7 @@ from dashboard.proofs.archive import Unverified
 from dashboard.trail import keys, signing
 from dashboard.trail.models import Checkpoint, Entry, Head, Tile
 from tests.support.deriving import rebuild
-from tests.support.fleet import call
+from tests.support.fleet import call, numbered_calls
 from tests.support.history import jumble
 from tests.support.packs import rewrite_history
 
@@ -19,9 +19,9 @@ from tests.support.packs import rewrite_history
 @pytest.fixture
 def seq(laptop):
     """Of a block, in the middle of a signed trail."""
-    laptop.store(*(call(f"a {number}") for number in range(150)))
+    laptop.store(*numbered_calls("a", 150))
     laptop.store(call("cat .env", verdict="blocked", rule="secret-files"))
-    laptop.store(*(call(f"b {number}") for number in range(150)))
+    laptop.store(*numbered_calls("b", 150))
     signing.sign_checkpoint()
     return Action.objects.get(verdict="blocked").judged_seq
 

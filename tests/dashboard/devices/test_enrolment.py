@@ -18,7 +18,7 @@ from dashboard.devices.views.invitations import wheel_path
 from dashboard.trail.models import Entry
 from tests.support.fleet import ask
 
-pytestmark = pytest.mark.usefixtures("trail")
+pytestmark = [pytest.mark.usefixtures("trail"), pytest.mark.django_db(transaction=True)]
 
 
 def invite(email="dev@test.example"):

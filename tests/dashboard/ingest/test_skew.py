@@ -123,6 +123,7 @@ def test_sessions_and_turns_go_by_the_corrected_time(laptop):
     assert list(map(milliseconds_of, times)) == [real - MINUTE, real - MINUTE, real]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_times_outlast_an_erasure_and_a_rebuild(laptop, travel, monkeypatch):
     real, secret = now(), "correct-horse-battery"
     laptop.store(call(f"fast {secret}", time=real + YEAR), received_at=real, skew=YEAR)

@@ -10,6 +10,8 @@ from dashboard.core.files import Drafts
 from tests.support import postgres, release
 from tests.support.server import Server
 
+pytestmark = pytest.mark.slow
+
 LATER_MIGRATION = """
 from django.db import migrations
 from dashboard.trail import keys

@@ -20,6 +20,8 @@ from dashboard.server import worker as server_worker
 from dashboard.trail.models import Checkpoint
 from tests.support.fleet import Laptop, call
 
+pytestmark = pytest.mark.django_db(transaction=True)
+
 
 def enqueue(laptop, command, data=None):
     delivery = laptop.delivery([(next(laptop.counters), json.dumps(call(command)).encode())])

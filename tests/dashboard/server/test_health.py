@@ -1,6 +1,7 @@
 import time
 from datetime import timedelta
 
+import pytest
 import redis
 from asgiref.sync import async_to_sync
 from django.conf import settings
@@ -14,6 +15,8 @@ from dashboard.compliance.integrity.models import Check
 from dashboard.ingest import queue
 from dashboard.trail import log
 from tests.support.fleet import call
+
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def test_it_is_healthy_only_while_events_are_being_stored(trail, client):

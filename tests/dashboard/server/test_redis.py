@@ -19,6 +19,8 @@ from tests.support.fleet import ask, call
 from tests.support.network import free_port, is_listening
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.django_db(transaction=True)
+
 
 @pytest.fixture
 def start_redis(trail, settings, monkeypatch):

@@ -24,6 +24,8 @@ from tests.support import postgres
 from tests.support.server import CHECKOUT
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.django_db(transaction=True)
+
 FROZE = "A process of the server froze"
 
 

@@ -103,6 +103,7 @@ def test_nothing_uncommitted_is_ever_signed():
         signing.sign_checkpoint()
 
 
+@pytest.mark.django_db(transaction=True)
 def test_parallel_writers_leave_no_gap():
     def write(number):
         log.append([log.NewEntry("note", {"number": number})] * 10)

@@ -65,6 +65,7 @@ def report(made):
     return " ".join(re.sub("<[^>]+>", " ", made.files["report.html"].decode()).split())
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_csv_shows_the_masked_command_once_and_in_its_own_period(leak, export):
     def calls(format, *options):
         rows = export(format, *options)
@@ -82,6 +83,7 @@ def test_a_csv_shows_the_masked_command_once_and_in_its_own_period(leak, export)
             assert calls(format, *filter, *MARCH) == []
 
 
+@pytest.mark.django_db(transaction=True)
 def test_the_exact_formats_bring_the_masked_copy_to_the_earlier_period(leak, export):
     for filter in ([], ["--verdict", "blocked"]):
         lines = export("jsonl", *FEBRUARY, *filter)
@@ -98,6 +100,7 @@ def test_the_exact_formats_bring_the_masked_copy_to_the_earlier_period(leak, exp
         assert block["time"] == request["time"] == block["unmapped"]["restates"]["at"] == LEAK
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_report_counts_and_lists_it_once_and_in_its_own_period(leak, export):
     for options, count in (([], 1), (FEBRUARY, 1), ([*FEBRUARY, "--q", "login"], 1), (MARCH, 0)):
         made = export("evidence", *options)
@@ -114,6 +117,7 @@ def test_a_report_counts_and_lists_it_once_and_in_its_own_period(leak, export):
     ]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_report_says_that_an_erased_person_is_not_counted(leak, export, erase):
     erase("", "--person", "dev@test.example")
     made = export("evidence", *FEBRUARY)
@@ -130,6 +134,7 @@ def test_a_report_says_that_an_erased_person_is_not_counted(leak, export, erase)
     assert "Whether they matched the filter is not known" in report(export("evidence", "--q", "ls"))
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_persons_erasure_removes_as_much_as_its_preview_said(laptop, erase, capsys):
     revoke_device(Laptop(name="lost").device, actor="test")
     erase("", "--person", "dev@test.example")
@@ -138,6 +143,7 @@ def test_a_persons_erasure_removes_as_much_as_its_preview_said(laptop, erase, ca
     assert re.search(r"Entries to erase: (\d+)", said)[1] == re.search(r"Erased (\d+)", said)[1]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_masked_event_keeps_its_place_and_time_on_the_actions_page(leak, sign_in):
     action = Action.objects.get()
     original = action.entries.get(kind="event").read_body()["restates"]["seq"]
@@ -148,6 +154,7 @@ def test_a_masked_event_keeps_its_place_and_time_on_the_actions_page(leak, sign_
     )
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_report_puts_a_mark_in_words(leak, export):
     for mark in ("false", ""):
         marks.mark_actions([Action.objects.get().key], mark, actor="ann")

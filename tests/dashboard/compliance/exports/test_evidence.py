@@ -14,7 +14,7 @@ from dashboard.proofs.archive import Unverified
 from dashboard.proofs.main import main
 from dashboard.trail import keys, signing
 from dashboard.trail.models import Checkpoint, Entry, Succession
-from tests.support.fleet import Laptop, call, refusal
+from tests.support.fleet import Laptop, call, numbered_calls, refusal
 from tests.support.packs import rewrite_history
 
 QUARTER = ["--from", "2091-01-01", "--to", "2091-03-31"]
@@ -23,13 +23,13 @@ QUARTER = ["--from", "2091-01-01", "--to", "2091-03-31"]
 @pytest.fixture
 def history(laptop, travel):
     other = Laptop("other@test.example", "desktop")
-    laptop.store(*(call(f"early {number}") for number in range(300)))
+    laptop.store(*numbered_calls("early", 300))
     travel("2091-02-01")
     laptop.store(call("first"), call("cat .env", verdict="blocked", rule="secret-files"))
     laptop.store(call("cat .env", "PostToolUse"), call("second"))
     other.store(call("theirs"), call("third"))
     travel("2091-04-01")
-    laptop.store(*(call(f"late {number}") for number in range(300)))
+    laptop.store(*numbered_calls("late", 300))
 
 
 def commands(made):
@@ -232,10 +232,10 @@ def test_it_proves_that_it_extends_earlier_packs_and_any_checkpoint_that_it_is_g
     laptop, make_pack, travel, tmp_path
 ):
     earlier = checkpoint.read(make_pack().files[pack.CHECKPOINT].decode())
-    laptop.store(*(call(f"a {number}") for number in range(6)))
+    laptop.store(*numbered_calls("a", 6))
     (kept := tmp_path / "kept.txt").write_text(signing.sign_checkpoint().note.replace("\n", "\r\n"))
     devices = checkpoint.read(kept.read_text())
-    laptop.store(*(call(f"b {number}") for number in range(40)))
+    laptop.store(*numbered_calls("b", 40))
     travel("2091-02-01")
 
     assert f"earlier checkpoint of {earlier.size} entries" in make_pack(*QUARTER).verify(earlier)

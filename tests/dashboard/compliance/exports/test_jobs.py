@@ -122,6 +122,7 @@ def test_a_double_click_makes_one_export(sign_in, travel):
     assert Export.objects.count() == 5
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_csv_that_the_first_release_stored_is_still_offered(auditor, settings):
     call_command("migrate", "exports", "0001", verbosity=0)
     apps = MigrationLoader(connection).project_state(("exports", "0001_initial")).apps

@@ -2,6 +2,7 @@ import json
 from functools import cache
 from pathlib import Path
 
+import pytest
 from django.core.management import call_command
 from jsonschema import Draft202012Validator
 from ocsf_json_schema import OcsfJsonSchemaEmbedded, get_ocsf_schema
@@ -13,6 +14,8 @@ from dashboard.compliance.forwarding import syslog
 from dashboard.compliance.retention import erasure_steps
 from dashboard.trail import log, signing
 from tests.support.fleet import call, event
+
+pytestmark = pytest.mark.django_db(transaction=True)
 
 CLASSES = {
     0: "base_event",

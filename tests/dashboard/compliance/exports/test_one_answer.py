@@ -25,6 +25,8 @@ from dashboard.trail import reading
 from tests.support.generated_history import DAY, HOUR, ZONES, History
 from tests.support.packs import Pack
 
+pytestmark = pytest.mark.django_db(transaction=True)
+
 SEEDS = range(int(os.environ.get("HOOKWATCH_TEST_SEEDS", "3")))
 QUESTIONS = 6  # For each history.
 VERDICTS = ("blocked", "asked", "flagged", "allowed")

@@ -234,6 +234,7 @@ def test_saving_a_failing_forwarder_does_not_make_it_deliver(
         assert shown() == "untested"
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_change_ends_the_wait_for_a_confirmation(splunk, sign_in):
     def run():
         with closing(connection):

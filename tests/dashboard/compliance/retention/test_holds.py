@@ -34,6 +34,7 @@ def test_an_action_in_the_period_is_kept_although_it_arrived_after_it(travel):
     assert not pruning.is_due()
 
 
+@pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize(
     ("text", "is_held"),
     [("too-early", False), ("came-late", True), ("later-output", True), ("too-late", False)],

@@ -134,6 +134,7 @@ def test_an_export_goes_with_the_first_of_its_entries_to_be_pruned(years):
     assert [old.folder.exists(), recent.folder.exists()] == [False, True]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_an_erasures_masked_copy_does_not_outlive_its_original(laptop, travel, erase, make_pack):
     travel("2090-01-01")
     laptop.store(call("login swordfish-42 marlin-4242"))

@@ -1,5 +1,6 @@
 """Double clicks, and two admins at once."""
 
+import pytest
 from django.contrib.messages import get_messages
 
 from dashboard.activity.models import Change
@@ -46,6 +47,7 @@ def test_a_hold_is_placed_and_released_once(sign_in):
     assert logged("hold.") == ["hold.placed", "hold.released"]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_an_erasure_is_previewed_and_ordered_once(sign_in):
     admin, sent = sign_in("admin"), {"secret": "swordfish-42", "reason": "It leaked"}
     [page] = {admin.post("/erasures/", sent).url for _ in range(2)}

@@ -32,6 +32,8 @@ from dashboard.trail.models import Entry, milliseconds_of
 from tests.support.device import fake_secret
 from tests.support.fleet import call, refusal
 
+pytestmark = pytest.mark.django_db(transaction=True)
+
 SECRET = 'Tr0ub4dor"&é/correct horse+ß'
 TELLTALE = "tr0ub4dor"
 

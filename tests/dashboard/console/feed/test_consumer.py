@@ -9,6 +9,8 @@ from dashboard.trail import log
 from tests.support.fleet import call
 from tests.support.sockets import connects, cookie_of, socket
 
+pytestmark = pytest.mark.django_db(transaction=True)
+
 
 @pytest.fixture
 def cookie(sign_in):

@@ -1,4 +1,3 @@
-import functools
 import json
 
 import pytest
@@ -6,16 +5,7 @@ from django.core.management import call_command
 from django.test import Client
 
 from dashboard.accounts.models import User
-from dashboard.trail import cleaning
 from tests.support.forms import fields_of
-
-redact_prose_once = functools.cache(cleaning.redact_prose)
-
-
-@pytest.fixture(autouse=True)
-def remember_redactions(monkeypatch):
-    """These tests log the same built-in rules again and again, and redaction is a pure function."""
-    monkeypatch.setattr(cleaning, "redact_prose", redact_prose_once)
 
 
 @pytest.fixture
