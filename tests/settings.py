@@ -23,4 +23,5 @@ from dashboard.settings import DATABASES  # noqa: E402
 if not postgres.IS_CHOSEN:
     DATABASES["default"]["TEST"] = {"NAME": f"{_folder}/test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-SERVESTATIC_AUTOREFRESH = True  # Otherwise every test client scans static/ when it starts.
+# Otherwise every test client scans static/ when it starts.
+SERVESTATIC_USE_FINDERS = SERVESTATIC_USE_STATIC_ROOT = False

@@ -11,9 +11,11 @@ from unittest import mock
 import pytest
 import redis
 from django.conf import settings
+from django.contrib.contenttypes.management import create_contenttypes
 from django.core.cache import cache
 from django.core.management import call_command
 from django.db import connection
+from django.db.models.signals import post_migrate
 from django.utils import timezone
 
 from dashboard.accounts.models import User
@@ -31,6 +33,11 @@ from tests.support.waiting import until
 
 # Tests log the same built-in rules again and again, and redaction is a pure function.
 redact_prose_once = functools.cache(cleaning.redact_prose)
+
+
+# Django would make these again after every flush, and Hookwatch has roles instead.
+post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+post_migrate.disconnect(create_contenttypes)
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,6 @@ import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from collector.device.sending import sender
 from dashboard.ingest import queue
 from tests.support import postgres
@@ -29,7 +27,6 @@ def stored(server):
     return sorted(entry["event"]["tool_input"]["command"] for entry in server.events())
 
 
-@pytest.mark.smoke
 def test_events_wait_for_a_server_that_is_down(server, device):
     server.stop()
     fire_all(device)

@@ -76,7 +76,6 @@ def test_a_revoked_devices_events_wait_until_their_own_person_enrols_again(devic
 
 
 @pytest.mark.parametrize("is_uninstalled", [False, True])
-@pytest.mark.slow
 def test_events_reach_their_own_server_when_it_is_back_and_never_the_next_one(
     machine, server, other_server, is_uninstalled
 ):

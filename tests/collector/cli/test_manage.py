@@ -113,7 +113,6 @@ def test_a_users_first_call_is_guarded_and_enrols_them(managed, server):
     assert "As root" in managed.run("uninstall").stderr
 
 
-@pytest.mark.slow
 def test_each_user_has_a_spool_of_their_own_and_cannot_change_the_rest(managed, server):
     same = f"import sys; sys.exit(sys.version_info[:2] != {sys.version_info[:2]})"
     if os.geteuid() or subprocess.run([SYSTEM_PYTHON, "-c", same]).returncode:
@@ -145,7 +144,6 @@ def test_a_folder_that_someone_else_made_is_not_used(managed):
     assert list(folder.iterdir()) == []
 
 
-@pytest.mark.slow
 def test_settings_that_are_behind_the_policy_or_gone_are_told(managed, server):
     managed.bash("ls")
     assert managed.run("sync").returncode == 0
@@ -160,7 +158,6 @@ def test_settings_that_are_behind_the_policy_or_gone_are_told(managed, server):
     assert managed.run("status").returncode == 0
 
 
-@pytest.mark.slow
 def test_a_revoked_user_comes_back_with_an_invitation_of_their_own(managed, server):
     managed.bash("ls")
     managed.run("sync")
@@ -170,7 +167,6 @@ def test_a_revoked_user_comes_back_with_an_invitation_of_their_own(managed, serv
     assert managed.run("sync").returncode == 0
 
 
-@pytest.mark.slow
 def test_removing_it_tells_the_server(managed, server):
     managed.bash("ls")
     managed.run("sync")
@@ -190,7 +186,6 @@ def test_it_leaves_the_folders_of_a_server_on_the_same_machine_alone(managed):
         assert len(list((managed.prefix / name).iterdir())) == 1
 
 
-@pytest.mark.slow
 def test_an_installation_of_the_first_release_moves_out_of_the_servers_folders(
     managed_by_first_release, server
 ):
@@ -217,7 +212,6 @@ def test_an_installation_of_the_first_release_moves_out_of_the_servers_folders(
     assert not old_state.root.parent.exists()
 
 
-@pytest.mark.slow
 def test_a_user_who_had_never_reached_the_server_is_guarded_after_that_move(
     managed_by_first_release,
 ):
@@ -232,7 +226,6 @@ def test_a_user_who_had_never_reached_the_server_is_guarded_after_that_move(
         assert [decision(managed.bash(each)) for each in ("cat .env", "ls")] == ["deny", None]
 
 
-@pytest.mark.slow
 def test_removing_an_installation_of_the_first_release_spares_the_server(managed_by_first_release):
     managed = managed_by_first_release
     handler_of_open_client = managed.handler
@@ -252,7 +245,6 @@ def test_an_installation_that_a_user_planted_is_not_believed(managed):
     assert "Give the server's address" in done.stderr
 
 
-@pytest.mark.slow
 def test_when_root_names_another_server_each_gets_its_own_events(managed, server, tmp_path):
     managed.bash("ls")
     managed.run("sync")

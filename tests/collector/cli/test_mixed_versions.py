@@ -26,7 +26,6 @@ def test_the_names_by_which_released_versions_start_this_one_still_work(code):
     subprocess.run([sys.executable, "-c", code, "--version"], check=True, capture_output=True)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("commit", [release.FIRST_RELEASE, release.SECOND_RELEASE])
 def test_a_device_guards_and_sends_after_each_file_that_an_upgrade_replaces(
     server, tmp_path, monkeypatch, commit

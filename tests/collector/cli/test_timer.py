@@ -93,7 +93,6 @@ def test_a_check_restarts_a_timer_that_has_stopped_or_names_another_command(devi
     assert units(device) == whole
 
 
-@pytest.mark.slow
 def test_a_device_of_the_first_release_gets_the_timer_when_it_is_upgraded(tmp_path, server):
     with release.old_device(tmp_path / "old") as device:
         device.install_program(MANAGER, STAND_IN)

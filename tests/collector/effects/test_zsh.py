@@ -62,6 +62,7 @@ def test_an_ordinary_command_is_read_once(command):
     assert not may_differ_in_zsh(command)
 
 
+@pytest.mark.slow
 def test_it_reads_as_zsh_the_installed_scripts_that_it_reads_as_bash():
     refused = []
     for source in map(read, sorted(installed())[:40]):

@@ -36,6 +36,7 @@ def test_it_agrees_with_bash_and_shfmt_on_generated_scripts():
 
 @needs_bash
 @needs_shfmt
+@pytest.mark.slow
 def test_it_agrees_with_bash_and_shfmt_on_installed_scripts():
     paths = installed()
     sample = random.Random(0).sample(paths, min(len(paths), 200))

@@ -33,7 +33,7 @@ def run_until():
                     assert not task.done(), task.exception()
                     await asyncio.sleep(0.02)
         finally:
-            task.cancel()
-            await asyncio.wait([task])
+            while task.cancel():  # redis-py can swallow a cancellation.
+                await asyncio.wait([task], timeout=0.1)
 
     return run
