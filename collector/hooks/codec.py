@@ -1,4 +1,7 @@
-"""JSON through the C half of `json`. That module imports `re`, which would double start-up."""
+"""JSON through the C half of `json`. That module imports `re`, which would double start-up.
+
+The C half is private. If a new Python changes it, the hooks use `json`, and are only slower.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ if TYPE_CHECKING:
 
 class _Defaults:
     strict = True
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None
     parse_float = parse_constant = float
     parse_int = int
 
@@ -23,12 +26,21 @@ def loads(text: str) -> Any:
         value, end = _json.make_scanner(_Defaults)(text, 0)  # type: ignore[arg-type]
     except (StopIteration, SystemError):  # Without `json`, the scanner cannot build its error.
         end = -1
+    except (AttributeError, TypeError):
+        import json
+
+        return json.loads(text)
     if end != len(text):
         raise ValueError("not JSON")
     return value
 
 
 def dumps(value: object) -> str:
-    escape = _json.encode_basestring_ascii
-    encode = _json.make_encoder(None, repr, escape, None, ":", ",", False, False, True)
-    return "".join(encode(value, 0))
+    try:
+        escape = _json.encode_basestring_ascii
+        encode = _json.make_encoder(None, repr, escape, None, ":", ",", False, False, True)
+        return "".join(encode(value, 0))
+    except (AttributeError, TypeError):
+        import json
+
+        return json.dumps(value, separators=(",", ":"), default=repr)
