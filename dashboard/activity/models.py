@@ -121,8 +121,8 @@ class Action(models.Model):
     project_name = models.CharField(max_length=200, default="")
     mode = models.CharField(max_length=100, default="")
     agent_name = models.CharField(max_length=32, default=agents.DEFAULT, db_default=agents.DEFAULT)
-    agent = models.CharField(max_length=100, default="")  # A subagent's id.
-    agent_type = models.CharField(max_length=100, default="")
+    subagent = models.CharField(max_length=100, default="", db_column="agent")  # Its id.
+    subagent_type = models.CharField(max_length=100, default="", db_column="agent_type")
     tool = models.CharField(max_length=200)
     server = models.CharField(max_length=200, default="")  # The MCP server, if it is its tool.
     summary = models.TextField()

@@ -40,7 +40,7 @@ def stats_of(session: Session, until: datetime) -> SessionStats:
         blocks=Count("id", filter=Q(verdict=Verdict.BLOCKED)),
         asks=Count("id", filter=Q(verdict=Verdict.ASKED)),
         failures=Count("id", filter=Q(outcome=Outcome.FAILED)),
-        subagents=Count("agent", filter=~Q(agent=""), distinct=True),
+        subagents=Count("subagent", filter=~Q(subagent=""), distinct=True),
     )
     touched, possible = set[str](), set[str]()
     for outcome, paths in actions.exclude(files=[]).values_list("outcome", "files").iterator():

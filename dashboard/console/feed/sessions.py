@@ -17,8 +17,8 @@ class Line:
     """An action, a subagent's work, or the call that started a subagent with its work."""
 
     action: Action | None
-    agent_type: str = ""
-    agent_number: int = 0
+    subagent_type: str = ""
+    subagent_number: int = 0
     subagent_actions: list[Action] = field(default_factory=list)
 
 
@@ -76,27 +76,27 @@ def outline(session: Session, page: Page[Action]) -> Outline:
         for number, (key, at) in enumerate(prompted, start=1)
         if key in on_page or (key not in with_actions and is_within_page(at))
     }
-    agent_numbers = _agent_numbers(session)
-    agents: dict[tuple[str, str], Line] = {}
+    subagent_numbers = _subagent_numbers(session)
+    subagents: dict[tuple[str, str], Line] = {}
     for action in actions:
         section = sections.setdefault(action.turn, Section(action.happened_at))
-        if action.kind == Action.Kind.PROMPT and not (section.prompt or action.agent):
+        if action.kind == Action.Kind.PROMPT and not (section.prompt or action.subagent):
             section.prompt = action
-        elif not action.agent:
+        elif not action.subagent:
             section.lines.append(Line(action))
         else:
-            if (key := (action.turn, action.agent)) not in agents:
-                agents[key] = _starting_line(action.agent_type, section.lines)
-                agents[key].agent_number = agent_numbers.get(action.agent, 0)
-            agents[key].subagent_actions.append(action)
+            if (key := (action.turn, action.subagent)) not in subagents:
+                subagents[key] = _starting_line(action.subagent_type, section.lines)
+                subagents[key].subagent_number = subagent_numbers.get(action.subagent, 0)
+            subagents[key].subagent_actions.append(action)
     return Outline(_merge_empty(sorted(sections.values(), key=lambda each: each.at)), len(prompted))
 
 
-def _agent_numbers(session: Session) -> dict[str, int]:
+def _subagent_numbers(session: Session) -> dict[str, int]:
     """Number the subagents across the session, since one can span several turns and pages."""
-    agents = Action.objects.filter(session=session.key).exclude(agent="").values("agent")
-    started = agents.annotate(at=Min("happened_at")).order_by("at", "agent")
-    return {each["agent"]: number for number, each in enumerate(started, start=1)}
+    subagents = Action.objects.filter(session=session.key).exclude(subagent="").values("subagent")
+    started = subagents.annotate(at=Min("happened_at")).order_by("at", "subagent")
+    return {each["subagent"]: number for number, each in enumerate(started, start=1)}
 
 
 def _merge_empty(sections: list[Section]) -> list[Section]:
@@ -111,15 +111,15 @@ def _merge_empty(sections: list[Section]) -> list[Section]:
     return kept
 
 
-def _starting_line(agent_type: str, lines: list[Line]) -> Line:
+def _starting_line(subagent_type: str, lines: list[Line]) -> Line:
     """No event names the call that started a subagent, so take the first unused one of its type."""
     calls = (
         line
         for line in lines
         if line.action and line.action.starts_subagent and not line.action.refused_by
-        if line.action.summary in (agent_type, "") and not line.subagent_actions
+        if line.action.summary in (subagent_type, "") and not line.subagent_actions
     )
     if not (line := next(calls, None)):
         lines.append(line := Line(None))
-    line.agent_type = agent_type
+    line.subagent_type = subagent_type
     return line

@@ -155,4 +155,4 @@ def test_every_captured_session_shows_each_of_its_actions_once(laptop):
         for action in filter(None, (line.action, *line.subagent_actions))
     ]
     assert sorted(shown, key=lambda action: -action.id) == list(Action.objects.all())
-    assert any(action.agent for action in shown)
+    assert any(action.subagent for action in shown)
