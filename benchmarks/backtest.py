@@ -9,16 +9,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 import django
 
 from benchmarks.workload import admin_rules, calls
+from collector.model import Json
 from collector.redaction.capture import capture
 from tests.support.server import Server
 from tests.support.workspace import Workspace
-
-Json = dict[str, Any]
 
 TARGET = 5000  # Actions a second.
 PEOPLE = 50
@@ -53,24 +51,26 @@ def fill(server: Server, workspace: Workspace, actions: int) -> None:
     django.setup()
     from tests.support.fleet import Laptop
 
-    stories = []
+    sequences = []
     for call in calls(workspace.project):
         payload, _ = workspace.call(call.given, call.tool)
         context = {"time": int(time.time() * 1000), "project": str(workspace.project)}
         judged = context | {"decision": workspace.decide(call.given, call.tool)}
         payload |= {"session_id": "session", "tool_use_id": "CALL-ID"}
-        story = (
+        sequence = (
             capture(payload | {"hook_event_name": "PreToolUse"}, judged),
             capture(payload | {"hook_event_name": "PostToolUse"}, context),
             capture({"hook_event_name": "PostToolBatch", "tool_calls": [payload]}, context),
         )
-        story[2]["session_id"] = "session"
-        stories.append([json.dumps(event).encode() for event in story])
+        sequence[2]["session_id"] = "session"
+        sequences.append([json.dumps(event).encode() for event in sequence])
     laptops = [Laptop(f"dev{number}@test.example") for number in range(PEOPLE)]
     chance = random.Random(0)
     for start in range(0, actions, PER_BATCH):
         numbers = range(start, min(start + PER_BATCH, actions))
-        lines = (e.replace(b"CALL-ID", b"%d" % n) for n in numbers for e in chance.choice(stories))
+        lines = (
+            e.replace(b"CALL-ID", b"%d" % n) for n in numbers for e in chance.choice(sequences)
+        )
         chance.choice(laptops).store(*lines)
 
 

@@ -10,14 +10,12 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import django
 
+from collector.model import Json
 from collector.redaction.capture import capture
 from tests.support.workspace import Workspace
-
-Json = dict[str, Any]
 
 PEOPLE, DAYS, SESSIONS_PER_COMMIT = 200, 30, 40
 LONGEST_SESSION = 5 * (14 * 3 + 2)  # In events.
@@ -51,7 +49,7 @@ def word(chance: random.Random) -> str:
     return f"{chance.choice(NOUNS)}_{chance.choice(NOUNS)}{chance.randrange(100)}"
 
 
-def stories(workspace: Workspace) -> dict[tuple[str, ...], int]:
+def sequences(workspace: Workspace) -> dict[tuple[str, ...], int]:
     """The events of each kind of call, with its share."""
     path = f"{workspace.project}/src/{WORD}.py"
     calls = [
@@ -68,12 +66,12 @@ def stories(workspace: Workspace) -> dict[tuple[str, ...], int]:
         call = {"tool_name": tool, "tool_input": given, "tool_use_id": "xcallx"}
         is_blocked = decision["verdict"] == "blocked"
         said = "PreToolUse:Bash hook error: Hookwatch blocked this call." * is_blocked
-        story = (
+        sequence = (
             _event(workspace, "PreToolUse", call, decision=decision),
             *[_event(workspace, "PostToolUse", call)] * (not is_blocked),
             _event(workspace, "PostToolBatch", {"tool_calls": [call | {"tool_response": said}]}),
         )
-        found[story] = share
+        found[sequence] = share
     return found
 
 
@@ -92,7 +90,7 @@ def sessions(
     entries: int, workspace: Workspace, seconds: int = DAYS * 86400
 ) -> Iterator[tuple[int, list[bytes]]]:
     """Each one's person and events, oldest first."""
-    chance, kinds, made = random.Random(0), stories(workspace), 0
+    chance, kinds, made = random.Random(0), sequences(workspace), 0
     prompt, stop = (_event(workspace, name, {}) for name in ("UserPromptSubmit", "Stop"))
     start = time.time() - seconds
     while made < entries:
@@ -105,10 +103,10 @@ def sessions(
         }
         for turn in range(chance.randint(1, 5)):
             calls = chance.choices(list(kinds), list(kinds.values()), k=chance.randint(2, 14))
-            for story in ((prompt,), *calls, (stop,)):
+            for sequence in ((prompt,), *calls, (stop,)):
                 at += chance.uniform(1, 10)
                 own |= {"xturnx": str(turn), "xcallx": str(len(lines)), WORD: word(chance)}
-                for event in story:
+                for event in sequence:
                     for mark, value in (*own.items(), ('"xtimex"', str(int(at * 1000)))):
                         event = event.replace(mark, value)
                     lines.append(event.encode())

@@ -5,14 +5,12 @@ import random
 import re
 import shlex
 from pathlib import Path
-from typing import Any
 
 import collector.effects
 from collector.effects.programs import PROGRAMS
+from collector.model import Json
 from collector.policy.packs import lite
 from tests.collector.shell.scripts import script
-
-Json = dict[str, Any]
 
 PATHS = (
     *("", ".", "..", "/", "//", "~", "~/", "~nobody", "-", "--", "/tmp", "/dev/null", "/dev/stdin"),

@@ -3,12 +3,11 @@
 import os
 import random
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from collector.model import Json
 from tests.support.projects import repository
 from tests.support.server import CHECKOUT
-
-Json = dict[str, Any]
 
 _KEYS = [random.Random(number).randbytes(18).hex() for number in range(8)]
 # Masking reads both of these on every call.

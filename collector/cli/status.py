@@ -155,7 +155,8 @@ def check_server(state: State) -> str:
 def check_spool(state: State) -> str:
     if shutil.disk_usage(state.root).free < RESERVE_BYTES:
         raise DeviceError(f"The disk under {state.root} is full. Free some space. {SYNC}")
-    if not all(path.exists() for path in (state.spool / "tmp", state.spool / "new", state.bell)):
+    parts = state.spool / "tmp", state.spool / "new", state.wake_pipe
+    if not all(path.exists() for path in parts):
         raise DeviceError(f"Part of {state.spool} is missing, so events are lost. {SYNC}")
     if is_damaged(state):
         raise DeviceError(f"{state.outbox_file} is damaged, so nothing is sent. {SYNC}")

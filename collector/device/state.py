@@ -77,7 +77,7 @@ class State:
         self.sender_lock = self.root / "sender.lock"
         self.sender_log = self.root / "sender.log"
         self.spool = self.root / "spool"
-        self.bell = self.spool / "bell"  # A named pipe that wakes the sender.
+        self.wake_pipe = self.spool / "bell"  # A named pipe that wakes the sender.
         self.outbox_file = self.spool / "outbox.sqlite3"
 
     def create(self) -> None:
@@ -86,14 +86,15 @@ class State:
         for folder in (self.spool / "tmp", self.spool / "new", self.backups, self.spent):
             folder.mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError):
-            os.mkfifo(self.bell, 0o600)
+            os.mkfifo(self.wake_pipe, 0o600)
         if not (salt := self.root / "salt").exists():
             with suppress(OSError):  # On a full disk, the spool matters more.
                 write_atomically(salt, os.urandom(32))
 
     def wake_sender(self) -> None:
-        with suppress(OSError), open(os.open(self.bell, os.O_WRONLY | os.O_NONBLOCK), "wb") as bell:
-            bell.write(b".")
+        flags = os.O_WRONLY | os.O_NONBLOCK
+        with suppress(OSError), open(os.open(self.wake_pipe, flags), "wb") as pipe:
+            pipe.write(b".")
 
     @property
     def is_enrolled(self) -> bool:

@@ -64,7 +64,7 @@ def test_typing_outlasts_an_expired_sign_in(page, server):
     button = start_a_hold(page, server, "Typed before the sign-in expired")
     page.context.clear_cookies(name="hookwatch_session")
 
-    page.evaluate("htmx.ajax('GET', '/rules/freeze/banner/', '.standing')")  # As every 20 s.
+    page.evaluate("htmx.ajax('GET', '/rules/freeze/banner/', '.banners')")  # As every 20 s.
     expect(page.get_by_text("Your sign-in has expired")).to_be_visible()
     page.get_by_role("button", name="Close this message").click()
     button.click()
@@ -94,7 +94,7 @@ def test_a_page_stays_when_its_session_cookie_is_only_being_replaced(page, serve
     page.goto(f"{server.url}/retention/")
     page.route("**/sign-in/check/", lambda route: route.fulfill(status=401), times=1)
 
-    page.evaluate("htmx.ajax('GET', '/nothing/', '.standing')")  # An error leads to a check.
+    page.evaluate("htmx.ajax('GET', '/nothing/', '.banners')")  # An error leads to a check.
 
     expect(page.get_by_text("Your sign-in has expired")).to_be_visible()
     expect(page.locator("#trouble")).to_be_hidden()

@@ -30,7 +30,7 @@ ABANDONED_SECONDS = 3600
 _RECORD_NAME = re.compile(r"[0-9]+-[0-9]+")
 
 
-class Record(NamedTuple):
+class Captured(NamedTuple):
     event: Json
     client_pid: int = 0
 
@@ -58,7 +58,7 @@ def remove(records: list[Path]) -> None:
         os.close(folder)
 
 
-def read(path: Path, state: State, level: CaptureLevel = COMMANDS) -> Record:
+def read(path: Path, state: State, level: CaptureLevel = COMMANDS) -> Captured:
     """Turn a record into a redacted event. A damaged record gives an event that says so."""
     context: Context = {"time": _made_at(path) // 1_000_000}
     client = payload = b""
@@ -66,7 +66,7 @@ def read(path: Path, state: State, level: CaptureLevel = COMMANDS) -> Record:
         payload = path.read_bytes()
         if not payload:
             context["gap"] = {"events": 1, "cause": "the device's disk was full, or it lost power"}
-            return Record({"hookwatch": context})
+            return Captured({"hookwatch": context})
         agent, (project, client, size, added, payload) = _fields(payload)
         if agent != agents.DEFAULT:
             context["agent"] = agent
@@ -84,7 +84,7 @@ def read(path: Path, state: State, level: CaptureLevel = COMMANDS) -> Record:
             with suppress(OSError):
                 context["kept"] = _keep(path.name, payload, state)
         event = capture({}, context)
-    return Record(event, int(client) if client.isdigit() and len(client) < 10 else 0)
+    return Captured(event, int(client) if client.isdigit() and len(client) < 10 else 0)
 
 
 def _fields(record: bytes) -> tuple[str, list[bytes]]:

@@ -61,7 +61,7 @@ def main(root: str) -> int:
 
 def deliver_until_idle(uploader: Uploader) -> None:
     # Opened for writing too, so that the pipe does not read as closed between two hooks.
-    with open(uploader.state.bell, "r+b", buffering=0) as bell:
+    with open(uploader.state.wake_pipe, "r+b", buffering=0) as pipe:
         backoff, resume_at, last_event = Backoff(), 0.0, time.monotonic()
         files = _spool_files(uploader.state)
         # If the spool was deleted or replaced, only a new sender can use what is there now.
@@ -86,13 +86,13 @@ def deliver_until_idle(uploader: Uploader) -> None:
                 return
             pause = resume_at - time.monotonic()
             longest = EAGER_POLL_SECONDS if uploader.transcripts.is_eager else POLL_SECONDS
-            if select.select([bell], [], [], pause if 0 < pause < longest else longest)[0]:
-                bell.read(65536)
+            if select.select([pipe], [], [], pause if 0 < pause < longest else longest)[0]:
+                pipe.read(65536)
 
 
 def _spool_files(state: State) -> list[int]:
     folders = (state.spool / "tmp", state.spool / "new")
-    files = (state.bell, state.outbox_file, *managed.watched_files(state))
+    files = (state.wake_pipe, state.outbox_file, *managed.watched_files(state))
     try:
         return [path.stat().st_ino for path in (*folders, *files)]
     except FileNotFoundError:

@@ -237,13 +237,13 @@ def _erase_entries(target: Target, found: list[Stored]) -> None:
 def _masked_copy(entry: Stored, body: Json) -> log.NewEntry:
     header = entry.read_header()
     body["restates"] = bodies.original_of(entry)
-    record = log.NewEntry(
+    copy = log.NewEntry(
         entry.kind, body, header["subject"], header["device"], header["action"], header["rules"]
     )
     if entry.kind in DEVICE_KINDS:
         with suppress(Exception):  # An event that we cannot read must be erasable too.
-            fill_header(record)
-    return record
+            fill_header(copy)
+    return copy
 
 
 def _sample(entry: Stored, body: Json) -> Sample:

@@ -48,9 +48,9 @@ def _invite(request: Request, form: InviteForm | ReusableInviteForm) -> dict[str
 
 
 @admin_only
-def arrival(request: Request, pk: int) -> HttpResponse:
+def enrolment_status(request: Request, pk: int) -> HttpResponse:
     invitation = get_object_or_404(Invitation, pk=pk)
-    return render(request, "devices/parts.html#arrival", {"invitation": invitation})
+    return render(request, "devices/parts.html#enrolment_status", {"invitation": invitation})
 
 
 @never_cache

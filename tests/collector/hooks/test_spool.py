@@ -21,7 +21,7 @@ def test_hooks_that_meet_a_full_disk_together_all_get_room_from_the_reserve(smal
         record(str(state.root), number, b"{}", 2)
 
     # With the pipe open, the hooks take a sender to be running and start none.
-    with open(state.bell, "r+b", buffering=0), ThreadPoolExecutor(HOOKS) as pool:
+    with open(state.wake_pipe, "r+b", buffering=0), ThreadPoolExecutor(HOOKS) as pool:
         for _ in range(25):
             keep_reserve(state)
             filler = fill(small_disk)

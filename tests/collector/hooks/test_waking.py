@@ -61,7 +61,7 @@ def test_it_replaces_a_sender_whose_spool_was_deleted(server, enrolled):
     shutil.rmtree(enrolled.state.spool)
     until(lambda: not is_alive(first))
     assert b"could not record this action" in enrolled.bash("echo lost").stdout
-    until(enrolled.state.bell.exists)
+    until(enrolled.state.wake_pipe.exists)
     enrolled.bash("echo after")
 
     assert until(lambda: arrives(server, enrolled, "echo after"))

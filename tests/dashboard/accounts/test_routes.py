@@ -40,12 +40,12 @@ EVERY_ROLE = """feed activity values save-view forget-view action session overvi
     policy export-policy rollout banner exports export download verifier delete-export audit-log
     integrity check checkpoint retention forwarding account sign-out person-details"""
 ANALYSTS = "mark triage answer"
-ADMINS = """invite arrival revoke team thresholds capture rotate invitations change-invitation
-    import-people new-rule rule delete-rule production publish discard safeguards upgrade reset-rule
-    proposal roll-back settings-json import start-backtest advance-backtest profile freeze
-    destinations new-destination destination test-destination remove-destination change-retention
-    place-hold release-hold erasures erasure new-forwarder forwarder remove-forwarder issue-token
-    revoke-token users user sign-in-rules restore-rule status
+ADMINS = """invite enrolment-status revoke team thresholds capture rotate invitations
+    change-invitation import-people new-rule rule delete-rule production publish discard safeguards
+    upgrade reset-rule proposal roll-back settings-json import start-backtest advance-backtest
+    profile freeze destinations new-destination destination test-destination remove-destination
+    change-retention place-hold release-hold erasures erasure new-forwarder forwarder
+    remove-forwarder issue-token revoke-token users user sign-in-rules restore-rule status
     invite-person remove-person restore-person"""
 OPEN_TO = {
     "auditor": EVERY_ROLE.split(),
@@ -82,7 +82,7 @@ def arguments(laptop, role):
         "values": ["tool"],
         "alert": [Alert.objects.get().pk],
         "person": [laptop.device.person.email],
-        "arrival change-invitation": [Invitation.objects.get().pk],
+        "enrolment-status change-invitation": [Invitation.objects.get().pk],
         "device revoke rotate": [laptop.device.pk],
         "request answer": [asked.key],
         "person-details team invite-person remove-person restore-person": [laptop.device.person_id],

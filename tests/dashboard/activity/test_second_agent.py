@@ -46,7 +46,7 @@ def installed(tmp_path_factory):
 def state(installed, monkeypatch):
     register(monkeypatch)
     # With the pipe open, the hooks take a sender to be running and start none.
-    with open(installed.bell, "r+b", buffering=0):
+    with open(installed.wake_pipe, "r+b", buffering=0):
         yield installed
     inbox.remove(inbox.waiting(installed))
 
