@@ -15,6 +15,7 @@ from benchmarks.accuracy import CASES
 from collector import agents
 from collector.effects.disk.probe import Probe
 from collector.hooks.decision import decide
+from collector.hooks.explanation import explain
 from tests.support.workspace import POLICY, deciding_rules
 
 # What the guard is known to get wrong, with the verdict that it gives instead and the cause.
@@ -90,3 +91,17 @@ def test_each_stop_is_labelled_with_its_reason(file):
         is_stop = label["verdict"] in ("asked", "blocked")
         assert is_stop == (label["expect"] == "stop"), label["id"]
         assert is_stop == bool(label.get("rules") or label.get("unchecked")), label["id"]
+
+
+@pytest.mark.parametrize(
+    ("command", "unchecked", "is_wrong"),
+    [("rm -rf ~", "", False), ("echo 'open", "", True), ("echo 'open", "a quote", False)],
+)
+def test_the_benchmark_takes_could_not_be_checked_only_where_labelled(
+    home, command, unchecked, is_wrong
+):
+    case = score.Case("1", "shell", "Bash", {"command": command}, "stop", unchecked)
+    reason = explain(judge(case, home), "this call")
+    reply = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    verdict = score.read_verdict(0, json.dumps({"hookSpecificOutput": reply}).encode())
+    assert score.Result(case, verdict, 0).wrong == is_wrong
