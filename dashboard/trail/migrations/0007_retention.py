@@ -182,8 +182,11 @@ class Migration(migrations.Migration):
                 ("remark", models.TextField(default="")),
                 ("files", models.JSONField(default=list)),
                 ("session", models.CharField(max_length=32, default="")),
-                ("agent", models.CharField(max_length=100, default="")),
-                ("agent_type", models.CharField(max_length=100, default="")),
+                ("subagent", models.CharField(max_length=100, default="", db_column="agent")),
+                (
+                    "subagent_type",
+                    models.CharField(max_length=100, default="", db_column="agent_type"),
+                ),
                 ("event", models.CharField(max_length=100, default="")),
                 ("mode", models.CharField(max_length=100, default="")),
                 ("project_name", models.CharField(max_length=200, default="")),

@@ -4,19 +4,6 @@ from django.db import migrations, models
 AGENT_NAME: "models.CharField[str, str]" = models.CharField(
     max_length=32, default="claude", db_default="claude"
 )
-# Only the fields are renamed. Their columns keep their names.
-SUBAGENT_FIELDS = [
-    migrations.RenameField("action", "agent", "subagent"),
-    migrations.RenameField("action", "agent_type", "subagent_type"),
-    migrations.AlterField(
-        "action", "subagent", models.CharField(max_length=100, default="", db_column="agent")
-    ),
-    migrations.AlterField(
-        "action",
-        "subagent_type",
-        models.CharField(max_length=100, default="", db_column="agent_type"),
-    ),
-]
 
 
 def start_at_the_end(apps: Apps, schema_editor: object) -> None:
@@ -64,7 +51,6 @@ class Migration(migrations.Migration):
             "ALTER TABLE trail_action DROP COLUMN agent_name",
             state_operations=[migrations.AddField("action", "agent_name", AGENT_NAME)],
         ),
-        migrations.SeparateDatabaseAndState(state_operations=SUBAGENT_FIELDS),
         migrations.RunPython(start_at_the_end),
         migrations.RemoveField("head", "derivation"),
     ]
