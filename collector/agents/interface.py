@@ -72,7 +72,7 @@ class Payloads(Protocol):
     def with_output(self, call: Call, output: object) -> Call:
         """The call, read from a new payload that has this as its `output`, or as its `error`."""
 
-    def setback(self, member: Call) -> Literal["blocked", "failing"] | None:
+    def how_it_failed(self, member: Call) -> Literal["blocked", "failing"] | None:
         """Whether the guard blocked this member of a batch, or it failed."""
 
     def mentioned_files(self, prompt: str) -> list[str]:

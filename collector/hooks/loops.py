@@ -20,7 +20,7 @@ def count(call: Call, state: str, findings: Findings) -> None:
     counts: dict[str, int] = note.read().get(turn, {})
     counted = set()
     for member in (each for each in call["batch"] if "tool" in each):
-        tool, how = member["tool"], agents.payloads(call["agent"]).setback(member)
+        tool, how = member["tool"], agents.payloads(call["agent"]).how_it_failed(member)
         subject = tool["command"] or tool["file"]
         if how == "blocked":
             key = "blocked"

@@ -55,7 +55,7 @@ def begin(name: str, address: str) -> Attempt:
     return attempt
 
 
-def forgive(attempt: Attempt) -> None:
+def clear_failures(attempt: Attempt) -> None:
     """After a success, forget that user's failures from the same address."""
     Attempt.objects.filter(name=attempt.name, address=attempt.address).delete()
 

@@ -15,7 +15,7 @@ from django.template.defaultfilters import pluralize
 
 from dashboard.activity.events import digest
 from dashboard.activity.models import Action, FirstTouch, Outcome, Session, Verdict
-from dashboard.core.display import lasting
+from dashboard.core.display import duration_text
 from dashboard.trail import bulk
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
@@ -118,7 +118,8 @@ def _write_end_rows(session: Session, since: datetime, seq: int) -> None:
         }
         possible = counts.pop("named") - counts["file"]
         listed = ", ".join(f"{count:,} {noun}{pluralize(count)}" for noun, count in counts.items())
-        summary = f"Ended after {lasting(row.happened_at - session.started_at)}: {listed} touched"
+        duration = duration_text(row.happened_at - session.started_at)
+        summary = f"Ended after {duration}: {listed} touched"
         if possible:
             summary += f", {possible:,} possibly touched"
         if summary != row.summary:

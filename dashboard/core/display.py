@@ -52,7 +52,7 @@ def listed(value: object) -> str:
 
 
 @register.filter
-def lasting(time: timedelta) -> str:
+def duration_text(time: timedelta) -> str:
     minutes, seconds = divmod(round(time.total_seconds()), 60)
     hours, minutes = divmod(minutes, 60)
     if hours:

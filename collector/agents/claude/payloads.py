@@ -140,7 +140,7 @@ def with_output(call: Call, output: object) -> Call:
     return read(call["payload"] | {"error" if "error" in call else "tool_response": output})
 
 
-def setback(member: Call) -> Literal["blocked", "failing"] | None:
+def how_it_failed(member: Call) -> Literal["blocked", "failing"] | None:
     text = str(member.get("output"))[:300]
     if "Hookwatch blocked" in text and text.startswith(("PreToolUse:", "Hookwatch")):
         return "blocked"

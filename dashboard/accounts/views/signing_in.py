@@ -68,7 +68,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         attempt.delete()  # Only this one, or a right password would allow more guesses at codes.
         await_code(request, user, next, is_setup=not user.totp_sealed)
         return redirect("code")
-    throttle.forgive(attempt)
+    throttle.clear_failures(attempt)
     return _log_in(request, user, "password", next)
 
 
@@ -156,7 +156,7 @@ def _finish_sign_in(request: HttpRequest, user: User, typed: str, next: str) -> 
     else:
         log_sign_in("user.sign_in_failed", request, user.username, "code")
         return None
-    throttle.forgive(attempt)
+    throttle.clear_failures(attempt)
     del request.session["awaited"]
     return _log_in(request, user, by, next)
 

@@ -12,7 +12,7 @@ from django.db.backends.utils import CursorWrapper
 from dashboard.activity import following
 from dashboard.activity.models import Action, FirstTouch, Session
 from dashboard.activity.sessions import stats_of
-from dashboard.core.display import lasting
+from dashboard.core.display import duration_text
 from dashboard.trail import log
 from dashboard.trail.models import Entry
 from tests.support.fleet import TIME, call, event
@@ -58,7 +58,7 @@ def assert_each_ending_equals_a_full_count():
     for row in endings():
         counted = stats_of(Session.objects.get(key=row.session), row.happened_at)
         length, _, counts = row.summary.removeprefix("Ended after ").partition(": ")
-        assert length == lasting(counted.duration)
+        assert length == duration_text(counted.duration)
         due = [counted.calls, counted.blocks, len(counted.files)]
         due += [len(counted.possible_files)] if counted.possible_files else []
         assert list(map(int, re.findall(r"\d+", counts))) == due
