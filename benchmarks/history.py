@@ -65,10 +65,10 @@ def sequences(workspace: Workspace) -> dict[tuple[str, ...], int]:
         decision = workspace.decide(given, tool) | {"policy": 1}
         call = {"tool_name": tool, "tool_input": given, "tool_use_id": "xcallx"}
         is_blocked = decision["verdict"] == "blocked"
-        said = "PreToolUse:Bash hook error: Hookwatch blocked this call." * is_blocked
+        said = "PreToolUse:Bash hook error: Hookwatch blocked this call." if is_blocked else ""
         sequence = (
             _event(workspace, "PreToolUse", call, decision=decision),
-            *[_event(workspace, "PostToolUse", call)] * (not is_blocked),
+            *([] if is_blocked else [_event(workspace, "PostToolUse", call)]),
             _event(workspace, "PostToolBatch", {"tool_calls": [call | {"tool_response": said}]}),
         )
         found[sequence] = share

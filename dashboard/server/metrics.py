@@ -19,8 +19,8 @@ from dashboard.server.status import ServerStatus
 class Collector:
     def collect(self) -> Iterator[Metric]:
         status = ServerStatus()
-        yield CounterMetricFamily("hookwatch_entries", "Entries ever logged", status.head.size)
         head, queue, check = status.head, status.queue, status.check
+        yield CounterMetricFamily("hookwatch_entries", "Entries ever logged", head.size)
         unsigned = head.size - (status.checkpoint.size if status.checkpoint else 0)
         yield _gauge("redis_up", "Whether Redis answers", queue is not None)
         yield _gauge("entries_kept", "Entries that are not pruned", head.size - head.first)
@@ -73,7 +73,7 @@ def _delivery_states(kind: str, targets: list[DeliveryStatus]) -> Metric:
     for each in targets:
         present = each.state
         for state in State:
-            family.add_metric([each.target.name, state], float(state == present))
+            family.add_metric([each.target.name, state], 1.0 if state == present else 0.0)
     return family
 
 

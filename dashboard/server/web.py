@@ -76,6 +76,5 @@ def _unread(transport: Any) -> int:
 def run(application: object, host: str, port: int) -> None:
     http_protocol.WebRequest = CappedRequest
     interface = host.replace(":", r"\:")
-    BoundedServer(
-        application, endpoints=[f"tcp:port={port}:interface={interface}:backlog=1024"]
-    ).run()
+    endpoint = f"tcp:port={port}:interface={interface}:backlog=1024"
+    BoundedServer(application, endpoints=[endpoint]).run()

@@ -96,9 +96,8 @@ def rename_log(cause: str, *, actor: str) -> None:
     with log.writing() as head:
         before, origin = head.origin, keys.new_origin()
         record = Succession(of=Succession.Of.TRAIL)
-        _name_successor(
-            record, head, notes.verifier_key(origin, keys.trail_key().public_key()), cause
-        )
+        verifier = notes.verifier_key(origin, keys.trail_key().public_key())
+        _name_successor(record, head, verifier, cause)
         record.save()
         Head.objects.update(origin=origin)
         tree = Tree()

@@ -1,12 +1,11 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from dashboard.accounts.access import Request
 from dashboard.compliance.integrity import checking
 from dashboard.compliance.integrity.models import Check
-from dashboard.core.pages import render_live
+from dashboard.core.pages import attachment, render_live
 from dashboard.trail import signing
 from dashboard.trail.models import Checkpoint, Head, Succession
 
@@ -36,7 +35,4 @@ def checkpoint(request: Request) -> HttpResponse:
         signed = signing.sign_checkpoint(to_hand_out=True)
     except signing.Forked as error:
         return HttpResponse(str(error), "text/plain", status=409)
-    name = content_disposition_header(True, f"checkpoint-{signed.size}.txt")
-    return HttpResponse(
-        signed.note, "text/plain; charset=utf-8", headers={"Content-Disposition": name}
-    )
+    return attachment(signed.note, f"checkpoint-{signed.size}.txt", "text/plain; charset=utf-8")

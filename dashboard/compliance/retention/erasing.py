@@ -68,9 +68,8 @@ class Target:
 
     def _is_in_header(self, entry: Stored) -> bool:
         """A rule's id is the only text in a header that users choose."""
-        return self.matcher.may_be_in(entry.header) and self.matcher.is_in(
-            entry.read_header()["rules"]
-        )
+        matcher = self.matcher
+        return matcher.may_be_in(entry.header) and matcher.is_in(entry.read_header()["rules"])
 
     def search(self, first: int, end: int) -> Iterator[list[Stored]]:
         own, percent = Erasure.objects.filter(pk=self.erasure.pk), -1
@@ -80,7 +79,8 @@ class Target:
                 own.update(last_in_header=named[-1])
             if found := list(filter(self.is_in, entries)):
                 yield found
-            if percent < (percent := 100 * (stretch.start - first) // (end - first)):
+            before, percent = percent, 100 * (stretch.start - first) // (end - first)
+            if percent > before:
                 own.update(percent=percent)
 
 
@@ -247,13 +247,13 @@ def _masked_copy(entry: Stored, body: Json) -> log.NewEntry:
 
 
 def _sample(entry: Stored, body: Json) -> Sample:
-    who = Event(body).person or text(body, "actor")
+    event = Event(body)
     return {
         "seq": entry.seq,
         "at": bodies.original_of(entry)["at"],
-        "kind": Event(body).name or entry.kind,
-        "who": who,
-        "text": (summary_of(Event(body).call) or next(_masked_texts(body), ""))[:200],
+        "kind": event.name or entry.kind,
+        "who": event.person or text(body, "actor"),
+        "text": (summary_of(event.call) or next(_masked_texts(body), ""))[:200],
     }
 
 

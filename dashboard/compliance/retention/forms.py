@@ -42,7 +42,7 @@ class HoldForm(PeriodForm):
 
     def hold(self) -> Hold:
         ends = zip(self.period.moments, self.period, Period(), strict=True)
-        start, end = (moment if own != none else None for moment, own, none in ends)
+        start, end = (None if given == unbounded else at for at, given, unbounded in ends)
         data = self.cleaned_data
         return Hold(reason=data["reason"], person=data["person"], starts_at=start, ends_at=end)
 

@@ -32,9 +32,8 @@ def is_held(policy: PublishedPolicy) -> bool:
 
 
 def can_redact(policy: PublishedPolicy) -> bool:
-    return PublishedPolicy.objects.filter(version__gt=policy.version).exists() and not is_held(
-        policy
-    )
+    is_superseded = PublishedPolicy.objects.filter(version__gt=policy.version).exists()
+    return is_superseded and not is_held(policy)
 
 
 def redact(policy: PublishedPolicy, matcher: SecretMatcher, erasure: int) -> None:

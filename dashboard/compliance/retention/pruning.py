@@ -4,8 +4,6 @@ import time
 from datetime import datetime, timedelta
 from itertools import takewhile
 
-from django.db.models import Q
-
 from dashboard.activity import following, tallies
 from dashboard.activity.models import Session
 from dashboard.alerts.forgetting import forget_messages
@@ -116,4 +114,4 @@ def _drop_leftovers() -> None:
         forget_messages(oldest)
         Item.objects.filter(gone_at__lt=oldest).delete()
         Backtest.objects.filter(started_at__lt=oldest).delete()
-        ExceptionRequest.objects.filter(Q(until__lt=oldest), changed_at__lt=oldest).delete()
+        ExceptionRequest.objects.filter(until__lt=oldest, changed_at__lt=oldest).delete()
