@@ -13,6 +13,7 @@ from pathlib import Path
 import django
 
 from benchmarks.workload import admin_rules, calls
+from collector.context import Context
 from collector.model import Json
 from collector.redaction.capture import capture
 from tests.support.server import Server
@@ -54,8 +55,8 @@ def fill(server: Server, workspace: Workspace, actions: int) -> None:
     sequences = []
     for call in calls(workspace.project):
         payload, _ = workspace.call(call.given, call.tool)
-        context = {"time": int(time.time() * 1000), "project": str(workspace.project)}
-        judged = context | {"decision": workspace.decide(call.given, call.tool)}
+        context: Context = {"time": int(time.time() * 1000), "project": str(workspace.project)}
+        judged: Context = context | {"decision": workspace.decide(call.given, call.tool)}
         payload |= {"session_id": "session", "tool_use_id": "CALL-ID"}
         sequence = (
             capture(payload | {"hook_event_name": "PreToolUse"}, judged),

@@ -9,8 +9,9 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.inputs import Inputs, Json
+from benchmarks.inputs import Inputs
 from collector.hooks.deadline import DEADLINE_SECONDS
+from collector.model import Json
 from tests.support.workspace import Workspace
 
 SMALL = 8192  # Characters. A longer input may reach the deadline honestly.

@@ -10,9 +10,11 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 import django
 
+from collector.context import Context
 from collector.model import Json
 from collector.redaction.capture import capture
 from tests.support.workspace import Workspace
@@ -78,7 +80,8 @@ def sequences(workspace: Workspace) -> dict[tuple[str, ...], int]:
 def _event(workspace: Workspace, name: str, fields: Json, **context: Json) -> str:
     ids = {"session_id": "xsessionx", "prompt_id": "xturnx", "permission_mode": "xmodex"}
     payload = {"hook_event_name": name, "cwd": str(workspace.project), **ids, **fields}
-    event = capture(payload, {"time": "xtimex", "project": str(workspace.project), **context})
+    marked = {"time": "xtimex", "project": str(workspace.project), **context}
+    event = capture(payload, cast("Context", marked))  # The time is filled in later.
     return (
         json.dumps(event)
         .replace(str(workspace.project), "xprojectx")

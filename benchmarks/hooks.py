@@ -101,7 +101,8 @@ def handler(device: Device, event: str) -> list[str]:
 def with_many_rules(device: Device) -> Contender:
     policy = json.loads(device.state.policy_file.read_bytes())
     added = admin_rules(RULES - len(policy["rules"]))
-    device.state.save_policy({**policy, "rules": policy["rules"] + added})
+    policy["rules"] += added
+    device.state.save_policy(policy)
     contender = Contender("1,000 rules", device, handler(device, "PreToolUse"))
     text = [rule["when"][0]["contains"] for rule in added if "contains" in rule["when"][0]][-1]
     timed(contender, bash("an admin's rule", f"ping {text}", stopped=True))

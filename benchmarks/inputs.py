@@ -48,8 +48,8 @@ class Inputs:
     def __init__(self, seed: int) -> None:
         self.chance = random.Random(seed)
         self.programs = sorted(PROGRAMS)
-        kinds = (kind for rule in lite() for kind in rule.get("examples", {}).values())
-        self.examples: list[str] = [example for kind in kinds for example in kind]
+        examples = (rule["examples"] for rule in lite() if "examples" in rule)
+        self.examples = [text for each in examples for text in (*each["match"], *each["pass"])]
         files = list(
             map(_vocabulary, sorted(Path(collector.effects.__file__).parent.rglob("*.py")))
         )

@@ -41,7 +41,7 @@ class Link(Server):
                 if offer := self.policy(have, wait=MAX_POLL_SECONDS):
                     self.received_at = time.time()
                     have = json.loads(offer.envelope["document"])["version"]
-                    self.report({"policy": have, "installation": where})
+                    self._post("report", {"policy": have, "installation": where})
 
 
 def main() -> int:
@@ -85,7 +85,8 @@ def main() -> int:
 
 
 def connect(server: SharedServer) -> Link:
-    link = Link(server.url, Server(server.url).enroll(server.invite(), {"name": "link"})["token"])
+    answer = Server(server.url).enroll(server.invite(), {"name": "link", "person": ""})
+    link = Link(server.url, answer["token"])
     threading.Thread(target=link.follow, daemon=True).start()
     return link
 
