@@ -30,6 +30,7 @@ async def backlog():
     return await queue.redis().xlen(queue.STREAM)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_it_confirms_what_the_worker_has_committed(laptop, monkeypatch):
     monkeypatch.setattr(queue, "CONFIRM_SECONDS", 30)
 
@@ -54,6 +55,7 @@ def test_it_confirms_nothing_that_is_only_in_redis(laptop):
     assert backlog() == 1
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_batch_that_was_committed_but_never_confirmed_is_not_stored_again(laptop, monkeypatch):
     post(laptop)
     monkeypatch.setattr(queue, "ABANDONED_MS", 0)

@@ -43,6 +43,7 @@ def test_counters_belong_to_a_device_and_an_epoch(laptop):
     assert Entry.objects.filter(kind="event").count() == 3
 
 
+@pytest.mark.django_db(transaction=True)
 def test_entries_and_their_receipt_commit_together(laptop, monkeypatch):
     def fail(*arguments, **options):
         raise OperationalError("disk full")

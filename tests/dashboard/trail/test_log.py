@@ -85,6 +85,7 @@ def test_time_never_runs_backwards(set_clock):
     assert last.at == before.at > 0
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_change_that_is_rolled_back_leaves_no_entry():
     before = signed_head()
 
@@ -98,6 +99,7 @@ def test_a_change_that_is_rolled_back_leaves_no_entry():
     assert signed_head() == before
 
 
+@pytest.mark.django_db(transaction=True)
 def test_nothing_uncommitted_is_ever_signed():
     with log.writing(), pytest.raises(RuntimeError, match="durable"):
         signing.sign_checkpoint()

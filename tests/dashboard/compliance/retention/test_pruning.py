@@ -88,6 +88,7 @@ def test_it_never_passes_the_oldest_entry_under_a_hold(years, sign_in, hold, old
     assert kept() == ["spans", "kept"]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_ingest_goes_on_between_batches_and_a_new_hold_stops_them(years, laptop, monkeypatch):
     def between(seconds):
         laptop.store(call("meanwhile"))
@@ -114,6 +115,7 @@ def test_an_admin_sets_the_time_and_that_is_logged(years, sign_in):
     }
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_jumble_that_is_cut_anywhere_still_passes_the_check(trail, monkeypatch, travel):
     jumble()
     travel("2091-01-01")

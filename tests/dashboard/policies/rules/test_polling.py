@@ -51,10 +51,12 @@ async def wait_through(laptop, *happenings):
 PUBLISH = partial(publish_draft, note="", actor="test")
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_waiting_device_hears_of_a_new_policy(laptop):
     assert '"version":2' in wait_through(laptop, PUBLISH)[1]["policy"]["document"]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_device_that_is_revoked_while_it_waits_gets_nothing(laptop):
     revoke = partial(revoke_device, laptop.device, actor="test")
     assert wait_through(laptop, revoke)[0] == 403
