@@ -24,6 +24,7 @@ from dashboard.compliance.audit.descriptions import Description
 from dashboard.compliance.audit.kinds import WORDINGS
 from dashboard.server import bootstrap, own_redis
 from dashboard.trail import cleaning, clock
+from dashboard.trail.followers import Skips
 from dashboard.trail.models import Head, milliseconds_of
 from tests.support import deriving
 from tests.support.fleet import Laptop
@@ -64,6 +65,15 @@ def every_change_has_words(derived_on_commit):
         if "." in entry.kind and not entry.kind.startswith("test."):
             assert entry.kind in WORDINGS, f"Add {entry.kind} to compliance/audit/kinds.py."
             assert Description(entry).search_text()
+
+
+@pytest.fixture
+def nothing_is_skipped():
+    """Fails a test in which derivation raises. The integrity check excuses a skipped entry."""
+    with mock.patch.object(Skips, "add", autospec=True, side_effect=Skips.add) as add:
+        yield
+    for each in add.call_args_list:
+        raise AssertionError("An entry was skipped.") from each.args[-1]
 
 
 @pytest.fixture(scope="session")
