@@ -93,7 +93,7 @@ def test_every_event_is_stored_once_whatever_is_killed(cluster, browser, tmp_pat
 
     numbers = [int(entry["event"]["tool_use_id"]) for entry in cluster.events()]
     assert sorted(numbers) == list(range(EVENTS))
-    assert "intact" in cluster.run("verify").stdout
+    cluster.assert_intact()
     for page in feeds:
         assert_equals_a_fresh_load(page)
         assert page.locator("#rows tr").count()

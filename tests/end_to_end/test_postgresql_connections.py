@@ -86,7 +86,7 @@ def test_erasure_packs_and_backups_work_in_transaction_mode(postgres, folder, tm
 
         assert "Erased 1 entry." in erased.stdout
         assert word not in str(server.entries())
-        assert "intact" in server.run("verify").stdout
+        server.assert_intact()
         assert server.shell(CURSORS_IN_A_SNAPSHOT) == "1\n"  # So a backup still streams its rows.
 
 

@@ -109,7 +109,7 @@ def made(request, tmp_path_factory):
 
 def assert_whole(server, made):
     assert server.entries()[: len(made.entries)] == made.entries
-    assert "intact" in server.run("verify").stdout
+    server.assert_intact()
     assert own_part(server.run("policy", "export").stdout) == own_part(made.policy)
 
     cookie = server.start().cookie()

@@ -17,7 +17,7 @@ from dashboard.proofs import succession
 from dashboard.server import bootstrap
 from dashboard.trail import keys
 from dashboard.trail import signing as trail
-from dashboard.trail.models import Entry, Succession
+from dashboard.trail.models import Entry, Skip, Succession
 from tests.support.crashes import crashes, run
 from tests.support.fleet import Laptop
 
@@ -29,6 +29,7 @@ def count(kind):
 def assert_sound():
     run("checkpoint")
     run("verify")
+    assert not Skip.objects.exists()
     assert {path.name for path in settings.KEYS_DIR.iterdir()} == {*keys.NAMES, "checkpoint"}
 
 

@@ -101,6 +101,12 @@ class Server(AbstractContextManager):
         assert not (check and done.returncode), done.stderr
         return done
 
+    def assert_intact(self):
+        """`verify` excuses an entry that derivation skipped, and only says so on stderr."""
+        done = self.run("verify")
+        assert "intact" in done.stdout
+        assert "Skipped" not in done.stderr
+
     def quickly(self, *arguments, stdin="", check=True):
         """As `run`, but Django is already loaded. This is for setting up and for polling."""
         if not (self._is_this_checkout and self.process and self.process.poll() is None):
