@@ -68,12 +68,12 @@ def every_change_has_words(derived_on_commit):
 
 
 @pytest.fixture
-def nothing_is_skipped():
+def nothing_is_skipped(request):
     """Fails a test in which derivation raises. The integrity check excuses a skipped entry."""
     with mock.patch.object(Skips, "add", autospec=True, side_effect=Skips.add) as add:
         yield
-    for each in add.call_args_list:
-        raise AssertionError("An entry was skipped.") from each.args[-1]
+    if add.called and not request.node.get_closest_marker("skips_entries"):
+        raise AssertionError("An entry was skipped.") from add.call_args.args[-1]
 
 
 @pytest.fixture(scope="session")
@@ -100,7 +100,7 @@ def started_trail(django_db_setup, django_db_blocker, redis_server, first_keys, 
 
 
 @pytest.fixture
-def trail(started_trail, db, every_change_has_words):
+def trail(started_trail, db, every_change_has_words, nothing_is_skipped):
     """A new server's database, and an empty Redis.
 
     What a test writes is rolled back. One that needs real commits, for other threads or processes

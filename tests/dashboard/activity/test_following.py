@@ -38,7 +38,7 @@ from dashboard.trail.models import Entry, Skip
 from tests.support.deriving import lagging, rebuild
 from tests.support.fleet import call, event, refusal
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.skips_entries]
 
 POISON = "poison " + "x" * 9000
 SECRET = "correct-horse-battery"

@@ -90,6 +90,7 @@ def test_a_pause_that_was_set_by_a_wrong_clock_does_not_last_for_years(chat, del
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.skips_entries
 def test_a_fault_in_the_notices_holds_up_no_alert(chat, laptop, receiver, monkeypatch):
     laptop.store(notice("Claude is waiting"))
     monkeypatch.setattr(notices, "project_name", lambda path: 1 / 0)

@@ -14,8 +14,6 @@ from tests.support.audit import log_rows
 from tests.support.deriving import rebuild
 from tests.support.fleet import call
 
-pytestmark = pytest.mark.usefixtures("nothing_is_skipped")
-
 
 def by(actor):
     changes = Change.objects.filter(actor=actor).order_by("entry")

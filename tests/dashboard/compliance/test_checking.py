@@ -15,8 +15,6 @@ from tests.support.fleet import call, numbered_calls
 from tests.support.history import jumble
 from tests.support.packs import rewrite_history
 
-pytestmark = pytest.mark.usefixtures("nothing_is_skipped")
-
 
 @pytest.fixture
 def seq(laptop):

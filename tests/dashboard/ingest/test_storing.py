@@ -16,8 +16,6 @@ from dashboard.trail import reading
 from dashboard.trail.models import Entry
 from tests.support.fleet import Laptop, call
 
-pytestmark = pytest.mark.usefixtures("nothing_is_skipped")
-
 
 def lines(*counters):
     return [(counter, json.dumps(call(f"echo {counter}")).encode()) for counter in counters]

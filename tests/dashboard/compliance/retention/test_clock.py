@@ -23,8 +23,6 @@ from dashboard.trail import clock, log
 from dashboard.trail.models import Entry, milliseconds_of
 from tests.support.fleet import call, refusal
 
-pytestmark = pytest.mark.usefixtures("nothing_is_skipped")
-
 START = datetime(2090, 1, 1, tzinfo=UTC)
 TWO_YEARS = timedelta(days=730)
 

@@ -30,10 +30,7 @@ from tests.support.deriving import rebuild
 from tests.support.fleet import Laptop, ask, call, event, refusal
 from tests.support.storage import everything_stored
 
-pytestmark = [
-    pytest.mark.usefixtures("nothing_is_skipped"),
-    pytest.mark.django_db(transaction=True),
-]
+pytestmark = pytest.mark.django_db(transaction=True)
 
 SECRET = 'Tr0ub4dor"&é-correct-horse'
 

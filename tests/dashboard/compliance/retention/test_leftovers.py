@@ -23,10 +23,7 @@ from tests.support.fleet import ask, call, refusal
 from tests.support.samples import rule
 from tests.support.storage import everything_stored
 
-pytestmark = [
-    pytest.mark.usefixtures("nothing_is_skipped"),
-    pytest.mark.django_db(transaction=True),
-]
+pytestmark = pytest.mark.django_db(transaction=True)
 
 SECRET = "swordfish-4242"
 

@@ -15,8 +15,6 @@ from dashboard.trail.models import Entry, Head
 from tests.support.fleet import Laptop, call
 from tests.support.history import jumble
 
-pytestmark = pytest.mark.usefixtures("nothing_is_skipped")
-
 
 @pytest.fixture
 def years(laptop, travel, monkeypatch):
