@@ -255,19 +255,24 @@ class Event:
     def turn(self) -> str:
         return self._key("turn", storable(self.call["turn"]))
 
-    @cached_property
+    @property
     def actions(self) -> list["ActionEvent"]:
         """The actions that this event is part of: none, one, or one for each call of a batch."""
+        return [ActionEvent(key, kind, self, call) for key, kind, call in self._parts]
+
+    @cached_property
+    def _parts(self) -> list[tuple[str, str, Call]]:
+        """These do not refer to the event, as a cycle would keep it in memory for a long time."""
         own_id: tuple[object, ...] = self.context.get("epoch"), self.context.get("counter")
         if self.kind in ("unreadable", "gap", "finding"):
-            return [ActionEvent(self._key(*own_id), self.kind, self, self.call)]
+            return [(self._key(*own_id), self.kind, self.call)]
         calls = self.call["batch"] if self.phase == "after-batch" else [self.call]
         by_key = {self._key(storable(call["id"])): call for call in calls if call["id"]}
-        found = [ActionEvent(key, Action.Kind.TOOL, self, call) for key, call in by_key.items()]
+        found = [(key, Action.Kind.TOOL.value, call) for key, call in by_key.items()]
         if kind := self._kind_of_own_action(names_a_call=bool(found)):
             if self.ruling and not self.report:  # The device may read a transcript twice.
                 own_id = "ruling", self.ruling.get("id", "")
-            found.append(ActionEvent(self._key(*own_id), kind, self, self.call))
+            found.append((self._key(*own_id), kind, self.call))
         return found
 
     def _kind_of_own_action(self, *, names_a_call: bool) -> str | None:

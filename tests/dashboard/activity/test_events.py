@@ -1,3 +1,4 @@
+import weakref
 from typing import get_args
 
 import pytest
@@ -13,6 +14,7 @@ from collector.policy.packs import default_policy
 from dashboard.activity.decisions import read_decision, read_effect
 from dashboard.activity.events import Event
 from dashboard.activity.models import FACETS, Tally
+from tests.support.fleet import call
 
 COMMAND = "cat .env; rm -r ~/a; git commit -am x; git push -f; curl a.example; dropdb -h db.prod x"
 ODD_VALUES = (None, True, 7, "", "odd", [], [7, "odd"], {"withheld": 3})
@@ -81,3 +83,12 @@ def test_a_match_is_not_given_a_severity_that_the_device_did_not_send(severity):
 
     assert [(each["title"], each["severity"]) for each in event.matches] == [("Wiping", "")]
     assert event.severity == ""
+
+
+def test_an_event_is_freed_without_a_garbage_collection():
+    """A worker reads thousands a second, and seldom collects."""
+    event = Event(call("ls"))
+    assert [each.event for each in event.actions] == [event]
+    remains = weakref.ref(event)
+    del event
+    assert remains() is None
