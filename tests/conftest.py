@@ -25,7 +25,10 @@ def pytest_xdist_auto_num_workers():
 
 
 def pytest_itemcollected(item):
-    if "end_to_end" in item.path.parts and not item.get_closest_marker("smoke"):
+    """A device's commands or its sender, against a real server, are a flow from end to end too."""
+    folder = item.path.parent.name
+    is_flow = folder in ("cli", "device") and "server" in item.fixturenames
+    if (is_flow or folder == "end_to_end") and not item.get_closest_marker("smoke"):
         item.add_marker("slow")
 
 

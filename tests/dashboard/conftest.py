@@ -22,6 +22,7 @@ from dashboard.accounts.models import User
 from dashboard.activity import actions
 from dashboard.compliance.audit.descriptions import Description
 from dashboard.compliance.audit.kinds import WORDINGS
+from dashboard.core import failures
 from dashboard.server import bootstrap, own_redis
 from dashboard.trail import cleaning, clock
 from dashboard.trail.followers import Skips
@@ -108,6 +109,7 @@ def trail(started_trail, db, every_change_has_words, nothing_is_skipped):
     """
     with simulated_commits() if connection.in_atomic_block else nullcontext():
         yield
+        failures.wait_for_reports(60)  # Their threads must not write to the next test's database.
 
 
 @pytest.fixture

@@ -3,12 +3,6 @@ import pytest
 from tests.support.device import shared_server
 
 
-def pytest_itemcollected(item):
-    """A test that runs the commands against a real server is a flow from end to end."""
-    if "server" in item.fixturenames and not item.get_closest_marker("smoke"):
-        item.add_marker("slow")
-
-
 @pytest.fixture(scope="session")
 def server(pytestconfig, tmp_path_factory):
     return shared_server(pytestconfig, tmp_path_factory)

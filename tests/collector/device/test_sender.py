@@ -79,6 +79,7 @@ def test_it_stays_longer_for_unsent_events_and_longest_for_an_open_client(state,
     assert sender.linger(uploader) == sender.LINGER_WITH_CLIENT_SECONDS
 
 
+@pytest.mark.smoke
 def test_it_leaves_once_all_is_sent_and_it_is_idle(state, uploader, stored, monkeypatch):
     monkeypatch.setattr(sender, "LINGER_SECONDS", -1)
     state.put_commands("ls")

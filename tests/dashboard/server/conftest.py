@@ -16,8 +16,7 @@ def alerts(trail):
         return dict(Alert.objects.values_list("title", "text"))
 
     failures._last_reported.clear()
-    yield read
-    failures.wait_for_reports(60)
+    return read
 
 
 @pytest.fixture

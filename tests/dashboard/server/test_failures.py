@@ -80,6 +80,7 @@ def bad_query():
 
 
 @pytest.mark.parametrize("failure", [fail, bad_query])
+@pytest.mark.skips_entries
 def test_an_action_that_defeats_one_check_costs_no_other_alert(laptop, monkeypatch, failure):
     def losses(actions):
         if any(each.summary == "odd" for each in actions):
