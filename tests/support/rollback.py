@@ -9,6 +9,7 @@ from django.db import connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from dashboard.core.database import DatabaseThread, in_database
+from dashboard.server.watchdog import SessionWatch
 
 NEEDS_COMMITS = (
     "This test uses the database from another thread, or rewrites its file, so it needs commits. "
@@ -52,6 +53,7 @@ def simulated_commits():
     with (
         connection.execute_wrapper(refuse_rewriting),
         mock.patch.object(DatabaseThread, "call", staticmethod(in_database)),
+        mock.patch.object(SessionWatch, "__call__"),  # A long command runs it on another thread.
         mock.patch.object(transaction.Atomic, "__exit__", leave_block),
         mock.patch.object(connection, "on_commit", on_commit),
         mock.patch.object(BaseDatabaseWrapper, "ensure_connection", connect_from_main_thread),
